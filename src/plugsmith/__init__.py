@@ -1,0 +1,1 @@
+"""Generate Claude Code plugins that are correct by construction, and prove it on the real host."""

@@ -1,0 +1,1 @@
+"""Find the traps in any plugin without running its code."""

@@ -1,0 +1,1 @@
+"""The pipeline of every writing command: spec, render, plan, apply."""

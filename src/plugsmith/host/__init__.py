@@ -1,0 +1,1 @@
+"""What Claude Code does, as data, and reading any plugin as it does."""

@@ -1,0 +1,1 @@
+"""Run a plugin on a real Claude Code build against a scripted model."""

@@ -1,0 +1,5 @@
+"""The host's tools by what they do. A guard that watches one of a kind must watch them all."""
+
+SHELL = ("Bash", "PowerShell", "Monitor")
+WRITE = ("Write", "Edit", "NotebookEdit")
+READ = ("Read", "Grep")

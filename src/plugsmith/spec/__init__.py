@@ -1,0 +1,1 @@
+"""What a user may write down: models, reading and in-place edits."""
