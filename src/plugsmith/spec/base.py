@@ -1,0 +1,171 @@
+"""The model base class and field types that forgive how people type, and errors that say where."""
+
+import re
+import shlex
+from collections.abc import Iterable
+from typing import Annotated, Any, ClassVar, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+
+from plugsmith.errors import UserError, suggest
+from plugsmith.spec.yamlfile import Document, Place, key_form
+
+T = TypeVar("T")
+
+
+class Problem(ValueError):
+    """A refusal raised inside a validator; `at` leads from the value being validated to the culprit."""
+
+    def __init__(self, what: str, fix: str, *at: str | int) -> None:
+        super().__init__(what)
+        self.what, self.fix, self.at = what, fix, at
+
+    def located(self, document: Document, place: Place = ()) -> UserError:
+        return UserError(self.what, fix=self.fix, where=document.where((*place, *self.at)))
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, defer_build=True)
+
+    refused: ClassVar[dict[str, tuple[str, str]]] = {}  # keys that people try: why not, and what instead
+    shorthand: ClassVar[str | None] = None  # the key that a lone word stands for
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tidy_keys(cls, data: Any) -> Any:
+        if cls.shorthand and isinstance(data, str):
+            return {cls.shorthand: data}
+        if not isinstance(data, dict):
+            return data
+        known = [info.alias or name for name, info in cls.model_fields.items()]
+        tidy: dict[str | int, Any] = {}
+        for written, value in data.items():
+            key = key_form(written)
+            if key in tidy:
+                raise Problem(f"the key {key} is given twice.", "Join the two, or remove one.", key)
+            if key in cls.refused:
+                raise Problem(*cls.refused[key], key)
+            if key not in known:
+                raise Problem(f"unknown key {written}.", suggest(written, known), key)
+            tidy[key] = value
+        return {key: value for key, value in tidy.items() if value is not None}
+
+    def written(self) -> dict[str, Any]:
+        """As a user would write it: plain data without the defaults."""
+        return self.model_dump(mode="json", by_alias=True, exclude_defaults=True)
+
+
+M = TypeVar("M", bound=BaseModel)
+
+_EXPECTED = {
+    "string_type": ("text", "Put the value in quotes."),
+    "list_type": ("a list", "Write it as [first, second]."),
+    "dict_type": ("keys with values", "Write it as `key: value` lines."),
+    "model_type": ("keys with values", "Write it as `key: value` lines."),
+    "bool_parsing": ("true or false", "Write true or false."),
+    "bool_type": ("true or false", "Write true or false."),
+    "int_parsing": ("a whole number", "Write digits only."),
+    "int_type": ("a whole number", "Write digits only."),
+}
+
+
+def build(model: type[M], document: Document) -> M:
+    """The document as a model, or an error for the first thing that is wrong with it."""
+    try:
+        return model.model_validate({} if document.data is None else document.data)
+    except ValidationError as invalid:
+        error = invalid.errors()[0]
+    place = error["loc"]
+    key = next((part for part in reversed(place) if isinstance(part, str)), "the file")
+    if isinstance(cause := error.get("ctx", {}).get("error"), Problem):
+        problem = cause
+    elif error["type"] == "missing":
+        problem = Problem(f"{key} is missing.", f"Add {document.spell(key)}.")
+    elif error["type"] in _EXPECTED:
+        expected, fix = _EXPECTED[error["type"]]
+        subject = f"each entry of {key}" if place and isinstance(place[-1], int) else key
+        problem = Problem(f"{subject} must be {expected}, not {_describe(error['input'])}.", fix)
+    else:
+        problem = Problem(f"{key} cannot be {_describe(error['input'])}.", f"{error['msg']}.")
+    raise problem.located(document, place)
+
+
+def _describe(value: Any) -> str:
+    return "a list" if isinstance(value, list) else "keys with values" if isinstance(value, dict) else f"{value!s:.60}"
+
+
+def keyword(what: str, choices: Iterable[str]) -> BeforeValidator:
+    """Accepts one of `choices`, in any letter case."""
+    by_form = {key_form(choice): choice for choice in choices}
+
+    def choose(value: Any) -> str:
+        if not isinstance(value, str) or key_form(value) not in by_form:
+            raise Problem(f"unknown {what}: {_describe(value)}.", suggest(str(value), by_form.values()))
+        return by_form[key_form(value)]
+
+    return BeforeValidator(choose)
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _text(value: str) -> str:
+    if not value.strip():
+        raise Problem("the value is empty.", "Give a value, or leave it out.")
+    if re.search(r"[\0\ud800-\udfff]", value):
+        raise Problem("the value holds bytes that are not text.", "Type it again in a UTF-8 terminal or editor.")
+    return value
+
+
+def _name(value: str) -> str:
+    if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,63}", value):
+        raise Problem(
+            f"{value!r:.80} cannot be a name.",
+            f"Use up to 64 lower-case letters, digits and hyphens, such as {slug(value) or 'my-name'}.",
+        )
+    return value
+
+
+def slug(text: str) -> str:
+    return "-".join(re.findall(r"[a-z0-9]+", text.lower()))[:64].strip("-")
+
+
+def _regex(value: str) -> str:
+    try:
+        re.compile(value)
+    except (re.error, RecursionError, OverflowError) as error:
+        fix = "Put a backslash before a character that is meant literally, and write .* for any text."
+        raise Problem(f"{value:.80} is not a regular expression: {error}.", fix) from None
+    return value
+
+
+def _inside(value: str) -> str:
+    parts = [part for part in value.replace("\\", "/").split("/") if part not in ("", ".")]
+    if not parts or re.match(r"[/\\~]|\w:", value) or any(part.lower() in ("..", ".git") for part in parts):
+        raise Problem(f"{value} is not a path inside the plugin.", "Give a path relative to the plugin's folder.")
+    return "/".join(parts)
+
+
+def split_words(text: str) -> list[str]:
+    try:
+        return shlex.split(text)
+    except ValueError as error:
+        raise Problem(f"{text} cannot be split into words: {str(error).lower()}.", "Close the quote.") from None
+
+
+def _program(value: Any) -> Any:
+    words = split_words(value) if isinstance(value, str) else value
+    if isinstance(words, list) and any(word in ("&&", "||", "|", ">", ">>") for word in words):
+        raise Problem("a program runs without a shell, so && | and > do nothing.", "Put the steps in a script.")
+    if words == [] or (isinstance(words, list) and words[0] == ""):
+        raise Problem("run names no program.", "Give the program and its arguments, such as [pnpm, test].")
+    return words
+
+
+Many = Annotated[list[T], BeforeValidator(_listed)]
+Text = Annotated[str, AfterValidator(_text)]
+Name = Annotated[str, AfterValidator(_name)]
+Regex = Annotated[Text, AfterValidator(_regex)]
+InsidePath = Annotated[Text, AfterValidator(_inside)]
+Program = Annotated[list[str], BeforeValidator(_program)]

@@ -1,0 +1,131 @@
+"""The starting keys: written once to the files where they then live. With the wiring they make a spec."""
+
+import re
+from typing import Annotated, ClassVar, Literal, get_args
+
+from pydantic import AfterValidator
+
+from plugsmith.host.names import RESERVED_PLUGIN_PREFIXES
+from plugsmith.spec.base import Many, Model, Name, Problem, Text, keyword, slug
+from plugsmith.spec.guard import SkillPattern
+from plugsmith.spec.tools import ToolNames
+from plugsmith.spec.wiring import Wiring
+
+Invocation = Literal["both", "user", "model"]
+
+READ_ONLY_TOOLS = ["Read", "Grep", "Glob"]
+WRITER_TOOLS = [*READ_ONLY_TOOLS, "Write", "Edit"]
+
+
+def _plugin_name(value: str) -> str:
+    if value != slug(value) or not value:
+        fix = f"Use up to 64 lower-case letters, digits and hyphens, such as {slug(value) or 'team-tools'}."
+        raise Problem(f"{value!r:.80} cannot be a plugin's name.", fix)
+    for prefix in RESERVED_PLUGIN_PREFIXES:
+        if value.startswith(prefix):
+            fix = f"Choose another name, such as {value.removeprefix(prefix)}."
+            raise Problem(f"Claude Code reserves names that start with {prefix}.", fix)
+    return value
+
+
+def _homepage(value: str) -> str:
+    if not re.fullmatch(r"https?://[^\s/]\S*", value):
+        raise Problem(f"{value} is not a web address.", "Start it with https://.")
+    return value
+
+
+PluginName = Annotated[str, AfterValidator(_plugin_name)]
+
+
+class Author(Model):
+    shorthand: ClassVar = "name"
+
+    name: Text
+    """A person or a team."""
+    email: Text | None = None
+    """Where to write to."""
+    url: Text | None = None
+    """A web page."""
+
+
+class Skill(Model):
+    """Instructions that a person invokes with a slash, or that the model picks by their description."""
+
+    refused: ClassVar = {
+        "hooks": (
+            "a skill's own hooks start only after it was invoked, and get no options.",
+            "Use a guard, a detector or a helper hook of the plugin.",
+        ),
+        "secrets": ("a skill never gets a secret.", "Give the secret to an action, and list that under `actions`."),
+    }
+
+    name: Name
+    """Invoked as /plugin:name."""
+    description: Text
+    """What it does and when to use it. The model chooses by this text."""
+    invocation: Annotated[Invocation, keyword("invocation", get_args(Invocation))] = "both"
+    """Who may start it: both, only the user, or only the model."""
+    argument_hint: Text | None = None
+    """Shown after the name while typing, such as "[service]"."""
+    actions: Many[str] = []
+    """Actions that it may request; their instructions are written into it."""
+    body: Text | None = None
+    """The instructions. Default: an outline to fill in."""
+
+
+_DENYLIST = ("a list of forbidden tools leaves other ways to write.", "List the allowed ones under `tools`.")
+_PERMISSION_MODE = ("Claude Code ignores permissionMode in a plugin's agent.", "Narrow `tools`, or add a guard.")
+
+
+class Agent(Model):
+    """A subagent with an allowlist of tools."""
+
+    refused: ClassVar = {
+        "hooks": ("Claude Code ignores hooks in a plugin's agent.", "Add a guard; guards fire in subagents too."),
+        "permissionmode": _PERMISSION_MODE,
+        "permission_mode": _PERMISSION_MODE,
+        "disallowedtools": _DENYLIST,
+        "disallowed_tools": _DENYLIST,
+        "allowed_tools": ("Claude Code ignores allowed-tools in an agent, and grants every tool.", "Write `tools`."),
+    }
+
+    name: Name
+    """Offered as plugin:name."""
+    description: Text
+    """When to delegate to it. The model chooses by this text."""
+    tools: ToolNames = READ_ONLY_TOOLS
+    """All that it may use. Default: read-only."""
+    model: Text | None = None
+    """A model's name or alias. Default: the conversation's."""
+    skills: Many[SkillPattern] = []
+    """Skills to preload. No guard or detector sees a preload."""
+    body: Text | None = None
+    """Its instructions. Default: an outline to fill in."""
+
+
+class Starting(Model):
+    """The starting keys that a team template may give defaults for."""
+
+    description: Text | None = None
+    """One line on what the plugin is for."""
+    author: Author | None = None
+    """A name, or name and email. Default: git's user."""
+    version: Text = "0.1.0"
+    """Installed users get a change only when this rises."""
+    license: Text | None = None
+    """An SPDX identifier, such as MIT."""
+    homepage: Annotated[str, AfterValidator(_homepage)] | None = None
+    """A web address."""
+    keywords: Many[Text] = []
+    """Words to find the plugin by."""
+    skills: Many[Skill] = []
+    """Skills to start with."""
+    agents: Many[Agent] = []
+    """Agents to start with."""
+
+
+class Spec(Wiring, Starting):
+    """A whole new plugin."""
+
+    name: PluginName
+    """The plugin's name, and the namespace of its skills."""

@@ -1,0 +1,221 @@
+"""What `plugin.yaml` holds."""
+
+import math
+import re
+from typing import Annotated, ClassVar, Literal, Self, get_args
+
+from pydantic import AfterValidator, Field, model_validator
+
+from plugsmith.host.names import OPTION_KEY
+from plugsmith.spec.base import InsidePath, Many, Model, Name, Problem, Program, Regex, Text, keyword
+from plugsmith.spec.guard import Guard, SkillPattern
+from plugsmith.spec.tools import ToolNames
+
+FORMAT = 1
+
+OptionType = Literal["string", "number", "boolean", "directory", "file"]
+When = Literal["session-start", "prompt", "before-tool", "after-edit", "stop"]
+Shell = Literal["sh", "powershell"]
+Seconds = Annotated[int, Field(ge=1, le=3600)]
+
+_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+def _option_key(value: str) -> str:
+    if not re.fullmatch(OPTION_KEY, value):
+        like = re.sub(r"\W+", "_", value, flags=re.ASCII).strip("_").lstrip("0123456789") or "api_token"
+        raise Problem(
+            f"Claude Code would unload the whole plugin over the option key {value!r}.",
+            f"Use letters, digits and underscores, such as {like}.",
+        )
+    return value
+
+
+def _known_format(value: int) -> int:
+    if value > FORMAT:
+        raise Problem(f"format {value} is from a newer plugsmith; this one reads {FORMAT}.", "Upgrade plugsmith.")
+    return value
+
+
+Format = Annotated[int, Field(ge=1), AfterValidator(_known_format)]
+
+
+class Option(Model):
+    """A value that the person who installs the plugin sets."""
+
+    refused: ClassVar = {"sensitive": ("sensitive is the host's word.", "Write `secret: true`.")}
+
+    name: Annotated[str, AfterValidator(_option_key)]
+    """Letters, digits and underscores."""
+    description: Text
+    """Shown when Claude Code asks for the value."""
+    title: Text | None = None
+    """The label in Claude Code's dialog. Default: made from the name."""
+    type: Annotated[OptionType, keyword("type", get_args(OptionType))] = "string"
+    """The kind of value."""
+    secret: bool = False
+    """Only actions and MCP servers that list it receive it."""
+    required: bool = False
+    """Claude Code asks for it when the plugin is enabled."""
+    default: str | None = None
+    """Used while no value is set."""
+
+    @property
+    def typed_default(self) -> str | bool | float | None:
+        if self.default is None or self.type not in ("number", "boolean"):
+            return self.default
+        if self.type == "boolean":
+            return _BOOLEANS[self.default.lower()]
+        return int(self.default) if self.default.lstrip("-").isdecimal() else float(self.default)
+
+    @model_validator(mode="after")
+    def _default_fits(self) -> Self:
+        if self.secret and self.default is not None:
+            raise Problem("a secret's default would be published with the plugin.", "Remove the default.", "default")
+        try:
+            fits = not isinstance(value := self.typed_default, float) or math.isfinite(value)
+        except (KeyError, ValueError):
+            fits = False
+        if not fits:
+            raise Problem(f"{self.default} is not a {self.type}.", "Correct the default or the type.", "default")
+        return self
+
+
+class Detector(Model):
+    """Logs each use of a skill, typed or chosen by the model."""
+
+    name: Name
+    """The detector's name."""
+    skills: Annotated[Many[SkillPattern], Field(min_length=1)] = ["*"]
+    """The skills to watch; `*` is every skill."""
+    run: Program = []
+    """A program to call as well. It never blocks the skill."""
+
+
+class Action(Model):
+    """A program that a skill can request, and that gets secrets which the model never sees."""
+
+    name: Name
+    """The word that a skill requests it by."""
+    run: Program
+    """The program and its arguments; the request's arguments follow. A file of the plugin is resolved there."""
+    secrets: Many[str] = []
+    """Secret options that it gets, as upper-case environment variables."""
+    description: Text | None = None
+    """What it does and which arguments it takes; written into the skills that use it."""
+    timeout: Seconds = 120
+    """Seconds until the program is stopped."""
+
+
+# For each moment: the keys that it takes, and those of which it needs one.
+HOOK_KEYS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
+    "session-start": ((), ("context", "context_file", "run")),
+    "prompt": (("match",), ("context", "context_file", "skill", "run")),
+    "before-tool": (("tools",), ("context", "context_file", "run")),
+    "after-edit": (("paths",), ("run", "context", "context_file")),
+    "stop": ((), ("run",)),
+}
+
+
+class Hook(Model):
+    """A helper. It never stops a tool call or a prompt."""
+
+    name: Name
+    """The helper's name."""
+    when: Annotated[When, keyword("moment", get_args(When))]
+    """The moment at which it runs."""
+    match: Regex | None = None
+    """With prompt: a regular expression, sought in the prompt in any letter case."""
+    tools: ToolNames = []
+    """With before-tool: the tools. Default: all."""
+    paths: Many[Text] = []
+    """With after-edit: glob patterns for the edited file. Default: all."""
+    context: Text | None = None
+    """Text for the model."""
+    context_file: InsidePath | None = None
+    """A file in the plugin whose text goes to the model."""
+    skill: SkillPattern | None = None
+    """With prompt: a skill that the model is told to use."""
+    run: Program = []
+    """A program. Its failure (after-edit, stop) or its output reaches the model. `{file}` is the edited file."""
+    timeout: Seconds = 60
+    """Seconds until the program is stopped."""
+
+    @model_validator(mode="after")
+    def _fits_its_moment(self) -> Self:
+        filters, effects = HOOK_KEYS[self.when]
+        given = self.written()
+        for key in given:
+            if key not in ("name", "when", "timeout", *filters, *effects):
+                fix = f"Remove it; {self.when} takes {', '.join(filters + effects)}."
+                raise Problem(f"{key} does nothing at {self.when}.", fix, key)
+        if not given.keys() & set(effects):
+            raise Problem(f"the hook {self.name} does nothing.", f"Give it {' or '.join(effects)}.")
+        return self
+
+
+class Server(Model):
+    """An MCP server: a program (`run`) or an HTTP endpoint (`url`)."""
+
+    name: Name
+    """The server's name."""
+    run: Program = []
+    """The program and its arguments. A file of the plugin is resolved there."""
+    url: Text | None = None
+    """The address of an HTTP server."""
+    secrets: Many[str] = []
+    """Secret options: upper-case environment variables for a program, a bearer token for a URL."""
+    env: dict[str, str] = {}
+    """With `run`: more environment variables. `${user_config.KEY}` is an option."""
+    headers: dict[str, str] = {}
+    """With `url`: request headers. `${user_config.KEY}` is an option or a secret."""
+
+    @model_validator(mode="after")
+    def _one_transport(self) -> Self:
+        if bool(self.run) == bool(self.url):
+            raise Problem("an MCP server is either a program or a URL.", "Give exactly one of run and url.")
+        if self.url and not re.match(r"https?://\S|\$\{user_config\.", self.url):
+            raise Problem(f"{self.url} is not an HTTP address.", "Start it with https://.", "url")
+        if self.url and re.match(r"\w+://[^/]*@", self.url):
+            raise Problem("the URL holds credentials, which would be published.", "Declare a secret instead.", "url")
+        if self.url and self.env:
+            raise Problem("an HTTP server has no environment.", "Use headers.", "env")
+        if self.run and self.headers:
+            raise Problem("a program has no headers.", "Use env.", "headers")
+        if self.url and len(self.unplaced_secrets) > 1:
+            fix = "Place each in headers, such as X-Api-Key: ${user_config.api_key}."
+            raise Problem("only one secret can be the bearer token.", fix, "secrets")
+        return self
+
+    @property
+    def unplaced_secrets(self) -> list[str]:
+        """The listed secrets that `env` and `headers` do not mention."""
+        placed = " ".join([*self.env.values(), *self.headers.values()])
+        return [name for name in self.secrets if f"${{user_config.{name}}}" not in placed]
+
+
+class Wiring(Model):
+    """A plugin's guards, options and hooks. Run plugin-sync after a change."""
+
+    format: Format = FORMAT
+    """The version of this file's format."""
+    template: Text | None = None
+    """The team template: a git URL or folder, with an optional @REF. Its commit is pinned in plugin.lock."""
+    options: Many[Option] = []
+    """Values that the person who installs the plugin sets, secrets among them."""
+    guards: Many[Guard] = []
+    """Rules that stop, question or remark on a call, and block when they break."""
+    detectors: Many[Detector] = []
+    """Watchers of skill use."""
+    actions: Many[Action] = []
+    """Programs that use secrets on a skill's request."""
+    hooks: Many[Hook] = []
+    """Helpers that add context or run checks."""
+    mcp: Many[Server] = []
+    """MCP servers."""
+    shell: Annotated[Shell, keyword("shell", get_args(Shell))] = "sh"
+    """The shell that starts the hooks. Choose powershell for Windows without Git Bash."""
+
+    @property
+    def secrets(self) -> list[str]:
+        return [option.name for option in self.options if option.secret]

@@ -1,0 +1,164 @@
+"""Read a user's YAML: bounded, with the line of every value, and with scalars kept as they were typed.
+
+`1.10` and `no` stay text here; the models turn text into a number or a boolean only where one is expected.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from plugsmith.errors import UserError
+
+MAX_BYTES = 2_000_000
+MAX_DEPTH = 32
+MAX_VALUES = 100_000  # this and the next are counted with aliases expanded
+MAX_CHARACTERS = 4_000_000
+
+Place = tuple[str | int, ...]
+
+
+class Bare(str):
+    """A scalar that was written without quotes, for the few readers that want YAML's own types."""
+
+
+@dataclass(frozen=True)
+class Document:
+    """Data, and a way to say where a part of it came from."""
+
+    data: Any
+    name: str
+    lines: dict[Place, int] = field(default_factory=dict)
+
+    def where(self, place: Place = ()) -> str:
+        """`file:line` of the value at `place`, or of the nearest one around it."""
+        for end in range(len(place), -1, -1):
+            if line := self.lines.get(tuple(key_form(part) for part in place[:end])):
+                return f"{self.name}:{line}"
+        return self.name
+
+    def spell(self, key: str) -> str:
+        """How the user would give `key`."""
+        return f"`{key}:`"
+
+
+def key_form(key: str | int) -> str | int:
+    """`Argument-Hint` and `argument_hint` are one key."""
+    return key.strip().lower().replace("-", "_") if isinstance(key, str) else key
+
+
+def read(path: Path, name: str | None = None) -> Document:
+    name = name or str(path)
+    try:
+        with path.open("rb") as file:
+            return parse(file.read(MAX_BYTES + 1), name)
+    except OSError as error:
+        raise UserError(f"cannot be read: {error.strerror}.", where=name, fix="Check the path.") from None
+
+
+def parse(source: bytes | str, name: str) -> Document:
+    if len(source) > MAX_BYTES:
+        raise UserError(f"is larger than {MAX_BYTES // 10**6} MB.", where=name, fix="Move long texts into files.")
+    try:
+        builder = _Builder(yaml.parse(source, Loader=yaml.CBaseLoader), name)
+        return Document(builder.document(), name, builder.lines)
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark
+        began = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
+        raise UserError(
+            f"is not valid YAML: {error.problem}{began}.",
+            where=f"{name}:{mark.line + 1}" if mark else name,
+            fix="Indent with spaces, and put quotes around a value that holds `: ` or starts with one of * & ! % @ { [.",
+        ) from None
+    except yaml.YAMLError:
+        raise UserError(
+            "is not UTF-8 text, or holds a control character.", where=name, fix="Save it as UTF-8."
+        ) from None
+
+
+class _Builder:
+    """Builds from events, because PyYAML's composer has no limits and lets the last duplicate key win."""
+
+    def __init__(self, events: Iterator[Any], name: str) -> None:
+        self.events, self.name = events, name
+        self.lines: dict[Place, int] = {}
+        self.anchors: dict[str, tuple[Any, int, int, int]] = {}
+        self.values = self.characters = self.deepest = 0
+
+    def document(self) -> Any:
+        data = None
+        for event in self.events:
+            if isinstance(event, yaml.NodeEvent):
+                self.lines.setdefault((), event.start_mark.line + 1)  # type: ignore[union-attr]
+                found = self.value(event, ())
+                if found is not None and data is not None:
+                    raise self.error(event, "holds a second YAML document.", "Remove the `---` line above.")
+                data = data if found is None else found
+        return data
+
+    def value(self, event: Any, place: Place) -> Any:
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor not in self.anchors:
+                what = f"*{event.anchor} is read as a YAML alias, and nothing above defines it."
+                raise self.error(event, what, "Put the value in quotes.")
+            data, values, characters, height = self.anchors[event.anchor]
+            self.count(event, values, characters, len(place) + height)
+            return data
+        if event.tag:
+            raise self.error(event, f"{event.tag} is read as a YAML tag.", "Put the value in quotes.")
+        values, characters, deepest, self.deepest = self.values, self.characters, self.deepest, 0
+        self.count(event, 1, len(getattr(event, "value", "")), len(place))
+        if isinstance(event, yaml.ScalarEvent):
+            data = event.value if event.style else None if event.value in ("", "~", "null") else Bare(event.value)
+        else:
+            data = self.items(place) if isinstance(event, yaml.SequenceStartEvent) else self.entries(place)
+        if event.anchor:
+            size = (self.values - values, self.characters - characters, self.deepest - len(place))
+            self.anchors[event.anchor] = (data, *size)
+        self.deepest = max(self.deepest, deepest)
+        return data
+
+    def items(self, place: Place) -> list[Any]:
+        items: list[Any] = []
+        while not isinstance(event := next(self.events), yaml.SequenceEndEvent):
+            self.lines[*place, len(items)] = event.start_mark.line + 1
+            item = self.value(event, (*place, len(items)))
+            if item is not None or event.value:  # a `-` with nothing after it is no item; `~` is a word
+                items.append(Bare(event.value) if item is None else item)
+        return items
+
+    def entries(self, place: Place) -> dict[str, Any]:
+        entries: dict[str, Any] = {}
+        merged: dict[str, Any] = {}
+        while not isinstance(event := next(self.events), yaml.MappingEndEvent):
+            if not isinstance(event, yaml.ScalarEvent):
+                raise self.error(event, "has a key that is not text.", "Put a value that starts with { or [ in quotes.")
+            key, inner = event.value, (*place, key_form(event.value))
+            if key in entries:
+                what = f"the key {key} is already on line {self.lines[inner]}."
+                raise self.error(event, what, "Join the two, or remove one.")
+            self.lines[inner] = event.start_mark.line + 1  # type: ignore[union-attr]
+            self.count(event, 0, len(key), len(place))
+            entries[key] = self.value(next(self.events), inner)
+            if key == "<<":
+                sources = entries.pop(key)
+                for source in sources if isinstance(sources, list) else [sources]:
+                    if not isinstance(source, dict):
+                        raise self.error(event, "<< merges only mappings.", "Give it the alias of a mapping.")
+                    merged = source | merged
+        return merged | entries
+
+    def count(self, event: Any, values: int, characters: int, depth: int) -> None:
+        self.values += values
+        self.characters += characters
+        self.deepest = max(self.deepest, depth)
+        if depth > MAX_DEPTH:
+            raise self.error(event, f"is nested more than {MAX_DEPTH} levels deep.", "Flatten it.")
+        if self.values > MAX_VALUES or self.characters > MAX_CHARACTERS:
+            what = f"is too large: over {MAX_VALUES:,} values or {MAX_CHARACTERS:,} characters with aliases expanded."
+            raise self.error(event, what, "Split it, or use fewer aliases.")
+
+    def error(self, event: Any, what: str, fix: str) -> UserError:
+        return UserError(what, where=f"{self.name}:{event.start_mark.line + 1}", fix=fix)
