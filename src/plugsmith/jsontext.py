@@ -1,0 +1,135 @@
+"""JSON with positions, and edits that leave the rest of the text byte for byte."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+MAX_DEPTH = 64
+
+Place = tuple[str | int, ...]
+
+_SPACE = re.compile(r"[ \t\r\n]*")
+_DECODER = json.JSONDecoder()
+
+
+@dataclass
+class Node:
+    """A value at `text[start:end]`. In an object, its entry begins at `head`, with its key."""
+
+    value: Any
+    head: int
+    start: int
+    end: int
+    key: str | int = 0
+    children: list["Node"] = field(default_factory=list)
+
+    def find(self, place: Place) -> "Node | None":
+        node: Node | None = self
+        for key in place:  # of two equal keys the last counts, as in the host
+            node = node and next((child for child in reversed(node.children) if child.key == key), None)
+        return node
+
+
+def parse(text: str) -> Node:
+    """The tree of strict JSON, after an optional BOM. Raises `json.JSONDecodeError`, which has the line."""
+    root = _node(text, _skip(text, int(text.startswith("\ufeff"))), 0)
+    if (rest := _skip(text, root.end)) < len(text):
+        raise json.JSONDecodeError("Extra data", text, rest)
+    return root
+
+
+def line_of(text: str, offset: int) -> int:
+    return text.count("\n", 0, offset) + 1
+
+
+def put(text: str, place: Place, value: Any) -> str:
+    """Set the value at `place`, making the objects that lead to it. The index after a list's last appends."""
+    root = parse(text)
+    if node := root.find(place):
+        return text[: node.start] + _dump(text, root, value, _margin(text, node.head)) + text[node.end :]
+    parent, key = root.find(place[:-1]), place[-1]
+    if parent is None or not parent.children:
+        return put(text, place[:-1], [value] if isinstance(key, int) else {key: value})
+    last = parent.children[-1]
+    gap = text[len(text[: last.head].rstrip()) : last.head]
+    entry = _dump(text, root, value, _margin(text, last.head)) if "\n" in gap else json.dumps(value, ensure_ascii=False)
+    if isinstance(key, str):
+        entry = f"{json.dumps(key, ensure_ascii=False)}: {entry}"
+    return f"{text[: last.end]},{gap or ' '}{entry}{text[last.end :]}"
+
+
+def remove(text: str, place: Place) -> str:
+    """Take out the entry at `place`, if there is one."""
+    root = parse(text)
+    parent, node = root.find(place[:-1]), root.find(place)
+    if parent is None or node is None:
+        return text
+    index = next(index for index, child in enumerate(parent.children) if child is node)
+    if index:
+        return text[: parent.children[index - 1].end] + text[node.end :]
+    if len(parent.children) > 1:
+        return text[: node.head] + text[parent.children[1].head :]
+    return text[: parent.start + 1] + text[parent.end - 1 :]
+
+
+def _skip(text: str, at: int) -> int:
+    return _SPACE.match(text, at).end()  # type: ignore[union-attr]
+
+
+def _scalar(text: str, at: int) -> tuple[Any, int]:
+    try:
+        if not text.startswith(("NaN", "Infinity", "-Infinity"), at):
+            return _DECODER.raw_decode(text, at)
+    except json.JSONDecodeError:
+        raise
+    except ValueError:  # more digits than Python converts
+        pass
+    raise json.JSONDecodeError("Expecting value", text, at)
+
+
+def _node(text: str, start: int, depth: int) -> Node:
+    closer = {"{": "}", "[": "]"}.get(text[start : start + 1])
+    if closer is None:
+        value, end = _scalar(text, start)
+        return Node(value, start, start, end)
+    if depth >= MAX_DEPTH:
+        raise json.JSONDecodeError(f"Nested more than {MAX_DEPTH} levels deep", text, start)
+    children: list[Node] = []
+    at = _skip(text, start + 1)
+    while not text.startswith(closer, at):
+        if children:
+            if not text.startswith(",", at):
+                raise json.JSONDecodeError(f"Expecting ',' or '{closer}'", text, at)
+            comma, at = at, _skip(text, at + 1)
+            if text.startswith(closer, at):
+                raise json.JSONDecodeError("Trailing comma", text, comma)
+        head = at
+        key, at = _key(text, at) if closer == "}" else (len(children), at)
+        child = _node(text, at, depth + 1)
+        child.head, child.key = head, key
+        children.append(child)
+        at = _skip(text, child.end)
+    value = {child.key: child.value for child in children} if closer == "}" else [child.value for child in children]
+    return Node(value, start, start, at + 1, children=children)
+
+
+def _key(text: str, at: int) -> tuple[str, int]:
+    if not text.startswith('"', at):
+        raise json.JSONDecodeError("Expecting a key in double quotes", text, at)
+    key, at = _scalar(text, at)
+    if not text.startswith(":", at := _skip(text, at)):
+        raise json.JSONDecodeError("Expecting ':'", text, at)
+    return key, _skip(text, at + 1)
+
+
+def _margin(text: str, at: int) -> str:
+    start = text.rfind("\n", 0, at) + 1
+    return text[start : _skip(text, start)]
+
+
+def _dump(text: str, root: Node, value: Any, margin: str) -> str:
+    """`value` in the file's own indentation and line ends."""
+    indent = (root.children and _margin(text, root.children[0].head)) or "  "
+    newline = "\r\n" if "\r\n" in text else "\n"
+    return json.dumps(value, indent=indent, ensure_ascii=False).replace("\n", newline + margin)
