@@ -1,1 +1,1 @@
-"""Run a plugin on a real Claude Code build against a scripted model."""
+"""Run a plugin on real Claude Code, against a scripted model, and say what held."""

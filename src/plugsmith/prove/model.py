@@ -1,0 +1,188 @@
+"""A model that follows a script, behind just enough of the Messages API.
+
+A script is a list of steps, or a generator that is sent what each step gave:
+
+    def script():
+        listing = yield Call("Bash", {"command": "ls"})
+        yield Call("Agent", {...}, script=[Call("Read", {"file_path": listing.text})])
+        yield "Finished."
+"""
+
+import contextlib
+import json
+import socket
+import threading
+from collections.abc import Generator, Iterable, Iterator
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler
+from typing import Any, NamedTuple, TypeAlias
+
+Json = dict[str, Any]
+
+
+class Result(NamedTuple):
+    """The outcome of a call, as the model received it."""
+
+    is_error: bool
+    text: str
+
+
+@dataclass(frozen=True)
+class Call:
+    tool: str
+    input: Json
+    script: "Script | None" = None  # for the subagent, or forked skill, that this call starts
+
+
+# One call, several in one reply, or words that end the turn. A generator is sent a result, a list of them, or None.
+Step: TypeAlias = Call | list[Call] | str
+Script: TypeAlias = Iterable[Step]
+
+
+@dataclass
+class Exchange:
+    id: str
+    call: Call
+    result: Result | None = None
+
+
+@dataclass
+class _Conversation:
+    steps: Iterator[Step]
+    last: Exchange | list[Exchange] | None = None
+
+    def next_step(self) -> Step:
+        last, self.last = self.last, None
+        results = [made.result for made in last] if isinstance(last, list) else last and last.result
+        try:
+            return self.steps.send(results) if isinstance(self.steps, Generator) else next(self.steps)
+        except StopIteration:
+            return "Done."
+
+
+def text_of(content: Any) -> str:
+    """The text of a message or a tool result."""
+    if isinstance(content, str):
+        return content
+    return "\n".join(text_of(block.get("text") or block.get("content") or "") for block in content or [])
+
+
+@dataclass
+class ScriptedModel:
+    script: Script
+    requests: list[Json] = field(default_factory=list)
+    exchanges: dict[str, Exchange] = field(default_factory=dict)
+    error: Exception | None = None  # raised by the script, in the server's thread
+    _conversations: dict[str, _Conversation] = field(default_factory=dict)
+    _unstarted: list[Exchange] = field(default_factory=list)
+    _lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def answer(self, request: Json) -> list[Json]:
+        """The content blocks of the reply."""
+        with self._lock:
+            self.requests.append(request)
+            self._note_results(request)
+            conversation = self._conversation(request)
+            try:
+                step = conversation.next_step()
+            except Exception as error:
+                self.error, step = error, "The script failed."
+            if isinstance(step, str):
+                return [{"type": "text", "text": step}]
+            made = [self._record(call) for call in (step if isinstance(step, list) else [step])]
+            conversation.last = made if isinstance(step, list) else made[0]
+            return [{"type": "tool_use", "id": one.id, "name": one.call.tool, "input": one.call.input} for one in made]
+
+    def _record(self, call: Call) -> Exchange:
+        exchange = Exchange(f"toolu_{len(self.exchanges):05}", call)
+        self.exchanges[exchange.id] = exchange
+        if call.script is not None:
+            self._unstarted.append(exchange)
+        return exchange
+
+    def _note_results(self, request: Json) -> None:
+        for message in request["messages"]:
+            for block in message["content"] if isinstance(message["content"], list) else []:
+                if (exchange := self.exchanges.get(block.get("tool_use_id"))) and exchange.result is None:
+                    exchange.result = Result(bool(block.get("is_error")), text_of(block.get("content")))
+
+    def _conversation(self, request: Json) -> _Conversation:
+        """A conversation is known by its opening message. The first follows the script, later ones a call's."""
+        opening = text_of(request["messages"][0]["content"])
+        if any(message["role"] == "assistant" for message in request["messages"]) and opening in self._conversations:
+            return self._conversations[opening]
+        script: Script = ()
+        if request.get("tools") and not self._conversations:
+            script = self.script
+        else:
+            fitting = [one for one in self._unstarted if one.call.input.get("prompt", "").strip() in opening]
+            # A refused call starts nothing; one that runs in the background has its result already.
+            if starter := next((one for one in fitting if not (one.result and one.result.is_error)), None):
+                self._unstarted.remove(starter)
+                script = starter.call.script or ()
+            elif not request.get("tools"):
+                return _Conversation(iter(()))  # a side question, such as for a title
+        self._conversations[opening] = _Conversation(iter(script))
+        return self._conversations[opening]
+
+
+def _stream(blocks: list[Json], request: Json, number: int) -> Iterator[Json]:
+    usage = {"input_tokens": 1, "output_tokens": 1}
+    message = {"id": f"msg_{number}", "type": "message", "role": "assistant", "model": request["model"]}
+    yield {"type": "message_start", "message": message | {"content": [], "stop_reason": None, "usage": usage}}
+    for index, block in enumerate(blocks):
+        if block["type"] == "text":
+            start, delta = block | {"text": ""}, {"type": "text_delta", "text": block["text"]}
+        else:
+            start = block | {"input": {}}
+            delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
+        yield {"type": "content_block_start", "index": index, "content_block": start}
+        yield {"type": "content_block_delta", "index": index, "delta": delta}
+        yield {"type": "content_block_stop", "index": index}
+    reason = "end_turn" if blocks[0]["type"] == "text" else "tool_use"
+    yield {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": usage}
+    yield {"type": "message_stop"}
+
+
+@contextlib.contextmanager
+def serving(model: ScriptedModel, listener: socket.socket) -> Iterator[None]:
+    class Handler(BaseHTTPRequestHandler):
+        disable_nagle_algorithm = True
+
+        def do_POST(self) -> None:
+            body = self.rfile.read(int(self.headers.get("content-length", 0)))
+            if self.path.partition("?")[0] != "/v1/messages":
+                return self.reply("application/json", '{"input_tokens": 1}')
+            request = json.loads(body)
+            events = _stream(model.answer(request), request, len(model.requests))
+            return self.reply(
+                "text/event-stream", "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events)
+            )
+
+        do_GET = do_HEAD = do_POST
+
+        def reply(self, kind: str, text: str) -> None:
+            self.send_response(200)
+            self.send_header("content-type", kind)
+            self.send_header("content-length", str(len(text)))
+            self.end_headers()
+            self.wfile.write(text.encode())
+
+        def log_message(self, *_: Any) -> None:
+            """The default writes each request to stderr."""
+
+    def handle(connection: socket.socket, address: Any) -> None:
+        with connection, contextlib.suppress(ConnectionError):
+            Handler(connection, address, None)  # type: ignore[arg-type]
+
+    def accept() -> None:
+        with contextlib.suppress(OSError):
+            while True:
+                threading.Thread(target=handle, args=listener.accept(), daemon=True).start()
+
+    threading.Thread(target=accept, daemon=True).start()
+    try:
+        yield
+    finally:
+        with contextlib.suppress(OSError):
+            listener.shutdown(socket.SHUT_RDWR)  # wakes `accept`
