@@ -1,0 +1,66 @@
+"""A plugin's hooks, wherever they are written."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from plugsmith.host.source import Part
+from plugsmith.host.variables import Tier
+
+Level = Literal["plugin", "skill", "agent"]
+
+
+@dataclass(frozen=True, eq=False)
+class Hook:
+    """One handler (`entry`) in its matcher `group`. `level` tells a plugin's own hooks from those in frontmatter."""
+
+    event: str
+    group: Part
+    entry: Part
+    level: Level
+
+    @property
+    def matcher(self) -> str:
+        return self.group["matcher"].text
+
+    @property
+    def kind(self) -> str:
+        return self.entry["type"].text
+
+    @property
+    def command(self) -> str:
+        return self.entry["command"].text if self.kind == "command" else ""
+
+    @property
+    def args(self) -> list[str] | None:
+        """The arguments of the exec form; None where a shell reads `command`."""
+        return [item.text for item in self.entry["args"].items] if self.entry["args"] else None
+
+    @property
+    def in_background(self) -> bool:
+        return self.entry["async"].value is True or self.entry["asyncRewake"].value is True
+
+    @property
+    def blocks_on_failure(self) -> bool:
+        return self.entry["onFailure"].text == "block"
+
+    @property
+    def tier(self) -> Tier:
+        if self.level != "plugin":
+            return "frontmatter-hook"
+        return "hook-shell" if self.args is None else "hook-exec"
+
+
+@dataclass(frozen=True, eq=False)
+class HookTable:
+    """A mapping from events to matcher groups."""
+
+    events: Part
+    level: Level
+
+    def hooks(self) -> Iterator[Hook]:
+        for event, groups in self.events.entries.items():
+            for group in groups.items:
+                for entry in group["hooks"].items:
+                    if isinstance(entry.value, dict):
+                        yield Hook(event, group, entry, self.level)

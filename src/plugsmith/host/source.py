@@ -1,0 +1,145 @@
+"""A file of a plugin, read within limits, and the values in it with their positions."""
+
+import json
+import os
+import stat
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from plugsmith import jsontext
+from plugsmith.jsontext import Node, Place
+
+MAX_BYTES = 2_000_000
+BOM = "\ufeff"
+
+
+@dataclass(frozen=True)
+class Spot:
+    """A stretch of a file's text."""
+
+    source: "Source"
+    start: int = 0
+    end: int = 0
+
+
+@dataclass(frozen=True)
+class Flaw:
+    """Why a file could not be read, and where reading stopped."""
+
+    what: str
+    offset: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """`text` encodes back to the very bytes of the file, with `surrogateescape`."""
+
+    path: Path
+    text: str = ""
+    unreadable: str = ""
+
+    def find(self, word: str, start: int = 0, end: int | None = None) -> Spot | None:
+        at = self.text.find(word, start, end)
+        return Spot(self, at, at + len(word)) if at >= 0 else None
+
+
+def read_source(path: Path) -> Source:
+    try:
+        if not stat.S_ISREG(path.stat().st_mode):  # opening a pipe would wait for ever
+            return Source(path, unreadable="is not a regular file")
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        return Source(path, unreadable=f"cannot be read ({error.strerror})")
+    if len(data) > MAX_BYTES:
+        return Source(path, unreadable=f"is larger than {MAX_BYTES // 10**6} MB")
+    return Source(path, data.decode("utf-8", "surrogateescape"))
+
+
+def listing(folder: Path) -> list[os.DirEntry[str]]:
+    """A folder's entries by name; none if it cannot be listed."""
+    try:
+        with os.scandir(folder) as entries:
+            return sorted(entries, key=lambda entry: entry.name)
+    except (OSError, ValueError):
+        return []
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """A value in JSON or frontmatter. Any key may be asked of any part: what is not there is false."""
+
+    source: Source
+    node: Node
+    place: Place = ()
+    present: bool = True
+
+    def __bool__(self) -> bool:
+        return self.present
+
+    def __getitem__(self, key: str) -> "Part":
+        if key in self.entries:
+            return self.entries[key]
+        return Part(self.source, self.node, (*self.place, key), present=False)
+
+    @property
+    def value(self) -> Any:
+        return self.node.value if self.present else None
+
+    @property
+    def text(self) -> str:
+        return self.value if isinstance(self.value, str) else ""
+
+    @cached_property
+    def entries(self) -> dict[str, "Part"]:
+        return {str(part.node.key): part for part in self._children(dict)}
+
+    @cached_property
+    def items(self) -> list["Part"]:
+        return self._children(list)
+
+    @property
+    def each(self) -> list["Part"]:
+        """The items of a list, or the one value that stands in its place."""
+        return self.items if isinstance(self.value, list) or not self else [self]
+
+    @property
+    def spot(self) -> Spot:
+        """The value with its key; for a missing value, the part around it."""
+        return Spot(self.source, self.node.head, self.node.end)
+
+    def find(self, word: str) -> Spot:
+        """Where `word` stands in the value, or all of it if the file spells the word in another way."""
+        return self.source.find(word, self.node.start, self.node.end) or self.spot
+
+    def _children(self, kind: type) -> list["Part"]:
+        children = self.node.children if isinstance(self.value, kind) else []
+        return [Part(self.source, child, (*self.place, child.key)) for child in children]
+
+
+def nothing(source: Source) -> Part:
+    return Part(source, Node(None, 0, 0, 0), present=False)
+
+
+@dataclass(frozen=True, eq=False)
+class JsonFile:
+    """`top` is false if the file is missing or has a flaw."""
+
+    source: Source
+    top: Part
+    flaw: Flaw | None = None
+
+
+def read_json(path: Path) -> JsonFile:
+    source = read_source(path) if os.path.lexists(path) else None
+    if source is None:
+        return JsonFile(source := Source(path), nothing(source))
+    if source.unreadable:
+        return JsonFile(source, nothing(source), Flaw(source.unreadable))
+    try:
+        return JsonFile(source, Part(source, jsontext.parse(source.text)))
+    except json.JSONDecodeError as error:
+        what = "is not UTF-8 text" if "\0" in source.text else f"is not valid JSON: {error.msg.removesuffix(' at')}"
+        return JsonFile(source, nothing(source), Flaw(what, error.pos))
