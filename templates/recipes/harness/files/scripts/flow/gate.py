@@ -1,0 +1,97 @@
+"""The static gate: the project's own type check, lint and tests. No model reports on them."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from .refusal import Refusal
+from .settings import PROJECT_FILE, Settings
+from .text import fenced, printable
+
+_KEPT_BYTES = 6000  # from each end of a failed command's output: compilers lead with the cause, test runners end on it
+
+SET_UP = f"""\
+Find the project's own type check, lint and test commands, confirm them with the person, and put them in
+{PROJECT_FILE}, one a line under any names. They must end by themselves and leave .ai/ unchecked:
+  [commands]
+  types = ...
+  lint = ...
+  tests = ...
+Only the person may choose to go without, by `required = no` under [gate]."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    name: str
+    command: str
+    failure: str = ""
+    output: str = ""
+
+
+def lacks_gate(settings: Settings) -> bool:
+    return settings.required and not settings.commands
+
+
+def run_gate(settings: Settings, project: Path) -> list[Outcome]:
+    """All commands run, even after a failure, so that one retry can mend everything."""
+    if lacks_gate(settings):
+        raise Refusal("This project has no gate.", f"{SET_UP}\nThen run the same command again.")
+    deadline = time.monotonic() + settings.timeout
+    return [_run(name, command, project, deadline) for name, command in settings.commands.items()]
+
+
+def report(outcomes: list[Outcome]) -> str:
+    parts = [
+        f"{outcome.name}: {outcome.failure or 'passed'}\n\n" + fenced(f"$ {outcome.command}\n{outcome.output}")
+        for outcome in outcomes
+    ]
+    return "\n\n".join(parts) or "NOT RUN: the settings waive the gate. No type check, lint or test has seen this code."
+
+
+def _run(name: str, command: str, project: Path, deadline: float) -> Outcome:
+    if time.monotonic() >= deadline:
+        return Outcome(name, command, "not started, the gate's time was up")
+    # A file, not a pipe: output of any size costs no memory, and a process left behind cannot hold it open.
+    with tempfile.TemporaryFile() as log:
+        process = subprocess.Popen(
+            command, shell=True, cwd=project, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
+        )
+        try:
+            status = process.wait(deadline - time.monotonic())
+        except subprocess.TimeoutExpired:
+            status = None
+        finally:
+            if process.poll() is None:
+                _kill(process)
+        if status == 0:
+            return Outcome(name, command)
+        failure = "stopped, the gate's time was up" if status is None else f"failed with status {status}"
+        return Outcome(name, command, failure, _ends(log))
+
+
+def _kill(process: subprocess.Popen[bytes]) -> None:
+    if sys.platform == "win32":
+        subprocess.run(["taskkill", "/T", "/F", "/PID", str(process.pid)], capture_output=True)
+    else:
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
+
+
+def _ends(log: IO[bytes]) -> str:
+    size = log.seek(0, os.SEEK_END)
+    log.seek(0)
+    kept = log.read(_KEPT_BYTES)
+    if size > 2 * _KEPT_BYTES:
+        kept += f"\n[{size - 2 * _KEPT_BYTES} bytes left out]\n".encode()
+        log.seek(size - _KEPT_BYTES)
+    return printable((kept + log.read(_KEPT_BYTES)).decode(errors="replace"))

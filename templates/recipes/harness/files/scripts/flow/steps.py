@@ -1,0 +1,163 @@
+"""The transitions. Each takes a reply, moves the state on and stages pages of the trail."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+
+from . import pages, replies, scoring
+from .exact import show
+from .fields import Field
+from .gate import report, run_gate
+from .refusal import Refusal
+from .run import Run
+from .state import Sprint, Step
+
+
+def clarify(run: Run, reply: Field) -> None:
+    state, limit = run.state, run.settings.max_ambiguity
+    clarity, questions = replies.read_clarity(reply)
+    ambiguity = scoring.ambiguity(clarity, run.settings)
+    if ambiguity <= limit:
+        state.advance("plan", f"Ambiguity {show(ambiguity)} is at most {show(limit)}: clear enough to plan.")
+        return
+    event = f"Ambiguity {show(ambiguity)} is above {show(limit)}"
+    if not questions:
+        raise Refusal(f"{event}, but the reply has no questions.", "The planner must ask about what is unclear.")
+    for question in questions:
+        state.questions[f"Q{len(state.questions) + 1}"] = question
+    state.advance("answer", f"{event}: the planner has questions.")
+
+
+def answer(run: Run, reply: Field) -> None:
+    answers = replies.read_answers(reply, run.state.open_questions)
+    run.state.answers.update(answers)
+    run.state.advance("clarify", f"The person answered {', '.join(answers)}.")
+
+
+def plan(run: Run, reply: Field) -> None:
+    """A new plan replaces the sprints that have not begun. One that was under way keeps its number and its folder."""
+    state = run.state
+    spec, goals = replies.read_plan(reply)
+    state.sprints = [sprint for sprint in state.sprints if sprint.items]
+    for sprint in state.sprints:
+        if sprint.status == "open":
+            sprint.status = "abandoned"
+    first = len(state.sprints) + 1
+    state.sprints += [Sprint(number, title, goal) for number, (title, goal) in enumerate(goals, first)]
+    run.trail.keep("spec.md", state.plans)
+    run.trail.put("spec.md", spec + "\n")
+    state.plans += 1
+    titles = "; ".join(f"sprint {sprint.number}, {sprint.title}" for sprint in state.sprints[first - 1 :])
+    state.advance("contract", f"Plan {state.plans}: {titles}.")
+
+
+def contract(run: Run, reply: Field) -> None:
+    sprint = run.state.sprint
+    _set_contract(run, replies.read_items(reply.record("items")["items"]))
+    patterns = ", ".join(sprint.patterns) or "none"
+    run.state.advance(
+        "gate", f"Sprint {sprint.number} has its contract: {', '.join(sprint.items)}. Patterns: {patterns}."
+    )
+
+
+def gate(run: Run, reply: Field) -> None:
+    state, sprint, retries = run.state, run.state.sprint, run.settings.retries
+    files, blocked = replies.read_work(reply, run.trail.project)
+    sprint.files = sorted({*sprint.files, *files})
+    at = f"Sprint {sprint.number}, round {sprint.rounds + 1}"
+    if blocked:
+        state.advance("resume", f"{at}: HALT, the generator needs the person: {blocked}", "HALT")
+        return
+    outcomes = run_gate(run.settings, run.trail.project)
+    sprint.gate_report = report(outcomes)
+    failed = ", ".join(outcome.name for outcome in outcomes if outcome.failure)
+    if not failed:
+        sprint.gate_failures = 0
+        state.advance("evaluate", f"{at}: the gate {'passed' if outcomes else 'was NOT RUN; the settings waive it'}.")
+        return
+    sprint.gate_failures += 1
+    run.trail.put(
+        f"{sprint.folder}/gate-r{sprint.rounds + 1}.md", f"# {at}: last failed gate\n\n{sprint.gate_report}\n"
+    )
+    if sprint.gate_failures > retries:
+        state.advance("resume", f"{at}: HALT, the gate failed ({failed}) and its {retries} retries are used.", "HALT")
+    else:
+        state.advance("gate", f"{at}: the gate failed ({failed}); retry {sprint.gate_failures} of {retries}.")
+
+
+def evaluate(run: Run, reply: Field) -> None:
+    state, sprint = run.state, run.state.sprint
+    evaluation = replies.read_evaluation(reply, sprint.items)
+    score = scoring.score(evaluation, run.settings)
+    decision = scoring.decide(score, [Fraction(earlier) for earlier in sprint.scores], sprint.stalls, run.settings)
+    sprint.rounds += 1
+    sprint.scores.append(str(score.quality))
+    sprint.stalls += decision.stalled
+    sprint.quality, sprint.gaps = show(score.quality), evaluation.contract_gaps
+
+    log = pages.eval_log(sprint, evaluation, score, decision, run.settings)
+    run.trail.put(f"{sprint.folder}/eval-log-r{sprint.rounds}.md", log)
+    if decision.verdict != "PASS":
+        run.trail.put(f"{sprint.folder}/feedback-r{sprint.rounds}.md", pages.feedback(sprint, evaluation))
+    sprint.gate_report = ""
+
+    met = f"{sum(check.passed for check in evaluation.checks)} of {len(evaluation.checks)} items met"
+    event = f"{decision.verdict} at quality {sprint.quality} with {met}: {decision.why}."
+    step = _follow(run, decision.verdict)
+    state.advance(step, f"Sprint {sprint.number}, round {sprint.rounds}: {event}", decision.verdict)
+
+
+def revise(run: Run, reply: Field) -> None:
+    sprint = run.state.sprint
+    fields = reply.record("items", "reason")
+    items = replies.read_items(fields["items"])
+    if (dropped := [key for key in sprint.items if key not in items]) and not sprint.may_drop_items:
+        fix = "Give the whole contract. The planner may add and reword items; only the person can have one dropped."
+        raise Refusal(f"The revision drops {', '.join(dropped)}.", fix)
+    sprint.revisions.append(pages.revision(sprint, items, fields["reason"].line()))
+    sprint.gaps, sprint.may_drop_items = [], False
+    _set_contract(run, items)
+    run.state.advance("gate", f"Sprint {sprint.number}, revision {len(sprint.revisions)}: {fields['reason'].line()}")
+
+
+def resume(run: Run, reply: Field) -> None:
+    """The person's word gives the sprint a fresh allowance of rounds, stalls and gate retries. It passes nothing."""
+    state, sprint = run.state, run.state.sprint
+    choice, note = replies.read_choice(reply)
+    state.notes.append(f"In sprint {sprint.number}, choosing to {choice}: {note}")
+    sprint.scores, sprint.stalls, sprint.gate_failures = [], 0, 0
+    sprint.may_drop_items = choice == "revise"
+    following: dict[str, Step] = {"retry": _next_round(sprint), "revise": "revise", "replan": "clarify"}
+    state.advance(following[choice], f"The person chose to {choice}: {note}")
+
+
+def _follow(run: Run, verdict: scoring.Verdict) -> Step:
+    state = run.state
+    if verdict == "PASS":
+        state.sprint.status = "passed"
+        return "contract" if state.sprints[-1].status == "open" else "done"
+    if verdict == "RETRY":
+        return _next_round(state.sprint)
+    if verdict == "PIVOT" and state.auto_replans < run.settings.auto_replans:
+        state.auto_replans += 1
+        return "plan"
+    return "resume"
+
+
+def _next_round(sprint: Sprint) -> Step:
+    return "revise" if sprint.gaps else "gate"
+
+
+def _set_contract(run: Run, items: dict[str, str]) -> None:
+    sprint = run.state.sprint
+    sprint.items = items
+    sprint.patterns = run.conventions.choose("\n".join([sprint.title, sprint.goal, *items.values()]))
+    page = f"{sprint.folder}/contract.md"
+    run.trail.keep(page, len(sprint.revisions))
+    run.trail.put(page, pages.contract_page(sprint))
+
+
+TRANSITIONS: dict[str, Callable[[Run, Field], None]] = {
+    step.__name__: step for step in (clarify, answer, plan, contract, gate, evaluate, revise, resume)
+}

@@ -1,0 +1,85 @@
+import time
+
+import pytest
+from recipes.driver import BUILT, Refusal, evaluation
+
+
+def test_a_project_without_a_gate_is_never_passed_silently(run):
+    run.configure("")
+    run.reach("gate")
+    assert "1. This project has no gate yet." in run.words()
+    before = run.snapshot()
+    with pytest.raises(Refusal, match=r"(?s)has no gate.*\.ai/harness\.ini"):
+        run.take("gate", BUILT)
+    assert run.snapshot() == before
+
+
+def test_a_waived_gate_is_on_the_record(run):
+    run.configure("[gate]\nrequired = no")
+    run.reach("evaluate")
+    assert "NOT RUN" in run.page("brief.md")
+    run.take("evaluate", evaluation())
+    assert "NOT RUN" in run.page("sprint-1/eval-log-r1.md")
+    assert "NOT RUN" in run.page("summary.md")
+
+
+def test_waiving_does_not_skip_commands_that_are_there(run):
+    run.configure("[gate]\nrequired = no\n[commands]\ntests = exit 1")
+    run.reach("gate")
+    assert run.take("gate", BUILT)["step"] == "gate"
+
+
+def test_every_command_runs_in_the_project_and_failures_go_back_to_the_generator(run):
+    run.configure("[commands]\ntypes = echo bad $((6 * 7))% >&2; exit 3\nlint = no-such-linter\ntests = touch marker")
+    run.reach("gate")
+    now = run.take("gate", BUILT)
+    assert now["agent"] == "acme:generator"
+    assert now["event"].endswith("the gate failed (types, lint); retry 1 of 3.")
+    assert (run.project / "marker").exists()
+    for page in "brief.md", "sprint-1/gate-r1.md":
+        assert "types: failed with status 3" in run.page(page) and "bad 42%" in run.page(page)
+
+
+@pytest.mark.parametrize(("setting", "retries"), [("", 3), ("retries = 0", 0), ("retries = 1", 1)])
+def test_the_failure_after_the_last_retry_halts(run, setting, retries):
+    run.configure(f"[gate]\n{setting}\n[commands]\ntests = exit 1")
+    run.reach("gate")
+    for _ in range(2):
+        assert [run.take("gate", BUILT)["verdict"] for _ in range(retries + 1)] == [""] * retries + ["HALT"]
+        run.take("resume", {"choice": "retry", "note": "Once more."})
+
+
+def test_the_last_retry_may_pass_and_costs_no_round_and_the_next_round_has_its_own(run):
+    run.configure("[commands]\ntests = test -e mended")
+    run.reach("gate")
+    for number, met in (1, 9), (2, 10):
+        assert [run.take("gate", BUILT)["step"] for _ in range(3)] == ["gate"] * 3
+        (run.project / "mended").touch()
+        assert f"round {number}:" in run.round(met)["event"]
+        assert "gate failed" not in run.page("brief.md")
+        (run.project / "mended").unlink()
+
+
+def test_a_hanging_command_is_stopped_with_its_children(run):
+    run.configure("[gate]\ntimeout = 1\n[commands]\ntests = (sleep 1.3; touch late) & wait\nlint = touch never")
+    run.reach("gate")
+    assert "failed (tests, lint)" in run.take("gate", BUILT)["event"]
+    assert "tests: stopped, the gate's time was up" in run.page("brief.md")
+    time.sleep(0.6)
+    assert [path.name for path in run.project.iterdir()] == [".ai"]
+
+
+def test_long_coloured_or_binary_output_is_cut_to_its_two_ends(run):
+    run.configure("[commands]\ntests = printf '\\033[31mFIRST\\377\\n'; seq 500000; echo LAST; exit 1")
+    run.reach("gate")
+    run.take("gate", BUILT)
+    page = run.page("sprint-1/gate-r1.md")
+    assert "\nFIRST\ufffd\n1\n" in page and "500000\nLAST\n" in page and "bytes left out" in page
+    assert len(page) < 13_000
+
+
+def test_a_blocked_generator_calls_the_person_without_running_the_gate(run):
+    run.configure("[commands]\ntests = touch marker")
+    assert run.reach("resume")["verdict"] == "HALT"
+    assert "Install the ledger package." in run.words()
+    assert not (run.project / "marker").exists()
