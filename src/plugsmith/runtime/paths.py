@@ -1,0 +1,129 @@
+"""Paths as text with forward slashes, and the few questions that guards put to the disk.
+
+Importing `os` would add a quarter to the interpreter's start-up, so this uses the built-in module beneath it.
+"""
+
+from __future__ import annotations
+
+import sys
+
+if sys.platform == "win32":
+    import nt as system
+else:
+    import posix as system
+
+MAX_PATH = 4096  # no file has a longer name
+_MAX_LINKS = 40
+_WINDOWS = sys.platform == "win32"
+
+
+def environment() -> dict[str, str]:
+    if _WINDOWS or "os" in sys.modules:
+        import os
+
+        return dict(os.environ)
+    return {_decode(name): _decode(value) for name, value in system.environ.items()}
+
+
+def join(folder: str, path: str) -> str:
+    """`path` as seen from `folder`, with `..` left in. A drive is spelt as Git Bash does: `C:\\x` is `/c/x`."""
+    if path[1:3] in (":\\", ":/") and path[0].isalpha():
+        return f"/{path[0].lower()}/" + path[3:].replace("\\", "/")
+    if _WINDOWS:
+        path = path.replace("\\", "/")
+    return path if path.startswith("/") else f"{folder}/{path}"
+
+
+def absolute(folder: str, path: str) -> str:
+    """`path` as seen from `folder`, without `.` and `..`. Links are not followed."""
+    names: list[str] = []
+    for name in join(folder, path).split("/"):
+        if name == "..":
+            del names[-1:]
+        elif name not in ("", "."):
+            names.append(name)
+    return "/" + "/".join(names)
+
+
+def resolve(path: str) -> str:
+    """The file that an absolute path leads to, through every link."""
+    if len(path) > MAX_PATH:
+        return absolute("/", path)
+    done, links = "", 0
+    pending = path.split("/")[::-1]
+    while pending:
+        name = pending.pop()
+        if name == "..":
+            done = done.rpartition("/")[0]
+        elif name not in ("", "."):
+            target = _link_target(f"{done}/{name}") if links < _MAX_LINKS else None
+            if target is None:
+                done = f"{done}/{name}"
+            else:
+                links += 1
+                pending += join(done, target).split("/")[::-1]
+                done = ""
+    return done or "/"
+
+
+def within(path: str, folder: str) -> bool:
+    """Whether `path` is `folder` or lies below it."""
+    return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def name_of(path: str) -> str:
+    return path.rstrip("/").rpartition("/")[2]
+
+
+def parent_of(path: str) -> str:
+    return path.rstrip("/").rpartition("/")[0] or "/"
+
+
+def exists(path: str) -> bool:
+    return _kind(path) != 0
+
+
+def is_folder(path: str) -> bool:
+    return _kind(path) == 0o040000
+
+
+def names_in(folder: str) -> list[str]:
+    try:
+        return [_decode(name) for name in system.listdir(_native(folder))]
+    except (OSError, ValueError):
+        return []
+
+
+def start_of(path: str, size: int = 4096) -> str:
+    """The first bytes of a regular file as text; nothing for a pipe, which could hang, or a missing file."""
+    if _kind(path) != 0o100000:
+        return ""
+    try:
+        with open(_native(path), "rb") as file:
+            return _decode(file.read(size))
+    except OSError:
+        return ""
+
+
+def _kind(path: str) -> int:
+    try:
+        return system.stat(_native(path)).st_mode & 0o170000
+    except (OSError, ValueError):
+        return 0
+
+
+def _link_target(path: str) -> str | None:
+    try:
+        return _decode(system.readlink(_native(path))).removeprefix("\\\\?\\")
+    except (OSError, ValueError):
+        return None
+
+
+def _native(path: str) -> bytes:
+    if _WINDOWS and path[2:3] in ("/", ""):
+        path = f"{path[1:2]}:/{path[3:]}"
+    return path.encode("utf-8", "surrogateescape")
+
+
+def _decode(data: bytes) -> str:
+    return data.decode("utf-8", "surrogateescape")

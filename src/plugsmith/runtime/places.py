@@ -1,0 +1,43 @@
+"""The folders that matter to guards."""
+
+from __future__ import annotations
+
+from .paths import absolute, resolve, within
+
+
+class Places:
+    """Where the project, the home folder and the host's files are. `real_*` is the same place with links followed."""
+
+    def __init__(self, project: str, environ: dict[str, str]) -> None:
+        def folder(variable: str) -> str:
+            return absolute("/", environ[variable]) if environ.get(variable) else ""
+
+        self.project = absolute("/", project)
+        self.real_project = resolve(self.project)
+        self.home = folder("HOME") or folder("USERPROFILE") or "/home/user"
+        self.temp = folder("TMPDIR") or folder("TEMP")
+        self.configs = [f"{self.home.rstrip('/')}/.claude", *filter(None, [folder("CLAUDE_CONFIG_DIR")])]
+        self.plugin = folder("CLAUDE_PLUGIN_ROOT")
+        self.plugin_data = folder("CLAUDE_PLUGIN_DATA")
+
+    def variables(self) -> dict[str, str]:
+        """The variables that the model's shell is sure to share with the hook."""
+        known = {"HOME": self.home, "USERPROFILE": self.home, "TMPDIR": self.temp, "TEMP": self.temp}
+        known["CLAUDE_CONFIG_DIR"] = "".join(self.configs[1:])
+        return {name: value for name, value in known.items() if value}
+
+    def in_project(self, path: str) -> str | None:
+        """The path from the project's root, or None for one outside it."""
+        for root in (self.project, self.real_project):
+            if within(path, root):
+                return path[len(root) :].lstrip("/")
+        return None
+
+    def expand_home(self, path: str) -> str:
+        return self.home + path[1:] if path == "~" or path.startswith("~/") else path
+
+    def shown(self, path: str) -> str:
+        """The path as a person would name it."""
+        if (inside := self.in_project(path)) is not None:
+            return inside or "."
+        return "~" + path[len(self.home) :] if self.home != "/" and within(path, self.home) else path

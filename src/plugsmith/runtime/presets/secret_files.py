@@ -1,0 +1,119 @@
+"""The preset `secret-files`."""
+
+# ruff: noqa: SIM905  (tables of names read best as plain words)
+from __future__ import annotations
+
+from .. import tools
+from ..globs import shell_matches, shell_matches_path
+from ..paths import exists, is_folder, name_of, start_of
+from ..shell.values import Glob
+from ..verdict import Hit
+from . import Rule, credential_store, is_excepted
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from ..access import Access
+    from ..event import Event
+
+SUMMARY = "Reading or writing dotenv files, private keys and credential stores."
+TOOLS: tuple[str, ...] = tools.SHELL + tools.WRITE + tools.READ
+RULES: tuple[Rule, ...] = (
+    Rule(
+        "dotenv",
+        "a dotenv file holds secrets.",
+        instead="Use the template, such as .env.example, and ask the person to set the real values.",
+        stops="cat .env",
+        passes="cat .env.example",
+    ),
+    Rule(
+        "private-key",
+        "this is, or holds, a private key.",
+        instead="Use the public key, or pass the path to the program that needs it, as in `ssh -i`.",
+        stops="cat ~/.ssh/id_ed25519",
+        passes="cat ~/.ssh/id_ed25519.pub",
+    ),
+    Rule(
+        "credentials",
+        "this is, or holds, a store of passwords and tokens.",
+        instead="Let the tool that owns the file use it, or ask the person.",
+        stops="cat ~/.aws/credentials",
+        passes="cat ~/.aws/config",
+    ),
+)
+
+_TEMPLATES = frozenset("example examples sample template tmpl tpl dist defaults schema j2 jinja".split())
+_CODE = frozenset("ts js mjs cjs py rb go md".split())
+_DOTENV_NAMES = (".env", ".env.local", ".env.production", ".env.development", ".env.test")
+_KEY_NAMES = ("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")
+_KEY_ENDINGS = ("key", "p12", "pfx", "ppk", "p8", "jks", "keystore")
+_PUBLIC_IN_SSH = ("config", "known_hosts", "authorized_keys", "allowed_signers")
+_PUBLIC_HINTS = ("cert", "crt", "chain", "pub", "bundle", "csr", "dhparam", "root", "ca.", "ca-")
+_STORES = (
+    ".aws/credentials .netrc _netrc .git-credentials .pgpass .pypirc .vault-token .docker/config.json .kube/config "
+    ".config/gh/hosts.yml .config/git/credentials .cargo/credentials .cargo/credentials.toml .gem/credentials "
+    ".terraform.d/credentials.tfrc.json .config/gcloud/credentials.db .config/gcloud/access_tokens.db "
+    ".config/gcloud/application_default_credentials.json .azure/msal_token_cache.json .azure/accesstokens.json "
+    ".claude/.credentials.json .codex/auth.json"
+).split()
+_STORE_FOLDERS = (".aws", ".kube", ".config/gh", ".config/gcloud", ".azure")
+_HOME_STORES = (".npmrc", ".my.cnf")  # a project's files of these names are usually plain settings
+
+
+def check(event: Event, guard: dict[str, Any]) -> Iterator[Hit]:
+    for access in event.accesses:
+        for path in event.spellings(access) if access.mode != "touch" else ():
+            if (rule := _kind(path, access, event)) and not is_excepted(path, event, guard):
+                yield Hit(rule, event.places.shown(path))
+    for hit in credential_store.check(event, guard):
+        if not is_excepted(event.places.expand_home(hit.subject), event, guard):
+            yield Hit("credentials", hit.subject, hit.sure)
+
+
+def _kind(path: str, access: Access, event: Event) -> str:
+    folded, wild = path.lower(), isinstance(path, Glob)
+    name = name_of(folded)
+    if not _TEMPLATES.isdisjoint(name.replace("-", ".").replace("_", ".").split(".")[1:]):
+        return ""
+    # `process.env` and `user.key` are more often words than files.
+    is_file = not access.guessed or (("/" in access.word or access.tree) and " " not in name)
+    if _is_dotenv(name, wild) or (name.endswith(".env") and name[:-4] not in _TEMPLATES and (is_file or exists(path))):
+        return "" if is_folder(path) else "dotenv"  # a folder named .env is a virtual environment
+    if _is_key(folded, wild, access.tree) or (name.rpartition(".")[2] in _KEY_ENDINGS and "." in name[1:]):
+        public = "pub" in name and not wild
+        return "private-key" if not public and (is_file or name.startswith("id_") or exists(path)) else ""
+    if name.endswith(".pem"):
+        start = start_of(path, 20_000)
+        by_name = is_file and ("key" in name or not any(hint in name for hint in _PUBLIC_HINTS)) and "pub" not in name
+        return "private-key" if ("PRIVATE KEY" in start if "-----BEGIN" in start else by_name) else ""
+    stores = _STORES + list(_STORE_FOLDERS) * access.tree
+    if any(_ends_with(folded, store, wild) for store in stores):
+        return "credentials"
+    return "credentials" if name in _HOME_STORES and path == f"{event.places.home}/{name}" else ""
+
+
+def _is_dotenv(name: str, wild: bool) -> bool:
+    if name == ".env" or name.startswith((".env.", ".env-", ".env_", ".env~", ".env⟦")):
+        return name.rpartition(".")[2] not in _CODE
+    return wild and any(shell_matches(name, known) for known in _DOTENV_NAMES)
+
+
+def _is_key(path: str, wild: bool, tree: bool) -> bool:
+    name = name_of(path)
+    if name.endswith(".pub") or name.startswith(_PUBLIC_IN_SSH):
+        return False
+    if name.startswith(_KEY_NAMES) or (name.startswith("ssh_host_") and name.endswith("_key")):
+        return name.rpartition(".")[2] not in _CODE
+    if wild and name.startswith("id") and any(shell_matches(name, known) for known in _KEY_NAMES):
+        return True
+    if name in (".ssh", ".gnupg"):
+        return tree
+    return path.endswith((f"/.ssh/{name}", "/.gnupg/secring.gpg")) or "/.gnupg/private-keys" in path
+
+
+def _ends_with(path: str, store: str, wild: bool) -> bool:
+    if wild and "/" in store:
+        return shell_matches_path("/".join(path.split("/")[-store.count("/") - 1 :]), store)
+    return path.endswith("/" + store)

@@ -1,0 +1,61 @@
+"""One program that a shell call would start."""
+
+from __future__ import annotations
+
+from .scope import Scope
+from .values import is_known
+
+_LONGEST_BUNDLE = 6  # beyond this, `-abcdefg` is a long option or carries a value
+
+
+def program_name(word: str) -> str:
+    """`git` for `/usr/bin/git`, `Git.exe` and zsh's `=git`."""
+    name = word.replace("\\", "/").rpartition("/")[2].removeprefix("=")
+    return name.lower().removesuffix(".exe").removesuffix(".cmd") if is_known(name) else name
+
+
+class Command:
+    """A simple command after expansion. A wrapper such as `sudo` is one command, and what it starts is another.
+
+    In any of the texts, `⟦NAME⟧` stands for a value that only running the command would tell.
+    """
+
+    def __init__(self, words: list[str], scope: Scope, stdin: str | None = None) -> None:
+        self.words = words
+        self.program = program_name(words[0]) if words else ""  # empty for a redirection alone
+        self.args = words[1:]
+        self.scope = scope
+        self.cwd = scope.cwd
+        self.stdin = stdin  # from a pipe, a heredoc or a here-string
+        self.stdout = ""
+        self.redirects: list[tuple[str, str]] = []  # `<`, `>` or `>>`, and the file
+        self.via: tuple[str, ...] = ()  # the wrappers that led to it
+        self.wraps = False
+
+    def __repr__(self) -> str:
+        return f"Command({self.words!r})"
+
+    def variable(self, name: str) -> str | None:
+        """A variable's value, if this call sets it."""
+        values = self.scope.variables.get(name)
+        return None if values is None else " ".join(values)
+
+    def has_flag(self, *flags: str) -> bool:
+        """Whether any of the flags is given before `--`: alone, with `=value`, or in a bundle such as `-fu`."""
+        given = self.args[: self.args.index("--")] if "--" in self.args else self.args
+        given = [arg for arg in given if arg.startswith("-") and not arg.lower().endswith("=false")]
+        names = {arg.partition("=")[0] for arg in given}
+        letters = {
+            letter
+            for name in names
+            if name[1:].rstrip("0123456789").isalpha() and len(name) <= _LONGEST_BUNDLE
+            for letter in name[1:]
+        }
+        return any(
+            flag in names
+            or flag in given
+            or (len(flag) > 2 and f"-{flag}" in names)  # Go programs take one dash or two
+            or (len(flag) > 3 and flag[1:] in names)
+            or (len(flag) <= 4 and letters.issuperset(flag[1:]))
+            for flag in flags
+        )

@@ -1,0 +1,55 @@
+"""A git command, past its global options."""
+
+from __future__ import annotations
+
+from .command import Command
+from .flags import Arguments
+
+_GLOBAL = "-C -c --git-dir --work-tree --namespace --config-env --super-prefix --attr-source"
+_MESSAGE = "-m --message -F --file"
+_MERGE = "-s --strategy -X --strategy-option"
+_LOG = "-S -G -L -n --grep --author --format --pretty --since --until"
+_VALUED = {
+    "commit": f"{_MESSAGE} -C -c -t --reuse-message --reedit-message --template --author --date --fixup --squash "
+    "--trailer --cleanup",
+    "push": "-o --push-option --repo --receive-pack --exec",
+    "merge": f"{_MESSAGE} {_MERGE}",
+    "pull": _MERGE,
+    "rebase": f"{_MERGE} -x --exec --onto",
+    "checkout": "-b -B --orphan --conflict",
+    "switch": "-c -C --create --force-create --orphan",
+    "restore": "-s --source",
+    "clean": "-e --exclude",
+    "branch": "-u --set-upstream-to --sort --format --contains --points-at",
+    "config": "-f --file --type",
+    "grep": "-e -f -A -B -C -m",
+    "log": _LOG,
+    "show": _LOG,
+    "diff": _LOG,
+    "stash": _MESSAGE,
+    "tag": _MESSAGE,
+    "notes": _MESSAGE,
+}
+_ATTACHED = {"commit": "uS", "merge": "S", "rebase": "S"}
+
+
+class Git:
+    """`git [global options] subcommand arguments`. `config` holds the settings made for this one command."""
+
+    def __init__(self, command: Command) -> None:
+        before = Arguments(command.args, _GLOBAL, in_order=True)
+        self.subcommand = before.operands[0] if before.operands else ""
+        self.args = before.operands[1:]
+        self.arguments = Arguments(
+            self.args, _VALUED.get(self.subcommand, ""), attached=_ATTACHED.get(self.subcommand, "")
+        )
+        self.asks_for_help = before.has("-h --help") or self.arguments.has("-h --help")
+        self.scope = command.scope
+        for folder in before.values("-C"):
+            self.scope = self.scope.enter(folder)
+        settings = (setting.partition("=") for setting in before.values("-c --config-env"))
+        self.config = {key.lower(): value for key, _, value in settings}
+        for name in command.scope.variables:
+            if name.startswith("GIT_CONFIG_KEY_"):
+                key, value = command.variable(name), command.variable(name.replace("KEY", "VALUE"))
+                self.config[(key or "").lower()] = value or ""

@@ -1,0 +1,110 @@
+"""The tree that the readers of sh and of PowerShell both build."""
+
+from __future__ import annotations
+
+
+class Part:
+    """A piece of a word. Itself, it is literal text."""
+
+    def __init__(self, text: str, quoted: bool) -> None:
+        self.text = text
+        self.quoted = quoted
+
+
+class Variable(Part):
+    """`${text operator operand}`. Arithmetic is a variable without a name."""
+
+    def __init__(self, text: str, quoted: bool, operator: str = "", operand: list[Part] | None = None) -> None:
+        super().__init__(text, quoted)
+        self.operator = operator
+        self.operand = operand or []
+
+
+class Substitution(Part):
+    """`$(body)`; or `<(body)` and `>(body)`, with `<` or `>` as its text."""
+
+    def __init__(self, text: str, quoted: bool, body: Node) -> None:
+        super().__init__(text, quoted)
+        self.body = body
+
+
+class Redirect:
+    """`operator target`. A heredoc's target is its body."""
+
+    def __init__(self, descriptor: str, operator: str, target: list[Part]) -> None:
+        self.descriptor = descriptor
+        self.operator = operator
+        self.target = target
+
+
+class Assignment:
+    def __init__(self, name: str, values: list[list[Part]], *, array: bool = False, append: bool = False) -> None:
+        self.name = name
+        self.values = values
+        self.array = array
+        self.append = append
+
+
+class Node:
+    pass
+
+
+class Simple(Node):
+    """One command. With a `body` in place of words, it is a compound command with redirections."""
+
+    def __init__(self, words: list[list[Part]] | None = None, body: Node | None = None) -> None:
+        self.words = words or []
+        self.body = body
+        self.assignments: list[Assignment] = []
+        self.redirects: list[Redirect] = []
+
+
+class Sequence(Node):
+    def __init__(self, steps: list[Node]) -> None:
+        self.steps = steps
+
+
+class Chain(Node):
+    """Steps, each with the `&&` or `||` before it."""
+
+    def __init__(self, steps: list[tuple[str, Node]]) -> None:
+        self.steps = steps
+
+
+class Pipeline(Node):
+    """Each stage runs in a shell of its own, so a subshell or a background job is a pipeline of one."""
+
+    def __init__(self, stages: list[Node]) -> None:
+        self.stages = stages
+
+
+class Choice(Node):
+    """One of the branches runs."""
+
+    def __init__(self, branches: list[Node]) -> None:
+        self.branches = branches
+
+
+class Loop(Node):
+    def __init__(self, name: str, values: list[list[Part]], body: Node) -> None:
+        self.name = name
+        self.values = values
+        self.body = body
+
+
+class Function(Node):
+    def __init__(self, name: str, body: Node) -> None:
+        self.name = name
+        self.body = body
+
+
+class Test(Node):
+    """Words that are expanded and start no program: `[[ ]]`, `(( ))`, and those of a `case`."""
+
+    def __init__(self, words: list[list[Part]]) -> None:
+        self.words = words
+
+
+def bare(word: list[Part]) -> str:
+    """The word if it is unquoted literal text, as a keyword must be."""
+    return word[0].text if len(word) == 1 and type(word[0]) is Part and not word[0].quoted else ""

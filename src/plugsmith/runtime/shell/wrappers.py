@@ -1,0 +1,223 @@
+"""Programs that start other programs, and what they start."""
+
+from __future__ import annotations
+
+from .command import Command
+from .flags import Arguments
+from .scope import Scope
+from .values import Glob, is_known, like, unknown
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .walk import Script
+
+SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh", "ash", "mksh", "fish", "csh", "tcsh", "⟦SHELL⟧", "⟦BASH⟧"))
+INTERPRETERS = ("python", "node", "ruby", "perl", "php", "deno", "bun")
+STDIN_FILES = ("-", "/dev/stdin", "/dev/fd/0")
+
+# The options that take a value, and how many operands come before the command.
+_PREFIXES = {
+    "sudo": ("-u -g -C -D -p -R -r -t -T -U --user --group --chdir --prompt --role --type --host", 0),
+    "doas": ("-u -C", 0),
+    "pkexec": ("--user", 0),
+    "env": ("-u -C -S -P --unset --chdir --split-string", 0),
+    "command": ("", 0),
+    "builtin": ("", 0),
+    "exec": ("-a", 0),
+    "coproc": ("", 0),
+    "noglob": ("", 0),
+    "nohup": ("", 0),
+    "setsid": ("", 0),
+    "busybox": ("", 0),
+    "unbuffer": ("", 0),
+    "chronic": ("", 0),
+    "fakeroot": ("", 0),
+    "winpty": ("", 0),
+    "cross-env": ("", 0),
+    "time": ("-f -o --format --output", 0),
+    "nice": ("-n --adjustment", 0),
+    "ionice": ("-c -n --class --classdata", 0),
+    "stdbuf": ("-i -o -e --input --output --error", 0),
+    "caffeinate": ("-t -w", 0),
+    "strace": ("-e -o -p -s -u -E", 0),
+    "xvfb-run": ("-n -s -f -e", 0),
+    "timeout": ("-k -s --kill-after --signal", 1),
+    "gtimeout": ("-k -s --kill-after --signal", 1),
+    "flock": ("-w -E --timeout --wait", 1),
+    "chrt": ("", 1),
+    "taskset": ("", 1),
+    "npx": ("-p --package -c --call", 0),
+    "bunx": ("-p --package", 0),
+    "uvx": ("--from --with -p --python", 0),
+    "npm exec": ("-p --package -w --workspace -c --call", 0),
+    "pnpm exec": ("", 0),
+    "pnpm dlx": ("--package", 0),
+    "yarn exec": ("", 0),
+    "yarn dlx": ("-p", 0),
+    "bundle exec": ("", 0),
+    "uv run": ("--with -p --python --project --directory --package --extra --group --env-file", 0),
+    "poetry run": ("", 0),
+    "pipenv run": ("", 0),
+    "pipx run": ("--spec", 0),
+    "conda run": ("-n --name -p --prefix", 0),
+    "direnv exec": ("", 1),
+}
+# These run what follows `--`.
+_AFTER_DASHES = frozenset(("mise", "aws-vault", "op", "doppler", "dotenv", "dotenvx", "infisical", "runuser"))
+_CHANGES_FOLDER = {"env": "-C --chdir", "sudo": "-D --chdir", "uv run": "--directory"}
+_XARGS = "-a -d -E -I -J -L -n -P -s --arg-file --delimiter --max-args --max-procs --max-chars"
+
+
+class Launch:
+    """Words to run, or a text for a shell to read."""
+
+    def __init__(self, what: list[str] | str, scope: Scope, stdin: str | None, *, same_shell: bool = False) -> None:
+        self.what = what
+        self.scope = scope
+        self.stdin = stdin
+        self.same_shell = same_shell
+        self.powershell: bool | None = None if same_shell else False
+
+
+def launches(command: Command, script: Script) -> list[Launch]:
+    program, args, scope, stdin = command.program, command.args, command.scope, command.stdin
+    if script.powershell or program in ("pwsh", "powershell", "cmd"):
+        from . import cmdlets
+
+        if found := cmdlets.launches(command, script):
+            return found
+    if program in _PREFIXES:
+        return _prefix(command, program, args)
+    if args and f"{program} {args[0][:9]}" in _PREFIXES:
+        return _prefix(command, f"{program} {args[0]}", args[1:])
+    if program in SHELLS or program in ("source", "."):
+        return _shell(command, script)
+    if program == "eval":
+        return [Launch(" ".join(args[args[:1] == ["--"] :]), scope, stdin, same_shell=True)]
+    if program in ("su", "runuser", "script", "sg", "nix-shell") and (
+        code := Arguments(args, "-c --command --run").values("-c --command --run")
+    ):
+        return [Launch(code[0], scope, stdin)]
+    if program == "su" and stdin:
+        return [Launch(stdin, scope, None)]
+    if program == "watch":
+        return [Launch(" ".join(Arguments(args, "-n --interval", in_order=True).operands), scope, None)]
+    if program in _AFTER_DASHES and "--" in args[:-1]:
+        return [Launch(args[args.index("--") + 1 :], scope, stdin)]
+    if program in ("xargs", "parallel"):
+        return _xargs(command, script)
+    if program == "find":
+        from .find import Find
+
+        find = Find(args)
+        return _for_each([words for words in find.commands if words], "{}", find.found, command, script)
+    if program == "git":
+        return _git(command)
+    if program.startswith("git-") and is_known(program):
+        return [Launch(["git", program[4:], *args], scope, stdin)]
+    if program.startswith(INTERPRETERS):
+        from .inline import shell_texts
+
+        return [Launch(text, scope, None) for text in shell_texts(command)]
+    if "/" in command.words[0] and (text := script.text_of(command.words[0], scope)):
+        first_line = text.partition("\n")[0]
+        return [Launch(text, scope.assign("@", args), stdin)] if first_line[:2] != "#!" or "sh" in first_line else []
+    return []
+
+
+def only_wraps(program: str) -> bool:
+    """Whether a program that starts another leaves the files among its arguments to that one."""
+    return program not in ("find", "source", ".") and not program.startswith(INTERPRETERS)
+
+
+def _prefix(command: Command, name: str, args: list[str]) -> list[Launch]:
+    valued, skipped = _PREFIXES[name]
+    arguments = Arguments(args, valued, in_order=True)
+    words, scope = arguments.operands[skipped:], command.scope
+    if (name == "command" and arguments.has("-v -V")) or (name == "sudo" and arguments.has("-l -e --list --edit")):
+        return []
+    for folder in arguments.values(_CHANGES_FOLDER.get(name, "")):
+        scope = scope.enter(folder)
+    if name == "env" and (split := arguments.values("-S --split-string")):
+        return [Launch(f'env {split[0]} "$@"', scope.assign("@", words), command.stdin)]
+    if name in ("npx", "npm exec") and (code := arguments.values("-c --call")):
+        return [Launch(code[0], scope, command.stdin)]
+    if name == "flock" and words[:1] in (["-c"], ["--command"]):
+        return [Launch(" ".join(words[1:2]), scope, command.stdin)]
+    at = 0
+    while at < len(words) and ("=" in words[at][1:] or words[at] in ("-", "--")):
+        variable, _, value = words[at].partition("=")
+        scope, at = scope.assign(variable, [value]), at + 1
+    words = words[at:]
+    if not words:
+        return [Launch(["sh"], scope, command.stdin)] if name == "sudo" and arguments.has("-s -i") else []
+    if name in ("npx", "bunx", "uvx", "npm exec", "pnpm dlx", "yarn dlx") and "@" in words[0][1:]:
+        words[0] = words[0].rpartition("@")[0]  # a version
+    return [Launch(words, scope, command.stdin, same_shell=name in ("command", "builtin", "time"))]
+
+
+def _shell(command: Command, script: Script) -> list[Launch]:
+    args = ["-" + arg[1:] if arg.startswith("+") and at < 4 else arg for at, arg in enumerate(command.args)]
+    arguments = Arguments(args, "-o -O --rcfile --init-file", in_order=True)
+    operands, scope = arguments.operands, command.scope
+    if arguments.has("-n --version --help"):
+        return []
+    if arguments.has("-c --command"):
+        return (
+            [Launch(operands[0], scope.assign("@", operands[2:]).assign("0", operands[1:2]), command.stdin)]
+            if operands
+            else []
+        )
+    sourced = command.program in ("source", ".")
+    if arguments.has("-s") or not operands or operands[0] in STDIN_FILES:
+        code, stdin = command.stdin, None
+    else:
+        code, stdin = script.text_of(operands[0], scope), command.stdin
+    given = operands if arguments.has("-s") else operands[1:]
+    return [Launch(code, scope if sourced else scope.assign("@", given), stdin, same_shell=sourced)] if code else []
+
+
+def _xargs(command: Command, script: Script) -> list[Launch]:
+    parallel = command.program == "parallel"
+    arguments = Arguments(command.args, _XARGS + (" -j --jobs" if parallel else ""), attached="iel", in_order=True)
+    words = arguments.operands or ["echo"]
+    text = command.stdin if command.stdin is not None and not arguments.has("-a --arg-file") else unknown("input")
+    marks = [mark or "{}" for mark in arguments.values("-I -J -i --replace")]
+    lines = text.replace("\0", "\n").splitlines() if marks or arguments.has("-0 -d --null") else text.split()
+    items = [Glob(item) if "*" in item else item for item in lines]
+    if parallel:
+        if ":::" in words:
+            words, items = words[: words.index(":::")], words[words.index(":::") + 1 :]
+        words = ["sh", "-c", " ".join(words) + ("" if any("{}" in word for word in words) else " {}")]
+        marks = ["{}"]
+    if marks:
+        return _for_each([words], marks[0], items, command, script)
+    return [Launch(words + items, command.scope, None)]
+
+
+def _for_each(commands: list[list[str]], mark: str, items: list[str], command: Command, script: Script) -> list[Launch]:
+    found = []
+    for words in commands:
+        for item in items:
+            script.budget.spend(len(words), sum(len(word) + word.count(mark) * len(item) for word in words))
+            filled = [like(item, word.replace(mark, item)) if mark in word else word for word in words]
+            found.append(Launch(filled, command.scope, None))
+    return found
+
+
+def _git(command: Command) -> list[Launch]:
+    if not any(arg in ("foreach", "rebase", "bisect") or "alias." in arg.lower() for arg in command.args):
+        return []
+    from .git import Git
+
+    git = Git(command)
+    if alias := git.config.get(f"alias.{git.subcommand.lower()}"):
+        code = alias[1:] if alias.startswith("!") else f"git {alias}"
+        return [Launch(f'{code} "$@"', git.scope.assign("@", git.args), command.stdin)]
+    if git.subcommand == "submodule" and "foreach" in git.args:
+        words = Arguments(git.args[git.args.index("foreach") + 1 :], in_order=True).operands
+        return [Launch(" ".join(words), git.scope.enter("submodule"), None)]
+    if git.subcommand == "bisect" and git.args[:1] == ["run"] and git.args[1:]:
+        return [Launch(git.args[1:], git.scope, None)]
+    codes = git.arguments.values("-x --exec") if git.subcommand == "rebase" else []
+    return [Launch(code, git.scope, None) for code in codes]
