@@ -1,0 +1,139 @@
+"""plugin-log: skill use and guard verdicts, from the installed plugin's log."""
+
+import json
+import math
+import re
+import sys
+import unicodedata
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from plugsmith.cli.boundary import Version, entry_point, new_app
+from plugsmith.cli.output import paint, plain, say, wrap
+from plugsmith.errors import UserError
+from plugsmith.host.discover import is_plugin, nearest
+from plugsmith.host.plugin import Plugin, read_plugin
+from plugsmith.host.source import read_json, read_source
+from plugsmith.runtime.event import Event
+from plugsmith.usage import PATHS, RESULTS, VERDICTS, Usage, data_root, find_logs, logs_in
+
+app = new_app()
+
+_UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+_BAR = 12
+
+
+def _moment(since: str) -> datetime:
+    try:
+        if span := re.fullmatch(r"(\d+) *(m|h|d|w|minutes?|hours?|days?|weeks?)", since.strip().lower()):
+            return datetime.now(UTC) - timedelta(**{_UNITS[span[2][0]]: int(span[1])})
+        return datetime.fromisoformat(since.strip()).astimezone()
+    except (ValueError, OverflowError):
+        fix = "Write a span such as 30m, 12h, 7d or 2w, or a date such as 2026-01-31."
+        raise UserError(f"{since} is neither a span of time nor a date.", where="--since", fix=fix) from None
+
+
+def _locate(plugin: str) -> tuple[str, Plugin | None]:
+    """The plugin's name, and its files if they are at hand."""
+    root = nearest(Path(plugin)) if Path(plugin).is_dir() else None
+    if root and is_plugin(root):
+        return (found := read_plugin(root)).name, found
+    if not re.fullmatch(r"\w[\w.-]*(@\S+)?", plugin):
+        raise UserError(
+            "this is not a plugin's folder.", where=plugin, fix="Run it in a plugin, or name one: plugin-log acme."
+        )
+    name = plugin.partition("@")[0]
+    installed = read_json(data_root().parent / "installed_plugins.json", read_source).top["plugins"].entries
+    copies = [
+        copy["installPath"].text for key in installed if key.startswith(f"{name}@") for copy in installed[key].each
+    ]
+    return name, next((read_plugin(Path(copy)) for copy in copies if copy), None)
+
+
+def _watched_skills(plugin: Plugin) -> list[str]:
+    """Only a skill that a detector watches can be called unused."""
+    rules = read_json(plugin.root / "hooks/plugsmith/rules.json", read_source).top
+    patterns = [pattern.text for detector in rules["detectors"].each for pattern in detector["skills"].each]
+    uses = (
+        {"hook_event_name": "UserPromptExpansion", "command_name": f"{plugin.name}:{name}"}
+        for name in plugin.skill_names
+    )
+    events = (Event(use, str(plugin.root), plugin.name) for use in uses)
+    return [event.skill for event in events if any(map(event.is_skill, patterns))]
+
+
+def _width(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in text)
+
+
+def _table(title: str, rows: list[tuple[str, dict[str, Any]]], columns: tuple[str, ...]) -> None:
+    if not rows:
+        return
+    names = [plain(name).replace("\n", " ") for name, _ in rows]
+    width, most = max(map(_width, [title, *names])), max(counts["total"] for _, counts in rows)
+    block = "█" if sys.stdout.encoding.lower().startswith("utf") else "#"
+    say()
+    say(paint(title.ljust(width) + "".join(f"  {column:>5}" for column in columns), bold=True))
+    for name, (_, counts) in zip(names, rows, strict=True):
+        numbers = "".join(f"  {counts[column]:>{max(len(column), 5)}}" for column in columns)
+        bar = paint(block * math.ceil(_BAR * counts["total"] / most), "cyan")
+        say(f"{name}{' ' * (width - _width(name))}{numbers}  {bar}")
+
+
+def _show(report: dict[str, Any]) -> None:
+    say(paint(report["plugin"], bold=True) + (f" since {report['since']}" if report["since"] else ""))
+    for log in report["logs"]:
+        say(paint(log, dim=True))
+    _table("Skill", [(row["skill"], row) for row in report["skills"]], PATHS)
+    rules = [("/".join(dict.fromkeys([row["guard"], row["rule"]])), row) for row in report["verdicts"]]
+    _table("Guard", rules, VERDICTS)
+    _table("Action", [(row["action"], row) for row in report["actions"]], RESULTS)
+    notes = []
+    if not report["logs"]:
+        notes.append(f"No log yet under {data_root()}. It begins with the first skill use or verdict in Claude Code.")
+    elif not any(report[key] for key in ("skills", "verdicts", "actions", "failures")):
+        notes.append("Nothing was logged in this time.")
+    if report["unused"]:
+        notes.append(f"{'Not used in this time' if report['since'] else 'Never used'}: {', '.join(report['unused'])}")
+    if report["failures"]:
+        notes.append(f"Calls blocked because a guard failed: {report['failures']}. Run plugin-test to see why.")
+    if report["unreadable"]:
+        notes.append(f"Lines that could not be read: {report['unreadable']}.")
+    for note in notes:
+        say(f"\n{wrap(note)}")
+
+
+@app.command()
+def log(
+    plugin: Annotated[str, typer.Argument(help="A plugin's folder, or an installed plugin's name.")] = ".",
+    since: Annotated[str | None, typer.Option(metavar="WHEN", help="Only from then on: 12h, 7d, 2w or a date.")] = None,
+    data: Annotated[Path | None, typer.Option(metavar="DIR", help="Read the log in this folder instead.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    version: Version = False,
+) -> None:
+    """Show how often each skill was used, typed or chosen by the model, and what the guards said.
+
+    \b
+    Example:
+      plugin-log --since 7d
+    """
+    name, files = _locate(plugin)
+    logs = logs_in(data) if data else find_logs(name)
+    if data and not logs:
+        raise UserError("holds no events.jsonl.", where=str(data), fix=f"Name a plugin's folder under {data_root()}.")
+    if not logs and not files:
+        raise UserError(f"no plugin {name} is installed, and there is no log of one.", fix="See: claude plugin list")
+    usage = Usage(name, None if since is None else _moment(since))
+    for path in logs:
+        usage.read(path)
+    report = usage.report(_watched_skills(files) if files else [])
+    if as_json:
+        say(json.dumps(report, indent=2))
+    else:
+        _show(report)
+
+
+main = entry_point(app)

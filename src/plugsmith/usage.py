@@ -1,0 +1,102 @@
+"""What an installed plugin's log says: skill uses by path, verdicts by rule, and actions by result."""
+
+import json
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from plugsmith.runtime.log import LOG, OLDER_LOG
+
+PATHS = ("slash", "model")
+VERDICTS = ("block", "ask", "warn")
+RESULTS = ("done", "failed", "timeout", "not-started")
+
+
+def data_root() -> Path:
+    """Where the host keeps a folder for each installed plugin."""
+    config = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+    return Path(os.environ.get("CLAUDE_CODE_PLUGIN_CACHE_DIR") or config / "plugins") / "data"
+
+
+def logs_in(folder: Path) -> list[Path]:
+    return [path for path in (folder / OLDER_LOG, folder / LOG) if path.is_file()]
+
+
+def find_logs(plugin: str) -> list[Path]:
+    """A plugin has a folder for each marketplace that it came from, and one for `--plugin-dir`."""
+    folders = {folder for folder in data_root().glob("*") if folder.name.startswith(f"{plugin}-")}
+    if in_hook := os.environ.get("CLAUDE_PLUGIN_DATA"):
+        folders.add(Path(in_hook))
+    return [log for folder in sorted({folder.resolve() for folder in folders}) for log in logs_in(folder)]
+
+
+def _counters() -> defaultdict[Any, Counter[str]]:
+    return defaultdict(Counter)
+
+
+@dataclass
+class Usage:
+    plugin: str
+    since: datetime | None = None
+    logs: list[Path] = field(default_factory=list)  # those that hold lines of this plugin
+    skills: defaultdict[str, Counter[str]] = field(default_factory=_counters)
+    rules: defaultdict[tuple[str, str], Counter[str]] = field(default_factory=_counters)  # by guard and rule
+    actions: defaultdict[str, Counter[str]] = field(default_factory=_counters)
+    failures: int = 0  # calls that were blocked because the guards could not judge them
+    unreadable: int = 0  # lines
+
+    def read(self, log: Path) -> None:
+        for time, entry in self._entries(log):
+            # The folder of acme-tools begins like those of acme.
+            if entry.get("plugin", self.plugin) == self.plugin:
+                self.logs += [] if log in self.logs else [log]
+                if not self.since or time >= self.since:
+                    self._count(entry)
+
+    def _entries(self, log: Path) -> Iterator[tuple[datetime, dict[str, Any]]]:
+        with log.open("rb") as lines:
+            for line in filter(bytes.strip, lines):
+                try:
+                    entry = json.loads(line)
+                    time = datetime.fromisoformat(entry["time"]) if "time" in entry else datetime.min
+                    yield time if time.tzinfo else time.replace(tzinfo=UTC), {**entry}
+                except (ValueError, TypeError, RecursionError):
+                    self.unreadable += 1
+
+    def _count(self, entry: dict[str, Any]) -> None:
+        match entry:
+            case {"skill": str(skill), "via": via} if via in PATHS:
+                self.skills[skill][via] += 1
+            case {"guard": str(guard), "verdict": verdict} if verdict in VERDICTS:
+                self.rules[guard, str(entry.get("rule", guard))][verdict] += 1
+            case {"action": str(action), "result": result} if result in RESULTS:
+                self.actions[action][result] += 1
+            case {"event": "failure"}:
+                self.failures += 1
+            case _:
+                self.unreadable += 1
+
+    def report(self, watched_skills: Iterable[str]) -> dict[str, Any]:
+        """Plain data, with the most frequent first."""
+
+        def rows(counters: dict[Any, Counter[str]], columns: tuple[str, ...]) -> list[tuple[Any, dict[str, int]]]:
+            ranked = sorted(counters.items(), key=lambda item: (-item[1].total(), item[0]))
+            return [
+                (key, {each: counts[each] for each in columns} | {"total": counts.total()}) for key, counts in ranked
+            ]
+
+        return {
+            "plugin": self.plugin,
+            "since": self.since and self.since.isoformat(timespec="seconds"),
+            "logs": [str(log) for log in self.logs],
+            "skills": [{"skill": skill, **counts} for skill, counts in rows(self.skills, PATHS)],
+            "unused": sorted(skill for skill in watched_skills if skill not in self.skills),
+            "verdicts": [{"guard": key[0], "rule": key[1], **counts} for key, counts in rows(self.rules, VERDICTS)],
+            "actions": [{"action": action, **counts} for action, counts in rows(self.actions, RESULTS)],
+            "failures": self.failures,
+            "unreadable": self.unreadable,
+        }

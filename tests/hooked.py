@@ -1,0 +1,132 @@
+"""A plugin's hooks without the host: the generated commands, run by a real shell with the host's input."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from plugsmith.generate.hooks import hook_entries, runtime_files
+from plugsmith.spec.wiring import Wiring
+
+PYTHON = Path(sys.executable).resolve()
+PWSH = shutil.which("pwsh")
+needs_pwsh = pytest.mark.skipif(not PWSH, reason="pwsh is not on PATH; .ci/run installs it")
+
+
+def write(path, text, *, executable=False):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8")
+    if executable:
+        path.chmod(0o755)
+    return path
+
+
+def tool(name, event="PreToolUse", **tool_input):
+    return {"hook_event_name": event, "tool_name": name, "tool_input": tool_input}
+
+
+def bash(command):
+    return tool("Bash", command=command)
+
+
+def typed(skill, arguments=""):
+    prompt = f"/{skill} {arguments}"
+    return {
+        "hook_event_name": "UserPromptExpansion",
+        "command_name": skill,
+        "command_args": arguments,
+        "prompt": prompt,
+    }
+
+
+@dataclass
+class Reply:
+    status: int = 0
+    stdout: str = ""
+    stderr: str = ""
+
+    @property
+    def body(self):
+        return json.loads(self.stdout or "{}")
+
+    @property
+    def specific(self):
+        return self.body.get("hookSpecificOutput", {})
+
+    @property
+    def verdict(self):
+        assert self.status in (0, 2), self
+        if self.status == 2:
+            return "block"
+        return self.specific.get("permissionDecision") or ("warn" if "systemMessage" in self.body else "pass")
+
+
+class Hooked:
+    """The plugin acme with this wiring. `files` are its author's; `bin` is first on PATH, and holds python3."""
+
+    def __init__(self, folder, files=None, name="acme", **wiring):
+        self.wiring = Wiring.model_validate(wiring)
+        self.root, self.data, self.project, self.bin = (folder / each for each in (name, "data", "project", "bin"))
+        self.runtime = self.root / "hooks/plugsmith"
+        self.entries = {
+            event: groups for file in hook_entries(name, self.wiring).values() for event, groups in file.items()
+        }
+        for path, content in runtime_files(name, self.wiring).items():
+            write(self.root / path, content.decode())
+        for path, text in (files or {}).items():
+            write(self.root / path, text)
+        for each in self.data, self.project, self.bin:
+            each.mkdir()
+        for program in "sh", "sleep", "mkdir", "dirname", "readlink":
+            (self.bin / program).symlink_to(shutil.which(program))
+        (self.bin / "python3").symlink_to(PYTHON)
+        self.env = {
+            "PATH": str(self.bin),
+            "HOME": str(folder / "home"),
+            "CLAUDE_PLUGIN_ROOT": str(self.root),
+            "CLAUDE_PLUGIN_DATA": str(self.data),
+            "CLAUDE_PROJECT_DIR": str(self.project),
+        }
+
+    def put_on_path(self, name, script):
+        (self.bin / name).unlink(missing_ok=True)
+        write(self.bin / name, f"#!/bin/sh\n{script}\n", executable=True)
+
+    def matching(self, payload):
+        """The hooks that the host would start."""
+        name = payload.get("tool_name", "")
+
+        def matches(matcher):
+            return name in matcher.split("|") if re.fullmatch(r"[\w|]+", matcher) else re.search(matcher, name)
+
+        groups = self.entries.get(payload["hook_event_name"], [])
+        return [hook for group in groups if matches(group.get("matcher", "")) for hook in group["hooks"]]
+
+    def start(self, hook, stdin):
+        shell = [PWSH, "-NoProfile", "-NonInteractive", "-Command"] if hook.get("shell") else ["/bin/sh", "-c"]
+        done = subprocess.run(
+            [*shell, hook["command"]],
+            input=stdin,
+            env=self.env,
+            cwd=self.project,
+            capture_output=True,
+            timeout=hook["timeout"],
+        )
+        return Reply(done.returncode, os.fsdecode(done.stdout), os.fsdecode(done.stderr))
+
+    def send(self, payload):
+        hooks = self.matching(payload)
+        assert len(hooks) <= 1, "a call starts one process"
+        stdin = json.dumps({"cwd": str(self.project), **payload}, ensure_ascii=False).encode()
+        return self.start(hooks[0], stdin) if hooks else Reply()
+
+    @property
+    def log(self):
+        path = self.data / "events.jsonl"
+        return [json.loads(line) for line in path.read_text().splitlines()] if path.exists() else []
