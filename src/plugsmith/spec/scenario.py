@@ -1,0 +1,200 @@
+"""A scenario: one call or prompt, and the verdict that the plugin owes it."""
+
+import json
+import re
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal, Self, get_args
+
+from pydantic import AfterValidator, BeforeValidator, RootModel, model_validator
+
+from plugsmith.host.source import listing
+from plugsmith.spec import yamlfile
+from plugsmith.spec.base import Model, Problem, Text, build, keyword, split_words
+from plugsmith.spec.guard import SkillPattern
+from plugsmith.spec.tools import ToolNames
+from plugsmith.spec.yamlfile import Bare
+
+Expected = Literal["allow", "block", "ask", "warn"]
+
+FOLDER = "tests"
+SUBJECTS = ("bash", "powershell", "read", "write", "edit", "tool", "prompt", "skill", "action")
+# What the host insists on in a tool's input before it asks any hook. A scenario's `input` is laid over it.
+LEAST_INPUT: dict[str, dict[str, Any]] = {
+    "Bash": {"command": "true"},
+    "Read": {"file_path": "example.txt"},
+    "Write": {"file_path": "example.txt", "content": "new text"},
+    "Edit": {"file_path": "example.txt", "new_string": "new text"},
+    "NotebookEdit": {
+        "notebook_path": "example.ipynb",
+        "new_source": "pass",
+        "cell_type": "code",
+        "edit_mode": "insert",
+    },
+    "Grep": {"pattern": "example"},
+    "Glob": {"pattern": "*.txt"},
+    "Agent": {"description": "An example", "prompt": "Do nothing.", "subagent_type": "general-purpose"},
+    "WebFetch": {"url": "https://example.com/", "prompt": "Summarise it."},
+    "WebSearch": {"query": "example"},
+    "EnterWorktree": {},
+    "CronCreate": {"cron": "0 9 * * *", "prompt": "Do nothing."},
+}
+_BELONGS_TO = {
+    "content": ("write", "edit"),
+    "old": ("edit",),
+    "input": ("tool",),
+    "args": ("skill", "action"),
+    "after": ("bash", "powershell", "read", "write", "edit", "tool", "action"),
+}
+_OUTCOMES = {"block": "is refused", "ask": "needs confirmation", "warn": "draws a warning", "allow": "passes"}
+_ALWAYS_TEXT = ("command", "content", "old_string", "new_string", "new_source", "file_path", "pattern", "prompt")
+
+
+def _typed(value: Any) -> Any:
+    """An unquoted `true` or `5` becomes a JSON value; `1.10` and `007`, which would change, stay text."""
+    if isinstance(value, dict):
+        return {key: item if key in _ALWAYS_TEXT else _typed(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_typed(item) for item in value]
+    if isinstance(value, Bare) and re.fullmatch(
+        r"true|false|-?(0|[1-9]\d{0,14})(\.\d{0,14}[1-9])?", value, re.I | re.A
+    ):
+        return json.loads(value.lower())
+    return value
+
+
+def _one_tool(names: list[str]) -> list[str]:
+    if len(names) > 1:
+        raise Problem("a scenario calls one tool.", "Make one scenario of each.")
+    return names
+
+
+def _one_skill(name: str) -> str:
+    if "*" in name:
+        raise Problem(f"{name} is a pattern, and a scenario uses one skill.", "Name a skill that it matches.")
+    return name
+
+
+def _scratch_path(path: str) -> str:
+    if re.match(r"[/\\]|\w:|~[^/]", path) or ".." in re.split(r"[/\\]", path) or not path.strip("~./"):
+        fix = "Give a path relative to the project, or one that starts with ~/."
+        raise Problem(f"{path} is outside the scratch project and home, where no file is ever made.", fix)
+    return path
+
+
+Skill = Annotated[SkillPattern, AfterValidator(_one_skill)]
+Content = Annotated[str, BeforeValidator(lambda value: "" if value is None else value)]
+
+
+class Scenario(Model):
+    """Has one of: bash, powershell, read, write, edit, tool, prompt, skill, action."""
+
+    refused: ClassVar = {
+        "command": ("a scenario names the shell that gets the command.", "Write `bash:` or `powershell:`."),
+    }
+
+    name: Text | None = None
+    """Shown in the report, and sought by -k. Default: the call and its verdict."""
+    bash: Text | None = None
+    """A command for the Bash tool."""
+    powershell: Text | None = None
+    """A command for the PowerShell tool."""
+    read: Text | None = None
+    """A file to read."""
+    write: Text | None = None
+    """A file to write."""
+    edit: Text | None = None
+    """A file to edit."""
+    tool: Annotated[ToolNames, AfterValidator(_one_tool)] = []
+    """Any tool, an MCP server's included."""
+    prompt: Text | None = None
+    """What the person types."""
+    skill: Skill | None = None
+    """A skill of this plugin, or `plugin:skill`. Tried typed and chosen by the model."""
+    action: Text | None = None
+    """An action of this plugin. Its program really runs."""
+    content: str = "new text"
+    """With write or edit: the new text."""
+    old: Text | None = None
+    """With edit: the text to replace."""
+    input: Annotated[dict[str, Any], AfterValidator(_typed)] = {}
+    """With tool: its input."""
+    args: Annotated[list[str], BeforeValidator(lambda v: split_words(v) if isinstance(v, str) else v)] = []
+    """With skill or action: the arguments."""
+    expect: Annotated[Expected, keyword("verdict", get_args(Expected))]
+    """The verdict."""
+    message: Text | None = None
+    """Text that the refusal, the question or the warning must hold."""
+    context: Text | None = None
+    """Text that must reach the model."""
+    files: dict[Annotated[Text, AfterValidator(_scratch_path)], Content] = {}
+    """Files that exist beforehand, with their text."""
+    options: dict[str, str] = {}
+    """Values for the plugin's options."""
+    after: Skill | None = None
+    """A skill that is typed first, so that the hooks in its frontmatter apply."""
+    guard: Text | None = None
+    """The generated guard that it is about. Another guard's objection then makes a note, not a failure."""
+
+    @property
+    def subject(self) -> str:
+        return next(key for key in SUBJECTS if getattr(self, key))
+
+    @property
+    def title(self) -> str:
+        target = self.tool[0] if self.tool else getattr(self, self.subject)
+        what = f"{target:.100}" if self.subject in ("bash", "tool") else f"{self.subject} {target:.100}"
+        what += f" with {self.content:.40}" if "content" in self.model_fields_set else ""
+        return " ".join((self.name or f"{what} {_OUTCOMES[self.expect]}").split())
+
+    @property
+    def call(self) -> tuple[str, dict[str, Any]]:
+        """The tool and its input, for a scenario that is no prompt, skill or action."""
+        tool, given = "".join(self.tool), self.input
+        if self.bash or self.powershell:
+            tool, given = "Bash" if self.bash else "PowerShell", {"command": self.bash or self.powershell}
+        elif self.read:
+            tool, given = "Read", {"file_path": self.read}
+        elif self.write:
+            tool, given = "Write", {"file_path": self.write, "content": self.content}
+        elif self.edit and self.edit.endswith(".ipynb"):
+            tool, given = "NotebookEdit", {"notebook_path": self.edit, "new_source": self.content}
+        elif self.edit:
+            old = {"old_string": self.old} if self.old else {}
+            tool, given = "Edit", {"file_path": self.edit, "new_string": self.content} | old
+        return tool, LEAST_INPUT.get(tool, {}) | given
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        subjects = [key for key in SUBJECTS if getattr(self, key)]
+        if not subjects:
+            raise Problem("the scenario has nothing to try.", f"Give it one of: {', '.join(SUBJECTS)}.")
+        if len(subjects) > 1:
+            what = f"a scenario tries one thing, and this has {' and '.join(subjects)}."
+            raise Problem(what, "Make one scenario of each.", subjects[1])
+        for key, owners in _BELONGS_TO.items():
+            if key in self.model_fields_set and self.subject not in owners:
+                raise Problem(f"{key} does nothing beside {self.subject}.", f"Use it with {' or '.join(owners)}.", key)
+        if self.message and self.expect == "allow":
+            raise Problem("a call that is allowed gets no message.", "Write `context:`, or `expect: warn`.", "message")
+        return self
+
+
+class _Scenarios(RootModel[list[Scenario]]):
+    pass
+
+
+def read_scenarios(root: Path, shown_as: Path = Path()) -> list[tuple[str, Scenario]]:
+    """The scenarios in a plugin's tests/*.yaml, each after its `file:line`."""
+    found = []
+    for entry in listing(root / FOLDER):
+        if entry.name.lower().endswith((".yaml", ".yml")) and not entry.name.startswith(".") and entry.is_file():
+            document = yamlfile.read(Path(entry), (shown_as / FOLDER / entry.name).as_posix())
+            if document.data is not None:
+                found += _scenarios_in(document)
+    return found
+
+
+def _scenarios_in(document: yamlfile.Document) -> list[tuple[str, Scenario]]:
+    if not isinstance(document.data, list):  # one scenario, without its dash
+        return [(document.where(), build(Scenario, document))]
+    return [(document.where((at,)), each) for at, each in enumerate(build(_Scenarios, document).root)]
