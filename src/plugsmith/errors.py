@@ -1,7 +1,9 @@
 """The one error that users are meant to see."""
 
+import os
 from collections.abc import Iterable
 from difflib import get_close_matches
+from pathlib import Path
 
 
 class UserError(Exception):
@@ -14,6 +16,12 @@ class UserError(Exception):
         self.where = where
         self.detail = detail  # shown as it is, such as a diff or a program's output
         self.status = status
+
+
+def shown(path: Path) -> str:
+    """A path as short as it can be typed from here."""
+    relative = os.path.relpath(path) if path.anchor == Path.cwd().anchor else str(path)
+    return min(relative, str(path), key=len)
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

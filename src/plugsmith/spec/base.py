@@ -28,13 +28,17 @@ class Model(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, defer_build=True)
 
     refused: ClassVar[dict[str, tuple[str, str]]] = {}  # keys that people try: why not, and what instead
-    shorthand: ClassVar[str | None] = None  # the key that a lone word stands for
+
+    @classmethod
+    def from_text(cls, text: str) -> Any:
+        """The keys that a lone value stands for, where the model has such a short form."""
+        return text
 
     @model_validator(mode="before")
     @classmethod
     def _tidy_keys(cls, data: Any) -> Any:
-        if cls.shorthand and isinstance(data, str):
-            return {cls.shorthand: data}
+        if isinstance(data, str):
+            return cls.from_text(data)
         if not isinstance(data, dict):
             return data
         known = [info.alias or name for name, info in cls.model_fields.items()]
@@ -53,6 +57,16 @@ class Model(BaseModel):
     def written(self) -> dict[str, Any]:
         """As a user would write it: plain data without the defaults."""
         return self.model_dump(mode="json", by_alias=True, exclude_defaults=True)
+
+
+class Part(Model):
+    """One entry of a list in the spec."""
+
+    name: str
+
+    @property
+    def id(self) -> str:
+        return self.name
 
 
 M = TypeVar("M", bound=BaseModel)

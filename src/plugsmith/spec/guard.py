@@ -1,11 +1,14 @@
 """A guard: one subject, and what happens when a call matches it."""
 
 import re
+from difflib import get_close_matches
 from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
 from pydantic import AfterValidator, Field, model_validator
 
-from plugsmith.spec.base import InsidePath, Many, Model, Name, Problem, Regex, Text, keyword, slug, split_words
+from plugsmith.errors import suggest
+from plugsmith.runtime import presets
+from plugsmith.spec.base import InsidePath, Many, Name, Part, Problem, Regex, Text, keyword, slug, split_words
 from plugsmith.spec.tools import ToolNames, ToolPattern
 
 Preset = Literal["git", "delete", "secret-files", "protected-branch", "pipe-to-shell", "tamper"]
@@ -50,10 +53,18 @@ def _skill_pattern(value: str) -> str:
 SkillPattern = Annotated[str, AfterValidator(_skill_pattern)]
 
 
-class Guard(Model):
+def _check_exceptions(preset: str, exceptions: list[str]) -> None:
+    """A misspelt rule id would silently except nothing."""
+    ids = [rule.id for rule in presets.load(preset).RULES] if exceptions else []
+    for name in exceptions:
+        could_be_path = preset in presets.TAKES_PATHS and not get_close_matches(name, ids, cutoff=0.85)
+        if name.lower() not in ids and not could_be_path:
+            raise Problem(f"the preset {preset} has no rule {name}.", suggest(name, ids), "except")
+
+
+class Guard(Part):
     """Stops, questions or remarks on a call. Has one of: preset, command, paths, content, tool, skill, python."""
 
-    shorthand: ClassVar = "preset"
     refused: ClassVar = {
         "matcher": ("a guard has no matcher; it is derived from the subject.", "Use `tool:` to guard a tool by name."),
         "onfailure": ("a guard always blocks when it fails.", "Remove the key."),
@@ -93,6 +104,10 @@ class Guard(Model):
     example: Text | None = None
     """Something that it must stop, for its first scenario: text, a tool's name or a shell command."""
 
+    @classmethod
+    def from_text(cls, text: str) -> dict[str, str]:
+        return {"preset": text}
+
     @property
     def subject(self) -> str:
         return next(key for key in SUBJECTS if getattr(self, key))
@@ -118,6 +133,8 @@ class Guard(Model):
                 raise Problem(f"{key} does nothing beside {self.subject}.", f"Use it with {' or '.join(owners)}.", key)
         if self.branches and self.preset != "protected-branch":
             raise Problem("only the preset protected-branch has branches.", "Remove the key.", "branches")
+        if self.preset:
+            _check_exceptions(self.preset, self.exceptions)
         if self.python and not self.python.endswith(".py"):
             raise Problem(f"{self.python} is not a Python file.", f"Write guards/{self.name}.py.", "python")
         if self.example and self.content and not re.search(self.content, self.example):

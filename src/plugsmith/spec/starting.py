@@ -6,7 +6,7 @@ from typing import Annotated, ClassVar, Literal, get_args
 from pydantic import AfterValidator
 
 from plugsmith.host.names import RESERVED_PLUGIN_PREFIXES
-from plugsmith.spec.base import Many, Model, Name, Problem, Text, keyword, slug
+from plugsmith.spec.base import Many, Model, Name, Part, Problem, Text, keyword, slug
 from plugsmith.spec.guard import SkillPattern
 from plugsmith.spec.tools import ToolNames
 from plugsmith.spec.wiring import Wiring
@@ -38,8 +38,6 @@ PluginName = Annotated[str, AfterValidator(_plugin_name)]
 
 
 class Author(Model):
-    shorthand: ClassVar = "name"
-
     name: Text
     """A person or a team."""
     email: Text | None = None
@@ -47,8 +45,13 @@ class Author(Model):
     url: Text | None = None
     """A web page."""
 
+    @classmethod
+    def from_text(cls, text: str) -> dict[str, str]:
+        found = re.fullmatch(r"(.*\S) <([^<>\s]+@[^<>\s]+)>", text.strip())
+        return {"name": found[1], "email": found[2]} if found else {"name": text}
 
-class Skill(Model):
+
+class Skill(Part):
     """Instructions that a person invokes with a slash, or that the model picks by their description."""
 
     refused: ClassVar = {
@@ -56,6 +59,7 @@ class Skill(Model):
             "a skill's own hooks start only after it was invoked, and get no options.",
             "Use a guard, a detector or a helper hook of the plugin.",
         ),
+        "allowed_tools": ("allowed-tools restricts nothing; it approves calls.", "To approve, write `approve`."),
         "secrets": ("a skill never gets a secret.", "Give the secret to an action, and list that under `actions`."),
     }
 
@@ -69,6 +73,8 @@ class Skill(Model):
     """Shown after the name while typing, such as "[service]"."""
     actions: Many[str] = []
     """Actions that it may request; their instructions are written into it."""
+    approve: Many[Text] = []
+    """Permission rules, such as `Bash(git log *)`, that need no prompt while it runs. Guards still apply."""
     body: Text | None = None
     """The instructions. Default: an outline to fill in."""
 
@@ -77,7 +83,7 @@ _DENYLIST = ("a list of forbidden tools leaves other ways to write.", "List the 
 _PERMISSION_MODE = ("Claude Code ignores permissionMode in a plugin's agent.", "Narrow `tools`, or add a guard.")
 
 
-class Agent(Model):
+class Agent(Part):
     """A subagent with an allowlist of tools."""
 
     refused: ClassVar = {

@@ -7,7 +7,7 @@ from typing import Annotated, ClassVar, Literal, Self, get_args
 from pydantic import AfterValidator, Field, model_validator
 
 from plugsmith.host.names import OPTION_KEY
-from plugsmith.spec.base import InsidePath, Many, Model, Name, Problem, Program, Regex, Text, keyword
+from plugsmith.spec.base import InsidePath, Many, Model, Name, Part, Problem, Program, Regex, Text, keyword
 from plugsmith.spec.guard import Guard, SkillPattern
 from plugsmith.spec.tools import ToolNames
 
@@ -40,7 +40,7 @@ def _known_format(value: int) -> int:
 Format = Annotated[int, Field(ge=1), AfterValidator(_known_format)]
 
 
-class Option(Model):
+class Option(Part):
     """A value that the person who installs the plugin sets."""
 
     refused: ClassVar = {"sensitive": ("sensitive is the host's word.", "Write `secret: true`.")}
@@ -81,7 +81,7 @@ class Option(Model):
         return self
 
 
-class Detector(Model):
+class Detector(Part):
     """Logs each use of a skill, typed or chosen by the model."""
 
     name: Name
@@ -92,7 +92,7 @@ class Detector(Model):
     """A program to call as well. It never blocks the skill."""
 
 
-class Action(Model):
+class Action(Part):
     """A program that a skill can request, and that gets secrets which the model never sees."""
 
     name: Name
@@ -117,7 +117,7 @@ HOOK_KEYS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
 }
 
 
-class Hook(Model):
+class Hook(Part):
     """A helper. It never stops a tool call or a prompt."""
 
     name: Name
@@ -154,7 +154,7 @@ class Hook(Model):
         return self
 
 
-class Server(Model):
+class Server(Part):
     """An MCP server: a program (`run`) or an HTTP endpoint (`url`)."""
 
     name: Name

@@ -51,9 +51,14 @@ def key_form(key: str | int) -> str | int:
 
 def read(path: Path, name: str | None = None) -> Document:
     name = name or str(path)
+    return parse(read_bytes(path, name), name)
+
+
+def read_bytes(path: Path, name: str) -> bytes:
+    """No more of the file than `parse` needs in order to refuse it."""
     try:
         with path.open("rb") as file:
-            return parse(file.read(MAX_BYTES + 1), name)
+            return file.read(MAX_BYTES + 1)
     except OSError as error:
         raise UserError(f"cannot be read: {error.strerror}.", where=name, fix="Check the path.") from None
 
@@ -70,7 +75,7 @@ def parse(source: bytes | str, name: str) -> Document:
         raise UserError(
             f"is not valid YAML: {error.problem}{began}.",
             where=f"{name}:{mark.line + 1}" if mark else name,
-            fix="Indent with spaces, and put quotes around a value that holds `: ` or starts with one of * & ! % @ { [.",
+            fix="Indent with spaces, and quote a value that holds `: ` or starts with one of * & ! % @ { [.",
         ) from None
     except yaml.YAMLError:
         raise UserError(

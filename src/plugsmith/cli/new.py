@@ -1,0 +1,156 @@
+"""plugin-new"""
+
+import shlex
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from plugsmith.cli.boundary import Version, entry_point, new_app
+from plugsmith.cli.flags import DryRun, Flags, given, on_terminal
+from plugsmith.cli.output import paint, plain, say, wrap
+from plugsmith.errors import UserError, shown
+from plugsmith.host.versions import REFERENCE
+from plugsmith.spec import yamlfile
+from plugsmith.spec.yamlfile import Document, key_form
+
+if TYPE_CHECKING:
+    from plugsmith.generate.team import Team
+
+app = new_app()
+
+
+class Kind(StrEnum):
+    plugin = "plugin"
+    marketplace = "marketplace"
+    template = "template"
+
+
+@app.command()
+def new(
+    folder: Annotated[Path | None, typer.Argument(metavar="[DIR]", help="Where to make it. Default: its name.")] = None,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing, and take every default.")] = False,
+    spec: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Ask nothing, and make what this file says.")
+    ] = None,
+    name: Annotated[str | None, typer.Option(help="Default: DIR's name.")] = None,
+    description: Annotated[str | None, typer.Option(help="One line on what it is for.")] = None,
+    author: Annotated[str | None, typer.Option(help="A name, or `Name <email>`. Default: git's user.")] = None,
+    kind: Annotated[Kind, typer.Option(case_sensitive=False, help="What to make.")] = Kind.plugin,
+    recipe: Annotated[str | None, typer.Option(metavar="NAME", help="Start from a recipe, such as harness.")] = None,
+    template: Annotated[str | None, typer.Option(metavar="URL[@REF]", help="Follow this team template.")] = None,
+    no_template: Annotated[bool, typer.Option("--no-template", help="Ignore your default template.")] = False,
+    dry_run: DryRun = False,
+    version: Version = False,
+) -> None:
+    """Make a Claude Code plugin, a marketplace or a team template.
+
+    \b
+    Examples:
+      plugin-new
+      plugin-new acme --yes --description "Team tools" --author "Acme"
+      plugin-new acme --spec acme.yaml
+      plugin-new rules --kind template --yes
+    """
+    if not (yes or spec or on_terminal()):
+        raise UserError("there is no terminal to ask questions on.", fix="Give --yes, or --spec FILE.")
+    if kind != Kind.plugin and (recipe or spec or (template and kind == Kind.template)):
+        flag = "--recipe" if recipe else "--spec" if spec else "--template"
+        raise UserError(f"a {kind} takes no {flag}.", fix=f"Leave out {flag}, or --kind.")
+
+    from plugsmith.cli.writing import carry_out
+    from plugsmith.generate import create
+    from plugsmith.generate.apply import alone_in, finish
+    from plugsmith.generate.marketplace import marketplace_name, workspace_of
+    from plugsmith.spec.base import build
+    from plugsmith.spec.starting import Spec
+
+    file = yamlfile.read(spec) if spec else None
+    team = None if kind == Kind.template else _team(folder, template, file, personal=not no_template)
+    values = given(name=name, description=description, author=author)
+    if not (yes or spec):
+        from plugsmith.cli.wizard import run_wizard
+
+        values = run_wizard(kind, folder, values, team, recipe)
+    elif not spec and kind == Kind.plugin:
+        values |= create.default_parts(team)
+    document = _document(values, file, folder)
+    checked = build(Spec, document)
+    root = (folder or Path(checked.name)).resolve()
+    base = workspace_of(root) if kind == Kind.plugin else root
+    request = f"new {root} {kind} {checked.model_dump_json()}"
+    with alone_in(base):
+        if dry_run or not finish(base, request):
+            create.check_vacant(root)
+            if kind == Kind.plugin:
+                outcome = create.plan_plugin(root, checked, document, team, recipe)
+            else:
+                outcome = create.plan_repository(kind, root, checked, team)
+            carry_out(base, outcome, request, dry_run=dry_run)
+    if not dry_run:
+        _show_next(kind, checked.name, root, base, checked.name if base == root else marketplace_name(base))
+
+
+def _team(folder: Path | None, flag: str | None, file: Document | None, *, personal: bool) -> "Team | None":
+    """The first that is named: by the flag, the spec, the marketplace around, or the person's settings."""
+    from plugsmith.cli.writing import team_loader
+    from plugsmith.generate.marketplace import inherited_template, workspace_of
+    from plugsmith.generate.settings import default_template
+    from plugsmith.generate.source import parse_source
+
+    in_file = _keys(file).get("template")
+    if flag:
+        source = parse_source(flag, Path.cwd())
+    elif file and isinstance(in_file, str):
+        source = parse_source(in_file, Path(file.name).parent)
+    else:
+        inherited = inherited_template(workspace_of((folder or Path("new")).resolve()))
+        if not (found := inherited or (default_template() if personal else None)):
+            return None
+        source = found
+    return team_loader()(source, None)
+
+
+def _keys(file: Document | None) -> dict[Any, Any]:
+    data = file.data if file and isinstance(file.data, dict) else {}
+    return {key_form(key): value for key, value in data.items() if value is not None}
+
+
+def _document(values: dict[str, Any], file: Document | None, folder: Path | None) -> Document:
+    """The flags laid over the spec file, with the folder's name where neither gives one."""
+    if file and not isinstance(file.data, dict | None):
+        return file
+    spellings = {key: f"--{key}" for key in values}
+    if "name" not in values | _keys(file) and folder:
+        values = values | {"name": folder.resolve().name}
+        spellings["name"] = "--name (by default the folder's)"
+    kept = {key: value for key, value in ((file and file.data) or {}).items() if key_form(key) not in values}
+    return Flags(kept | values, "", file=file, spellings=spellings)
+
+
+def _show_next(kind: Kind, name: str, root: Path, base: Path, marketplace: str) -> None:
+    here = [] if root == Path.cwd() else [(f"cd {shlex.quote(shown(root))}", "")]
+    to_marketplace = "./" if base == root else "/".join([".."] * len(root.relative_to(base).parts)) + "/"
+    steps = {
+        Kind.plugin: [
+            (f"plugin-test --host {REFERENCE}", "prove it on Claude Code; no API key"),
+            ("claude --plugin-dir .", "try it for one session"),
+            ("plugin-add", "add a skill, a guard or another part"),
+            (f"claude plugin marketplace add {to_marketplace}", "install it"),
+            (f"claude plugin install {name}@{marketplace}", ""),
+        ],
+        Kind.marketplace: [("plugin-new plugins/my-plugin", "make its first plugin")],
+        Kind.template: [
+            ("git init && git add . && git commit -m Start", "after editing policy.yaml"),
+            ("cd ..", ""),
+            (f"plugin-new my-plugin --template {shlex.quote(root.name)}", ""),
+        ],
+    }[kind]
+    say(f"\n{wrap(f'The {kind} {name} is ready. Next:')}\n")
+    width = max(len(command) for command, why in steps if why)
+    for command, why in here + steps:
+        say(f"  {plain(command):<{width}}  {paint(f'# {why}', dim=True)}" if why else f"  {plain(command)}")
+
+
+main = entry_point(app)

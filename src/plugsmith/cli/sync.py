@@ -1,0 +1,101 @@
+"""plugin-sync"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from plugsmith.cli.boundary import Version, entry_point, from_os_error, new_app
+from plugsmith.cli.flags import DryRun, Force, current_root
+from plugsmith.cli.output import paint, say, show_error, wrap
+from plugsmith.errors import UserError, shown
+from plugsmith.host.discover import is_plugin, plugins_in
+
+if TYPE_CHECKING:
+    from plugsmith.generate.sync import Request
+
+app = new_app()
+
+
+@app.command()
+def sync(
+    check: Annotated[bool, typer.Option("--check", help="Write nothing, and exit 1 if anything would change.")] = False,
+    upgrade: Annotated[bool, typer.Option("--upgrade", help="Move the team template's pin to its latest.")] = False,
+    bump: Annotated[bool, typer.Option("--bump", help="Raise the version, if the plugin has changed.")] = False,
+    template: Annotated[str | None, typer.Option(metavar="URL[@REF]", help="Follow this team template.")] = None,
+    no_template: Annotated[bool, typer.Option("--no-template", help="Leave the team template.")] = False,
+    force: Force = False,
+    dry_run: DryRun = False,
+    version: Version = False,
+) -> None:
+    """Bring the plugin in line with its plugin.yaml and its team template.
+
+    At a marketplace's top it covers every plugin.
+
+    \b
+    Examples:
+      plugin-sync
+      plugin-sync --check
+      plugin-sync --upgrade --bump
+    """
+    from plugsmith.cli.writing import carry_out, team_loader
+    from plugsmith.generate.apply import alone_in, finish
+    from plugsmith.generate.marketplace import workspace_of
+    from plugsmith.generate.source import parse_source
+    from plugsmith.generate.sync import Request, plan_marketplace
+
+    if template and no_template:
+        raise UserError("--template and --no-template contradict each other.", fix="Give one of them.")
+    root = current_root()
+    base = workspace_of(root)
+    request = Request(
+        team_loader(), upgrade, parse_source(template, Path.cwd()) if template else None, no_template, bump
+    )
+    dry_run = dry_run or check
+    with alone_in(base):
+        if not dry_run:
+            finish(base)
+        if is_plugin(root):
+            status = _sync_plugin(base, root, request, check=check, dry_run=dry_run, force=force)
+        else:
+            carry_out(base, plan_marketplace(root, request), "sync", dry_run=dry_run)
+            status = _sync_all(root, request, check=check, dry_run=dry_run, force=force)
+    raise typer.Exit(status)
+
+
+def _sync_all(root: Path, request: "Request", **mode: bool) -> int:
+    from plugsmith.generate.files import LOCK, WIRING
+
+    plugins, statuses = plugins_in(root), []
+    for number, plugin in enumerate(plugins, 1):
+        say(paint(f"[{number}/{len(plugins)}] {shown(plugin)}", bold=True))
+        if not (plugin / WIRING).exists() and not (plugin / LOCK).exists():
+            say(wrap(f"Skipped: it has no {WIRING}. Run plugin-sync in its folder to start one."))
+            continue
+        try:
+            statuses.append(_sync_plugin(root, plugin, request, **mode))
+        except (UserError, OSError) as error:
+            known = error if isinstance(error, UserError) else from_os_error(error)
+            show_error(known)
+            statuses.append(known.status)
+    failed = sum(map(bool, statuses))
+    say(f"\n{len(statuses) - failed} of {len(statuses)} plugins are fine.")
+    return max(statuses, default=0)
+
+
+def _sync_plugin(base: Path, root: Path, request: "Request", *, check: bool, dry_run: bool, force: bool) -> int:
+    from plugsmith.cli.writing import carry_out, show_changes
+    from plugsmith.generate.sync import plan_sync
+
+    outcome = plan_sync(root, request)
+    if check and outcome.writes:
+        show_changes(root, outcome.writes)
+        say(wrap("The plugin has drifted from its plugin.yaml or its team's policy. Run plugin-sync."))
+        return 1
+    carry_out(base, outcome, "sync", dry_run=dry_run, force=force)
+    if not outcome.writes:
+        say("Up to date.")
+    return 0
+
+
+main = entry_point(app)

@@ -1,0 +1,134 @@
+"""Plan a new plugin, marketplace or team template."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from plugsmith.errors import UserError, shown
+from plugsmith.generate.apply import STAGE
+from plugsmith.generate.files import Change
+from plugsmith.generate.layers import built_in, read_recipe
+from plugsmith.generate.lock import Lock, Release
+from plugsmith.generate.marketplace import register
+from plugsmith.generate.pipeline import Outcome, plan_files, with_lock
+from plugsmith.generate.project import EMPTY_WIRING, Project, located
+from plugsmith.generate.release import content_digest
+from plugsmith.generate.render import render
+from plugsmith.generate.settings import plugsmith_source
+from plugsmith.generate.team import Team
+from plugsmith.generate.wanted import as_markdown
+from plugsmith.git import ask_git
+from plugsmith.host.versions import REFERENCE
+from plugsmith.spec import edit
+from plugsmith.spec.base import Model
+from plugsmith.spec.consistency import check_starting, check_wiring
+from plugsmith.spec.kinds import KINDS
+from plugsmith.spec.policy import Required, with_required
+from plugsmith.spec.starting import Author, Spec, Starting
+from plugsmith.spec.wiring import Wiring
+from plugsmith.spec.yamlfile import Document
+
+_DEFAULT_PRESETS = ("git", "delete", "secret-files")
+_MANIFEST_KEYS = ("name", "version", "description", "author", "license", "homepage", "keywords")
+
+
+def check_vacant(root: Path) -> None:
+    """A fresh `git init` or clone of an empty repository counts as vacant."""
+    if root.exists() and (not root.is_dir() or {path.name for path in root.iterdir()} - {".git", ".DS_Store", STAGE}):
+        fix = "Choose a new or empty folder. To add to a plugin that exists, run plugin-add in it."
+        raise UserError("exists already and is not empty.", where=shown(root), fix=fix)
+
+
+def default_parts(team: Team | None) -> dict[str, list[dict[str, str]]]:
+    """What `--yes` gives, and the wizard proposes, beside what the team requires."""
+    required = team.policy.require if team else Required()
+    presets = [name for name in _DEFAULT_PRESETS if all(name not in (it.preset, it.id) for it in required.guards)]
+    return {
+        "guards": [{"preset": name} for name in presets],
+        "detectors": [] if required.detectors else [{"name": "usage"}],
+    }
+
+
+def default_author(team: Team | None, name: str) -> Author:
+    if team and team.policy.defaults.author:
+        return team.policy.defaults.author
+    if user := ask_git("config", "user.name"):
+        return Author(name=user, email=ask_git("config", "user.email") or None)
+    return Author(name=f"The {name} maintainers")
+
+
+def default_description(kind: str, team: Team | None, recipe: str | None) -> str:
+    from_team = team.policy.defaults.description if team and kind == "plugin" else None
+    usual = {"marketplace": "The team's plugins for Claude Code.", "template": "The team's rules for its plugins."}
+    from_recipe = recipe and read_recipe(recipe)[0].description
+    return from_recipe or from_team or usual.get(kind, "Guards and skills for Claude Code.")
+
+
+def whole_spec(spec: Spec, document: Document, team: Team | None, recipe: str | None) -> Spec:
+    """The spec with all that applies to it, once that fits together. `document` is where it was written."""
+    spec = _with_defaults(spec, "plugin", team, recipe)
+    names = [skill.name for skill in spec.skills]
+    with located(document):
+        check_wiring(spec, spec.name, names)
+        whole = with_required(spec, team.policy.require) if team else spec
+        check_starting(spec, whole, spec.name, names)
+    return whole
+
+
+def plan_plugin(root: Path, spec: Spec, document: Document, team: Team | None, recipe: str | None) -> Outcome:
+    whole_spec(spec, document, team, recipe)
+    spec = _with_defaults(spec, "plugin", team, recipe)
+    own = Wiring.model_construct(**{key: getattr(spec, key) for key in Wiring.model_fields if key != "template"})
+    names = tuple(skill.name for skill in spec.skills)
+    project = Project(root, spec.name, EMPTY_WIRING, Lock(recipe=recipe and recipe.lower()), new_skills=names)
+    project = project.following(team)
+    sections = [edit.dump({key: value}) for key, value in own.written().items()]
+    project = replace(project, text=project.text + "".join(f"\n{section}" for section in sections).encode())
+    changes, lock = plan_files(project, skills=spec.skills, agents=spec.agents, new=_manifest(spec))
+    release = Release(version=spec.version, digest=content_digest(root, changes))
+    if project.workspace != root:
+        changes.append(register(project.workspace, root, spec.name, spec.description or ""))
+    return Outcome(root, with_lock(root, changes, lock.model_copy(update={"release": release})))
+
+
+def plan_repository(kind: str, root: Path, spec: Spec, team: Team | None) -> Outcome:
+    """A marketplace or a team template. All their files are the user's from the start."""
+    spec = _with_defaults(spec, kind, team, None)
+    template = team and team.source.written(root, root)
+    data = {
+        kind: _manifest(spec),
+        "summary": as_markdown(spec.description or ""),
+        "template_line": edit.dump({"template": template}) if template else "",
+        "author_lines": edit.dump({"author": _manifest(spec)["author"]}),
+        "plugsmith_source": plugsmith_source(team.policy if team else None),
+        "host_version": REFERENCE,
+    }
+    files = render([built_in(kind)], data)
+    return Outcome(root, [Change(root / path, None, file.content) for path, file in files.items()])
+
+
+def _filled_from(spec: Spec, extra: Model) -> Spec:
+    """The spec, with the values and parts of `extra` that it does not give itself."""
+    update = {}
+    for key in extra.model_fields_set & Spec.model_fields.keys():
+        if any(kind.key == key for kind in KINDS.values()):
+            taken = {part.id for part in getattr(spec, key)}
+            update[key] = getattr(spec, key) + [part for part in getattr(extra, key) if part.id not in taken]
+        elif key not in spec.model_fields_set:
+            update[key] = getattr(extra, key)
+    return spec.model_copy(update=update)
+
+
+def _with_defaults(spec: Spec, kind: str, team: Team | None, recipe: str | None) -> Spec:
+    if recipe:
+        spec = _filled_from(spec, read_recipe(recipe)[0])
+    if team and kind == "plugin":
+        spec = _filled_from(spec, team.policy.defaults)
+    # The host's strict validation wants a description and an author.
+    author = spec.author or default_author(team, spec.name)
+    return _filled_from(spec, Starting(author=author, description=default_description(kind, team, recipe)))
+
+
+def _manifest(spec: Spec) -> dict[str, Any]:
+    data = spec.model_dump(include=set(_MANIFEST_KEYS), exclude_none=True)
+    return {key: data[key] for key in _MANIFEST_KEYS if data.get(key)}

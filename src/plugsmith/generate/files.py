@@ -1,0 +1,84 @@
+"""The three classes of generated file, and the changes that bring a folder in line with them."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from plugsmith.errors import UserError
+from plugsmith.jsontext import Place
+
+WIRING = "plugin.yaml"
+LOCK = "plugin.lock"
+SCHEMA = "plugin.schema.json"
+RUNTIME = "hooks/plugsmith/"
+
+
+@dataclass(frozen=True)
+class File:
+    content: bytes
+    executable: bool = False
+
+
+@dataclass(frozen=True)
+class Entry:
+    """Our part of a shared JSON file: the value at `place`, or with `listed`, one item of the list there."""
+
+    place: Place
+    value: Any
+    listed: bool = False
+
+
+@dataclass(frozen=True)
+class Shared:
+    start: str  # the file to begin with, where there is none yet
+    entries: list[Entry]
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """What a plugin should hold, by path."""
+
+    managed: dict[str, File]
+    seeded: dict[str, File]
+    shared: dict[str, Shared]
+
+
+@dataclass(frozen=True)
+class Change:
+    """What becomes of one path. `before` is None for a new file and `after` for a removed one."""
+
+    path: Path
+    before: bytes | None
+    after: bytes | None
+    executable: bool = False
+    conflict: bool = False  # the user has edited what this would replace
+
+    @property
+    def status(self) -> Literal["create", "update", "remove", "keep", "conflict"]:
+        if self.conflict:
+            return "conflict"
+        if self.before == self.after:
+            return "keep"
+        return "create" if self.before is None else "remove" if self.after is None else "update"
+
+
+def digest(content: bytes) -> str:
+    """A hash that is blind to line ends, which git and editors change on their own."""
+    return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:32]
+
+
+def read(path: Path) -> bytes | None:
+    return path.read_bytes() if path.exists() else None
+
+
+def inside(root: Path, path: str | Path) -> Path:
+    """Where a write to `path` really lands, which must be below `root` and not in `.git`."""
+    real = (root / path).resolve()
+    if root not in real.parents or any(part.lower() == ".git" for part in real.relative_to(root).parts):
+        raise UserError(
+            f"leads to {real}; plugsmith writes only below {root}, and never into .git.",
+            where=str(path),
+            fix="Replace the link on that path with a real file or folder.",
+        )
+    return real

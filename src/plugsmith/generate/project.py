@@ -1,0 +1,139 @@
+"""A plugin on disk, as the generator sees it: its wiring, its lock and its team's policy."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from plugsmith.errors import UserError, shown
+from plugsmith.generate.files import LOCK, SCHEMA, WIRING
+from plugsmith.generate.lock import Lock, Pin, read_lock
+from plugsmith.generate.marketplace import inherited_template, workspace_of
+from plugsmith.generate.source import Source, parse_source, without_credentials
+from plugsmith.generate.team import Team, load_team
+from plugsmith.host.plugin import Plugin, read_plugin
+from plugsmith.spec import edit, yamlfile
+from plugsmith.spec.base import Problem, build
+from plugsmith.spec.consistency import check_preloads, check_wiring
+from plugsmith.spec.policy import with_required
+from plugsmith.spec.wiring import FORMAT, Wiring
+from plugsmith.spec.yamlfile import Document
+
+EMPTY_WIRING = f"""\
+# yaml-language-server: $schema={SCHEMA}
+# The plugin's guards, options and hooks. Add to it with plugin-add, or edit it and run plugin-sync.
+format: {FORMAT}
+""".encode()
+
+Loader = Callable[[Source, str | None], Team]
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path
+    name: str
+    text: bytes  # plugin.yaml, with the edits of the running command
+    lock: Lock
+    team: Team | None = None
+    new_skills: tuple[str, ...] = ()
+
+    @cached_property
+    def plugin(self) -> Plugin:
+        return read_plugin(self.root)
+
+    @cached_property
+    def workspace(self) -> Path:
+        return workspace_of(self.root)
+
+    @cached_property
+    def document(self) -> Document:
+        return yamlfile.parse(self.text, shown(self.root / WIRING))
+
+    @cached_property
+    def own(self) -> Wiring:
+        """What plugin.yaml says."""
+        return build(Wiring, self.document)
+
+    @cached_property
+    def wiring(self) -> Wiring:
+        """What applies: the plugin's own parts and those that its team requires."""
+        with located(self.document):
+            return with_required(self.own, self.team.policy.require) if self.team else self.own
+
+    @cached_property
+    def skills(self) -> list[str]:
+        return sorted({*self.plugin.skill_names, *self.new_skills})
+
+    def check(self) -> None:
+        """Raise a `Problem` with its place in the wiring, if that does not fit together."""
+        # A guard may outlive a skill that the user has deleted.
+        deleted = [path.split("/")[1] for path in self.lock.seeded if path.startswith("skills/")]
+        check_wiring(self.own, self.name, {*self.skills, *deleted})
+        wiring = with_required(self.own, self.team.policy.require) if self.team else self.own
+        if any(guard.skill for guard in wiring.guards):
+            preloads = {agent.name: _preloads(agent.fields["skills"].value) for agent in self.plugin.agents}
+            check_preloads(preloads, self.own, self.name)
+            try:
+                check_preloads(preloads, wiring, self.name)
+            except Problem as problem:
+                raise Problem(problem.what, problem.fix, "template") from None
+
+    def following(self, team: Team | None) -> "Project":
+        """The project with this team template, recorded and pinned."""
+        source = team.source.written(self.root, self.workspace) if team else None
+        pin = Pin(source=source, commit=team.commit) if team and source else None
+        text = (
+            self.text if self.own.template == source else edit.assign(self.text, self.document.name, "template", source)
+        )
+        return replace(self, text=text, team=team, lock=self.lock.model_copy(update={"template": pin}))
+
+    def named_template(self) -> Source | None:
+        """The template that plugin.yaml names, or else the marketplace's."""
+        if not self.own.template:
+            return inherited_template(self.workspace)
+        if without_credentials(self.own.template) != self.own.template:
+            fix = "Remove them; git's credential helper or an SSH key can supply them."
+            raise UserError("the template's URL holds credentials.", where=self.document.where(("template",)), fix=fix)
+        return parse_source(self.own.template, self.root)
+
+
+@contextmanager
+def located(document: Document) -> Iterator[None]:
+    try:
+        yield
+    except Problem as problem:
+        raise problem.located(document) from None
+
+
+def read_project(root: Path) -> Project:
+    """The project without its team template. A hand-written plugin gets an empty wiring."""
+    root = root.resolve()
+    lock = read_lock(root)
+    if (root / WIRING).exists():
+        text = yamlfile.read_bytes(root / WIRING, shown(root / WIRING))
+    elif lock:
+        fix = f"Restore it from git. To start over, delete {LOCK} too."
+        raise UserError("is missing, and with it every guard.", where=shown(root / WIRING), fix=fix, status=1)
+    else:
+        text = EMPTY_WIRING
+    return Project(root, read_plugin(root).name, text, lock or Lock())
+
+
+def open_project(root: Path, load: Loader = load_team) -> Project:
+    """The project with its team template at the pinned commit."""
+    project = read_project(root)
+    source, pin = project.named_template(), project.lock.template
+    if pin and source != parse_source(pin.source, project.root):
+        raise UserError(
+            f"the plugin is pinned to the team template {pin.source}, which is no longer named here.",
+            where=project.document.where(("template",)),
+            fix=f"Put it back, or run plugin-sync {'--upgrade' if source else '--no-template'}.",
+            status=1,
+        )
+    return project.following(load(source, pin.commit if pin else None)) if source else project
+
+
+def _preloads(value: object) -> list[str]:
+    names = value.replace(",", " ").split() if isinstance(value, str) else value
+    return [str(name) for name in names] if isinstance(names, list) else []

@@ -1,0 +1,56 @@
+"""The host serves an installed plugin from its cache until the version rises."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from plugsmith import jsontext
+from plugsmith.errors import UserError, shown
+from plugsmith.generate.files import LOCK, SCHEMA, WIRING, Change, digest
+from plugsmith.generate.project import Project
+from plugsmith.host.marketplace import CATALOG
+from plugsmith.host.plugin import MANIFEST
+
+_FOR_AUTHORS = (WIRING, LOCK, SCHEMA, CATALOG, "README.md")
+_NOT_SHIPPED = ("tests", ".github", ".git", ".venv", "node_modules", "__pycache__")
+
+
+def release_notes(project: Project, changes: Sequence[Change]) -> list[str]:
+    version = project.plugin.manifest["version"].value
+    if version and any(change.before != change.after and _is_shipped(project.root, change.path) for change in changes):
+        return [f"Those who have {version} installed get this only when the version rises: plugin-sync --bump"]
+    return []
+
+
+def content_digest(root: Path, changes: Sequence[Change]) -> str:
+    """A hash of what users would get after the changes, the version aside."""
+    contents: dict[Path, bytes | None] = {}
+    for folder, subfolders, names in os.walk(root):
+        subfolders[:] = [name for name in subfolders if name not in _NOT_SHIPPED]
+        contents |= {path: path.read_bytes() for name in names if (path := Path(folder, name)).is_file()}
+    contents |= {change.path: change.after for change in changes}
+    if manifest := contents.get(root / MANIFEST):
+        contents[root / MANIFEST] = jsontext.remove(manifest.decode(), ("version",)).encode()
+    hashes = [
+        (path.relative_to(root).as_posix(), digest(content))
+        for path, content in contents.items()
+        if content is not None and _is_shipped(root, path)
+    ]
+    return digest(repr(sorted(hashes)).encode())
+
+
+def next_version(root: Path, version: object) -> str:
+    """The last number, raised: 1.2.9 gives 1.2.10, and 2.0.0-rc.1 gives 2.0.0-rc.2."""
+    found = re.fullmatch(r"(.*?)(\d{1,18})(\+.*)?", version) if isinstance(version, str) else None
+    if not found:
+        fix = "Raise the version by hand, or write one such as 1.0.0."
+        raise UserError(f"the version {version} ends in no number to raise.", where=shown(root / MANIFEST), fix=fix)
+    return f"{found[1]}{int(found[2]) + 1}"
+
+
+def _is_shipped(root: Path, path: Path) -> bool:
+    if not path.is_relative_to(root):
+        return False
+    inner = path.relative_to(root)
+    return inner.as_posix() not in _FOR_AUTHORS and inner.parts[0] not in _NOT_SHIPPED

@@ -1,0 +1,92 @@
+"""Plan bringing a plugin in line with its `plugin.yaml`, its team template and this release of plugsmith."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from plugsmith import jsontext
+from plugsmith.errors import UserError, shown
+from plugsmith.generate.files import Change, read
+from plugsmith.generate.lock import Release
+from plugsmith.generate.marketplace import SETTINGS, relist
+from plugsmith.generate.pipeline import Outcome, manifest_text, plan_files, with_lock
+from plugsmith.generate.project import Loader, Project, located, open_project, read_project
+from plugsmith.generate.release import content_digest, next_version, release_notes
+from plugsmith.generate.source import Source, parse_source
+from plugsmith.generate.team import compare
+from plugsmith.spec import edit
+from plugsmith.spec.policy import Required
+from plugsmith.spec.wiring import FORMAT
+
+
+@dataclass(frozen=True)
+class Request:
+    load: Loader
+    upgrade: bool = False
+    template: Source | None = None
+    no_template: bool = False
+    bump: bool = False
+
+    @property
+    def moves_pin(self) -> bool:
+        return self.upgrade or self.no_template or self.template is not None
+
+
+def plan_sync(root: Path, request: Request) -> Outcome:
+    project, rules, notes = (
+        _repinned(root, request) if request.moves_pin else (open_project(root, request.load), [], [])
+    )
+    with located(project.document):
+        project.check()
+    changes, lock = plan_files(project)
+    version = project.plugin.manifest["version"].value
+    if not request.bump:
+        notes += release_notes(project, changes)
+    elif version is None:
+        notes.append("The plugin has no version to raise; Claude Code then goes by its git commit.")
+    elif lock.release == Release(version=str(version), digest=content_digest(project.root, changes)):
+        notes.append(f"Nothing that users get has changed since {version}, so the version stays.")
+    else:
+        raised = next_version(project.root, version)
+        changes, lock = plan_files(project, edited_manifest=jsontext.put(manifest_text(project), ("version",), raised))
+        release = Release(version=raised, digest=content_digest(project.root, changes))
+        lock = lock.model_copy(update={"release": release})
+        changes += relist(project.workspace, project.name, raised)
+        notes.append(f"The version rises from {version} to {raised}.")
+    return Outcome(project.root, with_lock(project.root, changes, lock), notes + _missing_code(project, changes), rules)
+
+
+def plan_marketplace(root: Path, request: Request) -> Outcome:
+    """Record a new template at a marketplace's top, for the plugins that are yet to come."""
+    if not request.template and not (request.no_template and (root / SETTINGS).exists()):
+        return Outcome(root, [])
+    source = request.load(request.template, None).source.written(root, root) if request.template else None
+    before = read(root / SETTINGS)
+    after = edit.assign(before or f"format: {FORMAT}\n".encode(), shown(root / SETTINGS), "template", source)
+    return Outcome(root, [Change(root / SETTINGS, before, after)])
+
+
+def _repinned(root: Path, request: Request) -> tuple[Project, list[tuple[str, str]], list[str]]:
+    project = read_project(root)
+    source = None if request.no_template else request.template or project.named_template()
+    team, pin = request.load(source, None) if source else None, project.lock.template
+    before, after = Required(), team.policy.require if team else Required()
+    if pin:
+        before = after
+        with suppress(UserError):  # a pin that can no longer be fetched must not stand in the way of leaving it
+            before = request.load(parse_source(pin.source, project.root), pin.commit).policy.require
+    old, new = (each.commit.removeprefix("folder-")[:8] if each else "none" for each in (pin, team))
+    if old != new:
+        note = f"The team template moves from {old} to {new}."
+    else:
+        note = f"The team template is current, at {new}." if team else "The plugin has no team template."
+    return project.following(team), list(compare(before, after)), [note]
+
+
+def _missing_code(project: Project, changes: list[Change]) -> list[str]:
+    coming = {change.path for change in changes}
+    return [
+        f"{guard.python} is missing, so the guard {guard.id} blocks every call. Restore the file, or remove the guard."
+        for guard in project.wiring.guards
+        if guard.python and project.root / guard.python not in coming and not (project.root / guard.python).exists()
+    ]

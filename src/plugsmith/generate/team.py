@@ -1,0 +1,66 @@
+"""A team template at a commit: its policy and its files."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from plugsmith.generate.fetch import POLICY, fetch
+from plugsmith.generate.layers import Layer, output_path
+from plugsmith.generate.source import Source, without_credentials
+from plugsmith.spec import yamlfile
+from plugsmith.spec.base import Problem, build
+from plugsmith.spec.consistency import check_names, check_wiring
+from plugsmith.spec.policy import Policy, Required
+from plugsmith.spec.wiring import Wiring
+
+
+@dataclass(frozen=True)
+class Team:
+    source: Source
+    commit: str
+    policy: Policy
+    layer: Layer
+
+
+def load_team(source: Source, commit: str | None = None) -> Team:
+    commit, files = fetch(source, commit)
+    origin = without_credentials(source.location)
+    document = yamlfile.parse(files[POLICY].content, f"{origin}/{POLICY}")
+    policy = build(Policy, document)
+    templates = {name.removeprefix("files/"): file for name, file in files.items() if name.startswith("files/")}
+    paths = set(map(output_path, templates))
+    try:
+        check_names(policy.defaults)
+    except Problem as problem:
+        raise problem.located(document, ("defaults",)) from None
+    try:
+        check_wiring(Wiring.model_construct(**dict(policy.require)), "", skills=None)
+        # Whoever can edit a required guard's code can soften it, so these files are always managed.
+        manage = [*policy.manage, *_files_used(policy.require, paths)]
+    except Problem as problem:
+        raise problem.located(document, ("require",)) from None
+    seeds = {name: file for name, file in files.items() if name.startswith("seeds/")}
+    return Team(source, commit, policy, Layer(origin, templates, manage, seeds))
+
+
+def compare(old: Required, new: Required) -> Iterator[tuple[str, str]]:
+    """Which required parts came, changed and went."""
+    for key in Required.model_fields:
+        before, after = ({part.id: part.written() for part in getattr(side, key)} for side in (old, new))
+        for name in before | after:
+            if before.get(name) != after.get(name):
+                word = "added" if name not in before else "removed" if name not in after else "changed"
+                yield word, f"{key.removesuffix('s')} {name}"
+
+
+def _files_used(required: Required, shipped: set[str]) -> Iterator[str]:
+    named = [(("guards", index, "python"), guard.python) for index, guard in enumerate(required.guards)]
+    named += [(("hooks", index, "context_file"), hook.context_file) for index, hook in enumerate(required.hooks)]
+    for place, path in named:
+        if path and path not in shipped:
+            raise Problem(f"the template does not ship {path}.", f"Add files/{path} to it.", *place)
+        if path:
+            yield path
+    for program in [hook.run for hook in required.hooks] + [detector.run for detector in required.detectors]:
+        yield from shipped.intersection(
+            word.removeprefix("${CLAUDE_PLUGIN_ROOT}/").removeprefix("./") for word in program
+        )

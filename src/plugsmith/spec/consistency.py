@@ -1,0 +1,157 @@
+"""Refusals that need more than one part of the spec to see."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from fnmatch import fnmatchcase
+from typing import Any
+
+from plugsmith.errors import suggest
+from plugsmith.host.variables import VARIABLES, Tier
+from plugsmith.spec.base import Part, Problem
+from plugsmith.spec.kinds import KINDS
+from plugsmith.spec.starting import Agent, Starting
+from plugsmith.spec.wiring import Wiring
+from plugsmith.spec.yamlfile import Place
+
+_VARIABLE = re.compile(r"\$\{(CLAUDE_\w+)\}|\$\{user_config\.([^}\s]{0,200})\}|\$\{?(CLAUDE_PLUGIN_OPTION_\w+)")
+_PROGRAM_ENVIRONMENT = ("PATH", "HOME", "SHELL", "USER", "LANG", "TMPDIR", "PWD")
+
+
+def check_names(holder: object) -> None:
+    """No two parts of a kind share a name. Case does not count: options become upper-case variables."""
+    for kind in KINDS.values():
+        seen: set[str] = set()
+        parts: Sequence[Part] = getattr(holder, kind.key, ())
+        for index, part in enumerate(parts):
+            if part.id.lower() in seen:
+                what = f"the {kind.noun} {part.id} exists already."
+                raise Problem(what, "Choose another name.", kind.key, index, "name")
+            seen.add(part.id.lower())
+
+
+def check_wiring(wiring: Wiring, plugin: str, skills: Collection[str] | None) -> None:
+    """`skills` is None for a team's policy, which may name skills that only some plugins have."""
+    check_names(wiring)
+    for place, names in _values(wiring, "secrets", "actions", "mcp"):
+        for name in names:
+            _check_secret(name, wiring, place)
+    if skills is not None:
+        for place, name in _named_skills(wiring):
+            _check_skill(name, plugin, skills, place)
+    for place, text in _hook_texts(wiring):
+        _check_variables(text, "hook-exec", wiring, place)
+    for index, server in enumerate(wiring.mcp):
+        for key, text in (("run", " ".join(server.run)), ("url", server.url or "")):
+            _check_variables(text, "mcp", wiring, ("mcp", index, key))
+        for key, values in (("env", server.env), ("headers", server.headers)):
+            _check_variables(" ".join(values.values()), "mcp", wiring, ("mcp", index, key), secrets_fit=True)
+
+
+def check_starting(starting: Starting, wiring: Wiring, plugin: str, skills: Collection[str]) -> None:
+    check_names(starting)
+    actions = [action.name for action in wiring.actions]
+    for index, skill in enumerate(starting.skills):
+        for name in skill.actions:
+            if name not in actions:
+                fix = suggest(name, actions) if actions else f"Add it first: plugin-add action {name}"
+                raise Problem(f"the plugin has no action {name}.", fix, "skills", index, "actions")
+        _check_variables(skill.body or "", "skill", wiring, ("skills", index, "body"))
+        _refuse_secrets(skill.description, wiring, ("skills", index, "description"))
+        _refuse_secrets(skill.argument_hint or "", wiring, ("skills", index, "argument_hint"))
+    for index, agent in enumerate(starting.agents):
+        _check_variables(agent.body or "", "agent", wiring, ("agents", index, "body"))
+        _refuse_secrets(agent.description, wiring, ("agents", index, "description"))
+        _check_agent(agent, wiring, plugin, skills, ("agents", index, "skills"))
+
+
+def check_preloads(preloads: Mapping[str, Sequence[str]], wiring: Wiring, plugin: str) -> None:
+    """No agent preloads a guarded skill: that reaches it on neither of the paths that a guard sees."""
+    for index, guard in enumerate(wiring.guards):
+        for agent, skills in preloads.items():
+            for skill in skills:
+                if _covers([guard.skill or ""], skill, plugin) and not _covers(guard.exceptions, skill, plugin):
+                    raise Problem(
+                        f"the agent {agent} preloads the skill {skill}, and so gets past the guard {guard.id}.",
+                        f"Take {skill} out of the agent's skills; with the Skill tool it can still ask for it.",
+                        "guards",
+                        index,
+                    )
+
+
+def _covers(patterns: Sequence[str], skill: str, plugin: str) -> bool:
+    bare = skill.removeprefix(f"{plugin}:")
+    names = [bare] if ":" in bare else [bare, f"{plugin}:{bare}"]
+    return any(fnmatchcase(name, pattern) for name in names for pattern in patterns)
+
+
+def _check_agent(agent: Agent, wiring: Wiring, plugin: str, skills: Collection[str], place: Place) -> None:
+    for name in agent.skills:
+        if "*" in name:
+            raise Problem("a preload takes no pattern.", "Name each skill.", *place)
+        _check_skill(name, plugin, skills, place)
+    try:
+        check_preloads({agent.name: agent.skills}, wiring, plugin)
+    except Problem as problem:
+        raise Problem(problem.what, problem.fix, *place) from None
+
+
+def _check_secret(name: str, wiring: Wiring, place: Place) -> None:
+    if name not in wiring.secrets:
+        plain = any(option.name == name for option in wiring.options)
+        declare = f"Declare it with `secret: true` under options, or run: plugin-add secret {name}"
+        fix = suggest(name, wiring.secrets) if wiring.secrets and not plain else declare
+        raise Problem(f"the plugin has no secret {name}.", fix, *place)
+    if name.upper() in _PROGRAM_ENVIRONMENT:
+        raise Problem(f"the secret {name} would replace the variable {name.upper()}.", "Rename the secret.", *place)
+
+
+def _values(wiring: Wiring, key: str, *lists: str) -> Iterator[tuple[Place, Any]]:
+    """Each value that a part in those lists has for `key`."""
+    for name in lists:
+        for index, part in enumerate(getattr(wiring, name)):
+            if value := getattr(part, key):
+                yield (name, index, key), value
+
+
+def _named_skills(wiring: Wiring) -> Iterator[tuple[Place, str]]:
+    yield from _values(wiring, "skill", "guards", "hooks")
+    yield from ((place, name) for place, names in _values(wiring, "skills", "detectors") for name in names)
+
+
+def _check_skill(name: str, plugin: str, skills: Collection[str], place: Place) -> None:
+    own = name.removeprefix(f"{plugin}:")
+    if own not in skills and ":" not in own and "*" not in own:
+        hint = suggest(own, skills) if 0 < len(skills) < 20 else f"Add it first: plugin-add skill {own}."
+        raise Problem(f"the plugin has no skill {own}.", f"{hint} Another plugin's is written plugin:skill.", *place)
+
+
+def _hook_texts(wiring: Wiring) -> Iterator[tuple[Place, str]]:
+    yield from ((place, " ".join(run)) for place, run in _values(wiring, "run", "actions", "detectors", "hooks"))
+    yield from _values(wiring, "context", "hooks")
+
+
+def _refuse_secrets(text: str, wiring: Wiring, place: Place) -> None:
+    for name in wiring.secrets:
+        if f"${{user_config.{name}}}" in text:
+            raise Problem(
+                f"the secret {name} cannot be used here: it must stay out of prompts and command lines.",
+                "List it under `secrets` of an action or an MCP server, which gets it in its environment.",
+                *place,
+            )
+
+
+def _check_variables(text: str, tier: Tier, wiring: Wiring, place: Place, *, secrets_fit: bool = False) -> None:
+    if not secrets_fit:
+        _refuse_secrets(text, wiring, place)
+    options = [option.name for option in wiring.options]
+    for found in _VARIABLE.finditer(text):
+        variable, option, exported = found.groups()
+        if option is not None and option not in options:
+            fix = suggest(option, options) if options else f"Declare it first: plugin-add option {option}"
+            raise Problem(f"the plugin has no option {option}.", fix, *place)
+        if (exported or variable or "").startswith("CLAUDE_PLUGIN_OPTION_"):
+            fix = "Write ${user_config.KEY} for an option. A secret goes to an action."
+            raise Problem(f"{exported or variable} has no value here.", fix, *place)
+        if variable in VARIABLES and tier not in VARIABLES[variable]:
+            usable = ", ".join(f"${{{name}}}" for name, tiers in VARIABLES.items() if tier in tiers)
+            raise Problem(f"Claude Code does not replace {found[0]} here.", f"These work: {usable}.", *place)

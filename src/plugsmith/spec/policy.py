@@ -1,0 +1,83 @@
+"""What stands above a single plugin: a team's policy, a recipe, a marketplace's and a person's settings."""
+
+import re
+from typing import Annotated, TypeVar
+
+from pydantic import AfterValidator
+
+from plugsmith.spec.base import InsidePath, Many, Model, Problem, Text
+from plugsmith.spec.guard import Guard
+from plugsmith.spec.starting import Starting
+from plugsmith.spec.wiring import FORMAT, Detector, Format, Hook, Wiring
+
+W = TypeVar("W", bound=Wiring)
+
+
+def _pinned(value: str) -> str:
+    if not re.fullmatch(r"git\+\w+://[^/\s]*/[^@\s]+@[\w./+-]+", value):
+        raise Problem(f"{value} is not a pinned git source.", "Write git+https://HOST/PATH@COMMIT.")
+    return value
+
+
+GitSource = Annotated[Text, AfterValidator(_pinned)]
+
+
+class Required(Model):
+    guards: Many[Guard] = []
+    """Guards that every plugin has."""
+    detectors: Many[Detector] = []
+    """Detectors that every plugin has."""
+    hooks: Many[Hook] = []
+    """Helper hooks that every plugin has."""
+
+
+class Policy(Model):
+    """A team's rules for all its plugins."""
+
+    format: Format = FORMAT
+    """The version of this file's format."""
+    defaults: Starting = Starting.model_construct()
+    """Starting keys for new plugins."""
+    require: Required = Required.model_construct()
+    """What a plugin cannot remove or soften."""
+    manage: Many[InsidePath] = []
+    """Files, folders or globs of `files/` that plugin-sync keeps current. The rest is written once."""
+    plugsmith: GitSource | None = None
+    """The pinned git source from which generated CI workflows install plugsmith."""
+
+
+class Recipe(Wiring, Starting):
+    """Parts that are added to a new plugin."""
+
+    manage: Many[InsidePath] = []
+
+
+class MarketplaceSettings(Model):
+    format: Format = FORMAT
+    template: Text | None = None
+
+
+class Settings(Model):
+    template: Text | None = None
+    plugsmith: GitSource | None = None
+
+
+def with_required(own: W, required: Required) -> W:
+    """The plugin's wiring under the team's policy. A plugin may repeat a required part, but not alter it."""
+    merged = {}
+    for key in Required.model_fields:
+        parts = {part.id: part for part in getattr(required, key)}
+        for index, part in enumerate(getattr(own, key)):
+            if _meaning(parts.setdefault(part.id, part)) != _meaning(part):
+                raise Problem(
+                    f"the team template requires {part.id} in its own form, so the plugin cannot change it.",
+                    "Remove this entry, or give it another name so that both apply.",
+                    key,
+                    index,
+                )
+        merged[key] = list(parts.values())
+    return own.model_copy(update=merged)
+
+
+def _meaning(part: Model) -> dict[str, object]:
+    return {**part.written(), "name": None}
