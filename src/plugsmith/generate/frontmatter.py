@@ -3,7 +3,9 @@
 import json
 import re
 
+from plugsmith.generate.hooks_rules import scoped
 from plugsmith.spec.starting import Agent, Skill
+from plugsmith.spec.wiring import Wiring
 
 _YAML_WORDS = {"true", "false", "yes", "no", "on", "off", "null", "y", "n", "nan", "inf", "infinity"}
 
@@ -21,12 +23,13 @@ def for_skill(skill: Skill) -> str:
     )
 
 
-def for_agent(agent: Agent, plugin: str) -> str:
+def for_agent(agent: Agent, plugin: str, wiring: Wiring) -> str:
+    tools = ", ".join(scoped(plugin, wiring, tool) for tool in agent.tools)
     return _block(
         {
             "name": _scalar(agent.name),
             "description": _scalar(agent.description),
-            "tools": _scalar(", ".join(agent.tools)) if agent.tools else "[]",
+            "tools": _scalar(tools) if tools else "[]",
             "model": agent.model and _scalar(agent.model),
             "skills": _list([name if ":" in name else f"{plugin}:{name}" for name in agent.skills]),
         }

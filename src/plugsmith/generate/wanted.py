@@ -11,6 +11,7 @@ from plugsmith.errors import UserError
 from plugsmith.generate import frontmatter
 from plugsmith.generate.apply import STAGE
 from plugsmith.generate.declarations import mcp_server, user_config
+from plugsmith.generate.examples import scenario_files
 from plugsmith.generate.files import LOCK, RUNTIME, SCHEMA, WIRING, Entry, File, Shared, Wanted
 from plugsmith.generate.hooks import action_instructions, hook_entries, runtime_files
 from plugsmith.generate.layers import TEMPLATES, Layer, built_in, read_recipe
@@ -55,13 +56,15 @@ def wanted_files(
     rendered = render([ours, *overlays], data | {"hooks": hooks.get(HOOKS_FILE, {})}, needed)
     _refuse_reserved(rendered, overlays)
     shared = _shared(project, hooks, rendered, lambda word: word in rendered or os.path.isfile(project.root / word))
+    scenarios = scenario_files(project.name, project.wiring, project.skills)
     runtime = runtime_files(project.name, project.wiring, project.skills)
     files = {path: file for path, file in rendered.items() if path not in shared}
     return Wanted(
         managed={path: File(content) for path, content in runtime.items()}
         | {SCHEMA: File((TEMPLATES / SCHEMA).read_bytes())}
         | {path: file for path, file in files.items() if managed(path)},
-        seeded={path: file for path, file in files.items() if not managed(path)},
+        seeded={path: File(text.encode()) for path, text in scenarios.items() if path not in files}
+        | {path: file for path, file in files.items() if not managed(path)},
         shared=shared,
     )
 
@@ -89,7 +92,8 @@ def _parts(
             for skill in skills
         },
         "agents": {
-            f"agents/{agent.name}.md": agent.model_dump() | {"frontmatter": frontmatter.for_agent(agent, project.name)}
+            f"agents/{agent.name}.md": agent.model_dump()
+            | {"frontmatter": frontmatter.for_agent(agent, project.name, wiring)}
             for agent in agents
         },
         "custom_guards": {guard.python: guard.written() for guard in wiring.guards},
@@ -172,6 +176,8 @@ def _entries(path: str, data: dict[str, Any], *, bare: bool) -> Iterator[Entry]:
     key = {MANIFEST: "userConfig", MCP_FILE: "mcpServers"}.get(path, "hooks")
     table = data.get(key)
     for name, value in table.items() if isinstance(table, dict) else ():
+        if key == "hooks" and not isinstance(value, list):
+            raise UserError(f"hooks.{name} must be a list.", where=f"files/{path}", fix="Mend the team template.")
         if key == "hooks":
             yield from (Entry((key, name), group, listed=True) for group in value)
         else:

@@ -21,16 +21,17 @@ class _Dumper(yaml.SafeDumper):
     def ignore_aliases(self, data: Any) -> bool:
         return True
 
+    def text(self, text: str) -> yaml.Node:
+        return self.represent_scalar("tag:yaml.org,2002:str", str(text), None if text.isprintable() else '"')
 
-_Dumper.add_representer(
-    str, lambda out, text: out.represent_scalar("tag:yaml.org,2002:str", text, None if text.isprintable() else '"')
-)
-_Dumper.add_representer(
-    list,
-    lambda out, items: out.represent_sequence(
-        "tag:yaml.org,2002:seq", items, flow_style=not any(isinstance(item, dict) for item in items)
-    ),
-)
+    def items(self, items: list[Any]) -> yaml.Node:
+        flow = not any(isinstance(item, dict) for item in items)
+        return self.represent_sequence("tag:yaml.org,2002:seq", items, flow_style=flow)
+
+
+_Dumper.add_representer(str, _Dumper.text)
+_Dumper.add_representer(yamlfile.Bare, _Dumper.text)
+_Dumper.add_representer(list, _Dumper.items)
 
 
 def dump(data: Any, *, flow: bool = False) -> str:
