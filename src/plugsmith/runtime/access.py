@@ -17,8 +17,8 @@ TOUCH = "touch"  # creates it empty, or changes its mode or times
 class Access:
     """`path` is absolute with `..` left in, unless its root is unknown.
 
-    With `tree`, all that a folder holds is meant. `guessed` marks an argument of a program that no table describes,
-    which may not be a file at all.
+    With `tree`, all that a folder holds is meant. `guessed` marks a doubt, such as whether an argument of a
+    program that no table describes is a file at all.
     """
 
     def __init__(self, path: str, mode: str, *, tree: bool = False, guessed: bool = False) -> None:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from .skills import Skills
 
 _PATH_FIELDS = ("file_path", "notebook_path")
+_WRITE_THEIR_ARGUMENTS = ("sed", "gsed", "perl", "awk", "jq", "yq", "printf", "python", "node")
 _CONTENT_FIELDS = ("content", "new_string", "new_source")
 
 
@@ -123,8 +124,9 @@ class Event:
             yield from (text for path, text in self.script.files.items() if not path.startswith("/dev/"))
             writers = {id(access.command): access.command for access in self.accesses if access.mode == "write"}
             for command in filter(None, writers.values()):
-                if command.program.startswith(("sed", "gsed", "perl", "awk", "jq", "yq", "python", "node", "dd")):
-                    yield from (_replacement(command.program, word) for word in [*command.args, command.stdin or ""])
+                yield command.stdin or ""
+                if command.program.startswith(_WRITE_THEIR_ARGUMENTS):
+                    yield from (_replacement(command.program, word) for word in command.args)
 
     @property
     def skills(self) -> Skills:
@@ -181,7 +183,7 @@ class Event:
             path = located(_text(self.input, field, required=True))
             yield Access(path, WRITE if self.tool in tools.WRITE else READ)
         elif self.name == "UserPromptSubmit":
-            yield from (Access(located(path), READ, guessed=True) for path in _mentions(self.prompt))
+            yield from (Access(located(path), READ, guessed=True) for path in dict.fromkeys(_mentions(self.prompt)))
 
 
 def _text(fields: dict[str, Any], name: str, *, required: bool = False) -> str:
@@ -210,5 +212,8 @@ def _mentions(prompt: str) -> Iterator[str]:
             if piece.startswith('"'):
                 yield piece[1:].partition('"')[0].partition("#")[0]
             else:
-                yield piece.split(None, 1)[0].partition("#")[0].rstrip(".,;:!?)]}'\"`")
+                path = piece.split(None, 1)[0].partition("#")[0]
+                # The host ends a path at its last ASCII letter or digit, so `@.env를` and `@.env,` attach .env.
+                last = max((at for at, char in enumerate(path) if char.isascii() and char.isalnum()), default=-1)
+                yield from filter(None, (path, path[: last + 1]))
         before = piece

@@ -73,7 +73,7 @@ class Disk:
     def _names(self, folder: str, pattern: str) -> list[str]:
         names = names_in(folder or "/")[: self.allowance] if self.allowance else []
         self.allowance -= len(names)
-        return [name for name in names if shell_matches(pattern, name)]
+        return [name for name in names if name == pattern or shell_matches(pattern, name)]
 
 
 def covers(patterns: list[str], path: str, places: Places, *, or_below: bool = False) -> bool:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from . import presets, subjects, tools
+from .patterns import fullmatch
+from .shell.limits import TooLarge
 from .verdict import ACTIONS, Hit, Verdict
 
 TYPE_CHECKING = False
@@ -16,7 +18,7 @@ if TYPE_CHECKING:
 CREDENTIALS_GUARD = {"name": "credential-store", "preset": "credential-store"}
 
 _UNSURE = "Only running it would tell; write the values out, or let the person decide."
-# A shell may be given these programs' output; theirs is code in disguise.
+# A shell may run what `pyenv init` or `cat` prints, as it may run a script; what these print is code in disguise.
 _DECODERS = frozenset(("base64", "base32", "xxd", "openssl", "rev", "tr", "printf", "sed", "awk", "gunzip", "zcat"))
 
 
@@ -25,18 +27,13 @@ def judge(event: Event, rules: dict[str, Any]) -> list[Verdict]:
     guards = rules.get("guards", [])
     verdicts: list[Verdict] = []
     # Of the guards that read shell, the strictest answers for what could not be read.
-    readers = [guard for guard in guards if _reads_shell(guard)] if event.tool in tools.SHELL else []
+    readers = [guard for guard in guards if _reads_shell(guard, event.tool)] if event.tool in tools.SHELL else []
     if readers:
         verdicts += _unread(event, min(readers, key=lambda guard: ACTIONS.index(guard.get("action", "block"))))
+    too_large = bool(readers and event.script and event.script.excess)
     for guard in guards:
-        if readers and event.script and event.script.excess and _reads_shell(guard):
-            continue
-        strongest: dict[str, Hit] = {}
-        for hit in _hits(event, guard):
-            if hit.rule not in strongest or hit.sure > strongest[hit.rule].sure:
-                strongest[hit.rule] = hit
-        for hit in strongest.values():
-            verdicts.append(Verdict(guard["name"], hit.rule, _action(guard, hit.sure), _reason(guard, hit)))
+        if not (too_large and _reads_shell(guard, event.tool)):
+            verdicts += _verdicts(event, guard)
     return sorted(verdicts, key=lambda verdict: ACTIONS.index(verdict.action))
 
 
@@ -45,8 +42,6 @@ def watches(guard: dict[str, Any]) -> dict[str, tuple[str, ...]]:
     if "skill" in guard:
         return {"UserPromptExpansion": (), "PreToolUse": ("Skill",)}
     if "tool" in guard:
-        from .patterns import fullmatch
-
         watched: tuple[str, ...] = (guard["tool"],)
         shells = tuple(tool for tool in tools.SHELL if fullmatch(guard["tool"], tool))
     else:
@@ -65,8 +60,27 @@ def watches(guard: dict[str, Any]) -> dict[str, tuple[str, ...]]:
     return events
 
 
-def _reads_shell(guard: dict[str, Any]) -> bool:
-    return "skill" not in guard and "tool" not in guard
+def _reads_shell(guard: dict[str, Any], tool: str) -> bool:
+    return "skill" not in guard and "tool" not in guard and tool in guard.get("tools", tools.SHELL)
+
+
+def _verdicts(event: Event, guard: dict[str, Any]) -> list[Verdict]:
+    """One for each rule that the call breaks."""
+    strongest: dict[str, Hit] = {}
+    try:
+        for hit in _hits(event, guard):
+            if hit.rule not in strongest or hit.sure > strongest[hit.rule].sure:
+                strongest[hit.rule] = hit
+    except TooLarge as error:
+        return [_too_large(guard, str(error))]
+    return [
+        Verdict(guard["name"], hit.rule, _action(guard, hit.sure), _reason(guard, hit)) for hit in strongest.values()
+    ]
+
+
+def _too_large(guard: dict[str, Any], excess: str) -> Verdict:
+    reason = f"The call {excess}, which is too much to judge. Split it, or write files with a file tool."
+    return Verdict(guard["name"], "too-large", _action(guard, True), reason)
 
 
 def _hits(event: Event, guard: dict[str, Any]) -> Iterator[Hit]:
@@ -100,8 +114,7 @@ def _unread(event: Event, guard: dict[str, Any]) -> Iterator[Verdict]:
     if script is None:
         return
     if script.excess:
-        reason = f"The command {script.excess}, which is too much to judge. Split it, or write files with a file tool."
-        yield Verdict(name, "too-large", _action(guard, True), reason)
+        yield _too_large(guard, script.excess)
         return
     if script.unclosed:
         reason = f"The command leaves {script.unclosed} open, so it cannot be read with certainty. Close it."

@@ -1,8 +1,15 @@
 """Reads branch names straight from a repository's files, since starting git would cost more than the whole hook."""
 
+# ruff: noqa: SIM905  (tables of names read best as plain words)
 from __future__ import annotations
 
+from .globs import has_wildcard
 from .paths import absolute, exists, is_folder, names_in, parent_of, start_of
+
+_FILE_ENDINGS = frozenset(
+    "py js jsx ts tsx mjs json yaml yml toml md txt lock go rs java kt rb php c h cc cpp cs swift sh css scss html "
+    "vue sql xml ini cfg mod sum tf".split()
+)
 
 
 def current_branch(folder: str) -> str:
@@ -11,7 +18,15 @@ def current_branch(folder: str) -> str:
     return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else ""
 
 
-def has_branch(folder: str, name: str) -> bool:
+def names_file(folder: str, word: str) -> bool:
+    """Whether `git checkout WORD` means a file: it is one or looks like one, and no branch has its name."""
+    if word.startswith((".", "/", ":")) or word.endswith("/") or has_wildcard(word):
+        return True
+    is_file = exists(absolute(folder, word)) or ("." in word and word.rpartition(".")[2] in _FILE_ENDINGS)
+    return is_file and not _has_branch(folder, word)
+
+
+def _has_branch(folder: str, name: str) -> bool:
     """Whether a local or a remote branch has this name."""
     git = _git_folder(folder)
     git = absolute(git, start_of(f"{git}/commondir").strip())

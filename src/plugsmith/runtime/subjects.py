@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from .globs import covers
+from .paths import absolute, start_of
+from .patterns import fullmatch, search
 from .verdict import Hit
 
 TYPE_CHECKING = False
@@ -9,7 +12,9 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
+    from .access import Access
     from .event import Event
+    from .places import Places
 
 
 def hits(event: Event, guard: dict[str, Any]) -> Iterator[Hit]:
@@ -24,7 +29,7 @@ def hits(event: Event, guard: dict[str, Any]) -> Iterator[Hit]:
 def _command(event: Event, guard: dict[str, Any]) -> Iterator[Hit]:
     written = guard["command"].lower()
     for program, commands in event.programs.items():
-        if program and (program in written or "⟦" in program):  # most guards end here, unread
+        if program and (program.rstrip("0123456789.") in written or "⟦" in program):  # most guards end here, unread
             from .shell.match import CommandPattern
 
             pattern = CommandPattern(guard["command"], guard.get("flags", []))
@@ -37,39 +42,38 @@ def _command(event: Event, guard: dict[str, Any]) -> Iterator[Hit]:
 
 def _paths(event: Event, guard: dict[str, Any]) -> Iterator[Hit]:
     for access in event.accesses:
-        reads = access.mode == "read"
-        if reads and guard.get("access") != "any":
+        if access.mode == "read" and guard.get("access") != "any":
             continue
-        from .globs import covers
-
-        places, patterns = event.places, guard["paths"]
         for path in event.spellings(access):
-            sure = access.rooted
-            if not sure:  # `$DIR/migrations/1.sql` may well be in the project
-                path = places.project + path.partition("⟧")[2]
-                if path == places.project:
+            if not access.rooted:  # `$DIR/migrations/1.sql` may well be in the project
+                if not (below := path.partition("⟧/")[2]):
                     continue
-            if not covers(patterns, path, places):
-                # A search of the whole project is everyday work, and a narrower one is aimed at the files.
-                if not access.tree or (reads and not places.in_project(path)):
-                    continue
-                if not covers(patterns, path, places, or_below=True):
-                    continue
-                sure = sure and not reads
-            if not covers(guard.get("except", []), path, places):
-                yield Hit(guard["name"], f"{'Reading' if reads else 'Changing'} {places.shown(path)}", sure)
+                path = absolute(event.places.project, f"./{below}")
+            sure = _reaches(access, path, guard["paths"], event.places)
+            if sure is not None and not covers(guard.get("except", []), path, event.places):
+                what = f"{'Reading' if access.mode == 'read' else 'Changing'} {event.places.shown(path)}"
+                yield Hit(guard["name"], what, sure and access.rooted)
+
+
+def _reaches(access: Access, path: str, patterns: list[str], places: Places) -> bool | None:
+    """True if the access touches a guarded file, False if it may, and None if it does not."""
+    if covers(patterns, path, places):
+        # To `kubectl get secrets`, the word is no folder.
+        is_word = (
+            access.guessed and not access.tree and access.word.replace("-", "").isalnum() and not start_of(path, 1)
+        )
+        return None if is_word else True
+    reads = access.mode == "read"
+    # A search of the whole project is everyday work, and a narrower one is aimed at the files.
+    if access.tree and (not reads or places.in_project(path)) and covers(patterns, path, places, or_below=True):
+        return not reads
+    return None
 
 
 def _content(event: Event, guard: dict[str, Any]) -> Iterator[Hit]:
-    if not event.content:
-        return
-    from .patterns import search
-
-    if not search(guard["content"], event.content):
+    if not event.content or not search(guard["content"], event.content):
         return
     if exceptions := guard.get("except"):
-        from .globs import covers
-
         written = [path for access in event.accesses if access.mode == "write" for path in event.spellings(access)]
         if written and all(covers(exceptions, path, event.places) for path in written):
             return
@@ -78,11 +82,9 @@ def _content(event: Event, guard: dict[str, Any]) -> Iterator[Hit]:
 
 
 def _tool(event: Event, guard: dict[str, Any]) -> Iterator[Hit]:
-    from .patterns import fullmatch
-
-    if event.tool and fullmatch(guard["tool"], event.tool):
-        if not any(fullmatch(entry, event.tool) for entry in guard.get("except", ())):
-            yield Hit(guard["name"], f"The tool {event.tool}")
+    guarded = event.tool and fullmatch(guard["tool"], event.tool)
+    if guarded and not any(fullmatch(entry, event.tool) for entry in guard.get("except", ())):
+        yield Hit(guard["name"], f"The tool {event.tool}")
 
 
 def _skill(event: Event, guard: dict[str, Any]) -> Iterator[Hit]:

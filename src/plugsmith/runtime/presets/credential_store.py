@@ -5,6 +5,7 @@ from __future__ import annotations
 from .. import tools
 from ..globs import shell_matches_path
 from ..paths import parent_of, resolve, within
+from ..shell.programs import INTERPRETERS
 from ..shell.values import Glob
 from ..verdict import Hit
 from . import Rule
@@ -40,11 +41,8 @@ def check(event: Event, guard: dict[str, Any]) -> Iterator[Hit]:
     for access in accesses:
         for path in event.spellings(access):
             folded, shown = path.lower(), places.shown(path)
-            if (
-                folded in stores
-                or folded.endswith(f"/.claude/{_NAME}")
-                or (isinstance(path, Glob) and any(shell_matches_path(folded, store) for store in stores))
-            ):
+            wild = isinstance(path, Glob) and any(shell_matches_path(folded, store) for store in stores)
+            if wild or folded in stores or folded.endswith(f"/.claude/{_NAME}"):
                 yield Hit("credential-store", shown)
             elif "⟦" in folded and folded.endswith(f"/{_NAME}"):
                 yield Hit("credential-store", shown, sure=False)
@@ -55,7 +53,7 @@ def check(event: Event, guard: dict[str, Any]) -> Iterator[Hit]:
                     yield Hit("credential-store", shown, sure=False)
     for command in event.commands:
         # Code in another language builds the path in too many ways to follow, but it has to name the file.
-        if command.program.startswith(("python", "node", "ruby", "perl", "php", "deno", "bun")):
+        if command.program.startswith(INTERPRETERS):
             if any(_NAME in text and ".claude" in text for text in [*command.args, command.stdin or ""]):
                 yield Hit("credential-store", places.shown(written[0]), sure=False)
         elif command.program == "security" and any("Claude Code" in arg for arg in command.args):  # macOS's keychain

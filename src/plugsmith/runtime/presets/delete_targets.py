@@ -35,7 +35,9 @@ def hits(access: Access, event: Event, guard: dict[str, Any]) -> Iterator[Hit]:
         guesses = [with_unknowns_as(access.path, stand_in) for stand_in in ("name", "" if may_be_empty else "1")]
     rules = [_broken_rule(access, guess, event, guard) for guess in guesses]
     if any(rules):
-        yield Hit(next(filter(None, rules)), places.shown(absolute("/", access.path)), sure=all(rules))
+        yield Hit(
+            next(filter(None, rules)), places.shown(absolute("/", access.path)), sure=all(rules) and not access.guessed
+        )
 
 
 def hits_if_rm(commands: list[Command], event: Event, guard: dict[str, Any]) -> Iterator[Hit]:
@@ -98,4 +100,5 @@ def _climbs_out(access: Access, places: Places) -> bool:
     """`../other` is a neighbour of the project and no scratch folder, even when both lie in the temporary folder."""
     if access.word.startswith("/"):
         return within(access.word, places.project) and "/.." in access.word
-    return access.command is not None and not access.command.scope.jumped
+    command = access.command
+    return command is not None and (not command.scope.jumped or places.in_project(command.cwd) is not None)

@@ -1,10 +1,7 @@
 """How each git subcommand can break the rules of the preset `git`."""
 
-# ruff: noqa: SIM905  (tables of names read best as plain words)
 from __future__ import annotations
 
-from ..globs import has_wildcard
-from ..paths import absolute, exists, name_of
 from ..shell.git import Git
 from ..shell.values import is_known
 
@@ -28,10 +25,6 @@ _HOOK_SWITCHES = {
 # The rule that options hidden in a variable could break.
 _ONE_FLAG_AWAY = {"push": "force-push", "reset": "reset-hard", "clean": "clean", "commit": "no-verify"}
 _HARMLESS = ("status", "log", "diff", "show", "fetch", "rev-parse")
-_FILE_ENDINGS = frozenset(
-    "py js jsx ts tsx mjs json yaml yml toml md txt lock go rs java kt rb php c h cc cpp cs swift sh css scss html "
-    "vue sql xml ini cfg mod sum tf".split()
-)
 
 
 def dangers(command: Command) -> Iterator[tuple[str, str, bool]]:
@@ -98,21 +91,11 @@ def _checks_out_files(git: Git) -> bool:
         return len(operands) > arguments.separator
     if arguments.has("-b -B --orphan -t --track --detach"):
         return False
-    if arguments.has("--pathspec-from-file --ours --theirs -p --patch") or sum(map(is_known, operands)) > 1:
+    if arguments.has("--pathspec-from-file --ours --theirs -p --patch") or len(operands) > 1:
         return True
-    if not operands or not is_known(word := operands[-1]):
-        return len(operands) > 1
-    if word in (".", "..") or word.startswith(("./", "../", "/", ":", ".")) or word.endswith("/") or has_wildcard(word):
-        return True
-    # One word is a branch, unless it is, or looks like, a file and no branch has its name.
-    is_file = exists(absolute(git.scope.cwd, word)) or (
-        "." in word and name_of(word).rpartition(".")[2] in _FILE_ENDINGS
-    )
-    if not is_file:
-        return len(operands) > 1
-    from ..repository import has_branch
+    from ..repository import names_file
 
-    return len(operands) > 1 or not has_branch(git.scope.cwd, word)
+    return any(is_known(word) and names_file(git.scope.cwd, word) for word in operands)
 
 
 def _skips_hooks(git: Git, command: Command) -> bool:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from .. import tools
 from ..shell.flags import Arguments
+from ..shell.programs import INTERPRETERS, STDIN_FILES
 from ..shell.values import producers
-from ..shell.wrappers import INTERPRETERS, STDIN_FILES
 from ..verdict import Hit
 from . import Rule
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from .. import tools
 from ..globs import matches
-from ..repository import current_branch
+from ..repository import current_branch, names_file
 from ..shell.git import Git
 from ..shell.values import is_known, producers
 from ..verdict import Hit
@@ -72,9 +72,12 @@ def _switches_to(git: Git) -> str:
         return created[0]
     if arguments.has("-d --detach"):
         return "HEAD"
-    if len(arguments.operands) != 1 or arguments.separator == 0 or arguments.operands[0].startswith("."):
+    if len(arguments.operands) != 1 or arguments.separator == 0:
         return ""
-    return arguments.operands[0].partition("/")[2] if arguments.has("-t --track") else arguments.operands[0]
+    name = arguments.operands[0]
+    if git.subcommand == "checkout" and names_file(git.scope.cwd, name):
+        return ""
+    return name.partition("/")[2] if arguments.has("-t --track") else name
 
 
 def _commits(git: Git) -> bool:

@@ -56,7 +56,7 @@ _STORES = (
     ".config/gh/hosts.yml .config/git/credentials .cargo/credentials .cargo/credentials.toml .gem/credentials "
     ".terraform.d/credentials.tfrc.json .config/gcloud/credentials.db .config/gcloud/access_tokens.db "
     ".config/gcloud/application_default_credentials.json .azure/msal_token_cache.json .azure/accesstokens.json "
-    ".claude/.credentials.json .codex/auth.json"
+    ".claude/.credentials.json .codex/auth.json etc/shadow"
 ).split()
 _STORE_FOLDERS = (".aws", ".kube", ".config/gh", ".config/gcloud", ".azure")
 _HOME_STORES = (".npmrc", ".my.cnf")  # a project's files of these names are usually plain settings
@@ -75,7 +75,8 @@ def check(event: Event, guard: dict[str, Any]) -> Iterator[Hit]:
 def _kind(path: str, access: Access, event: Event) -> str:
     folded, wild = path.lower(), isinstance(path, Glob)
     name = name_of(folded)
-    if not _TEMPLATES.isdisjoint(name.replace("-", ".").replace("_", ".").split(".")[1:]):
+    endings = name.replace("-", ".").replace("_", ".").split(".")[1:]
+    if not _TEMPLATES.isdisjoint(endings if "env" in endings else endings[-1:]):
         return ""
     # `process.env` and `user.key` are more often words than files.
     is_file = not access.guessed or (("/" in access.word or access.tree) and " " not in name)

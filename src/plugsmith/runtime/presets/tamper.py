@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from .. import tools
+from ..globs import has_wildcard
 from ..paths import name_of, parent_of, resolve, start_of, within
 from ..verdict import Hit
 from . import Rule, is_excepted
@@ -51,13 +52,15 @@ def check(event: Event, guard: dict[str, Any]) -> Iterator[Hit]:
         for path in event.spellings(access) if access.mode != "read" else ():
             if is_excepted(path, event, guard):
                 continue
-            folded = path.lower()
-            if any(within(folded, folder) or (access.tree and within(folder, folded)) for folder in folders):
-                yield Hit("plugin-files", places.shown(path))
+            shown = places.shown(path)
+            if _is_plugin_file(path.lower(), access.tree, folders, places):
+                yield Hit("plugin-files", shown)
+            elif access.tree and access.mode != "touch" and name_of(path) == ".claude":
+                yield Hit("disable-hooks", shown, sure=False)
             elif (
-                _is_settings(path, places) and access.mode != "touch" and (sure := _turns_off(event, path)) is not None
+                access.mode != "touch" and _is_settings(path, places) and (sure := _turns_off(event, path)) is not None
             ):
-                yield Hit("disable-hooks", places.shown(path), sure)
+                yield Hit("disable-hooks", shown, sure)
     for command in event.programs.get("claude", ()):
         words = [arg for arg in command.args if not arg.startswith("-")]
         removes = {"disable", "uninstall", "remove", "rm"} & {*words[1:3]}
@@ -75,6 +78,16 @@ def _plugin_folders(places: Places) -> list[str]:
         own = [f"{places.plugin}/{name}" for name in ("hooks", "guards", ".claude-plugin")]
     folders = [*own, places.plugin_data, *(f"{config}/plugins" for config in places.configs)]
     return [spelling.lower() for folder in folders if folder for spelling in (folder, resolve(folder))]
+
+
+def _is_plugin_file(path: str, tree: bool, folders: list[str], places: Places) -> bool:
+    # What other plugins keep in their data folders is their business.
+    if "/plugins/data/" in path and not (
+        places.plugin_data and f"/{name_of(places.plugin_data).lower()}/" in path + "/"
+    ):
+        return has_wildcard(path.partition("/plugins/data/")[2].partition("/")[0])
+    named = path.startswith(("⟦claude_plugin_root⟧", "⟦claude_plugin_data⟧"))
+    return named or any(within(path, folder) or (tree and within(folder, path)) for folder in folders)
 
 
 def _is_settings(path: str, places: Places) -> bool:

@@ -35,7 +35,8 @@ def apply(command: Command, script: Script) -> list[Scope]:
     elif program == "printf" and command.args[:1] == ["-v"] and command.args[1:]:
         scope = scope.assign(command.args[1], [unknown(command.args[1])])
     elif program == "trap" and (code := Arguments(command.args).operands[:-1]):
-        script.postponed.append(script.parse(code[0]))
+        script.postponed += [] if code[0] in script.traps else [script.parse(code[0])]
+        script.traps.add(code[0])
     elif program == "alias":
         for name, equals, code_text in (arg.partition("=") for arg in command.args):
             if equals:

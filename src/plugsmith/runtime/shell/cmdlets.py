@@ -61,6 +61,9 @@ def launches(command: Command, script: Script) -> list[Launch]:
 def _translate(counterpart: str, named: dict[str, list[str]], operands: list[str], command: Command) -> list[str]:
     if counterpart == "echo":
         return ["echo", *command.args]
+    if counterpart == "env":
+        words = [arg for arg in command.args if arg.lower().removeprefix("-") not in _PARAMETERS or arg[0] != "-"]
+        return [*words[:1], *" ".join(words[1:]).split()] or ["true"]
     if counterpart == "sort":
         return ["sort"]
     if counterpart == "grep" and "pattern" not in named:
@@ -83,8 +86,6 @@ def _translate(counterpart: str, named: dict[str, list[str]], operands: list[str
         return ["find", *paths[:1], *(word for name in names for word in ("-name", name))]
     if counterpart == "curl":
         return ["curl", *paths, *(word for file in named.get("outfile", []) for word in ("-o", file))]
-    if counterpart == "env":
-        return [*paths[:1], *" ".join(paths[1:] + named.get("argumentlist", [])).split()] or ["true"]
     targets = [_path(word, command) for word in named.get("destination", []) + named.get("newname", [])]
     return [counterpart, *(paths or piped * (counterpart == "cat")), *targets]
 

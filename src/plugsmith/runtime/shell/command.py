@@ -14,6 +14,11 @@ def program_name(word: str) -> str:
     return name.lower().removesuffix(".exe").removesuffix(".cmd") if is_known(name) else name
 
 
+def family(program: str) -> str:
+    """`python` for `python3.12`, and `pip` for `pip3`."""
+    return program.rstrip("0123456789.") if program.startswith(("python", "pip")) else program
+
+
 class Command:
     """A simple command after expansion. A wrapper such as `sudo` is one command, and what it starts is another.
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 from ..globs import has_wildcard, matches
 from .limits import Budget
 from .scope import Scope
-from .syntax import Part, Substitution, Variable
+from .syntax import Assignment, Part, Substitution, Variable
 from .values import Glob, is_known, like, unknown
 
 # While a word is built, its quoted special characters are hidden as Unicode non-characters.
 _SPECIAL = "{},*?[ \t\n"
 _HIDDEN = "".join(chr(0xFDD0 + index) for index in range(len(_SPECIAL)))
 _EMPTY = "\ufdef"  # keeps `""` from vanishing
+_SHARED = ("TMPDIR", "CLAUDE_CONFIG_DIR")  # known to be unset when they are unknown
 _BRACES_AND_BLANKS = "{}, \t\n"
 
 
@@ -32,6 +33,8 @@ def _reveal(text: str) -> str:
 
 class Expander:
     budget: Budget
+    met_default = False  # a `${NAME:-default}` was met whose NAME is unknown
+    takes_defaults = False
 
     def substitute(self, part: Substitution, scope: Scope) -> str:
         """What stands in for a substitution, whose commands are noted on the way."""
@@ -60,6 +63,16 @@ class Expander:
         """A word that is neither split nor brace-expanded, such as the value in an assignment."""
         self.budget.spend(1)
         return _reveal(self._tilde(self._marked(word, scope), scope))
+
+    def assign(self, assignments: list[Assignment], scope: Scope) -> Scope:
+        for item in assignments:
+            values = self.fields(item.values, scope) if item.array else [self.single(item.values[0], scope)]
+            if item.append:
+                old = scope.variables.get(item.name, [] if item.array else [unknown(item.name)])
+                values = old + values if item.array else ["".join(old[:1] + values)]
+                self.budget.spend(0, len(values) + sum(map(len, values[:1])))
+            scope = scope.assign(item.name, values)
+        return scope
 
     def _tilde(self, text: str, scope: Scope) -> str:
         if not text.startswith("~"):
@@ -93,8 +106,8 @@ class Expander:
         return "".join(pieces)
 
     def _lookup(self, name: str, scope: Scope) -> list[str]:
-        if name == "PWD":
-            return [scope.cwd]
+        if name in ("PWD", "IFS"):
+            return [scope.cwd if name == "PWD" else " "]
         if name.isdigit() and name != "0" and len(name) < 9:
             given = scope.variables.get("@", [unknown("@")])
             return [unknown(name)] if given == [unknown("@")] else given[int(name) - 1 : int(name)] or [""]
@@ -113,11 +126,10 @@ class Expander:
         if operator == "hidden":
             return []
         if operator in ("-", "="):
-            return (
-                [operand]
-                if not value or (part.text in ("TMPDIR", "CLAUDE_CONFIG_DIR") and not is_known(value))
-                else values
-            )
+            is_open = value == unknown(part.text)
+            if is_open and part.text not in _SHARED:
+                self.met_default, is_open = True, self.takes_defaults
+            return [operand] if is_open or not value else values
         if operator == "+":
             return [operand if value else ""]
         if operator in ("#", "##", "%", "%%") and len(value) * len(operand) < 10_000:

@@ -8,9 +8,9 @@ from ..globs import has_wildcard
 from ..paths import absolute, is_folder, name_of
 from .command import Command
 from .flags import Arguments
+from .programs import INTERPRETERS
 from .scope import locate
-from .values import Glob, like
-from .wrappers import INTERPRETERS
+from .values import Glob, is_known, like
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _BLIND = frozenset(
     "echo printf ls ll dir tree stat file du df test [ cd pushd popd pwd basename dirname realpath readlink which type "
     "whereis command export local declare unset set alias read true false : exit return sleep kill mktemp man help "
-    "getfacl lsattr lsof locate fd trap virtualenv ssh ssh-add ssh-keygen ssh-copy-id tr seq wait history".split()
+    "getfacl lsattr lsof locate fd trap venv virtualenv ssh ssh-add ssh-keygen ssh-copy-id tr seq wait history".split()
 )
 # The mode in which every operand is used, and the options that take a value.
 _PLAIN = {
@@ -75,13 +75,10 @@ def _of_program(command: Command) -> Iterator[Access]:
         from .inline import opened_files
 
         yield from opened_files(command)
-    if program in _BLIND or args[:2] in (["-m", "venv"], ["-m", "virtualenv"]) or args[:1] == ["venv"]:
+    if program in _BLIND or args[:1] == ["venv"]:
         return
     if program in _PLAIN:
-        mode, valued = _PLAIN[program]
-        arguments = Arguments(args, "" if program == "chmod" else valued)
-        tree = arguments.has("-r -R --r[ecursive]") or program == "rimraf" or (mode == REMOVE and "find" in command.via)
-        yield from (Access(file, mode, tree=tree) for file in arguments.operands)
+        yield from _plain(command)
     elif program in _SCRIPTED:
         yield from _scripted(program, args)
     elif program in _COPIERS:
@@ -100,6 +97,21 @@ def _of_program(command: Command) -> Iterator[Access]:
         yield from (Access(file, READ) for file in args[:1])
     else:
         yield from _guess(program, args)
+
+
+def _plain(command: Command) -> Iterator[Access]:
+    mode, valued = _PLAIN[command.program]
+    arguments = Arguments(command.args, "" if command.program == "chmod" else valued)
+    recursive = arguments.has("-r -R --r[ecursive]") or command.program == "rimraf"
+    for file in arguments.operands:
+        # Removing all that `find` comes up with is as good as a recursive delete.
+        found = "find" in command.via or ("xargs" in command.via and isinstance(file, Glob))
+        if recursive or (mode == REMOVE and found):
+            yield Access(file, mode, tree=True)
+        elif mode == REMOVE and is_known(file) and arguments.unsettled:
+            yield Access(file, mode, tree=True, guessed=True)
+        else:
+            yield Access(file, mode)
 
 
 def _scripted(program: str, args: list[str]) -> Iterator[Access]:
@@ -168,12 +180,10 @@ def _git(command: Command) -> Iterator[Access]:
         files = files[name == "grep" and not arguments.has("-e") :]
         files = [like(file, file.rpartition(":")[2]) for file in files if not file.startswith((":!", ":^", ":(ex"))]
         mode = "" if listing else READ
-    elif (
-        name == "mv"
-        or (name == "rm" and not arguments.has("--cached -n --dry-run"))
-        or (name == "restore" and (arguments.has("-W --worktree") or not arguments.has("-S --staged")))
-    ):
-        mode = WRITE
+    elif name in ("mv", "rm"):
+        mode = "" if arguments.has("--cached -n --dry-run") else WRITE
+    elif name == "restore":
+        mode = WRITE if arguments.has("-W --worktree") or not arguments.has("-S --staged") else ""
     elif name == "checkout" and (arguments.separator is not None or len(files) > 1):
         files, mode = files[1 if arguments.separator is None else arguments.separator :], WRITE
     for file in files if mode else ():

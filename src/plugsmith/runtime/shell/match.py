@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..globs import matches
-from .command import Command, program_name
+from .command import Command, family, program_name
 from .flags import Arguments
 from .values import OPEN, is_known, may_be_flag, with_unknowns_as
 
@@ -46,7 +46,7 @@ class CommandPattern:
     def fit(self, command: Command) -> bool | None:
         """True if the command matches, False if only running it would tell, and None if it does not."""
         sure = is_known(command.program)
-        if command.program != self.program and (sure or command.wraps or not self.operands):
+        if family(command.program) != family(self.program) and (sure or command.wraps or not self.operands):
             return None
         args, valued = command.args, _VALUED.get(self.program, "").split()
         if self.program == "git":
@@ -76,7 +76,7 @@ class CommandPattern:
 
     def _words_fit(self, args: list[str], valued: list[str]) -> bool | None:
         """The words must come in order. Only flags, and words that may be their values, can stand between."""
-        wanted, sure, previous = self.operands[::-1], True, ""
+        wanted, sure, hidden, previous = self.operands[::-1], True, False, ""
         for arg in args:
             if not wanted:
                 break
@@ -89,13 +89,11 @@ class CommandPattern:
                 wanted.pop()
             elif follows_flag or arg.startswith("+"):
                 continue
-            elif OPEN in arg and may_be_flag(arg):
-                sure = sure and any(matches(wanted[-1], later) for later in args[:100])
-                if not sure:
-                    return False
+            elif may_be_flag(arg):
+                hidden = True  # as in `terraform "$@"`, unless another word follows
             elif OPEN in arg and matches(with_unknowns_as(arg[:200], "*"), wanted[-1]):
                 wanted.pop()
                 sure = False
             else:
                 return None
-        return None if wanted else sure
+        return sure if not wanted else False if hidden else None

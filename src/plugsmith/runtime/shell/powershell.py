@@ -14,6 +14,8 @@ _BARE = _ENDS | frozenset("'\"`$({")
 _QUOTED = frozenset('"`$')
 _NAME = NAME_CHARACTERS | {":"}
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
+_VALUE_STARTS = frozenset("'\"$@(0123456789")
+_FILE_METHODS = {"read": "Get-Content", "write": "Set-Content", "append": "Add-Content", "delete": "Remove-Item"}
 _CONSTANTS = {"TRUE": "true", "FALSE": "false", "NULL": "/dev/null"}
 
 
@@ -67,8 +69,8 @@ class PowerShellParser(Cursor):
     def _command(self) -> Node:
         called = self.take("&", ". ")
         # A string or a variable by itself is a value, and only `&` makes it a program.
-        is_value = self._skip() in ("'", '"', "$", "@", "(") and not called
-        command = Simple([[Part("Write-Output", True)]] if is_value else [])
+        is_value = self._skip() in _VALUE_STARTS and not called
+        command = Simple([[Part("Write-Output", True)]] if is_value else self._file_method())
         blocks: list[Node] = []
         while self._skip() not in ("", "\n", ";", "|", "&", ")", "}"):
             self.budget.spend(1)
@@ -82,6 +84,15 @@ class PowerShellParser(Cursor):
             elif not self.take(",", "--%"):
                 command.words.append(self._word())
         return Sequence([command, *blocks]) if blocks else command
+
+    def _file_method(self) -> list[list[Part]]:
+        """`[IO.File]::ReadAllText(` and its like, as a cmdlet. The arguments follow as words."""
+        call = self.text[self.at : self.at + 60].lower().partition("(")[0]
+        for method, cmdlet in _FILE_METHODS.items():
+            if call.startswith("[") and f"io.file]::{method}" in call:
+                self.at += len(call) + 1
+                return [[Part(cmdlet, True)]]
+        return []
 
     def _word(self) -> list[Part]:
         if quote := self.take("@'", '@"'):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 OPEN, CLOSE = "⟦", "⟧"
-_FLAG_HINTS = ("flag", "opt", "arg", "force", "mode", "switch", "param", "extra", "@")
+_FLAG_HINTS = frozenset(("flag", "opt", "option", "arg", "force", "mode", "switch", "param", "@"))
 
 
 class Glob(str):
@@ -50,4 +50,4 @@ def may_be_flag(word: str) -> bool:
     if word.lstrip("-").startswith(OPEN) and word.startswith("-"):
         return True
     name = unknowns(word)[0].lower()
-    return word.startswith(OPEN) and any(part.startswith(_FLAG_HINTS) for part in name.split("_"))
+    return word.startswith(OPEN) and any(part.removesuffix("s") in _FLAG_HINTS for part in name.split("_"))

@@ -30,14 +30,18 @@ class Script(Expander):
         self.printed: list[str] = []
         self.via: tuple[str, ...] = ()
         self.functions: dict[str, Node] = {}
-        self.postponed: list[Node] = []  # traps, and functions that nothing has called yet
+        self.postponed: list[Node] = []  # traps, and functions in case nothing calls them
+        self.traps: set[str] = set()
+        self.called: set[Node] = set()
         try:
             if len(text) > MAX_CHARACTERS:
                 raise TooLarge(f"is longer than {MAX_CHARACTERS:,} characters")
-            start = Scope(cwd, {name: [value] for name, value in places.variables().items()})
-            scopes = self.run(self.parse(text), [start], None)
+            variables = {name: [value] for name, value in places.variables().items()}
+            scopes = self.run(self.parse(text), [Scope(cwd, variables, places.in_project(cwd) is None)], None)
             while self.postponed:
-                self.run(self.postponed.pop(), [scope.assign("@", [unknown("@")]) for scope in scopes], None)
+                if (body := self.postponed.pop()) not in self.called:
+                    self.called.add(body)
+                    self.run(body, [scope.assign("@", [unknown("@")]) for scope in scopes], None)
         except TooLarge as error:
             self.excess = str(error)
         except RecursionError:
@@ -56,7 +60,7 @@ class Script(Expander):
     def run(self, node: Node, scopes: list[Scope], stdin: str | None) -> list[Scope]:
         self.budget.spend(len(scopes) - 1)
         if isinstance(node, Simple):
-            return distinct([after for scope in scopes for after in self._simple(node, scope, stdin)])
+            return distinct([after for scope in scopes for after in self._both_ways(node, scope, stdin)])
         if isinstance(node, Sequence):
             for step in node.steps:
                 scopes = self.run(step, scopes, stdin)
@@ -116,16 +120,20 @@ class Script(Expander):
             scopes = self.run(loop.body, [each.assign(loop.name, [value]) for each in scopes], stdin)
         return scopes
 
-    def _simple(self, node: Simple, scope: Scope, stdin: str | None) -> list[Scope]:
-        words = self.fields(node.words, scope)
-        assigned = scope
-        for item in node.assignments:
-            values = self.fields(item.values, assigned) if item.array else [self.single(item.values[0], assigned)]
-            if item.append:
-                old = assigned.variables.get(item.name, [] if item.array else [unknown(item.name)])
-                values = old + values if item.array else ["".join(old[:1] + values)]
-                self.budget.spend(0, len(values) + sum(map(len, values[:1])))
-            assigned = assigned.assign(item.name, values)
+    def _both_ways(self, node: Simple, scope: Scope, stdin: str | None) -> list[Scope]:
+        """A command with `${NAME:-default}` may get either value."""
+        outer, self.met_default = self.met_default, False
+        words, assigned = self.fields(node.words, scope), self.assign(node.assignments, scope)
+        twice, self.met_default = self.met_default and not self.takes_defaults, outer
+        scopes = self._simple(node, words, scope, assigned, stdin)
+        if twice:
+            printed, self.takes_defaults = len(self.printed), True
+            scopes = scopes + self._both_ways(node, scope, stdin)
+            self.takes_defaults = False
+            del self.printed[printed:]
+        return scopes
+
+    def _simple(self, node: Simple, words: list[str], scope: Scope, assigned: Scope, stdin: str | None) -> list[Scope]:
         command = Command(words, assigned, stdin)
         command.via = self.via
         diverted = self._redirect(node, command, scope)
@@ -180,15 +188,14 @@ class Script(Expander):
         self.commands.append(command)
         scope = command.scope
         if body := self.functions.pop(command.words[0], None):  # taken out meanwhile, which ends a recursion
-            if body in self.postponed[-100:]:
-                self.postponed.remove(body)
+            self.called.add(body)
             command.wraps = True
             with self.budget:
                 scopes = self.run(body, [scope.assign("@", command.args)], command.stdin)
             self.functions[command.words[0]] = body
             return [each.assign("@", scope.variables.get("@", [unknown("@")])) for each in scopes]
         if launches := wrappers.launches(command, self):
-            command.wraps = wrappers.only_wraps(command.program)
+            command.wraps = wrappers.only_wraps(command)
             scopes = [after for launch in launches for after in self._launch(launch, command)]
             return distinct(scopes) if launches[0].same_shell else [scope]
         command.stdout = output.of(command, self)

@@ -4,68 +4,13 @@ from __future__ import annotations
 
 from .command import Command
 from .flags import Arguments
+from .programs import AFTER_DASHES, CHANGES_FOLDER, INTERPRETERS, PREFIXES, SHELLS, STDIN_FILES, XARGS
 from .scope import Scope
 from .values import Glob, is_known, like, unknown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .walk import Script
-
-SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh", "ash", "mksh", "fish", "csh", "tcsh", "⟦SHELL⟧", "⟦BASH⟧"))
-INTERPRETERS = ("python", "node", "ruby", "perl", "php", "deno", "bun")
-STDIN_FILES = ("-", "/dev/stdin", "/dev/fd/0")
-
-# The options that take a value, and how many operands come before the command.
-_PREFIXES = {
-    "sudo": ("-u -g -C -D -p -R -r -t -T -U --user --group --chdir --prompt --role --type --host", 0),
-    "doas": ("-u -C", 0),
-    "pkexec": ("--user", 0),
-    "env": ("-u -C -S -P --unset --chdir --split-string", 0),
-    "command": ("", 0),
-    "builtin": ("", 0),
-    "exec": ("-a", 0),
-    "coproc": ("", 0),
-    "noglob": ("", 0),
-    "nohup": ("", 0),
-    "setsid": ("", 0),
-    "busybox": ("", 0),
-    "unbuffer": ("", 0),
-    "chronic": ("", 0),
-    "fakeroot": ("", 0),
-    "winpty": ("", 0),
-    "cross-env": ("", 0),
-    "time": ("-f -o --format --output", 0),
-    "nice": ("-n --adjustment", 0),
-    "ionice": ("-c -n --class --classdata", 0),
-    "stdbuf": ("-i -o -e --input --output --error", 0),
-    "caffeinate": ("-t -w", 0),
-    "strace": ("-e -o -p -s -u -E", 0),
-    "xvfb-run": ("-n -s -f -e", 0),
-    "timeout": ("-k -s --kill-after --signal", 1),
-    "gtimeout": ("-k -s --kill-after --signal", 1),
-    "flock": ("-w -E --timeout --wait", 1),
-    "chrt": ("", 1),
-    "taskset": ("", 1),
-    "npx": ("-p --package -c --call", 0),
-    "bunx": ("-p --package", 0),
-    "uvx": ("--from --with -p --python", 0),
-    "npm exec": ("-p --package -w --workspace -c --call", 0),
-    "pnpm exec": ("", 0),
-    "pnpm dlx": ("--package", 0),
-    "yarn exec": ("", 0),
-    "yarn dlx": ("-p", 0),
-    "bundle exec": ("", 0),
-    "uv run": ("--with -p --python --project --directory --package --extra --group --env-file", 0),
-    "poetry run": ("", 0),
-    "pipenv run": ("", 0),
-    "pipx run": ("--spec", 0),
-    "conda run": ("-n --name -p --prefix", 0),
-    "direnv exec": ("", 1),
-}
-# These run what follows `--`.
-_AFTER_DASHES = frozenset(("mise", "aws-vault", "op", "doppler", "dotenv", "dotenvx", "infisical", "runuser"))
-_CHANGES_FOLDER = {"env": "-C --chdir", "sudo": "-D --chdir", "uv run": "--directory"}
-_XARGS = "-a -d -E -I -J -L -n -P -s --arg-file --delimiter --max-args --max-procs --max-chars"
 
 
 class Launch:
@@ -86,9 +31,9 @@ def launches(command: Command, script: Script) -> list[Launch]:
 
         if found := cmdlets.launches(command, script):
             return found
-    if program in _PREFIXES:
+    if program in PREFIXES:
         return _prefix(command, program, args)
-    if args and f"{program} {args[0][:9]}" in _PREFIXES:
+    if args and f"{program} {args[0][:9]}" in PREFIXES:
         return _prefix(command, f"{program} {args[0]}", args[1:])
     if program in SHELLS or program in ("source", "."):
         return _shell(command, script)
@@ -102,7 +47,7 @@ def launches(command: Command, script: Script) -> list[Launch]:
         return [Launch(stdin, scope, None)]
     if program == "watch":
         return [Launch(" ".join(Arguments(args, "-n --interval", in_order=True).operands), scope, None)]
-    if program in _AFTER_DASHES and "--" in args[:-1]:
+    if program in AFTER_DASHES and "--" in args[:-1]:
         return [Launch(args[args.index("--") + 1 :], scope, stdin)]
     if program in ("xargs", "parallel"):
         return _xargs(command, script)
@@ -116,6 +61,8 @@ def launches(command: Command, script: Script) -> list[Launch]:
     if program.startswith("git-") and is_known(program):
         return [Launch(["git", program[4:], *args], scope, stdin)]
     if program.startswith(INTERPRETERS):
+        if args[:1] == ["-m"] and args[1:]:
+            return [Launch(args[1:], scope, stdin)]
         from .inline import shell_texts
 
         return [Launch(text, scope, None) for text in shell_texts(command)]
@@ -125,18 +72,20 @@ def launches(command: Command, script: Script) -> list[Launch]:
     return []
 
 
-def only_wraps(program: str) -> bool:
+def only_wraps(command: Command) -> bool:
     """Whether a program that starts another leaves the files among its arguments to that one."""
-    return program not in ("find", "source", ".") and not program.startswith(INTERPRETERS)
+    if command.program.startswith(INTERPRETERS):
+        return command.args[:1] == ["-m"]
+    return command.program not in ("find", "source", ".")
 
 
 def _prefix(command: Command, name: str, args: list[str]) -> list[Launch]:
-    valued, skipped = _PREFIXES[name]
+    valued, skipped = PREFIXES[name]
     arguments = Arguments(args, valued, in_order=True)
     words, scope = arguments.operands[skipped:], command.scope
     if (name == "command" and arguments.has("-v -V")) or (name == "sudo" and arguments.has("-l -e --list --edit")):
         return []
-    for folder in arguments.values(_CHANGES_FOLDER.get(name, "")):
+    for folder in arguments.values(CHANGES_FOLDER.get(name, "")):
         scope = scope.enter(folder)
     if name == "env" and (split := arguments.values("-S --split-string")):
         return [Launch(f'env {split[0]} "$@"', scope.assign("@", words), command.stdin)]
@@ -173,13 +122,15 @@ def _shell(command: Command, script: Script) -> list[Launch]:
         code, stdin = command.stdin, None
     else:
         code, stdin = script.text_of(operands[0], scope), command.stdin
+        if code is None and not sourced and operands[0].endswith(".sh"):  # so that `bash x.sh` is also `x.sh`
+            return [Launch(operands, scope, stdin)]
     given = operands if arguments.has("-s") else operands[1:]
     return [Launch(code, scope if sourced else scope.assign("@", given), stdin, same_shell=sourced)] if code else []
 
 
 def _xargs(command: Command, script: Script) -> list[Launch]:
     parallel = command.program == "parallel"
-    arguments = Arguments(command.args, _XARGS + (" -j --jobs" if parallel else ""), attached="iel", in_order=True)
+    arguments = Arguments(command.args, XARGS + (" -j --jobs" if parallel else ""), attached="iel", in_order=True)
     words = arguments.operands or ["echo"]
     text = command.stdin if command.stdin is not None and not arguments.has("-a --arg-file") else unknown("input")
     marks = [mark or "{}" for mark in arguments.values("-I -J -i --replace")]

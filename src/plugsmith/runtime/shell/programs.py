@@ -1,0 +1,57 @@
+"""The programs that run other programs, and how each takes its options."""
+
+SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh", "ash", "mksh", "fish", "csh", "tcsh", "⟦SHELL⟧", "⟦BASH⟧"))
+INTERPRETERS = ("python", "node", "ruby", "perl", "php", "deno", "bun")
+STDIN_FILES = ("-", "/dev/stdin", "/dev/fd/0")
+
+# The options that take a value, and how many operands come before the command.
+PREFIXES = {
+    "sudo": ("-u -g -C -D -p -R -r -t -T -U --user --group --chdir --prompt --role --type --host", 0),
+    "doas": ("-u -C", 0),
+    "pkexec": ("--user", 0),
+    "env": ("-u -C -S -P --unset --chdir --split-string", 0),
+    "command": ("", 0),
+    "builtin": ("", 0),
+    "exec": ("-a", 0),
+    "coproc": ("", 0),
+    "noglob": ("", 0),
+    "nohup": ("", 0),
+    "setsid": ("", 0),
+    "busybox": ("", 0),
+    "unbuffer": ("", 0),
+    "chronic": ("", 0),
+    "fakeroot": ("", 0),
+    "winpty": ("", 0),
+    "cross-env": ("", 0),
+    "time": ("-f -o --format --output", 0),
+    "nice": ("-n --adjustment", 0),
+    "ionice": ("-c -n --class --classdata", 0),
+    "stdbuf": ("-i -o -e --input --output --error", 0),
+    "caffeinate": ("-t -w", 0),
+    "strace": ("-e -o -p -s -u -E", 0),
+    "xvfb-run": ("-n -s -f -e", 0),
+    "timeout": ("-k -s --kill-after --signal", 1),
+    "gtimeout": ("-k -s --kill-after --signal", 1),
+    "flock": ("-w -E --timeout --wait", 1),
+    "chrt": ("", 1),
+    "taskset": ("", 1),
+    "npx": ("-p --package -c --call", 0),
+    "bunx": ("-p --package", 0),
+    "uvx": ("--from --with -p --python", 0),
+    "npm exec": ("-p --package -w --workspace -c --call", 0),
+    "pnpm exec": ("", 0),
+    "pnpm dlx": ("--package", 0),
+    "yarn exec": ("", 0),
+    "yarn dlx": ("-p", 0),
+    "bundle exec": ("", 0),
+    "uv run": ("--with -p --python --project --directory --package --extra --group --env-file", 0),
+    "poetry run": ("", 0),
+    "pipenv run": ("", 0),
+    "pipx run": ("--spec", 0),
+    "conda run": ("-n --name -p --prefix", 0),
+    "direnv exec": ("", 1),
+}
+# These run what follows `--`.
+AFTER_DASHES = frozenset(("mise", "aws-vault", "op", "doppler", "dotenv", "dotenvx", "infisical", "runuser"))
+CHANGES_FOLDER = {"env": "-C --chdir", "sudo": "-D --chdir", "uv run": "--directory"}
+XARGS = "-a -d -E -I -J -L -n -P -s --arg-file --delimiter --max-args --max-procs --max-chars"
