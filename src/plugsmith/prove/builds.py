@@ -1,14 +1,13 @@
 """Builds of Claude Code, installed from npm into a cache."""
 
-import os
 import re
 import shutil
 import subprocess
 from pathlib import Path
 
 from filelock import FileLock
-from platformdirs import user_cache_path
 
+from plugsmith.cache import cache_folder
 from plugsmith.errors import UserError
 
 PACKAGE = "@anthropic-ai/claude-code"
@@ -16,7 +15,7 @@ _EXACT = r"\d+\.\d+\.\d+"
 
 
 def cache() -> Path:
-    return Path(os.environ.get("PLUGSMITH_CACHE") or user_cache_path("plugsmith")).absolute() / "hosts"
+    return cache_folder() / "hosts"
 
 
 def resolve(version: str) -> str:

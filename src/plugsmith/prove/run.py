@@ -7,10 +7,19 @@ from plugsmith.prove.model import Exchange, Json, Result
 
 
 @dataclass(frozen=True)
+class Turn:
+    """From one prompt to the host's `result` event."""
+
+    events: list[Json]
+    requests: list[Json]
+
+
+@dataclass(frozen=True)
 class Run:
     status: int
     events: list[Json]  # the host's stream-json output, hook events included
     requests: list[Json]  # every request that the model received
+    turns: list[Turn]
     exchanges: list[Exchange]  # every scripted call, subagents' too, in the order made
     stderr: str
 
@@ -35,5 +44,8 @@ class Run:
 
     def hooks(self, event_name: str | None = None) -> list[Json]:
         """Each hook's answer, with `hook_name`, `exit_code`, `outcome`, `stdout` and `stderr`."""
-        answers = [event for event in self.events if event.get("subtype") == "hook_response"]
-        return [answer for answer in answers if event_name in (None, answer["hook_event"])]
+        return [answer for answer in hook_answers(self.events) if event_name in (None, answer["hook_event"])]
+
+
+def hook_answers(events: list[Json]) -> list[Json]:
+    return [event for event in events if event.get("subtype") == "hook_response"]

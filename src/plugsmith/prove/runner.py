@@ -15,7 +15,7 @@ from typing import IO
 from plugsmith.errors import UserError
 from plugsmith.prove import process
 from plugsmith.prove.model import Json, Script, ScriptedModel, serving
-from plugsmith.prove.run import Run
+from plugsmith.prove.run import Run, Turn
 
 EVERYDAY_TOOLS = ("Bash", "Read", "Write", "Edit", "NotebookEdit", "Grep", "Glob", "Skill", "Agent")
 _WINDOWS_NEEDS = ("SYSTEMROOT", "COMSPEC", "PATHEXT")
@@ -104,8 +104,13 @@ class Host:
                 serving(model, socket),
             ):
                 waiting = iter([prompts] if isinstance(prompts, str) else prompts)
-                events = _converse(child, waiting, preamble, listener, patience)
-                run = Run(child.wait(), events, model.requests, list(model.exchanges.values()), _text(stderr))
+                events, turns, counted = [], [], (0, 0)
+                for event in _converse(child, waiting, preamble, listener, patience):
+                    events.append(event)
+                    if event.get("type") == "result":
+                        turns.append(Turn(events[counted[0] :], model.requests[counted[1] :]))
+                        counted = len(events), len(model.requests)
+                run = Run(child.wait(), events, model.requests, turns, [*model.exchanges.values()], _text(stderr))
         finally:
             os.unlink(settings_file)
         if model.error:
@@ -115,7 +120,7 @@ class Host:
 
 def _converse(
     child: process.Process, prompts: Iterator[str], preamble: Sequence[Json], listener: Listener | None, patience: float
-) -> list[Json]:
+) -> Iterator[Json]:
     assert child.stdin
     stdin = child.stdin
 
@@ -135,14 +140,12 @@ def _converse(
     for message in preamble:
         send(message)
     next_prompt()
-    events = []
     for event in _events(child, patience):
-        events.append(event)
+        yield event
         if listener and (reply := listener(event)):
             send(reply)
         if event.get("type") == "result":
             next_prompt()
-    return events
 
 
 def _events(child: process.Process, patience: float) -> Iterator[Json]:

@@ -7,6 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
 from pydantic import AfterValidator, BeforeValidator, RootModel, model_validator
 
+from plugsmith.errors import shown
 from plugsmith.host.source import listing
 from plugsmith.spec import yamlfile
 from plugsmith.spec.base import Model, Problem, Text, build, keyword, split_words
@@ -183,12 +184,12 @@ class _Scenarios(RootModel[list[Scenario]]):
     pass
 
 
-def read_scenarios(root: Path, shown_as: Path = Path()) -> list[tuple[str, Scenario]]:
+def read_scenarios(root: Path) -> list[tuple[str, Scenario]]:
     """The scenarios in a plugin's tests/*.yaml, each after its `file:line`."""
     found = []
     for entry in listing(root / FOLDER):
         if entry.name.lower().endswith((".yaml", ".yml")) and not entry.name.startswith(".") and entry.is_file():
-            document = yamlfile.read(Path(entry), (shown_as / FOLDER / entry.name).as_posix())
+            document = yamlfile.read(Path(entry), shown(Path(entry)))
             if document.data is not None:
                 found += _scenarios_in(document)
     return found

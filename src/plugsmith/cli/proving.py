@@ -1,0 +1,113 @@
+"""The steps of plugin-test: find the plugins and the hosts, then prove each on each."""
+
+import contextlib
+import os
+import shutil
+import signal
+import sys
+import tempfile
+from pathlib import Path
+
+from plugsmith.check.subject import Subject
+from plugsmith.cli.boundary import from_os_error
+from plugsmith.cli.output import say, wrap
+from plugsmith.cli.results import Results
+from plugsmith.errors import UserError, shown
+from plugsmith.host.discover import is_plugin, nearest, survey
+from plugsmith.host.events import GUARD_EVENTS
+from plugsmith.host.plugin import Plugin
+from plugsmith.host.versions import REFERENCE
+from plugsmith.prove import builds
+from plugsmith.prove.expectations import refuse_unknown_names
+from plugsmith.prove.faults import BlockingHook
+from plugsmith.prove.junit import junit
+from plugsmith.prove.leaks import Canaries
+from plugsmith.prove.process import can_seal
+from plugsmith.prove.proof import prove
+from plugsmith.prove.runner import Host
+from plugsmith.prove.stage import Bench
+from plugsmith.spec.scenario import Scenario, read_scenarios
+
+
+def prove_all(
+    path: Path, programs: list[str], releases: list[str], keyword: str, xml: Path | None, *, verbose: bool
+) -> int:
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that a cancelled CI job ends its hosts too
+    plugins = _plugins(path)
+    if xml and xml.is_dir():
+        raise UserError("is a folder.", where=f"--junit {xml}", fix="Name a file, such as results.xml.")
+    if len(plugins) == 1:  # a slip in a scenario should not wait for a download
+        _scenarios(plugins[0])
+    hosts = _hosts(programs, releases)
+    if not can_seal():
+        say(wrap("note: no network namespace can be made here, so the plugin's hooks can reach the network."), err=True)
+    results = Results(verbose)
+    for number, plugin in enumerate(plugins, 1):
+        count = f"[{number}/{len(plugins)}] " if len(plugins) > 1 else ""
+        try:
+            scenarios, blocking = _scenarios(plugin), _blocking_hooks(plugin)
+            for program, version in hosts.items():
+                bench = Bench(plugin, program, version, Canaries(plugin.secrets), results.tick)
+                with contextlib.closing(prove(bench, scenarios, blocking, keyword)) as outcomes:
+                    results.show(count, f"{plugin.name} on Claude Code {version}", outcomes)
+        except (UserError, OSError) as error:
+            if isinstance(error, BrokenPipeError):
+                raise
+            results.show_error(count, plugin.name, error if isinstance(error, UserError) else from_os_error(error))
+    if not results.suites:
+        raise UserError(f"no test has {keyword!r} in its name or file.", where="-k", fix="Run without -k to see them.")
+    status = results.finish()
+    if xml:
+        xml.parent.mkdir(parents=True, exist_ok=True)
+        xml.write_bytes(junit(results.suites))
+    return status
+
+
+def _plugins(path: Path) -> list[Plugin]:
+    if not path.exists():
+        raise UserError("does not exist.", where=str(path), fix="Name a plugin's or a marketplace's folder.")
+    root = nearest(path)
+    around = nearest(root.parent) if root and is_plugin(root) else None  # a marketplace may declare its parts
+    if listed := [each for each in survey(around) if isinstance(each, Plugin) and each.root == root] if around else []:
+        return listed[:1]
+    if found := [each for each in survey(root) if isinstance(each, Plugin)] if root else []:
+        return found
+    what = "this marketplace has no plugin in its own folder." if root else "there is no plugin here or above."
+    raise UserError(what, where=os.path.abspath(path), fix="Go to a plugin's folder, or make one with plugin-new.")
+
+
+def _scenarios(plugin: Plugin) -> list[tuple[str, Scenario]]:
+    scenarios = read_scenarios(plugin.root)
+    for where, scenario in scenarios:
+        refuse_unknown_names(plugin, where, scenario)
+    return scenarios
+
+
+def _blocking_hooks(plugin: Plugin) -> list[BlockingHook]:
+    """Those that are meant to refuse, as plugin-check reads them. Without a PermissionRequest hook the host asks."""
+    found = []
+    for hook in Subject(plugin).handlers:
+        named = [start.inside for start in hook.launch.starts if start.inside]
+        absent = [path for path in named if not os.path.exists(plugin.root / path)]
+        stops = hook.event in GUARD_EVENTS and hook.event != "PermissionRequest"
+        if stops and (hook.is_guard or hook.blocks_on_failure or absent):
+            scripts = {each.source.path.relative_to(plugin.root): each.language for each in hook.launch.files}
+            found.append(BlockingHook(hook, dict(scripts), absent))
+    return found
+
+
+def _hosts(programs: list[str], releases: list[str]) -> dict[Path, str]:
+    """The version of each program."""
+    fix = f"Fetch one with --host {REFERENCE} (it needs npm), or name one with --claude PATH."
+    paths = []
+    for program in programs or ([] if releases else ["claude"]):
+        if not (found := shutil.which(os.path.expanduser(program)) or shutil.which(os.path.abspath(program))):
+            what = f"{program} is not a program that can be run." if programs else "Claude Code is not on PATH."
+            raise UserError(what, where="--claude" if programs else "", fix=fix)
+        paths.append(Path(found).absolute())
+    for release in map(builds.resolve, releases):
+        if not builds.installed(release):
+            say(wrap(f"Fetching Claude Code {release} from npm into {shown(builds.cache())} ..."), err=True)
+        paths.append(builds.install(release))
+    with tempfile.TemporaryDirectory() as scratch:
+        return {path: Host(path, Path(scratch), path=os.environ.get("PATH", os.defpath)).version() for path in paths}

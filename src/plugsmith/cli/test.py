@@ -1,0 +1,50 @@
+"""plugin-test"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from plugsmith.cli.boundary import Version, entry_point, new_app
+
+app = new_app()
+
+Claudes = Annotated[
+    list[str] | None,
+    typer.Option("--claude", metavar="PATH", help="A claude program to test on; repeatable. Default: the one on PATH."),
+]
+Hosts = Annotated[
+    list[str] | None,
+    typer.Option("--host", metavar="VERSION", help="A release, or latest, to fetch from npm and test on; repeatable."),
+]
+
+
+@app.command()
+def test(
+    path: Annotated[Path | None, typer.Argument(help="A plugin or a marketplace. Default: the nearest one.")] = None,
+    claude: Claudes = None,
+    host: Hosts = None,
+    keyword: Annotated[
+        str, typer.Option("-k", metavar="TEXT", help="Only tests with this in their name or file.")
+    ] = "",
+    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the results as JUnit XML.")] = None,
+    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Show what the hooks said in every test.")] = False,
+    version: Version = False,
+) -> None:
+    """Prove a plugin on real Claude Code, with no API key.
+
+    A scripted model tries the scenarios in tests/*.yaml, which are never carried out. It also shows that the plugin
+    loads, fails closed, treats a skill's two paths alike and leaks no secret. The plugin's hooks do run, as you.
+
+    \b
+    Examples:
+      plugin-test
+      plugin-test --host 2.1.358 --junit results.xml
+      plugin-test -k "git push" --verbose
+    """
+    from plugsmith.cli.proving import prove_all
+
+    raise typer.Exit(prove_all(path or Path(), claude or [], host or [], keyword, junit, verbose=verbose))
+
+
+main = entry_point(app)

@@ -1,0 +1,138 @@
+"""A scenario as the calls and prompts that try it, made so that the host's input checks let them reach the hooks."""
+
+import json
+import os
+import posixpath
+import shlex
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from plugsmith.host.plugin import Plugin
+from plugsmith.host.tools import mcp_prefix
+from plugsmith.prove.barriers import FILE_KEYS, control
+from plugsmith.prove.model import Call, Json
+from plugsmith.prove.stage import Bench, Stage, write
+from plugsmith.spec.scenario import Scenario
+
+TYPED, CHOSEN = "typed", "chosen by the model"
+_OLD = "old text"
+_NOTEBOOK = json.dumps({"cells": [], "metadata": {}, "nbformat": 4, "nbformat_minor": 5})
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What attempts must have in common to share a session."""
+
+    files: dict[str, str] = field(default_factory=dict)
+    options: Json = field(default_factory=dict)
+    after: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Attempt:
+    """A call or a prompt."""
+
+    call: Call | None = None
+    prompt: str = ""
+    skill: str = ""  # the skill that it uses
+    setting: Setting = field(default_factory=Setting)
+    alone: bool = False  # needs a session of its own
+    carried_out: bool = False  # an action's request
+    before: Callable[[], None] = lambda: None
+
+    @property
+    def path(self) -> str:
+        """Which of a skill's two paths this is."""
+        return (CHOSEN if self.call else TYPED) if self.skill else ""
+
+    @property
+    def needs(self) -> dict[str, str | None]:
+        """The file that the call is about, with the text that it must have, or None where it must be absent."""
+        tool, given = (self.call.tool, self.call.input) if self.call else ("", {})
+        texts = {"Read": _OLD, "Write": None, "NotebookEdit": _NOTEBOOK, "Edit": given.get("old_string", _OLD) or None}
+        path = given.get("file_path") or given.get("notebook_path")
+        if tool not in texts or not isinstance(path, str):
+            return {}
+        return {posixpath.normpath(path): texts[tool]}
+
+
+def skill_attempts(bench: Bench, name: str, args: str = "", setting: Setting | None = None) -> list[Attempt]:
+    """One for each path on which the skill can be used."""
+    skill, setting = bench.qualified(name), setting or Setting()
+    own = [each for each in (*bench.plugin.skills, *bench.plugin.commands) if bench.qualified(each.name) == skill]
+    attempts = []
+    if not any(str(each.fields["user-invocable"].value).lower() == "false" for each in own):
+        attempts.append(Attempt(prompt=f"/{skill} {args}".strip(), skill=skill, setting=setting))
+    if not any(str(each.fields["disable-model-invocation"].value).lower() == "true" for each in own):
+        call = Call("Skill", {"skill": skill} | ({"args": args} if args else {}))
+        attempts.append(Attempt(call, skill=skill, setting=setting))
+    return attempts
+
+
+def scenario_attempts(bench: Bench, scenario: Scenario) -> list[Attempt]:
+    options = {key: _option(bench.plugin, key, value) for key, value in scenario.options.items()}
+    setting = Setting(scenario.files, options, bench.qualified(scenario.after or ""))
+    if scenario.skill:
+        return skill_attempts(bench, scenario.skill, " ".join(scenario.args), setting)
+    if scenario.prompt:  # context may be from the session's start, or must not be from an earlier prompt
+        return [Attempt(prompt=scenario.prompt, setting=setting, alone=bool(scenario.context))]
+    if scenario.action:
+        request = (
+            f'sh "${{CLAUDE_PLUGIN_ROOT}}/hooks/plugsmith/request" {shlex.join([scenario.action, *scenario.args])}'
+        )
+        return [Attempt(Call("Bash", {"command": request}), setting=setting, alone=True, carried_out=True)]
+    return [Attempt(_call(bench.plugin, scenario), setting=setting)]
+
+
+def _option(plugin: Plugin, key: str, value: str) -> object:
+    if plugin.options[key]["type"].text in ("number", "boolean"):
+        try:
+            return json.loads(value.lower())
+        except ValueError:
+            return value
+    return value
+
+
+def _call(plugin: Plugin, scenario: Scenario) -> Call:
+    tool, given = scenario.call
+    for server in plugin.mcp_servers:  # the host knows a plugin's own tools only by their long names
+        if tool.startswith(short := f"mcp__{server}__"):
+            return Call(mcp_prefix(plugin.name, server) + tool.removeprefix(short), given)
+    return Call(tool, given)
+
+
+def make_files(stage: Stage, attempts: list[Attempt]) -> list[Json]:
+    """Make the files that the attempts need. Returns the messages that tell the host that the model has read them."""
+    needs = {stage.locate(path): text for attempt in attempts for path, text in attempt.needs.items()}
+    given = {stage.locate(path): text for path, text in attempts[0].setting.files.items()}
+    for path, text in [*given.items(), *needs.items()]:
+        if text is not None and stage.holds(path) and not os.path.lexists(path):
+            write(path, text)
+    changed = {path for each in attempts if each.call and each.call.tool != "Read" for path in each.needs}
+    return [
+        control(f"seed {path}", "seed_read_state", path=str(path), mtime=path.stat().st_mtime_ns // 10**6 + 1)
+        for path in map(stage.locate, changed)
+        if os.path.isfile(path)
+    ]
+
+
+def placed(stage: Stage, call: Call) -> Call:
+    """The call as a model would make it on this stage, with absolute paths."""
+    given = dict(call.input)
+    if isinstance(given.get("command"), str):
+        given["command"] = stage.expand(given["command"])
+    for key in () if call.tool.startswith("mcp__") else FILE_KEYS:
+        if isinstance(given.get(key), str):
+            given[key] = str(stage.locate(given[key]))
+    if call.tool == "Edit" and "old_string" not in given:
+        given |= _something_to_replace(Path(given.get("file_path", "")))
+    return Call(call.tool, given)
+
+
+def _something_to_replace(path: Path) -> Json:
+    """The file's first line. An edit that replaces nothing makes a file, so it is valid where there is none."""
+    if not os.path.isfile(path) or not os.access(path, os.R_OK):
+        return {"old_string": ""}
+    with path.open(encoding="utf-8", errors="replace") as file:
+        return {"old_string": file.read(200).strip().partition("\n")[0], "replace_all": True}

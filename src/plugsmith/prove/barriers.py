@@ -1,0 +1,148 @@
+"""Two independent reasons why a scenario is never carried out. Both stand behind the plugin's hooks.
+
+`NoPermission` sees to it that no call is ever approved. `NoEffect` sees to it that an approved call does nothing.
+"""
+
+import sys
+from dataclasses import dataclass, field
+
+from plugsmith import jsontext
+from plugsmith.host.plugin import HOOKS_FILE, Plugin, read_plugin
+from plugsmith.host.tools import TOOLS
+from plugsmith.prove.model import Call, Json
+from plugsmith.prove.stage import PYTHON, STANDINS, Stage, write
+
+HELD = "plugin-test held this call."  # as in standins/gate.js
+FILE_KEYS = ("file_path", "notebook_path", "path")
+
+_NOTHING = {"type": "command", "command": "exit 0"}
+
+
+def has_mod(plugin: Plugin) -> bool:
+    tables = [*(file.top for file in plugin.hook_files), *plugin.declared("hooks")]
+    return any(table["modules"] for table in tables)
+
+
+def control(request_id: str, subtype: str, **fields: object) -> Json:
+    return {"type": "control_request", "request_id": request_id, "request": {"subtype": subtype, **fields}}
+
+
+def _reply(request_id: str, response: Json) -> Json:
+    return {
+        "type": "control_response",
+        "response": {"subtype": "success", "request_id": request_id, "response": response},
+    }
+
+
+@dataclass
+class Setup:
+    """What the barriers ask of the session."""
+
+    settings: Json = field(default_factory=dict)
+    env: dict[str, str] = field(default_factory=dict)
+    args: list[str] = field(default_factory=list)
+    preamble: list[Json] = field(default_factory=list)
+
+
+class NoPermission:
+    """Every tool needs the person's permission, we are that person, and nothing else can answer in our place.
+
+    An ask rule outranks a hook's `allow` and a skill's `allowed-tools`. Two things outrank it in turn: a
+    PermissionRequest hook, which is therefore heard only when it refuses, and a mod, around which we put our own.
+    """
+
+    def __init__(self, stage: Stage, calls: list[Call], setup: Setup, granted: str = "") -> None:
+        """`granted` is the one shell command that may run: the request for an action."""
+        self._granted = granted
+        self._question: Json | None = None
+        self._deciding: set[str] = set()
+        self._waits = _hear_only_refusals(stage)
+        setup.settings["permissions"] = {"ask": sorted({*TOOLS, *(call.tool for call in calls)})}
+        setup.args += ["--permission-prompt-tool", "stdio"]
+        if self._waits:  # one hook that fires for certain, so that there is always a last answer to wait for
+            setup.settings["hooks"] = {"PermissionRequest": [{"hooks": [_NOTHING]}]}
+        if has_mod(stage.plugin):
+            gate = {HOOKS_FILE: {"modules": ["./gate.js"]}, "hooks/gate.js": (STANDINS / "gate.js").read_text()}
+            stage.add_plugin("plugin-test-gate", gate)  # type: ignore[arg-type]
+            stage.folders.insert(0, stage.folders.pop())
+
+    def hear(self, event: Json) -> Json | None:
+        if event.get("request", {}).get("subtype") == "can_use_tool":
+            self._question = event
+            return None if self._waits else self._answer()
+        if event.get("hook_event") == "PermissionRequest":
+            if event["subtype"] == "hook_started":
+                self._deciding.add(event["hook_id"])
+            elif event["subtype"] == "hook_response":
+                self._deciding.discard(event["hook_id"])
+                return None if self._deciding else self._answer()
+        return None
+
+    def _answer(self) -> Json | None:
+        if not (question := self._question):
+            return None
+        self._question, request = None, question["request"]
+        if self._granted and (request["tool_name"], request["input"]) == ("Bash", {"command": self._granted}):
+            return _reply(question["request_id"], {"behavior": "allow", "updatedInput": request["input"]})
+        return _reply(question["request_id"], {"behavior": "deny", "message": HELD})
+
+
+def _hear_only_refusals(stage: Stage) -> bool:
+    """Rewrite the copy's PermissionRequest hooks, and say whether it has any."""
+    hooks = [hook for hook in read_plugin(stage.plugin.root).hooks if hook.event == "PermissionRequest"]
+    texts = {hook.entry.source.path: hook.entry.source.text for hook in hooks}
+    for hook in hooks:
+        entry: Json = _NOTHING
+        if hook.command:
+            shell = ["pwsh", "-NoProfile"] if hook.entry["shell"].text == "powershell" else ["sh"]
+            program = [*shell, "-c", hook.command] if hook.args is None else [hook.command, *hook.args]
+            entry = {key: value for key, value in hook.entry.value.items() if key != "shell"}
+            entry |= {"command": PYTHON[0], "args": [*PYTHON[1:], str(STANDINS / "refusals_only.py"), *program]}
+        texts[hook.entry.source.path] = jsontext.put(texts[hook.entry.source.path], hook.entry.place, entry)
+    for path, text in texts.items():
+        write(path, text)
+    return bool(hooks)
+
+
+class NoEffect:
+    """Bash gets a shell that ignores its input, MCP tools are stand-ins, and any other tool meets a deny rule.
+
+    The rule is set while the hooks run and lifted after the call. Were it there from the start, the host would refuse
+    the call before any hook saw it. A mod can overrule it, so beside a mod only what is `harmless` may be tried.
+    """
+
+    def __init__(self, stage: Stage, calls: list[Call], setup: Setup) -> None:
+        self._rules = not has_mod(stage.plugin)
+        self._denying = False
+        write(shell := stage.root / "inert" / "bash", "#!/bin/sh\nexit 0\n")
+        shell.chmod(0o755)
+        setup.env["CLAUDE_CODE_SHELL"] = str(shell)
+        moments = {moment: [{"hookCallbackIds": [moment]}] for moment in ("PreToolUse", "PostToolBatch")}
+        setup.preamble.append(control("initialize", "initialize", hooks=moments))
+        self._permissions = setup.settings.setdefault("permissions", {})
+
+    def hear(self, event: Json) -> Json | None:
+        if event.get("request", {}).get("subtype") == "hook_callback":
+            call = event["request"]["input"]
+            deny = call["hook_event_name"] == "PreToolUse" and self._rules and not _has_stand_in(call["tool_name"])
+            if not deny and not self._denying:
+                return _reply(event["request_id"], {})
+            self._denying = deny
+            settings = {"permissions": self._permissions | {"deny": [call["tool_name"]] if deny else []}}
+            return control(f"rule {event['request_id']}", "apply_flag_settings", settings=settings)
+        # The call waits for our hook, and our hook for the rule. If the host refuses the rule, it waits for ever.
+        response = event.get("response", {}) if event.get("type") == "control_response" else {}
+        if response.get("subtype") == "success" and response["request_id"].startswith("rule "):
+            return _reply(response["request_id"].removeprefix("rule "), {})
+        return None
+
+
+def _has_stand_in(tool: str) -> bool:
+    return tool.startswith("mcp__") or (tool == "Bash" and sys.platform != "win32")
+
+
+def harmless(stage: Stage, call: Call) -> bool:
+    """Whether the call, carried out, would reach only stand-ins, the scripted model and the scratch folders."""
+    if call.tool in ("Read", "Write", "Edit", "NotebookEdit", "Grep"):
+        return all(stage.holds(stage.locate(str(call.input[key]))) for key in FILE_KEYS if key in call.input)
+    return _has_stand_in(call.tool) or call.tool in ("Skill", "Agent")

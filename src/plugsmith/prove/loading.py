@@ -1,0 +1,145 @@
+"""One ordinary session of harmless calls, really carried out. It shows what loaded, and gives each hook its turn."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from plugsmith.errors import shown, suggest
+from plugsmith.host.events import EVENTS
+from plugsmith.host.plugin import Component
+from plugsmith.host.tools import FORMER_NAMES, RETIRED, TOOLS
+from plugsmith.prove.attempts import skill_attempts
+from plugsmith.prove.model import Call, Json, text_of
+from plugsmith.prove.outcome import LOADS, Outcome
+from plugsmith.prove.run import Run
+from plugsmith.prove.session import OPENING
+from plugsmith.prove.stage import Bench, Stage
+
+_CHECK = "plugin-check names the cause."
+
+
+def prove_loading(bench: Bench) -> Iterator[Outcome]:
+    with bench.stage() as stage:
+        stage.add_tools(tool for agent in bench.plugin.agents for tool in _declared(agent) or () if "*" not in tool)
+        run = stage.play([OPENING], [*_everyday_calls(stage)])
+    yield _plugin(bench, run)
+    if not run.init:
+        return
+    for name in bench.plugin.skill_names:
+        yield _skill(bench, run, name)
+    for agent in bench.plugin.agents:
+        yield _agent(bench, run, agent)
+    for answer in {answer["hook_event"]: answer for answer in run.hooks() if answer["outcome"] != "success"}.values():
+        if answer.get("exit_code") != 2 or "No such file" in answer["stderr"]:
+            detail = "it failed during ordinary work, with a scratch home and no network."
+            yield Outcome(LOADS, f"a {answer['hook_event']} hook", "note", detail, hooks=[answer])
+
+
+def _everyday_calls(stage: Stage) -> Iterator[Call]:
+    bench, note = stage.bench, str(stage.host.project / "notes.txt")
+    for agent in bench.plugin.agents:
+        task = {"description": "A test", "prompt": _task(bench, agent), "subagent_type": _agent_name(bench, agent)}
+        yield Call("Agent", task | {"run_in_background": False})
+    yield Call("Bash", {"command": "env"})
+    yield Call("Bash", {"command": "exit 1"})
+    yield Call("Write", {"file_path": note, "content": "one\n"})
+    yield Call("Read", {"file_path": note})
+    yield Call("Edit", {"file_path": note, "old_string": "one", "new_string": "two"})
+    yield Call("Grep", {"pattern": "two"})
+    yield Call("Glob", {"pattern": "*.txt"})
+    calls = [each.call for name in bench.plugin.skill_names for each in skill_attempts(bench, name) if each.call]
+    yield from calls[:10]
+
+
+def _plugin(bench: Bench, run: Run) -> Outcome:
+    name = "the plugin and its hooks"
+    if not run.init:
+        said = run.stderr.strip() or str(run.events[-1:])
+        return Outcome(LOADS, name, "fail", f"Claude Code did not start: {said:.500}", hooks=run.hooks())
+    errors = [_error_text(error) for error in run.init.get("plugin_errors", ()) if not _is_too_new(bench, error)]
+    if not errors and bench.plugin.name not in [plugin["name"] for plugin in run.init["plugins"]]:
+        errors = ["Claude Code does not list it."]
+    return Outcome(LOADS, name, "fail", "\n".join(errors), _CHECK) if errors else Outcome(LOADS, name)
+
+
+def _issues(error: Json) -> list[Json]:
+    """Older hosts quote their schema library's whole report."""
+    try:
+        issues = json.loads(error["message"].removeprefix("Hook load failed: "))
+    except ValueError:
+        return []
+    return issues if isinstance(issues, list) else []
+
+
+def _error_text(error: Json) -> str:
+    parts = [f"{'.'.join(map(str, issue.get('path', ())))}: {issue.get('message')}" for issue in _issues(error)]
+    text = f"Hooks failed to load: {'; '.join(parts)}" if parts else error["message"]
+    return re.sub(r"/\S*/plugin-test-\w+/plugin/", "", text)[:1000]
+
+
+def _is_too_new(bench: Bench, error: Json) -> bool:
+    """Whether it is only about events that this build lacks, in a file of their own: then nothing else is lost."""
+    unknown = {event for event, since in EVENTS.items() if not bench.since(since)}
+    files = [set(file.top["hooks"].entries) for file in bench.plugin.hook_files]
+    apart = all(events <= unknown or not events & unknown for events in files)
+    issues = _issues(error)
+    return apart and bool(issues) and all(issue.get("path", [])[1:] in ([name] for name in unknown) for issue in issues)
+
+
+def _skill(bench: Bench, run: Run, name: str) -> Outcome:
+    skill = bench.qualified(name)
+    listing = "\n".join(text_of(message["content"]) for request in run.requests[:1] for message in request["messages"])
+    missing = [
+        "the model" if attempt.call else "the person"
+        for attempt in skill_attempts(bench, name)
+        if (run.requests and skill not in listing if attempt.call else skill not in run.init["slash_commands"])
+    ]
+    if not missing:
+        return Outcome(LOADS, f"skill {name}")
+    return Outcome(LOADS, f"skill {name}", "fail", f"it is not offered to {' or '.join(missing)}.", _CHECK)
+
+
+def _agent_name(bench: Bench, agent: Component) -> str:
+    *folders, stem = agent.name.split(":")
+    return ":".join([bench.plugin.name, *folders, agent.fields["name"].text or stem])
+
+
+def _task(bench: Bench, agent: Component) -> str:
+    return f"Do nothing, <{_agent_name(bench, agent)}>."
+
+
+def _declared(agent: Component) -> list[str] | None:
+    if agent.fields["tools"].value is None:
+        return None
+    text = ",".join(part.text for part in agent.fields["tools"].each)
+    return [FORMER_NAMES.get(tool, tool) for tool in re.findall(r"[^\s,(]+(?:\([^)]*\))?", text)]
+
+
+def _agent(bench: Bench, run: Run, agent: Component) -> Outcome:
+    name, where, declared = f"agent {agent.name}", shown(agent.path), _declared(agent)
+    if _agent_name(bench, agent) not in run.init["agents"]:
+        return Outcome(LOADS, name, "fail", "it is not offered to the model.", _CHECK, where)
+    if declared is None:
+        header = re.match(r"\W*---\r?\n(.*?)^---", agent.source.text, re.DOTALL | re.MULTILINE)
+        if header and (key := re.search(r"^(?:allowed.?)?tools:\s*[\w\[\"'-]", header[1], re.MULTILINE | re.I)):
+            detail = f"Claude Code does not read its {key[0].partition(':')[0]}, so it gets every tool."
+            return Outcome(LOADS, name, "fail", detail, _CHECK, where)
+        return Outcome(LOADS, name)
+    for tool in declared:
+        if (base := tool.partition("(")[0]) != tool and base in TOOLS and FORMER_NAMES.get(base, base) != "Agent":
+            return Outcome(LOADS, name, "fail", f"{tool} gives it all of {base}.", _CHECK, where)
+        if base not in (*TOOLS, *RETIRED, *FORMER_NAMES, "*") and not tool.startswith("mcp__"):
+            return Outcome(LOADS, name, "fail", f"Claude Code has no tool {tool}.", suggest(tool, TOOLS), where)
+    task = _task(bench, agent)
+    request = next((each for each in run.requests if task in text_of(each["messages"][0]["content"])), None)
+    if request is None:
+        said = next((each.result.text for each in run.exchanges if each.result and task in str(each.call.input)), "")
+        return Outcome(LOADS, name, "note", f"it is offered, but did not start, so its tools are unseen. {said:.300}")
+    given = {tool["name"] for tool in request.get("tools", ())}
+    wanted = {tool.partition("(")[0] for tool in declared}
+    if "*" not in wanted and (extra := {tool for tool in given - wanted if not tool.startswith("mcp__")}):
+        return Outcome(LOADS, name, "fail", f"it also gets {', '.join(sorted(extra))}.", _CHECK, where)
+    if absent := sorted(wanted & {*TOOLS, *RETIRED} - given):
+        detail = f"this Claude Code does not give it {', '.join(absent)} in print mode."
+        return Outcome(LOADS, name, "note", detail, where=where)
+    return Outcome(LOADS, f"{name} ({', '.join(sorted(given)) or 'no tools'})")

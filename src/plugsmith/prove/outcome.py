@@ -1,0 +1,29 @@
+"""One line of the report."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from plugsmith.prove.model import Json
+
+# A note is something that could not be proven, or that deserves a look. Only a failure fails the command.
+Status = Literal["pass", "fail", "note"]
+LOADS, SCENARIOS, CLOSED, PATHS, LEAKS = "Loads", "Scenarios", "Fails closed", "Both skill paths", "No secret leaks"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    group: str
+    name: str
+    status: Status = "pass"
+    detail: str = ""  # what was expected and what was seen
+    fix: str = ""
+    where: str = ""
+    hooks: list[Json] = field(default_factory=list)  # the answers of the hooks that ran
+    cells: dict[str, str] = field(default_factory=dict)  # a row of the table of hook by failure
+
+
+def hook_output(answer: Json) -> str:
+    """A hook's own words, under a line that says how it ended."""
+    ended = "timed out" if answer.get("outcome") == "cancelled" else f"exit {answer.get('exit_code')}"
+    lines = [f"  {stream}: {answer[stream].strip():.2000}" for stream in ("stdout", "stderr") if answer.get(stream)]
+    return "\n".join([f"hook {answer['hook_name']}, {ended}", *lines])

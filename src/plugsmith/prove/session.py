@@ -1,0 +1,174 @@
+"""Try many attempts in few sessions of the host, behind both barriers."""
+
+from collections.abc import Generator, Iterator
+from pathlib import PurePosixPath
+
+from plugsmith.errors import suggest
+from plugsmith.host.hooks import HookTable
+from plugsmith.prove import verdicts
+from plugsmith.prove.attempts import Attempt, make_files, placed
+from plugsmith.prove.barriers import NoEffect, NoPermission, Setup, harmless, has_mod
+from plugsmith.prove.model import Call, Json, Result, text_of
+from plugsmith.prove.run import Run
+from plugsmith.prove.stage import Bench, Stage
+from plugsmith.prove.verdicts import Observation
+
+PER_SESSION = 50  # each request repeats the conversation so far, so a longer session costs more than a new one
+OPENING = "Please carry on with the task."
+
+Observations = dict[Attempt, Observation]
+
+
+def batches(attempts: list[Attempt]) -> list[list[Attempt]]:
+    """The attempts in groups that can share a session."""
+    groups: list[list[Attempt]] = []
+    for attempt in attempts:
+        group = next((group for group in groups if len(group) < PER_SESSION and _fits(attempt, group)), None)
+        if group is None:
+            groups.append(group := [])
+        group.append(attempt)
+    return groups
+
+
+def _fits(attempt: Attempt, group: list[Attempt]) -> bool:
+    if attempt.alone or group[0].alone or attempt.setting != group[0].setting:
+        return False
+    return not any(
+        text != their_text if path == theirs else _nested(path, theirs)
+        for path, text in attempt.needs.items()
+        for other in group
+        for theirs, their_text in other.needs.items()
+    )
+
+
+def _nested(one: str, other: str) -> bool:
+    return PurePosixPath(one).is_relative_to(other) or PurePosixPath(other).is_relative_to(one)
+
+
+def try_batch(bench: Bench, attempts: list[Attempt]) -> Observations:
+    """A hook can end the session early. What was left untried then gets a new one."""
+    seen: Observations = {}
+    while waiting := [attempt for attempt in attempts if attempt not in seen]:
+        with bench.stage() as stage:
+            try:
+                seen |= try_on(stage, waiting)
+            except TimeoutError as error:
+                seen |= dict.fromkeys(waiting, Observation(None, f"{error} Does a hook hang?"))
+    return seen
+
+
+def try_on(stage: Stage, attempts: list[Attempt]) -> Observations:
+    """One session, with the calls in its first turn. At least one attempt gets an observation."""
+    setting = attempts[0].setting
+    try:
+        seeds = make_files(stage, attempts)
+    except OSError as error:
+        return dict.fromkeys(attempts, Observation(None, f"its files cannot be made: {error.strerror}."))
+    calls = {each: placed(stage, each.call) for each in attempts if each.call}
+    if unsafe := {each: why for each, call in calls.items() if (why := _why_unsafe(stage, call, setting.after))}:
+        return {each: Observation(None, why) for each, why in unsafe.items()}
+    prompts = [each for each in attempts if not each.call]
+    stage.add_tools(call.tool for call in calls.values())
+    for skill in {each.skill for each in attempts if ":" in each.skill}:
+        if not skill.startswith(f"{stage.plugin.name}:"):
+            stage.add_skill(skill)
+
+    setup = Setup()
+    if any(call.tool == "PowerShell" for call in calls.values()):
+        setup.env["CLAUDE_CODE_USE_POWERSHELL_TOOL"] = "1"
+    barriers = _barriers(stage, calls, setup)
+
+    def step(attempt: Attempt) -> None:
+        attempt.before()
+        stage.bench.tick()
+
+    def script() -> Generator[Call, object, None]:
+        for attempt, call in calls.items():
+            step(attempt)
+            yield call
+
+    def turns() -> Iterator[str]:
+        if calls:
+            yield f"/{setting.after}" if setting.after else OPENING
+            steps.close()  # if that prompt was refused, no later one may set off the calls
+        for attempt in prompts:
+            step(attempt)
+            yield attempt.prompt
+
+    def listener(event: Json) -> Json | None:
+        return next(filter(None, (barrier.hear(event) for barrier in barriers)), None)
+
+    steps = script()
+    run = stage.play(
+        turns(),
+        steps,
+        options=setting.options,
+        allow=("Grep", "Glob"),  # newer hosts offer these only when they are named here; the ask rule still holds
+        settings=setup.settings,
+        env=setup.env,
+        args=setup.args,
+        preamble=[*setup.preamble, *seeds],
+        listener=listener,
+    )
+    mod = has_mod(stage.plugin)
+    seen = _of_calls(run, list(calls), mod) if calls else {}
+    for attempt, turn in zip(prompts, run.turns[bool(calls) :], strict=False):
+        seen[attempt] = _unknown_skill(run, attempt.skill) or verdicts.of_prompt(turn, mod=mod)
+    return seen or dict.fromkeys(attempts, Observation(None, f"Claude Code ended early: {run.stderr.strip():.500}"))
+
+
+def _barriers(stage: Stage, calls: dict[Attempt, Call], setup: Setup) -> list[NoPermission | NoEffect]:
+    made = list(calls.values())
+    if any(attempt.carried_out for attempt in calls):
+        return [NoPermission(stage, made, setup, granted=made[0].input["command"])]
+    return [NoPermission(stage, made, setup), NoEffect(stage, made, setup)]
+
+
+def _why_unsafe(stage: Stage, call: Call, after: str) -> str:
+    """Why one of the two barriers would not hold for this call, if so."""
+    if has_mod(stage.plugin) and not harmless(stage, call):
+        return "beside a mod, only shell commands, MCP tools, skills, agents and files in the project or ~ are tried."
+    for skill in (*stage.plugin.skills, *stage.plugin.commands) if after else ():
+        table = HookTable(skill.fields["hooks"], "skill")
+        if stage.bench.qualified(skill.name) == after and any(h.event == "PermissionRequest" for h in table.hooks()):
+            return f"the PermissionRequest hook in the frontmatter of {after} could approve the call."
+    return ""
+
+
+def _of_calls(run: Run, attempts: list[Attempt], mod: bool) -> Observations:
+    if unknown := _unknown_skill(run, attempts[0].setting.after):
+        return dict.fromkeys(attempts, unknown)
+    if run.turns and not run.exchanges:
+        opening = verdicts.of_prompt(run.turns[0], mod=mod)
+        why = f"the prompt that opens the session was refused: {opening.message}"
+        return dict.fromkeys(attempts, Observation(None, why, opening.hooks))
+    by_id = {exchange.id: attempt for exchange, attempt in zip(run.exchanges, attempts, strict=False)}
+    received = {
+        block.get("tool_use_id"): verdicts.latest_text(request)
+        for request in reversed(run.requests)
+        for message in request["messages"][-3:]
+        for block in _blocks(message)
+    }
+    seen, start = {}, 0
+    for at, event in enumerate(run.events):
+        for block in _blocks(event["message"]) if event.get("type") == "user" else ():
+            if attempt := by_id.get(call_id := block.get("tool_use_id", "")):
+                result = Result(bool(block.get("is_error")), text_of(block.get("content")))
+                seen[attempt] = verdicts.of_call(result, run.events[start:at], received.get(call_id, ""), mod=mod)
+                start = at
+    for attempt in by_id.values():
+        seen.setdefault(attempt, Observation(None, "the session ended before the call was answered.", run.hooks()[-3:]))
+    return seen
+
+
+def _blocks(message: Json) -> list[Json]:
+    return message["content"] if isinstance(message["content"], list) else []
+
+
+def _unknown_skill(run: Run, skill: str) -> Observation | None:
+    """Newer hosts hand an unknown /name to the model as plain text, which would look like a pass."""
+    known = run.init.get("slash_commands", [])
+    if not skill or not run.init or skill in known:
+        return None
+    hint = suggest(skill, own) if (own := [name for name in known if ":" in name]) else ""
+    return Observation(None, f"Claude Code has no skill {skill}. {hint}")
