@@ -6,6 +6,8 @@ import sys
 from pathlib import Path
 from unittest import mock
 
+from commands import tree
+
 FILES = Path(__file__).parents[2] / "templates/recipes/harness/files"
 
 with (
@@ -47,10 +49,6 @@ def evaluation(met=10, of=10, issues=(), weaknesses=(), gaps=()):
         "weaknesses": [finding(severity, n) for n, severity in enumerate(weaknesses, 100)],
         "contract_gaps": list(gaps),
     }
-
-
-def tree(folder):
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 class Driver:

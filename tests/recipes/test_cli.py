@@ -10,7 +10,8 @@ import sys
 import time
 
 import pytest
-from recipes.driver import BUILT, CLEAR, RUN, commands, contract, evaluation, plan, tree
+from commands import tree
+from recipes.driver import BUILT, CLEAR, RUN, commands, contract, evaluation, plan
 
 
 def call(run, *args, stdin="", python=sys.executable):

@@ -1,9 +1,11 @@
 """Whole runs of the state script: what follows what, and what the trail and the briefs then hold."""
 
+import random
 import shutil
 
 import pytest
-from recipes.driver import BUILT, CLEAR, RUN, VAGUE, Driver, Refusal, contract, evaluation, plan, trail, tree
+from commands import tree
+from recipes.driver import BUILT, CLEAR, RUN, VAGUE, Driver, Refusal, contract, evaluation, plan, trail
 
 BAD = {"met": 1, "issues": ["critical"]}  # quality 2.8
 
@@ -140,7 +142,9 @@ def test_only_the_person_can_have_an_item_dropped(run):
     run.take("resume", {"choice": "revise", "note": "Drop C10."})
     run.take("revise", contract(9) | {"reason": "The person dropped it."})
     assert "Dropped C10: Behaviour 10 holds." in run.page("sprint-1/contract.md")
-    run.round(8, 9, gaps=["C9 is vague."])
+    run.take("gate", BUILT)
+    assert "Drop C10." in run.page("brief.md")  # or the evaluator would ask for it again, from the spec
+    run.take("evaluate", evaluation(8, 9, gaps=["C9 is vague."]))
     with pytest.raises(Refusal, match="drops C9"):
         run.take("revise", contract(8) | {"reason": "Again."})
 
@@ -252,3 +256,33 @@ def test_a_command_that_was_overtaken_by_another_changes_nothing(run):
     with pytest.raises(Refusal, match="Another command"):
         slow.commit(state)
     assert run.next()["step"] == "contract"
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_on_a_random_walk_only_a_whole_and_sound_sprint_passes_and_the_person_is_called_in_time(run, seed):
+    dice = random.Random(seed)
+    run.configure("[commands]\ntests = test ! -e broken")
+    now, unattended = run.start(), 0
+    for _ in range(80):
+        met, issues = (
+            dice.choice([0, 6, 8, 9, 9, 10]),
+            dice.choices(["minor", "major", "critical"], k=dice.randrange(3)),
+        )
+        replies = {
+            "clarify": dice.choice([CLEAR, VAGUE]),
+            "answer": {"answers": dict.fromkeys(now["questions"], "Yes.")},
+            "plan": plan(*"ABCDEF"),
+            "contract": contract(),
+            "gate": BUILT | {"blocked": "Help." if dice.random() < 0.05 else None},
+            "evaluate": evaluation(met, issues=issues, gaps=["Vague."] * dice.randrange(2)),
+            "revise": contract() | {"reason": "None needed."},
+            "resume": {"choice": dice.choice(["retry", "revise", "replan"]), "note": "Go on."},
+        }
+        (run.project / "broken").unlink(missing_ok=True)
+        if broken := dice.random() < 0.2:
+            (run.project / "broken").touch()
+        step, now = now["step"], run.take(now["step"], replies[now["step"]])
+        assert not (broken and now["step"] == "evaluate")
+        assert (now["verdict"] == "PASS") == (step == "evaluate" and met == 10 and set(issues) <= {"minor"})
+        unattended = 0 if step in ("contract", "resume") else unattended + (step == "evaluate")
+        assert unattended <= 5

@@ -3,7 +3,8 @@
 import json
 
 import pytest
-from recipes.driver import BUILT, CLEAR, RUN, VAGUE, Refusal, commands, contract, evaluation, finding, plan, tree
+from commands import tree
+from recipes.driver import BUILT, CLEAR, RUN, VAGUE, Refusal, commands, contract, evaluation, finding, plan
 
 STEPS = ["clarify", "answer", "plan", "contract", "gate", "evaluate", "revise", "resume"]
 ITEMS = evaluation()["items"]

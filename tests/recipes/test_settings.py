@@ -31,6 +31,7 @@ def test_the_projects_file_overrides_the_plugins_key_by_key_and_replaces_its_com
     [
         "[quality]\r\nthreshold = 8.5\r\n".encode("utf-8-sig"),
         "# 기준\n[quality]\nthreshold = 8.5".encode("utf-16"),
+        "# Mine\r[quality]\rthreshold = 8.5\r",
         "[Quality]\nThreshold: 8.50  # for now",
         '[ quality ]\n  threshold = "8.5"\n  penalties = Cumulative',
     ],

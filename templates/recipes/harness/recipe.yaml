@@ -6,6 +6,17 @@ skills:
       Take one requirement through planning, building and independent evaluation, sprint by sprint, or pick up such a
       run. Use when the person asks for the harness by name, or to go on with a run under .ai/specs.
     argument_hint: "[requirement | file | DOMAIN/NAME to resume]"
+    # Left to the person: `start` reads any file, `gate` runs the project's code, and `resume` overrules a HALT.
+    approve:
+      - Bash(python3 -I "${CLAUDE_PLUGIN_ROOT}/scripts/harness.py" list *)
+      - Bash(python3 -I "${CLAUDE_PLUGIN_ROOT}/scripts/harness.py" next *)
+      - Bash(python3 -I "${CLAUDE_PLUGIN_ROOT}/scripts/harness.py" clarify *)
+      - Bash(python3 -I "${CLAUDE_PLUGIN_ROOT}/scripts/harness.py" answer *)
+      - Bash(python3 -I "${CLAUDE_PLUGIN_ROOT}/scripts/harness.py" plan *)
+      - Bash(python3 -I "${CLAUDE_PLUGIN_ROOT}/scripts/harness.py" contract *)
+      - Bash(python3 -I "${CLAUDE_PLUGIN_ROOT}/scripts/harness.py" evaluate *)
+      - Bash(python3 -I "${CLAUDE_PLUGIN_ROOT}/scripts/harness.py" revise *)
+      - Edit(.ai/specs/**)
   - name: principles
     description: >-
       The team's coding rules and patterns. Use before writing or changing code, tests, schemas or configuration, in

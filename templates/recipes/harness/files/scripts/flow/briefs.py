@@ -18,7 +18,7 @@ def brief(run: Run) -> str:
         "Your reply": f"One JSON object of this form, and nothing else. {form.notes}\n\n{fenced(form.example)}",
     }
     lead = f"Your task: {form.summary}.\n\nThe project is {run.trail.project}."
-    return document(f"Brief for the {form.author}: {step}", lead, sections)
+    return document(f"Brief for the {form.author}, step `{step}`", lead, sections)
 
 
 def has_brief(run: Run) -> bool:
@@ -54,7 +54,6 @@ def _for_revision(run: Run) -> dict[str, str]:
 def _for_building(run: Run) -> dict[str, str]:
     return {
         **_assignment(run),
-        "What the person has said since": bullets(run.state.notes),
         "Files changed so far": bullets(run.state.sprint.files),
         "Commands that will check your work": fenced("\n".join(run.settings.commands.values()) or "(none set)"),
         **_setbacks(run),
@@ -77,14 +76,19 @@ def _wishes(run: Run) -> dict[str, str]:
     return {
         "The requirement": fenced(run.state.requirement),
         "Questions that the person has answered": pages.answers(run.state),
-        "What the person has said since": bullets(run.state.notes),
+        **_notes(run),
     }
+
+
+def _notes(run: Run) -> dict[str, str]:
+    return {"What the person has decided since; it comes before the spec": bullets(run.state.notes)}
 
 
 def _assignment(run: Run) -> dict[str, str]:
     sprint = run.state.sprint
     return {
         "The spec": fenced(run.trail.read("spec.md")),
+        **_notes(run),
         f"This sprint: {sprint.number}, {sprint.title}": sprint.goal,
         "The contract": pages.items(sprint),
     }

@@ -21,14 +21,14 @@ FORMS = {
         "rate how clear the requirement is, and ask what is open",
         """{
   "clarity": {"goal": 0.9, "constraints": 0.5, "criteria": 0.6},
-  "questions": [{"topic": "errors", "question": "May a refund exceed the price?"}]
+  "questions": [{"topic": "errors", "question": "Can a refund be undone?"}]
 }""",
         f"Each clarity is from 0 to 1; criteria are the success criteria. A topic is one of: {', '.join(TOPICS)}.",
     ),
     "answer": Form(
         "person",
         "answer the planner's questions",
-        '{"answers": {"Q1": "No, refuse it."}}',
+        '{"answers": {"Q1": "No, never."}}',
         "Every open question needs an answer, under its id.",
     ),
     "plan": Form(
@@ -62,7 +62,7 @@ FORMS = {
   "issues": [{"kind": "defect", "severity": "major", "where": "src/refund.py:9",
               "what": "The total is a float.", "fix": "Count in cents."}],
   "weaknesses": [{"severity": "minor", "where": "src/refund.py:3",
-                  "what": "The name `do` says nothing.", "fix": "Call it `refund`."}],
+                  "what": "The name `do` says nothing.", "fix": "Rename it."}],
   "contract_gaps": ["No item covers a second refund of the same payment."]
 }""",
         f"Judge every contract item once. A severity is one of: {', '.join(SEVERITIES)}. A kind is one of: "

@@ -20,7 +20,7 @@ def read_text(path: Path, fix: str = "Check the path.", limit: int = MAX_BYTES) 
             raw = file.read(limit + 1)
         if len(raw) > limit:
             raise Refusal(f"{path} is larger than {limit:,} bytes.", "Shorten it.")
-        return raw.decode(json.detect_encoding(raw)).replace("\r\n", "\n")
+        return raw.decode(json.detect_encoding(raw)).replace("\r\n", "\n").replace("\r", "\n")
     except OSError as error:
         raise Refusal(f"{path} cannot be read: {error.strerror}.", fix) from None
     except UnicodeDecodeError:
