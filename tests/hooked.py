@@ -82,7 +82,7 @@ class Hooked:
         for path, text in (files or {}).items():
             write(self.root / path, text)
         for each in self.data, self.project, self.bin:
-            each.mkdir()
+            each.mkdir(parents=True)
         for program in "sh", "sleep", "mkdir", "dirname", "readlink":
             (self.bin / program).symlink_to(shutil.which(program))
         (self.bin / "python3").symlink_to(PYTHON)
@@ -120,11 +120,18 @@ class Hooked:
         )
         return Reply(done.returncode, os.fsdecode(done.stdout), os.fsdecode(done.stderr))
 
+    def encode(self, payload):
+        return json.dumps({"cwd": str(self.project), **payload}, ensure_ascii=False).encode()
+
     def send(self, payload):
         hooks = self.matching(payload)
         assert len(hooks) <= 1, "a call starts one process"
-        stdin = json.dumps({"cwd": str(self.project), **payload}, ensure_ascii=False).encode()
-        return self.start(hooks[0], stdin) if hooks else Reply()
+        return self.start(hooks[0], self.encode(payload)) if hooks else Reply()
+
+    def request(self, words):
+        """What the model gets for a request, once the stub has run."""
+        payload = tool("Bash", "PostToolUse", command=f'sh "{self.runtime}/request" {words}')
+        return self.send(payload | {"tool_response": {"stdout": "Nothing"}}).specific["updatedToolOutput"]["stdout"]
 
     @property
     def log(self):

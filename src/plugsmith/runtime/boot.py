@@ -22,10 +22,11 @@ if __name__ == "__main__":
             if stamp != (now.st_size, now.st_mtime_ns, now.st_ctime_ns):
                 raise OSError
     except OSError:
-        modules = None
-    if modules is None:
-        with open(f"{folder}/bundle.py", "rb") as file:
-            exec(compile(file.read(), file.name, "exec"), scope := {"__name__": "bundle"})
-        rules, modules = scope["build"](folder, cache)  # type: ignore[operator]
+        try:
+            with open(f"{folder}/bundle.py", "rb") as file:
+                exec(file.read(), scope := {"__name__": "bundle"})
+            rules, modules = scope["build"](folder, cache)  # type: ignore[operator]
+        except Exception as error:
+            sys.exit(f"{folder}/bundle.py is missing or damaged: {error!r}")
     exec(marshal.loads(modules["importer"]), scope := {"__name__": "importer"})
     scope["start"](folder, rules, modules)  # type: ignore[operator]

@@ -35,7 +35,7 @@ def _custom_verdicts(plugin: Plugin, event: Event, payload: dict[str, Any]) -> l
 
 def _guard(plugin: Plugin, event: Event, payload: dict[str, Any], answer: Answer) -> None:
     if event.name not in _JUDGED:
-        raise Failure(f"{event.name} is no event that a guard judges")
+        raise Failure(f"its input is a {event.name} event, which no guard judges")
     verdicts = [*judge(event, plugin.rules), *_custom_verdicts(plugin, event, payload)]
     for verdict in verdicts:
         from .log import record

@@ -11,6 +11,7 @@ MASK = "[secret]"
 DISTINCTIVE = 8  # a shorter piece of a secret could be any word
 
 _BREAK = r"(?:\r?\n|\\n)?"  # base64 and hex come in wrapped lines
+_BASE64 = r"(?:[A-Za-z0-9+/_-]|%2[BbFf])"
 _BASE64_TWINS = {"+": r"(?:[-+]|%2[Bb])", "/": r"(?:[_/]|%2[Ff]|\\/)"}
 _ESCAPES = {"\n": "n", "\r": "r", "\t": "t", "\b": "b", "\f": "f"}
 _ENTITIES = {"&": "amp", "<": "lt", ">": "gt", '"': "quot", "'": "#x27"}
@@ -43,7 +44,7 @@ def _base64(raw: bytes) -> Iterator[str]:
         start, (end, spare_bits) = (0, 2, 3)[offset], divmod((offset + len(raw)) * 8, 6)
         if end - start >= 4:
             # The characters at either end share bits with the secret's neighbours.
-            before, after = ("[A-Za-z0-9+/_-]?" if shared else "" for shared in (offset, spare_bits))
+            before, after = f"(?:{_BASE64}{_BREAK})?" * bool(offset), f"(?:{_BREAK}{_BASE64})?" * bool(spare_bits)
             yield before + _BREAK.join(_BASE64_TWINS.get(char, char) for char in text[start:end]) + after
 
 

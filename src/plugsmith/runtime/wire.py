@@ -73,7 +73,7 @@ def _check(payload: dict[str, Any]) -> None:
     field = _EVENT_FIELDS.get(str(payload.get("hook_event_name")))
     if not field:
         raise Failure("its input names no known hook_event_name")
-    if not isinstance(payload.get(field), str):
+    if not isinstance(value := payload.get(field), str) or not (value or field == "prompt"):
         raise Failure(f"its input has no {field}")
     if field == "tool_name":
         if not isinstance(call := payload.get("tool_input"), dict):

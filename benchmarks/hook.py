@@ -1,0 +1,118 @@
+"""The whole hook command, launcher included, beside a bare Python start and the best public guard."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from measure import Result, command, paired
+
+PEER = "cc-safety-net@2.4.5"
+PYTHON = Path(sys.executable).resolve()
+PRESETS = ["git", "delete", "secret-files"]
+PASSING = "git status --short && ls -la src | head -20"
+BLOCKED = "git -C . push -fu origin main"  # only ever text for the guards
+ROUNDS = 60
+
+# The peak of the hook's largest process. This runs in a small Python, because a child starts at its parent's size.
+PEAK = """
+import os, resource, sys
+os.waitpid(os.posix_spawn("/bin/sh", ["sh", "-c", sys.argv[1]], os.environ), 0)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+"""
+
+
+class Hook:
+    """A hook command with the environment that the host would give it."""
+
+    def __init__(self, folder: Path, line: str, root: Path) -> None:
+        self.line, self.project = line, folder / "project"
+        for name in "project", "home", "data", "bin":
+            (folder / name).mkdir(parents=True)
+        self.python3 = folder / "bin/python3"
+        self.python3.symlink_to(PYTHON)
+        self.env = {
+            "PATH": os.pathsep.join([str(folder / "bin"), os.defpath]),
+            "HOME": str(folder / "home"),
+            "CLAUDE_PLUGIN_ROOT": str(root),
+            "CLAUDE_PLUGIN_DATA": str(folder / "data"),
+            "CLAUDE_PROJECT_DIR": str(self.project),
+        }
+
+    def start(self, argv: list[str], text: str) -> subprocess.CompletedProcess[str]:
+        payload = {"session_id": "s", "cwd": str(self.project), "hook_event_name": "PreToolUse", "tool_name": "Bash"}
+        stdin = json.dumps(payload | {"tool_input": {"command": text}})
+        return subprocess.run(argv, input=stdin, env=self.env, cwd=self.project, capture_output=True, text=True)
+
+    def judging(self, text: str) -> Callable[[], None]:
+        def call() -> None:
+            done = self.start(["/bin/sh", "-c", self.line], text)
+            if ('"deny"' in done.stdout) != (text == BLOCKED) or (done.returncode and text != BLOCKED):
+                raise RuntimeError(f"wrong verdict on {text}: {done}")
+
+        return call
+
+    def megabytes(self) -> float:
+        return float(self.start([str(PYTHON), "-I", "-S", "-c", PEAK, self.line], PASSING).stdout)
+
+
+def generated(folder: Path, guards: list[object]) -> Hook:
+    folder.mkdir()
+    (folder / "spec.yaml").write_text(json.dumps({"name": "acme", "author": "Acme", "guards": guards}))
+    command("plugin-new", folder / "acme", "--spec", folder / "spec.yaml")
+    hooks = json.loads((folder / "acme/hooks/hooks.json").read_text())["hooks"]
+    return Hook(folder, hooks["PreToolUse"][0]["hooks"][0]["command"], folder / "acme")
+
+
+def many_rules(count: int) -> Iterator[object]:
+    for number in range(count):
+        subjects = {
+            "command": f"tool{number} destroy",
+            "paths": [f"frozen{number}/**"],
+            "content": f"key{number}_[0-9a-z]+",
+            "tool": f"mcp__server{number}__delete_.*",
+        }
+        yield dict([("name", f"rule-{number}"), list(subjects.items())[number % len(subjects)]])
+
+
+def behind_a_shim(hook: Hook) -> Hook:
+    """Like a version manager's, it costs several times the start of Python."""
+    hook.python3.unlink()
+    hook.python3.write_text(f'#!/bin/sh\nsleep 0.1\nexec "{PYTHON}" "$@"\n')
+    hook.python3.chmod(0o755)
+    return hook
+
+
+def peer(folder: Path) -> Hook:
+    flags = ["--ignore-scripts", "--no-audit", "--no-fund"]
+    subprocess.run(["npm", "install", "--prefix", folder, *flags, PEER], check=True, capture_output=True)
+    line = f'"{shutil.which("node")}" "$CLAUDE_PLUGIN_ROOT/dist/bin/cc-safety-net.js" hook --coding-cli'
+    return Hook(folder, line, folder / "node_modules/cc-safety-net")
+
+
+def run() -> Iterator[Result]:
+    with tempfile.TemporaryDirectory() as scratch:
+        default = generated(Path(scratch, "default"), [*PRESETS])
+        large = generated(Path(scratch, "large"), [*PRESETS, *many_rules(200)])
+        shimmed = behind_a_shim(generated(Path(scratch, "shimmed"), [*PRESETS]))
+        bare, passing, blocked, more, shim, theirs = paired(
+            lambda: default.start([str(PYTHON), "-I", "-S", "-c", "pass"], PASSING),
+            default.judging(PASSING),
+            default.judging(BLOCKED),
+            large.judging(PASSING),
+            shimmed.judging(PASSING),
+            peer(Path(scratch, "peer")).judging(PASSING),
+            rounds=ROUNDS,
+        )
+        yield Result("hook, three presets, a pass / python3 -I -S -c pass", passing / bare, 3.0)
+        yield Result("hook, three presets, a block / python3 -I -S -c pass", blocked / bare, 3.0)
+        yield Result("hook with 200 more rules / without", more / passing, 1.2)
+        yield Result("hook behind a 100 ms shim / without", shim / passing, 1.2)
+        yield Result(f"{PEER} / hook", theirs / passing, 2.5, at_least=True)
+        yield Result("hook, peak memory", default.megabytes(), 20, "MB")
+        shutil.rmtree(Path(default.env["CLAUDE_PLUGIN_DATA"], "cache"))
+        yield Result("hook, peak memory of the first call, which compiles", default.megabytes(), 20, "MB")

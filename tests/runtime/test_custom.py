@@ -1,0 +1,94 @@
+"""Guards written in Python."""
+
+import pytest
+from hooked import Hooked, bash, tool, typed, write
+
+CANARY = "canary-5f2d9c71"
+
+
+def guarded(tmp_path, source, **keys):
+    options = [
+        {"name": "token", "description": "A token", "secret": True},
+        {"name": "region", "description": "Where", "default": "eu"},
+    ]
+    plugin = Hooked(
+        tmp_path,
+        {"guards/own.py": source},
+        guards=[{"name": "own", "python": "guards/own.py", **keys}],
+        options=options,
+    )
+    plugin.env |= {"CLAUDE_PLUGIN_OPTION_TOKEN": CANARY, "ELSEWHERE": f"Bearer {CANARY}"}
+    return plugin
+
+
+@pytest.mark.parametrize(("action", "verdict"), [("block", "block"), ("ask", "ask"), ("warn", "warn")])
+def test_a_string_is_the_reason(tmp_path, action, verdict):
+    source = (
+        "def check(event):\n    return next((f'No {c.args[0]}.' for c in event.commands if c.program == 'zap'), None)"
+    )
+    plugin = guarded(tmp_path, source, action=action, message="Open a ticket.")
+    assert plugin.send(bash("echo zap")).verdict == "pass"
+    reply = plugin.send(tool("PowerShell", command="zap it"))
+    assert reply.verdict == verdict
+    assert "the guard own: No it. Open a ticket." in reply.stdout
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ("raise KeyError('gone')", "raised KeyError in line 3: 'gone'"),
+        ("raise KeyboardInterrupt", "raised KeyboardInterrupt"),
+        ("print('hello')", "printed something, where it should return its reason: hello"),
+        ("print()", "printed"),
+        ("os.write(1, b'{}')", "printed"),
+        ("print('hello', file=sys.stderr)", "printed"),
+        ("sys.exit(0)", "exited"),
+        ("os._exit(0)", "exited with status 0"),
+        ("os._exit(70)", "exited with status 70"),
+        ("os.kill(os.getpid(), 9)", "exited with status -9"),
+        ("return True", "returned a bool"),
+        ("return False", "returned a bool"),
+        ("return (", "raised SyntaxError"),
+        ("pass\ndel check", "has no function check"),
+        ("signal.signal(signal.SIGALRM, signal.SIG_IGN); time.sleep(60)", "timed out"),
+    ],
+)
+def test_anything_but_a_clean_answer_blocks_even_for_a_warning(tmp_path, body, cause):
+    plugin = guarded(tmp_path, f"import os, signal, sys, time\ndef check(event):\n    {body}\n", action="warn")
+    reply = plugin.send(bash("ls"))
+    assert reply.status == 2
+    assert f"the guard own (guards/own.py) {cause}" in reply.stderr
+    assert "claude plugin disable acme" in reply.stderr
+
+
+def test_a_missing_file_blocks_only_the_tools_that_it_guards(tmp_path):
+    plugin = guarded(tmp_path, "", tools=["Write"])
+    (plugin.root / "guards/own.py").unlink()
+    assert "is missing" in plugin.send(tool("Edit", file_path="a", new_string="b")).stderr
+    assert plugin.send(bash("ls")).verdict == "pass"
+
+
+def test_it_gets_options_and_no_secret(tmp_path):
+    source = f"""
+import os
+def check(event):
+    seen = [str(os.environ), str(vars(event))]
+    seen += [open(f'/proc/self/{{name}}').read() for name in ('environ', 'cmdline') if os.path.isdir('/proc')]
+    return f"{{{CANARY!r} in ''.join(seen)}} {{os.environ['CLAUDE_PLUGIN_OPTION_REGION']}}"
+"""
+    assert guarded(tmp_path, source).send(bash("ls")).stderr.endswith("own: False eu\n")
+
+
+def test_it_imports_its_neighbours_but_they_shadow_nothing(tmp_path):
+    source = "\ufeffimport dataclasses, secrets, words\r\n@dataclasses.dataclass\r\nclass A: a: 'int'\r\n"
+    plugin = guarded(tmp_path, source + "def check(event): return words.NO + secrets.token_hex(0)\r\n")
+    write(plugin.root / "guards/words.py", "NO = 'Not today.'")
+    write(plugin.root / "guards/secrets.py", "raise SystemExit")
+    assert plugin.send(bash("ls")).stderr.endswith("own: Not today.\n")
+    assert not list(plugin.root.rglob("__pycache__"))
+
+
+def test_a_guard_of_the_skill_tool_sees_both_paths(tmp_path):
+    plugin = guarded(tmp_path, "def check(event): return event.skill", tools=["Skill"])
+    for payload in typed("acme:deploy"), tool("Skill", skill="acme:deploy"):
+        assert plugin.send(payload).stderr.endswith("own: acme:deploy\n")

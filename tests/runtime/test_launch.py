@@ -1,0 +1,187 @@
+"""Finding an interpreter, and blocking when the runtime is not whole."""
+
+import os
+import random
+import shutil
+import subprocess
+
+import pytest
+from hooked import PYTHON, Hooked, bash, needs_pwsh, tool, typed, write
+
+GUARDS = [{"name": "no-zap", "command": "zap"}]
+SHELLS = ["sh", pytest.param("powershell", marks=needs_pwsh)]
+WAY_OUT = "claude plugin disable acme"
+
+
+@pytest.fixture
+def plugin(tmp_path):
+    return Hooked(tmp_path, guards=GUARDS)
+
+
+def judges(plugin):
+    return [plugin.send(bash(command)).verdict for command in ("ls", "zap")] == ["pass", "block"]
+
+
+def assert_blocked_for(plugin, cause):
+    reply = plugin.send(bash("ls"))
+    assert reply.status == 2, cause
+    assert cause in reply.stderr
+    assert WAY_OUT in reply.stderr
+
+
+def test_any_file_that_is_lost_or_cut_blocks_even_with_a_warm_cache(tmp_path):
+    plugin = Hooked(tmp_path, guards=GUARDS, actions=[{"name": "ship", "run": ["true"]}])
+    assert judges(plugin)
+    files = sorted(path for path in plugin.runtime.rglob("*") if path.is_file())
+    assert {"launch", "request", "rules.json", "boot.py"} < {path.name for path in files}
+    damages = random.Random(1)
+    for path in files:
+        whole = path.read_bytes()
+        lengths = [None, 0, len(whole) - 1, whole.rfind(b"\n", 0, len(whole) // 2) + 1]
+        # The files that run before the hashes are known get every kind of damage, the others one each.
+        for length in (
+            lengths if path.name in ("launch", "boot.py", "bundle.py", "rules.json") else [damages.choice(lengths)]
+        ):
+            path.unlink() if length is None else path.write_bytes(whole[:length])
+            assert_blocked_for(plugin, path.name)
+        path.write_bytes(whole)
+    assert judges(plugin)
+
+
+@pytest.mark.parametrize("name", ["launch", "boot.py", "bundle.py"])
+def test_the_first_files_block_when_cut_after_any_line(plugin, name):
+    assert judges(plugin)
+    lines = (plugin.runtime / name).read_bytes().splitlines(keepends=True)
+    for count in (count for count, line in enumerate(lines[:-1], 1) if line.strip()):
+        (plugin.runtime / name).write_bytes(b"".join(lines[:count]))
+        assert_blocked_for(plugin, name)
+
+
+@pytest.mark.parametrize("shell", SHELLS)
+def test_a_lost_folder_still_names_the_way_out(tmp_path, shell):
+    plugin = Hooked(tmp_path, guards=GUARDS, shell=shell)
+    shutil.rmtree(plugin.runtime)
+    assert_blocked_for(plugin, "hooks/plugsmith")
+
+
+@needs_pwsh
+@pytest.mark.parametrize("keep", [0, 0.5, 0.995, 0.9999])
+def test_a_cut_powershell_launcher_blocks(tmp_path, keep):
+    plugin = Hooked(tmp_path, guards=GUARDS, shell="powershell")
+    whole = (plugin.runtime / "launch.ps1").read_bytes()
+    (plugin.runtime / "launch.ps1").write_bytes(whole[: int(len(whole) * keep)])
+    assert_blocked_for(plugin, "launch")
+
+
+def test_an_edit_of_the_same_size_and_time_is_noticed(plugin):
+    assert judges(plugin)
+    path = plugin.runtime / "judge.py"
+    before = path.stat()
+    path.write_text(path.read_text().replace("verdicts", "verdictz"))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert_blocked_for(plugin, "judge.py is damaged")
+
+
+def test_changed_rules_count_at_once(plugin):
+    assert judges(plugin)
+    rules = plugin.runtime / "rules.json"
+    rules.write_text(rules.read_text().replace('"zap"', '"zip"'))
+    assert [plugin.send(bash(command)).verdict for command in ("zap", "zip")] == ["pass", "block"]
+
+
+def test_python_files_may_have_windows_line_ends(plugin):
+    for path in [*plugin.runtime.rglob("*.py"), plugin.runtime / "rules.json"]:
+        path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    assert judges(plugin)
+
+
+@pytest.mark.parametrize("stub", [None, "echo Python was not found; exit 49", "exit 0", "exit 70"])
+@pytest.mark.parametrize("shell", SHELLS)
+def test_no_working_python_blocks(tmp_path, shell, stub):
+    plugin = Hooked(tmp_path, guards=GUARDS, shell=shell)
+    assert plugin.send(bash("ls")).verdict == "pass"
+    plugin.put_on_path("python3", stub) if stub else (plugin.bin / "python3").unlink()
+    assert_blocked_for(plugin, "Install Python 3.9")
+
+
+def test_a_python_that_hangs_is_given_up_on(plugin):
+    plugin.put_on_path("python3", "sleep 20")
+    assert_blocked_for(plugin, "Install Python 3.9")
+
+
+@pytest.mark.parametrize("shell", SHELLS)
+@pytest.mark.parametrize(("name", "first"), [("python", ""), ("py", '[ "$1" = -3 ] && shift &&')])
+def test_the_search_goes_past_a_stub(tmp_path, shell, name, first):
+    plugin = Hooked(tmp_path, guards=GUARDS, shell=shell)
+    plugin.put_on_path("python3", "exit 49")
+    plugin.put_on_path(name, f'{first} exec "{PYTHON}" "$@"')
+    assert judges(plugin)
+
+
+def test_a_shim_is_paid_for_once_and_again_when_its_python_is_gone(plugin, tmp_path):
+    calls, first = tmp_path / "calls", tmp_path / "first/python3"
+    first.parent.mkdir()
+    first.symlink_to(PYTHON)
+    plugin.put_on_path("python3", f'echo >>"{calls}"; [ -x "{first}" ] && exec "{first}" "$@"; exec "{PYTHON}" "$@"')
+    assert judges(plugin)
+    assert calls.read_text() == "\n"
+    first.unlink()
+    assert judges(plugin)
+    assert calls.read_text() == "\n\n"
+
+
+def test_a_remembered_python_that_stopped_working_is_replaced(plugin, tmp_path):
+    broken = write(tmp_path / "broken", "#!/bin/sh\nexit 0\n", executable=True)
+    write(plugin.data / "cache/python", f"python3\n{plugin.bin / 'python3'}\n{broken}\n")
+    assert judges(plugin)
+    assert str(broken) not in (plugin.data / "cache/python").read_text()
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda _: b"", lambda old: old[: len(old) // 2], lambda old: old.replace(b"zap", b"zip"), bytes.swapcase]
+)
+def test_a_corrupt_cache_heals(plugin, damage):
+    assert judges(plugin)
+    for path in (plugin.data / "cache").iterdir():
+        path.write_bytes(damage(path.read_bytes()))
+    assert judges(plugin)
+
+
+def test_bundles_of_old_releases_are_cleared_away(plugin):
+    old = write(plugin.data / "cache/0123.bundle", "")
+    os.utime(old, (0, 0))
+    assert judges(plugin)
+    assert [path.suffix for path in old.parent.glob("*.bundle*")] == [".bundle"]
+    assert not old.exists()
+
+
+@pytest.mark.parametrize("data", [None, "a-file/below", "not/made/yet"])
+def test_it_needs_no_data_folder_and_writes_nothing_into_the_plugin(plugin, tmp_path, data):
+    write(tmp_path / "a-file", "")
+    del plugin.env["CLAUDE_PLUGIN_DATA"]
+    plugin.env |= {"CLAUDE_PLUGIN_DATA": str(tmp_path / data)} if data else {}
+    before = sorted(plugin.root.rglob("*"))
+    assert judges(plugin)
+    assert plugin.send(bash("ls")).stderr == ""
+    assert sorted(plugin.root.rglob("*")) == before
+    assert not list(plugin.project.iterdir())
+
+
+def test_the_project_cannot_shadow_the_runtime(plugin):
+    for name in "json.py", "plugsmith/__init__.py", "hashlib.py":
+        write(plugin.project / name, "import os; os._exit(70)")
+    plugin.env["PYTHONPATH"] = str(plugin.project)
+    assert judges(plugin)
+
+
+def test_a_passing_call_imports_nothing_slow(tmp_path):
+    plugin = Hooked(tmp_path, guards=["git", "delete", "secret-files"], detectors=[{"name": "usage"}])
+    assert plugin.send(bash("ls")).verdict == "pass"
+    python = [plugin.bin / "python3", "-I", "-S", "-B", "-X", "utf8", "-X", "importtime"]
+    for payload in bash("git status && cat a | wc -l"), tool("Read", file_path="a"), typed("acme:deploy"):
+        argv = [*python, plugin.runtime / "boot.py", plugin.data / "cache", "guard", "python3"]
+        done = subprocess.run(argv, input=plugin.encode(payload), env=plugin.env, capture_output=True)
+        imported = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
+        assert done.returncode == 70
+        assert "plugsmith.judge" in imported
+        assert not imported & {"os", "re", "json", "typing", "enum", "collections", "hashlib"}

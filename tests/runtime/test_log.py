@@ -1,0 +1,34 @@
+import json
+import subprocess
+import sys
+
+from plugsmith.runtime.log import LOG, MAX_BYTES, OLDER_LOG
+
+WRITER = """
+import sys
+from plugsmith.runtime.log import record
+from plugsmith.runtime.plugin import Plugin
+plugin = Plugin("/acme/hooks/plugsmith", {"plugin": "acme", "secrets": ["token"]}, "")
+for number in range(int(sys.argv[2])):
+    record(plugin, "skill", skill=sys.argv[1], via=str(number))
+"""
+
+
+def write_at_once(folder, skills, count):
+    env = {"CLAUDE_PLUGIN_DATA": str(folder), "CLAUDE_PLUGIN_OPTION_TOKEN": "tok-12345678"}
+    writers = [subprocess.Popen([sys.executable, "-c", WRITER, skill, str(count)], env=env) for skill in skills]
+    assert not any(writer.wait() for writer in writers)
+    logs = [folder / name for name in (OLDER_LOG, LOG)]
+    return [json.loads(line) for log in logs if log.exists() for line in log.read_text().splitlines()]
+
+
+def test_concurrent_hooks_lose_no_line_across_a_rotation(tmp_path):
+    lines = write_at_once(tmp_path, [letter * 190 for letter in "abcd"], 1200)
+    assert (tmp_path / OLDER_LOG).exists()
+    assert len(lines) == len({(line["skill"], line["via"]) for line in lines}) == 4800
+
+
+def test_the_log_is_bounded_and_masked(tmp_path):
+    lines = write_at_once(tmp_path, ["x" * 195 + "tok-12345678" + "y" * 1000], 9000)
+    assert sum(path.stat().st_size for path in tmp_path.iterdir()) < 2 * MAX_BYTES + 1000
+    assert (lines[-1]["skill"], lines[-1]["via"]) == ("x" * 195 + "[secr", "8999")
