@@ -19,7 +19,7 @@ from plugsmith.jsontext import MAX_DEPTH, Node
 MAX_VALUES = 20_000  # with aliases expanded
 
 _OPENING = re.compile(rf"{BOM}?---\s*\n")
-_TOP_LINE = re.compile(r"([A-Za-z_-]+):\s+(\S[^\r]*)")
+_TOP_LINE = re.compile(r"([A-Za-z_-]+):\s+(\S[^\r]*)\r?")
 _AWKWARD = re.compile(r"[{}\[\]*&#!|>%@`]|: ")
 # libyaml refuses these or breaks the line at them; the host takes them as any other character.
 _ODD = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]|\r(?!\n)")
@@ -79,7 +79,7 @@ class _Tree:
 
     def __init__(self, text: str, starts: list[int]) -> None:
         self.events: Iterator[Any] = iter(yaml.parse(text, Loader=yaml.CBaseLoader))
-        self.starts = starts
+        self.lines, self.starts = text.split("\n"), starts
         self.anchors: dict[str, tuple[Node, int]] = {}
         self.values = 0
 
@@ -99,6 +99,9 @@ class _Tree:
         if depth > MAX_DEPTH or self.values > MAX_VALUES:
             raise _refusal(event, f"more than {MAX_DEPTH} levels or {MAX_VALUES:,} values")
         if isinstance(event, yaml.ScalarEvent):
+            continued = self.lines[event.start_mark.line + 1 : event.end_mark.line + 1]  # type: ignore[union-attr]
+            if event.style in ("'", '"') and any(line[:1].strip() for line in continued):
+                raise _refusal(event, "a quoted value goes on in a line that is not indented")
             node = Node(event.value if event.style or event.tag else _typed(event.value), start, start, end)
         else:
             node = self.collection(isinstance(event, yaml.MappingStartEvent), start, depth)

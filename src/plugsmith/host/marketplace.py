@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from plugsmith.host.plugin import Plugin
-from plugsmith.host.source import JsonFile, Part, read_json
+from plugsmith.host.source import JsonFile, Part, Reader, read_json, read_source
 
 CATALOG = ".claude-plugin/marketplace.json"
 
@@ -14,10 +14,11 @@ CATALOG = ".claude-plugin/marketplace.json"
 @dataclass(frozen=True, eq=False)
 class Marketplace:
     root: Path
+    read: Reader = read_source
 
     @cached_property
     def catalog_file(self) -> JsonFile:
-        return read_json(self.root / CATALOG)
+        return read_json(self.root / CATALOG, self.read)
 
     @property
     def catalog(self) -> Part:
@@ -30,7 +31,7 @@ class Marketplace:
     @cached_property
     def plugins(self) -> list[Plugin]:
         folders = ((self.folder_of(entry), entry) for entry in self.entries)
-        return [Plugin(folder, entry) for folder, entry in folders if folder and os.path.isdir(folder)]
+        return [Plugin(folder, entry, self.read) for folder, entry in folders if folder and os.path.isdir(folder)]
 
     def folder_of(self, entry: Part) -> Path | None:
         """Where an entry's source lies; None if that is elsewhere, such as in another repository."""

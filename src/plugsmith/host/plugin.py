@@ -9,13 +9,20 @@ from typing import Literal
 
 from plugsmith.host.frontmatter import Frontmatter, read_frontmatter
 from plugsmith.host.hooks import Hook, HookTable
-from plugsmith.host.source import JsonFile, Part, Source, listing, read_json, read_source
+from plugsmith.host.source import JsonFile, Part, Reader, Source, listing, read_json, read_source
 
 MANIFEST = ".claude-plugin/plugin.json"
 HOOKS_FILE = "hooks/hooks.json"
 MCP_FILE = ".mcp.json"
 SKILL_FILE = "SKILL.md"
 MAX_FOLDER_DEPTH = 12
+
+# What only a plugin's authors use: a change to it needs no release.
+_AUTHORS_FILES = (
+    *("README.md", "CHANGELOG.md", "plugin.yaml", "plugin.lock", ".claude-plugin/marketplace.json"),
+    *(".gitignore", ".gitattributes", ".plugin-check.yaml", ".pre-commit-config.yaml"),
+)
+_AUTHORS_FOLDERS = ("tests", ".github", ".claude")
 
 Kind = Literal["skill", "command", "agent"]
 
@@ -27,10 +34,11 @@ class Component:
     kind: Kind
     name: str
     path: Path
+    read: Reader = read_source
 
     @cached_property
     def source(self) -> Source:
-        return read_source(self.path)
+        return self.read(self.path)
 
     @cached_property
     def frontmatter(self) -> Frontmatter:
@@ -47,10 +55,11 @@ class Plugin:
 
     root: Path
     entry: Part | None = None
+    read: Reader = read_source
 
     @cached_property
     def manifest_file(self) -> JsonFile:
-        return read_json(self.root / MANIFEST)
+        return read_json(self.root / MANIFEST, self.read)
 
     @property
     def manifest(self) -> Part:
@@ -79,8 +88,8 @@ class Plugin:
             elif named:
                 found.update(_skills_below(folder))
         if (own := self.root / SKILL_FILE) in found:
-            found[own] = read_frontmatter(read_source(own)).fields["name"].text or found[own]
-        return [Component("skill", name, path) for path, name in found.items()]
+            found[own] = read_frontmatter(self.read(own)).fields["name"].text or found[own]
+        return [Component("skill", name, path, self.read) for path, name in found.items()]
 
     @cached_property
     def commands(self) -> list[Component]:
@@ -131,7 +140,7 @@ class Plugin:
     def locate(self, relative: str) -> Path | None:
         """The path that a manifest names, unless it leads out of the plugin."""
         path = Path(os.path.normpath(self.root / relative))
-        return path if "\0" not in relative and relative.isprintable() and path.is_relative_to(self.root) else None
+        return path if relative.isprintable() and path.is_relative_to(self.root) else None
 
     def _settings(self, key: str) -> list[Part]:
         return [part[key] for part in (self.manifest, self.entry) if part and part[key]]
@@ -147,18 +156,23 @@ class Plugin:
 
     def _json_files(self, default: str, key: str) -> list[JsonFile]:
         paths = dict.fromkeys([self.root / default, *self._paths(key)])
-        return [read_json(path) for path in paths if path.suffix == ".json" and os.path.lexists(path)]
+        return [read_json(path, self.read) for path in paths if path.suffix == ".json" and os.path.lexists(path)]
 
     def _markdown(self, kind: Kind, key: str) -> list[Component]:
         """Naming any in the manifest replaces the default folder."""
         found: dict[Path, str] = {}
         for path in self._paths(key) if self.manifest[key] else [self.root / key, *self._paths(key)]:
             found.update([(path, path.stem)] if path.suffix == ".md" and os.path.isfile(path) else markdown_below(path))
-        return [Component(kind, name, path) for path, name in found.items()]
+        return [Component(kind, name, path, self.read) for path, name in found.items()]
 
 
 def read_plugin(root: Path, entry: Part | None = None) -> Plugin:
     return Plugin(Path(os.path.abspath(root)), entry)
+
+
+def is_shipped(relative: str) -> bool:
+    """Whether a change to the file at this path in a plugin matters to those who install it."""
+    return relative not in _AUTHORS_FILES and relative.partition("/")[0] not in _AUTHORS_FOLDERS
 
 
 def markdown_below(folder: Path, prefix: str = "") -> Iterator[tuple[Path, str]]:

@@ -2,7 +2,10 @@
 
 import json
 import os
+import re
 import stat
+from bisect import bisect_right
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -40,6 +43,15 @@ class Source:
     text: str = ""
     unreadable: str = ""
 
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(found.end() for found in re.finditer("\n", self.text))]
+
+    def position(self, offset: int) -> tuple[int, int]:
+        """Line and column, from 1."""
+        line = bisect_right(self._line_starts, offset)
+        return line, offset - self._line_starts[line - 1] + 1
+
     def find(self, word: str, start: int = 0, end: int | None = None) -> Spot | None:
         at = self.text.find(word, start, end)
         return Spot(self, at, at + len(word)) if at >= 0 else None
@@ -56,6 +68,9 @@ def read_source(path: Path) -> Source:
     if len(data) > MAX_BYTES:
         return Source(path, unreadable=f"is larger than {MAX_BYTES // 10**6} MB")
     return Source(path, data.decode("utf-8", "surrogateescape"))
+
+
+Reader = Callable[[Path], Source]
 
 
 def listing(folder: Path) -> list[os.DirEntry[str]]:
@@ -125,19 +140,17 @@ def nothing(source: Source) -> Part:
 
 @dataclass(frozen=True, eq=False)
 class JsonFile:
-    """`top` is false if the file is missing or has a flaw."""
+    """`top` is false if the file is missing, unreadable or has a flaw."""
 
     source: Source
     top: Part
     flaw: Flaw | None = None
 
 
-def read_json(path: Path) -> JsonFile:
-    source = read_source(path) if os.path.lexists(path) else None
-    if source is None:
-        return JsonFile(source := Source(path), nothing(source))
-    if source.unreadable:
-        return JsonFile(source, nothing(source), Flaw(source.unreadable))
+def read_json(path: Path, read: Reader = read_source) -> JsonFile:
+    source = read(path) if os.path.lexists(path) else Source(path)
+    if source.unreadable or not os.path.lexists(path):
+        return JsonFile(source, nothing(source))
     try:
         return JsonFile(source, Part(source, jsontext.parse(source.text)))
     except json.JSONDecodeError as error:

@@ -37,6 +37,23 @@ TOOLS = (
     "Workflow",
 )
 
+FORMER_NAMES = {"Task": "Agent"}  # still understood
+RETIRED = ("BashOutput", "KillBash", "KillShell", "LS", "MultiEdit", "NotebookRead", "SlashCommand", "TodoRead")
+
+# The main fields of `tool_input`.
+INPUT_FIELDS = {
+    **dict.fromkeys(SHELL, ("command",)),
+    "Read": ("file_path",),
+    "Write": ("file_path", "content"),
+    "Edit": ("file_path", "old_string", "new_string"),
+    "NotebookEdit": ("notebook_path", "new_source"),
+    "Grep": ("pattern", "path", "glob"),
+    "Glob": ("pattern", "path"),
+    "Agent": ("subagent_type", "prompt"),
+    "WebFetch": ("url",),
+    "Skill": ("skill", "args"),
+}
+
 
 def mcp_prefix(plugin: str, server: str) -> str:
     """How the names of a plugin's own MCP tools begin."""

@@ -18,3 +18,34 @@ VARIABLES: dict[str, frozenset[Tier]] = {
 # The tiers in which `${user_config.KEY}` has a value.
 OPTION_TIERS: frozenset[Tier] = frozenset({"hook-exec", "skill", "agent", "mcp"})
 SECRET_TIERS: frozenset[Tier] = frozenset({"hook-exec", "mcp"})
+
+OPTION_PREFIX = "CLAUDE_PLUGIN_OPTION_"
+
+_PLUGIN_HOOKS: frozenset[Tier] = frozenset({"hook-shell", "hook-exec"})
+
+# The tiers whose programs find the variable in their environment. For a skill or an agent, that is the Bash tool.
+ENVIRONMENT: dict[str, frozenset[Tier]] = {
+    "CLAUDE_PLUGIN_ROOT": _EVERYWHERE - {"skill", "agent"},
+    "CLAUDE_PROJECT_DIR": _EVERYWHERE - {"skill", "agent"},
+    "CLAUDE_PLUGIN_DATA": _PLUGIN_HOOKS | {"mcp"},
+    "CLAUDE_SKILL_DIR": frozenset(),
+    "CLAUDE_SESSION_ID": frozenset(),
+    OPTION_PREFIX: _PLUGIN_HOOKS,
+}
+
+TIER_NAMES: dict[Tier, str] = {
+    "hook-shell": "a hook's shell command",
+    "hook-exec": "a hook with args",
+    "frontmatter-hook": "a frontmatter hook",
+    "skill": "a skill",
+    "agent": "an agent",
+    "mcp": "an MCP server",
+}
+
+
+def option_variable(key: str) -> str:
+    return OPTION_PREFIX + key.upper()
+
+
+def in_environment(name: str, tier: Tier) -> bool:
+    return tier in ENVIRONMENT[OPTION_PREFIX if name.startswith(OPTION_PREFIX) else name]

@@ -1,0 +1,44 @@
+"""Repairs of JSON and frontmatter that touch nothing but the part that they are about."""
+
+import json
+from typing import Any
+
+from plugsmith import jsontext
+from plugsmith.check.rule import Repair
+from plugsmith.host.source import Part
+
+_MAX_REWRITTEN = 100_000  # each removal parses the file again
+
+
+def replace_value(part: Part, value: Any) -> Repair | None:
+    """JSON is YAML too, so this also serves frontmatter, unless the value is a block or has an anchor."""
+    written = part.source.text[part.node.start : part.node.end]
+    if part.source.path.suffix != ".json" and (written[:1] in "|>&!" or "\n" in written):
+        return None
+    return Repair(part.node.start, part.node.end, json.dumps(value, ensure_ascii=False))
+
+
+def rename_key(part: Part, key: str) -> Repair | None:
+    old = str(part.node.key)
+    spot = part.source.find(old, part.node.head, part.node.head + len(old) + 1)
+    return spot and Repair(spot.start, spot.end, key)
+
+
+def remove_entry(part: Part) -> Repair | None:
+    text = part.source.text
+    if part.source.path.suffix != ".json" or len(text) > _MAX_REWRITTEN:
+        return None
+    after = jsontext.remove(text, part.place)
+    start = next((at for at, (old, new) in enumerate(zip(text, after, strict=False)) if old != new), len(after))
+    return Repair(start, start + len(text) - len(after))
+
+
+def wrap_in(part: Part, key: str) -> Repair:
+    """Make a file's top object the value of `key`, indented as the file is."""
+    text = part.source.text
+    inner = text[part.node.start : part.node.end]
+    gap = text[part.node.start + 1 : part.node.children[0].head]
+    line_end = gap.rstrip(" \t") if "\n" in gap else ""
+    if line_end:
+        inner = inner.replace("\n", "\n" + gap.removeprefix(line_end))
+    return Repair(part.node.start, part.node.end, f'{{{gap}"{key}": {inner}{line_end}}}')

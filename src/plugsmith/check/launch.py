@@ -1,0 +1,173 @@
+"""What a command line starts, and the scripts of the plugin that this leads to."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+from plugsmith.check.script import SUFFIXES, Language, Script, file_script, inline_script, language_run_by
+from plugsmith.host.plugin import Plugin
+from plugsmith.host.source import Part, Source, Spot
+from plugsmith.runtime.places import Places
+from plugsmith.runtime.shell import walk
+from plugsmith.runtime.shell.command import program_name
+
+# Stand-ins for the host's folders. Each holds a space, so that a missing quote shows as a word cut in two.
+FOLDERS = {"CLAUDE_PLUGIN_ROOT": "/⌂ root", "CLAUDE_PLUGIN_DATA": "/⌂ data", "CLAUDE_PROJECT_DIR": "/⌂ project"}
+ROOT, PROJECT, CUT = FOLDERS["CLAUDE_PLUGIN_ROOT"], FOLDERS["CLAUDE_PROJECT_DIR"], "/⌂"
+HOME = "/home/⌂"
+
+MAX_COMMAND = 20_000
+MAX_SCRIPTS = 24
+
+_TAKES_CODE = ("-c", "-e", "-p", "-m", "--eval", "-command")
+_TAKES_VALUE = ("-X", "-W", "-o", "-r", "--require", "--import", "--with", "--python", "-ExecutionPolicy")
+_MENTIONED = rf"[\w./-]{{1,200}}(?:{'|'.join(map(re.escape, SUFFIXES))})\b"
+_LEADS_TO: dict[Language, str] = {
+    "sh": rf"(?<![\w./-])({_MENTIONED})",
+    "powershell": rf"(?<![\w./-])({_MENTIONED})",
+    "python": r"^[ \t]*(?:from[ \t]+\.?([\w.]{1,200})[ \t]+import\b|import[ \t]+([\w.]{1,200}))",
+    "js": r"""(?:require\(|import\(|from )["'](\.[\w./-]{1,200})["']""",
+}
+
+
+@dataclass(frozen=True)
+class Start:
+    """A file or a program that is started: by `interpreter`, or directly if that is empty."""
+
+    word: str
+    cwd: str
+    interpreter: str
+
+    @property
+    def inside(self) -> str | None:
+        """The path from the plugin's root, if it is certain to begin there."""
+        relative = not self.word.startswith(("/", "⟦")) and (self.interpreter or "/" in self.word)
+        path = f"{self.cwd}/{self.word}" if relative else self.word
+        known = path.isprintable() and not re.search(r"[⟦*?$\\]", path)
+        return os.path.normpath("." + path.removeprefix(ROOT)) if known and path.startswith(f"{ROOT}/") else None
+
+
+@dataclass(frozen=True)
+class Call:
+    words: tuple[str, ...]
+    cwd: str = PROJECT
+
+
+@dataclass(frozen=True, eq=False)
+class Launch:
+    """A hook's or an MCP server's `command`. With `args` (a list, maybe empty) no shell reads it."""
+
+    plugin: Plugin
+    entry: Part
+    args: list[str] | None
+
+    @property
+    def command(self) -> str:
+        return self.entry["command"].text
+
+    @property
+    def texts(self) -> list[Part]:
+        return [self.entry["command"], *self.entry["args"].items]
+
+    @property
+    def powershell(self) -> bool:
+        return self.entry["shell"].text == "powershell"
+
+    def find(self, word: str) -> Spot:
+        return next((part for part in self.texts if word in part.text), self.entry["command"]).find(word)
+
+    @cached_property
+    def calls(self) -> list[Call]:
+        if self.args is None:
+            return _calls(self.command, self.powershell, split=False)
+        words = [self.command, *self.args]
+        for name, folder in FOLDERS.items():
+            words = [word.replace(f"${{{name}}}", folder) for word in words]
+        return [Call(tuple(words))]
+
+    @cached_property
+    def splits_a_folder(self) -> bool:
+        calls = [] if self.args is not None else _calls(self.command, self.powershell, split=True)
+        return any(word.endswith(CUT) for call in calls if call.words[:1] != ("echo",) for word in call.words)
+
+    @cached_property
+    def starts(self) -> list[Start]:
+        return list(dict.fromkeys(start for call in self.calls if call.words for start in _starts(call)))
+
+    @cached_property
+    def inline(self) -> list[Script]:
+        return [inline_script(part, part.text, "powershell" if self.powershell else "sh") for part in self.texts]
+
+    @cached_property
+    def files(self) -> list[Script]:
+        """The scripts that are started or handed to a launcher, and then those that they source, call or import."""
+        handed = [
+            Start(word, call.cwd, "") for call in self.calls for word in call.words if word.endswith(tuple(SUFFIXES))
+        ]
+        scripts: dict[Path, Script] = {}
+        for start in [*self.starts, *handed]:
+            # A script that is named from the wrong folder is still the one that was meant.
+            source = self.source(start.inside or start.word)
+            if source and (script := file_script(source, language_run_by(start.interpreter))):
+                scripts.setdefault(source.path, script)
+        pending = list(scripts.values())
+        for script in pending:
+            for source in self._leads_to(script):
+                imported = script.language == "python"
+                if len(scripts) < MAX_SCRIPTS and source.path not in scripts:
+                    if inner := file_script(source, imported=imported):
+                        scripts[source.path] = inner
+                        pending.append(inner)
+        return pending
+
+    @property
+    def scripts(self) -> list[Script]:
+        return [*self.inline, *self.files]
+
+    def source(self, relative: str) -> Source | None:
+        path = self.plugin.locate(relative)
+        return self.plugin.read(path) if path and os.path.isfile(path) else None
+
+    def _leads_to(self, script: Script) -> Iterator[Source]:
+        folder = os.path.relpath(script.source.path.parent, self.plugin.root)
+        for name in dict.fromkeys(found[found.lastindex or 0] for found in script.matches(_LEADS_TO[script.language])):
+            spellings = {"python": [name.replace(".", "/") + ".py"], "js": [name, f"{name}.js"]}
+            choices = [f"{base}/{each}" for base in (folder, ".") for each in spellings.get(script.language, [name])]
+            if source := next(filter(None, map(self.source, choices)), None):
+                yield source
+
+
+@lru_cache(maxsize=256)
+def _calls(command: str, powershell: bool, split: bool) -> list[Call]:
+    """The shell's calls, with the host's folders filled in: as one word each, unless their space is to split them."""
+    if len(command) > MAX_COMMAND:
+        return []
+    space = " " if split else "\xa0"
+    template = "$env:{0}='{1}'; ${0}='{1}'\n" if powershell else "{0}='{1}'\n"
+    prelude = "".join(template.format(name, folder.replace(" ", space)) for name, folder in FOLDERS.items())
+    script = walk.Script(prelude + command, PROJECT, Places(PROJECT, {"HOME": HOME}), powershell=powershell)
+    return [
+        Call(tuple(word.replace(space, " ") for word in each.words), each.cwd.replace(space, " "))
+        for each in script.commands
+    ]
+
+
+def _starts(call: Call) -> Iterator[Start]:
+    program, *rest = call.words
+    yield Start(program, call.cwd, "")
+    name = program_name(program)
+    if rest[:1] == ["run"] and name in ("uv", "deno"):
+        rest = rest[1:]
+    elif not language_run_by(name) and name not in ("source", ".", "ruby", "perl"):
+        return
+    for previous, word in zip(["", *rest], rest, strict=False):
+        if word.lower() in _TAKES_CODE or (language_run_by(name) == "sh" and re.fullmatch(r"-[a-z]*c", word)):
+            return
+        if not word.startswith("-") and previous not in _TAKES_VALUE:
+            # These three also run the tasks of a project by name.
+            if name not in ("uv", "deno", "bun") or word.endswith(tuple(SUFFIXES)):
+                yield Start(word, call.cwd, name)
+            return

@@ -1,0 +1,37 @@
+"""Each place where a plugin writes `${user_config.KEY}`."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from plugsmith.check.subject import Subject
+from plugsmith.host.source import Part, Spot
+from plugsmith.host.variables import Tier
+
+_REFERENCE = re.compile(r"\$\{user_config\.([^}\s]{1,200})\}")
+
+
+@dataclass(frozen=True)
+class Reference:
+    key: str
+    tier: Tier
+    spot: Spot
+    on_command_line: bool = False
+
+
+def option_references(subject: Subject) -> Iterator[Reference]:
+    for tier, launch in subject.programs:
+        yield from _in_values(launch.texts, tier, on_command_line=True)
+    for server in subject.plugin.mcp_servers.values():
+        yield from _in_values(
+            [server["url"], *server["env"].entries.values(), *server["headers"].entries.values()], "mcp"
+        )
+    for tier, body in subject.prompts:
+        for found in _REFERENCE.finditer(body.code):
+            yield Reference(found[1], tier, body.spot(*found.span()))
+
+
+def _in_values(parts: list[Part], tier: Tier, *, on_command_line: bool = False) -> Iterator[Reference]:
+    for part in parts:
+        for found in _REFERENCE.finditer(part.text):
+            yield Reference(found[1], tier, part.find(found[0]), on_command_line)

@@ -1,0 +1,90 @@
+"""Making the repairs. They are planned in memory, round after round, because one can bring the next to light."""
+
+import difflib
+import os
+import shutil
+import stat
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from plugsmith.check.rule import Finding, Repair
+from plugsmith.errors import shown
+from plugsmith.host.source import Reader, Source, read_source
+
+MAX_ROUNDS = 100
+
+
+@dataclass
+class Plan:
+    """`left` is what the check finds once the repairs in `made` are written."""
+
+    texts: dict[Path, str] = field(default_factory=dict)
+    executable: set[Path] = field(default_factory=set)
+    made: list[Finding] = field(default_factory=list)
+    left: list[Finding] = field(default_factory=list)
+
+    def read(self, path: Path) -> Source:
+        return Source(path, self.texts[path]) if path in self.texts else read_source(path)
+
+    def diff(self) -> Iterator[str]:
+        for path in sorted({*self.texts, *self.executable}):
+            name = shown(path)
+            if path in self.executable:
+                yield f"chmod +x {name}\n"
+            old, new = (_lines(each.text) for each in (read_source(path), self.read(path)))
+            yield from difflib.unified_diff(old, new, f"a/{name}", f"b/{name}")
+
+    def write(self) -> None:
+        for path, text in self.texts.items():
+            _replace(path.resolve(), text.encode("utf-8", "surrogateescape"))
+        for path in self.executable:
+            mode = stat.S_IMODE(path.stat().st_mode)
+            path.chmod(mode | (mode & 0o444) >> 2)
+
+
+def plan_repairs(check: Callable[[Reader], list[Finding]], roots: Iterable[Path]) -> Plan:
+    """Only files that really lie below `roots` are changed, so a link cannot lead a repair elsewhere."""
+    plan, real_roots = Plan(), {root.resolve() for root in roots}
+    for _ in range(MAX_ROUNDS):
+        plan.left = [each for each in check(plan.read) if not (_is_chmod(each) and each.path in plan.executable)]
+        repairs = [(each, each.repair) for each in plan.left if each.repair]
+        repairs = [pair for pair in repairs if real_roots.intersection(pair[0].path.resolve().parents)]
+        if not repairs:
+            break
+        _take(plan, repairs)
+    return plan
+
+
+def _is_chmod(finding: Finding) -> bool:
+    return bool(finding.repair and finding.repair.make_executable)
+
+
+def _take(plan: Plan, repairs: list[tuple[Finding, Repair]]) -> None:
+    """From the end of each file to its start; a repair that touches another waits for the next round."""
+    reached: dict[Path, int] = {}
+    for finding, repair in sorted(repairs, key=lambda pair: -pair[1].start):
+        path = finding.path
+        if repair.make_executable:
+            plan.executable.add(path)
+        elif path in reached and repair.end >= reached[path]:
+            continue
+        else:
+            text = plan.read(path).text
+            plan.texts[path] = text[: repair.start] + repair.text + text[repair.end :]
+            reached[path] = repair.start
+        plan.made.append(finding)
+
+
+def _lines(text: str) -> list[str]:
+    *ended, last = text.split("\n")
+    return [f"{line}\n" for line in ended] + ([f"{last}\n\\ No newline at end of file\n"] if last else [])
+
+
+def _replace(path: Path, content: bytes) -> None:
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".plugin-check-") as folder:
+        new = Path(folder, path.name)
+        new.write_bytes(content)
+        shutil.copymode(path, new)
+        os.replace(new, path)

@@ -1,0 +1,103 @@
+"""A rule, what it finds, and the finding that people see."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Generic, Literal, TypeVar
+
+from plugsmith.host.source import Source, Spot
+from plugsmith.host.versions import HOSTS
+
+Severity = Literal["error", "warning", "note"]
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Repair:
+    """A change to the file of a hit whose meaning is certain: `text[start:end]` becomes `text`."""
+
+    start: int = 0
+    end: int = 0
+    text: str = ""
+    make_executable: bool = False
+
+
+@dataclass(frozen=True)
+class Hit:
+    """`what` is the particular mistake. `fix` replaces the rule's where a more exact one is known."""
+
+    spot: Spot
+    what: str
+    fix: str = ""
+    repair: Repair | None = None
+
+
+@dataclass(frozen=True)
+class Rule(Generic[T]):
+    """An `error` is certain on the reference host. A `warning` rests on a reading of script text, or on circumstances."""
+
+    id: str
+    severity: Severity
+    effect: str
+    fix: str
+    hosts: tuple[str, ...]
+    unloads: bool  # the plugin, or a whole file of its hooks, is not loaded
+    repairs: bool
+    check: Callable[[T], Iterable[Hit]]
+
+    @property
+    def title(self) -> str:
+        """The mistake in one sentence, which is the check's docstring."""
+        return " ".join(str(self.check.__doc__).split())
+
+
+def rule(
+    id: str,
+    severity: Severity,
+    *,
+    effect: str,
+    fix: str,
+    hosts: tuple[str, ...] = HOSTS,
+    unloads: bool = False,
+    repairs: bool = False,
+) -> Callable[[Callable[[T], Iterable[Hit]]], Rule[T]]:
+    return lambda check: Rule(id, severity, effect, fix, hosts, unloads, repairs, check)
+
+
+@dataclass(frozen=True)
+class Finding:
+    rule: str
+    severity: Severity
+    unloads: bool
+    spot: Spot
+    what: str
+    effect: str
+    fix: str
+    repair: Repair | None
+
+    @property
+    def path(self) -> Path:
+        return self.spot.source.path
+
+    @property
+    def position(self) -> tuple[int, int]:
+        return self.spot.source.position(self.spot.start)
+
+    @property
+    def line(self) -> int:
+        return self.position[0]
+
+    @property
+    def message(self) -> str:
+        return f"{self.what} {self.effect}"
+
+
+def whole(path: Path) -> Spot:
+    """For a finding about a file or folder as such."""
+    return Spot(Source(path))
+
+
+def quote(text: object) -> str:
+    """A user's word inside a message: on one line, and of bounded length."""
+    word = " ".join(str(text)[:200].split())
+    return f"`{word if len(word) <= 70 else word[:67] + '...'}`"

@@ -1,0 +1,39 @@
+"""Every rule, by topic. A module's docstring is the heading of its rules in the reference."""
+
+from typing import Any
+
+from plugsmith.check.rule import Rule
+from plugsmith.check.rules import (
+    agents,
+    decisions,
+    entries,
+    files,
+    frontmatter,
+    guards,
+    inputs,
+    layout,
+    manifest,
+    marketplace,
+    matchers,
+    options,
+    output,
+    programs,
+    reach,
+    release,
+    secrets,
+    skills,
+    variables,
+)
+
+_MODULES = (
+    *(files, layout, manifest, entries, matchers, reach, guards, decisions, output, inputs, programs),
+    *(variables, options, secrets, frontmatter, skills, agents, release, marketplace),
+)
+
+TOPICS: dict[str, list[Rule[Any]]] = {
+    str(module.__doc__).rstrip("."): [each for each in vars(module).values() if isinstance(each, Rule)]
+    for module in _MODULES
+}
+RULES = {rule.id: rule for rules in TOPICS.values() for rule in rules}
+MARKETPLACE_RULES = [rule for rule in RULES.values() if rule.check.__module__ == marketplace.__name__]
+PLUGIN_RULES = [rule for rule in RULES.values() if rule not in MARKETPLACE_RULES]

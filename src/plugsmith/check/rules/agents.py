@@ -1,0 +1,109 @@
+"""Restrictions that do not restrict."""
+
+import re
+from collections.abc import Iterator
+
+from plugsmith.check.keys import did_you_mean, same_word
+from plugsmith.check.rule import Hit, quote, rule
+from plugsmith.check.subject import Subject
+from plugsmith.host.shapes import IGNORED_AGENT_KEYS
+from plugsmith.host.source import Part, Spot
+from plugsmith.host.tools import FORMER_NAMES, RETIRED, TOOLS
+from plugsmith.runtime.tools import SHELL, WRITE
+
+_ALLOWLIST = "List what the agent may use: `tools: Read, Grep, Glob`."
+_NAMES = (*TOOLS, *FORMER_NAMES)
+_CLAIMS_READ_ONLY = r"(?i)\bread[- ]only (?:agent|review|analy|audit|explor|access)|^read[- ]only|\bnever (?:modif|edit|write)\w* (?:any )?(?:files|code)"
+
+
+def _tools(part: Part) -> Iterator[tuple[str, Spot]]:
+    for item in part.each:
+        for word in re.findall(r"[^\s,()]{1,200}(?:\([^()]{0,500}\))?", item.text):
+            yield word, item.find(word)
+
+
+@rule(
+    "agent-tools-ignored",
+    "error",
+    effect="An agent's allowlist is `tools`; without it the agent has every tool.",
+    fix="Rename the key to `tools`.",
+)
+def agent_tools_ignored(subject: Subject) -> Iterator[Hit]:
+    """An agent has `allowed-tools` and no `tools`."""
+    for agent in (each for each in subject.agents if not each.fields["tools"]):
+        for key, part in agent.fields.entries.items():
+            if same_word(key, ["allowed-tools"]):
+                yield Hit(part.spot, f"The host ignores {quote(key)} in an agent.")
+
+
+@rule(
+    "agent-denylist",
+    "warning",
+    effect="The agent still writes files with the tools that are left, or through an agent that it starts.",
+    fix=_ALLOWLIST,
+)
+def agent_denylist(subject: Subject) -> Iterator[Hit]:
+    """An agent is kept from writing by `disallowedTools`."""
+    for agent in subject.agents:
+        denied = {word.partition("(")[0] for word, _ in _tools(agent.fields["disallowedTools"])}
+        allowed = {word.partition("(")[0] for word, _ in _tools(agent.fields["tools"])}
+        unlimited = not agent.fields["tools"] or "*" in allowed
+        left = [tool for tool in (*WRITE, *SHELL, "Agent") if tool not in denied and (unlimited or tool in allowed)]
+        if left and denied & {*WRITE, *(SHELL if unlimited else ())}:
+            yield Hit(agent.fields["disallowedTools"].spot, f"The denylist leaves {', '.join(left)}.")
+
+
+@rule(
+    "agent-unrestricted",
+    "warning",
+    effect="Without `tools` an agent has every tool, whatever its text says.",
+    fix=_ALLOWLIST,
+)
+def agent_unrestricted(subject: Subject) -> Iterator[Hit]:
+    """An agent is called read-only and has no allowlist."""
+    for fields in (agent.fields for agent in subject.agents):
+        if not fields["tools"] and not fields["disallowedTools"]:
+            if claim := re.search(_CLAIMS_READ_ONLY, fields["description"].text):
+                yield Hit(fields["description"].find(claim[0]), "The agent is described as read-only.")
+
+
+@rule(
+    "agent-tool-pattern",
+    "warning",
+    effect="The host drops the part in brackets, and the agent gets the whole tool.",
+    fix="Leave the tool out, or name it alone and restrict it with a PreToolUse guard.",
+)
+def agent_tool_pattern(subject: Subject) -> Iterator[Hit]:
+    """An agent's `tools` holds a permission rule, such as `Bash(git *)`."""
+    for word, spot in (each for agent in subject.agents for each in _tools(agent.fields["tools"])):
+        tool, _, pattern = word.partition("(")
+        if tool in (*SHELL, *WRITE, "Read", "WebFetch") and pattern not in ("", "*)"):
+            yield Hit(spot, f"{quote(word)} restricts nothing.")
+
+
+@rule(
+    "agent-tool-unknown",
+    "warning",
+    effect="The host passes over the name, so the tool is neither granted nor denied.",
+    fix="Use the tool's exact name, in its own letter case.",
+)
+def agent_tool_unknown(subject: Subject) -> Iterator[Hit]:
+    """An agent's tool list has an unknown name."""
+    for agent in subject.agents:
+        for word, spot in (each for key in ("tools", "disallowedTools") for each in _tools(agent.fields[key])):
+            if (tool := word.partition("(")[0]) not in (*_NAMES, *RETIRED, "*") and not tool.startswith("mcp__"):
+                yield Hit(spot, f"There is no tool {quote(tool)}.", did_you_mean(tool, _NAMES))
+
+
+@rule(
+    "frontmatter-key-ignored",
+    "warning",
+    effect="It neither runs nor restricts anything, and `claude plugin validate` passes.",
+    fix="Put hooks in hooks/hooks.json, where they also fire in subagents, and restrict an agent with `tools`.",
+)
+def frontmatter_key_ignored(subject: Subject) -> Iterator[Hit]:
+    """An agent has `hooks` or `permissionMode`, or a command has `hooks`."""
+    for each in subject.components:
+        for key in {"agent": IGNORED_AGENT_KEYS, "command": ("hooks",)}.get(each.kind, ()):
+            if each.fields[key] and each.path.name != "SKILL.md":
+                yield Hit(each.fields[key].spot, f"The host ignores `{key}` in a plugin's {each.kind}.")

@@ -1,0 +1,144 @@
+"""Decisions that the host does not take."""
+
+import re
+from collections.abc import Iterator
+
+from plugsmith.check.handler import Handler
+from plugsmith.check.output import ENVELOPE, Key, keys_of
+from plugsmith.check.rule import Hit, quote, rule
+from plugsmith.check.script import Script
+from plugsmith.check.subject import Subject
+from plugsmith.host.events import EVENTS
+
+_ENVELOPED = ("permissionDecision", "additionalContext", "updatedInput", "updatedToolOutput")
+_WORDS = {"permissionDecision": ("allow", "deny", "ask", "defer"), "decision": ("approve", "block")}
+_VERDICTS = ("allow", "approve", "ask", "block", "blocked", "denied", "deny", "reject", "refuse", "warn")
+_LAST_RESORT = re.compile(r"(?:\A|\n)[ \t]*(?:\*\)|else\b|\} else\b(?! if)|default:)|\|\|")
+_CONDITION = re.compile(r"\b(?:if|elif|case|then)\b|&&|(?:\A|\n)[ \t]*[^\s(]+\)")
+
+
+def _own_keys(subject: Subject) -> Iterator[tuple[Handler, Script, Key]]:
+    for handler in subject.handlers:
+        for script in subject.own_scripts(handler):
+            yield from ((handler, script, key) for key in keys_of(script))
+
+
+def _builds_envelope_elsewhere(handler: Handler) -> bool:
+    """Whether `hookSpecificOutput` is given a value that was put together in another place."""
+    mentions = sum(script.code.count(ENVELOPE) for script in handler.scripts)
+    return mentions > sum(key.opens for _, key in handler.keys(ENVELOPE))
+
+
+@rule(
+    "decision-outside-envelope",
+    "warning",
+    effect="The host ignores it without an error, so even with `onFailure` the call goes through.",
+    fix='Print {"hookSpecificOutput": {"hookEventName": EVENT, ...}}, or refuse with exit 2.',
+)
+def decision_outside_envelope(subject: Subject) -> Iterator[Hit]:
+    """A decision or context is printed at the wrong level of the JSON."""
+    for handler in (each for each in subject.handlers if not _builds_envelope_elsewhere(each)):
+        for name in _ENVELOPED:
+            keys = list(handler.keys(name))
+            # A script that serves other agents too may print both forms.
+            enveloped = {key.word for _, key in keys if key.within.name == ENVELOPE}
+            for script, key in keys:
+                if key.word not in enveloped and "" not in enveloped:
+                    yield Hit(script.spot(key.start, key.end), f"`{name}` is not inside `{ENVELOPE}`.")
+        for script, key in handler.keys("decision"):
+            if key.within.name == ENVELOPE and key.word:
+                fix = 'Move it to the top level, or at PreToolUse write "permissionDecision": "deny".'
+                yield Hit(script.spot(key.start, key.end), f"`decision` is inside `{ENVELOPE}`.", fix)
+
+
+@rule(
+    "decision-without-event",
+    "warning",
+    effect="The host takes the output for a hook error and drops it; with `onFailure` it blocks the call instead.",
+    fix='Add "hookEventName" with the event\'s name inside "hookSpecificOutput".',
+)
+def decision_without_event(subject: Subject) -> Iterator[Hit]:
+    """`hookSpecificOutput` lacks `hookEventName`."""
+    for handler in subject.handlers:
+        named = [key for _, key in handler.keys("hookEventName")]
+        mentions = sum(script.code.count("hookEventName") for script in handler.scripts)
+        if mentions > len(named) or not all(
+            key.within.name == ENVELOPE or ENVELOPE in key.within.keys for key in named
+        ):
+            continue  # it may be added in another statement
+        for name in _ENVELOPED:
+            for script, key in handler.keys(name):
+                if key.within.name == ENVELOPE and "hookEventName" not in key.within.keys:
+                    yield Hit(script.spot(key.start, key.end), f"`{name}` comes without `hookEventName`.")
+
+
+@rule(
+    "decision-wrong-event",
+    "warning",
+    effect="The host does not act on it.",
+    fix='Name the hook\'s own event. Outside PreToolUse, refuse with exit 2 or {"decision": "block"}.',
+)
+def decision_wrong_event(subject: Subject) -> Iterator[Hit]:
+    """A hook answers in the form of another event."""
+    for handler, script, key in _own_keys(subject):
+        if key.name == "hookEventName" and key.word and key.word != handler.event:
+            # A script that names several events chooses between them.
+            if key.word not in EVENTS or not script.has(rf"\b{handler.event}\b"):
+                yield Hit(script.spot(key.start, key.end), f"A {handler.event} hook answers as {quote(key.word)}.")
+        elif key.name == "permissionDecision" and handler.event not in ("PreToolUse", "PreSkillShellCommand"):
+            yield Hit(script.spot(key.start, key.end), f"`permissionDecision` decides nothing at {handler.event}.")
+
+
+@rule(
+    "decision-unknown",
+    "warning",
+    effect="The host takes the output for a hook error, and without `onFailure` the call goes through.",
+    fix='"permissionDecision" is allow, deny or ask; the top-level "decision" is block.',
+)
+def decision_unknown(subject: Subject) -> Iterator[Hit]:
+    """A decision has a value that does not exist."""
+    for handler in subject.handlers:
+        for name, words in _WORDS.items():
+            # Where the script prints an envelope too, `decision` may be a name of its own.
+            if name == "decision" and any(handler.keys("permissionDecision")):
+                continue
+            for script, key in handler.keys(name):
+                in_object = key.within.name in ("", ENVELOPE) and script.before(key.start, 3).count("{")
+                if in_object and key.word.lower() in _VERDICTS and key.word not in words:
+                    yield Hit(script.spot(key.start, key.end), f"`{name}` cannot be {quote(key.word)}.")
+
+
+@rule(
+    "blanket-allow",
+    "warning",
+    effect="`allow` skips the user's permission check, so the guard approves all that it does not know.",
+    fix="Print nothing where the guard has no objection.",
+)
+def blanket_allow(subject: Subject) -> Iterator[Hit]:
+    """A hook answers `allow` for whatever it does not refuse."""
+    for handler in (each for each in subject.handlers if each.event in ("PreToolUse", "PermissionRequest")):
+        if handler.entry["if"] and not handler.can_refuse:
+            continue  # it approves what the condition names
+        for name, word in (("permissionDecision", "allow"), ("behavior", "allow"), ("decision", "approve")):
+            for script, key in handler.keys(name):
+                if key.word == word and "updatedInput" not in key.within.keys and _is_fallback(script, key, handler):
+                    yield Hit(script.spot(key.start, key.end), f"The hook answers `{word}` by default.")
+        if spot := handler.can_refuse and handler.find(r"""(?:\belse|[?].{1,40}:|\bdecision ?=) ?["']allow["']"""):
+            if any(not key.word for _, key in handler.keys("permissionDecision")):
+                yield Hit(spot, "The hook answers `allow` by default.")
+
+
+def _is_fallback(script: Script, key: Key, handler: Handler) -> bool:
+    """Whether no test of its own leads to the answer. A guard that only ever refuses or allows has none."""
+    context = script.before(key.start, 4)
+    last = max((found.end() for found in _CONDITION.finditer(context)), default=-1)
+    if any(found.end() >= last for found in _LAST_RESORT.finditer(context)):
+        return True
+    ended = re.search(r"\b(?:fi|esac|exit)\b", context[max(last, 0) :])
+    return (
+        last < 0
+        or bool(ended)
+        or handler.can_refuse
+        and not context.rsplit("\n", 1)[-1][:1].isspace()
+        and "\n" in context[last:]
+    )

@@ -1,0 +1,189 @@
+"""Hook entries."""
+
+from collections.abc import Iterator
+
+from plugsmith.check.edits import rename_key
+from plugsmith.check.keys import did_you_mean, folded, misfits, near_word, same_word
+from plugsmith.check.rule import Hit, quote, rule
+from plugsmith.check.subject import Subject
+from plugsmith.host.events import EVENTS, GUARD_EVENTS, STRICT_EVENTS
+from plugsmith.host.shapes import GROUP_KEYS, HOOK_KEYS, HOOK_TYPE, HOOKS_FILE_KEYS
+from plugsmith.host.source import Part
+from plugsmith.host.versions import MIDDLE, OLDEST, REFERENCE
+
+_SHAPE = 'An event holds a list of {"matcher": ..., "hooks": [{"type": "command", "command": ...}]}.'
+_HANDLER_KEYS = [key for keys in HOOK_KEYS.values() for key in keys]
+_OTHER_WORDS_FOR_ON_FAILURE = ("onfail", "onerror", "failclosed", "failmode", "failuremode", "blockonfailure")
+
+
+def _invalid(subject: Subject, *, fatal: bool) -> Iterator[Hit]:
+    for table in subject.tables:
+        if table.level == "skill" and not fatal and table.events.value and not table.events.entries:
+            yield Hit(table.events.spot, "`hooks` is not a mapping whose keys are events.")
+        for event, groups in table.events.entries.items():
+            if event not in EVENTS or fatal != (event in STRICT_EVENTS and table.level == "plugin"):
+                continue
+            if groups.value is not None and not isinstance(groups.value, list):
+                yield Hit(groups.spot, f"`{event}` is not a list.")
+            for group in groups.items:
+                yield from misfits(group, GROUP_KEYS, "This matcher group")
+                for entry in group["hooks"].items:
+                    yield from misfits(entry, HOOK_TYPE | HOOK_KEYS.get(entry["type"].text, {}), "This hook")
+
+
+@rule(
+    "hook-invalid",
+    "error",
+    effect="One invalid PreToolUse or PermissionRequest entry turns off all of the plugin's hooks.",
+    fix=_SHAPE,
+    unloads=True,
+)
+def hook_invalid(subject: Subject) -> Iterator[Hit]:
+    """A PreToolUse or PermissionRequest entry is malformed."""
+    return _invalid(subject, fatal=True)
+
+
+@rule(
+    "hook-skipped",
+    "warning",
+    effect=f"The host skips this entry, and {OLDEST} drops every hook beside it too.",
+    fix=_SHAPE,
+    unloads=True,
+)
+def hook_skipped(subject: Subject) -> Iterator[Hit]:
+    """An entry under another event, or in frontmatter, is malformed."""
+    return _invalid(subject, fatal=False)
+
+
+def _unknown_events(subject: Subject) -> Iterator[tuple[str, Part]]:
+    events = (entry for table in subject.tables for entry in table.events.entries.items())
+    return ((event, part) for event, part in events if event not in EVENTS and event != "hooks")
+
+
+@rule(
+    "event-misspelt",
+    "error",
+    effect="Event names are compared exactly, so these hooks never fire.",
+    fix="Spell the event as the host does.",
+    repairs=True,
+)
+def event_misspelt(subject: Subject) -> Iterator[Hit]:
+    """An event's name has the wrong letter case or separators."""
+    taken = {(table.events.source.path, event) for table in subject.tables for event in table.events.entries}
+    for event, part in _unknown_events(subject):
+        if proper := same_word(event, EVENTS):
+            repair = None if (part.source.path, proper) in taken else rename_key(part, proper)
+            taken.add((part.source.path, proper))
+            yield Hit(part.spot, f"{quote(event)} is not `{proper}`.", f"Write {proper}.", repair)
+
+
+@rule(
+    "event-unknown",
+    "warning",
+    effect=f"These hooks never fire, and {OLDEST} drops every hook beside them.",
+    fix="Use a real event, such as PostToolUse with a matcher.",
+    unloads=True,
+)
+def event_unknown(subject: Subject) -> Iterator[Hit]:
+    """Hooks are registered for an event that does not exist."""
+    for event, part in _unknown_events(subject):
+        if not same_word(event, EVENTS):
+            yield Hit(part.spot, f"There is no event {quote(event)}.", did_you_mean(event, EVENTS))
+
+
+@rule(
+    "event-too-new",
+    "warning",
+    effect=f"{OLDEST} drops every hook in a file that has an event unknown to it.",
+    fix='Move the event to a hooks file of its own, and name that under "hooks" in the manifest.',
+    hosts=(OLDEST,),
+    unloads=True,
+)
+def event_too_new(subject: Subject) -> Iterator[Hit]:
+    """A recent event shares a file with older ones."""
+    for table in subject.tables:
+        known = {event: part for event, part in table.events.entries.items() if event in EVENTS}
+        for event, part in known.items() if OLDEST in map(EVENTS.get, known) else ():
+            if EVENTS[event] != OLDEST:
+                yield Hit(part.spot, f"`{event}` is newer than the events beside it.")
+
+
+def _means_on_failure(key: str) -> bool:
+    return folded(key) in _OTHER_WORDS_FOR_ON_FAILURE or near_word(key, ["onFailure"]) is not None
+
+
+@rule(
+    "on-failure-misspelt",
+    "error",
+    effect="The host ignores it, so a hook that breaks lets the call through.",
+    fix='Write "onFailure": "block" in the hook itself, beside "command".',
+    hosts=(MIDDLE, REFERENCE),
+    repairs=True,
+)
+def on_failure_misspelt(subject: Subject) -> Iterator[Hit]:
+    """`onFailure` is misspelt, or stands in the matcher group."""
+    for handler in (each for each in subject.handlers if not each.entry["onFailure"]):
+        near = [(key, part) for key, part in handler.entry.entries.items() if _means_on_failure(key)]
+        # A hook that warns with exit 1 would begin to block.
+        safe = handler.event in GUARD_EVENTS and handler.can_refuse and not handler.deliberate_failures
+        for key, part in near:
+            certain = safe and len(near) == 1 and folded(key) == "onfailure" and part.text == "block"
+            repair = rename_key(part, "onFailure") if certain else None
+            yield Hit(part.spot, f"{quote(key)} is not `onFailure`.", repair=repair)
+        for key, part in handler.group.entries.items():
+            if _means_on_failure(key):
+                yield Hit(part.spot, f"{quote(key)} stands in the matcher group.")
+
+
+@rule(
+    "key-misplaced",
+    "warning",
+    effect="The host ignores it there.",
+    fix='"matcher" belongs to the group; "if", "timeout" and the like to each hook in it; events go inside "hooks".',
+)
+def key_misplaced(subject: Subject) -> Iterator[Hit]:
+    """A known key stands at the wrong level."""
+    for handler in subject.handlers:
+        if matcher := handler.entry["matcher"]:
+            yield Hit(matcher.spot, "`matcher` stands in a hook.", 'Move it up, beside "hooks".')
+        for key, part in handler.group.entries.items():
+            if key in _HANDLER_KEYS and key != "onFailure":
+                yield Hit(part.spot, f"`{key}` stands in the matcher group.", 'Move it into the hook, beside "type".')
+    for top in (file.top for file in subject.plugin.hook_files if file.top["hooks"]):
+        for key, part in top.entries.items():
+            if key in EVENTS and key not in STRICT_EVENTS:
+                yield Hit(part.spot, f"`{key}` stands beside `hooks`.", 'Move it into "hooks".')
+
+
+@rule(
+    "key-unknown",
+    "warning",
+    effect="The host ignores it.",
+    fix='Write only the keys that the host knows. A note can go in "description" at the top of the file.',
+)
+def key_unknown(subject: Subject) -> Iterator[Hit]:
+    """A hooks file, a matcher group or a hook has an unknown key."""
+    known = [(file.top, "A hooks file", [*HOOKS_FILE_KEYS, *EVENTS]) for file in subject.plugin.hook_files]
+    groups = dict.fromkeys(handler.group for handler in subject.handlers)
+    known += [(group, "A matcher group", [*GROUP_KEYS, *_HANDLER_KEYS]) for group in groups]
+    for handler in (each for each in subject.handlers if each.kind in HOOK_KEYS):
+        known.append((handler.entry, f"A {handler.kind} hook", [*HOOK_KEYS[handler.kind], "matcher"]))
+    for part, noun, keys in known:
+        for key in part.entries:
+            if key not in keys and not _means_on_failure(key):
+                yield Hit(part[key].spot, f"{noun} has no key {quote(key)}.", did_you_mean(key, keys))
+
+
+@rule(
+    "timeout-in-milliseconds",
+    "warning",
+    effect="The host counts seconds, so a hook that hangs holds the session that long.",
+    fix="Write the timeout in seconds.",
+)
+def timeout_in_milliseconds(subject: Subject) -> Iterator[Hit]:
+    """A timeout looks like milliseconds."""
+    for timeout in (handler.entry["timeout"] for handler in subject.handlers):
+        # 1200, 1800 and 3600 are what people write for whole minutes.
+        if isinstance(seconds := timeout.value, int) and 1000 <= seconds < 10**12 and seconds % 500 == 0:
+            what = f"A timeout of {seconds} is {seconds // 60} minutes."
+            yield Hit(timeout.spot, what, f"Write {seconds / 1000:g} if that many seconds were meant.")

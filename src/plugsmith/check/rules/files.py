@@ -1,0 +1,129 @@
+"""Files that do not load."""
+
+from collections.abc import Iterator
+
+from plugsmith.check.edits import wrap_in
+from plugsmith.check.keys import misfits
+from plugsmith.check.rule import Hit, quote, rule, whole
+from plugsmith.check.subject import Subject
+from plugsmith.check.syntax import bom, json_flaw, repeated_keys
+from plugsmith.host.events import EVENTS, STRICT_EVENTS
+from plugsmith.host.shapes import PROGRAM_SERVER_KEYS, REMOTE_SERVER_KEYS
+from plugsmith.host.source import JsonFile
+from plugsmith.host.versions import OLDEST
+
+_NO_BOM = "Save it as UTF-8 without a byte-order mark."
+
+
+def _json_files(subject: Subject) -> list[JsonFile]:
+    return [subject.plugin.manifest_file, *subject.plugin.hook_files, *subject.plugin.mcp_files]
+
+
+@rule(
+    "invalid-json",
+    "error",
+    effect="The host loads nothing from the file, and the session goes on unguarded.",
+    fix="Write strict JSON in UTF-8: double quotes, no comments, no trailing commas.",
+    unloads=True,
+    repairs=True,
+)
+def invalid_json(subject: Subject) -> Iterator[Hit]:
+    """The manifest or a hooks file is not valid JSON."""
+    for file in (subject.plugin.manifest_file, *subject.plugin.hook_files):
+        yield from json_flaw(file)
+
+
+@rule(
+    "hooks-file-bom",
+    "error",
+    effect="None of the file's hooks is loaded.",
+    fix=_NO_BOM,
+    unloads=True,
+    repairs=True,
+)
+def hooks_file_bom(subject: Subject) -> Iterator[Hit]:
+    """A hooks file starts with a byte-order mark."""
+    for file in subject.plugin.hook_files:
+        yield from bom(file.source)
+
+
+@rule(
+    "manifest-bom",
+    "warning",
+    effect="Old hosts do not load the plugin.",
+    fix=_NO_BOM,
+    hosts=(OLDEST,),
+    unloads=True,
+    repairs=True,
+)
+def manifest_bom(subject: Subject) -> Iterator[Hit]:
+    """The manifest starts with a byte-order mark."""
+    yield from bom(subject.plugin.manifest_file.source)
+
+
+@rule(
+    "hooks-wrapper",
+    "error",
+    effect="The host loads none of these hooks, and drops the whole plugin if a guard is among them.",
+    fix='A hooks file is {"hooks": {EVENT: [...]}}. In the manifest, the events stand directly under "hooks".',
+    unloads=True,
+    repairs=True,
+)
+def hooks_wrapper(subject: Subject) -> Iterator[Hit]:
+    """Events are not nested in exactly one `hooks` key."""
+    for top in (file.top for file in subject.plugin.hook_files if file.top):
+        events = [key for key in top.entries if key in EVENTS]
+        if not top["hooks"] and not top["modules"]:
+            repair = wrap_in(top, "hooks") if events and len(events) == len(top.entries) else None
+            yield Hit(top.spot, "The file has no `hooks` key at its top.", repair=repair)
+        elif stray := [event for event in events if event in STRICT_EVENTS and top[event].value]:
+            yield Hit(top[stray[0]].spot, f"`{stray[0]}` stands beside `hooks`, not in it.")
+    for table in subject.plugin.hook_tables:
+        if not isinstance(table.events.value, dict):
+            yield Hit(table.events.spot, "`hooks` is not an object whose keys are events.")
+        elif table.events["hooks"]:
+            yield Hit(table.events["hooks"].spot, "`hooks` is nested in `hooks`.")
+
+
+@rule(
+    "repeated-key",
+    "warning",
+    effect="Only the last one counts; the host drops the others without a word.",
+    fix="Join them into one.",
+)
+def repeated_key(subject: Subject) -> Iterator[Hit]:
+    """An object has the same key twice, with different values."""
+    for top in (*(file.top for file in _json_files(subject)), *(each.fields for each in subject.components)):
+        yield from repeated_keys(top)
+
+
+@rule(
+    "mcp-invalid",
+    "error",
+    effect="The server is not loaded.",
+    fix='Give each server a "command" with "args", or a "type" with a "url", in strict JSON without a byte-order mark.',
+    repairs=True,
+)
+def mcp_invalid(subject: Subject) -> Iterator[Hit]:
+    """An MCP server's entry, or its file, is malformed."""
+    for file in subject.plugin.mcp_files:
+        yield from json_flaw(file)
+        yield from bom(file.source)
+    for name, server in subject.plugin.mcp_servers.items():
+        if server["command"] or server["type"].text == "stdio" or not (server["url"] or server["type"]):
+            yield from misfits(server, PROGRAM_SERVER_KEYS, f"The server {quote(name)}")
+        elif server["type"].text in ("", "http", "sse", "ws"):
+            yield from misfits(server, REMOTE_SERVER_KEYS, f"The server {quote(name)}")
+
+
+@rule(
+    "file-not-checked",
+    "warning",
+    effect="Nothing in it was checked.",
+    fix="Make it a readable file of ordinary size.",
+)
+def file_not_checked(subject: Subject) -> Iterator[Hit]:
+    """A file is unreadable, over 2 MB or not a regular file."""
+    for source in (each.source for each in (*_json_files(subject), *subject.components)):
+        if source.unreadable:
+            yield Hit(whole(source.path), f"The file {source.unreadable}.")

@@ -1,0 +1,147 @@
+"""Files in the wrong place."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from plugsmith.check.rule import Hit, quote, rule, whole
+from plugsmith.check.subject import Subject
+from plugsmith.host.plugin import HOOKS_FILE, MANIFEST, MCP_FILE, SKILL_FILE, Plugin, markdown_below
+from plugsmith.host.source import listing, read_json
+from plugsmith.host.versions import MIDDLE, REFERENCE
+
+_LOOK_ALIKES = {
+    "hooks.json": HOOKS_FILE,
+    "hooks/hook.json": HOOKS_FILE,
+    "hooks/hooks.yaml": HOOKS_FILE,
+    "mcp.json": MCP_FILE,
+    "plugin.json": MANIFEST,
+    ".claude-plugin/manifest.json": MANIFEST,
+}
+
+
+def _is_named(plugin: Plugin, path: Path) -> bool:
+    keys = ("hooks", "skills", "commands", "agents", "mcpServers")
+    named = (plugin.locate(part.text) for key in keys for part in plugin.declared(key) if part.text)
+    return any(each and each.is_relative_to(path) for each in named)
+
+
+@rule(
+    "inside-manifest-folder",
+    "error",
+    effect="The host looks for it at the plugin's root, so it is not loaded.",
+    fix="Move it out of .claude-plugin/, which holds only plugin.json and marketplace.json.",
+)
+def inside_manifest_folder(subject: Subject) -> Iterator[Hit]:
+    """A component lies inside .claude-plugin/."""
+    root = subject.plugin.root
+    for name in (HOOKS_FILE, "hooks.json", MCP_FILE, "skills", "commands", "agents"):
+        path, proper = root / ".claude-plugin" / name, _LOOK_ALIKES.get(name, name)
+        if os.path.exists(path) and not os.path.exists(root / proper) and not _is_named(subject.plugin, path):
+            yield Hit(
+                whole(path), f"`{name}` lies inside .claude-plugin/.", f"Move it to {proper} at the plugin's root."
+            )
+
+
+@rule(
+    "file-not-loaded",
+    "warning",
+    effect="The host does not look there, and says nothing.",
+    fix="Use hooks/hooks.json, .mcp.json, .claude-plugin/plugin.json and skills/NAME/SKILL.md.",
+)
+def file_not_loaded(subject: Subject) -> Iterator[Hit]:
+    """A file is almost where the host looks for it."""
+    plugin, root = subject.plugin, subject.plugin.root
+    for name, proper in _LOOK_ALIKES.items():
+        if os.path.isfile(root / name) and not os.path.exists(root / proper) and not _is_named(plugin, root / name):
+            yield Hit(whole(root / name), f"`{name}` is not `{proper}`.", f"Move it to {proper}.")
+    loaded = {skill.path.parent.name for skill in plugin.skills}
+    for path in (Path(entry) for entry in listing(root / "skills") if entry.name not in loaded):
+        inner = [Path(entry) for entry in listing(path)]
+        strays = [each for each in inner if each.name.lower() in ("skill.md", "skills.md")]
+        strays += [each / SKILL_FILE for each in inner if os.path.isfile(each / SKILL_FILE)]
+        strays += [path] if path.suffix == ".md" and plugin.read(path).text.startswith("---") else []
+        for stray in strays if not _is_named(plugin, path) else ():
+            yield Hit(whole(stray), "This skill is not at skills/NAME/SKILL.md.", "Move it there.")
+
+
+@rule(
+    "component-hidden",
+    "warning",
+    effect="It is not loaded, and `claude plugin validate` passes.",
+    fix='List it in the manifest. "skills": ["./"] keeps a SKILL.md at the root.',
+)
+def component_hidden(subject: Subject) -> Iterator[Hit]:
+    """A skill, agent or command is displaced by others."""
+    plugin = subject.plugin
+    loaded = {each.path for each in plugin.components}
+    if os.path.isfile(own := plugin.root / SKILL_FILE) and own not in loaded:
+        yield Hit(whole(own), "A SKILL.md at the root counts only in a plugin with no other skills.")
+    for key in ("agents", "commands"):
+        for path, _ in markdown_below(plugin.root / key) if plugin.manifest[key] else ():
+            if path not in loaded and path.name != "README.md":
+                fix = f"Add it to `{key}` in the manifest, or remove that key."
+                yield Hit(whole(path), f"The manifest's `{key}` replaces the {key}/ folder, and omits this file.", fix)
+
+
+@rule(
+    "settings-ignored",
+    "warning",
+    effect="A plugin cannot ship these settings, so they protect nobody who installs it.",
+    fix="Put permission rules in a project's or an organisation's settings, and hooks in hooks/hooks.json.",
+)
+def settings_ignored(subject: Subject) -> Iterator[Hit]:
+    """A plugin ships permission rules or hooks as settings."""
+    plugin = subject.plugin
+    shipped = (read_json(plugin.root / "settings.json", plugin.read).top, plugin.manifest["settings"])
+    for part in (
+        *(settings[key] for settings in shipped for key in ("permissions", "hooks")),
+        plugin.manifest["permissions"],
+    ):
+        if part:
+            yield Hit(part.spot, f"The plugin's settings hold {quote(part.place[-1])}.")
+
+
+@rule(
+    "hooks-disabled",
+    "warning",
+    effect="No hook of any plugin runs in this project.",
+    fix="Remove the setting, and disable single plugins instead.",
+)
+def hooks_disabled(subject: Subject) -> Iterator[Hit]:
+    """The project's settings turn all hooks off."""
+    plugin = subject.plugin
+    for path in (plugin.root / ".claude/settings.json", plugin.root / ".claude/settings.local.json"):
+        if (switch := read_json(path, plugin.read).top["disableAllHooks"]).value is True:
+            yield Hit(switch.spot, "`disableAllHooks` is on.")
+
+
+@rule(
+    "mod-overrides-guards",
+    "warning",
+    effect="Its `allow` overrides the refusals of other plugins' guards.",
+    fix="Pass the call on where the module has no objection.",
+    hosts=(MIDDLE, REFERENCE),
+)
+def mod_overrides_guards(subject: Subject) -> Iterator[Hit]:
+    """A hooks module approves tool calls."""
+    plugin = subject.plugin
+    for file in plugin.hook_files:
+        for module in file.top["modules"].items:
+            path = plugin.locate(os.path.join(file.source.path.parent, module.text))
+            text = plugin.read(path).text if path else ""
+            if "tool.check" in text and re.search(r"""["'`]allow["'`]|\ballow ?[:(]""", text):
+                yield Hit(module.spot, f"{quote(module.text)} answers `tool.check` with `allow`.")
+
+
+@rule(
+    "root-claude-md",
+    "warning",
+    effect="The host does not load it for a plugin, and `claude plugin validate --strict` fails on it.",
+    fix="Move notes for authors to .claude/CLAUDE.md, and context for users to a skill or a SessionStart hook.",
+)
+def root_claude_md(subject: Subject) -> Iterator[Hit]:
+    """A CLAUDE.md lies at the plugin's root."""
+    if os.path.isfile(path := subject.plugin.root / "CLAUDE.md"):
+        yield Hit(whole(path), "There is a CLAUDE.md at the plugin's root.")

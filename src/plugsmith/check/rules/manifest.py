@@ -1,0 +1,132 @@
+"""The manifest."""
+
+import os
+from collections.abc import Iterator
+
+from plugsmith.check.edits import remove_entry, replace_value
+from plugsmith.check.keys import did_you_mean, misfits
+from plugsmith.check.rule import Hit, Repair, quote, rule
+from plugsmith.check.subject import Subject
+from plugsmith.host import shapes
+from plugsmith.host.names import RESERVED_PLUGIN_PREFIXES
+from plugsmith.host.plugin import HOOKS_FILE
+from plugsmith.host.source import Part
+from plugsmith.host.versions import MIDDLE, OLDEST, REFERENCE
+
+_KNOWN_KEYS = (*shapes.MANIFEST_KEYS, *shapes.METADATA_KEYS, *shapes.OTHER_MANIFEST_KEYS)
+
+
+@rule(
+    "manifest-invalid",
+    "error",
+    effect="The host does not load the plugin at all.",
+    fix='Give it a "name", and start paths with "./". "agents" lists .md files, never a folder.',
+    unloads=True,
+)
+def manifest_invalid(subject: Subject) -> Iterator[Hit]:
+    """The name, the version or a component path in the manifest is malformed."""
+    if manifest := subject.plugin.manifest:
+        yield from misfits(manifest, shapes.MANIFEST_KEYS, "The manifest")
+
+
+@rule(
+    "manifest-metadata",
+    "warning",
+    effect="Older hosts do not load the plugin at all.",
+    fix='"author" is an object with a "name", "keywords" a list, and the other descriptive keys are strings.',
+    hosts=(OLDEST, MIDDLE),
+    unloads=True,
+    repairs=True,
+)
+def manifest_metadata(subject: Subject) -> Iterator[Hit]:
+    """A descriptive key, such as `author` or `repository`, has the wrong type."""
+    for key, shape in shapes.METADATA_KEYS.items():
+        if (part := subject.plugin.manifest[key]) and not shape.fits(part.value):
+            yield Hit(part.spot, f"`{key}` is not {shape.wanted}.", f"Make it {shape.wanted}.", _reshaped(key, part))
+
+
+def _reshaped(key: str, part: Part) -> Repair | None:
+    if key == "author" and part.text.strip() and not set(part.text) & set("<(@"):
+        return replace_value(part, {"name": part.text})
+    if key == "repository" and part["url"].text and part.entries.keys() <= {"type", "url"}:
+        return replace_value(part, part["url"].text)
+    return None
+
+
+@rule(
+    "manifest-unknown-key",
+    "warning",
+    effect="The host ignores it, and `claude plugin validate --strict` fails.",
+    fix='Remove it, or keep it under "metadata".',
+)
+def manifest_unknown_key(subject: Subject) -> Iterator[Hit]:
+    """The manifest has a key that the host does not know."""
+    for key, part in subject.plugin.manifest.entries.items():
+        if key in shapes.MARKETPLACE_ONLY_KEYS:
+            yield Hit(part.spot, f"`{key}` is a key of a marketplace entry.", "Move it to marketplace.json.")
+        elif key not in _KNOWN_KEYS:
+            yield Hit(part.spot, f"A manifest has no key {quote(key)}.", did_you_mean(key, _KNOWN_KEYS))
+
+
+@rule(
+    "manifest-path",
+    "error",
+    effect="The host loads nothing from it.",
+    fix='Name something that exists inside the plugin. Under "skills", name the folder that holds SKILL.md.',
+)
+def manifest_path(subject: Subject) -> Iterator[Hit]:
+    """The manifest names a path that is missing, outside the plugin or of the wrong kind."""
+    plugin = subject.plugin
+    for key in ("skills", "commands", "agents", "hooks", "mcpServers", "outputStyles"):
+        for part in (part for part in plugin.declared(key) if part.text.startswith("./")):
+            if (path := plugin.locate(part.text)) is None:
+                yield Hit(part.spot, f"{quote(part.text)} leads out of the plugin.")
+            elif not os.path.exists(path):
+                yield Hit(part.spot, f"{quote(part.text)} does not exist.")
+            elif key == "skills" and not os.path.isdir(path):
+                yield Hit(part.spot, f"{quote(part.text)} is a file, and `skills` names folders.")
+
+
+@rule(
+    "hooks-file-named-twice",
+    "warning",
+    effect="The host loads that file anyway, and old hosts log an error about the duplicate.",
+    fix="Remove it from the manifest.",
+    hosts=(OLDEST,),
+    repairs=True,
+)
+def hooks_file_named_twice(subject: Subject) -> Iterator[Hit]:
+    """The manifest names hooks/hooks.json."""
+    plugin = subject.plugin
+    named = plugin.manifest["hooks"]
+    for part in named.each:
+        if part.text and plugin.locate(part.text) == plugin.root / HOOKS_FILE:
+            repair = remove_entry(part if len(named.each) > 1 else named)
+            yield Hit(part.spot, f"The manifest names {HOOKS_FILE}.", repair=repair)
+
+
+@rule(
+    "reserved-name",
+    "warning",
+    effect="`claude plugin validate` refuses it outside Anthropic's own marketplaces.",
+    fix="Choose a name without that prefix.",
+    hosts=(MIDDLE, REFERENCE),
+)
+def reserved_name(subject: Subject) -> Iterator[Hit]:
+    """The plugin's name has a reserved prefix."""
+    name = subject.plugin.manifest["name"]
+    for prefix in RESERVED_PLUGIN_PREFIXES:
+        if name.text.lower().startswith(prefix):
+            yield Hit(name.spot, f"Names that start with `{prefix}` are reserved.")
+
+
+@rule(
+    "engines-no-gate",
+    "warning",
+    effect="Hosts up to 2.1.310 ignore it, and on a mismatch 2.1.358 unloads the plugin with its guards.",
+    fix="Remove it, and end each guard's command with `|| exit 2`, which old hosts obey.",
+)
+def engines_no_gate(subject: Subject) -> Iterator[Hit]:
+    """The manifest asks for a minimum host version."""
+    if gate := subject.plugin.manifest["engines"]["claude-code"]:
+        yield Hit(gate.spot, "`engines` cannot keep old hosts out.")

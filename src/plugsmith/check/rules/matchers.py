@@ -1,0 +1,178 @@
+"""Matchers that never fire."""
+
+import re
+from collections.abc import Iterator
+
+from plugsmith.check.edits import replace_value
+from plugsmith.check.handler import Handler
+from plugsmith.check.keys import did_you_mean, same_word
+from plugsmith.check.rule import Hit, quote, rule
+from plugsmith.check.subject import Subject
+from plugsmith.host.events import IGNORES_MATCHER, MATCHES_TOOL, MATCHES_WORD
+from plugsmith.host.matchers import read_matcher
+from plugsmith.host.tools import FORMER_NAMES, RETIRED, TOOLS, mcp_prefix
+from plugsmith.host.versions import OLDEST
+
+_NAMES = (*TOOLS, *FORMER_NAMES)
+_PERMISSION_RULE = re.compile(r"(\w{1,200})\((.*)\)", re.DOTALL)
+
+
+def _on_tools(subject: Subject) -> list[Handler]:
+    return [handler for handler in subject.handlers if handler.event in MATCHES_TOOL and handler.matcher]
+
+
+def _alternatives(handler: Handler) -> list[str]:
+    """Each is judged alone, so that one live name cannot hide a dead one."""
+    if handler.selects.names or not handler.selects.read:
+        return list(handler.selects.names)
+    inner = re.sub(r"^\^?\((?:\?:)?([^()]*)\)\$?$", r"\1", handler.matcher)
+    parts = [re.sub(r"^\^(\w+)\$$", r"\1", part) for part in re.split(r"\|(?![^()]*\))", inner)]
+    return parts if all(part.count("(") == part.count(")") for part in parts) else [handler.matcher]
+
+
+def _is_permission_rule(part: str) -> bool:
+    found = _PERMISSION_RULE.fullmatch(part.strip())
+    selects = read_matcher(part)
+    return bool(found and found[1] in _NAMES and selects.read and not any(map(selects.hits, TOOLS)))
+
+
+@rule(
+    "matcher-invalid",
+    "error",
+    effect="The hook never fires, and `claude plugin validate` passes.",
+    fix="Write tool names joined by |, or a JavaScript regular expression, where any text is .* and not *.",
+)
+def matcher_invalid(subject: Subject) -> Iterator[Hit]:
+    """A matcher is not a valid regular expression."""
+    for handler in subject.handlers:
+        if handler.selects.invalid and handler.event not in IGNORES_MATCHER:
+            yield Hit(handler.group["matcher"].spot, f"{quote(handler.matcher)} is not a regular expression.")
+
+
+@rule(
+    "matcher-dead",
+    "error",
+    effect="The hook never fires for it, and `claude plugin validate` passes.",
+    fix="Name the tool alone and in its own letter case. For all tools of an MCP server, write mcp__SERVER__.*",
+    repairs=True,
+)
+def matcher_dead(subject: Subject) -> Iterator[Hit]:
+    """A matcher has the wrong letter case, is a permission rule, or names an MCP server alone."""
+    for handler in subject.handlers:
+        matcher, names = handler.group["matcher"], handler.selects.names
+        words = _NAMES if handler.event in MATCHES_TOOL else MATCHES_WORD.get(handler.event, ())
+        for part in _alternatives(handler) if words else ():
+            if (
+                (proper := same_word(part, words))
+                and part.lower() == proper.lower()
+                and not handler.selects.hits(proper)
+            ):
+                mended = "|".join(proper if name == part else name for name in names)
+                repair = replace_value(matcher, mended) if names else None
+                yield Hit(matcher.find(part), f"{quote(part)} is not `{proper}`.", f"Write {proper}.", repair)
+            elif words is _NAMES and _is_permission_rule(part):
+                fix = f'Match {part.partition("(")[0]} alone, and judge the call in the hook or with its "if".'
+                yield Hit(matcher.find(part), f"{quote(part)} is a permission rule, not a tool's name.", fix)
+            elif names and part.startswith("mcp__") and "__" not in part[5:].rstrip("_"):
+                fix = f"Write {part.rstrip('_')}__.* for all of that server's tools."
+                yield Hit(matcher.find(part), f"{quote(part)} is compared with whole tool names.", fix)
+
+
+@rule(
+    "matcher-unknown",
+    "warning",
+    effect="No measured host has that name, so the hook does not fire for it.",
+    fix="Use a name that the host sends, such as Bash, Write or Skill.",
+)
+def matcher_unknown(subject: Subject) -> Iterator[Hit]:
+    """A matcher names an unknown tool or source."""
+    for handler in subject.handlers:
+        words = _NAMES if handler.event in MATCHES_TOOL else MATCHES_WORD.get(handler.event, ())
+        if not words or handler.selects.everything or handler.selects.invalid:
+            continue
+        harmless = RETIRED if any(map(handler.selects.hits, words)) else ()
+        for part in _alternatives(handler):
+            selects = read_matcher(part)
+            may_be_mcp = "__" in part or "mcp" in part or (selects.regex and not re.match(r"\^?[A-Z]", part))
+            if may_be_mcp or part in harmless or part.lower() in map(str.lower, words) or _is_permission_rule(part):
+                continue
+            # Inside a regular expression, a plain word matches any name that holds it.
+            loose = handler.selects.regex and any(part in word and handler.selects.hits(word) for word in words)
+            if selects.read and not loose and not any(map(selects.hits, words)):
+                what = f"{quote(part)} matches nothing at {handler.event}."
+                yield Hit(handler.group["matcher"].find(part), what, did_you_mean(part, words))
+
+
+@rule(
+    "matcher-separator",
+    "warning",
+    effect="Old hosts read it as a regular expression that matches no tool.",
+    fix="Join the names with | and no spaces.",
+    hosts=(OLDEST,),
+    repairs=True,
+)
+def matcher_separator(subject: Subject) -> Iterator[Hit]:
+    """A matcher separates its names with commas or spaces."""
+    for handler in _on_tools(subject):
+        if (names := handler.selects.names) and re.search("[, ]", handler.matcher) and " " not in "".join(names):
+            matcher = handler.group["matcher"]
+            yield Hit(
+                matcher.spot, "The matcher holds a comma or a space.", repair=replace_value(matcher, "|".join(names))
+            )
+
+
+@rule(
+    "matcher-mcp-unscoped",
+    "warning",
+    effect="The tools of a plugin's own server carry the plugin's name, so the hook does not fire for them.",
+    fix="Write mcp__plugin_PLUGIN_SERVER__TOOL.",
+)
+def matcher_mcp_unscoped(subject: Subject) -> Iterator[Hit]:
+    """A matcher names the plugin's own MCP server without the plugin."""
+    plugin = subject.plugin
+    for handler in _on_tools(subject):
+        for server in re.findall(r"mcp__([\w-]{1,100}?)(?:__|\.[*+])", handler.matcher):
+            if server in plugin.mcp_servers and f"_{server}" not in handler.matcher.replace(f"mcp__{server}", ""):
+                what = f"{quote(server)} is this plugin's own server."
+                fix = f"Start the tool's name with {mcp_prefix(plugin.name, server)}"
+                yield Hit(handler.group["matcher"].find(f"mcp__{server}"), what, fix)
+
+
+@rule(
+    "matcher-ignored",
+    "warning",
+    effect="The hook fires every time.",
+    fix="Remove the matcher, and test the input in the hook.",
+)
+def matcher_ignored(subject: Subject) -> Iterator[Hit]:
+    """A matcher is set on an event that has none."""
+    for handler in subject.handlers:
+        if handler.event in IGNORES_MATCHER and handler.matcher not in ("", "*", ".*"):
+            yield Hit(handler.group["matcher"].spot, f"{handler.event} has no matcher.")
+
+
+@rule(
+    "condition-dead",
+    "error",
+    effect="The hook never fires.",
+    fix='Give "if" one permission rule for a tool that the matcher covers, or test the input in the hook.',
+)
+def condition_dead(subject: Subject) -> Iterator[Hit]:
+    """An `if` can never be true."""
+    for handler in subject.handlers:
+        condition = handler.entry["if"]
+        tool = condition.text.partition("(")[0]
+        if not condition.text:
+            continue
+        if handler.event not in MATCHES_TOOL:
+            yield Hit(condition.spot, f"`if` tests a tool call, and {handler.event} has none.")
+        elif re.search(rf"\)\s{{0,9}}(?:\|\|?|&&|,)\s{{0,9}}(?:{'|'.join(_NAMES)})\(", condition.text):
+            yield Hit(condition.spot, "`if` takes one permission rule, not several.", "Write one hook for each.")
+        elif condition.text.startswith("Skill(") and condition.text != "Skill(*)":
+            yield Hit(
+                condition.spot, "`if` cannot tell one skill from another.", "Test `tool_input.skill` in the hook."
+            )
+        elif tool not in _NAMES and (proper := same_word(tool, _NAMES)):
+            yield Hit(condition.spot, f"{quote(tool)} is not `{proper}`.", f"Write {proper}.")
+        elif tool == "Bash" and handler.selects.names and not {tool, "Monitor"} & set(handler.selects.names):
+            yield Hit(condition.spot, f"`if` is about {tool}, which the matcher leaves out.")

@@ -1,0 +1,125 @@
+"""Options."""
+
+import re
+from collections.abc import Iterator
+
+from plugsmith.check.keys import did_you_mean, misfits
+from plugsmith.check.references import option_references
+from plugsmith.check.rule import Hit, quote, rule
+from plugsmith.check.subject import Subject
+from plugsmith.host.names import OPTION_KEY
+from plugsmith.host.shapes import OPTION_KEYS
+from plugsmith.host.source import Part
+from plugsmith.host.variables import OPTION_PREFIX, OPTION_TIERS, TIER_NAMES, in_environment, option_variable
+from plugsmith.host.versions import MIDDLE, OLDEST, REFERENCE
+
+
+@rule(
+    "option-invalid",
+    "error",
+    effect="The host does not load the plugin at all.",
+    fix='Give each option a key of letters, digits and underscores, and a "type", a "title" and a "description".',
+    unloads=True,
+)
+def option_invalid(subject: Subject) -> Iterator[Hit]:
+    """An option has a bad key, lacks a field or has an unknown one."""
+    for key, option in subject.plugin.manifest["userConfig"].entries.items():
+        if not re.fullmatch(OPTION_KEY, key):
+            yield Hit(option.spot, f"{quote(key)} cannot be an option's key.")
+        yield from misfits(option, OPTION_KEYS, f"The option {quote(key)}")
+        for name, part in option.entries.items():
+            if name not in OPTION_KEYS:
+                fix = 'Write "sensitive".' if name == "secret" else did_you_mean(name, OPTION_KEYS) or "Remove it."
+                yield Hit(part.spot, f"An option has no key {quote(name)}.", fix)
+
+
+@rule(
+    "option-choices",
+    "warning",
+    effect="Old hosts do not know `options`, and do not load the plugin at all.",
+    fix="Name the choices in the description, and check the value where it is used.",
+    hosts=(OLDEST,),
+    unloads=True,
+)
+def option_choices(subject: Subject) -> Iterator[Hit]:
+    """An option lists its choices under `options`."""
+    for key, option in subject.plugin.options.items():
+        if option["options"]:
+            yield Hit(option["options"].spot, f"The option {quote(key)} lists its choices.")
+
+
+@rule(
+    "option-unavailable",
+    "error",
+    effect="The hook is never started, or gets the text as it is written.",
+    fix='Use a hook in hooks/hooks.json, and read CLAUDE_PLUGIN_OPTION_KEY from its environment or pass it in "args".',
+    hosts=(MIDDLE, REFERENCE),
+)
+def option_unavailable(subject: Subject) -> Iterator[Hit]:
+    """`${user_config.KEY}` stands in a shell command or in a frontmatter hook."""
+    for each in option_references(subject):
+        if each.tier not in OPTION_TIERS:
+            yield Hit(each.spot, f"`${{user_config.*}}` does not work in {TIER_NAMES[each.tier]}.")
+
+
+@rule(
+    "option-undeclared",
+    "warning",
+    effect="It never has a value.",
+    fix='Declare it under "userConfig" in the manifest. Its variable is CLAUDE_PLUGIN_OPTION_ and the key in upper case.',
+)
+def option_undeclared(subject: Subject) -> Iterator[Hit]:
+    """Something uses an option under a name that the host does not supply."""
+    options = subject.plugin.options
+    variables = [option_variable(key) for key in options]
+    for each in option_references(subject):
+        # A plugin with no options may well teach the syntax.
+        if each.key not in options and (options or each.tier not in ("skill", "agent") or "_" in each.key.lower()):
+            yield Hit(each.spot, f"The plugin has no option {quote(each.key)}.", did_you_mean(each.key, options))
+    for script in (script for launch in subject.launches for script in launch.scripts):
+        for read in script.reads:
+            if read.name.startswith(OPTION_PREFIX) and read.name not in (*variables, OPTION_PREFIX):
+                yield Hit(read.spot, f"No option gives {quote(read.name)}.", did_you_mean(read.name, variables))
+        for found in script.matches(r"\$\{user_config\.\w{1,100}\}") if not script.inline else ():
+            fix = "Read CLAUDE_PLUGIN_OPTION_KEY from the environment."
+            yield Hit(script.spot(*found.span()), "The host replaces nothing in a script's text.", fix)
+
+
+def _is_required(option: Part) -> bool:
+    return option["required"].value is True and not option["default"]
+
+
+@rule(
+    "option-may-be-unset",
+    "warning",
+    effect="While the user has set no value, a hook with it fails to start, and a prompt shows it as written.",
+    fix='Make the option "required", or read CLAUDE_PLUGIN_OPTION_KEY in the hook with a fallback of its own.',
+)
+def option_may_be_unset(subject: Subject) -> Iterator[Hit]:
+    """A hook's arguments or a prompt use an option that may have no value."""
+    plugin = subject.plugin
+    for each in option_references(subject):
+        if (option := plugin.options.get(each.key)) is None or _is_required(option):
+            continue
+        if each.tier == "hook-exec":
+            why = "has only a default, which a hook does not get" if option["default"] else "is optional"
+            yield Hit(each.spot, f"{quote(each.key)} {why}.")
+        elif each.tier in ("skill", "agent") and not option["default"] and each.key not in plugin.secrets:
+            yield Hit(
+                each.spot, f"{quote(each.key)} is optional.", 'Give the option a "default", or make it "required".'
+            )
+
+
+@rule(
+    "option-default-not-exported",
+    "warning",
+    effect="The host exports only values that the user has set, so the variable is empty until then.",
+    fix="Repeat the default in the script: ${CLAUDE_PLUGIN_OPTION_KEY:-default}.",
+)
+def option_default_not_exported(subject: Subject) -> Iterator[Hit]:
+    """A hook expects an option's default in its environment."""
+    defaults = {option_variable(key): key for key, option in subject.plugin.options.items() if option["default"].value}
+    for tier, launch in subject.programs if defaults else ():
+        for read in (read for script in launch.scripts for read in script.reads):
+            if read.name in defaults and not read.has_fallback and in_environment(read.name, tier):
+                yield Hit(read.spot, f"The hook relies on the default of {quote(defaults[read.name])}.")

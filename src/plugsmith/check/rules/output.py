@@ -1,0 +1,126 @@
+"""Output that is lost or spoils the answer."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from plugsmith.check.output import TO_STDERR, Print, is_refusal, keys_of, prints_of
+from plugsmith.check.rule import Hit, rule
+from plugsmith.check.script import Script
+from plugsmith.check.subject import Subject
+from plugsmith.host.events import GUARD_EVENTS, STOP_EVENTS
+
+_ANSWER = r"hookSpecificOutput|permissionDecision|[\"']decision|systemMessage"
+
+
+def _prints_before(script: Script, offset: int) -> list[Print]:
+    """The statements that print in a row, right up to `offset`."""
+    row: list[Print] = []
+    for each in reversed([each for each in prints_of(script) if offset - 2000 < each.end <= offset]):
+        if script.code[each.end : offset].strip(" \t\r\n;&)"):
+            break
+        row.append(each)
+        offset = each.start
+    return row
+
+
+@rule(
+    "reason-lost",
+    "warning",
+    effect="The call is refused, but the model is not told why, so it cannot correct itself.",
+    fix="With exit 2, write the reason to stderr. With `deny`, put it in `permissionDecisionReason`.",
+)
+def reason_lost(subject: Subject) -> Iterator[Hit]:
+    """A refusal has no reason, or has it in the wrong stream or key."""
+    for handler in subject.handlers:
+        if handler.event not in (*GUARD_EVENTS, *STOP_EVENTS, "PostToolUse") or not handler.can_refuse:
+            continue
+        in_json = any(handler.keys("permissionDecisionReason")) or any(handler.keys("reason"))
+        for script in handler.scripts if not in_json else ():
+            for end in (each for each in script.exits if each.status == 2):
+                row = _prints_before(script, end.start)
+                if row and not any(each.to_stderr for each in row) and not handler.has(r"exec 1?>&2|\} *1?>&2"):
+                    yield Hit(script.spot(row[0].start, row[0].end), "The reason for exit 2 goes to stdout.")
+                elif handler.is_guard and not script.inline and not handler.has(TO_STDERR):
+                    yield Hit(script.spot(end.start, end.end), "Exit 2 comes with nothing on stderr.")
+                elif not script.inline and (lost := re.search(r"2> ?(?:/dev/null|&1)\s*(?:\|\||\Z)", handler.command)):
+                    yield Hit(handler.entry["command"].find(lost[0]), "The command throws the script's stderr away.")
+            for key in keys_of(script) if not handler.has("permissionDecisionReason") else ():
+                if (
+                    key.word in ("deny", "block")
+                    and key.name != "behavior"
+                    and all(e.status != 2 for e in script.exits)
+                ):
+                    yield Hit(script.spot(key.start, key.end), f"`{key.word}` comes without a reason for the model.")
+        for script, key in handler.keys("reason") if not handler.has("permissionDecisionReason") else ():
+            if "permissionDecision" in key.within.keys:
+                yield Hit(script.spot(key.start, key.end), "Beside `permissionDecision`, `reason` is not read.")
+
+
+@rule(
+    "feedback-lost",
+    "warning",
+    effect="The model never sees it.",
+    fix="Exit 2 with the text on stderr, or print `additionalContext` inside `hookSpecificOutput`.",
+)
+def feedback_lost(subject: Subject) -> Iterator[Hit]:
+    """A tool hook prints a message and does not exit 2."""
+    for handler in (each for each in subject.handlers if each.event in ("PreToolUse", "PostToolUse")):
+        heard = handler.can_refuse or handler.has("additionalContext|updatedToolOutput|updatedInput")
+        if heard or handler.blocks_on_failure or handler.in_background or handler.is_guard:
+            continue
+        for script in subject.own_scripts(handler):
+            failures = {
+                each.start for _, end in handler.deliberate_failures for each in _prints_before(script, end.start)
+            }
+            errors = {each.start for end in script.exits if end.status for each in _prints_before(script, end.start)}
+            said = (each for each in prints_of(script) if each.start in failures or each.start not in errors)
+            if first := next((each for each in said if each.is_prose or (each.to_stderr and not script.inline)), None):
+                stream = "stderr" if first.to_stderr else "stdout"
+                yield Hit(
+                    script.spot(first.start, first.end), f"A {handler.event} hook writes to {stream} without exit 2."
+                )
+
+
+@rule(
+    "output-spoils-decision",
+    "warning",
+    effect="The host reads no decision from it, and even with `onFailure` the call may go through.",
+    fix="Print one JSON object on stdout, built by a JSON library, and all else on stderr. Or refuse with exit 2.",
+)
+def output_spoils_decision(subject: Subject) -> Iterator[Hit]:
+    """A JSON answer is malformed, goes to stderr or follows other output."""
+    for script in dict.fromkeys(script for handler in subject.handlers for script in handler.scripts):
+        prints, refusals = prints_of(script), [key for key in keys_of(script) if is_refusal(key)]
+        by_json_alone = bool(refusals) and all(each.status != 2 for each in script.exits)
+        for each in prints:
+            spot, answers = script.spot(each.start, each.end), re.search(_ANSWER, each.text)
+            if answers and (fault := _fault_in_json(each.text)):
+                yield Hit(spot, fault)
+            elif answers and each.to_stderr and by_json_alone:
+                yield Hit(spot, "The decision goes to stderr.")
+            elif (
+                by_json_alone and each.is_prose and not each.to_stderr and _runs_into(script, each, refusals[-1].start)
+            ):
+                yield Hit(spot, "This line comes before the decision on stdout.")
+
+
+def _runs_into(script: Script, statement: Print, offset: int) -> bool:
+    """Whether the script goes on from the statement, rather than ending or taking another branch."""
+    following = script.code[statement.end : statement.end + 200].lstrip(" \t\r\n;)")
+    return statement.end < offset and not re.match(r"(?:\w+\.)?exit\b|return\b|el(?:se|if)\b", following)
+
+
+def _fault_in_json(statement: str) -> str:
+    if literal := re.fullmatch(r"""(?:echo |print\(|console\.log\()'(\{[^'\\]*)'\s*""", statement):
+        try:
+            json.loads(literal[1])
+        except (ValueError, RecursionError):
+            return "This is not valid JSON."
+    elif re.match(r"print\(\s*\{", statement):
+        return "Python prints a dict with single quotes, which is not JSON."
+    elif re.match(r"console\.log\(\s*\{", statement):
+        return "console.log prints an object in a form that is not JSON."
+    elif re.match(r"""echo .*(?:\\"[^"]*\$\{?|'"\$\{?)(?i:cmd|command|file|path|prompt|content|input)""", statement):
+        return "Text from the call is put into JSON unescaped, so one quote in it breaks the answer."
+    return ""

@@ -1,0 +1,205 @@
+"""Programs that cannot start."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from plugsmith.check.keys import did_you_mean
+from plugsmith.check.launch import HOME, PROJECT, Launch, Start
+from plugsmith.check.rule import Hit, Repair, quote, rule
+from plugsmith.check.script import SUFFIXES, language_run_by, shebang
+from plugsmith.check.subject import Subject
+from plugsmith.host.source import BOM, Source, Spot, listing
+
+_FROM_ROOT = 'Name it from the plugin\'s root: "${CLAUDE_PLUGIN_ROOT}/PATH".'
+_PROVIDES_FOR_ABSENCE = r"\[ !? ?-[efxrs] |\btest -|Test-Path|\b(?:npm|pnpm|yarn|bun|pip|uv|make|cargo|go) (?:i|ci|install|sync|build|run build)\b"
+_INSTALLED_LATER = ("node_modules", ".venv", "venv")
+_BASH_ONLY = r"(?:^|[\s;])\[\[ |<<<|-\w*o pipefail|^\s*(?:source|declare|function) |^\s*\w+=\(|BASH_SOURCE"
+
+
+def _own_starts(subject: Subject) -> Iterator[tuple[Launch, Start, str]]:
+    for launch in subject.launches:
+        yield from ((launch, start, start.inside) for start in launch.starts if start.inside)
+
+
+def _started_sources(subject: Subject) -> Iterator[tuple[Launch, Start, Source]]:
+    for launch, start, inside in _own_starts(subject):
+        if (source := launch.source(inside)) and not source.unreadable and not launch.powershell:
+            yield launch, start, source
+
+
+def _spot(launch: Launch, start: Start) -> Spot:
+    return launch.find(start.word.rpartition("/")[2])
+
+
+@rule(
+    "script-missing",
+    "error",
+    effect="It cannot start: a guard then passes every call, or with `onFailure` or Python's own exit 2 blocks them all.",
+    fix="Correct the path, or add the file to the plugin.",
+)
+def script_missing(subject: Subject) -> Iterator[Hit]:
+    """A hook or an MCP server starts a file that the plugin does not have."""
+    for launch, start, inside in _own_starts(subject):
+        path = subject.plugin.locate(inside)
+        spellings = [
+            f"{path}{suffix}" for suffix in (("", ".js") if start.interpreter == "node" else ("", ".exe", ".cmd"))
+        ]
+        if not path or any(map(os.path.exists, spellings)) or set(path.parts) & set(_INSTALLED_LATER):
+            continue
+        if not re.search(_PROVIDES_FOR_ABSENCE, launch.command) and (launch.args is None or " " not in inside):
+            near = did_you_mean(path.name, [entry.name for entry in listing(path.parent)])
+            yield Hit(_spot(launch, start), f"The plugin has no {quote(inside)}.", near)
+
+
+@rule(
+    "script-outside-plugin",
+    "warning",
+    effect="Hooks start in the user's project and an installed plugin is a copy elsewhere, so the file is not found.",
+    fix=_FROM_ROOT,
+)
+def script_outside_plugin(subject: Subject) -> Iterator[Hit]:
+    """A script is named from the project, from a home folder or from above the plugin."""
+    for launch in subject.launches:
+        for start in launch.starts:
+            word, path = start.word, start.interpreter or "/" in start.word
+            if start.inside:
+                if start.inside.startswith(".."):
+                    yield Hit(_spot(launch, start), f"{quote(start.inside)} lies outside the plugin.")
+            elif re.match(rf"/(?:Users|home)/[^/⌂]+/|[A-Z]:[/\\]Users|{HOME}/\.claude/plugins/", word):
+                yield Hit(_spot(launch, start), "This path exists on one machine only.")
+            elif path and (start.cwd == PROJECT or word.startswith("⟦")) and (own := _meant(launch, word)):
+                fix = f'Write "${{CLAUDE_PLUGIN_ROOT}}/{own}".'
+                yield Hit(_spot(launch, start), f"The path to {quote(own)} does not begin at the plugin's root.", fix)
+
+
+def _meant(launch: Launch, word: str) -> str | None:
+    """The file of the plugin that the end of the path names. A variable that the command itself may set is trusted."""
+    parts = word.removeprefix(f"{PROJECT}/").split("/")
+    if (
+        word.startswith("/")
+        and not word.startswith(PROJECT)
+        or "…" in word
+        or f"{parts[0][1:-1]}=" in launch.command
+        and word.startswith("⟦")
+    ):
+        return None
+    tails = (os.path.normpath("/".join(parts[at:])) for at in range(min(len(parts), 8)))
+    return next((tail for tail in tails if launch.source(tail)), None)
+
+
+@rule(
+    "script-not-executable",
+    "error",
+    effect="The system refuses to start it, and a guard without `onFailure` then passes every call.",
+    fix='Run chmod +x on it and commit the mode, or start it through its interpreter: sh "PATH".',
+    repairs=True,
+)
+def script_not_executable(subject: Subject) -> Iterator[Hit]:
+    """A script is started directly and lacks the executable bit."""
+    for _, start, source in _started_sources(subject) if os.name == "posix" else ():
+        if not start.interpreter and not source.path.stat().st_mode & 0o111:
+            repair = Repair(make_executable=True) if shebang(source) else None
+            yield Hit(Spot(source), "The file is started directly and is not executable.", repair=repair)
+
+
+@rule(
+    "script-crlf",
+    "error",
+    effect="The shell takes the carriage return for part of a word, so the script fails or does not start.",
+    fix="Save it with LF line ends, and pin them in .gitattributes: * text=auto eol=lf",
+    repairs=True,
+)
+def script_crlf(subject: Subject) -> Iterator[Hit]:
+    """A shell script, or a #! line, ends its lines with CRLF."""
+    for _, start, source in _started_sources(subject):
+        text = source.text
+        by_shell = language_run_by(start.interpreter) == "sh" or start.interpreter in ("source", ".")
+        at = text.find("\r\n", 0, None if by_shell else text.find("\n") + 1)
+        if at >= 0 and (by_shell or (not start.interpreter and shebang(source))) and "\0" not in text:
+            repair = Repair(0, len(text), re.sub(r"\r+\n", "\n", text))
+            yield Hit(Spot(source, at, at + 1), "The script has CRLF line ends.", repair=repair)
+
+
+@rule(
+    "script-wrong-interpreter",
+    "warning",
+    effect="It fails with a syntax error wherever the two differ, as sh and bash do on Debian and Ubuntu.",
+    fix="Start it with the interpreter that it is written for, and make #! the file's very first characters.",
+)
+def script_wrong_interpreter(subject: Subject) -> Iterator[Hit]:
+    """A script is run by another interpreter than it was written for."""
+    for launch, start, source in _started_sources(subject):
+        script = next((each for each in launch.files if each.source is source), None)
+        runner = start.interpreter or (shebang(source) if source.text.startswith("#!") else "sh")
+        written_in = language_run_by(shebang(source)) or SUFFIXES.get(source.path.suffix)
+        if not script or not language_run_by(runner):
+            continue
+        if not start.interpreter and source.text.startswith(f"{BOM}#!"):
+            yield Hit(Spot(source, 0, 1), "A byte-order mark hides the #! line.")
+        elif written_in and written_in != language_run_by(runner):
+            yield Hit(_spot(launch, start), f"{quote(source.path.name)} is run by {runner}.")
+        elif runner in ("sh", "dash") and (found := next(script.matches(_BASH_ONLY), None)):
+            yield Hit(script.spot(*found.span()), f"{quote(found[0])} needs bash, and the script is run by {runner}.")
+
+
+@rule(
+    "program-not-found",
+    "warning",
+    effect="The host finds no such program, so it never starts.",
+    fix='With "args", "command" is the program alone. Name a program in bin/ by "${CLAUDE_PLUGIN_ROOT}/bin/NAME".',
+)
+def program_not_found(subject: Subject) -> Iterator[Hit]:
+    """A command names no program that the host can find."""
+    for launch in subject.launches:
+        if launch.args is not None and re.match(r"""[\w.-]+ |["']""", launch.command):
+            yield Hit(launch.entry["command"].spot, "No shell reads this command, so all of it is the program's name.")
+        elif not launch.command.strip():
+            yield Hit(launch.entry["command"].spot, "The command is empty.")
+        for start in launch.starts if "PATH=" not in launch.command else ():
+            if not start.interpreter and "/" not in start.word and launch.source(f"bin/{start.word}"):
+                yield Hit(_spot(launch, start), "The plugin's bin/ is on the PATH of the Bash tool only.")
+
+
+@rule(
+    "python-not-portable",
+    "warning",
+    effect="On Windows python3 is often a Store alias that only fails, and elsewhere python is often missing.",
+    fix="Start the guard through a launcher that tries python3, python and py -3, and refuses with advice if none runs.",
+)
+def python_not_portable(subject: Subject) -> Iterator[Hit]:
+    """A guard relies on one name for Python."""
+    for guard in subject.guards:
+        starts = [start for start in guard.launch.starts if not start.interpreter]
+        direct = [source for start in starts if start.inside and (source := guard.launch.source(start.inside))]
+        names = {*(start.word for start in starts), *map(shebang, direct)} & {"python", "python3", "py"}
+        if len(names) == 1:
+            yield Hit(guard.launch.find(name := names.pop()), f"The guard needs a working `{name}`.")
+
+
+@rule(
+    "import-by-folder-name",
+    "warning",
+    effect="An installed plugin's folder is named after its version, so the import fails there.",
+    fix="Import from beside the script, or put the plugin's root itself on the path.",
+)
+def import_by_folder_name(subject: Subject) -> Iterator[Hit]:
+    """A script reaches its own files through the name of the plugin's folder."""
+    plugin = subject.plugin
+    names = {each for name in (plugin.name, plugin.root.name) for each in (name, name.replace("-", "_"))}
+    imports = (
+        r"""(?:^[ \t]*(?:from|import) |(?:import_module|__import__)\(["'])([\w-]{1,100})(?:\.| import )(\w{1,100})"""
+    )
+    for launch in subject.launches:
+        for script in launch.files:
+            folders = (script.source.path.parent, plugin.root, plugin.root / "src", plugin.root / "lib")
+            for found in script.matches(imports) if script.language == "python" else ():
+                in_root = any(os.path.exists(plugin.root / f"{found[2]}{end}") for end in ("", ".py"))
+                exists = any(os.path.exists(Path(folder, found[1] + end)) for folder in folders for end in ("", ".py"))
+                if in_root and not exists and (found[1] in names or (script.has(r"sys\.path") and "-" in found[1])):
+                    yield Hit(
+                        script.spot(*found.span()), f"The import takes the plugin's folder for {quote(found[1])}."
+                    )
+            for found in script.matches(rf"\.\./(?:{'|'.join(map(re.escape, names))})/"):
+                yield Hit(script.spot(*found.span()), "The path leads through the name of the plugin's folder.")

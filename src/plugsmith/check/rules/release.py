@@ -1,0 +1,62 @@
+"""Releases."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from plugsmith.check.rule import Hit, quote, rule
+from plugsmith.check.subject import Subject
+from plugsmith.errors import UserError, shown
+from plugsmith.host.plugin import MANIFEST, is_shipped
+from plugsmith.host.source import BOM, Part
+
+
+@rule(
+    "version-not-raised",
+    "error",
+    effect="Those who have that version installed keep the old copy.",
+    fix="Raise the version.",
+)
+def version_not_raised(subject: Subject) -> Iterator[Hit]:
+    """With `--since REF`: files changed, and the version did not."""
+    plugin, since = subject.plugin, subject.since
+    version = plugin.manifest["version"] or (plugin.entry and plugin.entry["version"])
+    # With no version at all, the host goes by the commit.
+    if since is None or not version or not (changed := _changed(plugin.root, since)):
+        return
+    if _earlier(version, plugin.name, since) == version.value:
+        more = f" and {len(changed) - 1} more" if len(changed) > 1 else ""
+        what = (
+            f"{quote(changed[0])}{more} changed since {quote(since)}, and the version is still {quote(version.value)}."
+        )
+        yield Hit(version.spot, what)
+
+
+def _git(folder: Path, *args: str) -> str | None:
+    from plugsmith.git import git  # only --since pays for starting programs
+
+    # A checked repository's own configuration must not make git run anything.
+    done = git("-C", folder, "-c", "core.fsmonitor=false", *args)
+    return None if done.returncode else done.stdout.decode(errors="replace")
+
+
+def _changed(root: Path, since: str) -> list[str]:
+    commit = _git(root, "rev-parse", "--verify", "--end-of-options", f"{since}^{{commit}}")
+    if commit is None:
+        fix = "Name a commit, branch or tag of the plugin's git repository. In CI, fetch the history first."
+        raise UserError(f"{since} is no revision in {shown(root)}.", where="--since", fix=fix)
+    edited = _git(root, "diff", "--name-only", "--no-renames", "--relative", "-z", commit.strip(), "--", ".")
+    added = _git(root, "ls-files", "--others", "--exclude-standard", "-z")
+    return sorted(path for path in f"{edited or ''}{added or ''}".split("\0") if path and is_shipped(path))
+
+
+def _earlier(version: Part, name: str, since: str) -> object:
+    """The value that stood in the same file: the manifest, or the plugin's entry in its marketplace."""
+    path = version.source.path
+    text = _git(path.parent, "cat-file", "blob", "--end-of-options", f"{since}:./{path.name}") or ""
+    try:
+        data = json.loads(text.removeprefix(BOM))
+        owners = [data] if path.match(MANIFEST) else [each for each in data["plugins"] if each["name"] == name]
+        return owners[0]["version"]
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return None

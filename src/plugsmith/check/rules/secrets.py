@@ -1,0 +1,132 @@
+"""Secrets."""
+
+import re
+from collections.abc import Iterator
+
+from plugsmith.check.output import prints_of
+from plugsmith.check.references import option_references
+from plugsmith.check.rule import Hit, quote, rule
+from plugsmith.check.script import Script
+from plugsmith.check.subject import Subject
+from plugsmith.host.variables import OPTION_TIERS, SECRET_TIERS, TIER_NAMES, option_variable
+
+_FROM_A_HOOK = "Use the secret in one of the plugin's own hooks, and give the model only the result."
+_CREDENTIAL = r"(?i)(?:token|secret|password|passwd|api_?key|private_?key)$"
+_DUMP = (
+    r"(?:^|[;&|({`'\"])[ \t]{0,40}(?P<sh>(?:printenv|env|export -p|declare -[px]|set)[ \t]*(?=>|\)|;|\|(?!\|)|\r?$))(?P<rest>.{0,200})"
+    r"|(?:dumps?|print|str|repr|write|debug|info|log|error|stringify)\((?:[^()\n]{0,80}?[ ,{:])??(?:dict\(|\{\*\*|\{ ?\.\.\.)?"
+    r"(?P<code>os\.environ(?:\.copy\(\))?(?![.\[\w])|process\.env(?![.\[\w]))"
+    r"|\bin (?:sorted\()?(?P<loop>os\.environ\.items\(\))\)?:\s{1,80}(?:print|\w+\.write|log)"
+    r"|(?P<powershell>(?i:Get-ChildItem|gci|dir) (?i:env):(?![\w*]))"
+)
+
+
+@rule(
+    "secret-in-prompt",
+    "error",
+    effect="The host masks it there, so whatever needs it gets a placeholder.",
+    fix=_FROM_A_HOOK,
+)
+def secret_in_prompt(subject: Subject) -> Iterator[Hit]:
+    """A skill or an agent uses a sensitive option."""
+    for each in option_references(subject):
+        if each.key in subject.plugin.secrets and each.tier in OPTION_TIERS - SECRET_TIERS:
+            yield Hit(each.spot, f"The secret {quote(each.key)} is used in {TIER_NAMES[each.tier]}.")
+
+
+@rule(
+    "secret-not-sensitive",
+    "warning",
+    effect="Its value goes to the model and into the transcript.",
+    fix=f'Mark the option "sensitive". {_FROM_A_HOOK}',
+)
+def secret_not_sensitive(subject: Subject) -> Iterator[Hit]:
+    """A skill or an agent uses a token that is not marked as sensitive."""
+    plugin = subject.plugin
+    for each in option_references(subject):
+        if each.tier in ("skill", "agent") and each.key in plugin.options and each.key not in plugin.secrets:
+            if re.search(_CREDENTIAL, each.key):
+                yield Hit(each.spot, f"{quote(each.key)} is named like a secret, and is not sensitive.")
+
+
+@rule(
+    "secret-on-command-line",
+    "warning",
+    effect="Every program on the machine can read it in the list of processes.",
+    fix='Read CLAUDE_PLUGIN_OPTION_KEY in a hook. For an MCP server, pass it in "env" or a header.',
+)
+def secret_on_command_line(subject: Subject) -> Iterator[Hit]:
+    """A sensitive option is passed as an argument."""
+    for each in option_references(subject):
+        if each.key in subject.plugin.secrets and each.tier in SECRET_TIERS and each.on_command_line:
+            yield Hit(each.spot, f"The secret {quote(each.key)} is an argument.")
+
+
+@rule(
+    "environment-dumped",
+    "warning",
+    effect="The environment of a plugin's hook holds all of its secrets, and the user's API keys.",
+    fix="Write out only the variables that you need, by name.",
+)
+def environment_dumped(subject: Subject) -> Iterator[Hit]:
+    """A hook prints or logs its whole environment."""
+    for script in (script for handler in subject.handlers for script in handler.scripts):
+        for found in script.matches(_DUMP):
+            if found["sh"] and (script.language != "sh" or _is_filtered(found["rest"])):
+                continue
+            name = next(name for name in ("sh", "code", "loop", "powershell") if found[name])
+            yield Hit(script.spot(*found.span(name)), "The hook writes out its whole environment.")
+
+
+def _is_filtered(rest: str) -> bool:
+    """Whether the rest of a pipeline drops the values, or keeps only variables other than the plugin's."""
+    keeps_options = re.search(r"grep(?: -[A-Za-uw-z]+)* ['\"]?\^?(?i:claude|plugin)", rest)
+    return not keeps_options and re.match(r"\|.*\b(?:grep|cut|sed|awk|wc)\b", rest) is not None
+
+
+@rule(
+    "secret-printed",
+    "warning",
+    effect="A hook's output reaches the model or the transcript, and a log outlives the session.",
+    fix="Print only whether it is set.",
+)
+def secret_printed(subject: Subject) -> Iterator[Hit]:
+    """A hook prints, logs or traces a secret."""
+    variables = {option_variable(key) for key in subject.plugin.secrets}
+    for script in (script for handler in subject.handlers if variables for script in handler.scripts):
+        if not (names := [read.name for read in script.reads if read.name in variables]):
+            continue
+        for found in script.matches(r"^[ \t]*set -\w*x|\A#!.* -\w*x") if script.language == "sh" else ():
+            yield Hit(script.spot(*found.span()), "Tracing prints the secret with each command that uses it.")
+        value = _value_of(script, names)
+        for each in prints_of(script):
+            if re.search(value, each.text):
+                yield Hit(script.spot(each.start, each.end), "The hook prints a secret.")
+        for found in script.matches(
+            r"\b(?:echo|printf) [^|\n]{0,300}(?:>>|\| ?tee\b)|\.write\(.{0,300}|appendFile\w*\(.{0,300}"
+        ):
+            if re.search(value, found[0]):
+                yield Hit(script.spot(*found.span()), "The hook writes a secret to a file.")
+
+
+def _value_of(script: Script, variables: list[str]) -> str:
+    """A pattern for the secret's value in an expression, also through a variable that it was copied to."""
+    direct = "|".join(variables)
+    copy = rf"""\b(\w{{1,40}}) ?= ?(?:"?\$\{{?|(?:os|process)\.[\w.]{{1,20}}[(\["']{{0,2}})(?:{direct})\b(?!:?\+)"""
+    names = "|".join([direct, *(found[1] for found in script.matches(copy))])
+    if script.language == "sh":
+        return rf"\$\{{?(?:{names})\b(?!:?\+)"
+    return rf"""(?:[({{:,+] ?|env\.|environ(?:\[|\.get\()["']|getenv\(["'])(?<!bool\()(?<!len\()(?:{names})\b(?! ?[?:]| if | is |\.length)"""
+
+
+@rule(
+    "credentials-read",
+    "warning",
+    effect="That file holds every plugin's secrets in plain text, and its contents go to the model.",
+    fix=_FROM_A_HOOK,
+)
+def credentials_read(subject: Subject) -> Iterator[Hit]:
+    """A skill or an agent reads the host's credential store."""
+    for _, body in subject.prompts:
+        for found in body.matches(r"\b(?:cat|jq|grep|open|Get-Content)\b.{0,200}\.claude/\.credentials\.json"):
+            yield Hit(body.spot(*found.span()), "The model is told to read the host's credential store.")

@@ -1,0 +1,142 @@
+"""Variables where they have no value."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from plugsmith.check.edits import replace_value
+from plugsmith.check.keys import near_word
+from plugsmith.check.launch import FOLDERS, Launch
+from plugsmith.check.rule import Hit, Repair, quote, rule
+from plugsmith.check.script import SUFFIXES, Script, file_script
+from plugsmith.check.subject import Subject
+from plugsmith.host.variables import ENVIRONMENT, OPTION_PREFIX, TIER_NAMES, VARIABLES, Tier, in_environment
+
+_FOLDER = rf"\$(?:\{{(?:{'|'.join(FOLDERS)})\}}|(?:{'|'.join(FOLDERS)})\b)"
+_LOOK_ALIKES = ("CLAUDE_PLUGIN_DIR", "CLAUDE_PLUGIN_PATH", "CLAUDE_PROJECT_ROOT", "CLAUDE_SKILL_ROOT", "PLUGIN_ROOT")
+_TEACHES_HOOKS = r"hooks\.json|PreToolUse|\"type\": \"command\""
+_NAMED_SCRIPT = rf"(?<![\w./-])[\w./-]{{1,200}}(?:{'|'.join(map(re.escape, SUFFIXES))})\b"
+
+
+def _usable(tier: Tier) -> str:
+    return (
+        "These have a value there: "
+        + ", ".join(f"${{{name}}}" for name, tiers in VARIABLES.items() if tier in tiers)
+        + "."
+    )
+
+
+def _is_the_hosts(name: str) -> bool:
+    return name in ENVIRONMENT or name.startswith(OPTION_PREFIX)
+
+
+@rule(
+    "variable-unavailable",
+    "error",
+    effect="The command gets no value for it, or is never started, and `claude plugin validate` passes.",
+    fix="Build paths from ${CLAUDE_PLUGIN_ROOT}. Only the plugin's own hooks have its data folder.",
+)
+def variable_unavailable(subject: Subject) -> Iterator[Hit]:
+    """A command uses a variable that does not exist in its tier."""
+    for tier, launch in subject.programs:
+        for read in (read for script in launch.inline for read in script.reads):
+            if read.name in VARIABLES and tier not in VARIABLES[read.name] and not read.has_fallback:
+                yield Hit(read.spot, f"`{read.name}` does not exist in {TIER_NAMES[tier]}.", _usable(tier))
+
+
+@rule(
+    "variable-unknown",
+    "warning",
+    effect="The host does not set it, so it is empty.",
+    fix="Use CLAUDE_PLUGIN_ROOT, CLAUDE_PLUGIN_DATA or CLAUDE_PROJECT_DIR.",
+)
+def variable_unknown(subject: Subject) -> Iterator[Hit]:
+    """A command uses a look-alike of one of the host's variables."""
+    for read in (read for launch in subject.launches for script in launch.inline for read in script.reads):
+        if not _is_the_hosts(read.name) and not read.has_fallback:
+            if read.name in _LOOK_ALIKES or near_word(read.name, FOLDERS, 0.88):
+                yield Hit(read.spot, f"The host has no variable {quote(read.name)}.")
+
+
+@rule(
+    "variable-not-replaced",
+    "warning",
+    effect="The text stays as it is written, or the shell makes it empty.",
+    fix="Write ${NAME} with braces and nothing else in them. In a shell command, put it in double quotes.",
+)
+def variable_not_replaced(subject: Subject) -> Iterator[Hit]:
+    """A variable is written in a form, or in a prompt, where nothing replaces it."""
+    for launch in subject.launches:
+        # A shell that is handed the word expands it by itself.
+        if not any(re.fullmatch(r"-\w*c|-Command", word) for call in launch.calls for word in call.words):
+            for found in filter(None, (re.search(_FOLDER, word) for call in launch.calls for word in call.words)):
+                why = "stands in single quotes" if launch.args is None else "has no braces, and no shell reads it"
+                yield Hit(launch.find(found[0]), f"`{found[0]}` {why}.")
+    for tier, body in subject.prompts:
+        seen = set()
+        for found in body.matches(r"\$(\{?)(CLAUDE_\w{1,100})(\}?)") if not body.has(_TEACHES_HOOKS) else ():
+            name, braced = found[2], found[1] and found[3]
+            if name in VARIABLES and name not in seen and not (braced and tier in VARIABLES[name]):
+                if f"{name}=" not in body.code and not body.code.startswith(":-", found.end()):
+                    seen.add(name)
+                    what = f"{quote(found[0])} is not replaced in {TIER_NAMES[tier]}, nor set for its commands."
+                    yield Hit(body.spot(*found.span()), what, _usable(tier))
+
+
+@rule(
+    "variable-unquoted",
+    "warning",
+    effect="Where that folder's path has a space, the command is cut in two and the hook does not start.",
+    fix='Put the path in double quotes, or use "args".',
+    repairs=True,
+)
+def variable_unquoted(subject: Subject) -> Iterator[Hit]:
+    """A folder's variable stands unquoted in a shell command."""
+    for launch in subject.launches:
+        if launch.splits_a_folder and (found := re.search(_FOLDER, launch.command)):
+            yield Hit(launch.find(found[0]), f"`{found[0]}` is not in quotes.", repair=_quoted(launch))
+
+
+def _quoted(launch: Launch) -> Repair | None:
+    """Only in a command of plain words, where nothing else can change its meaning."""
+    if launch.powershell or not re.fullmatch(r"[\w ./=:,@+-]*", re.sub(_FOLDER, "", launch.command)):
+        return None
+    return replace_value(launch.entry["command"], re.sub(rf"{_FOLDER}[\w./-]*", r'"\g<0>"', launch.command))
+
+
+@rule(
+    "environment-unavailable",
+    "warning",
+    effect="The variable is empty there.",
+    fix="Pass the value as an argument. Options and secrets are in the environment of the plugin's own hooks only.",
+)
+def environment_unavailable(subject: Subject) -> Iterator[Hit]:
+    """A script or a skill reads an environment variable that its tier does not get."""
+    own_hooks = {
+        script.source.path for each in subject.handlers if each.level == "plugin" for script in each.launch.files
+    }
+    for tier, launch in subject.programs:
+        for script in launch.scripts:
+            given = {*launch.entry["env"].entries, *(VARIABLES if script.inline else ())}
+            yield from _unset(script, tier, given | set(re.findall(r"(\w+)=", launch.command)))
+    for tier, body in subject.prompts:
+        if not body.has(_TEACHES_HOOKS) or subject.plugin.options:
+            yield from _unset(body, tier, set(VARIABLES))
+        for script in _scripts_named_in(subject, body):
+            if script.source.path not in own_hooks:
+                yield from _unset(script, tier, set(re.findall(r"(CLAUDE_\w+)=", body.code)))
+
+
+def _unset(script: Script, tier: Tier, given: set[str]) -> Iterator[Hit]:
+    for read in script.reads:
+        if _is_the_hosts(read.name) and read.name not in given and not in_environment(read.name, tier):
+            if read.name.startswith(OPTION_PREFIX) or not read.has_fallback:
+                where = f"the commands of {TIER_NAMES[tier]}" if tier in ("skill", "agent") else TIER_NAMES[tier]
+                yield Hit(read.spot, f"{quote(read.name)} is not set for {where}.")
+
+
+def _scripts_named_in(subject: Subject, body: Script) -> Iterator[Script]:
+    for name in dict.fromkeys(found[0].lstrip("/") for found in body.matches(_NAMED_SCRIPT)):
+        for path in map(subject.plugin.locate, (name, os.path.join(body.source.path.parent, name))):
+            if path and os.path.isfile(path) and (script := file_script(subject.plugin.read(path))):
+                yield script

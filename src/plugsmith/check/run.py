@@ -1,0 +1,87 @@
+"""Running the rules."""
+
+import os
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+from functools import cache
+from itertools import islice
+from pathlib import Path
+
+from plugsmith.check.config import switches_for
+from plugsmith.check.rule import Finding, Rule, T
+from plugsmith.check.rules import MARKETPLACE_RULES, PLUGIN_RULES
+from plugsmith.check.subject import Subject
+from plugsmith.errors import UserError, shown
+from plugsmith.host.discover import is_plugin, nearest, survey
+from plugsmith.host.marketplace import Marketplace
+from plugsmith.host.plugin import Plugin, read_plugin
+from plugsmith.host.source import Reader, read_source
+
+MAX_HITS = 500  # of one rule in one plugin
+
+Target = Plugin | Marketplace
+
+
+def check_plugin(root: Path, only: Iterable[Path] | None = None) -> list[Finding]:
+    """With `only`, no skill, command or agent is opened but those among these paths; all else is checked as ever."""
+    return check(read_plugin(root), only=None if only is None else {Path(os.path.abspath(path)) for path in only})
+
+
+def load_failures(root: Path) -> list[Finding]:
+    """Why a host would not load the plugin or its hooks, whatever is switched off. Errors hold on the reference."""
+    return in_order(_findings([rule for rule in PLUGIN_RULES if rule.unloads], Subject(read_plugin(root), only=())))
+
+
+def check(
+    target: Target,
+    *,
+    only: Collection[Path] | None = None,
+    since: str | None = None,
+    read: Reader = read_source,
+) -> list[Finding]:
+    """A marketplace's own file is checked here; its plugins are targets of their own."""
+    switches = switches_for(target.root)
+    if isinstance(target, Marketplace):
+        findings = _findings(MARKETPLACE_RULES, replace(target, read=cache(read)))
+    else:
+        findings = _findings(PLUGIN_RULES, Subject(replace(target, read=cache(read)), only, since))
+    return in_order(each for each in findings if not any(switch.covers(each) for switch in switches))
+
+
+def check_all(targets: Iterable[Target], *, since: str | None = None, read: Reader = read_source) -> list[Finding]:
+    return in_order(finding for target in targets for finding in check(target, since=since, read=read))
+
+
+def targets_for(paths: Iterable[Path]) -> list[Target]:
+    """What lies in each path, or else the plugin or marketplace that the path lies in."""
+    found: dict[Path, list[Target]] = {}
+    for path in (Path(os.path.abspath(path)) for path in paths):
+        if not os.path.exists(path):
+            raise UserError("there is no such file or folder.", where=shown(path), fix="Check the path.")
+        around = nearest(path)
+        # A plugin's own folders can look like plugins; a marketplace's hold some.
+        inside = survey(path)
+        if around and around != path and is_plugin(around):
+            inside = [each for each in inside if os.path.isdir(each.root / ".claude-plugin")]
+        if inside:
+            found[path] = inside
+        elif around:
+            found[around] = found.get(around) or survey(around)
+        else:
+            fix = "Name a folder with .claude-plugin/, skills/, agents/, commands/ or hooks/hooks.json in or below it."
+            raise UserError("there is no plugin or marketplace here.", where=shown(path), fix=fix)
+    targets = (target for each in found.values() for target in each)
+    return list({(type(each), each.root, isinstance(each, Plugin) and each.name): each for each in targets}.values())
+
+
+def in_order(findings: Iterable[Finding]) -> list[Finding]:
+    """By file and position, and once each: several hooks may lead to one script."""
+    unique = {(str(each.path), each.spot.start, each.rule, each.what): each for each in findings}
+    return [unique[key] for key in sorted(unique)]
+
+
+def _findings(rules: Iterable[Rule[T]], subject: T) -> Iterator[Finding]:
+    for rule in rules:
+        for hit in islice(rule.check(subject), MAX_HITS):
+            fix = hit.fix or rule.fix
+            yield Finding(rule.id, rule.severity, rule.unloads, hit.spot, hit.what, rule.effect, fix, hit.repair)

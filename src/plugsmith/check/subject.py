@@ -1,0 +1,88 @@
+"""The plugin under check, with the readings that several rules share."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from plugsmith.check.handler import Handler
+from plugsmith.check.launch import Launch
+from plugsmith.check.script import Script
+from plugsmith.host.events import EVENTS
+from plugsmith.host.hooks import HookTable
+from plugsmith.host.plugin import Component, Plugin
+from plugsmith.host.variables import Tier
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """`only` names the skills, commands and agents to read, by path. `since` is a git revision to compare with."""
+
+    plugin: Plugin
+    only: Collection[Path] | None = None
+    since: str | None = None
+
+    @cached_property
+    def components(self) -> list[Component]:
+        return [each for each in self.plugin.components if self.only is None or each.path in self.only]
+
+    @property
+    def agents(self) -> list[Component]:
+        return [each for each in self.components if each.kind == "agent"]
+
+    @cached_property
+    def tables(self) -> list[HookTable]:
+        """Those that the host registers: the plugin's and its skills'."""
+        in_skills = (each.fields["hooks"] for each in self.components if each.kind == "skill")
+        return [*self.plugin.hook_tables, *(HookTable(table, "skill") for table in in_skills if table)]
+
+    @cached_property
+    def handlers(self) -> list[Handler]:
+        return [
+            Handler(hook.event, hook.group, hook.entry, hook.level, Launch(self.plugin, hook.entry, hook.args))
+            for table in self.tables
+            for hook in table.hooks()
+            if hook.event in EVENTS
+        ]
+
+    @property
+    def guards(self) -> list[Handler]:
+        return [handler for handler in self.handlers if handler.is_guard]
+
+    @cached_property
+    def servers(self) -> list[Launch]:
+        """The MCP servers that are programs."""
+        entries = (entry for entry in self.plugin.mcp_servers.values() if entry["command"].text)
+        return [Launch(self.plugin, entry, [item.text for item in entry["args"].items]) for entry in entries]
+
+    @property
+    def launches(self) -> list[Launch]:
+        return [launch for _, launch in self.programs]
+
+    @cached_property
+    def programs(self) -> list[tuple[Tier, Launch]]:
+        """Each hook's and server's program, with the tier that it runs in."""
+        hooks = ((handler.tier, handler.launch) for handler in self.handlers if handler.kind == "command")
+        return [*hooks, *(("mcp", server) for server in self.servers)]
+
+    @cached_property
+    def prompts(self) -> list[tuple[Tier, Script]]:
+        """The bodies of skills, commands and agents, read as the shell commands that they may hold."""
+        return [("agent" if each.kind == "agent" else "skill", _body(each)) for each in self.components]
+
+    def own_scripts(self, handler: Handler) -> list[Script]:
+        """Those that serve no other event, so that all of their text is about this one."""
+        return [each for each in handler.scripts if each.inline or self._events[each.source.path] == {handler.event}]
+
+    @cached_property
+    def _events(self) -> dict[Path, set[str]]:
+        events: dict[Path, set[str]] = {}
+        for handler in self.handlers:
+            for script in handler.scripts:
+                events.setdefault(script.source.path, set()).add(handler.event)
+        return events
+
+
+def _body(component: Component) -> Script:
+    start = component.frontmatter.end
+    return Script(component.source, "sh", " " * start + component.source.text[start:])

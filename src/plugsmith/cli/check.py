@@ -1,0 +1,126 @@
+"""plugin-check"""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from plugsmith.cli.boundary import Version, entry_point, new_app
+from plugsmith.cli.output import paint, plain, say, wrap
+
+if TYPE_CHECKING:
+    from plugsmith.check.repair import Plan
+
+app = new_app()
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+    GITHUB = "github"
+    SARIF = "sarif"
+
+
+@app.command()
+def check(
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="[PATH]...",
+            help="Plugins, marketplaces, folders of either, or files in them. Default: the nearest.",
+            show_default=False,
+        ),
+    ] = None,
+    format: Annotated[Format, typer.Option(case_sensitive=False, help="How to print the findings.")] = Format.TEXT,
+    strict: Annotated[bool, typer.Option("--strict", help="Exit with 1 on warnings too.")] = False,
+    fix: Annotated[bool, typer.Option("--fix", help="Make the repairs whose meaning is certain.")] = False,
+    diff: Annotated[bool, typer.Option("--diff", "--dry-run", help="Show those repairs, and write nothing.")] = False,
+    since: Annotated[
+        str | None, typer.Option(metavar="REF", help="Also report changes since this git revision with no new version.")
+    ] = None,
+    ignore: Annotated[list[str] | None, typer.Option(metavar="RULE", help="Switch a rule off. Repeatable.")] = None,
+    explain: Annotated[str | None, typer.Option(metavar="RULE", help="Say what a rule finds, and why.")] = None,
+    rules: Annotated[bool, typer.Option("--rules", help="List the rules.")] = False,
+    version: Version = False,
+) -> None:
+    """Find the traps in any Claude Code plugin or marketplace. None of its code is run.
+
+    \b
+    Examples:
+      plugin-check
+      plugin-check --fix plugins/
+      plugin-check --strict --since origin/main --format github
+    """
+    from plugsmith.check import formats
+    from plugsmith.check.config import EVERY_RULE, rule_id
+    from plugsmith.check.repair import Plan, plan_repairs
+    from plugsmith.check.rule import Finding
+    from plugsmith.check.run import check_all, targets_for
+    from plugsmith.host.plugin import Plugin
+    from plugsmith.host.source import Reader, read_source
+
+    if explain is not None or rules:
+        return _document(EVERY_RULE if explain is None else rule_id(explain, "--explain"))
+    off = {rule_id(word.strip(), "--ignore") for words in ignore or () for word in words.split(",")}
+    targets = targets_for(paths or [Path()])
+
+    def findings(read: Reader = read_source) -> list[Finding]:
+        return [each for each in check_all(targets, since=since, read=read) if not off & {each.rule, EVERY_RULE}]
+
+    plan = plan_repairs(findings, [each.root for each in targets]) if fix or diff else Plan(left=findings())
+    if diff:
+        return _show_diff(plan)
+    plan.write()
+    if format is Format.TEXT:
+        _report(plan, sum(isinstance(each, Plugin) for each in targets))
+    elif text := {"json": formats.as_json, "github": formats.as_github, "sarif": formats.as_sarif}[format](plan.left):
+        say(plain(text))
+    if any(each.severity == "error" or (strict and each.severity == "warning") for each in plan.left):
+        raise typer.Exit(1)
+
+
+def _report(plan: "Plan", plugins: int) -> None:
+    from plugsmith.cli.findings import count, counted, show_findings
+    from plugsmith.errors import shown
+
+    for each in plan.made:
+        say(f"{paint('fixed', 'green')} {plain(shown(each.path))}:{each.line} {each.rule}")
+    if plan.made:
+        say()
+    show_findings(plan.left)
+    say(paint(f"Checked {counted(plugins, 'plugin')}: {count(plan.left) or 'no findings'}.", bold=True))
+    if fixable := sum(each.repair is not None for each in plan.left):
+        say(f"[*] {fixable} can be repaired with --fix; --diff shows how.")
+
+
+def _show_diff(plan: "Plan") -> None:
+    from plugsmith.cli.findings import counted
+
+    colors = {"+": "green", "-": "red", "@": "cyan"}
+    for line in plan.diff():
+        if sys.stdout.isatty():
+            say(paint(line.removesuffix("\n"), colors.get(line[0])))
+        else:  # byte for byte, so that `git apply` takes it
+            typer.echo(line.encode("utf-8", "surrogateescape"), nl=False)
+    say(f"--fix would make {counted(len(plan.made), 'repair')}.", err=True)
+    raise typer.Exit(bool(plan.made))
+
+
+def _document(name: str) -> None:
+    from plugsmith.check.reference import traits
+    from plugsmith.check.rules import RULES, TOPICS
+
+    if rule := RULES.get(name):
+        say(f"{paint(rule.id, bold=True)}\n{wrap(traits(rule))}\n")
+        say(f"{wrap(f'{rule.title} {rule.effect}')}\n\n{wrap(f'Fix: {rule.fix}')}\n")
+        say(wrap(f"To switch it off, write `ignore: [{rule.id}]` in .plugin-check.yaml."))
+        return
+    for topic, rules in TOPICS.items():
+        say(paint(topic, bold=True))
+        for each in rules:
+            say(wrap(each.title, " " * 38, first=f"  {each.id:28}{each.severity:8}"))
+
+
+main = entry_point(app)
