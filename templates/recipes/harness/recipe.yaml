@@ -36,9 +36,9 @@ agents:
 
 guards:
   - name: harness-trail
-    paths: [".ai/specs/**"]
+    paths: [".ai/specs/*/*/*", ".ai/specs/*/*/sprint-*/**"]
     except: [".ai/specs/*/*/reply.json", ".ai/specs/*/*/requirement.md"]
-    message: Only the harness script writes the trail. Run its `next` command, and follow that.
+    message: Only the harness script writes the trail. Hand it a reply in reply.json; `next` says which.
   - name: harness-settings
     paths: [".ai/harness.ini"]
     action: ask
