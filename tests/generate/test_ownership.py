@@ -70,9 +70,10 @@ def test_an_edited_managed_file_is_not_removed_either(root):
     assert f"conflict {RULES}" in run("sync", cwd=root, status=1).text
 
 
-def test_a_deleted_managed_file_comes_back(root):
+@pytest.mark.parametrize("path", [RULES, HOOKS, "hooks/skill-shell.json"])
+def test_a_deleted_file_of_ours_comes_back(root, path):
     before = tree(root)
-    (root / RULES).unlink()
+    (root / path).unlink()
     run("sync", "--check", cwd=root, status=1)
     run("sync", cwd=root)
     assert tree(root) == before

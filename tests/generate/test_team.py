@@ -52,7 +52,7 @@ def test_a_new_plugin_gets_the_defaults_the_rules_and_the_files(root, team):
     assert guards(root).keys() == {"git", "no-destroy", "delete", "secret-files"}
     assert "preset: git" not in (root / "plugin.yaml").read_text()
     assert (root / "rules/team.md").read_text() == "For acme.\n"
-    assert pin(root) == {"source": team.as_uri(), "commit": git(team, "rev-parse", "HEAD")}
+    assert (pin(root)["source"], pin(root)["commit"]) == (team.as_uri(), git(team, "rev-parse", "HEAD"))
 
 
 def test_sync_stays_on_the_pin_with_or_without_the_cache_or_the_source(root, team, own_cache):
@@ -181,6 +181,7 @@ def test_a_template_runs_no_tasks_and_reads_no_environment(team, tmp_path):
         ({"files/{{ '.git' }}/hooks/pre-commit": "x"}, "not for a template to write"),
         ({"files/hooks/plugsmith/rules.json": "{}"}, "not for a template to write"),
         ({"files/plugin.yaml": "format: 1"}, "not for a template to write"),
+        ({"files/hooks/hooks.json": '{"hooks": {"PreToolUse": [{"hooks": [{}]}]}}'}, "would not load"),
         ({"files/hooks/hooks.json": "{"}, "not valid JSON"),
         ({"files/hooks/hooks.json": '{"hooks": {"Stop": 1}}'}, "must be a list"),
     ],

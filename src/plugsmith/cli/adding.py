@@ -4,7 +4,7 @@ from typing import Any
 
 from plugsmith.cli.flags import Flags, current_root, on_terminal
 from plugsmith.cli.output import say, wrap
-from plugsmith.cli.writing import carry_out, team_loader
+from plugsmith.cli.writing import carry_out, show_check, team_loader
 from plugsmith.errors import UserError
 from plugsmith.generate.add import plan_addition, taken_names
 from plugsmith.generate.apply import alone_in, finish
@@ -39,6 +39,7 @@ def add_part(word: str | None, values: dict[str, Any], *, dry_run: bool, force: 
     if not dry_run:
         if advice := _advice(kind, part):
             say(wrap(advice))
+        show_check(root)
 
 
 def _choice_needed(word: str, values: dict[str, Any]) -> tuple[str, ...]:

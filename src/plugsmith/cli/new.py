@@ -59,7 +59,7 @@ def new(
         flag = "--recipe" if recipe else "--spec" if spec else "--template"
         raise UserError(f"a {kind} takes no {flag}.", fix=f"Leave out {flag}, or --kind.")
 
-    from plugsmith.cli.writing import carry_out
+    from plugsmith.cli.writing import carry_out, show_check
     from plugsmith.generate import create
     from plugsmith.generate.apply import alone_in, finish
     from plugsmith.generate.marketplace import marketplace_name, workspace_of
@@ -89,7 +89,9 @@ def new(
                 outcome = create.plan_repository(kind, root, checked, team)
             carry_out(base, outcome, request, dry_run=dry_run)
     if not dry_run:
-        _show_next(kind, checked.name, root, base, checked.name if base == root else marketplace_name(base))
+        if kind == Kind.plugin:
+            show_check(root)
+        _show_next(kind, checked.name, root, base, marketplace_name(root, checked.name))
 
 
 def _team(folder: Path | None, flag: str | None, file: Document | None, *, personal: bool) -> "Team | None":

@@ -84,7 +84,7 @@ def _sync_all(root: Path, request: "Request", **mode: bool) -> int:
 
 
 def _sync_plugin(base: Path, root: Path, request: "Request", *, check: bool, dry_run: bool, force: bool) -> int:
-    from plugsmith.cli.writing import carry_out, show_changes
+    from plugsmith.cli.writing import carry_out, show_changes, show_check
     from plugsmith.generate.sync import plan_sync
 
     outcome = plan_sync(root, request)
@@ -95,6 +95,8 @@ def _sync_plugin(base: Path, root: Path, request: "Request", *, check: bool, dry
     carry_out(base, outcome, "sync", dry_run=dry_run, force=force)
     if not outcome.writes:
         say("Up to date.")
+    if not dry_run:
+        show_check(root)
     return 0
 
 

@@ -2,15 +2,21 @@
 
 import difflib
 import functools
+import sys
+import tempfile
+from collections import Counter
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
+from plugsmith.check.rule import Finding
+from plugsmith.check.run import check_plugin, load_failures
+from plugsmith.cli.findings import count, show_findings
 from plugsmith.cli.output import paint, plain, say, wrap
 from plugsmith.errors import UserError, shown
-from plugsmith.generate.apply import apply
+from plugsmith.generate.apply import apply, trial_copy
 from plugsmith.generate.fetch import has_uncommitted_work
-from plugsmith.generate.files import Change
+from plugsmith.generate.files import RUNTIME, Change
 from plugsmith.generate.pipeline import Outcome, with_backups
 from plugsmith.generate.project import Loader
 from plugsmith.generate.source import Source
@@ -18,6 +24,7 @@ from plugsmith.generate.team import Team, load_team
 
 _COLORS = {"create": "green", "added": "green", "update": "yellow", "changed": "yellow", "keep": None}
 _DIFF_LINES = 40
+_FINDINGS = 10
 
 
 def carry_out(base: Path, outcome: Outcome, request: str, *, dry_run: bool, force: bool = False) -> None:
@@ -31,6 +38,7 @@ def carry_out(base: Path, outcome: Outcome, request: str, *, dry_run: bool, forc
             fix="Make the change in plugin.yaml instead, then run again with --force, which keeps your file as a .bak.",
             status=1,
         )
+    _refuse_unloadable(outcome)
     if not dry_run:
         apply(base, outcome.changes, request)
     show_changes(outcome.root, outcome.changes)
@@ -53,8 +61,49 @@ def team_loader() -> Loader:
 
 
 def show_changes(root: Path, changes: list[Change]) -> None:
+    # On a terminal, the runtime's many files would push the user's own off the screen.
+    folded = Counter(
+        change.status for change in changes if sys.stdout.isatty() and root / RUNTIME in change.path.parents
+    )
+    folded = Counter({status: number for status, number in folded.items() if number > 3 and status != "conflict"})
+    for status, number in folded.items():
+        _status(status, f"{RUNTIME} ({number} files)")
     for change in changes:
-        _status(change.status, _name(root, change.path))
+        if change.status not in folded or root / RUNTIME not in change.path.parents:
+            _status(change.status, _name(root, change.path))
+
+
+def show_check(root: Path) -> None:
+    """What plugin-check finds. It changes no exit status: the command has done its own job."""
+    if findings := check_plugin(root):
+        say()
+        show_findings(findings[:_FINDINGS])
+        say(f"plugin-check finds {count(findings)}.")
+
+
+def _refuse_unloadable(outcome: Outcome) -> None:
+    """Our own entries always load, so a trial on a copy is needed only beside somebody else's."""
+
+    def errors(root: Path) -> list[Finding]:
+        return [finding for finding in load_failures(root) if finding.severity == "error"]
+
+    root = outcome.root
+    if not (outcome.templated and outcome.writes) and not errors(root):
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = trial_copy(root, outcome.changes, Path(scratch))
+        failures = [(each.path.relative_to(copy), each) for each in errors(copy)]
+    if failures:
+        # The lines are those of the file as it is now, where the fault is in it already.
+        now = {(each.rule, each.path): each for each in errors(root)}
+        path, first = failures[0]
+        first = now.get((first.rule, root / path), first)
+        raise UserError(
+            f"{first.message} Claude Code would not load the result, so nothing was written.",
+            where=f"{shown(root / path)}:{first.line}",
+            fix=first.fix + (" plugin-check --fix does that." if first.repair else ""),
+            status=1,
+        )
 
 
 def _status(word: str, subject: str) -> None:

@@ -11,6 +11,7 @@ import os
 import shutil
 import stat
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from filelock import FileLock
@@ -79,6 +80,17 @@ def finish(base: Path, request: str = "") -> bool:
             raise UserError("is damaged.", where=str(stage), fix="Delete this folder and run plugin-sync.") from None
     shutil.rmtree(stage)
     return same
+
+
+def trial_copy(root: Path, changes: Sequence[Change], scratch: Path) -> Path:
+    """A copy of `root` in `scratch`, as the changes would leave it."""
+    copy = scratch.resolve() / root.name
+    if root.exists():
+        ignore = shutil.ignore_patterns(".git", "node_modules", ".venv", STAGE)
+        shutil.copytree(root, copy, ignore=ignore, ignore_dangling_symlinks=True)
+    own = [change for change in changes if change.path.is_relative_to(root)]
+    apply(copy, [replace(change, path=copy / change.path.relative_to(root)) for change in own], "trial")
+    return copy
 
 
 def _check_writable(target: Path) -> None:

@@ -18,12 +18,13 @@ from plugsmith.generate.settings import plugsmith_source
 from plugsmith.generate.team import Team
 from plugsmith.generate.wanted import as_markdown
 from plugsmith.git import ask_git
+from plugsmith.host.names import is_reserved_marketplace
 from plugsmith.host.versions import REFERENCE
 from plugsmith.spec import edit
-from plugsmith.spec.base import Model
+from plugsmith.spec.base import Model, Problem
 from plugsmith.spec.consistency import check_starting, check_wiring
 from plugsmith.spec.kinds import KINDS
-from plugsmith.spec.policy import Required, with_required
+from plugsmith.spec.policy import Recipe, Required, with_required
 from plugsmith.spec.starting import Author, Spec, Starting
 from plugsmith.spec.wiring import Wiring
 from plugsmith.spec.yamlfile import Document
@@ -66,9 +67,11 @@ def default_description(kind: str, team: Team | None, recipe: str | None) -> str
 
 def whole_spec(spec: Spec, document: Document, team: Team | None, recipe: str | None) -> Spec:
     """The spec with all that applies to it, once that fits together. `document` is where it was written."""
-    spec = _with_defaults(spec, "plugin", team, recipe)
-    names = [skill.name for skill in spec.skills]
     with located(document):
+        if recipe:
+            _refuse_replacing(spec, read_recipe(recipe)[0])
+        spec = _with_defaults(spec, "plugin", team, recipe)
+        names = [skill.name for skill in spec.skills]
         check_wiring(spec, spec.name, names)
         whole = with_required(spec, team.policy.require) if team else spec
         check_starting(spec, whole, spec.name, names)
@@ -88,11 +91,13 @@ def plan_plugin(root: Path, spec: Spec, document: Document, team: Team | None, r
     release = Release(version=spec.version, digest=content_digest(root, changes))
     if project.workspace != root:
         changes.append(register(project.workspace, root, spec.name, spec.description or ""))
-    return Outcome(root, with_lock(root, changes, lock.model_copy(update={"release": release})))
+    return Outcome(root, with_lock(root, changes, lock.model_copy(update={"release": release})), templated=bool(team))
 
 
 def plan_repository(kind: str, root: Path, spec: Spec, team: Team | None) -> Outcome:
     """A marketplace or a team template. All their files are the user's from the start."""
+    if kind == "marketplace" and is_reserved_marketplace(spec.name):
+        raise UserError(f"Claude Code reserves the marketplace name {spec.name}.", fix="Give another with --name.")
     spec = _with_defaults(spec, kind, team, None)
     template = team and team.source.written(root, root)
     data = {
@@ -105,6 +110,14 @@ def plan_repository(kind: str, root: Path, spec: Spec, team: Team | None) -> Out
     }
     files = render([built_in(kind)], data)
     return Outcome(root, [Change(root / path, None, file.content) for path, file in files.items()])
+
+
+def _refuse_replacing(spec: Spec, recipe: Recipe) -> None:
+    for kind in KINDS.values():
+        theirs = {part.id: part.written() for part in getattr(recipe, kind.key)}
+        for index, part in enumerate(getattr(spec, kind.key)):
+            if theirs.get(part.id, part.written()) != part.written():
+                raise Problem(f"the recipe has its own {kind.noun} {part.id}.", "Choose another name.", kind.key, index)
 
 
 def _filled_from(spec: Spec, extra: Model) -> Spec:

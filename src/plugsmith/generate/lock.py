@@ -20,6 +20,7 @@ class _Record(BaseModel):
 class Pin(_Record):
     source: str
     commit: Annotated[str, Field(pattern=r"^(folder-)?[0-9a-f]{32,64}$")]
+    required: dict[str, str] = Field(default_factory=dict)  # a digest of each required part
 
 
 class Release(_Record):

@@ -11,6 +11,7 @@ from plugsmith.generate.merge import add_item
 from plugsmith.generate.plan import json_text
 from plugsmith.generate.source import Source, parse_source
 from plugsmith.host.marketplace import CATALOG
+from plugsmith.host.names import is_reserved_marketplace
 from plugsmith.host.plugin import MANIFEST
 from plugsmith.spec import yamlfile
 from plugsmith.spec.base import build
@@ -34,8 +35,11 @@ def workspace_of(root: Path) -> Path:
     return root
 
 
-def marketplace_name(workspace: Path) -> str:
-    return str(jsontext.parse(_catalog(workspace)).value.get("name") or workspace.name)
+def marketplace_name(root: Path, plugin: str) -> str:
+    """That of the marketplace around the plugin. One on its own gives its name to its own, where the host lets it."""
+    if (workspace := workspace_of(root)) != root:
+        return _listed_name(workspace)
+    return next(name for name in (plugin, f"{plugin}-local", "local-plugins") if not is_reserved_marketplace(name))
 
 
 def inherited_template(workspace: Path) -> Source | None:
@@ -74,7 +78,7 @@ def rollout(workspace: Path, name: str, wiring: Wiring, written: str | None) -> 
     before = read(path) if (workspace / SETTINGS).exists() else None
     if before is None:
         return [], written
-    section = _section(name, marketplace_name(workspace), wiring).encode()
+    section = _section(name, _listed_name(workspace), wiring).encode()
     if b"\r\n" in before:
         section = section.replace(b"\n", b"\r\n")
     marks = [re.escape(mark.encode()) for mark in _marks(name)]
@@ -91,6 +95,10 @@ def rollout(workspace: Path, name: str, wiring: Wiring, written: str | None) -> 
 
 def _catalog(workspace: Path) -> str:
     return json_text((workspace / CATALOG).read_bytes(), workspace / CATALOG)
+
+
+def _listed_name(workspace: Path) -> str:
+    return str(jsontext.parse(_catalog(workspace)).value.get("name") or workspace.name)
 
 
 def _marks(name: str) -> tuple[str, str]:

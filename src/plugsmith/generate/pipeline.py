@@ -26,6 +26,7 @@ class Outcome:
     changes: list[Change]
     notes: list[str] = field(default_factory=list)
     rules: list[tuple[str, str]] = field(default_factory=list)  # what an upgrade did to the team's requirements
+    templated: bool = False  # a team template had a hand in it
 
     @property
     def writes(self) -> list[Change]:

@@ -82,7 +82,7 @@ class Project:
     def following(self, team: Team | None) -> "Project":
         """The project with this team template, recorded and pinned."""
         source = team.source.written(self.root, self.workspace) if team else None
-        pin = Pin(source=source, commit=team.commit) if team and source else None
+        pin = Pin(source=source, commit=team.commit, required=team.required_digests()) if team and source else None
         text = (
             self.text if self.own.template == source else edit.assign(self.text, self.document.name, "template", source)
         )

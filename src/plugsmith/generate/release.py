@@ -7,13 +7,11 @@ from pathlib import Path
 
 from plugsmith import jsontext
 from plugsmith.errors import UserError, shown
-from plugsmith.generate.files import LOCK, SCHEMA, WIRING, Change, digest
+from plugsmith.generate.files import Change, digest
 from plugsmith.generate.project import Project
-from plugsmith.host.marketplace import CATALOG
-from plugsmith.host.plugin import MANIFEST
+from plugsmith.host.plugin import MANIFEST, is_shipped
 
-_FOR_AUTHORS = (WIRING, LOCK, SCHEMA, CATALOG, "README.md")
-_NOT_SHIPPED = ("tests", ".github", ".git", ".venv", "node_modules", "__pycache__")
+_NOT_COMMITTED = (".git", ".venv", "node_modules", "__pycache__")
 
 
 def release_notes(project: Project, changes: Sequence[Change]) -> list[str]:
@@ -27,7 +25,7 @@ def content_digest(root: Path, changes: Sequence[Change]) -> str:
     """A hash of what users would get after the changes, the version aside."""
     contents: dict[Path, bytes | None] = {}
     for folder, subfolders, names in os.walk(root):
-        subfolders[:] = [name for name in subfolders if name not in _NOT_SHIPPED]
+        subfolders[:] = [name for name in subfolders if name not in _NOT_COMMITTED]
         contents |= {path: path.read_bytes() for name in names if (path := Path(folder, name)).is_file()}
     contents |= {change.path: change.after for change in changes}
     if manifest := contents.get(root / MANIFEST):
@@ -50,7 +48,4 @@ def next_version(root: Path, version: object) -> str:
 
 
 def _is_shipped(root: Path, path: Path) -> bool:
-    if not path.is_relative_to(root):
-        return False
-    inner = path.relative_to(root)
-    return inner.as_posix() not in _FOR_AUTHORS and inner.parts[0] not in _NOT_SHIPPED
+    return path.is_relative_to(root) and is_shipped(path.relative_to(root).as_posix())

@@ -1,21 +1,18 @@
 """Plan bringing a plugin in line with its `plugin.yaml`, its team template and this release of plugsmith."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from plugsmith import jsontext
-from plugsmith.errors import UserError, shown
+from plugsmith.errors import shown
 from plugsmith.generate.files import Change, read
 from plugsmith.generate.lock import Release
 from plugsmith.generate.marketplace import SETTINGS, relist
 from plugsmith.generate.pipeline import Outcome, manifest_text, plan_files, with_lock
 from plugsmith.generate.project import Loader, Project, located, open_project, read_project
 from plugsmith.generate.release import content_digest, next_version, release_notes
-from plugsmith.generate.source import Source, parse_source
-from plugsmith.generate.team import compare
+from plugsmith.generate.source import Source
 from plugsmith.spec import edit
-from plugsmith.spec.policy import Required
 from plugsmith.spec.wiring import FORMAT
 
 
@@ -53,7 +50,8 @@ def plan_sync(root: Path, request: Request) -> Outcome:
         lock = lock.model_copy(update={"release": release})
         changes += relist(project.workspace, project.name, raised)
         notes.append(f"The version rises from {version} to {raised}.")
-    return Outcome(project.root, with_lock(project.root, changes, lock), notes + _missing_code(project, changes), rules)
+    notes += _missing_code(project, changes)
+    return Outcome(project.root, with_lock(project.root, changes, lock), notes, rules, templated=bool(project.team))
 
 
 def plan_marketplace(root: Path, request: Request) -> Outcome:
@@ -69,18 +67,20 @@ def plan_marketplace(root: Path, request: Request) -> Outcome:
 def _repinned(root: Path, request: Request) -> tuple[Project, list[tuple[str, str]], list[str]]:
     project = read_project(root)
     source = None if request.no_template else request.template or project.named_template()
-    team, pin = request.load(source, None) if source else None, project.lock.template
-    before, after = Required(), team.policy.require if team else Required()
-    if pin:
-        before = after
-        with suppress(UserError):  # a pin that can no longer be fetched must not stand in the way of leaving it
-            before = request.load(parse_source(pin.source, project.root), pin.commit).policy.require
-    old, new = (each.commit.removeprefix("folder-")[:8] if each else "none" for each in (pin, team))
+    moved = project.following(request.load(source, None) if source else None)
+    pins = project.lock.template, moved.lock.template
+    old, new = (pin.commit.removeprefix("folder-")[:8] if pin else "none" for pin in pins)
+    before, after = (pin.required if pin else {} for pin in pins)
+    rules = [
+        ("added" if part not in before else "removed" if part not in after else "changed", part)
+        for part in before | after
+        if before.get(part) != after.get(part)
+    ]
     if old != new:
         note = f"The team template moves from {old} to {new}."
     else:
-        note = f"The team template is current, at {new}." if team else "The plugin has no team template."
-    return project.following(team), list(compare(before, after)), [note]
+        note = f"The team template is current, at {new}." if source else "The plugin has no team template."
+    return moved, rules, [note]
 
 
 def _missing_code(project: Project, changes: list[Change]) -> list[str]:

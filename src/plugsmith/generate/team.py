@@ -1,13 +1,15 @@
 """A team template at a commit: its policy and its files."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from plugsmith.generate.fetch import POLICY, fetch
+from plugsmith.generate.files import digest
 from plugsmith.generate.layers import Layer, output_path
 from plugsmith.generate.source import Source, without_credentials
 from plugsmith.spec import yamlfile
-from plugsmith.spec.base import Problem, build
+from plugsmith.spec.base import Part, Problem, build
 from plugsmith.spec.consistency import check_names, check_wiring
 from plugsmith.spec.policy import Policy, Required
 from plugsmith.spec.wiring import Wiring
@@ -19,6 +21,16 @@ class Team:
     commit: str
     policy: Policy
     layer: Layer
+
+    def required_digests(self) -> dict[str, str]:
+        """For the lock, so that an upgrade can tell what changed even when the old commit is gone."""
+
+        def digest_of(part: Part) -> str:
+            code = [file for name, file in self.layer.files.items() if output_path(name) in str(part.written())]
+            return digest(b"".join([json.dumps(part.written()).encode(), *(file.content for file in code)]))
+
+        lists = dict(self.policy.require)
+        return {f"{key.removesuffix('s')} {part.id}": digest_of(part) for key in lists for part in lists[key]}
 
 
 def load_team(source: Source, commit: str | None = None) -> Team:
@@ -40,16 +52,6 @@ def load_team(source: Source, commit: str | None = None) -> Team:
         raise problem.located(document, ("require",)) from None
     seeds = {name: file for name, file in files.items() if name.startswith("seeds/")}
     return Team(source, commit, policy, Layer(origin, templates, manage, seeds))
-
-
-def compare(old: Required, new: Required) -> Iterator[tuple[str, str]]:
-    """Which required parts came, changed and went."""
-    for key in Required.model_fields:
-        before, after = ({part.id: part.written() for part in getattr(side, key)} for side in (old, new))
-        for name in before | after:
-            if before.get(name) != after.get(name):
-                word = "added" if name not in before else "removed" if name not in after else "changed"
-                yield word, f"{key.removesuffix('s')} {name}"
 
 
 def _files_used(required: Required, shipped: set[str]) -> Iterator[str]:

@@ -40,6 +40,7 @@ def wanted_files(
     hooks = hook_entries(project.name, project.wiring)
     parts = _parts(project, skills, agents, shipped)
     unwanted = _unwanted(project, shipped, new=new)
+    unwanted |= set() if hooks else {"hooks/.gitattributes"}
 
     def managed(path: str) -> bool:
         is_part = any(path in each for each in parts.values())
@@ -117,14 +118,13 @@ def _unwanted(project: Project, shipped: set[str], *, new: bool) -> set[str]:
 
 def _facts(project: Project, manifest: dict[str, Any], *, new: bool) -> dict[str, Any]:
     plugin = {"description": "", "version": "", "author": {"name": ""}} | manifest
-    alone = project.workspace == project.root
     policy = project.team.policy if project.team else None
     return {
         "plugin": plugin,
         "manifest": manifest,
         "summary": as_markdown(str(plugin["description"])),
         "wiring": project.wiring.model_dump(by_alias=True),
-        "marketplace": project.name if alone else marketplace_name(project.workspace),
+        "marketplace": marketplace_name(project.root, project.name),
         # After the first run only the policy counts, or a managed file would differ from machine to machine.
         "plugsmith_source": plugsmith_source(policy) if new else (policy and policy.plugsmith) or "",
         "host_version": REFERENCE,

@@ -16,6 +16,7 @@ MAX_BYTES = 2_000_000
 MAX_DEPTH = 32
 MAX_VALUES = 100_000  # this and the next are counted with aliases expanded
 MAX_CHARACTERS = 4_000_000
+_TOO_DEEP = f"is nested more than {MAX_DEPTH} levels deep."
 
 Place = tuple[str | int, ...]
 
@@ -71,10 +72,13 @@ def parse(source: bytes | str, name: str) -> Document:
         return Document(builder.document(), name, builder.lines)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
+        where = f"{name}:{mark.line + 1}" if mark else name
+        if "nesting depth" in str(error.problem):  # the scanner reads ahead, and can meet its own limit before ours
+            raise UserError(_TOO_DEEP, where=where, fix="Flatten it.") from None
         began = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
         raise UserError(
             f"is not valid YAML: {error.problem}{began}.",
-            where=f"{name}:{mark.line + 1}" if mark else name,
+            where=where,
             fix="Indent with spaces, and quote a value that holds `: ` or starts with one of * & ! % @ { [.",
         ) from None
     except yaml.YAMLError:
@@ -160,7 +164,7 @@ class _Builder:
         self.characters += characters
         self.deepest = max(self.deepest, depth)
         if depth > MAX_DEPTH:
-            raise self.error(event, f"is nested more than {MAX_DEPTH} levels deep.", "Flatten it.")
+            raise self.error(event, _TOO_DEEP, "Flatten it.")
         if self.values > MAX_VALUES or self.characters > MAX_CHARACTERS:
             what = f"is too large: over {MAX_VALUES:,} values or {MAX_CHARACTERS:,} characters with aliases expanded."
             raise self.error(event, what, "Split it, or use fewer aliases.")
