@@ -1,0 +1,53 @@
+"""Promises about the repository itself."""
+
+import ast
+import re
+from pathlib import Path
+
+import pytest
+
+TOP = Path(__file__).parents[1]
+PACKAGE = TOP / "src/plugsmith"
+BELOW = {
+    "cli": {"generate", "check", "prove", "spec", "host", "runtime"},
+    "generate": {"spec", "host", "runtime"},
+    "check": {"spec", "host", "runtime"},
+    "prove": {"spec", "host", "runtime"},
+    "spec": {"host", "runtime"},
+    "host": {"runtime"},
+    "runtime": set(),
+}
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+@pytest.mark.parametrize("package", BELOW)
+def test_imports_point_one_way(package):
+    used = {
+        name.split(".")[1]
+        for path in (PACKAGE / package).rglob("*.py")
+        for name in imports(path)
+        if name.startswith("plugsmith.")
+    }
+    assert used & BELOW.keys() <= BELOW[package] | {package}
+    assert package != "runtime" or not used
+
+
+def test_only_render_imports_copier():
+    importers = [
+        path.name for path in PACKAGE.rglob("*.py") if any(name.startswith("copier") for name in imports(path))
+    ]
+    assert importers == ["render.py"]
+
+
+@pytest.mark.parametrize("page", [TOP / "README.md", *sorted(TOP.glob("docs/*.md"))], ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    text = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+    targets = [target.partition("#")[0] for target in re.findall(r"\]\((?!https?:)([^)]+)\)", text)]
+    assert [target for target in targets if not (page.parent / target).exists()] == []
