@@ -183,7 +183,10 @@ class Event:
             path = located(_text(self.input, field, required=True))
             yield Access(path, WRITE if self.tool in tools.WRITE else READ)
         elif self.name == "UserPromptSubmit":
-            yield from (Access(located(path), READ, guessed=True) for path in dict.fromkeys(_mentions(self.prompt)))
+            for mention in dict.fromkeys(_mentions(self.prompt)):
+                access = Access(mention, READ, guessed=True)
+                access.path = located(mention)
+                yield access
 
 
 def _text(fields: dict[str, Any], name: str, *, required: bool = False) -> str:

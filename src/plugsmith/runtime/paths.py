@@ -56,13 +56,13 @@ def resolve(path: str) -> str:
         if name == "..":
             done = done.rpartition("/")[0]
         elif name not in ("", "."):
-            target = _link_target(f"{done}/{name}") if links < _MAX_LINKS else None
-            if target is None:
-                done = f"{done}/{name}"
-            else:
+            target = _link_target(f"{done}/{name}") if links < _MAX_LINKS else ""
+            if target is None and ".." not in pending:  # below a missing folder there is no link
+                return absolute(done, "/".join([".", name, *pending[::-1]]))
+            if target:
                 links += 1
                 pending += join(done, target).split("/")[::-1]
-                done = ""
+            done = "" if target else f"{done}/{name}"
     return done or "/"
 
 
@@ -113,10 +113,13 @@ def _kind(path: str) -> int:
 
 
 def _link_target(path: str) -> str | None:
+    """Empty for what is no link, and None for what is not there."""
     try:
         return _decode(system.readlink(_native(path))).removeprefix("\\\\?\\")
-    except (OSError, ValueError):
+    except FileNotFoundError:
         return None
+    except (OSError, ValueError):
+        return ""
 
 
 def _native(path: str) -> bytes:

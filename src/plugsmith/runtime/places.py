@@ -6,12 +6,13 @@ from .paths import absolute, resolve, within
 
 
 class Places:
-    """Where the project, the home folder and the host's files are. `real_*` is the same place with links followed."""
+    """Where the project, the home folder and the host's files are. `real` is the same place with links followed."""
 
     def __init__(self, project: str, environ: dict[str, str]) -> None:
         def folder(variable: str) -> str:
             return absolute("/", environ[variable]) if environ.get(variable) else ""
 
+        self._real: dict[str, str] = {}
         self.project = absolute("/", project)
         self.real_project = resolve(self.project)
         self.home = folder("HOME") or folder("USERPROFILE") or "/home/user"
@@ -19,6 +20,11 @@ class Places:
         self.configs = [f"{self.home.rstrip('/')}/.claude", *filter(None, [folder("CLAUDE_CONFIG_DIR")])]
         self.plugin = folder("CLAUDE_PLUGIN_ROOT")
         self.plugin_data = folder("CLAUDE_PLUGIN_DATA")
+
+    def real(self, folder: str) -> str:
+        if folder not in self._real:
+            self._real[folder] = resolve(folder)
+        return self._real[folder]
 
     def variables(self) -> dict[str, str]:
         """The variables that the model's shell is sure to share with the hook."""

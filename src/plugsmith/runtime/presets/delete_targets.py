@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..access import REMOVE, Access
 from ..globs import shell_matches, shell_matches_path
-from ..paths import absolute, name_of, parent_of, resolve, within
+from ..paths import absolute, name_of, parent_of, within
 from ..shell.flags import Arguments
 from ..shell.scope import locate
 from ..shell.values import Glob, is_known, like, unknowns, with_unknowns_as
@@ -73,7 +73,7 @@ def _rule_for(target: str, places: Places, climbs_out: bool) -> str:
         is_git = first == ".git" or (wild and shell_matches(first, ".git"))
         if is_git and not rest.endswith((".lock", "rebase-merge", "rebase-apply")):  # leftovers that git says to remove
             return "git-folder"
-        if not _takes_in(target, resolve(places.home), wild) and project != "/":
+        if not _takes_in(target, places.real(places.home), wild) and project != "/":
             return ""
     elif not climbs_out and _is_scratch(target, places, wild):
         return ""
@@ -82,8 +82,8 @@ def _rule_for(target: str, places: Places, climbs_out: bool) -> str:
 
 def _is_scratch(target: str, places: Places, wild: bool) -> bool:
     """Below a temporary folder, in an entry of it that holds neither the project nor the home folder."""
-    kept = (places.real_project, resolve(places.home))
-    for temp in map(resolve, filter(None, (places.temp, *_TEMP_FOLDERS))):
+    kept = (places.real_project, places.real(places.home))
+    for temp in map(places.real, filter(None, (places.temp, *_TEMP_FOLDERS))):
         if within(target, temp) and target != temp and temp not in ("/", kept[1]):
             entry = f"{temp}/{target[len(temp) + 1 :].partition('/')[0]}"
             if not any(_takes_in(entry, path, wild) for path in kept):

@@ -51,14 +51,14 @@ _KEY_NAMES = ("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")
 _KEY_ENDINGS = ("key", "p12", "pfx", "ppk", "p8", "jks", "keystore")
 _PUBLIC_IN_SSH = ("config", "known_hosts", "authorized_keys", "allowed_signers")
 _PUBLIC_HINTS = ("cert", "crt", "chain", "pub", "bundle", "csr", "dhparam", "root", "ca.", "ca-")
-_STORES = (
-    ".aws/credentials .netrc _netrc .git-credentials .pgpass .pypirc .vault-token .docker/config.json .kube/config "
-    ".config/gh/hosts.yml .config/git/credentials .cargo/credentials .cargo/credentials.toml .gem/credentials "
-    ".terraform.d/credentials.tfrc.json .config/gcloud/credentials.db .config/gcloud/access_tokens.db "
-    ".config/gcloud/application_default_credentials.json .azure/msal_token_cache.json .azure/accesstokens.json "
-    ".claude/.credentials.json .codex/auth.json etc/shadow"
-).split()
-_STORE_FOLDERS = (".aws", ".kube", ".config/gh", ".config/gcloud", ".azure")
+_STORES = tuple(
+    "/.aws/credentials /.netrc /_netrc /.git-credentials /.pgpass /.pypirc /.vault-token /.docker/config.json "
+    "/.kube/config /.config/gh/hosts.yml /.config/git/credentials /.cargo/credentials /.cargo/credentials.toml "
+    "/.gem/credentials /.terraform.d/credentials.tfrc.json /.config/gcloud/credentials.db "
+    "/.config/gcloud/access_tokens.db /.config/gcloud/application_default_credentials.json /.codex/auth.json "
+    "/.azure/msal_token_cache.json /.azure/accesstokens.json /.claude/.credentials.json".split()
+)
+_STORE_FOLDERS = ("/.aws", "/.kube", "/.config/gh", "/.config/gcloud", "/.azure")
 _HOME_STORES = (".npmrc", ".my.cnf")  # a project's files of these names are usually plain settings
 
 
@@ -89,8 +89,8 @@ def _kind(path: str, access: Access, event: Event) -> str:
         start = start_of(path, 20_000)
         by_name = is_file and ("key" in name or not any(hint in name for hint in _PUBLIC_HINTS)) and "pub" not in name
         return "private-key" if ("PRIVATE KEY" in start if "-----BEGIN" in start else by_name) else ""
-    stores = _STORES + list(_STORE_FOLDERS) * access.tree
-    if any(_ends_with(folded, store, wild) for store in stores):
+    stores = _STORES + _STORE_FOLDERS if access.tree else _STORES
+    if any(_may_end_with(folded, store) for store in stores) if wild else folded.endswith(stores):
         return "credentials"
     return "credentials" if name in _HOME_STORES and path == f"{event.places.home}/{name}" else ""
 
@@ -114,7 +114,8 @@ def _is_key(path: str, wild: bool, tree: bool) -> bool:
     return path.endswith((f"/.ssh/{name}", "/.gnupg/secring.gpg")) or "/.gnupg/private-keys" in path
 
 
-def _ends_with(path: str, store: str, wild: bool) -> bool:
-    if wild and "/" in store:
-        return shell_matches_path("/".join(path.split("/")[-store.count("/") - 1 :]), store)
-    return path.endswith("/" + store)
+def _may_end_with(pattern: str, store: str) -> bool:
+    """A wildcard stands for a store only in the store's own folder: `.*rc` is not meant for .netrc."""
+    depth = store.count("/")
+    tail = "/".join(["", *pattern.split("/")[-depth:]])
+    return shell_matches_path(tail, store) if depth > 1 and "*" not in tail.split("/")[1] else tail == store

@@ -189,7 +189,7 @@ def literal_words(text: str) -> list[str] | None:
             word = parser.word()
             unquoted = "".join("_" if part.quoted else part.text for part in word)
             braces = "{" in unquoted and ("," in unquoted or ".." in unquoted)
-            if not word or unquoted[0] in "#~" or braces or any(char in unquoted for char in "*?["):
+            if not word or unquoted[:1] in "#~" or braces or any(char in unquoted for char in "*?["):
                 return None
             if any(type(part) is not Part for part in word) or (not words and "=" in unquoted):
                 return None

@@ -1,8 +1,10 @@
 """How much of a shell call is read. Past a limit the call is refused, never passed unread."""
 
 MAX_CHARACTERS = 4_000_000
-MAX_WORDS = 200_000
+MAX_WORDS = 50_000
+MAX_COMMANDS = 25_000
 MAX_DEPTH = 40
+STEP = 40  # what a quote, a variable or a branch costs, in characters
 
 
 class TooLarge(Exception):
@@ -22,7 +24,7 @@ class Budget:
         if self.words > 2 * MAX_WORDS:
             raise TooLarge(f"comes to more than {MAX_WORDS:,} words")
         if self.characters > 4 * MAX_CHARACTERS:
-            raise TooLarge(f"expands to more than {4 * MAX_CHARACTERS:,} characters")
+            raise TooLarge("grows too long as its variables and loops unfold")
 
     def __enter__(self) -> None:
         self.depth += 1

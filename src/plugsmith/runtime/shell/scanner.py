@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .limits import Budget
+from .limits import STEP, Budget
 from .syntax import Node, Part, Substitution, Variable
 
 NAME_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
@@ -64,7 +64,6 @@ class Scanner(Cursor):
 
     def word(self) -> list[Part]:
         """The word that starts here; empty at an operator or the end."""
-        self.budget.spend(1)
         parts: list[Part] = []
         while True:
             if plain := self.take_run(_UNQUOTED, False):
@@ -78,6 +77,7 @@ class Scanner(Cursor):
                 parts[-1].text = plain[:-1] + "*"
                 parts.append(Variable("", False, "hidden", self.bracketed("(", ")")))
             elif not char or char in WORD_ENDS:
+                self.budget.spend(bool(parts), STEP)
                 return parts
             else:
                 self._special(parts, False)
@@ -117,7 +117,7 @@ class Scanner(Cursor):
                     self.close(closer, f"a bracket {opener}")
                     return parts
                 if char in "(){}[]" or (char == "'" and quoted):
-                    self.budget.spend(1)
+                    self.budget.spend(0, STEP)
                     depth += (char == opener != "{") - (char == closer)
                     parts.append(Part(char, True))
                     self.at += 1
@@ -133,12 +133,12 @@ class Scanner(Cursor):
         inside = self.bracketed("(", ")", True)
         if self.take(")"):
             return Variable("", True, "", inside)
-        self.budget.spend(0, 8 * (self.at - start))  # it is read again, and so is all that it holds
+        self.budget.spend(0, STEP * (self.at - start))  # it is read again, and so is all that it holds
         self.at, self.unclosed = start, unclosed
         return None
 
     def _special(self, parts: list[Part], quoted: bool) -> None:
-        self.budget.spend(1)
+        self.budget.spend(0, STEP)
         char = self.peek()
         self.at += 1
         if char == "\\":

@@ -11,7 +11,7 @@ from . import builtins, output, wrappers
 from .command import Command
 from .expand import Expander
 from .grammar import DECLARERS, Parser
-from .limits import MAX_CHARACTERS, Budget, TooLarge
+from .limits import MAX_CHARACTERS, MAX_COMMANDS, STEP, Budget, TooLarge
 from .scope import Scope, distinct, locate
 from .syntax import Chain, Choice, Function, Loop, Node, Pipeline, Sequence, Simple, Substitution, Test, bare
 from .values import unknown, unknown_output
@@ -58,7 +58,7 @@ class Script(Expander):
         return tree
 
     def run(self, node: Node, scopes: list[Scope], stdin: str | None) -> list[Scope]:
-        self.budget.spend(len(scopes) - 1)
+        self.budget.spend(0, STEP * len(scopes))
         if isinstance(node, Simple):
             return distinct([after for scope in scopes for after in self._both_ways(node, scope, stdin)])
         if isinstance(node, Sequence):
@@ -67,9 +67,11 @@ class Script(Expander):
         elif isinstance(node, Chain):
             return self._chain(node, scopes, stdin)
         elif isinstance(node, Pipeline):
-            for stage in node.stages[:-1]:
-                stdin = self._output_of(stage, scopes, stdin)
-            self.run(node.stages[-1], scopes, stdin)
+            for scope in scopes:
+                piped = stdin
+                for stage in node.stages[:-1]:
+                    piped = self._output_of(stage, scope, piped)
+                self.run(node.stages[-1], [scope], piped)
         elif isinstance(node, Choice):
             ends = [(branch, self.run(branch, scopes, stdin)) for branch in node.branches]
             return distinct([scope for branch, after in ends if not _leaves(branch) for scope in after]) or scopes
@@ -86,16 +88,16 @@ class Script(Expander):
 
     def substitute(self, part: Substitution, scope: Scope) -> str:
         with self.budget:
-            text = self._output_of(part.body, [scope], unknown("input") if part.text == ">" else None)
+            text = self._output_of(part.body, scope, unknown("input") if part.text == ">" else None)
         if part.text == "$":
             return text.rstrip("\n")
         path = f"/dev/fd/{63 + len(self.files)}"
         self.files[path] = text
         return path
 
-    def _output_of(self, node: Node, scopes: list[Scope], stdin: str | None) -> str:
+    def _output_of(self, node: Node, scope: Scope, stdin: str | None) -> str:
         outer, self.printed = self.printed, []
-        self.run(node, scopes, stdin)
+        self.run(node, [scope], stdin)
         self.budget.spend(0, sum(map(len, self.printed)))
         text, self.printed = "".join(self.printed), outer
         return text
@@ -186,6 +188,8 @@ class Script(Expander):
     def start(self, command: Command) -> list[Scope]:
         """Note a command and all that it starts. Returns the states that it leaves the shell in."""
         self.commands.append(command)
+        if len(self.commands) > MAX_COMMANDS:
+            raise TooLarge(f"comes to more than {MAX_COMMANDS:,} commands")
         scope = command.scope
         if body := self.functions.pop(command.words[0], None):  # taken out meanwhile, which ends a recursion
             self.called.add(body)

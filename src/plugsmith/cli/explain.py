@@ -1,0 +1,119 @@
+"""plugin-explain: how a plugin's guards read a call, and what they say to it."""
+
+import json
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from plugsmith.cli.boundary import Version, entry_point, new_app
+from plugsmith.cli.output import paint, plain, say, wrap
+from plugsmith.errors import UserError
+
+if TYPE_CHECKING:
+    from plugsmith.generate.explain import Explanation
+    from plugsmith.runtime.shell.command import Command
+
+app = new_app()
+
+_COLORS = {"block": "red", "ask": "yellow", "warn": "yellow", "allow": "green"}
+_MOST_ROWS = 40
+
+
+def _word(word: str) -> str:
+    """Quoted only where it would not read as one word."""
+    word = word if len(word) <= 200 else word[:199] + "…"
+    quoted = shlex.quote(word) if not word or any(char.isspace() or char in "'\";|&<>" for char in word) else word
+    return plain(quoted).replace("\n", "\\n")
+
+
+def _command_line(command: "Command", explanation: "Explanation") -> str:
+    words = [*map(_word, command.words), *(f"{operator} {_word(file)}" for operator, file in command.redirects)]
+    folder = explanation.event.places.shown(command.cwd)
+    return "  " * len(command.via) + " ".join(words) + ("" if folder == "." else paint(f"  (in {folder})", dim=True))
+
+
+def _section(title: str, rows: list[str]) -> None:
+    more = [f"and {len(rows) - _MOST_ROWS} more"] if len(rows) > _MOST_ROWS else []
+    for index, row in enumerate(rows[:_MOST_ROWS] + more):
+        say(paint(("" if index else title).ljust(10), bold=True) + row)
+
+
+def _show(explanation: "Explanation") -> None:
+    event = explanation.event
+    _section("Call", [plain(explanation.title)])
+    _section("Commands", [_command_line(command, explanation) for command in event.commands])
+    _section("Files", [f"{mode} {_word(path)}" for mode, path in explanation.files])
+    _section("Skill", [plain(event.skill)] if event.skill else [])
+    _section("Verdict", [paint(explanation.action, _COLORS[explanation.action], bold=True)])
+    for verdict in explanation.verdicts:
+        rule = "" if verdict.rule == verdict.guard else f", rule {verdict.rule}"
+        say(" " * 10 + paint(f"guard {verdict.guard}{rule}: {verdict.action}", _COLORS[verdict.action]))
+        say(wrap(verdict.reason, " " * 12))
+    if explanation.note:
+        say(wrap(explanation.note, " " * 10))
+
+
+def _as_data(explanation: "Explanation") -> dict[str, Any]:
+    return {
+        "call": explanation.title,
+        "commands": [{"words": each.words, "cwd": each.cwd, "via": each.via} for each in explanation.event.commands],
+        "files": [{"access": mode, "path": path} for mode, path in explanation.files],
+        "verdict": explanation.action,
+        "rules": [vars(verdict) for verdict in explanation.verdicts],
+    }
+
+
+@app.command(context_settings={"ignore_unknown_options": True})
+def explain(
+    command: Annotated[
+        list[str] | None, typer.Argument(metavar="[COMMAND]", help="A shell command, in quotes.")
+    ] = None,
+    path: Annotated[str | None, typer.Option(metavar="FILE", help="Judge reading and writing this file.")] = None,
+    content: Annotated[str, typer.Option(metavar="TEXT", help="With --path: the text to be written.")] = "",
+    skill: Annotated[str | None, typer.Option(metavar="NAME", help="Judge a skill, on both of its paths.")] = None,
+    tool: Annotated[str | None, typer.Option(metavar="NAME", help="Judge a tool; with COMMAND, the shell.")] = None,
+    project: Annotated[Path, typer.Option(metavar="DIR", help="The project in which the call is made.")] = Path(),
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    version: Version = False,
+) -> None:
+    """Show which guard would judge a call, how, and why. The call is never carried out; guards in Python do run.
+
+    \b
+    Examples:
+      plugin-explain 'cd .. && rm -rf other'
+      plugin-explain --tool PowerShell 'Get-Content .env'
+      plugin-explain --path .env
+      plugin-explain --skill deploy
+    """
+    if command and (command[1:] or command[0].startswith("-")):
+        what = f"there is no option {command[0]}." if command[0].startswith("-") else "the command is not in quotes."
+        raise UserError(what, fix="Give it as one argument: plugin-explain 'git push --force'.")
+    if sum(map(bool, (command or tool, path, skill))) != 1 or (content and not path):
+        raise UserError("name one call to explain.", fix="Give a COMMAND, or --path, --skill or --tool.")
+    if not project.is_dir():
+        raise UserError(f"{project} is not a folder.", where="--project", fix="Name the project's root.")
+
+    from plugsmith.cli.flags import current_root
+    from plugsmith.generate.explain import Explainer
+
+    explainer = Explainer(current_root(), project.resolve())
+    if path:
+        explanations = explainer.path(path, content)
+    elif skill:
+        explanations = explainer.skill(skill)
+    else:
+        explanations = [explainer.tool(tool or "Bash", command[0] if command else None)]
+    if as_json:
+        say(json.dumps({"calls": [_as_data(each) for each in explanations]}, indent=2))
+    else:
+        for index, explanation in enumerate(explanations):
+            if index:
+                say()
+            _show(explanation)
+    if explainer.stale:
+        say(wrap("note: the hooks on disk are older than plugin.yaml, which was used here. Run plugin-sync."), err=True)
+
+
+main = entry_point(app)

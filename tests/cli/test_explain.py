@@ -1,0 +1,106 @@
+import json
+
+import pytest
+from commands import make, run
+
+SPEC = """
+skills: [{name: deploy, description: Deploy a service.}]
+options: [{name: api_token, description: A token, secret: true}]
+mcp: [{name: tracker, run: [tracker], secrets: [api_token]}]
+guards:
+  - preset: git
+  - preset: delete
+  - {name: frozen, paths: ["migrations/**"]}
+  - {name: no-live-keys, content: "sk_live_[0-9a-z]+"}
+  - {name: no-close, tool: mcp__tracker__close}
+  - {name: freeze, skill: deploy, action: ask}
+  - {name: ticket, python: guards/ticket.py}
+"""
+TICKET = """
+def check(event):
+    if any(command.program == "boom" for command in event.commands):
+        raise KeyError("oops")
+    return "Name a ticket." if any(command.words == ["make", "release"] for command in event.commands) else None
+"""
+
+
+@pytest.fixture(scope="module")
+def plugin(tmp_path_factory):
+    root = make(tmp_path_factory.mktemp("explain") / "acme", SPEC)
+    (root / "guards/ticket.py").write_text(TICKET)
+    return root
+
+
+def verdicts(plugin, *args):
+    return [call["verdict"] for call in json.loads(run("explain", *args, "--json", cwd=plugin).out)["calls"]]
+
+
+def test_it_shows_the_commands_the_rule_and_the_way_out(plugin):
+    text = run("explain", "cd web && sudo git push -fu > log", cwd=plugin).text
+    assert "Commands cd web sudo git push -fu > log (in web) git push -fu (in web)" in text
+    assert "Files write web/log" in text
+    assert "Verdict block guard git, rule force-push: block" in text
+    assert "--force-with-lease" in text
+
+
+def test_a_call_that_passes_is_not_carried_out(plugin):
+    assert "Verdict allow" in run("explain", "touch marker", cwd=plugin).text
+    assert not (plugin / "marker").exists()
+
+
+@pytest.mark.parametrize(
+    ("args", "owed"),
+    [
+        (['rm -rf "$DIR"'], ["ask"]),
+        (["make release"], ["block"]),
+        (["cat ~/.claude/.credentials.json"], ["block"]),
+        (["--tool", "powershell", "Remove-Item -Recurse ~"], ["block"]),
+        (["--tool", "mcp__tracker__close"], ["block"]),
+        (["--tool", "WebFetch"], ["allow"]),
+        (["--path", "migrations/1.sql"], ["allow", "block"]),
+        (["--path", "app.py", "--content", "sk_live_abc"], ["allow", "block"]),
+        (["--skill", "deploy"], ["block", "ask"]),
+        (["--skill", "other:deploy"], ["allow", "allow"]),
+    ],
+)
+def test_every_kind_of_guard_has_its_say(plugin, args, owed):
+    assert verdicts(plugin, *args) == owed
+
+
+def test_a_broken_guard_shows_as_the_block_that_it_causes(plugin):
+    text = run("explain", "boom", cwd=plugin).text
+    assert "Verdict block" in text
+    assert "KeyError" in text
+
+
+def test_the_command_cannot_steer_the_terminal(plugin):
+    assert "\x1b" not in run("explain", r"echo $'\e[2J' > $'\e[2J'; rm -rf $'/\e[2J'", cwd=plugin).out
+
+
+def test_it_says_when_the_hooks_lag_behind_the_wiring(make_plugin):
+    root = make_plugin({"guards": [{"preset": "git"}]})
+    assert run("explain", "ls", cwd=root).err == ""
+    (root / "plugin.yaml").write_text("guards: [{preset: git, action: warn}]")
+    done = run("explain", "git push -f", cwd=root)
+    assert "Verdict warn" in done.text
+    assert "plugin-sync" in done.err
+
+
+@pytest.mark.parametrize(
+    ("args", "said"),
+    [
+        ([], "name one call"),
+        (["ls", "--path", "x"], "name one call"),
+        (["git", "push", "-f"], "not in quotes"),
+        (["--pth", "x"], "no option --pth"),
+        (["--tool", "Bsh", "ls"], "Did you mean Bash?"),
+        (["--tool", "Read"], "--path"),
+        (["ls", "--project", "missing"], "not a folder"),
+    ],
+)
+def test_bad_usage_is_explained(plugin, args, said):
+    assert said in run("explain", *args, cwd=plugin, status=2).text
+
+
+def test_outside_a_plugin_it_says_where_to_go(tmp_path):
+    assert "no plugin here" in run("explain", "ls", cwd=tmp_path, status=2).text
