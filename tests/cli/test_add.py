@@ -82,12 +82,12 @@ def test_options_and_secrets_become_user_config(root):
 
 def test_an_mcp_server_gets_its_secret_in_the_environment_or_a_header(root):
     (root / "server.py").write_text("")
-    run("add", "mcp", "local", "--run", "python3 server.py", "--secret", "token", cwd=root)
+    run("add", "mcp", "local", "--run", "/usr/bin/env server.py", "--secret", "token", cwd=root)
     run("add", "mcp", "web", "--url", "https://example.com/mcp", "--secret", "token", cwd=root)
     run("add", "agent", "a", "--description", "d", "--tools", "Read,mcp__local__find", cwd=root)
     secret = "${user_config.token}"
     assert json.loads((root / ".mcp.json").read_text())["mcpServers"] == {
-        "local": {"command": "python3", "args": ["${CLAUDE_PLUGIN_ROOT}/server.py"], "env": {"TOKEN": secret}},
+        "local": {"command": "/usr/bin/env", "args": ["${CLAUDE_PLUGIN_ROOT}/server.py"], "env": {"TOKEN": secret}},
         "web": {"type": "http", "url": "https://example.com/mcp", "headers": {"Authorization": f"Bearer {secret}"}},
     }
     assert "tools: Read, mcp__plugin_acme_local__find\n" in (root / "agents/a.md").read_text()

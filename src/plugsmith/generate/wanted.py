@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from plugsmith import jsontext
@@ -56,7 +56,7 @@ def wanted_files(
     data = {key: list(values.values()) for key, values in parts.items()} | _facts(project, manifest, new=new)
     rendered = render([ours, *overlays], data | {"hooks": hooks.get(HOOKS_FILE, {})}, needed)
     _refuse_reserved(rendered, overlays)
-    shared = _shared(project, hooks, rendered, lambda word: word in rendered or os.path.isfile(project.root / word))
+    shared = _shared(project, hooks, rendered)
     scenarios = scenario_files(project.name, project.wiring, project.skills)
     runtime = runtime_files(project.name, project.wiring, project.skills)
     files = {path: file for path, file in rendered.items() if path not in shared}
@@ -145,10 +145,13 @@ def _refuse_reserved(rendered: dict[str, File], overlays: Sequence[Layer]) -> No
             raise UserError(f"{path} is not for a template to write.", where=where, fix="Remove it, or rename it.")
 
 
-def _shared(
-    project: Project, hooks: dict[str, Any], rendered: dict[str, File], in_plugin: Callable[[str], bool]
-) -> dict[str, Shared]:
+def _shared(project: Project, hooks: dict[str, Any], rendered: dict[str, File]) -> dict[str, Shared]:
     """Our entries are computed, so a template that replaces a shared file can add to them but drops none."""
+
+    def in_plugin(word: str) -> bool:
+        path = project.plugin.locate(word)
+        return word in rendered or bool(path and not os.path.isabs(word) and os.path.isfile(path))
+
     servers = {server.name: mcp_server(server, in_plugin) for server in project.wiring.mcp}
     computed: dict[str, Any] = {path: {"hooks": events} for path, events in hooks.items()} | {
         MANIFEST: {"userConfig": {option.name: user_config(option) for option in project.wiring.options}},
