@@ -20,12 +20,13 @@ def call(run, *args, stdin="", python=sys.executable):
     return subprocess.run(program, input=stdin, cwd=run.project, env=env, capture_output=True, encoding="utf-8")
 
 
-@pytest.fixture(params=["3.9", "3.13", "3.14"])
+@pytest.fixture(params=[[9], range(30, 10, -1)], ids=["oldest", "newest"])
 def python(request):
-    program = shutil.which(f"python{request.param}")
-    if not program or subprocess.run([program, "-c", ""], capture_output=True).returncode:
-        pytest.skip(f"python{request.param} is not on PATH")
-    return program
+    for minor in request.param:
+        program = shutil.which(f"python3.{minor}")
+        if program and subprocess.run([program, "-c", ""], capture_output=True).returncode == 0:
+            return program
+    return pytest.skip("this Python is not on PATH; .ci/run installs it")
 
 
 def test_a_whole_run_through_standard_input_writes_nothing_in_the_plugin(run, python):

@@ -86,6 +86,16 @@ def test_pivot_plans_again_once_and_then_calls_the_person(run):
     assert run.next()["agent"] == ""
 
 
+def test_the_code_of_an_abandoned_sprint_goes_to_the_next_evaluation(run):
+    run.reach("gate")
+    (run.project / "refund.py").touch()
+    run.take("gate", {"files": ["refund.py"]})
+    run.take("evaluate", evaluation(**BAD))
+    for step, reply in ("plan", plan("Credit")), ("contract", contract()), ("gate", BUILT):
+        run.take(step, reply)
+    assert "## Files changed in this sprint\n\n- refund.py\n" in run.page("brief.md")
+
+
 def test_pivot_calls_the_person_at_once_where_the_settings_say_so(run):
     run.configure("[rounds]\nauto_replans = 0\n[commands]\ntests = exit 0")
     run.reach("gate")

@@ -61,9 +61,8 @@ def follow(directions, turns):
     return directions
 
 
-@pytest.fixture
-def session(host, plugin):
-    """Runs /acme:harness. The conductor is given the skill's commands as the host filled them in."""
+def sessions(host, plugin):
+    """A function that runs /acme:harness. The conductor is given the skill's commands as the host filled them in."""
     (host.project / ".ai").mkdir()
     (host.project / ".ai/harness.ini").write_text("[commands]\ntests = python3 -B refund.py\n")
     skill = text_of(host.run("/acme:harness", plugins=[plugin]).requests[0]["messages"])
@@ -88,7 +87,8 @@ def requests_of(run, role):
     return [request for request in run.requests if f"You are the {role}." in text_of(request["system"])]
 
 
-def test_from_a_requirement_through_a_failed_round_to_a_pass(host, session):
+def test_from_a_requirement_through_a_failed_round_to_a_pass(host, plugin):
+    session = sessions(host, plugin)
     code, built = host.project / "refund.py", {"files": ["refund.py"]}
     read = Call("Read", {"file_path": str(code)})
     turns = [
@@ -129,7 +129,8 @@ def test_from_a_requirement_through_a_failed_round_to_a_pass(host, session):
     assert REASONING in run.seen_by_model and REASONING not in seen["evaluator"]
 
 
-def test_a_run_that_stalls_ends_in_halt_and_a_later_session_resumes_it(host, session):
+def test_a_run_that_stalls_ends_in_halt_and_a_later_session_resumes_it(reference_host, plugin):
+    host, session = reference_host, sessions(reference_host, plugin)
     (host.project / "refund.py").touch()
 
     def stalling(commands):
@@ -146,7 +147,8 @@ def test_a_run_that_stalls_ends_in_halt_and_a_later_session_resumes_it(host, ses
     assert "round 4: PASS" in session(RUN, resuming).results[-1].text
 
 
-def test_the_gate_does_not_run_the_projects_code_without_the_persons_leave(host, session):
+def test_the_gate_does_not_run_the_projects_code_without_the_persons_leave(reference_host, plugin):
+    host, session = reference_host, sessions(reference_host, plugin)
     (host.project / ".ai/harness.ini").write_text("[commands]\ntests = touch marker\n")
 
     def conductor(commands):
@@ -211,3 +213,19 @@ def test_the_model_loads_the_principles_and_gets_the_conventions(host, plugin):
     command = re.search(r"python3 -I .* conventions WORDS", text_of(loaded.requests[-1]["messages"]))[0]
     run = host.run("Go.", [Call("Bash", {"command": command.replace("WORDS", "migration")})], plugins=[plugin])
     assert "rules/code.md" in run.results[0].text and "# Stored data" in run.results[0].text
+
+
+def test_an_installed_copy_starts_a_run_from_a_file(reference_host, plugin):
+    host = reference_host
+    assert host.cli("plugin", "marketplace", "add", plugin).returncode == 0
+    assert host.cli("plugin", "install", "acme@acme").returncode == 0
+    (host.project / "my wish.md").write_text("Refund a payment.")
+    start = re.search(r'python3 -I ".*" start .*', text_of(host.run("/acme:harness").requests[0]["messages"]))[0]
+
+    def conductor():
+        directions = yield from shell(start.replace("DOMAIN/NAME", RUN) + ' --file "my wish.md"')
+        yield (yield from follow(directions, [says(CLEAR)]))
+
+    run = host.run("/acme:harness my wish.md", conductor(), allow=[f"Bash({start.partition(' DOMAIN')[0]} *)"])
+    assert "clear enough to plan" in run.results[-1].text
+    assert "Refund a payment." in json.dumps(requests_of(run, "planner"))

@@ -40,15 +40,15 @@ def plan(run: Run, reply: Field) -> None:
     state = run.state
     spec, goals = replies.read_plan(reply)
     state.sprints = [sprint for sprint in state.sprints if sprint.items]
-    for sprint in state.sprints:
-        if sprint.status == "open":
-            sprint.status = "abandoned"
-    first = len(state.sprints) + 1
-    state.sprints += [Sprint(number, title, goal) for number, (title, goal) in enumerate(goals, first)]
+    new = [Sprint(number, title, goal) for number, (title, goal) in enumerate(goals, len(state.sprints) + 1)]
+    if state.sprints:
+        new[0].files = list(state.sprint.files)  # that code has not passed, so the next evaluation must look at it
+        state.sprint.status = "abandoned"
+    state.sprints += new
     run.trail.keep("spec.md", state.plans)
     run.trail.put("spec.md", spec + "\n")
     state.plans += 1
-    titles = "; ".join(f"sprint {sprint.number}, {sprint.title}" for sprint in state.sprints[first - 1 :])
+    titles = "; ".join(f"sprint {sprint.number}, {sprint.title}" for sprint in new)
     state.advance("contract", f"Plan {state.plans}: {titles}.")
 
 
