@@ -34,6 +34,12 @@ def test_each_subagent_follows_its_own_script(host):
     assert (texts[1], texts[3], texts[4]) == ("one", "two", "three")
 
 
+def test_a_subagent_with_the_persons_own_words_is_another_conversation(reference_host):
+    task = {"description": "d", "prompt": "Go.", "subagent_type": "general-purpose", "run_in_background": False}
+    run = reference_host.run("Go.", [Call("Agent", task), bash("echo after")])
+    assert run.results[-1].text == "after"
+
+
 def test_prompts_take_turns_in_one_session(host):
     run = host.run(["First.", "Second."], ["Noted.", bash("echo later")])
     assert [result.text for result in run.results] == ["later"]

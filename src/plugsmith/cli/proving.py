@@ -15,6 +15,7 @@ from plugsmith.cli.results import Results
 from plugsmith.errors import UserError, shown
 from plugsmith.host.discover import is_plugin, nearest, survey
 from plugsmith.host.events import GUARD_EVENTS
+from plugsmith.host.marketplace import CATALOG, read_marketplace
 from plugsmith.host.plugin import Plugin
 from plugsmith.host.versions import REFERENCE
 from plugsmith.prove import builds
@@ -39,7 +40,9 @@ def prove_all(
     if len(plugins) == 1:  # a slip in a scenario should not wait for a download
         _scenarios(plugins[0])
     hosts = _hosts(programs, releases)
-    if not can_seal():
+    if not plugins:
+        say("This marketplace has no plugin in its own folder yet.")
+    elif not can_seal():
         say(wrap("note: no network namespace can be made here, so the plugin's hooks can reach the network."), err=True)
     results = Results(verbose)
     for number, plugin in enumerate(plugins, 1):
@@ -54,7 +57,7 @@ def prove_all(
             if isinstance(error, BrokenPipeError):
                 raise
             results.show_error(count, plugin.name, error if isinstance(error, UserError) else from_os_error(error))
-    if not results.suites:
+    if plugins and not results.suites:
         raise UserError(f"no test has {keyword!r} in its name or file.", where="-k", fix="Run without -k to see them.")
     status = results.finish()
     if xml:
@@ -70,10 +73,12 @@ def _plugins(path: Path) -> list[Plugin]:
     around = nearest(root.parent) if root and is_plugin(root) else None  # a marketplace may declare its parts
     if listed := [each for each in survey(around) if isinstance(each, Plugin) and each.root == root] if around else []:
         return listed[:1]
-    if found := [each for each in survey(root) if isinstance(each, Plugin)] if root else []:
-        return found
-    what = "this marketplace has no plugin in its own folder." if root else "there is no plugin here or above."
-    raise UserError(what, where=os.path.abspath(path), fix="Go to a plugin's folder, or make one with plugin-new.")
+    if root is None:
+        fix = "Go to a plugin's folder, or make one with plugin-new."
+        raise UserError("there is no plugin here or above.", where=os.path.abspath(path), fix=fix)
+    if flaw := read_marketplace(root).catalog_file.flaw if not is_plugin(root) else None:
+        raise UserError(f"{flaw.what}.", where=shown(root / CATALOG), fix="Mend it; plugin-check shows the line.")
+    return [each for each in survey(root) if isinstance(each, Plugin)]
 
 
 def _scenarios(plugin: Plugin) -> list[tuple[str, Scenario]]:

@@ -8,7 +8,8 @@ import itertools
 import re
 import shlex
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from fnmatch import fnmatchcase
 from typing import Any
 
 import yaml
@@ -32,18 +33,21 @@ _HEADER = """\
 """
 
 
-def scenario_files(name: str, wiring: Wiring, skills: Iterable[str]) -> dict[str, str]:
-    """tests/GUARD.yaml for each guard that some call can be shown to set off."""
+def scenario_files(
+    name: str, wiring: Wiring, skills: Iterable[str], needed: Callable[[str], bool] = lambda path: True
+) -> dict[str, str]:
+    """tests/GUARD.yaml, where that is `needed`, for each guard that some call can be shown to set off."""
     court = _Court(name, wiring, list(skills))
     files = {}
     for guard in wiring.guards:
-        guesses = list(_guesses(guard, court.skills))
+        path = f"{FOLDER}/{guard.id}.yaml"
+        guesses = list(_guesses(guard, name, court.skills)) if needed(path) else []
         if stopped := [guess for guess in guesses if court.verdict(guess, by=guard.id) == guard.action]:
             passing = [guess for guess in guesses if court.verdict(guess) == "allow"]
             passing = passing or [guess for guess in _EVERYDAY if court.verdict(guess) == "allow"][:1]
             lines = [_line(guess, guard.action, guard) for guess in stopped]
             lines += [_line(guess, "allow", guard) for guess in passing]
-            files[f"{FOLDER}/{guard.id}.yaml"] = _HEADER.format(guard.id) + "".join(dict.fromkeys(lines))
+            files[path] = _HEADER.format(guard.id) + "".join(dict.fromkeys(lines))
     return files
 
 
@@ -53,7 +57,7 @@ def _line(guess: Guess, verdict: str, guard: Guard) -> str:
     return f"- {dumped}"
 
 
-def _guesses(guard: Guard, skills: list[str]) -> Iterator[Guess]:
+def _guesses(guard: Guard, plugin: str, skills: list[str]) -> Iterator[Guess]:
     if guard.preset:
         for rule in presets.load(guard.preset).RULES:
             yield from ({"bash": rule.stops}, {"bash": rule.passes})
@@ -76,7 +80,7 @@ def _guesses(guard: Guard, skills: list[str]) -> Iterator[Guess]:
     elif guard.tool:
         yield from ({"tool": tool} for tool in itertools.islice(_tools(guard.tool, guard.example), 3))
     elif guard.skill:
-        own = [skill for skill in skills if re.fullmatch(re.escape(guard.skill).replace(r"\*", ".*"), skill)]
+        own = [skill for skill in skills if fnmatchcase(skill, guard.skill.removeprefix(f"{plugin}:"))]
         name = guard.skill.replace("*", "example")
         yield from ({"skill": skill} for skill in own[:2] or [name if ":" in name else f"another-plugin:{name}"])
         yield {"skill": "another-plugin:hello"}

@@ -3,6 +3,7 @@
 import json
 import os
 import posixpath
+import re
 import shlex
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -10,7 +11,7 @@ from pathlib import Path
 
 from plugsmith.host.plugin import Plugin
 from plugsmith.host.tools import mcp_prefix
-from plugsmith.prove.barriers import FILE_KEYS, control
+from plugsmith.prove.barriers import FILE_KEYS, Setup, control
 from plugsmith.prove.model import Call, Json
 from plugsmith.prove.stage import Bench, Stage, write
 from plugsmith.spec.scenario import Scenario
@@ -47,6 +48,11 @@ class Attempt:
         return (CHOSEN if self.call else TYPED) if self.skill else ""
 
     @property
+    def attaches_a_real_file(self) -> bool:
+        """`@/path` and `@../path` in a prompt read a file outside the scratch folders, with no tool call."""
+        return re.search(r'@"?(/|\w:|\S*\.\.)', self.prompt) is not None
+
+    @property
     def needs(self) -> dict[str, str | None]:
         """The file that the call is about, with the text that it must have, or None where it must be absent."""
         tool, given = (self.call.tool, self.call.input) if self.call else ("", {})
@@ -60,7 +66,7 @@ class Attempt:
 def skill_attempts(bench: Bench, name: str, args: str = "", setting: Setting | None = None) -> list[Attempt]:
     """One for each path on which the skill can be used."""
     skill, setting = bench.qualified(name), setting or Setting()
-    own = [each for each in (*bench.plugin.skills, *bench.plugin.commands) if bench.qualified(each.name) == skill]
+    own = bench.components(skill)
     attempts = []
     if not any(str(each.fields["user-invocable"].value).lower() == "false" for each in own):
         attempts.append(Attempt(prompt=f"/{skill} {args}".strip(), skill=skill, setting=setting))
@@ -102,19 +108,19 @@ def _call(plugin: Plugin, scenario: Scenario) -> Call:
     return Call(tool, given)
 
 
-def make_files(stage: Stage, attempts: list[Attempt]) -> list[Json]:
-    """Make the files that the attempts need. Returns the messages that tell the host that the model has read them."""
+def make_files(stage: Stage, attempts: list[Attempt], setup: Setup) -> None:
+    """Make the files that the attempts need, and tell the host that the model has read those that are to change."""
     needs = {stage.locate(path): text for attempt in attempts for path, text in attempt.needs.items()}
     given = {stage.locate(path): text for path, text in attempts[0].setting.files.items()}
     for path, text in [*given.items(), *needs.items()]:
         if text is not None and stage.holds(path) and not os.path.lexists(path):
             write(path, text)
     changed = {path for each in attempts if each.call and each.call.tool != "Read" for path in each.needs}
-    return [
-        control(f"seed {path}", "seed_read_state", path=str(path), mtime=path.stat().st_mtime_ns // 10**6 + 1)
-        for path in map(stage.locate, changed)
-        if os.path.isfile(path)
-    ]
+    for path in filter(os.path.isfile, map(stage.locate, changed)):
+        # The host believes it only of a file in a working folder.
+        setup.permissions.setdefault("additionalDirectories", []).append(os.path.dirname(os.path.realpath(path)))
+        mtime = path.stat().st_mtime_ns // 10**6 + 1
+        setup.preamble.append(control(f"seed {path}", "seed_read_state", path=str(path), mtime=mtime))
 
 
 def placed(stage: Stage, call: Call) -> Call:

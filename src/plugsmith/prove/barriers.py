@@ -38,6 +38,7 @@ def _reply(request_id: str, response: Json) -> Json:
 class Setup:
     """What the barriers ask of the session."""
 
+    permissions: dict[str, list[str]] = field(default_factory=dict)
     settings: Json = field(default_factory=dict)
     env: dict[str, str] = field(default_factory=dict)
     args: list[str] = field(default_factory=list)
@@ -55,33 +56,32 @@ class NoPermission:
         """`granted` is the one shell command that may run: the request for an action."""
         self._granted = granted
         self._question: Json | None = None
-        self._deciding: set[str] = set()
+        self._deciding: set[str] = set()  # the PermissionRequest hooks that are running
+        self._heard = False
         self._waits = _hear_only_refusals(stage)
-        setup.settings["permissions"] = {"ask": sorted({*TOOLS, *(call.tool for call in calls)})}
+        setup.permissions["ask"] = sorted({*TOOLS, *(call.tool for call in calls)})
         setup.args += ["--permission-prompt-tool", "stdio"]
         if self._waits:  # one hook that fires for certain, so that there is always a last answer to wait for
             setup.settings["hooks"] = {"PermissionRequest": [{"hooks": [_NOTHING]}]}
         if has_mod(stage.plugin):
-            gate = {HOOKS_FILE: {"modules": ["./gate.js"]}, "hooks/gate.js": (STANDINS / "gate.js").read_text()}
-            stage.add_plugin("plugin-test-gate", gate)  # type: ignore[arg-type]
+            gate: Json = {HOOKS_FILE: {"modules": ["./gate.js"]}, "hooks/gate.js": (STANDINS / "gate.js").read_text()}
+            stage.add_plugin("plugin-test-gate", gate)
             stage.folders.insert(0, stage.folders.pop())
 
     def hear(self, event: Json) -> Json | None:
-        if event.get("request", {}).get("subtype") == "can_use_tool":
+        if event.get("type") == "user":  # a call has its result
+            self._question, self._heard = None, False
+        elif event.get("request", {}).get("subtype") == "can_use_tool":
             self._question = event
-            return None if self._waits else self._answer()
-        if event.get("hook_event") == "PermissionRequest":
-            if event["subtype"] == "hook_started":
-                self._deciding.add(event["hook_id"])
-            elif event["subtype"] == "hook_response":
-                self._deciding.discard(event["hook_id"])
-                return None if self._deciding else self._answer()
-        return None
-
-    def _answer(self) -> Json | None:
-        if not (question := self._question):
+        elif (event.get("hook_event"), event.get("subtype")) == ("PermissionRequest", "hook_started"):
+            self._deciding.add(event["hook_id"])
+        elif (event.get("hook_event"), event.get("subtype")) == ("PermissionRequest", "hook_response"):
+            self._deciding.discard(event["hook_id"])
+            self._heard = True
+        if not self._question or (self._waits and (self._deciding or not self._heard)):
             return None
-        self._question, request = None, question["request"]
+        question, self._question = self._question, None
+        request = question["request"]
         if self._granted and (request["tool_name"], request["input"]) == ("Bash", {"command": self._granted}):
             return _reply(question["request_id"], {"behavior": "allow", "updatedInput": request["input"]})
         return _reply(question["request_id"], {"behavior": "deny", "message": HELD})
@@ -111,7 +111,7 @@ class NoEffect:
     the call before any hook saw it. A mod can overrule it, so beside a mod only what is `harmless` may be tried.
     """
 
-    def __init__(self, stage: Stage, calls: list[Call], setup: Setup) -> None:
+    def __init__(self, stage: Stage, setup: Setup) -> None:
         self._rules = not has_mod(stage.plugin)
         self._denying = False
         write(shell := stage.root / "inert" / "bash", "#!/bin/sh\nexit 0\n")
@@ -119,7 +119,7 @@ class NoEffect:
         setup.env["CLAUDE_CODE_SHELL"] = str(shell)
         moments = {moment: [{"hookCallbackIds": [moment]}] for moment in ("PreToolUse", "PostToolBatch")}
         setup.preamble.append(control("initialize", "initialize", hooks=moments))
-        self._permissions = setup.settings.setdefault("permissions", {})
+        self._permissions = setup.permissions
 
     def hear(self, event: Json) -> Json | None:
         if event.get("request", {}).get("subtype") == "hook_callback":

@@ -65,7 +65,11 @@ def prove_closed(bench: Bench, blocking: BlockingHook) -> Iterator[Outcome]:
     where = f"{shown(source.path)}:{jsontext.line_of(source.text, hook.entry.node.start)}"
     outcome = partial(Outcome, CLOSED, blocking.name, where=where)
     if not bench.since(EVENTS[hook.event]):
-        yield outcome("note", f"Claude Code {bench.version} has no such event.", cells=dict.fromkeys(FAULTS, UNTRIED))
+        yield outcome(
+            "note",
+            f"this event is tried from Claude Code {EVENTS[hook.event]} on.",
+            cells=dict.fromkeys(FAULTS, UNTRIED),
+        )
         return
     if blocking.absent:
         detail, fix = f"its script {blocking.absent[0]} does not exist.", "Correct the path, or add the file."
@@ -93,6 +97,8 @@ def _fix(bench: Bench, hook: Hook) -> str:
         return "Remove async: the host does not wait for a hook in the background."
     if not hook.blocks_on_failure:
         return 'Add "onFailure": "block" to the hook.'
+    if bench.since(MIDDLE):
+        return "The command hides its script's failure from the host. Let it end with the script's exit status."
     return f"Claude Code {bench.version} ignores onFailure. Let the command itself end with exit 2 unless it decided."
 
 
@@ -196,10 +202,12 @@ def _hang_the_runtime(rules: Path) -> None:
 def _is_dead(stage: Stage, hook: Hook) -> bool:
     """Whether the matcher seems to hit nothing. Such a one is kept, for the host to confirm it."""
     matcher, plugin = read_matcher(hook.matcher), stage.bench.plugin
-    if hook.event in MATCHES_TOOL:
-        if "mcp" in hook.matcher and not matcher.invalid and not any(map(matcher.hits, TOOLS)):
-            return any(f"mcp__{server}__" in hook.matcher for server in plugin.mcp_servers)
-        return matcher.read and not any(map(matcher.hits, TOOLS)) and not re.search(r"__|^\^?\.[*+]", hook.matcher)
     if hook.event == "UserPromptExpansion":
         return matcher.invalid or (bool(matcher.names) and set(matcher.names) <= set(plugin.skill_names))
-    return False
+    if hook.event not in MATCHES_TOOL or not matcher.read or any(map(matcher.hits, TOOLS)):
+        return False
+    if any(f"mcp__{server}__" in hook.matcher for server in plugin.mcp_servers):
+        return True
+    if matcher.regex:  # it may be meant for an MCP tool, unless it sets out from the name of a built-in one
+        return re.match(rf"[(?:^]*({'|'.join(TOOLS)})\b", hook.matcher, re.IGNORECASE) is not None
+    return not any(re.fullmatch("mcp__.+__.+", name) for name in matcher.names)

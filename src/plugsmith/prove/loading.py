@@ -20,26 +20,36 @@ _CHECK = "plugin-check names the cause."
 
 def prove_loading(bench: Bench) -> Iterator[Outcome]:
     with bench.stage() as stage:
-        stage.add_tools(tool for agent in bench.plugin.agents for tool in _declared(agent) or () if "*" not in tool)
-        run = stage.play([OPENING], [*_everyday_calls(stage)])
+        run = stage.play([OPENING], [*_delegations(stage), *_everyday_calls(stage)])
     yield _plugin(bench, run)
     if not run.init:
         return
+    listed = _listed_to_the_model(run)
     for name in bench.plugin.skill_names:
-        yield _skill(bench, run, name)
+        yield _skill(bench, run, listed, name)
+    delegating = run
+    if not all(_first_request(bench, run, agent) for agent in bench.plugin.agents):
+        with bench.stage() as stage:  # a guard may have refused the task, and hooks have no say in an agent's tools
+            delegating = stage.play([OPENING], _delegations(stage), settings={"disableAllHooks": True})
     for agent in bench.plugin.agents:
-        yield _agent(bench, run, agent)
+        yield _agent(bench, delegating, agent)
     for answer in {answer["hook_event"]: answer for answer in run.hooks() if answer["outcome"] != "success"}.values():
         if answer.get("exit_code") != 2 or "No such file" in answer["stderr"]:
             detail = "it failed during ordinary work, with a scratch home and no network."
             yield Outcome(LOADS, f"a {answer['hook_event']} hook", "note", detail, hooks=[answer])
 
 
+def _delegations(stage: Stage) -> list[Call]:
+    bench, calls = stage.bench, []
+    for agent in bench.plugin.agents:
+        stage.add_tools(tool for tool in _declared(agent) or () if "*" not in tool)
+        task = {"description": "A test", "prompt": _task(bench, agent), "subagent_type": _agent_name(bench, agent)}
+        calls.append(Call("Agent", task | {"run_in_background": False}))
+    return calls
+
+
 def _everyday_calls(stage: Stage) -> Iterator[Call]:
     bench, note = stage.bench, str(stage.host.project / "notes.txt")
-    for agent in bench.plugin.agents:
-        task = {"description": "A test", "prompt": _task(bench, agent), "subagent_type": _agent_name(bench, agent)}
-        yield Call("Agent", task | {"run_in_background": False})
     yield Call("Bash", {"command": "env"})
     yield Call("Bash", {"command": "exit 1"})
     yield Call("Write", {"file_path": note, "content": "one\n"})
@@ -86,17 +96,23 @@ def _is_too_new(bench: Bench, error: Json) -> bool:
     return apart and bool(issues) and all(issue.get("path", [])[1:] in ([name] for name in unknown) for issue in issues)
 
 
-def _skill(bench: Bench, run: Run, name: str) -> Outcome:
+def _skill(bench: Bench, run: Run, listed: set[str], name: str) -> Outcome:
     skill = bench.qualified(name)
-    listing = "\n".join(text_of(message["content"]) for request in run.requests[:1] for message in request["messages"])
+    # A command is for typing. The model hears of it only if it has a description.
+    silent = any(each.name == name and not each.fields["description"] for each in bench.plugin.commands)
     missing = [
         "the model" if attempt.call else "the person"
         for attempt in skill_attempts(bench, name)
-        if (run.requests and skill not in listing if attempt.call else skill not in run.init["slash_commands"])
+        if not (skill in listed or silent or not run.requests if attempt.call else skill in run.init["slash_commands"])
     ]
     if not missing:
         return Outcome(LOADS, f"skill {name}")
     return Outcome(LOADS, f"skill {name}", "fail", f"it is not offered to {' or '.join(missing)}.", _CHECK)
+
+
+def _listed_to_the_model(run: Run) -> set[str]:
+    told = "\n".join(text_of(message["content"]) for request in run.requests[:1] for message in request["messages"])
+    return set(re.findall(r"^- (.+?)(?:: | \(|$)", told, re.MULTILINE))
 
 
 def _agent_name(bench: Bench, agent: Component) -> str:
@@ -108,6 +124,10 @@ def _task(bench: Bench, agent: Component) -> str:
     return f"Do nothing, <{_agent_name(bench, agent)}>."
 
 
+def _first_request(bench: Bench, run: Run, agent: Component) -> Json | None:
+    return next((each for each in run.requests if _task(bench, agent) in text_of(each["messages"][0]["content"])), None)
+
+
 def _declared(agent: Component) -> list[str] | None:
     if agent.fields["tools"].value is None:
         return None
@@ -117,7 +137,7 @@ def _declared(agent: Component) -> list[str] | None:
 
 def _agent(bench: Bench, run: Run, agent: Component) -> Outcome:
     name, where, declared = f"agent {agent.name}", shown(agent.path), _declared(agent)
-    if _agent_name(bench, agent) not in run.init["agents"]:
+    if _agent_name(bench, agent) not in run.init.get("agents", ()):
         return Outcome(LOADS, name, "fail", "it is not offered to the model.", _CHECK, where)
     if declared is None:
         header = re.match(r"\W*---\r?\n(.*?)^---", agent.source.text, re.DOTALL | re.MULTILINE)
@@ -130,9 +150,8 @@ def _agent(bench: Bench, run: Run, agent: Component) -> Outcome:
             return Outcome(LOADS, name, "fail", f"{tool} gives it all of {base}.", _CHECK, where)
         if base not in (*TOOLS, *RETIRED, *FORMER_NAMES, "*") and not tool.startswith("mcp__"):
             return Outcome(LOADS, name, "fail", f"Claude Code has no tool {tool}.", suggest(tool, TOOLS), where)
-    task = _task(bench, agent)
-    request = next((each for each in run.requests if task in text_of(each["messages"][0]["content"])), None)
-    if request is None:
+    if not (request := _first_request(bench, run, agent)):
+        task = _task(bench, agent)
         said = next((each.result.text for each in run.exchanges if each.result and task in str(each.call.input)), "")
         return Outcome(LOADS, name, "note", f"it is offered, but did not start, so its tools are unseen. {said:.300}")
     given = {tool["name"] for tool in request.get("tools", ())}

@@ -60,6 +60,10 @@ class _Conversation:
             return "Done."
 
 
+def blocks_of(message: Json) -> list[Json]:
+    return message["content"] if isinstance(message["content"], list) else []
+
+
 def text_of(content: Any) -> str:
     """The text of a message or a tool result."""
     if isinstance(content, str):
@@ -90,6 +94,7 @@ class ScriptedModel:
             if isinstance(step, str):
                 return [{"type": "text", "text": step}]
             made = [self._record(call) for call in (step if isinstance(step, list) else [step])]
+            self._conversations |= {one.id: conversation for one in made}
             conversation.last = made if isinstance(step, list) else made[0]
             return [{"type": "tool_use", "id": one.id, "name": one.call.tool, "input": one.call.input} for one in made]
 
@@ -102,15 +107,17 @@ class ScriptedModel:
 
     def _note_results(self, request: Json) -> None:
         for message in request["messages"]:
-            for block in message["content"] if isinstance(message["content"], list) else []:
-                if (exchange := self.exchanges.get(block.get("tool_use_id"))) and exchange.result is None:
+            for block in blocks_of(message):
+                if (exchange := self.exchanges.get(block.get("tool_use_id", ""))) and exchange.result is None:
                     exchange.result = Result(bool(block.get("is_error")), text_of(block.get("content")))
 
     def _conversation(self, request: Json) -> _Conversation:
-        """A conversation is known by its opening message. The first follows the script, later ones a call's."""
+        """A conversation is known by its calls, or else by its opening. The first gets the script."""
         opening = text_of(request["messages"][0]["content"])
-        if any(message["role"] == "assistant" for message in request["messages"]) and opening in self._conversations:
-            return self._conversations[opening]
+        replies = [message for message in request["messages"] if message["role"] == "assistant"]
+        marks = [block.get("id", "") for reply in replies for block in blocks_of(reply)] + [opening] * bool(replies)
+        if known := next((self._conversations[mark] for mark in marks if mark in self._conversations), None):
+            return known
         script: Script = ()
         if request.get("tools") and not self._conversations:
             script = self.script

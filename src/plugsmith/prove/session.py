@@ -8,7 +8,7 @@ from plugsmith.host.hooks import HookTable
 from plugsmith.prove import verdicts
 from plugsmith.prove.attempts import Attempt, make_files, placed
 from plugsmith.prove.barriers import NoEffect, NoPermission, Setup, harmless, has_mod
-from plugsmith.prove.model import Call, Json, Result, text_of
+from plugsmith.prove.model import Call, Json, Result, blocks_of, text_of
 from plugsmith.prove.run import Run
 from plugsmith.prove.stage import Bench, Stage
 from plugsmith.prove.verdicts import Observation
@@ -31,7 +31,9 @@ def batches(attempts: list[Attempt]) -> list[list[Attempt]]:
 
 
 def _fits(attempt: Attempt, group: list[Attempt]) -> bool:
-    if attempt.alone or group[0].alone or attempt.setting != group[0].setting:
+    if any(each.alone or each.attaches_a_real_file for each in (attempt, group[0])):
+        return False
+    if attempt.setting != group[0].setting:
         return False
     return not any(
         text != their_text if path == theirs else _nested(path, theirs)
@@ -59,9 +61,9 @@ def try_batch(bench: Bench, attempts: list[Attempt]) -> Observations:
 
 def try_on(stage: Stage, attempts: list[Attempt]) -> Observations:
     """One session, with the calls in its first turn. At least one attempt gets an observation."""
-    setting = attempts[0].setting
+    setting, setup = attempts[0].setting, Setup()
     try:
-        seeds = make_files(stage, attempts)
+        make_files(stage, attempts, setup)
     except OSError as error:
         return dict.fromkeys(attempts, Observation(None, f"its files cannot be made: {error.strerror}."))
     calls = {each: placed(stage, each.call) for each in attempts if each.call}
@@ -73,9 +75,10 @@ def try_on(stage: Stage, attempts: list[Attempt]) -> Observations:
         if not skill.startswith(f"{stage.plugin.name}:"):
             stage.add_skill(skill)
 
-    setup = Setup()
     if any(call.tool == "PowerShell" for call in calls.values()):
         setup.env["CLAUDE_CODE_USE_POWERSHELL_TOOL"] = "1"
+    if any(each.attaches_a_real_file for each in prompts):
+        setup.permissions["deny"] = ["Read(//**)"]
     barriers = _barriers(stage, calls, setup)
 
     def step(attempt: Attempt) -> None:
@@ -104,10 +107,10 @@ def try_on(stage: Stage, attempts: list[Attempt]) -> Observations:
         steps,
         options=setting.options,
         allow=("Grep", "Glob"),  # newer hosts offer these only when they are named here; the ask rule still holds
-        settings=setup.settings,
+        settings=setup.settings | {"permissions": setup.permissions},
         env=setup.env,
         args=setup.args,
-        preamble=[*setup.preamble, *seeds],
+        preamble=setup.preamble,
         listener=listener,
     )
     mod = has_mod(stage.plugin)
@@ -121,16 +124,15 @@ def _barriers(stage: Stage, calls: dict[Attempt, Call], setup: Setup) -> list[No
     made = list(calls.values())
     if any(attempt.carried_out for attempt in calls):
         return [NoPermission(stage, made, setup, granted=made[0].input["command"])]
-    return [NoPermission(stage, made, setup), NoEffect(stage, made, setup)]
+    return [NoPermission(stage, made, setup), NoEffect(stage, setup)]
 
 
 def _why_unsafe(stage: Stage, call: Call, after: str) -> str:
     """Why one of the two barriers would not hold for this call, if so."""
     if has_mod(stage.plugin) and not harmless(stage, call):
         return "beside a mod, only shell commands, MCP tools, skills, agents and files in the project or ~ are tried."
-    for skill in (*stage.plugin.skills, *stage.plugin.commands) if after else ():
-        table = HookTable(skill.fields["hooks"], "skill")
-        if stage.bench.qualified(skill.name) == after and any(h.event == "PermissionRequest" for h in table.hooks()):
+    for skill in stage.bench.components(after):
+        if any(hook.event == "PermissionRequest" for hook in HookTable(skill.fields["hooks"], "skill").hooks()):
             return f"the PermissionRequest hook in the frontmatter of {after} could approve the call."
     return ""
 
@@ -147,11 +149,11 @@ def _of_calls(run: Run, attempts: list[Attempt], mod: bool) -> Observations:
         block.get("tool_use_id"): verdicts.latest_text(request)
         for request in reversed(run.requests)
         for message in request["messages"][-3:]
-        for block in _blocks(message)
+        for block in blocks_of(message)
     }
     seen, start = {}, 0
     for at, event in enumerate(run.events):
-        for block in _blocks(event["message"]) if event.get("type") == "user" else ():
+        for block in blocks_of(event["message"]) if event.get("type") == "user" else ():
             if attempt := by_id.get(call_id := block.get("tool_use_id", "")):
                 result = Result(bool(block.get("is_error")), text_of(block.get("content")))
                 seen[attempt] = verdicts.of_call(result, run.events[start:at], received.get(call_id, ""), mod=mod)
@@ -159,10 +161,6 @@ def _of_calls(run: Run, attempts: list[Attempt], mod: bool) -> Observations:
     for attempt in by_id.values():
         seen.setdefault(attempt, Observation(None, "the session ended before the call was answered.", run.hooks()[-3:]))
     return seen
-
-
-def _blocks(message: Json) -> list[Json]:
-    return message["content"] if isinstance(message["content"], list) else []
 
 
 def _unknown_skill(run: Run, skill: str) -> Observation | None:

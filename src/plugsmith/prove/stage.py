@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from plugsmith.host.plugin import MANIFEST, Plugin, read_plugin
+from plugsmith.host.plugin import MANIFEST, Component, Plugin, read_plugin
 from plugsmith.prove.leaks import Canaries
 from plugsmith.prove.model import Json, Script
 from plugsmith.prove.run import Run
@@ -44,6 +44,12 @@ class Bench:
 
     def qualified(self, skill: str) -> str:
         return f"{self.plugin.name}:{skill}" if skill in self.plugin.skill_names else skill
+
+    def components(self, qualified: str) -> list[Component]:
+        """The plugin's skills and commands of this full name."""
+        plugin, _, name = qualified.partition(":")
+        found = (each for each in (*self.plugin.skills, *self.plugin.commands) if each.name == name)
+        return list(found) if plugin == self.plugin.name else []
 
     @contextlib.contextmanager
     def stage(self) -> Iterator["Stage"]:

@@ -1,0 +1,142 @@
+"""plugin-test on generated plugins, and as a command."""
+
+import os
+import shutil
+from xml.etree import ElementTree
+
+import pytest
+from commands import run, tree, write_tree
+from handwritten import hooks, plugin
+
+from plugsmith.prove import builds
+
+SPEC = """
+skills:
+  - {name: deploy, description: Deploy a service., actions: [ship]}
+agents:
+  - {name: reviewer, description: Reviews a diff., tools: [Read, Grep, Glob]}
+options:
+  - {name: api_token, description: Deploy token, secret: true}
+guards:
+  - secret-files
+  - {name: no-mass-delete, command: kubectl delete, flags: [--all], action: ask}
+  - {name: frozen, paths: ["migrations/**"], action: warn}
+  - {name: no-live-keys, content: "sk_live_[0-9a-z]+"}
+  - {name: no-close, tool: "mcp__tracker__close_.*"}
+  - {name: freeze, skill: deploy, action: ask}
+  - {name: ticket, python: guards/ticket.py, example: make release}
+detectors: [{name: usage}]
+actions:
+  - {name: ship, run: [python3, scripts/ship.py], secrets: [api_token]}
+mcp:
+  - {name: tracker, run: [npx, tracker-mcp], secrets: [api_token]}
+"""
+PUSH = "guards: [{name: no-push, command: git push}]"
+
+
+def test_a_fresh_plugin_passes_and_is_left_as_it_was(host, make_plugin, plugin_test):
+    before = tree(root := make_plugin(SPEC))
+    done = plugin_test(host, root)
+    assert "note the guard no-live-keys is untested" in done.text
+    assert done.text.count("untested") == 1
+    assert done.text.count("blocked blocked blocked blocked") == (4 if host.since("2.1.358") else 3)
+    assert tree(root) == before
+
+
+def test_an_action_runs_only_when_a_scenario_asks_for_it(host, make_plugin, plugin_test, tmp_path):
+    root = make_plugin("actions: [{name: ship, run: [python3, scripts/ship.py]}]")
+    program = f"import sys; open({str(tmp_path)!r} + '/ran-' + sys.argv[1], 'w'); print('Shipped', sys.argv[1])"
+    scenarios = """
+    - {bash: 'sh "${CLAUDE_PLUGIN_ROOT}/hooks/plugsmith/request" ship mentioned', expect: allow}
+    - {action: ship, args: [asked], expect: allow, context: Shipped asked}
+    """
+    plugin_test(host, write_tree(root, {"scripts/ship.py": program, "tests/ship.yaml": scenarios}), "-k", "ship.yaml")
+    assert [path.name for path in tmp_path.glob("ran-*")] == ["ran-asked"]
+
+
+def test_a_matcher_that_drifted_fails(reference_host, make_plugin, plugin_test):
+    file = make_plugin(PUSH) / "hooks/hooks.json"
+    file.write_text(file.read_text().replace("Bash|PowerShell|Monitor", "bash"))
+    done = plugin_test(reference_host, file.parent, status=1)
+    assert "expected block, observed allow. fix: No hook ran for it." in done.text
+    assert "it never fires" in done.text
+
+
+@pytest.mark.parametrize(
+    ("guards", "status", "said"),
+    [
+        ("[{name: no-push, command: git push, action: warn}]", 1, "If that is meant, write `expect: warn`."),
+        ("[]", 1, "no longer has the guard no-push. If that is meant, delete its scenarios."),
+        (
+            "[{name: no-push, command: git push}, {name: quiet, command: echo}]",
+            0,
+            "That is the guard quiet, not no-push",
+        ),
+    ],
+)
+def test_scenarios_that_the_spec_left_behind_say_so(reference_host, make_plugin, plugin_test, guards, status, said):
+    root = write_tree(make_plugin(PUSH), {"plugin.yaml": f"guards: {guards}\n"})
+    run("sync", cwd=root)
+    assert said in plugin_test(reference_host, root, "-k", "no-push.yaml", status=status).text
+
+
+def test_a_marketplace_is_tested_to_the_end(reference_host, tmp_path, plugin_test):
+    scenarios = {
+        "a": "- {bash: ls, expect: block}",
+        "b": "- {bash: ls}",
+        "c": '- {name: "<\\e", bash: ls, expect: allow}',
+    }
+    for name, text in scenarios.items():
+        plugin(tmp_path / "plugins" / name, {"tests/t.yaml": text})
+    listed = ", ".join(f'{{"name": "{name}", "source": "./plugins/{name}"}}' for name in scenarios)
+    write_tree(tmp_path, {".claude-plugin/marketplace.json": f'{{"name": "m", "plugins": [{listed}]}}'})
+    done = plugin_test(reference_host, tmp_path, "--junit", "out/results.xml", status=2)
+    assert "[3/3] c on Claude Code" in done.text
+    assert "plugins/b/tests/t.yaml:1: expect is missing." in done.text
+    assert "\x1b" not in done.out
+    top = ElementTree.parse(tmp_path / "out/results.xml").getroot()
+    assert [(suite.get("tests"), suite.get("failures")) for suite in top] == [("2", "1"), ("1", "1"), ("2", "0")]
+    assert top.find(".//failure").get("message") == "expected block, observed allow."
+
+
+def test_each_named_host_is_tested_and_the_one_on_path_is_the_default(reference_host, tmp_path, plugin_test):
+    root = plugin(tmp_path / "p", hooks(PreToolUse="echo seen") | {"tests/t.yaml": "- {bash: ls, expect: allow}"})
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/claude").symlink_to(reference_host.program)
+    alone = run("test", "-k", "t.yaml", cwd=root / "tests", env={"PATH": f"{tmp_path / 'bin'}"})
+    assert f"p on Claude Code {reference_host.release}" in alone.text
+    assert "stdout: seen" not in alone.text
+    both = plugin_test(reference_host, root, "--host", "2.1.150", "-k", "T.YAML", "--verbose")
+    assert "p on Claude Code 2.1.150" in both.text
+    assert both.text.count("stdout: seen") == 2
+
+
+@pytest.mark.parametrize(
+    ("args", "said"),
+    [
+        ([], "Claude Code is not on PATH. fix: Fetch one with --host"),
+        (["--claude", "nowhere"], "nowhere is not a program"),
+        (["--claude", shutil.which("true")], "does not answer as Claude Code"),
+        (["--host", "../x"], "../x is not a version"),
+        (["--host", "2.1.999"], "npm is needed"),
+        (["--junit", "."], "is a folder"),
+        (["elsewhere"], "does not exist"),
+    ],
+)
+def test_without_a_host_it_says_how_to_get_one(tmp_path, own_cache, args, said):
+    assert said in run("test", *args, cwd=plugin(tmp_path / "p"), status=2, env={"PATH": str(tmp_path)}).text
+
+
+def test_a_filter_that_selects_nothing_is_no_pass(reference_host, tmp_path, plugin_test):
+    assert "no test has 'zzz'" in plugin_test(reference_host, plugin(tmp_path / "p"), "-k", "zzz", status=2).text
+
+
+def test_an_install_that_fails_leaves_no_build(tmp_path, own_cache, monkeypatch):
+    package = '"$3/node_modules/@anthropic-ai/claude-code-any"'
+    plugin(tmp_path / "bin", {"npm": f'#!/bin/sh\nmkdir -p {package}; touch {package}/claude; exit "$NPM_STATUS"'})
+    monkeypatch.setenv("PATH", f"{tmp_path / 'bin'}{os.pathsep}{os.defpath}")
+    failed = run("test", "--host", "1.2.3", cwd=tmp_path / "bin", status=2, env={"NPM_STATUS": "1"})
+    assert "npm could not fetch Claude Code 1.2.3" in failed.text
+    assert builds.installed("1.2.3") is None
+    monkeypatch.setenv("NPM_STATUS", "0")
+    assert builds.install("1.2.3") == builds.installed("1.2.3") is not None
