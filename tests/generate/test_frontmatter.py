@@ -1,5 +1,6 @@
 """Any description reaches the model as it was written, and takes no restriction with it."""
 
+import html
 import json
 import re
 
@@ -32,7 +33,8 @@ def test_the_host_reads_each_description_and_what_follows_it(host, make_plugin):
     root = make_plugin({"skills": skills, "agents": parts("agent", tools=["Read"])})
     calls = [Call("Skill", {"skill": f"acme:typed{n}"}) for n in range(len(DESCRIPTIONS))]
     done = host.run("hi", calls, plugins=[root], allow=["Skill"])
-    seen = re.sub(r"\s+", " ", texts(done.requests[0]))  # some builds fold a description into one line
+    # Some builds fold a description into one line, and escape its angle brackets.
+    seen = re.sub(r"\s+", " ", html.unescape(texts(done.requests[0])))
     for n, text in enumerate(re.sub(r"\s+", " ", each) for each in DESCRIPTIONS):
         assert f"acme:open{n}: {text}" in seen
         assert f"acme:agent{n}: {text} (Tools: Read)" in seen

@@ -9,6 +9,7 @@ from plugsmith.errors import UserError, shown
 from plugsmith.generate.files import Change, File, Shared, Wanted, digest
 from plugsmith.generate.lock import Lock, Written
 from plugsmith.generate.merge import Misshapen, merge, record
+from plugsmith.host.events import EVENTS
 from plugsmith.host.plugin import MANIFEST
 
 
@@ -74,6 +75,10 @@ def _managed(path: Path, file: File | None, found: bytes | None, known: str | No
 
 def _shared(path: Path, shared: Shared, found: bytes | None, written: list[Written]) -> list[Change]:
     before = shared.start if found is None else json_text(found, path)
+    if shared.entries and "hooks" not in (top := jsontext.parse(before).value) and top.keys() & set(EVENTS):
+        # Our entries would bring the wrapper, and leave the user's hooks dead beside it.
+        what = 'has its events outside "hooks", so Claude Code loads none of them.'
+        raise UserError(what, where=f"{shown(path)}:1", fix="Run plugin-check --fix, then try again.", status=1)
     try:
         text, edited = merge(before, shared.entries, written)
     except Misshapen as error:
