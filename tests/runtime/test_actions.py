@@ -126,6 +126,13 @@ def test_what_cannot_start_says_why(tmp_path):
     assert "claude plugin install acme@our-team --config token=" in plugin.request("ship")
 
 
+def test_a_lost_script_is_not_replaced_by_the_projects(tmp_path):
+    plugin = acting(tmp_path)
+    (plugin.root / "scripts").rename(plugin.project / "scripts")
+    assert plugin.request("ship").startswith("The action ship failed")
+    assert not (plugin.project / "ran").exists()
+
+
 def test_python3_means_the_python_that_works(tmp_path):
     plugin = acting(tmp_path)
     (plugin.bin / "python3").rename(plugin.bin / "python")

@@ -74,7 +74,7 @@ def _table(title: str, rows: list[tuple[str, dict[str, Any]]], columns: tuple[st
         return
     names = [plain(name).replace("\n", " ") for name, _ in rows]
     width, most = max(map(_width, [title, *names])), max(counts["total"] for _, counts in rows)
-    block = "█" if sys.stdout.encoding.lower().startswith("utf") else "#"
+    block = "█" if str(sys.stdout.encoding).lower().startswith("utf") else "#"
     say()
     say(paint(title.ljust(width) + "".join(f"  {column:>5}" for column in columns), bold=True))
     for name, (_, counts) in zip(names, rows, strict=True):

@@ -1,6 +1,7 @@
 """The runtime's files and the hook entries that start it, as pure functions of the wiring."""
 
 import json
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -66,7 +67,8 @@ def _seconds(rules: dict[str, Any], event: str) -> int:
         limits += [DETECTOR_SECONDS for detector in rules.get("detectors", ()) if detector["run"]]
     if event == "PostToolUse":
         limits.append(max((action["timeout"] for action in rules.get("actions", ())), default=0))
-    return _SPARE_SECONDS + sum(limits)
+    total: int = _SPARE_SECONDS + sum(limits)
+    return total | 1 if total >= 1000 else total  # a round thousand would read as milliseconds
 
 
 def hook_entries(name: str, wiring: Wiring) -> dict[str, dict[str, list[dict[str, Any]]]]:
@@ -93,6 +95,12 @@ def hook_entries(name: str, wiring: Wiring) -> dict[str, dict[str, list[dict[str
     return entries
 
 
+def _inert(text: str) -> str:
+    """Text in which a skill finds no command to run, no file to attach and no variable to fill in."""
+    text = re.sub(r"(?<=!)(?=`)|(?<=```)(?=!)|(?<=\$)(?=ARGUMENTS|[\d{])", " ", text.strip())
+    return re.sub(r"(?<![A-Za-z0-9])@(?=\S)", r"\\@", text)
+
+
 def action_instructions(action: Action, shell: Shell) -> str:
     """Markdown that tells the model how a skill requests the action."""
     stub = f"${{CLAUDE_PLUGIN_ROOT}}/{RUNTIME}/request"
@@ -102,7 +110,7 @@ def action_instructions(action: Action, shell: Shell) -> str:
     calls = "\n\nor ".join(f"with the {tool} tool:\n\n```{language}\n{line}\n```" for tool, language, line in ways)
     paragraphs = [
         f"## Action: {action.name}",
-        (action.description or "").strip(),
+        _inert(action.description or ""),
         f"Request it {calls}",
         "Put any arguments after the action's name, written out literally. Send the request as the whole command and "
         "in the foreground: with a variable, a pipe, a redirection or a second command, nothing is done. "

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _JUDGED = ("PreToolUse", "PreSkillShellCommand", "UserPromptExpansion", "UserPromptSubmit")
 
 
-def _custom_verdicts(plugin: Plugin, event: Event, payload: dict[str, Any]) -> list[Verdict]:
+def custom_verdicts(plugin: Plugin, event: Event, payload: dict[str, Any]) -> list[Verdict]:
     tool = "Skill" if event.skill else event.tool
     verdicts = []
     for guard in plugin.rules["guards"]:
@@ -36,7 +36,7 @@ def _custom_verdicts(plugin: Plugin, event: Event, payload: dict[str, Any]) -> l
 def _guard(plugin: Plugin, event: Event, payload: dict[str, Any], answer: Answer) -> None:
     if event.name not in _JUDGED:
         raise Failure(f"its input is a {event.name} event, which no guard judges")
-    verdicts = [*judge(event, plugin.rules), *_custom_verdicts(plugin, event, payload)]
+    verdicts = [*judge(event, plugin.rules), *custom_verdicts(plugin, event, payload)]
     for verdict in verdicts:
         from .log import record
 

@@ -55,7 +55,7 @@ def _applies(hook: dict[str, Any], event: Event) -> bool:
         return search(hook["match"], event.prompt, ignore_case=True)
     if "paths" in hook:
         return event.matches_path(hook["paths"])
-    return "tools" not in hook or event.tool in hook["tools"]
+    return "tools" not in hook or ("Skill" if event.skill else event.tool) in hook["tools"]
 
 
 def _read(plugin: Plugin, path: str) -> str:
@@ -88,7 +88,7 @@ def _help(plugin: Plugin, hook: dict[str, Any], event: Event, payload: dict[str,
         answer.context += [output] if output else []
     elif status and file:
         answer.context.append(f"{failed} after the edit of {file}.\n{output}")
-    elif status and payload.get("stop_hook_active") is False:
+    elif status and not payload.get("stop_hook_active"):
         answer.unfinished.append(f"{failed}. Mend that before you finish.\n{output}")
     elif status:  # the model has had its chance; holding it again could go on for ever
         answer.notices.append(f"{failed}, and the turn has ended all the same.")

@@ -79,10 +79,10 @@ def command_line(plugin: Plugin, words: list[str], file: str | None = None) -> l
         return os.path.normpath(own) if os.path.isfile(own) else plugin.expand(word, file)
 
     program, *arguments = map(resolve, words)
-    if program.endswith(".py"):
-        return [sys.executable, program, *arguments]
-    if program.endswith(".sh") and not os.access(program, os.X_OK):
-        return ["sh", program, *arguments]
+    interpreter = {".py": sys.executable, ".sh": "sh"}.get(os.path.splitext(program)[1])
+    script = os.path.join(plugin.project, program)
+    if interpreter and os.path.isfile(script) and (sys.platform == "win32" or not os.access(script, os.X_OK)):
+        return [interpreter, script, *arguments]
     found = shutil.which(program)  # on Windows, pnpm is pnpm.cmd
     stub = program == "python3" and plugin.python_command != program
     return [sys.executable if stub or (program == "python" and not found) else found or program, *arguments]

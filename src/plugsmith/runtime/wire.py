@@ -54,16 +54,19 @@ def dumps(value: object) -> str:
 
 def read_payload() -> dict[str, Any]:
     """The event on standard input."""
+    raw = bytearray()
     with open(0, "rb", closefd=False) as stdin:
-        raw = stdin.read(MAX_INPUT + 1)
+        while len(raw) <= MAX_INPUT and (chunk := stdin.read(2**16)):
+            raw += chunk
     if len(raw) > MAX_INPUT:
         raise Failure(f"its input is larger than {MAX_INPUT // 2**20} MB. Work in smaller parts")
     try:
-        text = raw.decode("utf-8-sig" if raw.startswith(b"\xef") else "utf-8").strip()
+        text = raw.decode().lstrip("\ufeff \t\r\n")
+        del raw  # a large call is held once, not twice
         payload, end = make_scanner(_Settings)(text, 0)  # type: ignore[arg-type]
     except Exception:  # the scanner's errors vary with the Python version
         raise Failure("its input is not JSON") from None
-    if end < len(text) or not isinstance(payload, dict):
+    if text[end:].strip() or not isinstance(payload, dict):
         raise Failure("its input is not one JSON object")
     _check(payload)
     return payload

@@ -1,0 +1,96 @@
+import json
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from commands import run, write_tree
+
+
+def lines(*entries, plugin="acme", days_ago=0):
+    time = (datetime.now(UTC) - timedelta(days=days_ago)).strftime("%Y-%m-%dT%H:%M:%SZ")
+    return "".join(json.dumps({"time": time, "plugin": plugin, **entry}) + "\n" for entry in entries)
+
+
+def use(skill, via):
+    return {"event": "skill", "skill": skill, "via": via}
+
+
+@pytest.fixture
+def config(tmp_path, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "config"))
+    for name in "CLAUDE_PLUGIN_DATA", "CLAUDE_CODE_PLUGIN_CACHE_DIR":
+        monkeypatch.delenv(name, raising=False)
+    return tmp_path / "config"
+
+
+@pytest.fixture
+def plugin(make_plugin, config):
+    skills = [{"name": name, "description": "A skill."} for name in ("deploy", "deny", "delay", "unwatched")]
+    root = make_plugin({"skills": skills, "detectors": [{"name": "usage", "skills": ["de*"]}]})
+    verdict = {"event": "verdict", "guard": "git", "rule": "force-push", "verdict": "block"}
+    logs = {
+        "acme-team/events.1.jsonl": lines(use("acme:deny", "slash"), days_ago=10),
+        "acme-team/events.jsonl": lines(use("acme:deploy", "slash"), use("acme:deploy", "model"), verdict),
+        "acme-inline/events.jsonl": lines(use("acme:deploy", "model")),
+        "acme-tools-team/events.jsonl": lines(use("acme:deploy", "model"), plugin="acme-tools"),
+    }
+    write_tree(config / "plugins/data", logs)
+    return root
+
+
+def report(*args, cwd):
+    return json.loads(run("log", "--json", *args, cwd=cwd).out)
+
+
+def test_the_table(plugin):
+    assert (
+        run("log", cwd=plugin / "skills")
+        .out.replace("█", "#")
+        .endswith(
+            "\nSkill        slash  model\n"
+            "acme:deploy      1      2  ############\n"
+            "acme:deny        1      0  ####\n"
+            "\nGuard           block    ask   warn\n"
+            "git/force-push      1      0      0  ############\n"
+            "\nNever used: acme:delay\n"
+        )
+    )
+
+
+@pytest.mark.parametrize("since", ["7d", "1W", "48 hours", (datetime.now() - timedelta(days=5)).date().isoformat()])
+def test_since(plugin, since):
+    recent = report("--since", since, cwd=plugin)
+    assert [row["skill"] for row in recent["skills"]] == ["acme:deploy"]
+    assert recent["unused"] == ["acme:delay", "acme:deny"]
+
+
+def test_an_installed_plugin_is_found_by_name(plugin, config):
+    installed = {"plugins": {"acme@team": [{"installPath": str(plugin)}]}}
+    write_tree(config, {"plugins/installed_plugins.json": json.dumps(installed)})
+    assert report("acme", cwd=config) == report(cwd=plugin)
+
+
+def test_damaged_lines_are_counted_and_names_stay_text(plugin, tmp_path):
+    good = lines(use("acme:\x1b[2J한", "model"))
+    damaged = ['{"skill": "a', "[]", "null", "7", '"time"', '{"time": 3}', '{"skill": [], "via": []}', "[" * 100_000]
+    write_tree(tmp_path, {"copy/events.jsonl": "\r\n".join(["\ufeff" + good, *damaged]).encode() + b"\n\xff\n"})
+    text = run("log", "--data", tmp_path / "copy", cwd=plugin).out
+    assert "acme:\\x1b[2J한" in text
+    assert "could not be read: 9." in text
+
+
+def test_no_log_yet_is_no_error(make_plugin, config):
+    assert "No log yet" in run("log", cwd=make_plugin({"guards": ["git"]})).text
+
+
+@pytest.mark.parametrize(
+    ("args", "message"),
+    [
+        (["acme", "--since", "01/02/2026"], "--since: 01/02/2026 is neither"),
+        (["acme", "--since", "9" * 30 + "d"], "is neither"),
+        (["acme", "--data", "."], "holds no events.jsonl"),
+        (["nobody"], "no plugin nobody is installed"),
+        ([], "not a plugin's folder"),
+    ],
+)
+def test_bad_usage(plugin, config, args, message):
+    assert message in run("log", *args, cwd=config, status=2).text

@@ -1,0 +1,129 @@
+"""Generated guards on the real host. Whatever could run here is a `touch`, or harmless in an empty folder."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from hooked import PWSH, PYTHON, needs_pwsh, write
+
+from plugsmith.prove.model import Call
+
+NO_TOUCH = {"name": "no-touch", "command": "touch", "message": "Use mkdir."}
+SHELLS = ["sh", pytest.param("powershell", marks=needs_pwsh)]
+
+
+def bash(command):
+    return Call("Bash", {"command": command})
+
+
+def made(host):
+    return {path.name for path in host.project.iterdir()}
+
+
+def test_each_subject_blocks_and_the_rest_passes(host, make_plugin):
+    guards = [
+        NO_TOUCH,
+        {"name": "asks", "command": "mkdir", "flags": ["-p"], "action": "ask"},
+        {"name": "warns", "command": "mkdir", "flags": ["-v"], "action": "warn", "message": "Rather not."},
+        {"name": "frozen", "paths": ["frozen*"]},
+        {"name": "no-keys", "content": "key_[0-9]+", "example": "key_1"},
+        {"name": "no-search", "tool": "Gl[o]b|Grep"},
+        {"name": "own", "python": "guards/own.py", "example": "mkdir 'seeded'"},
+    ]
+    blocked = {
+        "no-touch": bash("mkdir first && touch second"),
+        "frozen": Call("Write", {"file_path": str(host.project / "frozen.txt"), "content": "a"}),
+        "no-keys": Call("Write", {"file_path": str(host.project / "keys.txt"), "content": "a key_12"}),
+        "no-search": Call("Glob", {"pattern": "*"}),
+        "own": bash("mkdir 'seeded'"),
+    }
+    agent = {"description": "Try", "prompt": "Try.", "subagent_type": "general-purpose", "run_in_background": False}
+    others = [bash("echo touch >passed"), bash("mkdir -p asked"), bash("mkdir -v warned")]
+    script = [*blocked.values(), *others, Call("Agent", agent, script=[bash("touch delegated")])]
+    run = host.run("Go.", script, plugins=[make_plugin({"guards": guards})])
+    assert made(host) == {"passed", "warned"}
+    for name, result in zip(blocked, run.results, strict=False):
+        assert result.is_error
+        assert f"acme: blocked by the guard {name}" in result.text
+    assert "Use mkdir." in run.results[-1].text
+    assert "Rather not." in run.shown
+    assert "Rather not." not in run.seen_by_model
+    assert "plugin disable" not in run.seen_by_model
+    assert len(run.hooks("PreToolUse")) == len(script)
+
+
+def test_a_pass_leaves_the_permission_check_in_place(host, make_plugin):
+    run = host.run("Go.", [bash("mkdir unasked")], plugins=[make_plugin({"guards": [NO_TOUCH]})], allow=[])
+    assert [hook["exit_code"] for hook in run.hooks("PreToolUse")] == [0]
+    assert not made(host)
+
+
+def test_a_prompt_cannot_attach_a_guarded_file(host, make_plugin):
+    write(host.project / ".env", "hidden-value")
+    write(host.project / ".env.example", "shown-value")
+    run = host.run(["Read @.env", "Read @.env.example"], plugins=[make_plugin({"guards": ["secret-files"]})])
+    assert "blocked by the guard secret-files" in run.shown
+    assert "hidden-value" not in run.seen_by_model
+    assert "shown-value" in run.seen_by_model
+
+
+@pytest.mark.parametrize("shell", SHELLS)
+def test_a_broken_runtime_blocks(host, make_plugin, tmp_path, shell):
+    plugin = make_plugin({"guards": [NO_TOUCH], "shell": shell})
+    runtime, programs = plugin / "hooks/plugsmith", tmp_path / "bin"
+    programs.mkdir()
+    for name in "sh", "bash", "mkdir", "sleep", "dirname":
+        (programs / name).symlink_to(shutil.which(name))
+    python = write(programs / "python3", f'#!/bin/sh\nexec "{PYTHON}" "$@"\n', executable=True)
+    host.env["PATH"] = f"{programs}:{Path(PWSH).parent}" if shell == "powershell" else str(programs)
+    launcher = "launch.ps1" if shell == "powershell" else "launch"
+
+    def script():
+        yield bash("mkdir before")
+        for name in launcher, "boot.py", "rules.json", "judge.py":
+            whole = (runtime / name).read_bytes()
+            for length in (None, 0, len(whole) // 2)[-1 if shell == "powershell" else 0 :]:
+                (runtime / name).unlink() if length is None else (runtime / name).write_bytes(whole[:length])
+                assert name.removesuffix(".ps1") in (yield bash("mkdir damaged")).text
+            (runtime / name).write_bytes(whole)
+        yield bash("mkdir mended")
+        python.write_text("#!/bin/sh\nexit 0\n")
+        assert "Install Python 3.9" in (yield bash("mkdir stub")).text
+        python.unlink()
+        assert "Install Python 3.9" in (yield bash("mkdir missing")).text
+
+    run = host.run("Go.", script(), plugins=[plugin])
+    assert made(host) == {"before", "mended"}
+    assert run.results[-1].is_error
+    assert all("claude plugin disable acme" in result.text for result in run.results if result.is_error)
+
+
+def test_a_misbehaving_python_guard_and_garbage_block(host, make_plugin):
+    plugin = make_plugin({"guards": [{"name": "own", "python": "guards/own.py"}]})
+    faults = {"raised": "1 / 0", "printed": "print('{}')", "exited": "os._exit(0)", "timed out": "time.sleep(600)"}
+
+    def script():
+        yield bash("mkdir before")
+        for cause, body in faults.items():
+            write(plugin / "guards/own.py", f"import os, time\ndef check(event): {body}\n")
+            assert cause in (yield bash("mkdir faulty")).text
+        (plugin / "guards/own.py").unlink()
+        assert "is missing" in (yield bash("mkdir missing")).text
+
+    assert len(host.run("Go.", script(), plugins=[plugin]).results) == 6
+    hooks = plugin / "hooks/hooks.json"
+    hooks.write_text(hooks.read_text().replace('"sh ', '"echo garbage | sh '))
+    assert "its input is not JSON" in host.run("Go.", [bash("mkdir garbled")], plugins=[plugin]).results[0].text
+    assert made(host) == {"before"}
+
+
+@needs_pwsh
+def test_powershell_hooks_judge_korean_text(host, make_plugin):
+    plugin = make_plugin(
+        {"guards": [{"name": "no-mark", "command": "touch 표시", "message": "안 됩니다."}], "shell": "powershell"},
+        "내 plugin",
+    )
+    host.env["PATH"] += f":{Path(PWSH).parent}"
+    run = host.run("Go.", [bash("touch 표시"), bash("touch 다른")], plugins=[plugin])
+    assert "안 됩니다." in run.results[0].text
+    assert made(host) == {"다른"}
