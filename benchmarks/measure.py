@@ -39,7 +39,9 @@ def paired(*subjects: Callable[[], object], rounds: int = 9) -> list[float]:
 def command(name: str, *args: str | Path, cwd: Path | None = None, status: int = 0) -> str:
     """Run a program of this environment, such as `plugin-new` or `python`, and return its output."""
     program = Path(sys.executable).with_name(name)
-    env = {key: value for key, value in os.environ.items() if key != "PLUGSMITH_TEMPLATE"}
+    env = {
+        key: value for key, value in os.environ.items() if key not in ("PLUGSMITH_TEMPLATE", "PYTHONDONTWRITEBYTECODE")
+    }
     done = subprocess.run([program, *args], cwd=cwd, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True)
     if done.returncode != status:
         raise RuntimeError(f"{name} exited with {done.returncode}:\n{done.stdout}{done.stderr}")

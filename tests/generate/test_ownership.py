@@ -183,6 +183,11 @@ def test_a_missing_plugin_yaml_does_not_remove_the_guards(root):
     assert (root / RULES).exists()
 
 
+def test_an_emptied_plugin_yaml_does_not_either(root):
+    (root / "plugin.yaml").write_text("")
+    assert "is empty" in run("sync", cwd=root, status=2).text
+
+
 def test_the_version_rises_only_when_users_would_get_something(root):
     def version():
         return json.loads((root / MANIFEST).read_text())["version"]

@@ -174,6 +174,7 @@ def test_a_template_runs_no_tasks_and_reads_no_environment(team, tmp_path):
     [
         ({"policy.yaml": "require:\n  guards: [gti]"}, "policy.yaml:2: unknown preset"),
         ({"policy.yaml": "require: {guards: {name: t, python: t.py}}"}, "does not ship t.py"),
+        ({"policy.yaml": ""}, "policy.yaml: is empty"),
         ({"policy.yaml": "manage: [../x]"}, "not a path inside"),
         ({"files/a.jinja": "one\n{{ plugin.nmae }}"}, "files/a.jinja:2"),
         ({"files/a.jinja": "one\n{% if %}"}, "files/a.jinja:2"),

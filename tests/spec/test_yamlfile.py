@@ -61,3 +61,19 @@ def test_a_bad_file_is_refused_with_its_place_and_cause(case):
     with pytest.raises(UserError) as caught:
         yamlfile.parse(source, "f")
     assert (caught.value.where, cause in caught.value.what, bool(caught.value.fix)) == (where, True, True)
+
+
+@pytest.mark.parametrize(
+    ("source", "fix"),
+    [
+        ("a:\n\t- b\n", "a tab"),
+        ("a:\xa0b\nc: d\n", "no-break space"),
+        ("```yaml\na: b\n```\n", "Markdown fence"),
+        ("a: b\n<<<<<<< ours\nc: d\n", "merge conflict"),
+        ('content: "\\d+"\n', "single quotes"),
+    ],
+)
+def test_a_slip_that_is_hard_to_see_is_named(source, fix):
+    with pytest.raises(UserError) as caught:
+        yamlfile.parse(source.encode(), "f")
+    assert fix in caught.value.fix

@@ -66,7 +66,7 @@ def new(
     from plugsmith.spec.base import build
     from plugsmith.spec.starting import Spec
 
-    file = yamlfile.read(spec) if spec else None
+    file = yamlfile.filled(yamlfile.read(spec)) if spec else None
     team = None if kind == Kind.template else _team(folder, template, file, personal=not no_template)
     values = given(name=name, description=description, author=author)
     if not (yes or spec):

@@ -44,7 +44,7 @@ def marketplace_name(root: Path, plugin: str) -> str:
 
 def inherited_template(workspace: Path) -> Source | None:
     path = workspace / SETTINGS
-    written = path.exists() and build(MarketplaceSettings, yamlfile.read(path, shown(path))).template
+    written = path.exists() and build(MarketplaceSettings, yamlfile.filled(yamlfile.read(path, shown(path)))).template
     return parse_source(written, workspace) if written else None
 
 

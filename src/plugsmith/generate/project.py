@@ -53,7 +53,7 @@ class Project:
     @cached_property
     def own(self) -> Wiring:
         """What plugin.yaml says."""
-        return build(Wiring, self.document)
+        return build(Wiring, yamlfile.filled(self.document) if self.lock.managed else self.document)
 
     @cached_property
     def wiring(self) -> Wiring:

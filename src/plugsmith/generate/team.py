@@ -36,7 +36,7 @@ class Team:
 def load_team(source: Source, commit: str | None = None) -> Team:
     commit, files = fetch(source, commit)
     origin = without_credentials(source.location)
-    document = yamlfile.parse(files[POLICY].content, f"{origin}/{POLICY}")
+    document = yamlfile.filled(yamlfile.parse(files[POLICY].content, f"{origin}/{POLICY}"))
     policy = build(Policy, document)
     templates = {name.removeprefix("files/"): file for name, file in files.items() if name.startswith("files/")}
     paths = set(map(output_path, templates))

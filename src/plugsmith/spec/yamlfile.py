@@ -3,6 +3,7 @@
 `1.10` and `no` stay text here; the models turn text into a number or a boolean only where one is expected.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,6 +18,15 @@ MAX_DEPTH = 32
 MAX_VALUES = 100_000  # this and the next are counted with aliases expanded
 MAX_CHARACTERS = 4_000_000
 _TOO_DEEP = f"is nested more than {MAX_DEPTH} levels deep."
+_USUAL_FIX = "Check the indentation, and quote a value that holds `: ` or starts with one of * & ! % @ { [."
+# What the eye misses, and the parser does not name.
+_SLIPS = {
+    r"^ *\t": "There is a tab here. Indent with spaces.",
+    "\xa0": "There is a no-break space here, as in text copied from a web page. Type a plain space.",
+    "^```": "Remove the Markdown fence.",
+    "^<<<<<<<|^=======": "Resolve the merge conflict.",
+    r'"[^"]*\\': "In double quotes a backslash starts an escape. Put a pattern or a Windows path in single quotes.",
+}
 
 Place = tuple[str | int, ...]
 
@@ -71,20 +81,31 @@ def parse(source: bytes | str, name: str) -> Document:
         builder = _Builder(yaml.parse(source, Loader=yaml.CBaseLoader), name)
         return Document(builder.document(), name, builder.lines)
     except yaml.MarkedYAMLError as error:
-        mark = error.problem_mark
-        where = f"{name}:{mark.line + 1}" if mark else name
-        if "nesting depth" in str(error.problem):  # the scanner reads ahead, and can meet its own limit before ours
-            raise UserError(_TOO_DEEP, where=where, fix="Flatten it.") from None
-        began = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
-        raise UserError(
-            f"is not valid YAML: {error.problem}{began}.",
-            where=where,
-            fix="Indent with spaces, and quote a value that holds `: ` or starts with one of * & ! % @ { [.",
-        ) from None
+        raise _syntax_error(error, source, name) from None
     except yaml.YAMLError:
         raise UserError(
             "is not UTF-8 text, or holds a control character.", where=name, fix="Save it as UTF-8."
         ) from None
+
+
+def filled(document: Document) -> Document:
+    """For a file whose emptiness would switch rules off, and is more likely an accident than meant."""
+    if document.data is None:
+        fix = "Restore it. If it is meant to hold nothing, write `format: 1` in it."
+        raise UserError("is empty.", where=document.name, fix=fix)
+    return document
+
+
+def _syntax_error(error: yaml.MarkedYAMLError, source: bytes | str, name: str) -> UserError:
+    line = error.problem_mark.line if error.problem_mark else 0
+    where = f"{name}:{line + 1}"
+    if "nesting depth" in str(error.problem):  # the scanner reads ahead, and can meet its own limit before ours
+        return UserError(_TOO_DEEP, where=where, fix="Flatten it.")
+    raw = source.encode() if isinstance(source, str) else source
+    nearby = b"\n".join(raw.splitlines()[max(line - 2, 0) : line + 1]).decode(errors="replace")
+    fix = next((fix for pattern, fix in _SLIPS.items() if re.search(pattern, nearby, re.MULTILINE)), _USUAL_FIX)
+    began = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
+    return UserError(f"is not valid YAML: {error.problem}{began}.", where=where, fix=fix)
 
 
 class _Builder:
