@@ -209,6 +209,10 @@ def test_a_tool_pattern_takes_the_whole_name():
     assert [session.call(tool) for tool in stopped + passed] == ["block"] * 2 + ["allow"] * 3
 
 
+def test_a_guard_on_the_skill_tool_holds_for_a_typed_skill():
+    assert Session([{"tool": "Skill"}]).action("UserPromptExpansion", command_name="acme:deploy") == "block"
+
+
 @pytest.fixture
 def skills(tmp_path):
     files = {"skills/deploy/SKILL.md": '---\nname: "ship"\n---\n', "skills/notes/SKILL.md": "---\nname: notes\n---\n"}

@@ -65,11 +65,10 @@ def _as_data(explanation: "Explanation") -> dict[str, Any]:
     }
 
 
-@app.command(context_settings={"ignore_unknown_options": True})
+@app.command(context_settings={"ignore_unknown_options": True, "allow_extra_args": True})
 def explain(
-    command: Annotated[
-        list[str] | None, typer.Argument(metavar="[COMMAND]", help="A shell command, in quotes.")
-    ] = None,
+    context: typer.Context,
+    command: Annotated[str | None, typer.Argument(help="A shell command, in quotes.")] = None,
     path: Annotated[str | None, typer.Option(metavar="FILE", help="Judge reading and writing this file.")] = None,
     content: Annotated[str, typer.Option(metavar="TEXT", help="With --path: the text to be written.")] = "",
     skill: Annotated[str | None, typer.Option(metavar="NAME", help="Judge a skill, on both of its paths.")] = None,
@@ -87,8 +86,8 @@ def explain(
       plugin-explain --path .env
       plugin-explain --skill deploy
     """
-    if command and (command[1:] or command[0].startswith("-")):
-        what = f"there is no option {command[0]}." if command[0].startswith("-") else "the command is not in quotes."
+    if command and (context.args or command.startswith("-")):
+        what = f"there is no option {command}." if command.startswith("-") else "the command is not in quotes."
         raise UserError(what, fix="Give it as one argument: plugin-explain 'git push --force'.")
     if sum(map(bool, (command or tool, path, skill))) != 1 or (content and not path):
         raise UserError("name one call to explain.", fix="Give a COMMAND, or --path, --skill or --tool.")
@@ -104,7 +103,7 @@ def explain(
     elif skill:
         explanations = explainer.skill(skill)
     else:
-        explanations = [explainer.tool(tool or "Bash", command[0] if command else None)]
+        explanations = [explainer.tool(tool or "Bash", command)]
     if as_json:
         say(json.dumps({"calls": [_as_data(each) for each in explanations]}, indent=2))
     else:

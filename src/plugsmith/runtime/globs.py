@@ -8,6 +8,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .places import Places
 
+_INTRICATE = frozenset("?[{\\~:")
+
 
 def has_wildcard(text: str) -> bool:
     return "*" in text or "?" in text or ("[" in text and "]" in text)
@@ -74,6 +76,13 @@ class Disk:
         names = names_in(folder or "/")[: self.allowance] if self.allowance else []
         self.allowance -= len(names)
         return [name for name in names if name == pattern or shell_matches(pattern, name)]
+
+
+def needed_text(pattern: str) -> str:
+    """A text, perhaps empty, that is in every path that the pattern covers: a quick way to rule most paths out."""
+    if not _INTRICATE.isdisjoint(pattern) or ".." in pattern:
+        return ""
+    return max(pattern.strip().lower().replace("*", "/").split("/"), key=len).strip(".")
 
 
 def covers(patterns: list[str], path: str, places: Places, *, or_below: bool = False) -> bool:

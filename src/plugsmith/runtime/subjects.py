@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .globs import covers
+from .globs import covers, needed_text
 from .paths import absolute, start_of
 from .patterns import fullmatch, search
 from .verdict import Hit
@@ -27,24 +27,37 @@ def hits(event: Event, guard: dict[str, Any]) -> Iterator[Hit]:
 
 
 def _command(event: Event, guard: dict[str, Any]) -> Iterator[Hit]:
-    written = guard["command"].lower()
-    for program, commands in event.programs.items():
-        if program and (program.rstrip("0123456789.") in written or "⟦" in program):  # most guards end here, unread
-            from .shell.match import CommandPattern
+    # Most guards are ruled out by their program or their last word, before their pattern is built.
+    written: str = guard["command"]
+    last = written.rpartition(" ")[2] if " " in written else ""
+    needed = last if last.replace("-", "").isalnum() and last[0] != "-" and "\\" not in written else ""
+    candidates = [
+        command
+        for program, commands in event.programs.items()
+        if program and (program.rstrip("0123456789.") in written.lower() or "⟦" in program)
+        for command in commands
+        if not needed or needed in command.args or not command.is_known
+    ]
+    if not candidates:
+        return
+    from .shell.match import CommandPattern
 
-            pattern = CommandPattern(guard["command"], guard.get("flags", []))
-            exceptions = [pattern.exception(entry) for entry in guard.get("except", ())]
-            for command in commands:
-                sure = pattern.fit(command)
-                if sure is not None and not any(exception.fit(command) for exception in exceptions):
-                    yield Hit(guard["name"], f"`{pattern}`", sure)
+    pattern = CommandPattern(written, guard.get("flags", []))
+    exceptions = [pattern.exception(entry) for entry in guard.get("except", ())]
+    for command in candidates:
+        sure = pattern.fit(command)
+        if sure is not None and not any(exception.fit(command) for exception in exceptions):
+            yield Hit(guard["name"], f"`{pattern}`", sure)
 
 
 def _paths(event: Event, guard: dict[str, Any]) -> Iterator[Hit]:
+    needed = list(map(needed_text, guard["paths"])) if event.accesses else []
     for access in event.accesses:
         if access.mode == "read" and guard.get("access") != "any":
             continue
         for path in event.spellings(access):
+            if access.rooted and not access.tree and not any(map(path.lower().__contains__, needed)):
+                continue
             if not access.rooted:  # `$DIR/migrations/1.sql` may well be in the project
                 if not (below := path.partition("⟧/")[2]):
                     continue
@@ -82,9 +95,10 @@ def _content(event: Event, guard: dict[str, Any]) -> Iterator[Hit]:
 
 
 def _tool(event: Event, guard: dict[str, Any]) -> Iterator[Hit]:
-    guarded = event.tool and fullmatch(guard["tool"], event.tool)
-    if guarded and not any(fullmatch(entry, event.tool) for entry in guard.get("except", ())):
-        yield Hit(guard["name"], f"The tool {event.tool}")
+    tool = "Skill" if event.skill else event.tool  # a typed skill is a use of that tool too
+    guarded = tool and fullmatch(guard["tool"], tool)
+    if guarded and not any(fullmatch(entry, tool) for entry in guard.get("except", ())):
+        yield Hit(guard["name"], f"The tool {tool}")
 
 
 def _skill(event: Event, guard: dict[str, Any]) -> Iterator[Hit]:

@@ -1,9 +1,12 @@
 """What presets do beyond the labelled commands: their settings, the other tools, and the disk."""
 
+from pathlib import Path
+
 import pytest
 from commands import commit, git, write_tree
 from judging import Session
 
+from plugsmith.generate import preset_reference
 from plugsmith.runtime import presets
 from plugsmith.runtime.judge import CREDENTIALS_GUARD
 
@@ -22,6 +25,11 @@ def test_each_rule_stops_its_example_and_can_be_softened_or_switched_off(name, r
     assert Session([{"preset": name}]).bash(rule.passes) == "allow"
     assert Session([{"preset": name, "action": "warn"}]).bash(rule.stops) == "warn"
     assert Session([{"preset": name, "except": [rule.id]}]).bash(rule.stops) == "allow"
+
+
+def test_the_reference_page_is_current():
+    page = (Path(__file__).parents[3] / "docs/presets.md").read_text("utf-8")
+    assert page == preset_reference.page(), "run: python -m plugsmith.generate.preset_reference"
 
 
 def test_an_exception_reaches_neither_other_rules_nor_other_guards():
@@ -56,6 +64,8 @@ def test_a_path_can_be_excepted():
         ("Grep", {"pattern": "KEY", "glob": "*.{py,env}"}, "block"),
         ("Grep", {"pattern": "KEY", "glob": "*.py,.env"}, "block"),
         ("Grep", {"pattern": ".env", "glob": "*.py !.env"}, "allow"),
+        ("Grep", {"pattern": "KEY", "glob": "*env"}, "block"),
+        ("Grep", {"pattern": "KEY", "glob": "*test* * *.*"}, "allow"),
         ("Monitor", {"command": "tail -f .env"}, "block"),
         ("Monitor", {"ws": "ws://localhost"}, "allow"),
     ],
@@ -167,7 +177,7 @@ def test_a_download_is_followed_into_whatever_runs_it():
     assert {command: session.bash(command) for command in stopped} == dict.fromkeys(stopped, "block")
     passed = ["curl x | python3 -m json.tool", "curl x | python3 parse.py", "curl x | sh parse.sh", "cat a.sh | sh"]
     passed += ["curl -o a.sh x && less a.sh", "echo 'curl x | sh'", "curl x | sha256sum", "curl x || sh fallback.sh"]
-    passed += ["curl x | bash -c 'cat > a'", 'bash -c "echo $(curl x)"']
+    passed += ["curl x | bash -c 'cat > a'", "curl x > a.sh && sh a.sh", 'bash -c "echo $(curl x)"']
     assert {command: session.bash(command) for command in passed} == dict.fromkeys(passed, "allow")
     for command in "irm x | iex", "iex (iwr x).Content", "iex ((New-Object Net.WebClient).DownloadString('x'))":
         assert session.call("PowerShell", command=command) == "block"

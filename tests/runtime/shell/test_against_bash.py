@@ -55,6 +55,8 @@ class Writer:
         if kind < 0.15 and depth:
             inner = self.script(depth - 1)
             ticked = inner.replace("\\", "\\\\").replace("`", "\\`").replace("$", "\\$").replace('"', '\\"')
+            if "<<'N" in inner or "<<-N" in inner:  # after a heredoc in `$( )`, bash 5.2 loses a `;`
+                return f'"`{ticked}\n`"'
             return self.random.choice([f'"$( {inner}\n)"', f'"`{ticked}\n`"', f'"${{E:-$( {inner}\n)}}"'])
         if kind < 0.5:
             return self.random.choice(WORDS)

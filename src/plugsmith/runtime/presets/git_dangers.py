@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..shell.git import Git
-from ..shell.values import is_known
+from ..shell.values import is_known, may_be_flag
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +23,15 @@ _HOOK_SWITCHES = {
     "SKIP": (),
 }
 # The rule that options hidden in a variable could break.
-_ONE_FLAG_AWAY = {"push": "force-push", "reset": "reset-hard", "clean": "clean", "commit": "no-verify"}
+_ONE_FLAG_AWAY = {
+    "push": "force-push",
+    "reset": "reset-hard",
+    "checkout": "discard-changes",
+    "switch": "discard-changes",
+    "clean": "clean",
+    "branch": "delete-branch",
+    "commit": "no-verify",
+}
 _HARMLESS = ("status", "log", "diff", "show", "fetch", "rev-parse")
 
 
@@ -43,6 +51,8 @@ def dangers(command: Command) -> Iterator[tuple[str, str, bool]]:
         yield _ONE_FLAG_AWAY[git.subcommand], name, False
     elif git.subcommand == "reset" and not git.arguments.options and _starts_with_unknown(git.arguments.operands):
         yield "reset-hard", name, False
+    elif git.subcommand == "stash" and not is_known("".join(git.args[:1])):
+        yield "drop-stash", name, False
     if _skips_hooks(git, command):
         yield "no-verify", name, True
 
@@ -86,9 +96,10 @@ def _loses_work(git: Git) -> str:
 
 
 def _checks_out_files(git: Git) -> bool:
-    arguments, operands = git.arguments, git.arguments.operands
+    arguments = git.arguments
     if arguments.separator is not None:
-        return len(operands) > arguments.separator
+        return len(arguments.operands) > arguments.separator
+    operands = [word for word in arguments.operands if not may_be_flag(word)]
     if arguments.has("-b -B --orphan -t --track --detach"):
         return False
     if arguments.has("--pathspec-from-file --ours --theirs -p --patch") or len(operands) > 1:

@@ -98,7 +98,7 @@ def _kind(path: str, access: Access, event: Event) -> str:
 def _is_dotenv(name: str, wild: bool) -> bool:
     if name == ".env" or name.startswith((".env.", ".env-", ".env_", ".env~", ".env⟦")):
         return name.rpartition(".")[2] not in _CODE
-    return wild and any(shell_matches(name, known) for known in _DOTENV_NAMES)
+    return wild and any(shell_matches(name, known) for known in (_DOTENV_NAMES if "env" in name else [".env"]))
 
 
 def _is_key(path: str, wild: bool, tree: bool) -> bool:

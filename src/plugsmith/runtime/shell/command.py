@@ -29,6 +29,7 @@ class Command:
         self.words = words
         self.program = program_name(words[0]) if words else ""  # empty for a redirection alone
         self.args = words[1:]
+        self.is_known = is_known("".join(words))
         self.scope = scope
         self.cwd = scope.cwd
         self.stdin = stdin  # from a pipe, a heredoc or a here-string

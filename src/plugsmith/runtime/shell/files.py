@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from ..access import READ, REMOVE, TOUCH, WRITE, Access
 from ..globs import has_wildcard
-from ..paths import absolute, is_folder, name_of
+from ..paths import absolute, is_folder, name_of, parent_of
 from .command import Command
 from .flags import Arguments
 from .programs import INTERPRETERS
@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 _BLIND = frozenset(
     "echo printf ls ll dir tree stat file du df test [ cd pushd popd pwd basename dirname realpath readlink which type "
     "whereis command export local declare unset set alias read true false : exit return sleep kill mktemp man help "
-    "getfacl lsattr lsof locate fd trap venv virtualenv ssh ssh-add ssh-keygen ssh-copy-id tr seq wait history".split()
+    "getfacl lsattr lsof locate fd trap venv virtualenv ssh sftp ssh-add ssh-keygen ssh-copy-id tr seq wait "
+    "history".split()
 )
 # The mode in which every operand is used, and the options that take a value.
 _PLAIN = {
@@ -56,6 +57,7 @@ _NOT_SHOWN = (
     "-m --message --body --title --description --name --query --filter --exclude --ignore --ignore-pattern "
     "--env-file --envFile --identity --key --private-key --key-file --keyfile --kubeconfig --cert --cacert"
 )
+_ALSO_NOT_SHOWN = {"gh": "-t -b -q", "tar": "-C", "curl": "-H -u -E"}
 _TREE_READERS = frozenset(("tar", "zip", "7z"))
 
 
@@ -142,6 +144,8 @@ def searched(folders: list[str], pattern: str) -> Iterator[Access]:
         for folder in folders[:100] if not choice.startswith("!") else ():
             path = f"{folder}/{choice.replace('**/', '')}"
             yield Access(Glob(path) if has_wildcard(path) else path, READ)
+            if name_of(path).startswith("*") and name_of(path).strip("*."):  # here `*` takes a leading dot too
+                yield Access(Glob(f"{parent_of(path)}/.{name_of(path)}"), READ)
 
 
 def _copy(command: Command) -> Iterator[Access]:
@@ -194,16 +198,16 @@ def _git(command: Command) -> Iterator[Access]:
 def _guess(program: str, args: list[str]) -> Iterator[Access]:
     """Any other program may read whatever its arguments name, as in `--data=@file` or `-F key=@file`."""
     outputs = _OUTPUTS.get(program, "--output --out-file --outfile -out -keyout")
-    arguments = Arguments(args, f"{_NOT_SHOWN} {outputs}" + (" -C" if program == "tar" else ""))
+    skipped = f"{_NOT_SHOWN} {outputs} {_ALSO_NOT_SHOWN.get(program, '')}"
+    arguments = Arguments(args, skipped + " -d -F -T" * (program == "curl"))
     yield from (Access(file, WRITE) for file in arguments.values(outputs))
     if program == "tar" and ("x" in "".join(args[:1])[:6] or arguments.has("-x --extract")):
         yield from (Access(folder, WRITE) for folder in arguments.values("-C --directory"))
     fixes = program in ("patch", "gzip", "gunzip") or arguments.has("--write --fix --in-place")
-    skipped = f"{_NOT_SHOWN} {outputs}".split()
-    words = arguments.operands + [value for name, value in arguments.options if value and name not in skipped]
+    words = arguments.operands + [value for name, value in arguments.options if value and name not in skipped.split()]
     if program == "zip" and "-x" in args:
         words = [word for word in args[: args.index("-x")] if not word.startswith("-")]
     for word in words:
-        file = word.rpartition("=")[2].lstrip("@<").removeprefix("file://")
-        if "://" not in file and "\n" not in file:
+        file = word.partition("=@")[2] or word.partition("=<")[2] or word.removeprefix("@").removeprefix("file://")
+        if "=" not in file and ":" not in file[2:] and "\n" not in file:  # a setting, an address, or text
             yield Access(like(word, file), WRITE if fixes else READ, tree=program in _TREE_READERS, guessed=True)

@@ -36,30 +36,35 @@ class Find:
         self.found = [_below(root, name) for root in roots or ["."] for name in names]
 
     def _expression(self, args: list[str]) -> list[str]:
+        """The names that get as far as an action."""
         names: list[str] = []
-        tested = False
-        at = 0
+        tested = narrowed = everything = False
+        at = depth = 0
         while at < len(args):
             arg, negated = args[at], at > 0 and args[at - 1] in ("!", "-not")
             at += 1
-            if arg in _RUNS:
+            depth += (arg == "(") - (arg == ")")
+            if arg in _RUNS or arg == "-delete":
+                everything = everything or not narrowed
+                self.deletes = self.deletes or arg == "-delete"
                 start = at
-                while at < len(args) and args[at] != ";" and args[at - 1 : at + 1] != ["{}", "+"]:
+                while arg in _RUNS and at < len(args) and args[at] != ";" and args[at - 1 : at + 1] != ["{}", "+"]:
                     at += 1
-                self.commands.append(args[start:at])
+                self.commands += [args[start:at]] if at > start else []
             elif arg in _NAMES and at < len(args):
-                name = args[at].removesuffix("/*").rpartition("/")[2]
-                names += [] if negated else [name]
+                if not negated:
+                    names.append(args[at].removesuffix("/*").rpartition("/")[2])
+                    narrowed = True
                 at += 1
             elif arg == "-prune" and args[at : at + 1] in (["-o"], ["-or"]):
                 names, tested = [], False  # those were the files to leave out
-            elif arg == "-delete":
-                self.deletes = True
+            elif arg in ("-o", "-or") and not depth:
+                narrowed = False
             elif arg in _TESTS or (arg == "-type" and args[at : at + 1] == ["l"]):
-                tested = True
+                tested = narrowed = True
         if tested:
-            return [SOME_FILE if name == "*" else name for name in names] or [SOME_FILE]
-        return names or ["*"]
+            names = [SOME_FILE if name == "*" else name for name in names] or [SOME_FILE]
+        return [*names, "*"] if everything or not names else names
 
 
 def _below(root: str, name: str) -> str:

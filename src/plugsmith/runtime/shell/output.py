@@ -6,7 +6,7 @@ from ..paths import absolute, name_of, parent_of
 from .command import Command
 from .flags import Arguments
 from .scope import locate
-from .values import is_known, producers, unknown_output
+from .values import Glob, is_known, producers, unknown_output
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,6 +43,8 @@ def _known(command: Command, script: Script) -> str | None:
         return None if None in texts else "".join(filter(None, texts))
     if program in _FILTERS and len(Arguments(args, "-n").operands) <= (program == "grep"):
         return command.stdin
+    if program == "ls" and any(isinstance(arg, Glob) for arg in args):
+        return "".join(path + "\n" for path in Arguments(args).operands)
     if program == "find":
         from .find import Find
 

@@ -33,6 +33,12 @@ PREFIXES = {
     "timeout": ("-k -s --kill-after --signal", 1),
     "gtimeout": ("-k -s --kill-after --signal", 1),
     "flock": ("-w -E --timeout --wait", 1),
+    "chroot": ("--userspec --groups", 1),
+    "unshare": ("", 0),
+    "systemd-run": ("-p -u --property --unit", 0),
+    "ssh-agent": ("-a -t", 0),
+    "proxychains": ("-f", 0),
+    "arch": ("", 0),
     "chrt": ("", 1),
     "taskset": ("", 1),
     "npx": ("-p --package -c --call", 0),
@@ -49,6 +55,9 @@ PREFIXES = {
     "pipenv run": ("", 0),
     "pipx run": ("--spec", 0),
     "conda run": ("-n --name -p --prefix", 0),
+    "pyenv exec": ("", 0),
+    "rbenv exec": ("", 0),
+    "asdf exec": ("", 0),
     "direnv exec": ("", 1),
 }
 # These run what follows `--`.

@@ -44,7 +44,9 @@ class Tokenizer(Scanner):
         while not self._accept(end):
             if word := self.word():
                 words.append(word)
-            elif not self.take(*between):
+            elif self.take(*between):
+                self.take("#")  # in a regular expression, and no comment
+            else:
                 self.unclosed = self.unclosed or f"a list that lacks its {end}"
                 break
         return words

@@ -14,7 +14,7 @@ from .grammar import DECLARERS, Parser
 from .limits import MAX_CHARACTERS, MAX_COMMANDS, STEP, Budget, TooLarge
 from .scope import Scope, distinct, locate
 from .syntax import Chain, Choice, Function, Loop, Node, Pipeline, Sequence, Simple, Substitution, Test, bare
-from .values import unknown, unknown_output
+from .values import OPEN, unknown, unknown_output
 
 
 class Script(Expander):
@@ -182,8 +182,9 @@ class Script(Expander):
         return diverted
 
     def text_of(self, file: str, scope: Scope) -> str | None:
-        """What this call has put into a file."""
-        return self.files.get(absolute("/", locate(scope.cwd, file))) if self.files else None
+        """What this call has put into a file. A saved download is like any other file: its text is not known."""
+        text = self.files.get(absolute("/", locate(scope.cwd, file))) if self.files else None
+        return None if text and text.startswith(OPEN) and not file.startswith("/dev/fd/") else text
 
     def start(self, command: Command) -> list[Scope]:
         """Note a command and all that it starts. Returns the states that it leaves the shell in."""
@@ -191,9 +192,9 @@ class Script(Expander):
         if len(self.commands) > MAX_COMMANDS:
             raise TooLarge(f"comes to more than {MAX_COMMANDS:,} commands")
         scope = command.scope
+        # The call still counts as a program's, since the definition may not be in force.
         if body := self.functions.pop(command.words[0], None):  # taken out meanwhile, which ends a recursion
             self.called.add(body)
-            command.wraps = True
             with self.budget:
                 scopes = self.run(body, [scope.assign("@", command.args)], command.stdin)
             self.functions[command.words[0]] = body

@@ -55,7 +55,9 @@ def launches(command: Command, script: Script) -> list[Launch]:
         from .find import Find
 
         find = Find(args)
-        return _for_each([words for words in find.commands if words], "{}", find.found, command, script)
+        return _for_each(find.commands, "{}", find.found, command, script)
+    if program in ("fd", "fdfind"):
+        return _fd(command, script)
     if program == "git":
         return _git(command)
     if program.startswith("git-") and is_known(program):
@@ -144,6 +146,15 @@ def _xargs(command: Command, script: Script) -> list[Launch]:
     if marks:
         return _for_each([words], marks[0], items, command, script)
     return [Launch(words + items, command.scope, None)]
+
+
+def _fd(command: Command, script: Script) -> list[Launch]:
+    args = command.args
+    at = next((at for at, arg in enumerate(args) if arg in ("-x", "-X", "--exec", "--exec-batch")), len(args))
+    words = args[at + 1 :]
+    roots = Arguments(args[:at], "-t -e -E -d --type --extension --exclude --max-depth").operands[1:] or ["."]
+    found = [like(root, f"{root}/{{}}") for root in roots] if words else []
+    return _for_each([words if "{}" in " ".join(words) else [*words, "{}"]], "{}", found, command, script)
 
 
 def _for_each(commands: list[list[str]], mark: str, items: list[str], command: Command, script: Script) -> list[Launch]:
