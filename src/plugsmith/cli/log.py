@@ -108,7 +108,9 @@ def _show(report: dict[str, Any]) -> None:
 
 @app.command()
 def log(
-    plugin: Annotated[str, typer.Argument(help="A plugin's folder, or an installed plugin's name.")] = ".",
+    plugin: Annotated[
+        str, typer.Argument(metavar="[PLUGIN]", help="A folder, or an installed plugin's name.", show_default=False)
+    ] = ".",
     since: Annotated[str | None, typer.Option(metavar="WHEN", help="Only from then on: 12h, 7d, 2w or a date.")] = None,
     data: Annotated[Path | None, typer.Option(metavar="DIR", help="Read the log in this folder instead.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import base64
-import functools
 import re
 from collections.abc import Iterable, Iterator
 
@@ -24,7 +23,7 @@ def _bytes(text: str) -> bytes:
 def _character(char: str) -> str:
     """Encoders differ in what they escape, so each character may come in any of its spellings."""
     if char.isascii() and char.isalnum():
-        return f"(?:{char}|%(?i:{ord(char):x}))"
+        return char
     units = char.encode("utf-16-be", "surrogatepass").hex()
     encoded = [
         "".join(f"%(?:25)?{byte:02x}" for byte in _bytes(char)),
@@ -37,27 +36,32 @@ def _character(char: str) -> str:
     return f"(?:(?i:{'|'.join(encoded)})|{re.escape(char)}{plus})"
 
 
-def _base64(raw: bytes) -> Iterator[str]:
-    """Inside longer data, such as user:token, a secret starts at any of three offsets."""
-    for offset in range(3):
-        text = base64.b64encode(bytes(offset) + raw).decode()
-        start, (end, spare_bits) = (0, 2, 3)[offset], divmod((offset + len(raw)) * 8, 6)
-        if end - start >= 4:
-            # The characters at either end share bits with the secret's neighbours.
-            before, after = f"(?:{_BASE64}{_BREAK})?" * bool(offset), f"(?:{_BREAK}{_BASE64})?" * bool(spare_bits)
-            yield before + _BREAK.join(_BASE64_TWINS.get(char, char) for char in text[start:end]) + after
-
-
-@functools.cache
-def _patterns(secret: str) -> list[re.Pattern[str]]:
+def _spellings(secret: str) -> Iterator[tuple[str, str]]:
+    """Each form of the secret, with a pattern for the ways in which it is written."""
     value = secret.strip()
     lines = [line.strip() for line in value.splitlines()]
-    pieces = dict.fromkeys([value, *(line for line in lines if len(line) >= DISTINCTIVE)])
-    spellings = ["".join(map(_character, piece)) for piece in pieces]
-    spellings += _base64(_bytes(value))
+    for piece in dict.fromkeys([value, *(line for line in lines if len(line) >= DISTINCTIVE)]):
+        yield piece, "".join(map(_character, piece))
+    raw = _bytes(value)
+    for offset in range(3):  # inside longer data, such as user:token, base64 meets a secret at any of three offsets
+        end, spare_bits = divmod((offset + len(raw)) * 8, 6)
+        core = base64.b64encode(bytes(offset) + raw).decode()[(0, 2, 3)[offset] : end]
+        if len(core) >= 4:
+            # The characters at either end share bits with the secret's neighbours.
+            before, after = f"(?:{_BASE64}{_BREAK})?" * bool(offset), f"(?:{_BREAK}{_BASE64})?" * bool(spare_bits)
+            yield core, before + _BREAK.join(_BASE64_TWINS.get(char, char) for char in core) + after
     if len(value) >= DISTINCTIVE:
-        spellings.append(f"(?i:{_BREAK.join(_bytes(value).hex())})")
-    return [re.compile(spelling) for spelling in spellings]
+        yield raw.hex(), "(?i)" + _BREAK.join(f"%?{byte:02x}" for byte in raw)
+
+
+def _spans(text: str, secrets: Iterable[str]) -> Iterator[tuple[int, int]]:
+    unwrapped = re.sub(r"[\r\n%]|\\n", "", text).lower()
+    for secret in secrets:
+        for form, pattern in _spellings(secret):
+            # A long key's patterns are slow to compile. No spelling changes letters and digits, so those go first.
+            run = max(re.split(r"[^A-Za-z0-9]", form), key=len)
+            if run in text or run.lower() in unwrapped:
+                yield from (found.span() for found in re.finditer(pattern, text))
 
 
 def longest_spelling(secrets: Iterable[str]) -> int:
@@ -67,9 +71,8 @@ def longest_spelling(secrets: Iterable[str]) -> int:
 
 def mask(text: str, secrets: Iterable[str]) -> str:
     # All are sought before any is replaced: one secret may overlap another, or be a part of the mask.
-    spans = sorted(found.span() for secret in secrets for each in _patterns(secret) for found in each.finditer(text))
     parts, done = [], 0
-    for start, end in spans:
+    for start, end in sorted(_spans(text, secrets)):
         if start >= done:
             parts += [text[done:start], MASK]
         done = max(done, end)
