@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 # For every plugin that declares a secret, whatever its other guards say.
 CREDENTIALS_GUARD = {"name": "credential-store", "preset": "credential-store"}
 
-_UNSURE = "Only running it would tell; write the values out, or let the person decide."
+_UNSURE = "The call's text does not settle it: write names out in full, or let the person decide."
 # A shell may run what `pyenv init` or `cat` prints, as it may run a script; what these print is code in disguise.
 _DECODERS = frozenset(("base64", "base32", "xxd", "openssl", "rev", "tr", "printf", "sed", "awk", "gunzip", "zcat"))
 
