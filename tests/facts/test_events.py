@@ -50,6 +50,7 @@ def test_what_each_matcher_is_tried_against(host, tmp_path):
     host.run(["Go.", "/p:s", "/compact", "/clear", "Again."], calls, plugins=[root], allow=[])
     host.run(plugins=[root], args=["--continue"])
     expected = {f"{event} Bash" for event in by_tool} | {f"{event} Other" for event in events.IGNORES_MATCHER}
+    expected -= set() if host.since("2.1.295") else {"PermissionRequest Bash"}  # not fired in plain print mode
     expected |= {f"{event} {word}" for event, known_words in events.MATCHES_WORD.items() for word in known_words}
     assert set((host.project / "fired").read_text().splitlines()) == expected - DOCUMENTED_ONLY
 
@@ -66,8 +67,8 @@ def test_matchers_hit_what_we_say(host, tmp_path):
 
 @pytest.mark.parametrize("event", events.GUARD_EVENTS)
 def test_where_a_hook_can_refuse(host, tmp_path, event):
-    if not known(host, [event]):
-        pytest.skip("this build lacks the event")
+    if not known(host, [event]) or (event == "PermissionRequest" and not host.since("2.1.295")):
+        pytest.skip("this build does not fire the event in plain print mode")
 
     def got_through(command, **keys):
         (host.project / "ran").unlink(missing_ok=True)
@@ -111,7 +112,7 @@ def test_where_an_invalid_entry_takes_the_other_hooks_down(host, tmp_path):
         table.setdefault(name, []).append(invalid)
         roots.append(plugin(tmp_path / name.lower(), hooks(**table)))
     off = set(names) - fired(host.run(plugins=roots))
-    assert off == set(events.STRICT_EVENTS if host.since("2.1.295") else names)
+    assert off == set(known(host, events.STRICT_EVENTS) if host.since("2.1.295") else names)
 
 
 def test_frontmatter_hooks_come_too_late_for_the_start(host, tmp_path):

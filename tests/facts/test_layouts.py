@@ -62,7 +62,8 @@ def delegate(agent):
 
 
 def test_we_read_frontmatter_as_the_host_does(host, tmp_path):
-    root = plugin(tmp_path / "p", {f"agents/a{at}.md": f"{text}Agent." for at, text in enumerate(FRONTMATTER)})
+    texts = [text for text in FRONTMATTER if host.since("2.1.295") or "\t" not in text]
+    root = plugin(tmp_path / "p", {f"agents/a{at}.md": f"{text}Agent." for at, text in enumerate(texts)})
     agents = read_plugin(root).agents
     run = host.run(script=[delegate(f"p:{agent.name}") for agent in agents], plugins=[root])
     restricted = [[tool["name"] for tool in request["tools"]] == ["Read"] for request in run.requests[1::2]]
@@ -98,8 +99,8 @@ def test_reserved_plugin_names(host, tmp_path):
 
 def test_what_a_marketplace_needs(reference_host, tmp_path):
     def accepted(catalog):
-        write_tree(tmp_path / "m", {marketplace.CATALOG: json.dumps(catalog)})
-        return reference_host.cli("plugin", "marketplace", "add", tmp_path / "m").returncode == 0
+        root = write_tree(tmp_path / catalog["name"], {marketplace.CATALOG: json.dumps(catalog)})
+        return reference_host.cli("plugin", "marketplace", "add", root).returncode == 0
 
     def valid(catalog):
         write_tree(tmp_path / "m", {marketplace.CATALOG: json.dumps(catalog)})

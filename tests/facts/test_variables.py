@@ -42,7 +42,9 @@ def test_where_a_variable_has_a_value(host, tmp_path):
     root = everywhere(tmp_path / "p", commands, args, lambda tier: " ".join(marks(tier)), args("mcp"))
     run = host.run("/p:s", [AGENT], plugins=[root], options=VALUES)
     found = {name: set() for name in NAMES}
-    for tier, name, value in re.findall(r"<([\w-]+) ([\w.]+)=([^>]*)>", log.read_text() + run.seen_by_model):
+    for tier, name, value in re.findall(
+        rf"<({'|'.join(TIERS)}) ({'|'.join(NAMES)})=([^>]*)>", log.read_text() + run.seen_by_model
+    ):
         if value.endswith("-value") if name.startswith("user_config") else value and "$" not in value:
             found[name].add(tier)
     old = set() if host.since("2.1.295") else {"hook-shell"}  # withdrawn since, so never to be relied on
