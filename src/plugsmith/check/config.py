@@ -64,8 +64,8 @@ def _read(path: Path) -> list[Switch]:
         items = value if isinstance(value, list) else [] if value is None else [value]
         if not all(isinstance(item, str) for item in items):
             raise UserError("a list of rules is expected here.", where=document.where(place), fix=_EXAMPLE)
-        words = [(word, (*place, at)) for at, item in enumerate(items) for word in item.replace(",", " ").split()]
-        rules = frozenset(rule_id(word, document.where(inner)) for word, inner in words)
+        words = [(word, at) for at, item in enumerate(items) for word in item.replace(",", " ").split()]
+        rules = frozenset(rule_id(word, document.where((*place, at))) for word, at in words)
         return Switch(path.parent, pattern.replace("\\", "/").removeprefix("./").strip("/ "), rules)
 
     switches = []

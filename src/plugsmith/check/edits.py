@@ -21,7 +21,7 @@ def replace_value(part: Part, value: Any) -> Repair | None:
 def rename_key(part: Part, key: str) -> Repair | None:
     old = str(part.node.key)
     spot = part.source.find(old, part.node.head, part.node.head + len(old) + 1)
-    return spot and Repair(spot.start, spot.end, key)
+    return Repair(spot.start, spot.end, key) if spot else None
 
 
 def remove_entry(part: Part) -> Repair | None:

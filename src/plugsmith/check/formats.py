@@ -81,3 +81,6 @@ def _result(finding: Finding, rule_index: int) -> dict[str, Any]:
         "message": {"text": f"{finding.message} {finding.fix}"},
         "locations": [{"physicalLocation": location}],
     }
+
+
+FORMATS = {"json": as_json, "github": as_github, "sarif": as_sarif}

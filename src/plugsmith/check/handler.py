@@ -5,19 +5,25 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from plugsmith.check.exits import Exit
 from plugsmith.check.launch import Launch
-from plugsmith.check.output import Key, is_refusal, keys_of
-from plugsmith.check.script import Exit, Script
+from plugsmith.check.output import Key
+from plugsmith.check.script import Script
 from plugsmith.host.events import GUARD_EVENTS, MATCHES_TOOL
 from plugsmith.host.hooks import Hook
 from plugsmith.host.matchers import Matcher, read_matcher
 from plugsmith.host.source import Spot
 
 _FAILS_CLOSED = r"\|\|\s*(?:\{[^}]{0,300}|\([^)]{0,300})?exit 2\b|\$(?:\?|LASTEXITCODE)(?s:.{0,600})\bexit 2\b"
-_HIDES_STATUS = r"(?:(?:\|\||;|\n)\s{0,9}(?:true|:|exit 0|echo\b[^;|]{0,200})|(?<![|&>])&|(?<!\|)\| ?(?:tee|cat|head|tail)\b[^;|]{0,200})[;\s]{0,9}\Z"
-_ERROR_PATH = (
-    r"(?i)\b(?:except|catch|command -v|which|usage|not (?:found|installed|set)|missing|fail\w*|cannot|could ?n.t|"
-    r"unable|invalid json|malformed|no working|requires?d?)\b|\|\|\s*(?:\{.*)?\Z"
+_HIDES_STATUS = (
+    r"(?:(?:\|\||;|\n)\s{0,9}(?:true|:|exit 0|echo\b[^;|]{0,200})"  # || true
+    r"|(?<![|&>])&"  # in the background
+    r"|(?<!\|)\| ?(?:tee|cat|head|tail)\b[^;|]{0,200}"  # the status of a pipeline is its last stage's
+    r")[;\s]{0,9}\Z"
+)
+_BREAKDOWN = (
+    r"(?i)\b(?:except|catch|command -v|which|usage|install|not (?:found|installed|set)|failed to|could ?n.t|unable|"
+    r"cannot (?:read|parse|find|open)|invalid json|malformed)\b|\[ ! -[dfx] |\|\| ?\Z"
 )
 _VERDICT = r"(?i)\b(?:warn|block|den[yi]|refus|forbid|reject|prohibit|danger|careful|caution|not (?:allowed|permitted))"
 
@@ -44,18 +50,18 @@ class Handler(Hook):
         return next((script.spot(*found.span()) for script in self.scripts for found in script.matches(pattern)), None)
 
     def keys(self, name: str) -> Iterator[tuple[Script, Key]]:
-        return ((script, key) for script in self.scripts for key in keys_of(script) if key.name == name)
+        return ((script, key) for script in self.scripts for key in script.keys if key.name == name)
 
     @property
     def fails_closed(self) -> bool:
         """Whether the command itself turns a failure of its program into exit status 2."""
-        return self.args is None and re.search(_FAILS_CLOSED, self.command) is not None
+        return self.args is None and re.search(_FAILS_CLOSED, self.command[-2000:]) is not None
 
     @cached_property
     def hides_status(self) -> re.Match[str] | None:
         """The end of a command that succeeds whatever its program did."""
         decides = self.args is not None or re.search(r"\bexit [^0]", self.command)
-        return None if decides else re.search(_HIDES_STATUS, self.command)
+        return None if decides else re.search(_HIDES_STATUS, self.command[-400:])
 
     @cached_property
     def deliberate_failures(self) -> list[tuple[Script, Exit]]:
@@ -64,12 +70,12 @@ class Handler(Hook):
             (script, each)
             for script in ([] if self.hides_status else self.scripts)
             for each in script.exits
-            if each.status == 1 and _reads_as_verdict(script.before(each.end, 2))
+            if each.status == 1 and _reads_as_verdict(script.before(each.start, 3), script.code[each.start : each.end])
         ]
 
     @cached_property
     def can_refuse(self) -> bool:
-        return any(map(refuses, self.scripts))
+        return any(script.refuses for script in self.scripts)
 
     @cached_property
     def is_guard(self) -> bool:
@@ -77,9 +83,5 @@ class Handler(Hook):
         return self.event in GUARD_EVENTS and bool(self.can_refuse or self.deliberate_failures)
 
 
-def refuses(script: Script) -> bool:
-    return any(each.status == 2 for each in script.exits) or any(map(is_refusal, keys_of(script)))
-
-
-def _reads_as_verdict(context: str) -> bool:
-    return bool(re.search(_VERDICT, context) or not re.search(_ERROR_PATH, re.sub(r"\w*\.?exit\b.*\Z", "", context)))
+def _reads_as_verdict(above: str, statement: str) -> bool:
+    return bool(re.search(_VERDICT, above + statement) or not re.search(_BREAKDOWN, above))

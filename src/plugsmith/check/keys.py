@@ -27,7 +27,7 @@ def folded(word: str) -> str:
 
 def same_word(word: str, known: Iterable[str]) -> str | None:
     """The known word that differs only in letter case and separators."""
-    return next((each for each in known if folded(each) == folded(word)), None)
+    return {folded(each): each for each in known}.get(folded(word))
 
 
 def near_word(word: str, known: Iterable[str], cutoff: float = 0.8) -> str | None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from plugsmith.check.script import SUFFIXES, Language, Script, file_script, inline_script, language_run_by
+from plugsmith.check.script import SUFFIXES, Script, file_script, inline_script, language_run_by, scripts_named_in
 from plugsmith.host.plugin import Plugin
 from plugsmith.host.source import Part, Source, Spot
 from plugsmith.runtime.places import Places
@@ -21,16 +21,12 @@ HOME = "/home/⌂"
 
 MAX_COMMAND = 20_000
 MAX_SCRIPTS = 24
+MAX_NAMES = 200
 
-_TAKES_CODE = ("-c", "-e", "-p", "-m", "--eval", "-command")
-_TAKES_VALUE = ("-X", "-W", "-o", "-r", "--require", "--import", "--with", "--python", "-ExecutionPolicy")
-_MENTIONED = rf"[\w./-]{{1,200}}(?:{'|'.join(map(re.escape, SUFFIXES))})\b"
-_LEADS_TO: dict[Language, str] = {
-    "sh": rf"(?<![\w./-])({_MENTIONED})",
-    "powershell": rf"(?<![\w./-])({_MENTIONED})",
-    "python": r"^[ \t]*(?:from[ \t]+\.?([\w.]{1,200})[ \t]+import\b|import[ \t]+([\w.]{1,200}))",
-    "js": r"""(?:require\(|import\(|from )["'](\.[\w./-]{1,200})["']""",
-}
+_TASK_RUNNERS = ("uv", "deno", "bun")  # their argument may be a task's name
+_TAKES_VALUE = ("-X", "-W", "-o", "-r", "--require", "--import", "--loader", "--env-file", "-ExecutionPolicy")
+_PYTHON_IMPORT = r"^[ \t]{0,40}(?:from|import) \.?([\w.]{1,200})"
+_JS_IMPORT = r"""(?:require\(|import\(|from )["'](\.[\w./-]{1,200})["']"""
 
 
 @dataclass(frozen=True)
@@ -95,7 +91,9 @@ class Launch:
 
     @cached_property
     def starts(self) -> list[Start]:
-        return list(dict.fromkeys(start for call in self.calls if call.words for start in _starts(call)))
+        starts = dict.fromkeys(start for call in self.calls if call.words for start in _starts(call))
+        interpreted = {start.word for start in starts if start.interpreter}  # the shell's reader lists these again
+        return [start for start in starts if start.interpreter or start.word not in interpreted]
 
     @cached_property
     def inline(self) -> list[Script]:
@@ -104,23 +102,23 @@ class Launch:
     @cached_property
     def files(self) -> list[Script]:
         """The scripts that are started or handed to a launcher, and then those that they source, call or import."""
-        handed = [
-            Start(word, call.cwd, "") for call in self.calls for word in call.words if word.endswith(tuple(SUFFIXES))
-        ]
         scripts: dict[Path, Script] = {}
-        for start in [*self.starts, *handed]:
+        for start in self.starts:
             # A script that is named from the wrong folder is still the one that was meant.
             source = self.source(start.inside or start.word)
-            if source and (script := file_script(source, language_run_by(start.interpreter))):
+            if source and (
+                script := file_script(
+                    source, language_run_by(start.interpreter) or ("sh" if start.interpreter else None)
+                )
+            ):
                 scripts.setdefault(source.path, script)
         pending = list(scripts.values())
         for script in pending:
             for source in self._leads_to(script):
-                imported = script.language == "python"
-                if len(scripts) < MAX_SCRIPTS and source.path not in scripts:
-                    if inner := file_script(source, imported=imported):
-                        scripts[source.path] = inner
-                        pending.append(inner)
+                inner = file_script(source, imported=script.language == "python")
+                if inner and source.path not in scripts and len(scripts) < MAX_SCRIPTS:
+                    scripts[source.path] = inner
+                    pending.append(inner)
         return pending
 
     @property
@@ -128,15 +126,19 @@ class Launch:
         return [*self.inline, *self.files]
 
     def source(self, relative: str) -> Source | None:
-        path = self.plugin.locate(relative)
-        return self.plugin.read(path) if path and os.path.isfile(path) else None
+        path = self.plugin.locate(relative) if os.path.isfile(os.path.join(self.plugin.root, relative)) else None
+        return self.plugin.read(path) if path else None
 
     def _leads_to(self, script: Script) -> Iterator[Source]:
-        folder = os.path.relpath(script.source.path.parent, self.plugin.root)
-        for name in dict.fromkeys(found[found.lastindex or 0] for found in script.matches(_LEADS_TO[script.language])):
-            spellings = {"python": [name.replace(".", "/") + ".py"], "js": [name, f"{name}.js"]}
-            choices = [f"{base}/{each}" for base in (folder, ".") for each in spellings.get(script.language, [name])]
-            if source := next(filter(None, map(self.source, choices)), None):
+        if script.language == "python":
+            names = [found[1].replace(".", "/") + ".py" for found in script.matches(_PYTHON_IMPORT)]
+        elif script.language == "js":
+            names = [found[1] + ending for found in script.matches(_JS_IMPORT) for ending in ("", ".js")]
+        else:
+            names = scripts_named_in(script.code)
+        folder = script.source.path.parent
+        for name in list(dict.fromkeys(names))[:MAX_NAMES]:
+            if source := self.source(f"{folder}/{name}") or self.source(name):
                 yield source
 
 
@@ -159,15 +161,22 @@ def _starts(call: Call) -> Iterator[Start]:
     program, *rest = call.words
     yield Start(program, call.cwd, "")
     name = program_name(program)
-    if rest[:1] == ["run"] and name in ("uv", "deno"):
-        rest = rest[1:]
-    elif not language_run_by(name) and name not in ("source", ".", "ruby", "perl"):
-        return
-    for previous, word in zip(["", *rest], rest, strict=False):
-        if word.lower() in _TAKES_CODE or (language_run_by(name) == "sh" and re.fullmatch(r"-[a-z]*c", word)):
-            return
-        if not word.startswith("-") and previous not in _TAKES_VALUE:
-            # These three also run the tasks of a project by name.
-            if name not in ("uv", "deno", "bun") or word.endswith(tuple(SUFFIXES)):
-                yield Start(word, call.cwd, name)
-            return
+    script = _script_argument(name, rest)
+    if script:
+        yield Start(script, call.cwd, name)
+    if script or program.startswith(ROOT) or name in ("npx", "uvx"):
+        handed = (word for word in rest if word != script and word.startswith(ROOT) and word.endswith(tuple(SUFFIXES)))
+        yield from (Start(word, call.cwd, "a launcher") for word in handed)
+
+
+def _script_argument(name: str, words: list[str]) -> str | None:
+    if words[:1] == ["run"] and name in _TASK_RUNNERS:
+        return next((word for word in words if word.endswith(tuple(SUFFIXES))), None)
+    if language_run_by(name) or name in ("source", ".", "ruby", "perl"):
+        takes_code = r"-[a-z]*c" if language_run_by(name) == "sh" else r"(?i)-[cepm]|--eval|-command"
+        for previous, word in zip(["", *words], words, strict=False):
+            if re.fullmatch(takes_code, word):
+                break
+            if not word.startswith("-") and previous not in _TAKES_VALUE and not re.fullmatch(r"-[a-z]+o", previous):
+                return word if name not in _TASK_RUNNERS or word.endswith(tuple(SUFFIXES)) else None
+    return None

@@ -3,28 +3,29 @@
 import re
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import islice
 
-from plugsmith.check.script import Script
+from plugsmith.check.exits import MAX_MATCHES
 
 ENVELOPE = "hookSpecificOutput"
 TO_STDERR = r">&2|(?i:stderr)|console\.(?:error|warn)|Write-Error|Console\]::Error|\blog(?:ging|ger)\.|writeSync\(2"
 
 _KEYS = (
     *(ENVELOPE, "hookEventName", "permissionDecision", "permissionDecisionReason", "additionalContext"),
-    *("updatedInput", "updatedToolOutput", "decision", "behavior", "reason", "systemMessage", "continue"),
+    *("updatedInput", "updatedToolOutput", "decision", "behavior", "reason", "systemMessage"),
 )
 # A key of an object in JSON, jq, Python, JavaScript or PowerShell, with its value if that is a plain word.
 _TOKEN = re.compile(
     rf"""[{{}}]|(?<![\w$-])(?P<key>{"|".join(_KEYS)})(?:\\*["']\]?)?[ \t]{{0,9}}(?::|=(?!=))\s{{0,80}}"""
-    r"""(?:(?P<opens>@?\{)|\\*["'](?P<word>\w{1,40})\\*["']|(?P<flag>[Ff]alse\b))?"""
+    r"""(?:(?P<opens>@?\{)|\\*["'](?P<word>\w{1,40})\\*["'])?"""
 )
 _PRINT = re.compile(
-    r"""(?:^|(?<=[;&|)'"])|\{ |\bthen |\belse )[ \t]{0,40}(?P<statement>"""
-    r"""(?:echo|printf|Write-Output|Write-Host)[ \t](?:"(?:[^"\\]|\\.){0,2000}+"|'[^']{0,2000}+'|>&|[^;&\n"']){0,400}+"""
+    r"""(?:echo|printf|Write-Output|Write-Host)[ \t]"""
+    r"""(?:"(?:[^"\\]|\\.){0,2000}+"|'[^']{0,2000}+'|>&|[^;&\n"']){0,400}+"""
     r"""|(?:print|console\.\w+|(?:sys|process)\.std(?:out|err)\.write)\("""
-    r"""(?:[^()]|\((?:[^()]|\([^()]{0,400}+\)){0,800}+\)){0,1200}+)""",
-    re.MULTILINE,
+    r"""(?:[^()]|\((?:[^()]|\([^()]{0,400}+\)){0,800}+\)){0,1200}+"""
 )
+_STATEMENT_POSITION = re.compile(r"""(?:^|[\n;&|)'"{:]|\bthen|\belse|\bdo)[ \t]*\Z""")
 _QUOTED = re.compile(r""""(?:[^"\\]|\\.)*+"|'[^']*+'""")
 
 
@@ -45,6 +46,13 @@ class Key:
     start: int
     end: int
 
+    @property
+    def refuses(self) -> bool:
+        """Whether it means to stop something, in the right words or not. A computed decision may."""
+        if self.name == "permissionDecision":
+            return self.word not in ("allow", "defer")
+        return self.name in ("decision", "behavior") and self.word in ("block", "deny")
+
 
 @dataclass(frozen=True)
 class Print:
@@ -56,42 +64,35 @@ class Print:
     @property
     def is_prose(self) -> bool:
         """It begins with literal words, so it cannot be JSON."""
-        return bool(
-            re.match(r"""[\w.-]+[ (]\s*(?:-e )?f?["'`]?(?:\[[A-Za-z]|[^\W\d]\w*[:,!.]* |[^\x00-\x7f])""", self.text)
-        )
+        return bool(re.match(r"""(?:[\w.]+\(\s*f?["'`]|[\w-]+ (?:-e )?["']?)(?:\[?[^\W\d]|[^\x00-\x7f])""", self.text))
 
 
 @lru_cache(maxsize=64)
-def keys_of(script: Script) -> list[Key]:
+def keys_in(code: str) -> list[Key]:
     keys, stack = [], [Object("")]
-    for found in _TOKEN.finditer(script.code):
+    for found in _TOKEN.finditer(code if any(key in code for key in _KEYS) else ""):
         if found["key"]:
-            word = found["word"] or (found["flag"] or "").lower()
+            word = found["word"] or ""
             keys.append(Key(found["key"], word, bool(found["opens"]), stack[-1], found.start(), found.end()))
             stack[-1].keys[found["key"]] = keys[-1]
         if found["opens"] or found[0] == "{":
             stack.append(Object(found["key"] or ""))
         elif found[0] == "}" and len(stack) > 1:
             stack.pop()
-    return keys
+    return keys[:MAX_MATCHES]
 
 
 @lru_cache(maxsize=64)
-def prints_of(script: Script) -> list[Print]:
+def prints_in(code: str) -> list[Print]:
     """Statements that write to the hook's own streams, and so not those that feed a pipe or a file."""
     prints = []
-    for found in _PRINT.finditer(script.code):
-        text = found["statement"]
+    for found in islice(_PRINT.finditer(code), MAX_MATCHES):
+        if not _STATEMENT_POSITION.search(code[max(0, found.start() - 60) : found.start()]):
+            continue
+        text = found[0]
         bare = _QUOTED.sub('""', text)
         to_stderr = re.search(TO_STDERR, bare) is not None
         diverted = r"\bfile=" if re.match(r"[\w.]+\(", text) else r"[>)]|(?<!\|)\|(?!\|)"
         if to_stderr or not re.search(diverted, bare):
-            prints.append(Print(text, to_stderr, *found.span("statement")))
+            prints.append(Print(text, to_stderr, *found.span()))
     return prints
-
-
-def is_refusal(key: Key) -> bool:
-    """Whether it means to stop something, in the right words or not. A computed decision may."""
-    if key.name == "permissionDecision":
-        return key.word not in ("allow", "defer")
-    return key.name in ("decision", "behavior") and key.word in ("block", "deny")

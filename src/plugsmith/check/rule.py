@@ -34,7 +34,7 @@ class Hit:
 
 @dataclass(frozen=True)
 class Rule(Generic[T]):
-    """An `error` is certain on the reference host. A `warning` rests on a reading of script text, or on circumstances."""
+    """An `error` is certain on the reference host. A `warning` rests on script text, or on circumstances."""
 
     id: str
     severity: Severity

@@ -66,7 +66,7 @@ def targets_for(paths: Iterable[Path]) -> list[Target]:
         if inside:
             found[path] = inside
         elif around:
-            found[around] = found.get(around) or survey(around)
+            found[around] = found.get(around) or survey(around) or [read_plugin(around)]
         else:
             fix = "Name a folder with .claude-plugin/, skills/, agents/, commands/ or hooks/hooks.json in or below it."
             raise UserError("there is no plugin or marketplace here.", where=shown(path), fix=fix)

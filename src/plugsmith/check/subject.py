@@ -45,7 +45,7 @@ class Subject:
             if hook.event in EVENTS
         ]
 
-    @property
+    @cached_property
     def guards(self) -> list[Handler]:
         return [handler for handler in self.handlers if handler.is_guard]
 
@@ -69,6 +69,10 @@ class Subject:
     def prompts(self) -> list[tuple[Tier, Script]]:
         """The bodies of skills, commands and agents, read as the shell commands that they may hold."""
         return [("agent" if each.kind == "agent" else "skill", _body(each)) for each in self.components]
+
+    @cached_property
+    def hook_scripts(self) -> list[Script]:
+        return list(dict.fromkeys(script for handler in self.handlers for script in handler.scripts))
 
     def own_scripts(self, handler: Handler) -> list[Script]:
         """Those that serve no other event, so that all of their text is about this one."""

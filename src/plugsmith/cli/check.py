@@ -53,7 +53,6 @@ def check(
       plugin-check --fix plugins/
       plugin-check --strict --since origin/main --format github
     """
-    from plugsmith.check import formats
     from plugsmith.check.config import EVERY_RULE, rule_id
     from plugsmith.check.repair import Plan, plan_repairs
     from plugsmith.check.rule import Finding
@@ -62,7 +61,8 @@ def check(
     from plugsmith.host.source import Reader, read_source
 
     if explain is not None or rules:
-        return _document(EVERY_RULE if explain is None else rule_id(explain, "--explain"))
+        _document(EVERY_RULE if explain is None else rule_id(explain, "--explain"))
+        return
     off = {rule_id(word.strip(), "--ignore") for words in ignore or () for word in words.split(",")}
     targets = targets_for(paths or [Path()])
 
@@ -71,12 +71,16 @@ def check(
 
     plan = plan_repairs(findings, [each.root for each in targets]) if fix or diff else Plan(left=findings())
     if diff:
-        return _show_diff(plan)
+        _show_diff(plan)
+        raise typer.Exit(1 if plan.made else 0)
     plan.write()
     if format is Format.TEXT:
         _report(plan, sum(isinstance(each, Plugin) for each in targets))
-    elif text := {"json": formats.as_json, "github": formats.as_github, "sarif": formats.as_sarif}[format](plan.left):
-        say(plain(text))
+    else:
+        from plugsmith.check.formats import FORMATS
+
+        if text := FORMATS[format](plan.left):
+            say(plain(text))
     if any(each.severity == "error" or (strict and each.severity == "warning") for each in plan.left):
         raise typer.Exit(1)
 
@@ -105,7 +109,6 @@ def _show_diff(plan: "Plan") -> None:
         else:  # byte for byte, so that `git apply` takes it
             typer.echo(line.encode("utf-8", "surrogateescape"), nl=False)
     say(f"--fix would make {counted(len(plan.made), 'repair')}.", err=True)
-    raise typer.Exit(bool(plan.made))
 
 
 def _document(name: str) -> None:

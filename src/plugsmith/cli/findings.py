@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Sequence
 from unicodedata import east_asian_width
 
-from plugsmith.check.rule import Finding
+from plugsmith.check.rule import Finding, Severity
 from plugsmith.cli.output import paint, plain, say, wrap
 from plugsmith.errors import shown
 
-_COLORS = {"error": "red", "warning": "yellow", "note": "cyan"}
+_COLORS: dict[Severity, str] = {"error": "red", "warning": "yellow", "note": "cyan"}
 
 
 def show_findings(findings: Sequence[Finding], *, err: bool = False) -> None:
@@ -56,7 +56,7 @@ def _excerpt(finding: Finding, room: int) -> tuple[str, str, str]:
     marked, ends_line, _ = text[start:end].partition("\n")
     after = "" if ends_line else _visible(text[end : end + room].partition("\n")[0].rstrip())
     marked = _visible(marked.rstrip() or marked)
-    if len(before) > (lead := max(room - len(marked), room // 3)):
+    if len(before) > (lead := max(room - len(marked) - len(after), room // 3)):
         before = "..." + before[3 - lead :]
     left = room - len(before)
     if len(marked) + len(after) > left:

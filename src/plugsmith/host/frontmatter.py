@@ -20,8 +20,9 @@ MAX_VALUES = 20_000  # with aliases expanded
 
 _OPENING = re.compile(rf"{BOM}?---\s*\n")
 _TOP_LINE = re.compile(r"([A-Za-z_-]+):\s+(\S[^\r]*)\r?")
-_AWKWARD = re.compile(r"[{}\[\]*&#!|>%@`]|: ")
+_AWKWARD = re.compile(r"[{}\[\]*&#!|>%@`]|: |^,")
 # libyaml refuses these or breaks the line at them; the host takes them as any other character.
+_HALF_OF_A_PAIR = re.compile(r"(?<=\\u)[dD][89a-fA-F]\w\w")
 _ODD = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]|\r(?!\n)")
 _NUMBER = re.compile(r"[-+]?(\d{1,30}(\.\d{0,30})?|\.\d{1,30})([eE][-+]?\d{1,2})?")
 _WORDS = {
@@ -46,7 +47,7 @@ def read_frontmatter(source: Source) -> Frontmatter:
     if not opening or (end := source.text.find("---", opening.end())) < 0:
         return Frontmatter(nothing(source))
     start = opening.end()
-    lines = _ODD.sub("\ufffd", source.text[start:end]).split("\n")
+    lines = _ODD.sub("\ufffd", _HALF_OF_A_PAIR.sub("fffd", source.text[start:end])).split("\n")
     starts = list(accumulate((len(line) + 1 for line in lines), initial=start))
     flaw = None
     for attempt in (lines, map(_as_text, lines)):
@@ -63,8 +64,8 @@ def _as_text(line: str) -> str:
         quoted = value[0] in "\"'" and value[0] == value[-1]
         if not quoted and not _is_list(value):
             return f"{found[1]}: {json.dumps(value, ensure_ascii=False)}"
-    rest = line.lstrip("\t")
-    return "  " * (len(line) - len(rest)) + rest
+    rest = line.lstrip(" \t")
+    return line.removesuffix(rest).replace("\t", "  ") + rest
 
 
 def _is_list(value: str) -> bool:
@@ -99,17 +100,17 @@ class _Tree:
         if depth > MAX_DEPTH or self.values > MAX_VALUES:
             raise _refusal(event, f"more than {MAX_DEPTH} levels or {MAX_VALUES:,} values")
         if isinstance(event, yaml.ScalarEvent):
-            continued = self.lines[event.start_mark.line + 1 : event.end_mark.line + 1]  # type: ignore[union-attr]
-            if event.style in ("'", '"') and any(line[:1].strip() for line in continued):
-                raise _refusal(event, "a quoted value goes on in a line that is not indented")
+            if event.style in ("'", '"'):
+                self.must_be_indented(event, event)
             node = Node(event.value if event.style or event.tag else _typed(event.value), start, start, end)
         else:
-            node = self.collection(isinstance(event, yaml.MappingStartEvent), start, depth)
+            node = self.collection(event, depth)
         if event.anchor:
             self.anchors[event.anchor] = (node, self.values - before)
         return node
 
-    def collection(self, keyed: bool, start: int, depth: int) -> Node:
+    def collection(self, opening: Any, depth: int) -> Node:
+        keyed, start = isinstance(opening, yaml.MappingStartEvent), self.offset(opening.start_mark)
         children: list[Node] = []
         while not isinstance(event := next(self.events), yaml.CollectionEndEvent):
             child = self.node(event, depth + 1)
@@ -122,10 +123,18 @@ class _Tree:
                 children[:0] = child.children
             else:
                 children.append(child)
+        if opening.flow_style:
+            self.must_be_indented(opening, event)
         if self.values > MAX_VALUES:
             raise _refusal(event, f"more than {MAX_VALUES:,} values")
         value = {child.key: child.value for child in children} if keyed else [child.value for child in children]
         return Node(value, start, start, self.offset(event.end_mark), children=children)
+
+    def must_be_indented(self, first: Any, last: Any) -> None:
+        """The host is stricter here than libyaml."""
+        continued = self.lines[first.start_mark.line + 1 : last.end_mark.line + 1]
+        if any(line[:1] not in " \t\r#]}" for line in continued) and self.lines[0][:1] != "{":
+            raise _refusal(first, "a value goes on in a line that is not indented")
 
     def offset(self, mark: Any) -> int:
         line = min(mark.line, len(self.starts) - 2)

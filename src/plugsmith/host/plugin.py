@@ -19,7 +19,14 @@ MAX_FOLDER_DEPTH = 12
 
 # What only a plugin's authors use: a change to it needs no release.
 _AUTHORS_FILES = (
-    *("README.md", "CHANGELOG.md", "plugin.yaml", "plugin.lock", ".claude-plugin/marketplace.json"),
+    *(
+        "README.md",
+        "CHANGELOG.md",
+        "plugin.yaml",
+        "plugin.lock",
+        "plugin.schema.json",
+        ".claude-plugin/marketplace.json",
+    ),
     *(".gitignore", ".gitattributes", ".plugin-check.yaml", ".pre-commit-config.yaml"),
 )
 _AUTHORS_FOLDERS = ("tests", ".github", ".claude")

@@ -53,6 +53,9 @@ INPUT_FIELDS = {
     "WebFetch": ("url",),
     "Skill": ("skill", "args"),
 }
+# Where the tools that change files carry the new text, and the file.
+TEXT_FIELDS = {tool: INPUT_FIELDS[tool][-1] for tool in WRITE}
+PATH_FIELDS = {tool: INPUT_FIELDS[tool][0] for tool in WRITE}
 
 
 def mcp_prefix(plugin: str, server: str) -> str:

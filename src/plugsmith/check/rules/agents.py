@@ -1,4 +1,4 @@
-"""Restrictions that do not restrict."""
+"""Agents."""
 
 import re
 from collections.abc import Iterator
@@ -12,13 +12,17 @@ from plugsmith.host.tools import FORMER_NAMES, RETIRED, TOOLS
 from plugsmith.runtime.tools import SHELL, WRITE
 
 _ALLOWLIST = "List what the agent may use: `tools: Read, Grep, Glob`."
+_MAX_TOOLS = 500
 _NAMES = (*TOOLS, *FORMER_NAMES)
-_CLAIMS_READ_ONLY = r"(?i)\bread[- ]only (?:agent|review|analy|audit|explor|access)|^read[- ]only|\bnever (?:modif|edit|write)\w* (?:any )?(?:files|code)"
+_CLAIMS_READ_ONLY = (
+    r"(?i)^read[- ]only|\bread[- ]only (?:agent|review|analy|audit|explor|access)"
+    r"|\bnever (?:modif|edit|write|change)\w* (?:any )?(?:files|code)"
+)
 
 
 def _tools(part: Part) -> Iterator[tuple[str, Spot]]:
     for item in part.each:
-        for word in re.findall(r"[^\s,()]{1,200}(?:\([^()]{0,500}\))?", item.text):
+        for word in re.findall(r"[^\s,()]{1,200}(?:\([^()]{0,500}\))?", item.text)[:_MAX_TOOLS]:
             yield word, item.find(word)
 
 
@@ -62,9 +66,9 @@ def agent_denylist(subject: Subject) -> Iterator[Hit]:
 def agent_unrestricted(subject: Subject) -> Iterator[Hit]:
     """An agent is called read-only and has no allowlist."""
     for fields in (agent.fields for agent in subject.agents):
-        if not fields["tools"] and not fields["disallowedTools"]:
-            if claim := re.search(_CLAIMS_READ_ONLY, fields["description"].text):
-                yield Hit(fields["description"].find(claim[0]), "The agent is described as read-only.")
+        claim = re.search(_CLAIMS_READ_ONLY, fields["description"].text)
+        if claim and not fields["tools"] and not fields["disallowedTools"]:
+            yield Hit(fields["description"].find(claim[0]), "The agent is described as read-only.")
 
 
 @rule(

@@ -1,10 +1,10 @@
 """Decisions that the host does not take."""
 
-import re
 from collections.abc import Iterator
 
+from plugsmith.check.flow import is_default
 from plugsmith.check.handler import Handler
-from plugsmith.check.output import ENVELOPE, Key, keys_of
+from plugsmith.check.output import ENVELOPE, Key
 from plugsmith.check.rule import Hit, quote, rule
 from plugsmith.check.script import Script
 from plugsmith.check.subject import Subject
@@ -13,14 +13,13 @@ from plugsmith.host.events import EVENTS
 _ENVELOPED = ("permissionDecision", "additionalContext", "updatedInput", "updatedToolOutput")
 _WORDS = {"permissionDecision": ("allow", "deny", "ask", "defer"), "decision": ("approve", "block")}
 _VERDICTS = ("allow", "approve", "ask", "block", "blocked", "denied", "deny", "reject", "refuse", "warn")
-_LAST_RESORT = re.compile(r"(?:\A|\n)[ \t]*(?:\*\)|else\b|\} else\b(?! if)|default:)|\|\|")
-_CONDITION = re.compile(r"\b(?:if|elif|case|then)\b|&&|(?:\A|\n)[ \t]*[^\s(]+\)")
+_APPROVALS = {"permissionDecision": "allow", "behavior": "allow", "decision": "approve"}
 
 
 def _own_keys(subject: Subject) -> Iterator[tuple[Handler, Script, Key]]:
     for handler in subject.handlers:
         for script in subject.own_scripts(handler):
-            yield from ((handler, script, key) for key in keys_of(script))
+            yield from ((handler, script, key) for key in script.keys)
 
 
 def _builds_envelope_elsewhere(handler: Handler) -> bool:
@@ -81,12 +80,18 @@ def decision_without_event(subject: Subject) -> Iterator[Hit]:
 def decision_wrong_event(subject: Subject) -> Iterator[Hit]:
     """A hook answers in the form of another event."""
     for handler, script, key in _own_keys(subject):
-        if key.name == "hookEventName" and key.word and key.word != handler.event:
+        if key.name == "hookEventName" and key.word not in ("", handler.event):
             # A script that names several events chooses between them.
             if key.word not in EVENTS or not script.has(rf"\b{handler.event}\b"):
                 yield Hit(script.spot(key.start, key.end), f"A {handler.event} hook answers as {quote(key.word)}.")
         elif key.name == "permissionDecision" and handler.event not in ("PreToolUse", "PreSkillShellCommand"):
             yield Hit(script.spot(key.start, key.end), f"`permissionDecision` decides nothing at {handler.event}.")
+    for guard in (each for each in subject.guards if each.event == "UserPromptExpansion"):
+        by_status = any(each.status == 2 for script in guard.scripts for each in script.exits)
+        for script, key in (
+            guard.keys("permissionDecision") if not by_status and not any(guard.keys("decision")) else ()
+        ):
+            yield Hit(script.spot(key.start, key.end), f"`permissionDecision` decides nothing at {guard.event}.")
 
 
 @rule(
@@ -117,28 +122,19 @@ def decision_unknown(subject: Subject) -> Iterator[Hit]:
 def blanket_allow(subject: Subject) -> Iterator[Hit]:
     """A hook answers `allow` for whatever it does not refuse."""
     for handler in (each for each in subject.handlers if each.event in ("PreToolUse", "PermissionRequest")):
-        if handler.entry["if"] and not handler.can_refuse:
-            continue  # it approves what the condition names
-        for name, word in (("permissionDecision", "allow"), ("behavior", "allow"), ("decision", "approve")):
-            for script, key in handler.keys(name):
-                if key.word == word and "updatedInput" not in key.within.keys and _is_fallback(script, key, handler):
-                    yield Hit(script.spot(key.start, key.end), f"The hook answers `{word}` by default.")
-        if spot := handler.can_refuse and handler.find(r"""(?:\belse|[?].{1,40}:|\bdecision ?=) ?["']allow["']"""):
-            if any(not key.word for _, key in handler.keys("permissionDecision")):
-                yield Hit(spot, "The hook answers `allow` by default.")
+        for script, start, end in _approvals(handler):
+            # A hook that never refuses may have let the calls that it does not approve go already.
+            picks = not handler.can_refuse and (handler.entry["if"] or any(each.end < start for each in script.exits))
+            if not picks and is_default(script, start):
+                yield Hit(script.spot(start, end), "The hook answers `allow` by default.")
 
 
-def _is_fallback(script: Script, key: Key, handler: Handler) -> bool:
-    """Whether no test of its own leads to the answer. A guard that only ever refuses or allows has none."""
-    context = script.before(key.start, 4)
-    last = max((found.end() for found in _CONDITION.finditer(context)), default=-1)
-    if any(found.end() >= last for found in _LAST_RESORT.finditer(context)):
-        return True
-    ended = re.search(r"\b(?:fi|esac|exit)\b", context[max(last, 0) :])
-    return (
-        last < 0
-        or bool(ended)
-        or handler.can_refuse
-        and not context.rsplit("\n", 1)[-1][:1].isspace()
-        and "\n" in context[last:]
-    )
+def _approvals(handler: Handler) -> Iterator[tuple[Script, int, int]]:
+    """Where the answer is written out, or the word for one that is put together."""
+    for name, word in _APPROVALS.items():
+        for script, key in handler.keys(name):
+            if key.word == word and "updatedInput" not in key.within.keys:
+                yield script, key.start, key.end
+    for script in {script: None for script, key in handler.keys("permissionDecision") if not key.word}:
+        for found in script.matches(r"""(?<![=!]= )["']allow["']|(?<=\w )allow$"""):
+            yield script, *found.span()

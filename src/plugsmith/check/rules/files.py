@@ -124,6 +124,6 @@ def mcp_invalid(subject: Subject) -> Iterator[Hit]:
 )
 def file_not_checked(subject: Subject) -> Iterator[Hit]:
     """A file is unreadable, over 2 MB or not a regular file."""
-    for source in (each.source for each in (*_json_files(subject), *subject.components)):
+    for source in [file.source for file in _json_files(subject)] + [each.source for each in subject.components]:
         if source.unreadable:
             yield Hit(whole(source.path), f"The file {source.unreadable}.")

@@ -8,6 +8,7 @@ from plugsmith.check.keys import near_word, same_word
 from plugsmith.check.rule import Hit, Repair, quote, rule
 from plugsmith.check.subject import Subject
 from plugsmith.check.syntax import bom
+from plugsmith.host.plugin import Component
 from plugsmith.host.shapes import AGENT_KEYS, SKILL_KEYS
 from plugsmith.host.source import BOM, Spot
 from plugsmith.host.versions import OLDEST
@@ -24,15 +25,20 @@ _FIRST_KEY = r"[ \t]*\r?\n[\w-]+:"
 )
 def frontmatter_invalid(subject: Subject) -> Iterator[Hit]:
     """The frontmatter is YAML that the host cannot parse."""
-    for each in subject.components:
+    for each in (each for each in subject.components if not _is_cut_short(each)):
         front = each.frontmatter
-        if front.flaw and _ends_on_its_own_line(each.source.text, front.end):
-            at = front.flaw.offset
-            yield Hit(Spot(each.source, at, front.end), f"The frontmatter is not valid YAML: {front.flaw.what}.")
+        if front.flaw:
+            spot = Spot(each.source, front.flaw.offset, front.end)
+            yield Hit(spot, f"The frontmatter is not valid YAML: {front.flaw.what}.")
+        elif re.match(r"[\w-]+:\S", front.fields.text):
+            yield Hit(front.fields.spot, "The frontmatter is one text, not keys.", "Put a space after each colon.")
 
 
-def _ends_on_its_own_line(text: str, end: int) -> bool:
-    return text[end - 1] == "\n"
+def _is_cut_short(component: Component) -> bool:
+    """Whether the dashes that end it stand in a value. Indented ones do if the value or the keys go on below."""
+    text, end = component.source.text, component.frontmatter.end
+    line = text[text.rfind("\n", 0, end) + 1 : end]
+    return bool(line and "\n---" in text[end:] and (line.strip() or re.match(r"-+\s*?\n(?: |[\w-]+:)", text[end:])))
 
 
 @rule(
@@ -43,10 +49,8 @@ def _ends_on_its_own_line(text: str, end: int) -> bool:
 )
 def frontmatter_cut_short(subject: Subject) -> Iterator[Hit]:
     """A frontmatter value holds three dashes."""
-    for each in subject.components:
-        text, end = each.source.text, each.frontmatter.end
-        if end and not _ends_on_its_own_line(text, end) and "\n---" in text[end:]:
-            yield Hit(Spot(each.source, end, end + 3), "A value holds `---`.")
+    for each in filter(_is_cut_short, subject.components):
+        yield Hit(Spot(each.source, each.frontmatter.end, each.frontmatter.end + 3), "A value holds `---`.")
 
 
 @rule(
@@ -100,13 +104,11 @@ def frontmatter_bom(subject: Subject) -> Iterator[Hit]:
 def frontmatter_key_misspelt(subject: Subject) -> Iterator[Hit]:
     """A frontmatter key is almost one that the host knows."""
     for each in subject.components:
-        known = AGENT_KEYS if each.kind == "agent" else SKILL_KEYS
-        for key, part in each.fields.entries.items():
-            proper = None if key in known else near_word(key, known, 0.9)
-            if proper and not each.fields[proper]:
-                # These two would begin to grant permissions and to run code.
+        known, keys = AGENT_KEYS if each.kind == "agent" else SKILL_KEYS, each.fields.entries
+        meant = {key: near_word(key, known, 0.9) for key in keys if key not in known}
+        for key, proper in meant.items():
+            if proper and proper not in keys and not (each.kind == "agent" and same_word(key, ["allowed-tools"])):
+                # The last two would begin to grant permissions and to run code.
                 certain = same_word(key, known) and proper not in ("allowed-tools", "hooks")
-                alone = sum(near_word(other, [proper], 0.9) is not None for other in each.fields.entries) == 1
-                repair = rename_key(part, proper) if certain and alone else None
-                if not (each.kind == "agent" and same_word(key, ["allowed-tools"])):
-                    yield Hit(part.spot, f"{quote(key)} is not `{proper}`.", f"Write {proper}.", repair)
+                repair = rename_key(keys[key], proper) if certain and [*meant.values()].count(proper) == 1 else None
+                yield Hit(keys[key].spot, f"{quote(key)} is not `{proper}`.", f"Write {proper}.", repair)

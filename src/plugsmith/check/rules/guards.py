@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from plugsmith.check.edits import remove_entry
-from plugsmith.check.handler import Handler, refuses
+from plugsmith.check.handler import Handler
 from plugsmith.check.rule import Hit, quote, rule
 from plugsmith.check.subject import Subject
 from plugsmith.host.events import GUARD_EVENTS, IGNORES_EXIT_2, IGNORES_ON_FAILURE, STOP_EVENTS
@@ -12,9 +12,9 @@ from plugsmith.host.shapes import HOOK_KEYS
 from plugsmith.host.versions import MIDDLE, REFERENCE
 
 _PASSES_ON_ERROR = (
-    r"^[ \t]*except\b.{0,100}:\s{1,80}(?:print\(.{0,200}\n\s{1,80})?(?:(?:sys\.)?exit\(0?\)|return 0|pass\s*\Z)"
+    r"except\b.{0,100}:\s{1,80}(?:print\(.{0,200}\n\s{1,80})?(?:(?:sys\.)?exit\(0?\)|pass\s{0,80}\Z)"
     r"|\bcatch\b[^{\n]{0,40}\{\s{0,80}(?:console\..{0,200}\n\s{1,80})?process\.exit\(0?\)"
-    r"|\.catch\(.{0,40}process\.exit\(0?\)|^[ \t]*trap[ \t]+['\"]exit 0['\"][ \t]+(?:ERR|EXIT)"
+    r"|\.catch\(.{0,40}process\.exit\(0?\)|trap ['\"]exit 0['\"] (?:ERR|EXIT)"
 )
 _KNOWS_WHEN_TO_END = r"stop_?[hH]ook_?[aA]ctive|(?i:max_?(?:iter|attempt|retr|round|block))"
 
@@ -157,7 +157,7 @@ def on_failure_no_effect(subject: Subject) -> Iterator[Hit]:
 def stop_loop(subject: Subject) -> Iterator[Hit]:
     """A Stop hook refuses with no end."""
     for handler in (each for each in subject.handlers if each.event in STOP_EVENTS and not each.in_background):
-        refusing = [script for script in subject.own_scripts(handler) if refuses(script)]
+        refusing = [script for script in subject.own_scripts(handler) if script.refuses]
         if handler.entry["once"].value is True and handler.level == "skill":
             continue
         if handler.fails_closed and not re.search(_KNOWS_WHEN_TO_END, handler.command):

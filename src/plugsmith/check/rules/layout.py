@@ -145,3 +145,16 @@ def root_claude_md(subject: Subject) -> Iterator[Hit]:
     """A CLAUDE.md lies at the plugin's root."""
     if os.path.isfile(path := subject.plugin.root / "CLAUDE.md"):
         yield Hit(whole(path), "There is a CLAUDE.md at the plugin's root.")
+
+
+@rule(
+    "bin-folder",
+    "note",
+    effect="claude.ai refuses such a plugin, and only the Bash tool has the folder on its PATH.",
+    fix="Keep programs in scripts/, and name them from ${CLAUDE_PLUGIN_ROOT}.",
+    hosts=(REFERENCE,),
+)
+def bin_folder(subject: Subject) -> Iterator[Hit]:
+    """The plugin has a bin/ folder."""
+    if listing(path := subject.plugin.root / "bin"):
+        yield Hit(whole(path), "The plugin has a bin/ folder.")

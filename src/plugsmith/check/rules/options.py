@@ -66,15 +66,14 @@ def option_unavailable(subject: Subject) -> Iterator[Hit]:
     "option-undeclared",
     "warning",
     effect="It never has a value.",
-    fix='Declare it under "userConfig" in the manifest. Its variable is CLAUDE_PLUGIN_OPTION_ and the key in upper case.',
+    fix='Declare it under "userConfig". Its variable is CLAUDE_PLUGIN_OPTION_ and the key in upper case.',
 )
 def option_undeclared(subject: Subject) -> Iterator[Hit]:
     """Something uses an option under a name that the host does not supply."""
     options = subject.plugin.options
     variables = [option_variable(key) for key in options]
     for each in option_references(subject):
-        # A plugin with no options may well teach the syntax.
-        if each.key not in options and (options or each.tier not in ("skill", "agent") or "_" in each.key.lower()):
+        if each.key not in options and each.key != "KEY":  # KEY is how a text teaches the syntax
             yield Hit(each.spot, f"The plugin has no option {quote(each.key)}.", did_you_mean(each.key, options))
     for script in (script for launch in subject.launches for script in launch.scripts):
         for read in script.reads:

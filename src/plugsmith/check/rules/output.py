@@ -4,24 +4,15 @@ import json
 import re
 from collections.abc import Iterator
 
-from plugsmith.check.output import TO_STDERR, Print, is_refusal, keys_of, prints_of
+from plugsmith.check.flow import prints_before, runs_into
+from plugsmith.check.handler import Handler
+from plugsmith.check.output import TO_STDERR
 from plugsmith.check.rule import Hit, rule
 from plugsmith.check.script import Script
 from plugsmith.check.subject import Subject
 from plugsmith.host.events import GUARD_EVENTS, STOP_EVENTS
 
 _ANSWER = r"hookSpecificOutput|permissionDecision|[\"']decision|systemMessage"
-
-
-def _prints_before(script: Script, offset: int) -> list[Print]:
-    """The statements that print in a row, right up to `offset`."""
-    row: list[Print] = []
-    for each in reversed([each for each in prints_of(script) if offset - 2000 < each.end <= offset]):
-        if script.code[each.end : offset].strip(" \t\r\n;&)"):
-            break
-        row.append(each)
-        offset = each.start
-    return row
 
 
 @rule(
@@ -32,29 +23,29 @@ def _prints_before(script: Script, offset: int) -> list[Print]:
 )
 def reason_lost(subject: Subject) -> Iterator[Hit]:
     """A refusal has no reason, or has it in the wrong stream or key."""
-    for handler in subject.handlers:
-        if handler.event not in (*GUARD_EVENTS, *STOP_EVENTS, "PostToolUse") or not handler.can_refuse:
+    for handler in (each for each in subject.handlers if each.event in (*GUARD_EVENTS, *STOP_EVENTS, "PostToolUse")):
+        if handler.has("permissionDecisionReason"):
             continue
-        in_json = any(handler.keys("permissionDecisionReason")) or any(handler.keys("reason"))
-        for script in handler.scripts if not in_json else ():
-            for end in (each for each in script.exits if each.status == 2):
-                row = _prints_before(script, end.start)
-                if row and not any(each.to_stderr for each in row) and not handler.has(r"exec 1?>&2|\} *1?>&2"):
-                    yield Hit(script.spot(row[0].start, row[0].end), "The reason for exit 2 goes to stdout.")
-                elif handler.is_guard and not script.inline and not handler.has(TO_STDERR):
-                    yield Hit(script.spot(end.start, end.end), "Exit 2 comes with nothing on stderr.")
-                elif not script.inline and (lost := re.search(r"2> ?(?:/dev/null|&1)\s*(?:\|\||\Z)", handler.command)):
-                    yield Hit(handler.entry["command"].find(lost[0]), "The command throws the script's stderr away.")
-            for key in keys_of(script) if not handler.has("permissionDecisionReason") else ():
-                if (
-                    key.word in ("deny", "block")
-                    and key.name != "behavior"
-                    and all(e.status != 2 for e in script.exits)
-                ):
-                    yield Hit(script.spot(key.start, key.end), f"`{key.word}` comes without a reason for the model.")
-        for script, key in handler.keys("reason") if not handler.has("permissionDecisionReason") else ():
+        for script, key in handler.keys("reason"):
             if "permissionDecision" in key.within.keys:
                 yield Hit(script.spot(key.start, key.end), "Beside `permissionDecision`, `reason` is not read.")
+        if not any(handler.keys("reason")):
+            yield from (hit for script in handler.scripts for hit in _refusals_without_reason(handler, script))
+
+
+def _refusals_without_reason(handler: Handler, script: Script) -> Iterator[Hit]:
+    ends = [each for each in script.exits if each.status == 2]
+    for key in script.keys if not ends else ():
+        if key.word in ("deny", "block") and key.name != "behavior":
+            yield Hit(script.spot(key.start, key.end), f"`{key.word}` comes without a reason for the model.")
+    for end in ends:
+        row = prints_before(script, end.start)
+        if row and not any(each.to_stderr for each in row) and not handler.has(r"exec 1?>&2|\} *1?>&2"):
+            yield Hit(script.spot(row[0].start, row[0].end), "The reason for exit 2 goes to stdout.")
+        elif handler.is_guard and not script.inline and not handler.has(TO_STDERR):
+            yield Hit(script.spot(end.start, end.end), "Exit 2 comes with nothing on stderr.")
+    if ends and not script.inline and (lost := re.search(r"2> ?(?:/dev/null|&1) ?(?:\|\||\Z)", handler.command)):
+        yield Hit(handler.entry["command"].find(lost[0]), "The command throws the script's stderr away.")
 
 
 @rule(
@@ -67,19 +58,16 @@ def feedback_lost(subject: Subject) -> Iterator[Hit]:
     """A tool hook prints a message and does not exit 2."""
     for handler in (each for each in subject.handlers if each.event in ("PreToolUse", "PostToolUse")):
         heard = handler.can_refuse or handler.has("additionalContext|updatedToolOutput|updatedInput")
-        if heard or handler.blocks_on_failure or handler.in_background or handler.is_guard:
+        if heard or handler.is_guard or handler.blocks_on_failure or handler.in_background:
             continue
+        verdicts = {end for _, end in handler.deliberate_failures}
         for script in subject.own_scripts(handler):
-            failures = {
-                each.start for _, end in handler.deliberate_failures for each in _prints_before(script, end.start)
-            }
-            errors = {each.start for end in script.exits if end.status for each in _prints_before(script, end.start)}
-            said = (each for each in prints_of(script) if each.start in failures or each.start not in errors)
-            if first := next((each for each in said if each.is_prose or (each.to_stderr and not script.inline)), None):
-                stream = "stderr" if first.to_stderr else "stdout"
-                yield Hit(
-                    script.spot(first.start, first.end), f"A {handler.event} hook writes to {stream} without exit 2."
-                )
+            breakdowns = (end for end in script.exits if end.status and end not in verdicts)
+            reports = {each for end in breakdowns for each in prints_before(script, end.start)}
+            said = (each for each in script.prints if each.is_prose or (each.to_stderr and not script.inline))
+            if first := next((each for each in said if each not in reports), None):
+                what = f"A {handler.event} hook writes to {'stderr' if first.to_stderr else 'stdout'} without exit 2."
+                yield Hit(script.spot(first.start, first.end), what)
 
 
 @rule(
@@ -90,8 +78,8 @@ def feedback_lost(subject: Subject) -> Iterator[Hit]:
 )
 def output_spoils_decision(subject: Subject) -> Iterator[Hit]:
     """A JSON answer is malformed, goes to stderr or follows other output."""
-    for script in dict.fromkeys(script for handler in subject.handlers for script in handler.scripts):
-        prints, refusals = prints_of(script), [key for key in keys_of(script) if is_refusal(key)]
+    for script in subject.hook_scripts:
+        prints, refusals = script.prints, [key for key in script.keys if key.refuses]
         by_json_alone = bool(refusals) and all(each.status != 2 for each in script.exits)
         for each in prints:
             spot, answers = script.spot(each.start, each.end), re.search(_ANSWER, each.text)
@@ -99,16 +87,8 @@ def output_spoils_decision(subject: Subject) -> Iterator[Hit]:
                 yield Hit(spot, fault)
             elif answers and each.to_stderr and by_json_alone:
                 yield Hit(spot, "The decision goes to stderr.")
-            elif (
-                by_json_alone and each.is_prose and not each.to_stderr and _runs_into(script, each, refusals[-1].start)
-            ):
+            elif by_json_alone and each.is_prose and not each.to_stderr and runs_into(script, each, refusals[-1].start):
                 yield Hit(spot, "This line comes before the decision on stdout.")
-
-
-def _runs_into(script: Script, statement: Print, offset: int) -> bool:
-    """Whether the script goes on from the statement, rather than ending or taking another branch."""
-    following = script.code[statement.end : statement.end + 200].lstrip(" \t\r\n;)")
-    return statement.end < offset and not re.match(r"(?:\w+\.)?exit\b|return\b|el(?:se|if)\b", following)
 
 
 def _fault_in_json(statement: str) -> str:

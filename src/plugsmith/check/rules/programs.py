@@ -11,11 +11,14 @@ from plugsmith.check.rule import Hit, Repair, quote, rule
 from plugsmith.check.script import SUFFIXES, language_run_by, shebang
 from plugsmith.check.subject import Subject
 from plugsmith.host.source import BOM, Source, Spot, listing
+from plugsmith.host.variables import VARIABLES
 
 _FROM_ROOT = 'Name it from the plugin\'s root: "${CLAUDE_PLUGIN_ROOT}/PATH".'
-_PROVIDES_FOR_ABSENCE = r"\[ !? ?-[efxrs] |\btest -|Test-Path|\b(?:npm|pnpm|yarn|bun|pip|uv|make|cargo|go) (?:i|ci|install|sync|build|run build)\b"
+_PROVIDES_FOR_ABSENCE = r"\[ !? ?-[efxrs] |\btest -|Test-Path|\b(?:install|build|make|tsc|npm ci|uv sync)(?:$|[ ;)])"
 _INSTALLED_LATER = ("node_modules", ".venv", "venv")
-_BASH_ONLY = r"(?:^|[\s;])\[\[ |<<<|-\w*o pipefail|^\s*(?:source|declare|function) |^\s*\w+=\(|BASH_SOURCE"
+_IMPORT = r"""(?:^[ \t]{0,40}(?:from|import) |(?:import_module|__import__)\(["'])([\w-]+)(?:\.| import )(\w+)"""
+_ABOVE_THE_ROOT = r"sys\.path.{0,80}(?:parents\[[2-9]|(?:\.parent){3}|dirname\(.{0,20}(?i:plugin_root))"
+_BASH_ONLY = r"(?<![^\s;])\[\[ |<<<|o pipefail|^[ \t]{0,40}(?:source |declare |function |\w{1,40}=\()|BASH_SOURCE"
 
 
 def _own_starts(subject: Subject) -> Iterator[tuple[Launch, Start, str]]:
@@ -36,7 +39,7 @@ def _spot(launch: Launch, start: Start) -> Spot:
 @rule(
     "script-missing",
     "error",
-    effect="It cannot start: a guard then passes every call, or with `onFailure` or Python's own exit 2 blocks them all.",
+    effect="A guard then passes every call, or with `onFailure` or Python's own exit 2 blocks them all.",
     fix="Correct the path, or add the file to the plugin.",
 )
 def script_missing(subject: Subject) -> Iterator[Hit]:
@@ -75,15 +78,10 @@ def script_outside_plugin(subject: Subject) -> Iterator[Hit]:
 
 
 def _meant(launch: Launch, word: str) -> str | None:
-    """The file of the plugin that the end of the path names. A variable that the command itself may set is trusted."""
+    """The file of the plugin that the end of the path names."""
     parts = word.removeprefix(f"{PROJECT}/").split("/")
-    if (
-        word.startswith("/")
-        and not word.startswith(PROJECT)
-        or "…" in word
-        or f"{parts[0][1:-1]}=" in launch.command
-        and word.startswith("⟦")
-    ):
+    absolute, computed = not parts[0], "…" in word
+    if absolute or computed or parts[0].strip("⟦⟧") in VARIABLES:
         return None
     tails = (os.path.normpath("/".join(parts[at:])) for at in range(min(len(parts), 8)))
     return next((tail for tail in tails if launch.source(tail)), None)
@@ -165,8 +163,8 @@ def program_not_found(subject: Subject) -> Iterator[Hit]:
 @rule(
     "python-not-portable",
     "warning",
-    effect="On Windows python3 is often a Store alias that only fails, and elsewhere python is often missing.",
-    fix="Start the guard through a launcher that tries python3, python and py -3, and refuses with advice if none runs.",
+    effect="On Windows python3 is often a Store alias that only fails; elsewhere python is often missing.",
+    fix="Use a launcher that tries python3, python and py -3, and refuses with advice if none runs.",
 )
 def python_not_portable(subject: Subject) -> Iterator[Hit]:
     """A guard relies on one name for Python."""
@@ -188,16 +186,13 @@ def import_by_folder_name(subject: Subject) -> Iterator[Hit]:
     """A script reaches its own files through the name of the plugin's folder."""
     plugin = subject.plugin
     names = {each for name in (plugin.name, plugin.root.name) for each in (name, name.replace("-", "_"))}
-    imports = (
-        r"""(?:^[ \t]*(?:from|import) |(?:import_module|__import__)\(["'])([\w-]{1,100})(?:\.| import )(\w{1,100})"""
-    )
     for launch in subject.launches:
         for script in launch.files:
             folders = (script.source.path.parent, plugin.root, plugin.root / "src", plugin.root / "lib")
-            for found in script.matches(imports) if script.language == "python" else ():
+            for found in script.matches(_IMPORT) if script.language == "python" else ():
                 in_root = any(os.path.exists(plugin.root / f"{found[2]}{end}") for end in ("", ".py"))
                 exists = any(os.path.exists(Path(folder, found[1] + end)) for folder in folders for end in ("", ".py"))
-                if in_root and not exists and (found[1] in names or (script.has(r"sys\.path") and "-" in found[1])):
+                if in_root and not exists and (found[1] in names or script.has(_ABOVE_THE_ROOT)):
                     yield Hit(
                         script.spot(*found.span()), f"The import takes the plugin's folder for {quote(found[1])}."
                     )

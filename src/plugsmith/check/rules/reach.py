@@ -11,6 +11,11 @@ from plugsmith.host.versions import REFERENCE
 _SKILL_COMMAND = re.compile(r"(?<!\S)!`[^`\n]{1,2000}`|^```!", re.MULTILINE)
 
 
+def _read_guards(subject: Subject) -> list[Handler]:
+    named = (guard for guard in subject.guards if guard.watches("Read") and guard.selects.singles_out("Read"))
+    return [guard for guard in named if guard.has(r"file_path|\.env\b")]
+
+
 def _gaps(subject: Subject, watched: Sequence[str], other: str) -> Iterator[Handler]:
     """Guards of one of the `watched` tools, where no guard at that event sees the `other`."""
     guards = [guard for guard in subject.guards if guard.event != "PreSkillShellCommand" and guard.selects.read]
@@ -79,11 +84,9 @@ def guard_misses_notebooks(subject: Subject) -> Iterator[Hit]:
 )
 def guard_misses_reads(subject: Subject) -> Iterator[Hit]:
     """A guard on Read does not watch Grep or Bash."""
-    for guard in subject.guards:
-        if guard.watches("Read") and guard.selects.singles_out("Read") and guard.has(r"file_path|\.env\b"):
-            open_ways = [tool for tool in ("Grep", "Bash") if not any(each.watches(tool) for each in subject.guards)]
-            if open_ways:
-                yield Hit(guard.group["matcher"].spot, f"The guard watches Read but not {' or '.join(open_ways)}.")
+    open_ways = [tool for tool in ("Grep", "Bash") if not any(guard.watches(tool) for guard in subject.guards)]
+    for guard in _read_guards(subject) if open_ways else ():
+        yield Hit(guard.group["matcher"].spot, f"The guard watches Read but not {' or '.join(open_ways)}.")
 
 
 @rule(
@@ -94,9 +97,8 @@ def guard_misses_reads(subject: Subject) -> Iterator[Hit]:
 )
 def guard_misses_mentions(subject: Subject) -> Iterator[Hit]:
     """A guard on Read does not watch prompts."""
-    for guard in subject.guards if all(each.event != "UserPromptSubmit" for each in subject.guards) else ():
-        if guard.watches("Read") and guard.selects.singles_out("Read") and guard.has(r"file_path|\.env\b"):
-            yield Hit(guard.group["matcher"].spot, "The guard watches Read, and nothing watches prompts.")
+    for guard in _read_guards(subject) if all(each.event != "UserPromptSubmit" for each in subject.guards) else ():
+        yield Hit(guard.group["matcher"].spot, "The guard watches Read, and nothing watches prompts.")
 
 
 @rule(

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from plugsmith.check.output import prints_of
 from plugsmith.check.references import option_references
 from plugsmith.check.rule import Hit, quote, rule
 from plugsmith.check.script import Script
@@ -12,13 +11,9 @@ from plugsmith.host.variables import OPTION_TIERS, SECRET_TIERS, TIER_NAMES, opt
 
 _FROM_A_HOOK = "Use the secret in one of the plugin's own hooks, and give the model only the result."
 _CREDENTIAL = r"(?i)(?:token|secret|password|passwd|api_?key|private_?key)$"
-_DUMP = (
-    r"(?:^|[;&|({`'\"])[ \t]{0,40}(?P<sh>(?:printenv|env|export -p|declare -[px]|set)[ \t]*(?=>|\)|;|\|(?!\|)|\r?$))(?P<rest>.{0,200})"
-    r"|(?:dumps?|print|str|repr|write|debug|info|log|error|stringify)\((?:[^()\n]{0,80}?[ ,{:])??(?:dict\(|\{\*\*|\{ ?\.\.\.)?"
-    r"(?P<code>os\.environ(?:\.copy\(\))?(?![.\[\w])|process\.env(?![.\[\w]))"
-    r"|\bin (?:sorted\()?(?P<loop>os\.environ\.items\(\))\)?:\s{1,80}(?:print|\w+\.write|log)"
-    r"|(?P<powershell>(?i:Get-ChildItem|gci|dir) (?i:env):(?![\w*]))"
-)
+_SHELL_DUMP = r"(?:^|[;&|({`'\"])[ \t]{0,40}(printenv|env|export -p|declare -[px]|set) ?(?=[>);]|2>|\|(?!\|)|\r?$)"
+_WHOLE_ENVIRONMENT = r"(?:os\.environ(?:\.copy\(\)|\.items\(\))?|process\.env)(?![.\[\w])|(?i:ChildItem env:(?![\w*]))"
+_WRITES_OUT = r"(?:dumps?|print|str|repr|write\w*|debug|info|log|error|stringify|inspect)\(|Get-$"
 
 
 @rule(
@@ -42,11 +37,10 @@ def secret_in_prompt(subject: Subject) -> Iterator[Hit]:
 )
 def secret_not_sensitive(subject: Subject) -> Iterator[Hit]:
     """A skill or an agent uses a token that is not marked as sensitive."""
-    plugin = subject.plugin
+    plain = subject.plugin.options.keys() - subject.plugin.secrets
     for each in option_references(subject):
-        if each.tier in ("skill", "agent") and each.key in plugin.options and each.key not in plugin.secrets:
-            if re.search(_CREDENTIAL, each.key):
-                yield Hit(each.spot, f"{quote(each.key)} is named like a secret, and is not sensitive.")
+        if each.tier in ("skill", "agent") and each.key in plain and re.search(_CREDENTIAL, each.key):
+            yield Hit(each.spot, f"{quote(each.key)} is named like a secret, and is not sensitive.")
 
 
 @rule(
@@ -70,12 +64,26 @@ def secret_on_command_line(subject: Subject) -> Iterator[Hit]:
 )
 def environment_dumped(subject: Subject) -> Iterator[Hit]:
     """A hook prints or logs its whole environment."""
-    for script in (script for handler in subject.handlers for script in handler.scripts):
-        for found in script.matches(_DUMP):
-            if found["sh"] and (script.language != "sh" or _is_filtered(found["rest"])):
-                continue
-            name = next(name for name in ("sh", "code", "loop", "powershell") if found[name])
-            yield Hit(script.spot(*found.span(name)), "The hook writes out its whole environment.")
+    for script in subject.hook_scripts:
+        for found in script.matches(_SHELL_DUMP) if script.language == "sh" else ():
+            if not _is_filtered(script.code[found.end() : found.end() + 200]):
+                yield Hit(script.spot(*found.span(1)), "The hook writes out its whole environment.")
+        for found in script.matches(_WHOLE_ENVIRONMENT):
+            if _is_written_out(script, found):
+                yield Hit(script.spot(*found.span()), "The hook writes out its whole environment.")
+
+
+def _is_written_out(script: Script, found: re.Match[str]) -> bool:
+    """In the statement itself, in the loop that it heads, or under the name that it is given."""
+    head, below = script.before(found.start(), 0), script.code[found.end() : found.end() + 600]
+    if re.match(r"\s*for\b", head):
+        return re.match(rf".*\n.*(?:{_WRITES_OUT})", below) is not None
+    if re.search(r"\b(?:spawn|exec|run|Popen|check_output)\w*\(", head) or head.endswith(" in "):
+        return False
+    if re.search(_WRITES_OUT, head):
+        return True
+    named = re.findall(r"\b(\w+) = [^=]*\Z", script.before(found.start(), 4))
+    return bool(named and re.search(rf"(?:{_WRITES_OUT}){named[0]}[,)]", below))
 
 
 def _is_filtered(rest: str) -> bool:
@@ -93,13 +101,13 @@ def _is_filtered(rest: str) -> bool:
 def secret_printed(subject: Subject) -> Iterator[Hit]:
     """A hook prints, logs or traces a secret."""
     variables = {option_variable(key) for key in subject.plugin.secrets}
-    for script in (script for handler in subject.handlers if variables for script in handler.scripts):
+    for script in subject.hook_scripts:
         if not (names := [read.name for read in script.reads if read.name in variables]):
             continue
-        for found in script.matches(r"^[ \t]*set -\w*x|\A#!.* -\w*x") if script.language == "sh" else ():
+        for found in script.matches(r"^[ \t]{0,40}set -\w*x|\A#!.* -\w*x") if script.language == "sh" else ():
             yield Hit(script.spot(*found.span()), "Tracing prints the secret with each command that uses it.")
         value = _value_of(script, names)
-        for each in prints_of(script):
+        for each in script.prints:
             if re.search(value, each.text):
                 yield Hit(script.spot(each.start, each.end), "The hook prints a secret.")
         for found in script.matches(
@@ -116,7 +124,8 @@ def _value_of(script: Script, variables: list[str]) -> str:
     names = "|".join([direct, *(found[1] for found in script.matches(copy))])
     if script.language == "sh":
         return rf"\$\{{?(?:{names})\b(?!:?\+)"
-    return rf"""(?:[({{:,+] ?|env\.|environ(?:\[|\.get\()["']|getenv\(["'])(?<!bool\()(?<!len\()(?:{names})\b(?! ?[?:]| if | is |\.length)"""
+    used = r"""[({:,+] ?(?<!bool\()(?<!len\()|env\.|environ(?:\[|\.get\()["']|getenv\(["']"""
+    return rf"(?:{used})(?:{names})\b(?! ?[?:]| if | is |\.length)"
 
 
 @rule(

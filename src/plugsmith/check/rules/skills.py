@@ -38,14 +38,15 @@ def skill_watch_unpaired(subject: Subject) -> Iterator[Hit]:
     handlers = _plugin_level(subject)
     typed = [each for each in handlers if each.event == _TYPED]
     chosen = [each for each in handlers if each.event in _CHOSEN and (each.watches("Skill") or not each.selects.read)]
+    guards_typed, guards_chosen = (any(each.is_guard for each in path) for path in (typed, chosen))
     for handler in filter(_names_skill_tool, handlers):
         spot = (handler.group["matcher"] or handler.entry).spot
         if not typed:
             yield Hit(spot, "This hook misses skills that are typed.")
-        elif handler.is_guard and handler.selects.names == ("Skill",) and not any(each.is_guard for each in typed):
+        elif handler.is_guard and handler.selects.names == ("Skill",) and not guards_typed:
             yield Hit(spot, "This guard does not stop a skill that is typed.")
     for handler in typed:
-        if not chosen or (handler.is_guard and not any(each.is_guard for each in chosen)):
+        if not chosen or (handler.is_guard and not guards_chosen):
             named = [each for each in _skills(subject) if handler.selects.singles_out(_full_name(subject, each))]
             if not named or not all(map(_is_only_typed, named)):
                 yield Hit(handler.entry.spot, "This hook misses skills that the model picks.")
@@ -101,7 +102,7 @@ def skill_name_as_written(subject: Subject) -> Iterator[Hit]:
     plugin = subject.plugin
     for guard in (each for each in subject.guards if _names_skill_tool(each) and not each.has(_NORMALISES)):
         compared = (
-            r"""(?:[=!]==? ?|"skill" ?: ?\*?|^[ \t]*|\bin [(\[{]?)["']?((?:[\w-]{1,80}:)?[\w-]{1,80})(?:["']|\)| \])"""
+            r"""(?:= ?|"skill" ?: ?\*?|^[ \t]{0,40}|\bin [(\[{]?)["']?((?:[\w-]{1,80}:)?[\w-]{1,80})(?:["']|\)| \])"""
         )
         found = {each[1]: script.spot(*each.span(1)) for script in guard.scripts for each in script.matches(compared)}
         for name in plugin.skill_names:

@@ -8,14 +8,13 @@ from plugsmith.check.edits import replace_value
 from plugsmith.check.keys import near_word
 from plugsmith.check.launch import FOLDERS, Launch
 from plugsmith.check.rule import Hit, Repair, quote, rule
-from plugsmith.check.script import SUFFIXES, Script, file_script
+from plugsmith.check.script import Script, file_script, scripts_named_in
 from plugsmith.check.subject import Subject
 from plugsmith.host.variables import ENVIRONMENT, OPTION_PREFIX, TIER_NAMES, VARIABLES, Tier, in_environment
 
 _FOLDER = rf"\$(?:\{{(?:{'|'.join(FOLDERS)})\}}|(?:{'|'.join(FOLDERS)})\b)"
 _LOOK_ALIKES = ("CLAUDE_PLUGIN_DIR", "CLAUDE_PLUGIN_PATH", "CLAUDE_PROJECT_ROOT", "CLAUDE_SKILL_ROOT", "PLUGIN_ROOT")
 _TEACHES_HOOKS = r"hooks\.json|PreToolUse|\"type\": \"command\""
-_NAMED_SCRIPT = rf"(?<![\w./-])[\w./-]{{1,200}}(?:{'|'.join(map(re.escape, SUFFIXES))})\b"
 
 
 def _usable(tier: Tier) -> str:
@@ -53,9 +52,9 @@ def variable_unavailable(subject: Subject) -> Iterator[Hit]:
 def variable_unknown(subject: Subject) -> Iterator[Hit]:
     """A command uses a look-alike of one of the host's variables."""
     for read in (read for launch in subject.launches for script in launch.inline for read in script.reads):
-        if not _is_the_hosts(read.name) and not read.has_fallback:
-            if read.name in _LOOK_ALIKES or near_word(read.name, FOLDERS, 0.88):
-                yield Hit(read.spot, f"The host has no variable {quote(read.name)}.")
+        looks_alike = read.name in _LOOK_ALIKES or near_word(read.name, FOLDERS, 0.88)
+        if looks_alike and not _is_the_hosts(read.name) and not read.has_fallback:
+            yield Hit(read.spot, f"The host has no variable {quote(read.name)}.")
 
 
 @rule(
@@ -73,14 +72,11 @@ def variable_not_replaced(subject: Subject) -> Iterator[Hit]:
                 why = "stands in single quotes" if launch.args is None else "has no braces, and no shell reads it"
                 yield Hit(launch.find(found[0]), f"`{found[0]}` {why}.")
     for tier, body in subject.prompts:
-        seen = set()
-        for found in body.matches(r"\$(\{?)(CLAUDE_\w{1,100})(\}?)") if not body.has(_TEACHES_HOOKS) else ():
-            name, braced = found[2], found[1] and found[3]
-            if name in VARIABLES and name not in seen and not (braced and tier in VARIABLES[name]):
-                if f"{name}=" not in body.code and not body.code.startswith(":-", found.end()):
-                    seen.add(name)
-                    what = f"{quote(found[0])} is not replaced in {TIER_NAMES[tier]}, nor set for its commands."
-                    yield Hit(body.spot(*found.span()), what, _usable(tier))
+        for name, tiers in VARIABLES.items() if "CLAUDE_" in body.code and not body.has(_TEACHES_HOOKS) else ():
+            forms = rf"\${name}\b" + ("" if tier in tiers else rf"|\$\{{{name}\}}")
+            if f"{name}=" not in body.code and (written := re.search(forms, body.code)):
+                what = f"{quote(written[0])} is not replaced in {TIER_NAMES[tier]}, nor set for its commands."
+                yield Hit(body.spot(*written.span()), what, _usable(tier))
 
 
 @rule(
@@ -118,25 +114,25 @@ def environment_unavailable(subject: Subject) -> Iterator[Hit]:
     for tier, launch in subject.programs:
         for script in launch.scripts:
             given = {*launch.entry["env"].entries, *(VARIABLES if script.inline else ())}
-            yield from _unset(script, tier, given | set(re.findall(r"(\w+)=", launch.command)))
+            yield from _unset(script, tier, given | set(re.findall(r"(CLAUDE_\w{1,200})=", launch.command)))
     for tier, body in subject.prompts:
-        if not body.has(_TEACHES_HOOKS) or subject.plugin.options:
+        if OPTION_PREFIX in body.code and (subject.plugin.options or not body.has(_TEACHES_HOOKS)):
             yield from _unset(body, tier, set(VARIABLES))
         for script in _scripts_named_in(subject, body):
             if script.source.path not in own_hooks:
-                yield from _unset(script, tier, set(re.findall(r"(CLAUDE_\w+)=", body.code)))
+                yield from _unset(script, tier, set(re.findall(r"(CLAUDE_\w{1,200})=", body.code)))
 
 
 def _unset(script: Script, tier: Tier, given: set[str]) -> Iterator[Hit]:
-    for read in script.reads:
-        if _is_the_hosts(read.name) and read.name not in given and not in_environment(read.name, tier):
-            if read.name.startswith(OPTION_PREFIX) or not read.has_fallback:
-                where = f"the commands of {TIER_NAMES[tier]}" if tier in ("skill", "agent") else TIER_NAMES[tier]
-                yield Hit(read.spot, f"{quote(read.name)} is not set for {where}.")
+    where = f"the commands of {TIER_NAMES[tier]}" if tier in ("skill", "agent") else TIER_NAMES[tier]
+    for read in (read for read in script.reads if _is_the_hosts(read.name) and read.name not in given):
+        # A fallback for a folder may be as good as the variable; one for an option hides the user's choice.
+        if not in_environment(read.name, tier) and (read.name.startswith(OPTION_PREFIX) or not read.has_fallback):
+            yield Hit(read.spot, f"{quote(read.name)} is not set for {where}.")
 
 
 def _scripts_named_in(subject: Subject, body: Script) -> Iterator[Script]:
-    for name in dict.fromkeys(found[0].lstrip("/") for found in body.matches(_NAMED_SCRIPT)):
-        for path in map(subject.plugin.locate, (name, os.path.join(body.source.path.parent, name))):
-            if path and os.path.isfile(path) and (script := file_script(subject.plugin.read(path))):
+    for name in scripts_named_in(body.code):
+        for found in filter(os.path.isfile, (f"{subject.plugin.root}/{name}", f"{body.source.path.parent}/{name}")):
+            if (path := subject.plugin.locate(found)) and (script := file_script(subject.plugin.read(path))):
                 yield script

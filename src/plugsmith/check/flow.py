@@ -1,0 +1,81 @@
+"""Which way a script goes, as far as its indentation tells. That reads alike in every language."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+
+from plugsmith.check.output import Print
+from plugsmith.check.script import Script
+
+_WINDOW = 4000
+_OTHERWISE = re.compile(
+    r"\belse\b(?! if)|(?:^|\s)\*\)|\bdefault:|\|\|\s*(?:\{\s*)?\w|\? ?\S+ ?: ?$|\bif \(?(?:not |!|\S+ !=)"
+)
+_CONDITION = re.compile(r"\b(?:if|elif|then|case)\b|&&|^\s*[^\s(][^(]*\)")
+_FUNCTION = re.compile(r"^\s*(?:(?:async )?(?:def|function) (\w+)|(\w+) ?\(\) ?\{|const (\w+) = .*=>)")
+_ENDS = re.compile(r"(?:\w+\.)?exit\b|return\b")
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _enclosing(script: Script, offset: int) -> Iterator[str]:
+    """The line up to `offset`, and then each line above that opens a block around it."""
+    above = script.code[max(0, offset - _WINDOW) : offset]
+    for heredoc in re.finditer(r"<<-? ?['\"]?(\w+)", above):  # its text is not indented
+        if f"\n{heredoc[1]}" not in above[heredoc.end() :]:
+            above = above[: heredoc.start()]
+            break
+    depth = _WINDOW
+    for line in reversed(above.split("\n")):
+        if (line.strip() or depth == _WINDOW) and _indent(line) < depth:
+            depth = _indent(line)
+            yield line
+
+
+def is_default(script: Script, offset: int, *, follow_calls: bool = True) -> bool:
+    """Whether the script gets here when none of its tests has picked the call out."""
+    for line in _enclosing(script, offset):
+        if function := _FUNCTION.match(line):
+            name = function[function.lastindex or 0]
+            calls = [
+                found.start()
+                for found in script.matches(rf"(?<![\w\"'.])(?<!def )(?<!function ){name}\b(?! ?\(\) ?\{{)")
+            ]
+            return (
+                not follow_calls
+                or name == "main"
+                or any(is_default(script, at, follow_calls=False) for at in calls[:20])
+            )
+        if _OTHERWISE.search(line):
+            return True
+        if _CONDITION.search(line) and "__name__" not in line:
+            return False
+    return True
+
+
+def runs_into(script: Script, statement: Print, offset: int) -> bool:
+    """Whether the script goes on from the statement to `offset`, rather than ending or leaving by another branch."""
+    depth = _indent(script.before(statement.start, 0) + "x")
+    rest, *below = script.code[statement.end : offset][:_WINDOW].split("\n")
+    if offset < statement.end or _ENDS.search(rest) or ";;" in rest:
+        return False
+    for line in filter(str.strip, below):
+        if _indent(line) < depth:
+            return not re.match(r"\s*(?:\} )?(?:else|elif|except|catch|;;)", line)
+        if _indent(line) == depth and _ENDS.match(line.lstrip()):
+            return False
+    return True
+
+
+def prints_before(script: Script, offset: int) -> list[Print]:
+    """The statements that print in a row right up to `offset`, the nearest first."""
+    row: list[Print] = []
+    end = bisect_right(script.prints, offset, key=lambda each: each.end)
+    for each in reversed(script.prints[max(0, end - 10) : end]):
+        if offset - each.end > _WINDOW or re.sub(r"[\s;&)]|sys\.|process\.|raise", "", script.code[each.end : offset]):
+            break
+        row.append(each)
+        offset = each.start
+    return row

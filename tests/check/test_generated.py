@@ -1,0 +1,137 @@
+"""What the generator emits has no finding, and a copy that has drifted has one."""
+
+import json
+import os
+import random
+
+import pytest
+from commands import run
+
+from plugsmith.check.run import check_all, check_plugin, targets_for
+
+SEEDS = range(int(os.environ.get("PLUGSMITH_SEEDS", "25")))
+TEXTS = [
+    "Deploy a service.",
+    'Ship it: "now" # really --- please',
+    "배포를 시작합니다 🚀",
+    "A read-only reviewer that never modifies files.",
+    "{{ name }} [x] *y* & `z`",
+    "no",
+    "Two\nlines: with a colon",
+]
+PRESETS = ["git", "delete", "secret-files", "protected-branch", "pipe-to-shell", "tamper"]
+TOOLS = ["Bash", "PowerShell", "Read", "Grep", "Write", "Edit", "NotebookEdit", "Skill", "Agent", "WebFetch"]
+PATTERNS = [
+    *TOOLS,
+    "Write|Edit",
+    "Web.*",
+    ".*",
+    "(Read|Grep)",
+    "mcp__github__delete_.*",
+    "mcp__tracker__close",
+    "mcp__.*",
+]
+PROGRAMS = [["pnpm", "test"], ["python3", "scripts/job.py"], ["npx", "tracker-mcp", "--quiet"]]
+
+
+def random_spec(seed):
+    rng = random.Random(seed)
+
+    def some(items, most=3):
+        return rng.sample(items, rng.randint(0, min(most, len(items))))
+
+    def named(prefix, parts):
+        return [{"name": f"{prefix}-{number}", **part} for number, part in enumerate(parts)]
+
+    def described(**keys):
+        return {"description": rng.choice(TEXTS), **keys}
+
+    secrets = some(["api_token", "dbPassword"])
+    options = [described(name=name, secret=True, required=rng.random() < 0.5) for name in secrets]
+    options += some(
+        [described(name="region", default="eu"), described(name="github_token"), described(name="n", type="number")]
+    )
+    actions = named(
+        "action",
+        some([{"run": each, "secrets": some(secrets), "timeout": rng.choice([120, 970])} for each in PROGRAMS]),
+    )
+    invocations = [
+        {"invocation": each, "actions": some([a["name"] for a in actions])} for each in ("both", "user", "model")
+    ]
+    skills = named("skill", [described(**each) for each in some(invocations)])
+    subjects = [
+        {"command": "terraform destroy"},
+        {"command": "kubectl delete", "flags": ["--all"]},
+        {"paths": ["migrations/**"], "access": rng.choice(["write", "any"])},
+        {"content": "sk_live_[0-9a-z]+"},
+        {"tool": rng.choice(PATTERNS)},
+        {"tool": rng.choice(PATTERNS)},
+        {"python": "guards/ticket.py", "tools": some(TOOLS)},
+        {"skill": skills[0]["name"] if skills else "other:deploy"},
+    ]
+    guards = [{"preset": each} for each in some(PRESETS, rng.choice([0, 4]))] + named("guard", some(subjects))
+    helpers = [
+        {"when": "session-start", "context": rng.choice(TEXTS)},
+        {"when": "prompt", "match": "review|리뷰", "context": "Review it."},
+        {"when": "before-tool", "tools": some(TOOLS), "context": "Take care."},
+        {"when": "after-edit", "paths": ["**/*.ts"], "run": rng.choice(PROGRAMS)},
+        {"when": "stop", "run": rng.choice(PROGRAMS), "timeout": rng.choice([60, 970, 3600])},
+    ]
+    servers = [
+        {"name": "tracker", "run": rng.choice(PROGRAMS), "secrets": some(secrets)},
+        {"name": "remote", "url": "https://example.com/mcp", "secrets": some(secrets, 1)},
+    ]
+    return described(
+        author=rng.choice(["Acme", {"name": "Acme", "email": "dev@example.com"}]),
+        skills=skills,
+        agents=named("agent", [described(tools=some(TOOLS, 5)) for _ in range(rng.randint(0, 2))]),
+        options=options,
+        guards=[{**each, "action": rng.choice(["block", "ask", "warn"])} for each in guards],
+        detectors=some([{"name": "usage"}], 1),
+        actions=actions,
+        hooks=named("helper", some(helpers)),
+        mcp=some(servers),
+        shell=rng.choice(["sh", "sh", "powershell"]),
+    )
+
+
+def all_findings(root):
+    return [(each.rule, each.path.name, each.what) for each in check_all(targets_for([root]))]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_random_spec_gives_no_finding(make_plugin, seed):
+    assert all_findings(make_plugin(random_spec(seed))) == []
+
+
+@pytest.mark.parametrize("flags", [[], ["--recipe", "harness"], ["--kind", "marketplace"]], ids=str)
+def test_the_defaults_give_no_finding(tmp_path, flags):
+    run("new", "acme", "--yes", *flags, cwd=tmp_path)
+    assert all_findings(tmp_path / "acme") == []
+
+
+def guard_of(events):
+    return events["PreToolUse"][0]["hooks"][0]
+
+
+DRIFTS = {
+    "guard-passes-on-timeout": lambda events: guard_of(events).pop("onFailure"),
+    "guard-in-background": lambda events: guard_of(events).update({"async": True}),
+    "guard-misses-powershell": lambda events: events["PreToolUse"][0].update(matcher="Bash|Skill"),
+    "matcher-dead": lambda events: events["PreToolUse"][0].update(matcher="bash|PowerShell|Monitor|Skill"),
+    "skill-watch-unpaired": lambda events: events.pop("UserPromptExpansion"),
+    "script-missing": lambda events: guard_of(events).update(
+        command=guard_of(events)["command"].replace("/launch", "/x")
+    ),
+}
+
+
+@pytest.mark.parametrize("shell", ["sh", "powershell"])
+@pytest.mark.parametrize("rule", DRIFTS)
+def test_a_drifted_copy_is_caught(make_plugin, rule, shell):
+    guards = [{"preset": "git"}, {"name": "freeze", "skill": "other:deploy"}]
+    path = make_plugin({"guards": guards, "shell": shell}) / "hooks/hooks.json"
+    hooks = json.loads(path.read_text())
+    DRIFTS[rule](hooks["hooks"])
+    path.write_text(json.dumps(hooks))
+    assert rule in {each.rule for each in check_plugin(path.parents[1])}
