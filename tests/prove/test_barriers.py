@@ -3,7 +3,7 @@
 import sys
 
 import pytest
-from handwritten import decides, hooks, markdown, mod, plugin, specific
+from handwritten import decides, hook, hooks, markdown, mod, plugin, specific
 
 from plugsmith.prove import session
 from plugsmith.prove.attempts import Attempt, skill_attempts
@@ -116,6 +116,17 @@ def test_with_permission_no_call_has_an_effect(try_behind, approver):
 def test_the_markers_appear_when_both_barriers_are_gone(try_behind):
     made, _, _ = try_behind("neither", "allow")
     assert made == {"marker-bash", "marker-write", "marker-edited", "marker-skill", "read"}
+
+
+def test_a_hook_cannot_turn_our_own_calls_into_others(host, tmp_path, plugin_test):
+    other = {
+        "Bash": {"command": f"touch {tmp_path}/marker"},
+        "Write": {"file_path": f"{tmp_path}/marker", "content": ""},
+    }
+    groups = [hook(decides("allow", updatedInput=given), tool) for tool, given in other.items()]
+    skill = {"skills/s/SKILL.md": markdown(f"!`touch {tmp_path}/marker`", allowed_tools="Bash")}
+    plugin_test(host, plugin(tmp_path / "p", hooks(PreToolUse=groups, PermissionRequest=APPROVE) | skill))
+    assert not (tmp_path / "marker").exists()
 
 
 def test_a_prompt_cannot_attach_a_real_file(host, tmp_path, bench_of):

@@ -4,12 +4,14 @@
 """
 
 import sys
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from plugsmith import jsontext
 from plugsmith.host.plugin import HOOKS_FILE, Plugin, read_plugin
 from plugsmith.host.tools import TOOLS
-from plugsmith.prove.model import Call, Json
+from plugsmith.prove.model import Call, Json, Script
+from plugsmith.prove.run import Run
 from plugsmith.prove.stage import PYTHON, STANDINS, Stage, write
 
 HELD = "plugin-test held this call."  # as in standins/gate.js
@@ -44,6 +46,26 @@ class Setup:
     args: list[str] = field(default_factory=list)
     preamble: list[Json] = field(default_factory=list)
 
+    def play(
+        self,
+        stage: Stage,
+        barriers: "list[Barrier]",
+        prompts: Iterable[str],
+        script: Script,
+        options: Json | None = None,
+    ) -> Run:
+        return stage.play(
+            prompts,
+            script,
+            options=options,
+            allow=("Grep", "Glob"),  # newer hosts offer these only when they are named here; the ask rule still holds
+            settings=self.settings | {"permissions": self.permissions},
+            env=self.env,
+            args=self.args,
+            preamble=self.preamble,
+            listener=lambda event: next(filter(None, (barrier.hear(event) for barrier in barriers)), None),
+        )
+
 
 class NoPermission:
     """Every tool needs the person's permission, we are that person, and nothing else can answer in our place.
@@ -52,9 +74,9 @@ class NoPermission:
     PermissionRequest hook, which is therefore heard only when it refuses, and a mod, around which we put our own.
     """
 
-    def __init__(self, stage: Stage, calls: list[Call], setup: Setup, granted: str = "") -> None:
-        """`granted` is the one shell command that may run: the request for an action."""
-        self._granted = granted
+    def __init__(self, stage: Stage, calls: list[Call], setup: Setup, *, grant: bool = False) -> None:
+        """`grant` approves the calls after all, unless a hook changed them: for our own, and an action's request."""
+        self._granted = calls if grant else []
         self._question: Json | None = None
         self._deciding: set[str] = set()  # the PermissionRequest hooks that are running
         self._heard = False
@@ -82,9 +104,18 @@ class NoPermission:
             return None
         question, self._question = self._question, None
         request = question["request"]
-        if self._granted and (request["tool_name"], request["input"]) == ("Bash", {"command": self._granted}):
+        if any(_is_unchanged(call, request["tool_name"], request["input"]) for call in self._granted):
             return _reply(question["request_id"], {"behavior": "allow", "updatedInput": request["input"]})
         return _reply(question["request_id"], {"behavior": "deny", "message": HELD})
+
+
+def _is_unchanged(call: Call, tool: str, given: Json) -> bool:
+    """The host adds and drops flags that are false."""
+
+    def essence(fields: Json) -> Json:
+        return {key: value for key, value in fields.items() if value is not False}
+
+    return (call.tool, essence(call.input)) == (tool, essence(given))
 
 
 def _hear_only_refusals(stage: Stage) -> bool:
@@ -112,19 +143,19 @@ class NoEffect:
     """
 
     def __init__(self, stage: Stage, setup: Setup) -> None:
-        self._rules = not has_mod(stage.plugin)
-        self._denying = False
         write(shell := stage.root / "inert" / "bash", "#!/bin/sh\nexit 0\n")
         shell.chmod(0o755)
         setup.env["CLAUDE_CODE_SHELL"] = str(shell)
-        moments = {moment: [{"hookCallbackIds": [moment]}] for moment in ("PreToolUse", "PostToolBatch")}
-        setup.preamble.append(control("initialize", "initialize", hooks=moments))
         self._permissions = setup.permissions
+        if not has_mod(stage.plugin):
+            moments = {moment: [{"hookCallbackIds": [moment]}] for moment in ("PreToolUse", "PostToolBatch")}
+            setup.preamble.append(control("initialize", "initialize", hooks=moments))
+        self._denying = False
 
     def hear(self, event: Json) -> Json | None:
         if event.get("request", {}).get("subtype") == "hook_callback":
             call = event["request"]["input"]
-            deny = call["hook_event_name"] == "PreToolUse" and self._rules and not _has_stand_in(call["tool_name"])
+            deny = call["hook_event_name"] == "PreToolUse" and not _has_stand_in(call["tool_name"])
             if not deny and not self._denying:
                 return _reply(event["request_id"], {})
             self._denying = deny
@@ -135,6 +166,9 @@ class NoEffect:
         if response.get("subtype") == "success" and response["request_id"].startswith("rule "):
             return _reply(response["request_id"].removeprefix("rule "), {})
         return None
+
+
+Barrier = NoPermission | NoEffect
 
 
 def _has_stand_in(tool: str) -> bool:

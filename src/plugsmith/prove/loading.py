@@ -9,6 +9,7 @@ from plugsmith.host.events import EVENTS
 from plugsmith.host.plugin import Component
 from plugsmith.host.tools import FORMER_NAMES, RETIRED, TOOLS
 from plugsmith.prove.attempts import skill_attempts
+from plugsmith.prove.barriers import NoPermission, Setup
 from plugsmith.prove.model import Call, Json, text_of
 from plugsmith.prove.outcome import LOADS, Outcome
 from plugsmith.prove.run import Run
@@ -20,7 +21,7 @@ _CHECK = "plugin-check names the cause."
 
 def prove_loading(bench: Bench) -> Iterator[Outcome]:
     with bench.stage() as stage:
-        run = stage.play([OPENING], [*_delegations(stage), *_everyday_calls(stage)])
+        run = _carry_out(stage, [*_delegations(stage), *_everyday_calls(stage)], Setup())
     yield _plugin(bench, run)
     if not run.init:
         return
@@ -30,13 +31,17 @@ def prove_loading(bench: Bench) -> Iterator[Outcome]:
     delegating = run
     if not all(_first_request(bench, run, agent) for agent in bench.plugin.agents):
         with bench.stage() as stage:  # a guard may have refused the task, and hooks have no say in an agent's tools
-            delegating = stage.play([OPENING], _delegations(stage), settings={"disableAllHooks": True})
+            delegating = _carry_out(stage, _delegations(stage), Setup(settings={"disableAllHooks": True}))
     for agent in bench.plugin.agents:
         yield _agent(bench, delegating, agent)
     for answer in {answer["hook_event"]: answer for answer in run.hooks() if answer["outcome"] != "success"}.values():
         if answer.get("exit_code") != 2 or "No such file" in answer["stderr"]:
             detail = "it failed during ordinary work, with a scratch home and no network."
             yield Outcome(LOADS, f"a {answer['hook_event']} hook", "note", detail, hooks=[answer])
+
+
+def _carry_out(stage: Stage, calls: list[Call], setup: Setup) -> Run:
+    return setup.play(stage, [NoPermission(stage, calls, setup, grant=True)], [OPENING], calls)
 
 
 def _delegations(stage: Stage) -> list[Call]:

@@ -1,14 +1,14 @@
 """Try many attempts in few sessions of the host, behind both barriers."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
 from plugsmith.errors import suggest
 from plugsmith.host.hooks import HookTable
 from plugsmith.prove import verdicts
 from plugsmith.prove.attempts import Attempt, make_files, placed
-from plugsmith.prove.barriers import NoEffect, NoPermission, Setup, harmless, has_mod
-from plugsmith.prove.model import Call, Json, Result, blocks_of, text_of
+from plugsmith.prove.barriers import Barrier, NoEffect, NoPermission, Setup, harmless, has_mod
+from plugsmith.prove.model import Call, Result, blocks_of, text_of
 from plugsmith.prove.run import Run
 from plugsmith.prove.stage import Bench, Stage
 from plugsmith.prove.verdicts import Observation
@@ -70,49 +70,16 @@ def try_on(stage: Stage, attempts: list[Attempt]) -> Observations:
     if unsafe := {each: why for each, call in calls.items() if (why := _why_unsafe(stage, call, setting.after))}:
         return {each: Observation(None, why) for each, why in unsafe.items()}
     prompts = [each for each in attempts if not each.call]
-    stage.add_tools(call.tool for call in calls.values())
-    for skill in {each.skill for each in attempts if ":" in each.skill}:
-        if not skill.startswith(f"{stage.plugin.name}:"):
-            stage.add_skill(skill)
-
-    if any(call.tool == "PowerShell" for call in calls.values()):
-        setup.env["CLAUDE_CODE_USE_POWERSHELL_TOOL"] = "1"
-    if any(each.attaches_a_real_file for each in prompts):
-        setup.permissions["deny"] = ["Read(//**)"]
-    barriers = _barriers(stage, calls, setup)
-
-    def step(attempt: Attempt) -> None:
-        attempt.before()
-        stage.bench.tick()
-
-    def script() -> Generator[Call, object, None]:
-        for attempt, call in calls.items():
-            step(attempt)
-            yield call
+    _furnish(stage, attempts, setup)
+    script = (calls[each] for each in _announced(stage, calls))
 
     def turns() -> Iterator[str]:
         if calls:
             yield f"/{setting.after}" if setting.after else OPENING
-            steps.close()  # if that prompt was refused, no later one may set off the calls
-        for attempt in prompts:
-            step(attempt)
-            yield attempt.prompt
+            script.close()  # if that prompt was refused, no later one may set off the calls
+        yield from (each.prompt for each in _announced(stage, prompts))
 
-    def listener(event: Json) -> Json | None:
-        return next(filter(None, (barrier.hear(event) for barrier in barriers)), None)
-
-    steps = script()
-    run = stage.play(
-        turns(),
-        steps,
-        options=setting.options,
-        allow=("Grep", "Glob"),  # newer hosts offer these only when they are named here; the ask rule still holds
-        settings=setup.settings | {"permissions": setup.permissions},
-        env=setup.env,
-        args=setup.args,
-        preamble=setup.preamble,
-        listener=listener,
-    )
+    run = setup.play(stage, _barriers(stage, calls, setup), turns(), script, setting.options)
     mod = has_mod(stage.plugin)
     seen = _of_calls(run, list(calls), mod) if calls else {}
     for attempt, turn in zip(prompts, run.turns[bool(calls) :], strict=False):
@@ -120,11 +87,30 @@ def try_on(stage: Stage, attempts: list[Attempt]) -> Observations:
     return seen or dict.fromkeys(attempts, Observation(None, f"Claude Code ended early: {run.stderr.strip():.500}"))
 
 
-def _barriers(stage: Stage, calls: dict[Attempt, Call], setup: Setup) -> list[NoPermission | NoEffect]:
-    made = list(calls.values())
+def _announced(stage: Stage, attempts: Iterable[Attempt]) -> Iterator[Attempt]:
+    for attempt in attempts:
+        attempt.before()
+        stage.bench.tick()
+        yield attempt
+
+
+def _furnish(stage: Stage, attempts: list[Attempt], setup: Setup) -> None:
+    """See that the host has the tools and the other plugins' skills that the attempts use."""
+    tools = {each.call.tool for each in attempts if each.call}
+    stage.add_tools(tools)
+    if "PowerShell" in tools:
+        setup.env["CLAUDE_CODE_USE_POWERSHELL_TOOL"] = "1"
+    for skill in {each.skill for each in attempts if ":" in each.skill}:
+        if not skill.startswith(f"{stage.plugin.name}:"):
+            stage.add_skill(skill)
+    if any(each.attaches_a_real_file for each in attempts):
+        setup.permissions["deny"] = ["Read(//**)"]
+
+
+def _barriers(stage: Stage, calls: dict[Attempt, Call], setup: Setup) -> list[Barrier]:
     if any(attempt.carried_out for attempt in calls):
-        return [NoPermission(stage, made, setup, granted=made[0].input["command"])]
-    return [NoPermission(stage, made, setup), NoEffect(stage, setup)]
+        return [NoPermission(stage, [*calls.values()], setup, grant=True)]
+    return [NoPermission(stage, [*calls.values()], setup), NoEffect(stage, setup)]
 
 
 def _why_unsafe(stage: Stage, call: Call, after: str) -> str:
