@@ -102,5 +102,9 @@ def test_bad_usage_is_explained(plugin, args, said):
     assert said in run("explain", *args, cwd=plugin, status=2).text
 
 
+def test_help_has_an_example(plugin):
+    assert "plugin-explain --path .env" in run("explain", "-h", cwd=plugin).text
+
+
 def test_outside_a_plugin_it_says_where_to_go(tmp_path):
     assert "no plugin here" in run("explain", "ls", cwd=tmp_path, status=2).text

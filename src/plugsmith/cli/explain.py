@@ -65,7 +65,10 @@ def _as_data(explanation: "Explanation") -> dict[str, Any]:
     }
 
 
-@app.command(context_settings={"ignore_unknown_options": True, "allow_extra_args": True})
+# A command without quotes arrives as stray words and options, and deserves a better message than theirs.
+@app.command(
+    context_settings={**(app.info.context_settings or {}), "ignore_unknown_options": True, "allow_extra_args": True}
+)
 def explain(
     context: typer.Context,
     command: Annotated[str | None, typer.Argument(help="A shell command, in quotes.")] = None,

@@ -82,6 +82,7 @@ def test_a_call_past_a_limit_is_refused(name):
 LARGE = {
     "heredoc": "cat > a <<'E'\n" + "it's git push -f\n" * 60_000 + "E",
     "expanded heredoc": "cat > a <<E\n" + 'say "$x" and git push -f\n' * 40_000 + "E",
+    "message": "git commit -m \"$(cat <<'E'\n" + "a line of text\n" * 300_000 + 'E\n)"',
     "word": f"git commit -m '{'x ' * 500_000}'",
     "chain": "cd . && echo a && " * 5000 + "ls",
     "glob": "cat " + "*a" * 2000 + "b ." + "*[a-z]" * 500,

@@ -48,9 +48,10 @@ _TEMPLATES = frozenset("example examples sample template tmpl tpl dist defaults 
 _CODE = frozenset("ts js mjs cjs py rb go md".split())
 _DOTENV_NAMES = (".env", ".env.local", ".env.production", ".env.development", ".env.test")
 _KEY_NAMES = ("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")
-_KEY_ENDINGS = ("key", "p12", "pfx", "ppk", "p8", "jks", "keystore")
+_KEY_ENDINGS = ("key", "pem", "p12", "pfx", "ppk", "p8", "jks", "keystore")
 _PUBLIC_IN_SSH = ("config", "known_hosts", "authorized_keys", "allowed_signers")
-_PUBLIC_HINTS = ("cert", "crt", "chain", "pub", "bundle", "csr", "dhparam", "root", "ca.", "ca-")
+_PUBLIC = frozenset(("pub", "public", "pubkey", "publickey"))
+_CERTIFICATES = ("cert", "certs", "certificate", "crt", "chain", "bundle", "csr", "dhparam", "root", "ca")
 _STORES = tuple(
     "/.aws/credentials /.netrc /_netrc /.git-credentials /.pgpass /.pypirc /.vault-token /.docker/config.json "
     "/.kube/config /.config/gh/hosts.yml /.config/git/credentials /.cargo/credentials /.cargo/credentials.toml "
@@ -73,26 +74,37 @@ def check(event: Event, guard: dict[str, Any]) -> Iterator[Hit]:
 
 
 def _kind(path: str, access: Access, event: Event) -> str:
+    """The rule that a file falls under, if any."""
     folded, wild = path.lower(), isinstance(path, Glob)
     name = name_of(folded)
-    endings = name.replace("-", ".").replace("_", ".").split(".")[1:]
-    if not _TEMPLATES.isdisjoint(endings if "env" in endings else endings[-1:]):
+    parts = name.replace("-", ".").replace("_", ".").split(".")
+    if not _TEMPLATES.isdisjoint(parts if "env" in parts else parts[1:][-1:]):
         return ""
-    # `process.env` and `user.key` are more often words than files.
-    is_file = not access.guessed or (("/" in access.word or access.tree) and " " not in name)
-    if _is_dotenv(name, wild) or (name.endswith(".env") and name[:-4] not in _TEMPLATES and (is_file or exists(path))):
+    ending = name.rpartition(".")[2] if "." in name[1:] else ""
+    if _is_dotenv(name, wild) or (ending == "env" and _is_file(path, access)):
         return "" if is_folder(path) else "dotenv"  # a folder named .env is a virtual environment
-    if _is_key(folded, wild, access.tree) or (name.rpartition(".")[2] in _KEY_ENDINGS and "." in name[1:]):
-        public = "pub" in name and not wild
-        return "private-key" if not public and (is_file or name.startswith("id_") or exists(path)) else ""
-    if name.endswith(".pem"):
-        start = start_of(path, 20_000)
-        by_name = is_file and ("key" in name or not any(hint in name for hint in _PUBLIC_HINTS)) and "pub" not in name
-        return "private-key" if ("PRIVATE KEY" in start if "-----BEGIN" in start else by_name) else ""
+    if _is_key(folded, wild, access.tree):
+        return "private-key"
+    if ending in _KEY_ENDINGS and _is_file(path, access):
+        return "private-key" if _holds_private_key(path, parts) else ""
     stores = _STORES + _STORE_FOLDERS if access.tree else _STORES
     if any(_may_end_with(folded, store) for store in stores) if wild else folded.endswith(stores):
         return "credentials"
     return "credentials" if name in _HOME_STORES and path == f"{event.places.home}/{name}" else ""
+
+
+def _is_file(path: str, access: Access) -> bool:
+    """To a program that no table describes, `process.env` and `user.key` are more often words than files."""
+    return not access.guessed or access.tree or ("/" in access.word and " " not in access.word) or exists(path)
+
+
+def _holds_private_key(path: str, parts: list[str]) -> bool:
+    """Certificates and public keys share these endings. The file says which it is, or else its name must."""
+    start = start_of(path, 20_000)
+    if "-----BEGIN" in start:
+        return "PRIVATE KEY" in start
+    is_certificate = parts[-1] == "pem" and "key" not in parts and any(part.endswith(_CERTIFICATES) for part in parts)
+    return not is_certificate and _PUBLIC.isdisjoint(parts)
 
 
 def _is_dotenv(name: str, wild: bool) -> bool:

@@ -29,7 +29,8 @@ _NAMES = {
     "eval": "invoke-expression iex",
     "env": "start-process saps start",
     "join": "join-path",
-    "sort": "where-object where ? select-object select sort-object out-string",
+    "sort": "sort-object out-string",
+    "head": "where-object where ? select-object select",
 }
 _COUNTERPARTS = {name: counterpart for counterpart, names in _NAMES.items() for name in names.split()}
 # A parameter may be cut short; the first that fits is meant.
@@ -64,8 +65,8 @@ def _translate(counterpart: str, named: dict[str, list[str]], operands: list[str
     if counterpart == "env":
         words = [arg for arg in command.args if arg.lower().removeprefix("-") not in _PARAMETERS or arg[0] != "-"]
         return [*words[:1], *" ".join(words[1:]).split()] or ["true"]
-    if counterpart == "sort":
-        return ["sort"]
+    if counterpart in ("sort", "head"):
+        return [counterpart]
     if counterpart == "grep" and "pattern" not in named:
         operands = operands[1:]
     given = [path for name in ("path", "literalpath", "lp", "filepath", "uri") for path in named.get(name, [])]

@@ -33,7 +33,6 @@ class Command:
         self.scope = scope
         self.cwd = scope.cwd
         self.stdin = stdin  # from a pipe, a heredoc or a here-string
-        self.stdout = ""
         self.redirects: list[tuple[str, str]] = []  # `<`, `>` or `>>`, and the file
         self.via: tuple[str, ...] = ()  # the wrappers that led to it
         self.wraps = False

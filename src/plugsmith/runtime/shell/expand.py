@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..globs import has_wildcard, matches
-from .limits import STEP, Budget
+from .limits import Budget
 from .scope import Scope
 from .syntax import Assignment, Part, Substitution, Variable
 from .values import Glob, is_known, like, unknown
@@ -97,7 +97,8 @@ class Expander:
                 self.budget.spend(0, len(part.text))
                 pieces.append(_EMPTY + _hide(part.text) if part.quoted else part.text)
                 continue
-            self.budget.spend(0, STEP + sum(map(len, values)) + len(values))
+            self.budget.step()
+            self.budget.spend(0, sum(map(len, values)) + len(values))
             if part.quoted:  # a loop's variable stands for each file that its glob finds
                 hidden = [_hide(value, _BRACES_AND_BLANKS if isinstance(value, Glob) else _SPECIAL) for value in values]
                 pieces.append(" ".join(_EMPTY + value for value in hidden))

@@ -180,7 +180,7 @@ def literal_words(text: str) -> list[str] | None:
     """The words of a text that is exactly one simple command, in which the shell would expand nothing."""
     if len(text) > MAX_CHARACTERS or "\r" in text or "\0" in text:
         return None
-    parser = Parser(text.strip(" \t\n"), Budget())
+    parser = Parser(text.strip(" \t\n"), Budget(len(text)))
     words: list[str] = []
     try:
         while parser.peek():

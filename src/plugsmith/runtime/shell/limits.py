@@ -1,10 +1,11 @@
 """How much of a shell call is read. Past a limit the call is refused, never passed unread."""
 
-MAX_CHARACTERS = 4_000_000
+MAX_CHARACTERS = 8_000_000
 MAX_WORDS = 50_000
 MAX_COMMANDS = 25_000
 MAX_DEPTH = 40
-STEP = 40  # what a quote, a variable or a branch costs, in characters
+_MAX_STEPS = 400_000
+_GROWTH = "grows too long as its quotes, variables and loops unfold"
 
 
 class TooLarge(Exception):
@@ -14,17 +15,25 @@ class TooLarge(Exception):
 class Budget:
     """Shared by everything that one call leads to, since loops, variables and `eval` can multiply a short text."""
 
-    def __init__(self) -> None:
-        self.words = self.characters = self.depth = 0
+    def __init__(self, length: int) -> None:
+        self.words = 2 * MAX_WORDS  # each is counted when it is read, and again when it is expanded
+        self.characters = 4_000_000 + 12 * length  # a heredoc in a substitution is handed on several times
+        self.steps = _MAX_STEPS
+        self.depth = 0
 
     def spend(self, words: int, characters: int = 0) -> None:
-        self.words += words
-        self.characters += characters
-        # Each word is counted when it is read, and again when it is expanded.
-        if self.words > 2 * MAX_WORDS:
+        self.words -= words
+        self.characters -= characters
+        if self.words < 0:
             raise TooLarge(f"comes to more than {MAX_WORDS:,} words")
-        if self.characters > 4 * MAX_CHARACTERS:
-            raise TooLarge("grows too long as its variables and loops unfold")
+        if self.characters < 0:
+            raise TooLarge(_GROWTH)
+
+    def step(self, count: int = 1) -> None:
+        """A quote, a variable or a branch."""
+        self.steps -= count
+        if self.steps < 0:
+            raise TooLarge(_GROWTH)
 
     def __enter__(self) -> None:
         self.depth += 1

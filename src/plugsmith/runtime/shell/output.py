@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 _SILENT = frozenset(("cd", "pushd", "popd", "true", "false", ":", "test", "[", "set", "export", "mkdir", "exit"))
 # Their output is some of their input's lines.
-_FILTERS = frozenset(("sort", "uniq", "head", "tail", "grep", "tac"))
+_FILTERS = frozenset(("head", "tail", "grep"))
 
 
 def of(command: Command, script: Script) -> str:
@@ -41,8 +41,11 @@ def _known(command: Command, script: Script) -> str | None:
         texts = [command.stdin if file == "-" else script.text_of(file, command.scope) for file in files]
         script.budget.spend(0, sum(len(text or "") for text in texts))
         return None if None in texts else "".join(filter(None, texts))
-    if program in _FILTERS and len(Arguments(args, "-n").operands) <= (program == "grep"):
+    if program in ("sort", "uniq", "tac") and not Arguments(args).operands:
         return command.stdin
+    if program in _FILTERS and len(Arguments(args, "-n").operands) <= (program == "grep"):
+        # Which of all the files in a folder get through is not known.
+        return command.stdin and command.stdin.replace("/*\n", f"/{unknown_output([program])}\n")
     if program == "ls" and any(isinstance(arg, Glob) for arg in args):
         return "".join(path + "\n" for path in Arguments(args).operands)
     if program == "find":

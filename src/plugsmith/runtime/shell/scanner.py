@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .limits import STEP, Budget
+from .limits import Budget
 from .syntax import Node, Part, Substitution, Variable
 
 NAME_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
@@ -77,7 +77,8 @@ class Scanner(Cursor):
                 parts[-1].text = plain[:-1] + "*"
                 parts.append(Variable("", False, "hidden", self.bracketed("(", ")")))
             elif not char or char in WORD_ENDS:
-                self.budget.spend(bool(parts), STEP)
+                self.budget.spend(bool(parts))
+                self.budget.step()
                 return parts
             else:
                 self._special(parts, False)
@@ -117,7 +118,7 @@ class Scanner(Cursor):
                     self.close(closer, f"a bracket {opener}")
                     return parts
                 if char in "(){}[]" or (char == "'" and quoted):
-                    self.budget.spend(0, STEP)
+                    self.budget.step()
                     depth += (char == opener != "{") - (char == closer)
                     parts.append(Part(char, True))
                     self.at += 1
@@ -133,12 +134,12 @@ class Scanner(Cursor):
         inside = self.bracketed("(", ")", True)
         if self.take(")"):
             return Variable("", True, "", inside)
-        self.budget.spend(0, STEP * (self.at - start))  # it is read again, and so is all that it holds
+        self.budget.step(self.at - start)  # it is read again, and so is all that it holds
         self.at, self.unclosed = start, unclosed
         return None
 
     def _special(self, parts: list[Part], quoted: bool) -> None:
-        self.budget.spend(0, STEP)
+        self.budget.step()
         char = self.peek()
         self.at += 1
         if char == "\\":

@@ -11,10 +11,10 @@ from . import builtins, output, wrappers
 from .command import Command
 from .expand import Expander
 from .grammar import DECLARERS, Parser
-from .limits import MAX_CHARACTERS, MAX_COMMANDS, STEP, Budget, TooLarge
+from .limits import MAX_CHARACTERS, MAX_COMMANDS, Budget, TooLarge
 from .scope import Scope, distinct, locate
 from .syntax import Chain, Choice, Function, Loop, Node, Pipeline, Sequence, Simple, Substitution, Test, bare
-from .values import OPEN, unknown, unknown_output
+from .values import unknown, unknown_output, with_unknowns_as
 
 
 class Script(Expander):
@@ -23,7 +23,7 @@ class Script(Expander):
     def __init__(self, text: str, cwd: str, places: Places, *, powershell: bool = False) -> None:
         self.commands: list[Command] = []
         self.unclosed = self.excess = ""
-        self.budget = Budget()
+        self.budget = Budget(len(text))
         self.places = places
         self.powershell = powershell
         self.files: dict[str, str] = {}  # what the call itself has written, by path
@@ -58,7 +58,7 @@ class Script(Expander):
         return tree
 
     def run(self, node: Node, scopes: list[Scope], stdin: str | None) -> list[Scope]:
-        self.budget.spend(0, STEP * len(scopes))
+        self.budget.step(len(scopes))
         if isinstance(node, Simple):
             return distinct([after for scope in scopes for after in self._both_ways(node, scope, stdin)])
         if isinstance(node, Sequence):
@@ -73,8 +73,8 @@ class Script(Expander):
                     piped = self._output_of(stage, scope, piped)
                 self.run(node.stages[-1], [scope], piped)
         elif isinstance(node, Choice):
-            ends = [(branch, self.run(branch, scopes, stdin)) for branch in node.branches]
-            return distinct([scope for branch, after in ends if not _leaves(branch) for scope in after]) or scopes
+            ends = [(_last_program(branch), self.run(branch, scopes, stdin)) for branch in node.branches]
+            return distinct([scope for last, after in ends if last != "exit" for scope in after]) or scopes
         elif isinstance(node, Loop):
             return distinct([after for scope in scopes for after in self._loop(node, scope, stdin)])
         elif isinstance(node, Function):
@@ -153,13 +153,11 @@ class Script(Expander):
             self.commands.append(command)
             self.printed += [] if node.body or command.stdin is None else [command.stdin]  # `$(< file)`
         if diverted is not None:
-            command.stdout = "".join(self.printed[first:])
-            del self.printed[first:]
             path = absolute("/", locate(scope.cwd, diverted))
-            self.files[path] = (
-                self.files.get(path, "") if (">>", diverted) in command.redirects else ""
-            ) + command.stdout
-            self.budget.spend(0, len(command.stdout))
+            kept = self.files.get(path, "") if (">>", diverted) in command.redirects else ""
+            self.files[path] = kept + "".join(self.printed[first:])
+            self.budget.spend(0, len(self.files[path]) - len(kept))
+            del self.printed[first:]
         return scopes
 
     def _redirect(self, node: Simple, command: Command, scope: Scope) -> str | None:
@@ -184,7 +182,8 @@ class Script(Expander):
     def text_of(self, file: str, scope: Scope) -> str | None:
         """What this call has put into a file. A saved download is like any other file: its text is not known."""
         text = self.files.get(absolute("/", locate(scope.cwd, file))) if self.files else None
-        return None if text and text.startswith(OPEN) and not file.startswith("/dev/fd/") else text
+        is_opaque = text and not with_unknowns_as(text[:200], "").strip() and not file.startswith("/dev/fd/")
+        return None if is_opaque else text
 
     def start(self, command: Command) -> list[Scope]:
         """Note a command and all that it starts. Returns the states that it leaves the shell in."""
@@ -203,14 +202,13 @@ class Script(Expander):
             command.wraps = wrappers.only_wraps(command)
             scopes = [after for launch in launches for after in self._launch(launch, command)]
             return distinct(scopes) if launches[0].same_shell else [scope]
-        command.stdout = output.of(command, self)
-        self.printed.append(command.stdout)
+        self.printed.append(output.of(command, self))
         return builtins.apply(command, self)
 
     def _launch(self, launch: wrappers.Launch, wrapper: Command) -> list[Scope]:
         outer = self.via, self.powershell
         self.via = (*wrapper.via, wrapper.program)
-        self.powershell = self.powershell and launch.same_shell if launch.powershell is None else launch.powershell
+        self.powershell = self.powershell if launch.powershell is None else launch.powershell
         with self.budget:
             if isinstance(launch.what, str):
                 scopes = self.run(self.parse(launch.what), [launch.scope], launch.stdin)

@@ -21,7 +21,7 @@ class Launch:
         self.scope = scope
         self.stdin = stdin
         self.same_shell = same_shell
-        self.powershell: bool | None = None if same_shell else False
+        self.powershell: bool | None = None if same_shell else False  # None: the language stays the same
 
 
 def launches(command: Command, script: Script) -> list[Launch]:
