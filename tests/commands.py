@@ -51,7 +51,7 @@ def make(root, spec):
         data = yaml.safe_load(spec) or {} if isinstance(spec, str) else spec
         Path(scratch, "spec.yaml").write_text(spec if isinstance(spec, str) else yaml.safe_dump(spec), encoding="utf-8")
         name = [] if "name" in data else ["--name", "acme"]
-        run("new", Path(root).absolute(), "--spec", "spec.yaml", *name, cwd=scratch, env={"PLUGSMITH_CACHE": scratch})
+        run("new", Path(root).absolute(), "--spec", "spec.yaml", *name, cwd=scratch)
     return Path(root)
 
 

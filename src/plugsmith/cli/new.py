@@ -80,7 +80,7 @@ def new(
     root = (folder or Path(checked.name)).resolve()
     base = workspace_of(root) if kind == Kind.plugin else root
     request = f"new {root} {kind} {checked.model_dump_json()}"
-    with alone_in(base):
+    with alone_in(base.parent if base == root else base):  # a folder that is there before and after
         if dry_run or not finish(base, request):
             create.check_vacant(root)
             if kind == Kind.plugin:

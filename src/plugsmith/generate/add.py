@@ -4,11 +4,11 @@ import os
 from dataclasses import replace
 
 from plugsmith.errors import UserError
+from plugsmith.generate.hooks_rules import script_of
 from plugsmith.generate.merge import add_item
 from plugsmith.generate.pipeline import Outcome, manifest_text, plan_files, with_lock
 from plugsmith.generate.project import Project
 from plugsmith.generate.release import release_notes
-from plugsmith.generate.wanted import script_of
 from plugsmith.host.plugin import SKILL_FILE
 from plugsmith.spec import edit
 from plugsmith.spec.base import Part, Problem

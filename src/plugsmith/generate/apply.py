@@ -5,16 +5,14 @@ on there are only renames, and a run that was killed among them is finished by t
 """
 
 import contextlib
-import errno
 import json
 import os
 import shutil
 import stat
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-
-from filelock import FileLock
 
 from plugsmith.cache import cache_folder
 from plugsmith.errors import UserError
@@ -27,8 +25,20 @@ _JOURNAL = "journal.json"
 @contextlib.contextmanager
 def alone_in(base: Path) -> Iterator[None]:
     """Wait until no other command writes below `base`."""
-    with FileLock(cache_folder() / "locks" / digest(os.fsencode(base))):
-        yield
+    if sys.platform == "win32":  # which cannot lock a folder
+        from filelock import FileLock
+
+        with FileLock(cache_folder() / "locks" / digest(os.fsencode(base))):
+            yield
+    else:
+        import fcntl
+
+        descriptor = os.open(next(folder for folder in (base, *base.parents) if folder.is_dir()), os.O_RDONLY)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            yield
+        finally:
+            os.close(descriptor)
 
 
 def apply(base: Path, changes: Sequence[Change], request: str) -> None:
@@ -98,7 +108,7 @@ def _check_writable(target: Path) -> None:
     if not folder.is_dir():
         raise UserError("is a file where a folder is needed.", where=str(folder), fix="Move it out of the way.")
     if not os.access(folder, os.W_OK | os.X_OK):
-        what = f"is read-only ({os.strerror(errno.EACCES)}). Nothing was changed."
+        what = "is read-only. Nothing was changed."
         raise UserError(what, where=str(folder), fix="Make the folder writable, then try again.")
 
 

@@ -14,6 +14,7 @@ from plugsmith.generate.declarations import mcp_server, user_config
 from plugsmith.generate.examples import scenario_files
 from plugsmith.generate.files import LOCK, RUNTIME, SCHEMA, WIRING, Entry, File, Shared, Wanted
 from plugsmith.generate.hooks import action_instructions, hook_entries, runtime_files
+from plugsmith.generate.hooks_rules import script_of
 from plugsmith.generate.layers import TEMPLATES, Layer, built_in, read_recipe
 from plugsmith.generate.marketplace import marketplace_name
 from plugsmith.generate.plan import json_text
@@ -57,7 +58,7 @@ def wanted_files(
     rendered = render([ours, *overlays], data | {"hooks": hooks.get(HOOKS_FILE, {})}, needed)
     _refuse_reserved(rendered, overlays)
     shared = _shared(project, hooks, rendered)
-    scenarios = scenario_files(project.name, project.wiring, project.skills)
+    scenarios = scenario_files(project.name, project.wiring, project.skills, needed)
     runtime = runtime_files(project.name, project.wiring, project.skills)
     files = {path: file for path, file in rendered.items() if path not in shared}
     return Wanted(
@@ -68,12 +69,6 @@ def wanted_files(
         | {path: file for path, file in files.items() if not managed(path)},
         shared=shared,
     )
-
-
-def script_of(run: Sequence[str]) -> str | None:
-    """The word of an action's `run` that we can seed."""
-    words = (word.removeprefix("${CLAUDE_PLUGIN_ROOT}/").removeprefix("./") for word in run)
-    return next((word for word in words if re.fullmatch(r"scripts/(\w[\w.-]*/)*\w[\w.-]*\.py", word)), None)
 
 
 def _parts(
