@@ -18,7 +18,7 @@ class Executable(str):
 
 
 def write_plugin(root, files):
-    files = {MANIFEST: {"name": "p", "version": "1.0.0"}, **files}
+    files = manifest() | files
     for name, content in files.items():
         if content is not None:
             is_data = isinstance(content, dict | list)
@@ -29,7 +29,7 @@ def write_plugin(root, files):
 
 
 def manifest(**keys):
-    return {MANIFEST: {"name": "p", "version": "1.0.0", **keys}}
+    return {MANIFEST: {"name": "p", "version": "1.0.0", "description": "Tools.", "author": {"name": "Ann"}, **keys}}
 
 
 def options(**declared):
@@ -101,3 +101,32 @@ def agent(fields="", body="Do it.", description="Reviews."):
 
 def server(**keys):
     return {".mcp.json": {"mcpServers": {"pad": keys}}}
+
+
+def py_guard(test, matcher=...):
+    return py(f"{PY_INPUT}if {test}:\n{PY_REFUSE}", matcher=matcher)
+
+
+def js_guard(test, matcher=...):
+    return js(f"{JS_INPUT}if ({test}) {{\n  console.error('no');\n  process.exit(2);\n}}\n", matcher=matcher)
+
+
+def started(text, name="run.sh"):
+    return hook(f'"{ROOT}/{name}"') | {name: text}
+
+
+def skill_guard(text):
+    command = f'sh "{ROOT}/run.sh"'
+    return hooks(events(command, matcher="Skill"), events(command, "UserPromptExpansion")) | {"run.sh": text} | skill()
+
+
+GOOD_HOOKS = json.dumps(hook()[HOOKS])
+DENY = envelope(permissionDecision="deny", permissionDecisionReason="No markers.")
+ALLOW = json.dumps(envelope(permissionDecision="allow"))
+PY_INPUT = "event = json.loads(sys.stdin.buffer.read())\n"
+JS_INPUT = "const event = JSON.parse(require('fs').readFileSync(0, 'utf8'));\n"
+PY_REFUSE = "    print('no', file=sys.stderr)\n    sys.exit(2)"
+SECRET = options(token=TOKEN)
+TYPED = events(REFUSE, "UserPromptExpansion")
+SKILL_GUARD = events(matcher="Skill")
+PAD = server(command="npx", args=["pad"])

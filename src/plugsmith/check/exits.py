@@ -39,7 +39,7 @@ def exits_in(code: str) -> list[Exit]:
         elif call := re.fullmatch(r"(?:await )?(\w+)\(.*\)", argument):
             called.add(call[1])
         else:
-            exits += [Exit(status, *found.span()) for status in _statuses(argument, code)]
+            exits += [Exit(status, *found.span()) for status in _statuses(argument or "0", code)]
     for body in _DEFINITION.finditer(code if called else ""):
         for found in _RETURNED.finditer(code, *body.span()) if body[1] in called else ():
             exits += [Exit(status, *found.span()) for status in _statuses(found[1], code)]

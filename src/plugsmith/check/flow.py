@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import islice
 
 from plugsmith.check.output import Print
 from plugsmith.check.script import Script
@@ -34,6 +35,11 @@ def _enclosing(script: Script, offset: int) -> Iterator[str]:
             yield line
 
 
+def handles_error(script: Script, offset: int) -> bool:
+    """Whether this stands directly in an `except` or a `catch`."""
+    return any(re.search(r"\b(?:except|catch)\b", line) for line in islice(_enclosing(script, offset), 2))
+
+
 def is_default(script: Script, offset: int, *, follow_calls: bool = True) -> bool:
     """Whether the script gets here when none of its tests has picked the call out."""
     for line in _enclosing(script, offset):
@@ -58,14 +64,19 @@ def is_default(script: Script, offset: int, *, follow_calls: bool = True) -> boo
 def runs_into(script: Script, statement: Print, offset: int) -> bool:
     """Whether the script goes on from the statement to `offset`, rather than ending or leaving by another branch."""
     depth = _indent(script.before(statement.start, 0) + "x")
-    rest, *below = script.code[statement.end : offset][:_WINDOW].split("\n")
-    if offset < statement.end or _ENDS.search(rest) or ";;" in rest:
+    ahead = offset - statement.end  # what stands above is in a function, which any later branch may call
+    rest, *below = script.code[statement.end : statement.end + min(ahead if ahead > 0 else _WINDOW, _WINDOW)].split(
+        "\n"
+    )
+    if _ENDS.search(rest) or ";;" in rest:
         return False
+    branches = False
     for line in filter(str.strip, below):
         if _indent(line) < depth:
             return not re.match(r"\s*(?:\} )?(?:else|elif|except|catch|;;)", line)
         if _indent(line) == depth and _ENDS.match(line.lstrip()):
-            return False
+            return ahead < 0 and branches
+        branches = branches or _indent(line) > depth
     return True
 
 

@@ -65,12 +65,12 @@ class Handler(Hook):
 
     @cached_property
     def deliberate_failures(self) -> list[tuple[Script, Exit]]:
-        """Exits with status 1 that read as a verdict on the call, not as the report of a breakdown."""
+        """Failing exits other than 2 that read as a verdict on the call, not as the report of a breakdown."""
         return [
             (script, each)
             for script in ([] if self.hides_status else self.scripts)
             for each in script.exits
-            if each.status == 1 and _reads_as_verdict(script.before(each.start, 3), script.code[each.start : each.end])
+            if each.status not in (0, 2) and _reads_as_verdict(script, each)
         ]
 
     @cached_property
@@ -83,5 +83,6 @@ class Handler(Hook):
         return self.event in GUARD_EVENTS and bool(self.can_refuse or self.deliberate_failures)
 
 
-def _reads_as_verdict(above: str, statement: str) -> bool:
-    return bool(re.search(_VERDICT, above + statement) or not re.search(_BREAKDOWN, above))
+def _reads_as_verdict(script: Script, end: Exit) -> bool:
+    above = script.before(end.start, 3)
+    return bool(re.search(_VERDICT, above + script.code[end.start : end.end]) or not re.search(_BREAKDOWN, above))

@@ -13,6 +13,9 @@ from plugsmith.host.hooks import HookTable
 from plugsmith.host.plugin import Component, Plugin
 from plugsmith.host.variables import Tier
 
+# In a text about writing plugins, variables and paths are examples.
+TEACHES_HOOKS = r'hooks\.json|plugin\.json|PreToolUse|"type": "command"|"mcpServers"'
+
 
 @dataclass(frozen=True, eq=False)
 class Subject:

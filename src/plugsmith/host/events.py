@@ -56,6 +56,6 @@ IGNORES_EXIT_2 = ("PermissionRequest", "SessionStart", "SubagentStart")
 # The last two are documented only.
 IGNORES_ON_FAILURE = ("SessionStart", "SubagentStart", *STOP_EVENTS, "TaskCompleted", "TeammateIdle")
 # One invalid entry unloads the whole plugin. Elsewhere only the oldest build minds.
-STRICT_EVENTS = ("PreToolUse", "PermissionRequest")
+STRICT_EVENTS = ("PreToolUse", "PermissionRequest", "PreSkillShellCommand")
 # Over before a skill is invoked, and with it the hooks of its frontmatter registered.
 BEFORE_SKILLS = ("SessionStart", "Setup")

@@ -18,7 +18,7 @@ RESERVED_MARKETPLACES = (
     *("claude-plugins-community", "claude-plugins-official", "claude-tag-plugins", "financial-services-plugins"),
     *("first-party-plugins", "healthcare", "knowledge-work-plugins", "life-sciences"),
     # The host's own words for plugins that come from no marketplace.
-    *("builtin", "cargo", "gh", "github", "inline", "npm", "pip", "skills-dir", "synced", "uv"),
+    *("builtin", "inline", "skills-dir", "synced"),
 )
 _OFFICIAL_LOOKING = (
     r"official\W*(anthropic|claude)|(anthropic|claude)\W*official|^(anthropic|claude)\W*(marketplace|plugins)"

@@ -55,6 +55,11 @@ class Component:
     def fields(self) -> Part:
         return self.frontmatter.fields
 
+    @property
+    def only_typed(self) -> bool:
+        """Whether the model is kept from invoking it."""
+        return str(self.fields["disable-model-invocation"].value).lower() in ("true", "yes")
+
 
 @dataclass(frozen=True, eq=False)
 class Plugin:

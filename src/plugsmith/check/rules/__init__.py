@@ -6,6 +6,7 @@ from plugsmith.check.rule import Rule
 from plugsmith.check.rules import (
     agents,
     decisions,
+    dependencies,
     entries,
     files,
     frontmatter,
@@ -27,7 +28,7 @@ from plugsmith.check.rules import (
 
 _MODULES = (
     *(files, layout, manifest, entries, matchers, reach, guards, decisions, output, inputs, programs),
-    *(variables, options, secrets, frontmatter, skills, agents, release, marketplace),
+    *(dependencies, variables, options, secrets, frontmatter, skills, agents, release, marketplace),
 )
 
 TOPICS: dict[str, list[Rule[Any]]] = {

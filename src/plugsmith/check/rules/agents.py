@@ -8,7 +8,7 @@ from plugsmith.check.rule import Hit, quote, rule
 from plugsmith.check.subject import Subject
 from plugsmith.host.shapes import IGNORED_AGENT_KEYS
 from plugsmith.host.source import Part, Spot
-from plugsmith.host.tools import FORMER_NAMES, RETIRED, TOOLS
+from plugsmith.host.tools import FORMER_NAMES, RETIRED, TOOLS, mcp_prefix
 from plugsmith.runtime.tools import SHELL, WRITE
 
 _ALLOWLIST = "List what the agent may use: `tools: Read, Grep, Glob`."
@@ -97,6 +97,9 @@ def agent_tool_unknown(subject: Subject) -> Iterator[Hit]:
         for word, spot in (each for key in ("tools", "disallowedTools") for each in _tools(agent.fields[key])):
             if (tool := word.partition("(")[0]) not in (*_NAMES, *RETIRED, "*") and not tool.startswith("mcp__"):
                 yield Hit(spot, f"There is no tool {quote(tool)}.", did_you_mean(tool, _NAMES))
+            elif tool.startswith("mcp__") and (server := tool.split("__")[1]) in subject.plugin.mcp_servers:
+                fix = f"Start the tool's name with {mcp_prefix(subject.plugin.name, server)}"
+                yield Hit(spot, f"The tools of the plugin's own {quote(server)} carry the plugin's name.", fix)
 
 
 @rule(

@@ -114,6 +114,21 @@ def decision_unknown(subject: Subject) -> Iterator[Hit]:
 
 
 @rule(
+    "decision-key-misspelt",
+    "warning",
+    effect="The host ignores keys that it does not know, so the answer has no effect.",
+    fix="The input's keys have underscores; those of the answer are in camel case.",
+)
+def decision_key_misspelt(subject: Subject) -> Iterator[Hit]:
+    """A key of the answer is written with underscores."""
+    for handler in subject.handlers:
+        for proper in (ENVELOPE, "systemMessage", *_ENVELOPED):
+            written = "".join(f"_{char.lower()}" if char.isupper() else char for char in proper)
+            if (spot := handler.find(rf"""{written}\\?["']? ?:""")) and not handler.has(proper + r"\b"):
+                yield Hit(spot, f"`{written}` is not `{proper}`.", f"Write {proper}.")
+
+
+@rule(
     "blanket-allow",
     "warning",
     effect="`allow` skips the user's permission check, so the guard approves all that it does not know.",

@@ -34,12 +34,12 @@ def _invalid(subject: Subject, *, fatal: bool) -> Iterator[Hit]:
 @rule(
     "hook-invalid",
     "error",
-    effect="One invalid PreToolUse or PermissionRequest entry turns off all of the plugin's hooks.",
+    effect="One invalid entry at such an event turns off all of the plugin's hooks.",
     fix=_SHAPE,
     unloads=True,
 )
 def hook_invalid(subject: Subject) -> Iterator[Hit]:
-    """A PreToolUse or PermissionRequest entry is malformed."""
+    """A PreToolUse, PermissionRequest or PreSkillShellCommand entry is malformed."""
     return _invalid(subject, fatal=True)
 
 

@@ -112,3 +112,21 @@ def frontmatter_key_misspelt(subject: Subject) -> Iterator[Hit]:
                 certain = same_word(key, known) and proper not in ("allowed-tools", "hooks")
                 repair = rename_key(keys[key], proper) if certain and [*meant.values()].count(proper) == 1 else None
                 yield Hit(keys[key].spot, f"{quote(key)} is not `{proper}`.", f"Write {proper}.", repair)
+
+
+@rule(
+    "skill-unreachable",
+    "warning",
+    effect="The model picks skills and agents by their description, unless that is switched off.",
+    fix="Say in `description` what it does and when to use it, and leave one way to invoke it.",
+)
+def skill_unreachable(subject: Subject) -> Iterator[Hit]:
+    """A skill or an agent has no description, or a skill is closed to both the user and the model."""
+    for each in (each for each in subject.components if each.kind != "command"):
+        fields = each.fields
+        if each.only_typed and fields["user-invocable"].value is False:
+            yield Hit(fields["user-invocable"].spot, "Neither the user nor the model may invoke this skill.")
+        elif fields.entries and not (each.only_typed or fields["description"].value or fields["when_to_use"]):
+            yield Hit(fields.spot, f"The {each.kind} has no description.")
+        elif each.kind == "skill" and each.source.text and "---" not in each.source.text[:600]:
+            yield Hit(Spot(each.source), "The skill has no frontmatter, and so no description.")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from plugsmith.check.edits import remove_entry
+from plugsmith.check.flow import handles_error
 from plugsmith.check.handler import Handler
 from plugsmith.check.rule import Hit, quote, rule
 from plugsmith.check.subject import Subject
@@ -11,11 +12,8 @@ from plugsmith.host.events import GUARD_EVENTS, IGNORES_EXIT_2, IGNORES_ON_FAILU
 from plugsmith.host.shapes import HOOK_KEYS
 from plugsmith.host.versions import MIDDLE, REFERENCE
 
-_PASSES_ON_ERROR = (
-    r"except\b.{0,100}:\s{1,80}(?:print\(.{0,200}\n\s{1,80})?(?:(?:sys\.)?exit\(0?\)|pass\s{0,80}\Z)"
-    r"|\bcatch\b[^{\n]{0,40}\{\s{0,80}(?:console\..{0,200}\n\s{1,80})?process\.exit\(0?\)"
-    r"|\.catch\(.{0,40}process\.exit\(0?\)|trap ['\"]exit 0['\"] (?:ERR|EXIT)"
-)
+_SWALLOWS_ALL = r"main\(\)\)?\s{1,80}except\b.{0,100}:\s{1,80}pass\b|trap ['\"]exit 0['\"] (?:ERR|EXIT)"
+_PREVENTS = r"(?i)\b(?:blocked|denied|refus|forbid|prohibit|not (?:allowed|permitted))"
 _KNOWS_WHEN_TO_END = r"stop_?[hH]ook_?[aA]ctive|(?i:max_?(?:iter|attempt|retr|round|block))"
 
 
@@ -66,7 +64,9 @@ def guard_passes_on_timeout(subject: Subject) -> Iterator[Hit]:
 def guard_passes_on_error(subject: Subject) -> Iterator[Hit]:
     """A guard catches its own errors and exits 0."""
     for guard in subject.guards:
-        if spot := guard.find(_PASSES_ON_ERROR):
+        passes = ((script, end) for script in guard.scripts for end in script.exits if end.status == 0)
+        spots = (script.spot(end.start, end.end) for script, end in passes if handles_error(script, end.start))
+        if spot := next(spots, None) or guard.find(_SWALLOWS_ALL):
             yield Hit(spot, "The guard answers an error of its own with exit 0.")
 
 
@@ -82,6 +82,35 @@ def guard_in_background(subject: Subject) -> Iterator[Hit]:
         if handler.is_guard or handler.blocks_on_failure:
             key = "async" if handler.entry["async"].value is True else "asyncRewake"
             yield Hit(handler.entry[key].spot, "This guard runs in the background.")
+
+
+@rule(
+    "guard-too-late",
+    "warning",
+    effect="The tool has already run by then; the model is only told.",
+    fix="Move the hook to PreToolUse.",
+)
+def guard_too_late(subject: Subject) -> Iterator[Hit]:
+    """A hook forbids something at PostToolUse."""
+    for handler in (each for each in subject.handlers if each.event == "PostToolUse"):
+        for script in subject.own_scripts(handler):
+            for end in script.exits:
+                if end.status == 2 and re.search(_PREVENTS, script.before(end.start, 2)):
+                    yield Hit(script.spot(end.start, end.end), "This refusal comes after the call.")
+
+
+@rule(
+    "observer-blocks",
+    "note",
+    effect="If it only keeps a record, a full disk or a missing program then stops the user's work.",
+    fix='Remove "onFailure" from a hook that only observes.',
+    hosts=(MIDDLE, REFERENCE),
+)
+def observer_blocks(subject: Subject) -> Iterator[Hit]:
+    """A hook that writes a log and never refuses has `onFailure`."""
+    for handler in (each for each in subject.handlers if each.blocks_on_failure and each.event in GUARD_EVENTS):
+        if not handler.is_guard and handler.has(r""">>|appendFile|open\(.{0,80}["']a["']"""):
+            yield Hit(handler.entry["onFailure"].spot, "This hook blocks only when it breaks.")
 
 
 @rule(
@@ -111,7 +140,7 @@ def exit_1(subject: Subject) -> Iterator[Hit]:
             if handler.fails_closed and not re.search("(?i)warn|careful|caution", script.before(end.end, 2)):
                 continue  # the command makes a refusal of it
             if script in subject.own_scripts(handler) or handler.event in GUARD_EVENTS:
-                yield Hit(script.spot(end.start, end.end), "The hook gives its verdict with exit 1.")
+                yield Hit(script.spot(end.start, end.end), f"The hook gives its verdict with exit {end.status}.")
 
 
 @rule(

@@ -14,7 +14,7 @@ _INVENTED = (
     r"(?:CLAUDE_)?(?:HOOK_)?TOOL_(?:INPUT|NAME|OUTPUT|RESULT|RESPONSE|ARGS|ARGUMENTS|PARAMS|COMMAND)\w*"
     r"|CLAUDE_(?:HOOK_\w+|FILE_PATHS?|COMMAND|BASH_COMMAND|(?:USER_)?PROMPT)|HOOK_(?:INPUT|PAYLOAD)|USER_PROMPT"
 )
-_READS_STDIN = r"(?i:stdin)|\b(?:cat|jq|read|grep)\b|readFileSync\(0|\binput\(|\$input\b|Console\]::In"
+_READS_STDIN = r"(?i:stdin)|\b(?:cat(?! ?<<)|jq|read|grep)\b|readFileSync\(0|\binput\(|\$input \||Console\]::In"
 _FIRST_ARGUMENT = r"\$\{?1\b|sys\.argv\[1|process\.argv\[2"
 _JQ_ALONE = r"""jq(?: -[a-mo-zA-Z]+){0,5} (?:'[^'\n]{0,300}'|"[^"\n]{0,300}"|[.\w]{1,300})(?: 2>\S{1,20})?"""
 _TAKES_STDIN = {
@@ -50,29 +50,41 @@ def input_from_environment(subject: Subject) -> Iterator[Hit]:
     "input-field-missed",
     "warning",
     effect="The field is empty for such a call, so the guard passes it or breaks on it.",
-    fix="Under `tool_input`, Write has `content`, Edit `new_string`, NotebookEdit `new_source` and `notebook_path`.",
+    fix="Read it under `tool_input`: Bash has `command`, Write `content`, Edit `new_string` and Skill `skill`.",
 )
 def input_field_missed(subject: Subject) -> Iterator[Hit]:
     """A guard reads a field that one of its tools does not send."""
     for guard in (each for each in subject.guards if each.event in TOOL_EVENTS):
         if not guard.has("tool_input") and (spot := guard.find(_NOT_UNDER_TOOL_INPUT)):
             yield Hit(spot, "The guard does not look under `tool_input`.")
-        yield from _one_tools_field(guard, TEXT_FIELDS)
-        yield from _one_tools_field(guard, PATH_FIELDS)
+        yield from _unread_field(guard, TEXT_FIELDS, ("Write", "Edit"))
         yield from _no_tools_field(guard)
+
+
+@rule(
+    "input-misses-notebooks",
+    "warning",
+    effect="The field is empty for a notebook, so the guard passes it or breaks on it.",
+    fix="Also read `notebook_path` and `new_source`.",
+)
+def input_misses_notebooks(subject: Subject) -> Iterator[Hit]:
+    """A guard watches NotebookEdit, and reads only the fields of Write and Edit."""
+    for guard in (each for each in subject.guards if each.selects.singles_out("NotebookEdit")):
+        yield from _unread_field(guard, TEXT_FIELDS, ("NotebookEdit",))
+        yield from _unread_field(guard, PATH_FIELDS, ("NotebookEdit",))
 
 
 def _field(name: str) -> str:
     return rf"""(?:\.|["']|[{{,] ?){name}\b"""
 
 
-def _one_tools_field(guard: Handler, fields: dict[str, str]) -> Iterator[Hit]:
+def _unread_field(guard: Handler, fields: dict[str, str], tools: tuple[str, ...]) -> Iterator[Hit]:
     """The guard reads one tool's field for a thing, and not the field that another of its tools has for it."""
-    unread = {tool: name for tool, name in fields.items() if not guard.has(_field(name))}
-    read = next((name for tool, name in fields.items() if tool not in unread), None)
-    for tool, name in unread.items():
-        if read and guard.selects.singles_out(tool) and (spot := guard.find(_field(read))):
-            yield Hit(spot, f"The guard reads `{read}`, and {tool} sends `{name}`.")
+    read = next((name for name in fields.values() if guard.has(_field(name))), None)
+    for tool in filter(guard.watches, tools):
+        meant = guard.selects.singles_out(tool) or guard.has(rf"\b{tool}\b") or not guard.has("tool_name")
+        if read and meant and not guard.has(_field(fields[tool])) and (spot := guard.find(_field(read))):
+            yield Hit(spot, f"The guard reads `{read}`, and {tool} sends `{fields[tool]}`.")
 
 
 def _no_tools_field(guard: Handler) -> Iterator[Hit]:

@@ -54,6 +54,19 @@ def _reshaped(key: str, part: Part) -> Repair | None:
 
 
 @rule(
+    "manifest-incomplete",
+    "note",
+    effect="`claude plugin validate --strict` fails without it.",
+    fix='Add "version", "description" and "author".',
+)
+def manifest_incomplete(subject: Subject) -> Iterator[Hit]:
+    """The manifest lacks a version, a description or an author."""
+    manifest = subject.plugin.manifest
+    if manifest.entries and (missing := [key for key in ("version", "description", "author") if not manifest[key]]):
+        yield Hit(manifest.spot, f"The manifest has no {' or '.join(missing)}.")
+
+
+@rule(
     "manifest-unknown-key",
     "warning",
     effect="The host ignores it, and `claude plugin validate --strict` fails.",

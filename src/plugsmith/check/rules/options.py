@@ -13,6 +13,8 @@ from plugsmith.host.source import Part
 from plugsmith.host.variables import OPTION_PREFIX, OPTION_TIERS, TIER_NAMES, in_environment, option_variable
 from plugsmith.host.versions import MIDDLE, OLDEST, REFERENCE
 
+_TEACHES_OPTIONS = r'"user_?[cC]onfig"|user_config\.(?:KEY|<)'
+
 
 @rule(
     "option-invalid",
@@ -73,7 +75,8 @@ def option_undeclared(subject: Subject) -> Iterator[Hit]:
     options = subject.plugin.options
     variables = [option_variable(key) for key in options]
     for each in option_references(subject):
-        if each.key not in options and each.key != "KEY":  # KEY is how a text teaches the syntax
+        in_prompt = each.tier in ("skill", "agent")
+        if each.key not in options and not re.search(_TEACHES_OPTIONS, each.spot.source.text if in_prompt else ""):
             yield Hit(each.spot, f"The plugin has no option {quote(each.key)}.", did_you_mean(each.key, options))
     for script in (script for launch in subject.launches for script in launch.scripts):
         for read in script.reads:
@@ -122,3 +125,21 @@ def option_default_not_exported(subject: Subject) -> Iterator[Hit]:
         for read in (read for script in launch.scripts for read in script.reads):
             if read.name in defaults and not read.has_fallback and in_environment(read.name, tier):
                 yield Hit(read.spot, f"The hook relies on the default of {quote(defaults[read.name])}.")
+
+
+@rule(
+    "option-misread",
+    "warning",
+    effect="The host exports a boolean as `true` or `false`, and joins a list with commas that it does not escape.",
+    fix="Compare a boolean with the word true. For values that may hold commas, use one option each, or a file.",
+)
+def option_misread(subject: Subject) -> Iterator[Hit]:
+    """A hook takes a boolean or a list option for another form than it has."""
+    for key, option in subject.plugin.options.items():
+        variable = re.escape(option_variable(key))
+        for script in subject.hook_scripts if option["type"].text == "boolean" else ():
+            for found in script.matches(rf"""{variable}\b.{{0,20}}?(?:=|-eq) ?["']?(?:[01]|True|False|yes|no)\b"""):
+                yield Hit(script.spot(*found.span()), f"{quote(key)} never has this value.")
+        for script in subject.hook_scripts if option["multiple"].value is True else ():
+            for read in (read for read in script.reads if read.name == option_variable(key)):
+                yield Hit(read.spot, f"{quote(key)} is a list, and a comma inside an item cannot be told apart.")

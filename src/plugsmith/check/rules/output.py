@@ -4,14 +4,15 @@ import json
 import re
 from collections.abc import Iterator
 
-from plugsmith.check.flow import prints_before, runs_into
+from plugsmith.check.flow import handles_error, prints_before, runs_into
 from plugsmith.check.handler import Handler
-from plugsmith.check.output import TO_STDERR
+from plugsmith.check.output import TO_STDERR, Print
 from plugsmith.check.rule import Hit, rule
 from plugsmith.check.script import Script
 from plugsmith.check.subject import Subject
 from plugsmith.host.events import GUARD_EVENTS, STOP_EVENTS
 
+_HEREDOC = r"cat <<-? ?['\"]?(\w{1,40})['\"]?\r?\n\s{0,80}(\{[^$`\\]{0,4000}?)\n\s{0,80}\1\b"
 _ANSWER = r"hookSpecificOutput|permissionDecision|[\"']decision|systemMessage"
 
 
@@ -29,7 +30,7 @@ def reason_lost(subject: Subject) -> Iterator[Hit]:
         for script, key in handler.keys("reason"):
             if "permissionDecision" in key.within.keys:
                 yield Hit(script.spot(key.start, key.end), "Beside `permissionDecision`, `reason` is not read.")
-        if not any(handler.keys("reason")):
+        if not any(handler.keys("reason")) and not handler.has(r"[{,]\s{0,80}reason\s{0,80}[,}]"):
             yield from (hit for script in handler.scripts for hit in _refusals_without_reason(handler, script))
 
 
@@ -58,16 +59,34 @@ def feedback_lost(subject: Subject) -> Iterator[Hit]:
     """A tool hook prints a message and does not exit 2."""
     for handler in (each for each in subject.handlers if each.event in ("PreToolUse", "PostToolUse")):
         heard = handler.can_refuse or handler.has("additionalContext|updatedToolOutput|updatedInput")
-        if heard or handler.is_guard or handler.blocks_on_failure or handler.in_background:
+        if heard or handler.is_guard or handler.in_background:
             continue
-        verdicts = {end for _, end in handler.deliberate_failures}
+        verdicts = {end for _, end in handler.deliberate_failures if not handler.blocks_on_failure}
         for script in subject.own_scripts(handler):
             breakdowns = (end for end in script.exits if end.status and end not in verdicts)
             reports = {each for end in breakdowns for each in prints_before(script, end.start)}
             said = (each for each in script.prints if each.is_prose or (each.to_stderr and not script.inline))
-            if first := next((each for each in said if each not in reports), None):
+            if first := next((each for each in said if each not in reports and not _is_diagnostic(script, each)), None):
                 what = f"A {handler.event} hook writes to {'stderr' if first.to_stderr else 'stdout'} without exit 2."
                 yield Hit(script.spot(first.start, first.end), what)
+
+
+def _is_diagnostic(script: Script, statement: Print) -> bool:
+    return "debug" in script.before(statement.end, 1).lower() or handles_error(script, statement.start)
+
+
+@rule(
+    "message-not-for-model",
+    "note",
+    effect="Only the person sees it; the model never does.",
+    fix="For the model, print `additionalContext` inside `hookSpecificOutput`.",
+)
+def message_not_for_model(subject: Subject) -> Iterator[Hit]:
+    """A hook that can give the model context prints only a `systemMessage`."""
+    for handler in (each for each in subject.handlers if each.event in ("SessionStart", "PostToolUse")):
+        for script, key in handler.keys("systemMessage") if not handler.has("additionalContext") else ():
+            if not handler.can_refuse:
+                yield Hit(script.spot(key.start, key.end), "The hook's only message is a `systemMessage`.")
 
 
 @rule(
@@ -81,6 +100,9 @@ def output_spoils_decision(subject: Subject) -> Iterator[Hit]:
     for script in subject.hook_scripts:
         prints, refusals = script.prints, [key for key in script.keys if key.refuses]
         by_json_alone = bool(refusals) and all(each.status != 2 for each in script.exits)
+        for found in script.matches(_HEREDOC):
+            if re.search(_ANSWER, found[2]) and not _is_json(found[2]):
+                yield Hit(script.spot(*found.span(2)), "This is not valid JSON.")
         for each in prints:
             spot, answers = script.spot(each.start, each.end), re.search(_ANSWER, each.text)
             if answers and (fault := _fault_in_json(each.text)):
@@ -93,14 +115,19 @@ def output_spoils_decision(subject: Subject) -> Iterator[Hit]:
 
 def _fault_in_json(statement: str) -> str:
     if literal := re.fullmatch(r"""(?:echo |print\(|console\.log\()'(\{[^'\\]*)'\s*""", statement):
-        try:
-            json.loads(literal[1])
-        except (ValueError, RecursionError):
-            return "This is not valid JSON."
-    elif re.match(r"print\(\s*\{", statement):
+        return "" if _is_json(literal[1]) else "This is not valid JSON."
+    if re.match(r"print\(\s*\{", statement):
         return "Python prints a dict with single quotes, which is not JSON."
-    elif re.match(r"console\.log\(\s*\{", statement):
+    if re.match(r"console\.log\(\s*\{", statement):
         return "console.log prints an object in a form that is not JSON."
-    elif re.match(r"""echo .*(?:\\"[^"]*\$\{?|'"\$\{?)(?i:cmd|command|file|path|prompt|content|input)""", statement):
+    if re.match(r"""echo .*(?:\\"[^"]*\$\{?|'"\$\{?)(?i:cmd|command|file|path|prompt|content|input)""", statement):
         return "Text from the call is put into JSON unescaped, so one quote in it breaks the answer."
     return ""
+
+
+def _is_json(text: str) -> bool:
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return True

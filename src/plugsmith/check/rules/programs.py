@@ -3,10 +3,9 @@
 import os
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
 from plugsmith.check.keys import did_you_mean
-from plugsmith.check.launch import HOME, PROJECT, Launch, Start
+from plugsmith.check.launch import HOME, PROJECT, ROOT, Launch, Start
 from plugsmith.check.rule import Hit, Repair, quote, rule
 from plugsmith.check.script import SUFFIXES, language_run_by, shebang
 from plugsmith.check.subject import Subject
@@ -16,8 +15,6 @@ from plugsmith.host.variables import VARIABLES
 _FROM_ROOT = 'Name it from the plugin\'s root: "${CLAUDE_PLUGIN_ROOT}/PATH".'
 _PROVIDES_FOR_ABSENCE = r"\[ !? ?-[efxrs] |\btest -|Test-Path|\b(?:install|build|make|tsc|npm ci|uv sync)(?:$|[ ;)])"
 _INSTALLED_LATER = ("node_modules", ".venv", "venv")
-_IMPORT = r"""(?:^[ \t]{0,40}(?:from|import) |(?:import_module|__import__)\(["'])([\w-]+)(?:\.| import )(\w+)"""
-_ABOVE_THE_ROOT = r"sys\.path.{0,80}(?:parents\[[2-9]|(?:\.parent){3}|dirname\(.{0,20}(?i:plugin_root))"
 _BASH_ONLY = r"(?<![^\s;])\[\[ |<<<|o pipefail|^[ \t]{0,40}(?:source |declare |function |\w{1,40}=\()|BASH_SOURCE"
 
 
@@ -39,7 +36,7 @@ def _spot(launch: Launch, start: Start) -> Spot:
 @rule(
     "script-missing",
     "error",
-    effect="A guard then passes every call, or with `onFailure` or Python's own exit 2 blocks them all.",
+    effect="It cannot start. A guard then passes every call, or with `onFailure` or Python's exit 2 blocks all.",
     fix="Correct the path, or add the file to the plugin.",
 )
 def script_missing(subject: Subject) -> Iterator[Hit]:
@@ -70,6 +67,8 @@ def script_outside_plugin(subject: Subject) -> Iterator[Hit]:
             if start.inside:
                 if start.inside.startswith(".."):
                     yield Hit(_spot(launch, start), f"{quote(start.inside)} lies outside the plugin.")
+            elif word.startswith(f"{ROOT}\\") and not launch.powershell:
+                yield Hit(_spot(launch, start), "Only Windows takes backslashes in a path.", "Write forward slashes.")
             elif re.match(rf"/(?:Users|home)/[^/⌂]+/|[A-Z]:[/\\]Users|{HOME}/\.claude/plugins/", word):
                 yield Hit(_spot(launch, start), "This path exists on one machine only.")
             elif path and (start.cwd == PROJECT or word.startswith("⟦")) and (own := _meant(launch, word)):
@@ -174,27 +173,3 @@ def python_not_portable(subject: Subject) -> Iterator[Hit]:
         names = {*(start.word for start in starts), *map(shebang, direct)} & {"python", "python3", "py"}
         if len(names) == 1:
             yield Hit(guard.launch.find(name := names.pop()), f"The guard needs a working `{name}`.")
-
-
-@rule(
-    "import-by-folder-name",
-    "warning",
-    effect="An installed plugin's folder is named after its version, so the import fails there.",
-    fix="Import from beside the script, or put the plugin's root itself on the path.",
-)
-def import_by_folder_name(subject: Subject) -> Iterator[Hit]:
-    """A script reaches its own files through the name of the plugin's folder."""
-    plugin = subject.plugin
-    names = {each for name in (plugin.name, plugin.root.name) for each in (name, name.replace("-", "_"))}
-    for launch in subject.launches:
-        for script in launch.files:
-            folders = (script.source.path.parent, plugin.root, plugin.root / "src", plugin.root / "lib")
-            for found in script.matches(_IMPORT) if script.language == "python" else ():
-                in_root = any(os.path.exists(plugin.root / f"{found[2]}{end}") for end in ("", ".py"))
-                exists = any(os.path.exists(Path(folder, found[1] + end)) for folder in folders for end in ("", ".py"))
-                if in_root and not exists and (found[1] in names or script.has(_ABOVE_THE_ROOT)):
-                    yield Hit(
-                        script.spot(*found.span()), f"The import takes the plugin's folder for {quote(found[1])}."
-                    )
-            for found in script.matches(rf"\.\./(?:{'|'.join(map(re.escape, names))})/"):
-                yield Hit(script.spot(*found.span()), "The path leads through the name of the plugin's folder.")

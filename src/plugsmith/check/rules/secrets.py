@@ -11,9 +11,10 @@ from plugsmith.host.variables import OPTION_TIERS, SECRET_TIERS, TIER_NAMES, opt
 
 _FROM_A_HOOK = "Use the secret in one of the plugin's own hooks, and give the model only the result."
 _CREDENTIAL = r"(?i)(?:token|secret|password|passwd|api_?key|private_?key)$"
-_SHELL_DUMP = r"(?:^|[;&|({`'\"])[ \t]{0,40}(printenv|env|export -p|declare -[px]|set) ?(?=[>);]|2>|\|(?!\|)|\r?$)"
+_LISTS_ALL = r"(?:/usr/bin/)?(?:printenv|env)|export -p|declare -[px]|set"
+_SHELL_DUMP = rf"(?:^|[;&|({{`'\"])[ \t]{{0,40}}({_LISTS_ALL}) ?(?=[>);]|2>|\|(?!\|)|\r?$)"
 _WHOLE_ENVIRONMENT = r"(?:os\.environ(?:\.copy\(\)|\.items\(\))?|process\.env)(?![.\[\w])|(?i:ChildItem env:(?![\w*]))"
-_WRITES_OUT = r"(?:dumps?|print|str|repr|write\w*|debug|info|log|error|stringify|inspect)\(|Get-$"
+_WRITES_OUT = r"(?:dumps?|print|str|repr|(?:write|append)\w*|debug|info|log|error|stringify|inspect)\(|Get-$"
 
 
 @rule(
@@ -77,11 +78,11 @@ def _is_written_out(script: Script, found: re.Match[str]) -> bool:
     """In the statement itself, in the loop that it heads, or under the name that it is given."""
     head, below = script.before(found.start(), 0), script.code[found.end() : found.end() + 600]
     if re.match(r"\s*for\b", head):
-        return re.match(rf".*\n.*(?:{_WRITES_OUT})", below) is not None
-    if re.search(r"\b(?:spawn|exec|run|Popen|check_output)\w*\(", head) or head.endswith(" in "):
+        return re.match(rf"(?:.*\n)??(?!.*\bif\b).*(?:{_WRITES_OUT})", below) is not None
+    if re.search(r"\b(?:spawn|exec|run|Popen|check_output)\w*\(", head) or re.search(r"[\"'] (?:not )?in $", head):
         return False
     if re.search(_WRITES_OUT, head):
-        return True
+        return not below.startswith(" if ")
     named = re.findall(r"\b(\w+) = [^=]*\Z", script.before(found.start(), 4))
     return bool(named and re.search(rf"(?:{_WRITES_OUT}){named[0]}[,)]", below))
 

@@ -23,10 +23,6 @@ def _names_skill_tool(handler: Handler) -> bool:
     return handler.event in _CHOSEN and (handler.selects.singles_out("Skill") or in_code)
 
 
-def _is_only_typed(skill: Component) -> bool:
-    return str(skill.fields["disable-model-invocation"].value).lower() in ("true", "yes")
-
-
 @rule(
     "skill-watch-unpaired",
     "warning",
@@ -48,7 +44,7 @@ def skill_watch_unpaired(subject: Subject) -> Iterator[Hit]:
     for handler in typed:
         if not chosen or (handler.is_guard and not guards_chosen):
             named = [each for each in _skills(subject) if handler.selects.singles_out(_full_name(subject, each))]
-            if not named or not all(map(_is_only_typed, named)):
+            if not named or not all(each.only_typed for each in named):
                 yield Hit(handler.entry.spot, "This hook misses skills that the model picks.")
 
 

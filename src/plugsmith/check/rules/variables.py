@@ -9,12 +9,11 @@ from plugsmith.check.keys import near_word
 from plugsmith.check.launch import FOLDERS, Launch
 from plugsmith.check.rule import Hit, Repair, quote, rule
 from plugsmith.check.script import Script, file_script, scripts_named_in
-from plugsmith.check.subject import Subject
+from plugsmith.check.subject import TEACHES_HOOKS, Subject
 from plugsmith.host.variables import ENVIRONMENT, OPTION_PREFIX, TIER_NAMES, VARIABLES, Tier, in_environment
 
 _FOLDER = rf"\$(?:\{{(?:{'|'.join(FOLDERS)})\}}|(?:{'|'.join(FOLDERS)})\b)"
 _LOOK_ALIKES = ("CLAUDE_PLUGIN_DIR", "CLAUDE_PLUGIN_PATH", "CLAUDE_PROJECT_ROOT", "CLAUDE_SKILL_ROOT", "PLUGIN_ROOT")
-_TEACHES_HOOKS = r"hooks\.json|PreToolUse|\"type\": \"command\""
 
 
 def _usable(tier: Tier) -> str:
@@ -72,7 +71,7 @@ def variable_not_replaced(subject: Subject) -> Iterator[Hit]:
                 why = "stands in single quotes" if launch.args is None else "has no braces, and no shell reads it"
                 yield Hit(launch.find(found[0]), f"`{found[0]}` {why}.")
     for tier, body in subject.prompts:
-        for name, tiers in VARIABLES.items() if "CLAUDE_" in body.code and not body.has(_TEACHES_HOOKS) else ():
+        for name, tiers in VARIABLES.items() if "CLAUDE_" in body.code and not body.has(TEACHES_HOOKS) else ():
             forms = rf"\${name}\b" + ("" if tier in tiers else rf"|\$\{{{name}\}}")
             if f"{name}=" not in body.code and (written := re.search(forms, body.code)):
                 what = f"{quote(written[0])} is not replaced in {TIER_NAMES[tier]}, nor set for its commands."
@@ -116,8 +115,11 @@ def environment_unavailable(subject: Subject) -> Iterator[Hit]:
             given = {*launch.entry["env"].entries, *(VARIABLES if script.inline else ())}
             yield from _unset(script, tier, given | set(re.findall(r"(CLAUDE_\w{1,200})=", launch.command)))
     for tier, body in subject.prompts:
-        if OPTION_PREFIX in body.code and (subject.plugin.options or not body.has(_TEACHES_HOOKS)):
+        if OPTION_PREFIX in body.code and (subject.plugin.options or not body.has(TEACHES_HOOKS)):
             yield from _unset(body, tier, set(VARIABLES))
+        for name in (key.upper() for key in subject.plugin.secrets):
+            for read in (read for read in (body.reads if name in body.code else ()) if read.name == name):
+                yield Hit(read.spot, f"The secret is not in {quote(name)} for the commands of {TIER_NAMES[tier]}.")
         for script in _scripts_named_in(subject, body):
             if script.source.path not in own_hooks:
                 yield from _unset(script, tier, set(re.findall(r"(CLAUDE_\w{1,200})=", body.code)))

@@ -1,0 +1,5 @@
+"""For each rule of plugin-check: plugins that have its mistake, and near ones that do not."""
+
+from rulecases import answers, components, guards, loading, scripts, values, wiring
+
+CASES = loading.CASES | wiring.CASES | guards.CASES | answers.CASES | scripts.CASES | values.CASES | components.CASES

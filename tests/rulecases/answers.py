@@ -1,0 +1,144 @@
+"""Cases about what hooks print."""
+
+import json
+
+from samples import (
+    ALLOW,
+    DENY,
+    PY_INPUT,
+    PY_REFUSE,
+    REFUSE,
+    ROOT,
+    envelope,
+    hook,
+    js,
+    js_guard,
+    py,
+    py_guard,
+    says,
+    sh,
+    skill_guard,
+)
+
+CASES = {
+    "decision-outside-envelope": (
+        [
+            py("print(json.dumps({'permissionDecision': 'deny'}))"),
+            js("console.log(JSON.stringify({ hookEventName: 'PreToolUse', permissionDecision: verdict }))"),
+            says({"additionalContext": "x"}, "SessionStart"),
+            says(envelope(decision="block")),
+            hook(r'echo "{\"permissionDecision\": \"deny\"}"'),
+        ],
+        [
+            says(DENY),
+            py("inner = {'permissionDecision': 'deny'}\nprint(json.dumps({'hookSpecificOutput': inner}))"),
+            sh('jq -n \'{hookSpecificOutput: {hookEventName: "PreToolUse", permissionDecision: "ask"}}\''),
+            says(envelope("PermissionRequest", decision={"behavior": "deny"}), "PermissionRequest"),
+        ],
+    ),
+    "decision-without-event": (
+        [
+            says({"hookSpecificOutput": {"permissionDecision": "deny"}}),
+            says({"hookEventName": "PreToolUse", "hookSpecificOutput": {"permissionDecision": "deny"}}),
+            js(
+                "console.log(JSON.stringify({hookSpecificOutput: {\n  additionalContext: `a ${b}`,\n}}))", "PostToolUse"
+            ),
+        ],
+        [
+            says(DENY),
+            js("console.log(JSON.stringify({hookSpecificOutput: {additionalContext: `${b}`, hookEventName}}))"),
+            py(
+                "out = {'hookSpecificOutput': {'additionalContext': x}}\nout['hookSpecificOutput']['hookEventName'] = e"
+            ),
+        ],
+    ),
+    "decision-wrong-event": (
+        [
+            says(DENY, "PostToolUse"),
+            says(envelope("UserPromptExpansion", permissionDecision="deny"), "UserPromptExpansion"),
+            says(envelope("SessionStart", additionalContext="x"), "UserPromptSubmit"),
+            skill_guard(f"echo '{json.dumps(DENY)}'"),
+        ],
+        [says(DENY), says({"decision": "block", "reason": "No."}, "UserPromptExpansion"), skill_guard(REFUSE)],
+    ),
+    "decision-unknown": (
+        [says(envelope(permissionDecision="block")), says({"decision": "deny"}), says({"decision": "allow"}, "Stop")],
+        [says(DENY), says({"decision": "block"}), py("decision = 'deny'")],
+    ),
+    "decision-key-misspelt": (
+        [says(envelope(permission_decision="deny")), js("console.log(JSON.stringify({additional_context: x}))")],
+        [says(DENY), js("console.log(JSON.stringify(cursor ? {additional_context: x} : {additionalContext: x}))")],
+    ),
+    "blanket-allow": (
+        [
+            sh(f"if grep -q x; then\n  exit 2\nfi\necho '{ALLOW}'"),
+            sh(f"grep -q x && exit 2\necho '{ALLOW}'"),
+            py(f"{PY_INPUT}if event:\n{PY_REFUSE}\nelse:\n    print(json.dumps({ALLOW}))"),
+            py(f"def main():\n    if bad:\n        sys.exit(2)\n    print(json.dumps({ALLOW}))"),
+            js(f"if (bad) {{\n  process.exit(2);\n}}\nconsole.log(JSON.stringify({ALLOW}));"),
+            js("out({hookSpecificOutput: {hookEventName: 'PreToolUse', permissionDecision: bad ? 'deny' : 'allow'}})"),
+            py(
+                "def say(word):\n    print({'permissionDecision': word})\n\n"
+                "if bad:\n    say('deny')\nelse:\n    say('allow')"
+            ),
+            says({"decision": "approve"}) | {"run.sh": 'echo \'{"decision": "approve"}\''},
+        ],
+        [
+            says(json.loads(ALLOW)),
+            sh(f"case $(cat) in\n  *'git status'*) echo '{ALLOW}' ;;\n  *rm*) exit 2 ;;\nesac"),
+            py(f"if safe:\n    print(json.dumps(\n        {ALLOW}\n    ))"),
+            hook(f"echo '{ALLOW}'", **{"if": "Bash(git status)"}),
+        ],
+    ),
+    "reason-lost": (
+        [
+            sh('if grep -q x; then\n  echo "No markers"\n  exit 2\nfi'),
+            py(f"{PY_INPUT}if event:\n    print(f'No {{event}}')\n    sys.exit(2)"),
+            js("if (bad) { console.log('No'); process.exit(2); }"),
+            sh("grep -q x && exit 2"),
+            hook(f'sh "{ROOT}/g.sh" 2>/dev/null') | {"g.sh": REFUSE},
+            says(envelope(permissionDecision="deny") | {"systemMessage": "No."}),
+            says(envelope(permissionDecision="deny", reason="No.")),
+        ],
+        [
+            hook(),
+            says(DENY),
+            py_guard("event"),
+            js_guard("event"),
+            sh("cat >&2 <<END\nNo\nEND\nexit 2"),
+            hook("npx g || exit 2"),
+        ],
+    ),
+    "feedback-lost": (
+        [
+            sh('echo "Run the formatter" >&2\nexit 0', "PostToolUse"),
+            py("print('Remember the changelog')", "PostToolUse"),
+            sh('if ! lint; then\n  echo "Lint problems" >&2\n  exit 1\nfi', "PostToolUse"),
+            sh('if grep -q x; then echo "Careful here" >&2; fi', onFailure=None),
+        ],
+        [
+            sh('echo "Saw it" >> log', "PostToolUse"),
+            sh(REFUSE, "PostToolUse"),
+            sh('echo "Use pnpm here"', "SessionStart"),
+        ],
+    ),
+    "message-not-for-model": (
+        [says({"systemMessage": "Use pnpm."}, "SessionStart")],
+        [says({"systemMessage": "Careful."})],
+    ),
+    "output-spoils-decision": (
+        [
+            sh(f"echo 'Checking the call'\nif grep -q x; then\n  echo '{json.dumps(DENY)}'\nfi"),
+            sh(f"cat <<'END'\n{json.dumps(DENY)[:-1]}\nEND"),
+            py(f"def deny():\n    print(json.dumps({DENY}))\n\nprint('checking', x)\nif x:\n    deny()\nsys.exit(0)"),
+            py(f"print('checking...')\nif x:\n    print(json.dumps({DENY}))"),
+            *(sh(f"echo '{json.dumps(DENY)[:-1]}'"), sh(f"echo '{json.dumps(DENY)}' >&2"), py(f"print({DENY})")),
+            sh(r'echo "{\"decision\": \"block\", \"reason\": \"Not $COMMAND\"}"'),
+        ],
+        [
+            says(DENY),
+            sh(f"echo 'Checking the call' >&2\necho '{json.dumps(DENY)}'"),
+            sh(f"if done; then\n  echo 'All done here'\n  rm state\n  exit 0\nfi\necho '{json.dumps(DENY)}'"),
+        ],
+    ),
+}
