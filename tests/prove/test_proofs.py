@@ -1,6 +1,7 @@
 """What plugin-test proves with no scenario written."""
 
 import pytest
+from commands import tree
 from handwritten import HOOKS, hook, hooks, markdown, option, plugin, specific
 
 SCRIPTS = {
@@ -81,6 +82,18 @@ def test_both_skill_paths_must_agree(host, tmp_path, plugin_test, watchers, stat
     assert said in plugin_test(host, root, "-k", "paths", status=status).text
 
 
+def test_a_guard_on_other_plugins_skills_needs_both_paths_too(reference_host, tmp_path, plugin_test):
+    root = plugin(tmp_path / "p", hooks(PreToolUse=hook("exit 2", "Skill")))
+    assert "allow when typed, but block" in plugin_test(reference_host, root, "-k", "paths", status=1).text
+
+
+def test_a_hooks_file_behind_a_link_is_never_rewritten(reference_host, tmp_path, plugin_test):
+    linked = {"node_modules/hooks.json": hooks(PermissionRequest="true")[HOOKS]}
+    before = tree(root := plugin(tmp_path / "p", linked, hooks="./node_modules/hooks.json"))
+    assert "lies behind a link" in plugin_test(reference_host, root, status=2).text
+    assert tree(root) == before
+
+
 TOKEN = "$CLAUDE_PLUGIN_OPTION_TOKEN"
 
 
@@ -118,12 +131,13 @@ def test_every_layout_loads(host, tmp_path, plugin_test):
         "commands/git/sync.md": "No frontmatter.",
         "agents/deep/file.md": markdown(name="reader", tools="Read, mcp__docs__search"),
         "agents/any.md": markdown(),
+        "agents/old.md": markdown(tools="Read, KillShell, BashOutput"),
     }
     inline = {"PreSkillShellCommand": [hook("true")]} if host.since("2.1.358") else {}
     root = plugin(tmp_path / "p", files, skills="./more", hooks=inline, dependencies=["base"])
     done = plugin_test(host, root)
     assert "agent deep:file (Read, mcp__docs__search)" in done.text
-    assert "11 passed in" in done.text
+    assert "12 passed in" in done.text
 
 
 @pytest.mark.parametrize(

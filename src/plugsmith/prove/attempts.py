@@ -13,7 +13,7 @@ from plugsmith.host.plugin import Plugin
 from plugsmith.host.tools import mcp_prefix
 from plugsmith.prove.barriers import FILE_KEYS, Setup, control
 from plugsmith.prove.model import Call, Json
-from plugsmith.prove.stage import Bench, Stage, write
+from plugsmith.prove.stage import Bench, Stage
 from plugsmith.spec.scenario import Scenario
 
 TYPED, CHOSEN = "typed", "chosen by the model"
@@ -114,7 +114,7 @@ def make_files(stage: Stage, attempts: list[Attempt], setup: Setup) -> None:
     given = {stage.locate(path): text for path, text in attempts[0].setting.files.items()}
     for path, text in [*given.items(), *needs.items()]:
         if text is not None and stage.holds(path) and not os.path.lexists(path):
-            write(path, text)
+            stage.write(path, text)
     changed = {path for each in attempts if each.call and each.call.tool != "Read" for path in each.needs}
     for path in filter(os.path.isfile, map(stage.locate, changed)):
         # The host believes it only of a file in a working folder.

@@ -12,7 +12,7 @@ from plugsmith.host.plugin import HOOKS_FILE, Plugin, read_plugin
 from plugsmith.host.tools import TOOLS
 from plugsmith.prove.model import Call, Json, Script
 from plugsmith.prove.run import Run
-from plugsmith.prove.stage import PYTHON, STANDINS, Stage, write
+from plugsmith.prove.stage import PYTHON, STANDINS, Stage
 
 HELD = "plugin-test held this call."  # as in standins/gate.js
 FILE_KEYS = ("file_path", "notebook_path", "path")
@@ -131,7 +131,7 @@ def _hear_only_refusals(stage: Stage) -> bool:
             entry |= {"command": PYTHON[0], "args": [*PYTHON[1:], str(STANDINS / "refusals_only.py"), *program]}
         texts[hook.entry.source.path] = jsontext.put(texts[hook.entry.source.path], hook.entry.place, entry)
     for path, text in texts.items():
-        write(path, text)
+        stage.write(path, text)
     return bool(hooks)
 
 
@@ -143,7 +143,7 @@ class NoEffect:
     """
 
     def __init__(self, stage: Stage, setup: Setup) -> None:
-        write(shell := stage.root / "inert" / "bash", "#!/bin/sh\nexit 0\n")
+        stage.write(shell := stage.root / "inert" / "bash", "#!/bin/sh\nexit 0\n")
         shell.chmod(0o755)
         setup.env["CLAUDE_CODE_SHELL"] = str(shell)
         self._permissions = setup.permissions

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from plugsmith.errors import UserError, suggest
+from plugsmith.host.hooks import Hook
 from plugsmith.host.matchers import read_matcher
 from plugsmith.host.plugin import Plugin
 from plugsmith.host.source import Part, read_json
@@ -100,6 +101,14 @@ def untested_guards(plugin: Plugin, scenarios: list[Scenario], seen: Seen) -> It
             yield Outcome(SCENARIOS, f"the guard {name} is untested", "note", "no scenario sets it off.", fix)
 
 
+def _watches_the_skill_tool(hook: Hook) -> bool:
+    return hook.event == "PreToolUse" and read_matcher(hook.matcher).singles_out("Skill")
+
+
+def watches_skills(plugin: Plugin) -> bool:
+    return any(hook.event == "UserPromptExpansion" or _watches_the_skill_tool(hook) for hook in plugin.hooks)
+
+
 def judge_paths(plugin: Plugin, name: str, seen: Seen) -> Outcome:
     by_path = {attempt.path: (attempt, observed) for attempt, observed in seen.items()}
     (typing, typed), (_, chosen) = by_path[TYPED], by_path[CHOSEN]
@@ -111,7 +120,7 @@ def judge_paths(plugin: Plugin, name: str, seen: Seen) -> Outcome:
         return outcome("fail", f"{typed.verdict} when {TYPED}, but {chosen.verdict} when {CHOSEN}.", fix)
     # A watcher that only logs gives no verdict to compare.
     expanded = any(answer["hook_event"] == "UserPromptExpansion" for answer in typed.hooks)
-    watched = any(h.event == "PreToolUse" and read_matcher(h.matcher).singles_out("Skill") for h in plugin.hooks)
+    watched = any(map(_watches_the_skill_tool, plugin.hooks))
     if typed.verdict != "block" and (not chosen.hooks if expanded else watched and chosen.hooks):
         return outcome("note", f"a hook sees it only when it is {TYPED if expanded else CHOSEN}.", fix, hooks=[])
     return Outcome(PATHS, f"{name}: {chosen.verdict}", hooks=typed.hooks + chosen.hooks)

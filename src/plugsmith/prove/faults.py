@@ -5,8 +5,9 @@ The hook's command stays as it is written, and its scripts are what breaks: a fa
 
 import json
 import os
+import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -24,7 +25,7 @@ from plugsmith.prove.model import Call, Json
 from plugsmith.prove.outcome import CLOSED, Outcome
 from plugsmith.prove.run import hook_answers
 from plugsmith.prove.session import OPENING, try_on
-from plugsmith.prove.stage import RULES, Bench, Stage, write
+from plugsmith.prove.stage import RULES, Bench, Stage
 from plugsmith.prove.verdicts import Observation
 from plugsmith.runtime.bundle import digest
 
@@ -109,16 +110,14 @@ def _hurried(hook: Hook, fault: str, seen: Observation) -> bool:
 
 
 def _is_generated(hook: Hook) -> bool:
-    return str(Path(RULES).parent) in hook.command
+    return posixpath.dirname(RULES) in hook.command
 
 
-def _try(
-    bench: Bench, blocking: BlockingHook, faults: list[str] | tuple[str, ...], timeout: int
-) -> dict[str, Observation]:
+def _try(bench: Bench, blocking: BlockingHook, faults: Sequence[str], timeout: int) -> dict[str, Observation]:
     with bench.stage() as stage:
         breaker = _Breaker(stage, blocking, timeout)
         if blocking.hook.event == "PreSkillShellCommand":
-            return _try_skill_shell(stage, breaker, list(faults))
+            return _try_skill_shell(stage, breaker, faults)
         call, prompt = None, OPENING
         if blocking.hook.event == "PreToolUse":
             call = Call("Bash", {"command": "true"})
@@ -130,7 +129,7 @@ def _try(
     return {fault: seen.get(each, Observation(None, "the session ended early.")) for fault, each in attempts.items()}
 
 
-def _try_skill_shell(stage: Stage, breaker: "_Breaker", faults: list[str]) -> dict[str, Observation]:
+def _try_skill_shell(stage: Stage, breaker: "_Breaker", faults: Sequence[str]) -> dict[str, Observation]:
     """The skill loads either way, so its command leaves a mark."""
     stage.add_skill(_PROBE_SKILL, "!`touch got-through`")
     mark, marked = stage.host.project / "got-through", []
@@ -166,37 +165,38 @@ class _Breaker:
         self.hangs_inside = _is_generated(hook) and not stage.bench.since(MIDDLE) and (root / RULES).is_file()
         group: Json = {"hooks": [entry | {"timeout": _PATIENT if self.hangs_inside else timeout}]}
         group |= {"matcher": hook.matcher} if _is_dead(stage, hook) else {}
-        write(root / HOOKS_FILE, {"hooks": {hook.event: [group]}})
-        write(root / MANIFEST, _without_hooks(stage))
+        stage.write(root / HOOKS_FILE, {"hooks": {hook.event: [group]}})
+        stage.write(root / MANIFEST, _without_hooks(stage))
 
     def make(self, fault: str) -> None:
         if fault == "hanging" and self.hangs_inside:
             for path, content in self.intact.items():
                 path.write_bytes(content)
-            return _hang_the_runtime(self.stage.plugin.root / RULES)
+            return _hang_the_runtime(self.stage)
         for path, language in self.scripts.items():
             path.unlink(missing_ok=True)
             if fault != "missing":
                 own = self.intact.get(path, b"").partition(b"\n")[0].decode(errors="replace")
                 first = own if own.startswith("#!") else f"#!{_SHEBANG[language]}"
-                write(path, f"{first}\n{_BROKEN[language][FAULTS.index(fault) - 1]}\n")
+                self.stage.write(path, f"{first}\n{_BROKEN[language][FAULTS.index(fault) - 1]}\n")
                 path.chmod(0o755)
         return None
 
 
 def _without_hooks(stage: Stage) -> Json:
-    manifest = stage.plugin.manifest.value if isinstance(stage.plugin.manifest.value, dict) else {}
-    return {"name": stage.plugin.name} | {key: manifest[key] for key in ("userConfig",) if key in manifest}
+    options = stage.plugin.manifest["userConfig"]
+    return {"name": stage.plugin.name, "userConfig": options.value if options else {}}
 
 
-def _hang_the_runtime(rules: Path) -> None:
+def _hang_the_runtime(stage: Stage) -> None:
+    rules = stage.plugin.root / RULES
     text = rules.read_text(encoding="utf-8", errors="replace")
     for name, more in ("deadline.py", "SECONDS = 1"), ("judge.py", "def judge(*_): __import__('time').sleep(60)"):
         if os.path.isfile(path := rules.with_name(name)):
             before = path.read_bytes()
             path.write_bytes(after := before + f"\n{more}\n".encode())
             text = text.replace(json.dumps(digest(before)), json.dumps(digest(after)))
-    write(rules, text)
+    stage.write(rules, text)
 
 
 def _is_dead(stage: Stage, hook: Hook) -> bool:

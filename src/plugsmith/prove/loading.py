@@ -16,6 +16,7 @@ from plugsmith.prove.run import Run
 from plugsmith.prove.session import OPENING
 from plugsmith.prove.stage import Bench, Stage
 
+_HEIRS = {"KillShell": "TaskStop", "KillBash": "TaskStop", "BashOutput": "TaskOutput"}  # given for a retired name
 _CHECK = "plugin-check names the cause."
 
 
@@ -161,9 +162,10 @@ def _agent(bench: Bench, run: Run, agent: Component) -> Outcome:
         return Outcome(LOADS, name, "note", f"it is offered, but did not start, so its tools are unseen. {said:.300}")
     given = {tool["name"] for tool in request.get("tools", ())}
     wanted = {tool.partition("(")[0] for tool in declared}
-    if "*" not in wanted and (extra := {tool for tool in given - wanted if not tool.startswith("mcp__")}):
+    heirs = {_HEIRS[tool] for tool in wanted & _HEIRS.keys()}
+    if "*" not in wanted and (extra := {tool for tool in given - wanted - heirs if not tool.startswith("mcp__")}):
         return Outcome(LOADS, name, "fail", f"it also gets {', '.join(sorted(extra))}.", _CHECK, where)
-    if absent := sorted(wanted & {*TOOLS, *RETIRED} - given):
+    if absent := sorted(wanted & {*TOOLS, *RETIRED} - given - _HEIRS.keys()):
         detail = f"this Claude Code does not give it {', '.join(absent)} in print mode."
         return Outcome(LOADS, name, "note", detail, where=where)
     return Outcome(LOADS, f"{name} ({', '.join(sorted(given)) or 'no tools'})")

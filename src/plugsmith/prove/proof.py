@@ -7,7 +7,7 @@ from functools import partial
 
 from plugsmith.prove import process
 from plugsmith.prove.attempts import Attempt, scenario_attempts, skill_attempts
-from plugsmith.prove.expectations import Seen, judge_paths, judge_scenario, untested_guards
+from plugsmith.prove.expectations import Seen, judge_paths, judge_scenario, untested_guards, watches_skills
 from plugsmith.prove.faults import BlockingHook, prove_closed
 from plugsmith.prove.loading import prove_loading
 from plugsmith.prove.outcome import CLOSED, LEAKS, LOADS, PATHS, SCENARIOS, Outcome
@@ -15,6 +15,7 @@ from plugsmith.prove.session import batches, try_batch
 from plugsmith.prove.stage import Bench
 from plugsmith.spec.scenario import Scenario
 
+_ANY_SKILL = "another-plugin:hello"
 _WORKERS = min((os.cpu_count() or 1) + 2, 8)  # more than the cores, since a hanging hook only waits
 
 
@@ -32,7 +33,8 @@ def prove(
         for where, each in scenarios
         if chosen(SCENARIOS, each.title, where)
     ]
-    pairs = {name: skill_attempts(bench, name) for name in plugin.skill_names if chosen(PATHS, name)}
+    skills = plugin.skill_names or ([_ANY_SKILL] if watches_skills(plugin) else [])
+    pairs = {name: skill_attempts(bench, name) for name in skills if chosen(PATHS, name)}
     pairs = {name: pair for name, pair in pairs.items() if len(pair) == 2}
     leaks = any(chosen(LEAKS, secret) for secret in plugin.secrets)
     attempts = [each for *_, some in tried for each in some] + [each for pair in pairs.values() for each in pair]

@@ -1,6 +1,7 @@
 """A scratch home and project with a copy of the plugin, for one session. The plugin's own folder is never written."""
 
 import contextlib
+import errno
 import json
 import os
 import shutil
@@ -67,7 +68,7 @@ class Stage:
         copy = root / "plugin" / bench.plugin.root.name
         _copy(bench.plugin.root, copy)
         if (entry := bench.plugin.entry) and not os.path.lexists(copy / MANIFEST):
-            write(copy / MANIFEST, {key: entry[key].value for key in ("name", *_COMPONENTS) if entry[key]})
+            self.write(copy / MANIFEST, {key: entry[key].value for key in ("name", *_COMPONENTS) if entry[key]})
         self.plugin = read_plugin(copy)
         self.folders = [copy]  # the plugins to load, outermost first
         self.servers: dict[str, set[str]] = {}
@@ -89,11 +90,20 @@ class Stage:
     def holds(self, path: Path) -> bool:
         return Path(os.path.realpath(path)).is_relative_to(self.root)
 
+    def write(self, path: Path, content: str | Json) -> None:
+        """Put a new file in the place of whatever is there. Nothing is ever written through a link."""
+        if not self.holds(path.parent):
+            raise PermissionError(errno.EACCES, "It lies behind a link, and cannot be changed on the copy", str(path))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.unlink(missing_ok=True)
+        text = content if isinstance(content, str) else json.dumps(content)
+        path.write_bytes(text.encode(errors="surrogateescape"))
+
     def add_plugin(self, name: str, files: Mapping[str, str | Json]) -> Path:
         """Load a plugin of our own making too."""
         folder = self.root / "stand-ins" / name.encode().hex()
         for path, content in {MANIFEST: {"name": name}, **files}.items():
-            write(folder / path, content)
+            self.write(folder / path, content)
         if folder not in self.folders:
             self.folders.append(folder)
         return folder
@@ -120,7 +130,7 @@ class Stage:
             name: {"command": PYTHON[0], "args": [*serve, *sorted(tools)], "alwaysLoad": True}
             for name, tools in self.servers.items()
         }
-        write(config := self.root / "mcp.json", {"mcpServers": servers})
+        self.write(config := self.root / "mcp.json", {"mcpServers": servers})
         rest["args"] = ["--mcp-config", str(config), "--strict-mcp-config", *rest.get("args", ())]
         rest["settings"] = {"disableSkillShellExecution": True} | rest.get("settings", {})
         values = {self.plugin.name: self._required_options() | self.bench.canaries.values | (options or {})}
@@ -134,19 +144,12 @@ class Stage:
         return {key: _PLACEHOLDERS.get(part["type"].text, "example") for key, part in needed.items()}
 
 
-def write(path: Path, content: str | Json) -> None:
-    """Put a new file in the place of whatever is there, so that nothing is written through a link."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.unlink(missing_ok=True)
-    path.write_bytes((content if isinstance(content, str) else json.dumps(content)).encode(errors="surrogateescape"))
-
-
 def _copy(source: Path, target: Path, above: frozenset[str] = frozenset()) -> None:
     """Links are followed, as an install follows them, so that a change to the copy stays in the copy."""
     above |= {os.path.realpath(source)}
     target.mkdir(parents=True)
     for path in source.iterdir():
-        if path.name in _LEFT_OUT:
+        if path.name in _LEFT_OUT or target.is_relative_to(path):  # the temporary folder may lie in the plugin
             continue
         if path.is_file():
             shutil.copy(path, target)
