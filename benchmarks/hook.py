@@ -114,5 +114,5 @@ def run() -> Iterator[Result]:
         yield Result("hook behind a 100 ms shim / without", shim / passing, 1.2)
         yield Result(f"{PEER} / hook", theirs / passing, 2.5, at_least=True)
         yield Result("hook, peak memory", default.megabytes(), 20, "MB")
-        shutil.rmtree(Path(default.env["CLAUDE_PLUGIN_DATA"], "cache"))
+        shutil.rmtree(Path(default.env["CLAUDE_PLUGIN_DATA"], "plugsmith"))
         yield Result("hook, peak memory of the first call, which compiles", default.megabytes(), 20, "MB")

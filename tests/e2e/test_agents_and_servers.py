@@ -1,6 +1,7 @@
 """Generated agents and MCP servers on the real host."""
 
 import hashlib
+import time
 from pathlib import Path
 
 from commands import run as command
@@ -17,14 +18,23 @@ GUARD = {"name": "no-delete", "tool": "mcp__tracker__delete_.*", "example": "mcp
 CALLS = [Call(f"mcp__plugin_acme_tracker__{name}", {}) for name in ("list_issues", "delete_issue")]
 
 
+def once_connected():
+    """The host may begin a turn while a server is still starting."""
+    for _ in range(40):
+        if "No such tool" not in (yield CALLS[0]).text:
+            break
+        time.sleep(0.25)
+    yield CALLS[1]
+
+
 def call_both(host, plugin):
-    run = host.run(
-        "Go.", CALLS, plugins=[plugin], options={"acme": {"api_token": CANARY}}, allow=[call.tool for call in CALLS]
-    )
-    assert [result.is_error for result in run.results] == [False, True], run.results
-    assert "blocked by the guard no-delete" in run.results[1].text
+    options, tools = {"acme": {"api_token": CANARY}}, [call.tool for call in CALLS]
+    run = host.run("Go.", once_connected(), plugins=[plugin], options=options, allow=tools)
+    listed, deleted = run.results[-2:]
+    assert not listed.is_error, listed
+    assert "blocked by the guard no-delete" in deleted.text
     assert CANARY not in run.seen_by_model + run.shown
-    return run.results[0].text
+    return listed.text
 
 
 def test_an_agent_has_only_its_tools(host, make_plugin):

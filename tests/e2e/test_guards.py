@@ -52,6 +52,18 @@ def test_each_subject_blocks_and_the_rest_passes(host, make_plugin):
     assert len(run.hooks("PreToolUse")) == len(script)
 
 
+def test_the_other_tools_of_a_kind_are_guarded_too(reference_host, make_plugin):
+    host, guards = reference_host, [NO_TOUCH, {"name": "no-keys", "content": "key_[0-9]+", "example": "key_1"}]
+    notebook = write(host.project / "a.ipynb", '{"cells": [], "metadata": {}, "nbformat": 4, "nbformat_minor": 5}')
+    cell = {"notebook_path": str(notebook), "new_source": "key_12", "edit_mode": "insert", "cell_type": "code"}
+    watch = {"command": "touch watched", "description": "Watch", "timeout_ms": 1000}
+    script = [Call("Read", {"file_path": str(notebook)}), Call("NotebookEdit", cell), Call("Monitor", watch)]
+    run = host.run("Go.", script, plugins=[make_plugin({"guards": guards})], allow=[call.tool for call in script])
+    assert "blocked by the guard no-keys" in run.results[1].text
+    assert "blocked by the guard no-touch" in run.results[2].text
+    assert made(host) == {"a.ipynb"}
+
+
 def test_a_pass_leaves_the_permission_check_in_place(host, make_plugin):
     run = host.run("Go.", [bash("mkdir unasked")], plugins=[make_plugin({"guards": [NO_TOUCH]})], allow=[])
     assert [hook["exit_code"] for hook in run.hooks("PreToolUse")] == [0]

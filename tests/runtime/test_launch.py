@@ -132,9 +132,9 @@ def test_a_shim_is_paid_for_once_and_again_when_its_python_is_gone(plugin, tmp_p
 
 def test_a_remembered_python_that_stopped_working_is_replaced(plugin, tmp_path):
     broken = write(tmp_path / "broken", "#!/bin/sh\nexit 0\n", executable=True)
-    write(plugin.data / "cache/python", f"python3\n{plugin.bin / 'python3'}\n{broken}\n")
+    write(plugin.data / "plugsmith/python", f"python3\n{plugin.bin / 'python3'}\n{broken}\n")
     assert judges(plugin)
-    assert str(broken) not in (plugin.data / "cache/python").read_text()
+    assert str(broken) not in (plugin.data / "plugsmith/python").read_text()
 
 
 @pytest.mark.parametrize(
@@ -142,13 +142,13 @@ def test_a_remembered_python_that_stopped_working_is_replaced(plugin, tmp_path):
 )
 def test_a_corrupt_cache_heals(plugin, damage):
     assert judges(plugin)
-    for path in (plugin.data / "cache").iterdir():
+    for path in (plugin.data / "plugsmith").iterdir():
         path.write_bytes(damage(path.read_bytes()))
     assert judges(plugin)
 
 
 def test_bundles_of_old_releases_are_cleared_away(plugin):
-    old = write(plugin.data / "cache/0123.bundle", "")
+    old = write(plugin.data / "plugsmith/0123.bundle", "")
     os.utime(old, (0, 0))
     assert judges(plugin)
     assert [path.suffix for path in old.parent.glob("*.bundle*")] == [".bundle"]
@@ -179,7 +179,7 @@ def test_a_passing_call_imports_nothing_slow(tmp_path):
     assert plugin.send(bash("ls")).verdict == "pass"
     python = [plugin.bin / "python3", "-I", "-S", "-B", "-X", "utf8", "-X", "importtime"]
     for payload in bash("git status && cat a | wc -l"), tool("Read", file_path="a"), typed("acme:deploy"):
-        argv = [*python, plugin.runtime / "boot.py", plugin.data / "cache", "guard", "python3"]
+        argv = [*python, plugin.runtime / "boot.py", plugin.data / "plugsmith", "guard", "python3"]
         done = subprocess.run(argv, input=plugin.encode(payload), env=plugin.env, capture_output=True)
         imported = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
         assert done.returncode == 70

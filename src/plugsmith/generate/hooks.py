@@ -9,6 +9,7 @@ from typing import Any
 from plugsmith import runtime
 from plugsmith.generate.hooks_matchers import Matcher
 from plugsmith.generate.hooks_rules import compile_rules, guarded, observed
+from plugsmith.host.plugin import HOOKS_FILE
 from plugsmith.runtime import deadline
 from plugsmith.runtime.answer import GO_ON, REFUSED
 from plugsmith.runtime.bundle import RULES, digest
@@ -17,7 +18,6 @@ from plugsmith.runtime.skills import fits
 from plugsmith.spec.wiring import Action, Shell, Wiring
 
 RUNTIME = "hooks/plugsmith"
-HOOKS_FILE = "hooks/hooks.json"
 SKILL_SHELL_FILE = "hooks/skill-shell.json"  # apart, because an old host drops a whole file over an unknown event
 
 # The host must never be the first to give up: this covers three interpreters that hang, and then the deadline.

@@ -27,7 +27,7 @@ function Start-Hook {
         if (-not $found) { continue }
         $python = Get-Interpreter $found[0].Source $(if ($name -eq 'py') { '-3' })
         if (-not $python) { continue }
-        $cache = if ($env:CLAUDE_PLUGIN_DATA) { "$env:CLAUDE_PLUGIN_DATA/cache" }
+        $cache = if ($env:CLAUDE_PLUGIN_DATA) { "$env:CLAUDE_PLUGIN_DATA/plugsmith" }
         $arguments = "-I -S -B -X utf8 `"$PSScriptRoot/boot.py`" `"$cache`" $Mode $name"
         $hook = [Diagnostics.Process]::Start((New-Start $python $arguments))
         $hook.WaitForExit()
