@@ -24,6 +24,7 @@ REPAIRS = [
     ("mcp-invalid", ".mcp.json", {}, "\ufeff{}", "{}"),
     ("manifest-metadata", MANIFEST, {}, '{"name":"p","author":"김 Ann"}', '{"name":"p","author":{"name": "김 Ann"}}'),
     ("manifest-metadata", MANIFEST, {}, '{"name":"p","repository":{"url":"u"}}', '{"name":"p","repository":"u"}'),
+    ("manifest-metadata", MANIFEST, {}, r'{"name":"p","author":"\ud800"}', r'{"name":"p","author":{"name": "\ud800"}}'),
     ("hooks-file-named-twice", MANIFEST, hook(), '{"name": "p",\n "hooks": "./hooks/hooks.json"}', '{"name": "p"}'),
     ("event-misspelt", HOOKS, {}, '{"hooks": {"stop": []}}', '{"hooks": {"Stop": []}}'),
     ("on-failure-no-effect", HOOKS, {}, STOP % '"onFailure": "block", ', STOP % ""),

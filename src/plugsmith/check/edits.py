@@ -15,7 +15,8 @@ def replace_value(part: Part, value: Any) -> Repair | None:
     written = part.source.text[part.node.start : part.node.end]
     if part.source.path.suffix != ".json" and (written[:1] in "|>&!" or "\n" in written):
         return None
-    return Repair(part.node.start, part.node.end, json.dumps(value, ensure_ascii=False))
+    text = json.dumps(value, ensure_ascii=False)
+    return Repair(part.node.start, part.node.end, text if text.isprintable() else json.dumps(value))
 
 
 def rename_key(part: Part, key: str) -> Repair | None:

@@ -128,7 +128,7 @@ def shebang(source: Source) -> str:
 def file_script(source: Source, language: Language | None = None, *, imported: bool = False) -> Script | None:
     language = SUFFIXES.get(source.path.suffix) or language_run_by(shebang(source)) or language
     language = language or ("sh" if shebang(source) else None)  # Ruby and Perl comment and exit as sh does
-    if language is None or source.unreadable or "\0" in source.text:
+    if language is None or source.unreadable or "\0" in source.text[:20]:
         return None
     code = _without_comments(source.text, language)
     return Script(source, language, _MAIN_BLOCK.sub("", code) if imported else code)

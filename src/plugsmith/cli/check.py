@@ -1,5 +1,7 @@
 """plugin-check"""
 
+import atexit
+import gc
 import sys
 from enum import StrEnum
 from pathlib import Path
@@ -53,6 +55,10 @@ def check(
       plugin-check --fix plugins/
       plugin-check --strict --since origin/main --format github
     """
+    # Collecting garbage while modules load, and again at exit, would take a fifth of a small check.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+
     from plugsmith.check.config import EVERY_RULE, rule_id
     from plugsmith.check.repair import Plan, plan_repairs
     from plugsmith.check.rule import Finding

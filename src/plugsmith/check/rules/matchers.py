@@ -62,11 +62,8 @@ def matcher_dead(subject: Subject) -> Iterator[Hit]:
         matcher, names = handler.group["matcher"], handler.selects.names
         words = _NAMES if handler.event in MATCHES_TOOL else MATCHES_WORD.get(handler.event, ())
         for part in _alternatives(handler) if words else ():
-            if (
-                (proper := same_word(part, words))
-                and part.lower() == proper.lower()
-                and not handler.selects.hits(proper)
-            ):
+            proper = next((word for word in words if word.lower() == part.lower()), None)
+            if proper and not handler.selects.hits(proper):
                 mended = "|".join(proper if name == part else name for name in names)
                 repair = replace_value(matcher, mended) if names else None
                 yield Hit(matcher.find(part), f"{quote(part)} is not `{proper}`.", f"Write {proper}.", repair)
@@ -116,9 +113,8 @@ def matcher_separator(subject: Subject) -> Iterator[Hit]:
     for handler in _on_tools(subject):
         if (names := handler.selects.names) and re.search("[, ]", handler.matcher) and " " not in "".join(names):
             matcher = handler.group["matcher"]
-            yield Hit(
-                matcher.spot, "The matcher holds a comma or a space.", repair=replace_value(matcher, "|".join(names))
-            )
+            repair = replace_value(matcher, "|".join(names))
+            yield Hit(matcher.spot, "The matcher holds a comma or a space.", repair=repair)
 
 
 @rule(
@@ -169,9 +165,7 @@ def condition_dead(subject: Subject) -> Iterator[Hit]:
         elif re.search(rf"\)\s{{0,9}}(?:\|\|?|&&|,)\s{{0,9}}(?:{'|'.join(_NAMES)})\(", condition.text):
             yield Hit(condition.spot, "`if` takes one permission rule, not several.", "Write one hook for each.")
         elif condition.text.startswith("Skill(") and condition.text != "Skill(*)":
-            yield Hit(
-                condition.spot, "`if` cannot tell one skill from another.", "Test `tool_input.skill` in the hook."
-            )
+            yield Hit(condition.spot, "`if` cannot tell skills apart.", "Test `tool_input.skill` in the hook.")
         elif tool not in _NAMES and (proper := same_word(tool, _NAMES)):
             yield Hit(condition.spot, f"{quote(tool)} is not `{proper}`.", f"Write {proper}.")
         elif tool == "Bash" and handler.selects.names and not {tool, "Monitor"} & set(handler.selects.names):

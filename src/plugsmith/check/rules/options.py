@@ -74,9 +74,9 @@ def option_undeclared(subject: Subject) -> Iterator[Hit]:
     """Something uses an option under a name that the host does not supply."""
     options = subject.plugin.options
     variables = [option_variable(key) for key in options]
+    lessons = {body.source for _, body in subject.prompts if "user_config" in body.code and body.has(_TEACHES_OPTIONS)}
     for each in option_references(subject):
-        in_prompt = each.tier in ("skill", "agent")
-        if each.key not in options and not re.search(_TEACHES_OPTIONS, each.spot.source.text if in_prompt else ""):
+        if each.key not in options and each.spot.source not in lessons:
             yield Hit(each.spot, f"The plugin has no option {quote(each.key)}.", did_you_mean(each.key, options))
     for script in (script for launch in subject.launches for script in launch.scripts):
         for read in script.reads:

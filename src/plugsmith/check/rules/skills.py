@@ -11,6 +11,7 @@ from plugsmith.host.plugin import Component
 
 _TYPED = "UserPromptExpansion"
 _CHOSEN = ("PreToolUse", "PostToolUse")
+_COMPARED = r"""(?:= ?|"skill" ?: ?\*?|^[ \t]{0,40}|\bin [(\[{]?)["']?([\w:-]{1,160})(?:["')]| \])"""
 _NORMALISES = r"split|partition|removeprefix|strip\(|ends[wW]ith|includes\(|replace\(|\$\{\w+[#%]|\bsed\b|\*[\"']?:?\w"
 
 
@@ -97,16 +98,12 @@ def skill_name_as_written(subject: Subject) -> Iterator[Hit]:
     """A guard on the Skill tool compares one spelling of the name."""
     plugin = subject.plugin
     for guard in (each for each in subject.guards if _names_skill_tool(each) and not each.has(_NORMALISES)):
-        compared = (
-            r"""(?:= ?|"skill" ?: ?\*?|^[ \t]{0,40}|\bin [(\[{]?)["']?((?:[\w-]{1,80}:)?[\w-]{1,80})(?:["']|\)| \])"""
-        )
-        found = {each[1]: script.spot(*each.span(1)) for script in guard.scripts for each in script.matches(compared)}
+        spots = {each[1]: script.spot(*each.span(1)) for script in guard.scripts for each in script.matches(_COMPARED)}
         for name in plugin.skill_names:
-            spellings = [each for each in (name, f"{plugin.name}:{name}") if each in found]
-            if len(spellings) == 1 and not guard.has(
-                rf"\|{re.escape(name)}\)|, ?[\"']/?(?:[\w-]+:)?{re.escape(name)}[\"']"
-            ):
-                yield Hit(found[spellings[0]], f"The guard knows the skill only as {quote(spellings[0])}.")
+            spellings = [each for each in (name, f"{plugin.name}:{name}") if each in spots]
+            as_alternative = rf"""(?:\||, ?["'])/?(?:[\w-]+:)?{re.escape(name)}["')]"""
+            if len(spellings) == 1 and not guard.has(as_alternative):
+                yield Hit(spots[spellings[0]], f"The guard knows the skill only as {quote(spellings[0])}.")
 
 
 @rule(
