@@ -167,6 +167,27 @@ def test_it_needs_no_data_folder_and_writes_nothing_into_the_plugin(plugin, tmp_
     assert not list(plugin.project.iterdir())
 
 
+def test_without_a_data_folder_the_cache_is_in_the_home_folder(plugin, tmp_path):
+    del plugin.env["CLAUDE_PLUGIN_DATA"]
+    assert judges(plugin)
+    assert len(list(tmp_path.glob("home/.cache/plugsmith-hooks/*.bundle"))) == 1
+
+
+def test_without_any_cache_a_file_that_the_call_does_not_import_is_still_verified(plugin):
+    del plugin.env["CLAUDE_PLUGIN_DATA"], plugin.env["HOME"]
+    assert judges(plugin)
+    (plugin.runtime / "masking.py").write_text("")
+    assert_blocked_for(plugin, "masking.py is damaged")
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a folder away")
+def test_another_users_cache_is_not_trusted(plugin, tmp_path):
+    planted = write(tmp_path / "planted", "#!/bin/sh\nexit 70\n", executable=True)
+    memo = write(plugin.data / "plugsmith/python", f"python3\n{plugin.bin / 'python3'}\n{planted}\n")
+    os.chown(memo.parent, 12345, 12345)
+    assert judges(plugin)
+
+
 def test_the_project_cannot_shadow_the_runtime(plugin):
     for name in "json.py", "plugsmith/__init__.py", "hashlib.py":
         write(plugin.project / name, "import os; os._exit(70)")

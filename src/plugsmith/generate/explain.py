@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from plugsmith.errors import UserError, shown, suggest
-from plugsmith.generate.files import WIRING
-from plugsmith.generate.hooks import RUNTIME
+from plugsmith.generate.files import RUNTIME, WIRING
 from plugsmith.generate.hooks_rules import compile_rules, scoped
 from plugsmith.generate.project import open_project
 from plugsmith.host.tools import TOOLS

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from plugsmith import runtime
+from plugsmith.generate.files import RUNTIME
 from plugsmith.generate.hooks_matchers import Matcher
 from plugsmith.generate.hooks_rules import compile_rules, guarded, observed
 from plugsmith.host.plugin import HOOKS_FILE
@@ -17,7 +18,6 @@ from plugsmith.runtime.helpers import DETECTOR_SECONDS
 from plugsmith.runtime.skills import fits
 from plugsmith.spec.wiring import Action, Shell, Wiring
 
-RUNTIME = "hooks/plugsmith"
 SKILL_SHELL_FILE = "hooks/skill-shell.json"  # apart, because an old host drops a whole file over an unknown event
 
 # The host must never be the first to give up: this covers three interpreters that hang, and then the deadline.
@@ -41,21 +41,21 @@ def runtime_files(name: str, wiring: Wiring, skills: Iterable[str] = ()) -> dict
     files = {file: (source / file).read_bytes() for file in sorted(names)}
     rules["files"] = {file: digest(content) for file, content in files.items()}
     files[RULES] = (json.dumps(rules, indent=2, ensure_ascii=False) + "\n").encode()
-    return {f"{RUNTIME}/{file}": content for file, content in files.items()}
+    return {RUNTIME + file: content for file, content in files.items()}
 
 
 def _command(name: str, shell: Shell, guarding: bool) -> str:
     # The message is here because it must survive the loss of every file.
     broken = (
-        f"{name}: blocked, because {RUNTIME}/launch gave no verdict. "
+        f"{name}: blocked, because {RUNTIME}launch gave no verdict. "
         f"Repair or reinstall the plugin, or run: claude plugin disable {name}"
     )
     if shell == "powershell":
-        launch = f'& "$env:CLAUDE_PLUGIN_ROOT/{RUNTIME}/launch.ps1"'
+        launch = f'& "$env:CLAUDE_PLUGIN_ROOT/{RUNTIME}launch.ps1"'
         verdict = f"switch ($LASTEXITCODE) {{ {GO_ON} {{ exit 0 }} {REFUSED} {{ exit 2 }} }}"
         verdict += f"; [Console]::Error.WriteLine('{broken}'); exit 2"
     else:
-        launch = f'sh "${{CLAUDE_PLUGIN_ROOT}}/{RUNTIME}/launch"'
+        launch = f'sh "${{CLAUDE_PLUGIN_ROOT}}/{RUNTIME}launch"'
         verdict = f"case $? in {GO_ON}) ;; {REFUSED}) exit 2;; *) echo '{broken}' >&2; exit 2;; esac"
     return f"{launch} guard; {verdict}" if guarding else f"{launch} observe; exit 0"
 
@@ -103,7 +103,7 @@ def _inert(text: str) -> str:
 
 def action_instructions(action: Action, shell: Shell) -> str:
     """Markdown that tells the model how a skill requests the action."""
-    stub = f"${{CLAUDE_PLUGIN_ROOT}}/{RUNTIME}/request"
+    stub = f"${{CLAUDE_PLUGIN_ROOT}}/{RUNTIME}request"
     ways = [("Bash", "sh", f'sh "{stub}" {action.name}')]
     if shell == "powershell":
         ways.insert(0, ("PowerShell", "powershell", f'& "{stub}.ps1" {action.name}'))

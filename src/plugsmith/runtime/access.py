@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from .globs import Disk
-from .paths import absolute, name_of, parent_of, resolve
+from .paths import absolute, exists, name_of, parent_of, resolve
 from .shell.values import OPEN, Glob, like
 
 TYPE_CHECKING = False
@@ -39,7 +39,9 @@ class Access:
         if not self.rooted:
             return [self.path]
         if not self._spellings:
-            paths = [self.path, *(disk.expand(self.path) if isinstance(self.path, Glob) else ())]
+            found = disk.expand(self.path) if isinstance(self.path, Glob) else []
+            # `rm -r */cache` touches only the folders that have one.
+            paths = [self.path, *(filter(exists, found) if self.mode in (READ, REMOVE) else found)]
             names = (like(path, name) for path in paths for name in (absolute("/", path), self.target(path)))
             self._spellings = list(dict.fromkeys(names))
         return self._spellings

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import gc
+
 from .answer import Answer
 from .deadline import SECONDS, Overdue, set_deadline
 from .judge import judge
@@ -117,5 +119,6 @@ def main(runtime: str, rules: dict[str, Any], cache: str, mode: str, argument: s
 
         status = serve(Plugin(runtime, rules, cache), argument)
     else:
+        gc.disable()  # the process is short-lived, and collecting would double the time of a large call
         status = _answer(Plugin(runtime, rules, cache, argument), guarding=mode != "observe").send()
     system._exit(status)  # all is flushed, and tearing the interpreter down takes time

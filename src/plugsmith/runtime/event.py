@@ -200,11 +200,13 @@ def _text(fields: dict[str, Any], name: str, *, required: bool = False) -> str:
 
 
 def _replacement(program: str, word: str) -> str:
-    """Of `s/old/new/`, the new text: taking a forbidden text out must stay possible."""
-    if program in ("sed", "gsed", "perl") and word[:1] == "s" and word[1:2] in ("/", "|", "#", ",", "@"):
-        pieces = word.split(word[1])
-        return pieces[2] if len(pieces) == 4 else word
-    return word
+    """A script without what it searches for, as in `s/old/new/` and `/old/d`: taking a text out must stay possible."""
+    if program not in ("sed", "gsed", "perl"):
+        return word
+    import re
+
+    field = r"(?:\\.|(?!\1)[^\\\n]){0,1000}"
+    return re.sub(rf"(?:^|(?<=[;\n])) ?(?:s([/|#,@]){field}\1({field})\1|/(?:\\.|[^/\\\n]){{1,1000}}/d)", r" \2 ", word)
 
 
 def _mentions(prompt: str) -> Iterator[str]:

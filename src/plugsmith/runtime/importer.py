@@ -16,11 +16,12 @@ PACKAGE = "plugsmith"
 
 class BundleImporter:
     def __init__(self, modules: dict[str, bytes]) -> None:
-        self.modules = {f"{PACKAGE}/{path}".replace("/", "."): code for path, code in modules.items()}
+        self.modules = modules
+        self.paths = {f"{PACKAGE}/{path}".replace("/", "."): path for path in modules}
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
-        is_package = f"{name}.__init__" in self.modules
-        if is_package or name in self.modules:
+        is_package = f"{name}.__init__" in self.paths
+        if is_package or name in self.paths:
             return ModuleSpec(name, self, is_package=is_package)  # type: ignore[arg-type]
         return None
 
@@ -28,8 +29,8 @@ class BundleImporter:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
-        code = self.modules.get(module.__name__) or self.modules[f"{module.__name__}.__init__"]
-        exec(marshal.loads(code), module.__dict__)
+        path = self.paths.get(module.__name__) or self.paths[f"{module.__name__}.__init__"]
+        exec(marshal.loads(self.modules[path]), module.__dict__)
 
 
 def start(folder: str, rules: dict[str, Any], modules: dict[str, bytes]) -> None:

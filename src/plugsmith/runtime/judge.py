@@ -20,6 +20,7 @@ CREDENTIALS_GUARD = {"name": "credential-store", "preset": "credential-store"}
 _UNSURE = "The call's text does not settle it: write names out in full, or let the person decide."
 # A shell may run what `pyenv init` or `cat` prints, as it may run a script; what these print is code in disguise.
 _DECODERS = frozenset(("base64", "base32", "xxd", "openssl", "rev", "tr", "printf", "sed", "awk", "gunzip", "zcat"))
+_HARMLESS_VARIABLES = ("SHELL", "EDITOR", "PROFILE", "@")
 
 
 def judge(event: Event, rules: dict[str, Any]) -> list[Verdict]:
@@ -122,7 +123,7 @@ def _unread(event: Event, guard: dict[str, Any]) -> Iterator[Verdict]:
     for command in script.commands:
         if len(command.words) == 1 and command.words[0].startswith(OPEN) and command.program.startswith(OPEN):
             made_by = producers(command.program)
-            if not _DECODERS.isdisjoint(made_by) if made_by else command.program[1:-1] not in ("SHELL", "EDITOR", "@"):
+            if not _DECODERS.isdisjoint(made_by) if made_by else command.program[1:-1] not in _HARMLESS_VARIABLES:
                 reason = f"The shell would run {command.program[:80]} as a command. {_UNSURE}"
                 yield Verdict(name, "unknown-code", _action(guard, False), reason)
                 return

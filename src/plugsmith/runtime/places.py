@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from .paths import absolute, resolve, within
+from .paths import absolute, join, resolve, within
+
+_SHARED = ("TMPDIR", "TEMP", "TMP", "CLAUDE_CONFIG_DIR")
 
 
 class Places:
@@ -12,6 +14,7 @@ class Places:
         def folder(variable: str) -> str:
             return absolute("/", environ[variable]) if environ.get(variable) else ""
 
+        self._environ = environ
         self._real: dict[str, str] = {}
         self.project = absolute("/", project)
         self.real_project = resolve(self.project)
@@ -28,9 +31,8 @@ class Places:
 
     def variables(self) -> dict[str, str]:
         """The variables that the model's shell is sure to share with the hook."""
-        known = {"HOME": self.home, "USERPROFILE": self.home, "TMPDIR": self.temp, "TEMP": self.temp}
-        known["CLAUDE_CONFIG_DIR"] = "".join(self.configs[1:])
-        return {name: value for name, value in known.items() if value}
+        shared = {name: join("", self._environ[name]) for name in _SHARED if self._environ.get(name)}
+        return {"HOME": self.home, "USERPROFILE": self.home, **shared}
 
     def in_project(self, path: str) -> str | None:
         """The path from the project's root, or None for one outside it."""

@@ -35,9 +35,8 @@ def hits(access: Access, event: Event, guard: dict[str, Any]) -> Iterator[Hit]:
         guesses = [with_unknowns_as(access.path, stand_in) for stand_in in ("name", "" if may_be_empty else "1")]
     rules = [_broken_rule(access, guess, event, guard) for guess in guesses]
     if any(rules):
-        yield Hit(
-            next(filter(None, rules)), places.shown(absolute("/", access.path)), sure=all(rules) and not access.guessed
-        )
+        sure = all(rules) and not access.guessed and (not access.command or access.command.is_certain)
+        yield Hit(next(filter(None, rules)), places.shown(absolute("/", access.path)), sure)
 
 
 def hits_if_rm(commands: list[Command], event: Event, guard: dict[str, Any]) -> Iterator[Hit]:
@@ -62,9 +61,8 @@ def _broken_rule(access: Access, path: str, event: Event, guard: dict[str, Any])
 
 def _rule_for(target: str, places: Places, climbs_out: bool) -> str:
     project, wild = places.real_project, isinstance(target, Glob)
-    while (
-        wild and target != "/" and name_of(target) in ("*", "**", "?*")
-    ):  # emptying a folder is as good as deleting it
+    # Emptying a folder is as good as deleting it.
+    while wild and target != "/" and name_of(target) in ("*", "**", "?*"):
         target = parent_of(target)
     if target == project:
         return "whole-project"

@@ -84,6 +84,6 @@ def check(event: Event, guard: dict[str, Any]) -> Iterator[Hit]:
             for command in commands:
                 for rule, subject, sure in dangers(command) if not command.wraps else ():
                     if program in ("git", "hub") or sure:
-                        yield Hit(rule, subject, sure and program in ("git", "hub"))
+                        yield Hit(rule, subject, sure and command.is_certain)
         elif program == "pre-commit" and any(command.args[:1] == ["uninstall"] for command in commands):
             yield Hit("no-verify", "pre-commit uninstall")

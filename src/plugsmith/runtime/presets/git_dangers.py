@@ -80,6 +80,8 @@ def _loses_work(git: Git) -> str:
         return "clean"
     if name == "branch" and (arguments.has("-D") or (forced and arguments.has("-d --d[elete]"))):
         return "delete-branch"
+    if name == "update-ref" and arguments.has("-d") and first.startswith("refs/heads/"):
+        return "delete-branch"
     if name == "stash" and first in ("drop", "clear"):
         return "drop-stash"
     if name == "reflog" and not _is_dry_run(git):
@@ -89,7 +91,7 @@ def _loses_work(git: Git) -> str:
         (name == "checkout" and (forced or _checks_out_files(git)))
         or (name == "restore" and (arguments.has("-W --w[orktree]") or not arguments.has("-S --st[aged]")))
         or (name == "switch" and (forced or arguments.has("--di[scard-changes]")))
-        or (forced and (name == "checkout-index" or (name == "worktree" and first == "remove")))
+        or (forced and (name == "checkout-index" or (name, first) in (("worktree", "remove"), ("submodule", "deinit"))))
     ):
         return "discard-changes"
     return ""

@@ -34,7 +34,8 @@ _DOWNLOADERS = frozenset(("curl", "wget", "fetch", "http", "https", "xh", "aria2
 def check(event: Event, guard: dict[str, Any]) -> Iterator[Hit]:
     for command in event.commands:
         # Code that a shell is given is read as commands, so a download that it runs stands in a program's place.
-        for code in [command.program, *_interpreted(command, event)]:
+        run = [word for word in command.words[:1] if word.startswith("⟦")]
+        for code in [command.program, *run, *_interpreted(command, event)]:
             for program in _DOWNLOADERS.intersection(producers(code)):
                 yield Hit("run-download", f"the output of {program}")
 

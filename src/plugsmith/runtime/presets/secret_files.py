@@ -87,6 +87,8 @@ def _kind(path: str, access: Access, event: Event) -> str:
         return "private-key"
     if ending in _KEY_ENDINGS and _is_file(path, access):
         return "private-key" if _holds_private_key(path, parts) else ""
+    if "/.aws/sso/cache/" in folded + "/" * access.tree:
+        return "credentials"
     stores = _STORES + _STORE_FOLDERS if access.tree else _STORES
     if any(_may_end_with(folded, store) for store in stores) if wild else folded.endswith(stores):
         return "credentials"
@@ -108,7 +110,7 @@ def _holds_private_key(path: str, parts: list[str]) -> bool:
 
 
 def _is_dotenv(name: str, wild: bool) -> bool:
-    if name == ".env" or name.startswith((".env.", ".env-", ".env_", ".env~", ".env⟦")):
+    if name in (".env", ".dev.vars") or name.startswith((".env.", ".env-", ".env_", ".env~", ".env⟦")):
         return name.rpartition(".")[2] not in _CODE
     return wild and any(shell_matches(name, known) for known in (_DOTENV_NAMES if "env" in name else [".env"]))
 

@@ -61,7 +61,7 @@ def check(event: Event, guard: dict[str, Any]) -> Iterator[Hit]:
                 access.mode != "touch" and _is_settings(path, places) and (sure := _turns_off(event, path)) is not None
             ):
                 yield Hit("disable-hooks", shown, sure)
-    for command in event.programs.get("claude", ()):
+    for command in [*event.programs.get("claude", ()), *event.programs.get("claude-code", ())]:
         words = [arg for arg in command.args if not arg.startswith("-")]
         removes = {"disable", "uninstall", "remove", "rm"} & {*words[1:3]}
         if words[:1] in (["plugin"], ["plugins"]) and removes:

@@ -22,8 +22,9 @@ _NAMES = {
     "pushd": "push-location",
     "popd": "pop-location",
     "pwd": "get-location gl",
-    "echo": "write-output write write-host",
+    "echo": "write-output write write-host write-warning write-error write-verbose",
     "test": "test-path",
+    "unzip": "expand-archive",
     "find": "get-childitem gci ls dir get-item gi",
     "curl": "invoke-webrequest iwr invoke-restmethod irm",
     "eval": "invoke-expression iex",
@@ -73,7 +74,8 @@ def _translate(counterpart: str, named: dict[str, list[str]], operands: list[str
     paths = [_path(word, command) for word in given + operands]
     piped = [_path(line, command) for line in (command.stdin or "").splitlines() if line]
     if counterpart == "rm":
-        return ["rm", *["-r"] * ("recurse" in named), "--", *(paths or piped or [unknown("input")])]
+        recursive = "recurse" in named or (not paths and any(path.endswith("/*") for path in piped))
+        return ["rm", *["-r"] * recursive, "--", *(paths or piped or [unknown("input")])]
     if counterpart == "grep":
         return ["grep", "-e", "pattern", "--", *paths]
     if counterpart == "tee":
@@ -88,6 +90,8 @@ def _translate(counterpart: str, named: dict[str, list[str]], operands: list[str
     if counterpart == "curl":
         return ["curl", *paths, *(word for file in named.get("outfile", []) for word in ("-o", file))]
     targets = [_path(word, command) for word in named.get("destination", []) + named.get("newname", [])]
+    if counterpart == "unzip":
+        return ["unzip", *paths[:1], "-d", [*targets, *paths[1:], "."][0]]
     return [counterpart, *(paths or piped * (counterpart == "cat")), *targets]
 
 
@@ -105,10 +109,11 @@ def _parameters(args: list[str], *, cmd: bool) -> tuple[dict[str, list[str]], li
     rest = iter(args)
     for arg in rest:
         written, colon, value = arg[1:].partition(":")
+        written = written.lower().replace("destinationpath", "destination")
         if (cmd and arg[:1] == "/" and len(arg) == 2) or arg in ("-rf", "-fr", "-Rf", "-rF"):
-            named["recurse" if arg[0] == "-" or written in "sS" else "force"] = []
+            named["recurse" if arg[0] == "-" or written == "s" else "force"] = []
         elif arg.startswith("-") and written.isalpha():
-            name = next((name for name in _PARAMETERS if name.startswith(written.lower())), "")
+            name = next((name for name in _PARAMETERS if name.startswith(written)), "")
             if name in _VALUED.split():
                 named.setdefault(name, []).append(value if colon else next(rest, ""))
             elif value != "false":

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from .programs import is_stand_in
 from .scope import Scope
 from .values import is_known
 
@@ -39,6 +40,11 @@ class Command:
 
     def __repr__(self) -> str:
         return f"Command({self.words!r})"
+
+    @property
+    def is_certain(self) -> bool:
+        """False in `$GIT push` and `$DRY_RUN git push`, where a variable decides what runs."""
+        return is_known(self.program) and not any(map(is_stand_in, self.via))
 
     def variable(self, name: str) -> str | None:
         """A variable's value, if this call sets it."""

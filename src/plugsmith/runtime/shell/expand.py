@@ -6,7 +6,7 @@ from ..globs import has_wildcard, matches
 from .limits import Budget
 from .scope import Scope
 from .syntax import Assignment, Part, Substitution, Variable
-from .values import Glob, is_known, like, unknown
+from .values import ITEM, Glob, is_known, like, unknown
 
 # While a word is built, its quoted special characters are hidden as Unicode non-characters.
 _SPECIAL = "{},*?[ \t\n"
@@ -54,7 +54,7 @@ class Expander:
                 choices = expand_braces(choices[0])
             for choice in choices:
                 choice = self._tilde(choice, scope)
-                pieces = choice.replace("\t", " ").replace("\n", " ").split(" ")
+                pieces = choice.replace("\t", " ").replace("\n", " ").replace(ITEM, " ").split(" ")
                 self.budget.spend(len(pieces), len(choice))
                 fields += [_reveal(piece) for piece in pieces if piece]
         return fields

@@ -27,7 +27,7 @@ _BLIND = frozenset(
 _PLAIN = {
     **dict.fromkeys("cat tac less more bat nl od xxd hexdump strings base64 wc diff cmp rev paste".split(), (READ, "")),
     **dict.fromkeys("vi vim nvim nano emacs ed ex code sudoedit tee sponge dos2unix unix2dos".split(), (WRITE, "")),
-    **dict.fromkeys("rm unlink rmdir shred trash trash-put rimraf".split(), (REMOVE, "")),
+    **dict.fromkeys("rm grm unlink rmdir shred trash trash-put rimraf".split(), (REMOVE, "")),
     **dict.fromkeys("touch mkdir chmod chown chgrp chattr".split(), (TOUCH, "-m -d -t -r")),
     **dict.fromkeys(("head", "tail"), (READ, "-n -c")),
     "cut": (READ, "-d -f -c -b"),
@@ -51,7 +51,15 @@ _COPIERS = {
     "rsync": "-e -f --rsh --filter --exclude --include --exclude-from",
     "scp": "-i -F -o -P -J",
 }
-_OUTPUTS = {"curl": "-o --output", "wget": "-O --output-document", "sort": "-o --output", "unzip": "-d"}
+_OUTPUTS = {
+    **dict.fromkeys(("curl", "sort", "pandoc"), "-o --output --output-dir"),
+    "wget": "-O -P --output-document --directory-prefix",
+    "unzip": "-d",
+    "pg_dump": "-f --file",
+}
+# They rewrite the files that they name: always, or with these options.
+_REWRITERS = frozenset(("patch", "gzip", "gunzip", "sd", "rename"))
+_REWRITE_WITH = {**dict.fromkeys(("gofmt", "goimports", "shfmt", "prettier"), "-w"), "clang-format": "-i"}
 # Their values are text, or files that the program uses without showing them.
 _NOT_SHOWN = (
     "-m --message --body --title --description --name --query --filter --exclude --ignore --ignore-pattern "
@@ -82,7 +90,7 @@ def _of_program(command: Command) -> Iterator[Access]:
     if program in _PLAIN:
         yield from _plain(command)
     elif program in _SCRIPTED:
-        yield from _scripted(program, args)
+        yield from _scripted(command)
     elif program in _COPIERS:
         yield from _copy(command)
     elif program == "git":
@@ -116,7 +124,8 @@ def _plain(command: Command) -> Iterator[Access]:
             yield Access(file, mode)
 
 
-def _scripted(program: str, args: list[str]) -> Iterator[Access]:
+def _scripted(command: Command) -> Iterator[Access]:
+    program, args = command.program, command.args
     edits = program in ("sed", "gsed", "perl", "ruby")
     arguments = Arguments(args, _SCRIPTED[program], attached="i" if edits else "")
     operands = [operand for operand in arguments.operands if operand]  # BSD sed takes `-i ''`
@@ -130,6 +139,7 @@ def _scripted(program: str, args: list[str]) -> Iterator[Access]:
     in_place = (edits or program == "yq") and arguments.has("-i --in[-place] --inplace")
     mode = WRITE if in_place or "inplace" in arguments.values("-i") else READ
     tree = _SCRIPTED[program] is _RIPGREP or (_SCRIPTED[program] is _GREP and arguments.has("-r -R --recursive"))
+    files = files or ["."] * (tree and command.stdin is None)
     yield from (Access(file, mode, tree=tree) for file in files)
     yield from (Access(file, READ) for file in arguments.values("-f --file"))
     for pattern in arguments.values("--include -g --glob --iglob") if tree else ():
@@ -201,9 +211,11 @@ def _guess(program: str, args: list[str]) -> Iterator[Access]:
     skipped = f"{_NOT_SHOWN} {outputs} {_ALSO_NOT_SHOWN.get(program, '')}"
     arguments = Arguments(args, skipped + " -d -F -T" * (program == "curl"))
     yield from (Access(file, WRITE) for file in arguments.values(outputs))
+    if program == "curl" and arguments.has("-O --remote-name"):
+        yield from (Access(name_of(address), WRITE) for address in arguments.operands if "://" in address)
     if program == "tar" and ("x" in "".join(args[:1])[:6] or arguments.has("-x --extract")):
         yield from (Access(folder, WRITE) for folder in arguments.values("-C --directory"))
-    fixes = program in ("patch", "gzip", "gunzip") or arguments.has("--write --fix --in-place")
+    fixes = program in _REWRITERS or arguments.has(f"--write --fix --in-place {_REWRITE_WITH.get(program, '')}")
     words = arguments.operands + [value for name, value in arguments.options if value and name not in skipped.split()]
     if program == "zip" and "-x" in args:
         words = [word for word in args[: args.index("-x")] if not word.startswith("-")]

@@ -29,7 +29,8 @@ def opened_files(command: Command) -> Iterator[Access]:
                 yield Access(file, WRITE if after.startswith(").w") else READ)
 
 
-def shell_texts(command: Command) -> list[str]:
+def started(command: Command) -> list[str]:
+    """What it hands to a shell, or starts from a list of words, as text for a shell."""
     return [text for code in _code(command) for text, _ in _literal_arguments(code, _SHELL_CALLS)]
 
 
@@ -41,13 +42,18 @@ def _code(command: Command) -> list[str]:
 
 
 def _literal_arguments(code: str, calls: tuple[str, ...]) -> Iterator[tuple[str, str]]:
-    """For each `call("text"`, the text and the few characters after it. A call inside a string is not one."""
+    """For each `call("text"`, the text and the few characters after it. A call inside a string is not one.
+
+    Of `call(["a", "b"`, the text is those words in their quotes.
+    """
     if not any(f"{call}(" in code for call in calls):
         return
     import re
 
     string = r"""(?s:"{3}.*?(?:"{3}|\Z)|'{3}.*?(?:'{3}|\Z))|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?"""
     names = "|".join(map(re.escape, calls))
-    for found in re.finditer(rf"""\b(?:{names})\(("[^"\n]*"|'[^'\n]*')|{string}|#.*""", code):
-        if found[1]:
-            yield found[1][1:-1], code[found.end() : found.end() + 12]
+    literal = r"""(?:"[^"\n]*"|'[^'\n]*')"""
+    for found in re.finditer(rf"\b(?:{names})\((?:({literal})|\[((?:\s*{literal},?)+))|{string}|#.*", code):
+        if found[1] or found[2]:
+            text = found[1][1:-1] if found[1] else " ".join(re.findall(literal, found[2]))
+            yield text, code[found.end() : found.end() + 12]

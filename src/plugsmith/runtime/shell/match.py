@@ -16,6 +16,7 @@ _VALUED = {
     "gcloud": "--project --account --format --configuration",
     "gh": "-R --repo -t --title -b --body",
 }
+_SWITCHES = ("--", "-q", "--quiet", "--silent", "--global")  # they take no value, in any program that we know
 _ABBREVIATES = frozenset(("git", "rm", "cp", "mv", "chmod", "chown", "tar", "sed"))
 
 
@@ -63,7 +64,7 @@ class CommandPattern:
                 if not any(map(may_be_flag, args)):
                     return None
                 sure = False
-        return sure and words
+        return sure and words and command.is_certain
 
     def _has(self, command: Command, args: list[str], valued: list[str], flags: list[str]) -> bool:
         if self.program in _ABBREVIATES:
@@ -80,7 +81,7 @@ class CommandPattern:
         for arg in args:
             if not wanted:
                 break
-            follows_flag = previous.startswith("-") and "=" not in previous and previous != "--"
+            follows_flag = previous.startswith("-") and "=" not in previous and previous not in _SWITCHES
             is_value = previous in valued and previous not in self.words
             previous = arg
             if is_value or arg.startswith("-"):

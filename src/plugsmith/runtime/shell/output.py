@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..paths import absolute, name_of, parent_of
+from ..paths import absolute, is_folder, name_of, parent_of
 from .command import Command
 from .flags import Arguments
 from .scope import locate
@@ -32,7 +32,7 @@ def _known(command: Command, script: Script) -> str | None:
         return _echo(args)
     if program == "printf" and args:
         return _printf(args[1:] if args[0] == "--" else args, script)
-    if program == "tee":
+    if program in ("tee", "sponge"):
         for file in Arguments(args).operands:
             script.files[absolute("/", locate(command.cwd, file))] = command.stdin or ""
         return command.stdin
@@ -43,6 +43,11 @@ def _known(command: Command, script: Script) -> str | None:
         return None if None in texts else "".join(filter(None, texts))
     if program in ("sort", "uniq", "tac") and not Arguments(args).operands:
         return command.stdin
+    if program in ("grep", "rg") and (search := Arguments(args, "-g -t")).has("-l --files-with-matches"):
+        return (
+            "".join(f"{path}/{{}}\n" if _is_folder(path, command) else f"{path}\n" for path in search.operands[1:])
+            or None
+        )
     if program in _FILTERS and len(Arguments(args, "-n").operands) <= (program == "grep"):
         # Which of all the files in a folder get through is not known.
         return command.stdin and command.stdin.replace("/*\n", f"/{unknown_output([program])}\n")
@@ -54,6 +59,10 @@ def _known(command: Command, script: Script) -> str | None:
         return "".join(path + "\n" for path in Find(args).found)
     path = _path(command, script)
     return path and path + "\n"
+
+
+def _is_folder(word: str, command: Command) -> bool:
+    return is_folder(absolute("/", locate(command.cwd, word)))
 
 
 def _path(command: Command, script: Script) -> str | None:

@@ -1,12 +1,25 @@
 """Reads the everyday part of PowerShell into the same tree as sh.
 
-Keywords need no grammar here: whatever stands in `( )` or `{ }` is read as commands, wherever it stands.
+Few keywords need a grammar here: whatever stands in `( )` or `{ }` is read as commands, wherever it stands.
 """
 
 from __future__ import annotations
 
 from .scanner import NAME_CHARACTERS, Cursor
-from .syntax import Assignment, Chain, Choice, Node, Part, Pipeline, Redirect, Sequence, Simple, Substitution, Variable
+from .syntax import (
+    Assignment,
+    Chain,
+    Choice,
+    Loop,
+    Node,
+    Part,
+    Pipeline,
+    Redirect,
+    Sequence,
+    Simple,
+    Substitution,
+    Variable,
+)
 
 _BLANKS = frozenset(" \t\r")
 _ENDS = frozenset(" \t\r\n;|&)}>,")
@@ -15,7 +28,15 @@ _QUOTED = frozenset('"`$')
 _NAME = NAME_CHARACTERS | {":"}
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
 _VALUE_STARTS = frozenset("'\"$@(0123456789")
-_FILE_METHODS = {"read": "Get-Content", "write": "Set-Content", "append": "Add-Content", "delete": "Remove-Item"}
+_TARGET = _NAME | frozenset("$[].,'\" \t")  # what may stand to the left of `=`
+_FILE_METHODS = {
+    "io.file]::read": "Get-Content",
+    "io.file]::write": "Set-Content",
+    "io.file]::append": "Add-Content",
+    "io.file]::delete": "Remove-Item",
+    "io.directory]::delete": "Remove-Item -Recurse",
+}
+_PRINT_ARRAY = [Part("printf ", False), Part("%s\\036", True)]  # with values.ITEM after each item
 _CONSTANTS = {"TRUE": "true", "FALSE": "false", "NULL": "/dev/null"}
 
 
@@ -24,6 +45,7 @@ class PowerShellParser(Cursor):
         steps: list[Node] = []
         with self.budget:
             while self._skip(lines=True) not in (closer, ""):
+                self.budget.step()
                 if not self.take(";", ")", "}", "|", "&&"):
                     steps.append(self._chain())
         if closer:
@@ -50,27 +72,60 @@ class PowerShellParser(Cursor):
         return Chain(steps)
 
     def _pipeline(self) -> Node:
-        start = self.at
-        if self.take("$") and (name := self._name()) and self._skip() == "=":
-            self.at += 1
-            self._skip(lines=True)
-            with self.budget:
-                value = Substitution("$", True, self._pipeline())
-            command = Simple()
-            command.assignments.append(Assignment(name, [[value]]))
-            return command
-        self.at = start
+        if self._keyword("return", "throw"):
+            self._skip()
+        if assignment := self._assignment():
+            return assignment
         stages: list[Node] = [self._command()]
         while not self.text.startswith("||", self.at) and self.take("|"):
             self._skip(lines=True)
             stages.append(self._command())
         return Pipeline(stages) if stages[1:] else stages[0]
 
+    def _keyword(self, *keywords: str) -> bool:
+        """Step over one of these words, in any letter case."""
+        ahead = self.text[self.at : self.at + 16].lower()
+        for keyword in keywords:
+            if ahead.startswith(keyword) and ahead[len(keyword) : len(keyword) + 1] in (" ", "(", "{"):
+                self.at += len(keyword)
+                return True
+        return False
+
+    def _assignment(self) -> Node | None:
+        """Only a plain variable keeps its value, unlike `$a, $b` or `$a.b`, but the commands count in any case."""
+        target, equals, _ = self.text[self.at : self.at + 80].partition("=")
+        if not (equals and target.startswith(("$", "[")) and _TARGET.issuperset(target.removesuffix("+"))):
+            return None
+        self.at += len(target) + 1
+        self._skip(lines=True)
+        with self.budget:
+            value = Substitution("$", True, self._pipeline())
+        name = target.partition("$")[2].rstrip("+ \t").upper().removeprefix("ENV:")
+        command = Simple()
+        command.assignments.append(Assignment(name, [[value]], append=target.endswith("+")))
+        return command
+
+    def _loop(self) -> Node | None:
+        """`foreach ($name in …) { }`, or `ForEach-Object { }` in a pipeline."""
+        start = self.at
+        if self._keyword("foreach-object", "foreach", "%"):
+            if self._skip() == "{" and self.take("{"):
+                return Loop("_", None, self.script("}"))
+            if self.take("($", "( $") and (name := self._name()) and self._skip() and self._keyword("in"):
+                items = self.script(")")
+                self._skip(lines=True)
+                return Pipeline([items, Loop(name, None, self.script("}") if self.take("{") else Sequence([]))])
+        self.at = start
+        return None
+
     def _command(self) -> Node:
+        if loop := self._loop():
+            return loop
         called = self.take("&", ". ")
         # A string or a variable by itself is a value, and only `&` makes it a program.
         is_value = self._skip() in _VALUE_STARTS and not called
-        command = Simple([[Part("Write-Output", True)]] if is_value else self._file_method())
+        printer = _PRINT_ARRAY if self.text.startswith("@(", self.at) else [Part("Write-Output", True)]
+        command = Simple([printer] if is_value else self._file_method())
         blocks: list[Node] = []
         while self._skip() not in ("", "\n", ";", "|", "&", ")", "}"):
             self.budget.spend(1)
@@ -81,6 +136,12 @@ class PowerShellParser(Cursor):
                     command.redirects.append(Redirect(descriptor, operator.lstrip("12*"), self._word()))
             elif self.take("{", "@{"):
                 blocks.append(Choice([self.script("}"), Sequence([])]))
+            elif is_value and self._keyword("-replace", "-creplace"):  # the text that it takes out is not written
+                self._skip()
+                command.words.append([part for part in self._word() if type(part) is not Part])
+            elif is_value and self.take(","):
+                self._skip(lines=True)
+                command.words[0] = _PRINT_ARRAY
             elif not self.take(",", "--%"):
                 command.words.append(self._word())
         return Sequence([command, *blocks]) if blocks else command
@@ -89,9 +150,9 @@ class PowerShellParser(Cursor):
         """`[IO.File]::ReadAllText(` and its like, as a cmdlet. The arguments follow as words."""
         call = self.text[self.at : self.at + 60].lower().partition("(")[0]
         for method, cmdlet in _FILE_METHODS.items():
-            if call.startswith("[") and f"io.file]::{method}" in call:
+            if call.startswith("[") and method in call:
                 self.at += len(call) + 1
-                return [[Part(cmdlet, True)]]
+                return [[Part(word, True)] for word in cmdlet.split()]
         return []
 
     def _word(self) -> list[Part]:
@@ -114,8 +175,9 @@ class PowerShellParser(Cursor):
             elif self.take("`"):
                 parts.append(Part(self.peek().strip("\n"), True))
                 self.at += 1
-            elif self.take("$"):
+            elif self.take("$") or (not parts and self.peek(1).isalpha() and self.take("@")):  # `@name` is a splat
                 parts.append(self._dollar())
+                self.take(".FullName", ".Path")
             else:
                 parts.append(Part(self.take_run(_BARE, False).replace("\\", "/"), False))
         return parts

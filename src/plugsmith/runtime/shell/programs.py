@@ -39,6 +39,17 @@ PREFIXES = {
     "ssh-agent": ("-a -t", 0),
     "proxychains": ("-f", 0),
     "arch": ("", 0),
+    "xcrun": ("--sdk -sdk --toolchain", 0),
+    "wsl": ("-d -u --distribution --user --cd", 0),
+    "screen": ("-S -c -t", 0),
+    "script": ("-t", 1),
+    "entr": ("", 0),
+    "corepack": ("", 0),
+    "shx": ("", 0),
+    "devbox run": ("-c -e --config --env", 0),
+    "pixi run": ("-e --environment", 0),
+    "pdm run": ("", 0),
+    "hatch run": ("", 0),
     "chrt": ("", 1),
     "taskset": ("", 1),
     "npx": ("-p --package -c --call", 0),
@@ -62,5 +73,15 @@ PREFIXES = {
 }
 # These run what follows `--`.
 AFTER_DASHES = frozenset(("mise", "aws-vault", "op", "doppler", "dotenv", "dotenvx", "infisical", "runuser"))
+# Each operand of these is a text for a shell.
+TAKE_CODE = {
+    "concurrently": "-n -c -p --names --prefix --prefix-colors",
+    "hyperfine": "-w -r -n --warmup --runs --command-name --export-json --export-markdown",
+}
 CHANGES_FOLDER = {"env": "-C --chdir", "sudo": "-D --chdir", "uv run": "--directory"}
 XARGS = "-a -d -E -I -J -L -n -P -s --arg-file --delimiter --max-args --max-procs --max-chars"
+
+
+def is_stand_in(program: str) -> bool:
+    """Whether a variable or a substitution names the program, and it is not known to be a shell."""
+    return program.startswith("⟦") and program.endswith("⟧") and program not in SHELLS

@@ -86,7 +86,9 @@ class Choice(Node):
 
 
 class Loop(Node):
-    def __init__(self, name: str, values: list[list[Part]], body: Node) -> None:
+    """Without `values`, it goes through the lines of its input."""
+
+    def __init__(self, name: str, values: list[list[Part]] | None, body: Node) -> None:
         self.name = name
         self.values = values
         self.body = body

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 OPEN, CLOSE = "⟦", "⟧"
+ITEM = "\x1e"  # follows each item of a PowerShell array, and ends a word as well as a line
 _FLAG_HINTS = frozenset(("flag", "opt", "option", "arg", "force", "mode", "switch", "param", "@"))
 
 

@@ -118,7 +118,8 @@ class Script(Expander):
 
     def _loop(self, loop: Loop, scope: Scope, stdin: str | None) -> list[Scope]:
         scopes = [scope]
-        for value in self.fields(loop.values, scope) or [unknown(loop.name)]:
+        values = (stdin or "").splitlines() if loop.values is None else self.fields(loop.values, scope)
+        for value in values or [unknown(loop.name)]:
             scopes = self.run(loop.body, [each.assign(loop.name, [value]) for each in scopes], stdin)
         return scopes
 

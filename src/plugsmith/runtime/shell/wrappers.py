@@ -2,9 +2,19 @@
 
 from __future__ import annotations
 
-from .command import Command
+from .command import Command, family
 from .flags import Arguments
-from .programs import AFTER_DASHES, CHANGES_FOLDER, INTERPRETERS, PREFIXES, SHELLS, STDIN_FILES, XARGS
+from .programs import (
+    AFTER_DASHES,
+    CHANGES_FOLDER,
+    INTERPRETERS,
+    PREFIXES,
+    SHELLS,
+    STDIN_FILES,
+    TAKE_CODE,
+    XARGS,
+    is_stand_in,
+)
 from .scope import Scope
 from .values import Glob, is_known, like, unknown
 
@@ -31,6 +41,10 @@ def launches(command: Command, script: Script) -> list[Launch]:
 
         if found := cmdlets.launches(command, script):
             return found
+    if program in ("su", "runuser", "script", "sg", "nix-shell") and (
+        code := Arguments(args, "-c --command --run").values("-c --command --run")
+    ):
+        return [Launch(code[0], scope, stdin)]
     if program in PREFIXES:
         return _prefix(command, program, args)
     if args and f"{program} {args[0][:9]}" in PREFIXES:
@@ -39,14 +53,16 @@ def launches(command: Command, script: Script) -> list[Launch]:
         return _shell(command, script)
     if program == "eval":
         return [Launch(" ".join(args[args[:1] == ["--"] :]), scope, stdin, same_shell=True)]
-    if program in ("su", "runuser", "script", "sg", "nix-shell") and (
-        code := Arguments(args, "-c --command --run").values("-c --command --run")
-    ):
-        return [Launch(code[0], scope, stdin)]
     if program == "su" and stdin:
         return [Launch(stdin, scope, None)]
+    if program == "nix" and (flag := next((arg for arg in args[:-1] if arg in ("-c", "--command")), "")):
+        return [Launch(args[args.index(flag) + 1 :], scope, stdin)]
+    if program == "tmux" and args[:1] and args[0].startswith(("new", "split", "send")):
+        return [Launch(" ".join(Arguments(args[1:], "-s -t -n -c -e -x -y", in_order=True).operands), scope, None)]
     if program == "watch":
         return [Launch(" ".join(Arguments(args, "-n --interval", in_order=True).operands), scope, None)]
+    if program in TAKE_CODE:
+        return [Launch(code, scope, None) for code in Arguments(args, TAKE_CODE[program]).operands]
     if program in AFTER_DASHES and "--" in args[:-1]:
         return [Launch(args[args.index("--") + 1 :], scope, stdin)]
     if program in ("xargs", "parallel"):
@@ -62,12 +78,14 @@ def launches(command: Command, script: Script) -> list[Launch]:
         return _git(command)
     if program.startswith("git-") and is_known(program):
         return [Launch(["git", program[4:], *args], scope, stdin)]
+    if module := _module(command):
+        return [Launch(module, scope, stdin)]
     if program.startswith(INTERPRETERS):
-        if args[:1] == ["-m"] and args[1:]:
-            return [Launch(args[1:], scope, stdin)]
-        from .inline import shell_texts
+        from .inline import started
 
-        return [Launch(text, scope, None) for text in shell_texts(command)]
+        return [Launch(what, scope, None) for what in started(command)]
+    if is_stand_in(program) and args and args[0].isalpha():  # `$SUDO git push`: it may be a wrapper, or empty
+        return [Launch(args, scope, stdin)]
     if "/" in command.words[0] and (text := script.text_of(command.words[0], scope)):
         first_line = text.partition("\n")[0]
         return [Launch(text, scope.assign("@", args), stdin)] if first_line[:2] != "#!" or "sh" in first_line else []
@@ -77,8 +95,20 @@ def launches(command: Command, script: Script) -> list[Launch]:
 def only_wraps(command: Command) -> bool:
     """Whether a program that starts another leaves the files among its arguments to that one."""
     if command.program.startswith(INTERPRETERS):
-        return command.args[:1] == ["-m"]
-    return command.program not in ("find", "source", ".")
+        return bool(_module(command))
+    return command.program not in ("find", "source", ".") and not is_stand_in(command.program)
+
+
+def _module(command: Command) -> list[str]:
+    """`pip install x` for `python -u -m pip install x`."""
+    if family(command.program) not in ("python", "py") and "PYTHON" not in command.program:
+        return []
+    for at, arg in enumerate(command.args[:8]):
+        if not arg.startswith("-") and command.args[at - 1] not in ("-W", "-X"):
+            break
+        if arg.startswith("-") and arg[1:].lstrip("BEIOPSbqsuv") == "m":
+            return command.args[at + 1 :]
+    return []
 
 
 def _prefix(command: Command, name: str, args: list[str]) -> list[Launch]:
@@ -95,6 +125,8 @@ def _prefix(command: Command, name: str, args: list[str]) -> list[Launch]:
         return [Launch(code[0], scope, command.stdin)]
     if name == "flock" and words[:1] in (["-c"], ["--command"]):
         return [Launch(" ".join(words[1:2]), scope, command.stdin)]
+    if name == "uv run" and words[:1] == ["-"]:
+        words = ["python", *words]
     at = 0
     while at < len(words) and ("=" in words[at][1:] or words[at] in ("-", "--")):
         variable, _, value = words[at].partition("=")
