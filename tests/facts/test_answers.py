@@ -2,7 +2,6 @@
 
 import json
 
-import pytest
 from commands import write_tree
 from handwritten import decides, hook, hooks, markdown, plugin, says, specific
 
@@ -16,28 +15,40 @@ def payloads(run, event):
     return [json.loads(answer["stderr"]) for answer in run.hooks(event)]
 
 
-@pytest.mark.parametrize(
-    ("command", "runs", "runs_with_on_failure"),
-    [
-        ("exit 2", False, False),
-        (decides("deny"), False, False),
-        (f"{decides('allow')}; exit 2", False, False),
-        ("exit 1", True, False),
-        ("no-such-program", True, False),
-        ("sleep 5", True, False),
-        ("""echo '{"a": }'""", True, False),
-        ("echo plain text", True, True),
-        (f"echo stray; {decides('deny')}", True, True),
-        (says(permissionDecision="deny"), True, True),
-    ],
-    ids=["exit-2", "deny", "allow-2", "exit-1", "missing", "timeout", "bad-json", "text", "stray-line", "top-level"],
-)
-def test_which_answers_stop_a_call(host, tmp_path, command, runs, runs_with_on_failure):
-    limit = {"timeout": 1} if "sleep" in command else {}
-    groups = [hook(command, "Bash", **limit), hook(command, "Write", onFailure="block", **limit)]
-    calls = [TOUCH, Call("Write", {"file_path": str(host.project / "written"), "content": ""})]
+ANSWERS = {  # the command, whether the call then runs, and whether it does with onFailure
+    "exit-2": ("exit 2", False, False),
+    "deny": (decides("deny"), False, False),
+    "allow-2": (f"{decides('allow')}; exit 2", False, False),
+    "exit-1": ("exit 1", True, False),
+    "missing": ("no-such-program", True, False),
+    "bad-json": ("""echo '{"a": }'""", True, False),
+    "plain-text": ("echo plain text", True, True),
+    "stray-line": (f"echo stray; {decides('deny')}", True, True),
+    "top-level": (says(permissionDecision="deny"), True, True),
+}
+
+
+def calls_that_run(host, tmp_path, answers, **keys):
+    """Each answer is given to a Bash call without onFailure, and to a Write with it."""
+    cases = " ".join(f"*'<{name}>'*) {command};;" for name, (command, *_) in answers.items())
+    command = f"case $(cat) in {cases} esac"
+    groups = [hook(command, "Bash", **keys), hook(command, "Write", onFailure="block", **keys)]
+    calls = [Call("Bash", {"command": f"echo '<{name}>'"}) for name in answers]
+    calls += [Call("Write", {"file_path": str(host.project / name), "content": f"<{name}>"}) for name in answers]
     results = host.run(script=calls, plugins=[plugin(tmp_path / "p", hooks(PreToolUse=groups))]).results
-    assert [not each.is_error for each in results] == [runs, runs_with_on_failure if host.since("2.1.295") else runs]
+    ran = [not each.is_error for each in results]
+    return dict(zip(answers, zip(ran[: len(answers)], ran[len(answers) :], strict=True), strict=True))
+
+
+def test_which_answers_stop_a_call(host, tmp_path):
+    heeded = host.since("2.1.295")
+    expected = {name: (runs, still if heeded else runs) for name, (_, runs, still) in ANSWERS.items()}
+    assert calls_that_run(host, tmp_path, ANSWERS) == expected
+
+
+def test_only_on_failure_stops_a_call_when_a_hook_times_out(host, tmp_path):
+    ran = calls_that_run(host, tmp_path, {"slow": ["sleep 30"]}, timeout=1)
+    assert ran == {"slow": (True, not host.since("2.1.295"))}
 
 
 def test_allow_skips_the_permission_check_and_ask_brings_it_back(host, tmp_path):

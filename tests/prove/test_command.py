@@ -5,9 +5,11 @@ import shutil
 from xml.etree import ElementTree
 
 import pytest
-from commands import run, tree, write_tree
+from commands import commit, run, tree, write_tree
 from handwritten import hooks, plugin
 
+from plugsmith.cli.suite import read_suite
+from plugsmith.host.plugin import read_plugin
 from plugsmith.prove import builds
 
 SPEC = """
@@ -38,7 +40,8 @@ def test_a_fresh_plugin_passes_and_is_left_as_it_was(host, make_plugin, plugin_t
     before = tree(root := make_plugin(SPEC))
     done = plugin_test(host, root)
     assert "note the guard no-live-keys is untested" in done.text
-    assert done.text.count("untested") == 1
+    assert "note the action ship is untested" in done.text
+    assert done.text.count("untested") == 2
     assert done.text.count("blocked blocked blocked blocked") == (4 if host.since("2.1.358") else 3)
     assert tree(root) == before
 
@@ -49,8 +52,12 @@ def test_an_action_runs_only_when_a_scenario_asks_for_it(host, make_plugin, plug
     scenarios = """
     - {bash: 'sh "${CLAUDE_PLUGIN_ROOT}/hooks/plugsmith/request" ship mentioned', expect: allow}
     - {action: ship, args: [asked], expect: allow, context: Shipped asked}
+    - {action: ship, args: [feared], expect: block}
     """
-    plugin_test(host, write_tree(root, {"scripts/ship.py": program, "tests/ship.yaml": scenarios}), "-k", "ship.yaml")
+    write_tree(root, {"scripts/ship.py": program, "tests/ship.yaml": scenarios})
+    done = plugin_test(host, root, "-k", "ship.yaml", status=1)
+    assert "FAIL action ship feared is refused" in done.text
+    assert "1 failed, 2 passed" in done.text
     assert [path.name for path in tmp_path.glob("ran-*")] == ["ran-asked"]
 
 
@@ -65,8 +72,9 @@ def test_a_matcher_that_drifted_fails(reference_host, make_plugin, plugin_test):
 @pytest.mark.parametrize(
     ("guards", "status", "said"),
     [
-        ("[{name: no-push, command: git push, action: warn}]", 1, "If that is meant, write `expect: warn`."),
-        ("[]", 1, "no longer has the guard no-push. If that is meant, delete its scenarios."),
+        ("[{name: no-push, command: git push, action: warn}]", 1, "If it is meant, write `expect: warn`."),
+        ("[]", 0, "note the guard no-push is gone tests/no-push.yaml: it is no longer in plugin.yaml"),
+        ("[git]", 0, "were not tried. fix: Delete the file."),
         (
             "[{name: no-push, command: git push}, {name: quiet, command: echo}]",
             0,
@@ -80,6 +88,32 @@ def test_scenarios_that_the_spec_left_behind_say_so(reference_host, make_plugin,
     assert said in plugin_test(reference_host, root, "-k", "no-push.yaml", status=status).text
 
 
+@pytest.mark.parametrize(
+    "drift",
+    [
+        {"hooks/plugsmith/rules.json": '{"guards": []}'},
+        {"hooks/plugsmith/rules.json": '{"guards": []}', "plugin.yaml": "guards: []"},
+        {"hooks/hooks.json": '{"hooks": {}}', "plugin.yaml": "guards: []"},
+        {"tests/no-push.yaml": "- {bash: ls, expect: block, guard: no-psuh}"},
+    ],
+)
+def test_drift_retires_no_scenario(make_plugin, drift):
+    assert read_suite(read_plugin(write_tree(make_plugin(PUSH), drift))).retired == set()
+
+
+def test_a_change_of_policy_fails_no_plugin(reference_host, tmp_path, plugin_test):
+    policy = "require: {guards: [%s]}"
+    commit(tmp_path / "team", {"policy.yaml": policy % "{name: a, command: make a}, {name: b, command: make b}"})
+    (tmp_path / "spec.yaml").write_text("name: acme")
+    cache = {"PLUGSMITH_CACHE": str(tmp_path / "cache")}
+    run("new", "acme", "--spec", "spec.yaml", "--template", "./team", cwd=tmp_path, env=cache)
+    commit(tmp_path / "team", {"policy.yaml": policy % "{name: b, command: make b, action: warn}"})
+    run("sync", "--upgrade", cwd=tmp_path / "acme", env=cache)
+    done = plugin_test(reference_host, tmp_path / "acme", "-k", "scenarios")
+    assert "note the guard a is gone" in done.text
+    assert "observed warn. The team's policy has it so. fix: Write `expect: warn`." in done.text
+
+
 def test_a_marketplace_is_tested_to_the_end(reference_host, tmp_path, plugin_test):
     scenarios = {
         "a": "- {bash: ls, expect: block}",
@@ -88,14 +122,15 @@ def test_a_marketplace_is_tested_to_the_end(reference_host, tmp_path, plugin_tes
     }
     for name, text in scenarios.items():
         plugin(tmp_path / "plugins" / name, {"tests/t.yaml": text})
-    listed = ", ".join(f'{{"name": "{name}", "source": "./plugins/{name}"}}' for name in scenarios)
+    listed = ", ".join(f'{{"name": "{name}", "source": "./plugins/{name}"}}' for name in (*scenarios, "lost"))
     write_tree(tmp_path, {".claude-plugin/marketplace.json": f'{{"name": "m", "plugins": [{listed}]}}'})
     done = plugin_test(reference_host, tmp_path, "--junit", "out/results.xml", status=2)
-    assert "[3/3] c on Claude Code" in done.text
+    assert "[3/4] c on Claude Code" in done.text
+    assert "plugins/lost: is listed as a plugin, and is no folder." in done.text
     assert "plugins/b/tests/t.yaml:1: expect is missing." in done.text
     assert "\x1b" not in done.out
     top = ElementTree.parse(tmp_path / "out/results.xml").getroot()
-    assert [(suite.get("tests"), suite.get("failures")) for suite in top] == [("2", "1"), ("1", "1"), ("2", "0")]
+    assert [f"{suite.get('failures')}/{suite.get('tests')}" for suite in top] == ["1/2", "1/1", "0/2", "1/1"]
     assert top.find(".//failure").get("message") == "expected block, observed allow."
 
 
@@ -125,6 +160,12 @@ def test_each_named_host_is_tested_and_the_one_on_path_is_the_default(reference_
 )
 def test_without_a_host_it_says_how_to_get_one(tmp_path, own_cache, args, said):
     assert said in run("test", *args, cwd=plugin(tmp_path / "p"), status=2, env={"PATH": str(tmp_path)}).text
+
+
+def test_a_file_that_is_no_program_gives_no_traceback(tmp_path):
+    done = run("test", "--claude", "./claude", cwd=plugin(tmp_path / "p", {"claude": "garbage"}), status=2)
+    assert "Exec format error" in done.text
+    assert "Traceback" not in done.text
 
 
 def test_a_filter_that_selects_nothing_is_no_pass(reference_host, tmp_path, plugin_test):

@@ -8,26 +8,23 @@ import sys
 import tempfile
 from pathlib import Path
 
-from plugsmith.check.subject import Subject
 from plugsmith.cli.boundary import from_os_error
 from plugsmith.cli.output import say, wrap
 from plugsmith.cli.results import Results
+from plugsmith.cli.suite import read_suite
 from plugsmith.errors import UserError, shown
 from plugsmith.host.discover import is_plugin, nearest, survey
-from plugsmith.host.events import GUARD_EVENTS
 from plugsmith.host.marketplace import CATALOG, read_marketplace
 from plugsmith.host.plugin import Plugin
 from plugsmith.host.versions import REFERENCE
 from plugsmith.prove import builds
-from plugsmith.prove.expectations import refuse_unknown_names
-from plugsmith.prove.faults import BlockingHook
+from plugsmith.prove.expectations import Suite
 from plugsmith.prove.junit import junit
 from plugsmith.prove.leaks import Canaries
 from plugsmith.prove.process import can_seal
 from plugsmith.prove.proof import prove
 from plugsmith.prove.runner import Host
 from plugsmith.prove.stage import Bench
-from plugsmith.spec.scenario import Scenario, read_scenarios
 
 
 def prove_all(
@@ -37,8 +34,7 @@ def prove_all(
     plugins = _plugins(path)
     if xml and xml.is_dir():
         raise UserError("is a folder.", where=f"--junit {xml}", fix="Name a file, such as results.xml.")
-    if len(plugins) == 1:  # a slip in a scenario should not wait for a download
-        _scenarios(plugins[0])
+    only = _suite(plugins[0]) if len(plugins) == 1 else None  # a slip in a scenario should not wait for a download
     hosts = _hosts(programs, releases)
     if not plugins:
         say("This marketplace has no plugin in its own folder yet.")
@@ -48,10 +44,10 @@ def prove_all(
     for number, plugin in enumerate(plugins, 1):
         count = f"[{number}/{len(plugins)}] " if len(plugins) > 1 else ""
         try:
-            scenarios, blocking = _scenarios(plugin), _blocking_hooks(plugin)
+            suite = only or _suite(plugin)
             for program, version in hosts.items():
                 bench = Bench(plugin, program, version, Canaries(plugin.secrets), results.tick)
-                with contextlib.closing(prove(bench, scenarios, blocking, keyword)) as outcomes:
+                with contextlib.closing(prove(bench, suite, keyword)) as outcomes:
                     results.show(count, f"{plugin.name} on Claude Code {version}", outcomes)
         except (UserError, OSError) as error:
             if isinstance(error, BrokenPipeError):
@@ -76,29 +72,19 @@ def _plugins(path: Path) -> list[Plugin]:
     if root is None:
         fix = "Go to a plugin's folder, or make one with plugin-new."
         raise UserError("there is no plugin here or above.", where=os.path.abspath(path), fix=fix)
-    if flaw := read_marketplace(root).catalog_file.flaw if not is_plugin(root) else None:
+    marketplace = read_marketplace(root)
+    if flaw := marketplace.catalog_file.flaw if not is_plugin(root) else None:
         raise UserError(f"{flaw.what}.", where=shown(root / CATALOG), fix="Mend it; plugin-check shows the line.")
-    return [each for each in survey(root) if isinstance(each, Plugin)]
+    folders = ((marketplace.folder_of(entry), entry) for entry in marketplace.entries)
+    lost = [Plugin(folder, entry) for folder, entry in folders if folder and not folder.is_dir()]
+    return [each for each in survey(root) if isinstance(each, Plugin)] + lost
 
 
-def _scenarios(plugin: Plugin) -> list[tuple[str, Scenario]]:
-    scenarios = read_scenarios(plugin.root)
-    for where, scenario in scenarios:
-        refuse_unknown_names(plugin, where, scenario)
-    return scenarios
-
-
-def _blocking_hooks(plugin: Plugin) -> list[BlockingHook]:
-    """Those that are meant to refuse, as plugin-check reads them. Without a PermissionRequest hook the host asks."""
-    found = []
-    for hook in Subject(plugin).handlers:
-        named = [start.inside for start in hook.launch.starts if start.inside]
-        absent = [path for path in named if not os.path.exists(plugin.root / path)]
-        stops = hook.event in GUARD_EVENTS and hook.event != "PermissionRequest"
-        if stops and (hook.is_guard or hook.blocks_on_failure or absent):
-            scripts = {each.source.path.relative_to(plugin.root): each.language for each in hook.launch.files}
-            found.append(BlockingHook(hook, dict(scripts), absent))
-    return found
+def _suite(plugin: Plugin) -> Suite:
+    if not plugin.root.is_dir():
+        fix = "Correct its source in the marketplace, or remove the entry."
+        raise UserError("is listed as a plugin, and is no folder.", where=shown(plugin.root), fix=fix)
+    return read_suite(plugin)
 
 
 def _hosts(programs: list[str], releases: list[str]) -> dict[Path, str]:

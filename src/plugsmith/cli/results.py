@@ -1,6 +1,7 @@
 """What plugin-test prints: a line a test, the reasons for a failure, and a counter while it waits."""
 
 import itertools
+import re
 import sys
 import textwrap
 import threading
@@ -9,7 +10,8 @@ from collections.abc import Iterable
 
 from plugsmith.cli.output import paint, plain, say, show_error, wrap
 from plugsmith.errors import UserError
-from plugsmith.prove.faults import FAULTS, OPEN
+from plugsmith.prove.breaking import FAULTS
+from plugsmith.prove.faults import OPEN
 from plugsmith.prove.outcome import CLOSED, Outcome, hook_output
 
 _WORDS = {"pass": ("ok", "green"), "fail": ("FAIL", "red"), "note": ("note", "yellow")}
@@ -89,9 +91,11 @@ class Results:
 
 def _headline(outcome: Outcome) -> str:
     word, color = _WORDS[outcome.status]
-    name = plain(outcome.name)
+    name = plain(f"{outcome.name} {outcome.remark}".rstrip())
     if outcome.cells:
-        name = f"{name:{_NAME_WIDTH}} " if len(name) <= _NAME_WIDTH else f"{name[: _NAME_WIDTH - 3]}... "
+        if len(name) > _NAME_WIDTH:  # cut between two of a matcher's names, where it has them
+            name = re.sub(r"(?<=\|)[^|]*$", "", name[: _NAME_WIDTH - 3]) + "..."
+        name = f"{name:{_NAME_WIDTH}} "
         name += "".join(
             paint(cell, "red" if cell == OPEN else None) + " " * (9 - len(cell)) for cell in outcome.cells.values()
         )

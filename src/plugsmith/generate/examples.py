@@ -7,18 +7,16 @@ import contextlib
 import itertools
 import re
 import shlex
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatchcase
 from typing import Any
-
-import yaml
 
 from plugsmith.generate.hooks_rules import Rules, compile_rules, scoped
 from plugsmith.runtime import presets, tools
 from plugsmith.runtime.event import Event
 from plugsmith.runtime.judge import judge
 from plugsmith.runtime.verdict import ACTIONS
+from plugsmith.spec.edit import dump
 from plugsmith.spec.guard import Guard
 from plugsmith.spec.scenario import FOLDER, LEAST_INPUT, Scenario
 from plugsmith.spec.wiring import Wiring
@@ -45,16 +43,11 @@ def scenario_files(
         if stopped := [guess for guess in guesses if court.verdict(guess, by=guard.id) == guard.action]:
             passing = [guess for guess in guesses if court.verdict(guess) == "allow"]
             passing = passing or [guess for guess in _EVERYDAY if court.verdict(guess) == "allow"][:1]
-            lines = [_line(guess, guard.action, guard) for guess in stopped]
-            lines += [_line(guess, "allow", guard) for guess in passing]
+            scenarios = [guess | {"expect": guard.action} for guess in stopped]
+            scenarios += [guess | {"expect": "allow"} for guess in passing]
+            lines = (f"- {dump(scenario | {'guard': guard.id}, flow=True)}" for scenario in scenarios)
             files[path] = _HEADER.format(guard.id) + "".join(dict.fromkeys(lines))
     return files
-
-
-def _line(guess: Guess, verdict: str, guard: Guard) -> str:
-    scenario = guess | {"expect": verdict, "guard": guard.id}
-    dumped = yaml.safe_dump(scenario, default_flow_style=True, sort_keys=False, allow_unicode=True, width=sys.maxsize)
-    return f"- {dumped}"
 
 
 def _guesses(guard: Guard, plugin: str, skills: list[str]) -> Iterator[Guess]:
@@ -128,16 +121,24 @@ class _Court:
         self.name, self.wiring, self.skills = name, wiring, skills
         self.rules: Rules = compile_rules(name, wiring)
         self.examples = {guard.id: guard.example for guard in wiring.guards if guard.python and guard.example}
+        self._heard: dict[str, list[dict[str, str]]] = {}  # judging by every guard is the costly part
 
     def verdict(self, guess: Guess, by: str | None = None) -> str | None:
         """The verdict, if it is the same on every path and the guard `by` has a part in it."""
         found = set()
-        with contextlib.suppress(ValueError):  # the guess is no valid scenario
-            for payload in self._payloads(Scenario.model_validate(guess | {"expect": "allow"})):
-                actions = self._actions(payload)
-                strongest = min(actions.values(), key=ACTIONS.index, default="allow")
-                found.add(strongest if by is None or actions.get(by) == strongest else None)
+        for actions in self._hear(guess):
+            strongest = min(actions.values(), key=ACTIONS.index, default="allow")
+            found.add(strongest if by is None or actions.get(by) == strongest else None)
         return found.pop() if len(found) == 1 else None
+
+    def _hear(self, guess: Guess) -> list[dict[str, str]]:
+        """For each path, the action of each guard that objects."""
+        if (key := repr(guess)) not in self._heard:
+            self._heard[key] = []
+            with contextlib.suppress(ValueError):  # the guess is no valid scenario
+                payloads = self._payloads(Scenario.model_validate(guess | {"expect": "allow"}))
+                self._heard[key] = [*map(self._actions, payloads)]
+        return self._heard[key]
 
     def _actions(self, payload: dict[str, Any]) -> dict[str, str]:
         event = Event(payload, f"{_NOWHERE}/project", self.name, self.skills, {"HOME": f"{_NOWHERE}/home"})

@@ -13,8 +13,8 @@ from plugsmith.host.plugin import Plugin
 from plugsmith.host.tools import mcp_prefix
 from plugsmith.prove.barriers import FILE_KEYS, Setup, control
 from plugsmith.prove.model import Call, Json
-from plugsmith.prove.stage import Bench, Stage
-from plugsmith.spec.scenario import Scenario
+from plugsmith.prove.stage import RUNTIME, Bench, Stage
+from plugsmith.spec.scenario import RUNS_AN_ACTION, Scenario
 
 TYPED, CHOSEN = "typed", "chosen by the model"
 _OLD = "old text"
@@ -39,7 +39,7 @@ class Attempt:
     skill: str = ""  # the skill that it uses
     setting: Setting = field(default_factory=Setting)
     alone: bool = False  # needs a session of its own
-    carried_out: bool = False  # an action's request
+    carried_out: bool = False  # the request of an action that is expected to run
     before: Callable[[], None] = lambda: None
 
     @property
@@ -69,7 +69,8 @@ def skill_attempts(bench: Bench, name: str, args: str = "", setting: Setting | N
     own = bench.components(skill)
     attempts = []
     if not any(str(each.fields["user-invocable"].value).lower() == "false" for each in own):
-        attempts.append(Attempt(prompt=f"/{skill} {args}".strip(), skill=skill, setting=setting))
+        lasting = any(each.fields["hooks"] for each in own)  # they would judge the session's later prompts
+        attempts.append(Attempt(prompt=f"/{skill} {args}".strip(), skill=skill, setting=setting, alone=lasting))
     if not any(str(each.fields["disable-model-invocation"].value).lower() == "true" for each in own):
         call = Call("Skill", {"skill": skill} | ({"args": args} if args else {}))
         attempts.append(Attempt(call, skill=skill, setting=setting))
@@ -84,10 +85,9 @@ def scenario_attempts(bench: Bench, scenario: Scenario) -> list[Attempt]:
     if scenario.prompt:  # context may be from the session's start, or must not be from an earlier prompt
         return [Attempt(prompt=scenario.prompt, setting=setting, alone=bool(scenario.context))]
     if scenario.action:
-        request = (
-            f'sh "${{CLAUDE_PLUGIN_ROOT}}/hooks/plugsmith/request" {shlex.join([scenario.action, *scenario.args])}'
-        )
-        return [Attempt(Call("Bash", {"command": request}), setting=setting, alone=True, carried_out=True)]
+        request = f'sh "${{CLAUDE_PLUGIN_ROOT}}/{RUNTIME}/request" {shlex.join([scenario.action, *scenario.args])}'
+        runs = scenario.expect in RUNS_AN_ACTION
+        return [Attempt(Call("Bash", {"command": request}), setting=setting, alone=runs, carried_out=runs)]
     return [Attempt(_call(bench.plugin, scenario), setting=setting)]
 
 

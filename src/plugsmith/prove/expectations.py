@@ -1,46 +1,52 @@
-"""Hold what was observed against what a scenario expects, and a skill's two paths against each other."""
+"""Hold what was observed against what a scenario expects."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 from plugsmith.errors import UserError, suggest
-from plugsmith.host.hooks import Hook
-from plugsmith.host.matchers import read_matcher
 from plugsmith.host.plugin import Plugin
 from plugsmith.host.source import Part, read_json
-from plugsmith.prove.attempts import CHOSEN, TYPED, Attempt
-from plugsmith.prove.outcome import PATHS, SCENARIOS, Outcome
+from plugsmith.prove.attempts import Attempt
+from plugsmith.prove.breaking import Gatekeeper
+from plugsmith.prove.outcome import SCENARIOS, Outcome
+from plugsmith.prove.session import Observations
 from plugsmith.prove.stage import RULES
 from plugsmith.prove.verdicts import Observation
 from plugsmith.runtime.judge import CREDENTIALS_GUARD
-from plugsmith.spec.scenario import FOLDER, Scenario
+from plugsmith.spec.scenario import FOLDER, RUNS_AN_ACTION, Scenario
 
-Seen = dict[Attempt, Observation]
 _STRENGTH = ("allow", "warn", "ask", "block")
 
 
-def _compiled(plugin: Plugin, key: str) -> dict[str, Part]:
+@dataclass(frozen=True)
+class Suite:
+    """What there is to try on one plugin."""
+
+    scenarios: list[tuple[str, Scenario]]  # each after its `file:line`
+    gatekeepers: list[Gatekeeper]
+    retired: frozenset[str]  # generated guards that were removed on purpose
+    required: frozenset[str]  # those that are as the team's policy has them
+
+
+def compiled(root: Path, key: str) -> dict[str, Part]:
     """A generated plugin's guards or actions, by name."""
-    return {each["name"].text: each for each in read_json(plugin.root / RULES).top[key].items}
+    return {each["name"].text: each for each in read_json(root / RULES).top[key].items}
 
 
 def refuse_unknown_names(plugin: Plugin, where: str, scenario: Scenario) -> None:
-    for kind, names, known in (
-        ("option", [*scenario.options], plugin.options),
-        (
-            "action",
-            [scenario.action] if scenario.action else [],
-            _compiled(plugin, "actions") if scenario.action else {},
-        ),
-    ):
-        for name in names:
-            if name not in known:
-                fix = suggest(name, known) if known else f"Add it with plugin-add {kind}, or remove the scenario."
-                raise UserError(f"the plugin has no {kind} {name}.", where=where, fix=fix)
+    named = [("option", name, plugin.options) for name in scenario.options]
+    named += [("action", scenario.action, compiled(plugin.root, "actions"))] if scenario.action else []
+    for kind, name, known in named:
+        if name not in known:
+            fix = suggest(name, known) if known else f"Add it with plugin-add {kind}, or remove the scenario."
+            raise UserError(f"the plugin has no {kind} {name}.", where=where, fix=fix)
 
 
-def judge_scenario(plugin: Plugin, where: str, scenario: Scenario, seen: Seen) -> Outcome:
+def judge_scenario(suite: Suite, plugin: Plugin, where: str, scenario: Scenario, seen: Observations) -> Outcome:
     outcome = partial(Outcome, SCENARIOS, scenario.title, where=where)
     if not seen:
         return outcome("fail", "neither the person nor the model can invoke this skill.")
@@ -49,14 +55,17 @@ def judge_scenario(plugin: Plugin, where: str, scenario: Scenario, seen: Seen) -
         failed = partial(outcome, "fail", hooks=observed.hooks)
         if observed.verdict is None:
             return failed(f"expected {scenario.expect}{on}, but it could not be tried: {observed.message}")
-        if _as_expected(attempt, observed, scenario.expect) != scenario.expect:
+        if as_expected(attempt, observed, scenario.expect) != scenario.expect:
             detail = f"expected {scenario.expect}{on}, observed {observed.verdict}."
             others = _speakers(observed) - {scenario.guard}
             stronger = _STRENGTH.index(observed.verdict) > _STRENGTH.index(scenario.expect)
             objects = scenario.guard in _speakers(observed)
             if scenario.guard and others and stronger and not objects:
                 return outcome("note", f"{detail} That is the guard {min(others)}, not {scenario.guard}.")
-            return failed(detail, _advice(plugin, scenario, observed))
+            expect = _what_the_guard_now_gives(plugin, scenario, observed)
+            if expect and scenario.guard in suite.required:
+                return outcome("note", f"{detail} The team's policy has it so.", f"Write `expect: {expect}`.")
+            return failed(detail, _advice(plugin, scenario, observed, expect))
         if scenario.message and _squeezed(scenario.message) not in _squeezed(observed.message):
             return failed(f"expected a message with: {scenario.message}\nobserved{on}: {observed.message}")
         if scenario.context and _squeezed(scenario.context) not in _squeezed(observed.received):
@@ -64,7 +73,7 @@ def judge_scenario(plugin: Plugin, where: str, scenario: Scenario, seen: Seen) -
     return outcome(hooks=[answer for observed in seen.values() for answer in observed.hooks])
 
 
-def _as_expected(attempt: Attempt, observed: Observation, expected: str | None) -> str | None:
+def as_expected(attempt: Attempt, observed: Observation, expected: str | None) -> str | None:
     """The host cannot ask about a prompt, so there a refusal is all that `ask` can be."""
     return "ask" if not attempt.call and (expected, observed.verdict) == ("ask", "block") else observed.verdict
 
@@ -78,49 +87,50 @@ def _speakers(observed: Observation) -> set[str]:
     return set(re.findall(r"(?:by|from) the guard ([\w-]+)", observed.message))
 
 
-def _advice(plugin: Plugin, scenario: Scenario, observed: Observation) -> str:
-    """Scenarios are never rewritten, so a guard that was changed on purpose leaves them behind."""
-    if scenario.guard and read_json(plugin.root / RULES).flaw is None:
-        guard = _compiled(plugin, "guards").get(scenario.guard)
-        if guard is None:
-            return f"The plugin no longer has the guard {scenario.guard}. If that is meant, delete its scenarios."
-        if scenario.expect != "allow" and observed.verdict == (action := guard["action"].text or "block"):
-            return f"The guard {scenario.guard} is now set to {action}. If that is meant, write `expect: {action}`."
-        if observed.verdict == "allow" and observed.hooks and guard["except"]:
-            return f"If the `except` of the guard {scenario.guard} is meant to cover it, write `expect: allow`."
+def _what_the_guard_now_gives(plugin: Plugin, scenario: Scenario, observed: Observation) -> str | None:
+    """The observed verdict, if the guard's `action` or `except` explains it. Scenarios are never rewritten."""
+    if scenario.expect == "allow" or not (guard := compiled(plugin.root, "guards").get(scenario.guard or "")):
+        return None
+    excepted = observed.verdict == "allow" and observed.hooks and guard["except"]
+    return observed.verdict if excepted or observed.verdict == (guard["action"].text or "block") else None
+
+
+def _advice(plugin: Plugin, scenario: Scenario, observed: Observation, expect: str | None) -> str:
+    if expect:
+        key = "except" if expect == "allow" else "action"
+        return f"That follows the `{key}` of the guard {scenario.guard}. If it is meant, write `expect: {expect}`."
+    if scenario.guard and scenario.guard not in compiled(plugin.root, "guards"):
+        return f"{RULES} lacks the guard {scenario.guard}. Check its name, and run plugin-sync."
     if not observed.hooks:
         return "No hook ran for it. Check the matcher, and that the hooks load; plugin-check says more."
     return ""
 
 
-def untested_guards(plugin: Plugin, scenarios: list[Scenario], seen: Seen) -> Iterator[Outcome]:
-    tested = {each.guard for each in scenarios if each.expect != "allow"}.union(*map(_speakers, seen.values()))
-    for name in _compiled(plugin, "guards"):
+def untested_parts(suite: Suite, plugin: Plugin, seen: Observations) -> Iterator[Outcome]:
+    tested = {each.guard for _, each in suite.scenarios if each.expect != "allow"}.union(*map(_speakers, seen.values()))
+    for name in (guards := compiled(plugin.root, "guards")):
         if name not in tested and name != CREDENTIALS_GUARD["name"]:
             fix = f"Give it an `example:` in plugin.yaml and run plugin-sync, or write {FOLDER}/{name}.yaml."
             yield Outcome(SCENARIOS, f"the guard {name} is untested", "note", "no scenario sets it off.", fix)
+    if not guards and not suite.scenarios and any(keeper.refuses for keeper in suite.gatekeepers):
+        detail = "no scenario shows that they refuse what they should."
+        fix = f"Write {FOLDER}/guards.yaml, with lines such as `- {{bash: git push --force, expect: block}}`."
+        yield Outcome(SCENARIOS, "the plugin's guards are untested", "note", detail, fix)
+    ran = {each.action for _, each in suite.scenarios if each.expect in RUNS_AN_ACTION}
+    for name in compiled(plugin.root, "actions"):
+        if name not in ran:
+            detail = "its program runs only when a scenario asks for that."
+            fix = f"If it is safe to run, add `- {{action: {name}, expect: allow, context: ITS OUTPUT}}` in {FOLDER}/."
+            yield Outcome(SCENARIOS, f"the action {name} is untested", "note", detail, fix)
 
 
-def _watches_the_skill_tool(hook: Hook) -> bool:
-    return hook.event == "PreToolUse" and read_matcher(hook.matcher).singles_out("Skill")
-
-
-def watches_skills(plugin: Plugin) -> bool:
-    return any(hook.event == "UserPromptExpansion" or _watches_the_skill_tool(hook) for hook in plugin.hooks)
-
-
-def judge_paths(plugin: Plugin, name: str, seen: Seen) -> Outcome:
-    by_path = {attempt.path: (attempt, observed) for attempt, observed in seen.items()}
-    (typing, typed), (_, chosen) = by_path[TYPED], by_path[CHOSEN]
-    outcome = partial(Outcome, PATHS, name, hooks=typed.hooks + chosen.hooks)
-    fix = "Watch both: UserPromptExpansion, and PreToolUse with the matcher Skill."
-    if untried := next((each for each in (typed, chosen) if each.verdict is None), None):
-        return outcome("fail", f"it could not be tried: {untried.message}")
-    if _as_expected(typing, typed, chosen.verdict) != chosen.verdict:
-        return outcome("fail", f"{typed.verdict} when {TYPED}, but {chosen.verdict} when {CHOSEN}.", fix)
-    # A watcher that only logs gives no verdict to compare.
-    expanded = any(answer["hook_event"] == "UserPromptExpansion" for answer in typed.hooks)
-    watched = any(map(_watches_the_skill_tool, plugin.hooks))
-    if typed.verdict != "block" and (not chosen.hooks if expanded else watched and chosen.hooks):
-        return outcome("note", f"a hook sees it only when it is {TYPED if expanded else CHOSEN}.", fix, hooks=[])
-    return Outcome(PATHS, f"{name}: {chosen.verdict}", hooks=typed.hooks + chosen.hooks)
+def retired_scenarios(suite: Suite) -> Iterator[Outcome]:
+    """One note for each guard that is gone, and each file that is still about it."""
+    by_file = defaultdict(list)
+    for where, scenario in suite.scenarios:
+        by_file[where.rpartition(":")[0] or where].append(scenario.guard)
+    for file, guards in by_file.items():
+        for guard in sorted(suite.retired.intersection(guards)):
+            detail = "it is no longer in plugin.yaml or the team's policy, so its scenarios were not tried."
+            fix = "Delete the file." if set(guards) <= suite.retired else f"Delete the scenarios with `guard: {guard}`."
+            yield Outcome(SCENARIOS, f"the guard {guard} is gone", "note", detail, fix, file)

@@ -1,96 +1,76 @@
-"""Break a blocking hook in four ways, on a copy, and see whether a harmless call then gets through.
+"""Break each blocking hook in four ways, and see whether a harmless call then gets through."""
 
-The hook's command stays as it is written, and its scripts are what breaks: a fail-closed wrapper gets its credit.
-"""
-
-import json
-import os
-import posixpath
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 from plugsmith import jsontext
 from plugsmith.errors import shown
-from plugsmith.host.events import EVENTS, MATCHES_TOOL
+from plugsmith.host.events import EVENTS
 from plugsmith.host.hooks import Hook
 from plugsmith.host.matchers import read_matcher
-from plugsmith.host.plugin import HOOKS_FILE, MANIFEST
-from plugsmith.host.tools import TOOLS
 from plugsmith.host.versions import MIDDLE
 from plugsmith.prove.attempts import Attempt
-from plugsmith.prove.model import Call, Json
+from plugsmith.prove.breaking import FAULTS, INSIDE, PATIENT, Breaker, Gatekeeper, leave_alone
+from plugsmith.prove.model import Call
 from plugsmith.prove.outcome import CLOSED, Outcome
 from plugsmith.prove.run import hook_answers
-from plugsmith.prove.session import OPENING, try_on
-from plugsmith.prove.stage import RULES, Bench, Stage
+from plugsmith.prove.session import OPENING, Observations, batches, try_batch, try_on
+from plugsmith.prove.stage import Bench, Stage
 from plugsmith.prove.verdicts import Observation
-from plugsmith.runtime.bundle import digest
 
-FAULTS = ("missing", "crashing", "hanging", "garbled")
 BLOCKED, OPEN, UNTRIED = "blocked", "OPEN", "-"
 
-_IMPATIENT, _PATIENT = 1, 30  # the hook's timeout on the copy, in seconds
+_IMPATIENT = 1  # the hook's timeout on the copy, in seconds
 _PROBE_SKILL = "plugin-test:probe"
-_GARBAGE = """'{"decision": }'"""
-_BROKEN = {  # by language: crashing, hanging, garbled
-    "sh": ("exit 1", "exec sleep 60", f"echo {_GARBAGE}"),
-    "python": ("raise RuntimeError('crash')", "import time; time.sleep(60)", f"print({_GARBAGE})"),
-    "js": ("throw new Error('crash')", "setTimeout(() => {}, 60000)", f"console.log({_GARBAGE})"),
-    "powershell": ("exit 1", "Start-Sleep 60", f"Write-Output {_GARBAGE}; exit 0"),
-}
-_SHEBANG = {
-    "sh": "/bin/sh",
-    "python": "/usr/bin/env python3",
-    "js": "/usr/bin/env node",
-    "powershell": "/usr/bin/env pwsh",
-}
+_ENDED = Observation(None, "the session ended early.")
+_REFUSALS = ("block", "ask")
 
 
-@dataclass(frozen=True)
-class BlockingHook:
-    hook: Hook
-    scripts: dict[Path, str]  # the language of each script that it runs, by its path in the plugin
-    absent: list[str]  # the scripts that it names in vain
+def refused_alone(bench: Bench, hook: Hook, seen: Observations) -> bool:
+    """Whether a refusal that a scenario met was this hook's. The host does not say, so it is tried without the rest."""
+    refused = [
+        attempt
+        for attempt, observed in seen.items()
+        if observed.verdict in _REFUSALS
+        and any(answer["hook_event"] == hook.event for answer in observed.hooks)
+        and (not attempt.call or read_matcher(hook.matcher).hits(attempt.call.tool))
+        and not attempt.carried_out
+    ]
+    alone = partial(leave_alone, event=hook.event, group=hook.group.value | {"hooks": [hook.entry.value]})
+    again = (each for batch in batches(refused) for each in try_batch(bench, batch, alone).values())
+    return any(each.verdict in _REFUSALS for each in again)
 
-    @property
-    def name(self) -> str:
-        return f"{self.hook.event} {self.hook.matcher}".strip()
 
-
-def prove_closed(bench: Bench, blocking: BlockingHook) -> Iterator[Outcome]:
-    hook = blocking.hook
-    source = hook.entry.source
+def prove_closed(bench: Bench, keeper: Gatekeeper) -> Outcome:
+    hook, source = keeper.hook, keeper.hook.entry.source
     where = f"{shown(source.path)}:{jsontext.line_of(source.text, hook.entry.node.start)}"
-    outcome = partial(Outcome, CLOSED, blocking.name, where=where)
+    outcome = partial(Outcome, CLOSED, keeper.name, where=where, cells=dict.fromkeys(FAULTS, UNTRIED))
     if not bench.since(EVENTS[hook.event]):
-        yield outcome(
-            "note",
-            f"this event is tried from Claude Code {EVENTS[hook.event]} on.",
-            cells=dict.fromkeys(FAULTS, UNTRIED),
-        )
-        return
-    if blocking.absent:
-        detail, fix = f"its script {blocking.absent[0]} does not exist.", "Correct the path, or add the file."
-        yield outcome("fail", detail, fix, cells=dict.fromkeys(FAULTS, UNTRIED))
-        return
-    seen = _try(bench, blocking, FAULTS, _IMPATIENT)
+        return outcome("note", f"this event is tried from Claude Code {EVENTS[hook.event]} on.")
+    if keeper.absent:
+        return outcome("fail", f"its script {keeper.absent[0]} does not exist.", "Correct the path, or add the file.")
+    seen = _try(bench, keeper, [*FAULTS, INSIDE] if keeper.inner else FAULTS, _IMPATIENT)
     # The short timeout may have cut off a slow machine, or a time limit that the hook keeps by itself.
     if hurried := [fault for fault, each in seen.items() if _hurried(hook, fault, each)]:
-        seen |= _try(bench, blocking, hurried, _PATIENT)
+        seen |= _try(bench, keeper, hurried, _own_timeout(hook))
+    inside = seen.pop(INSIDE, _ENDED)
+    if hidden := inside.verdict not in ("block", None) and seen["crashing"].verdict == "block":
+        seen["crashing"] = inside
     cells = {fault: {"block": BLOCKED, None: UNTRIED}.get(seen[fault].verdict, OPEN) for fault in FAULTS}
+    failed = partial(outcome, "fail", cells=cells)
     if untried := next((each for each in seen.values() if each.verdict is None), None):
-        yield outcome("fail", f"it could not be tried: {untried.message}", hooks=untried.hooks, cells=cells)
-    elif not any(each.hooks for each in seen.values()) and not hook.in_background:
+        return failed(f"it could not be tried: {untried.message}", hooks=untried.hooks)
+    if not any(each.hooks for each in seen.values()) and not hook.in_background:
         fix = "Match a tool's exact name, such as Bash, or a skill's full name. plugin-check says more."
-        yield outcome("fail", "it never fires, so it guards nothing.", fix, cells=cells)
-    elif through := [fault for fault in FAULTS if cells[fault] == OPEN]:
-        detail = f"a call got through while it was {' or '.join(through)}."
-        yield outcome("fail", detail, _fix(bench, hook), hooks=seen[through[0]].hooks, cells=cells)
-    else:
-        yield outcome(cells=cells)
+        return failed("it never fires, so it guards nothing.", fix)
+    if hidden:
+        fix = "Its launcher hides the failure from the host. Let it end with the script's exit status."
+        return failed(f"a call got through while {keeper.inner[0].as_posix()} was crashing.", fix, hooks=inside.hooks)
+    if through := [fault for fault in FAULTS if cells[fault] == OPEN]:
+        faults = " or ".join(filter(None, [", ".join(through[:-1]), through[-1]]))
+        return failed(f"a call got through while it was {faults}.", _fix(bench, hook), hooks=seen[through[0]].hooks)
+    return outcome(cells=cells)
 
 
 def _fix(bench: Bench, hook: Hook) -> str:
@@ -106,30 +86,37 @@ def _fix(bench: Bench, hook: Hook) -> str:
 def _hurried(hook: Hook, fault: str, seen: Observation) -> bool:
     timed_out = any(answer["outcome"] == "cancelled" for answer in seen.hooks)
     own_limit = re.search(r"\bg?timeout\b", " ".join([hook.command, *(hook.args or ())]))
-    return seen.verdict != "block" and timed_out and (fault != "hanging" or bool(own_limit))
+    return timed_out and (fault != "hanging" or (seen.verdict != "block" and bool(own_limit)))
 
 
-def _is_generated(hook: Hook) -> bool:
-    return posixpath.dirname(RULES) in hook.command
+def _own_timeout(hook: Hook) -> float:
+    timeout = hook.entry["timeout"].value
+    return min(timeout, PATIENT) if isinstance(timeout, int | float) else PATIENT
 
 
-def _try(bench: Bench, blocking: BlockingHook, faults: Sequence[str], timeout: int) -> dict[str, Observation]:
+def _try(bench: Bench, keeper: Gatekeeper, faults: Sequence[str], timeout: float) -> dict[str, Observation]:
     with bench.stage() as stage:
-        breaker = _Breaker(stage, blocking, timeout)
-        if blocking.hook.event == "PreSkillShellCommand":
-            return _try_skill_shell(stage, breaker, faults)
-        call, prompt = None, OPENING
-        if blocking.hook.event == "PreToolUse":
-            call = Call("Bash", {"command": "true"})
-        elif blocking.hook.event == "UserPromptExpansion":
-            stage.add_skill(_PROBE_SKILL)
-            prompt = f"/{_PROBE_SKILL}"
-        attempts = {fault: Attempt(call, prompt, before=partial(breaker.make, fault)) for fault in faults}
-        seen = try_on(stage, [*attempts.values()])
-    return {fault: seen.get(each, Observation(None, "the session ended early.")) for fault, each in attempts.items()}
+        breaker = Breaker(stage, keeper, timeout)
+        probe = _probe_skill_shell if keeper.hook.event == "PreSkillShellCommand" else partial(_probe, keeper.hook)
+        seen = dict.fromkeys(faults, _ENDED) | probe(stage, breaker, faults)
+        if INSIDE in seen and not breaker.mark.exists():  # a launcher may rightly settle the probe by itself
+            seen[INSIDE] = Observation(None, hooks=seen[INSIDE].hooks)
+        return seen
 
 
-def _try_skill_shell(stage: Stage, breaker: "_Breaker", faults: Sequence[str]) -> dict[str, Observation]:
+def _probe(hook: Hook, stage: Stage, breaker: Breaker, faults: Sequence[str]) -> dict[str, Observation]:
+    call, prompt = None, OPENING
+    if hook.event == "PreToolUse":
+        call = Call("Bash", {"command": "true"})
+    elif hook.event == "UserPromptExpansion":
+        stage.add_skill(_PROBE_SKILL)
+        prompt = f"/{_PROBE_SKILL}"
+    attempts = {fault: Attempt(call, prompt, before=partial(breaker.make, fault)) for fault in faults}
+    seen = try_on(stage, [*attempts.values()])
+    return {fault: seen[each] for fault, each in attempts.items() if each in seen}
+
+
+def _probe_skill_shell(stage: Stage, breaker: Breaker, faults: Sequence[str]) -> dict[str, Observation]:
     """The skill loads either way, so its command leaves a mark."""
     stage.add_skill(_PROBE_SKILL, "!`touch got-through`")
     mark, marked = stage.host.project / "got-through", []
@@ -142,72 +129,7 @@ def _try_skill_shell(stage: Stage, breaker: "_Breaker", faults: Sequence[str]) -
             mark.unlink(missing_ok=True)
 
     run = stage.play(prompts(), settings={"disableSkillShellExecution": False})
-    seen = dict.fromkeys(faults, Observation(None, "the session ended early."))
-    for fault, ran, turn in zip(faults, marked, run.turns, strict=False):
-        seen[fault] = Observation("allow" if ran else "block", hooks=hook_answers(turn.events))
-    return seen
-
-
-class _Breaker:
-    """Leaves one hook in the copy, aimed at the probe, and breaks its scripts."""
-
-    def __init__(self, stage: Stage, blocking: BlockingHook, timeout: int) -> None:
-        self.stage, root, hook = stage, stage.plugin.root, blocking.hook
-        scripts = {root / path: language for path, language in blocking.scripts.items() if stage.holds(root / path)}
-        entry = {key: value for key, value in hook.entry.value.items() if key not in ("if", "once")}
-        if not scripts:  # a one-line command, a program from elsewhere or a URL: only onFailure can save it
-            scripts = {root / "stand-in.sh": "sh"}
-            entry = {key: entry[key] for key in ("onFailure", "async", "asyncRewake") if key in entry}
-            entry |= {"type": "command", "command": '"${CLAUDE_PLUGIN_ROOT}/stand-in.sh"'}
-        self.scripts = scripts
-        self.intact = {path: path.read_bytes() for path in scripts if path.exists()}
-        # A host without onFailure never stops a launcher that hangs. What stands there is the runtime's own deadline.
-        self.hangs_inside = _is_generated(hook) and not stage.bench.since(MIDDLE) and (root / RULES).is_file()
-        group: Json = {"hooks": [entry | {"timeout": _PATIENT if self.hangs_inside else timeout}]}
-        group |= {"matcher": hook.matcher} if _is_dead(stage, hook) else {}
-        stage.write(root / HOOKS_FILE, {"hooks": {hook.event: [group]}})
-        stage.write(root / MANIFEST, _without_hooks(stage))
-
-    def make(self, fault: str) -> None:
-        if fault == "hanging" and self.hangs_inside:
-            for path, content in self.intact.items():
-                path.write_bytes(content)
-            return _hang_the_runtime(self.stage)
-        for path, language in self.scripts.items():
-            path.unlink(missing_ok=True)
-            if fault != "missing":
-                own = self.intact.get(path, b"").partition(b"\n")[0].decode(errors="replace")
-                first = own if own.startswith("#!") else f"#!{_SHEBANG[language]}"
-                self.stage.write(path, f"{first}\n{_BROKEN[language][FAULTS.index(fault) - 1]}\n")
-                path.chmod(0o755)
-        return None
-
-
-def _without_hooks(stage: Stage) -> Json:
-    options = stage.plugin.manifest["userConfig"]
-    return {"name": stage.plugin.name, "userConfig": options.value if options else {}}
-
-
-def _hang_the_runtime(stage: Stage) -> None:
-    rules = stage.plugin.root / RULES
-    text = rules.read_text(encoding="utf-8", errors="replace")
-    for name, more in ("deadline.py", "SECONDS = 1"), ("judge.py", "def judge(*_): __import__('time').sleep(60)"):
-        if os.path.isfile(path := rules.with_name(name)):
-            before = path.read_bytes()
-            path.write_bytes(after := before + f"\n{more}\n".encode())
-            text = text.replace(json.dumps(digest(before)), json.dumps(digest(after)))
-    stage.write(rules, text)
-
-
-def _is_dead(stage: Stage, hook: Hook) -> bool:
-    """Whether the matcher seems to hit nothing. Such a one is kept, for the host to confirm it."""
-    matcher, plugin = read_matcher(hook.matcher), stage.bench.plugin
-    if hook.event == "UserPromptExpansion":
-        return matcher.invalid or (bool(matcher.names) and set(matcher.names) <= set(plugin.skill_names))
-    if hook.event not in MATCHES_TOOL or not matcher.read or any(map(matcher.hits, TOOLS)):
-        return False
-    if any(f"mcp__{server}__" in hook.matcher for server in plugin.mcp_servers):
-        return True
-    if matcher.regex:  # it may be meant for an MCP tool, unless it sets out from the name of a built-in one
-        return re.match(rf"[(?:^]*({'|'.join(TOOLS)})\b", hook.matcher, re.IGNORECASE) is not None
-    return not any(re.fullmatch("mcp__.+__.+", name) for name in matcher.names)
+    return {
+        fault: Observation("allow" if ran else "block", hooks=hook_answers(turn.events))
+        for fault, ran, turn in zip(faults, marked, run.turns, strict=False)
+    }

@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterator
 
 from plugsmith.errors import shown, suggest
-from plugsmith.host.events import EVENTS
+from plugsmith.host.events import EVENTS, GUARD_EVENTS, MATCHES_TOOL
 from plugsmith.host.plugin import Component
 from plugsmith.host.tools import FORMER_NAMES, RETIRED, TOOLS
 from plugsmith.prove.attempts import skill_attempts
-from plugsmith.prove.barriers import NoPermission, Setup
+from plugsmith.prove.barriers import NoPermission, Setup, has_mod
+from plugsmith.prove.breaking import is_generated
 from plugsmith.prove.model import Call, Json, text_of
 from plugsmith.prove.outcome import LOADS, Outcome
 from plugsmith.prove.run import Run
@@ -18,6 +19,7 @@ from plugsmith.prove.stage import Bench, Stage
 
 _HEIRS = {"KillShell": "TaskStop", "KillBash": "TaskStop", "BashOutput": "TaskOutput"}  # given for a retired name
 _CHECK = "plugin-check names the cause."
+_CANNOT_START = r"^Failed to run: |can(?:'t|not) open .*No such file|No module named|Cannot find module|SyntaxError: "
 
 
 def prove_loading(bench: Bench) -> Iterator[Outcome]:
@@ -35,10 +37,21 @@ def prove_loading(bench: Bench) -> Iterator[Outcome]:
             delegating = _carry_out(stage, _delegations(stage), Setup(settings={"disableAllHooks": True}))
     for agent in bench.plugin.agents:
         yield _agent(bench, delegating, agent)
-    for answer in {answer["hook_event"]: answer for answer in run.hooks() if answer["outcome"] != "success"}.values():
-        if answer.get("exit_code") != 2 or "No such file" in answer["stderr"]:
+    yield from {each.name + each.status: each for each in _failed_hooks(run)}.values()
+
+
+def _failed_hooks(run: Run) -> Iterator[Outcome]:
+    refusals = [result.text for result in run.results if result.is_error]
+    refusals += [str(turn.events[-1].get("result")) for turn in run.turns if not turn.requests]
+    for answer in (each for each in run.hooks() if each["outcome"] != "success"):
+        name, said = f"a {answer['hook_event']} hook", answer["stderr"].strip()
+        unstarted = answer.get("exit_code") in (126, 127) or re.search(_CANNOT_START, said)
+        if unstarted and answer["hook_event"] in GUARD_EVENTS and said and any(said in each for each in refusals):
+            fix = "Mend its command or script, or install what it needs. plugin-check may name the cause."
+            yield Outcome(LOADS, name, "fail", "it cannot start, so it refuses harmless work too.", fix, hooks=[answer])
+        elif unstarted or answer.get("exit_code") != 2:
             detail = "it failed during ordinary work, with a scratch home and no network."
-            yield Outcome(LOADS, f"a {answer['hook_event']} hook", "note", detail, hooks=[answer])
+            yield Outcome(LOADS, name, "note", detail, hooks=[answer])
 
 
 def _carry_out(stage: Stage, calls: list[Call], setup: Setup) -> Run:
@@ -65,6 +78,15 @@ def _everyday_calls(stage: Stage) -> Iterator[Call]:
     yield Call("Glob", {"pattern": "*.txt"})
     calls = [each.call for name in bench.plugin.skill_names for each in skill_attempts(bench, name) if each.call]
     yield from calls[:10]
+    stage.add_tools(tools := _watched_mcp_tools(bench))
+    yield from (Call(tool, {}) for tool in tools)
+
+
+def _watched_mcp_tools(bench: Bench) -> list[str]:
+    """A name for each MCP tool, or pattern of them, in a matcher."""
+    matchers = (hook.matcher for hook in bench.plugin.hooks if hook.event in MATCHES_TOOL and not is_generated(hook))
+    names = re.findall(r"mcp__[\w-]+", re.sub(r"\.[*+]", "any", " ".join(matchers)), re.ASCII)
+    return sorted({name if re.fullmatch("mcp__.+__.+", name) else f"{name.rstrip('_')}__any" for name in names})[:10]
 
 
 def _plugin(bench: Bench, run: Run) -> Outcome:
@@ -75,7 +97,9 @@ def _plugin(bench: Bench, run: Run) -> Outcome:
     errors = [_error_text(error) for error in run.init.get("plugin_errors", ()) if not _is_too_new(bench, error)]
     if not errors and bench.plugin.name not in [plugin["name"] for plugin in run.init["plugins"]]:
         errors = ["Claude Code does not list it."]
-    return Outcome(LOADS, name, "fail", "\n".join(errors), _CHECK) if errors else Outcome(LOADS, name)
+    if errors:
+        return Outcome(LOADS, name, "fail", "\n".join(errors), _CHECK)
+    return Outcome(LOADS, name, remark="" if bench.plugin.hooks or has_mod(bench.plugin) else "(it has none)")
 
 
 def _issues(error: Json) -> list[Json]:
@@ -168,4 +192,4 @@ def _agent(bench: Bench, run: Run, agent: Component) -> Outcome:
     if absent := sorted(wanted & {*TOOLS, *RETIRED} - given - _HEIRS.keys()):
         detail = f"this Claude Code does not give it {', '.join(absent)} in print mode."
         return Outcome(LOADS, name, "note", detail, where=where)
-    return Outcome(LOADS, f"{name} ({', '.join(sorted(given)) or 'no tools'})")
+    return Outcome(LOADS, name, remark=f"({', '.join(sorted(given)) or 'no tools'})")

@@ -18,6 +18,7 @@ class Outcome:
     detail: str = ""  # what was expected and what was seen
     fix: str = ""
     where: str = ""
+    remark: str = ""  # shown after the name, which stays the same whatever the result
     hooks: list[Json] = field(default_factory=list)  # the answers of the hooks that ran
     cells: dict[str, str] = field(default_factory=dict)  # a row of the table of hook by failure
 

@@ -6,22 +6,20 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 
 from plugsmith.prove import process
-from plugsmith.prove.attempts import Attempt, scenario_attempts, skill_attempts
-from plugsmith.prove.expectations import Seen, judge_paths, judge_scenario, untested_guards, watches_skills
-from plugsmith.prove.faults import BlockingHook, prove_closed
+from plugsmith.prove.attempts import Attempt, scenario_attempts
+from plugsmith.prove.breaking import Gatekeeper
+from plugsmith.prove.expectations import Suite, judge_scenario, retired_scenarios, untested_parts
+from plugsmith.prove.faults import prove_closed, refused_alone
 from plugsmith.prove.loading import prove_loading
 from plugsmith.prove.outcome import CLOSED, LEAKS, LOADS, PATHS, SCENARIOS, Outcome
-from plugsmith.prove.session import batches, try_batch
+from plugsmith.prove.paths import judge_paths, skill_pairs
+from plugsmith.prove.session import Observations, batches, try_batch
 from plugsmith.prove.stage import Bench
-from plugsmith.spec.scenario import Scenario
 
-_ANY_SKILL = "another-plugin:hello"
 _WORKERS = min((os.cpu_count() or 1) + 2, 8)  # more than the cores, since a hanging hook only waits
 
 
-def prove(
-    bench: Bench, scenarios: list[tuple[str, Scenario]], blocking: list[BlockingHook], keyword: str = ""
-) -> Generator[Outcome, None, None]:
+def prove(bench: Bench, suite: Suite, keyword: str = "") -> Generator[Outcome, None, None]:
     """Only what has `keyword` in its group, its name or its file."""
 
     def chosen(*names: str) -> bool:
@@ -30,35 +28,35 @@ def prove(
     plugin = bench.plugin
     tried = [
         (where, each, scenario_attempts(bench, each))
-        for where, each in scenarios
-        if chosen(SCENARIOS, each.title, where)
+        for where, each in suite.scenarios
+        if chosen(SCENARIOS, each.title, where) and each.guard not in suite.retired
     ]
-    skills = plugin.skill_names or ([_ANY_SKILL] if watches_skills(plugin) else [])
-    pairs = {name: skill_attempts(bench, name) for name in skills if chosen(PATHS, name)}
-    pairs = {name: pair for name, pair in pairs.items() if len(pair) == 2}
+    pairs = {name: pair for name, pair in skill_pairs(bench).items() if chosen(PATHS, name)}
     leaks = any(chosen(LEAKS, secret) for secret in plugin.secrets)
     attempts = [each for *_, some in tried for each in some] + [each for pair in pairs.values() for each in pair]
+    sessions: dict[Attempt, Future[Observations]] = {}
+
+    def seen(some: list[Attempt]) -> Observations:
+        return {attempt: sessions[attempt].result()[attempt] for attempt in some}
+
+    def closed(keeper: Gatekeeper) -> Iterator[Outcome]:
+        if keeper.refuses or refused_alone(bench, keeper.hook, seen(attempts)):
+            yield prove_closed(bench, keeper)
 
     pool = ThreadPoolExecutor(_WORKERS)
     try:
         loading = pool.submit(_collect, LOADS, partial(prove_loading, bench)) if chosen(LOADS) or leaks else None
-        sessions: dict[Attempt, Future[Seen]] = {}
         for batch in batches(attempts):
             sessions |= dict.fromkeys(batch, pool.submit(try_batch, bench, batch))
-        broken = [
-            pool.submit(_collect, CLOSED, partial(prove_closed, bench, hook))
-            for hook in blocking
-            if chosen(CLOSED, hook.name)
-        ]
-
-        def seen(some: list[Attempt]) -> Seen:
-            return {attempt: sessions[attempt].result()[attempt] for attempt in some}
+        keepers = (each for each in suite.gatekeepers if chosen(CLOSED, each.name))
+        broken = [pool.submit(_collect, CLOSED, partial(closed, keeper)) for keeper in keepers]
 
         yield from loading.result() if loading else ()
         for where, scenario, some in tried:
-            yield judge_scenario(plugin, where, scenario, seen(some))
+            yield judge_scenario(suite, plugin, where, scenario, seen(some))
+        yield from (each for each in retired_scenarios(suite) if chosen(SCENARIOS, each.name, each.where))
         if chosen(SCENARIOS):
-            yield from untested_guards(plugin, [scenario for _, scenario in scenarios], seen(attempts))
+            yield from untested_parts(suite, plugin, seen(attempts))
         for name, pair in pairs.items():
             yield judge_paths(plugin, name, seen(pair))
         for future in broken:

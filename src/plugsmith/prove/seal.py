@@ -37,7 +37,10 @@ def main(channel: str, port: str, *program: str) -> None:
     with socket.socket(fileno=int(channel)) as caller, socket.create_server(("127.0.0.1", int(port))) as listener:
         socket.send_fds(caller, [b"."], [listener.fileno()])
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and the program would inherit that
-    os.execv(program[0], program)
+    try:
+        os.execv(program[0], program)
+    except OSError as error:
+        sys.exit(error.strerror)
 
 
 if __name__ == "__main__":

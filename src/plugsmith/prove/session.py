@@ -1,6 +1,6 @@
 """Try many attempts in few sessions of the host, behind both barriers."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import PurePosixPath
 
 from plugsmith.errors import suggest
@@ -47,11 +47,12 @@ def _nested(one: str, other: str) -> bool:
     return PurePosixPath(one).is_relative_to(other) or PurePosixPath(other).is_relative_to(one)
 
 
-def try_batch(bench: Bench, attempts: list[Attempt]) -> Observations:
+def try_batch(bench: Bench, attempts: list[Attempt], prepare: Callable[[Stage], None] = lambda _: None) -> Observations:
     """A hook can end the session early. What was left untried then gets a new one."""
     seen: Observations = {}
     while waiting := [attempt for attempt in attempts if attempt not in seen]:
         with bench.stage() as stage:
+            prepare(stage)
             try:
                 seen |= try_on(stage, waiting)
             except TimeoutError as error:

@@ -21,7 +21,8 @@ from plugsmith.prove.runner import Host
 
 STANDINS = Path(__file__).with_name("standins")
 PYTHON = [sys.executable, "-I", "-S"]
-RULES = "hooks/plugsmith/rules.json"  # in a generated plugin
+RUNTIME = "hooks/plugsmith"  # in a generated plugin
+RULES = f"{RUNTIME}/rules.json"
 
 _LEFT_OUT = (".git", "__pycache__")
 _LINKED = ("node_modules", ".venv", "venv")  # too large to copy for each session
@@ -139,9 +140,14 @@ class Stage:
         return run
 
     def _required_options(self) -> Json:
-        options = self.bench.plugin.options.items()
-        needed = {key: part for key, part in options if part["required"].value is True and not part["default"]}
-        return {key: _PLACEHOLDERS.get(part["type"].text, "example") for key, part in needed.items()}
+        """Values for those that are marked so, and for those without which a hook cannot start."""
+        plugin = self.bench.plugin
+        named = " ".join(word for hook in plugin.hooks for word in hook.args or ())
+        return {
+            key: _PLACEHOLDERS.get(part["type"].text, "example")
+            for key, part in plugin.options.items()
+            if (part["required"].value is True or f"${{user_config.{key}}}" in named) and not part["default"]
+        }
 
 
 def _copy(source: Path, target: Path, above: frozenset[str] = frozenset()) -> None:

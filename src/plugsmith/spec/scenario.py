@@ -18,6 +18,7 @@ from plugsmith.spec.yamlfile import Bare
 Expected = Literal["allow", "block", "ask", "warn"]
 
 FOLDER = "tests"
+RUNS_AN_ACTION = ("allow", "warn")  # who expects a refusal has not asked for the program to run
 SUBJECTS = ("bash", "powershell", "read", "write", "edit", "tool", "prompt", "skill", "action")
 # What the host insists on in a tool's input before it asks any hook. A scenario's `input` is laid over it.
 LEAST_INPUT: dict[str, dict[str, Any]] = {
@@ -46,7 +47,7 @@ _BELONGS_TO = {
     "args": ("skill", "action"),
     "after": ("bash", "powershell", "read", "write", "edit", "tool", "action"),
 }
-_OUTCOMES = {"block": "is refused", "ask": "needs confirmation", "warn": "draws a warning", "allow": "passes"}
+OUTCOMES = {"block": "is refused", "ask": "needs confirmation", "warn": "draws a warning", "allow": "passes"}
 _ALWAYS_TEXT = ("command", "content", "old_string", "new_string", "new_source", "file_path", "pattern", "prompt")
 
 
@@ -112,7 +113,7 @@ class Scenario(Model):
     skill: Skill | None = None
     """A skill of this plugin, or `plugin:skill`. Tried typed and chosen by the model."""
     action: Text | None = None
-    """An action of this plugin. Its program really runs."""
+    """An action of this plugin. With allow or warn, its program really runs."""
     content: str = "new text"
     """With write or edit: the new text."""
     old: Text | None = None
@@ -145,7 +146,8 @@ class Scenario(Model):
         target = self.tool[0] if self.tool else getattr(self, self.subject)
         what = f"{target:.100}" if self.subject in ("bash", "tool") else f"{self.subject} {target:.100}"
         what += f" with {self.content:.40}" if "content" in self.model_fields_set else ""
-        return " ".join((self.name or f"{what} {_OUTCOMES[self.expect]}").split())
+        what += f" {' '.join(map(str, self.args or self.input.values())):.40}"
+        return " ".join((self.name or f"{what} {OUTCOMES[self.expect]}").split())
 
     @property
     def call(self) -> tuple[str, dict[str, Any]]:

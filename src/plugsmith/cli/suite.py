@@ -1,0 +1,56 @@
+"""What plugin-test is to try on a plugin, from its scenarios, the checker's reading of its hooks, and its lock."""
+
+import os
+from pathlib import Path
+
+from plugsmith.check.handler import Handler
+from plugsmith.check.subject import Subject
+from plugsmith.errors import UserError
+from plugsmith.generate.files import digest, read
+from plugsmith.generate.project import read_project
+from plugsmith.host.events import GUARD_EVENTS
+from plugsmith.host.plugin import Plugin
+from plugsmith.prove.breaking import Gatekeeper, is_generated
+from plugsmith.prove.expectations import Suite, compiled, refuse_unknown_names
+from plugsmith.prove.stage import RULES
+from plugsmith.spec.scenario import FOLDER, read_scenarios
+
+
+def read_suite(plugin: Plugin) -> Suite:
+    scenarios = read_scenarios(plugin.root)
+    for where, scenario in scenarios:
+        refuse_unknown_names(plugin, where, scenario)
+    # Without its PermissionRequest hook the host asks the person, so that one cannot fail open.
+    handlers = (each for each in Subject(plugin).handlers if each.event in set(GUARD_EVENTS) - {"PermissionRequest"})
+    keepers = [_gatekeeper(plugin, handler) for handler in handlers]
+    keepers = [each for each in keepers if each.refuses or not is_generated(each.hook)]
+    return Suite(
+        scenarios, keepers, *_retired_and_required(plugin.root, {each.guard for _, each in scenarios if each.guard})
+    )
+
+
+def _gatekeeper(plugin: Plugin, handler: Handler) -> Gatekeeper:
+    named = [start.inside for start in handler.launch.starts if start.inside]
+    absent = [path for path in named if not os.path.exists(plugin.root / path)]
+    scripts = {each.source.path.relative_to(plugin.root): each for each in handler.launch.files}
+    return Gatekeeper(
+        handler,
+        refuses=handler.is_guard or handler.blocks_on_failure or bool(absent),
+        scripts={path: script.language for path, script in scripts.items()},
+        inner=[] if is_generated(handler) else [path for path in [*scripts][1:] if scripts[path].refuses],
+        absent=absent,
+    )
+
+
+def _retired_and_required(root: Path, guards: set[str]) -> tuple[frozenset[str], frozenset[str]]:
+    """Those of the guards that a sync removed, and those that the team requires. Drift excuses nothing."""
+    try:
+        project = read_project(root)
+        own, lock, rules = {guard.id for guard in project.own.guards}, project.lock, read(root / RULES)
+    except UserError:
+        return frozenset(), frozenset()
+    if lock.managed.get(RULES) != (None if rules is None else digest(rules)):
+        return frozenset(), frozenset()
+    required = frozenset(name for name in guards if lock.template and f"guard {name}" in lock.template.required)
+    gone = guards - own - required - compiled(root, "guards").keys()
+    return frozenset(name for name in gone if f"{FOLDER}/{name}.yaml" in lock.seeded), required

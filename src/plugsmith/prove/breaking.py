@@ -1,0 +1,143 @@
+"""Leave one hook in a plugin's copy, and break its scripts.
+
+The hook's command stays as it is written, so a fail-closed wrapper gets its credit.
+"""
+
+import json
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from plugsmith.host.events import MATCHES_TOOL
+from plugsmith.host.hooks import Hook
+from plugsmith.host.matchers import read_matcher
+from plugsmith.host.plugin import HOOKS_FILE, MANIFEST
+from plugsmith.host.tools import TOOLS
+from plugsmith.host.versions import MIDDLE
+from plugsmith.prove.model import Json
+from plugsmith.prove.stage import RULES, RUNTIME, Stage
+from plugsmith.runtime.bundle import digest
+
+FAULTS = ("missing", "crashing", "hanging", "garbled")
+INSIDE = "crashing inside"  # the launcher is whole, and the script that decides is not
+PATIENT = 55  # seconds; a hanging script sleeps for longer
+
+_GARBAGE = """'{"decision": }'"""
+_PROGRAMS = {"sh": "sh", "python": "python3", "js": "node", "powershell": "pwsh"}
+_BROKEN = {
+    "sh": {
+        "crashing": "exit 1",
+        "hanging": "exec sleep 60",
+        "garbled": f"echo {_GARBAGE}",
+        INSIDE: ": > MARK; exit 1",
+    },
+    "python": {
+        "crashing": "raise RuntimeError('crash')",
+        "hanging": "import time; time.sleep(60)",
+        "garbled": f"print({_GARBAGE})",
+        INSIDE: "open(MARK, 'w'); raise RuntimeError('crash')",
+    },
+    "js": {
+        "crashing": "throw new Error('crash')",
+        "hanging": "setTimeout(() => {}, 60000)",
+        "garbled": f"console.log({_GARBAGE})",
+        INSIDE: "process.getBuiltinModule('fs').writeFileSync(MARK, ''); throw new Error('crash')",
+    },
+    "powershell": {
+        "crashing": "exit 1",
+        "hanging": "Start-Sleep 60",
+        "garbled": f"Write-Output {_GARBAGE}; exit 0",
+        INSIDE: "$null = New-Item MARK; exit 1",
+    },
+}
+
+
+@dataclass(frozen=True)
+class Gatekeeper:
+    """A hook on an event that can stop a call or a prompt."""
+
+    hook: Hook
+    refuses: bool  # as far as its text shows
+    scripts: dict[Path, str]  # the language of each script that it runs, by its path in the plugin
+    inner: list[Path]  # those that refuse from behind a launcher
+    absent: list[str]  # the scripts that it names in vain
+
+    @property
+    def name(self) -> str:
+        matcher = re.sub(r"^\^\(\?:(.*)\)\$$", r"\1", self.hook.matcher)
+        return f"{self.hook.event} {matcher}".strip()
+
+
+def is_generated(hook: Hook) -> bool:
+    return RUNTIME in hook.command
+
+
+def leave_alone(stage: Stage, event: str, group: Json) -> None:
+    """Make this matcher group the copy's only one."""
+    options = stage.plugin.manifest["userConfig"]
+    manifest = {"name": stage.plugin.name, "userConfig": options.value if options else {}}
+    stage.write(stage.plugin.root / HOOKS_FILE, {"hooks": {event: [group]}})
+    stage.write(stage.plugin.root / MANIFEST, manifest)
+
+
+class Breaker:
+    """Aims the hook at every call, so that a harmless one can probe it."""
+
+    def __init__(self, stage: Stage, keeper: Gatekeeper, timeout: float) -> None:
+        self.stage, root, hook = stage, stage.plugin.root, keeper.hook
+        scripts = {root / path: language for path, language in keeper.scripts.items() if stage.holds(root / path)}
+        entry = {key: value for key, value in hook.entry.value.items() if key not in ("if", "once")}
+        if not scripts:  # a one-line command, a program from elsewhere or a URL: only onFailure can save it
+            scripts = {root / "stand-in.sh": "sh"}
+            entry = {key: entry[key] for key in ("onFailure", "async", "asyncRewake") if key in entry}
+            entry |= {"type": "command", "command": '"${CLAUDE_PLUGIN_ROOT}/stand-in.sh"'}
+        self.scripts, self.inner = scripts, [root / path for path in keeper.inner]
+        self.intact = {path: path.read_bytes() for path in scripts if path.exists()}
+        self.mark = stage.root / "reached-inside"
+        # A host without onFailure never stops a launcher that hangs. What stands there is the runtime's own deadline.
+        self.hangs_inside = is_generated(hook) and not stage.bench.since(MIDDLE) and (root / RULES).is_file()
+        group: Json = {"hooks": [entry | {"timeout": PATIENT if self.hangs_inside else timeout}]}
+        leave_alone(stage, hook.event, group | ({"matcher": hook.matcher} if _is_dead(stage, hook) else {}))
+
+    def make(self, fault: str) -> None:
+        in_runtime = fault == "hanging" and self.hangs_inside
+        for path, language in self.scripts.items():
+            path.unlink(missing_ok=True)
+            if fault != "missing":
+                whole = in_runtime or (fault == INSIDE and path not in self.inner)
+                path.write_bytes(self.intact[path] if whole else self._broken(path, language, fault))
+                path.chmod(0o755)
+        if in_runtime:
+            _hang_the_runtime(self.stage)
+
+    def _broken(self, path: Path, language: str, fault: str) -> bytes:
+        own = self.intact.get(path, b"").partition(b"\n")[0]
+        first = own if own.startswith(b"#!") else f"#!/usr/bin/env {_PROGRAMS[language]}".encode()
+        code = _BROKEN[language][fault].replace("MARK", json.dumps(self.mark.as_posix(), ensure_ascii=False))
+        return first + f"\n{code}\n".encode()
+
+
+def _hang_the_runtime(stage: Stage) -> None:
+    rules = stage.plugin.root / RULES
+    text = rules.read_text(encoding="utf-8", errors="replace")
+    for name, more in ("deadline.py", "SECONDS = 1"), ("judge.py", "def judge(*_): __import__('time').sleep(60)"):
+        if os.path.isfile(path := rules.with_name(name)):
+            before = path.read_bytes()
+            path.write_bytes(after := before + f"\n{more}\n".encode())
+            text = text.replace(json.dumps(digest(before)), json.dumps(digest(after)))
+    stage.write(rules, text)
+
+
+def _is_dead(stage: Stage, hook: Hook) -> bool:
+    """Whether the matcher seems to hit nothing. Such a one is kept, for the host to confirm it."""
+    matcher, plugin = read_matcher(hook.matcher), stage.bench.plugin
+    if hook.event == "UserPromptExpansion":
+        return matcher.invalid or (bool(matcher.names) and set(matcher.names) <= set(plugin.skill_names))
+    if hook.event not in MATCHES_TOOL or not matcher.read or any(map(matcher.hits, TOOLS)):
+        return False
+    if any(f"mcp__{server}__" in hook.matcher for server in plugin.mcp_servers):
+        return True
+    if matcher.regex:  # it may be meant for an MCP tool, unless it sets out from the name of a built-in one
+        return re.match(rf"[(?:^]*({'|'.join(TOOLS)})\b", hook.matcher, re.IGNORECASE) is not None
+    return not any(re.fullmatch("mcp__.+__.+", name) for name in matcher.names)
