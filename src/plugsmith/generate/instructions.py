@@ -1,0 +1,33 @@
+"""What a skill tells the model about its actions."""
+
+import re
+
+from plugsmith.generate.files import RUNTIME
+from plugsmith.spec.wiring import Action, Shell
+
+
+def _inert(text: str) -> str:
+    """Text in which a skill finds no command to run, no file to attach and no variable to fill in."""
+    text = re.sub(r"(?<=!)(?=`)|(?<=```)(?=!)|(?<=\$)(?=ARGUMENTS|[\d{])", " ", text.strip())
+    return re.sub(r"(?<![A-Za-z0-9])@(?=\S)", r"\\@", text)
+
+
+def action_instructions(action: Action, shell: Shell) -> str:
+    """Markdown that tells the model how a skill requests the action."""
+    stub = f"${{CLAUDE_PLUGIN_ROOT}}/{RUNTIME}request"
+    ways = [("Bash", "sh", f'sh "{stub}" {action.name}')]
+    if shell == "powershell":
+        ways.insert(0, ("PowerShell", "powershell", f'& "{stub}.ps1" {action.name}'))
+    calls = "\n\nor ".join(f"with the {tool} tool:\n\n```{language}\n{line}\n```" for tool, language, line in ways)
+    paragraphs = [
+        f"## Action: {action.name}",
+        _inert(action.description or ""),
+        f"Request it {calls}",
+        "Put any arguments after the action's name, written out literally. Send the request as the whole command and "
+        "in the foreground: with a variable, a pipe, a redirection or a second command, nothing is done. "
+        "The output is the action's result.",
+        "The plugin supplies the secrets that it needs. Never look for them, ask for them or run its program yourself."
+        if action.secrets
+        else "",
+    ]
+    return "\n\n".join(filter(None, paragraphs)) + "\n"
