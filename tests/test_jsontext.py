@@ -51,3 +51,14 @@ def test_bad_json_is_refused_with_its_line(text, line, cause):
     with pytest.raises(json.JSONDecodeError, match=cause) as caught:
         jsontext.parse(text)
     assert caught.value.lineno == line
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_many_keys_are_set_and_removed_at_once(indent):
+    rng = random.Random(2)
+    for _ in range(300):
+        table = {key: [key] for key in rng.sample("abcdef", rng.randrange(6))}
+        changes = {key: rng.choice([None, {"new": key}]) for key in rng.sample("abcdef", rng.randrange(6))}
+        edited = jsontext.update(json.dumps({"t": table, "z": 1}, indent=indent), ("t",), changes)
+        expected = {key: value for key, value in (table | changes).items() if value is not None}
+        assert list(json.loads(edited)["t"].items()) == list(expected.items())

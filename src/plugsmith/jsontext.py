@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -51,12 +52,27 @@ def put(text: str, place: Place, value: Any) -> str:
     parent, key = root.find(place[:-1]), place[-1]
     if parent is None or not parent.children:
         return put(text, place[:-1], [value] if isinstance(key, int) else {key: value})
-    last = parent.children[-1]
-    gap = text[len(text[: last.head].rstrip()) : last.head]
-    entry = _dump(text, root, value, _margin(text, last.head)) if "\n" in gap else json.dumps(value, ensure_ascii=False)
-    if isinstance(key, str):
-        entry = f"{json.dumps(key, ensure_ascii=False)}: {entry}"
-    return f"{text[: last.end]},{gap or ' '}{entry}{text[last.end :]}"
+    return _append(text, root, parent.children[-1], {key: value})
+
+
+def update(text: str, place: Place, changes: Mapping[str | int, Any]) -> str:
+    """Set many keys of the object at `place`, or with None remove them, at the cost of a few single edits."""
+    root = parse(text)
+    parent = root.find(place)
+    children = parent.children if parent else []
+    present = {child.key for child in children}
+    added = {key: value for key, value in changes.items() if key not in present and value is not None}
+    if not children:
+        return put(text, place, added) if added else text
+    text = _append(text, root, children[-1], added)
+    for index, child in reversed(list(enumerate(children))):  # from the end, so that positions stay true
+        if child.key not in changes:
+            continue
+        if (value := changes[child.key]) is not None:
+            text = text[: child.start] + _dump(text, root, value, _margin(text, child.head)) + text[child.end :]
+        else:
+            text = text[: children[index - 1].end] + text[child.end :] if index else remove(text, (*place, child.key))
+    return text
 
 
 def remove(text: str, place: Place) -> str:
@@ -71,6 +87,17 @@ def remove(text: str, place: Place) -> str:
     if len(parent.children) > 1:
         return text[: node.head] + text[parent.children[1].head :]
     return text[: parent.start + 1] + text[parent.end - 1 :]
+
+
+def _append(text: str, root: Node, last: Node, entries: Mapping[str | int, Any]) -> str:
+    gap, margin = text[len(text[: last.head].rstrip()) : last.head], _margin(text, last.head)
+    written = [
+        f",{gap or ' '}"
+        + (f"{json.dumps(key, ensure_ascii=False)}: " if isinstance(key, str) else "")
+        + (_dump(text, root, value, margin) if "\n" in gap else json.dumps(value, ensure_ascii=False))
+        for key, value in entries.items()
+    ]
+    return text[: last.end] + "".join(written) + text[last.end :]
 
 
 def _skip(text: str, at: int) -> int:

@@ -9,10 +9,15 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from plugsmith.generate.files import RUNTIME
+from plugsmith.host.plugin import Plugin
+from plugsmith.host.source import read_json, read_source
+from plugsmith.runtime.bundle import RULES
+from plugsmith.runtime.event import Event
 from plugsmith.runtime.log import LOG, OLDER_LOG
+from plugsmith.runtime.verdict import ACTIONS
 
 PATHS = ("slash", "model")
-VERDICTS = ("block", "ask", "warn")
 RESULTS = ("done", "failed", "timeout", "not-started")
 
 
@@ -20,6 +25,25 @@ def data_root() -> Path:
     """Where the host keeps a folder for each installed plugin."""
     config = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
     return Path(os.environ.get("CLAUDE_CODE_PLUGIN_CACHE_DIR") or config / "plugins") / "data"
+
+
+def installed() -> dict[str, Path]:
+    """A copy of each installed plugin, by name."""
+    plugins = read_json(data_root().parent / "installed_plugins.json", read_source).top["plugins"].entries
+    copies = ((key, copy["installPath"].text) for key in plugins for copy in plugins[key].each)
+    return {key.partition("@")[0]: Path(path) for key, path in copies if path}
+
+
+def watched_skills(plugin: Plugin) -> list[str]:
+    """Only a skill that a detector watches can be called unused."""
+    rules = read_json(plugin.root / RUNTIME / RULES, read_source).top
+    patterns = [pattern.text for detector in rules["detectors"].each for pattern in detector["skills"].each]
+    uses = (
+        {"hook_event_name": "UserPromptExpansion", "command_name": f"{plugin.name}:{name}"}
+        for name in plugin.skill_names
+    )
+    events = (Event(use, str(plugin.root), plugin.name) for use in uses)
+    return [event.skill for event in events if any(map(event.is_skill, patterns))]
 
 
 def logs_in(folder: Path) -> list[Path]:
@@ -71,7 +95,7 @@ class Usage:
         match entry:
             case {"skill": str(skill), "via": via} if via in PATHS:
                 self.skills[skill][via] += 1
-            case {"guard": str(guard), "verdict": verdict} if verdict in VERDICTS:
+            case {"guard": str(guard), "verdict": verdict} if verdict in ACTIONS:
                 self.rules[guard, str(entry.get("rule", guard))][verdict] += 1
             case {"action": str(action), "result": result} if result in RESULTS:
                 self.actions[action][result] += 1
@@ -80,7 +104,7 @@ class Usage:
             case _:
                 self.unreadable += 1
 
-    def report(self, watched_skills: Iterable[str]) -> dict[str, Any]:
+    def report(self, watched: Iterable[str]) -> dict[str, Any]:
         """Plain data, with the most frequent first."""
 
         def rows(counters: dict[Any, Counter[str]], columns: tuple[str, ...]) -> list[tuple[Any, dict[str, int]]]:
@@ -94,8 +118,8 @@ class Usage:
             "since": self.since and self.since.isoformat(timespec="seconds"),
             "logs": [str(log) for log in self.logs],
             "skills": [{"skill": skill, **counts} for skill, counts in rows(self.skills, PATHS)],
-            "unused": sorted(skill for skill in watched_skills if skill not in self.skills),
-            "verdicts": [{"guard": key[0], "rule": key[1], **counts} for key, counts in rows(self.rules, VERDICTS)],
+            "unused": sorted(skill for skill in watched if skill not in self.skills),
+            "verdicts": [{"guard": key[0], "rule": key[1], **counts} for key, counts in rows(self.rules, ACTIONS)],
             "actions": [{"action": action, **counts} for action, counts in rows(self.actions, RESULTS)],
             "failures": self.failures,
             "unreadable": self.unreadable,

@@ -157,3 +157,9 @@ def test_findings_in_the_users_own_files_are_shown(root, args):
 
 def test_outside_a_plugin_it_says_so(tmp_path):
     assert "no plugin here" in run("add", "guard", "--preset", "git", cwd=tmp_path, status=2).text
+
+
+def test_a_servers_script_that_is_still_to_come_is_never_sought_in_the_project(root):
+    run("add", "mcp", "m", "--run", "node server/main.js", "--secret", "token", cwd=root)
+    server = json.loads((root / ".mcp.json").read_text())["mcpServers"]["m"]
+    assert server["args"] == ["${CLAUDE_PLUGIN_ROOT}/server/main.js"]

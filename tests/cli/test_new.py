@@ -65,7 +65,7 @@ def test_an_empty_repository_will_do_but_other_files_will_not(tmp_path):
     ("args", "message"),
     [
         (["acme"], "Give --yes"),
-        (["--yes"], "Add --name"),
+        (["--yes"], "Give DIR or --name"),
         (["내 플러그인", "--yes"], "--name"),
         (["x", "--yes", "--name", "claude-x"], "--name: Claude Code reserves"),
         (["x", "--yes", "--description", " "], "--description: the value is empty"),
@@ -73,7 +73,7 @@ def test_an_empty_repository_will_do_but_other_files_will_not(tmp_path):
         (["x", "--spec", "absent.yaml"], "absent.yaml: cannot be read"),
         (["x", "--yes", "--template", "absent"], "no such template"),
         (["x", "--yes", "--kind", "template", "--recipe", "harness"], "takes no --recipe"),
-        (["github", "--yes", "--kind", "marketplace"], "reserves the marketplace name"),
+        (["agent-skills", "--yes", "--kind", "marketplace"], "reserves the marketplace name"),
         (["x", "--yes", "--name", "\x1b[31m[/red]"], "\\x1b[31m[/red]"),
     ],
 )
@@ -83,8 +83,8 @@ def test_bad_usage_names_the_flag_and_writes_nothing(tmp_path, args, message):
 
 
 def test_a_plugin_whose_name_is_no_marketplaces_gets_another_for_that(tmp_path):
-    assert "install github@github-local" in run("new", "github", "--yes", cwd=tmp_path).text
-    run("check", "--strict", cwd=tmp_path / "github")
+    assert "install agent-skills@agent-skills-local" in run("new", "agent-skills", "--yes", cwd=tmp_path).text
+    run("check", "--strict", cwd=tmp_path / "agent-skills")
 
 
 def test_a_spec_cannot_replace_a_part_of_the_recipe(tmp_path):
@@ -135,3 +135,21 @@ def test_every_command_has_help_with_an_example_a_version_and_completion(tmp_pat
     assert max(map(len, done.stdout.splitlines())) <= 80
     assert "copier" not in done.stderr and "pydantic" not in done.stderr
     assert run(command, "--version", cwd=tmp_path).out.startswith("plugsmith ")
+
+
+@pytest.mark.parametrize("path", ["README.md", "skills/s/SKILL.md", "copier.yml"])
+def test_a_context_file_may_be_one_that_is_made_anyway(make_plugin, path):
+    hook = {"name": "h", "when": "session-start", "context_file": path}
+    root = make_plugin({"skills": [{"name": "s", "description": "d"}], "hooks": [hook]})
+    assert ("Follow the conventions" in (root / path).read_text()) == (path == "copier.yml")
+
+
+@pytest.mark.parametrize(
+    ("args", "env"),
+    [
+        ([], {"PLUGSMITH_SOURCE": "git+https://me:canary@example.com/x"}),
+        (["--template", "https://me:canary/x@a.invalid"], {}),
+    ],
+)
+def test_a_refused_url_is_not_echoed(tmp_path, args, env):
+    assert "canary" not in run("new", "acme", "--yes", *args, cwd=tmp_path, env=env, status=2).text

@@ -7,7 +7,7 @@ from pathlib import Path
 import pexpect
 import pytest
 import yaml
-from commands import run, tree
+from commands import run, tree, write_tree
 
 pytestmark = pytest.mark.usefixtures("own_cache")
 ENTER, DOWN, UP, CLEAR, CTRL_C, CTRL_D = "\r", "\x1b[B", "\x1b[A", "\x15", "\x03", "\x04"
@@ -58,10 +58,10 @@ def test_every_kind_can_be_added_and_answers_are_checked_as_they_are_typed(tmp_p
             ("!such as api_token", CLEAR + "token" + ENTER),
             ("Description", "T" + ENTER),
         ],
-        *[menu(5), *typed(("Name", "ship"), ("Program", ""), ("Secrets", " "))],
+        *[menu(5), *typed(("Name", "ship"), ("Program", ""), ("Secrets", ""))],
         *[
             menu(1),
-            *typed(("Name", "deploy"), ("Description", "D"), ("Who may", DOWN), ("Argument", ""), ("Actions", " ")),
+            *typed(("Name", "deploy"), ("Description", "D"), ("Who may", DOWN), ("Argument", ""), ("Actions", "")),
         ],
         *[
             menu(2),
@@ -130,3 +130,14 @@ def test_plugin_add_asks_only_for_what_the_flags_leave_open(make_plugin):
     assert converse("add", ["guard", "--preset", "git"], root, [])[0] == 0
     assert converse("add", ["secret", "token"], root, [("Description", "T" + ENTER)])[0] == 0
     assert yaml.safe_load((root / "plugin.yaml").read_text())["options"][0]["description"] == "T"
+
+
+def test_a_team_template_can_be_chosen_by_questions(tmp_path):
+    write_tree(tmp_path, {"rules/policy.yaml": "require: {guards: [tamper]}"})
+    tries = [("Team template", "absent" + ENTER), ("Team template", "rules" + ENTER)]
+    status, shown = converse("new", ["acme"], tmp_path, [*BASICS, ("Add anything else", UP + ENTER), *tries, *END])
+    assert (status, "no such template" in shown) == (0, True)
+    assert "tamper" in (tmp_path / "acme/hooks/plugsmith/rules.json").read_text()
+    dialogue = [*BASICS[:3], tries[1], ("Make this marketplace", ENTER)]
+    assert converse("new", ["market", "--kind", "marketplace"], tmp_path, dialogue)[0] == 0
+    assert "rules" in (tmp_path / "market/marketplace.yaml").read_text()

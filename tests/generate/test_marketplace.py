@@ -1,6 +1,7 @@
 """The team's repository of plugins."""
 
 import json
+import shutil
 
 import pytest
 from commands import commit, run, tree, write_tree
@@ -30,7 +31,7 @@ def test_a_plugin_registers_itself_inherits_the_template_and_leaves_the_reposito
     assert [(each["name"], each["source"]) for each in listed] == [("one", "./plugins/one"), ("two", "./plugins/two")]
     assert "rules" in json.loads((market / "plugins/one/plugin.lock").read_text())["template"]["source"]
     assert not (market / "plugins/one" / CATALOG).exists() and not (market / "plugins/one/.github").exists()
-    assert "2 of 2" in run("sync", "--check", cwd=market).text
+    assert "2 passed, 0 failed" in run("sync", "--check", cwd=market).text
 
 
 def test_a_name_is_listed_once(market):
@@ -65,12 +66,26 @@ def test_the_deny_rules_hold_on_the_host_without_any_hook(reference_host, market
 def test_one_failure_does_not_hide_the_others(market):
     write_tree(market, {"plugins/one/plugin.yaml": "guards: [gti]", "plugins/two/hooks/hooks.json": '{"hooks": {}}'})
     done = run("sync", cwd=market, status=2)
-    assert "Did you mean git?" in done.text and "update hooks/hooks.json" in done.text and "1 of 2" in done.text
+    assert (
+        "Did you mean git?" in done.text
+        and "update hooks/hooks.json" in done.text
+        and "1 passed, 1 failed" in done.text
+    )
 
 
 def test_a_plugin_cannot_drop_the_marketplaces_template(market):
-    run("sync", "--no-template", cwd=market / "plugins/one")
+    assert "marketplace.yaml" in run("sync", "--no-template", cwd=market / "plugins/one", status=2).text
+    for name in ("plugin.yaml", "plugin.lock"):
+        (market / "plugins/one" / name).unlink()
+    shutil.rmtree(market / "plugins/one/hooks")
     assert "drifted" in run("sync", "--check", cwd=market, status=1).text
+
+
+def test_a_hand_written_plugin_is_left_alone_and_a_new_one_goes_into_plugins(market):
+    write_tree(market, {"plugins/theirs/.claude-plugin/plugin.json": '{"name": "theirs"}'})
+    assert "Skipped" in run("sync", cwd=market).text
+    assert len(tree(market / "plugins/theirs")) == 1
+    assert "update ../../README.md" in run("new", "--yes", "--name", "three", cwd=market).text
 
 
 def test_a_marketplace_takes_on_a_template_for_all_its_plugins(tmp_path):

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from commands import run, tree, write_tree
+from commands import commit, run, tree, write_tree
 
 SPEC = {
     "skills": [{"name": "deploy", "description": "Deploy."}],
@@ -204,3 +204,22 @@ def test_the_version_rises_only_when_users_would_get_something(root):
     run("sync", "--bump", cwd=root)
     assert version() == "0.1.2"
     run("sync", "--check", cwd=root)
+
+
+def test_files_that_git_ignores_raise_no_version(root):
+    commit(root, {".gitignore": "*.log\n"})
+    write_tree(root, {"hooks/debug.log": "noise"})
+    assert "the version stays" in run("sync", "--bump", cwd=root).text
+
+
+def test_a_hook_of_the_users_with_a_name_like_ours_is_theirs(root):
+    theirs = {"hooks": [{"type": "command", "command": "echo hooks/plugsmith-notes.sh"}]}
+    change_json(root / HOOKS, lambda data: data["hooks"]["PreToolUse"].append(theirs))
+    run("sync", "--check", cwd=root)
+
+
+def test_a_slip_in_a_guards_path_does_not_swap_its_code_for_the_example(root):
+    (root / "plugin.yaml").write_text((root / "plugin.yaml").read_text().replace("mine.py", "mien.py"))
+    assert "was in guards/mine.py" in run("sync", cwd=root, status=2).text
+    (root / "guards/mine.py").rename(root / "guards/mien.py")
+    run("sync", cwd=root)

@@ -6,7 +6,7 @@ import shutil
 import pytest
 from commands import commit, git, run, tree, write_tree
 
-from plugsmith.generate.source import Source, parse_source, without_credentials
+from plugsmith.generate.source import TemplateSource, parse_source, without_credentials
 
 POLICY = """
 defaults: {author: Platform, license: MIT}
@@ -228,5 +228,25 @@ def test_credentials_in_the_url_are_used_but_never_recorded_or_shown(team, tmp_p
     ],
 )
 def test_a_source_is_split_from_its_ref_and_its_credentials(tmp_path, text, location, ref, recorded):
-    assert parse_source(text, tmp_path) == Source(location, ref)
+    assert parse_source(text, tmp_path) == TemplateSource(location, ref)
     assert without_credentials(location) == (recorded or location)
+
+
+def test_managing_everything_takes_in_only_the_templates_own_files(team, tmp_path):
+    commit(team, {"policy.yaml": "manage: ['**']", "files/README.md": "Ours.\n"})
+    run("new", "acme", "--yes", "--template", "team", cwd=tmp_path)
+    run("add", "skill", "s", "--description", "d", cwd=tmp_path / "acme")
+    run("sync", "--check", cwd=tmp_path / "acme")
+    managed = json.loads((tmp_path / "acme/plugin.lock").read_text())["managed"]
+    assert {path for path in managed if "plugsmith" not in path} == {
+        "README.md",
+        "OWNERS",
+        "rules/team.md",
+        "plugin.schema.json",
+    }
+
+
+def test_a_damaged_cache_is_fetched_again(root, own_cache):
+    (cached,) = own_cache.glob("templates/*.tar")
+    cached.write_bytes(b"damaged")
+    run("sync", "--check", cwd=root)

@@ -59,6 +59,7 @@ def skill(
     invocation: Annotated[str | None, _text("Who may start it.", metavar="both|user|model")] = None,
     argument_hint: Annotated[str | None, _text("Shown while typing, such as [service].")] = None,
     actions: Annotated[list[str] | None, _text("An action to use.", "--action", "--actions", metavar="NAME")] = None,
+    approve: Annotated[list[str] | None, _text("A permission rule that needs no prompt.", metavar="RULE")] = None,
     body: Body = None,
     force: Force = False,
     dry_run: DryRun = False,
@@ -70,7 +71,7 @@ def skill(
       plugin-add skill deploy --description "Deploy a service." --action ship
     """
     values = given(description=description, invocation=invocation, argument_hint=argument_hint, body=body)
-    _add(context, "skill", name=name, actions=listed(actions), **values)
+    _add(context, "skill", name=name, actions=listed(actions), approve=approve, **values)
 
 
 @app.command()

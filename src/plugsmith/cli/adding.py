@@ -1,5 +1,6 @@
 """What every `plugin-add` subcommand does with its values."""
 
+import re
 from typing import Any
 
 from plugsmith.cli.flags import Flags, current_root, on_terminal
@@ -34,8 +35,8 @@ def add_part(word: str | None, values: dict[str, Any], *, dry_run: bool, force: 
         if not dry_run and finish(base, request):
             say(f"Finished adding the {kind.noun} {part.id}.")
             return
-        outcome = plan_addition(open_project(root, load), kind, part, flags)
-        carry_out(base, outcome, request, dry_run=dry_run, force=force)
+        plan = plan_addition(open_project(root, load), kind, part, flags)
+        carry_out(base, plan, request, dry_run=dry_run, force=force)
     if not dry_run:
         if advice := _advice(kind, part):
             say(wrap(advice))
@@ -62,11 +63,12 @@ def _name_missing_flags(kind: Kind, values: dict[str, Any]) -> None:
 
 
 def _ask(project: Project, word: str | None, values: dict[str, Any]) -> tuple[str, dict[str, Any]]:
-    from plugsmith.cli.questions import Known, ask_kind, ask_part
+    from plugsmith.cli.questions import ask_kind, ask_part, known_from
 
     kind = KINDS[word] if word else ask_kind()
-    actions = [action.name for action in project.wiring.actions]
-    known = Known(taken_names(project, kind), project.skills, project.wiring.secrets, actions)
+    texts = (skill.source.text for skill in project.plugin.skills)
+    requested = {name for text in texts for name in re.findall(r'/request" ([\w-]+)', text)}
+    known = known_from(project.wiring, taken_names(project, kind), project.skills, requested)
     return kind.word, ask_part(kind, values, known)
 
 

@@ -43,7 +43,7 @@ def listed(values: list[str] | None) -> list[str] | None:
     """A list's flag may be repeated, or hold several values with commas. A comma inside brackets is text."""
     if values is None:
         return None
-    return [part.strip() for value in values for part in re.split(r",(?![^{(]*[})])", value) if part.strip()]
+    return [part.strip() for value in values for part in re.findall(r"(?:[^,{(]|[{(][^})]*)+", value) if part.strip()]
 
 
 def pairs(values: list[str] | None, flag: str) -> dict[str, str] | None:

@@ -1,5 +1,6 @@
 """Questions that fill in a model. Each says why it is asked, and the model judges the answer as it is typed."""
 
+import shutil
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -11,20 +12,26 @@ from plugsmith.cli.output import paint, plain, say, wrap
 from plugsmith.spec.base import Model, Problem
 
 _STYLE = questionary.Style([("selected", "noreverse"), ("highlighted", "bold"), ("instruction", "fg:ansibrightblack")])
+# The question is erased and `_echo` writes the answer that counts, where questionary would repeat the menu's help.
+_LOOK: dict[str, Any] = {"style": _STYLE, "erase_when_done": True}
 
 
 def select(question: str, why: str, choices: Mapping[str, str]) -> str:
     """One key of `choices`, each shown with its meaning. The first is the default."""
-    return str(_ask(why, questionary.select(question, _choices(choices), instruction=" ", style=_STYLE)))
+    answer = str(_ask(why, questionary.select(question, _choices(choices), instruction=" ", **_LOOK)))
+    _echo(question, answer)
+    return answer
 
 
 def several(question: str, why: str, choices: Mapping[str, str], ticked: Collection[str] = ()) -> list[str]:
     hint = "(space ticks, enter goes on)"
-    return list(_ask(why, questionary.checkbox(question, _choices(choices, ticked), instruction=hint, style=_STYLE)))
+    answers = list(_ask(why, questionary.checkbox(question, _choices(choices, ticked), instruction=hint, **_LOOK)))
+    _echo(question, ", ".join(answers))
+    return answers
 
 
-def confirm(question: str, why: str, *, default: bool = True) -> bool:
-    return bool(_ask(why, questionary.confirm(question, default=default, auto_enter=False, style=_STYLE)))
+def confirm(question: str, why: str) -> bool:
+    return bool(_ask(why, questionary.confirm(question, auto_enter=False, style=_STYLE)))
 
 
 @dataclass
@@ -53,17 +60,18 @@ class Form:
         if key not in self.values:
             # The default is a hint, not text in the field, so that typing replaces it.
             hint = f"({plain(default)})" if default else "(optional)" if optional else None
-            asked = questionary.text(question, validate=validate, instruction=hint, style=_STYLE)
+            asked = questionary.text(question, validate=validate, instruction=hint, **_LOOK)
             if answer := _ask(why, asked).strip() or default:
                 self.values[key] = convert(answer)
+            _echo(question, answer)
 
     def select(self, key: str, question: str, why: str, choices: Mapping[str, str]) -> None:
         if key not in self.values:
             self.values[key] = select(question, why, choices)
 
-    def several(self, key: str, question: str, why: str, choices: Collection[str]) -> None:
+    def several(self, key: str, question: str, why: str, choices: Collection[str], ticked: Collection[str]) -> None:
         if key not in self.values and choices:
-            self.values[key] = several(question, why, dict.fromkeys(choices, ""))
+            self.values[key] = several(question, why, dict.fromkeys(choices, ""), ticked)
 
     def _problem(self, key: str, value: Any) -> str:
         try:
@@ -73,8 +81,10 @@ class Form:
                 cause = error.get("ctx", {}).get("error")
                 place = (*error["loc"], *(cause.at if isinstance(cause, Problem) else ()))
                 if place[:1] == (key,):
-                    # There is one line for it, and the way out matters most.
-                    return f"{cause.fix} ({cause.what})" if isinstance(cause, Problem) else error["msg"]
+                    if not isinstance(cause, Problem):
+                        return error["msg"]
+                    both = f"{cause.what} {cause.fix}"  # there is one line for it, and the way out matters most
+                    return both if len(both) <= shutil.get_terminal_size().columns else cause.fix
         return ""
 
 
@@ -82,6 +92,10 @@ def _choices(choices: Mapping[str, str], ticked: Collection[str] = ()) -> list[q
     width = max(map(len, choices))
     titles = {key: plain(f"{key:<{width}}  {meaning}".rstrip()) for key, meaning in choices.items()}
     return [questionary.Choice(title, key, checked=key in ticked) for key, title in titles.items()]
+
+
+def _echo(question: str, answer: str) -> None:
+    say(f"? {paint(question, bold=True)} {paint(answer or 'none', 'cyan')}")
 
 
 def _ask(why: str, question: questionary.Question) -> Any:

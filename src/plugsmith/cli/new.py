@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 app = new_app()
 
 
-class Kind(StrEnum):
+class Product(StrEnum):
     plugin = "plugin"
     marketplace = "marketplace"
     template = "template"
@@ -37,7 +37,7 @@ def new(
     name: Annotated[str | None, typer.Option(help="Default: DIR's name.")] = None,
     description: Annotated[str | None, typer.Option(help="One line on what it is for.")] = None,
     author: Annotated[str | None, typer.Option(help="A name, or `Name <email>`. Default: git's user.")] = None,
-    kind: Annotated[Kind, typer.Option(case_sensitive=False, help="What to make.")] = Kind.plugin,
+    kind: Annotated[Product, typer.Option(case_sensitive=False, help="What to make.")] = Product.plugin,
     recipe: Annotated[str | None, typer.Option(metavar="NAME", help="Start from a recipe, such as harness.")] = None,
     template: Annotated[str | None, typer.Option(metavar="URL[@REF]", help="Follow this team template.")] = None,
     no_template: Annotated[bool, typer.Option("--no-template", help="Ignore your default template.")] = False,
@@ -55,41 +55,45 @@ def new(
     """
     if not (yes or spec or on_terminal()):
         raise UserError("there is no terminal to ask questions on.", fix="Give --yes, or --spec FILE.")
-    if kind != Kind.plugin and (recipe or spec or (template and kind == Kind.template)):
+    if kind != Product.plugin and (recipe or spec or (template and kind == Product.template)):
         flag = "--recipe" if recipe else "--spec" if spec else "--template"
         raise UserError(f"a {kind} takes no {flag}.", fix=f"Leave out {flag}, or --kind.")
 
     from plugsmith.cli.writing import carry_out, show_check
     from plugsmith.generate import create
     from plugsmith.generate.apply import alone_in, finish
-    from plugsmith.generate.marketplace import marketplace_name, workspace_of
+    from plugsmith.generate.marketplace import marketplace_name, refuse_leaving, workspace_of
     from plugsmith.spec.base import build
     from plugsmith.spec.starting import Spec
 
     file = yamlfile.filled(yamlfile.read(spec)) if spec else None
-    team = None if kind == Kind.template else _team(folder, template, file, personal=not no_template)
+    team = None if kind == Product.template else _team(folder, template, file, personal=not no_template)
     values = given(name=name, description=description, author=author)
     if not (yes or spec):
         from plugsmith.cli.wizard import run_wizard
 
-        values = run_wizard(kind, folder, values, team, recipe)
-    elif not spec and kind == Kind.plugin:
+        values, team = run_wizard(kind, folder, values, team, recipe)
+    elif not spec and kind == Product.plugin:
         values |= create.default_parts(team)
+    if not (folder or "name" in values | _keys(file)):
+        raise UserError(f"the {kind} has no name.", fix="Give DIR or --name, as in: plugin-new acme --yes")
     document = _document(values, file, folder)
     checked = build(Spec, document)
-    root = (folder or Path(checked.name)).resolve()
-    base = workspace_of(root) if kind == Kind.plugin else root
+    root = (folder or create.default_folder(checked.name)).resolve()
+    base = workspace_of(root) if kind == Product.plugin else root
+    if no_template and kind == Product.plugin:
+        refuse_leaving(root)
     request = f"new {root} {kind} {checked.model_dump_json()}"
     with alone_in(base.parent if base == root else base):  # a folder that is there before and after
         if dry_run or not finish(base, request):
             create.check_vacant(root)
-            if kind == Kind.plugin:
-                outcome = create.plan_plugin(root, checked, document, team, recipe)
+            if kind == Product.plugin:
+                plan = create.plan_plugin(root, checked, document, team, recipe)
             else:
-                outcome = create.plan_repository(kind, root, checked, team)
-            carry_out(base, outcome, request, dry_run=dry_run)
+                plan = create.plan_repository(kind, root, checked, team)
+            carry_out(base, plan, request, dry_run=dry_run)
     if not dry_run:
-        if kind == Kind.plugin:
+        if kind == Product.plugin:
             show_check(root)
         _show_next(kind, checked.name, root, base, marketplace_name(root, checked.name))
 
@@ -131,19 +135,19 @@ def _document(values: dict[str, Any], file: Document | None, folder: Path | None
     return Flags(kept | values, "", file=file, spellings=spellings)
 
 
-def _show_next(kind: Kind, name: str, root: Path, base: Path, marketplace: str) -> None:
+def _show_next(kind: Product, name: str, root: Path, base: Path, marketplace: str) -> None:
     here = [] if root == Path.cwd() else [(f"cd {shlex.quote(shown(root))}", "")]
     to_marketplace = "./" if base == root else "/".join([".."] * len(root.relative_to(base).parts)) + "/"
     steps = {
-        Kind.plugin: [
+        Product.plugin: [
             (f"plugin-test --host {REFERENCE}", "prove it on Claude Code; no API key"),
             ("claude --plugin-dir .", "try it for one session"),
             ("plugin-add", "add a skill, a guard or another part"),
             (f"claude plugin marketplace add {to_marketplace}", "install it"),
             (f"claude plugin install {name}@{marketplace}", ""),
         ],
-        Kind.marketplace: [("plugin-new plugins/my-plugin", "make its first plugin")],
-        Kind.template: [
+        Product.marketplace: [("plugin-new plugins/my-plugin", "make its first plugin")],
+        Product.template: [
             ("git init && git add . && git commit -m Start", "after editing policy.yaml"),
             ("cd ..", ""),
             (f"plugin-new my-plugin --template {shlex.quote(root.name)}", ""),

@@ -9,7 +9,7 @@ from plugsmith.cli.form import Form, select
 from plugsmith.spec.guard import SUBJECTS
 from plugsmith.spec.kinds import KINDS, Kind
 from plugsmith.spec.starting import READ_ONLY_TOOLS, WRITER_TOOLS
-from plugsmith.spec.wiring import HOOK_KEYS
+from plugsmith.spec.wiring import HOOK_KEYS, Wiring
 
 PRESETS = {
     "git": "forced pushes, discarded work, skipped hooks",
@@ -52,6 +52,15 @@ class Known:
     skills: Collection[str]
     secrets: Collection[str]
     actions: Collection[str]
+    unused: Collection[str]  # the secrets and actions that nothing uses yet, which are proposed
+
+
+def known_from(wiring: Wiring, taken: Collection[str], skills: Collection[str], requested: Collection[str]) -> Known:
+    """`requested` are the actions that some skill has."""
+    actions = [action.name for action in wiring.actions]
+    handed = [name for part in wiring.actions for name in part.secrets] + [n for it in wiring.mcp for n in it.secrets]
+    unused = [name for name in wiring.secrets if name not in handed] + [it for it in actions if it not in requested]
+    return Known(taken, skills, wiring.secrets, actions, unused)
 
 
 def ask_kind() -> Kind:
@@ -94,7 +103,7 @@ def _skill(form: Form, known: Known) -> None:
     form.select("invocation", "Who may start it?", "Keep a skill with side effects to people.", choices)
     if form.values["invocation"] != "model":
         form.text("argument_hint", "Argument hint", "Shown while it is typed, such as [service].", optional=True)
-    form.several("actions", "Actions", "The skill gets the instructions to request these.", known.actions)
+    form.several("actions", "Actions", "The skill gets the instructions to request these.", known.actions, known.unused)
 
 
 def _guard(form: Form, known: Known) -> None:
@@ -152,7 +161,9 @@ def _option(form: Form, known: Known) -> None:
 def _action(form: Form, known: Known) -> None:
     _name(form, known, "A skill requests the action by this word.")
     form.text("run", "Program", f"{_NO_SHELL} The default is started for you.", default=_script(form))
-    form.several("secrets", "Secrets", "The program gets only these, as upper-case variables.", known.secrets)
+    form.several(
+        "secrets", "Secrets", "The program gets only these, as upper-case variables.", known.secrets, known.unused
+    )
 
 
 def _script(form: Form) -> str:
@@ -196,7 +207,7 @@ def _mcp(form: Form, known: Known) -> None:
     key = next((key for key in choices if key in form.values), None)
     key = key or select("Which kind?", "A program gets secrets in its environment, a server in a header.", choices)
     form.text(key, *(("Program", _NO_SHELL) if key == "run" else ("URL", "Without credentials; it is published.")))
-    form.several("secrets", "Secrets", "The server gets only these.", known.secrets)
+    form.several("secrets", "Secrets", "The server gets only these.", known.secrets, known.unused)
 
 
 _QUESTIONS: dict[str, Callable[[Form, Known], None]] = {

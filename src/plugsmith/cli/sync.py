@@ -10,6 +10,7 @@ from plugsmith.cli.flags import DryRun, Force, current_root
 from plugsmith.cli.output import paint, say, show_error, wrap
 from plugsmith.errors import UserError, shown
 from plugsmith.host.discover import is_plugin, plugins_in
+from plugsmith.host.plugin import read_plugin
 
 if TYPE_CHECKING:
     from plugsmith.generate.sync import Request
@@ -40,7 +41,7 @@ def sync(
     """
     from plugsmith.cli.writing import carry_out, team_loader
     from plugsmith.generate.apply import alone_in, finish
-    from plugsmith.generate.marketplace import workspace_of
+    from plugsmith.generate.marketplace import refuse_leaving, workspace_of
     from plugsmith.generate.source import parse_source
     from plugsmith.generate.sync import Request, plan_marketplace
 
@@ -48,6 +49,8 @@ def sync(
         raise UserError("--template and --no-template contradict each other.", fix="Give one of them.")
     root = current_root()
     base = workspace_of(root)
+    if no_template:
+        refuse_leaving(root)
     request = Request(
         team_loader(), upgrade, parse_source(template, Path.cwd()) if template else None, no_template, bump
     )
@@ -64,13 +67,13 @@ def sync(
 
 
 def _sync_all(root: Path, request: "Request", **mode: bool) -> int:
-    from plugsmith.generate.files import LOCK, WIRING
+    from plugsmith.generate.marketplace import was_generated
 
     plugins, statuses = plugins_in(root), []
     for number, plugin in enumerate(plugins, 1):
         say(paint(f"[{number}/{len(plugins)}] {shown(plugin)}", bold=True))
-        if not (plugin / WIRING).exists() and not (plugin / LOCK).exists():
-            say(wrap(f"Skipped: it has no {WIRING}. Run plugin-sync in its folder to start one."))
+        if not was_generated(root, plugin, read_plugin(plugin).name):
+            say(wrap("Skipped, as it is hand-written. To bring it under plugsmith, run plugin-sync in its folder."))
             continue
         try:
             statuses.append(_sync_plugin(root, plugin, request, **mode))
@@ -79,7 +82,7 @@ def _sync_all(root: Path, request: "Request", **mode: bool) -> int:
             show_error(known)
             statuses.append(known.status)
     failed = sum(map(bool, statuses))
-    say(f"\n{len(statuses) - failed} of {len(statuses)} plugins are fine.")
+    say(f"\nPlugins: {len(statuses) - failed} passed, {failed} failed." if plugins else "It has no plugins yet.")
     return max(statuses, default=0)
 
 
@@ -87,13 +90,13 @@ def _sync_plugin(base: Path, root: Path, request: "Request", *, check: bool, dry
     from plugsmith.cli.writing import carry_out, show_changes, show_check
     from plugsmith.generate.sync import plan_sync
 
-    outcome = plan_sync(root, request)
-    if check and outcome.writes:
-        show_changes(root, outcome.writes)
+    plan = plan_sync(root, request)
+    if check and plan.writes:
+        show_changes(root, plan.writes)
         say(wrap("The plugin has drifted from its plugin.yaml or its team's policy. Run plugin-sync."))
         return 1
-    carry_out(base, outcome, "sync", dry_run=dry_run, force=force)
-    if not outcome.writes:
+    carry_out(base, plan, "sync", dry_run=dry_run, force=force)
+    if not plan.writes:
         say("Up to date.")
     if not dry_run:
         show_check(root)

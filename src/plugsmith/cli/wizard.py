@@ -7,54 +7,86 @@ import typer
 
 from plugsmith.cli.form import Form, confirm, select, several
 from plugsmith.cli.output import paint, say, show_error, wrap
-from plugsmith.cli.questions import PRESETS, Known, ask_part, kind_menu
+from plugsmith.cli.questions import PRESETS, Known, ask_part, kind_menu, known_from
+from plugsmith.cli.writing import team_loader
 from plugsmith.errors import UserError, shown
 from plugsmith.generate import create
-from plugsmith.generate.team import Team
+from plugsmith.generate.source import parse_source
+from plugsmith.generate.team import Team, under_policy
 from plugsmith.spec.base import build, slug
 from plugsmith.spec.kinds import KINDS, Kind, completed
+from plugsmith.spec.policy import Settings
 from plugsmith.spec.starting import Spec
 from plugsmith.spec.yamlfile import Document
 
 
 def run_wizard(
     kind: str, folder: Path | None, given: dict[str, Any], team: Team | None, recipe: str | None
-) -> dict[str, Any]:
+) -> tuple[dict[str, Any], Team | None]:
+    """The spec's values, and the team template, which may have been chosen on the way."""
     if folder:
         create.check_vacant(folder.resolve())
     say(paint(f"A new {kind}.", bold=True) + " Enter takes the (default); Ctrl-C leaves without writing.")
+    if kind == "plugin" and not folder:
+        say(paint("For a marketplace or a team template, start again with --kind.", dim=True))
     form = Form(Spec, dict(given))
     _ask_basics(form, kind, folder, team, recipe)
-
-    def complete(values: dict[str, Any]) -> Spec:
-        document = Document(values, "")
-        return create.whole_spec(build(Spec, document), document, team, recipe)
-
-    spec = build(Spec, Document(form.values, ""))
+    values, spec = form.values, build(Spec, Document(form.values, ""))
+    if kind == "marketplace" and not team:
+        team = _ask_template()
     if kind == "plugin":
-        _ask_defaults(form.values, team)
-        spec = complete(form.values)
-        menu = {"done": "go on to the summary"} | kind_menu()
-        while (word := select("Add anything else?", "plugin-add can also add each of these later.", menu)) != "done":
-            part = completed(KINDS[word], ask_part(KINDS[word], {}, _known(spec, KINDS[word])))
-            extended = form.values | {KINDS[word].key: [*form.values.get(KINDS[word].key, []), part]}
-            try:
-                spec, form.values = complete(extended), extended
-            except UserError as error:
-                show_error(error)
-    _show_summary(spec, folder or Path(spec.name))
+        _ask_defaults(values, team)
+        values, team = _ask_parts(values, team, recipe)
+        spec = _whole(values, team, recipe)
+    _show_summary(spec, folder or create.default_folder(spec.name), team)
     if not confirm(f"Make this {kind}?", "Nothing has been written yet."):
         say("Nothing was written.")
         raise typer.Exit(130)
-    return form.values
+    return values, team
+
+
+def _whole(values: dict[str, Any], team: Team | None, recipe: str | None) -> Spec:
+    document = Document(values, "")
+    return under_policy(create.whole_spec(build(Spec, document), document, team, recipe), team)
+
+
+def _ask_parts(values: dict[str, Any], team: Team | None, recipe: str | None) -> tuple[dict[str, Any], Team | None]:
+    while True:
+        spec = _whole(values, team, recipe)
+        menu = {"done": "go on to the summary"} | kind_menu() | ({} if team else {"template": "your team's rules"})
+        word = select("Add anything else?", "Each of these can also be added later.", menu)
+        if word == "done":
+            return values, team
+        if word == "template":
+            extended, followed = values, _ask_template()
+        else:
+            kind = KINDS[word]
+            part = completed(kind, ask_part(kind, {}, _known(spec, kind)))
+            extended, followed = values | {kind.key: [*values.get(kind.key, []), part]}, team
+        try:
+            _whole(extended, followed, recipe)
+            values, team = extended, followed
+        except UserError as error:
+            show_error(error)
+
+
+def _ask_template() -> Team | None:
+    why = "A git URL or a folder. Its required guards apply, and plugin-sync --upgrade brings its changes."
+    while True:
+        form = Form(Settings, {})
+        form.text("template", "Team template", why, optional=True)
+        try:
+            return team_loader()(parse_source(form.values["template"], Path.cwd()), None) if form.values else None
+        except UserError as error:
+            show_error(error)
 
 
 def _ask_basics(form: Form, kind: str, folder: Path | None, team: Team | None, recipe: str | None) -> None:
     def occupied(name: str) -> str:
         try:
-            create.check_vacant((folder or Path(name)).resolve())
-        except UserError:
-            return f"The folder {name} exists already. Choose another name."
+            create.check_vacant((folder or create.default_folder(name)).resolve())
+        except UserError as error:
+            return f"{error.where} {error.what}"
         return ""
 
     why = {
@@ -66,10 +98,10 @@ def _ask_basics(form: Form, kind: str, folder: Path | None, team: Team | None, r
         "name", "Name", why, default=slug(folder.resolve().name if folder else "") or f"my-{kind}", refuse=occupied
     )
     description = create.default_description(kind, team, recipe)
-    form.text("description", "Description", "People read it when they choose what to install.", default=description)
+    form.text("description", "Description", "One line for its README and its listing.", default=description)
     author = create.default_author(team, form.values["name"])
     default = f"{author.name} <{author.email}>" if author.email else author.name
-    form.text("author", "Author", "Who to turn to; Claude Code's strict validation wants one.", default=default)
+    form.text("author", "Author", "It tells people whom to turn to.", default=default)
     if form.values["author"] == default:
         form.values["author"] = author.written()
 
@@ -89,12 +121,14 @@ def _ask_defaults(values: dict[str, Any], team: Team | None) -> None:
 
 def _known(spec: Spec, kind: Kind) -> Known:
     taken = {part.id.lower() for part in getattr(spec, kind.key)}
-    return Known(taken, [skill.name for skill in spec.skills], spec.secrets, [action.name for action in spec.actions])
+    requested = {name for skill in spec.skills for name in skill.actions}
+    return known_from(spec, taken, [skill.name for skill in spec.skills], requested)
 
 
-def _show_summary(spec: Spec, folder: Path) -> None:
+def _show_summary(spec: Spec, folder: Path, team: Team | None) -> None:
     rows = {"folder": shown(folder.resolve()), "name": spec.name, "description": spec.description}
     rows["author"] = spec.author.name if spec.author else ""
+    rows["template"] = team.layer.origin if team else ""
     rows |= {kind.key: ", ".join(part.id for part in getattr(spec, kind.key)) for kind in KINDS.values()}
     rows["options"] = ", ".join(option.name for option in spec.options if not option.secret)
     rows["secrets"] = ", ".join(spec.secrets)

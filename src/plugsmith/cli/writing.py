@@ -2,6 +2,7 @@
 
 import difflib
 import functools
+import os
 import sys
 import tempfile
 from collections import Counter
@@ -17,9 +18,9 @@ from plugsmith.errors import UserError, shown
 from plugsmith.generate.apply import apply, trial_copy
 from plugsmith.generate.fetch import has_uncommitted_work
 from plugsmith.generate.files import RUNTIME, Change
-from plugsmith.generate.pipeline import Outcome, with_backups
+from plugsmith.generate.pipeline import Plan, with_backups
 from plugsmith.generate.project import Loader
-from plugsmith.generate.source import Source
+from plugsmith.generate.source import TemplateSource
 from plugsmith.generate.team import Team, load_team
 
 _COLORS = {"create": "green", "added": "green", "update": "yellow", "changed": "yellow", "keep": None}
@@ -27,32 +28,34 @@ _DIFF_LINES = 40
 _FINDINGS = 10
 
 
-def carry_out(base: Path, outcome: Outcome, request: str, *, dry_run: bool, force: bool = False) -> None:
+def carry_out(base: Path, plan: Plan, request: str, *, dry_run: bool, force: bool = False) -> None:
     if force:
-        outcome = replace(outcome, changes=with_backups(outcome.changes))
-    if conflicts := [change for change in outcome.changes if change.conflict]:
-        show_changes(outcome.root, conflicts)
+        plan = replace(plan, changes=with_backups(plan.changes))
+    if conflicts := [change for change in plan.changes if change.conflict]:
+        show_changes(plan.root, conflicts)
         raise UserError(
             "you have edited what plugsmith keeps current, so nothing was written.",
-            detail="\n".join(_diff(outcome.root, change) for change in conflicts),
+            detail="\n".join(_diff(plan.root, change) for change in conflicts),
             fix="Make the change in plugin.yaml instead, then run again with --force, which keeps your file as a .bak.",
             status=1,
         )
-    _refuse_unloadable(outcome)
+    _refuse_unloadable(plan)
     if not dry_run:
-        apply(base, outcome.changes, request)
-    show_changes(outcome.root, outcome.changes)
-    for word, rule in outcome.rules:
+        apply(base, plan.changes, request)
+    show_changes(plan.root, plan.changes)
+    for word, rule in plan.rules:
         _status(word, rule)
-    for note in outcome.notes:
+    for note in plan.notes:
         say(wrap(note))
+    if dry_run and plan.writes:
+        say("This was a dry run. Nothing was written.")
 
 
 def team_loader() -> Loader:
     """Fetches each template once in a command, however many plugins follow it."""
 
     @functools.cache
-    def load(source: Source, commit: str | None) -> Team:
+    def load(source: TemplateSource, commit: str | None) -> Team:
         if commit is None and has_uncommitted_work(source):
             say(wrap(f"{source.location} has uncommitted changes. Only what is committed is used."))
         return load_team(source, commit)
@@ -81,17 +84,17 @@ def show_check(root: Path) -> None:
         say(f"plugin-check finds {count(findings)}.")
 
 
-def _refuse_unloadable(outcome: Outcome) -> None:
+def _refuse_unloadable(plan: Plan) -> None:
     """Our own entries always load, so a trial on a copy is needed only beside somebody else's."""
 
     def errors(root: Path) -> list[Finding]:
         return [finding for finding in load_failures(root) if finding.severity == "error"]
 
-    root = outcome.root
-    if not (outcome.templated and outcome.writes) and not errors(root):
+    root = plan.root
+    if not (plan.templated and plan.writes) and not errors(root):
         return
     with tempfile.TemporaryDirectory() as scratch:
-        copy = trial_copy(root, outcome.changes, Path(scratch))
+        copy = trial_copy(root, plan.changes, Path(scratch))
         failures = [(each.path.relative_to(copy), each) for each in errors(copy)]
     if failures:
         # The lines are those of the file as it is now, where the fault is in it already.
@@ -111,7 +114,7 @@ def _status(word: str, subject: str) -> None:
 
 
 def _name(root: Path, path: Path) -> str:
-    return path.relative_to(root).as_posix() if path.is_relative_to(root) else shown(path)
+    return Path(os.path.relpath(path, root)).as_posix()
 
 
 def _diff(root: Path, change: Change) -> str:

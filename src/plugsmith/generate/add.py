@@ -4,19 +4,16 @@ import os
 from dataclasses import replace
 
 from plugsmith.errors import UserError
-from plugsmith.generate.hooks_rules import script_of
 from plugsmith.generate.merge import add_item
-from plugsmith.generate.pipeline import Outcome, manifest_text, plan_files, with_lock
+from plugsmith.generate.pipeline import Plan, manifest_text, plan_files, with_lock
 from plugsmith.generate.project import Project
 from plugsmith.generate.release import release_notes
-from plugsmith.host.plugin import SKILL_FILE
+from plugsmith.generate.seeds import seed_of
 from plugsmith.spec import edit
 from plugsmith.spec.base import Part, Problem
 from plugsmith.spec.consistency import check_starting
-from plugsmith.spec.guard import Guard
 from plugsmith.spec.kinds import Kind
 from plugsmith.spec.starting import Agent, Skill, Starting
-from plugsmith.spec.wiring import Action, Hook
 from plugsmith.spec.yamlfile import Document
 
 
@@ -33,9 +30,9 @@ def taken_names(project: Project, kind: Kind) -> set[str]:
     return {name.lower() for name in names}
 
 
-def plan_addition(project: Project, kind: Kind, part: Part, given: Document) -> Outcome:
+def plan_addition(project: Project, kind: Kind, part: Part, given: Document) -> Plan:
     """`given` is where `part` was written, for messages."""
-    key, seeds = kind.key, _seeds(part)
+    key, seeds = kind.key, [seed_of(part) or "", f"tests/{part.id}.yaml" if kind.key == "guards" else ""]
     skills, agents = [part] if isinstance(part, Skill) else [], [part] if isinstance(part, Agent) else []
     if part.id.lower() in taken_names(project, kind) or (
         (skills or agents) and os.path.lexists(project.root / seeds[0])
@@ -56,22 +53,7 @@ def plan_addition(project: Project, kind: Kind, part: Part, given: Document) -> 
             raise UserError(problem.what, fix=problem.fix, where=given.where(problem.at[2:])) from None
         raise problem.located(project.document) from None
     changes, lock = plan_files(added, skills=skills, agents=agents, edited_manifest=_made_loadable(project, part))
-    return Outcome(project.root, with_lock(project.root, changes, lock), release_notes(added, changes))
-
-
-def _seeds(part: Part) -> list[str]:
-    match part:
-        case Skill():
-            return [f"skills/{part.name}/{SKILL_FILE}"]
-        case Agent():
-            return [f"agents/{part.name}.md"]
-        case Guard():
-            return [f"tests/{part.id}.yaml", part.python or ""]
-        case Action():
-            return [script_of(part.run) or ""]
-        case Hook():
-            return [part.context_file or ""]
-    return []
+    return Plan(project.root, with_lock(project.root, changes, lock), release_notes(added, changes))
 
 
 def _made_loadable(project: Project, part: Part) -> str | None:

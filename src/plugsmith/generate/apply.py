@@ -56,7 +56,7 @@ def apply(base: Path, changes: Sequence[Change], request: str) -> None:
         steps = [
             _stage(stage / str(number), *pair, base) for number, pair in enumerate(zip(writes, targets, strict=True))
         ]
-        (stage / "draft").write_text(json.dumps({"request": request, "steps": steps}))
+        (stage / "draft").write_text(json.dumps({"request": digest(os.fsencode(request)), "steps": steps}))
         (stage / "draft").replace(stage / _JOURNAL)
     except BaseException as error:
         shutil.rmtree(stage, ignore_errors=True)
@@ -83,7 +83,7 @@ def finish(base: Path, request: str = "") -> bool:
     if content := read(inside(base, stage / _JOURNAL)):
         try:
             journal = json.loads(content)
-            same = journal["request"] == request
+            same = journal["request"] == digest(os.fsencode(request))
             for number, step in enumerate(journal["steps"]):
                 _carry_out(stage / str(number), inside(base, step["path"]), step["before"], step["remove"], base)
         except (ValueError, KeyError, TypeError):

@@ -7,24 +7,28 @@ from typing import Any
 from plugsmith.errors import UserError, shown
 from plugsmith.generate.apply import STAGE
 from plugsmith.generate.files import Change
+from plugsmith.generate.frontmatter import as_markdown
 from plugsmith.generate.layers import built_in, read_recipe
 from plugsmith.generate.lock import Lock, Release
 from plugsmith.generate.marketplace import register
-from plugsmith.generate.pipeline import Outcome, plan_files, with_lock
+from plugsmith.generate.pipeline import Plan, plan_files, with_lock
 from plugsmith.generate.project import EMPTY_WIRING, Project, located
 from plugsmith.generate.release import content_digest
 from plugsmith.generate.render import render
 from plugsmith.generate.settings import plugsmith_source
-from plugsmith.generate.team import Team
-from plugsmith.generate.wanted import as_markdown
+from plugsmith.generate.source import reach_notes
+from plugsmith.generate.team import Team, under_policy
+from plugsmith.generate.wanted import WORKFLOW
 from plugsmith.git import ask_git
+from plugsmith.host.marketplace import CATALOG
 from plugsmith.host.names import is_reserved_marketplace
+from plugsmith.host.plugin import MANIFEST
 from plugsmith.host.versions import REFERENCE
 from plugsmith.spec import edit
 from plugsmith.spec.base import Model, Problem
 from plugsmith.spec.consistency import check_starting, check_wiring
 from plugsmith.spec.kinds import KINDS
-from plugsmith.spec.policy import Recipe, Required, with_required
+from plugsmith.spec.policy import Recipe, Required
 from plugsmith.spec.starting import Author, Spec, Starting
 from plugsmith.spec.wiring import Wiring
 from plugsmith.spec.yamlfile import Document
@@ -38,6 +42,11 @@ def check_vacant(root: Path) -> None:
     if root.exists() and (not root.is_dir() or {path.name for path in root.iterdir()} - {".git", ".DS_Store", STAGE}):
         fix = "Choose a new or empty folder. To add to a plugin that exists, run plugin-add in it."
         raise UserError("exists already and is not empty.", where=shown(root), fix=fix)
+
+
+def default_folder(name: str) -> Path:
+    """At a marketplace's top, plugins go into plugins/."""
+    return Path("plugins", name) if Path(CATALOG).exists() and not Path(MANIFEST).exists() else Path(name)
 
 
 def default_parts(team: Team | None) -> dict[str, list[dict[str, str]]]:
@@ -66,21 +75,19 @@ def default_description(kind: str, team: Team | None, recipe: str | None) -> str
 
 
 def whole_spec(spec: Spec, document: Document, team: Team | None, recipe: str | None) -> Spec:
-    """The spec with all that applies to it, once that fits together. `document` is where it was written."""
+    """The spec with its recipe's parts and all defaults, once it fits together. `document` is where it was written."""
     with located(document):
         if recipe:
             _refuse_replacing(spec, read_recipe(recipe)[0])
         spec = _with_defaults(spec, "plugin", team, recipe)
         names = [skill.name for skill in spec.skills]
         check_wiring(spec, spec.name, names)
-        whole = with_required(spec, team.policy.require) if team else spec
-        check_starting(spec, whole, spec.name, names)
-    return whole
+        check_starting(spec, under_policy(spec, team), spec.name, names)
+    return spec
 
 
-def plan_plugin(root: Path, spec: Spec, document: Document, team: Team | None, recipe: str | None) -> Outcome:
-    whole_spec(spec, document, team, recipe)
-    spec = _with_defaults(spec, "plugin", team, recipe)
+def plan_plugin(root: Path, spec: Spec, document: Document, team: Team | None, recipe: str | None) -> Plan:
+    spec = whole_spec(spec, document, team, recipe)
     own = Wiring.model_construct(**{key: getattr(spec, key) for key in Wiring.model_fields if key != "template"})
     names = tuple(skill.name for skill in spec.skills)
     project = Project(root, spec.name, EMPTY_WIRING, Lock(recipe=recipe and recipe.lower()), new_skills=names)
@@ -91,15 +98,20 @@ def plan_plugin(root: Path, spec: Spec, document: Document, team: Team | None, r
     release = Release(version=spec.version, digest=content_digest(root, changes))
     if project.workspace != root:
         changes.append(register(project.workspace, root, spec.name, spec.description or ""))
-    return Outcome(root, with_lock(root, changes, lock.model_copy(update={"release": release})), templated=bool(team))
+    notes = _ci_notes(team, project.own.template) if project.workspace == root else []
+    outer = [folder for folder in root.parents if (folder / MANIFEST).exists()]
+    notes += [f"It lies inside the plugin at {folder}, and would be shipped as a part of that." for folder in outer]
+    return Plan(
+        root, with_lock(root, changes, lock.model_copy(update={"release": release})), notes, templated=bool(team)
+    )
 
 
-def plan_repository(kind: str, root: Path, spec: Spec, team: Team | None) -> Outcome:
+def plan_repository(kind: str, root: Path, spec: Spec, team: Team | None) -> Plan:
     """A marketplace or a team template. All their files are the user's from the start."""
     if kind == "marketplace" and is_reserved_marketplace(spec.name):
         raise UserError(f"Claude Code reserves the marketplace name {spec.name}.", fix="Give another with --name.")
     spec = _with_defaults(spec, kind, team, None)
-    template = team and team.source.written(root, root)
+    template = team.source.written(root, root) if team else None
     data = {
         kind: _manifest(spec),
         "summary": as_markdown(spec.description or ""),
@@ -109,7 +121,14 @@ def plan_repository(kind: str, root: Path, spec: Spec, team: Team | None) -> Out
         "host_version": REFERENCE,
     }
     files = render([built_in(kind)], data)
-    return Outcome(root, [Change(root / path, None, file.content) for path, file in files.items()])
+    changes = [Change(root / path, None, file.content) for path, file in files.items()]
+    return Plan(root, changes, _ci_notes(team, template) if kind == "marketplace" else [])
+
+
+def _ci_notes(team: Team | None, template: str | None) -> list[str]:
+    """What would make the first push fail."""
+    known = plugsmith_source(team.policy if team else None)
+    return reach_notes(template) + ([] if known else [f"Before CI can run, set PLUGSMITH_SOURCE in {WORKFLOW}."])
 
 
 def _refuse_replacing(spec: Spec, recipe: Recipe) -> None:

@@ -1,12 +1,61 @@
-"""The manifest's `userConfig` and the entries of `.mcp.json`."""
+"""Our entries in the shared JSON files: hooks, the manifest's `userConfig`, and MCP servers."""
 
-from collections.abc import Callable
+import json
+import os
+import re
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
+from plugsmith import jsontext
+from plugsmith.errors import UserError
+from plugsmith.generate.files import Entry, File, Shared, json_text
+from plugsmith.generate.project import Project
+from plugsmith.host.plugin import HOOKS_FILE, MANIFEST, MCP_FILE
 from plugsmith.spec.wiring import Option, Server
 
+SHARED = (MANIFEST, HOOKS_FILE, MCP_FILE)
 
-def user_config(option: Option) -> dict[str, Any]:
+_SCRIPT = re.compile(r"\w[\w./-]*\.(py|[cm]?[jt]s|sh)")
+_PACKAGE_RUNNERS = ("npx", "bunx", "pnpm", "yarn", "uvx", "docker")
+
+
+def shared_files(project: Project, hooks: Mapping[str, Any], rendered: Mapping[str, File]) -> dict[str, Shared]:
+    """Our entries are computed, so a template that replaces a shared file can add to them but drops none."""
+    computed: dict[str, Any] = {path: {"hooks": events} for path, events in hooks.items()} | {
+        MANIFEST: {"userConfig": {option.name: _option(option) for option in project.wiring.options}},
+        MCP_FILE: {"mcpServers": {server.name: _server(project, server, rendered) for server in project.wiring.mcp}},
+    }
+    # A file of servers without the wrapper stays without it.
+    existing = next((file.top.value for file in project.plugin.mcp_files if file.source.path.name == MCP_FILE), None)
+    bare = bool(isinstance(existing, dict) and existing and "mcpServers" not in existing)
+    shared = {}
+    for path in dict.fromkeys([*SHARED, *computed]):
+        start = json_text(rendered[path].content, project.root / path) if path in rendered else "{}\n"
+        start = start.removeprefix("\ufeff")
+        tables = (jsontext.parse(start).value, computed.get(path, {}))
+        entries = {_identity(entry): entry for table in tables for entry in _entries(path, table, bare=bare)}
+        shared[path] = Shared(start, list(entries.values()))
+    shared[MANIFEST].entries.extend(Entry(("hooks",), f"./{path}", listed=True) for path in hooks if path != HOOKS_FILE)
+    return shared
+
+
+def _identity(entry: Entry) -> str:
+    return json.dumps([entry.place, entry.listed and entry.value], sort_keys=True)
+
+
+def _entries(path: str, data: dict[str, Any], *, bare: bool) -> Iterator[Entry]:
+    key = {MANIFEST: "userConfig", MCP_FILE: "mcpServers"}.get(path, "hooks")
+    table = data.get(key)
+    for name, value in table.items() if isinstance(table, dict) else ():
+        if key != "hooks":
+            yield Entry((name,) if bare and path == MCP_FILE else (key, name), value)
+        elif isinstance(value, list):
+            yield from (Entry((key, name), group, listed=True) for group in value)
+        else:
+            raise UserError(f"hooks.{name} must be a list.", where=f"files/{path}", fix="Mend the team template.")
+
+
+def _option(option: Option) -> dict[str, Any]:
     entry = {
         "type": option.type,
         "title": option.title or option.name.replace("_", " ").strip().capitalize() or option.name,
@@ -18,14 +67,20 @@ def user_config(option: Option) -> dict[str, Any]:
     return {key: value for key, value in entry.items() if value is not None}
 
 
-def mcp_server(server: Server, in_plugin: Callable[[str], bool]) -> dict[str, Any]:
+def _server(project: Project, server: Server, coming: Collection[str]) -> dict[str, Any]:
     secrets = {name: f"${{user_config.{name}}}" for name in server.unplaced_secrets}
     if server.url:
         headers = ({"Authorization": f"Bearer {secrets.popitem()[1]}"} if secrets else {}) | server.headers
         return {"type": "http", "url": server.url} | ({"headers": headers} if headers else {})
-    command, *args = (
-        f"${{CLAUDE_PLUGIN_ROOT}}/{word.removeprefix('./')}" if in_plugin(word.removeprefix("./")) else word
-        for word in server.run
-    )
+
+    def resolve(written: str) -> str:
+        word = written.removeprefix("./")
+        path = None if os.path.isabs(word) else project.plugin.locate(word)
+        # A script that is still to be written counts too, or any project's file of that name would get the secrets.
+        is_script = server.secrets and _SCRIPT.fullmatch(word) and server.run[0] not in _PACKAGE_RUNNERS
+        is_ours = path and (is_script or word in coming or os.path.isfile(path))
+        return f"${{CLAUDE_PLUGIN_ROOT}}/{word}" if is_ours else written
+
+    command, *args = map(resolve, server.run)
     env = {name.upper(): value for name, value in secrets.items()} | server.env
     return {"command": command, "args": args} | ({"env": env} if env else {})

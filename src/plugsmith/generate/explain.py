@@ -15,8 +15,9 @@ from plugsmith.runtime.bundle import RULES
 from plugsmith.runtime.dispatch import custom_verdicts
 from plugsmith.runtime.event import Event
 from plugsmith.runtime.judge import judge
-from plugsmith.runtime.paths import absolute
+from plugsmith.runtime.paths import absolute, exists
 from plugsmith.runtime.plugin import Plugin
+from plugsmith.runtime.shell.limits import TooLarge
 from plugsmith.runtime.verdict import ACTIONS, Verdict
 from plugsmith.runtime.wire import Failure
 
@@ -47,7 +48,10 @@ class Explanation:
         event = self.event
         if not event.script or event.script.excess:
             return []
-        accesses = [access for access in event.accesses if not access.guessed or Path(access.path[:255]).exists()]
+        try:
+            accesses = [access for access in event.accesses if not access.guessed or exists(access.path)]
+        except TooLarge:  # the verdict says so
+            return []
         paths = [event.places.shown(absolute("/", each.path)) if each.rooted else each.path for each in accesses]
         return list(dict.fromkeys(zip((access.mode for access in accesses), paths, strict=True)))
 

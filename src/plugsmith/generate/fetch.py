@@ -1,5 +1,6 @@
 """Get a team template's files at a commit, from the cache where possible."""
 
+import contextlib
 import io
 import os
 import tarfile
@@ -9,7 +10,7 @@ from pathlib import Path
 from plugsmith.cache import cache_folder
 from plugsmith.errors import UserError
 from plugsmith.generate.files import File, digest
-from plugsmith.generate.source import Source, scrub, without_credentials
+from plugsmith.generate.source import TemplateSource, scrub, without_credentials
 from plugsmith.git import ask_git, git
 
 MAX_BYTES = 20_000_000
@@ -18,14 +19,15 @@ POLICY = "policy.yaml"
 _PARTS = (POLICY, "files", "seeds")
 
 
-def fetch(source: Source, commit: str | None = None) -> tuple[str, dict[str, File]]:
+def fetch(source: TemplateSource, commit: str | None = None) -> tuple[str, dict[str, File]]:
     """The commit and its files: the pinned one if given, else the one that the source names now.
 
     A folder that is no repository has no commit; a hash of its files stands in.
     """
     shown = without_credentials(source.location)
-    if commit and _cached(commit).exists():
-        return commit, _unpack(_cached(commit).read_bytes(), shown)
+    if commit and _cached(commit).exists() and tarfile.is_tarfile(_cached(commit)):
+        with contextlib.suppress(tarfile.TarError):  # a damaged copy is fetched again
+            return commit, _unpack(_cached(commit).read_bytes(), shown)
     folder = Path(source.location)
     if source.is_folder and not folder.exists():
         raise UserError("no such template folder.", where=shown, fix="Give a git URL, or a folder with a policy.yaml.")
@@ -48,7 +50,7 @@ def fetch(source: Source, commit: str | None = None) -> tuple[str, dict[str, Fil
     return found, files
 
 
-def has_uncommitted_work(source: Source) -> bool:
+def has_uncommitted_work(source: TemplateSource) -> bool:
     folder = Path(source.location)
     if source.ref or not source.is_folder or not _is_repository(folder):
         return False
@@ -65,7 +67,7 @@ def _is_repository(folder: Path) -> bool:
     return folder.is_file() or (folder / "HEAD").is_file()  # a bundle, or a bare repository
 
 
-def _from_git(source: Source, ref: str) -> tuple[str, bytes]:
+def _from_git(source: TemplateSource, ref: str) -> tuple[str, bytes]:
     shown = without_credentials(source.location)
     with tempfile.TemporaryDirectory() as clone:
         done = git("clone", "--bare", "--quiet", "--", source.location, clone)

@@ -1,11 +1,13 @@
 """The three classes of generated file, and the changes that bring a folder in line with them."""
 
 import hashlib
+import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from plugsmith.errors import UserError
+from plugsmith import jsontext
+from plugsmith.errors import UserError, shown
 from plugsmith.jsontext import Place
 
 WIRING = "plugin.yaml"
@@ -82,3 +84,19 @@ def inside(root: Path, path: str | Path) -> Path:
             fix="Replace the link on that path with a real file or folder.",
         )
     return real
+
+
+def json_text(content: bytes, where: Path) -> str:
+    """The text of a shared file, once it is known to be a JSON object."""
+    fix = "Mend the file or restore it from git, then run the command again."
+    try:
+        text = content.decode()
+        root = jsontext.parse(text)
+    except UnicodeDecodeError:
+        raise UserError("is not UTF-8 text.", where=shown(where), fix="Save it as UTF-8.", status=1) from None
+    except json.JSONDecodeError as error:
+        what = f"is not valid JSON ({error.msg}), so Claude Code cannot load it."
+        raise UserError(what, where=f"{shown(where)}:{error.lineno}", fix=fix, status=1) from None
+    if not isinstance(root.value, dict):
+        raise UserError("must hold a JSON object.", where=f"{shown(where)}:1", fix=fix, status=1)
+    return text

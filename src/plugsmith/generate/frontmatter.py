@@ -1,4 +1,4 @@
-"""Frontmatter that the host reads back exactly, whatever the text."""
+"""Users' text in Markdown: frontmatter that the host reads back exactly, and prose that renders as itself."""
 
 import json
 import re
@@ -34,6 +34,12 @@ def for_agent(agent: Agent, plugin: str, wiring: Wiring) -> str:
             "skills": _list([name if ":" in name else f"{plugin}:{name}" for name in agent.skills]),
         }
     )
+
+
+def as_markdown(text: str) -> str:
+    """One paragraph."""
+    escaped = re.sub(r"[\\`*_\[\]<>&~|]|^[#+=-]", r"\\\g<0>", " ".join(text.split()))
+    return re.sub(r"^(\d+)([.)] )", r"\1\\\2", escaped)
 
 
 def _block(fields: dict[str, str | None]) -> str:

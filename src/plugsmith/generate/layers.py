@@ -1,5 +1,6 @@
 """The sources of templates: ours, a recipe's and a team's, each laid over the one before."""
 
+import functools
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -58,6 +59,7 @@ def _recipe_folder(name: str) -> Path:
     return folders[name.lower()]
 
 
+@functools.cache
 def read_recipe(name: str) -> tuple[Recipe, Layer]:
     folder = _recipe_folder(name)
     recipe = build(Recipe, yamlfile.read(folder / "recipe.yaml"))

@@ -6,10 +6,9 @@ from pathlib import Path
 
 from plugsmith import jsontext
 from plugsmith.errors import UserError, shown
-from plugsmith.generate.files import Change, digest, read
+from plugsmith.generate.files import LOCK, RUNTIME, WIRING, Change, digest, json_text, read
 from plugsmith.generate.merge import add_item
-from plugsmith.generate.plan import json_text
-from plugsmith.generate.source import Source, parse_source
+from plugsmith.generate.source import TemplateSource, parse_source
 from plugsmith.host.marketplace import CATALOG
 from plugsmith.host.names import is_reserved_marketplace
 from plugsmith.host.plugin import MANIFEST
@@ -42,10 +41,22 @@ def marketplace_name(root: Path, plugin: str) -> str:
     return next(name for name in (plugin, f"{plugin}-local", "local-plugins") if not is_reserved_marketplace(name))
 
 
-def inherited_template(workspace: Path) -> Source | None:
+def inherited_template(workspace: Path) -> TemplateSource | None:
     path = workspace / SETTINGS
     written = path.exists() and build(MarketplaceSettings, yamlfile.filled(yamlfile.read(path, shown(path)))).template
     return parse_source(written, workspace) if written else None
+
+
+def refuse_leaving(root: Path) -> None:
+    if (workspace := workspace_of(root)) != root and inherited_template(workspace):
+        fix = "To free them all, run plugin-sync --no-template at the marketplace's top."
+        raise UserError("has every plugin here follow a team template.", where=shown(workspace / SETTINGS), fix=fix)
+
+
+def was_generated(workspace: Path, root: Path, name: str) -> bool:
+    """Whether plugsmith has had a hand in the plugin, even if its own files were deleted since."""
+    in_readme = _marks(name)[0].encode() in (read(workspace / "README.md") or b"")
+    return in_readme or any((root / path).exists() for path in (WIRING, LOCK, RUNTIME))
 
 
 def register(workspace: Path, root: Path, name: str, description: str) -> Change:

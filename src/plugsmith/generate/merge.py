@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from plugsmith import jsontext
@@ -10,7 +11,7 @@ from plugsmith.generate.files import Entry, digest
 from plugsmith.generate.lock import Written
 from plugsmith.jsontext import Place
 
-_OUR_COMMAND = re.compile(r"hooks[/\\]plugsmith\b")
+_OUR_COMMAND = re.compile(r"hooks[/\\]plugsmith[/\\]launch")
 
 
 class Misshapen(ValueError):
@@ -26,15 +27,23 @@ def record(entry: Entry) -> Written:
 
 def merge(text: str, wanted: Sequence[Entry], written: Sequence[Written]) -> tuple[str, bool]:
     """The new text, and whether it drops something that the user changed in one of our entries."""
-    edited = False
+    known: dict[Place, set[str]] = defaultdict(set)
+    for each in written:
+        known[each.place].add(each.digest)
     both: list[Entry | Written] = [*wanted, *written]
-    for place, listed in dict.fromkeys((entry.place, entry.listed) for entry in both):
-        values = [entry.value for entry in wanted if entry.place == place]
-        known = {entry.digest for entry in written if entry.place == place}
-        _check_shape(text, place)
-        text, dropped = (_merge_list if listed else _merge_value)(text, place, values, known)
-        edited = edited or any(_digest(value) not in known for value in dropped)
-    return text, edited
+    dropped: list[tuple[Place, Any]] = []
+    for parent in dict.fromkeys(entry.place[:-1] for entry in both if not entry.listed):
+        values: dict[str | int, Any]
+        values = {each.place[-1]: None for each in written if not each.listed and each.place[:-1] == parent}
+        values |= {each.place[-1]: each.value for each in wanted if not each.listed and each.place[:-1] == parent}
+        _check_shape(text, parent)
+        text, old = _merge_object(text, parent, values)
+        dropped += [((*parent, key), value) for key, value in old.items()]
+    for place in dict.fromkeys(entry.place for entry in both if entry.listed):
+        _check_shape(text, place[:-1])
+        text, stale = _merge_list(text, place, [each.value for each in wanted if each.place == place], known[place])
+        dropped += [(place, value) for value in stale]
+    return text, any(_digest(value) not in known[place] for place, value in dropped)
 
 
 def add_item(text: str, place: Place, value: Any) -> str:
@@ -52,17 +61,17 @@ def _digest(value: Any) -> str:
 
 def _check_shape(text: str, place: Place) -> None:
     root = jsontext.parse(text)
-    for end in range(len(place)):
+    for end in range(len(place) + 1):
         if (node := root.find(place[:end])) and not isinstance(node.value, dict):
             raise Misshapen(place[:end], jsontext.line_of(text, node.start))
 
 
-def _merge_value(text: str, place: Place, values: list[Any], _known: set[str]) -> tuple[str, list[Any]]:
+def _merge_object(text: str, place: Place, values: Mapping[Any, Any]) -> tuple[str, dict[Any, Any]]:
+    """`values` has None for a key that is to go. Returns the new text, and the values that it no longer has."""
     node = jsontext.parse(text).find(place)
-    found = [node.value] if node else []
-    if _digest(found) == _digest(values[:1]):
-        return text, []
-    return (jsontext.put(text, place, values[0]) if values else jsontext.remove(text, place)), found
+    found = node.value if node else {}
+    changes = {key: value for key, value in values.items() if _digest(found.get(key)) != _digest(value)}
+    return jsontext.update(text, place, changes), {key: found[key] for key in changes if key in found}
 
 
 def _merge_list(text: str, place: Place, values: list[Any], known: set[str]) -> tuple[str, list[Any]]:

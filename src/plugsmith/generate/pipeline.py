@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from plugsmith import jsontext
-from plugsmith.generate.files import LOCK, WIRING, Change, Wanted, digest, inside, read
+from plugsmith.generate.files import LOCK, WIRING, Change, Wanted, digest, inside, json_text, read
 from plugsmith.generate.lock import Lock
 from plugsmith.generate.marketplace import rollout
-from plugsmith.generate.plan import json_text, paths_needed, plan
+from plugsmith.generate.plan import paths_needed, plan
 from plugsmith.generate.project import Project
 from plugsmith.generate.wanted import wanted_files
 from plugsmith.host.plugin import MANIFEST
@@ -19,7 +19,7 @@ from plugsmith.spec.starting import Agent, Skill
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Plan:
     """What a command would do to one folder, and what the user should know about it."""
 
     root: Path

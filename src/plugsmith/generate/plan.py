@@ -1,12 +1,11 @@
 """Decide what becomes of each path: a pure function of what is wanted, what is on disk and the lock."""
 
-import json
 from collections.abc import Mapping
 from pathlib import Path
 
 from plugsmith import jsontext
 from plugsmith.errors import UserError, shown
-from plugsmith.generate.files import Change, File, Shared, Wanted, digest
+from plugsmith.generate.files import Change, File, Shared, Wanted, digest, json_text
 from plugsmith.generate.lock import Lock, Written
 from plugsmith.generate.merge import Misshapen, merge, record
 from plugsmith.host.events import EVENTS
@@ -42,22 +41,6 @@ def plan(root: Path, wanted: Wanted, disk: Mapping[str, bytes | None], lock: Loc
         "shared": {path: list(map(record, it.entries)) for path, it in sorted(wanted.shared.items()) if it.entries},
     }
     return changes, lock.model_copy(update=recorded)
-
-
-def json_text(content: bytes, where: Path) -> str:
-    """The text of a shared file, once it is known to be a JSON object."""
-    fix = "Mend the file or restore it from git, then run the command again."
-    try:
-        text = content.decode()
-        root = jsontext.parse(text)
-    except UnicodeDecodeError:
-        raise UserError("is not UTF-8 text.", where=shown(where), fix="Save it as UTF-8.", status=1) from None
-    except json.JSONDecodeError as error:
-        what = f"is not valid JSON ({error.msg}), so Claude Code cannot load it."
-        raise UserError(what, where=f"{shown(where)}:{error.lineno}", fix=fix, status=1) from None
-    if not isinstance(root.value, dict):
-        raise UserError("must hold a JSON object.", where=f"{shown(where)}:1", fix=fix, status=1)
-    return text
 
 
 def _managed(path: Path, file: File | None, found: bytes | None, known: str | None) -> list[Change]:

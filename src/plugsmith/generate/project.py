@@ -10,13 +10,12 @@ from plugsmith.errors import UserError, shown
 from plugsmith.generate.files import LOCK, SCHEMA, WIRING
 from plugsmith.generate.lock import Lock, Pin, read_lock
 from plugsmith.generate.marketplace import inherited_template, workspace_of
-from plugsmith.generate.source import Source, parse_source, without_credentials
-from plugsmith.generate.team import Team, load_team
+from plugsmith.generate.source import TemplateSource, parse_source, without_credentials
+from plugsmith.generate.team import Team, load_team, under_policy
 from plugsmith.host.plugin import Plugin, read_plugin
 from plugsmith.spec import edit, yamlfile
 from plugsmith.spec.base import Problem, build
 from plugsmith.spec.consistency import check_preloads, check_wiring
-from plugsmith.spec.policy import with_required
 from plugsmith.spec.wiring import FORMAT, Wiring
 from plugsmith.spec.yamlfile import Document
 
@@ -26,7 +25,7 @@ EMPTY_WIRING = f"""\
 format: {FORMAT}
 """.encode()
 
-Loader = Callable[[Source, str | None], Team]
+Loader = Callable[[TemplateSource, str | None], Team]
 
 
 @dataclass(frozen=True)
@@ -59,7 +58,7 @@ class Project:
     def wiring(self) -> Wiring:
         """What applies: the plugin's own parts and those that its team requires."""
         with located(self.document):
-            return with_required(self.own, self.team.policy.require) if self.team else self.own
+            return under_policy(self.own, self.team)
 
     @cached_property
     def skills(self) -> list[str]:
@@ -70,7 +69,7 @@ class Project:
         # A guard may outlive a skill that the user has deleted.
         deleted = [path.split("/")[1] for path in self.lock.seeded if path.startswith("skills/")]
         check_wiring(self.own, self.name, {*self.skills, *deleted})
-        wiring = with_required(self.own, self.team.policy.require) if self.team else self.own
+        wiring = under_policy(self.own, self.team)
         if any(guard.skill for guard in wiring.guards):
             preloads = {agent.name: _preloads(agent.fields["skills"].value) for agent in self.plugin.agents}
             check_preloads(preloads, self.own, self.name)
@@ -88,7 +87,7 @@ class Project:
         )
         return replace(self, text=text, team=team, lock=self.lock.model_copy(update={"template": pin}))
 
-    def named_template(self) -> Source | None:
+    def named_template(self) -> TemplateSource | None:
         """The template that plugin.yaml names, or else the marketplace's."""
         if not self.own.template:
             return inherited_template(self.workspace)

@@ -9,9 +9,8 @@ from plugsmith import jsontext
 from plugsmith.errors import UserError, shown
 from plugsmith.generate.files import Change, digest
 from plugsmith.generate.project import Project
+from plugsmith.git import git
 from plugsmith.host.plugin import MANIFEST, is_shipped
-
-_NOT_COMMITTED = (".git", ".venv", "node_modules", "__pycache__")
 
 
 def release_notes(project: Project, changes: Sequence[Change]) -> list[str]:
@@ -23,10 +22,7 @@ def release_notes(project: Project, changes: Sequence[Change]) -> list[str]:
 
 def content_digest(root: Path, changes: Sequence[Change]) -> str:
     """A hash of what users would get after the changes, the version aside."""
-    contents: dict[Path, bytes | None] = {}
-    for folder, subfolders, names in os.walk(root):
-        subfolders[:] = [name for name in subfolders if name not in _NOT_COMMITTED]
-        contents |= {path: path.read_bytes() for name in names if (path := Path(folder, name)).is_file()}
+    contents: dict[Path, bytes | None] = {path: path.read_bytes() for path in _files(root) if path.is_file()}
     contents |= {change.path: change.after for change in changes}
     if manifest := contents.get(root / MANIFEST):
         contents[root / MANIFEST] = jsontext.remove(manifest.decode(), ("version",)).encode()
@@ -45,6 +41,16 @@ def next_version(root: Path, version: object) -> str:
         fix = "Raise the version by hand, or write one such as 1.0.0."
         raise UserError(f"the version {version} ends in no number to raise.", where=shown(root / MANIFEST), fix=fix)
     return f"{found[1]}{int(found[2]) + 1}"
+
+
+def _files(root: Path) -> list[Path]:
+    """In a repository, those that git would commit."""
+    if not root.exists():
+        return []
+    listed = git("-C", root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    if listed.returncode or not listed.stdout:
+        return [path for path in root.rglob("*") if not {".git", "__pycache__"} & set(path.parts)]
+    return [root / os.fsdecode(name) for name in listed.stdout.split(b"\0") if name]
 
 
 def _is_shipped(root: Path, path: Path) -> bool:

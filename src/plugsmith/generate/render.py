@@ -16,7 +16,7 @@ from plugsmith.generate.layers import Layer, output_path, read_tree
 # The configuration is ours alone, so no template can bring tasks, extensions or questions.
 _CONFIG = {
     "_subdirectory": "files",
-    "_exclude": ["/copier.yml", "/copier.yaml", ".DS_Store"],
+    "_exclude": [".DS_Store"],
     "_envops": {
         "keep_trailing_newline": True,
         "trim_blocks": True,

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from platformdirs import user_config_path
 
-from plugsmith.generate.source import Source, parse_source, without_credentials
+from plugsmith.generate.source import TemplateSource, parse_source, without_credentials
 from plugsmith.spec import yamlfile
 from plugsmith.spec.base import build
 from plugsmith.spec.policy import Policy, Settings
@@ -17,7 +17,7 @@ _FILE = "settings.yaml"
 _VARIABLES = {"template": "PLUGSMITH_TEMPLATE", "plugsmith": "PLUGSMITH_SOURCE"}
 
 
-def default_template() -> Source | None:
+def default_template() -> TemplateSource | None:
     written = _setting("template")
     return parse_source(written, Path.cwd()) if written else None
 

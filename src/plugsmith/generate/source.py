@@ -5,12 +5,14 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from plugsmith.errors import UserError
+
 _URL = re.compile(r"([A-Za-z][\w+.-]*://)(?:([^/]*)@)?([^?#]*)(.*)", re.DOTALL)
 _SCP = re.compile(r"(?:[\w.-]+@)?[\w.-]{2,}:")
 
 
 @dataclass(frozen=True)
-class Source:
+class TemplateSource:
     location: str  # a URL, or a folder's absolute path
     ref: str | None = None
 
@@ -26,15 +28,17 @@ class Source:
         return f"{location}@{self.ref}" if self.ref else location
 
 
-def parse_source(text: str, start: Path) -> Source:
+def parse_source(text: str, start: Path) -> TemplateSource:
     """Read `URL[@REF]` or `FOLDER[@REF]`; a relative folder lies in `start`."""
     if head := re.match(r"[A-Za-z][\w+.-]*://[^/]*", text) or _SCP.match(text):
+        if re.fullmatch(r"https?://[^@\[]*:\d*\D.*", head[0]) and "@" not in head[0]:  # never shown: it is a password
+            raise UserError("the template's URL has a / in its password.", fix="Write it as %2F.")
         path, _, ref = text[head.end() :].partition("@")
-        return Source(head[0] + path, ref or None)
+        return TemplateSource(head[0] + path, ref or None)
     path, at, ref = text.rpartition("@")
     if not at or (start / os.path.expanduser(text)).exists():
         path, ref = text, ""
-    return Source(str((start / os.path.expanduser(path)).resolve()), ref or None)
+    return TemplateSource(str((start / os.path.expanduser(path)).resolve()), ref or None)
 
 
 def without_credentials(url: str) -> str:
@@ -55,3 +59,11 @@ def scrub(text: str, url: str) -> str:
     for secret in filter(None, [*(found[2] or "").split(":"), found[4]]):
         text = text.replace(secret, "***")
     return text
+
+
+def reach_notes(written: str | None) -> list[str]:
+    if written and os.path.isabs(written):
+        return [
+            "The template is a folder on this machine. For colleagues and CI, give its URL: plugin-sync --template URL"
+        ]
+    return []

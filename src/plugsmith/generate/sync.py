@@ -4,14 +4,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from plugsmith import jsontext
-from plugsmith.errors import shown
-from plugsmith.generate.files import Change, read
+from plugsmith.errors import UserError, shown
+from plugsmith.generate.files import RUNTIME, Change, read
 from plugsmith.generate.lock import Release
-from plugsmith.generate.marketplace import SETTINGS, relist
-from plugsmith.generate.pipeline import Outcome, manifest_text, plan_files, with_lock
+from plugsmith.generate.marketplace import SETTINGS, inherited_template, relist
+from plugsmith.generate.pipeline import Plan, manifest_text, plan_files, with_lock
 from plugsmith.generate.project import Loader, Project, located, open_project, read_project
 from plugsmith.generate.release import content_digest, next_version, release_notes
-from plugsmith.generate.source import Source
+from plugsmith.generate.source import TemplateSource, reach_notes
+from plugsmith.host.source import read_json
+from plugsmith.runtime.bundle import RULES
 from plugsmith.spec import edit
 from plugsmith.spec.wiring import FORMAT
 
@@ -20,7 +22,7 @@ from plugsmith.spec.wiring import FORMAT
 class Request:
     load: Loader
     upgrade: bool = False
-    template: Source | None = None
+    template: TemplateSource | None = None
     no_template: bool = False
     bump: bool = False
 
@@ -29,7 +31,7 @@ class Request:
         return self.upgrade or self.no_template or self.template is not None
 
 
-def plan_sync(root: Path, request: Request) -> Outcome:
+def plan_sync(root: Path, request: Request) -> Plan:
     project, rules, notes = (
         _repinned(root, request) if request.moves_pin else (open_project(root, request.load), [], [])
     )
@@ -50,18 +52,19 @@ def plan_sync(root: Path, request: Request) -> Outcome:
         lock = lock.model_copy(update={"release": release})
         changes += relist(project.workspace, project.name, raised)
         notes.append(f"The version rises from {version} to {raised}.")
-    notes += _missing_code(project, changes)
-    return Outcome(project.root, with_lock(project.root, changes, lock), notes, rules, templated=bool(project.team))
+    notes += _guard_code_notes(project, changes)
+    return Plan(project.root, with_lock(project.root, changes, lock), notes, rules, templated=bool(project.team))
 
 
-def plan_marketplace(root: Path, request: Request) -> Outcome:
+def plan_marketplace(root: Path, request: Request) -> Plan:
     """Record a new template at a marketplace's top, for the plugins that are yet to come."""
     if not request.template and not (request.no_template and (root / SETTINGS).exists()):
-        return Outcome(root, [])
+        return Plan(root, [])
+    inherited_template(root)  # refuses a file that is not ours to edit
     source = request.load(request.template, None).source.written(root, root) if request.template else None
     before = read(root / SETTINGS)
     after = edit.assign(before or f"format: {FORMAT}\n".encode(), shown(root / SETTINGS), "template", source)
-    return Outcome(root, [Change(root / SETTINGS, before, after)])
+    return Plan(root, [Change(root / SETTINGS, before, after)], reach_notes(source))
 
 
 def _repinned(root: Path, request: Request) -> tuple[Project, list[tuple[str, str]], list[str]]:
@@ -80,13 +83,27 @@ def _repinned(root: Path, request: Request) -> tuple[Project, list[tuple[str, st
         note = f"The team template moves from {old} to {new}."
     else:
         note = f"The team template is current, at {new}." if source else "The plugin has no team template."
-    return moved, rules, [note]
+    named_now = request.template and project.workspace == project.root
+    return moved, rules, [note, *reach_notes(moved.own.template if named_now else None)]
 
 
-def _missing_code(project: Project, changes: list[Change]) -> list[str]:
-    coming = {change.path for change in changes}
-    return [
-        f"{guard.python} is missing, so the guard {guard.id} blocks every call. Restore the file, or remove the guard."
-        for guard in project.wiring.guards
-        if guard.python and project.root / guard.python not in coming and not (project.root / guard.python).exists()
-    ]
+def _guard_code_notes(project: Project, changes: list[Change]) -> list[str]:
+    """A slip in a guard's path must not swap its code for the example."""
+    created = {change.path for change in changes if change.before is None}
+    compiled = read_json(project.root / RUNTIME / RULES).top["guards"].items
+    earlier = {guard["name"].text: guard["python"].text for guard in compiled}
+    notes = []
+    for index, guard in enumerate(project.own.guards):
+        if not guard.python or (project.root / guard.python).exists():
+            continue
+        if earlier.get(guard.id) not in (None, "", guard.python):
+            raise UserError(
+                f"{guard.python} does not exist; until now the guard {guard.id} was in {earlier[guard.id]}.",
+                where=project.document.where(("guards", index, "python")),
+                fix="Correct the path, or move the file.",
+            )
+        if project.root / guard.python in created:
+            notes.append(f"{guard.python} starts as an example. Write the guard {guard.id} into it.")
+        else:
+            notes.append(f"{guard.python} is missing, so the guard {guard.id} blocks every call. Restore the file.")
+    return notes

@@ -7,17 +7,17 @@ from dataclasses import dataclass
 from plugsmith.generate.fetch import POLICY, fetch
 from plugsmith.generate.files import digest
 from plugsmith.generate.layers import Layer, output_path
-from plugsmith.generate.source import Source, without_credentials
+from plugsmith.generate.source import TemplateSource, without_credentials
 from plugsmith.spec import yamlfile
 from plugsmith.spec.base import Part, Problem, build
 from plugsmith.spec.consistency import check_names, check_wiring
-from plugsmith.spec.policy import Policy, Required
+from plugsmith.spec.policy import Policy, Required, W, with_required
 from plugsmith.spec.wiring import Wiring
 
 
 @dataclass(frozen=True)
 class Team:
-    source: Source
+    source: TemplateSource
     commit: str
     policy: Policy
     layer: Layer
@@ -33,12 +33,13 @@ class Team:
         return {f"{key.removesuffix('s')} {part.id}": digest_of(part) for key in lists for part in lists[key]}
 
 
-def load_team(source: Source, commit: str | None = None) -> Team:
+def load_team(source: TemplateSource, commit: str | None = None) -> Team:
     commit, files = fetch(source, commit)
     origin = without_credentials(source.location)
     document = yamlfile.filled(yamlfile.parse(files[POLICY].content, f"{origin}/{POLICY}"))
     policy = build(Policy, document)
     templates = {name.removeprefix("files/"): file for name, file in files.items() if name.startswith("files/")}
+    templates = {name: file for name, file in templates.items() if name not in ("copier.yml", "copier.yaml")}
     paths = set(map(output_path, templates))
     try:
         check_names(policy.defaults)
@@ -52,6 +53,10 @@ def load_team(source: Source, commit: str | None = None) -> Team:
         raise problem.located(document, ("require",)) from None
     seeds = {name: file for name, file in files.items() if name.startswith("seeds/")}
     return Team(source, commit, policy, Layer(origin, templates, manage, seeds))
+
+
+def under_policy(wiring: W, team: Team | None) -> W:
+    return with_required(wiring, team.policy.require) if team else wiring
 
 
 def _files_used(required: Required, shipped: set[str]) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import warnings
 from collections.abc import Iterable
 from typing import Annotated, Any, ClassVar, TypeVar
 
@@ -146,9 +147,15 @@ def slug(text: str) -> str:
 
 
 def _regex(value: str) -> str:
+    if posix := re.search(r"\[:\w+:\]", value):
+        raise Problem(f"{posix[0]} is grep's spelling, and would match other text.", "Write [A-Za-z0-9], \\d or \\s.")
+    # Escapes and classes are set aside first: in them, + and ( mean nothing.
+    if re.search(r"[*+?}]\+|\(\?>", re.sub(r"\[\^?\]?[^\[\]]*\]", "x", re.sub(r"\\.", "x", value))):
+        raise Problem(f"{value:.80} needs Python 3.11, and hooks may run on 3.9.", "Do without ++, *+ and (?>...).")
     try:
-        re.compile(value)
-    except (re.error, RecursionError, OverflowError) as error:
+        with warnings.catch_warnings(action="error"):
+            re.compile(value)
+    except (re.error, RecursionError, OverflowError, Warning) as error:
         fix = "Put a backslash before a character that is meant literally, and write .* for any text."
         raise Problem(f"{value:.80} is not a regular expression: {error}.", fix) from None
     return value
@@ -165,16 +172,7 @@ def split_words(text: str) -> list[str]:
     try:
         return shlex.split(text)
     except ValueError as error:
-        raise Problem(f"{text} cannot be split into words: {str(error).lower()}.", "Close the quote.") from None
-
-
-def _program(value: Any) -> Any:
-    words = split_words(value) if isinstance(value, str) else value
-    if isinstance(words, list) and any(word in ("&&", "||", "|", ">", ">>") for word in words):
-        raise Problem("a program runs without a shell, so && | and > do nothing.", "Put the steps in a script.")
-    if words == [] or (isinstance(words, list) and words[0] == ""):
-        raise Problem("run names no program.", "Give the program and its arguments, such as [pnpm, test].")
-    return words
+        raise Problem(f"{text:.80} cannot be split into words: {str(error).lower()}.", "Close the quote.") from None
 
 
 Many = Annotated[list[T], BeforeValidator(_listed)]
@@ -182,4 +180,3 @@ Text = Annotated[str, AfterValidator(_text)]
 Name = Annotated[str, AfterValidator(_name)]
 Regex = Annotated[Text, AfterValidator(_regex)]
 InsidePath = Annotated[Text, AfterValidator(_inside)]
-Program = Annotated[list[str], BeforeValidator(_program)]

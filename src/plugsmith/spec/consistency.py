@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from fnmatch import fnmatchcase
 from typing import Any
 
 from plugsmith.errors import suggest
 from plugsmith.host.variables import VARIABLES, Tier
+from plugsmith.runtime.skills import fits
 from plugsmith.spec.base import Part, Problem
 from plugsmith.spec.kinds import KINDS
 from plugsmith.spec.starting import Agent, Starting
@@ -14,7 +14,7 @@ from plugsmith.spec.wiring import Wiring
 from plugsmith.spec.yamlfile import Place
 
 _VARIABLE = re.compile(r"\$\{(CLAUDE_\w+)\}|\$\{user_config\.([^}\s]{0,200})\}|\$\{?(CLAUDE_PLUGIN_OPTION_\w+)")
-_PROGRAM_ENVIRONMENT = ("PATH", "HOME", "SHELL", "USER", "LANG", "TMPDIR", "PWD")
+_PROGRAM_ENVIRONMENT = ("PATH", "HOME", "USER", "SHELL", "LANG", "PWD", "TMPDIR", "TEMP", "TMP", "TERM")
 
 
 def check_names(holder: object) -> None:
@@ -81,7 +81,7 @@ def check_preloads(preloads: Mapping[str, Sequence[str]], wiring: Wiring, plugin
 def _covers(patterns: Sequence[str], skill: str, plugin: str) -> bool:
     bare = skill.removeprefix(f"{plugin}:")
     names = [bare] if ":" in bare else [bare, f"{plugin}:{bare}"]
-    return any(fnmatchcase(name, pattern) for name in names for pattern in patterns)
+    return any(fits(pattern, names) for pattern in patterns)
 
 
 def _check_agent(agent: Agent, wiring: Wiring, plugin: str, skills: Collection[str], place: Place) -> None:

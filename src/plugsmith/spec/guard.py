@@ -8,7 +8,8 @@ from pydantic import AfterValidator, Field, model_validator
 
 from plugsmith.errors import suggest
 from plugsmith.runtime import presets
-from plugsmith.spec.base import InsidePath, Many, Name, Part, Problem, Regex, Text, keyword, slug, split_words
+from plugsmith.spec.base import InsidePath, Many, Name, Part, Problem, Regex, Text, keyword, slug
+from plugsmith.spec.programs import one_command
 from plugsmith.spec.tools import ToolNames, ToolPattern
 
 Preset = Literal["git", "delete", "secret-files", "protected-branch", "pipe-to-shell", "tamper"]
@@ -28,18 +29,21 @@ _BELONGS_TO = {
 
 
 def _command(value: str) -> str:
-    words = split_words(value)
-    if not words or words[0].startswith("-") or any(word in ("|", "||", "&&", ";", ">") for word in words):
-        raise Problem(
-            f"{value} is not one command, so the guard would never fire.",
-            "Give a program and its subcommands, such as `terraform destroy`.",
-        )
+    fix = "Give a program and its subcommands, such as `terraform destroy`."
+    if one_command(value, fix)[0].startswith("-"):
+        raise Problem(f"{value} names no program, so the guard would never fire.", fix)
     return value
 
 
 def _flag(value: str) -> str:
     if not re.fullmatch(r"--?[^\s-]\S*", value):
         raise Problem(f"{value} is not a flag.", "Write each flag with its dashes, such as [--all, -A].")
+    return value
+
+
+def _glob(value: str) -> str:
+    if value.startswith("!"):
+        raise Problem(f"{value} would be taken for a file's name.", "List what to leave alone under `except`.")
     return value
 
 
@@ -50,6 +54,7 @@ def _skill_pattern(value: str) -> str:
     return name
 
 
+Glob = Annotated[Text, AfterValidator(_glob)]
 SkillPattern = Annotated[str, AfterValidator(_skill_pattern)]
 
 
@@ -79,7 +84,7 @@ class Guard(Part):
     """A program and its subcommands, such as `terraform destroy`."""
     flags: Many[Annotated[str, AfterValidator(_flag)]] = []
     """With `command`: it matches only with one of these flags."""
-    paths: Many[Text] = []
+    paths: Many[Glob] = []
     """Glob patterns, relative to the project."""
     access: Annotated[Access, keyword("access", get_args(Access))] = "write"
     """With `paths`: guard writing only, or reading too."""

@@ -15,7 +15,7 @@ W = TypeVar("W", bound=Wiring)
 
 def _pinned(value: str) -> str:
     if not re.fullmatch(r"git\+\w+://[^/\s]*/[^@\s]+@[\w./+-]+", value):
-        raise Problem(f"{value} is not a pinned git source.", "Write git+https://HOST/PATH@COMMIT.")
+        raise Problem("this is not a pinned git source.", "Write git+https://HOST/PATH@COMMIT.")
     return value
 
 

@@ -48,6 +48,8 @@ class Author(Model):
     @classmethod
     def from_text(cls, text: str) -> dict[str, str]:
         found = re.fullmatch(r"(.*\S) <([^<>\s]+@[^<>\s]+)>", text.strip())
+        if not found and "<" in text:
+            raise Problem("the author's address is not whole.", "Write Name <name@example.com>.")
         return {"name": found[1], "email": found[2]} if found else {"name": text}
 
 

@@ -33,7 +33,7 @@ def _tool_list(value: Any) -> Any:
     items = value if isinstance(value, list | tuple) else [value]
     if not all(isinstance(item, str) for item in items):
         return items
-    return [name.strip() for item in items for name in re.split(r"[,|](?![^(]*\))", item) if name.strip()]
+    return [name.strip() for item in items for name in re.findall(r"(?:[^,|(]|\([^)]*\)?)+", item) if name.strip()]
 
 
 def _tool_pattern(value: str) -> str:

@@ -3,12 +3,14 @@
 import math
 import re
 from typing import Annotated, ClassVar, Literal, Self, get_args
+from urllib.parse import parse_qsl
 
 from pydantic import AfterValidator, Field, model_validator
 
 from plugsmith.host.names import OPTION_KEY
-from plugsmith.spec.base import InsidePath, Many, Model, Name, Part, Problem, Program, Regex, Text, keyword
-from plugsmith.spec.guard import Guard, SkillPattern
+from plugsmith.spec.base import InsidePath, Many, Model, Name, Part, Problem, Regex, Text, keyword
+from plugsmith.spec.guard import Glob, Guard, SkillPattern
+from plugsmith.spec.programs import Program
 from plugsmith.spec.tools import ToolNames
 
 FORMAT = 1
@@ -18,6 +20,8 @@ When = Literal["session-start", "prompt", "before-tool", "after-edit", "stop"]
 Shell = Literal["sh", "powershell"]
 Seconds = Annotated[int, Field(ge=1, le=3600)]
 
+_SECRET_NAME = re.compile(r"(authorization|token|secret|password|api[-_]?key)$", re.IGNORECASE)
+_USE_A_SECRET = "Declare a secret (plugin-add secret NAME), and list it under `secrets`."
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -128,7 +132,7 @@ class Hook(Part):
     """With prompt: a regular expression, sought in the prompt in any letter case."""
     tools: ToolNames = []
     """With before-tool: the tools. Default: all."""
-    paths: Many[Text] = []
+    paths: Many[Glob] = []
     """With after-edit: glob patterns for the edited file. Default: all."""
     context: Text | None = None
     """Text for the model."""
@@ -175,14 +179,20 @@ class Server(Part):
         if bool(self.run) == bool(self.url):
             raise Problem("an MCP server is either a program or a URL.", "Give exactly one of run and url.")
         if self.url and not re.match(r"https?://\S|\$\{user_config\.", self.url):
-            raise Problem(f"{self.url} is not an HTTP address.", "Start it with https://.", "url")
+            raise Problem("the URL is not an HTTP address.", "Start it with https://.", "url")
         if self.url and re.match(r"\w+://[^/]*@", self.url):
-            raise Problem("the URL holds credentials, which would be published.", "Declare a secret instead.", "url")
+            raise Problem("the URL holds credentials, which would be published.", _USE_A_SECRET, "url")
+        query = dict(parse_qsl((self.url or "").partition("?")[2]))
+        for key, values in (("url", query), ("env", self.env), ("headers", self.headers)):
+            for name, value in values.items():
+                if _SECRET_NAME.search(name) and len(value) >= 8 and "${" not in value:
+                    raise Problem(f"the value of {name} would be published with the plugin.", _USE_A_SECRET, key)
         if self.url and self.env:
             raise Problem("an HTTP server has no environment.", "Use headers.", "env")
         if self.run and self.headers:
             raise Problem("a program has no headers.", "Use env.", "headers")
-        if self.url and len(self.unplaced_secrets) > 1:
+        bearers = len(self.unplaced_secrets) + any(name.lower() == "authorization" for name in self.headers)
+        if self.url and bearers > 1:
             fix = "Place each in headers, such as X-Api-Key: ${user_config.api_key}."
             raise Problem("only one secret can be the bearer token.", fix, "secrets")
         return self

@@ -12,6 +12,7 @@ from typing import Any
 import yaml
 
 from plugsmith.errors import UserError
+from plugsmith.jsontext import Place as Place
 
 MAX_BYTES = 2_000_000
 MAX_DEPTH = 32
@@ -27,8 +28,6 @@ _SLIPS = {
     "^<<<<<<<|^=======": "Resolve the merge conflict.",
     r'"[^"]*\\': "In double quotes a backslash starts an escape. Put a pattern or a Windows path in single quotes.",
 }
-
-Place = tuple[str | int, ...]
 
 
 class Bare(str):
