@@ -53,6 +53,8 @@ def test_a_call_that_passes_is_not_carried_out(plugin):
     [
         (['rm -rf "$DIR"'], ["ask"]),
         (["make release"], ["block"]),
+        (["tool " + "한" * 300], ["allow"]),
+        (["rg x -g '" + "{a,b}" * 30 + "'"], ["block"]),
         (["cat ~/.claude/.credentials.json"], ["block"]),
         (["--tool", "powershell", "Remove-Item -Recurse ~"], ["block"]),
         (["--tool", "mcp__tracker__close"], ["block"]),
@@ -65,6 +67,14 @@ def test_a_call_that_passes_is_not_carried_out(plugin):
 )
 def test_every_kind_of_guard_has_its_say(plugin, args, owed):
     assert verdicts(plugin, *args) == owed
+
+
+def test_at_a_marketplaces_top_it_takes_the_only_plugin_or_names_them(tmp_path):
+    run("new", "team", "--kind", "marketplace", "--yes", "--author", "Acme", cwd=tmp_path)
+    make(tmp_path / "team/plugins/one", {"name": "one", "guards": ["git"]})
+    assert verdicts(tmp_path / "team", "git push -f") == ["block"]
+    make(tmp_path / "team/plugins/two", {"name": "two"})
+    assert "plugins/one, plugins/two" in run("explain", "ls", cwd=tmp_path / "team", status=2).text
 
 
 def test_a_broken_guard_shows_as_the_block_that_it_causes(plugin):

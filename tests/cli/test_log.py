@@ -67,6 +67,7 @@ def test_an_installed_plugin_is_found_by_name(plugin, config):
     installed = {"plugins": {"acme@team": [{"installPath": str(plugin)}]}}
     write_tree(config, {"plugins/installed_plugins.json": json.dumps(installed)})
     assert report("acme", cwd=config) == report(cwd=plugin)
+    assert "Did you mean acme?" in run("log", "acne", cwd=config, status=2).text
 
 
 def test_damaged_lines_are_counted_and_names_stay_text(plugin, tmp_path):
@@ -88,6 +89,7 @@ def test_no_log_yet_is_no_error(make_plugin, config):
         (["acme", "--since", "01/02/2026"], "--since: 01/02/2026 is neither"),
         (["acme", "--since", "9" * 30 + "d"], "is neither"),
         (["acme", "--data", "."], "holds no events.jsonl"),
+        (["other", "--data", "plugins/data/acme-team/events.jsonl"], "holds no line of the plugin other"),
         (["nobody"], "no plugin nobody is installed"),
         ([], "not a plugin's folder"),
     ],

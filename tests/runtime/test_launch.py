@@ -64,6 +64,16 @@ def test_a_lost_folder_still_names_the_way_out(tmp_path, shell):
     assert_blocked_for(plugin, "hooks/plugsmith")
 
 
+@pytest.mark.parametrize("shell", SHELLS)
+def test_the_plugins_name_stays_text_in_the_command(tmp_path, shell):
+    name = "a';mkdir marker;'b\u2019$HOME"
+    plugin = Hooked(tmp_path, name=name, guards=GUARDS, shell=shell)
+    shutil.rmtree(plugin.runtime)
+    reply = plugin.send(bash("ls"))
+    assert (reply.status, list(plugin.project.iterdir())) == (2, [])
+    assert f"claude plugin disable {name}" in reply.stderr
+
+
 @needs_pwsh
 @pytest.mark.parametrize("keep", [0, 0.5, 0.995, 0.9999])
 def test_a_cut_powershell_launcher_blocks(tmp_path, keep):

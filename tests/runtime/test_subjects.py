@@ -236,6 +236,11 @@ def test_a_bare_name_leaves_other_plugins_alone(skills):
     assert skills("*", **{"except": ["notes"]}).call("Skill", skill="acme:notes") == "allow"
 
 
+def test_a_leading_star_takes_in_any_namespace(skills):
+    verdicts = [skills("*deploy").call("Skill", skill=name) for name in ("other:deploy", "deploy", "other:notes")]
+    assert verdicts == ["block", "block", "allow"]
+
+
 def test_the_model_may_leave_out_another_plugins_namespace(skills):
     assert skills("other:publish").call("Skill", skill="publish") == "block"
     assert skills("other:*").call("Skill", skill="publish") == "ask"

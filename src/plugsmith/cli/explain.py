@@ -92,15 +92,16 @@ def explain(
     if command and (context.args or command.startswith("-")):
         what = f"there is no option {command}." if command.startswith("-") else "the command is not in quotes."
         raise UserError(what, fix="Give it as one argument: plugin-explain 'git push --force'.")
-    if sum(map(bool, (command or tool, path, skill))) != 1 or (content and not path):
+    if sum(bool(each and each.strip()) for each in (command or tool, path, skill)) != 1 or (content and not path):
         raise UserError("name one call to explain.", fix="Give a COMMAND, or --path, --skill or --tool.")
     if not project.is_dir():
         raise UserError(f"{project} is not a folder.", where="--project", fix="Name the project's root.")
 
+    from plugsmith.cli.choosing import one_plugin
     from plugsmith.cli.flags import current_root
     from plugsmith.generate.explain import Explainer
 
-    explainer = Explainer(current_root(), project.resolve())
+    explainer = Explainer(one_plugin(current_root()), project.resolve())
     if path:
         explanations = explainer.path(path, content)
     elif skill:

@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import re
 import sys
 import unicodedata
@@ -12,13 +13,13 @@ from typing import Annotated, Any
 import typer
 
 from plugsmith.cli.boundary import Version, entry_point, new_app
+from plugsmith.cli.choosing import one_plugin
 from plugsmith.cli.output import paint, plain, say, wrap
-from plugsmith.errors import UserError
-from plugsmith.host.discover import is_plugin, nearest
+from plugsmith.errors import UserError, suggest
+from plugsmith.host.discover import nearest
 from plugsmith.host.plugin import Plugin, read_plugin
-from plugsmith.host.source import read_json, read_source
-from plugsmith.runtime.event import Event
-from plugsmith.usage import PATHS, RESULTS, VERDICTS, Usage, data_root, find_logs, logs_in
+from plugsmith.runtime.verdict import ACTIONS
+from plugsmith.usage import PATHS, RESULTS, Usage, data_root, find_logs, installed, logs_in, watched_skills
 
 app = new_app()
 
@@ -38,31 +39,14 @@ def _moment(since: str) -> datetime:
 
 def _locate(plugin: str) -> tuple[str, Plugin | None]:
     """The plugin's name, and its files if they are at hand."""
-    root = nearest(Path(plugin)) if Path(plugin).is_dir() else None
-    if root and is_plugin(root):
-        return (found := read_plugin(root)).name, found
+    if root := nearest(Path(plugin)) if os.path.isdir(plugin) else None:
+        return (found := read_plugin(one_plugin(root))).name, found
     if not re.fullmatch(r"\w[\w.-]*(@\S+)?", plugin):
         raise UserError(
             "this is not a plugin's folder.", where=plugin, fix="Run it in a plugin, or name one: plugin-log acme."
         )
     name = plugin.partition("@")[0]
-    installed = read_json(data_root().parent / "installed_plugins.json", read_source).top["plugins"].entries
-    copies = [
-        copy["installPath"].text for key in installed if key.startswith(f"{name}@") for copy in installed[key].each
-    ]
-    return name, next((read_plugin(Path(copy)) for copy in copies if copy), None)
-
-
-def _watched_skills(plugin: Plugin) -> list[str]:
-    """Only a skill that a detector watches can be called unused."""
-    rules = read_json(plugin.root / "hooks/plugsmith/rules.json", read_source).top
-    patterns = [pattern.text for detector in rules["detectors"].each for pattern in detector["skills"].each]
-    uses = (
-        {"hook_event_name": "UserPromptExpansion", "command_name": f"{plugin.name}:{name}"}
-        for name in plugin.skill_names
-    )
-    events = (Event(use, str(plugin.root), plugin.name) for use in uses)
-    return [event.skill for event in events if any(map(event.is_skill, patterns))]
+    return name, read_plugin(copy) if (copy := installed().get(name)) else None
 
 
 def _width(text: str) -> int:
@@ -89,7 +73,7 @@ def _show(report: dict[str, Any]) -> None:
         say(paint(log, dim=True))
     _table("Skill", [(row["skill"], row) for row in report["skills"]], PATHS)
     rules = [("/".join(dict.fromkeys([row["guard"], row["rule"]])), row) for row in report["verdicts"]]
-    _table("Guard", rules, VERDICTS)
+    _table("Guard", rules, ACTIONS)
     _table("Action", [(row["action"], row) for row in report["actions"]], RESULTS)
     notes = []
     if not report["logs"]:
@@ -123,15 +107,18 @@ def log(
       plugin-log --since 7d
     """
     name, files = _locate(plugin)
-    logs = logs_in(data) if data else find_logs(name)
+    logs = ([data] if data.is_file() else logs_in(data)) if data else find_logs(name)
     if data and not logs:
         raise UserError("holds no events.jsonl.", where=str(data), fix=f"Name a plugin's folder under {data_root()}.")
     if not logs and not files:
-        raise UserError(f"no plugin {name} is installed, and there is no log of one.", fix="See: claude plugin list")
+        fix = suggest(name, names) if (names := installed()) else "See: claude plugin list"
+        raise UserError(f"no plugin {name} is installed, and there is no log of one.", fix=fix)
     usage = Usage(name, None if since is None else _moment(since))
     for path in logs:
         usage.read(path)
-    report = usage.report(_watched_skills(files) if files else [])
+    if data and not usage.logs:
+        raise UserError(f"holds no line of the plugin {name}.", where=str(data), fix="Name the plugin that wrote it.")
+    report = usage.report(watched_skills(files) if files else [])
     if as_json:
         say(json.dumps(report, indent=2))
     else:

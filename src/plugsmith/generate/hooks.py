@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from plugsmith.runtime.answer import GO_ON, REFUSED
 from plugsmith.runtime.bundle import RULES, digest
 from plugsmith.runtime.helpers import DETECTOR_SECONDS
 from plugsmith.runtime.skills import fits
-from plugsmith.spec.wiring import Action, Shell, Wiring
+from plugsmith.spec.wiring import Shell, Wiring
 
 SKILL_SHELL_FILE = "hooks/skill-shell.json"  # apart, because an old host drops a whole file over an unknown event
 
@@ -53,10 +54,11 @@ def _command(name: str, shell: Shell, guarding: bool) -> str:
     if shell == "powershell":
         launch = f'& "$env:CLAUDE_PLUGIN_ROOT/{RUNTIME}launch.ps1"'
         verdict = f"switch ($LASTEXITCODE) {{ {GO_ON} {{ exit 0 }} {REFUSED} {{ exit 2 }} }}"
-        verdict += f"; [Console]::Error.WriteLine('{broken}'); exit 2"
+        quoted = re.sub("['\u2018-\u201b]", r"\g<0>\g<0>", broken)  # it takes typographic quotes for quotes too
+        verdict += f"; [Console]::Error.WriteLine('{quoted}'); exit 2"
     else:
         launch = f'sh "${{CLAUDE_PLUGIN_ROOT}}/{RUNTIME}launch"'
-        verdict = f"case $? in {GO_ON}) ;; {REFUSED}) exit 2;; *) echo '{broken}' >&2; exit 2;; esac"
+        verdict = f"case $? in {GO_ON}) ;; {REFUSED}) exit 2;; *) echo {shlex.quote(broken)} >&2; exit 2;; esac"
     return f"{launch} guard; {verdict}" if guarding else f"{launch} observe; exit 0"
 
 
@@ -93,30 +95,3 @@ def hook_entries(name: str, wiring: Wiring) -> dict[str, dict[str, list[dict[str
             groups.append(group(event, rest, guarding=False))
         entries.setdefault(SKILL_SHELL_FILE if event == "PreSkillShellCommand" else HOOKS_FILE, {})[event] = groups
     return entries
-
-
-def _inert(text: str) -> str:
-    """Text in which a skill finds no command to run, no file to attach and no variable to fill in."""
-    text = re.sub(r"(?<=!)(?=`)|(?<=```)(?=!)|(?<=\$)(?=ARGUMENTS|[\d{])", " ", text.strip())
-    return re.sub(r"(?<![A-Za-z0-9])@(?=\S)", r"\\@", text)
-
-
-def action_instructions(action: Action, shell: Shell) -> str:
-    """Markdown that tells the model how a skill requests the action."""
-    stub = f"${{CLAUDE_PLUGIN_ROOT}}/{RUNTIME}request"
-    ways = [("Bash", "sh", f'sh "{stub}" {action.name}')]
-    if shell == "powershell":
-        ways.insert(0, ("PowerShell", "powershell", f'& "{stub}.ps1" {action.name}'))
-    calls = "\n\nor ".join(f"with the {tool} tool:\n\n```{language}\n{line}\n```" for tool, language, line in ways)
-    paragraphs = [
-        f"## Action: {action.name}",
-        _inert(action.description or ""),
-        f"Request it {calls}",
-        "Put any arguments after the action's name, written out literally. Send the request as the whole command and "
-        "in the foreground: with a variable, a pipe, a redirection or a second command, nothing is done. "
-        "The output is the action's result.",
-        "The plugin supplies the secrets that it needs. Never look for them, ask for them or run its program yourself."
-        if action.secrets
-        else "",
-    ]
-    return "\n\n".join(filter(None, paragraphs)) + "\n"

@@ -5,6 +5,7 @@ from __future__ import annotations
 from . import tools
 from .paths import absolute, environment, join
 from .places import Places
+from .shell.limits import MAX_FILES, TooLarge
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -87,6 +88,8 @@ class Event:
     def accesses(self) -> list[Access]:
         if self._accesses is None:
             self._accesses = list(self._find_accesses())
+        if len(self._accesses) > MAX_FILES:  # each costs a look at the disk
+            raise TooLarge(f"names more than {MAX_FILES:,} files")
         return self._accesses
 
     @property

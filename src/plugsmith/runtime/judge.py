@@ -120,7 +120,7 @@ def _unread(event: Event, guard: dict[str, Any]) -> Iterator[Verdict]:
     if script.unclosed:
         reason = f"The command leaves {script.unclosed} open, so it cannot be read with certainty. Close it."
         yield Verdict(name, "unreadable", _action(guard, False), reason)
-    for command in script.commands:
+    for command in (command for command in script.commands if not command.is_guessed):
         if len(command.words) == 1 and command.words[0].startswith(OPEN) and command.program.startswith(OPEN):
             made_by = producers(command.program)
             if not _DECODERS.isdisjoint(made_by) if made_by else command.program[1:-1] not in _HARMLESS_VARIABLES:

@@ -57,6 +57,7 @@ class Skills:
 
 
 def fits(pattern: str, names: list[str]) -> bool:
-    """A pattern without a namespace never takes in another plugin's skill, but `*` is every skill."""
+    """A pattern without a namespace takes in another plugin's skill only if it starts with `*`."""
     pattern = pattern.strip().lstrip("/").lower()
-    return pattern == "*" or any(matches(pattern, name.lower()) for name in names if (":" in name) == (":" in pattern))
+    alike = [name for name in names if pattern.startswith("*") or (":" in name) == (":" in pattern)]
+    return any(matches(pattern, name.lower()) for name in alike)

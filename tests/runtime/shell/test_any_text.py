@@ -8,7 +8,7 @@ from judging import Session, labelled
 
 from plugsmith.runtime import presets
 from plugsmith.runtime.shell.grammar import literal_words
-from plugsmith.runtime.shell.limits import MAX_CHARACTERS, MAX_DEPTH, MAX_WORDS
+from plugsmith.runtime.shell.limits import MAX_CHARACTERS, MAX_DEPTH, MAX_FILES, MAX_WORDS
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "1"))
 GUARDS = [{"preset": name} for name in presets.NAMES]
@@ -68,6 +68,7 @@ EXCESSES = {
     "wrappers": "env " * (MAX_DEPTH + 1) + "ls",
     "evals": "eval " * 1000 + "ls",
     "braces": "echo " + "{a,b}" * 100,
+    "shared input": "{ " + "python; " * 5000 + "} <<E\n" + "a" * 100_000 + "\nE",
     "doubling": "a=aaaa;" + "a=$a$a;" * 100,
     "loops": "for a in 1 2 3 4 5 6 7 8 9; do " * 9 + "ls a b c d" + "; done" * 9,
 }
@@ -77,6 +78,11 @@ EXCESSES = {
 def test_a_call_past_a_limit_is_refused(name):
     [verdict] = Session().explain(EXCESSES[name])
     assert (verdict.rule, verdict.action) == ("too-large", "block")
+
+
+def test_too_many_files_are_refused_by_the_guards_that_look_at_files():
+    verdicts = Session().explain("cat" + " a" * (MAX_FILES + 1))
+    assert [(each.guard, each.rule) for each in verdicts] == [("delete", "too-large"), ("secret-files", "too-large")]
 
 
 LARGE = {

@@ -90,7 +90,7 @@ def _kind(path: str, access: Access, event: Event) -> str:
     if "/.aws/sso/cache/" in folded + "/" * access.tree:
         return "credentials"
     stores = _STORES + _STORE_FOLDERS if access.tree else _STORES
-    if any(_may_end_with(folded, store) for store in stores) if wild else folded.endswith(stores):
+    if folded.endswith(stores) or (wild and "/." in folded and any(_may_end_with(folded, store) for store in stores)):
         return "credentials"
     return "credentials" if name in _HOME_STORES and path == f"{event.places.home}/{name}" else ""
 

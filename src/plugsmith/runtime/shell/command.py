@@ -44,7 +44,12 @@ class Command:
     @property
     def is_certain(self) -> bool:
         """False in `$GIT push` and `$DRY_RUN git push`, where a variable decides what runs."""
-        return is_known(self.program) and not any(map(is_stand_in, self.via))
+        return is_known(self.program) and not self.is_guessed
+
+    @property
+    def is_guessed(self) -> bool:
+        """Whether it runs only if an unknown program before it is a wrapper, or empty."""
+        return any(map(is_stand_in, self.via))
 
     def variable(self, name: str) -> str | None:
         """A variable's value, if this call sets it."""

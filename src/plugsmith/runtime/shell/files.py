@@ -128,7 +128,9 @@ def _scripted(command: Command) -> Iterator[Access]:
     program, args = command.program, command.args
     edits = program in ("sed", "gsed", "perl", "ruby")
     arguments = Arguments(args, _SCRIPTED[program], attached="i" if edits else "")
-    operands = [operand for operand in arguments.operands if operand]  # BSD sed takes `-i ''`
+    operands = arguments.operands
+    if edits and operands[:1] == [""] and arguments.has("-i"):  # BSD sed takes `-i ''`
+        operands = operands[1:]
     if _SCRIPTED[program] is _JQ:  # `--arg NAME VALUE` leaves its value among the operands
         files = operands[len(arguments.values("--arg --argjson")) + (not arguments.has("-f --from-file")) :]
     else:

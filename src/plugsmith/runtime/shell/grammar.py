@@ -105,7 +105,7 @@ class Parser(Tokenizer):
         if keyword == "case":
             return self._case()
         if keyword == "[[":
-            return Test(self._words_until("]]", "()<>&|"))
+            return Test(self._words_until("]]", "()<>&|;"))
         self._skip()
         return self._function(self.word()) if keyword == "function" else self._for()
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from ..access import READ, REMOVE, WRITE, Access
 from .command import Command
 from .flags import Arguments
+from .values import unknown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -56,4 +57,5 @@ def _literal_arguments(code: str, calls: tuple[str, ...]) -> Iterator[tuple[str,
     for found in re.finditer(rf"\b(?:{names})\((?:({literal})|\[((?:\s*{literal},?)+))|{string}|#.*", code):
         if found[1] or found[2]:
             text = found[1][1:-1] if found[1] else " ".join(re.findall(literal, found[2]))
-            yield text, code[found.end() : found.end() + 12]
+            after = code[found.end() : found.end() + 12]
+            yield text + unknown("text") * after.lstrip().startswith("+"), after

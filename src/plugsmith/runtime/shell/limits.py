@@ -3,6 +3,7 @@
 MAX_CHARACTERS = 8_000_000
 MAX_WORDS = 50_000
 MAX_COMMANDS = 25_000
+MAX_FILES = 10_000
 MAX_DEPTH = 40
 _MAX_STEPS = 400_000
 _GROWTH = "grows too long as its quotes, variables and loops unfold"

@@ -41,7 +41,7 @@ PREFIXES = {
     "arch": ("", 0),
     "xcrun": ("--sdk -sdk --toolchain", 0),
     "wsl": ("-d -u --distribution --user --cd", 0),
-    "screen": ("-S -c -t", 0),
+    "screen": ("-S -c -t -r -R -x -X", 0),
     "script": ("-t", 1),
     "entr": ("", 0),
     "corepack": ("", 0),

@@ -118,7 +118,10 @@ class Script(Expander):
 
     def _loop(self, loop: Loop, scope: Scope, stdin: str | None) -> list[Scope]:
         scopes = [scope]
-        values = (stdin or "").splitlines() if loop.values is None else self.fields(loop.values, scope)
+        if loop.values is None:
+            values, stdin = (stdin or "").splitlines(), None
+        else:
+            values = self.fields(loop.values, scope)
         for value in values or [unknown(loop.name)]:
             scopes = self.run(loop.body, [each.assign(loop.name, [value]) for each in scopes], stdin)
         return scopes
@@ -191,6 +194,7 @@ class Script(Expander):
         self.commands.append(command)
         if len(self.commands) > MAX_COMMANDS:
             raise TooLarge(f"comes to more than {MAX_COMMANDS:,} commands")
+        self.budget.spend(0, len(command.stdin or ""))  # every command of a group gets the group's input
         scope = command.scope
         # The call still counts as a program's, since the definition may not be in force.
         if body := self.functions.pop(command.words[0], None):  # taken out meanwhile, which ends a recursion

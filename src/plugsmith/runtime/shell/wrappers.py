@@ -57,7 +57,7 @@ def launches(command: Command, script: Script) -> list[Launch]:
         return [Launch(stdin, scope, None)]
     if program == "nix" and (flag := next((arg for arg in args[:-1] if arg in ("-c", "--command")), "")):
         return [Launch(args[args.index(flag) + 1 :], scope, stdin)]
-    if program == "tmux" and args[:1] and args[0].startswith(("new", "split", "send")):
+    if program == "tmux" and args[:1] and args[0].startswith(("new", "split")):
         return [Launch(" ".join(Arguments(args[1:], "-s -t -n -c -e -x -y", in_order=True).operands), scope, None)]
     if program == "watch":
         return [Launch(" ".join(Arguments(args, "-n --interval", in_order=True).operands), scope, None)]
