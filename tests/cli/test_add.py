@@ -1,4 +1,8 @@
 import json
+import os
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 import yaml
@@ -163,3 +167,11 @@ def test_a_servers_script_that_is_still_to_come_is_never_sought_in_the_project(r
     run("add", "mcp", "m", "--run", "node server/main.js", "--secret", "token", cwd=root)
     server = json.loads((root / ".mcp.json").read_text())["mcpServers"]["m"]
     assert server["args"] == ["${CLAUDE_PLUGIN_ROOT}/server/main.js"]
+
+
+def test_the_shell_completes_a_preset(tmp_path):
+    env = {"_PLUGIN_ADD_COMPLETE": "complete_bash", "COMP_WORDS": "plugin-add guard --preset p", "COMP_CWORD": "3"}
+    done = subprocess.run(
+        [Path(sys.executable).with_name("plugin-add")], env=os.environ | env, capture_output=True, text=True
+    )
+    assert done.stdout.split() == ["protected-branch", "pipe-to-shell"]

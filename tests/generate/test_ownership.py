@@ -133,7 +133,7 @@ def test_an_edit_to_our_entry_is_drift_and_a_conflict(root, path, change):
     original = json.loads((root / path).read_text())
     change_json(root / path, change)
     edited = (root / path).read_bytes()
-    run("sync", "--check", cwd=root, status=1)
+    assert "(yours)" in run("sync", "--check", cwd=root, status=1).text
     assert f"conflict {path}" in run("sync", cwd=root, status=1).text
     run("sync", "--force", cwd=root)
     assert json.loads((root / path).read_text()) == original

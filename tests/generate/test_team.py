@@ -107,7 +107,7 @@ def test_a_required_guard_may_be_repeated_but_not_added_again(root):
 def test_the_template_is_left_only_on_purpose(root):
     (root / "plugin.yaml").write_text("guards: [delete]\n")
     for args in ((), ("--check",)):
-        assert "no longer named" in run("sync", *args, cwd=root, status=1).text
+        assert "no longer says so" in run("sync", *args, cwd=root, status=1).text
     assert "removed guard git" in run("sync", "--no-template", cwd=root).text
     assert (pin(root), guards(root).keys()) == (None, {"delete"})
     assert not (root / "rules").exists()

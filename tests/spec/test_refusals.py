@@ -55,6 +55,8 @@ CASES = [
     ("options: [{name: n, description: d, secret: maybe}]", "true or false"),
     ("guards: [{preset: gti}]", "Did you mean git?"),
     ("guards: [{preset: git, except: force-psh}]", "Did you mean force-push?"),
+    ("guards: [{name: g, command: \u201ca b\u201d}]", "curly quotes"),
+    ("guards: [{name: g, command: a, message: Stop, use the pipeline.}]", "a comma ends the value"),
     ("guards: [{name: g}]", "nothing to guard"),
     ("guards: [{command: x}]", "has no name"),
     ("guards: [{name: g, command: x, paths: y}]", "one subject"),

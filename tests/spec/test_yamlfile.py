@@ -45,7 +45,7 @@ REFUSED = {
     "tag": ("a: !important\n", "f:1", "tag"),
     "jinja": ("a: {{ b }}\n", "f:1", "key that is not text"),
     "two documents": ("a: 1\n---\nb: 2\n", "f:3", "second YAML document"),
-    "legacy encoding": ("a: 한글\n".encode("cp949"), "f", "not UTF-8"),
+    "legacy encoding": ("a: b\nc: 한글\n".encode("cp949"), "f:2", "not UTF-8"),
     "too large": ("a: " + "x" * yamlfile.MAX_BYTES, "f", "larger than 2 MB"),
     "too deep": ("[" * 100_000, "f:1", "32 levels"),
     "too deep by aliases": ("a0: &a0 x\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}]\n" for n in range(99)), "f:33", "32"),

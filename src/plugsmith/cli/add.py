@@ -6,12 +6,18 @@ import typer
 
 from plugsmith.cli.boundary import Version, entry_point, new_app
 from plugsmith.cli.flags import DryRun, Force, given, listed, pairs
+from plugsmith.runtime import presets
 
 app = new_app()
 
 
 def _text(help: str, *flags: str, metavar: str = "TEXT") -> Any:
     return typer.Option(*flags, help=help, metavar=metavar)
+
+
+def _choice(help: str, *words: str, flag: tuple[str, ...] = ()) -> Any:
+    """The spec judges the word, in any letter case and with "did you mean"; the shell completes it."""
+    return typer.Option(*flag, help=f"{help}: {', '.join(words)}.", metavar="WORD", autocompletion=lambda: list(words))
 
 
 Name = Annotated[str | None, typer.Argument(metavar="[NAME]", help="Lower-case letters, digits and hyphens.")]
@@ -56,7 +62,7 @@ def skill(
     context: typer.Context,
     name: Name = None,
     description: Annotated[str | None, _text("What it does and when to use it.")] = None,
-    invocation: Annotated[str | None, _text("Who may start it.", metavar="both|user|model")] = None,
+    invocation: Annotated[str | None, _choice("Who may start it", "both", "user", "model")] = None,
     argument_hint: Annotated[str | None, _text("Shown while typing, such as [service].")] = None,
     actions: Annotated[list[str] | None, _text("An action to use.", "--action", "--actions", metavar="NAME")] = None,
     approve: Annotated[list[str] | None, _text("A permission rule that needs no prompt.", metavar="RULE")] = None,
@@ -78,20 +84,18 @@ def skill(
 def guard(
     context: typer.Context,
     name: Name = None,
-    preset: Annotated[
-        str | None, _text("git, delete, secret-files, protected-branch, pipe-to-shell or tamper.", metavar="NAME")
-    ] = None,
+    preset: Annotated[str | None, _choice("A set of rules", *presets.NAMES)] = None,
     command: Annotated[str | None, _text("A program and its subcommands.")] = None,
     flags: Annotated[list[str] | None, _text("With --command: only with this flag.", "--flags", "--flag")] = None,
     paths: Annotated[list[str] | None, _text("Files of the project.", "--paths", "--path", metavar="GLOB")] = None,
-    access: Annotated[str | None, _text("With --paths: what is guarded.", metavar="write|any")] = None,
+    access: Annotated[str | None, _choice("With --paths, what is guarded", "write", "any")] = None,
     content: Annotated[str | None, _text("Text that is about to be written.", metavar="REGEX")] = None,
     tool: Annotated[str | None, _text("A tool's whole name.", metavar="REGEX")] = None,
     skill: Annotated[str | None, _text("A skill, typed or picked by the model.", metavar="NAME")] = None,
     python: Annotated[str | None, _text("Your own check; the file is started for you.", metavar="FILE")] = None,
     tools: Annotated[list[str] | None, _text("With --python: the tools that it judges.", "--tools")] = None,
     branches: Annotated[list[str] | None, _text("With protected-branch.", "--branches", "--branch")] = None,
-    action: Annotated[str | None, _text("What a match does.", metavar="block|ask|warn")] = None,
+    action: Annotated[str | None, _choice("What a match does", "block", "ask", "warn")] = None,
     message: Annotated[str | None, _text("What to do instead; the model reads it.")] = None,
     except_: Annotated[list[str] | None, _text("A rule or path to leave alone.", "--except")] = None,
     example: Annotated[str | None, _text("Something to stop, for its first scenario.")] = None,
@@ -136,7 +140,9 @@ def option(
     name: Key = None,
     description: Explained = None,
     default: Annotated[str | None, _text("Used while no value is set.")] = None,
-    type_: Annotated[str | None, _text("string, number, boolean, directory or file.", "--type")] = None,
+    type_: Annotated[
+        str | None, _choice("Its kind", "string", "number", "boolean", "directory", "file", flag=("--type",))
+    ] = None,
     title: Title = None,
     secret: Annotated[bool, typer.Option("--secret", help="The same as plugin-add secret.")] = False,
     required: Required = False,
@@ -196,7 +202,9 @@ def action(
 def hook(
     context: typer.Context,
     name: Name = None,
-    when: Annotated[str | None, _text("session-start, prompt, before-tool, after-edit or stop.")] = None,
+    when: Annotated[
+        str | None, _choice("Its moment", "session-start", "prompt", "before-tool", "after-edit", "stop")
+    ] = None,
     match: Annotated[str | None, _text("With prompt: keywords.", metavar="REGEX")] = None,
     tools: Annotated[list[str] | None, _text("With before-tool: the tools.", "--tools", "--tool")] = None,
     paths: Annotated[list[str] | None, _text("With after-edit.", "--paths", "--path", metavar="GLOB")] = None,

@@ -1,5 +1,6 @@
 """plugin-sync"""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -87,12 +88,12 @@ def _sync_all(root: Path, request: "Request", **mode: bool) -> int:
 
 
 def _sync_plugin(base: Path, root: Path, request: "Request", *, check: bool, dry_run: bool, force: bool) -> int:
-    from plugsmith.cli.writing import carry_out, show_changes, show_check
+    from plugsmith.cli.writing import carry_out, show_check
     from plugsmith.generate.sync import plan_sync
 
     plan = plan_sync(root, request)
     if check and plan.writes:
-        show_changes(root, plan.writes)
+        carry_out(base, replace(plan, changes=plan.writes, notes=[]), "sync", dry_run=True)
         say(wrap("The plugin has drifted from its plugin.yaml or its team's policy. Run plugin-sync."))
         return 1
     carry_out(base, plan, "sync", dry_run=dry_run, force=force)

@@ -25,30 +25,31 @@ from plugsmith.generate.team import Team, load_team
 
 _COLORS = {"create": "green", "added": "green", "update": "yellow", "changed": "yellow", "keep": None}
 _DIFF_LINES = 40
-_FINDINGS = 10
+_FINDINGS = 5
 
 
 def carry_out(base: Path, plan: Plan, request: str, *, dry_run: bool, force: bool = False) -> None:
     if force:
         plan = replace(plan, changes=with_backups(plan.changes))
     if conflicts := [change for change in plan.changes if change.conflict]:
-        show_changes(plan.root, conflicts)
+        _show_changes(plan.root, conflicts)
         raise UserError(
-            "you have edited what plugsmith keeps current, so nothing was written.",
+            "this would replace your own work in what plugsmith keeps current, so nothing was written.",
             detail="\n".join(_diff(plan.root, change) for change in conflicts),
-            fix="Make the change in plugin.yaml instead, then run again with --force, which keeps your file as a .bak.",
+            fix="Undo the edit or move your file, or run plugin-sync --force, which keeps yours as a .bak. "
+            "What is generated changes through plugin.yaml or the team template.",
             status=1,
         )
     _refuse_unloadable(plan)
     if not dry_run:
         apply(base, plan.changes, request)
-    show_changes(plan.root, plan.changes)
+    _show_changes(plan.root, plan.changes)
     for word, rule in plan.rules:
         _status(word, rule)
     for note in plan.notes:
-        say(wrap(note))
+        say("\n".join(map(wrap, note.splitlines())))
     if dry_run and plan.writes:
-        say("This was a dry run. Nothing was written.")
+        say("Nothing was written.")
 
 
 def team_loader() -> Loader:
@@ -63,7 +64,7 @@ def team_loader() -> Loader:
     return load
 
 
-def show_changes(root: Path, changes: list[Change]) -> None:
+def _show_changes(root: Path, changes: list[Change]) -> None:
     # On a terminal, the runtime's many files would push the user's own off the screen.
     folded = Counter(
         change.status for change in changes if sys.stdout.isatty() and root / RUNTIME in change.path.parents

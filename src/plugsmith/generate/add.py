@@ -37,7 +37,8 @@ def plan_addition(project: Project, kind: Kind, part: Part, given: Document) -> 
     if part.id.lower() in taken_names(project, kind) or (
         (skills or agents) and os.path.lexists(project.root / seeds[0])
     ):
-        fix = f"Choose another name, or edit the one there{'' if skills or agents else ' and run plugin-sync'}."
+        own = skills or agents or part.id in [each.id for each in getattr(project.own, key)]
+        fix = "Choose another name, or edit the one that is there." if own else "Choose another name."
         raise UserError(f"the {kind.noun} {part.id} exists already.", fix=fix)
     index = len(getattr(project.own, key, ()))
     text = project.text if skills or agents else edit.append(project.text, project.document.name, key, part.written())

@@ -29,8 +29,9 @@ def fetch(source: TemplateSource, commit: str | None = None) -> tuple[str, dict[
         with contextlib.suppress(tarfile.TarError):  # a damaged copy is fetched again
             return commit, _unpack(_cached(commit).read_bytes(), shown)
     folder = Path(source.location)
-    if source.is_folder and not folder.exists():
-        raise UserError("no such template folder.", where=shown, fix="Give a git URL, or a folder with a policy.yaml.")
+    if source.is_folder and not folder.is_dir():
+        fix = f"Give --template a git URL, or a folder with a {POLICY}."
+        raise UserError("no such template folder.", where=shown, fix=fix)
     if (commit and commit.startswith("folder-")) or (source.is_folder and not _is_repository(folder)):
         if source.ref:
             raise UserError(f"is no git repository, so it has no {source.ref}.", where=shown, fix="Leave the @REF out.")
@@ -64,7 +65,7 @@ def _cached(commit: str) -> Path:
 def _is_repository(folder: Path) -> bool:
     if (folder / ".git").exists():
         return bool(ask_git("-C", folder, "rev-parse", "--verify", "HEAD"))
-    return folder.is_file() or (folder / "HEAD").is_file()  # a bundle, or a bare repository
+    return (folder / "HEAD").is_file()  # a bare repository
 
 
 def _from_git(source: TemplateSource, ref: str) -> tuple[str, bytes]:

@@ -125,7 +125,7 @@ def open_project(root: Path, load: Loader = load_team) -> Project:
     source, pin = project.named_template(), project.lock.template
     if pin and source != parse_source(pin.source, project.root):
         raise UserError(
-            f"the plugin is pinned to the team template {pin.source}, which is no longer named here.",
+            f"the plugin is pinned to the team template {pin.source}, and this no longer says so.",
             where=project.document.where(("template",)),
             fix=f"Put it back, or run plugin-sync {'--upgrade' if source else '--no-template'}.",
             status=1,

@@ -16,7 +16,7 @@ from plugsmith.host.plugin import MANIFEST, is_shipped
 def release_notes(project: Project, changes: Sequence[Change]) -> list[str]:
     version = project.plugin.manifest["version"].value
     if version and any(change.before != change.after and _is_shipped(project.root, change.path) for change in changes):
-        return [f"Those who have {version} installed get this only when the version rises: plugin-sync --bump"]
+        return [f"Those who have {version} installed get this only when the version rises:\n  plugin-sync --bump"]
     return []
 
 

@@ -56,14 +56,13 @@ def scrub(text: str, url: str) -> str:
     if not found or without_credentials(url) == url:
         return text
     text = text.replace(url, without_credentials(url))
-    for secret in filter(None, [*(found[2] or "").split(":"), found[4]]):
+    user, _, password = (found[2] or "").partition(":")
+    for secret in filter(None, [password, user if len(user) >= 8 else "", found[4]]):  # a long name may be a token
         text = text.replace(secret, "***")
     return text
 
 
 def reach_notes(written: str | None) -> list[str]:
     if written and os.path.isabs(written):
-        return [
-            "The template is a folder on this machine. For colleagues and CI, give its URL: plugin-sync --template URL"
-        ]
+        return ["The template is a local folder. For colleagues and CI, give its URL:\n  plugin-sync --template URL"]
     return []

@@ -9,7 +9,7 @@ from plugsmith.generate import seeds
 from plugsmith.generate.apply import STAGE
 from plugsmith.generate.declarations import SHARED, shared_files
 from plugsmith.generate.examples import scenario_files
-from plugsmith.generate.files import LOCK, RUNTIME, SCHEMA, WIRING, File, Wanted
+from plugsmith.generate.files import LOCK, RUNTIME, SCHEMA, WIRING, File, Wanted, read
 from plugsmith.generate.frontmatter import as_markdown
 from plugsmith.generate.hooks import hook_entries, runtime_files
 from plugsmith.generate.layers import TEMPLATES, Layer, built_in, read_recipe
@@ -74,7 +74,9 @@ def _starters(project: Project, *, new: bool, has_hooks: bool) -> set[str]:
     """Which of our repository files it gets. A hand-written plugin has made its own choice of them."""
     if new:
         return {CATALOG, WORKFLOW, "README.md", ".gitattributes"}
-    return {"hooks/.gitattributes"} if has_hooks and ".gitattributes" not in project.lock.seeded else set()
+    pinned = b"* text=auto eol=lf" in (read(project.root / ".gitattributes") or b"")
+    pinned = pinned or ".gitattributes" in project.lock.seeded
+    return {"hooks/.gitattributes"} if has_hooks and not pinned else set()
 
 
 def _facts(project: Project, manifest: dict[str, Any], *, new: bool) -> dict[str, Any]:

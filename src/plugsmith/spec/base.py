@@ -48,16 +48,22 @@ class Model(BaseModel):
             key = key_form(written)
             if key in tidy:
                 raise Problem(f"the key {key} is given twice.", "Join the two, or remove one.", key)
-            if key in cls.refused:
-                raise Problem(*cls.refused[key], key)
             if key not in known:
-                raise Problem(f"unknown key {written}.", suggest(written, known), key)
+                raise Problem(*cls.refused.get(str(key)) or _unknown_key(written, value, known), key)
             tidy[key] = value
         return {key: value for key, value in tidy.items() if value is not None}
 
     def written(self) -> dict[str, Any]:
         """As a user would write it: plain data without the defaults."""
         return self.model_dump(mode="json", by_alias=True, exclude_defaults=True)
+
+
+def _unknown_key(key: str, value: Any, known: list[str]) -> tuple[str, str]:
+    if "\xa0" in key:
+        return "there is a no-break space here, as in text copied from a web page.", "Type a plain space."
+    if value is None and " " in key:
+        return f"inside braces a comma ends the value, so `{key}` is read as a key.", "Put the value in quotes."
+    return f"unknown key {key}.", suggest(key, known)
 
 
 class Part(Model):
@@ -146,6 +152,12 @@ def slug(text: str) -> str:
     return "-".join(re.findall(r"[a-z0-9]+", text.lower()))[:64].strip("-")
 
 
+def _unquoted(value: str) -> str:
+    if value.startswith(("\u201c", "\u2018", "\u201e")):
+        raise Problem(f"the curly quotes of {value:.60} would be a part of it.", "Type straight quotes.")
+    return value
+
+
 def _regex(value: str) -> str:
     if posix := re.search(r"\[:\w+:\]", value):
         raise Problem(f"{posix[0]} is grep's spelling, and would match other text.", "Write [A-Za-z0-9], \\d or \\s.")
@@ -178,5 +190,6 @@ def split_words(text: str) -> list[str]:
 Many = Annotated[list[T], BeforeValidator(_listed)]
 Text = Annotated[str, AfterValidator(_text)]
 Name = Annotated[str, AfterValidator(_name)]
-Regex = Annotated[Text, AfterValidator(_regex)]
+Pattern = Annotated[Text, AfterValidator(_unquoted)]  # text that calls are matched against
+Regex = Annotated[Pattern, AfterValidator(_regex)]
 InsidePath = Annotated[Text, AfterValidator(_inside)]

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from plugsmith.errors import suggest
 from plugsmith.runtime import presets
-from plugsmith.spec.base import InsidePath, Many, Name, Part, Problem, Regex, Text, keyword, slug
+from plugsmith.spec.base import InsidePath, Many, Name, Part, Pattern, Problem, Regex, Text, keyword, slug
 from plugsmith.spec.programs import one_command
 from plugsmith.spec.tools import ToolNames, ToolPattern
 
@@ -54,7 +54,7 @@ def _skill_pattern(value: str) -> str:
     return name
 
 
-Glob = Annotated[Text, AfterValidator(_glob)]
+Glob = Annotated[Pattern, AfterValidator(_glob)]
 SkillPattern = Annotated[str, AfterValidator(_skill_pattern)]
 
 
@@ -80,7 +80,7 @@ class Guard(Part):
     """Shown in messages and the log. A preset goes by its own name."""
     preset: Annotated[Preset, keyword("preset", get_args(Preset))] | None = None
     """A built-in set of rules."""
-    command: Annotated[Text, AfterValidator(_command)] | None = None
+    command: Annotated[Pattern, AfterValidator(_command)] | None = None
     """A program and its subcommands, such as `terraform destroy`."""
     flags: Many[Annotated[str, AfterValidator(_flag)]] = []
     """With `command`: it matches only with one of these flags."""
@@ -98,13 +98,13 @@ class Guard(Part):
     """A file in the plugin with `def check(event) -> str | None`; a string is the reason."""
     tools: ToolNames = []
     """With `python`: the tools whose calls it judges. Default: the shell tools."""
-    branches: Many[Text] = []
+    branches: Many[Pattern] = []
     """With the preset protected-branch: the branches. Default: main and master."""
     action: Annotated[Verdict, keyword("action", get_args(Verdict))] = "block"
     """What a match does: block the call, ask the person, or only warn."""
     message: Text | None = None
     """What to do instead. The model reads it."""
-    exceptions: Many[Text] = Field([], alias="except")
+    exceptions: Many[Pattern] = Field([], alias="except")
     """Rule ids of a preset, or paths, commands, tools or skills, that this guard leaves alone."""
     example: Text | None = None
     """Something that it must stop, for its first scenario: text, a tool's name or a shell command."""

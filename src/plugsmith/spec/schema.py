@@ -14,6 +14,7 @@ from plugsmith.spec.wiring import Wiring
 def schema_text() -> str:
     schema = _as_lenient_as_the_reader(Wiring.model_json_schema(by_alias=True))
     schema["$defs"]["Guard"] = {"anyOf": [schema["$defs"]["Guard"], {"enum": list(get_args(Preset))}]}
+    schema["$defs"]["Detector"] = {"anyOf": [schema["$defs"]["Detector"], {"type": "string"}]}
     head = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "plugin.yaml"}
     return json.dumps(head | schema, indent=1, ensure_ascii=False) + "\n"
 

@@ -95,6 +95,10 @@ class Detector(Part):
     run: Program = []
     """A program to call as well. It never blocks the skill."""
 
+    @classmethod
+    def from_text(cls, text: str) -> dict[str, str]:
+        return {"name": text}
+
 
 class Action(Part):
     """A program that a skill can request, and that gets secrets which the model never sees."""
@@ -206,6 +210,20 @@ class Server(Part):
 
 class Wiring(Model):
     """A plugin's guards, options and hooks. Run plugin-sync after a change."""
+
+    refused: ClassVar = {
+        **{
+            key: (f"{key} is not kept in plugin.yaml.", "Edit it in .claude-plugin/plugin.json.")
+            for key in ("name", "description", "author", "version", "license", "homepage", "keywords")
+        },
+        **{
+            f"{kind}s": (
+                f"{kind}s are files of their own, and are not listed in plugin.yaml.",
+                f"Run: plugin-add {kind}",
+            )
+            for kind in ("skill", "agent")
+        },
+    }
 
     format: Format = FORMAT
     """The version of this file's format."""

@@ -81,10 +81,10 @@ def parse(source: bytes | str, name: str) -> Document:
         return Document(builder.document(), name, builder.lines)
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(error, source, name) from None
-    except yaml.YAMLError:
-        raise UserError(
-            "is not UTF-8 text, or holds a control character.", where=name, fix="Save it as UTF-8."
-        ) from None
+    except yaml.reader.ReaderError as error:
+        line = len((source.encode() if isinstance(source, str) else source)[: error.position + 1].splitlines())
+        what = "is not UTF-8 text, or holds a control character."
+        raise UserError(what, where=f"{name}:{line}", fix="Save it as UTF-8.") from None
 
 
 def filled(document: Document) -> Document:
