@@ -82,3 +82,20 @@ def test_it_stops_where_the_host_would_not_load_the_result(tmp_path, hooks):
     before = tree(root)
     assert "hooks/hooks.json:1" in run("add", "guard", "--preset", "git", cwd=root, status=1).text
     assert tree(root) == before
+
+
+def test_new_parts_use_the_options_that_the_manifest_has(reference_host, tmp_path):
+    options = {
+        "token": {"type": "string", "title": "T", "description": "T", "sensitive": True},
+        "region": {"type": "string", "title": "R", "description": "R", "default": "eu"},
+    }
+    script = "import os, sys\nprint('got', os.environ['TOKEN'], len(os.environ['TOKEN']), sys.argv[1])\n"
+    root = write_tree(tmp_path / "acme", manifest(userConfig=options) | {"ship.py": script})
+    run("add", "skill", "s", "--description", "d", "--body", "In ${user_config.region}.", cwd=root)
+    assert not (root / "hooks").exists()
+    run("add", "skill", "t", "--description", "d", "--body", "${user_config.token}", cwd=root, status=2)
+    run("add", "action", "ship", "--run", "python3 ship.py ${user_config.region}", "--secret", "token", cwd=root)
+    assert json.loads((root / MANIFEST).read_text())["userConfig"] == options
+    request = Call("Bash", {"command": f'sh "{root}/hooks/plugsmith/request" ship'})
+    done = reference_host.run("hi", [request], plugins=[root], options={"acme": {"token": "canary-123"}})
+    assert "got [secret] 10 eu" in done.results[0].text

@@ -68,7 +68,7 @@ def _ask(project: Project, word: str | None, values: dict[str, Any]) -> tuple[st
     kind = KINDS[word] if word else ask_kind()
     texts = (skill.source.text for skill in project.plugin.skills)
     requested = {name for text in texts for name in re.findall(r'/request" ([\w-]+)', text)}
-    known = known_from(project.wiring, taken_names(project, kind), project.skills, requested)
+    known = known_from(project.with_all_options(project.wiring), taken_names(project, kind), project.skills, requested)
     return kind.word, ask_part(kind, values, known)
 
 

@@ -48,7 +48,9 @@ def plan_addition(project: Project, kind: Kind, part: Part, given: Document) -> 
     added = replace(project, text=text, lock=lock, new_skills=tuple(skill.name for skill in skills))
     try:
         added.check()
-        check_starting(Starting(skills=skills, agents=agents), added.wiring, added.name, added.skills)
+        check_starting(
+            Starting(skills=skills, agents=agents), added.with_all_options(added.wiring), added.name, added.skills
+        )
     except Problem as problem:
         if problem.at[:2] == (key, index):
             raise UserError(problem.what, fix=problem.fix, where=given.where(problem.at[2:])) from None

@@ -22,7 +22,7 @@ _PACKAGE_RUNNERS = ("npx", "bunx", "pnpm", "yarn", "uvx", "docker")
 def shared_files(project: Project, hooks: Mapping[str, Any], rendered: Mapping[str, File]) -> dict[str, Shared]:
     """Our entries are computed, so a template that replaces a shared file can add to them but drops none."""
     computed: dict[str, Any] = {path: {"hooks": events} for path, events in hooks.items()} | {
-        MANIFEST: {"userConfig": {option.name: _option(option) for option in project.wiring.options}},
+        MANIFEST: {"userConfig": {option.name: _option(option) for option in project.own.options}},
         MCP_FILE: {"mcpServers": {server.name: _server(project, server, rendered) for server in project.wiring.mcp}},
     }
     # A file of servers without the wrapper stays without it.

@@ -1,5 +1,7 @@
 """A plugin on disk, as the generator sees it: its wiring, its lock and its team's policy."""
 
+import json
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -12,11 +14,12 @@ from plugsmith.generate.lock import Lock, Pin, read_lock
 from plugsmith.generate.marketplace import inherited_template, workspace_of
 from plugsmith.generate.source import TemplateSource, parse_source, without_credentials
 from plugsmith.generate.team import Team, load_team, under_policy
-from plugsmith.host.plugin import Plugin, read_plugin
+from plugsmith.host.plugin import MANIFEST, Plugin, read_plugin
+from plugsmith.host.source import Part
 from plugsmith.spec import edit, yamlfile
 from plugsmith.spec.base import Problem, build
 from plugsmith.spec.consistency import check_preloads, check_wiring
-from plugsmith.spec.wiring import FORMAT, Wiring
+from plugsmith.spec.wiring import FORMAT, Option, Wiring
 from plugsmith.spec.yamlfile import Document
 
 EMPTY_WIRING = f"""\
@@ -56,9 +59,23 @@ class Project:
 
     @cached_property
     def wiring(self) -> Wiring:
-        """What applies: the plugin's own parts and those that its team requires."""
+        """What applies: the plugin's own parts, those that its team requires, and the manifest's options they use."""
         with located(self.document):
-            return under_policy(self.own, self.team)
+            wiring = under_policy(self.own, self.team)
+        handed = {name for parts in (wiring.actions, wiring.mcp) for part in parts for name in part.secrets}
+        mentioned = set(re.findall(r"\$\{user_config\.(\w+)\}", wiring.model_dump_json()))
+        used = [option for option in self.hand_written_options if option.name in handed | mentioned]
+        return wiring.model_copy(update={"options": wiring.options + used})
+
+    @cached_property
+    def hand_written_options(self) -> list[Option]:
+        """Those that the user declared in the manifest. The wiring may use them, and leaves them where they are."""
+        ours = {entry.place[-1] for entry in self.lock.shared.get(MANIFEST, ())}
+        ours |= {option.name for option in self.own.options}
+        return [_option(name, entry) for name, entry in self.plugin.options.items() if name not in ours]
+
+    def with_all_options(self, wiring: Wiring) -> Wiring:
+        return wiring.model_copy(update={"options": self.own.options + self.hand_written_options})
 
     @cached_property
     def skills(self) -> list[str]:
@@ -68,7 +85,7 @@ class Project:
         """Raise a `Problem` with its place in the wiring, if that does not fit together."""
         # A guard may outlive a skill that the user has deleted.
         deleted = [path.split("/")[1] for path in self.lock.seeded if path.startswith("skills/")]
-        check_wiring(self.own, self.name, {*self.skills, *deleted})
+        check_wiring(self.with_all_options(self.own), self.name, {*self.skills, *deleted})
         wiring = under_policy(self.own, self.team)
         if any(guard.skill for guard in wiring.guards):
             preloads = {agent.name: _preloads(agent.fields["skills"].value) for agent in self.plugin.agents}
@@ -131,6 +148,12 @@ def open_project(root: Path, load: Loader = load_team) -> Project:
             status=1,
         )
     return project.following(load(source, pin.commit if pin else None)) if source else project
+
+
+def _option(name: str, entry: Part) -> Option:
+    default = entry["default"].value
+    text = default if isinstance(default, str | None) else json.dumps(default)
+    return Option.model_construct(name=name, description=name, secret=entry["sensitive"].value is True, default=text)
 
 
 def _preloads(value: object) -> list[str]:
