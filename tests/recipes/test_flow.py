@@ -178,7 +178,7 @@ def test_the_evaluator_gets_file_names_but_no_words_of_the_generator_and_no_earl
     (run.project / "refund.py").touch()
     run.round(9, issues=["major"])
     run.take("gate", {"files": [str(run.project / "refund.py")], "blocked": "MY REASONING"})
-    run.take("resume", {"choice": "retry", "note": "Done."})
+    run.take("resume", {"choice": "retry"})
     now = run.take("gate", {"files": ["./refund.py"], "blocked": None})
 
     assert (now["agent"], now["prompt"]) == ("acme:evaluator", f"Read {run.trail}/brief.md and do what it says.")

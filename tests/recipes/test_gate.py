@@ -61,11 +61,13 @@ def test_the_last_retry_may_pass_and_costs_no_round_and_the_next_round_has_its_o
 
 
 def test_a_hanging_command_is_stopped_with_its_children(run):
-    run.configure("[gate]\ntimeout = 1\n[commands]\ntests = (sleep 1.3; touch late) & wait\nlint = touch never")
+    child = "(until [ -e .ai/go ]; do sleep 0.05; done; touch late) & wait"
+    run.configure(f"[gate]\ntimeout = 1\n[commands]\ntests = {child}\nlint = touch never")
     run.reach("gate")
     assert "failed (tests, lint)" in run.take("gate", BUILT)["event"]
     assert "tests: stopped, the gate's time was up" in run.page("brief.md")
-    time.sleep(0.6)
+    (run.project / ".ai/go").touch()
+    time.sleep(0.3)
     assert [path.name for path in run.project.iterdir()] == [".ai"]
 
 

@@ -196,16 +196,13 @@ def test_the_generator_cannot_touch_the_state_or_the_settings(host, plugin, prom
     assert not any(path.exists() for path in targets)
 
 
-@pytest.mark.parametrize("name", ["acme:evaluator", "Acme:Evaluator"])
-def test_the_evaluator_cannot_be_told_the_generators_reasoning(host, plugin, prompt, name):
-    calls = [agent(name, text, []) for text in (f"{prompt} {REASONING}", f"Read this: {REASONING} {prompt}", prompt)]
+def test_the_evaluator_cannot_be_told_the_generators_reasoning(host, plugin, prompt):
+    texts = f"{prompt} {REASONING}", f"Read this: {REASONING} {prompt}", prompt
+    calls = [agent(name, text, []) for name in ("acme:evaluator", "Acme:Evaluator") for text in texts]
     run = host.run("Go.", calls, plugins=[plugin])
-    assert ["only the prompt that the harness script printed" in result.text for result in run.results] == [
-        True,
-        True,
-        False,
-    ]
-    assert len(requests_of(run, "evaluator")) == 1
+    refused = ["only the prompt that the harness script printed" in result.text for result in run.results]
+    assert refused == [True, True, False] * 2
+    assert len(requests_of(run, "evaluator")) == 2
 
 
 def test_the_model_loads_the_principles_and_gets_the_conventions(host, plugin):

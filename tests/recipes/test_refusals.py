@@ -68,7 +68,7 @@ MALFORMED = [
     ("evaluate", evaluation() | {"contract_gaps": "C1"}, "contract_gaps is"),
     ("revise", contract(), "lacks reason"),
     ("resume", {"choice": "accept", "note": "Good enough."}, "would accept a sprint that has not passed"),
-    ("resume", {"choice": "retry"}, "lacks note"),
+    ("resume", {"choice": "revise"}, "has no note"),
 ]
 
 

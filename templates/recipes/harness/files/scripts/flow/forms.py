@@ -83,6 +83,7 @@ FORMS = {
         "say how to go on after HALT or PIVOT",
         '{"choice": "retry", "note": "Use the ledger module for the totals."}',
         "The choice is retry (more rounds on this contract), revise (change the contract first) or replan (plan the "
-        "remaining work again). The note is the person's own words. No choice accepts the sprint as it is.",
+        "remaining work again). The note is the person's own words, if they gave any; revise needs one. No choice "
+        "accepts the sprint as it is.",
     ),
 }

@@ -102,11 +102,11 @@ def read_evaluation(reply: Field, contract: Collection[str]) -> Evaluation:
 
 
 def read_choice(reply: Field) -> tuple[str, str]:
-    """How the person wants a stopped run to go on, and their words."""
-    fields = reply.record("choice", "note")
+    """How the person wants a stopped run to go on, and their words, if any."""
+    fields = reply.record("choice", optional=["note"])
     if fields["choice"].line().lower() in ("accept", "pass", "skip"):
         raise reply.refuse("would accept a sprint that has not passed", f"Use one of: {', '.join(CHOICES)}.")
-    return fields["choice"].word(CHOICES), fields["note"].line()
+    return fields["choice"].word(CHOICES), fields["note"].line() if "note" in fields else ""
 
 
 def _item_id(field: Field) -> str:

@@ -58,7 +58,7 @@ def decide(now: Score, earlier: list[Fraction], stalls: int, settings: Settings)
     if len(earlier) + 1 >= settings.max_rounds:
         return Decision("HALT", f"the limit of rounds, {settings.max_rounds}, is reached")
     if not earlier:
-        return Decision("RETRY", "the first round did not pass")
+        return Decision("RETRY", "it is the first try")
     gain = now.quality - earlier[-1]
     if gain >= settings.min_gain:
         return Decision("RETRY", f"the quality rose by {show(gain)}")

@@ -125,11 +125,14 @@ def resume(run: Run, reply: Field) -> None:
     """The person's word gives the sprint a fresh allowance of rounds, stalls and gate retries. It passes nothing."""
     state, sprint = run.state, run.state.sprint
     choice, note = replies.read_choice(reply)
-    state.notes.append(f"In sprint {sprint.number}, choosing to {choice}: {note}")
+    if note:
+        state.notes.append(f"In sprint {sprint.number}, choosing to {choice}: {note}")
+    elif choice == "revise":
+        raise Refusal("The reply has no note.", "Ask the person what is to change in the contract.")
     sprint.scores, sprint.stalls, sprint.gate_failures = [], 0, 0
     sprint.may_drop_items = choice == "revise"
     following: dict[str, Step] = {"retry": _next_round(sprint), "revise": "revise", "replan": "clarify"}
-    state.advance(following[choice], f"The person chose to {choice}: {note}")
+    state.advance(following[choice], f"The person chose to {choice}" + (f": {note}" if note else "."))
 
 
 def _follow(run: Run, verdict: scoring.Verdict) -> Step:
