@@ -8,7 +8,7 @@ from plugsmith import host
 
 # Our own limits and words, and the building blocks of the tables in shapes.py.
 NOT_FACTS = r"MAX_\w+|BOM|TIER_NAMES|HOSTS|OLDEST|MIDDLE|REFERENCE|ANY|TEXTS?|FLAG|NUMBER|SECONDS|(TEXT_)?TABLE|LIST"
-NOT_FACTS += r"|URL|NAME|PERSON|(JSON_)?PATH"
+NOT_FACTS += r"|URL|NAME|PERSON|(JSON_)?PATH|PACKAGE_FOLDERS"
 
 
 def test_every_table_is_used_by_a_test_on_the_real_host():
