@@ -115,6 +115,11 @@ def started(text, name="run.sh"):
     return hook(f'"{ROOT}/{name}"') | {name: text}
 
 
+def launcher(text, arguments="", **keys):
+    """A hook that runs `text`, which may go on to the guard g.sh."""
+    return hook(f'sh "{ROOT}/run.sh"{arguments}', **keys) | {"run.sh": text, "g.sh": REFUSE}
+
+
 def skill_guard(text):
     command = f'sh "{ROOT}/run.sh"'
     return hooks(events(command, matcher="Skill"), events(command, "UserPromptExpansion")) | {"run.sh": text} | skill()
@@ -122,6 +127,7 @@ def skill_guard(text):
 
 GOOD_HOOKS = json.dumps(hook()[HOOKS])
 DENY = envelope(permissionDecision="deny", permissionDecisionReason="No markers.")
+SAY_DENY = f"if grep -q marker; then\n  echo '{json.dumps(DENY)}'\nfi\n"
 ALLOW = json.dumps(envelope(permissionDecision="allow"))
 PY_INPUT = "event = json.loads(sys.stdin.buffer.read())\n"
 JS_INPUT = "const event = JSON.parse(require('fs').readFileSync(0, 'utf8'));\n"

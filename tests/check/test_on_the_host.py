@@ -3,7 +3,23 @@
 import json
 
 import pytest
-from samples import HOOKS, MANIFEST, REFUSE, REGION, ROOT, Executable, events, hook, hooks, manifest, options
+from samples import (
+    HOOKS,
+    MANIFEST,
+    REFUSE,
+    REGION,
+    ROOT,
+    SAY_DENY,
+    Executable,
+    events,
+    hook,
+    hooks,
+    launcher,
+    manifest,
+    options,
+    says,
+    sh,
+)
 
 from plugsmith.check.rules import RULES
 from plugsmith.check.run import check_plugin
@@ -42,6 +58,12 @@ DISARMED = [
     ("script-missing", bare(f'"{ROOT}/g.sh"')),
     ("script-not-executable", bare(f'"{ROOT}/g.sh"') | {"g.sh": f"#!/bin/sh\n{REFUSE}"}),
     ("script-crlf", bare(f'"{ROOT}/g.sh"') | {"g.sh": Executable(f"#!/bin/sh\r\n{REFUSE}")}),
+    ("script-broken", sh(f"#!/bin/sh\0\n{REFUSE}", onFailure=None)),
+    ("output-spoils-decision", sh(f"echo checking\n{SAY_DENY}")),
+    ("output-spoils-decision", sh(f"{SAY_DENY}echo done")),
+    ("output-spoils-decision", sh(f"""echo '{{"systemMessage": "hi"}}'\n{SAY_DENY}""", onFailure=None)),
+    ("guard-only-talks", says({"block": True, "permission": "deny"})),
+    ("guard-status-hidden", launcher('sh "${0%/*}/g.sh"\nexit 0')),
 ]
 
 
@@ -64,3 +86,18 @@ def test_a_fault_bites_on_the_hosts_that_its_rule_names(plugin, host, rule, file
     assert rule in {finding.rule for finding in check_plugin(root)}
     never_protected = rule == "on-failure-misspelt"  # the oldest host ignores the right spelling too
     assert blocks(host, root) == (host.release not in RULES[rule].hosts and not never_protected)
+
+
+def test_a_guard_that_ends_in_a_test_blocks_harmless_calls(plugin, reference_host):
+    root = plugin(hook("grep -q nowhere && exit 2"))
+    assert [finding.rule for finding in check_plugin(root)] == ["guard-fails-on-pass"]
+    assert blocks(reference_host, root)
+
+
+@pytest.mark.parametrize(
+    ("event", "sent", "absent"),
+    [("UserPromptSubmit", "prompt", "user_prompt"), ("PostToolUse", "tool_response", "tool_result")],
+)
+def test_the_fields_that_an_event_sends(plugin, host, event, sent, absent):
+    blocks(host, plugin(hook("cat > input.json", event)))
+    assert json.loads((host.project / "input.json").read_text()).keys() & {sent, absent} == {sent}

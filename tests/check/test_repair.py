@@ -114,6 +114,21 @@ def test_one_repair_brings_the_next_to_light_and_the_diff_shows_them_all(plugin)
     assert json.loads((mended / HOOKS).read_text()) == hook()[HOOKS]
 
 
+def test_a_linked_file_is_mended_once_and_the_patch_names_the_real_one(plugin):
+    files = hook(f'"{ROOT}/a.sh"; "{ROOT}/b.sh"') | {"real.sh": "#!/bin/sh\r\nexit 0\r\n"}
+    mended, patched = (plugin(files, name) for name in ("mended", "patched"))
+    for link in (root / name for root in (mended, patched) for name in ("a.sh", "b.sh")):
+        link.symlink_to("real.sh")
+    check = [shutil.which("plugin-check", path=sysconfig.get_path("scripts")), "--diff"]
+    diff = subprocess.run(check, cwd=patched, capture_output=True)
+    subprocess.run(["git", "apply"], input=diff.stdout, cwd=patched, check=True)
+    run("check", "--fix", cwd=mended)
+    for root in (mended, patched):
+        assert (root / "a.sh").is_symlink()
+        assert (root / "real.sh").read_bytes() == b"#!/bin/sh\nexit 0\n"
+        assert (root / "real.sh").stat().st_mode & 0o100
+
+
 def test_a_link_out_of_the_plugin_is_not_followed(plugin, tmp_path):
     root = plugin(sh("") | {"run.sh": None})
     (tmp_path / "elsewhere.sh").write_bytes(b"exit 0\r\n")

@@ -9,10 +9,12 @@ from samples import (
     PY_REFUSE,
     REFUSE,
     ROOT,
+    SAY_DENY,
     envelope,
     hook,
     js,
     js_guard,
+    launcher,
     py,
     py_guard,
     says,
@@ -30,6 +32,7 @@ CASES = {
             hook(r'echo "{\"permissionDecision\": \"deny\"}"'),
         ],
         [
+            js("const additionalContext = render();", "SessionStart"),
             says(DENY),
             py("inner = {'permissionDecision': 'deny'}\nprint(json.dumps({'hookSpecificOutput': inner}))"),
             sh('jq -n \'{hookSpecificOutput: {hookEventName: "PreToolUse", permissionDecision: "ask"}}\''),
@@ -128,6 +131,15 @@ CASES = {
     ),
     "output-spoils-decision": (
         [
+            *(
+                sh(f"{stray}\n{SAY_DENY}")
+                for stray in ('echo "=== guard ==="', 'in=$(cat)\necho "$in"', """echo '{"systemMessage": "hi"}'""")
+            ),
+            sh(f"command -v jq >/dev/null || exit 2\necho checking\n{SAY_DENY}"),
+            sh(SAY_DENY.replace("grep -q", "grep")),
+            launcher('echo starting\nexec sh "${0%/*}/g.sh"') | {"g.sh": SAY_DENY},
+            py(f"answer = {DENY}\nprint(answer)"),
+            sh(f"echo Loading\necho '{json.dumps(envelope('PostToolUse', additionalContext='x'))}'", "PostToolUse"),
             sh(f"echo 'Checking the call'\nif grep -q x; then\n  echo '{json.dumps(DENY)}'\nfi"),
             sh(f"cat <<'END'\n{json.dumps(DENY)[:-1]}\nEND"),
             py(f"def deny():\n    print(json.dumps({DENY}))\n\nprint('checking', x)\nif x:\n    deny()\nsys.exit(0)"),
@@ -136,6 +148,10 @@ CASES = {
             sh(r'echo "{\"decision\": \"block\", \"reason\": \"Not $COMMAND\"}"'),
         ],
         [
+            sh(SAY_DENY),
+            sh(f"echo checking\necho '{json.dumps(DENY)}'\nexit 2"),
+            py(f"answer = {DENY}\nanswer = json.dumps(answer)\nprint(answer)"),
+            py(f"def use():\n    print('Use')\n\nif sys.argv[1:]:\n    use()\nelse:\n    print(json.dumps({DENY}))"),
             says(DENY),
             sh(f"echo 'Checking the call' >&2\necho '{json.dumps(DENY)}'"),
             sh(f"if done; then\n  echo 'All done here'\n  rm state\n  exit 0\nfi\necho '{json.dumps(DENY)}'"),

@@ -99,16 +99,33 @@ CASES = {
         [agent("tools: Read\ndisallowedTools: Write"), agent("disallowedTools: WebFetch")],
     ),
     "agent-unrestricted": (
-        [agent(description="A read-only reviewer.")],
-        [agent("tools: Read", description="A read-only reviewer."), agent(description="Mends read-only mounts.")],
+        [
+            agent(description="Reviews code; read-only."),
+            agent("tools:", description="Reviews without changing files."),
+            agent(body="You are read-only."),
+            agent(description="A read-only reviewer."),
+        ],
+        [
+            agent(description="Sets up read-only replicas."),
+            agent("tools: Read", description="A read-only reviewer."),
+            agent(description="Mends read-only mounts."),
+        ],
     ),
     "agent-tool-pattern": ([agent("tools: Read, Bash(git diff *)")], [agent("tools: Agent(a, b), Bash")]),
     "agent-tool-unknown": (
-        [agent("disallowedTools: write, edit"), agent("tools: [Read, Search]"), agent("tools: mcp__pad__jot") | PAD],
+        [agent("disallowedTools: write, edit"), agent("tools: [Read, Search]")],
         [agent("tools: Read Grep, mcp__a__b, Task")],
     ),
     "frontmatter-key-ignored": (
         [agent("permissionMode: plan"), agent("hooks: {}"), {"commands/c.md": "---\nhooks: {}\n---\n"}],
         [skill_hook()],
+    ),
+    "tool-mcp-unscoped": (
+        [agent("tools: mcp__pad__jot") | PAD, skill("allowed-tools: Read mcp__pad__jot") | PAD],
+        [agent("tools: mcp__pad__jot"), agent("tools: mcp__pad__jot, mcp__plugin_p_pad__jot") | PAD],
+    ),
+    "skill-preload-unseen": (
+        [skill_guard("cat >> log") | agent("skills: [s]")],
+        [skill_guard("cat >> log") | agent(), skill() | agent("skills: [s]")],
     ),
 }

@@ -27,8 +27,19 @@ CASES = {
         [{".claude-plugin/hooks.json": GOOD_HOOKS} | manifest(hooks="./.claude-plugin/hooks.json")],
     ),
     "file-not-loaded": (
-        [{"hooks.json": GOOD_HOOKS}, {"skills/s/skill.md": "x"}, {"skills/s.md": "---\n---"}, skill(name="group/s")],
-        [{"hooks.json": GOOD_HOOKS} | manifest(hooks="./hooks.json"), {"skills/README.md": "# Skills"}],
+        [
+            {"skill/s/SKILL.md": "x"},
+            {".claude/agents/a.md": "x"},
+            {"hooks.json": GOOD_HOOKS},
+            {"skills/s/skill.md": "x"},
+            {"skills/s.md": "---\n---"},
+            skill(name="group/s"),
+        ],
+        [
+            skill() | {".claude/agents/a.md": "x"},
+            {"hooks.json": GOOD_HOOKS} | manifest(hooks="./hooks.json"),
+            {"skills/README.md": "# Skills"},
+        ],
     ),
     "component-hidden": (
         [skill() | {"SKILL.md": "x"}, agent() | manifest(agents=["./b.md"]) | {"b.md": "x"}],

@@ -1,17 +1,41 @@
 """Cases about starting scripts, and their input."""
 
-from samples import PY_INPUT, REFUSE, ROOT, Executable, hook, js, js_guard, py, py_guard, server, sh, skill, started
+from samples import (
+    PY_INPUT,
+    PY_REFUSE,
+    REFUSE,
+    ROOT,
+    Executable,
+    hook,
+    js,
+    js_guard,
+    launcher,
+    py,
+    py_guard,
+    server,
+    sh,
+    skill,
+    skill_guard,
+    skill_hook,
+    started,
+)
 
 CASES = {
     "input-from-environment": (
         [
+            py(f"if os.getenv('HOOK_COMMAND'):\n{PY_REFUSE}"),
             *(hook('prettier "$CLAUDE_FILE_PATHS"', "PostToolUse"), py("os.environ.get('CLAUDE_TOOL_INPUT', '')")),
             *(js("process.env.TOOL_NAME"), sh('case "$1" in *x*) exit 2;; esac'), sh('TOOL_INPUT="${TOOL_INPUT:-}"')),
         ],
-        [sh('TOOL_INPUT=$(cat)\necho "$TOOL_INPUT"'), sh('read -r TOOL_NAME\necho "$TOOL_NAME"')],
+        [
+            py_guard("os.getenv('LINT_COMMAND')"),
+            sh('TOOL_INPUT=$(cat)\necho "$TOOL_INPUT"'),
+            sh('read -r TOOL_NAME\necho "$TOOL_NAME"'),
+        ],
     ),
     "input-field-missed": (
         [
+            sh("jq -r .tool_input.filePath | xargs prettier", "PostToolUse", "Write|Edit"),
             py_guard("'x' in event['tool_input'].get('content', '')", "Write|Edit"),
             js_guard("event.tool_input.new_string.includes('x')", "Write|Edit"),
             js_guard("event.tool_input.new_string.includes('x')", "*"),
@@ -22,6 +46,7 @@ CASES = {
             py_guard("'x' in event.get('command', '')"),
         ],
         [
+            js_guard("event.tool_input && message.content", "Write|Edit"),
             js_guard("(event.tool_input.content ?? event.tool_input.new_string).includes('x')", "Write|Edit"),
             py_guard("event['tool_input']['file_path']", "Write|Edit"),
             py_guard("'x' in json.dumps(event['tool_input'])", "Write|Edit"),
@@ -37,6 +62,7 @@ CASES = {
     ),
     "input-parser-fails-open": (
         [
+            sh(f"c=$(node -pe 'JSON.parse(read()).x')\n{REFUSE}"),
             sh(f'in=$(cat)\nc=$(echo "$in" | jq -r .tool_input.command)\n{REFUSE}'),
             sh(f"command -v jq >/dev/null || exit 0\nc=$(jq -r .tool_input.command) || exit 2\n{REFUSE}"),
             sh(f'c=$(jq -r .tool_input.command)\n[ -z "$c" ] && exit 0\n{REFUSE}'),
@@ -53,8 +79,16 @@ CASES = {
         ],
     ),
     "input-in-locale": (
-        [py("json.loads(sys.stdin.read())"), hook("python3 -c 'import json,sys; json.load(sys.stdin)'")],
-        [py(PY_INPUT), py("sys.stdin.reconfigure(encoding='utf-8')\njson.load(sys.stdin)")],
+        [
+            py("from sys import stdin\nevent = json.loads(stdin.read())"),
+            py("json.loads(sys.stdin.read())"),
+            hook("python3 -c 'import json,sys; json.load(sys.stdin)'"),
+        ],
+        [
+            js("const text = process.stdin.read()"),
+            py(PY_INPUT),
+            py("sys.stdin.reconfigure(encoding='utf-8')\njson.load(sys.stdin)"),
+        ],
     ),
     "script-missing": (
         [
@@ -88,6 +122,10 @@ CASES = {
                 *("./hooks/g.sh", '"$CLAUDE_PROJECT_DIR/hooks/g.sh"', "$PLUGIN_DIR/hooks/g.sh", "/Users/ann/p/g.sh"),
                 *("~/.claude/plugins/p/hooks/g.sh", f'"{ROOT}/../shared/g.sh"'),
             )
+        ]
+        + [
+            started(Executable("#!/opt/homebrew/bin/bash\n")),
+            skill_hook("sh ./scripts/x.sh") | {"skills/s/scripts/x.sh": ""},
         ],
         [hook("./gradlew check"), hook('sh "$CLAUDE_PROJECT_DIR/ci/lint.sh"'), sh(REFUSE)],
     ),
@@ -104,15 +142,34 @@ CASES = {
         [sh("[[ $x ]]"), hook(f'sh "{ROOT}/g.sh"') | {"g.sh": "#!/bin/bash\ngrep '[[:alpha:]]'"}],
     ),
     "program-not-found": (
-        [hook("python3 -u", args=["x"]), hook("tool check") | {"bin/tool": "x"}, server(command="npx pad"), hook("")],
-        [hook("python3", args=["-V"]), hook("tool check")],
+        [
+            hook("sh", args=[f'"{ROOT}/g.sh"']),
+            hook("python3 -u", args=["x"]),
+            hook("tool check") | {"bin/tool": "x"},
+            server(command="npx pad"),
+            hook(""),
+        ],
+        [hook("sh", args=["-c", f'"{ROOT}/g.sh"']), hook("python3", args=["-V"]), hook("tool check")],
     ),
     "python-not-portable": (
-        [py_guard("event"), started(Executable("#!/usr/bin/env python\nsys.exit(2)"), "g.py")],
-        [py("pass"), hook(f'python3 "{ROOT}/g.py" || python "{ROOT}/g.py"') | {"g.py": "sys.exit(2)"}],
+        [
+            sh('exec python3 "${0%/*}/g.py"') | {"g.py": "sys.exit(2)"},
+            py_guard("event"),
+            started(Executable("#!/usr/bin/env python\nsys.exit(2)"), "g.py"),
+        ],
+        [
+            hook(f'python3 "{ROOT}/g.py" || {{ echo "Install Python" >&2; exit 2; }}') | {"g.py": "sys.exit(2)"},
+            py("pass"),
+            hook(f'python3 "{ROOT}/g.py" || python "{ROOT}/g.py"') | {"g.py": "sys.exit(2)"},
+        ],
     ),
     "dependency-missing": (
         [
+            sh('DIR="$(cd "$(dirname "$0")" && pwd)"\nexec node "$DIR/guard.js" "$@"'),
+            launcher('exec "$CLAUDE_PLUGIN_ROOT/g.sh"'),
+            launcher('sh "${0%/*}/g.sh"') | {"g.sh": "exit 2\r\n"},
+            hook(f'cat "{ROOT}/rules.md"', "SessionStart"),
+            skill(body="!`sh scripts/x.sh`") | {"skills/s/scripts/x.sh": ""},
             *(
                 sh('. "$CLAUDE_PLUGIN_ROOT/lib.sh"'),
                 sh(". ./lib.sh") | {"lib.sh": ""},
@@ -121,6 +178,10 @@ CASES = {
             *(sh('source "$(dirname "$0")/lib.sh"') | {"lib.sh": "a=1\r\n"}, skill(body=f"Run {ROOT}/go.py")),
         ],
         [
+            sh('DIR=$(git rev-parse --show-toplevel)\nnode "$DIR/check.js"'),
+            launcher('exec sh "${0%/*}/g.sh"'),
+            hook(f'cat "{ROOT}/rules.md" || true', "SessionStart"),
+            skill(body="!`sh scripts/x.sh`"),
             *(
                 sh('. "$(dirname "$0")/lib.sh"') | {"lib.sh": ""},
                 sh(". ./.env"),
@@ -129,7 +190,18 @@ CASES = {
             skill(body="Run ${CLAUDE_SKILL_DIR}/go.py") | {"skills/s/go.py": ""},
         ],
     ),
-    "script-broken": ([sh("#!/bin/sh\n"), py("if x")], [py("print('\\d')"), sh("true")]),
+    "script-broken": (
+        [
+            py("pass\n\0"),
+            sh(REFUSE) | {"run.sh": REFUSE.encode("utf-16")},
+            sh("#!/bin/sh\0\nexit 2"),
+            hook('echo "no; exit 2'),
+            hook(f'node "{ROOT}/g.mjs"') | {"g.mjs": "const fs = require('fs');"},
+            sh("#!/bin/sh\n"),
+            py("if x"),
+        ],
+        [sh(f"{REFUSE}#\0"), hook("""echo "it's $(date "+%F")" >> log"""), py("print('\\d')"), sh("true")],
+    ),
     "state-in-plugin-root": ([sh('date >> "$CLAUDE_PLUGIN_ROOT/log"')], [sh('date >> "$CLAUDE_PLUGIN_DATA/log"')]),
     "import-by-folder-name": (
         [
@@ -138,5 +210,44 @@ CASES = {
             js("require('../p/lib.js')"),
         ],
         [py("from p.core import x") | {"p/core.py": ""}, py("from os import path") | {"path.py": ""}],
+    ),
+    "input-field-unknown": (
+        [
+            py("print(event.get('user_prompt'))", "UserPromptSubmit"),
+            js("save(event.tool_result)", "PostToolUse"),
+            skill_guard("jq -r .tool_input.skill"),
+            skill_guard("jq -r .command_name"),
+        ],
+        [
+            py("print(event.get('user_prompt') or event['prompt'])", "UserPromptSubmit"),
+            js("save({'tool_result': 1})", "PostToolUse"),
+            skill_guard("jq -r '.command_name // .tool_input.skill'"),
+        ],
+    ),
+    "tool-name-missed": (
+        [
+            py_guard("event['tool_name'] == 'Bash'"),
+            js_guard("event.tool_name === 'write'", "Write"),
+            sh(f't=$(jq -r .tool_name)\n[ "$t" = "Write" ] || exit 0\n{REFUSE}', matcher="Write|Edit"),
+        ],
+        [
+            py_guard("event['tool_name'] == 'Bash'", "Bash"),
+            py_guard("event['tool_name'] in ('Bash', 'PowerShell')"),
+            py_guard("event['tool_name'] == 'Bash'", "*"),
+        ],
+    ),
+    "python-not-tried": (
+        [sh('for p in python3 python; do\n  command -v "$p" && exec "$p" g.py\ndone\nexit 2')],
+        [sh('for p in python3 python; do\n  command -v "$p" && "$p" -c "" && exec "$p" g.py\ndone\nexit 2')],
+    ),
+    "package-not-installed": (
+        [py("import yaml"), js("const yaml = require('js-yaml');"), js("import x from '@acme/sdk/x.js';")],
+        [
+            py("try:\n    import yaml\nexcept ImportError:\n    pass"),
+            py("import rules") | {"rules.py": ""},
+            js("import fs from 'fs/promises';\nimport os from 'node:os';"),
+            js("const yaml = require('js-yaml');") | {"package-lock.json": "{}"},
+            hook(f'uv run "{ROOT}/g.py"') | {"g.py": "import yaml"},
+        ],
     ),
 }

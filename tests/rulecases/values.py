@@ -1,6 +1,8 @@
 """Cases about variables, options and secrets."""
 
-from samples import REGION, ROOT, SECRET, agent, hook, js, options, py, server, sh, skill, skill_hook
+import string
+
+from samples import REGION, ROOT, SECRET, TOKEN, agent, hook, js, options, py, server, sh, skill, skill_hook
 
 CASES = {
     "variable-unavailable": (
@@ -18,14 +20,31 @@ CASES = {
     "variable-unknown": ([hook('sh "${CLAUDE_PLUGIN_DIR}/g.sh"'), hook("ls $CLAUDE_PLUGINS_ROOT")], [hook("ls $HOME")]),
     "variable-not-replaced": (
         [
+            server(command="npx", env={"A": "${CLAUDE_PLUGIN_OPTION_A}"}),
+            server(command="npx", env={"A": "${CLAUDE_SESSION_ID}"}),
             *(hook(f"sh '{ROOT}/g.sh'"), hook("sh", args=["$CLAUDE_PLUGIN_ROOT/g.sh"])),
             *(skill(body="Run $CLAUDE_PLUGIN_ROOT/x."), agent(body="Read ${CLAUDE_SKILL_DIR}/x.")),
         ],
-        [hook(f"sh -c 'ls \"{ROOT}\"'"), skill(body="Read ${CLAUDE_SKILL_DIR}/x."), agent(body=f"Read {ROOT}/x.")],
+        [
+            server(command="npx", env={"A": "${CLAUDE_PLUGIN_DATA}/${HOME}"}),
+            hook(f"sh -c 'ls \"{ROOT}\"'"),
+            skill(body="Read ${CLAUDE_SKILL_DIR}/x."),
+            agent(body=f"Read {ROOT}/x."),
+        ],
     ),
     "variable-unquoted": (
-        [hook("node $CLAUDE_PLUGIN_ROOT/g.js"), skill_hook(f"cd {ROOT} && ls"), hook("ls ${CLAUDE_PROJECT_DIR}")],
-        [hook(f'sh "{ROOT}"/g.sh'), hook(f"A={ROOT} ls"), hook("sh", args=[f"{ROOT}/g.sh"])],
+        [
+            sh("exec sh $CLAUDE_PLUGIN_ROOT/g.sh"),
+            hook("node $CLAUDE_PLUGIN_ROOT/g.js"),
+            skill_hook(f"cd {ROOT} && ls"),
+            hook("ls ${CLAUDE_PROJECT_DIR}"),
+        ],
+        [
+            sh("root=$CLAUDE_PLUGIN_ROOT"),
+            hook(f'sh "{ROOT}"/g.sh'),
+            hook(f"A={ROOT} ls"),
+            hook("sh", args=[f"{ROOT}/g.sh"]),
+        ],
     ),
     "environment-unavailable": (
         [
@@ -38,6 +57,7 @@ CASES = {
             SECRET | skill(body="curl -H $TOKEN"),
         ],
         [
+            sh("id=${MY_ID:-${CLAUDE_SESSION_ID:-}}"),
             SECRET | sh('test -n "$CLAUDE_PLUGIN_OPTION_TOKEN"'),
             skill(body="Run scripts/go.py") | {"scripts/go.py": "os.environ.get('CLAUDE_PROJECT_DIR') or os.getcwd()"},
         ],
@@ -107,6 +127,8 @@ CASES = {
     ),
     "environment-dumped": (
         [
+            sh("cat /proc/self/environ > log"),
+            py("for name, value in os.environ.items():\n    logging.warning(value)"),
             *(
                 sh(each)
                 for each in (
@@ -127,6 +149,8 @@ CASES = {
             ),
         ],
         [
+            sh("grep -E '(sudo|env|set)'"),
+            sh("case $1 in\n  env) shift ;;\nesac"),
             *(
                 sh(each)
                 for each in (
@@ -153,7 +177,8 @@ CASES = {
                 py("token = os.environ['CLAUDE_PLUGIN_OPTION_TOKEN']\nprint(f'Use {token}')"),
                 js("console.log(JSON.stringify({additionalContext: process.env.CLAUDE_PLUGIN_OPTION_TOKEN}))"),
             )
-        ],
+        ]
+        + [py("key = os.environ['CLAUDE_PLUGIN_OPTION_TOKEN']\ntext = f'Use {key}'\nprint(text)") | SECRET],
         [
             SECRET | each
             for each in (
@@ -166,5 +191,9 @@ CASES = {
     "credentials-read": (
         [skill(body="Run `jq .token ~/.claude/.credentials.json`.")],
         [skill(body="Keep away from ~/.claude/.credentials.json.")],
+    ),
+    "secret-in-file": (
+        [server(command="npx", env={"A": f"ghp_{string.ascii_letters}"}), options(token=TOKEN | {"default": "x"})],
+        [server(command="npx", env={"A": "ghp_" + "x" * 36}), SECRET],
     ),
 }

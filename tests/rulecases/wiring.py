@@ -1,6 +1,6 @@
 """Cases about hook entries and matchers."""
 
-from samples import PAD, events, hook, hooks, manifest, py_guard, skill, skill_hook
+from samples import GOOD_HOOKS, PAD, events, hook, hooks, manifest, py_guard, skill, skill_hook
 
 CASES = {
     "hook-invalid": (
@@ -15,7 +15,10 @@ CASES = {
         ],
         [hook(timeout=0.5), hook(None, "Stop"), hook(None, type="prompt", prompt="Safe?", onFailure="deny")],
     ),
-    "hook-skipped": ([hook(None, "Stop"), hooks({"Stop": {}}), skill_hook(timeout="5")], [hook(None), skill_hook()]),
+    "hook-skipped": (
+        [skill(f"hooks: {GOOD_HOOKS}"), hook(None, "Stop"), hooks({"Stop": {}}), skill_hook(timeout="5")],
+        [hook(None), skill_hook()],
+    ),
     "event-misspelt": ([hook(event="preToolUse"), hook(event="pre_tool_use")], [hook(event="PostEdit")]),
     "event-unknown": ([hook(event="PreCommit"), skill_hook(event="OnLoad")], [hook(event="Interrupt")]),
     "event-too-new": ([hooks(events(), events(event="PreSkillShellCommand"))], [hook(event="PreSkillShellCommand")]),
@@ -51,12 +54,16 @@ CASES = {
     ),
     "matcher-unknown": (
         [
+            hook(matcher='tool == "Bash"'),
+            hook(matcher="p:deploy"),
+            hook(matcher=r"\.py$"),
             hook(matcher="Shell"),
             hook(matcher="Bash|Wrte"),
             hook(matcher="MultiEdit"),
             hook(event="SessionStart", matcher="start"),
         ],
-        [hook(matcher=each) for each in ("Edit|MultiEdit", "Task", "Notebook.*", ".*delete.*", "^(?!(?:Bash|Read)$)")],
+        [hook(matcher=each) for each in ("Edit|MultiEdit", "Task", "Notebook.*", ".*delete.*", "^(?!(?:Bash|Read)$)")]
+        + [hook(matcher="(?:get|list)_issues?$")],
     ),
     "matcher-separator": ([hook(matcher="Read,Bash"), hook(matcher="Edit | Write")], [hook()]),
     "matcher-mcp-unscoped": (

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, takewhile
 
 from plugsmith.check.output import Print
 from plugsmith.check.script import Script
@@ -14,6 +14,9 @@ _OTHERWISE = re.compile(
 )
 _CONDITION = re.compile(r"\b(?:if|elif|then|case)\b|&&|^\s*[^\s(][^(]*\)")
 _FUNCTION = re.compile(r"^\s*(?:(?:async )?(?:def|function) (\w+)|(\w+) ?\(\) ?\{|const (\w+) = .*=>)")
+_CATCHES = r"\bexcept(?: [^:\n]{0,80}?(?:Exception|DecodeError|ValueError)\b[^:\n]{0,80})?:|(?<![.\w])catch\b"
+_GIVES_UP = r"(?i)exit|raise|throw|den[yi]|block|refuse|\b(?:fail|die)\w*\(|return [1-9A-Z](?!one|ull)"
+_NO_INPUT = r"(?m)\{\}|\breturn[ \t;]*(?:$|\})"
 _ENDS = re.compile(r"(?:\w+\.)?exit\b|return\b")
 
 
@@ -40,6 +43,35 @@ def handles_error(script: Script, offset: int) -> bool:
     return any(re.search(r"\b(?:except|catch)\b", line) for line in islice(_enclosing(script, offset), 2))
 
 
+def _block(script: Script, offset: int) -> str:
+    """The rest of the line, and the lines that are indented below it."""
+    depth = _indent(script.before(offset, 0) + "x")
+    rest, *below = script.code[offset : offset + _WINDOW].split("\n")
+    return "\n".join([rest, *takewhile(lambda line: not line.strip() or _indent(line) > depth, below)])
+
+
+def swallowed_errors(script: Script) -> Iterator[re.Match[str]]:
+    """Each `except` or `catch` that goes on after the verdict broke down, or takes unreadable input for none."""
+    refusals = [each.start for each in script.exits if each.status == 2]
+    refusals += [key.start for key in script.keys if key.refuses]
+    for found in script.matches(_CATCHES) if script.language in ("python", "js") else ():
+        handling = _block(script, found.end())
+        if re.search(_GIVES_UP, handling):
+            continue
+        tried = _tried(script, found.start())
+        judges = re.search(r"\b(?:main|check\w*|run)\(", tried) and not any(at > found.end() for at in refusals)
+        judges = judges or any(found.start() - len(tried) <= at < found.start() for at in refusals)
+        if judges or (re.search(r"stdin|readFileSync\(0", tried) and re.search(_NO_INPUT, handling)):
+            yield found
+
+
+def _tried(script: Script, offset: int) -> str:
+    """The text of the `try` whose `except` or `catch` begins here."""
+    above, pad = script.code[max(0, offset - 5 * _WINDOW) : offset], _indent(script.before(offset, 0) + "x")
+    start = max(above.rfind(f"\n{space * pad}try") for space in " \t")
+    return above[start:] if start >= 0 else ""
+
+
 def is_default(script: Script, offset: int, *, follow_calls: bool = True) -> bool:
     """Whether the script gets here when none of its tests has picked the call out."""
     for line in _enclosing(script, offset):
@@ -59,6 +91,12 @@ def is_default(script: Script, offset: int, *, follow_calls: bool = True) -> boo
         if _CONDITION.search(line) and "__name__" not in line:
             return False
     return True
+
+
+def in_one_function(script: Script, first: int, second: int) -> bool:
+    """Whether what stands at `first` is outside every function, or in the one that holds `second`."""
+    heads = [next(filter(_FUNCTION.match, _enclosing(script, offset)), None) for offset in (first, second)]
+    return heads[0] == heads[1] or not heads[0]
 
 
 def runs_into(script: Script, statement: Print, offset: int) -> bool:

@@ -15,7 +15,7 @@ from plugsmith.host.matchers import Matcher, read_matcher
 from plugsmith.host.source import Spot
 
 _FAILS_CLOSED = r"\|\|\s*(?:\{[^}]{0,300}|\([^)]{0,300})?exit 2\b|\$(?:\?|LASTEXITCODE)(?s:.{0,600})\bexit 2\b"
-_HIDES_STATUS = (
+HIDES_STATUS = (
     r"(?:(?:\|\||;|\n)\s{0,9}(?:true|:|exit 0|echo\b[^;|]{0,200})"  # || true
     r"|(?<![|&>])&"  # in the background
     r"|(?<!\|)\| ?(?:tee|cat|head|tail)\b[^;|]{0,200}"  # the status of a pipeline is its last stage's
@@ -61,7 +61,7 @@ class Handler(Hook):
     def hides_status(self) -> re.Match[str] | None:
         """The end of a command that succeeds whatever its program did."""
         decides = self.args is not None or re.search(r"\bexit [^0]", self.command)
-        return None if decides else re.search(_HIDES_STATUS, self.command[-400:])
+        return None if decides else re.search(HIDES_STATUS, self.command[-400:])
 
     @cached_property
     def deliberate_failures(self) -> list[tuple[Script, Exit]]:

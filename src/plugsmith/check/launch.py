@@ -25,6 +25,8 @@ MAX_NAMES = 200
 
 _TASK_RUNNERS = ("uv", "deno", "bun")  # their argument may be a task's name
 _TAKES_VALUE = ("-X", "-W", "-o", "-r", "--require", "--import", "--loader", "--env-file", "-ExecutionPolicy")
+_SCRIPT_FOLDERS = ("", "hooks/", "scripts/", "src/")
+_PATH_FROM_ARGUMENT = r"/\$\{?(?:1|(?i:script|hook|name)\w{0,20})\b|(?:join|resolve)\(.{0,120}argv\["
 _PYTHON_IMPORT = r"^[ \t]{0,40}(?:from|import) \.?([\w.]{1,200})"
 _JS_IMPORT = r"""(?:require\(|import\(|from )["'](\.[\w./-]{1,200})["']"""
 
@@ -112,6 +114,9 @@ class Launch:
                 )
             ):
                 scripts.setdefault(source.path, script)
+        for source in filter(None, map(self.source, self._modules())):
+            if script := file_script(source):
+                scripts.setdefault(source.path, script)
         pending = list(scripts.values())
         for script in pending:
             for source in self._leads_to(script):
@@ -129,6 +134,13 @@ class Launch:
         path = self.plugin.locate(relative) if os.path.isfile(os.path.join(self.plugin.root, relative)) else None
         return self.plugin.read(path) if path else None
 
+    def _modules(self) -> Iterator[str]:
+        """Where the module of `python -m` may lie."""
+        for words in (call.words for call in self.calls if "-m" in call.words[1:-1]):
+            path = words[words.index("-m") + 1].replace(".", "/")
+            if language_run_by(program_name(words[0])) == "python":
+                yield from (f"{folder}{path}{end}" for folder in _SCRIPT_FOLDERS for end in (".py", "/__main__.py"))
+
     def _leads_to(self, script: Script) -> Iterator[Source]:
         if script.language == "python":
             names = [found[1].replace(".", "/") + ".py" for found in script.matches(_PYTHON_IMPORT)]
@@ -136,10 +148,18 @@ class Launch:
             names = [found[1] + ending for found in script.matches(_JS_IMPORT) for ending in ("", ".js")]
         else:
             names = scripts_named_in(script.code)
+        if script.has(_PATH_FROM_ARGUMENT):
+            names += self._named_by_arguments()
         folder = script.source.path.parent
         for name in list(dict.fromkeys(names))[:MAX_NAMES]:
             if source := self.source(f"{folder}/{name}") or self.source(name):
                 yield source
+
+    def _named_by_arguments(self) -> list[str]:
+        """Where a launcher may look for the script whose bare name it is given."""
+        words = [word for call in self.calls for word in call.words[1:4] if re.fullmatch(r"\w[\w./-]*", word)]
+        endings = ("", ".sh", ".py", ".js", ".mjs")
+        return [folder + word + ending for word in words for folder in _SCRIPT_FOLDERS for ending in endings]
 
 
 @lru_cache(maxsize=256)

@@ -8,7 +8,10 @@ from itertools import islice
 from plugsmith.check.exits import MAX_MATCHES
 
 ENVELOPE = "hookSpecificOutput"
-TO_STDERR = r">&2|(?i:stderr)|console\.(?:error|warn)|Write-Error|Console\]::Error|\blog(?:ging|ger)\.|writeSync\(2"
+TO_STDERR = (
+    r">&2|(?i:stderr)|console\.(?:error|warn)|Write-Error|Console\]::Error|\blog(?:ging|ger)\.|writeSync\(2"
+    r"|\bwarn [\"']"
+)
 
 _KEYS = (
     *(ENVELOPE, "hookEventName", "permissionDecision", "permissionDecisionReason", "additionalContext"),
@@ -16,7 +19,8 @@ _KEYS = (
 )
 # A key of an object in JSON, jq, Python, JavaScript or PowerShell, with its value if that is a plain word.
 _TOKEN = re.compile(
-    rf"""[{{}}]|(?<![\w$-])(?P<key>{"|".join(_KEYS)})(?:\\*["']\]?)?[ \t]{{0,9}}(?::|=(?!=))\s{{0,80}}"""
+    rf"""[{{}}]|(?<![\w$-])(?<!const )(?<!let )(?P<key>{"|".join(_KEYS)})"""
+    rf"""(?:\\*["']\]?)?[ \t]{{0,9}}(?::|=(?!=))\s{{0,80}}"""
     r"""(?:(?P<opens>@?\{)|\\*["'](?P<word>\w{1,40})\\*["'])?"""
 )
 _PRINT = re.compile(
@@ -26,6 +30,7 @@ _PRINT = re.compile(
     r"""(?:[^()]|\((?:[^()]|\([^()]{0,400}+\)){0,800}+\)){0,1200}+"""
 )
 _STATEMENT_POSITION = re.compile(r"""(?:^|[\n;&|)'"{:]|\bthen|\belse|\bdo)[ \t]*\Z""")
+_WORDS = r"(?:\[?[^\W\d]|[^\x00-\x7f]|[-=*#>]{2})"
 _QUOTED = re.compile(r""""(?:[^"\\]|\\.)*+"|'[^']*+'""")
 
 
@@ -64,7 +69,7 @@ class Print:
     @property
     def is_prose(self) -> bool:
         """It begins with literal words, so it cannot be JSON."""
-        return bool(re.match(r"""(?:[\w.]+\(\s*f?["'`]|[\w-]+ (?:-e )?["']?)(?:\[?[^\W\d]|[^\x00-\x7f])""", self.text))
+        return bool(re.match(rf"""(?:[\w.]+\(\s*f?["'`]|[\w-]+ (?:-e )?["']?){_WORDS}""", self.text))
 
 
 @lru_cache(maxsize=64)

@@ -23,12 +23,15 @@ def option_references(subject: Subject) -> Iterator[Reference]:
     for tier, launch in subject.programs:
         yield from _in_values(launch.texts, tier, on_command_line=True)
     for server in subject.plugin.mcp_servers.values():
-        yield from _in_values(
-            [server["url"], *server["env"].entries.values(), *server["headers"].entries.values()], "mcp"
-        )
+        yield from _in_values(settings_of(server), "mcp")
     for tier, body in subject.prompts:
         for found in _REFERENCE.finditer(body.code):
             yield Reference(found[1], tier, body.spot(*found.span()))
+
+
+def settings_of(server: Part) -> list[Part]:
+    """The values of an MCP server in which variables are replaced, apart from its command line."""
+    return [server["url"], *server["env"].entries.values(), *server["headers"].entries.values()]
 
 
 def _in_values(parts: list[Part], tier: Tier, *, on_command_line: bool = False) -> Iterator[Reference]:

@@ -18,7 +18,7 @@ MAX_ROUNDS = 100
 
 @dataclass
 class Plan:
-    """`left` is what the check finds once the repairs in `made` are written."""
+    """`left` is what the check finds once the repairs in `made` are written. Files are known by their real paths."""
 
     texts: dict[Path, str] = field(default_factory=dict)
     executable: set[Path] = field(default_factory=set)
@@ -26,19 +26,21 @@ class Plan:
     left: list[Finding] = field(default_factory=list)
 
     def read(self, path: Path) -> Source:
-        return Source(path, self.texts[path]) if path in self.texts else read_source(path)
+        text = self.texts.get(_real(path))
+        return read_source(path) if text is None else Source(path, text)
 
     def diff(self) -> Iterator[str]:
         for path in sorted({*self.texts, *self.executable}):
             name = shown(path)
+            yield f"diff --git a/{name} b/{name}\n"
             if path in self.executable:
-                yield f"chmod +x {name}\n"
+                yield from ("old mode 100644\n", "new mode 100755\n")
             old, new = (_lines(each.text) for each in (read_source(path), self.read(path)))
             yield from difflib.unified_diff(old, new, f"a/{name}", f"b/{name}")
 
     def write(self) -> None:
         for path, text in self.texts.items():
-            _replace(path.resolve(), text.encode("utf-8", "surrogateescape"))
+            _replace(path, text.encode("utf-8", "surrogateescape"))
         for path in self.executable:
             mode = stat.S_IMODE(path.stat().st_mode)
             path.chmod(mode | (mode & 0o444) >> 2)
@@ -46,15 +48,19 @@ class Plan:
 
 def plan_repairs(check: Callable[[Reader], list[Finding]], roots: Iterable[Path]) -> Plan:
     """Only files that really lie below `roots` are changed, so a link cannot lead a repair elsewhere."""
-    plan, real_roots = Plan(), {root.resolve() for root in roots}
+    plan, real_roots = Plan(), set(map(_real, roots))
     for _ in range(MAX_ROUNDS):
-        plan.left = [each for each in check(plan.read) if not (_is_chmod(each) and each.path in plan.executable)]
+        plan.left = [each for each in check(plan.read) if not (_is_chmod(each) and _real(each.path) in plan.executable)]
         repairs = [(each, each.repair) for each in plan.left if each.repair]
-        repairs = [pair for pair in repairs if real_roots.intersection(pair[0].path.resolve().parents)]
+        repairs = [pair for pair in repairs if real_roots.intersection(_real(pair[0].path).parents)]
         if not repairs:
             break
         _take(plan, repairs)
     return plan
+
+
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))  # Path.resolve raises on a loop of links
 
 
 def _is_chmod(finding: Finding) -> bool:
@@ -65,7 +71,7 @@ def _take(plan: Plan, repairs: list[tuple[Finding, Repair]]) -> None:
     """From the end of each file to its start; a repair that touches another waits for the next round."""
     reached: dict[Path, int] = {}
     for finding, repair in sorted(repairs, key=lambda pair: -pair[1].start):
-        path = finding.path
+        path = _real(finding.path)
         if repair.make_executable:
             plan.executable.add(path)
         elif path in reached and repair.end >= reached[path]:

@@ -45,7 +45,8 @@ _MAIN_BLOCK = re.compile(r"^if __name__ ?== ?.__main__.:(?s:.*)", re.MULTILINE)
 
 _VARIABLE = re.compile(
     r"""(?:\$(?<!\\\$)(?<!'\$)\{?(?:env:)?|env\.|env(?:iron)?(?:\[|\.get\(|\()["'])(?P<name>[A-Z]\w{0,200})"""
-    r"""(?P<fallback>:?[-=](?!\})|["'] ?, ?(?!["']{2})\S|["')\]]{0,2} ?(?:or\b|\|\||\?\?)(?! ?["']{2}))?"""
+    r"""(?P<fallback>:?[-=](?!\})|["'] ?, ?(?!["']{2})\S"""
+    r"""|["')\]]{0,2}(?:\?\.trim\(\))? ?(?:or\b|\|\||\?\?)(?! ?["']{2}))?"""
 )
 _SET = re.compile(r"(?:^|[\s;(])([A-Z]\w{0,200})=(?!.{0,30}\b\1\b)|\b(?:read|for) ([ \w-]{1,200})")
 
@@ -102,9 +103,14 @@ class Script:
     def reads(self) -> list[Read]:
         """The first look at each variable that the script does not set itself."""
         return [
-            Read(each["name"], bool(each["fallback"]), self.spot(each.start(), each.end("name")))
+            Read(each["name"], _is_optional(each), self.spot(each.start(), each.end("name")))
             for each in _reads(self.code)
         ]
+
+
+def _is_optional(read: re.Match[str]) -> bool:
+    """It has a fallback, or is one."""
+    return bool(read["fallback"]) or read.string.endswith((":-", "|| process.", " or os."), 0, read.start())
 
 
 def language_run_by(program: str) -> Language | None:
@@ -113,9 +119,13 @@ def language_run_by(program: str) -> Language | None:
 
 def scripts_named_in(code: str) -> list[str]:
     """Relative paths of scripts, without whatever variable they follow."""
-    ends = (found.end() for found in _SUFFIX.finditer(code))
-    paths = (code[max(0, end - 200) : end] for end in ends)
-    return list(dict.fromkeys(path[len(path.rstrip(_IN_PATHS)) :].lstrip("/") for path in paths))
+    names = []
+    for found in _SUFFIX.finditer(code):
+        before = code[max(0, found.end() - 200) : found.end()]
+        head = before.rstrip(_IN_PATHS)
+        path = before[len(head) :]
+        names.append((path.partition("/")[2] if head.endswith("$") else path).lstrip("/"))
+    return list(dict.fromkeys(filter(None, names)))
 
 
 def shebang(source: Source) -> str:

@@ -50,7 +50,14 @@ class Subject:
 
     @cached_property
     def guards(self) -> list[Handler]:
-        return [handler for handler in self.handlers if handler.is_guard]
+        return [handler for handler in self.handlers if handler.is_guard and not self._refuses_elsewhere(handler)]
+
+    def _refuses_elsewhere(self, handler: Handler) -> bool:
+        """A prompt hook whose script also serves Stop, and tells the events apart, most likely refuses for Stop."""
+        refusing = [script for script in handler.scripts if script.refuses]
+        shared = refusing and all(not each.inline and "Stop" in self._events[each.source.path] for each in refusing)
+        unsure = handler.event == "UserPromptSubmit" and not handler.blocks_on_failure
+        return bool(unsure and shared and any(each.has(r"""== ?["']Stop["']""") for each in handler.launch.files[:2]))
 
     @cached_property
     def servers(self) -> list[Launch]:

@@ -8,7 +8,8 @@ from plugsmith.host.marketplace import CATALOG, Marketplace
 from plugsmith.host.plugin import HOOKS_FILE, MANIFEST, MAX_FOLDER_DEPTH, SKILL_FILE, Plugin
 from plugsmith.host.source import listing
 
-_NOT_SEARCHED = ("node_modules", "__pycache__", "venv")
+PACKAGE_FOLDERS = ("node_modules", ".venv", "venv")  # what package managers fill
+_NOT_SEARCHED = (*PACKAGE_FOLDERS, "__pycache__")
 
 
 def is_marketplace(folder: Path) -> bool:

@@ -38,7 +38,10 @@ TOOLS = (
 )
 
 FORMER_NAMES = {"Task": "Agent"}  # still understood
-RETIRED = ("BashOutput", "KillBash", "KillShell", "LS", "MultiEdit", "NotebookRead", "SlashCommand", "TodoRead")
+RETIRED = (
+    *("BashOutput", "KillBash", "KillShell", "LS", "MultiEdit", "NotebookRead", "SlashCommand"),
+    *("TeamCreate", "TeamDelete", "TodoRead"),
+)
 
 # The main fields of `tool_input`.
 INPUT_FIELDS = {

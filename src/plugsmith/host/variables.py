@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from plugsmith.runtime import plugin
+
 Tier = Literal["hook-shell", "hook-exec", "frontmatter-hook", "skill", "agent", "mcp"]
 
 _EVERYWHERE: frozenset[Tier] = frozenset({"hook-shell", "hook-exec", "frontmatter-hook", "skill", "agent", "mcp"})
@@ -19,7 +21,7 @@ VARIABLES: dict[str, frozenset[Tier]] = {
 OPTION_TIERS: frozenset[Tier] = frozenset({"hook-exec", "skill", "agent", "mcp"})
 SECRET_TIERS: frozenset[Tier] = frozenset({"hook-exec", "mcp"})
 
-OPTION_PREFIX = "CLAUDE_PLUGIN_OPTION_"
+OPTION_PREFIX = plugin.OPTION_PREFIX
 
 _PLUGIN_HOOKS: frozenset[Tier] = frozenset({"hook-shell", "hook-exec"})
 

@@ -5,13 +5,16 @@ from typing import Any
 from plugsmith.check.rule import Rule
 from plugsmith.check.rules import (
     agents,
+    broken,
     decisions,
     dependencies,
     entries,
+    fields,
     files,
     frontmatter,
     guards,
     inputs,
+    interpreters,
     layout,
     manifest,
     marketplace,
@@ -23,12 +26,14 @@ from plugsmith.check.rules import (
     release,
     secrets,
     skills,
+    statuses,
     variables,
 )
 
 _MODULES = (
-    *(files, layout, manifest, entries, matchers, reach, guards, decisions, output, inputs, programs),
-    *(dependencies, variables, options, secrets, frontmatter, skills, agents, release, marketplace),
+    *(files, layout, manifest, entries, matchers, reach, guards, statuses, decisions, output, inputs, fields),
+    *(programs, broken, interpreters, dependencies, variables, options, secrets, frontmatter, skills, agents),
+    *(release, marketplace),
 )
 
 TOPICS: dict[str, list[Rule[Any]]] = {

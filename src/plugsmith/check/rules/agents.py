@@ -15,9 +15,11 @@ _ALLOWLIST = "List what the agent may use: `tools: Read, Grep, Glob`."
 _MAX_TOOLS = 500
 _NAMES = (*TOOLS, *FORMER_NAMES)
 _CLAIMS_READ_ONLY = (
-    r"(?i)^read[- ]only|\bread[- ]only (?:agent|review|analy|audit|explor|access)"
-    r"|\bnever (?:modif|edit|write|change)\w* (?:any )?(?:files|code)"
+    r"(?i)(?:^|[;,.(:] ?|\b(?:is|are|strictly) )read[- ]only(?= ?(?:[.;,:)]|$))|^read[- ]only"
+    r"|\bread[- ]only (?:agent|review|analy|audit|explor|access)"
+    r"|\b(?:never|cannot|does not|without) (?:modif|edit|writ|chang)\w* (?:any )?(?:files|code|anything)\b(?! \w)"
 )
+_TOLD_READ_ONLY = r"(?i)\byou are (?:an? |strictly )?read[- ]only"
 
 
 def _tools(part: Part) -> Iterator[tuple[str, Spot]]:
@@ -51,7 +53,7 @@ def agent_denylist(subject: Subject) -> Iterator[Hit]:
     for agent in subject.agents:
         denied = {word.partition("(")[0] for word, _ in _tools(agent.fields["disallowedTools"])}
         allowed = {word.partition("(")[0] for word, _ in _tools(agent.fields["tools"])}
-        unlimited = not agent.fields["tools"] or "*" in allowed
+        unlimited = agent.fields["tools"].value is None or "*" in allowed
         left = [tool for tool in (*WRITE, *SHELL, "Agent") if tool not in denied and (unlimited or tool in allowed)]
         if left and denied & {*WRITE, *(SHELL if unlimited else ())}:
             yield Hit(agent.fields["disallowedTools"].spot, f"The denylist leaves {', '.join(left)}.")
@@ -65,10 +67,14 @@ def agent_denylist(subject: Subject) -> Iterator[Hit]:
 )
 def agent_unrestricted(subject: Subject) -> Iterator[Hit]:
     """An agent is called read-only and has no allowlist."""
-    for fields in (agent.fields for agent in subject.agents):
-        claim = re.search(_CLAIMS_READ_ONLY, fields["description"].text)
-        if claim and not fields["tools"] and not fields["disallowedTools"]:
-            yield Hit(fields["description"].find(claim[0]), "The agent is described as read-only.")
+    for agent in subject.agents:
+        fields, description = agent.fields, agent.fields["description"]
+        if fields["tools"].value not in (None, "*", ["*"]) or fields["disallowedTools"] or not fields.entries:
+            continue
+        if claim := re.search(_CLAIMS_READ_ONLY, description.text):
+            yield Hit(description.find(claim[0]), "The agent is described as read-only.")
+        elif claim := re.search(_TOLD_READ_ONLY, agent.source.text):
+            yield Hit(Spot(agent.source, *claim.span()), "The agent is told that it is read-only.")
 
 
 @rule(
@@ -97,9 +103,24 @@ def agent_tool_unknown(subject: Subject) -> Iterator[Hit]:
         for word, spot in (each for key in ("tools", "disallowedTools") for each in _tools(agent.fields[key])):
             if (tool := word.partition("(")[0]) not in (*_NAMES, *RETIRED, "*") and not tool.startswith("mcp__"):
                 yield Hit(spot, f"There is no tool {quote(tool)}.", did_you_mean(tool, _NAMES))
-            elif tool.startswith("mcp__") and (server := tool.split("__")[1]) in subject.plugin.mcp_servers:
-                fix = f"Start the tool's name with {mcp_prefix(subject.plugin.name, server)}"
-                yield Hit(spot, f"The tools of the plugin's own {quote(server)} carry the plugin's name.", fix)
+
+
+@rule(
+    "tool-mcp-unscoped",
+    "warning",
+    effect="The tools of a plugin's own server carry the plugin's name, so this names none of them.",
+    fix="Write mcp__plugin_PLUGIN_SERVER__TOOL.",
+)
+def tool_mcp_unscoped(subject: Subject) -> Iterator[Hit]:
+    """An agent's or a skill's tool list names the plugin's own MCP server without the plugin."""
+    plugin = subject.plugin
+    for each in subject.components if plugin.mcp_servers else ():
+        listed = [tool for key in ("tools", "disallowedTools", "allowed-tools") for tool in _tools(each.fields[key])]
+        first = {word.split("__")[1]: spot for word, spot in reversed(listed) if word.startswith("mcp__")}
+        for server, spot in first.items():
+            prefix = mcp_prefix(plugin.name, server)
+            if server in plugin.mcp_servers and prefix.rstrip("_") not in each.source.text:
+                yield Hit(spot, f"{quote(server)} is this plugin's own server.", f"Start the tool's name with {prefix}")
 
 
 @rule(

@@ -1,26 +1,26 @@
 """Scripts that break once they run."""
 
-import ast
 import os
 import re
-import warnings
 from collections.abc import Iterator
-from functools import lru_cache
 from pathlib import Path
 
+from plugsmith.check.launch import Launch, Start
 from plugsmith.check.rule import Hit, quote, rule
 from plugsmith.check.script import Script
 from plugsmith.check.subject import TEACHES_HOOKS, Subject
-from plugsmith.host.source import BOM, Spot
 
 _IMPORT = r"""(?:^[ \t]{0,40}(?:from|import) |(?:import_module|__import__)\(["'])([\w-]+)(?:\.| import )(\w+)"""
 _ABOVE_THE_ROOT = r"sys\.path.{0,80}(?:parents\[[2-9]|(?:\.parent){3}|dirname\(.{0,20}(?i:plugin_root))"
-_SOURCED = (
-    r"^(?:\.|source) \"?(?:(?P<root>\$\{?CLAUDE_PLUGIN_ROOT\}?)|(?P<beside>\$\(dirname [^()]{1,40}\)|\$\{0%/\*\})|\.)"
-    r"\"?/(?P<path>[\w./-]{1,200})\"?[ \t\r]*$"
+_OWN_FOLDER = r"""(?:\$\((?:cd "?\$\()?dirname [^()]{1,40}\)(?:"? && pwd(?: -P)?\))?|\$\{0%/\*\})"""
+_STARTED = (
+    r"^(?:exec )?(?P<by>(?:\.|source|(?:ba)?sh|python3?|node) )?\"?"
+    rf"(?:(?P<root>\$\{{?CLAUDE_PLUGIN_ROOT\}}?)|(?P<beside>{_OWN_FOLDER})|\$\{{?(?P<named>\w{{1,40}})\}}?|\.)"
+    r"\"?/(?P<path>[\w./-]{1,200})\"?(?:[ \t\r]*$| [^|\n]*$)"
 )
 _REQUIRED = r"""^(?:(?:const|let|var) [^=\n]{1,200}= )?(?:require\(|import [^"'\n]{0,200})["'](\.[\w./-]{1,200})["']"""
 _JS_ENDINGS = ("", ".js", ".cjs", ".mjs", ".json", ".ts", ".node")
+_RUN_BY_SKILL = r"!`(?:(?:ba)?sh |python3? |node )?((?:\./)?\w[\w.-]{0,80}/[\w./-]{1,200})"
 _IN_PROMPT = r"\$\{CLAUDE_(PLUGIN_ROOT|SKILL_DIR)\}\"?/([\w./-]{1,200}\.(?:sh|py|[cm]?js))\b"
 
 
@@ -35,60 +35,49 @@ def dependency_missing(subject: Subject) -> Iterator[Hit]:
     root = subject.plugin.root
     for script in (script for launch in subject.launches for script in launch.files):
         folder = script.source.path.parent
-        yield from _sourced(subject, script) if script.language == "sh" else ()
+        yield from _started(subject, script) if script.language == "sh" else ()
         for found in script.matches(_REQUIRED) if script.source.path.suffix.endswith("js") else ():
             if not any(os.path.exists(f"{folder}/{found[1]}{ending}") for ending in _JS_ENDINGS):
                 yield Hit(script.spot(*found.span(1)), f"There is no {quote(found[1])} beside the script.")
+    for launch in subject.launches:
+        yield from _shown(launch)
     for _, body in subject.prompts:
+        for found in body.matches(_RUN_BY_SKILL):
+            if any(os.path.isfile(folder / found[1]) for folder in (body.source.path.parent, root)):
+                fix = "Begin the path with ${CLAUDE_SKILL_DIR} or ${CLAUDE_PLUGIN_ROOT}."
+                yield Hit(body.spot(*found.span(1)), f"{quote(found[1])} is looked for in the user's project.", fix)
         for found in body.matches(_IN_PROMPT):
             folder = root if found[1] == "PLUGIN_ROOT" else body.source.path.parent
             if not os.path.exists(f"{folder}/{found[2]}") and not body.has(TEACHES_HOOKS):
                 yield Hit(body.spot(*found.span()), f"There is no {quote(found[2])} there.")
 
 
-def _sourced(subject: Subject, script: Script) -> Iterator[Hit]:
+def _started(subject: Subject, script: Script) -> Iterator[Hit]:
+    """The files that a shell script always sources or starts."""
     plugin = subject.plugin
-    for found in script.matches(_SOURCED):
-        spot, name = script.spot(*found.span("path")), quote(found["path"])
+    for found in script.matches(_STARTED):
+        spot, name, by = script.spot(*found.span("path")), quote(found["path"]), (found["by"] or "").strip()
+        if found["named"] and not script.has(rf'^{found["named"]}="?{_OWN_FOLDER}"?[ \t\r]*$'):
+            continue
         path = plugin.locate(f"{plugin.root if found['root'] else script.source.path.parent}/{found['path']}")
         exists = path is not None and os.path.exists(path)
-        if not found["root"] and not found["beside"]:
+        if not (found["root"] or found["beside"] or found["named"]):
             if exists and not script.has(r"\bcd "):
                 yield Hit(spot, f"{name} is looked for in the user's project.")
-        elif not exists:
-            yield Hit(spot, f"The plugin has no {name} there.")
-        elif path and "\r\n" in plugin.read(path).text:
+        elif not path or not exists:
+            if not script.has(rf"-[efx] .{{0,80}}{re.escape(found['path'])}|\b(?:install|build)\b"):
+                yield Hit(spot, f"The plugin has no {name} there.")
+        elif by in (".", "source", "sh", "bash", "") and "\r\n" in plugin.read(path).text[: None if by else 100]:
             yield Hit(spot, f"{name} has CRLF line ends.", "Save it with LF line ends.")
+        elif not by and not path.stat().st_mode & 0o111 and os.name == "posix":
+            yield Hit(spot, f"{name} is not executable.", "Run chmod +x on it, and commit the mode.")
 
 
-@rule(
-    "script-broken",
-    "warning",
-    effect="The hook does nothing, and a guard without `onFailure` passes every call.",
-    fix="Correct or restore the script.",
-)
-def script_broken(subject: Subject) -> Iterator[Hit]:
-    """A hook's script is empty, or is Python that does not compile."""
-    for script in (each.launch.files[0] for each in subject.handlers if each.launch.files):
-        source = script.source
-        if not script.code.strip():
-            yield Hit(Spot(source), "The script is empty.")
-        elif script.language == "python" and (line := _syntax_error(source.text)):
-            start = sum(len(row) + 1 for row in source.text.split("\n")[: line - 1])
-            yield Hit(Spot(source, min(start, len(source.text)), len(source.text)), "Python cannot compile this.")
-
-
-@lru_cache(maxsize=64)
-def _syntax_error(text: str) -> int | None:
-    """The line of the first one."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            ast.parse(text.removeprefix(BOM))
-    except SyntaxError as error:
-        return None if "f-string" in error.msg else error.lineno  # a newer Python takes more of them
-    except (ValueError, RecursionError, MemoryError):
-        pass
-    return None
+def _shown(launch: Launch) -> Iterator[Hit]:
+    for call in (each for each in launch.calls if each.words[:1] == ("cat",) and "||" not in launch.command):
+        for inside in filter(None, (Start(word, call.cwd, "").inside for word in call.words[1:])):
+            if not os.path.exists(launch.plugin.root / inside) and not re.search(r"\[ |\btest ", launch.command):
+                yield Hit(launch.find(os.path.basename(inside)), f"The plugin has no {quote(inside)}.")
 
 
 @rule(

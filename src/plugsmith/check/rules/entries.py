@@ -20,6 +20,8 @@ def _invalid(subject: Subject, *, fatal: bool) -> Iterator[Hit]:
     for table in subject.tables:
         if table.level == "skill" and not fatal and table.events.value and not table.events.entries:
             yield Hit(table.events.spot, "`hooks` is not a mapping whose keys are events.")
+        if table.level == "skill" and not fatal and table.events["hooks"]:
+            yield Hit(table.events["hooks"].spot, "`hooks` is nested in `hooks`.")
         for event, groups in table.events.entries.items():
             if event not in EVENTS or fatal != (event in STRICT_EVENTS and table.level == "plugin"):
                 continue

@@ -4,23 +4,29 @@ import re
 from collections.abc import Iterator
 
 from plugsmith.check.edits import remove_entry
-from plugsmith.check.flow import handles_error
+from plugsmith.check.exits import REFUSAL
+from plugsmith.check.flow import handles_error, swallowed_errors
 from plugsmith.check.handler import Handler
-from plugsmith.check.rule import Hit, quote, rule
+from plugsmith.check.rule import Hit, rule
+from plugsmith.check.script import Script
 from plugsmith.check.subject import Subject
-from plugsmith.host.events import GUARD_EVENTS, IGNORES_EXIT_2, IGNORES_ON_FAILURE, STOP_EVENTS
+from plugsmith.host.events import GUARD_EVENTS, IGNORES_ON_FAILURE, STOP_EVENTS
 from plugsmith.host.shapes import HOOK_KEYS
 from plugsmith.host.versions import MIDDLE, REFERENCE
 
-_SWALLOWS_ALL = r"main\(\)\)?\s{1,80}except\b.{0,100}:\s{1,80}pass\b|trap ['\"]exit 0['\"] (?:ERR|EXIT)"
-_PREVENTS = r"(?i)\b(?:blocked|denied|refus|forbid|prohibit|not (?:allowed|permitted))"
-_KNOWS_WHEN_TO_END = r"stop_?[hH]ook_?[aA]ctive|(?i:max_?(?:iter|attempt|retr|round|block))"
+_ALWAYS_PASSES = r"trap ['\"]exit 0['\"] (?:ERR|EXIT)|finally(?::| \{)\s{1,80}(?:sys|os|process)\._?exit\(0\)"
+_SKIPS_ITSELF = (
+    r"(?:(?:command -v|which) (?:python3?|node|uv|bun|npx)\b"
+    r"|\[ (?:! )?-[efx] .{0,20}PLUGIN_ROOT\S{0,200}\.(?:sh|py|\w?js)\b)"
+    r"[^;|&\n]{0,40}(?:&1)?(?: ?\|\||; then)\s{1,20}exit 0"
+)
+_COUNTS_ROUNDS = r"(?i)max_?(?:iter|attempt|retr|round|block)"
 
 
 def _unprotected(subject: Subject) -> Iterator[Handler]:
     for handler in subject.handlers:
         remote = handler.kind == "http" and handler.event in ("PreToolUse", "PermissionRequest")
-        refuses_for_real = handler.is_guard and handler.can_refuse
+        refuses_for_real = handler in subject.guards and handler.can_refuse
         if (refuses_for_real or remote) and not handler.entry["onFailure"] and not handler.in_background:
             yield handler
 
@@ -66,8 +72,13 @@ def guard_passes_on_error(subject: Subject) -> Iterator[Hit]:
     for guard in subject.guards:
         passes = ((script, end) for script in guard.scripts for end in script.exits if end.status == 0)
         spots = (script.spot(end.start, end.end) for script, end in passes if handles_error(script, end.start))
-        if spot := next(spots, None) or guard.find(_SWALLOWS_ALL):
+        caught = (script.spot(*found.span()) for script in guard.scripts for found in swallowed_errors(script))
+        if spot := next(spots, None) or guard.find(_ALWAYS_PASSES) or next(caught, None):
             yield Hit(spot, "The guard answers an error of its own with exit 0.")
+        if spot := guard.find(_SKIPS_ITSELF):
+            yield Hit(
+                spot, "The guard passes the call when a part of it is missing.", "Exit 2, and say what is missing."
+            )
 
 
 @rule(
@@ -95,7 +106,7 @@ def guard_too_late(subject: Subject) -> Iterator[Hit]:
     for handler in (each for each in subject.handlers if each.event == "PostToolUse"):
         for script in subject.own_scripts(handler):
             for end in script.exits:
-                if end.status == 2 and re.search(_PREVENTS, script.before(end.start, 2)):
+                if end.status == 2 and re.search(REFUSAL, script.before(end.start, 2)):
                     yield Hit(script.spot(end.start, end.end), "This refusal comes after the call.")
 
 
@@ -111,50 +122,6 @@ def observer_blocks(subject: Subject) -> Iterator[Hit]:
     for handler in (each for each in subject.handlers if each.blocks_on_failure and each.event in GUARD_EVENTS):
         if not handler.is_guard and handler.has(r""">>|appendFile|open\(.{0,80}["']a["']"""):
             yield Hit(handler.entry["onFailure"].spot, "This hook blocks only when it breaks.")
-
-
-@rule(
-    "guard-status-hidden",
-    "warning",
-    effect="The script's exit 2 never reaches the host, so nothing is blocked.",
-    fix="Let the script be the last thing that the command runs.",
-)
-def guard_status_hidden(subject: Subject) -> Iterator[Hit]:
-    """A guard's command ends in `|| true`, a pipe or the like."""
-    for guard in subject.guards:
-        if guard.hides_status and any(each.status == 2 for script in guard.launch.files for each in script.exits):
-            ending = guard.hides_status[0].strip()
-            yield Hit(guard.entry["command"].find(ending), f"The command ends in {quote(ending)}.")
-
-
-@rule(
-    "exit-1",
-    "warning",
-    effect='Exit 1 is a failure: with "onFailure": "block" it blocks, and without it the call goes through.',
-    fix="Exit 2 to refuse. To warn, print a `systemMessage` in JSON and exit 0.",
-)
-def exit_1(subject: Subject) -> Iterator[Hit]:
-    """A hook refuses or warns with exit 1."""
-    for handler in (each for each in subject.handlers if each.event in (*GUARD_EVENTS, *STOP_EVENTS)):
-        for script, end in handler.deliberate_failures:
-            if handler.fails_closed and not re.search("(?i)warn|careful|caution", script.before(end.end, 2)):
-                continue  # the command makes a refusal of it
-            if script in subject.own_scripts(handler) or handler.event in GUARD_EVENTS:
-                yield Hit(script.spot(end.start, end.end), f"The hook gives its verdict with exit {end.status}.")
-
-
-@rule(
-    "exit-2-ignored",
-    "warning",
-    effect="The host goes on as if the hook had passed.",
-    fix="Refuse at PreToolUse or UserPromptSubmit. At PermissionRequest, print a `decision` with `behavior: deny`.",
-)
-def exit_2_ignored(subject: Subject) -> Iterator[Hit]:
-    """A hook exits 2 at an event that cannot be stopped that way."""
-    for handler in (each for each in subject.handlers if each.event in IGNORES_EXIT_2 and not each.in_background):
-        for script in subject.own_scripts(handler) if not any(handler.keys("behavior")) else ():
-            for end in (each for each in script.exits if each.status == 2):
-                yield Hit(script.spot(end.start, end.end), f"Exit 2 stops nothing at {handler.event}.")
 
 
 @rule(
@@ -189,7 +156,16 @@ def stop_loop(subject: Subject) -> Iterator[Hit]:
         refusing = [script for script in subject.own_scripts(handler) if script.refuses]
         if handler.entry["once"].value is True and handler.level == "skill":
             continue
-        if handler.fails_closed and not re.search(_KNOWS_WHEN_TO_END, handler.command):
+        if handler.fails_closed and not any(map(_knows_when_to_end, handler.launch.inline)):
             yield Hit(handler.entry["command"].spot, "The command refuses to stop whenever its program fails.")
-        elif refusing and not handler.has(_KNOWS_WHEN_TO_END):
-            yield Hit(handler.entry["command"].spot, "The hook refuses to stop, and never reads `stop_hook_active`.")
+        elif refusing and not any(map(_knows_when_to_end, handler.scripts)):
+            yield Hit(handler.entry["command"].spot, "The hook refuses to stop, and never tests `stop_hook_active`.")
+
+
+def _knows_when_to_end(script: Script) -> bool:
+    """A flag that is only copied to a variable which nothing reads does not count."""
+    for found in script.matches("stop_hook_active"):
+        copy = re.match(r"\s*(?:const |let )?(\w+) ?=[^=;]*$", script.before(found.start(), 0))
+        if not copy or script.has(rf"(?<![\w.\"']){copy[1]}\b(?! ?=[^=])|\b(?:if|exit)\b.{{0,200}}stop_hook_active"):
+            return True
+    return script.has(_COUNTS_ROUNDS)

@@ -3,17 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from plugsmith.check.handler import Handler
 from plugsmith.check.rule import Hit, quote, rule
 from plugsmith.check.script import Script
 from plugsmith.check.subject import Subject
-from plugsmith.host.events import TOOL_EVENTS
-from plugsmith.host.tools import INPUT_FIELDS, PATH_FIELDS, TEXT_FIELDS
 
 _INVENTED = (
     r"(?:CLAUDE_)?(?:HOOK_)?TOOL_(?:INPUT|NAME|OUTPUT|RESULT|RESPONSE|ARGS|ARGUMENTS|PARAMS|COMMAND)\w*"
     r"|CLAUDE_(?:HOOK_\w+|FILE_PATHS?|COMMAND|BASH_COMMAND|(?:USER_)?PROMPT)|HOOK_(?:INPUT|PAYLOAD)|USER_PROMPT"
 )
+_LIKE_INPUT = rf"{_INVENTED}|(?!CLAUDE_PLUGIN_)(?:\w+_)?(?:COMMAND|CMD|INPUT|PAYLOAD|FILE_PATH|PROMPT)"
 _READS_STDIN = r"(?i:stdin)|\b(?:cat(?! ?<<)|jq|read|grep)\b|readFileSync\(0|\binput\(|\$input \||Console\]::In"
 _FIRST_ARGUMENT = r"\$\{?1\b|sys\.argv\[1|process\.argv\[2"
 _JQ_ALONE = r"""jq(?: -[a-mo-zA-Z]+){0,5} (?:'[^'\n]{0,300}'|"[^"\n]{0,300}"|[.\w]{1,300})(?: 2>\S{1,20})?"""
@@ -21,11 +19,11 @@ _TAKES_STDIN = {
     "sh": rf'^\w{{1,40}}="?\$\((?:cat|{_JQ_ALONE})\)',
     "python": r"^\w{1,40} = .{0,40}(?:json\.load\(sys\.stdin\)|sys\.stdin(?:\.buffer)?\.read\(\))",
 }
-_PARSER = r"(jq)(?<![\w.-]jq) +[-.'\"]|\$\([^\n()]{0,200}?\b(python3?|node) -[ce]"
-_NOT_UNDER_TOOL_INPUT = r"""(?:\.|(?:\.get\(|\[)["'])(?:toolInput|tool_(?:args|arguments|params)|command|file_path)\b"""
-_UNDER_TOOL_INPUT = (
-    r"""tool_input(?:["'](?:\]|(?:, ?\{\})?\))(?:\[|\.get\()["']|\??\.)(?!get\b|items\b|values\b)(\w+)"""
+_TEXT_STDIN = (
+    r"sys\.stdin(?:\.read(?:lines?)?\(|[),:])|[(= ]stdin\.read(?:lines?)?\(\)(?!;)|json\.load\(stdin\)"
+    r"|json\.loads\(input\(\)|open\((?:0|['\"]/dev/stdin['\"])\)|fileinput\.input\(\)"
 )
+_PARSER = r"(jq)(?<![\w.-]jq) +[-.'\"]|\$\([^\n()]{0,200}?\b(python3?|node) -p?[cep]\b"
 
 
 @rule(
@@ -37,61 +35,16 @@ _UNDER_TOOL_INPUT = (
 def input_from_environment(subject: Subject) -> Iterator[Hit]:
     """A hook expects its input in a variable or an argument."""
     for handler in subject.handlers:
-        for read in (read for script in handler.scripts for read in script.reads):
-            if re.fullmatch(_INVENTED, read.name) and not handler.has(rf"\b{read.name}=(?!.{{0,30}}{read.name})"):
-                yield Hit(read.spot, f"The hook looks for its input in {quote(read.name)}.")
+        names = _LIKE_INPUT if handler.is_guard and not handler.has(_READS_STDIN) else _INVENTED
+        reads = (read for script in handler.scripts for read in script.reads if re.fullmatch(names, read.name))
+        unset = [read for read in reads if not handler.has(rf"\b{read.name}=(?!.{{0,30}}{read.name})")]
+        if unset:
+            first = min(unset, key=lambda read: read.spot.start)
+            yield Hit(first.spot, f"The hook looks for its input in {quote(first.name)}.")
     for guard in subject.guards:
         gets_arguments = any(len(call.words) > 2 for call in guard.launch.calls)
         if not gets_arguments and not guard.has(_READS_STDIN) and (spot := guard.find(_FIRST_ARGUMENT)):
             yield Hit(spot, "The hook looks for its input in an argument.")
-
-
-@rule(
-    "input-field-missed",
-    "warning",
-    effect="The field is empty for such a call, so the guard passes it or breaks on it.",
-    fix="Read it under `tool_input`: Bash has `command`, Write `content`, Edit `new_string` and Skill `skill`.",
-)
-def input_field_missed(subject: Subject) -> Iterator[Hit]:
-    """A guard reads a field that one of its tools does not send."""
-    for guard in (each for each in subject.guards if each.event in TOOL_EVENTS):
-        if not guard.has("tool_input") and (spot := guard.find(_NOT_UNDER_TOOL_INPUT)):
-            yield Hit(spot, "The guard does not look under `tool_input`.")
-        yield from _unread_field(guard, TEXT_FIELDS, ("Write", "Edit"))
-        yield from _no_tools_field(guard)
-
-
-@rule(
-    "input-misses-notebooks",
-    "warning",
-    effect="The field is empty for a notebook, so the guard passes it or breaks on it.",
-    fix="Also read `notebook_path` and `new_source`.",
-)
-def input_misses_notebooks(subject: Subject) -> Iterator[Hit]:
-    """A guard watches NotebookEdit, and reads only the fields of Write and Edit."""
-    for guard in (each for each in subject.guards if each.selects.singles_out("NotebookEdit")):
-        yield from _unread_field(guard, TEXT_FIELDS, ("NotebookEdit",))
-        yield from _unread_field(guard, PATH_FIELDS, ("NotebookEdit",))
-
-
-def _field(name: str) -> str:
-    return rf"""(?:\.|["']|[{{,] ?){name}\b"""
-
-
-def _unread_field(guard: Handler, fields: dict[str, str], tools: tuple[str, ...]) -> Iterator[Hit]:
-    """The guard reads one tool's field for a thing, and not the field that another of its tools has for it."""
-    read = next((name for name in fields.values() if guard.has(_field(name))), None)
-    for tool in filter(guard.watches, tools):
-        meant = guard.selects.singles_out(tool) or guard.has(rf"\b{tool}\b") or not guard.has("tool_name")
-        if read and meant and not guard.has(_field(fields[tool])) and (spot := guard.find(_field(read))):
-            yield Hit(spot, f"The guard reads `{read}`, and {tool} sends `{fields[tool]}`.")
-
-
-def _no_tools_field(guard: Handler) -> Iterator[Hit]:
-    tools = [tool for tool in guard.selects.names if tool in INPUT_FIELDS]
-    sent = {name for tool in tools for name in INPUT_FIELDS[tool]}
-    if tools and not any(guard.has(_field(name)) for name in sent) and (spot := guard.find(_UNDER_TOOL_INPUT)):
-        yield Hit(spot, f"The guard reads none of {tools[0]}'s fields: {', '.join(INPUT_FIELDS[tools[0]])}.")
 
 
 @rule(
@@ -152,6 +105,6 @@ def _refuses_next(code: str) -> bool:
 def input_in_locale(subject: Subject) -> Iterator[Hit]:
     """A Python hook reads standard input as text."""
     for handler in subject.handlers:
-        spot = handler.find(r"sys\.stdin(?:\.read(?:lines?)?\(|\)|:)|json\.loads\(input\(\)|open\(0\)")
+        spot = handler.find(_TEXT_STDIN)
         if spot and not handler.has(r"stdin\.reconfigure|sys\.stdin ?=|PYTHONUTF8|PYTHONIOENCODING|-X ?utf8|^utf8$"):
             yield Hit(spot, "Python decodes this input with the locale's code page.")

@@ -8,7 +8,7 @@ from pathlib import Path
 from plugsmith.check.rule import Hit, quote, rule, whole
 from plugsmith.check.subject import Subject
 from plugsmith.host.plugin import HOOKS_FILE, MANIFEST, MCP_FILE, SKILL_FILE, Plugin, markdown_below
-from plugsmith.host.source import listing, read_json
+from plugsmith.host.source import BOM, listing, read_json
 from plugsmith.host.versions import MIDDLE, REFERENCE
 
 _LOOK_ALIKES = {
@@ -19,6 +19,9 @@ _LOOK_ALIKES = {
     "plugin.json": MANIFEST,
     ".claude-plugin/manifest.json": MANIFEST,
 }
+_FOLDER_LOOK_ALIKES = {
+    name: proper for proper in ("skills", "agents", "commands") for name in (f".claude/{proper}", proper.title())
+} | {"skill": "skills"}
 
 
 def _is_named(plugin: Plugin, path: Path) -> bool:
@@ -56,12 +59,18 @@ def file_not_loaded(subject: Subject) -> Iterator[Hit]:
     for name, proper in _LOOK_ALIKES.items():
         if os.path.isfile(root / name) and not os.path.exists(root / proper) and not _is_named(plugin, root / name):
             yield Hit(whole(root / name), f"`{name}` is not `{proper}`.", f"Move it to {proper}.")
+    for name, proper in _FOLDER_LOOK_ALIKES.items() if os.path.isfile(root / MANIFEST) else ():
+        # Beside other parts, .claude/ holds the tools of the plugin's authors.
+        alone = not name.startswith(".claude/") or not (plugin.components or plugin.hook_tables or plugin.mcp_servers)
+        misplaced = alone and not os.path.exists(root / proper) and any(markdown_below(root / name))
+        if misplaced and not _is_named(plugin, root / name):
+            yield Hit(whole(root / name), f"`{name}/` is not `{proper}/`.", f"Move it to {proper}/.")
     loaded = {skill.path.parent.name for skill in plugin.skills}
     for path in (Path(entry) for entry in listing(root / "skills") if entry.name not in loaded):
         inner = [Path(entry) for entry in listing(path)]
         strays = [each for each in inner if each.name.lower() in ("skill.md", "skills.md")]
         strays += [each / SKILL_FILE for each in inner if os.path.isfile(each / SKILL_FILE)]
-        strays += [path] if path.suffix == ".md" and plugin.read(path).text.startswith("---") else []
+        strays += [path] if path.suffix == ".md" and plugin.read(path).text.removeprefix(BOM).startswith("---") else []
         for stray in strays if not _is_named(plugin, path) else ():
             yield Hit(whole(stray), "This skill is not at skills/NAME/SKILL.md.", "Move it there.")
 

@@ -14,6 +14,7 @@ from plugsmith.host.tools import FORMER_NAMES, RETIRED, TOOLS, mcp_prefix
 from plugsmith.host.versions import OLDEST
 
 _NAMES = (*TOOLS, *FORMER_NAMES)
+_IN_NO_NAME = r"""(?<!\?)[:=]|[ "'/]|\\\."""
 _PERMISSION_RULE = re.compile(r"(\w{1,200})\((.*)\)", re.DOTALL)
 
 
@@ -91,6 +92,7 @@ def matcher_unknown(subject: Subject) -> Iterator[Hit]:
         for part in _alternatives(handler):
             selects = read_matcher(part)
             may_be_mcp = "__" in part or "mcp" in part or (selects.regex and not re.match(r"\^?[A-Z]", part))
+            may_be_mcp = may_be_mcp and not re.search(_IN_NO_NAME, part)
             if may_be_mcp or part in harmless or part.lower() in map(str.lower, words) or _is_permission_rule(part):
                 continue
             # Inside a regular expression, a plain word matches any name that holds it.

@@ -4,16 +4,20 @@ import json
 import re
 from collections.abc import Iterator
 
-from plugsmith.check.flow import handles_error, prints_before, runs_into
+from plugsmith.check.flow import handles_error, in_one_function, is_default, prints_before, runs_into
 from plugsmith.check.handler import Handler
-from plugsmith.check.output import TO_STDERR, Print
+from plugsmith.check.output import TO_STDERR, Key, Print
 from plugsmith.check.rule import Hit, rule
 from plugsmith.check.script import Script
 from plugsmith.check.subject import Subject
-from plugsmith.host.events import GUARD_EVENTS, STOP_EVENTS
+from plugsmith.host.events import GUARD_EVENTS, STOP_EVENTS, TOOL_EVENTS
 
 _HEREDOC = r"cat <<-? ?['\"]?(\w{1,40})['\"]?\r?\n\s{0,80}(\{[^$`\\]{0,4000}?)\n\s{0,80}\1\b"
 _ANSWER = r"hookSpecificOutput|permissionDecision|[\"']decision|systemMessage"
+_DECIDES = r"hookSpecificOutput|[dD]ecision"
+_KEEPS_INPUT = r"^(?:const |let )?(\w{1,40}) ?= ?.{0,60}(?:\$\(cat\)|stdin|readFileSync\(0)"
+_LOUD_GREP = r"\bif (?:[^\n;]{0,200}\| ?)?(grep)(?![^\n;]{0,300}(?: -\w*q|--quiet|--silent|>|\| ))[^\n;]{0,300}; then"
+_NOT_JSON = "Python prints a dict with single quotes, which is not JSON."
 
 
 @rule(
@@ -72,7 +76,9 @@ def feedback_lost(subject: Subject) -> Iterator[Hit]:
 
 
 def _is_diagnostic(script: Script, statement: Print) -> bool:
-    return "debug" in script.before(statement.end, 1).lower() or handles_error(script, statement.start)
+    return bool(re.search(r"(?i)debug|=\$\?;", script.before(statement.end, 1))) or handles_error(
+        script, statement.start
+    )
 
 
 @rule(
@@ -96,7 +102,7 @@ def message_not_for_model(subject: Subject) -> Iterator[Hit]:
     fix="Print one JSON object on stdout, built by a JSON library, and all else on stderr. Or refuse with exit 2.",
 )
 def output_spoils_decision(subject: Subject) -> Iterator[Hit]:
-    """A JSON answer is malformed, goes to stderr or follows other output."""
+    """A JSON answer is malformed, goes to stderr or shares stdout with other output."""
     for script in subject.hook_scripts:
         prints, refusals = script.prints, [key for key in script.keys if key.refuses]
         by_json_alone = bool(refusals) and all(each.status != 2 for each in script.exits)
@@ -109,15 +115,57 @@ def output_spoils_decision(subject: Subject) -> Iterator[Hit]:
                 yield Hit(spot, fault)
             elif answers and each.to_stderr and by_json_alone:
                 yield Hit(spot, "The decision goes to stderr.")
-            elif by_json_alone and each.is_prose and not each.to_stderr and runs_into(script, each, refusals[-1].start):
-                yield Hit(spot, "This line comes before the decision on stdout.")
+            elif (named := re.fullmatch(r"print\((\w+)\s*", each.text)) and _holds_answer(script, named[1]):
+                yield Hit(spot, _NOT_JSON)
+    for handler in subject.handlers:
+        yield from _strays(handler)
+
+
+def _holds_answer(script: Script, name: str) -> bool:
+    return script.has(rf"\b{name} = \{{\s{{0,80}}[\"']?(?:{_ANSWER})") and not script.has(rf"\b{name} = [^{{]")
+
+
+def _strays(handler: Handler) -> Iterator[Hit]:
+    """Other text on stdout, from the script that answers or from a launcher before it."""
+    on_tool = handler.event in TOOL_EVENTS  # at a prompt or a session's start, plain text is context too
+    for at, script in enumerate(handler.scripts):
+        answers = [key for key in script.keys if key.refuses or (key.name == "additionalContext" and on_tool)]
+        answers = [key for key in answers if not _ends_in_exit_2(script, key)]
+        if not answers:
+            continue
+        for each in _chatter(script):
+            together = in_one_function(script, each.start, answers[-1].start) or is_default(script, each.start)
+            if together and runs_into(script, each, answers[-1].start) and not handles_error(script, each.start):
+                yield Hit(script.spot(each.start, each.end), "This goes to stdout beside the JSON answer.")
+        for launcher in (each for each in handler.scripts[:at] if each.language == "sh"):
+            for each in _chatter(launcher):
+                if not launcher.before(each.start, 0):
+                    yield Hit(launcher.spot(each.start, each.end), "This goes to stdout beside the JSON answer.")
+
+
+def _ends_in_exit_2(script: Script, key: Key) -> bool:
+    end = next((each for each in script.exits if 0 < each.start - key.end < 400), None)
+    return end is not None and end.status == 2
+
+
+def _chatter(script: Script) -> Iterator[Print]:
+    """What is printed on stdout and is no answer: words, the input itself, a first JSON object, or what grep finds."""
+    inputs = {found[1] for found in script.matches(_KEEPS_INPUT)}
+    for each in (each for each in script.prints if not each.to_stderr):
+        named = re.fullmatch(r"""(?:echo "?\$\{?|print\(|console\.log\()(\w+)\}?"?\s*""", each.text)
+        always = not script.before(each.start, 0)
+        first_answer = always and "systemMessage" in each.text and not re.search(_DECIDES, each.text)
+        if each.is_prose or (always and named and named[1] in inputs) or first_answer:
+            yield each
+    for found in script.matches(_LOUD_GREP) if script.language == "sh" else ():
+        yield Print(found[1], False, *found.span(1))
 
 
 def _fault_in_json(statement: str) -> str:
     if literal := re.fullmatch(r"""(?:echo |print\(|console\.log\()'(\{[^'\\]*)'\s*""", statement):
         return "" if _is_json(literal[1]) else "This is not valid JSON."
-    if re.match(r"print\(\s*\{", statement):
-        return "Python prints a dict with single quotes, which is not JSON."
+    if re.match(r"print\(\s*(?:(?:str)?\()?\{", statement):
+        return _NOT_JSON
     if re.match(r"console\.log\(\s*\{", statement):
         return "console.log prints an object in a form that is not JSON."
     if re.match(r"""echo .*(?:\\"[^"]*\$\{?|'"\$\{?)(?i:cmd|command|file|path|prompt|content|input)""", statement):

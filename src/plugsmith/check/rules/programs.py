@@ -9,12 +9,12 @@ from plugsmith.check.launch import HOME, PROJECT, ROOT, Launch, Start
 from plugsmith.check.rule import Hit, Repair, quote, rule
 from plugsmith.check.script import SUFFIXES, language_run_by, shebang
 from plugsmith.check.subject import Subject
+from plugsmith.host.discover import PACKAGE_FOLDERS
 from plugsmith.host.source import BOM, Source, Spot, listing
 from plugsmith.host.variables import VARIABLES
 
 _FROM_ROOT = 'Name it from the plugin\'s root: "${CLAUDE_PLUGIN_ROOT}/PATH".'
 _PROVIDES_FOR_ABSENCE = r"\[ !? ?-[efxrs] |\btest -|Test-Path|\b(?:install|build|make|tsc|npm ci|uv sync)(?:$|[ ;)])"
-_INSTALLED_LATER = ("node_modules", ".venv", "venv")
 _BASH_ONLY = r"(?<![^\s;])\[\[ |<<<|o pipefail|^[ \t]{0,40}(?:source |declare |function |\w{1,40}=\()|BASH_SOURCE"
 
 
@@ -46,7 +46,7 @@ def script_missing(subject: Subject) -> Iterator[Hit]:
         spellings = [
             f"{path}{suffix}" for suffix in (("", ".js") if start.interpreter == "node" else ("", ".exe", ".cmd"))
         ]
-        if not path or any(map(os.path.exists, spellings)) or set(path.parts) & set(_INSTALLED_LATER):
+        if not path or any(map(os.path.exists, spellings)) or set(path.parts) & set(PACKAGE_FOLDERS):
             continue
         if not re.search(_PROVIDES_FOR_ABSENCE, launch.command) and (launch.args is None or " " not in inside):
             near = did_you_mean(path.name, [entry.name for entry in listing(path.parent)])
@@ -65,8 +65,12 @@ def script_outside_plugin(subject: Subject) -> Iterator[Hit]:
         for start in launch.starts:
             word, path = start.word, start.interpreter or "/" in start.word
             if start.inside:
+                source = None if start.interpreter else launch.source(start.inside)
                 if start.inside.startswith(".."):
                     yield Hit(_spot(launch, start), f"{quote(start.inside)} lies outside the plugin.")
+                elif source and (found := re.match(r"#! ?/(?:Users|home|opt/homebrew)/\S*", source.text)):
+                    fix = "Write #!/usr/bin/env and the interpreter's name."
+                    yield Hit(Spot(source, *found.span()), "This path exists on some machines only.", fix)
             elif word.startswith(f"{ROOT}\\") and not launch.powershell:
                 yield Hit(_spot(launch, start), "Only Windows takes backslashes in a path.", "Write forward slashes.")
             elif re.match(rf"/(?:Users|home)/[^/⌂]+/|[A-Z]:[/\\]Users|{HOME}/\.claude/plugins/", word):
@@ -82,8 +86,9 @@ def _meant(launch: Launch, word: str) -> str | None:
     absolute, computed = not parts[0], "…" in word
     if absolute or computed or parts[0].strip("⟦⟧") in VARIABLES:
         return None
-    tails = (os.path.normpath("/".join(parts[at:])) for at in range(min(len(parts), 8)))
-    return next((tail for tail in tails if launch.source(tail)), None)
+    tails = [os.path.normpath("/".join(parts[at:])) for at in range(min(len(parts), 8))]
+    beside = os.path.relpath(launch.entry.source.path.parent / tails[0], launch.plugin.root)
+    return next((tail for tail in (*tails, beside) if launch.source(tail)), None)
 
 
 @rule(
@@ -152,24 +157,12 @@ def program_not_found(subject: Subject) -> Iterator[Hit]:
     for launch in subject.launches:
         if launch.args is not None and re.match(r"""[\w.-]+ |["']""", launch.command):
             yield Hit(launch.entry["command"].spot, "No shell reads this command, so all of it is the program's name.")
+        elif quoted := [word for word in launch.args or () if re.fullmatch(r"""(["'])\$\{CLAUDE_\S*\1""", word)]:
+            if not any(re.fullmatch(r"-\w*c|-Command", word) for word in launch.args or ()):
+                what = "No shell reads this argument, so the quotes are part of the path."
+                yield Hit(launch.find(quoted[0][1:-1]), what, "Remove the inner quotes.")
         elif not launch.command.strip():
             yield Hit(launch.entry["command"].spot, "The command is empty.")
         for start in launch.starts if "PATH=" not in launch.command else ():
             if not start.interpreter and "/" not in start.word and launch.source(f"bin/{start.word}"):
                 yield Hit(_spot(launch, start), "The plugin's bin/ is on the PATH of the Bash tool only.")
-
-
-@rule(
-    "python-not-portable",
-    "warning",
-    effect="On Windows python3 is often a Store alias that only fails; elsewhere python is often missing.",
-    fix="Use a launcher that tries python3, python and py -3, and refuses with advice if none runs.",
-)
-def python_not_portable(subject: Subject) -> Iterator[Hit]:
-    """A guard relies on one name for Python."""
-    for guard in subject.guards:
-        starts = [start for start in guard.launch.starts if not start.interpreter]
-        direct = [source for start in starts if start.inside and (source := guard.launch.source(start.inside))]
-        names = {*(start.word for start in starts), *map(shebang, direct)} & {"python", "python3", "py"}
-        if len(names) == 1:
-            yield Hit(guard.launch.find(name := names.pop()), f"The guard needs a working `{name}`.")

@@ -7,14 +7,16 @@ from plugsmith.check.references import option_references
 from plugsmith.check.rule import Hit, quote, rule
 from plugsmith.check.script import Script
 from plugsmith.check.subject import Subject
+from plugsmith.host.source import Spot
 from plugsmith.host.variables import OPTION_TIERS, SECRET_TIERS, TIER_NAMES, option_variable
 
 _FROM_A_HOOK = "Use the secret in one of the plugin's own hooks, and give the model only the result."
 _CREDENTIAL = r"(?i)(?:token|secret|password|passwd|api_?key|private_?key)$"
-_LISTS_ALL = r"(?:/usr/bin/)?(?:printenv|env)|export -p|declare -[px]|set"
+_TOKEN = re.compile(r"\b(?:gh[pos]_|github_pat_|glpat-|sk-ant-|sk_live_|xox[bp]-)[\w-]{16,200}")
+_LISTS_ALL = r"(?:/usr/bin/)?(?:printenv|env)|export -p|declare -[px]|set|cat /proc/[\w$]{1,9}/environ"
 _SHELL_DUMP = rf"(?:^|[;&|({{`'\"])[ \t]{{0,40}}({_LISTS_ALL}) ?(?=[>);]|2>|\|(?!\|)|\r?$)"
 _WHOLE_ENVIRONMENT = r"(?:os\.environ(?:\.copy\(\)|\.items\(\))?|process\.env)(?![.\[\w])|(?i:ChildItem env:(?![\w*]))"
-_WRITES_OUT = r"(?:dumps?|print|str|repr|(?:write|append)\w*|debug|info|log|error|stringify|inspect)\(|Get-$"
+_WRITES_OUT = r"(?:dumps?|print|str|repr|(?:write|append)\w*|debug|info|log|warn\w*|error|stringify|inspect)\(|Get-$"
 
 
 @rule(
@@ -67,11 +69,17 @@ def environment_dumped(subject: Subject) -> Iterator[Hit]:
     """A hook prints or logs its whole environment."""
     for script in subject.hook_scripts:
         for found in script.matches(_SHELL_DUMP) if script.language == "sh" else ():
-            if not _is_filtered(script.code[found.end() : found.end() + 200]):
+            if _is_command(script, found) and not _is_filtered(script.code[found.end() : found.end() + 200]):
                 yield Hit(script.spot(*found.span(1)), "The hook writes out its whole environment.")
         for found in script.matches(_WHOLE_ENVIRONMENT):
             if _is_written_out(script, found):
                 yield Hit(script.spot(*found.span()), "The hook writes out its whole environment.")
+
+
+def _is_command(script: Script, found: re.Match[str]) -> bool:
+    """Rather than one of the alternatives in a pattern, or a label of `case`."""
+    head, after = script.before(found.start(1), 0), script.code[found.end(1) : found.end(1) + 1]
+    return not re.search(r"\w\|\Z", head) and (after != ")" or "(" in head)
 
 
 def _is_written_out(script: Script, found: re.Match[str]) -> bool:
@@ -126,7 +134,28 @@ def _value_of(script: Script, variables: list[str]) -> str:
     if script.language == "sh":
         return rf"\$\{{?(?:{names})\b(?!:?\+)"
     used = r"""[({:,+] ?(?<!bool\()(?<!len\()|env\.|environ(?:\[|\.get\()["']|getenv\(["']"""
-    return rf"(?:{used})(?:{names})\b(?! ?[?:]| if | is |\.length)"
+    value = r"(?:{})(?:{})\b(?! ?[?:]| if | is |\.length)"
+    texts = script.matches(rf"""\b(\w{{1,40}}) \+?= (?:f?["']|`).{{0,300}}?{value.format(used, names)}""")
+    return value.format(used, "|".join([names, *(found[1] for found in texts)]))
+
+
+@rule(
+    "secret-in-file",
+    "warning",
+    effect="Everyone who installs the plugin or reads its repository gets it.",
+    fix='Revoke it. Declare a "sensitive" option with no default, and let each user set it.',
+)
+def secret_in_file(subject: Subject) -> Iterator[Hit]:
+    """A token is written into the manifest, a hooks file or an MCP server's entry."""
+    plugin = subject.plugin
+    # The spots are empty, so that no report repeats the secret.
+    for source in (file.source for file in (plugin.manifest_file, *plugin.hook_files, *plugin.mcp_files)):
+        for found in _TOKEN.finditer(source.text):
+            if len(set(found[0])) > 12:  # and so no row of placeholders
+                yield Hit(Spot(source, found.start(), found.start()), "This looks like a real token.")
+    for key in plugin.secrets:
+        if (default := plugin.options[key]["default"]).text:
+            yield Hit(Spot(default.source, default.node.start, default.node.start), f"{quote(key)} has a default.")
 
 
 @rule(

@@ -152,6 +152,22 @@ def skill_preloaded(subject: Subject) -> Iterator[Hit]:
 
 
 @rule(
+    "skill-preload-unseen",
+    "note",
+    effect="A preloaded skill fires neither UserPromptExpansion nor the Skill tool's events, and so goes unrecorded.",
+    fix="Also watch SubagentStart for the agent, or take the skill out of its `skills`.",
+)
+def skill_preload_unseen(subject: Subject) -> Iterator[Hit]:
+    """An agent preloads skills in a plugin whose own hook records the use of skills."""
+    handlers = _plugin_level(subject)
+    # Whoever asks plugsmith for a detector is told of this limit there.
+    watchers = (each for each in handlers if _names_skill_tool(each) and "hooks/plugsmith/" not in each.command)
+    if any(not each.is_guard for each in watchers) and all(each.event != "SubagentStart" for each in handlers):
+        for skills in (agent.fields["skills"] for agent in subject.agents if agent.fields["skills"].value):
+            yield Hit(skills.spot, "No hook sees these skills when the agent preloads them.")
+
+
+@rule(
     "skill-name-differs",
     "note",
     effect="Hooks see a typed skill by its folder's name, and the model can also call it by this one.",

@@ -7,12 +7,14 @@ from collections.abc import Iterator
 from plugsmith.check.edits import replace_value
 from plugsmith.check.keys import near_word
 from plugsmith.check.launch import FOLDERS, Launch
+from plugsmith.check.references import settings_of
 from plugsmith.check.rule import Hit, Repair, quote, rule
 from plugsmith.check.script import Script, file_script, scripts_named_in
 from plugsmith.check.subject import TEACHES_HOOKS, Subject
 from plugsmith.host.variables import ENVIRONMENT, OPTION_PREFIX, TIER_NAMES, VARIABLES, Tier, in_environment
 
 _FOLDER = rf"\$(?:\{{(?:{'|'.join(FOLDERS)})\}}|(?:{'|'.join(FOLDERS)})\b)"
+_BARE_FOLDER = rf"^[ \t]{{0,40}}(?:exec )?(?:(?:(?:ba)?sh|python3?|node|source|\.|cd|cat) )?({_FOLDER})"
 _LOOK_ALIKES = ("CLAUDE_PLUGIN_DIR", "CLAUDE_PLUGIN_PATH", "CLAUDE_PROJECT_ROOT", "CLAUDE_SKILL_ROOT", "PLUGIN_ROOT")
 
 
@@ -63,13 +65,18 @@ def variable_unknown(subject: Subject) -> Iterator[Hit]:
     fix="Write ${NAME} with braces and nothing else in them. In a shell command, put it in double quotes.",
 )
 def variable_not_replaced(subject: Subject) -> Iterator[Hit]:
-    """A variable is written in a form, or in a prompt, where nothing replaces it."""
+    """A variable is written in a form, or in a place, where nothing replaces it."""
     for launch in subject.launches:
         # A shell that is handed the word expands it by itself.
         if not any(re.fullmatch(r"-\w*c|-Command", word) for call in launch.calls for word in call.words):
             for found in filter(None, (re.search(_FOLDER, word) for call in launch.calls for word in call.words)):
                 why = "stands in single quotes" if launch.args is None else "has no braces, and no shell reads it"
                 yield Hit(launch.find(found[0]), f"`{found[0]}` {why}.")
+    for part in (part for server in subject.plugin.mcp_servers.values() for part in settings_of(server)):
+        for found in re.finditer(r"\$\{(CLAUDE_\w{1,200})\}", part.text):
+            if _is_the_hosts(found[1]) and "mcp" not in VARIABLES.get(found[1], ()):
+                fix = f"Write an option as ${{user_config.KEY}}. {_usable('mcp')}"
+                yield Hit(part.find(found[0]), f"{quote(found[0])} is not replaced for an MCP server.", fix)
     for tier, body in subject.prompts:
         for name, tiers in VARIABLES.items() if "CLAUDE_" in body.code and not body.has(TEACHES_HOOKS) else ():
             forms = rf"\${name}\b" + ("" if tier in tiers else rf"|\$\{{{name}\}}")
@@ -90,6 +97,9 @@ def variable_unquoted(subject: Subject) -> Iterator[Hit]:
     for launch in subject.launches:
         if launch.splits_a_folder and (found := re.search(_FOLDER, launch.command)):
             yield Hit(launch.find(found[0]), f"`{found[0]}` is not in quotes.", repair=_quoted(launch))
+    for script in (each for each in subject.hook_scripts if each.language == "sh" and not each.inline):
+        for found in script.matches(_BARE_FOLDER) if not script.has(r"<<(?!<)") else ():
+            yield Hit(script.spot(*found.span(1)), f"`{found[1]}` is not in quotes.", "Put the path in double quotes.")
 
 
 def _quoted(launch: Launch) -> Repair | None:
