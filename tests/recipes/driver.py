@@ -59,7 +59,7 @@ class Driver:
         shutil.copytree(FILES, self.plugin)
         (self.plugin / ".claude-plugin").mkdir()
         (self.plugin / ".claude-plugin/plugin.json").write_text('{"name": "acme"}')
-        self.script = self.plugin / "scripts/harness.py"
+        self.script = str(self.plugin / "scripts/harness.py")
         self.trail = self.project / ".ai/specs" / RUN
         self.trail.mkdir(parents=True)
         (self.trail / "requirement.md").write_text("Let staff refund a payment.")

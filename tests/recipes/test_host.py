@@ -87,8 +87,8 @@ def requests_of(run, role):
     return [request for request in run.requests if f"You are the {role}." in text_of(request["system"])]
 
 
-def test_from_a_requirement_through_a_failed_round_to_a_pass(host, plugin):
-    session = sessions(host, plugin)
+def test_from_a_requirement_through_a_failed_round_to_a_pass(reference_host, plugin):
+    host, session = reference_host, sessions(reference_host, plugin)
     code, built = host.project / "refund.py", {"files": ["refund.py"]}
     read = Call("Read", {"file_path": str(code)})
     turns = [
@@ -212,8 +212,7 @@ def test_the_model_loads_the_principles_and_gets_the_conventions(host, plugin):
     assert "rules/code.md" in run.results[0].text and "# Stored data" in run.results[0].text
 
 
-def test_an_installed_copy_starts_a_run_from_a_file(reference_host, plugin):
-    host = reference_host
+def test_an_installed_copy_starts_a_run_from_a_file(host, plugin):
     assert host.cli("plugin", "marketplace", "add", plugin).returncode == 0
     assert host.cli("plugin", "install", "acme@acme").returncode == 0
     (host.project / "my wish.md").write_text("Refund a payment.")

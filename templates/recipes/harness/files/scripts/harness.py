@@ -3,13 +3,14 @@
 plugin-sync keeps this file and flow/ current. What you may want to change is in harness.ini.
 """
 
+import os
 import sys
-from pathlib import Path
 
 if __name__ == "__main__":
-    script = Path(__file__).absolute()
+    # As it was typed, even with the // that older hosts put in: the skill approves commands by their text.
+    script = os.path.join(os.getcwd(), sys.argv[0])
     sys.dont_write_bytecode = True  # an installed plugin is not ours to write in
-    sys.path.append(str(script.parent))  # -I leaves this folder out; last, it cannot shadow the standard library
+    sys.path.append(os.path.dirname(script))  # -I leaves this folder out; last, it cannot shadow the standard library
 
     from flow.cli import main
 

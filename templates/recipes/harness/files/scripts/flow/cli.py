@@ -44,7 +44,7 @@ exit status: 0 the step was taken, whatever its verdict; 2 refused, and the run
   is as it was; 130 interrupted"""
 
 
-def main(script: Path) -> int:
+def main(script: str) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
@@ -63,7 +63,7 @@ def main(script: Path) -> int:
     return 0
 
 
-def _dispatch(script: Path, args: argparse.Namespace) -> str:
+def _dispatch(script: str, args: argparse.Namespace) -> str:
     project = Path(os.path.abspath(args.project))
     if not project.is_dir():
         raise Refusal(f"{project} is not a folder.", "Give the project's root as --project.")

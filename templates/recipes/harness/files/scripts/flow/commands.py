@@ -23,13 +23,13 @@ from .trail import BRIEF, REPLY, REQUIREMENT, STATE, Trail, run_names
 
 @dataclass(frozen=True)
 class Harness:
-    script: Path
+    script: str  # its absolute path, as the commands that we print are to spell it
     project: Path
     as_json: bool = False
 
     @property
     def plugin(self) -> Path:
-        return self.script.parent.parent
+        return Path(self.script).parent.parent
 
     def start(self, name: str, file: Path | None) -> str:
         trail = Trail(self.project, name)

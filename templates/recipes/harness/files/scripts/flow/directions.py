@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import sys
 from dataclasses import dataclass, field
@@ -32,7 +33,7 @@ class Directions:
     command: str = ""
 
 
-def direct(run: Run, script: Path) -> Directions:
+def direct(run: Run, script: str) -> Directions:
     state, trail = run.state, run.trail
     standing = (trail.name, str(trail.folder), state.history[-1], state.verdict, state.step)
     if state.step == "done":
@@ -41,7 +42,7 @@ def direct(run: Run, script: Path) -> Directions:
     python = "python" if sys.platform == "win32" else "python3"
     return Directions(
         *standing,
-        agent="" if author == "person" else f"{_plugin_name(script.parent.parent)}:{author}",
+        agent="" if author == "person" else f"{_plugin_name(Path(script).parent.parent)}:{author}",
         prompt="" if author == "person" else f"Read {trail.path(BRIEF)} and do what it says.",
         questions=state.open_questions,
         reply_file=str(trail.path(REPLY)),
@@ -93,6 +94,6 @@ def _plugin_name(plugin: Path) -> str:
         raise Refusal(f"{manifest} does not give the plugin's name.", "Have the person run plugin-check.") from None
 
 
-def _quote(path: Path) -> str:
+def _quote(path: Path | str) -> str:
     """Always in double quotes, as the skill writes it, so that one permission rule covers every call."""
-    return '"' + re.sub(r'([$`"\\])', r"\\\1", path.as_posix()) + '"'
+    return '"' + re.sub(r'([$`"\\])', r"\\\1", os.fspath(path).replace(os.sep, "/")) + '"'
