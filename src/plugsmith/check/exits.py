@@ -15,7 +15,7 @@ _EXIT = re.compile(
     r"|exitCode ?= ?(?P<set>[^;\n]{1,80})"
     r"|exit[ \t]{1,9}\"?\$?\{?(?P<word>\w{1,40})"
 )
-_THROWN = re.compile(rf"(?:throw new |raise (?!SystemExit)|assert )[^\n]{{0,160}}?[\"'`][^\n]{{0,80}}?{REFUSAL}")
+_THROWN = re.compile(r"""(?:throw new |raise (?!SystemExit)|assert )[^\n"'`]{0,160}+(["'`].{0,200})""")
 _COMMAND_POSITION = re.compile(r"(?:^|[\n;&|({)'\"]|\bthen|\belse|\bdo)[ \t]*\Z")
 _ASSIGNED = re.compile(r"(?<![\w.])(\w{1,40}) ?(?:: ?int ?)?= ?(\d{1,3})(?![\w.])")
 _RETURNED = re.compile(r"return[ \t]{1,9}([^;\n]{1,160})")
@@ -47,7 +47,8 @@ def exits_in(code: str) -> list[Exit]:
         else:
             exits += [Exit(status, *found.span()) for status in _statuses(argument or "0", code)]
     if not re.search(r"\b(?:except|catch)\b", code):
-        exits += [Exit(1, *found.span()) for found in islice(_THROWN.finditer(code), MAX_MATCHES)]
+        thrown = islice(_THROWN.finditer(code), MAX_MATCHES)
+        exits += [Exit(1, *found.span()) for found in thrown if re.search(REFUSAL, found[1])]
     for body in _DEFINITION.finditer(code if called else ""):
         for found in _RETURNED.finditer(code, *body.span()) if body[1] in called else ():
             exits += [Exit(status, *found.span()) for status in _statuses(found[1], code)]

@@ -11,7 +11,6 @@ from plugsmith.check.subject import Subject
 from plugsmith.host.events import GUARD_EVENTS, IGNORES_EXIT_2, STOP_EVENTS
 
 _STOPS_ON_ERROR = r"^[ \t]{0,40}set -\w*e|\A#!.* -\w*e|errexit"
-_PIPED_LOOP = r"(?<!\|)\| ?while\b(?s:(?!\bdone\b).){0,2000}?\b(exit 2)\b(?s:.{0,2000}?)\bdone[ \t]*\n\s{0,80}(.*)"
 _ENDS_IN_A_TEST = (
     r"^(?![^\n]{0,400}\|\|)[^\s}][^\n]{0,400}?(&&) ?(?:exit 2|\{[^{}]{0,600}\bexit 2\b[;\s]{1,80}\})\s*+\Z"
 )
@@ -36,10 +35,15 @@ def guard_status_hidden(subject: Subject) -> Iterator[Hit]:
             yield Hit(guard.entry["command"].find(ending), f"The command ends in {quote(ending)}.")
         for script in (each for each in guard.scripts if each.language == "sh"):
             yield from _dropped_by_launcher(guard, script) if not script.refuses and not script.inline else ()
-            for found in script.matches(_PIPED_LOOP) if not script.has(f"{_STOPS_ON_ERROR}|lastpipe") else ():
-                if found[2] and "$?" not in found[2]:
-                    fix = "Feed the loop with a redirection, or end it with `done || exit 2`."
-                    yield Hit(script.spot(*found.span(1)), "This ends only the loop, which runs in a pipeline.", fix)
+            yield from _ends_only_a_loop(script) if not script.has(f"{_STOPS_ON_ERROR}|lastpipe") else ()
+
+
+def _ends_only_a_loop(script: Script) -> Iterator[Hit]:
+    for loop in script.matches(r"\|(?<!\|\|) ?while\b"):
+        body, *after = re.split(r"\bdone\b", script.code[loop.end() : loop.end() + 2000], maxsplit=1)
+        if "exit 2" in body and after and re.match(r"[ \t]*\n\s*(?!.*\$\?)\S", after[0]):
+            fix = "Feed the loop with a redirection, or end it with `done || exit 2`."
+            yield Hit(script.spot(*loop.span()), "In a pipeline, exit 2 ends only the loop.", fix)
 
 
 def _dropped_by_launcher(guard: Handler, launcher: Script) -> Iterator[Hit]:
