@@ -148,7 +148,8 @@ def test_every_part_runs_on_the_oldest_and_the_newest_python(tmp_path, which):
         hooks=[{"name": "check", "when": "after-edit", "paths": ["*.ts"], "context": "확인 {file}"}],
     )
     (plugin.bin / "python3").unlink()
-    (plugin.bin / "python3").symlink_to(pythons[0 if which == "oldest" else -1].resolve())
+    argv = [pythons[0 if which == "oldest" else -1], "-c", "import sys; print(sys.executable)"]  # it may be a wrapper
+    (plugin.bin / "python3").symlink_to(subprocess.check_output(argv, text=True).strip())
     plugin.env |= {"CLAUDE_PLUGIN_OPTION_TOKEN": "tok-12345678", "LC_ALL": "C", "PYTHONCOERCECLOCALE": "0"}
     assert plugin.send(bash("echo 한글 | wc")).verdict == "pass"
     assert "force-push" in plugin.send(bash("git push -f")).stderr

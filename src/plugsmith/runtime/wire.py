@@ -36,7 +36,7 @@ class Failure(Exception):
 
 class _Settings:
     strict = True
-    object_hook = object_pairs_hook = None
+    object_hook = object_pairs_hook = array_hook = None
     parse_int = int
     parse_float = parse_constant = float
 
@@ -63,13 +63,23 @@ def read_payload() -> dict[str, Any]:
     try:
         text = raw.decode().lstrip("\ufeff \t\r\n")
         del raw  # a large call is held once, not twice
-        payload, end = make_scanner(_Settings)(text, 0)  # type: ignore[arg-type]
-    except Exception:  # the scanner's errors vary with the Python version
+        payload, end = _decode(text)
+    except (ValueError, RecursionError):
         raise Failure("its input is not JSON") from None
     if text[end:].strip() or not isinstance(payload, dict):
         raise Failure("its input is not one JSON object")
     _check(payload)
     return payload
+
+
+def _decode(text: str) -> tuple[Any, int]:
+    """The value at the start of the text, and where it ends."""
+    try:
+        return make_scanner(_Settings)(text, 0)  # type: ignore[arg-type]
+    except Exception:  # the scanner is private and changes with Python, so `json` has the last word
+        import json
+
+        return json.JSONDecoder().raw_decode(text)
 
 
 def _check(payload: dict[str, Any]) -> None:

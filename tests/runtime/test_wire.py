@@ -1,0 +1,6 @@
+from plugsmith.runtime import wire
+
+
+def test_a_python_whose_private_scanner_wants_other_settings_still_reads_json(monkeypatch):
+    monkeypatch.delattr(wire._Settings, "strict")
+    assert wire._decode('{"a": [1, "한"]} x') == ({"a": [1, "한"]}, 15)
