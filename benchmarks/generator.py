@@ -43,10 +43,10 @@ def run() -> Iterator[Result]:
             adding("guard", "--command", shutil.copytree(few, folder / "copy")),
             adding("skill", "--description", many),
         )
-        yield Result("`plugin-new --yes` to `import copier`", new / copier, 2)
-        yield Result("`plugin-add skill` to `import copier`", skill / copier, 2)
-        yield Result("`plugin-add guard` to `import copier`", guard / copier, 2)
-        yield Result("`plugin-add skill` among 500 skills to among 5", skill_in_many / skill, 3)
+        yield Result("plugin-new --yes / import copier", new / copier, 2)
+        yield Result("plugin-add skill / import copier", skill / copier, 2)
+        yield Result("plugin-add guard / import copier", guard / copier, 2)
+        yield Result("plugin-add skill, among 500 skills / among 5", skill_in_many / skill, 3)
 
         (folder / "rules/files").mkdir(parents=True)
         (folder / "rules/policy.yaml").write_text("require: {guards: [git]}\nmanage: [RULES.md]\n")
@@ -55,4 +55,4 @@ def run() -> Iterator[Result]:
         one, fifty = paired(
             lambda: command("plugin-sync", cwd=small), lambda: command("plugin-sync", cwd=large), rounds=3
         )
-        yield Result("`plugin-sync` of 50 unchanged plugins to one", fifty / one, 15)
+        yield Result("plugin-sync, 50 unchanged plugins / one", fifty / one, 15)

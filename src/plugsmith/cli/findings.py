@@ -3,10 +3,9 @@
 import shutil
 from collections import Counter
 from collections.abc import Sequence
-from unicodedata import east_asian_width
 
 from plugsmith.check.rule import Finding, Severity
-from plugsmith.cli.output import paint, plain, say, wrap
+from plugsmith.cli.output import columns, paint, plain, say, wrap
 from plugsmith.errors import shown
 
 _COLORS: dict[Severity, str] = {"error": "red", "warning": "yellow", "note": "cyan"}
@@ -38,7 +37,7 @@ def _lines(finding: Finding) -> list[str]:
         before, marked, after = _excerpt(finding, shutil.get_terminal_size().columns - len(margin) - 3)
         lines.append(f"{paint(f'{line} |', 'blue')} {before}{marked}{after}")
         lines.append(
-            f"{paint(f'{margin} |', 'blue')} {' ' * _width(before)}{paint('^' * max(_width(marked), 1), color)}"
+            f"{paint(f'{margin} |', 'blue')} {' ' * columns(before)}{paint('^' * max(columns(marked), 1), color)}"
         )
     indent = f"{margin}   "
     return [
@@ -66,7 +65,3 @@ def _excerpt(finding: Finding, room: int) -> tuple[str, str, str]:
 
 def _visible(text: str) -> str:
     return plain(text.replace("\t", " ").replace("\ufeff", "<BOM>"))
-
-
-def _width(text: str) -> int:
-    return sum(2 if east_asian_width(char) in "WF" else 1 for char in text)

@@ -5,7 +5,6 @@ import math
 import os
 import re
 import sys
-import unicodedata
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Annotated, Any
@@ -49,22 +48,18 @@ def _locate(plugin: str) -> tuple[str, Plugin | None]:
     return name, read_plugin(copy) if (copy := installed().get(name)) else None
 
 
-def _width(text: str) -> int:
-    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in text)
-
-
 def _table(title: str, rows: list[tuple[str, dict[str, Any]]], columns: tuple[str, ...]) -> None:
     if not rows:
         return
     names = [plain(name).replace("\n", " ") for name, _ in rows]
-    width, most = max(map(_width, [title, *names])), max(counts["total"] for _, counts in rows)
+    width, most = max(map(columns, [title, *names])), max(counts["total"] for _, counts in rows)
     block = "█" if str(sys.stdout.encoding).lower().startswith("utf") else "#"
     say()
     say(paint(title.ljust(width) + "".join(f"  {column:>5}" for column in columns), bold=True))
     for name, (_, counts) in zip(names, rows, strict=True):
         numbers = "".join(f"  {counts[column]:>{max(len(column), 5)}}" for column in columns)
         bar = paint(block * math.ceil(_BAR * counts["total"] / most), "cyan")
-        say(f"{name}{' ' * (width - _width(name))}{numbers}  {bar}")
+        say(f"{name}{' ' * (width - columns(name))}{numbers}  {bar}")
 
 
 def _show(report: dict[str, Any]) -> None:

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import textwrap
+from unicodedata import east_asian_width
 
 import typer
 
@@ -15,6 +16,11 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u
 def plain(text: object) -> str:
     """The text with its control characters spelt out."""
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], str(text))
+
+
+def columns(text: str) -> int:
+    """How wide the text is on a terminal, where a Korean letter takes two columns."""
+    return sum(2 if east_asian_width(char) in "WF" else 1 for char in text)
 
 
 def paint(text: object, color: str | None = None, *, bold: bool = False, dim: bool = False) -> str:

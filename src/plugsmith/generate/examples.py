@@ -25,6 +25,7 @@ Guess = dict[str, Any]  # a scenario without its verdict
 
 _NOWHERE = "/plugsmith-examples"  # the judge looks at the disk, and must find nothing there
 _EVERYDAY: list[Guess] = [{"bash": "git status"}, {"bash": "echo hello"}, {"read": "notes.txt"}]
+_FEW = 100
 _HEADER = """\
 # Scenarios for the guard {}, yours to change. plugin-test tries them on Claude Code, and never carries them out.
 # Each has one of bash, read, write, edit, tool, prompt or skill, and expects allow, block, ask or warn.
@@ -35,11 +36,15 @@ def scenario_files(
     name: str, wiring: Wiring, skills: Iterable[str], needed: Callable[[str], bool] = lambda path: True
 ) -> dict[str, str]:
     """tests/GUARD.yaml, where that is `needed`, for each guard that some call can be shown to set off."""
-    court = _Court(name, wiring, list(skills))
-    files = {}
+    whole, files = _Court(name, wiring, list(skills)), {}
     for guard in wiring.guards:
-        path = f"{FOLDER}/{guard.id}.yaml"
-        guesses = list(_guesses(guard, name, court.skills)) if needed(path) else []
+        if not needed(path := f"{FOLDER}/{guard.id}.yaml"):
+            continue
+        # Trying each guard's calls on all others is quadratic. No guard can lift a block, and one that stops a call
+        # which was to pass costs only a note in plugin-test.
+        alone = len(wiring.guards) > _FEW and guard.action == "block"
+        court = _Court(name, wiring.model_copy(update={"guards": [guard]}), whole.skills) if alone else whole
+        guesses = list(_guesses(guard, name, court.skills))
         if stopped := [guess for guess in guesses if court.verdict(guess, by=guard.id) == guard.action]:
             passing = [guess for guess in guesses if court.verdict(guess) == "allow"]
             passing = passing or [guess for guess in _EVERYDAY if court.verdict(guess) == "allow"][:1]
