@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from plugsmith.check.rule import Finding, Severity
-from plugsmith.cli.output import columns, paint, plain, say, wrap
+from plugsmith.cli.output import paint, plain, say, width_of, wrap
 from plugsmith.errors import shown
 
 _COLORS: dict[Severity, str] = {"error": "red", "warning": "yellow", "note": "cyan"}
@@ -37,7 +37,7 @@ def _lines(finding: Finding) -> list[str]:
         before, marked, after = _excerpt(finding, shutil.get_terminal_size().columns - len(margin) - 3)
         lines.append(f"{paint(f'{line} |', 'blue')} {before}{marked}{after}")
         lines.append(
-            f"{paint(f'{margin} |', 'blue')} {' ' * columns(before)}{paint('^' * max(columns(marked), 1), color)}"
+            f"{paint(f'{margin} |', 'blue')} {' ' * width_of(before)}{paint('^' * max(width_of(marked), 1), color)}"
         )
     indent = f"{margin}   "
     return [

@@ -13,7 +13,7 @@ import typer
 
 from plugsmith.cli.boundary import Version, entry_point, new_app
 from plugsmith.cli.choosing import one_plugin
-from plugsmith.cli.output import paint, plain, say, wrap
+from plugsmith.cli.output import paint, plain, say, width_of, wrap
 from plugsmith.errors import UserError, suggest
 from plugsmith.host.discover import nearest
 from plugsmith.host.plugin import Plugin, read_plugin
@@ -52,14 +52,14 @@ def _table(title: str, rows: list[tuple[str, dict[str, Any]]], columns: tuple[st
     if not rows:
         return
     names = [plain(name).replace("\n", " ") for name, _ in rows]
-    width, most = max(map(columns, [title, *names])), max(counts["total"] for _, counts in rows)
+    width, most = max(map(width_of, [title, *names])), max(counts["total"] for _, counts in rows)
     block = "█" if str(sys.stdout.encoding).lower().startswith("utf") else "#"
     say()
     say(paint(title.ljust(width) + "".join(f"  {column:>5}" for column in columns), bold=True))
     for name, (_, counts) in zip(names, rows, strict=True):
         numbers = "".join(f"  {counts[column]:>{max(len(column), 5)}}" for column in columns)
         bar = paint(block * math.ceil(_BAR * counts["total"] / most), "cyan")
-        say(f"{name}{' ' * (width - columns(name))}{numbers}  {bar}")
+        say(f"{name}{' ' * (width - width_of(name))}{numbers}  {bar}")
 
 
 def _show(report: dict[str, Any]) -> None:

@@ -18,7 +18,7 @@ def plain(text: object) -> str:
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], str(text))
 
 
-def columns(text: str) -> int:
+def width_of(text: str) -> int:
     """How wide the text is on a terminal, where a Korean letter takes two columns."""
     return sum(2 if east_asian_width(char) in "WF" else 1 for char in text)
 
