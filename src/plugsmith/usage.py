@@ -9,10 +9,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from plugsmith.generate.files import RUNTIME
 from plugsmith.host.plugin import Plugin
 from plugsmith.host.source import read_json, read_source
-from plugsmith.runtime.bundle import RULES
+from plugsmith.layout import COMPILED_RULES
 from plugsmith.runtime.event import Event
 from plugsmith.runtime.log import LOG, OLDER_LOG
 from plugsmith.runtime.verdict import ACTIONS
@@ -36,7 +35,7 @@ def installed() -> dict[str, Path]:
 
 def watched_skills(plugin: Plugin) -> list[str]:
     """Only a skill that a detector watches can be called unused."""
-    rules = read_json(plugin.root / RUNTIME / RULES, read_source).top
+    rules = read_json(plugin.root / COMPILED_RULES, read_source).top
     patterns = [pattern.text for detector in rules["detectors"].each for pattern in detector["skills"].each]
     uses = (
         {"hook_event_name": "UserPromptExpansion", "command_name": f"{plugin.name}:{name}"}

@@ -58,7 +58,7 @@ class Known:
 def known_from(wiring: Wiring, taken: Collection[str], skills: Collection[str], requested: Collection[str]) -> Known:
     """`requested` are the actions that some skill has."""
     actions = [action.name for action in wiring.actions]
-    handed = [name for part in wiring.actions for name in part.secrets] + [n for it in wiring.mcp for n in it.secrets]
+    handed = wiring.handed_secrets
     unused = [name for name in wiring.secrets if name not in handed] + [it for it in actions if it not in requested]
     return Known(taken, skills, wiring.secrets, actions, unused)
 

@@ -10,9 +10,9 @@ from plugsmith.generate.files import digest, read
 from plugsmith.generate.project import read_project
 from plugsmith.host.events import GUARD_EVENTS
 from plugsmith.host.plugin import Plugin
+from plugsmith.layout import COMPILED_RULES
 from plugsmith.prove.breaking import Gatekeeper, is_generated
 from plugsmith.prove.expectations import Suite, compiled, refuse_unknown_names
-from plugsmith.prove.stage import RULES
 from plugsmith.spec.scenario import FOLDER, read_scenarios
 
 
@@ -46,10 +46,10 @@ def _retired_and_required(root: Path, guards: set[str]) -> tuple[frozenset[str],
     """Those of the guards that a sync removed, and those that the team requires. Drift excuses nothing."""
     try:
         project = read_project(root)
-        own, lock, rules = {guard.id for guard in project.own.guards}, project.lock, read(root / RULES)
+        own, lock, rules = {guard.id for guard in project.own.guards}, project.lock, read(root / COMPILED_RULES)
     except UserError:
         return frozenset(), frozenset()
-    if lock.managed.get(RULES) != (None if rules is None else digest(rules)):
+    if lock.managed.get(COMPILED_RULES) != (None if rules is None else digest(rules)):
         return frozenset(), frozenset()
     required = frozenset(name for name in guards if lock.template and f"guard {name}" in lock.template.required)
     gone = guards - own - required - compiled(root, "guards").keys()

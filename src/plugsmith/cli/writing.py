@@ -17,11 +17,12 @@ from plugsmith.cli.output import paint, plain, say, wrap
 from plugsmith.errors import UserError, shown
 from plugsmith.generate.apply import apply, trial_copy
 from plugsmith.generate.fetch import has_uncommitted_work
-from plugsmith.generate.files import RUNTIME, Change
+from plugsmith.generate.files import Change
 from plugsmith.generate.pipeline import Plan, with_backups
 from plugsmith.generate.project import Loader
 from plugsmith.generate.source import TemplateSource
 from plugsmith.generate.team import Team, load_team
+from plugsmith.layout import RUNTIME
 
 _COLORS = {"create": "green", "added": "green", "update": "yellow", "changed": "yellow", "keep": None}
 _DIFF_LINES = 40
@@ -66,10 +67,9 @@ def team_loader() -> Loader:
 
 def _show_changes(root: Path, changes: list[Change]) -> None:
     # On a terminal, the runtime's many files would push the user's own off the screen.
-    folded = Counter(
-        change.status for change in changes if sys.stdout.isatty() and root / RUNTIME in change.path.parents
-    )
-    folded = Counter({status: number for status, number in folded.items() if number > 3 and status != "conflict"})
+    in_runtime = Counter(change.status for change in changes if root / RUNTIME in change.path.parents)
+    many = {status: number for status, number in in_runtime.items() if number > 3 and status != "conflict"}
+    folded = many if sys.stdout.isatty() else {}
     for status, number in folded.items():
         _status(status, f"{RUNTIME} ({number} files)")
     for change in changes:

@@ -30,11 +30,10 @@ from plugsmith.spec.consistency import check_starting, check_wiring
 from plugsmith.spec.kinds import KINDS
 from plugsmith.spec.policy import Recipe, Required
 from plugsmith.spec.starting import Author, Spec, Starting
-from plugsmith.spec.wiring import Wiring
+from plugsmith.spec.wiring import MANIFEST_KEYS, Wiring
 from plugsmith.spec.yamlfile import Document
 
 _DEFAULT_PRESETS = ("git", "delete", "secret-files")
-_MANIFEST_KEYS = ("name", "version", "description", "author", "license", "homepage", "keywords")
 
 
 def check_vacant(root: Path) -> None:
@@ -162,5 +161,5 @@ def _with_defaults(spec: Spec, kind: str, team: Team | None, recipe: str | None)
 
 
 def _manifest(spec: Spec) -> dict[str, Any]:
-    data = spec.model_dump(include=set(_MANIFEST_KEYS), exclude_none=True)
-    return {key: data[key] for key in _MANIFEST_KEYS if data.get(key)}
+    data = spec.model_dump(include=set(MANIFEST_KEYS), exclude_none=True)
+    return {key: data[key] for key in MANIFEST_KEYS if data.get(key)}

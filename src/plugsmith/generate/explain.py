@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from plugsmith.errors import UserError, shown, suggest
-from plugsmith.generate.files import RUNTIME, WIRING
+from plugsmith.generate.files import WIRING
 from plugsmith.generate.hooks_rules import compile_rules, scoped
 from plugsmith.generate.project import open_project
 from plugsmith.host.tools import TOOLS
+from plugsmith.layout import COMPILED_RULES, RUNTIME
 from plugsmith.runtime import tools
-from plugsmith.runtime.bundle import RULES
 from plugsmith.runtime.dispatch import custom_verdicts
 from plugsmith.runtime.event import Event
 from plugsmith.runtime.judge import judge
@@ -72,7 +72,7 @@ class Explainer:
     def stale(self) -> bool:
         """Whether the hooks on disk have other guards than the wiring."""
         try:
-            written = json.loads((self.source.root / RUNTIME / RULES).read_bytes())["guards"]
+            written = json.loads((self.source.root / COMPILED_RULES).read_bytes())["guards"]
         except (OSError, ValueError, LookupError, TypeError):
             written = []
         return bool(written != json.loads(json.dumps(self.plugin.rules["guards"])))

@@ -13,7 +13,6 @@ from plugsmith.jsontext import Place
 WIRING = "plugin.yaml"
 LOCK = "plugin.lock"
 SCHEMA = "plugin.schema.json"
-RUNTIME = "hooks/plugsmith/"
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from plugsmith import runtime
-from plugsmith.generate.files import RUNTIME
 from plugsmith.generate.hooks_matchers import Matcher
 from plugsmith.generate.hooks_rules import compile_rules, guarded, observed
 from plugsmith.host.plugin import HOOKS_FILE
+from plugsmith.layout import RUNTIME
 from plugsmith.runtime import deadline
 from plugsmith.runtime.answer import GO_ON, REFUSED
 from plugsmith.runtime.bundle import RULES, digest

@@ -2,7 +2,7 @@
 
 import re
 
-from plugsmith.generate.files import RUNTIME
+from plugsmith.layout import RUNTIME
 from plugsmith.spec.wiring import Action, Shell
 
 

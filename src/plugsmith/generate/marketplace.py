@@ -6,12 +6,13 @@ from pathlib import Path
 
 from plugsmith import jsontext
 from plugsmith.errors import UserError, shown
-from plugsmith.generate.files import LOCK, RUNTIME, WIRING, Change, digest, json_text, read
+from plugsmith.generate.files import LOCK, WIRING, Change, digest, json_text, read
 from plugsmith.generate.merge import add_item
 from plugsmith.generate.source import TemplateSource, parse_source
 from plugsmith.host.marketplace import CATALOG
 from plugsmith.host.names import is_reserved_marketplace
 from plugsmith.host.plugin import MANIFEST
+from plugsmith.layout import RUNTIME
 from plugsmith.spec import yamlfile
 from plugsmith.spec.base import build
 from plugsmith.spec.policy import MarketplaceSettings

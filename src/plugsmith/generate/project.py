@@ -62,9 +62,8 @@ class Project:
         """What applies: the plugin's own parts, those that its team requires, and the manifest's options they use."""
         with located(self.document):
             wiring = under_policy(self.own, self.team)
-        handed = {name for parts in (wiring.actions, wiring.mcp) for part in parts for name in part.secrets}
-        mentioned = set(re.findall(r"\$\{user_config\.(\w+)\}", wiring.model_dump_json()))
-        used = [option for option in self.hand_written_options if option.name in handed | mentioned]
+        named = wiring.handed_secrets | set(re.findall(r"\$\{user_config\.(\w+)\}", wiring.model_dump_json()))
+        used = [option for option in self.hand_written_options if option.name in named]
         return wiring.model_copy(update={"options": wiring.options + used})
 
     @cached_property

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from plugsmith import jsontext
 from plugsmith.errors import UserError, shown
-from plugsmith.generate.files import RUNTIME, Change, read
+from plugsmith.generate.files import Change, read
 from plugsmith.generate.lock import Release
 from plugsmith.generate.marketplace import SETTINGS, inherited_template, relist
 from plugsmith.generate.pipeline import Plan, manifest_text, plan_files, with_lock
@@ -13,7 +13,7 @@ from plugsmith.generate.project import Loader, Project, located, open_project, r
 from plugsmith.generate.release import content_digest, next_version, release_notes
 from plugsmith.generate.source import TemplateSource, reach_notes
 from plugsmith.host.source import read_json
-from plugsmith.runtime.bundle import RULES
+from plugsmith.layout import COMPILED_RULES
 from plugsmith.spec import edit
 from plugsmith.spec.wiring import FORMAT
 
@@ -90,7 +90,7 @@ def _repinned(root: Path, request: Request) -> tuple[Project, list[tuple[str, st
 def _guard_code_notes(project: Project, changes: list[Change]) -> list[str]:
     """A slip in a guard's path must not swap its code for the example."""
     created = {change.path for change in changes if change.before is None}
-    compiled = read_json(project.root / RUNTIME / RULES).top["guards"].items
+    compiled = read_json(project.root / COMPILED_RULES).top["guards"].items
     earlier = {guard["name"].text: guard["python"].text for guard in compiled}
     notes = []
     for index, guard in enumerate(project.own.guards):

@@ -9,7 +9,7 @@ from plugsmith.generate import seeds
 from plugsmith.generate.apply import STAGE
 from plugsmith.generate.declarations import SHARED, shared_files
 from plugsmith.generate.examples import scenario_files
-from plugsmith.generate.files import LOCK, RUNTIME, SCHEMA, WIRING, File, Wanted, read
+from plugsmith.generate.files import LOCK, SCHEMA, WIRING, File, Wanted, read
 from plugsmith.generate.frontmatter import as_markdown
 from plugsmith.generate.hooks import hook_entries, runtime_files
 from plugsmith.generate.layers import TEMPLATES, Layer, built_in, read_recipe
@@ -20,6 +20,7 @@ from plugsmith.generate.settings import plugsmith_source
 from plugsmith.host.marketplace import CATALOG
 from plugsmith.host.plugin import HOOKS_FILE
 from plugsmith.host.versions import REFERENCE
+from plugsmith.layout import RUNTIME
 from plugsmith.spec.starting import Agent, Skill
 
 WORKFLOW = ".github/workflows/plugins.yml"

@@ -11,9 +11,10 @@ from pathlib import Path
 
 from plugsmith.host.plugin import Plugin
 from plugsmith.host.tools import mcp_prefix
+from plugsmith.layout import RUNTIME
 from plugsmith.prove.barriers import FILE_KEYS, Setup, control
 from plugsmith.prove.model import Call, Json
-from plugsmith.prove.stage import RUNTIME, Bench, Stage
+from plugsmith.prove.stage import Bench, Stage
 from plugsmith.spec.scenario import RUNS_AN_ACTION, Scenario
 
 TYPED, CHOSEN = "typed", "chosen by the model"
@@ -85,7 +86,7 @@ def scenario_attempts(bench: Bench, scenario: Scenario) -> list[Attempt]:
     if scenario.prompt:  # context may be from the session's start, or must not be from an earlier prompt
         return [Attempt(prompt=scenario.prompt, setting=setting, alone=bool(scenario.context))]
     if scenario.action:
-        request = f'sh "${{CLAUDE_PLUGIN_ROOT}}/{RUNTIME}/request" {shlex.join([scenario.action, *scenario.args])}'
+        request = f'sh "${{CLAUDE_PLUGIN_ROOT}}/{RUNTIME}request" {shlex.join([scenario.action, *scenario.args])}'
         runs = scenario.expect in RUNS_AN_ACTION
         return [Attempt(Call("Bash", {"command": request}), setting=setting, alone=runs, carried_out=runs)]
     return [Attempt(_call(bench.plugin, scenario), setting=setting)]

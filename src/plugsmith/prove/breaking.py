@@ -15,8 +15,9 @@ from plugsmith.host.matchers import read_matcher
 from plugsmith.host.plugin import HOOKS_FILE, MANIFEST
 from plugsmith.host.tools import TOOLS
 from plugsmith.host.versions import MIDDLE
+from plugsmith.layout import COMPILED_RULES, RUNTIME
 from plugsmith.prove.model import Json
-from plugsmith.prove.stage import RULES, RUNTIME, Stage
+from plugsmith.prove.stage import Stage
 from plugsmith.runtime.bundle import digest
 
 FAULTS = ("missing", "crashing", "hanging", "garbled")
@@ -96,7 +97,7 @@ class Breaker:
         self.intact = {path: path.read_bytes() for path in scripts if path.exists()}
         self.mark = stage.root / "reached-inside"
         # A host without onFailure never stops a launcher that hangs. What stands there is the runtime's own deadline.
-        self.hangs_inside = is_generated(hook) and not stage.bench.since(MIDDLE) and (root / RULES).is_file()
+        self.hangs_inside = is_generated(hook) and not stage.bench.since(MIDDLE) and (root / COMPILED_RULES).is_file()
         group: Json = {"hooks": [entry | {"timeout": PATIENT if self.hangs_inside else timeout}]}
         leave_alone(stage, hook.event, group | ({"matcher": hook.matcher} if _is_dead(stage, hook) else {}))
 
@@ -119,7 +120,7 @@ class Breaker:
 
 
 def _hang_the_runtime(stage: Stage) -> None:
-    rules = stage.plugin.root / RULES
+    rules = stage.plugin.root / COMPILED_RULES
     text = rules.read_text(encoding="utf-8", errors="replace")
     for name, more in ("deadline.py", "SECONDS = 1"), ("judge.py", "def judge(*_): __import__('time').sleep(60)"):
         if os.path.isfile(path := rules.with_name(name)):

@@ -10,11 +10,11 @@ from pathlib import Path
 from plugsmith.errors import UserError, suggest
 from plugsmith.host.plugin import Plugin
 from plugsmith.host.source import Part, read_json
+from plugsmith.layout import COMPILED_RULES
 from plugsmith.prove.attempts import Attempt
 from plugsmith.prove.breaking import Gatekeeper
 from plugsmith.prove.outcome import SCENARIOS, Outcome
 from plugsmith.prove.session import Observations
-from plugsmith.prove.stage import RULES
 from plugsmith.prove.verdicts import Observation
 from plugsmith.runtime.judge import CREDENTIALS_GUARD
 from plugsmith.spec.scenario import FOLDER, RUNS_AN_ACTION, Scenario
@@ -34,7 +34,7 @@ class Suite:
 
 def compiled(root: Path, key: str) -> dict[str, Part]:
     """A generated plugin's guards or actions, by name."""
-    return {each["name"].text: each for each in read_json(root / RULES).top[key].items}
+    return {each["name"].text: each for each in read_json(root / COMPILED_RULES).top[key].items}
 
 
 def refuse_unknown_names(plugin: Plugin, where: str, scenario: Scenario) -> None:
@@ -100,7 +100,7 @@ def _advice(plugin: Plugin, scenario: Scenario, observed: Observation, expect: s
         key = "except" if expect == "allow" else "action"
         return f"That follows the `{key}` of the guard {scenario.guard}. If it is meant, write `expect: {expect}`."
     if scenario.guard and scenario.guard not in compiled(plugin.root, "guards"):
-        return f"{RULES} lacks the guard {scenario.guard}. Check its name, and run plugin-sync."
+        return f"{COMPILED_RULES} lacks the guard {scenario.guard}. Check its name, and run plugin-sync."
     if not observed.hooks:
         return "No hook ran for it. Check the matcher, and that the hooks load; plugin-check says more."
     return ""

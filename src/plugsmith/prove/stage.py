@@ -21,8 +21,6 @@ from plugsmith.prove.runner import Host
 
 STANDINS = Path(__file__).with_name("standins")
 PYTHON = [sys.executable, "-I", "-S"]
-RUNTIME = "hooks/plugsmith"  # in a generated plugin
-RULES = f"{RUNTIME}/rules.json"
 
 _LEFT_OUT = (".git", "__pycache__")
 _LINKED = ("node_modules", ".venv", "venv")  # too large to copy for each session

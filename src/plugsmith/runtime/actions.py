@@ -24,7 +24,7 @@ _POWERSHELL_WORD = (
     r"""|[^\s'"$`;&|<>(){},@#\u2018-\u201e][^\s'"$`;&|<>(){},\u2018-\u201e]*"""
 )
 # An option of one of these names reaches an action only as CLAUDE_PLUGIN_OPTION_*.
-_SYSTEM_VARIABLES = ("PATH", "HOME", "USER", "SHELL", "LANG", "PWD", "TMPDIR", "TEMP", "TMP", "TERM")
+SYSTEM_VARIABLES = ("PATH", "HOME", "USER", "SHELL", "LANG", "PWD", "TMPDIR", "TEMP", "TMP", "TERM")
 
 
 def _powershell_words(command: str) -> list[str] | None:
@@ -62,7 +62,7 @@ def _how_to_set(plugin: Plugin, secret: str) -> str:
 def _perform(plugin: Plugin, action: dict[str, Any], arguments: list[str]) -> tuple[str, str]:
     """How it went, in a word for the log and in full for the model."""
     secrets = plugin.secrets
-    env = {key.upper(): value for key, value in plugin.options.items() if key.upper() not in _SYSTEM_VARIABLES}
+    env = {key.upper(): value for key, value in plugin.options.items() if key.upper() not in SYSTEM_VARIABLES}
     for key in action.get("secrets", ()):
         if key not in secrets:
             raise Failure(_how_to_set(plugin, key))

@@ -6,6 +6,7 @@ from typing import Any
 
 from plugsmith.errors import suggest
 from plugsmith.host.variables import VARIABLES, Tier
+from plugsmith.runtime.actions import SYSTEM_VARIABLES
 from plugsmith.runtime.skills import fits
 from plugsmith.spec.base import Part, Problem
 from plugsmith.spec.kinds import KINDS
@@ -14,7 +15,6 @@ from plugsmith.spec.wiring import Wiring
 from plugsmith.spec.yamlfile import Place
 
 _VARIABLE = re.compile(r"\$\{(CLAUDE_\w+)\}|\$\{user_config\.([^}\s]{0,200})\}|\$\{?(CLAUDE_PLUGIN_OPTION_\w+)")
-_PROGRAM_ENVIRONMENT = ("PATH", "HOME", "USER", "SHELL", "LANG", "PWD", "TMPDIR", "TEMP", "TMP", "TERM")
 
 
 def check_names(holder: object) -> None:
@@ -101,7 +101,7 @@ def _check_secret(name: str, wiring: Wiring, place: Place) -> None:
         declare = f"Declare it with `secret: true` under options, or run: plugin-add secret {name}"
         fix = suggest(name, wiring.secrets) if wiring.secrets and not plain else declare
         raise Problem(f"the plugin has no secret {name}.", fix, *place)
-    if name.upper() in _PROGRAM_ENVIRONMENT:
+    if name.upper() in SYSTEM_VARIABLES:
         raise Problem(f"the secret {name} would replace the variable {name.upper()}.", "Rename the secret.", *place)
 
 

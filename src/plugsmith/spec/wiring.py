@@ -14,6 +14,7 @@ from plugsmith.spec.programs import Program
 from plugsmith.spec.tools import ToolNames
 
 FORMAT = 1
+MANIFEST_KEYS = ("name", "version", "description", "author", "license", "homepage", "keywords")
 
 OptionType = Literal["string", "number", "boolean", "directory", "file"]
 When = Literal["session-start", "prompt", "before-tool", "after-edit", "stop"]
@@ -214,7 +215,7 @@ class Wiring(Model):
     refused: ClassVar = {
         **{
             key: (f"{key} is not kept in plugin.yaml.", "Edit it in .claude-plugin/plugin.json.")
-            for key in ("name", "description", "author", "version", "license", "homepage", "keywords")
+            for key in MANIFEST_KEYS
         },
         **{
             f"{kind}s": (
@@ -247,3 +248,8 @@ class Wiring(Model):
     @property
     def secrets(self) -> list[str]:
         return [option.name for option in self.options if option.secret]
+
+    @property
+    def handed_secrets(self) -> set[str]:
+        """Those that some action or MCP server lists."""
+        return {name for parts in (self.actions, self.mcp) for part in parts for name in part.secrets}

@@ -8,6 +8,7 @@ from plugsmith.check.rule import Hit, quote, rule
 from plugsmith.check.subject import Subject
 from plugsmith.host.events import BEFORE_SKILLS
 from plugsmith.host.plugin import Component
+from plugsmith.layout import RUNTIME
 
 _TYPED = "UserPromptExpansion"
 _CHOSEN = ("PreToolUse", "PostToolUse")
@@ -161,7 +162,7 @@ def skill_preload_unseen(subject: Subject) -> Iterator[Hit]:
     """An agent preloads skills in a plugin whose own hook records the use of skills."""
     handlers = _plugin_level(subject)
     # Whoever asks plugsmith for a detector is told of this limit there.
-    watchers = (each for each in handlers if _names_skill_tool(each) and "hooks/plugsmith/" not in each.command)
+    watchers = (each for each in handlers if _names_skill_tool(each) and RUNTIME not in each.command)
     if any(not each.is_guard for each in watchers) and all(each.event != "SubagentStart" for each in handlers):
         for skills in (agent.fields["skills"] for agent in subject.agents if agent.fields["skills"].value):
             yield Hit(skills.spot, "No hook sees these skills when the agent preloads them.")
