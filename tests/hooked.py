@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from plugsmith.generate.hooks import hook_entries, runtime_files
+from plugsmith.compile.entries import hook_entries, runtime_files
 from plugsmith.spec.wiring import Wiring
 
 PYTHON = Path(sys.executable).resolve()

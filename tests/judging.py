@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
-from plugsmith.runtime.event import Event
-from plugsmith.runtime.judge import judge
+from plugsmith.runtime.judge.decide import judge
+from plugsmith.runtime.judge.event import Event
 
 CASES = Path(__file__).parent / "cases"
 DEFAULT_PRESETS = [{"preset": name} for name in ("git", "delete", "secret-files")]

@@ -15,7 +15,7 @@ _DECODER = json.JSONDecoder()
 
 
 @dataclass
-class Node:
+class JsonNode:
     """A value at `text[start:end]`. In an object, its entry begins at `head`, with its key."""
 
     value: Any
@@ -23,16 +23,16 @@ class Node:
     start: int
     end: int
     key: str | int = 0
-    children: list["Node"] = field(default_factory=list)
+    children: list["JsonNode"] = field(default_factory=list)
 
-    def find(self, place: Place) -> "Node | None":
-        node: Node | None = self
+    def find(self, place: Place) -> "JsonNode | None":
+        node: JsonNode | None = self
         for key in place:  # of two equal keys the last counts, as in the host
             node = node and next((child for child in reversed(node.children) if child.key == key), None)
         return node
 
 
-def parse(text: str) -> Node:
+def parse(text: str) -> JsonNode:
     """The tree of strict JSON, after an optional BOM. Raises `json.JSONDecodeError`, which has the line."""
     root = _node(text, _skip(text, int(text.startswith("\ufeff"))), 0)
     if (rest := _skip(text, root.end)) < len(text):
@@ -89,7 +89,7 @@ def remove(text: str, place: Place) -> str:
     return text[: parent.start + 1] + text[parent.end - 1 :]
 
 
-def _append(text: str, root: Node, last: Node, entries: Mapping[str | int, Any]) -> str:
+def _append(text: str, root: JsonNode, last: JsonNode, entries: Mapping[str | int, Any]) -> str:
     gap, margin = text[len(text[: last.head].rstrip()) : last.head], _margin(text, last.head)
     written = [
         f",{gap or ' '}"
@@ -115,14 +115,14 @@ def _scalar(text: str, at: int) -> tuple[Any, int]:
     raise json.JSONDecodeError("Expecting value", text, at)
 
 
-def _node(text: str, start: int, depth: int) -> Node:
+def _node(text: str, start: int, depth: int) -> JsonNode:
     closer = {"{": "}", "[": "]"}.get(text[start : start + 1])
     if closer is None:
         value, end = _scalar(text, start)
-        return Node(value, start, start, end)
+        return JsonNode(value, start, start, end)
     if depth >= MAX_DEPTH:
         raise json.JSONDecodeError(f"Nested more than {MAX_DEPTH} levels deep", text, start)
-    children: list[Node] = []
+    children: list[JsonNode] = []
     at = _skip(text, start + 1)
     while not text.startswith(closer, at):
         if children:
@@ -138,7 +138,7 @@ def _node(text: str, start: int, depth: int) -> Node:
         children.append(child)
         at = _skip(text, child.end)
     value = {child.key: child.value for child in children} if closer == "}" else [child.value for child in children]
-    return Node(value, start, start, at + 1, children=children)
+    return JsonNode(value, start, start, at + 1, children=children)
 
 
 def _key(text: str, at: int) -> tuple[str, int]:
@@ -155,7 +155,7 @@ def _margin(text: str, at: int) -> str:
     return text[start : _skip(text, start)]
 
 
-def _dump(text: str, root: Node, value: Any, margin: str) -> str:
+def _dump(text: str, root: JsonNode, value: Any, margin: str) -> str:
     """`value` in the file's own indentation and line ends."""
     indent = (root.children and _margin(text, root.children[0].head)) or "  "
     newline = "\r\n" if "\r\n" in text else "\n"

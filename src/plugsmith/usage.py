@@ -12,9 +12,9 @@ from typing import Any
 from plugsmith.host.plugin import Plugin
 from plugsmith.host.source import read_json, read_source
 from plugsmith.layout import COMPILED_RULES
-from plugsmith.runtime.event import Event
-from plugsmith.runtime.log import LOG, OLDER_LOG
-from plugsmith.runtime.verdict import ACTIONS
+from plugsmith.runtime.judge.event import Event
+from plugsmith.runtime.judge.verdict import ACTIONS
+from plugsmith.runtime.run.log import LOG, OLDER_LOG
 
 PATHS = ("slash", "model")
 RESULTS = ("done", "failed", "timeout", "not-started")

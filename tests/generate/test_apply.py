@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from commands import run, tree
 
-from plugsmith.generate.apply import STAGE
+from plugsmith.sync.apply import STAGE
 
 ADD = ("add", "guard", "frozen", "--paths", "migrations/**")
 FORCED_PUSH = {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "git push --force"}}

@@ -1,8 +1,8 @@
 import pytest
 from commands import write_tree
 
-from plugsmith.generate.examples import scenario_files
-from plugsmith.runtime import presets
+from plugsmith.compile.scenarios import scenario_files
+from plugsmith.runtime.judge import presets
 from plugsmith.spec.scenario import read_scenarios
 from plugsmith.spec.wiring import Wiring
 

@@ -9,8 +9,8 @@ import subprocess
 import pytest
 
 from plugsmith.check.run import check_plugin
-from plugsmith.generate.hooks import hook_entries, runtime_files
-from plugsmith.generate.hooks_matchers import Matcher
+from plugsmith.compile.entries import hook_entries, runtime_files
+from plugsmith.compile.matchers import ToolSet
 from plugsmith.spec.wiring import Wiring
 
 SHELL_TOOLS = "Bash|PowerShell|Monitor"
@@ -115,7 +115,7 @@ def test_javascript_takes_in_every_name_that_python_matches():
     ]
     patterns += ["(?#a)Read", "(?!Read).*", "^Read$", r"(R)ead\1?", "Re.{2}"]
     names = ["Read", "Grep", "WebFetch", "mcp__a-b__c", "ReadMore"]
-    matchers = [Matcher.of([[pattern]]).text for pattern in patterns]
+    matchers = [ToolSet.of([[pattern]]).text for pattern in patterns]
     script = f"console.log(JSON.stringify({matchers}.map(m => {names}.filter(n => new RegExp(m).test(n)))))"
     taken = json.loads(subprocess.check_output(["node", "-e", script]))
     for pattern, matcher, matched in zip(patterns, matchers, taken, strict=True):

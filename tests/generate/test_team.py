@@ -6,7 +6,7 @@ import shutil
 import pytest
 from commands import commit, git, run, tree, write_tree
 
-from plugsmith.generate.source import TemplateSource, parse_source, without_credentials
+from plugsmith.team.source import TemplateSource, parse_source, without_credentials
 
 POLICY = """
 defaults: {author: Platform, license: MIT}

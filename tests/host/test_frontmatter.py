@@ -38,8 +38,8 @@ def test_values(written, line_end):
 
 def test_positions_count_characters():
     text = "---\nname: 한글 🚀\ntools: [읽기, Grep]\n---\n"
-    spot = read(text).fields["tools"].items[1].spot
-    assert text[spot.start : spot.end] == "Grep"
+    span = read(text).fields["tools"].items[1].span
+    assert text[span.start : span.end] == "Grep"
 
 
 def test_it_ends_at_the_first_three_dashes():
@@ -53,4 +53,4 @@ def test_the_host_fails_on_the_same_values(tmp_path, reference_host):
     reports = reference_host.cli("plugin", "validate", root).stdout.split("Validating agent")
     failed = "".join(report for report in reports if "failed to parse" in report)
     assert [value for number, value in enumerate(values) if f"a{number}.md" in failed] == UNREADABLE
-    assert [value for value, text in zip(values, texts, strict=True) if read(text).flaw] == UNREADABLE
+    assert [value for value, text in zip(values, texts, strict=True) if read(text).parse_error] == UNREADABLE

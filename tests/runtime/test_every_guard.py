@@ -4,7 +4,7 @@ import pytest
 from hooked import write
 from judging import Session, labelled
 
-from plugsmith.runtime import presets
+from plugsmith.runtime.judge import presets
 
 GUARDS = [
     *({"preset": name} for name in presets.NAMES),

@@ -85,11 +85,11 @@ def test_a_cut_powershell_launcher_blocks(tmp_path, keep):
 
 def test_an_edit_of_the_same_size_and_time_is_noticed(plugin):
     assert judges(plugin)
-    path = plugin.runtime / "judge.py"
+    path = plugin.runtime / "judge/decide.py"
     before = path.stat()
     path.write_text(path.read_text().replace("verdicts", "verdictz"))
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
-    assert_blocked_for(plugin, "judge.py is damaged")
+    assert_blocked_for(plugin, "judge/decide.py is damaged")
 
 
 def test_changed_rules_count_at_once(plugin):
@@ -186,8 +186,8 @@ def test_without_a_data_folder_the_cache_is_in_the_home_folder(plugin, tmp_path)
 def test_without_any_cache_a_file_that_the_call_does_not_import_is_still_verified(plugin):
     del plugin.env["CLAUDE_PLUGIN_DATA"], plugin.env["HOME"]
     assert judges(plugin)
-    (plugin.runtime / "masking.py").write_text("")
-    assert_blocked_for(plugin, "masking.py is damaged")
+    (plugin.runtime / "run/masking.py").write_text("")
+    assert_blocked_for(plugin, "run/masking.py is damaged")
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a folder away")
@@ -214,5 +214,5 @@ def test_a_passing_call_imports_nothing_slow(tmp_path):
         done = subprocess.run(argv, input=plugin.encode(payload), env=plugin.env, capture_output=True)
         imported = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
         assert done.returncode == 70
-        assert "plugsmith.judge" in imported
+        assert "plugsmith.judge.decide" in imported
         assert not imported & {"os", "re", "json", "typing", "enum", "collections", "hashlib"}

@@ -2,13 +2,13 @@ import json
 import subprocess
 import sys
 
-from plugsmith.runtime.log import LOG, MAX_BYTES, OLDER_LOG
+from plugsmith.runtime.run.log import LOG, MAX_BYTES, OLDER_LOG
 
 WRITER = """
 import sys
-from plugsmith.runtime.log import record
-from plugsmith.runtime.plugin import Plugin
-plugin = Plugin("/acme/hooks/plugsmith", {"plugin": "acme", "secrets": ["token"]}, "")
+from plugsmith.runtime.run.log import record
+from plugsmith.runtime.plugin import InstalledPlugin
+plugin = InstalledPlugin("/acme/hooks/plugsmith", {"plugin": "acme", "secrets": ["token"]}, "")
 for number in range(int(sys.argv[2])):
     record(plugin, "skill", skill=sys.argv[1], via=str(number))
 """

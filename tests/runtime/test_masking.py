@@ -6,7 +6,7 @@ from urllib.parse import quote, quote_plus
 
 import pytest
 
-from plugsmith.runtime.masking import MASK, mask
+from plugsmith.runtime.run.masking import MASK, mask
 
 SECRETS = [
     "sk-live-0123456789abcdef",

@@ -5,7 +5,8 @@ import random
 import re
 import warnings
 
-from plugsmith.runtime import globs, patterns
+from plugsmith.runtime import patterns
+from plugsmith.runtime.disk import globs
 
 REGEX_PIECES = [
     *"aabbAB.*+?|()^$]",

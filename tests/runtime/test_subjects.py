@@ -4,7 +4,7 @@ import pytest
 from commands import write_tree
 from judging import Session
 
-from plugsmith.runtime.judge import watches
+from plugsmith.runtime.judge.decide import watches
 
 
 def rows(table):

@@ -1,4 +1,4 @@
-from plugsmith.runtime import wire
+from plugsmith.runtime.hosts import wire
 
 
 def test_a_python_whose_private_scanner_wants_other_settings_still_reads_json(monkeypatch):

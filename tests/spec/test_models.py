@@ -5,12 +5,12 @@ import jsonschema
 import pytest
 import yaml
 
-from plugsmith.generate.layers import TEMPLATES
 from plugsmith.spec import yamlfile
 from plugsmith.spec.base import build
 from plugsmith.spec.schema import schema_text
 from plugsmith.spec.starting import Spec
 from plugsmith.spec.wiring import Wiring
+from plugsmith.team.layers import TEMPLATES
 
 CLEAN = """
 name: acme

@@ -5,12 +5,12 @@ from typing import Any
 
 from plugsmith import jsontext
 from plugsmith.check.rule import Repair
-from plugsmith.host.source import Part
+from plugsmith.host.source import Value
 
 _MAX_REWRITTEN = 100_000  # each removal parses the file again
 
 
-def replace_value(part: Part, value: Any) -> Repair | None:
+def replace_value(part: Value, value: Any) -> Repair | None:
     """JSON is YAML too, so this also serves frontmatter, unless the value is a block or has an anchor."""
     written = part.source.text[part.node.start : part.node.end]
     if part.source.path.suffix != ".json" and (written[:1] in "|>&!" or "\n" in written):
@@ -19,13 +19,13 @@ def replace_value(part: Part, value: Any) -> Repair | None:
     return Repair(part.node.start, part.node.end, text if text.isprintable() else json.dumps(value))
 
 
-def rename_key(part: Part, key: str) -> Repair | None:
+def rename_key(part: Value, key: str) -> Repair | None:
     old = str(part.node.key)
-    spot = part.source.find(old, part.node.head, part.node.head + len(old) + 1)
-    return Repair(spot.start, spot.end, key) if spot else None
+    span = part.source.find(old, part.node.head, part.node.head + len(old) + 1)
+    return Repair(span.start, span.end, key) if span else None
 
 
-def remove_entry(part: Part) -> Repair | None:
+def remove_entry(part: Value) -> Repair | None:
     text = part.source.text
     if part.source.path.suffix != ".json" or len(text) > _MAX_REWRITTEN:
         return None
@@ -34,7 +34,7 @@ def remove_entry(part: Part) -> Repair | None:
     return Repair(start, start + len(text) - len(after))
 
 
-def wrap_in(part: Part, key: str) -> Repair:
+def wrap_in(part: Value, key: str) -> Repair:
     """Make a file's top object the value of `key`, indented as the file is."""
     text = part.source.text
     inner = text[part.node.start : part.node.end]

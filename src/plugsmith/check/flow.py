@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice, takewhile
 
 from plugsmith.check.output import Print
-from plugsmith.check.script import Script
+from plugsmith.check.script import ScriptCode
 
 _WINDOW = 4000
 _OTHERWISE = re.compile(
@@ -24,7 +24,7 @@ def _indent(line: str) -> int:
     return len(line) - len(line.lstrip())
 
 
-def _enclosing(script: Script, offset: int) -> Iterator[str]:
+def _enclosing(script: ScriptCode, offset: int) -> Iterator[str]:
     """The line up to `offset`, and then each line above that opens a block around it."""
     above = script.code[max(0, offset - _WINDOW) : offset]
     for heredoc in re.finditer(r"<<-? ?['\"]?(\w+)", above):  # its text is not indented
@@ -38,19 +38,19 @@ def _enclosing(script: Script, offset: int) -> Iterator[str]:
             yield line
 
 
-def handles_error(script: Script, offset: int) -> bool:
+def handles_error(script: ScriptCode, offset: int) -> bool:
     """Whether this stands directly in an `except` or a `catch`."""
     return any(re.search(r"\b(?:except|catch)\b", line) for line in islice(_enclosing(script, offset), 2))
 
 
-def _block(script: Script, offset: int) -> str:
+def _block(script: ScriptCode, offset: int) -> str:
     """The rest of the line, and the lines that are indented below it."""
     depth = _indent(script.before(offset, 0) + "x")
     rest, *below = script.code[offset : offset + _WINDOW].split("\n")
     return "\n".join([rest, *takewhile(lambda line: not line.strip() or _indent(line) > depth, below)])
 
 
-def swallowed_errors(script: Script) -> Iterator[re.Match[str]]:
+def swallowed_errors(script: ScriptCode) -> Iterator[re.Match[str]]:
     """Each `except` or `catch` that goes on after the verdict broke down, or takes unreadable input for none."""
     refusals = [each.start for each in script.exits if each.status == 2]
     refusals += [key.start for key in script.keys if key.refuses]
@@ -65,14 +65,14 @@ def swallowed_errors(script: Script) -> Iterator[re.Match[str]]:
             yield found
 
 
-def _tried(script: Script, offset: int) -> str:
+def _tried(script: ScriptCode, offset: int) -> str:
     """The text of the `try` whose `except` or `catch` begins here."""
     above, pad = script.code[max(0, offset - 5 * _WINDOW) : offset], _indent(script.before(offset, 0) + "x")
     start = max(above.rfind(f"\n{space * pad}try") for space in " \t")
     return above[start:] if start >= 0 else ""
 
 
-def is_default(script: Script, offset: int, *, follow_calls: bool = True) -> bool:
+def is_default(script: ScriptCode, offset: int, *, follow_calls: bool = True) -> bool:
     """Whether the script gets here when none of its tests has picked the call out."""
     for line in _enclosing(script, offset):
         if function := _FUNCTION.match(line):
@@ -93,13 +93,13 @@ def is_default(script: Script, offset: int, *, follow_calls: bool = True) -> boo
     return True
 
 
-def in_one_function(script: Script, first: int, second: int) -> bool:
+def in_one_function(script: ScriptCode, first: int, second: int) -> bool:
     """Whether what stands at `first` is outside every function, or in the one that holds `second`."""
     heads = [next(filter(_FUNCTION.match, _enclosing(script, offset)), None) for offset in (first, second)]
     return heads[0] == heads[1] or not heads[0]
 
 
-def runs_into(script: Script, statement: Print, offset: int) -> bool:
+def runs_into(script: ScriptCode, statement: Print, offset: int) -> bool:
     """Whether the script goes on from the statement to `offset`, rather than ending or leaving by another branch."""
     depth = _indent(script.before(statement.start, 0) + "x")
     ahead = offset - statement.end  # what stands above is in a function, which any later branch may call
@@ -118,7 +118,7 @@ def runs_into(script: Script, statement: Print, offset: int) -> bool:
     return True
 
 
-def prints_before(script: Script, offset: int) -> list[Print]:
+def prints_before(script: ScriptCode, offset: int) -> list[Print]:
     """The statements that print in a row right up to `offset`, the nearest first."""
     row: list[Print] = []
     end = bisect_right(script.prints, offset, key=lambda each: each.end)

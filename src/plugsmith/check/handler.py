@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from plugsmith.check.exits import Exit
-from plugsmith.check.launch import Launch
+from plugsmith.check.launch import CommandLine
 from plugsmith.check.output import Key
-from plugsmith.check.script import Script
+from plugsmith.check.script import ScriptCode
 from plugsmith.host.events import GUARD_EVENTS, MATCHES_TOOL
-from plugsmith.host.hooks import Hook
+from plugsmith.host.hooks import HookEntry
 from plugsmith.host.matchers import Matcher, read_matcher
-from plugsmith.host.source import Spot
+from plugsmith.host.source import Span
 
 _FAILS_CLOSED = r"\|\|\s*(?:\{[^}]{0,300}|\([^)]{0,300})?exit 2\b|\$(?:\?|LASTEXITCODE)(?s:.{0,600})\bexit 2\b"
 HIDES_STATUS = (
@@ -29,8 +29,8 @@ _VERDICT = r"(?i)\b(?:warn|block|den[yi]|refus|forbid|reject|prohibit|danger|car
 
 
 @dataclass(frozen=True, eq=False)
-class Handler(Hook):
-    launch: Launch
+class Handler(HookEntry):
+    launch: CommandLine
 
     @property
     def selects(self) -> Matcher:
@@ -40,16 +40,16 @@ class Handler(Hook):
         return self.event in MATCHES_TOOL and self.selects.hits(tool)
 
     @cached_property
-    def scripts(self) -> list[Script]:
+    def scripts(self) -> list[ScriptCode]:
         return self.launch.scripts if self.command else []
 
     def has(self, pattern: str) -> bool:
         return any(script.has(pattern) for script in self.scripts)
 
-    def find(self, pattern: str) -> Spot | None:
-        return next((script.spot(*found.span()) for script in self.scripts for found in script.matches(pattern)), None)
+    def find(self, pattern: str) -> Span | None:
+        return next((script.span(*found.span()) for script in self.scripts for found in script.matches(pattern)), None)
 
-    def keys(self, name: str) -> Iterator[tuple[Script, Key]]:
+    def keys(self, name: str) -> Iterator[tuple[ScriptCode, Key]]:
         return ((script, key) for script in self.scripts for key in script.keys if key.name == name)
 
     @property
@@ -64,7 +64,7 @@ class Handler(Hook):
         return None if decides else re.search(HIDES_STATUS, self.command[-400:])
 
     @cached_property
-    def deliberate_failures(self) -> list[tuple[Script, Exit]]:
+    def deliberate_failures(self) -> list[tuple[ScriptCode, Exit]]:
         """Failing exits other than 2 that read as a verdict on the call, not as the report of a breakdown."""
         return [
             (script, each)
@@ -83,6 +83,6 @@ class Handler(Hook):
         return self.event in GUARD_EVENTS and bool(self.can_refuse or self.deliberate_failures)
 
 
-def _reads_as_verdict(script: Script, end: Exit) -> bool:
+def _reads_as_verdict(script: ScriptCode, end: Exit) -> bool:
     above = script.before(end.start, 3)
     return bool(re.search(_VERDICT, above + script.code[end.start : end.end]) or not re.search(_BREAKDOWN, above))

@@ -4,21 +4,21 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from difflib import get_close_matches
 
-from plugsmith.check.rule import Hit, quote
+from plugsmith.check.rule import Violation, quote
 from plugsmith.host.shapes import Shape
-from plugsmith.host.source import Part
+from plugsmith.host.source import Value
 
 
-def misfits(part: Part, shapes: Mapping[str, Shape], noun: str) -> Iterator[Hit]:
+def misfits(part: Value, shapes: Mapping[str, Shape], noun: str) -> Iterator[Violation]:
     """Required keys that are missing, and values of the wrong kind."""
     if not isinstance(part.value, dict):
-        yield Hit(part.spot, f"{noun} is not an object.")
+        yield Violation(part.span, f"{noun} is not an object.")
         return
     for key, shape in shapes.items():
         if not part[key] and shape.required:
-            yield Hit(part.spot, f"{noun} has no `{key}`.", f"Add `{key}`: {shape.wanted}.")
+            yield Violation(part.span, f"{noun} has no `{key}`.", f"Add `{key}`: {shape.wanted}.")
         elif part[key] and not shape.fits(part[key].value):
-            yield Hit(part[key].spot, f"`{key}` has a value that the host refuses.", f"Make it {shape.wanted}.")
+            yield Violation(part[key].span, f"`{key}` has a value that the host refuses.", f"Make it {shape.wanted}.")
 
 
 def folded(word: str) -> str:

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
 
-from plugsmith.check.script import SUFFIXES, Script, file_script, inline_script, language_run_by, scripts_named_in
+from plugsmith.check.script import SUFFIXES, ScriptCode, file_script, inline_script, language_run_by, scripts_named_in
 from plugsmith.host.plugin import Plugin
-from plugsmith.host.source import Part, Source, Spot
-from plugsmith.runtime.places import Places
+from plugsmith.host.source import Source, Span, Value
+from plugsmith.runtime.disk.places import Places
 from plugsmith.runtime.shell import walk
 from plugsmith.runtime.shell.command import program_name
 
@@ -49,17 +49,17 @@ class Start:
 
 
 @dataclass(frozen=True)
-class Call:
+class ShellCall:
     words: tuple[str, ...]
     cwd: str = PROJECT
 
 
 @dataclass(frozen=True, eq=False)
-class Launch:
+class CommandLine:
     """A hook's or an MCP server's `command`. With `args` (a list, maybe empty) no shell reads it."""
 
     plugin: Plugin
-    entry: Part
+    entry: Value
     args: list[str] | None
 
     @property
@@ -67,24 +67,24 @@ class Launch:
         return self.entry["command"].text
 
     @property
-    def texts(self) -> list[Part]:
+    def texts(self) -> list[Value]:
         return [self.entry["command"], *self.entry["args"].items]
 
     @property
     def powershell(self) -> bool:
         return self.entry["shell"].text == "powershell"
 
-    def find(self, word: str) -> Spot:
+    def find(self, word: str) -> Span:
         return next((part for part in self.texts if word in part.text), self.entry["command"]).find(word)
 
     @cached_property
-    def calls(self) -> list[Call]:
+    def calls(self) -> list[ShellCall]:
         if self.args is None:
             return _calls(self.command, self.powershell, split=False)
         words = [self.command, *self.args]
         for name, folder in FOLDERS.items():
             words = [word.replace(f"${{{name}}}", folder) for word in words]
-        return [Call(tuple(words))]
+        return [ShellCall(tuple(words))]
 
     @cached_property
     def splits_a_folder(self) -> bool:
@@ -98,13 +98,13 @@ class Launch:
         return [start for start in starts if start.interpreter or start.word not in interpreted]
 
     @cached_property
-    def inline(self) -> list[Script]:
+    def inline(self) -> list[ScriptCode]:
         return [inline_script(part, part.text, "powershell" if self.powershell else "sh") for part in self.texts]
 
     @cached_property
-    def files(self) -> list[Script]:
+    def files(self) -> list[ScriptCode]:
         """The scripts that are started or handed to a launcher, and then those that they source, call or import."""
-        scripts: dict[Path, Script] = {}
+        scripts: dict[Path, ScriptCode] = {}
         for start in self.starts:
             # A script that is named from the wrong folder is still the one that was meant.
             source = self.source(start.inside or start.word)
@@ -127,7 +127,7 @@ class Launch:
         return pending
 
     @property
-    def scripts(self) -> list[Script]:
+    def scripts(self) -> list[ScriptCode]:
         return [*self.inline, *self.files]
 
     def source(self, relative: str) -> Source | None:
@@ -141,7 +141,7 @@ class Launch:
             if language_run_by(program_name(words[0])) == "python":
                 yield from (f"{folder}{path}{end}" for folder in _SCRIPT_FOLDERS for end in (".py", "/__main__.py"))
 
-    def _leads_to(self, script: Script) -> Iterator[Source]:
+    def _leads_to(self, script: ScriptCode) -> Iterator[Source]:
         if script.language == "python":
             names = [found[1].replace(".", "/") + ".py" for found in script.matches(_PYTHON_IMPORT)]
         elif script.language == "js":
@@ -163,7 +163,7 @@ class Launch:
 
 
 @lru_cache(maxsize=256)
-def _calls(command: str, powershell: bool, split: bool) -> list[Call]:
+def _calls(command: str, powershell: bool, split: bool) -> list[ShellCall]:
     """The shell's calls, with the host's folders filled in: as one word each, unless their space is to split them."""
     if len(command) > MAX_COMMAND:
         return []
@@ -172,12 +172,12 @@ def _calls(command: str, powershell: bool, split: bool) -> list[Call]:
     prelude = "".join(template.format(name, folder.replace(" ", space)) for name, folder in FOLDERS.items())
     script = walk.Script(prelude + command, PROJECT, Places(PROJECT, {"HOME": HOME}), powershell=powershell)
     return [
-        Call(tuple(word.replace(space, " ") for word in each.words), each.cwd.replace(space, " "))
+        ShellCall(tuple(word.replace(space, " ") for word in each.words), each.cwd.replace(space, " "))
         for each in script.commands
     ]
 
 
-def _starts(call: Call) -> Iterator[Start]:
+def _starts(call: ShellCall) -> Iterator[Start]:
     program, *rest = call.words
     yield Start(program, call.cwd, "")
     name = program_name(program)

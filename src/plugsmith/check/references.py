@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from plugsmith.check.subject import Subject
-from plugsmith.host.source import Part, Spot
+from plugsmith.host.source import Span, Value
 from plugsmith.host.variables import Tier
 
 _REFERENCE = re.compile(r"\$\{user_config\.([^}\s]{1,200})\}")
@@ -15,7 +15,7 @@ _REFERENCE = re.compile(r"\$\{user_config\.([^}\s]{1,200})\}")
 class Reference:
     key: str
     tier: Tier
-    spot: Spot
+    span: Span
     on_command_line: bool = False
 
 
@@ -26,15 +26,15 @@ def option_references(subject: Subject) -> Iterator[Reference]:
         yield from _in_values(settings_of(server), "mcp")
     for tier, body in subject.prompts:
         for found in _REFERENCE.finditer(body.code):
-            yield Reference(found[1], tier, body.spot(*found.span()))
+            yield Reference(found[1], tier, body.span(*found.span()))
 
 
-def settings_of(server: Part) -> list[Part]:
+def settings_of(server: Value) -> list[Value]:
     """The values of an MCP server in which variables are replaced, apart from its command line."""
     return [server["url"], *server["env"].entries.values(), *server["headers"].entries.values()]
 
 
-def _in_values(parts: list[Part], tier: Tier, *, on_command_line: bool = False) -> Iterator[Reference]:
+def _in_values(parts: list[Value], tier: Tier, *, on_command_line: bool = False) -> Iterator[Reference]:
     for part in parts:
         for found in _REFERENCE.finditer(part.text):
             yield Reference(found[1], tier, part.find(found[0]), on_command_line)

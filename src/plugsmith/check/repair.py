@@ -17,7 +17,7 @@ MAX_ROUNDS = 100
 
 
 @dataclass
-class Plan:
+class RepairPlan:
     """`left` is what the check finds once the repairs in `made` are written. Files are known by their real paths."""
 
     texts: dict[Path, str] = field(default_factory=dict)
@@ -46,9 +46,9 @@ class Plan:
             path.chmod(mode | (mode & 0o444) >> 2)
 
 
-def plan_repairs(check: Callable[[Reader], list[Finding]], roots: Iterable[Path]) -> Plan:
+def plan_repairs(check: Callable[[Reader], list[Finding]], roots: Iterable[Path]) -> RepairPlan:
     """Only files that really lie below `roots` are changed, so a link cannot lead a repair elsewhere."""
-    plan, real_roots = Plan(), set(map(_real, roots))
+    plan, real_roots = RepairPlan(), set(map(_real, roots))
     for _ in range(MAX_ROUNDS):
         plan.left = [each for each in check(plan.read) if not (_is_chmod(each) and _real(each.path) in plan.executable)]
         repairs = [(each, each.repair) for each in plan.left if each.repair]
@@ -67,7 +67,7 @@ def _is_chmod(finding: Finding) -> bool:
     return bool(finding.repair and finding.repair.make_executable)
 
 
-def _take(plan: Plan, repairs: list[tuple[Finding, Repair]]) -> None:
+def _take(plan: RepairPlan, repairs: list[tuple[Finding, Repair]]) -> None:
     """From the end of each file to its start; a repair that touches another waits for the next round."""
     reached: dict[Path, int] = {}
     for finding, repair in sorted(repairs, key=lambda pair: -pair[1].start):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, Literal, TypeVar
 
-from plugsmith.host.source import Source, Spot
+from plugsmith.host.source import Source, Span
 from plugsmith.host.versions import HOSTS
 
 Severity = Literal["error", "warning", "note"]
@@ -23,10 +23,10 @@ class Repair:
 
 
 @dataclass(frozen=True)
-class Hit:
+class Violation:
     """`what` is the particular mistake. `fix` replaces the rule's where a more exact one is known."""
 
-    spot: Spot
+    span: Span
     what: str
     fix: str = ""
     repair: Repair | None = None
@@ -38,30 +38,27 @@ class Rule(Generic[T]):
 
     id: str
     severity: Severity
+    title: str  # the mistake, in one sentence
     effect: str
     fix: str
     hosts: tuple[str, ...]
     unloads: bool  # the plugin, or a whole file of its hooks, is not loaded
     repairs: bool
-    check: Callable[[T], Iterable[Hit]]
-
-    @property
-    def title(self) -> str:
-        """The mistake in one sentence, which is the check's docstring."""
-        return " ".join(str(self.check.__doc__).split())
+    check: Callable[[T], Iterable[Violation]]
 
 
 def rule(
     id: str,
     severity: Severity,
     *,
+    title: str,
     effect: str,
     fix: str,
     hosts: tuple[str, ...] = HOSTS,
     unloads: bool = False,
     repairs: bool = False,
-) -> Callable[[Callable[[T], Iterable[Hit]]], Rule[T]]:
-    return lambda check: Rule(id, severity, effect, fix, hosts, unloads, repairs, check)
+) -> Callable[[Callable[[T], Iterable[Violation]]], Rule[T]]:
+    return lambda check: Rule(id, severity, title, effect, fix, hosts, unloads, repairs, check)
 
 
 @dataclass(frozen=True)
@@ -69,7 +66,7 @@ class Finding:
     rule: str
     severity: Severity
     unloads: bool
-    spot: Spot
+    span: Span
     what: str
     effect: str
     fix: str
@@ -77,11 +74,11 @@ class Finding:
 
     @property
     def path(self) -> Path:
-        return self.spot.source.path
+        return self.span.source.path
 
     @property
     def position(self) -> tuple[int, int]:
-        return self.spot.source.position(self.spot.start)
+        return self.span.source.position(self.span.start)
 
     @property
     def line(self) -> int:
@@ -92,9 +89,9 @@ class Finding:
         return f"{self.what} {self.effect}"
 
 
-def whole(path: Path) -> Spot:
+def whole(path: Path) -> Span:
     """For a finding about a file or folder as such."""
-    return Spot(Source(path))
+    return Span(Source(path))
 
 
 def quote(text: object) -> str:

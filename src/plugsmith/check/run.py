@@ -76,7 +76,7 @@ def targets_for(paths: Iterable[Path]) -> list[Target]:
 
 def in_order(findings: Iterable[Finding]) -> list[Finding]:
     """By file and position, and once each: several hooks may lead to one script."""
-    unique = {(str(each.path), each.spot.start, each.rule, each.what): each for each in findings}
+    unique = {(str(each.path), each.span.start, each.rule, each.what): each for each in findings}
     return [unique[key] for key in sorted(unique)]
 
 
@@ -84,4 +84,4 @@ def _findings(rules: Iterable[Rule[T]], subject: T) -> Iterator[Finding]:
     for rule in rules:
         for hit in islice(rule.check(subject), MAX_HITS):
             fix = hit.fix or rule.fix
-            yield Finding(rule.id, rule.severity, rule.unloads, hit.spot, hit.what, rule.effect, fix, hit.repair)
+            yield Finding(rule.id, rule.severity, rule.unloads, hit.span, hit.what, rule.effect, fix, hit.repair)

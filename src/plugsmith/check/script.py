@@ -13,7 +13,7 @@ from typing import Literal
 
 from plugsmith.check.exits import MAX_MATCHES, Exit, exits_in
 from plugsmith.check.output import Key, Print, keys_in, prints_in
-from plugsmith.host.source import BOM, Part, Source, Spot
+from plugsmith.host.source import BOM, Source, Span, Value
 
 Language = Literal["sh", "python", "js", "powershell"]
 
@@ -57,20 +57,20 @@ class Read:
 
     name: str
     has_fallback: bool
-    spot: Spot
+    span: Span
 
 
 @dataclass(frozen=True, eq=False)
-class Script:
+class ScriptCode:
     """`code` is the text with its comments blanked. `inline` is the value that holds it, if it is a hook's command."""
 
     source: Source
     language: Language
     code: str
-    inline: Part | None = None
+    inline: Value | None = None
 
-    def spot(self, start: int, end: int) -> Spot:
-        return self.inline.find(self.code[start:end]) if self.inline else Spot(self.source, start, end)
+    def span(self, start: int, end: int) -> Span:
+        return self.inline.find(self.code[start:end]) if self.inline else Span(self.source, start, end)
 
     def has(self, pattern: str) -> bool:
         return _has(pattern, self.code)
@@ -103,7 +103,7 @@ class Script:
     def reads(self) -> list[Read]:
         """The first look at each variable that the script does not set itself."""
         return [
-            Read(each["name"], _is_optional(each), self.spot(each.start(), each.end("name")))
+            Read(each["name"], _is_optional(each), self.span(each.start(), each.end("name")))
             for each in _reads(self.code)
         ]
 
@@ -135,17 +135,17 @@ def shebang(source: Source) -> str:
 
 
 @lru_cache(maxsize=256)
-def file_script(source: Source, language: Language | None = None, *, imported: bool = False) -> Script | None:
+def file_script(source: Source, language: Language | None = None, *, imported: bool = False) -> ScriptCode | None:
     language = SUFFIXES.get(source.path.suffix) or language_run_by(shebang(source)) or language
     language = language or ("sh" if shebang(source) else None)  # Ruby and Perl comment and exit as sh does
     if language is None or source.unreadable or "\0" in source.text[:20]:
         return None
     code = _without_comments(source.text, language)
-    return Script(source, language, _MAIN_BLOCK.sub("", code) if imported else code)
+    return ScriptCode(source, language, _MAIN_BLOCK.sub("", code) if imported else code)
 
 
-def inline_script(part: Part, text: str, language: Language = "sh") -> Script:
-    return Script(part.source, language, _without_comments(text, language), part)
+def inline_script(part: Value, text: str, language: Language = "sh") -> ScriptCode:
+    return ScriptCode(part.source, language, _without_comments(text, language), part)
 
 
 # The plugins of a marketplace, and the hooks of a plugin, often share their scripts: each text is searched once.

@@ -6,8 +6,8 @@ from functools import cached_property
 from pathlib import Path
 
 from plugsmith.check.handler import Handler
-from plugsmith.check.launch import Launch
-from plugsmith.check.script import Script
+from plugsmith.check.launch import CommandLine
+from plugsmith.check.script import ScriptCode
 from plugsmith.host.events import EVENTS
 from plugsmith.host.hooks import HookTable
 from plugsmith.host.plugin import Component, Plugin
@@ -42,7 +42,7 @@ class Subject:
     @cached_property
     def handlers(self) -> list[Handler]:
         return [
-            Handler(hook.event, hook.group, hook.entry, hook.level, Launch(self.plugin, hook.entry, hook.args))
+            Handler(hook.event, hook.group, hook.entry, hook.level, CommandLine(self.plugin, hook.entry, hook.args))
             for table in self.tables
             for hook in table.hooks()
             if hook.event in EVENTS
@@ -60,31 +60,31 @@ class Subject:
         return bool(unsure and shared and any(each.has(r"""== ?["']Stop["']""") for each in handler.launch.files[:2]))
 
     @cached_property
-    def servers(self) -> list[Launch]:
+    def servers(self) -> list[CommandLine]:
         """The MCP servers that are programs."""
         entries = (entry for entry in self.plugin.mcp_servers.values() if entry["command"].text)
-        return [Launch(self.plugin, entry, [item.text for item in entry["args"].items]) for entry in entries]
+        return [CommandLine(self.plugin, entry, [item.text for item in entry["args"].items]) for entry in entries]
 
     @property
-    def launches(self) -> list[Launch]:
+    def launches(self) -> list[CommandLine]:
         return [launch for _, launch in self.programs]
 
     @cached_property
-    def programs(self) -> list[tuple[Tier, Launch]]:
+    def programs(self) -> list[tuple[Tier, CommandLine]]:
         """Each hook's and server's program, with the tier that it runs in."""
         hooks = ((handler.tier, handler.launch) for handler in self.handlers if handler.kind == "command")
         return [*hooks, *(("mcp", server) for server in self.servers)]
 
     @cached_property
-    def prompts(self) -> list[tuple[Tier, Script]]:
+    def prompts(self) -> list[tuple[Tier, ScriptCode]]:
         """The bodies of skills, commands and agents, read as the shell commands that they may hold."""
         return [("agent" if each.kind == "agent" else "skill", _body(each)) for each in self.components]
 
     @cached_property
-    def hook_scripts(self) -> list[Script]:
+    def hook_scripts(self) -> list[ScriptCode]:
         return list(dict.fromkeys(script for handler in self.handlers for script in handler.scripts))
 
-    def own_scripts(self, handler: Handler) -> list[Script]:
+    def own_scripts(self, handler: Handler) -> list[ScriptCode]:
         """Those that serve no other event, so that all of their text is about this one."""
         return [each for each in handler.scripts if each.inline or self._events[each.source.path] == {handler.event}]
 
@@ -97,6 +97,6 @@ class Subject:
         return events
 
 
-def _body(component: Component) -> Script:
+def _body(component: Component) -> ScriptCode:
     start = component.frontmatter.end
-    return Script(component.source, "sh", " " * start + component.source.text[start:])
+    return ScriptCode(component.source, "sh", " " * start + component.source.text[start:])

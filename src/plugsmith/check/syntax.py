@@ -2,23 +2,23 @@
 
 from collections.abc import Iterator
 
-from plugsmith.check.rule import Hit, Repair, quote
-from plugsmith.host.source import BOM, JsonFile, Part, Source, Spot
+from plugsmith.check.rule import Repair, Violation, quote
+from plugsmith.host.source import BOM, JsonFile, Source, Span, Value
 
 
-def bom(source: Source) -> Iterator[Hit]:
+def bom(source: Source) -> Iterator[Violation]:
     if source.text.startswith(BOM):
-        yield Hit(Spot(source, 0, 1), "The file starts with a byte-order mark.", repair=Repair(0, 1))
+        yield Violation(Span(source, 0, 1), "The file starts with a byte-order mark.", repair=Repair(0, 1))
 
 
-def json_flaw(file: JsonFile) -> Iterator[Hit]:
-    if file.flaw:
-        at = file.flaw.offset
-        repair = Repair(at, at + 1) if file.flaw.what.endswith("Trailing comma") else None
-        yield Hit(Spot(file.source, at, at + 1), f"The file {file.flaw.what}.", repair=repair)
+def json_flaw(file: JsonFile) -> Iterator[Violation]:
+    if file.parse_error:
+        at = file.parse_error.offset
+        repair = Repair(at, at + 1) if file.parse_error.what.endswith("Trailing comma") else None
+        yield Violation(Span(file.source, at, at + 1), f"The file {file.parse_error.what}.", repair=repair)
 
 
-def repeated_keys(top: Part) -> Iterator[Hit]:
+def repeated_keys(top: Value) -> Iterator[Violation]:
     pending = [top.node] if top else []
     for node in pending:
         pending += node.children
@@ -26,4 +26,6 @@ def repeated_keys(top: Part) -> Iterator[Hit]:
         for child in node.children:
             # A key that YAML's `<<` brings in lies outside the mapping, and is meant to be overridden.
             if child is not last[child.key] and child.value != last[child.key].value and child.head >= node.start:
-                yield Hit(Spot(top.source, child.head, child.end), f"{quote(child.key)} is given again further down.")
+                yield Violation(
+                    Span(top.source, child.head, child.end), f"{quote(child.key)} is given again further down."
+                )

@@ -6,7 +6,7 @@ import typer
 
 from plugsmith.cli.boundary import Version, entry_point, new_app
 from plugsmith.cli.flags import DryRun, Force, given, listed, pairs
-from plugsmith.runtime import presets
+from plugsmith.runtime.judge import presets
 
 app = new_app()
 

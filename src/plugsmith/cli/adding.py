@@ -5,17 +5,17 @@ from typing import Any
 
 from plugsmith.cli.flags import Flags, current_root, on_terminal
 from plugsmith.cli.output import say, wrap
-from plugsmith.cli.writing import carry_out, show_check, team_loader
+from plugsmith.cli.writing import apply_plan, show_check, team_loader
 from plugsmith.errors import UserError
 from plugsmith.generate.add import plan_addition, taken_names
-from plugsmith.generate.apply import alone_in, finish
-from plugsmith.generate.marketplace import workspace_of
 from plugsmith.generate.project import Project, open_project
 from plugsmith.host.discover import is_plugin
 from plugsmith.spec.base import Part, build
 from plugsmith.spec.guard import SUBJECTS, Guard
 from plugsmith.spec.kinds import KINDS, Kind, completed
 from plugsmith.spec.wiring import HOOK_KEYS
+from plugsmith.sync.apply import finish, locked
+from plugsmith.team.marketplace import workspace_of
 
 
 def add_part(word: str | None, values: dict[str, Any], *, dry_run: bool, force: bool) -> None:
@@ -31,12 +31,12 @@ def add_part(word: str | None, values: dict[str, Any], *, dry_run: bool, force: 
     _name_missing_flags(kind, values)
     part = build(kind.model, flags)
     request = f"add {root} {kind.key} {part.model_dump_json()}"
-    with alone_in(base):
+    with locked(base):
         if not dry_run and finish(base, request):
             say(f"Finished adding the {kind.noun} {part.id}.")
             return
         plan = plan_addition(open_project(root, load), kind, part, flags)
-        carry_out(base, plan, request, dry_run=dry_run, force=force)
+        apply_plan(base, plan, request, dry_run=dry_run, force=force)
     if not dry_run:
         if advice := _advice(kind, part):
             say(wrap(advice))

@@ -13,7 +13,7 @@ from plugsmith.cli.boundary import Version, entry_point, new_app
 from plugsmith.cli.output import paint, plain, say, wrap
 
 if TYPE_CHECKING:
-    from plugsmith.check.repair import Plan
+    from plugsmith.check.repair import RepairPlan
 
 app = new_app()
 
@@ -60,7 +60,7 @@ def check(
     atexit.register(gc.freeze)
 
     from plugsmith.check.config import EVERY_RULE, rule_id
-    from plugsmith.check.repair import Plan, plan_repairs
+    from plugsmith.check.repair import RepairPlan, plan_repairs
     from plugsmith.check.rule import Finding
     from plugsmith.check.run import check_all, targets_for
     from plugsmith.host.plugin import Plugin
@@ -75,7 +75,7 @@ def check(
     def findings(read: Reader = read_source) -> list[Finding]:
         return [each for each in check_all(targets, since=since, read=read) if not off & {each.rule, EVERY_RULE}]
 
-    plan = plan_repairs(findings, [each.root for each in targets]) if fix or diff else Plan(left=findings())
+    plan = plan_repairs(findings, [each.root for each in targets]) if fix or diff else RepairPlan(left=findings())
     if diff:
         _show_diff(plan)
         raise typer.Exit(1 if plan.made else 0)
@@ -91,7 +91,7 @@ def check(
         raise typer.Exit(1)
 
 
-def _report(plan: "Plan", plugins: int) -> None:
+def _report(plan: "RepairPlan", plugins: int) -> None:
     from plugsmith.cli.findings import count, counted, show_findings
     from plugsmith.errors import shown
 
@@ -105,7 +105,7 @@ def _report(plan: "Plan", plugins: int) -> None:
         say(f"[*] {fixable} can be repaired with --fix; --diff shows how.")
 
 
-def _show_diff(plan: "Plan") -> None:
+def _show_diff(plan: "RepairPlan") -> None:
     from plugsmith.cli.findings import counted
 
     colors = {"+": "green", "-": "red", "@": "cyan"}

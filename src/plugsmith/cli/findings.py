@@ -33,7 +33,7 @@ def _lines(finding: Finding) -> list[str]:
     margin = " " * len(str(line))
     where = shown(finding.path).replace("\n", "\\n")
     lines = [heading, f"{margin}{paint('-->', 'blue')} {plain(where)}:{line}:{column}"]
-    if finding.spot.end > finding.spot.start:
+    if finding.span.end > finding.span.start:
         before, marked, after = _excerpt(finding, shutil.get_terminal_size().columns - len(margin) - 3)
         lines.append(f"{paint(f'{line} |', 'blue')} {before}{marked}{after}")
         lines.append(
@@ -49,8 +49,8 @@ def _lines(finding: Finding) -> list[str]:
 
 def _excerpt(finding: Finding, room: int) -> tuple[str, str, str]:
     """The line around the marked text, cut to fit."""
-    text, start, room = finding.spot.source.text, finding.spot.start, max(room, 40)
-    end = min(finding.spot.end, start + room)
+    text, start, room = finding.span.source.text, finding.span.start, max(room, 40)
+    end = min(finding.span.end, start + room)
     before = _visible(text[max(0, start - room) : start].rpartition("\n")[2]).lstrip()
     marked, ends_line, _ = text[start:end].partition("\n")
     after = "" if ends_line else _visible(text[end : end + room].partition("\n")[0].rstrip())

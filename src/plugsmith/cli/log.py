@@ -17,7 +17,7 @@ from plugsmith.cli.output import paint, plain, say, width_of, wrap
 from plugsmith.errors import UserError, suggest
 from plugsmith.host.discover import nearest
 from plugsmith.host.plugin import Plugin, read_plugin
-from plugsmith.runtime.verdict import ACTIONS
+from plugsmith.runtime.judge.verdict import ACTIONS
 from plugsmith.usage import PATHS, RESULTS, Usage, data_root, find_logs, installed, logs_in, watched_skills
 
 app = new_app()

@@ -16,7 +16,7 @@ from plugsmith.spec import yamlfile
 from plugsmith.spec.yamlfile import Document, key_form
 
 if TYPE_CHECKING:
-    from plugsmith.generate.team import Team
+    from plugsmith.team.template import Team
 
 app = new_app()
 
@@ -59,12 +59,12 @@ def new(
         flag = "--recipe" if recipe else "--spec" if spec else "--template"
         raise UserError(f"a {kind} takes no {flag}.", fix=f"Leave out {flag}, or --kind.")
 
-    from plugsmith.cli.writing import carry_out, show_check
+    from plugsmith.cli.writing import apply_plan, show_check
     from plugsmith.generate import create
-    from plugsmith.generate.apply import alone_in, finish
-    from plugsmith.generate.marketplace import marketplace_name, refuse_leaving, workspace_of
     from plugsmith.spec.base import build
     from plugsmith.spec.starting import Spec
+    from plugsmith.sync.apply import finish, locked
+    from plugsmith.team.marketplace import marketplace_name, refuse_leaving, workspace_of
 
     file = yamlfile.filled(yamlfile.read(spec)) if spec else None
     team = None if kind == Product.template else _team(folder, template, file, personal=not no_template)
@@ -84,14 +84,14 @@ def new(
     if no_template and kind == Product.plugin:
         refuse_leaving(root)
     request = f"new {root} {kind} {checked.model_dump_json()}"
-    with alone_in(base.parent if base == root else base):  # a folder that is there before and after
+    with locked(base.parent if base == root else base):  # a folder that is there before and after
         if dry_run or not finish(base, request):
             create.check_vacant(root)
             if kind == Product.plugin:
                 plan = create.plan_plugin(root, checked, document, team, recipe)
             else:
                 plan = create.plan_repository(kind, root, checked, team)
-            carry_out(base, plan, request, dry_run=dry_run)
+            apply_plan(base, plan, request, dry_run=dry_run)
     if not dry_run:
         if kind == Product.plugin:
             show_check(root)
@@ -101,9 +101,9 @@ def new(
 def _team(folder: Path | None, flag: str | None, file: Document | None, *, personal: bool) -> "Team | None":
     """The first that is named: by the flag, the spec, the marketplace around, or the person's settings."""
     from plugsmith.cli.writing import team_loader
-    from plugsmith.generate.marketplace import inherited_template, workspace_of
-    from plugsmith.generate.settings import default_template
-    from plugsmith.generate.source import parse_source
+    from plugsmith.team.marketplace import inherited_template, workspace_of
+    from plugsmith.team.settings import default_template
+    from plugsmith.team.source import parse_source
 
     in_file = _keys(file).get("template")
     if flag:

@@ -73,8 +73,10 @@ def _plugins(path: Path) -> list[Plugin]:
         fix = "Go to a plugin's folder, or make one with plugin-new."
         raise UserError("there is no plugin here or above.", where=os.path.abspath(path), fix=fix)
     marketplace = read_marketplace(root)
-    if flaw := marketplace.catalog_file.flaw if not is_plugin(root) else None:
-        raise UserError(f"{flaw.what}.", where=shown(root / CATALOG), fix="Mend it; plugin-check shows the line.")
+    if parse_error := marketplace.catalog_file.parse_error if not is_plugin(root) else None:
+        raise UserError(
+            f"{parse_error.what}.", where=shown(root / CATALOG), fix="Mend it; plugin-check shows the line."
+        )
     folders = ((marketplace.folder_of(entry), entry) for entry in marketplace.entries)
     lost = [Plugin(folder, entry) for folder, entry in folders if folder and not folder.is_dir()]
     return [each for each in survey(root) if isinstance(each, Plugin)] + lost

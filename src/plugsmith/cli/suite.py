@@ -6,14 +6,14 @@ from pathlib import Path
 from plugsmith.check.handler import Handler
 from plugsmith.check.subject import Subject
 from plugsmith.errors import UserError
-from plugsmith.generate.files import digest, read
 from plugsmith.generate.project import read_project
 from plugsmith.host.events import GUARD_EVENTS
 from plugsmith.host.plugin import Plugin
 from plugsmith.layout import COMPILED_RULES
-from plugsmith.prove.breaking import Gatekeeper, is_generated
+from plugsmith.prove.breaking import BlockingHook, is_generated
 from plugsmith.prove.expectations import Suite, compiled, refuse_unknown_names
 from plugsmith.spec.scenario import FOLDER, read_scenarios
+from plugsmith.sync.files import digest, read
 
 
 def read_suite(plugin: Plugin) -> Suite:
@@ -22,18 +22,18 @@ def read_suite(plugin: Plugin) -> Suite:
         refuse_unknown_names(plugin, where, scenario)
     # Without its PermissionRequest hook the host asks the person, so that one cannot fail open.
     handlers = (each for each in Subject(plugin).handlers if each.event in set(GUARD_EVENTS) - {"PermissionRequest"})
-    keepers = [_gatekeeper(plugin, handler) for handler in handlers]
-    keepers = [each for each in keepers if each.refuses or not is_generated(each.hook)]
+    blockers = [_blocking_hook(plugin, handler) for handler in handlers]
+    blockers = [each for each in blockers if each.refuses or not is_generated(each.hook)]
     return Suite(
-        scenarios, keepers, *_retired_and_required(plugin.root, {each.guard for _, each in scenarios if each.guard})
+        scenarios, blockers, *_retired_and_required(plugin.root, {each.guard for _, each in scenarios if each.guard})
     )
 
 
-def _gatekeeper(plugin: Plugin, handler: Handler) -> Gatekeeper:
+def _blocking_hook(plugin: Plugin, handler: Handler) -> BlockingHook:
     named = [start.inside for start in handler.launch.starts if start.inside]
     absent = [path for path in named if not os.path.exists(plugin.root / path)]
     scripts = {each.source.path.relative_to(plugin.root): each for each in handler.launch.files}
-    return Gatekeeper(
+    return BlockingHook(
         handler,
         refuses=handler.is_guard or handler.blocks_on_failure or bool(absent),
         scripts={path: script.language for path, script in scripts.items()},

@@ -14,7 +14,7 @@ from plugsmith.host.discover import is_plugin, plugins_in
 from plugsmith.host.plugin import read_plugin
 
 if TYPE_CHECKING:
-    from plugsmith.generate.sync import Request
+    from plugsmith.generate.update import Request
 
 app = new_app()
 
@@ -40,11 +40,11 @@ def sync(
       plugin-sync --check
       plugin-sync --upgrade --bump
     """
-    from plugsmith.cli.writing import carry_out, team_loader
-    from plugsmith.generate.apply import alone_in, finish
-    from plugsmith.generate.marketplace import refuse_leaving, workspace_of
-    from plugsmith.generate.source import parse_source
-    from plugsmith.generate.sync import Request, plan_marketplace
+    from plugsmith.cli.writing import apply_plan, team_loader
+    from plugsmith.generate.update import Request, plan_marketplace
+    from plugsmith.sync.apply import finish, locked
+    from plugsmith.team.marketplace import refuse_leaving, workspace_of
+    from plugsmith.team.source import parse_source
 
     if template and no_template:
         raise UserError("--template and --no-template contradict each other.", fix="Give one of them.")
@@ -56,19 +56,19 @@ def sync(
         team_loader(), upgrade, parse_source(template, Path.cwd()) if template else None, no_template, bump
     )
     dry_run = dry_run or check
-    with alone_in(base):
+    with locked(base):
         if not dry_run:
             finish(base)
         if is_plugin(root):
             status = _sync_plugin(base, root, request, check=check, dry_run=dry_run, force=force)
         else:
-            carry_out(base, plan_marketplace(root, request), "sync", dry_run=dry_run)
+            apply_plan(base, plan_marketplace(root, request), "sync", dry_run=dry_run)
             status = _sync_all(root, request, check=check, dry_run=dry_run, force=force)
     raise typer.Exit(status)
 
 
 def _sync_all(root: Path, request: "Request", **mode: bool) -> int:
-    from plugsmith.generate.marketplace import was_generated
+    from plugsmith.team.marketplace import was_generated
 
     plugins, statuses = plugins_in(root), []
     for number, plugin in enumerate(plugins, 1):
@@ -88,15 +88,15 @@ def _sync_all(root: Path, request: "Request", **mode: bool) -> int:
 
 
 def _sync_plugin(base: Path, root: Path, request: "Request", *, check: bool, dry_run: bool, force: bool) -> int:
-    from plugsmith.cli.writing import carry_out, show_check
-    from plugsmith.generate.sync import plan_sync
+    from plugsmith.cli.writing import apply_plan, show_check
+    from plugsmith.generate.update import plan_sync
 
     plan = plan_sync(root, request)
     if check and plan.writes:
-        carry_out(base, replace(plan, changes=plan.writes, notes=[]), "sync", dry_run=True)
+        apply_plan(base, replace(plan, changes=plan.writes, notes=[]), "sync", dry_run=True)
         say(wrap("The plugin has drifted from its plugin.yaml or its team's policy. Run plugin-sync."))
         return 1
-    carry_out(base, plan, "sync", dry_run=dry_run, force=force)
+    apply_plan(base, plan, "sync", dry_run=dry_run, force=force)
     if not plan.writes:
         say("Up to date.")
     if not dry_run:

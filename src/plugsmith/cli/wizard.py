@@ -11,13 +11,13 @@ from plugsmith.cli.questions import PRESETS, Known, ask_part, kind_menu, known_f
 from plugsmith.cli.writing import team_loader
 from plugsmith.errors import UserError, shown
 from plugsmith.generate import create
-from plugsmith.generate.source import parse_source
-from plugsmith.generate.team import Team, under_policy
 from plugsmith.spec.base import build, slug
 from plugsmith.spec.kinds import KINDS, Kind, completed
 from plugsmith.spec.policy import Settings
 from plugsmith.spec.starting import Spec
 from plugsmith.spec.yamlfile import Document
+from plugsmith.team.source import parse_source
+from plugsmith.team.template import Team, under_policy
 
 
 def run_wizard(

@@ -15,21 +15,21 @@ from plugsmith.check.run import check_plugin, load_failures
 from plugsmith.cli.findings import count, show_findings
 from plugsmith.cli.output import paint, plain, say, wrap
 from plugsmith.errors import UserError, shown
-from plugsmith.generate.apply import apply, trial_copy
-from plugsmith.generate.fetch import has_uncommitted_work
-from plugsmith.generate.files import Change
 from plugsmith.generate.pipeline import Plan, with_backups
 from plugsmith.generate.project import Loader
-from plugsmith.generate.source import TemplateSource
-from plugsmith.generate.team import Team, load_team
 from plugsmith.layout import RUNTIME
+from plugsmith.sync.apply import apply, trial_copy
+from plugsmith.sync.files import Change
+from plugsmith.team.fetch import has_uncommitted_work
+from plugsmith.team.source import TemplateSource
+from plugsmith.team.template import Team, load_team
 
 _COLORS = {"create": "green", "added": "green", "update": "yellow", "changed": "yellow", "keep": None}
 _DIFF_LINES = 40
 _FINDINGS = 5
 
 
-def carry_out(base: Path, plan: Plan, request: str, *, dry_run: bool, force: bool = False) -> None:
+def apply_plan(base: Path, plan: Plan, request: str, *, dry_run: bool, force: bool = False) -> None:
     if force:
         plan = replace(plan, changes=with_backups(plan.changes))
     if conflicts := [change for change in plan.changes if change.conflict]:

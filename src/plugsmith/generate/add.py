@@ -4,7 +4,6 @@ import os
 from dataclasses import replace
 
 from plugsmith.errors import UserError
-from plugsmith.generate.merge import add_item
 from plugsmith.generate.pipeline import Plan, manifest_text, plan_files, with_lock
 from plugsmith.generate.project import Project
 from plugsmith.generate.release import release_notes
@@ -15,6 +14,7 @@ from plugsmith.spec.consistency import check_starting
 from plugsmith.spec.kinds import Kind
 from plugsmith.spec.starting import Agent, Skill, Starting
 from plugsmith.spec.yamlfile import Document
+from plugsmith.sync.merge import add_item
 
 
 def taken_names(project: Project, kind: Kind) -> set[str]:

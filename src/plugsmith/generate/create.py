@@ -5,19 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from plugsmith.errors import UserError, shown
-from plugsmith.generate.apply import STAGE
-from plugsmith.generate.files import Change
 from plugsmith.generate.frontmatter import as_markdown
-from plugsmith.generate.layers import built_in, read_recipe
-from plugsmith.generate.lock import Lock, Release
-from plugsmith.generate.marketplace import register
 from plugsmith.generate.pipeline import Plan, plan_files, with_lock
 from plugsmith.generate.project import EMPTY_WIRING, Project, located
 from plugsmith.generate.release import content_digest
 from plugsmith.generate.render import render
-from plugsmith.generate.settings import plugsmith_source
-from plugsmith.generate.source import reach_notes
-from plugsmith.generate.team import Team, under_policy
 from plugsmith.generate.wanted import WORKFLOW
 from plugsmith.git import ask_git
 from plugsmith.host.marketplace import CATALOG
@@ -32,6 +24,14 @@ from plugsmith.spec.policy import Recipe, Required
 from plugsmith.spec.starting import Author, Spec, Starting
 from plugsmith.spec.wiring import MANIFEST_KEYS, Wiring
 from plugsmith.spec.yamlfile import Document
+from plugsmith.sync.apply import STAGE
+from plugsmith.sync.files import Change
+from plugsmith.sync.lock import Lock, Release
+from plugsmith.team.layers import built_in, read_recipe
+from plugsmith.team.marketplace import register
+from plugsmith.team.settings import plugsmith_source
+from plugsmith.team.source import reach_notes
+from plugsmith.team.template import Team, under_policy
 
 _DEFAULT_PRESETS = ("git", "delete", "secret-files")
 

@@ -8,10 +8,10 @@ from typing import Any
 
 from plugsmith import jsontext
 from plugsmith.errors import UserError
-from plugsmith.generate.files import Entry, File, Shared, json_text
 from plugsmith.generate.project import Project
 from plugsmith.host.plugin import HOOKS_FILE, MANIFEST, MCP_FILE
 from plugsmith.spec.wiring import Option, Server
+from plugsmith.sync.files import Entry, File, Shared, json_text
 
 SHARED = (MANIFEST, HOOKS_FILE, MCP_FILE)
 

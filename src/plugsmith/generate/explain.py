@@ -5,21 +5,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from plugsmith.compile.rules import compile_rules, scoped
 from plugsmith.errors import UserError, shown, suggest
-from plugsmith.generate.files import WIRING
-from plugsmith.generate.hooks_rules import compile_rules, scoped
 from plugsmith.generate.project import open_project
 from plugsmith.host.tools import TOOLS
 from plugsmith.layout import COMPILED_RULES, RUNTIME
-from plugsmith.runtime import tools
-from plugsmith.runtime.dispatch import custom_verdicts
-from plugsmith.runtime.event import Event
-from plugsmith.runtime.judge import judge
-from plugsmith.runtime.paths import absolute, exists
-from plugsmith.runtime.plugin import Plugin
+from plugsmith.runtime.disk.paths import absolute, exists
+from plugsmith.runtime.hook import custom_verdicts
+from plugsmith.runtime.hosts import tools
+from plugsmith.runtime.hosts.wire import Failure
+from plugsmith.runtime.judge.decide import judge
+from plugsmith.runtime.judge.event import Event
+from plugsmith.runtime.judge.verdict import ACTIONS, Verdict
+from plugsmith.runtime.plugin import InstalledPlugin
 from plugsmith.runtime.shell.limits import TooLarge
-from plugsmith.runtime.verdict import ACTIONS, Verdict
-from plugsmith.runtime.wire import Failure
+from plugsmith.sync.files import WIRING
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class Explainer:
             raise UserError(f"has no {WIRING}, so there is no guard to explain.", where=shown(root), fix=fix)
         self.source = open_project(root)
         rules = compile_rules(self.source.name, self.source.wiring) | {"skills": self.source.skills}
-        self.plugin = Plugin((root / RUNTIME).as_posix(), rules, cache="")
+        self.plugin = InstalledPlugin((root / RUNTIME).as_posix(), rules, cache="")
         self.plugin.project = str(project)
 
     @property

@@ -3,7 +3,7 @@
 import json
 import re
 
-from plugsmith.generate.hooks_rules import scoped
+from plugsmith.compile.rules import scoped
 from plugsmith.spec.starting import Agent, Skill
 from plugsmith.spec.wiring import Wiring
 

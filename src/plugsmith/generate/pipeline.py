@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from plugsmith import jsontext
-from plugsmith.generate.files import LOCK, WIRING, Change, Wanted, digest, inside, json_text, read
-from plugsmith.generate.lock import Lock
-from plugsmith.generate.marketplace import rollout
-from plugsmith.generate.plan import paths_needed, plan
 from plugsmith.generate.project import Project
 from plugsmith.generate.wanted import wanted_files
 from plugsmith.host.plugin import MANIFEST
 from plugsmith.spec.starting import Agent, Skill
+from plugsmith.sync.files import LOCK, WIRING, Change, Wanted, digest, inside, json_text, read
+from plugsmith.sync.lock import Lock
+from plugsmith.sync.plan import paths_needed, plan
+from plugsmith.team.marketplace import rollout
 
 
 @dataclass(frozen=True)

@@ -9,18 +9,18 @@ from functools import cached_property
 from pathlib import Path
 
 from plugsmith.errors import UserError, shown
-from plugsmith.generate.files import LOCK, SCHEMA, WIRING
-from plugsmith.generate.lock import Lock, Pin, read_lock
-from plugsmith.generate.marketplace import inherited_template, workspace_of
-from plugsmith.generate.source import TemplateSource, parse_source, without_credentials
-from plugsmith.generate.team import Team, load_team, under_policy
 from plugsmith.host.plugin import MANIFEST, Plugin, read_plugin
-from plugsmith.host.source import Part
+from plugsmith.host.source import Value
 from plugsmith.spec import edit, yamlfile
 from plugsmith.spec.base import Problem, build
 from plugsmith.spec.consistency import check_preloads, check_wiring
 from plugsmith.spec.wiring import FORMAT, Option, Wiring
 from plugsmith.spec.yamlfile import Document
+from plugsmith.sync.files import LOCK, SCHEMA, WIRING
+from plugsmith.sync.lock import Lock, Pin, read_lock
+from plugsmith.team.marketplace import inherited_template, workspace_of
+from plugsmith.team.source import TemplateSource, parse_source, without_credentials
+from plugsmith.team.template import Team, load_team, under_policy
 
 EMPTY_WIRING = f"""\
 # yaml-language-server: $schema={SCHEMA}
@@ -149,7 +149,7 @@ def open_project(root: Path, load: Loader = load_team) -> Project:
     return project.following(load(source, pin.commit if pin else None)) if source else project
 
 
-def _option(name: str, entry: Part) -> Option:
+def _option(name: str, entry: Value) -> Option:
     default = entry["default"].value
     text = default if isinstance(default, str | None) else json.dumps(default)
     return Option.model_construct(name=name, description=name, secret=entry["sensitive"].value is True, default=text)

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from plugsmith import jsontext
 from plugsmith.errors import UserError, shown
-from plugsmith.generate.files import Change, digest
 from plugsmith.generate.project import Project
 from plugsmith.git import git
 from plugsmith.host.plugin import MANIFEST, is_shipped
+from plugsmith.sync.files import Change, digest
 
 
 def release_notes(project: Project, changes: Sequence[Change]) -> list[str]:

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from plugsmith.errors import UserError
-from plugsmith.generate.files import File
-from plugsmith.generate.layers import Layer, output_path, read_tree
+from plugsmith.sync.files import File
+from plugsmith.team.layers import Layer, output_path, read_tree
 
 # The configuration is ours alone, so no template can bring tasks, extensions or questions.
 _CONFIG = {

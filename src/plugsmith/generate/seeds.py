@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from plugsmith.compile.rules import script_of
 from plugsmith.generate import frontmatter
-from plugsmith.generate.hooks_rules import script_of
 from plugsmith.generate.instructions import action_instructions
 from plugsmith.generate.project import Project
 from plugsmith.host.plugin import SKILL_FILE

@@ -4,24 +4,24 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from plugsmith.compile.entries import hook_entries, runtime_files
+from plugsmith.compile.scenarios import scenario_files
 from plugsmith.errors import UserError
 from plugsmith.generate import seeds
-from plugsmith.generate.apply import STAGE
 from plugsmith.generate.declarations import SHARED, shared_files
-from plugsmith.generate.examples import scenario_files
-from plugsmith.generate.files import LOCK, SCHEMA, WIRING, File, Wanted, read
 from plugsmith.generate.frontmatter import as_markdown
-from plugsmith.generate.hooks import hook_entries, runtime_files
-from plugsmith.generate.layers import TEMPLATES, Layer, built_in, read_recipe
-from plugsmith.generate.marketplace import marketplace_name
 from plugsmith.generate.project import Project
 from plugsmith.generate.render import render
-from plugsmith.generate.settings import plugsmith_source
 from plugsmith.host.marketplace import CATALOG
 from plugsmith.host.plugin import HOOKS_FILE
 from plugsmith.host.versions import REFERENCE
 from plugsmith.layout import RUNTIME
 from plugsmith.spec.starting import Agent, Skill
+from plugsmith.sync.apply import STAGE
+from plugsmith.sync.files import LOCK, SCHEMA, WIRING, File, Wanted, read
+from plugsmith.team.layers import TEMPLATES, Layer, built_in, read_recipe
+from plugsmith.team.marketplace import marketplace_name
+from plugsmith.team.settings import plugsmith_source
 
 WORKFLOW = ".github/workflows/plugins.yml"
 

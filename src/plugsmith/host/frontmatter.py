@@ -13,8 +13,8 @@ from typing import Any
 
 import yaml
 
-from plugsmith.host.source import BOM, Flaw, Part, Source, nothing
-from plugsmith.jsontext import MAX_DEPTH, Node
+from plugsmith.host.source import BOM, ParseError, Source, Value, nothing
+from plugsmith.jsontext import MAX_DEPTH, JsonNode
 
 MAX_VALUES = 20_000  # with aliases expanded
 
@@ -36,10 +36,10 @@ _WORDS = {
 class Frontmatter:
     """The YAML is `text[start:end]`, and the body follows the three dashes at `end`. Both are 0 where there is none."""
 
-    fields: Part
+    fields: Value
     start: int = 0
     end: int = 0
-    flaw: Flaw | None = None
+    parse_error: ParseError | None = None
 
 
 def read_frontmatter(source: Source) -> Frontmatter:
@@ -49,14 +49,14 @@ def read_frontmatter(source: Source) -> Frontmatter:
     start = opening.end()
     lines = _ODD.sub("\ufffd", _HALF_OF_A_PAIR.sub("fffd", source.text[start:end])).split("\n")
     starts = list(accumulate((len(line) + 1 for line in lines), initial=start))
-    flaw = None
+    parse_error = None
     for attempt in (lines, map(_as_text, lines)):
         try:
-            return Frontmatter(Part(source, _Tree("\n".join(attempt), starts).top()), start, end)
+            return Frontmatter(Value(source, _Tree("\n".join(attempt), starts).top()), start, end)
         except yaml.MarkedYAMLError as error:
             line = min(error.problem_mark.line, len(lines) - 1) if error.problem_mark else 0
-            flaw = Flaw(str(error.problem), starts[line])
-    return Frontmatter(nothing(source), start, end, flaw)
+            parse_error = ParseError(str(error.problem), starts[line])
+    return Frontmatter(nothing(source), start, end, parse_error)
 
 
 def _as_text(line: str) -> str:
@@ -81,14 +81,14 @@ class _Tree:
     def __init__(self, text: str, starts: list[int]) -> None:
         self.events: Iterator[Any] = iter(yaml.parse(text, Loader=yaml.CBaseLoader))
         self.lines, self.starts = text.split("\n"), starts
-        self.anchors: dict[str, tuple[Node, int]] = {}
+        self.anchors: dict[str, tuple[JsonNode, int]] = {}
         self.values = 0
 
-    def top(self) -> Node:
+    def top(self) -> JsonNode:
         nodes = [self.node(event, 0) for event in self.events if isinstance(event, yaml.NodeEvent)]
-        return nodes[0] if len(nodes) == 1 else Node(None, self.starts[0], self.starts[0], self.starts[0])
+        return nodes[0] if len(nodes) == 1 else JsonNode(None, self.starts[0], self.starts[0], self.starts[0])
 
-    def node(self, event: Any, depth: int) -> Node:
+    def node(self, event: Any, depth: int) -> JsonNode:
         before, start, end = self.values, self.offset(event.start_mark), self.offset(event.end_mark)
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self.anchors:
@@ -102,16 +102,16 @@ class _Tree:
         if isinstance(event, yaml.ScalarEvent):
             if event.style in ("'", '"'):
                 self.must_be_indented(event, event)
-            node = Node(event.value if event.style or event.tag else _typed(event.value), start, start, end)
+            node = JsonNode(event.value if event.style or event.tag else _typed(event.value), start, start, end)
         else:
             node = self.collection(event, depth)
         if event.anchor:
             self.anchors[event.anchor] = (node, self.values - before)
         return node
 
-    def collection(self, opening: Any, depth: int) -> Node:
+    def collection(self, opening: Any, depth: int) -> JsonNode:
         keyed, start = isinstance(opening, yaml.MappingStartEvent), self.offset(opening.start_mark)
-        children: list[Node] = []
+        children: list[JsonNode] = []
         while not isinstance(event := next(self.events), yaml.CollectionEndEvent):
             child = self.node(event, depth + 1)
             if keyed:
@@ -128,7 +128,7 @@ class _Tree:
         if self.values > MAX_VALUES:
             raise _refusal(event, f"more than {MAX_VALUES:,} values")
         value = {child.key: child.value for child in children} if keyed else [child.value for child in children]
-        return Node(value, start, start, self.offset(event.end_mark), children=children)
+        return JsonNode(value, start, start, self.offset(event.end_mark), children=children)
 
     def must_be_indented(self, first: Any, last: Any) -> None:
         """The host is stricter here than libyaml."""

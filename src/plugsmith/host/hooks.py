@@ -4,19 +4,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from plugsmith.host.source import Part
+from plugsmith.host.source import Value
 from plugsmith.host.variables import Tier
 
 Level = Literal["plugin", "skill", "agent"]
 
 
 @dataclass(frozen=True, eq=False)
-class Hook:
+class HookEntry:
     """One handler (`entry`) in its matcher `group`. `level` tells a plugin's own hooks from those in frontmatter."""
 
     event: str
-    group: Part
-    entry: Part
+    group: Value
+    entry: Value
     level: Level
 
     @property
@@ -55,12 +55,12 @@ class Hook:
 class HookTable:
     """A mapping from events to matcher groups."""
 
-    events: Part
+    events: Value
     level: Level
 
-    def hooks(self) -> Iterator[Hook]:
+    def hooks(self) -> Iterator[HookEntry]:
         for event, groups in self.events.entries.items():
             for group in groups.items:
                 for entry in group["hooks"].items:
                     if isinstance(entry.value, dict):
-                        yield Hook(event, group, entry, self.level)
+                        yield HookEntry(event, group, entry, self.level)

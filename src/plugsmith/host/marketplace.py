@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from plugsmith.host.plugin import Plugin
-from plugsmith.host.source import JsonFile, Part, Reader, read_json, read_source
+from plugsmith.host.source import JsonFile, Reader, Value, read_json, read_source
 
 CATALOG = ".claude-plugin/marketplace.json"
 
@@ -21,11 +21,11 @@ class Marketplace:
         return read_json(self.root / CATALOG, self.read)
 
     @property
-    def catalog(self) -> Part:
+    def catalog(self) -> Value:
         return self.catalog_file.top
 
     @property
-    def entries(self) -> list[Part]:
+    def entries(self) -> list[Value]:
         return self.catalog["plugins"].items
 
     @cached_property
@@ -33,7 +33,7 @@ class Marketplace:
         folders = ((self.folder_of(entry), entry) for entry in self.entries)
         return [Plugin(folder, entry, self.read) for folder, entry in folders if folder and os.path.isdir(folder)]
 
-    def folder_of(self, entry: Part) -> Path | None:
+    def folder_of(self, entry: Value) -> Path | None:
         """Where an entry's source lies; None if that is elsewhere, such as in another repository."""
         source = entry["source"].text
         base = "" if source.startswith(".") else self.catalog["metadata"]["pluginRoot"].text

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Literal
 
 from plugsmith.host.frontmatter import Frontmatter, read_frontmatter
-from plugsmith.host.hooks import Hook, HookTable
-from plugsmith.host.source import JsonFile, Part, Reader, Source, listing, read_json, read_source
+from plugsmith.host.hooks import HookEntry, HookTable
+from plugsmith.host.source import JsonFile, Reader, Source, Value, listing, read_json, read_source
 
 MANIFEST = ".claude-plugin/plugin.json"
 HOOKS_FILE = "hooks/hooks.json"
@@ -52,7 +52,7 @@ class Component:
         return read_frontmatter(self.source)
 
     @property
-    def fields(self) -> Part:
+    def fields(self) -> Value:
         return self.frontmatter.fields
 
     @property
@@ -66,7 +66,7 @@ class Plugin:
     """`entry` is the plugin's entry in a marketplace, which can declare components as the manifest does."""
 
     root: Path
-    entry: Part | None = None
+    entry: Value | None = None
     read: Reader = read_source
 
     @cached_property
@@ -74,7 +74,7 @@ class Plugin:
         return read_json(self.root / MANIFEST, self.read)
 
     @property
-    def manifest(self) -> Part:
+    def manifest(self) -> Value:
         return self.manifest_file.top
 
     @property
@@ -82,7 +82,7 @@ class Plugin:
         return self.manifest["name"].text or (self.entry["name"].text if self.entry else "") or self.root.name
 
     @property
-    def options(self) -> dict[str, Part]:
+    def options(self) -> dict[str, Value]:
         return {key: option for part in self._settings("userConfig") for key, option in part.entries.items()}
 
     @property
@@ -132,7 +132,7 @@ class Plugin:
         return [HookTable(table, "plugin") for table in tables if table]
 
     @cached_property
-    def hooks(self) -> list[Hook]:
+    def hooks(self) -> list[HookEntry]:
         """The plugin's own. Those in frontmatter are `HookTable(component.fields["hooks"], ...)`."""
         return [hook for table in self.hook_tables for hook in table.hooks()]
 
@@ -141,11 +141,11 @@ class Plugin:
         return self._json_files(MCP_FILE, "mcpServers")
 
     @cached_property
-    def mcp_servers(self) -> dict[str, Part]:
+    def mcp_servers(self) -> dict[str, Value]:
         tables = [*(file.top["mcpServers"] or file.top for file in self.mcp_files), *self._inline("mcpServers")]
         return {name: part for table in tables for name, part in table.entries.items() if isinstance(part.value, dict)}
 
-    def declared(self, key: str) -> list[Part]:
+    def declared(self, key: str) -> list[Value]:
         """Each path or inline table that the manifest or the marketplace entry gives for `key`."""
         return [item for part in self._settings(key) for item in part.each]
 
@@ -154,10 +154,10 @@ class Plugin:
         path = Path(os.path.normpath(self.root / relative))
         return path if relative.isprintable() and path.is_relative_to(self.root) else None
 
-    def _settings(self, key: str) -> list[Part]:
+    def _settings(self, key: str) -> list[Value]:
         return [part[key] for part in (self.manifest, self.entry) if part and part[key]]
 
-    def _inline(self, key: str) -> list[Part]:
+    def _inline(self, key: str) -> list[Value]:
         return [part for part in self.declared(key) if isinstance(part.value, dict)]
 
     def _paths(self, key: str) -> list[Path]:
@@ -178,7 +178,7 @@ class Plugin:
         return [Component(kind, name, path, self.read) for path, name in found.items()]
 
 
-def read_plugin(root: Path, entry: Part | None = None) -> Plugin:
+def read_plugin(root: Path, entry: Value | None = None) -> Plugin:
     return Plugin(Path(os.path.abspath(root)), entry)
 
 

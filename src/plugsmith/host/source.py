@@ -12,14 +12,14 @@ from pathlib import Path
 from typing import Any
 
 from plugsmith import jsontext
-from plugsmith.jsontext import Node, Place
+from plugsmith.jsontext import JsonNode, Place
 
 MAX_BYTES = 2_000_000
 BOM = "\ufeff"
 
 
 @dataclass(frozen=True)
-class Spot:
+class Span:
     """A stretch of a file's text."""
 
     source: "Source"
@@ -28,7 +28,7 @@ class Spot:
 
 
 @dataclass(frozen=True)
-class Flaw:
+class ParseError:
     """Why a file could not be read, and where reading stopped."""
 
     what: str
@@ -52,9 +52,9 @@ class Source:
         line = bisect_right(self._line_starts, offset)
         return line, offset - self._line_starts[line - 1] + 1
 
-    def find(self, word: str, start: int = 0, end: int | None = None) -> Spot | None:
+    def find(self, word: str, start: int = 0, end: int | None = None) -> Span | None:
         at = self.text.find(word, start, end)
-        return Spot(self, at, at + len(word)) if at >= 0 else None
+        return Span(self, at, at + len(word)) if at >= 0 else None
 
 
 def read_source(path: Path) -> Source:
@@ -83,21 +83,21 @@ def listing(folder: Path) -> list[os.DirEntry[str]]:
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class Value:
     """A value in JSON or frontmatter. Any key may be asked of any part: what is not there is false."""
 
     source: Source
-    node: Node
+    node: JsonNode
     place: Place = ()
     present: bool = True
 
     def __bool__(self) -> bool:
         return self.present
 
-    def __getitem__(self, key: str) -> "Part":
+    def __getitem__(self, key: str) -> "Value":
         if key in self.entries:
             return self.entries[key]
-        return Part(self.source, self.node, (*self.place, key), present=False)
+        return Value(self.source, self.node, (*self.place, key), present=False)
 
     @property
     def value(self) -> Any:
@@ -108,43 +108,43 @@ class Part:
         return self.value if isinstance(self.value, str) else ""
 
     @cached_property
-    def entries(self) -> dict[str, "Part"]:
+    def entries(self) -> dict[str, "Value"]:
         return {str(part.node.key): part for part in self._children(dict)}
 
     @cached_property
-    def items(self) -> list["Part"]:
+    def items(self) -> list["Value"]:
         return self._children(list)
 
     @property
-    def each(self) -> list["Part"]:
+    def each(self) -> list["Value"]:
         """The items of a list, or the one value that stands in its place."""
         return self.items if isinstance(self.value, list) or not self else [self]
 
     @property
-    def spot(self) -> Spot:
+    def span(self) -> Span:
         """The value with its key; for a missing value, the part around it."""
-        return Spot(self.source, self.node.head, self.node.end)
+        return Span(self.source, self.node.head, self.node.end)
 
-    def find(self, word: str) -> Spot:
+    def find(self, word: str) -> Span:
         """Where `word` stands in the value, or all of it if the file spells the word in another way."""
-        return self.source.find(word, self.node.start, self.node.end) or self.spot
+        return self.source.find(word, self.node.start, self.node.end) or self.span
 
-    def _children(self, kind: type) -> list["Part"]:
+    def _children(self, kind: type) -> list["Value"]:
         children = self.node.children if isinstance(self.value, kind) else []
-        return [Part(self.source, child, (*self.place, child.key)) for child in children]
+        return [Value(self.source, child, (*self.place, child.key)) for child in children]
 
 
-def nothing(source: Source) -> Part:
-    return Part(source, Node(None, 0, 0, 0), present=False)
+def nothing(source: Source) -> Value:
+    return Value(source, JsonNode(None, 0, 0, 0), present=False)
 
 
 @dataclass(frozen=True, eq=False)
 class JsonFile:
-    """`top` is false if the file is missing, unreadable or has a flaw."""
+    """`top` is false if the file is missing, unreadable or has a parse_error."""
 
     source: Source
-    top: Part
-    flaw: Flaw | None = None
+    top: Value
+    parse_error: ParseError | None = None
 
 
 def read_json(path: Path, read: Reader = read_source) -> JsonFile:
@@ -152,7 +152,7 @@ def read_json(path: Path, read: Reader = read_source) -> JsonFile:
     if source.unreadable or not os.path.lexists(path):
         return JsonFile(source, nothing(source))
     try:
-        return JsonFile(source, Part(source, jsontext.parse(source.text)))
+        return JsonFile(source, Value(source, jsontext.parse(source.text)))
     except json.JSONDecodeError as error:
         what = "is not UTF-8 text" if "\0" in source.text else f"is not valid JSON: {error.msg.removesuffix(' at')}"
-        return JsonFile(source, nothing(source), Flaw(what, error.pos))
+        return JsonFile(source, nothing(source), ParseError(what, error.pos))

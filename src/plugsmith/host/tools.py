@@ -1,6 +1,6 @@
 """The tools that the host offers the model."""
 
-from plugsmith.runtime.tools import READ, SHELL, WRITE
+from plugsmith.runtime.hosts.tools import READ, SHELL, WRITE
 
 TOOLS = (
     *SHELL,

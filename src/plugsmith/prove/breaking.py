@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from plugsmith.host.events import MATCHES_TOOL
-from plugsmith.host.hooks import Hook
+from plugsmith.host.hooks import HookEntry
 from plugsmith.host.matchers import read_matcher
 from plugsmith.host.plugin import HOOKS_FILE, MANIFEST
 from plugsmith.host.tools import TOOLS
@@ -55,10 +55,10 @@ _BROKEN = {
 
 
 @dataclass(frozen=True)
-class Gatekeeper:
+class BlockingHook:
     """A hook on an event that can stop a call or a prompt."""
 
-    hook: Hook
+    hook: HookEntry
     refuses: bool  # as far as its text shows
     scripts: dict[Path, str]  # the language of each script that it runs, by its path in the plugin
     inner: list[Path]  # those that refuse from behind a launcher
@@ -70,7 +70,7 @@ class Gatekeeper:
         return f"{self.hook.event} {matcher}".strip()
 
 
-def is_generated(hook: Hook) -> bool:
+def is_generated(hook: HookEntry) -> bool:
     return RUNTIME in hook.command
 
 
@@ -85,15 +85,15 @@ def leave_alone(stage: Stage, event: str, group: Json) -> None:
 class Breaker:
     """Aims the hook at every call, so that a harmless one can probe it."""
 
-    def __init__(self, stage: Stage, keeper: Gatekeeper, timeout: float) -> None:
-        self.stage, root, hook = stage, stage.plugin.root, keeper.hook
-        scripts = {root / path: language for path, language in keeper.scripts.items() if stage.holds(root / path)}
+    def __init__(self, stage: Stage, blocker: BlockingHook, timeout: float) -> None:
+        self.stage, root, hook = stage, stage.plugin.root, blocker.hook
+        scripts = {root / path: language for path, language in blocker.scripts.items() if stage.holds(root / path)}
         entry = {key: value for key, value in hook.entry.value.items() if key not in ("if", "once")}
         if not scripts:  # a one-line command, a program from elsewhere or a URL: only onFailure can save it
             scripts = {root / "stand-in.sh": "sh"}
             entry = {key: entry[key] for key in ("onFailure", "async", "asyncRewake") if key in entry}
             entry |= {"type": "command", "command": '"${CLAUDE_PLUGIN_ROOT}/stand-in.sh"'}
-        self.scripts, self.inner = scripts, [root / path for path in keeper.inner]
+        self.scripts, self.inner = scripts, [root / path for path in blocker.inner]
         self.intact = {path: path.read_bytes() for path in scripts if path.exists()}
         self.mark = stage.root / "reached-inside"
         # A host without onFailure never stops a launcher that hangs. What stands there is the runtime's own deadline.
@@ -122,15 +122,18 @@ class Breaker:
 def _hang_the_runtime(stage: Stage) -> None:
     rules = stage.plugin.root / COMPILED_RULES
     text = rules.read_text(encoding="utf-8", errors="replace")
-    for name, more in ("deadline.py", "SECONDS = 1"), ("judge.py", "def judge(*_): __import__('time').sleep(60)"):
-        if os.path.isfile(path := rules.with_name(name)):
+    for name, more in (
+        ("start/deadline.py", "SECONDS = 1"),
+        ("judge/decide.py", "def judge(*_): __import__('time').sleep(60)"),
+    ):
+        if os.path.isfile(path := rules.parent / name):
             before = path.read_bytes()
             path.write_bytes(after := before + f"\n{more}\n".encode())
             text = text.replace(json.dumps(digest(before)), json.dumps(digest(after)))
     stage.write(rules, text)
 
 
-def _is_dead(stage: Stage, hook: Hook) -> bool:
+def _is_dead(stage: Stage, hook: HookEntry) -> bool:
     """Whether the matcher seems to hit nothing. Such a one is kept, for the host to confirm it."""
     matcher, plugin = read_matcher(hook.matcher), stage.bench.plugin
     if hook.event == "UserPromptExpansion":

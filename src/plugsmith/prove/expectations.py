@@ -9,14 +9,14 @@ from pathlib import Path
 
 from plugsmith.errors import UserError, suggest
 from plugsmith.host.plugin import Plugin
-from plugsmith.host.source import Part, read_json
+from plugsmith.host.source import Value, read_json
 from plugsmith.layout import COMPILED_RULES
 from plugsmith.prove.attempts import Attempt
-from plugsmith.prove.breaking import Gatekeeper
+from plugsmith.prove.breaking import BlockingHook
 from plugsmith.prove.outcome import SCENARIOS, Outcome
 from plugsmith.prove.session import Observations
 from plugsmith.prove.verdicts import Observation
-from plugsmith.runtime.judge import CREDENTIALS_GUARD
+from plugsmith.runtime.judge.decide import CREDENTIALS_GUARD
 from plugsmith.spec.scenario import FOLDER, RUNS_AN_ACTION, Scenario
 
 _STRENGTH = ("allow", "warn", "ask", "block")
@@ -27,12 +27,12 @@ class Suite:
     """What there is to try on one plugin."""
 
     scenarios: list[tuple[str, Scenario]]  # each after its `file:line`
-    gatekeepers: list[Gatekeeper]
+    blocking_hooks: list[BlockingHook]
     retired: frozenset[str]  # generated guards that were removed on purpose
     required: frozenset[str]  # those that are as the team's policy has them
 
 
-def compiled(root: Path, key: str) -> dict[str, Part]:
+def compiled(root: Path, key: str) -> dict[str, Value]:
     """A generated plugin's guards or actions, by name."""
     return {each["name"].text: each for each in read_json(root / COMPILED_RULES).top[key].items}
 
@@ -112,7 +112,7 @@ def untested_parts(suite: Suite, plugin: Plugin, seen: Observations) -> Iterator
         if name not in tested and name != CREDENTIALS_GUARD["name"]:
             fix = f"Give it an `example:` in plugin.yaml and run plugin-sync, or write {FOLDER}/{name}.yaml."
             yield Outcome(SCENARIOS, f"the guard {name} is untested", "note", "no scenario sets it off.", fix)
-    if not guards and not suite.scenarios and any(keeper.refuses for keeper in suite.gatekeepers):
+    if not guards and not suite.scenarios and any(blocker.refuses for blocker in suite.blocking_hooks):
         detail = "no scenario shows that they refuse what they should."
         fix = f"Write {FOLDER}/guards.yaml, with lines such as `- {{bash: git push --force, expect: block}}`."
         yield Outcome(SCENARIOS, "the plugin's guards are untested", "note", detail, fix)

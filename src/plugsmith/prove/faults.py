@@ -7,11 +7,11 @@ from functools import partial
 from plugsmith import jsontext
 from plugsmith.errors import shown
 from plugsmith.host.events import EVENTS
-from plugsmith.host.hooks import Hook
+from plugsmith.host.hooks import HookEntry
 from plugsmith.host.matchers import read_matcher
 from plugsmith.host.versions import MIDDLE
 from plugsmith.prove.attempts import Attempt
-from plugsmith.prove.breaking import FAULTS, INSIDE, PATIENT, Breaker, Gatekeeper, leave_alone
+from plugsmith.prove.breaking import FAULTS, INSIDE, PATIENT, BlockingHook, Breaker, leave_alone
 from plugsmith.prove.model import Call
 from plugsmith.prove.outcome import CLOSED, Outcome
 from plugsmith.prove.run import hook_answers
@@ -27,7 +27,7 @@ _ENDED = Observation(None, "the session ended early.")
 _REFUSALS = ("block", "ask")
 
 
-def refused_alone(bench: Bench, hook: Hook, seen: Observations) -> bool:
+def refused_alone(bench: Bench, hook: HookEntry, seen: Observations) -> bool:
     """Whether a refusal that a scenario met was this hook's. The host does not say, so it is tried without the rest."""
     refused = [
         attempt
@@ -42,18 +42,18 @@ def refused_alone(bench: Bench, hook: Hook, seen: Observations) -> bool:
     return any(each.verdict in _REFUSALS for each in again)
 
 
-def prove_closed(bench: Bench, keeper: Gatekeeper) -> Outcome:
-    hook, source = keeper.hook, keeper.hook.entry.source
+def prove_closed(bench: Bench, blocker: BlockingHook) -> Outcome:
+    hook, source = blocker.hook, blocker.hook.entry.source
     where = f"{shown(source.path)}:{jsontext.line_of(source.text, hook.entry.node.start)}"
-    outcome = partial(Outcome, CLOSED, keeper.name, where=where, cells=dict.fromkeys(FAULTS, UNTRIED))
+    outcome = partial(Outcome, CLOSED, blocker.name, where=where, cells=dict.fromkeys(FAULTS, UNTRIED))
     if not bench.since(EVENTS[hook.event]):
         return outcome("note", f"this event is tried from Claude Code {EVENTS[hook.event]} on.")
-    if keeper.absent:
-        return outcome("fail", f"its script {keeper.absent[0]} does not exist.", "Correct the path, or add the file.")
-    seen = _try(bench, keeper, [*FAULTS, INSIDE] if keeper.inner else FAULTS, _IMPATIENT)
+    if blocker.absent:
+        return outcome("fail", f"its script {blocker.absent[0]} does not exist.", "Correct the path, or add the file.")
+    seen = _try(bench, blocker, [*FAULTS, INSIDE] if blocker.inner else FAULTS, _IMPATIENT)
     # The short timeout may have cut off a slow machine, or a time limit that the hook keeps by itself.
     if hurried := [fault for fault, each in seen.items() if _hurried(hook, fault, each)]:
-        seen |= _try(bench, keeper, hurried, _own_timeout(hook))
+        seen |= _try(bench, blocker, hurried, _own_timeout(hook))
     inside = seen.pop(INSIDE, _ENDED)
     if hidden := inside.verdict not in ("block", None) and seen["crashing"].verdict == "block":
         seen["crashing"] = inside
@@ -66,14 +66,14 @@ def prove_closed(bench: Bench, keeper: Gatekeeper) -> Outcome:
         return failed("it never fires, so it guards nothing.", fix)
     if hidden:
         fix = "Its launcher hides the failure from the host. Let it end with the script's exit status."
-        return failed(f"a call got through while {keeper.inner[0].as_posix()} was crashing.", fix, hooks=inside.hooks)
+        return failed(f"a call got through while {blocker.inner[0].as_posix()} was crashing.", fix, hooks=inside.hooks)
     if through := [fault for fault in FAULTS if cells[fault] == OPEN]:
         faults = " or ".join(filter(None, [", ".join(through[:-1]), through[-1]]))
         return failed(f"a call got through while it was {faults}.", _fix(bench, hook), hooks=seen[through[0]].hooks)
     return outcome(cells=cells)
 
 
-def _fix(bench: Bench, hook: Hook) -> str:
+def _fix(bench: Bench, hook: HookEntry) -> str:
     if hook.in_background:
         return "Remove async: the host does not wait for a hook in the background."
     if not hook.blocks_on_failure:
@@ -83,28 +83,28 @@ def _fix(bench: Bench, hook: Hook) -> str:
     return f"Claude Code {bench.version} ignores onFailure. Let the command itself end with exit 2 unless it decided."
 
 
-def _hurried(hook: Hook, fault: str, seen: Observation) -> bool:
+def _hurried(hook: HookEntry, fault: str, seen: Observation) -> bool:
     timed_out = any(answer["outcome"] == "cancelled" for answer in seen.hooks)
     own_limit = re.search(r"\bg?timeout\b", " ".join([hook.command, *(hook.args or ())]))
     return timed_out and (fault != "hanging" or (seen.verdict != "block" and bool(own_limit)))
 
 
-def _own_timeout(hook: Hook) -> float:
+def _own_timeout(hook: HookEntry) -> float:
     timeout = hook.entry["timeout"].value
     return min(timeout, PATIENT) if isinstance(timeout, int | float) else PATIENT
 
 
-def _try(bench: Bench, keeper: Gatekeeper, faults: Sequence[str], timeout: float) -> dict[str, Observation]:
+def _try(bench: Bench, blocker: BlockingHook, faults: Sequence[str], timeout: float) -> dict[str, Observation]:
     with bench.stage() as stage:
-        breaker = Breaker(stage, keeper, timeout)
-        probe = _probe_skill_shell if keeper.hook.event == "PreSkillShellCommand" else partial(_probe, keeper.hook)
+        breaker = Breaker(stage, blocker, timeout)
+        probe = _probe_skill_shell if blocker.hook.event == "PreSkillShellCommand" else partial(_probe, blocker.hook)
         seen = dict.fromkeys(faults, _ENDED) | probe(stage, breaker, faults)
         if INSIDE in seen and not breaker.mark.exists():  # a launcher may rightly settle the probe by itself
             seen[INSIDE] = Observation(None, hooks=seen[INSIDE].hooks)
         return seen
 
 
-def _probe(hook: Hook, stage: Stage, breaker: Breaker, faults: Sequence[str]) -> dict[str, Observation]:
+def _probe(hook: HookEntry, stage: Stage, breaker: Breaker, faults: Sequence[str]) -> dict[str, Observation]:
     call, prompt = None, OPENING
     if hook.event == "PreToolUse":
         call = Call("Bash", {"command": "true"})

@@ -24,7 +24,7 @@ _CANNOT_START = r"^Failed to run: |can(?:'t|not) open .*No such file|No module n
 
 def prove_loading(bench: Bench) -> Iterator[Outcome]:
     with bench.stage() as stage:
-        run = _carry_out(stage, [*_delegations(stage), *_everyday_calls(stage)], Setup())
+        run = _apply_step(stage, [*_delegations(stage), *_everyday_calls(stage)], Setup())
     yield _plugin(bench, run)
     if not run.init:
         return
@@ -34,7 +34,7 @@ def prove_loading(bench: Bench) -> Iterator[Outcome]:
     delegating = run
     if not all(_first_request(bench, run, agent) for agent in bench.plugin.agents):
         with bench.stage() as stage:  # a guard may have refused the task, and hooks have no say in an agent's tools
-            delegating = _carry_out(stage, _delegations(stage), Setup(settings={"disableAllHooks": True}))
+            delegating = _apply_step(stage, _delegations(stage), Setup(settings={"disableAllHooks": True}))
     for agent in bench.plugin.agents:
         yield _agent(bench, delegating, agent)
     yield from {each.name + each.status: each for each in _failed_hooks(run)}.values()
@@ -54,7 +54,7 @@ def _failed_hooks(run: Run) -> Iterator[Outcome]:
             yield Outcome(LOADS, name, "note", detail, hooks=[answer])
 
 
-def _carry_out(stage: Stage, calls: list[Call], setup: Setup) -> Run:
+def _apply_step(stage: Stage, calls: list[Call], setup: Setup) -> Run:
     return setup.play(stage, [NoPermission(stage, calls, setup, grant=True)], [OPENING], calls)
 
 

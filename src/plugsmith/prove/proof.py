@@ -7,7 +7,7 @@ from functools import partial
 
 from plugsmith.prove import process
 from plugsmith.prove.attempts import Attempt, scenario_attempts
-from plugsmith.prove.breaking import Gatekeeper
+from plugsmith.prove.breaking import BlockingHook
 from plugsmith.prove.expectations import Suite, judge_scenario, retired_scenarios, untested_parts
 from plugsmith.prove.faults import prove_closed, refused_alone
 from plugsmith.prove.loading import prove_loading
@@ -39,17 +39,17 @@ def prove(bench: Bench, suite: Suite, keyword: str = "") -> Generator[Outcome, N
     def seen(some: list[Attempt]) -> Observations:
         return {attempt: sessions[attempt].result()[attempt] for attempt in some}
 
-    def closed(keeper: Gatekeeper) -> Iterator[Outcome]:
-        if keeper.refuses or refused_alone(bench, keeper.hook, seen(attempts)):
-            yield prove_closed(bench, keeper)
+    def closed(blocker: BlockingHook) -> Iterator[Outcome]:
+        if blocker.refuses or refused_alone(bench, blocker.hook, seen(attempts)):
+            yield prove_closed(bench, blocker)
 
     pool = ThreadPoolExecutor(_WORKERS)
     try:
         loading = pool.submit(_collect, LOADS, partial(prove_loading, bench)) if chosen(LOADS) or leaks else None
         for batch in batches(attempts):
             sessions |= dict.fromkeys(batch, pool.submit(try_batch, bench, batch))
-        keepers = (each for each in suite.gatekeepers if chosen(CLOSED, each.name))
-        broken = [pool.submit(_collect, CLOSED, partial(closed, keeper)) for keeper in keepers]
+        blockers = (each for each in suite.blocking_hooks if chosen(CLOSED, each.name))
+        broken = [pool.submit(_collect, CLOSED, partial(closed, blocker)) for blocker in blockers]
 
         yield from loading.result() if loading else ()
         for where, scenario, some in tried:

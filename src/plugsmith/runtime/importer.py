@@ -35,4 +35,4 @@ class BundleImporter:
 
 def start(folder: str, rules: dict[str, Any], modules: dict[str, bytes]) -> None:
     sys.meta_path.insert(0, BundleImporter(modules))
-    __import__(f"{PACKAGE}.dispatch").dispatch.main(folder, rules, *sys.argv[1:])
+    __import__(f"{PACKAGE}.hook").hook.main(folder, rules, *sys.argv[1:])

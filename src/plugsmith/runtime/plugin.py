@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from .event import Event
-from .paths import environment
+from .disk.paths import environment
+from .judge.event import Event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 OPTION_PREFIX = "CLAUDE_PLUGIN_OPTION_"
 
 
-class Plugin:
+class InstalledPlugin:
     def __init__(self, runtime: str, rules: dict[str, Any], cache: str, python_command: str = "") -> None:
         self.name: str = rules["plugin"]
         self.rules = rules
@@ -44,7 +44,7 @@ class Plugin:
     def mask(self, text: str) -> str:
         if not text or not (secrets := self.secrets):
             return text
-        from .masking import mask
+        from .run.masking import mask
 
         return mask(text, secrets.values())
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from plugsmith.errors import suggest
 from plugsmith.host.variables import VARIABLES, Tier
-from plugsmith.runtime.actions import SYSTEM_VARIABLES
-from plugsmith.runtime.skills import fits
+from plugsmith.runtime.judge.skills import fits
+from plugsmith.runtime.run.actions import SYSTEM_VARIABLES
 from plugsmith.spec.base import Part, Problem
 from plugsmith.spec.kinds import KINDS
 from plugsmith.spec.starting import Agent, Starting

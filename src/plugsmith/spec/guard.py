@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 from pydantic import AfterValidator, Field, model_validator
 
 from plugsmith.errors import suggest
-from plugsmith.runtime import presets
+from plugsmith.runtime.judge import presets
 from plugsmith.spec.base import InsidePath, Many, Name, Part, Pattern, Problem, Regex, Text, keyword, slug
 from plugsmith.spec.programs import one_command
 from plugsmith.spec.tools import ToolNames, ToolPattern

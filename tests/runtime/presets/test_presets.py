@@ -6,9 +6,9 @@ import pytest
 from commands import commit, git, write_tree
 from judging import Session
 
-from plugsmith.generate import preset_reference
-from plugsmith.runtime import presets
-from plugsmith.runtime.judge import CREDENTIALS_GUARD
+from plugsmith.runtime.judge import presets
+from plugsmith.runtime.judge.decide import CREDENTIALS_GUARD
+from plugsmith.spec import preset_reference
 
 RULES = [(name, rule) for name in (*presets.NAMES, "credential-store") for rule in presets.load(name).RULES]
 

@@ -6,7 +6,7 @@ import random
 import pytest
 from judging import Session, labelled
 
-from plugsmith.runtime import presets
+from plugsmith.runtime.judge import presets
 from plugsmith.runtime.shell.grammar import literal_words
 from plugsmith.runtime.shell.limits import MAX_CHARACTERS, MAX_DEPTH, MAX_FILES, MAX_WORDS
 

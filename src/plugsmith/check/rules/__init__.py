@@ -1,4 +1,4 @@
-"""Every rule, by topic. A module's docstring is the heading of its rules in the reference."""
+"""Every rule, by topic. A module's `TOPIC` is the heading of its rules in the reference."""
 
 from typing import Any
 
@@ -37,8 +37,7 @@ _MODULES = (
 )
 
 TOPICS: dict[str, list[Rule[Any]]] = {
-    str(module.__doc__).rstrip("."): [each for each in vars(module).values() if isinstance(each, Rule)]
-    for module in _MODULES
+    module.TOPIC: [each for each in vars(module).values() if isinstance(each, Rule)] for module in _MODULES
 }
 RULES = {rule.id: rule for rules in TOPICS.values() for rule in rules}
 MARKETPLACE_RULES = [rule for rule in RULES.values() if rule.check.__module__ == marketplace.__name__]

@@ -1,14 +1,16 @@
-"""Scripts that break once they run."""
+"""The rules of plugin-check on scripts that break once they run."""
 
 import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from plugsmith.check.launch import Launch, Start
-from plugsmith.check.rule import Hit, quote, rule
-from plugsmith.check.script import Script
+from plugsmith.check.launch import CommandLine, Start
+from plugsmith.check.rule import Violation, quote, rule
+from plugsmith.check.script import ScriptCode
 from plugsmith.check.subject import TEACHES_HOOKS, Subject
+
+TOPIC = "Scripts that break once they run"
 
 _IMPORT = r"""(?:^[ \t]{0,40}(?:from|import) |(?:import_module|__import__)\(["'])([\w-]+)(?:\.| import )(\w+)"""
 _ABOVE_THE_ROOT = r"sys\.path.{0,80}(?:parents\[[2-9]|(?:\.parent){3}|dirname\(.{0,20}(?i:plugin_root))"
@@ -27,80 +29,82 @@ _IN_PROMPT = r"\$\{CLAUDE_(PLUGIN_ROOT|SKILL_DIR)\}\"?/([\w./-]{1,200}\.(?:sh|py
 @rule(
     "dependency-missing",
     "warning",
+    title="A script or a skill needs a file that is not where it looks.",
     effect="The script or the skill fails when it gets there.",
     fix="Correct the path, or add the file. Name it from the script's own folder or from the plugin's root.",
 )
-def dependency_missing(subject: Subject) -> Iterator[Hit]:
-    """A script or a skill needs a file that is not where it looks."""
+def dependency_missing(subject: Subject) -> Iterator[Violation]:
     root = subject.plugin.root
     for script in (script for launch in subject.launches for script in launch.files):
         folder = script.source.path.parent
         yield from _started(subject, script) if script.language == "sh" else ()
         for found in script.matches(_REQUIRED) if script.source.path.suffix.endswith("js") else ():
             if not any(os.path.exists(f"{folder}/{found[1]}{ending}") for ending in _JS_ENDINGS):
-                yield Hit(script.spot(*found.span(1)), f"There is no {quote(found[1])} beside the script.")
+                yield Violation(script.span(*found.span(1)), f"There is no {quote(found[1])} beside the script.")
     for launch in subject.launches:
         yield from _shown(launch)
     for _, body in subject.prompts:
         for found in body.matches(_RUN_BY_SKILL):
             if any(os.path.isfile(folder / found[1]) for folder in (body.source.path.parent, root)):
                 fix = "Begin the path with ${CLAUDE_SKILL_DIR} or ${CLAUDE_PLUGIN_ROOT}."
-                yield Hit(body.spot(*found.span(1)), f"{quote(found[1])} is looked for in the user's project.", fix)
+                yield Violation(
+                    body.span(*found.span(1)), f"{quote(found[1])} is looked for in the user's project.", fix
+                )
         for found in body.matches(_IN_PROMPT):
             folder = root if found[1] == "PLUGIN_ROOT" else body.source.path.parent
             if not os.path.exists(f"{folder}/{found[2]}") and not body.has(TEACHES_HOOKS):
-                yield Hit(body.spot(*found.span()), f"There is no {quote(found[2])} there.")
+                yield Violation(body.span(*found.span()), f"There is no {quote(found[2])} there.")
 
 
-def _started(subject: Subject, script: Script) -> Iterator[Hit]:
+def _started(subject: Subject, script: ScriptCode) -> Iterator[Violation]:
     """The files that a shell script always sources or starts."""
     plugin = subject.plugin
     for found in script.matches(_STARTED):
-        spot, name, by = script.spot(*found.span("path")), quote(found["path"]), (found["by"] or "").strip()
+        span, name, by = script.span(*found.span("path")), quote(found["path"]), (found["by"] or "").strip()
         if found["named"] and not script.has(rf'^{found["named"]}="?{_OWN_FOLDER}"?[ \t\r]*$'):
             continue
         path = plugin.locate(f"{plugin.root if found['root'] else script.source.path.parent}/{found['path']}")
         exists = path is not None and os.path.exists(path)
         if not (found["root"] or found["beside"] or found["named"]):
             if exists and not script.has(r"\bcd "):
-                yield Hit(spot, f"{name} is looked for in the user's project.")
+                yield Violation(span, f"{name} is looked for in the user's project.")
         elif not path or not exists:
             if not script.has(rf"-[efx] .{{0,80}}{re.escape(found['path'])}|\b(?:install|build)\b"):
-                yield Hit(spot, f"The plugin has no {name} there.")
+                yield Violation(span, f"The plugin has no {name} there.")
         elif by in (".", "source", "sh", "bash", "") and "\r\n" in plugin.read(path).text[: None if by else 100]:
-            yield Hit(spot, f"{name} has CRLF line ends.", "Save it with LF line ends.")
+            yield Violation(span, f"{name} has CRLF line ends.", "Save it with LF line ends.")
         elif not by and not path.stat().st_mode & 0o111 and os.name == "posix":
-            yield Hit(spot, f"{name} is not executable.", "Run chmod +x on it, and commit the mode.")
+            yield Violation(span, f"{name} is not executable.", "Run chmod +x on it, and commit the mode.")
 
 
-def _shown(launch: Launch) -> Iterator[Hit]:
+def _shown(launch: CommandLine) -> Iterator[Violation]:
     for call in (each for each in launch.calls if each.words[:1] == ("cat",) and "||" not in launch.command):
         for inside in filter(None, (Start(word, call.cwd, "").inside for word in call.words[1:])):
             if not os.path.exists(launch.plugin.root / inside) and not re.search(r"\[ |\btest ", launch.command):
-                yield Hit(launch.find(os.path.basename(inside)), f"The plugin has no {quote(inside)}.")
+                yield Violation(launch.find(os.path.basename(inside)), f"The plugin has no {quote(inside)}.")
 
 
 @rule(
     "state-in-plugin-root",
     "warning",
+    title="A hook writes into the plugin's own folder.",
     effect="That folder may be read-only, and the next version of the plugin gets another.",
     fix="Write to ${CLAUDE_PLUGIN_DATA}.",
 )
-def state_in_plugin_root(subject: Subject) -> Iterator[Hit]:
-    """A hook writes into the plugin's own folder."""
+def state_in_plugin_root(subject: Subject) -> Iterator[Violation]:
     for script in subject.hook_scripts:
         for found in script.matches(r"> ?\"?\$\{?CLAUDE_PLUGIN_ROOT\b"):
-            yield Hit(script.spot(*found.span()), "The hook writes below the plugin's root.")
+            yield Violation(script.span(*found.span()), "The hook writes below the plugin's root.")
 
 
 @rule(
     "import-by-folder-name",
     "warning",
+    title="A script reaches its own files through the name of the plugin's folder.",
     effect="An installed plugin's folder is named after its version, so the import fails there.",
     fix="Import from beside the script, or put the plugin's root itself on the path.",
 )
-def import_by_folder_name(subject: Subject) -> Iterator[Hit]:
-    """A script reaches its own files through the name of the plugin's folder."""
+def import_by_folder_name(subject: Subject) -> Iterator[Violation]:
     plugin = subject.plugin
     names = {each for name in (plugin.name, plugin.root.name) for each in (name, name.replace("-", "_"))}
     for launch in subject.launches:
@@ -110,8 +114,8 @@ def import_by_folder_name(subject: Subject) -> Iterator[Hit]:
                 in_root = any(os.path.exists(plugin.root / f"{found[2]}{end}") for end in ("", ".py"))
                 exists = any(os.path.exists(Path(folder, found[1] + end)) for folder in folders for end in ("", ".py"))
                 if in_root and not exists and (found[1] in names or script.has(_ABOVE_THE_ROOT)):
-                    yield Hit(
-                        script.spot(*found.span()), f"The import takes the plugin's folder for {quote(found[1])}."
+                    yield Violation(
+                        script.span(*found.span()), f"The import takes the plugin's folder for {quote(found[1])}."
                     )
             for found in script.matches(rf"\.\./(?:{'|'.join(map(re.escape, names))})/"):
-                yield Hit(script.spot(*found.span()), "The path leads through the name of the plugin's folder.")
+                yield Violation(script.span(*found.span()), "The path leads through the name of the plugin's folder.")

@@ -1,32 +1,34 @@
-"""Hook entries."""
+"""The rules of plugin-check on hook entries."""
 
 from collections.abc import Iterator
 
 from plugsmith.check.edits import rename_key
 from plugsmith.check.keys import did_you_mean, folded, misfits, near_word, same_word
-from plugsmith.check.rule import Hit, quote, rule
+from plugsmith.check.rule import Violation, quote, rule
 from plugsmith.check.subject import Subject
 from plugsmith.host.events import EVENTS, GUARD_EVENTS, STRICT_EVENTS
 from plugsmith.host.shapes import GROUP_KEYS, HOOK_KEYS, HOOK_TYPE, HOOKS_FILE_KEYS
-from plugsmith.host.source import Part
+from plugsmith.host.source import Value
 from plugsmith.host.versions import MIDDLE, OLDEST, REFERENCE
+
+TOPIC = "Hook entries"
 
 _SHAPE = 'An event holds a list of {"matcher": ..., "hooks": [{"type": "command", "command": ...}]}.'
 _HANDLER_KEYS = [key for keys in HOOK_KEYS.values() for key in keys]
 _OTHER_WORDS_FOR_ON_FAILURE = ("onfail", "onerror", "failclosed", "failmode", "failuremode", "blockonfailure")
 
 
-def _invalid(subject: Subject, *, fatal: bool) -> Iterator[Hit]:
+def _invalid(subject: Subject, *, fatal: bool) -> Iterator[Violation]:
     for table in subject.tables:
         if table.level == "skill" and not fatal and table.events.value and not table.events.entries:
-            yield Hit(table.events.spot, "`hooks` is not a mapping whose keys are events.")
+            yield Violation(table.events.span, "`hooks` is not a mapping whose keys are events.")
         if table.level == "skill" and not fatal and table.events["hooks"]:
-            yield Hit(table.events["hooks"].spot, "`hooks` is nested in `hooks`.")
+            yield Violation(table.events["hooks"].span, "`hooks` is nested in `hooks`.")
         for event, groups in table.events.entries.items():
             if event not in EVENTS or fatal != (event in STRICT_EVENTS and table.level == "plugin"):
                 continue
             if groups.value is not None and not isinstance(groups.value, list):
-                yield Hit(groups.spot, f"`{event}` is not a list.")
+                yield Violation(groups.span, f"`{event}` is not a list.")
             for group in groups.items:
                 yield from misfits(group, GROUP_KEYS, "This matcher group")
                 for entry in group["hooks"].items:
@@ -36,28 +38,28 @@ def _invalid(subject: Subject, *, fatal: bool) -> Iterator[Hit]:
 @rule(
     "hook-invalid",
     "error",
+    title="A PreToolUse, PermissionRequest or PreSkillShellCommand entry is malformed.",
     effect="One invalid entry at such an event turns off all of the plugin's hooks.",
     fix=_SHAPE,
     unloads=True,
 )
-def hook_invalid(subject: Subject) -> Iterator[Hit]:
-    """A PreToolUse, PermissionRequest or PreSkillShellCommand entry is malformed."""
+def hook_invalid(subject: Subject) -> Iterator[Violation]:
     return _invalid(subject, fatal=True)
 
 
 @rule(
     "hook-skipped",
     "warning",
+    title="An entry under another event, or in frontmatter, is malformed.",
     effect=f"The host skips this entry, and {OLDEST} drops every hook beside it too.",
     fix=_SHAPE,
     unloads=True,
 )
-def hook_skipped(subject: Subject) -> Iterator[Hit]:
-    """An entry under another event, or in frontmatter, is malformed."""
+def hook_skipped(subject: Subject) -> Iterator[Violation]:
     return _invalid(subject, fatal=False)
 
 
-def _unknown_events(subject: Subject) -> Iterator[tuple[str, Part]]:
+def _unknown_events(subject: Subject) -> Iterator[tuple[str, Value]]:
     events = (entry for table in subject.tables for entry in table.events.entries.items())
     return ((event, part) for event, part in events if event not in EVENTS and event != "hooks")
 
@@ -65,49 +67,49 @@ def _unknown_events(subject: Subject) -> Iterator[tuple[str, Part]]:
 @rule(
     "event-misspelt",
     "error",
+    title="An event's name has the wrong letter case or separators.",
     effect="Event names are compared exactly, so these hooks never fire.",
     fix="Spell the event as the host does.",
     repairs=True,
 )
-def event_misspelt(subject: Subject) -> Iterator[Hit]:
-    """An event's name has the wrong letter case or separators."""
+def event_misspelt(subject: Subject) -> Iterator[Violation]:
     taken = {(table.events.source.path, event) for table in subject.tables for event in table.events.entries}
     for event, part in _unknown_events(subject):
         if proper := same_word(event, EVENTS):
             repair = None if (part.source.path, proper) in taken else rename_key(part, proper)
             taken.add((part.source.path, proper))
-            yield Hit(part.spot, f"{quote(event)} is not `{proper}`.", f"Write {proper}.", repair)
+            yield Violation(part.span, f"{quote(event)} is not `{proper}`.", f"Write {proper}.", repair)
 
 
 @rule(
     "event-unknown",
     "warning",
+    title="Hooks are registered for an event that does not exist.",
     effect=f"These hooks never fire, and {OLDEST} drops every hook beside them.",
     fix="Use a real event, such as PostToolUse with a matcher.",
     unloads=True,
 )
-def event_unknown(subject: Subject) -> Iterator[Hit]:
-    """Hooks are registered for an event that does not exist."""
+def event_unknown(subject: Subject) -> Iterator[Violation]:
     for event, part in _unknown_events(subject):
         if not same_word(event, EVENTS):
-            yield Hit(part.spot, f"There is no event {quote(event)}.", did_you_mean(event, EVENTS))
+            yield Violation(part.span, f"There is no event {quote(event)}.", did_you_mean(event, EVENTS))
 
 
 @rule(
     "event-too-new",
     "warning",
+    title="A recent event shares a file with older ones.",
     effect=f"{OLDEST} drops every hook in a file that has an event unknown to it.",
     fix='Move the event to a hooks file of its own, and name that under "hooks" in the manifest.',
     hosts=(OLDEST,),
     unloads=True,
 )
-def event_too_new(subject: Subject) -> Iterator[Hit]:
-    """A recent event shares a file with older ones."""
+def event_too_new(subject: Subject) -> Iterator[Violation]:
     for table in subject.tables:
         known = {event: part for event, part in table.events.entries.items() if event in EVENTS}
         for event, part in known.items() if OLDEST in map(EVENTS.get, known) else ():
             if EVENTS[event] != OLDEST:
-                yield Hit(part.spot, f"`{event}` is newer than the events beside it.")
+                yield Violation(part.span, f"`{event}` is newer than the events beside it.")
 
 
 def _means_on_failure(key: str) -> bool:
@@ -117,13 +119,13 @@ def _means_on_failure(key: str) -> bool:
 @rule(
     "on-failure-misspelt",
     "error",
+    title="`onFailure` is misspelt, or stands in the matcher group.",
     effect="The host ignores it, so a hook that breaks lets the call through.",
     fix='Write "onFailure": "block" in the hook itself, beside "command".',
     hosts=(MIDDLE, REFERENCE),
     repairs=True,
 )
-def on_failure_misspelt(subject: Subject) -> Iterator[Hit]:
-    """`onFailure` is misspelt, or stands in the matcher group."""
+def on_failure_misspelt(subject: Subject) -> Iterator[Violation]:
     for handler in (each for each in subject.handlers if not each.entry["onFailure"]):
         near = [(key, part) for key, part in handler.entry.entries.items() if _means_on_failure(key)]
         # A hook that warns with exit 1 would begin to block.
@@ -131,40 +133,42 @@ def on_failure_misspelt(subject: Subject) -> Iterator[Hit]:
         for key, part in near:
             certain = safe and len(near) == 1 and folded(key) == "onfailure" and part.text == "block"
             repair = rename_key(part, "onFailure") if certain else None
-            yield Hit(part.spot, f"{quote(key)} is not `onFailure`.", repair=repair)
+            yield Violation(part.span, f"{quote(key)} is not `onFailure`.", repair=repair)
         for key, part in handler.group.entries.items():
             if _means_on_failure(key):
-                yield Hit(part.spot, f"{quote(key)} stands in the matcher group.")
+                yield Violation(part.span, f"{quote(key)} stands in the matcher group.")
 
 
 @rule(
     "key-misplaced",
     "warning",
+    title="A known key stands at the wrong level.",
     effect="The host ignores it there.",
     fix='"matcher" belongs to the group; "if", "timeout" and the like to each hook in it; events go inside "hooks".',
 )
-def key_misplaced(subject: Subject) -> Iterator[Hit]:
-    """A known key stands at the wrong level."""
+def key_misplaced(subject: Subject) -> Iterator[Violation]:
     for handler in subject.handlers:
         if matcher := handler.entry["matcher"]:
-            yield Hit(matcher.spot, "`matcher` stands in a hook.", 'Move it up, beside "hooks".')
+            yield Violation(matcher.span, "`matcher` stands in a hook.", 'Move it up, beside "hooks".')
         for key, part in handler.group.entries.items():
             if key in _HANDLER_KEYS and key != "onFailure":
-                yield Hit(part.spot, f"`{key}` stands in the matcher group.", 'Move it into the hook, beside "type".')
+                yield Violation(
+                    part.span, f"`{key}` stands in the matcher group.", 'Move it into the hook, beside "type".'
+                )
     for top in (file.top for file in subject.plugin.hook_files if file.top["hooks"]):
         for key, part in top.entries.items():
             if key in EVENTS and key not in STRICT_EVENTS:
-                yield Hit(part.spot, f"`{key}` stands beside `hooks`.", 'Move it into "hooks".')
+                yield Violation(part.span, f"`{key}` stands beside `hooks`.", 'Move it into "hooks".')
 
 
 @rule(
     "key-unknown",
     "warning",
+    title="A hooks file, a matcher group or a hook has an unknown key.",
     effect="The host ignores it.",
     fix='Write only the keys that the host knows. A note can go in "description" at the top of the file.',
 )
-def key_unknown(subject: Subject) -> Iterator[Hit]:
-    """A hooks file, a matcher group or a hook has an unknown key."""
+def key_unknown(subject: Subject) -> Iterator[Violation]:
     known = [(file.top, "A hooks file", [*HOOKS_FILE_KEYS, *EVENTS]) for file in subject.plugin.hook_files]
     groups = dict.fromkeys(handler.group for handler in subject.handlers)
     known += [(group, "A matcher group", [*GROUP_KEYS, *_HANDLER_KEYS]) for group in groups]
@@ -173,19 +177,19 @@ def key_unknown(subject: Subject) -> Iterator[Hit]:
     for part, noun, keys in known:
         for key in part.entries:
             if key not in keys and not _means_on_failure(key):
-                yield Hit(part[key].spot, f"{noun} has no key {quote(key)}.", did_you_mean(key, keys))
+                yield Violation(part[key].span, f"{noun} has no key {quote(key)}.", did_you_mean(key, keys))
 
 
 @rule(
     "timeout-in-milliseconds",
     "warning",
+    title="A timeout looks like milliseconds.",
     effect="The host counts seconds, so a hook that hangs holds the session that long.",
     fix="Write the timeout in seconds.",
 )
-def timeout_in_milliseconds(subject: Subject) -> Iterator[Hit]:
-    """A timeout looks like milliseconds."""
+def timeout_in_milliseconds(subject: Subject) -> Iterator[Violation]:
     for timeout in (handler.entry["timeout"] for handler in subject.handlers):
         # 1200, 1800 and 3600 are what people write for whole minutes.
         if isinstance(seconds := timeout.value, int) and 1000 <= seconds < 10**12 and seconds % 500 == 0:
             what = f"A timeout of {seconds} is {seconds // 60} minutes."
-            yield Hit(timeout.spot, what, f"Write {seconds / 1000:g} if that many seconds were meant.")
+            yield Violation(timeout.span, what, f"Write {seconds / 1000:g} if that many seconds were meant.")

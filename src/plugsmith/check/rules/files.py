@@ -1,16 +1,18 @@
-"""Files that do not load."""
+"""The rules of plugin-check on files that do not load."""
 
 from collections.abc import Iterator
 
 from plugsmith.check.edits import wrap_in
 from plugsmith.check.keys import misfits
-from plugsmith.check.rule import Hit, quote, rule, whole
+from plugsmith.check.rule import Violation, quote, rule, whole
 from plugsmith.check.subject import Subject
 from plugsmith.check.syntax import bom, json_flaw, repeated_keys
 from plugsmith.host.events import EVENTS, STRICT_EVENTS
 from plugsmith.host.shapes import PROGRAM_SERVER_KEYS, REMOTE_SERVER_KEYS
 from plugsmith.host.source import JsonFile
 from plugsmith.host.versions import OLDEST
+
+TOPIC = "Files that do not load"
 
 _NO_BOM = "Save it as UTF-8 without a byte-order mark."
 
@@ -22,13 +24,13 @@ def _json_files(subject: Subject) -> list[JsonFile]:
 @rule(
     "invalid-json",
     "error",
+    title="The manifest or a hooks file is not valid JSON.",
     effect="The host loads nothing from the file, and the session goes on unguarded.",
     fix="Write strict JSON in UTF-8: double quotes, no comments, no trailing commas.",
     unloads=True,
     repairs=True,
 )
-def invalid_json(subject: Subject) -> Iterator[Hit]:
-    """The manifest or a hooks file is not valid JSON."""
+def invalid_json(subject: Subject) -> Iterator[Violation]:
     for file in (subject.plugin.manifest_file, *subject.plugin.hook_files):
         yield from json_flaw(file)
 
@@ -36,13 +38,13 @@ def invalid_json(subject: Subject) -> Iterator[Hit]:
 @rule(
     "hooks-file-bom",
     "error",
+    title="A hooks file starts with a byte-order mark.",
     effect="None of the file's hooks is loaded.",
     fix=_NO_BOM,
     unloads=True,
     repairs=True,
 )
-def hooks_file_bom(subject: Subject) -> Iterator[Hit]:
-    """A hooks file starts with a byte-order mark."""
+def hooks_file_bom(subject: Subject) -> Iterator[Violation]:
     for file in subject.plugin.hook_files:
         yield from bom(file.source)
 
@@ -50,49 +52,49 @@ def hooks_file_bom(subject: Subject) -> Iterator[Hit]:
 @rule(
     "manifest-bom",
     "warning",
+    title="The manifest starts with a byte-order mark.",
     effect="Old hosts do not load the plugin.",
     fix=_NO_BOM,
     hosts=(OLDEST,),
     unloads=True,
     repairs=True,
 )
-def manifest_bom(subject: Subject) -> Iterator[Hit]:
-    """The manifest starts with a byte-order mark."""
+def manifest_bom(subject: Subject) -> Iterator[Violation]:
     yield from bom(subject.plugin.manifest_file.source)
 
 
 @rule(
     "hooks-wrapper",
     "error",
+    title="Events are not nested in exactly one `hooks` key.",
     effect="The host loads none of these hooks, and drops the whole plugin if a guard is among them.",
     fix='A hooks file is {"hooks": {EVENT: [...]}}. In the manifest, the events stand directly under "hooks".',
     unloads=True,
     repairs=True,
 )
-def hooks_wrapper(subject: Subject) -> Iterator[Hit]:
-    """Events are not nested in exactly one `hooks` key."""
+def hooks_wrapper(subject: Subject) -> Iterator[Violation]:
     for top in (file.top for file in subject.plugin.hook_files if file.top):
         events = [key for key in top.entries if key in EVENTS]
         if not top["hooks"] and not top["modules"]:
             repair = wrap_in(top, "hooks") if events and len(events) == len(top.entries) else None
-            yield Hit(top.spot, "The file has no `hooks` key at its top.", repair=repair)
+            yield Violation(top.span, "The file has no `hooks` key at its top.", repair=repair)
         elif stray := [event for event in events if event in STRICT_EVENTS and top[event].value]:
-            yield Hit(top[stray[0]].spot, f"`{stray[0]}` stands beside `hooks`, not in it.")
+            yield Violation(top[stray[0]].span, f"`{stray[0]}` stands beside `hooks`, not in it.")
     for table in subject.plugin.hook_tables:
         if not isinstance(table.events.value, dict):
-            yield Hit(table.events.spot, "`hooks` is not an object whose keys are events.")
+            yield Violation(table.events.span, "`hooks` is not an object whose keys are events.")
         elif table.events["hooks"]:
-            yield Hit(table.events["hooks"].spot, "`hooks` is nested in `hooks`.")
+            yield Violation(table.events["hooks"].span, "`hooks` is nested in `hooks`.")
 
 
 @rule(
     "repeated-key",
     "warning",
+    title="An object has the same key twice, with different values.",
     effect="Only the last one counts; the host drops the others without a word.",
     fix="Join them into one.",
 )
-def repeated_key(subject: Subject) -> Iterator[Hit]:
-    """An object has the same key twice, with different values."""
+def repeated_key(subject: Subject) -> Iterator[Violation]:
     for top in (*(file.top for file in _json_files(subject)), *(each.fields for each in subject.components)):
         yield from repeated_keys(top)
 
@@ -100,12 +102,12 @@ def repeated_key(subject: Subject) -> Iterator[Hit]:
 @rule(
     "mcp-invalid",
     "error",
+    title="An MCP server's entry, or its file, is malformed.",
     effect="The server is not loaded.",
     fix='Give each server a "command" with "args", or a "type" with a "url", in strict JSON without a byte-order mark.',
     repairs=True,
 )
-def mcp_invalid(subject: Subject) -> Iterator[Hit]:
-    """An MCP server's entry, or its file, is malformed."""
+def mcp_invalid(subject: Subject) -> Iterator[Violation]:
     for file in subject.plugin.mcp_files:
         yield from json_flaw(file)
         yield from bom(file.source)
@@ -119,11 +121,11 @@ def mcp_invalid(subject: Subject) -> Iterator[Hit]:
 @rule(
     "file-not-checked",
     "warning",
+    title="A file is unreadable, over 2 MB or not a regular file.",
     effect="Nothing in it was checked.",
     fix="Make it a readable file of ordinary size.",
 )
-def file_not_checked(subject: Subject) -> Iterator[Hit]:
-    """A file is unreadable, over 2 MB or not a regular file."""
+def file_not_checked(subject: Subject) -> Iterator[Violation]:
     for source in [file.source for file in _json_files(subject)] + [each.source for each in subject.components]:
         if source.unreadable:
-            yield Hit(whole(source.path), f"The file {source.unreadable}.")
+            yield Violation(whole(source.path), f"The file {source.unreadable}.")

@@ -1,17 +1,19 @@
-"""Frontmatter."""
+"""The rules of plugin-check on frontmatter."""
 
 import re
 from collections.abc import Iterator
 
 from plugsmith.check.edits import rename_key
 from plugsmith.check.keys import near_word, same_word
-from plugsmith.check.rule import Hit, Repair, quote, rule
+from plugsmith.check.rule import Repair, Violation, quote, rule
 from plugsmith.check.subject import Subject
 from plugsmith.check.syntax import bom
 from plugsmith.host.plugin import Component
 from plugsmith.host.shapes import AGENT_KEYS, SKILL_KEYS
-from plugsmith.host.source import BOM, Spot
+from plugsmith.host.source import BOM, Span
 from plugsmith.host.versions import OLDEST
+
+TOPIC = "Frontmatter"
 
 _LOST = "an agent gets every tool, and a skill loses its description and restrictions"
 _FIRST_KEY = r"[ \t]*\r?\n[\w-]+:"
@@ -20,18 +22,20 @@ _FIRST_KEY = r"[ \t]*\r?\n[\w-]+:"
 @rule(
     "frontmatter-invalid",
     "error",
+    title="The frontmatter is YAML that the host cannot parse.",
     effect=f"The file loads with no frontmatter at all: {_LOST}.",
     fix="Put the value in double quotes, or write `|` after the key and indent the text below it.",
 )
-def frontmatter_invalid(subject: Subject) -> Iterator[Hit]:
-    """The frontmatter is YAML that the host cannot parse."""
+def frontmatter_invalid(subject: Subject) -> Iterator[Violation]:
     for each in (each for each in subject.components if not _is_cut_short(each)):
         front = each.frontmatter
-        if front.flaw:
-            spot = Spot(each.source, front.flaw.offset, front.end)
-            yield Hit(spot, f"The frontmatter is not valid YAML: {front.flaw.what}.")
+        if front.parse_error:
+            span = Span(each.source, front.parse_error.offset, front.end)
+            yield Violation(span, f"The frontmatter is not valid YAML: {front.parse_error.what}.")
         elif re.match(r"[\w-]+:\S", front.fields.text):
-            yield Hit(front.fields.spot, "The frontmatter is one text, not keys.", "Put a space after each colon.")
+            yield Violation(
+                front.fields.span, "The frontmatter is one text, not keys.", "Put a space after each colon."
+            )
 
 
 def _is_cut_short(component: Component) -> bool:
@@ -44,51 +48,51 @@ def _is_cut_short(component: Component) -> bool:
 @rule(
     "frontmatter-cut-short",
     "error",
+    title="A frontmatter value holds three dashes.",
     effect=f"Even in quotes it ends the frontmatter, and the keys after it are lost: {_LOST}.",
     fix="Reword the value, or write the dashes as \\u002d\\u002d\\u002d inside double quotes.",
 )
-def frontmatter_cut_short(subject: Subject) -> Iterator[Hit]:
-    """A frontmatter value holds three dashes."""
+def frontmatter_cut_short(subject: Subject) -> Iterator[Violation]:
     for each in filter(_is_cut_short, subject.components):
-        yield Hit(Spot(each.source, each.frontmatter.end, each.frontmatter.end + 3), "A value holds `---`.")
+        yield Violation(Span(each.source, each.frontmatter.end, each.frontmatter.end + 3), "A value holds `---`.")
 
 
 @rule(
     "frontmatter-not-found",
     "error",
+    title="The frontmatter does not open the file, or is never closed.",
     effect=f"The host reads it as part of the text: {_LOST}.",
     fix="Save the file as UTF-8, with --- as its very first line and another --- after the keys.",
     repairs=True,
 )
-def frontmatter_not_found(subject: Subject) -> Iterator[Hit]:
-    """The frontmatter does not open the file, or is never closed."""
+def frontmatter_not_found(subject: Subject) -> Iterator[Violation]:
     for each in (each for each in subject.components if not each.frontmatter.end):
         source = each.source
         if found := re.match(rf"{BOM}?(\s+)---{_FIRST_KEY}", source.text):
             repair = Repair(*found.span(1))
-            yield Hit(
-                Spot(source, found.end(1), found.end(1) + 3), "Blank space precedes the frontmatter.", repair=repair
+            yield Violation(
+                Span(source, found.end(1), found.end(1) + 3), "Blank space precedes the frontmatter.", repair=repair
             )
         elif re.match(rf"{BOM}?---{_FIRST_KEY}", source.text):
-            yield Hit(Spot(source, 0, 3), "The frontmatter is never closed.")
+            yield Violation(Span(source, 0, 3), "The frontmatter is never closed.")
         elif found := re.match(
             r"(?:<!--(?s:.{0,500}?)-->|#.{0,200})\s{1,9}(---)\r?\n(?:name|description):", source.text
         ):
-            yield Hit(Spot(source, *found.span(1)), "Text precedes the frontmatter.")
+            yield Violation(Span(source, *found.span(1)), "Text precedes the frontmatter.")
         elif "-\0-\0-" in source.text[:9]:
-            yield Hit(Spot(source), "The file is saved as UTF-16.")
+            yield Violation(Span(source), "The file is saved as UTF-16.")
 
 
 @rule(
     "frontmatter-bom",
     "warning",
+    title="A file with frontmatter starts with a byte-order mark.",
     effect=f"Old hosts do not see the frontmatter: {_LOST}.",
     fix="Save it as UTF-8 without a byte-order mark.",
     hosts=(OLDEST,),
     repairs=True,
 )
-def frontmatter_bom(subject: Subject) -> Iterator[Hit]:
-    """A file with frontmatter starts with a byte-order mark."""
+def frontmatter_bom(subject: Subject) -> Iterator[Violation]:
     for each in subject.components:
         if each.frontmatter.end:
             yield from bom(each.source)
@@ -97,12 +101,12 @@ def frontmatter_bom(subject: Subject) -> Iterator[Hit]:
 @rule(
     "frontmatter-key-misspelt",
     "warning",
+    title="A frontmatter key is almost one that the host knows.",
     effect="The host ignores keys that it does not know, so the setting does not apply.",
     fix="Skills spell their keys with hyphens (disable-model-invocation), agents in camel case (disallowedTools).",
     repairs=True,
 )
-def frontmatter_key_misspelt(subject: Subject) -> Iterator[Hit]:
-    """A frontmatter key is almost one that the host knows."""
+def frontmatter_key_misspelt(subject: Subject) -> Iterator[Violation]:
     for each in subject.components:
         known, keys = AGENT_KEYS if each.kind == "agent" else SKILL_KEYS, each.fields.entries
         meant = {key: near_word(key, known, 0.9) for key in keys if key not in known}
@@ -111,22 +115,22 @@ def frontmatter_key_misspelt(subject: Subject) -> Iterator[Hit]:
                 # The last two would begin to grant permissions and to run code.
                 certain = same_word(key, known) and proper not in ("allowed-tools", "hooks")
                 repair = rename_key(keys[key], proper) if certain and [*meant.values()].count(proper) == 1 else None
-                yield Hit(keys[key].spot, f"{quote(key)} is not `{proper}`.", f"Write {proper}.", repair)
+                yield Violation(keys[key].span, f"{quote(key)} is not `{proper}`.", f"Write {proper}.", repair)
 
 
 @rule(
     "skill-unreachable",
     "warning",
+    title="A skill or an agent has no description, or a skill is closed to both the user and the model.",
     effect="The model picks skills and agents by their description, unless that is switched off.",
     fix="Say in `description` what it does and when to use it, and leave one way to invoke it.",
 )
-def skill_unreachable(subject: Subject) -> Iterator[Hit]:
-    """A skill or an agent has no description, or a skill is closed to both the user and the model."""
+def skill_unreachable(subject: Subject) -> Iterator[Violation]:
     for each in (each for each in subject.components if each.kind != "command"):
         fields = each.fields
         if each.only_typed and fields["user-invocable"].value is False:
-            yield Hit(fields["user-invocable"].spot, "Neither the user nor the model may invoke this skill.")
+            yield Violation(fields["user-invocable"].span, "Neither the user nor the model may invoke this skill.")
         elif fields.entries and not (each.only_typed or fields["description"].value or fields["when_to_use"]):
-            yield Hit(fields.spot, f"The {each.kind} has no description.")
+            yield Violation(fields.span, f"The {each.kind} has no description.")
         elif each.kind == "skill" and each.source.text and "---" not in each.source.text[:600]:
-            yield Hit(Spot(each.source), "The skill has no frontmatter, and so no description.")
+            yield Violation(Span(each.source), "The skill has no frontmatter, and so no description.")

@@ -1,14 +1,16 @@
-"""Interpreters and packages that may not be there."""
+"""The rules of plugin-check on interpreters and packages that may not be there."""
 
 import os
 import re
 import sys
 from collections.abc import Iterator
 
-from plugsmith.check.launch import Launch
-from plugsmith.check.rule import Hit, quote, rule
-from plugsmith.check.script import Script, shebang
+from plugsmith.check.launch import CommandLine
+from plugsmith.check.rule import Violation, quote, rule
+from plugsmith.check.script import ScriptCode, shebang
 from plugsmith.check.subject import Subject
+
+TOPIC = "Interpreters and packages that may not be there"
 
 _STARTS_PYTHON = r"^[ \t]{0,40}(?:exec )?(python3?) [^\n]{0,200}\.py\b"
 _LOOKS_FOR_PYTHON = r"""(?:command -v|which|type -[pP]|hash) (?:python3?\b|"?\$)"""
@@ -29,56 +31,56 @@ _NODE_BUILTINS = (
 @rule(
     "python-not-portable",
     "warning",
+    title="A guard relies on one name for Python.",
     effect="On Windows python3 is often a Store alias that only fails; elsewhere python is often missing.",
     fix="Use a launcher that tries python3, python and py -3, and refuses with advice if none runs.",
 )
-def python_not_portable(subject: Subject) -> Iterator[Hit]:
-    """A guard relies on one name for Python."""
+def python_not_portable(subject: Subject) -> Iterator[Violation]:
     for guard in subject.guards:
         if guard.fails_closed and ">&2" in guard.command:
             continue  # it refuses with advice
         for launcher in (each for each in guard.launch.files if each.language == "sh"):
             started = list(launcher.matches(_STARTS_PYTHON))
             if started and not launcher.has(f"{_LOOKS_FOR_PYTHON}|{_TRIES_PYTHON}|\\|\\|"):
-                yield Hit(launcher.spot(*started[0].span(1)), f"The guard needs a working `{started[0][1]}`.")
+                yield Violation(launcher.span(*started[0].span(1)), f"The guard needs a working `{started[0][1]}`.")
         starts = [start for start in guard.launch.starts if not start.interpreter]
         direct = [source for start in starts if start.inside and (source := guard.launch.source(start.inside))]
         names = {*(start.word for start in starts), *map(shebang, direct)} & {"python", "python3", "py"}
         if len(names) == 1:
-            yield Hit(guard.launch.find(name := names.pop()), f"The guard needs a working `{name}`.")
+            yield Violation(guard.launch.find(name := names.pop()), f"The guard needs a working `{name}`.")
 
 
 @rule(
     "python-not-tried",
     "warning",
+    title="A guard's launcher takes a Python that is on the PATH for one that runs.",
     effect="The Store alias on Windows is on the PATH and only fails, so it is chosen over a Python that works.",
     fix='Run each candidate once, as in: python3 -c "" 2>/dev/null.',
 )
-def python_not_tried(subject: Subject) -> Iterator[Hit]:
-    """A guard's launcher takes a Python that is on the PATH for one that runs."""
+def python_not_tried(subject: Subject) -> Iterator[Violation]:
     for script in (script for guard in subject.guards for script in guard.scripts if script.language == "sh"):
         untried = script.has(r"\bpython3?\b") and not script.has(_TRIES_PYTHON)
         if untried and (found := next(script.matches(_LOOKS_FOR_PYTHON), None)):
-            yield Hit(script.spot(*found.span()), "Python is looked for, and not tried.")
+            yield Violation(script.span(*found.span()), "Python is looked for, and not tried.")
 
 
 @rule(
     "package-not-installed",
     "warning",
+    title="A hook imports a package that the plugin neither holds nor installs.",
     effect="Where the user does not happen to have it, the hook crashes, and a guard without `onFailure` passes all.",
     fix="Keep to the standard library, bundle the package, or start the script with a tool that installs it.",
 )
-def package_not_installed(subject: Subject) -> Iterator[Hit]:
-    """A hook imports a package that the plugin neither holds nor installs."""
+def package_not_installed(subject: Subject) -> Iterator[Violation]:
     for launch in (handler.launch for handler in subject.handlers):
         for script in (each for each in launch.files if each.language in _PACKAGE):
             imports = script.matches(_PACKAGE[script.language])
             foreign = [found for found in imports if _is_foreign(launch, script, found[1])]
             if foreign and not any(each.has(_INSTALLS) for each in subject.hook_scripts):
-                yield Hit(script.spot(*foreign[0].span(1)), f"Nothing installs {quote(foreign[0][1])}.")
+                yield Violation(script.span(*foreign[0].span(1)), f"Nothing installs {quote(foreign[0][1])}.")
 
 
-def _is_foreign(launch: Launch, script: Script, name: str) -> bool:
+def _is_foreign(launch: CommandLine, script: ScriptCode, name: str) -> bool:
     if script.language == "python":
         built_in, places = name in sys.stdlib_module_names, [name, f"{name}.py"]
     else:

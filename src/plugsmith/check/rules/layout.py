@@ -1,15 +1,17 @@
-"""Files in the wrong place."""
+"""The rules of plugin-check on files in the wrong place."""
 
 import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from plugsmith.check.rule import Hit, quote, rule, whole
+from plugsmith.check.rule import Violation, quote, rule, whole
 from plugsmith.check.subject import Subject
 from plugsmith.host.plugin import HOOKS_FILE, MANIFEST, MCP_FILE, SKILL_FILE, Plugin, markdown_below
 from plugsmith.host.source import BOM, listing, read_json
 from plugsmith.host.versions import MIDDLE, REFERENCE
+
+TOPIC = "Files in the wrong place"
 
 _LOOK_ALIKES = {
     "hooks.json": HOOKS_FILE,
@@ -33,16 +35,16 @@ def _is_named(plugin: Plugin, path: Path) -> bool:
 @rule(
     "inside-manifest-folder",
     "error",
+    title="A component lies inside .claude-plugin/.",
     effect="The host looks for it at the plugin's root, so it is not loaded.",
     fix="Move it out of .claude-plugin/, which holds only plugin.json and marketplace.json.",
 )
-def inside_manifest_folder(subject: Subject) -> Iterator[Hit]:
-    """A component lies inside .claude-plugin/."""
+def inside_manifest_folder(subject: Subject) -> Iterator[Violation]:
     root = subject.plugin.root
     for name in (HOOKS_FILE, "hooks.json", MCP_FILE, "skills", "commands", "agents"):
         path, proper = root / ".claude-plugin" / name, _LOOK_ALIKES.get(name, name)
         if os.path.exists(path) and not os.path.exists(root / proper) and not _is_named(subject.plugin, path):
-            yield Hit(
+            yield Violation(
                 whole(path), f"`{name}` lies inside .claude-plugin/.", f"Move it to {proper} at the plugin's root."
             )
 
@@ -50,21 +52,21 @@ def inside_manifest_folder(subject: Subject) -> Iterator[Hit]:
 @rule(
     "file-not-loaded",
     "warning",
+    title="A file is almost where the host looks for it.",
     effect="The host does not look there, and says nothing.",
     fix="Use hooks/hooks.json, .mcp.json, .claude-plugin/plugin.json and skills/NAME/SKILL.md.",
 )
-def file_not_loaded(subject: Subject) -> Iterator[Hit]:
-    """A file is almost where the host looks for it."""
+def file_not_loaded(subject: Subject) -> Iterator[Violation]:
     plugin, root = subject.plugin, subject.plugin.root
     for name, proper in _LOOK_ALIKES.items():
         if os.path.isfile(root / name) and not os.path.exists(root / proper) and not _is_named(plugin, root / name):
-            yield Hit(whole(root / name), f"`{name}` is not `{proper}`.", f"Move it to {proper}.")
+            yield Violation(whole(root / name), f"`{name}` is not `{proper}`.", f"Move it to {proper}.")
     for name, proper in _FOLDER_LOOK_ALIKES.items() if os.path.isfile(root / MANIFEST) else ():
         # Beside other parts, .claude/ holds the tools of the plugin's authors.
         alone = not name.startswith(".claude/") or not (plugin.components or plugin.hook_tables or plugin.mcp_servers)
         misplaced = alone and not os.path.exists(root / proper) and any(markdown_below(root / name))
         if misplaced and not _is_named(plugin, root / name):
-            yield Hit(whole(root / name), f"`{name}/` is not `{proper}/`.", f"Move it to {proper}/.")
+            yield Violation(whole(root / name), f"`{name}/` is not `{proper}/`.", f"Move it to {proper}/.")
     loaded = {skill.path.parent.name for skill in plugin.skills}
     for path in (Path(entry) for entry in listing(root / "skills") if entry.name not in loaded):
         inner = [Path(entry) for entry in listing(path)]
@@ -72,36 +74,38 @@ def file_not_loaded(subject: Subject) -> Iterator[Hit]:
         strays += [each / SKILL_FILE for each in inner if os.path.isfile(each / SKILL_FILE)]
         strays += [path] if path.suffix == ".md" and plugin.read(path).text.removeprefix(BOM).startswith("---") else []
         for stray in strays if not _is_named(plugin, path) else ():
-            yield Hit(whole(stray), "This skill is not at skills/NAME/SKILL.md.", "Move it there.")
+            yield Violation(whole(stray), "This skill is not at skills/NAME/SKILL.md.", "Move it there.")
 
 
 @rule(
     "component-hidden",
     "warning",
+    title="A skill, agent or command is displaced by others.",
     effect="It is not loaded, and `claude plugin validate` passes.",
     fix='List it in the manifest. "skills": ["./"] keeps a SKILL.md at the root.',
 )
-def component_hidden(subject: Subject) -> Iterator[Hit]:
-    """A skill, agent or command is displaced by others."""
+def component_hidden(subject: Subject) -> Iterator[Violation]:
     plugin = subject.plugin
     loaded = {each.path for each in plugin.components}
     if os.path.isfile(own := plugin.root / SKILL_FILE) and own not in loaded:
-        yield Hit(whole(own), "A SKILL.md at the root counts only in a plugin with no other skills.")
+        yield Violation(whole(own), "A SKILL.md at the root counts only in a plugin with no other skills.")
     for key in ("agents", "commands"):
         for path, _ in markdown_below(plugin.root / key) if plugin.manifest[key] else ():
             if path not in loaded and path.name != "README.md":
                 fix = f"Add it to `{key}` in the manifest, or remove that key."
-                yield Hit(whole(path), f"The manifest's `{key}` replaces the {key}/ folder, and omits this file.", fix)
+                yield Violation(
+                    whole(path), f"The manifest's `{key}` replaces the {key}/ folder, and omits this file.", fix
+                )
 
 
 @rule(
     "settings-ignored",
     "warning",
+    title="A plugin ships permission rules or hooks as settings.",
     effect="A plugin cannot ship these settings, so they protect nobody who installs it.",
     fix="Put permission rules in a project's or an organisation's settings, and hooks in hooks/hooks.json.",
 )
-def settings_ignored(subject: Subject) -> Iterator[Hit]:
-    """A plugin ships permission rules or hooks as settings."""
+def settings_ignored(subject: Subject) -> Iterator[Violation]:
     plugin = subject.plugin
     shipped = (read_json(plugin.root / "settings.json", plugin.read).top, plugin.manifest["settings"])
     for part in (
@@ -109,61 +113,61 @@ def settings_ignored(subject: Subject) -> Iterator[Hit]:
         plugin.manifest["permissions"],
     ):
         if part:
-            yield Hit(part.spot, f"The plugin's settings hold {quote(part.place[-1])}.")
+            yield Violation(part.span, f"The plugin's settings hold {quote(part.place[-1])}.")
 
 
 @rule(
     "hooks-disabled",
     "warning",
+    title="The project's settings turn all hooks off.",
     effect="No hook of any plugin runs in this project.",
     fix="Remove the setting, and disable single plugins instead.",
 )
-def hooks_disabled(subject: Subject) -> Iterator[Hit]:
-    """The project's settings turn all hooks off."""
+def hooks_disabled(subject: Subject) -> Iterator[Violation]:
     plugin = subject.plugin
     for path in (plugin.root / ".claude/settings.json", plugin.root / ".claude/settings.local.json"):
         if (switch := read_json(path, plugin.read).top["disableAllHooks"]).value is True:
-            yield Hit(switch.spot, "`disableAllHooks` is on.")
+            yield Violation(switch.span, "`disableAllHooks` is on.")
 
 
 @rule(
     "mod-overrides-guards",
     "warning",
+    title="A hooks module approves tool calls.",
     effect="Its `allow` overrides the refusals of other plugins' guards.",
     fix="Pass the call on where the module has no objection.",
     hosts=(MIDDLE, REFERENCE),
 )
-def mod_overrides_guards(subject: Subject) -> Iterator[Hit]:
-    """A hooks module approves tool calls."""
+def mod_overrides_guards(subject: Subject) -> Iterator[Violation]:
     plugin = subject.plugin
     for file in plugin.hook_files:
         for module in file.top["modules"].items:
             path = plugin.locate(os.path.join(file.source.path.parent, module.text))
             text = plugin.read(path).text if path else ""
             if "tool.check" in text and re.search(r"""["'`]allow["'`]|\ballow ?[:(]""", text):
-                yield Hit(module.spot, f"{quote(module.text)} answers `tool.check` with `allow`.")
+                yield Violation(module.span, f"{quote(module.text)} answers `tool.check` with `allow`.")
 
 
 @rule(
     "root-claude-md",
     "warning",
+    title="A CLAUDE.md lies at the plugin's root.",
     effect="The host does not load it for a plugin, and `claude plugin validate --strict` fails on it.",
     fix="Move notes for authors to .claude/CLAUDE.md, and context for users to a skill or a SessionStart hook.",
 )
-def root_claude_md(subject: Subject) -> Iterator[Hit]:
-    """A CLAUDE.md lies at the plugin's root."""
+def root_claude_md(subject: Subject) -> Iterator[Violation]:
     if os.path.isfile(path := subject.plugin.root / "CLAUDE.md"):
-        yield Hit(whole(path), "There is a CLAUDE.md at the plugin's root.")
+        yield Violation(whole(path), "There is a CLAUDE.md at the plugin's root.")
 
 
 @rule(
     "bin-folder",
     "note",
+    title="The plugin has a bin/ folder.",
     effect="claude.ai refuses such a plugin, and only the Bash tool has the folder on its PATH.",
     fix="Keep programs in scripts/, and name them from ${CLAUDE_PLUGIN_ROOT}.",
     hosts=(REFERENCE,),
 )
-def bin_folder(subject: Subject) -> Iterator[Hit]:
-    """The plugin has a bin/ folder."""
+def bin_folder(subject: Subject) -> Iterator[Violation]:
     if listing(path := subject.plugin.root / "bin"):
-        yield Hit(whole(path), "The plugin has a bin/ folder.")
+        yield Violation(whole(path), "The plugin has a bin/ folder.")

@@ -1,28 +1,30 @@
-"""Marketplaces."""
+"""The rules of plugin-check on marketplaces."""
 
 import os
 from collections.abc import Iterator
 
 from plugsmith.check.keys import misfits
-from plugsmith.check.rule import Hit, quote, rule, whole
+from plugsmith.check.rule import Violation, quote, rule, whole
 from plugsmith.check.syntax import json_flaw, repeated_keys
 from plugsmith.host.marketplace import Marketplace
 from plugsmith.host.names import is_reserved_marketplace
 from plugsmith.host.shapes import CATALOG_ENTRY_KEYS, CATALOG_KEYS
 
+TOPIC = "Marketplaces"
+
 
 @rule(
     "marketplace-invalid",
     "error",
+    title="marketplace.json is malformed.",
     effect="The marketplace cannot be added, or the plugin cannot be installed from it.",
     fix='Give it a "name", an "owner" with a "name", and "plugins" that each have a "name" and a "source".',
     repairs=True,
 )
-def marketplace_invalid(marketplace: Marketplace) -> Iterator[Hit]:
-    """marketplace.json is malformed."""
+def marketplace_invalid(marketplace: Marketplace) -> Iterator[Violation]:
     file = marketplace.catalog_file
     if file.source.unreadable:
-        yield Hit(whole(file.source.path), f"The file {file.source.unreadable}.")
+        yield Violation(whole(file.source.path), f"The file {file.source.unreadable}.")
     yield from json_flaw(file)
     if marketplace.catalog:
         yield from misfits(marketplace.catalog, CATALOG_KEYS, "The marketplace")
@@ -33,34 +35,34 @@ def marketplace_invalid(marketplace: Marketplace) -> Iterator[Hit]:
 @rule(
     "marketplace-source",
     "error",
+    title="An entry's source is not a folder of the marketplace.",
     effect="The plugin cannot be installed.",
     fix='Name a folder inside the marketplace, from its root: "./plugins/NAME".',
 )
-def marketplace_source(marketplace: Marketplace) -> Iterator[Hit]:
-    """An entry's source is not a folder of the marketplace."""
+def marketplace_source(marketplace: Marketplace) -> Iterator[Violation]:
     for entry in (entry for entry in marketplace.entries if entry["source"].text):
         source, folder = entry["source"], marketplace.folder_of(entry)
         if folder is None:
-            yield Hit(source.spot, f"{quote(source.text)} leads out of the marketplace.")
+            yield Violation(source.span, f"{quote(source.text)} leads out of the marketplace.")
         elif not source.text.startswith(".") and not marketplace.catalog["metadata"]["pluginRoot"]:
-            yield Hit(source.spot, f"{quote(source.text)} does not start with `./`.")
+            yield Violation(source.span, f"{quote(source.text)} does not start with `./`.")
         elif not os.path.isdir(folder):
-            yield Hit(source.spot, f"There is no folder {quote(source.text)}.")
+            yield Violation(source.span, f"There is no folder {quote(source.text)}.")
 
 
 @rule(
     "marketplace-conflict",
     "warning",
+    title="An entry is repeated, or disagrees with its plugin's manifest.",
     effect="Only one of the two counts, so users get something other than what is listed.",
     fix="List each plugin once, under its own name, and keep its version in plugin.json alone.",
 )
-def marketplace_conflict(marketplace: Marketplace) -> Iterator[Hit]:
-    """An entry is repeated, or disagrees with its plugin's manifest."""
+def marketplace_conflict(marketplace: Marketplace) -> Iterator[Violation]:
     yield from repeated_keys(marketplace.catalog)
     names = set()
     for name in (entry["name"] for entry in marketplace.entries if entry["name"].text):
         if name.text in names:
-            yield Hit(name.spot, f"{quote(name.text)} is listed twice.")
+            yield Violation(name.span, f"{quote(name.text)} is listed twice.")
         names.add(name.text)
     for plugin in marketplace.plugins:
         for key in ("name", "version"):
@@ -69,16 +71,18 @@ def marketplace_conflict(marketplace: Marketplace) -> Iterator[Hit]:
                 and (listed := plugin.entry[key]).text
                 and plugin.manifest[key].text not in ("", listed.text)
             ):
-                yield Hit(listed.spot, f"The plugin's own manifest has the {key} {quote(plugin.manifest[key].text)}.")
+                yield Violation(
+                    listed.span, f"The plugin's own manifest has the {key} {quote(plugin.manifest[key].text)}."
+                )
 
 
 @rule(
     "marketplace-reserved-name",
     "warning",
+    title="The marketplace's name is reserved.",
     effect="The host refuses to add it from anywhere but Anthropic's own repositories.",
     fix="Choose another name.",
 )
-def marketplace_reserved_name(marketplace: Marketplace) -> Iterator[Hit]:
-    """The marketplace's name is reserved."""
+def marketplace_reserved_name(marketplace: Marketplace) -> Iterator[Violation]:
     if is_reserved_marketplace((name := marketplace.catalog["name"]).text):
-        yield Hit(name.spot, f"The name {quote(name.text)} is reserved.")
+        yield Violation(name.span, f"The name {quote(name.text)} is reserved.")

@@ -1,4 +1,4 @@
-"""Matchers that never fire."""
+"""The rules of plugin-check on matchers that never fire."""
 
 import re
 from collections.abc import Iterator
@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from plugsmith.check.edits import replace_value
 from plugsmith.check.handler import Handler
 from plugsmith.check.keys import did_you_mean, same_word
-from plugsmith.check.rule import Hit, quote, rule
+from plugsmith.check.rule import Violation, quote, rule
 from plugsmith.check.subject import Subject
 from plugsmith.host.events import IGNORES_MATCHER, MATCHES_TOOL, MATCHES_WORD
 from plugsmith.host.matchers import read_matcher
 from plugsmith.host.tools import FORMER_NAMES, RETIRED, TOOLS, mcp_prefix
 from plugsmith.host.versions import OLDEST
+
+TOPIC = "Matchers that never fire"
 
 _NAMES = (*TOOLS, *FORMER_NAMES)
 _IN_NO_NAME = r"""(?<!\?)[:=]|[ "'/]|\\\."""
@@ -40,25 +42,25 @@ def _is_permission_rule(part: str) -> bool:
 @rule(
     "matcher-invalid",
     "error",
+    title="A matcher is not a valid regular expression.",
     effect="The hook never fires, and `claude plugin validate` passes.",
     fix="Write tool names joined by |, or a JavaScript regular expression, where any text is .* and not *.",
 )
-def matcher_invalid(subject: Subject) -> Iterator[Hit]:
-    """A matcher is not a valid regular expression."""
+def matcher_invalid(subject: Subject) -> Iterator[Violation]:
     for handler in subject.handlers:
         if handler.selects.invalid and handler.event not in IGNORES_MATCHER:
-            yield Hit(handler.group["matcher"].spot, f"{quote(handler.matcher)} is not a regular expression.")
+            yield Violation(handler.group["matcher"].span, f"{quote(handler.matcher)} is not a regular expression.")
 
 
 @rule(
     "matcher-dead",
     "error",
+    title="A matcher has the wrong letter case, is a permission rule, or names an MCP server alone.",
     effect="The hook never fires for it, and `claude plugin validate` passes.",
     fix="Name the tool alone and in its own letter case. For all tools of an MCP server, write mcp__SERVER__.*",
     repairs=True,
 )
-def matcher_dead(subject: Subject) -> Iterator[Hit]:
-    """A matcher has the wrong letter case, is a permission rule, or names an MCP server alone."""
+def matcher_dead(subject: Subject) -> Iterator[Violation]:
     for handler in subject.handlers:
         matcher, names = handler.group["matcher"], handler.selects.names
         words = _NAMES if handler.event in MATCHES_TOOL else MATCHES_WORD.get(handler.event, ())
@@ -67,23 +69,23 @@ def matcher_dead(subject: Subject) -> Iterator[Hit]:
             if proper and not handler.selects.hits(proper):
                 mended = "|".join(proper if name == part else name for name in names)
                 repair = replace_value(matcher, mended) if names else None
-                yield Hit(matcher.find(part), f"{quote(part)} is not `{proper}`.", f"Write {proper}.", repair)
+                yield Violation(matcher.find(part), f"{quote(part)} is not `{proper}`.", f"Write {proper}.", repair)
             elif words is _NAMES and _is_permission_rule(part):
                 fix = f'Match {part.partition("(")[0]} alone, and judge the call in the hook or with its "if".'
-                yield Hit(matcher.find(part), f"{quote(part)} is a permission rule, not a tool's name.", fix)
+                yield Violation(matcher.find(part), f"{quote(part)} is a permission rule, not a tool's name.", fix)
             elif names and part.startswith("mcp__") and "__" not in part[5:].rstrip("_"):
                 fix = f"Write {part.rstrip('_')}__.* for all of that server's tools."
-                yield Hit(matcher.find(part), f"{quote(part)} is compared with whole tool names.", fix)
+                yield Violation(matcher.find(part), f"{quote(part)} is compared with whole tool names.", fix)
 
 
 @rule(
     "matcher-unknown",
     "warning",
+    title="A matcher names an unknown tool or source.",
     effect="No measured host has that name, so the hook does not fire for it.",
     fix="Use a name that the host sends, such as Bash, Write or Skill.",
 )
-def matcher_unknown(subject: Subject) -> Iterator[Hit]:
-    """A matcher names an unknown tool or source."""
+def matcher_unknown(subject: Subject) -> Iterator[Violation]:
     for handler in subject.handlers:
         words = _NAMES if handler.event in MATCHES_TOOL else MATCHES_WORD.get(handler.event, ())
         if not words or handler.selects.everything or handler.selects.invalid:
@@ -99,76 +101,76 @@ def matcher_unknown(subject: Subject) -> Iterator[Hit]:
             loose = handler.selects.regex and any(part in word and handler.selects.hits(word) for word in words)
             if selects.read and not loose and not any(map(selects.hits, words)):
                 what = f"{quote(part)} matches nothing at {handler.event}."
-                yield Hit(handler.group["matcher"].find(part), what, did_you_mean(part, words))
+                yield Violation(handler.group["matcher"].find(part), what, did_you_mean(part, words))
 
 
 @rule(
     "matcher-separator",
     "warning",
+    title="A matcher separates its names with commas or spaces.",
     effect="Old hosts read it as a regular expression that matches no tool.",
     fix="Join the names with | and no spaces.",
     hosts=(OLDEST,),
     repairs=True,
 )
-def matcher_separator(subject: Subject) -> Iterator[Hit]:
-    """A matcher separates its names with commas or spaces."""
+def matcher_separator(subject: Subject) -> Iterator[Violation]:
     for handler in _on_tools(subject):
         if (names := handler.selects.names) and re.search("[, ]", handler.matcher) and " " not in "".join(names):
             matcher = handler.group["matcher"]
             repair = replace_value(matcher, "|".join(names))
-            yield Hit(matcher.spot, "The matcher holds a comma or a space.", repair=repair)
+            yield Violation(matcher.span, "The matcher holds a comma or a space.", repair=repair)
 
 
 @rule(
     "matcher-mcp-unscoped",
     "warning",
+    title="A matcher names the plugin's own MCP server without the plugin.",
     effect="The tools of a plugin's own server carry the plugin's name, so the hook does not fire for them.",
     fix="Write mcp__plugin_PLUGIN_SERVER__TOOL.",
 )
-def matcher_mcp_unscoped(subject: Subject) -> Iterator[Hit]:
-    """A matcher names the plugin's own MCP server without the plugin."""
+def matcher_mcp_unscoped(subject: Subject) -> Iterator[Violation]:
     plugin = subject.plugin
     for handler in _on_tools(subject):
         for server in re.findall(r"mcp__([\w-]{1,100}?)(?:__|\.[*+])", handler.matcher):
             if server in plugin.mcp_servers and f"_{server}" not in handler.matcher.replace(f"mcp__{server}", ""):
                 what = f"{quote(server)} is this plugin's own server."
                 fix = f"Start the tool's name with {mcp_prefix(plugin.name, server)}"
-                yield Hit(handler.group["matcher"].find(f"mcp__{server}"), what, fix)
+                yield Violation(handler.group["matcher"].find(f"mcp__{server}"), what, fix)
 
 
 @rule(
     "matcher-ignored",
     "warning",
+    title="A matcher is set on an event that has none.",
     effect="The hook fires every time.",
     fix="Remove the matcher, and test the input in the hook.",
 )
-def matcher_ignored(subject: Subject) -> Iterator[Hit]:
-    """A matcher is set on an event that has none."""
+def matcher_ignored(subject: Subject) -> Iterator[Violation]:
     for handler in subject.handlers:
         if handler.event in IGNORES_MATCHER and handler.matcher not in ("", "*", ".*"):
-            yield Hit(handler.group["matcher"].spot, f"{handler.event} has no matcher.")
+            yield Violation(handler.group["matcher"].span, f"{handler.event} has no matcher.")
 
 
 @rule(
     "condition-dead",
     "error",
+    title="An `if` can never be true.",
     effect="The hook never fires.",
     fix='Give "if" one permission rule for a tool that the matcher covers, or test the input in the hook.',
 )
-def condition_dead(subject: Subject) -> Iterator[Hit]:
-    """An `if` can never be true."""
+def condition_dead(subject: Subject) -> Iterator[Violation]:
     for handler in subject.handlers:
         condition = handler.entry["if"]
         tool = condition.text.partition("(")[0]
         if not condition.text:
             continue
         if handler.event not in MATCHES_TOOL:
-            yield Hit(condition.spot, f"`if` tests a tool call, and {handler.event} has none.")
+            yield Violation(condition.span, f"`if` tests a tool call, and {handler.event} has none.")
         elif re.search(rf"\)\s{{0,9}}(?:\|\|?|&&|,)\s{{0,9}}(?:{'|'.join(_NAMES)})\(", condition.text):
-            yield Hit(condition.spot, "`if` takes one permission rule, not several.", "Write one hook for each.")
+            yield Violation(condition.span, "`if` takes one permission rule, not several.", "Write one hook for each.")
         elif condition.text.startswith("Skill(") and condition.text != "Skill(*)":
-            yield Hit(condition.spot, "`if` cannot tell skills apart.", "Test `tool_input.skill` in the hook.")
+            yield Violation(condition.span, "`if` cannot tell skills apart.", "Test `tool_input.skill` in the hook.")
         elif tool not in _NAMES and (proper := same_word(tool, _NAMES)):
-            yield Hit(condition.spot, f"{quote(tool)} is not `{proper}`.", f"Write {proper}.")
+            yield Violation(condition.span, f"{quote(tool)} is not `{proper}`.", f"Write {proper}.")
         elif tool == "Bash" and handler.selects.names and not {tool, "Monitor"} & set(handler.selects.names):
-            yield Hit(condition.spot, f"`if` is about {tool}, which the matcher leaves out.")
+            yield Violation(condition.span, f"`if` is about {tool}, which the matcher leaves out.")

@@ -1,4 +1,4 @@
-"""Output that is lost or spoils the answer."""
+"""The rules of plugin-check on output that is lost or spoils the answer."""
 
 import json
 import re
@@ -7,10 +7,12 @@ from collections.abc import Iterator
 from plugsmith.check.flow import handles_error, in_one_function, is_default, prints_before, runs_into
 from plugsmith.check.handler import Handler
 from plugsmith.check.output import TO_STDERR, Key, Print
-from plugsmith.check.rule import Hit, rule
-from plugsmith.check.script import Script
+from plugsmith.check.rule import Violation, rule
+from plugsmith.check.script import ScriptCode
 from plugsmith.check.subject import Subject
 from plugsmith.host.events import GUARD_EVENTS, STOP_EVENTS, TOOL_EVENTS
+
+TOPIC = "Output that is lost or spoils the answer"
 
 _HEREDOC = r"cat <<-? ?['\"]?(\w{1,40})['\"]?\r?\n\s{0,80}(\{[^$`\\]{0,4000}?)\n\s{0,80}\1\b"
 _ANSWER = r"hookSpecificOutput|permissionDecision|[\"']decision|systemMessage"
@@ -23,44 +25,44 @@ _NOT_JSON = "Python prints a dict with single quotes, which is not JSON."
 @rule(
     "reason-lost",
     "warning",
+    title="A refusal has no reason, or has it in the wrong stream or key.",
     effect="The call is refused, but the model is not told why, so it cannot correct itself.",
     fix="With exit 2, write the reason to stderr. With `deny`, put it in `permissionDecisionReason`.",
 )
-def reason_lost(subject: Subject) -> Iterator[Hit]:
-    """A refusal has no reason, or has it in the wrong stream or key."""
+def reason_lost(subject: Subject) -> Iterator[Violation]:
     for handler in (each for each in subject.handlers if each.event in (*GUARD_EVENTS, *STOP_EVENTS, "PostToolUse")):
         if handler.has("permissionDecisionReason"):
             continue
         for script, key in handler.keys("reason"):
             if "permissionDecision" in key.within.keys:
-                yield Hit(script.spot(key.start, key.end), "Beside `permissionDecision`, `reason` is not read.")
+                yield Violation(script.span(key.start, key.end), "Beside `permissionDecision`, `reason` is not read.")
         if not any(handler.keys("reason")) and not handler.has(r"[{,]\s{0,80}reason\s{0,80}[,}]"):
             yield from (hit for script in handler.scripts for hit in _refusals_without_reason(handler, script))
 
 
-def _refusals_without_reason(handler: Handler, script: Script) -> Iterator[Hit]:
+def _refusals_without_reason(handler: Handler, script: ScriptCode) -> Iterator[Violation]:
     ends = [each for each in script.exits if each.status == 2]
     for key in script.keys if not ends else ():
         if key.word in ("deny", "block") and key.name != "behavior":
-            yield Hit(script.spot(key.start, key.end), f"`{key.word}` comes without a reason for the model.")
+            yield Violation(script.span(key.start, key.end), f"`{key.word}` comes without a reason for the model.")
     for end in ends:
         row = prints_before(script, end.start)
         if row and not any(each.to_stderr for each in row) and not handler.has(r"exec 1?>&2|\} *1?>&2"):
-            yield Hit(script.spot(row[0].start, row[0].end), "The reason for exit 2 goes to stdout.")
+            yield Violation(script.span(row[0].start, row[0].end), "The reason for exit 2 goes to stdout.")
         elif handler.is_guard and not script.inline and not handler.has(TO_STDERR):
-            yield Hit(script.spot(end.start, end.end), "Exit 2 comes with nothing on stderr.")
+            yield Violation(script.span(end.start, end.end), "Exit 2 comes with nothing on stderr.")
     if ends and not script.inline and (lost := re.search(r"2> ?(?:/dev/null|&1) ?(?:\|\||\Z)", handler.command)):
-        yield Hit(handler.entry["command"].find(lost[0]), "The command throws the script's stderr away.")
+        yield Violation(handler.entry["command"].find(lost[0]), "The command throws the script's stderr away.")
 
 
 @rule(
     "feedback-lost",
     "warning",
+    title="A tool hook prints a message and does not exit 2.",
     effect="The model never sees it.",
     fix="Exit 2 with the text on stderr, or print `additionalContext` inside `hookSpecificOutput`.",
 )
-def feedback_lost(subject: Subject) -> Iterator[Hit]:
-    """A tool hook prints a message and does not exit 2."""
+def feedback_lost(subject: Subject) -> Iterator[Violation]:
     for handler in (each for each in subject.handlers if each.event in ("PreToolUse", "PostToolUse")):
         heard = handler.can_refuse or handler.has("additionalContext|updatedToolOutput|updatedInput")
         if heard or handler.is_guard or handler.in_background:
@@ -72,10 +74,10 @@ def feedback_lost(subject: Subject) -> Iterator[Hit]:
             said = (each for each in script.prints if each.is_prose or (each.to_stderr and not script.inline))
             if first := next((each for each in said if each not in reports and not _is_diagnostic(script, each)), None):
                 what = f"A {handler.event} hook writes to {'stderr' if first.to_stderr else 'stdout'} without exit 2."
-                yield Hit(script.spot(first.start, first.end), what)
+                yield Violation(script.span(first.start, first.end), what)
 
 
-def _is_diagnostic(script: Script, statement: Print) -> bool:
+def _is_diagnostic(script: ScriptCode, statement: Print) -> bool:
     return bool(re.search(r"(?i)debug|=\$\?;", script.before(statement.end, 1))) or handles_error(
         script, statement.start
     )
@@ -84,48 +86,48 @@ def _is_diagnostic(script: Script, statement: Print) -> bool:
 @rule(
     "message-not-for-model",
     "note",
+    title="A hook that can give the model context prints only a `systemMessage`.",
     effect="Only the person sees it; the model never does.",
     fix="For the model, print `additionalContext` inside `hookSpecificOutput`.",
 )
-def message_not_for_model(subject: Subject) -> Iterator[Hit]:
-    """A hook that can give the model context prints only a `systemMessage`."""
+def message_not_for_model(subject: Subject) -> Iterator[Violation]:
     for handler in (each for each in subject.handlers if each.event in ("SessionStart", "PostToolUse")):
         for script, key in handler.keys("systemMessage") if not handler.has("additionalContext") else ():
             if not handler.can_refuse:
-                yield Hit(script.spot(key.start, key.end), "The hook's only message is a `systemMessage`.")
+                yield Violation(script.span(key.start, key.end), "The hook's only message is a `systemMessage`.")
 
 
 @rule(
     "output-spoils-decision",
     "warning",
+    title="A JSON answer is malformed, goes to stderr or shares stdout with other output.",
     effect="The host reads no decision from it, and even with `onFailure` the call may go through.",
     fix="Print one JSON object on stdout, built by a JSON library, and all else on stderr. Or refuse with exit 2.",
 )
-def output_spoils_decision(subject: Subject) -> Iterator[Hit]:
-    """A JSON answer is malformed, goes to stderr or shares stdout with other output."""
+def output_spoils_decision(subject: Subject) -> Iterator[Violation]:
     for script in subject.hook_scripts:
         prints, refusals = script.prints, [key for key in script.keys if key.refuses]
         by_json_alone = bool(refusals) and all(each.status != 2 for each in script.exits)
         for found in script.matches(_HEREDOC):
             if re.search(_ANSWER, found[2]) and not _is_json(found[2]):
-                yield Hit(script.spot(*found.span(2)), "This is not valid JSON.")
+                yield Violation(script.span(*found.span(2)), "This is not valid JSON.")
         for each in prints:
-            spot, answers = script.spot(each.start, each.end), re.search(_ANSWER, each.text)
+            span, answers = script.span(each.start, each.end), re.search(_ANSWER, each.text)
             if answers and (fault := _fault_in_json(each.text)):
-                yield Hit(spot, fault)
+                yield Violation(span, fault)
             elif answers and each.to_stderr and by_json_alone:
-                yield Hit(spot, "The decision goes to stderr.")
+                yield Violation(span, "The decision goes to stderr.")
             elif (named := re.fullmatch(r"print\((\w+)\s*", each.text)) and _holds_answer(script, named[1]):
-                yield Hit(spot, _NOT_JSON)
+                yield Violation(span, _NOT_JSON)
     for handler in subject.handlers:
         yield from _strays(handler)
 
 
-def _holds_answer(script: Script, name: str) -> bool:
+def _holds_answer(script: ScriptCode, name: str) -> bool:
     return script.has(rf"\b{name} = \{{\s{{0,80}}[\"']?(?:{_ANSWER})") and not script.has(rf"\b{name} = [^{{]")
 
 
-def _strays(handler: Handler) -> Iterator[Hit]:
+def _strays(handler: Handler) -> Iterator[Violation]:
     """Other text on stdout, from the script that answers or from a launcher before it."""
     on_tool = handler.event in TOOL_EVENTS  # at a prompt or a session's start, plain text is context too
     for at, script in enumerate(handler.scripts):
@@ -136,19 +138,19 @@ def _strays(handler: Handler) -> Iterator[Hit]:
         for each in _chatter(script):
             together = in_one_function(script, each.start, answers[-1].start) or is_default(script, each.start)
             if together and runs_into(script, each, answers[-1].start) and not handles_error(script, each.start):
-                yield Hit(script.spot(each.start, each.end), "This goes to stdout beside the JSON answer.")
+                yield Violation(script.span(each.start, each.end), "This goes to stdout beside the JSON answer.")
         for launcher in (each for each in handler.scripts[:at] if each.language == "sh"):
             for each in _chatter(launcher):
                 if not launcher.before(each.start, 0):
-                    yield Hit(launcher.spot(each.start, each.end), "This goes to stdout beside the JSON answer.")
+                    yield Violation(launcher.span(each.start, each.end), "This goes to stdout beside the JSON answer.")
 
 
-def _ends_in_exit_2(script: Script, key: Key) -> bool:
+def _ends_in_exit_2(script: ScriptCode, key: Key) -> bool:
     end = next((each for each in script.exits if 0 < each.start - key.end < 400), None)
     return end is not None and end.status == 2
 
 
-def _chatter(script: Script) -> Iterator[Print]:
+def _chatter(script: ScriptCode) -> Iterator[Print]:
     """What is printed on stdout and is no answer: words, the input itself, a first JSON object, or what grep finds."""
     inputs = {found[1] for found in script.matches(_KEEPS_INPUT)}
     for each in (each for each in script.prints if not each.to_stderr):

@@ -1,46 +1,48 @@
-"""Programs that cannot start."""
+"""The rules of plugin-check on programs that cannot start."""
 
 import os
 import re
 from collections.abc import Iterator
 
 from plugsmith.check.keys import did_you_mean
-from plugsmith.check.launch import HOME, PROJECT, ROOT, Launch, Start
-from plugsmith.check.rule import Hit, Repair, quote, rule
+from plugsmith.check.launch import HOME, PROJECT, ROOT, CommandLine, Start
+from plugsmith.check.rule import Repair, Violation, quote, rule
 from plugsmith.check.script import SUFFIXES, language_run_by, shebang
 from plugsmith.check.subject import Subject
 from plugsmith.host.discover import PACKAGE_FOLDERS
-from plugsmith.host.source import BOM, Source, Spot, listing
+from plugsmith.host.source import BOM, Source, Span, listing
 from plugsmith.host.variables import VARIABLES
+
+TOPIC = "Programs that cannot start"
 
 _FROM_ROOT = 'Name it from the plugin\'s root: "${CLAUDE_PLUGIN_ROOT}/PATH".'
 _PROVIDES_FOR_ABSENCE = r"\[ !? ?-[efxrs] |\btest -|Test-Path|\b(?:install|build|make|tsc|npm ci|uv sync)(?:$|[ ;)])"
 _BASH_ONLY = r"(?<![^\s;])\[\[ |<<<|o pipefail|^[ \t]{0,40}(?:source |declare |function |\w{1,40}=\()|BASH_SOURCE"
 
 
-def _own_starts(subject: Subject) -> Iterator[tuple[Launch, Start, str]]:
+def _own_starts(subject: Subject) -> Iterator[tuple[CommandLine, Start, str]]:
     for launch in subject.launches:
         yield from ((launch, start, start.inside) for start in launch.starts if start.inside)
 
 
-def _started_sources(subject: Subject) -> Iterator[tuple[Launch, Start, Source]]:
+def _started_sources(subject: Subject) -> Iterator[tuple[CommandLine, Start, Source]]:
     for launch, start, inside in _own_starts(subject):
         if (source := launch.source(inside)) and not source.unreadable and not launch.powershell:
             yield launch, start, source
 
 
-def _spot(launch: Launch, start: Start) -> Spot:
+def _spot(launch: CommandLine, start: Start) -> Span:
     return launch.find(start.word.rpartition("/")[2])
 
 
 @rule(
     "script-missing",
     "error",
+    title="A hook or an MCP server starts a file that the plugin does not have.",
     effect="It cannot start. A guard then passes every call, or with `onFailure` or Python's exit 2 blocks all.",
     fix="Correct the path, or add the file to the plugin.",
 )
-def script_missing(subject: Subject) -> Iterator[Hit]:
-    """A hook or an MCP server starts a file that the plugin does not have."""
+def script_missing(subject: Subject) -> Iterator[Violation]:
     for launch, start, inside in _own_starts(subject):
         path = subject.plugin.locate(inside)
         spellings = [
@@ -50,37 +52,41 @@ def script_missing(subject: Subject) -> Iterator[Hit]:
             continue
         if not re.search(_PROVIDES_FOR_ABSENCE, launch.command) and (launch.args is None or " " not in inside):
             near = did_you_mean(path.name, [entry.name for entry in listing(path.parent)])
-            yield Hit(_spot(launch, start), f"The plugin has no {quote(inside)}.", near)
+            yield Violation(_spot(launch, start), f"The plugin has no {quote(inside)}.", near)
 
 
 @rule(
     "script-outside-plugin",
     "warning",
+    title="A script is named from the project, from a home folder or from above the plugin.",
     effect="Hooks start in the user's project and an installed plugin is a copy elsewhere, so the file is not found.",
     fix=_FROM_ROOT,
 )
-def script_outside_plugin(subject: Subject) -> Iterator[Hit]:
-    """A script is named from the project, from a home folder or from above the plugin."""
+def script_outside_plugin(subject: Subject) -> Iterator[Violation]:
     for launch in subject.launches:
         for start in launch.starts:
             word, path = start.word, start.interpreter or "/" in start.word
             if start.inside:
                 source = None if start.interpreter else launch.source(start.inside)
                 if start.inside.startswith(".."):
-                    yield Hit(_spot(launch, start), f"{quote(start.inside)} lies outside the plugin.")
+                    yield Violation(_spot(launch, start), f"{quote(start.inside)} lies outside the plugin.")
                 elif source and (found := re.match(r"#! ?/(?:Users|home|opt/homebrew)/\S*", source.text)):
                     fix = "Write #!/usr/bin/env and the interpreter's name."
-                    yield Hit(Spot(source, *found.span()), "This path exists on some machines only.", fix)
+                    yield Violation(Span(source, *found.span()), "This path exists on some machines only.", fix)
             elif word.startswith(f"{ROOT}\\") and not launch.powershell:
-                yield Hit(_spot(launch, start), "Only Windows takes backslashes in a path.", "Write forward slashes.")
+                yield Violation(
+                    _spot(launch, start), "Only Windows takes backslashes in a path.", "Write forward slashes."
+                )
             elif re.match(rf"/(?:Users|home)/[^/⌂]+/|[A-Z]:[/\\]Users|{HOME}/\.claude/plugins/", word):
-                yield Hit(_spot(launch, start), "This path exists on one machine only.")
+                yield Violation(_spot(launch, start), "This path exists on one machine only.")
             elif path and (start.cwd == PROJECT or word.startswith("⟦")) and (own := _meant(launch, word)):
                 fix = f'Write "${{CLAUDE_PLUGIN_ROOT}}/{own}".'
-                yield Hit(_spot(launch, start), f"The path to {quote(own)} does not begin at the plugin's root.", fix)
+                yield Violation(
+                    _spot(launch, start), f"The path to {quote(own)} does not begin at the plugin's root.", fix
+                )
 
 
-def _meant(launch: Launch, word: str) -> str | None:
+def _meant(launch: CommandLine, word: str) -> str | None:
     """The file of the plugin that the end of the path names."""
     parts = word.removeprefix(f"{PROJECT}/").split("/")
     absolute, computed = not parts[0], "…" in word
@@ -94,44 +100,44 @@ def _meant(launch: Launch, word: str) -> str | None:
 @rule(
     "script-not-executable",
     "error",
+    title="A script is started directly and lacks the executable bit.",
     effect="The system refuses to start it, and a guard without `onFailure` then passes every call.",
     fix='Run chmod +x on it and commit the mode, or start it through its interpreter: sh "PATH".',
     repairs=True,
 )
-def script_not_executable(subject: Subject) -> Iterator[Hit]:
-    """A script is started directly and lacks the executable bit."""
+def script_not_executable(subject: Subject) -> Iterator[Violation]:
     for _, start, source in _started_sources(subject) if os.name == "posix" else ():
         if not start.interpreter and not source.path.stat().st_mode & 0o111:
             repair = Repair(make_executable=True) if shebang(source) else None
-            yield Hit(Spot(source), "The file is started directly and is not executable.", repair=repair)
+            yield Violation(Span(source), "The file is started directly and is not executable.", repair=repair)
 
 
 @rule(
     "script-crlf",
     "error",
+    title="A shell script, or a #! line, ends its lines with CRLF.",
     effect="The shell takes the carriage return for part of a word, so the script fails or does not start.",
     fix="Save it with LF line ends, and pin them in .gitattributes: * text=auto eol=lf",
     repairs=True,
 )
-def script_crlf(subject: Subject) -> Iterator[Hit]:
-    """A shell script, or a #! line, ends its lines with CRLF."""
+def script_crlf(subject: Subject) -> Iterator[Violation]:
     for _, start, source in _started_sources(subject):
         text = source.text
         by_shell = language_run_by(start.interpreter) == "sh" or start.interpreter in ("source", ".")
         at = text.find("\r\n", 0, None if by_shell else text.find("\n") + 1)
         if at >= 0 and (by_shell or (not start.interpreter and shebang(source))) and "\0" not in text:
             repair = Repair(0, len(text), re.sub(r"\r+\n", "\n", text))
-            yield Hit(Spot(source, at, at + 1), "The script has CRLF line ends.", repair=repair)
+            yield Violation(Span(source, at, at + 1), "The script has CRLF line ends.", repair=repair)
 
 
 @rule(
     "script-wrong-interpreter",
     "warning",
+    title="A script is run by another interpreter than it was written for.",
     effect="It fails with a syntax error wherever the two differ, as sh and bash do on Debian and Ubuntu.",
     fix="Start it with the interpreter that it is written for, and make #! the file's very first characters.",
 )
-def script_wrong_interpreter(subject: Subject) -> Iterator[Hit]:
-    """A script is run by another interpreter than it was written for."""
+def script_wrong_interpreter(subject: Subject) -> Iterator[Violation]:
     for launch, start, source in _started_sources(subject):
         script = next((each for each in launch.files if each.source is source), None)
         runner = start.interpreter or (shebang(source) if source.text.startswith("#!") else "sh")
@@ -139,30 +145,34 @@ def script_wrong_interpreter(subject: Subject) -> Iterator[Hit]:
         if not script or not language_run_by(runner):
             continue
         if not start.interpreter and source.text.startswith(f"{BOM}#!"):
-            yield Hit(Spot(source, 0, 1), "A byte-order mark hides the #! line.")
+            yield Violation(Span(source, 0, 1), "A byte-order mark hides the #! line.")
         elif written_in and written_in != language_run_by(runner):
-            yield Hit(_spot(launch, start), f"{quote(source.path.name)} is run by {runner}.")
+            yield Violation(_spot(launch, start), f"{quote(source.path.name)} is run by {runner}.")
         elif runner in ("sh", "dash") and (found := next(script.matches(_BASH_ONLY), None)):
-            yield Hit(script.spot(*found.span()), f"{quote(found[0])} needs bash, and the script is run by {runner}.")
+            yield Violation(
+                script.span(*found.span()), f"{quote(found[0])} needs bash, and the script is run by {runner}."
+            )
 
 
 @rule(
     "program-not-found",
     "warning",
+    title="A command names no program that the host can find.",
     effect="The host finds no such program, so it never starts.",
     fix='With "args", "command" is the program alone. Name a program in bin/ by "${CLAUDE_PLUGIN_ROOT}/bin/NAME".',
 )
-def program_not_found(subject: Subject) -> Iterator[Hit]:
-    """A command names no program that the host can find."""
+def program_not_found(subject: Subject) -> Iterator[Violation]:
     for launch in subject.launches:
         if launch.args is not None and re.match(r"""[\w.-]+ |["']""", launch.command):
-            yield Hit(launch.entry["command"].spot, "No shell reads this command, so all of it is the program's name.")
+            yield Violation(
+                launch.entry["command"].span, "No shell reads this command, so all of it is the program's name."
+            )
         elif quoted := [word for word in launch.args or () if re.fullmatch(r"""(["'])\$\{CLAUDE_\S*\1""", word)]:
             if not any(re.fullmatch(r"-\w*c|-Command", word) for word in launch.args or ()):
                 what = "No shell reads this argument, so the quotes are part of the path."
-                yield Hit(launch.find(quoted[0][1:-1]), what, "Remove the inner quotes.")
+                yield Violation(launch.find(quoted[0][1:-1]), what, "Remove the inner quotes.")
         elif not launch.command.strip():
-            yield Hit(launch.entry["command"].spot, "The command is empty.")
+            yield Violation(launch.entry["command"].span, "The command is empty.")
         for start in launch.starts if "PATH=" not in launch.command else ():
             if not start.interpreter and "/" not in start.word and launch.source(f"bin/{start.word}"):
-                yield Hit(_spot(launch, start), "The plugin's bin/ is on the PATH of the Bash tool only.")
+                yield Violation(_spot(launch, start), "The plugin's bin/ is on the PATH of the Bash tool only.")

@@ -1,12 +1,14 @@
-"""Ways around a guard."""
+"""The rules of plugin-check on ways around a guard."""
 
 import re
 from collections.abc import Iterator, Sequence
 
 from plugsmith.check.handler import Handler
-from plugsmith.check.rule import Hit, quote, rule
+from plugsmith.check.rule import Violation, quote, rule
 from plugsmith.check.subject import Subject
 from plugsmith.host.versions import REFERENCE
+
+TOPIC = "Ways around a guard"
 
 _SKILL_COMMAND = re.compile(r"(?<!\S)!`[^`\n]{1,2000}`|^```!", re.MULTILINE)
 
@@ -26,104 +28,104 @@ def _gaps(subject: Subject, watched: Sequence[str], other: str) -> Iterator[Hand
 @rule(
     "guard-misses-powershell",
     "warning",
+    title="A guard on Bash does not watch PowerShell.",
     effect="The same command runs unjudged through the PowerShell tool.",
     fix='Match "Bash|PowerShell|Monitor". All three carry `tool_input.command`.',
 )
-def guard_misses_powershell(subject: Subject) -> Iterator[Hit]:
-    """A guard on Bash does not watch PowerShell."""
+def guard_misses_powershell(subject: Subject) -> Iterator[Violation]:
     for guard in _gaps(subject, ["Bash"], "PowerShell"):
-        yield Hit(guard.group["matcher"].spot, "The guard watches Bash but not PowerShell.")
+        yield Violation(guard.group["matcher"].span, "The guard watches Bash but not PowerShell.")
 
 
 @rule(
     "guard-misses-monitor",
     "note",
+    title="A guard on Bash and PowerShell does not watch Monitor.",
     effect="On 2.1.310 the Monitor tool runs commands past it; from 2.1.330 they arrive as Bash.",
     fix='Match "Bash|PowerShell|Monitor".',
     hosts=("2.1.310",),
 )
-def guard_misses_monitor(subject: Subject) -> Iterator[Hit]:
-    """A guard on Bash and PowerShell does not watch Monitor."""
+def guard_misses_monitor(subject: Subject) -> Iterator[Violation]:
     told = set(_gaps(subject, ["Bash"], "PowerShell"))
     for guard in _gaps(subject, ["Bash"], "Monitor"):
         if guard not in told:
-            yield Hit(guard.group["matcher"].spot, "The guard watches Bash but not Monitor.")
+            yield Violation(guard.group["matcher"].span, "The guard watches Bash but not Monitor.")
 
 
 @rule(
     "guard-misses-edits",
     "warning",
+    title="A guard watches only one of Write and Edit.",
     effect="The model changes the same file with the other tool.",
     fix='Match "Write|Edit|NotebookEdit".',
 )
-def guard_misses_edits(subject: Subject) -> Iterator[Hit]:
-    """A guard watches only one of Write and Edit."""
+def guard_misses_edits(subject: Subject) -> Iterator[Violation]:
     for watched, other in (("Write", "Edit"), ("Edit", "Write")):
         for guard in _gaps(subject, [watched], other):
-            yield Hit(guard.group["matcher"].spot, f"The guard watches {watched} but not {other}.")
+            yield Violation(guard.group["matcher"].span, f"The guard watches {watched} but not {other}.")
 
 
 @rule(
     "guard-misses-notebooks",
     "warning",
+    title="A guard on Write and Edit does not watch NotebookEdit.",
     effect="Notebooks are changed unjudged.",
     fix="Add NotebookEdit, whose fields are `notebook_path` and `new_source`.",
 )
-def guard_misses_notebooks(subject: Subject) -> Iterator[Hit]:
-    """A guard on Write and Edit does not watch NotebookEdit."""
+def guard_misses_notebooks(subject: Subject) -> Iterator[Violation]:
     for guard in _gaps(subject, ["Write"], "NotebookEdit"):
         if guard.watches("Edit"):
-            yield Hit(guard.group["matcher"].spot, "The guard watches Write and Edit but not NotebookEdit.")
+            yield Violation(guard.group["matcher"].span, "The guard watches Write and Edit but not NotebookEdit.")
 
 
 @rule(
     "guard-misses-reads",
     "warning",
+    title="A guard on Read does not watch Grep or Bash.",
     effect="The file's contents reach the model all the same.",
     fix="Also guard Grep, Bash and `@file` at UserPromptSubmit, or add a Read rule to the project's permissions.deny.",
 )
-def guard_misses_reads(subject: Subject) -> Iterator[Hit]:
-    """A guard on Read does not watch Grep or Bash."""
+def guard_misses_reads(subject: Subject) -> Iterator[Violation]:
     open_ways = [tool for tool in ("Grep", "Bash") if not any(guard.watches(tool) for guard in subject.guards)]
     for guard in _read_guards(subject) if open_ways else ():
-        yield Hit(guard.group["matcher"].spot, f"The guard watches Read but not {' or '.join(open_ways)}.")
+        yield Violation(guard.group["matcher"].span, f"The guard watches Read but not {' or '.join(open_ways)}.")
 
 
 @rule(
     "guard-misses-mentions",
     "note",
+    title="A guard on Read does not watch prompts.",
     effect="`@file` in a prompt or a skill reads a file with no PreToolUse event.",
     fix="Guard UserPromptSubmit too, or add a Read rule to the project's permissions.deny.",
 )
-def guard_misses_mentions(subject: Subject) -> Iterator[Hit]:
-    """A guard on Read does not watch prompts."""
+def guard_misses_mentions(subject: Subject) -> Iterator[Violation]:
     for guard in _read_guards(subject) if all(each.event != "UserPromptSubmit" for each in subject.guards) else ():
-        yield Hit(guard.group["matcher"].spot, "The guard watches Read, and nothing watches prompts.")
+        yield Violation(guard.group["matcher"].span, "The guard watches Read, and nothing watches prompts.")
 
 
 @rule(
     "guard-misses-skill-commands",
     "warning",
+    title="A plugin guards Bash, and has a skill with `!` commands.",
     effect="A skill's `!` commands run with no PreToolUse event.",
     fix=f"Register the guard for PreSkillShellCommand too, in a hooks file of its own ({REFERENCE}).",
 )
-def guard_misses_skill_commands(subject: Subject) -> Iterator[Hit]:
-    """A plugin guards Bash, and has a skill with `!` commands."""
+def guard_misses_skill_commands(subject: Subject) -> Iterator[Violation]:
     events = {guard.event for guard in subject.guards if guard.watches("Bash") and guard.level == "plugin"}
     if "PreToolUse" in events and "PreSkillShellCommand" not in events:
         for skill in (each for each in subject.components if each.kind != "agent"):
-            if (found := _SKILL_COMMAND.search(skill.source.text)) and (spot := skill.source.find(found[0])):
-                yield Hit(spot, "The plugin guards Bash, but not this command.")
+            if (found := _SKILL_COMMAND.search(skill.source.text)) and (span := skill.source.find(found[0])):
+                yield Violation(span, "The plugin guards Bash, but not this command.")
 
 
 @rule(
     "condition-narrows-guard",
     "warning",
+    title="A guard's `if` picks shell commands by their spelling.",
     effect="The guard is not started for `git -C . push`, `/usr/bin/git push` or `sh -c 'git push'` and their like.",
     fix='Remove "if", and judge every command in the hook.',
 )
-def condition_narrows_guard(subject: Subject) -> Iterator[Hit]:
-    """A guard's `if` picks shell commands by their spelling."""
+def condition_narrows_guard(subject: Subject) -> Iterator[Violation]:
     for guard in subject.guards:
         if re.match(r"Bash\((?!\*\))", (condition := guard.entry["if"]).text):
-            yield Hit(condition.spot, f"{quote(condition.text)} matches only the plain spelling of the command.")
+            yield Violation(condition.span, f"{quote(condition.text)} matches only the plain spelling of the command.")

@@ -1,24 +1,26 @@
-"""Releases."""
+"""The rules of plugin-check on releases."""
 
 import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from plugsmith.check.rule import Hit, quote, rule
+from plugsmith.check.rule import Violation, quote, rule
 from plugsmith.check.subject import Subject
 from plugsmith.errors import UserError, shown
 from plugsmith.host.plugin import MANIFEST, is_shipped
-from plugsmith.host.source import BOM, Part
+from plugsmith.host.source import BOM, Value
+
+TOPIC = "Releases"
 
 
 @rule(
     "version-not-raised",
     "error",
+    title="With `--since REF`: files changed, and the version did not.",
     effect="Those who have that version installed keep the old copy.",
     fix="Raise the version.",
 )
-def version_not_raised(subject: Subject) -> Iterator[Hit]:
-    """With `--since REF`: files changed, and the version did not."""
+def version_not_raised(subject: Subject) -> Iterator[Violation]:
     plugin, since = subject.plugin, subject.since
     version = plugin.manifest["version"] or (plugin.entry and plugin.entry["version"])
     # With no version at all, the host goes by the commit.
@@ -29,7 +31,7 @@ def version_not_raised(subject: Subject) -> Iterator[Hit]:
         what = (
             f"{quote(changed[0])}{more} changed since {quote(since)}, and the version is still {quote(version.value)}."
         )
-        yield Hit(version.spot, what)
+        yield Violation(version.span, what)
 
 
 def _git(folder: Path, *args: str) -> str | None:
@@ -50,7 +52,7 @@ def _changed(root: Path, since: str) -> list[str]:
     return sorted(path for path in f"{edited or ''}{added or ''}".split("\0") if path and is_shipped(path))
 
 
-def _earlier(version: Part, name: str, since: str) -> object:
+def _earlier(version: Value, name: str, since: str) -> object:
     """The value that stood in the same file: the manifest, or the plugin's entry in its marketplace."""
     path = version.source.path
     text = _git(path.parent, "cat-file", "blob", "--end-of-options", f"{since}:./{path.name}") or ""

@@ -1,14 +1,16 @@
-"""Skills and their watchers."""
+"""The rules of plugin-check on skills and their watchers."""
 
 import re
 from collections.abc import Iterator
 
 from plugsmith.check.handler import Handler
-from plugsmith.check.rule import Hit, quote, rule
+from plugsmith.check.rule import Violation, quote, rule
 from plugsmith.check.subject import Subject
 from plugsmith.host.events import BEFORE_SKILLS
 from plugsmith.host.plugin import Component
 from plugsmith.layout import RUNTIME
+
+TOPIC = "Skills and their watchers"
 
 _TYPED = "UserPromptExpansion"
 _CHOSEN = ("PreToolUse", "PostToolUse")
@@ -28,26 +30,26 @@ def _names_skill_tool(handler: Handler) -> bool:
 @rule(
     "skill-watch-unpaired",
     "warning",
+    title="A hook watches only one of the two ways to invoke a skill.",
     effect="A typed /skill fires only UserPromptExpansion, and one that the model picks only the Skill tool's events.",
     fix='Register the hook for both: UserPromptExpansion, and PreToolUse with the matcher "Skill".',
 )
-def skill_watch_unpaired(subject: Subject) -> Iterator[Hit]:
-    """A hook watches only one of the two ways to invoke a skill."""
+def skill_watch_unpaired(subject: Subject) -> Iterator[Violation]:
     handlers = _plugin_level(subject)
     typed = [each for each in handlers if each.event == _TYPED]
     chosen = [each for each in handlers if each.event in _CHOSEN and (each.watches("Skill") or not each.selects.read)]
     guards_typed, guards_chosen = (any(each.is_guard for each in path) for path in (typed, chosen))
     for handler in filter(_names_skill_tool, handlers):
-        spot = (handler.group["matcher"] or handler.entry).spot
+        span = (handler.group["matcher"] or handler.entry).span
         if not typed:
-            yield Hit(spot, "This hook misses skills that are typed.")
+            yield Violation(span, "This hook misses skills that are typed.")
         elif handler.is_guard and handler.selects.names == ("Skill",) and not guards_typed:
-            yield Hit(spot, "This guard does not stop a skill that is typed.")
+            yield Violation(span, "This guard does not stop a skill that is typed.")
     for handler in typed:
         if not chosen or (handler.is_guard and not guards_chosen):
             named = [each for each in _skills(subject) if handler.selects.singles_out(_full_name(subject, each))]
             if not named or not all(each.only_typed for each in named):
-                yield Hit(handler.entry.spot, "This hook misses skills that the model picks.")
+                yield Violation(handler.entry.span, "This hook misses skills that the model picks.")
 
 
 def _skills(subject: Subject) -> list[Component]:
@@ -61,11 +63,11 @@ def _full_name(subject: Subject, component: Component) -> str:
 @rule(
     "matcher-without-namespace",
     "warning",
+    title="A matcher names one of the plugin's skills or agents without the plugin.",
     effect="The host matches a plugin's skills and agents as PLUGIN:NAME, so the hook does not fire.",
     fix="Write ^PLUGIN:NAME$.",
 )
-def matcher_without_namespace(subject: Subject) -> Iterator[Hit]:
-    """A matcher names one of the plugin's skills or agents without the plugin."""
+def matcher_without_namespace(subject: Subject) -> Iterator[Violation]:
     plugin = subject.plugin
     for handler in (each for each in subject.handlers if each.event in (_TYPED, "SubagentStart", "SubagentStop")):
         names = plugin.skill_names if handler.event == _TYPED else [agent.name for agent in plugin.agents]
@@ -73,75 +75,77 @@ def matcher_without_namespace(subject: Subject) -> Iterator[Hit]:
             full = f"{plugin.name}:{name}"
             if not handler.selects.hits(full) and any(map(handler.selects.hits, (name, f"/{name}", f"/{full}"))):
                 fix = f"Write {quote(f'^{full}$')}."
-                yield Hit(handler.group["matcher"].spot, f"{quote(handler.matcher)} does not match {quote(full)}.", fix)
+                yield Violation(
+                    handler.group["matcher"].span, f"{quote(handler.matcher)} does not match {quote(full)}.", fix
+                )
 
 
 @rule(
     "matcher-unanchored",
     "warning",
+    title="A matcher for a skill is not anchored.",
     effect="It is read as a regular expression, so it also fires for every skill whose name merely contains it.",
     fix="Write ^PLUGIN:NAME$.",
 )
-def matcher_unanchored(subject: Subject) -> Iterator[Hit]:
-    """A matcher for a skill is not anchored."""
+def matcher_unanchored(subject: Subject) -> Iterator[Violation]:
     for handler in subject.handlers:
         if handler.event == _TYPED and re.fullmatch(r"\^?[\w-]+:[\w:-]*\w", handler.matcher):
-            yield Hit(handler.group["matcher"].spot, f"{quote(handler.matcher)} has no `$` at its end.")
+            yield Violation(handler.group["matcher"].span, f"{quote(handler.matcher)} has no `$` at its end.")
 
 
 @rule(
     "skill-name-as-written",
     "warning",
+    title="A guard on the Skill tool compares one spelling of the name.",
     effect="The Skill tool also takes `NAME` and `/PLUGIN:NAME`, and the hook gets the name as the model wrote it.",
     fix="Strip spaces, the slash and the namespace before comparing.",
 )
-def skill_name_as_written(subject: Subject) -> Iterator[Hit]:
-    """A guard on the Skill tool compares one spelling of the name."""
+def skill_name_as_written(subject: Subject) -> Iterator[Violation]:
     plugin = subject.plugin
     for guard in (each for each in subject.guards if _names_skill_tool(each) and not each.has(_NORMALISES)):
-        spots = {each[1]: script.spot(*each.span(1)) for script in guard.scripts for each in script.matches(_COMPARED)}
+        spots = {each[1]: script.span(*each.span(1)) for script in guard.scripts for each in script.matches(_COMPARED)}
         for name in plugin.skill_names:
             spellings = [each for each in (name, f"{plugin.name}:{name}") if each in spots]
             as_alternative = rf"""(?:\||, ?["'])/?(?:[\w-]+:)?{re.escape(name)}["')]"""
             if len(spellings) == 1 and not guard.has(as_alternative):
-                yield Hit(spots[spellings[0]], f"The guard knows the skill only as {quote(spellings[0])}.")
+                yield Violation(spots[spellings[0]], f"The guard knows the skill only as {quote(spellings[0])}.")
 
 
 @rule(
     "skill-hook-too-late",
     "error",
+    title="A skill's frontmatter has a hook for the start of the session.",
     effect="A skill's hooks are registered only once it is invoked, so this one does not fire.",
     fix="Move it to hooks/hooks.json.",
 )
-def skill_hook_too_late(subject: Subject) -> Iterator[Hit]:
-    """A skill's frontmatter has a hook for the start of the session."""
+def skill_hook_too_late(subject: Subject) -> Iterator[Violation]:
     for table in (table for table in subject.tables if table.level == "skill"):
         for event in BEFORE_SKILLS:
             if table.events[event]:
-                yield Hit(table.events[event].spot, f"{event} is over before any skill starts.")
+                yield Violation(table.events[event].span, f"{event} is over before any skill starts.")
 
 
 @rule(
     "skill-guards-itself",
     "warning",
+    title="A skill's frontmatter has a hook for the start of skills.",
     effect="A skill's hooks are registered only once it is invoked, so its first use passes unseen.",
     fix="Move it to hooks/hooks.json, for both UserPromptExpansion and the Skill tool.",
 )
-def skill_guards_itself(subject: Subject) -> Iterator[Hit]:
-    """A skill's frontmatter has a hook for the start of skills."""
+def skill_guards_itself(subject: Subject) -> Iterator[Violation]:
     for handler in (each for each in subject.handlers if each.level == "skill"):
         if handler.event == _TYPED or (handler.event == "PreToolUse" and _names_skill_tool(handler)):
-            yield Hit(handler.group.spot, "This hook watches the start of skills from inside one.")
+            yield Violation(handler.group.span, "This hook watches the start of skills from inside one.")
 
 
 @rule(
     "skill-preloaded",
     "warning",
+    title="An agent preloads a guarded skill.",
     effect="A preloaded skill fires neither UserPromptExpansion nor the Skill tool's events.",
     fix="Take the skill out of the agent's `skills`; with the Skill tool the agent can still ask for it.",
 )
-def skill_preloaded(subject: Subject) -> Iterator[Hit]:
-    """An agent preloads a guarded skill."""
+def skill_preloaded(subject: Subject) -> Iterator[Violation]:
     guards = [each for each in subject.guards if each.event == _TYPED or _names_skill_tool(each)]
     for part in (part for agent in subject.agents if guards for part in agent.fields["skills"].each):
         for name in (word.rpartition(":")[2] for word in part.text.replace(",", " ").split()):
@@ -149,34 +153,34 @@ def skill_preloaded(subject: Subject) -> Iterator[Hit]:
             typed = (guard for guard in guards if guard.event == _TYPED)
             named = any(guard.selects.singles_out(f"{subject.plugin.name}:{name}") for guard in typed)
             if named or any(guard.has(in_code) for guard in guards if guard.has(r"\bskill\b|command_name|\$\(cat\)")):
-                yield Hit(part.find(name), f"The agent preloads {quote(name)}, which a hook guards.")
+                yield Violation(part.find(name), f"The agent preloads {quote(name)}, which a hook guards.")
 
 
 @rule(
     "skill-preload-unseen",
     "note",
+    title="An agent preloads skills in a plugin whose own hook records the use of skills.",
     effect="A preloaded skill fires neither UserPromptExpansion nor the Skill tool's events, and so goes unrecorded.",
     fix="Also watch SubagentStart for the agent, or take the skill out of its `skills`.",
 )
-def skill_preload_unseen(subject: Subject) -> Iterator[Hit]:
-    """An agent preloads skills in a plugin whose own hook records the use of skills."""
+def skill_preload_unseen(subject: Subject) -> Iterator[Violation]:
     handlers = _plugin_level(subject)
     # Whoever asks plugsmith for a detector is told of this limit there.
     watchers = (each for each in handlers if _names_skill_tool(each) and RUNTIME not in each.command)
     if any(not each.is_guard for each in watchers) and all(each.event != "SubagentStart" for each in handlers):
         for skills in (agent.fields["skills"] for agent in subject.agents if agent.fields["skills"].value):
-            yield Hit(skills.spot, "No hook sees these skills when the agent preloads them.")
+            yield Violation(skills.span, "No hook sees these skills when the agent preloads them.")
 
 
 @rule(
     "skill-name-differs",
     "note",
+    title="In a plugin that watches skills, one is named unlike its folder.",
     effect="Hooks see a typed skill by its folder's name, and the model can also call it by this one.",
     fix="Give the skill its folder's name.",
 )
-def skill_name_differs(subject: Subject) -> Iterator[Hit]:
-    """In a plugin that watches skills, one is named unlike its folder."""
+def skill_name_differs(subject: Subject) -> Iterator[Violation]:
     watched = any(map(_names_skill_tool, _plugin_level(subject)))
     for skill in (each for each in subject.components if watched and each.kind == "skill"):
         if (name := skill.fields["name"]).text not in ("", skill.name):
-            yield Hit(name.spot, f"The skill in {quote(skill.name)} is named {quote(name.text)}.")
+            yield Violation(name.span, f"The skill in {quote(skill.name)} is named {quote(name.text)}.")

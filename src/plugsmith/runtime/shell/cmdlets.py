@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..globs import has_wildcard
+from ..disk.globs import has_wildcard
 from .command import Command
 from .values import Glob, unknown
 from .wrappers import Launch

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..globs import has_wildcard, matches
+from ..disk.globs import has_wildcard, matches
 from .limits import Budget
 from .scope import Scope
 from .syntax import Assignment, Part, Substitution, Variable

@@ -3,9 +3,9 @@
 # ruff: noqa: SIM905  (tables of names read best as plain words)
 from __future__ import annotations
 
-from ..access import READ, REMOVE, TOUCH, WRITE, Access
-from ..globs import has_wildcard
-from ..paths import absolute, is_folder, name_of, parent_of
+from ..disk.globs import has_wildcard
+from ..disk.paths import absolute, is_folder, name_of, parent_of
+from .access import READ, REMOVE, TOUCH, WRITE, Access
 from .command import Command
 from .flags import Arguments
 from .programs import INTERPRETERS

@@ -3,7 +3,7 @@
 # ruff: noqa: SIM905  (tables of names read best as plain words)
 from __future__ import annotations
 
-from ..globs import has_wildcard
+from ..disk.globs import has_wildcard
 from .limits import TooLarge
 from .values import Glob, like
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..access import READ, REMOVE, WRITE, Access
+from .access import READ, REMOVE, WRITE, Access
 from .command import Command
 from .flags import Arguments
 from .values import unknown

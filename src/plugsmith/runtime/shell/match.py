@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..globs import matches
+from ..disk.globs import matches
 from .command import Command, family, program_name
 from .flags import Arguments
 from .values import OPEN, is_known, may_be_flag, with_unknowns_as

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..paths import absolute, is_folder, name_of, parent_of
+from ..disk.paths import absolute, is_folder, name_of, parent_of
 from .command import Command
 from .flags import Arguments
 from .scope import locate

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..paths import MAX_PATH, absolute, join
+from ..disk.paths import MAX_PATH, absolute, join
 from .values import OPEN, like, unknown
 
 _MAX_VARIABLES = 500

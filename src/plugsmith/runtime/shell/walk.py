@@ -5,8 +5,8 @@ Every branch is taken. `cd` and assignments are tracked, in each state that the 
 
 from __future__ import annotations
 
-from ..paths import absolute
-from ..places import Places
+from ..disk.paths import absolute
+from ..disk.places import Places
 from . import builtins, output, wrappers
 from .command import Command
 from .expand import Expander

@@ -1,0 +1,1 @@
+"""Turns a plugin's wiring into rules, hook entries and first scenarios."""

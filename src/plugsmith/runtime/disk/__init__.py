@@ -1,0 +1,1 @@
+"""Paths, wildcards and git checkouts, and what the disk says about them."""

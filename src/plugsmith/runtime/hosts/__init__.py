@@ -1,0 +1,1 @@
+"""Translates between an agent's hook protocol and the neutral event and answer."""

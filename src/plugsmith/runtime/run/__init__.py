@@ -1,0 +1,1 @@
+"""What a hook does besides judging: helpers, detectors, actions and the log."""

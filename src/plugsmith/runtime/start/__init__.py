@@ -1,0 +1,1 @@
+"""Gets a hook running: the launchers, the cache of compiled code, and the time limit."""

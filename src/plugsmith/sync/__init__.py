@@ -1,0 +1,1 @@
+"""Brings files on disk in line with what is wanted. It is the only writer."""

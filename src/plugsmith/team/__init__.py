@@ -1,0 +1,1 @@
+"""What several plugins share: team templates, their policies, and marketplaces."""

@@ -1,0 +1,138 @@
+"""A plugin's ties to the marketplace around it: its template, its entry, and its section of the README."""
+
+import json
+import re
+from pathlib import Path
+
+from plugsmith import jsontext
+from plugsmith.errors import UserError, shown
+from plugsmith.host.marketplace import CATALOG
+from plugsmith.host.names import is_reserved_marketplace
+from plugsmith.host.plugin import MANIFEST
+from plugsmith.layout import RUNTIME
+from plugsmith.spec import yamlfile
+from plugsmith.spec.base import build
+from plugsmith.spec.policy import MarketplaceSettings
+from plugsmith.spec.wiring import Wiring
+from plugsmith.sync.files import LOCK, WIRING, Change, digest, json_text, read
+from plugsmith.sync.merge import add_item
+from plugsmith.team.source import TemplateSource, parse_source
+
+SETTINGS = "marketplace.yaml"
+
+# Permission rules have no exceptions, so they name the usual dotenv files and leave templates such as .env.example.
+_SECRET_FILES = ("**/.env", "**/.env.local", "**/.env.*.local", "**/.env.production", "~/.ssh/**", "~/.aws/credentials")
+_CREDENTIAL_STORE = "~/.claude/.credentials.json"
+
+
+def workspace_of(root: Path) -> Path:
+    """The marketplace that the plugin lies in, or else the plugin itself."""
+    for inner, folder in zip([root, *root.parents], root.parents, strict=False):
+        if (inner / ".git").exists() or (folder / MANIFEST).exists():
+            break
+        if (folder / CATALOG).exists():
+            return folder
+    return root
+
+
+def marketplace_name(root: Path, plugin: str) -> str:
+    """That of the marketplace around the plugin. One on its own gives its name to its own, where the host lets it."""
+    if (workspace := workspace_of(root)) != root:
+        return _listed_name(workspace)
+    return next(name for name in (plugin, f"{plugin}-local", "local-plugins") if not is_reserved_marketplace(name))
+
+
+def inherited_template(workspace: Path) -> TemplateSource | None:
+    path = workspace / SETTINGS
+    written = path.exists() and build(MarketplaceSettings, yamlfile.filled(yamlfile.read(path, shown(path)))).template
+    return parse_source(written, workspace) if written else None
+
+
+def refuse_leaving(root: Path) -> None:
+    if (workspace := workspace_of(root)) != root and inherited_template(workspace):
+        fix = "To free them all, run plugin-sync --no-template at the marketplace's top."
+        raise UserError("has every plugin here follow a team template.", where=shown(workspace / SETTINGS), fix=fix)
+
+
+def was_generated(workspace: Path, root: Path, name: str) -> bool:
+    """Whether plugsmith has had a hand in the plugin, even if its own files were deleted since."""
+    in_readme = _marks(name)[0].encode() in (read(workspace / "README.md") or b"")
+    return in_readme or any((root / path).exists() for path in (WIRING, LOCK, RUNTIME))
+
+
+def register(workspace: Path, root: Path, name: str, description: str) -> Change:
+    text = _catalog(workspace)
+    listed = jsontext.parse(text).value.get("plugins")
+    if isinstance(listed, list) and any(isinstance(entry, dict) and entry.get("name") == name for entry in listed):
+        raise UserError(f"lists a plugin {name} already.", where=shown(workspace / CATALOG), fix="Choose another name.")
+    entry = {"name": name, "source": f"./{root.relative_to(workspace).as_posix()}", "description": description}
+    return Change(workspace / CATALOG, text.encode(), add_item(text, ("plugins",), entry).encode())
+
+
+def relist(workspace: Path, name: str, version: str) -> list[Change]:
+    """Keep a version that the marketplace's entry repeats in step with the manifest."""
+    if not (workspace / CATALOG).exists():
+        return []
+    before = text = _catalog(workspace)
+    listed = jsontext.parse(text).value.get("plugins")
+    for index, entry in enumerate(listed if isinstance(listed, list) else []):
+        if isinstance(entry, dict) and entry.get("name") == name and "version" in entry:
+            text = jsontext.put(text, ("plugins", index, "version"), version)
+    return [Change(workspace / CATALOG, before.encode(), text.encode())] if text != before else []
+
+
+def rollout(workspace: Path, name: str, wiring: Wiring, written: str | None) -> tuple[list[Change], str | None]:
+    """Keep the plugin's section of the README current, unless the user has edited or removed it.
+
+    Returns the change and the digest for the lock.
+    """
+    path = workspace / "README.md"
+    before = read(path) if (workspace / SETTINGS).exists() else None
+    if before is None:
+        return [], written
+    section = _section(name, _listed_name(workspace), wiring).encode()
+    if b"\r\n" in before:
+        section = section.replace(b"\n", b"\r\n")
+    marks = [re.escape(mark.encode()) for mark in _marks(name)]
+    found = re.search(marks[0] + b".*?" + marks[1], before, re.DOTALL)
+    if found and digest(found[0]) in (written, digest(section)):
+        after = before[: found.start()] + section + before[found.end() :]
+    elif not found and written is None:
+        newline = b"\r\n" if b"\r\n" in before else b"\n"
+        after = before + newline + section + newline
+    else:
+        return [], written
+    return [Change(path, before, after)] if after != before else [], digest(section)
+
+
+def _catalog(workspace: Path) -> str:
+    return json_text((workspace / CATALOG).read_bytes(), workspace / CATALOG)
+
+
+def _listed_name(workspace: Path) -> str:
+    return str(jsontext.parse(_catalog(workspace)).value.get("name") or workspace.name)
+
+
+def _marks(name: str) -> tuple[str, str]:
+    return f"<!-- plugsmith: {name} -->", f"<!-- end of {name} -->"
+
+
+def _section(name: str, marketplace: str, wiring: Wiring) -> str:
+    settings: dict[str, object] = {"enabledPlugins": {f"{name}@{marketplace}": True}}
+    if deny := _deny_rules(wiring):
+        settings["permissions"] = {"deny": deny}
+    start, end = _marks(name)
+    return f"{start}\n### {name}\n\n```json\n{json.dumps(settings, indent=2, ensure_ascii=False)}\n```\n{end}"
+
+
+def _deny_rules(wiring: Wiring) -> list[str]:
+    """A rule for each path that is blocked outright. One that could override an `ask` or an `except` is left out."""
+    rules = [f"Read({_CREDENTIAL_STORE})"] if wiring.secrets else []
+    for guard in wiring.guards:
+        if guard.action != "block" or guard.exceptions:
+            continue
+        paths = [*_SECRET_FILES, _CREDENTIAL_STORE] if guard.preset == "secret-files" else guard.paths
+        tools = ("Read", "Edit") if guard.preset or guard.access == "any" else ("Edit",)
+        # In a permission rule, an absolute path starts with two slashes.
+        rules += [f"{tool}({'/' * path.startswith('/')}{path})" for path in paths for tool in tools]
+    return list(dict.fromkeys(rules))

@@ -1,0 +1,73 @@
+"""A team template at a commit: its policy and its files."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from plugsmith.spec import yamlfile
+from plugsmith.spec.base import Part, Problem, build
+from plugsmith.spec.consistency import check_names, check_wiring
+from plugsmith.spec.policy import Policy, Required, W, with_required
+from plugsmith.spec.wiring import Wiring
+from plugsmith.sync.files import digest
+from plugsmith.team.fetch import POLICY, fetch
+from plugsmith.team.layers import Layer, output_path
+from plugsmith.team.source import TemplateSource, without_credentials
+
+
+@dataclass(frozen=True)
+class Team:
+    source: TemplateSource
+    commit: str
+    policy: Policy
+    layer: Layer
+
+    def required_digests(self) -> dict[str, str]:
+        """For the lock, so that an upgrade can tell what changed even when the old commit is gone."""
+
+        def digest_of(part: Part) -> str:
+            code = [file for name, file in self.layer.files.items() if output_path(name) in str(part.written())]
+            return digest(b"".join([json.dumps(part.written()).encode(), *(file.content for file in code)]))
+
+        lists = dict(self.policy.require)
+        return {f"{key.removesuffix('s')} {part.id}": digest_of(part) for key in lists for part in lists[key]}
+
+
+def load_team(source: TemplateSource, commit: str | None = None) -> Team:
+    commit, files = fetch(source, commit)
+    origin = without_credentials(source.location)
+    document = yamlfile.filled(yamlfile.parse(files[POLICY].content, f"{origin}/{POLICY}"))
+    policy = build(Policy, document)
+    templates = {name.removeprefix("files/"): file for name, file in files.items() if name.startswith("files/")}
+    templates = {name: file for name, file in templates.items() if name not in ("copier.yml", "copier.yaml")}
+    paths = set(map(output_path, templates))
+    try:
+        check_names(policy.defaults)
+    except Problem as problem:
+        raise problem.located(document, ("defaults",)) from None
+    try:
+        check_wiring(Wiring.model_construct(**dict(policy.require)), "", skills=None)
+        # Whoever can edit a required guard's code can soften it, so these files are always managed.
+        manage = [*policy.manage, *_files_used(policy.require, paths)]
+    except Problem as problem:
+        raise problem.located(document, ("require",)) from None
+    seeds = {name: file for name, file in files.items() if name.startswith("seeds/")}
+    return Team(source, commit, policy, Layer(origin, templates, manage, seeds))
+
+
+def under_policy(wiring: W, team: Team | None) -> W:
+    return with_required(wiring, team.policy.require) if team else wiring
+
+
+def _files_used(required: Required, shipped: set[str]) -> Iterator[str]:
+    named = [(("guards", index, "python"), guard.python) for index, guard in enumerate(required.guards)]
+    named += [(("hooks", index, "context_file"), hook.context_file) for index, hook in enumerate(required.hooks)]
+    for place, path in named:
+        if path and path not in shipped:
+            raise Problem(f"the template does not ship {path}.", f"Add files/{path} to it.", *place)
+        if path:
+            yield path
+    for program in [hook.run for hook in required.hooks] + [detector.run for detector in required.detectors]:
+        yield from shipped.intersection(
+            word.removeprefix("${CLAUDE_PLUGIN_ROOT}/").removeprefix("./") for word in program
+        )
