@@ -6,16 +6,13 @@ from .command import Command
 from .flags import Arguments
 from .grammar import DECLARERS
 from .scope import Scope
+from .state import CallState
 from .values import Glob, is_known, unknown
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .walk import Script
 
 _FOLDERS = "pushd stack"  # kept among the variables, under a name that no script can use
 
 
-def apply(command: Command, script: Script) -> list[Scope]:
+def apply(command: Command, state: CallState) -> list[Scope]:
     """The states that the shell may be in after the command."""
     program, scope = command.program, command.scope
     if program in ("cd", "pushd", "popd"):
@@ -35,12 +32,12 @@ def apply(command: Command, script: Script) -> list[Scope]:
     elif program == "printf" and command.args[:1] == ["-v"] and command.args[1:]:
         scope = scope.assign(command.args[1], [unknown(command.args[1])])
     elif program == "trap" and (code := Arguments(command.args).operands[:-1]):
-        script.postponed += [] if code[0] in script.traps else [script.parse(code[0])]
-        script.traps.add(code[0])
+        state.postponed += [] if code[0] in state.traps else [state.parse(code[0])]
+        state.traps.add(code[0])
     elif program == "alias":
         for name, equals, code_text in (arg.partition("=") for arg in command.args):
             if equals:
-                script.functions[name] = script.parse(code_text + ' "$@"')
+                state.functions[name] = state.parse(code_text + ' "$@"')
     return [scope]
 
 

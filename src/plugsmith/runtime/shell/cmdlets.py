@@ -3,13 +3,9 @@
 from __future__ import annotations
 
 from ..disk.globs import has_wildcard
-from .command import Command
+from .command import Command, Launch
+from .state import CallState
 from .values import Glob, unknown
-from .wrappers import Launch
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .walk import Script
 
 _NAMES = {
     "rm": "remove-item ri rm del erase rd rmdir",
@@ -42,7 +38,7 @@ _VALUED += "uri outfile command argumentlist childpath encoding itemtype errorac
 _PARAMETERS = (_SWITCHES + " " + _VALUED).split()
 
 
-def launches(command: Command, script: Script) -> list[Launch]:
+def launches(command: Command, state: CallState) -> list[Launch]:
     if command.program in ("pwsh", "powershell", "cmd"):
         return _shell(command)
     if command.program not in _COUNTERPARTS or command.words[0] != command.words[0].rpartition("/")[2]:

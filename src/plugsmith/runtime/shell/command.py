@@ -1,4 +1,4 @@
-"""One program that a shell call would start."""
+"""One program that a shell call would start, and what that program starts in turn."""
 
 from __future__ import annotations
 
@@ -75,3 +75,17 @@ class Command:
             or (len(flag) <= 4 and letters.issuperset(flag[1:]))
             for flag in flags
         )
+
+
+class Launch:
+    """What a wrapper starts: `what` is a list of words to run, or a text for a shell to read.
+
+    With `same_shell`, a `cd` or an assignment in it still holds after the wrapper, as it does with `eval`.
+    """
+
+    def __init__(self, what: list[str] | str, scope: Scope, stdin: str | None, *, same_shell: bool = False) -> None:
+        self.what = what
+        self.scope = scope
+        self.stdin = stdin
+        self.same_shell = same_shell
+        self.powershell: bool | None = None if same_shell else False  # None: the language stays the same

@@ -6,40 +6,37 @@ from ..disk.paths import absolute, is_folder, name_of, parent_of
 from .command import Command
 from .flags import Arguments
 from .scope import locate
+from .state import CallState
 from .values import Glob, is_known, producers, unknown_output
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .walk import Script
 
 _SILENT = frozenset(("cd", "pushd", "popd", "true", "false", ":", "test", "[", "set", "export", "mkdir", "exit"))
 # Their output is some of their input's lines.
 _FILTERS = frozenset(("head", "tail", "grep"))
 
 
-def of(command: Command, script: Script) -> str:
-    text = _known(command, script)
+def of(command: Command, state: CallState) -> str:
+    text = _known(command, state)
     if text is None:
         return unknown_output([*producers(command.stdin or ""), command.program]) + "\n"
     return text
 
 
-def _known(command: Command, script: Script) -> str | None:
+def _known(command: Command, state: CallState) -> str | None:
     program, args = command.program, command.args
     if program in _SILENT:
         return ""
     if program == "echo":
         return _echo(args)
     if program == "printf" and args:
-        return _printf(args[1:] if args[0] == "--" else args, script)
+        return _printf(args[1:] if args[0] == "--" else args, state)
     if program in ("tee", "sponge"):
         for file in Arguments(args).operands:
-            script.files[absolute("/", locate(command.cwd, file))] = command.stdin or ""
+            state.files[absolute("/", locate(command.cwd, file))] = command.stdin or ""
         return command.stdin
     if program == "cat":
         files = Arguments(args).operands or ["-"]
-        texts = [command.stdin if file == "-" else script.text_of(file, command.scope) for file in files]
-        script.budget.spend(0, sum(len(text or "") for text in texts))
+        texts = [command.stdin if file == "-" else state.text_of(file, command.scope) for file in files]
+        state.budget.spend(0, sum(len(text or "") for text in texts))
         return None if None in texts else "".join(filter(None, texts))
     if program in ("sort", "uniq", "tac") and not Arguments(args).operands:
         return command.stdin
@@ -57,7 +54,7 @@ def _known(command: Command, script: Script) -> str | None:
         from .find import Find
 
         return "".join(path + "\n" for path in Find(args).found)
-    path = _path(command, script)
+    path = _path(command, state)
     return path and path + "\n"
 
 
@@ -65,7 +62,7 @@ def _is_folder(word: str, command: Command) -> bool:
     return is_folder(absolute("/", locate(command.cwd, word)))
 
 
-def _path(command: Command, script: Script) -> str | None:
+def _path(command: Command, state: CallState) -> str | None:
     program, args = command.program, command.args
     if program == "pwd":
         return command.cwd
@@ -74,9 +71,9 @@ def _path(command: Command, script: Script) -> str | None:
         name = arguments.operands[0] if arguments.operands else "tmp.XXXXXXXXXX"
         if arguments.operands and not arguments.has("-t -p --tmpdir"):
             return name
-        return f"{''.join(arguments.values('-p --tmpdir')[-1:]) or script.places.temp or '/tmp'}/{name}"
+        return f"{''.join(arguments.values('-p --tmpdir')[-1:]) or state.places.temp or '/tmp'}/{name}"
     if program == "git" and args == ["rev-parse", "--show-toplevel"]:
-        return script.places.project if script.places.in_project(command.cwd) is not None else None
+        return state.places.project if state.places.in_project(command.cwd) is not None else None
     if program == "which" and len(args) == 1:
         return f"/usr/bin/{args[0]}"
     if program == "command" and len(args) == 2 and args[0] == "-v":
@@ -102,7 +99,7 @@ def _echo(args: list[str]) -> str:
     return text if "n" in options else text + "\n"
 
 
-def _printf(args: list[str], script: Script) -> str | None:
+def _printf(args: list[str], state: CallState) -> str | None:
     from .escapes import unescape
 
     first, *fields = unescape(args[0] if args else "").replace("\0", "\n").replace("%%", "\0").split("%")
@@ -110,7 +107,7 @@ def _printf(args: list[str], script: Script) -> str | None:
         return None
     values, pieces = args[:0:-1], []
     while True:
-        script.budget.spend(len(fields), len(args[0]) if args else 0)
+        state.budget.spend(len(fields), len(args[0]) if args else 0)
         pieces += [first, *((values.pop() if values else "") + field[1:] for field in fields)]
         if not values or not fields:
             return "".join(pieces).replace("\0", "%")

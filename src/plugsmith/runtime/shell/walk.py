@@ -8,30 +8,25 @@ from __future__ import annotations
 from ..disk.paths import absolute
 from ..disk.places import Places
 from . import builtins, output, wrappers
-from .command import Command
+from .command import Command, Launch
 from .expand import Expander
-from .grammar import DECLARERS, Parser
+from .grammar import DECLARERS
 from .limits import MAX_CHARACTERS, MAX_COMMANDS, Budget, TooLarge
 from .scope import Scope, distinct, locate
+from .state import CallState
 from .syntax import Chain, Choice, Function, Loop, Node, Pipeline, Sequence, Simple, Substitution, Test, bare
-from .values import unknown, unknown_output, with_unknowns_as
+from .values import unknown, unknown_output
 
 
-class Script(Expander):
+class Script(CallState, Expander):
     """The commands of one shell call. `unclosed` and `excess` say why some of it may have gone unread."""
 
     def __init__(self, text: str, cwd: str, places: Places, *, powershell: bool = False) -> None:
+        super().__init__(Budget(len(text)), places, powershell=powershell)
         self.commands: list[Command] = []
-        self.unclosed = self.excess = ""
-        self.budget = Budget(len(text))
-        self.places = places
-        self.powershell = powershell
-        self.files: dict[str, str] = {}  # what the call itself has written, by path
+        self.excess = ""
         self.printed: list[str] = []
         self.via: tuple[str, ...] = ()
-        self.functions: dict[str, Node] = {}
-        self.postponed: list[Node] = []  # traps, and functions in case nothing calls them
-        self.traps: set[str] = set()
         self.called: set[Node] = set()
         try:
             if len(text) > MAX_CHARACTERS:
@@ -46,16 +41,6 @@ class Script(Expander):
             self.excess = str(error)
         except RecursionError:
             self.excess = "is nested too deeply"
-
-    def parse(self, text: str) -> Node:
-        self.budget.spend(1, len(text))
-        if self.powershell:
-            from .powershell import PowerShellParser
-
-        parser = (PowerShellParser if self.powershell else Parser)(text.replace("\0", ""), self.budget)
-        tree = parser.script()
-        self.unclosed = self.unclosed or parser.unclosed
-        return tree
 
     def run(self, node: Node, scopes: list[Scope], stdin: str | None) -> list[Scope]:
         self.budget.step(len(scopes))
@@ -183,12 +168,6 @@ class Script(Expander):
                     diverted = target if redirect.descriptor in ("", "1") else diverted
         return diverted
 
-    def text_of(self, file: str, scope: Scope) -> str | None:
-        """What this call has put into a file. A saved download is like any other file: its text is not known."""
-        text = self.files.get(absolute("/", locate(scope.cwd, file))) if self.files else None
-        is_opaque = text and not with_unknowns_as(text[:200], "").strip() and not file.startswith("/dev/fd/")
-        return None if is_opaque else text
-
     def start(self, command: Command) -> list[Scope]:
         """Note a command and all that it starts. Returns the states that it leaves the shell in."""
         self.commands.append(command)
@@ -210,7 +189,7 @@ class Script(Expander):
         self.printed.append(output.of(command, self))
         return builtins.apply(command, self)
 
-    def _launch(self, launch: wrappers.Launch, wrapper: Command) -> list[Scope]:
+    def _launch(self, launch: Launch, wrapper: Command) -> list[Scope]:
         outer = self.via, self.powershell
         self.via = (*wrapper.via, wrapper.program)
         self.powershell = self.powershell if launch.powershell is None else launch.powershell

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .command import Command, family
+from .command import Command, Launch, family
 from .flags import Arguments
 from .programs import (
     AFTER_DASHES,
@@ -15,31 +15,16 @@ from .programs import (
     XARGS,
     is_stand_in,
 )
-from .scope import Scope
+from .state import CallState
 from .values import Glob, is_known, like, unknown
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .walk import Script
 
-
-class Launch:
-    """Words to run, or a text for a shell to read."""
-
-    def __init__(self, what: list[str] | str, scope: Scope, stdin: str | None, *, same_shell: bool = False) -> None:
-        self.what = what
-        self.scope = scope
-        self.stdin = stdin
-        self.same_shell = same_shell
-        self.powershell: bool | None = None if same_shell else False  # None: the language stays the same
-
-
-def launches(command: Command, script: Script) -> list[Launch]:
+def launches(command: Command, state: CallState) -> list[Launch]:
     program, args, scope, stdin = command.program, command.args, command.scope, command.stdin
-    if script.powershell or program in ("pwsh", "powershell", "cmd"):
+    if state.powershell or program in ("pwsh", "powershell", "cmd"):
         from . import cmdlets
 
-        if found := cmdlets.launches(command, script):
+        if found := cmdlets.launches(command, state):
             return found
     if program in ("su", "runuser", "script", "sg", "nix-shell") and (
         code := Arguments(args, "-c --command --run").values("-c --command --run")
@@ -50,7 +35,7 @@ def launches(command: Command, script: Script) -> list[Launch]:
     if args and f"{program} {args[0][:9]}" in PREFIXES:
         return _prefix(command, f"{program} {args[0]}", args[1:])
     if program in SHELLS or program in ("source", "."):
-        return _shell(command, script)
+        return _shell(command, state)
     if program == "eval":
         return [Launch(" ".join(args[args[:1] == ["--"] :]), scope, stdin, same_shell=True)]
     if program == "su" and stdin:
@@ -66,14 +51,14 @@ def launches(command: Command, script: Script) -> list[Launch]:
     if program in AFTER_DASHES and "--" in args[:-1]:
         return [Launch(args[args.index("--") + 1 :], scope, stdin)]
     if program in ("xargs", "parallel"):
-        return _xargs(command, script)
+        return _xargs(command, state)
     if program == "find":
         from .find import Find
 
         find = Find(args)
-        return _for_each(find.commands, "{}", find.found, command, script)
+        return _for_each(find.commands, "{}", find.found, command, state)
     if program in ("fd", "fdfind"):
-        return _fd(command, script)
+        return _fd(command, state)
     if program == "git":
         return _git(command)
     if program.startswith("git-") and is_known(program):
@@ -86,7 +71,7 @@ def launches(command: Command, script: Script) -> list[Launch]:
         return [Launch(what, scope, None) for what in started(command)]
     if is_stand_in(program) and args and args[0].isalpha():  # `$SUDO git push`: it may be a wrapper, or empty
         return [Launch(args, scope, stdin)]
-    if "/" in command.words[0] and (text := script.text_of(command.words[0], scope)):
+    if "/" in command.words[0] and (text := state.text_of(command.words[0], scope)):
         first_line = text.partition("\n")[0]
         return [Launch(text, scope.assign("@", args), stdin)] if first_line[:2] != "#!" or "sh" in first_line else []
     return []
@@ -139,7 +124,7 @@ def _prefix(command: Command, name: str, args: list[str]) -> list[Launch]:
     return [Launch(words, scope, command.stdin, same_shell=name in ("command", "builtin", "time"))]
 
 
-def _shell(command: Command, script: Script) -> list[Launch]:
+def _shell(command: Command, state: CallState) -> list[Launch]:
     args = ["-" + arg[1:] if arg.startswith("+") and at < 4 else arg for at, arg in enumerate(command.args)]
     arguments = Arguments(args, "-o -O --rcfile --init-file", in_order=True)
     operands, scope = arguments.operands, command.scope
@@ -155,14 +140,14 @@ def _shell(command: Command, script: Script) -> list[Launch]:
     if arguments.has("-s") or not operands or operands[0] in STDIN_FILES:
         code, stdin = command.stdin, None
     else:
-        code, stdin = script.text_of(operands[0], scope), command.stdin
+        code, stdin = state.text_of(operands[0], scope), command.stdin
         if code is None and not sourced and operands[0].endswith(".sh"):  # so that `bash x.sh` is also `x.sh`
             return [Launch(operands, scope, stdin)]
     given = operands if arguments.has("-s") else operands[1:]
     return [Launch(code, scope if sourced else scope.assign("@", given), stdin, same_shell=sourced)] if code else []
 
 
-def _xargs(command: Command, script: Script) -> list[Launch]:
+def _xargs(command: Command, state: CallState) -> list[Launch]:
     parallel = command.program == "parallel"
     arguments = Arguments(command.args, XARGS + (" -j --jobs" if parallel else ""), attached="iel", in_order=True)
     words = arguments.operands or ["echo"]
@@ -176,24 +161,26 @@ def _xargs(command: Command, script: Script) -> list[Launch]:
         words = ["sh", "-c", " ".join(words) + ("" if any("{}" in word for word in words) else " {}")]
         marks = ["{}"]
     if marks:
-        return _for_each([words], marks[0], items, command, script)
+        return _for_each([words], marks[0], items, command, state)
     return [Launch(words + items, command.scope, None)]
 
 
-def _fd(command: Command, script: Script) -> list[Launch]:
+def _fd(command: Command, state: CallState) -> list[Launch]:
     args = command.args
     at = next((at for at, arg in enumerate(args) if arg in ("-x", "-X", "--exec", "--exec-batch")), len(args))
     words = args[at + 1 :]
     roots = Arguments(args[:at], "-t -e -E -d --type --extension --exclude --max-depth").operands[1:] or ["."]
     found = [like(root, f"{root}/{{}}") for root in roots] if words else []
-    return _for_each([words if "{}" in " ".join(words) else [*words, "{}"]], "{}", found, command, script)
+    return _for_each([words if "{}" in " ".join(words) else [*words, "{}"]], "{}", found, command, state)
 
 
-def _for_each(commands: list[list[str]], mark: str, items: list[str], command: Command, script: Script) -> list[Launch]:
+def _for_each(
+    commands: list[list[str]], mark: str, items: list[str], command: Command, state: CallState
+) -> list[Launch]:
     found = []
     for words in commands:
         for item in items:
-            script.budget.spend(len(words), sum(len(word) + word.count(mark) * len(item) for word in words))
+            state.budget.spend(len(words), sum(len(word) + word.count(mark) * len(item) for word in words))
             filled = [like(item, word.replace(mark, item)) if mark in word else word for word in words]
             found.append(Launch(filled, command.scope, None))
     return found
