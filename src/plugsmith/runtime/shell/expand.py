@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..disk.globs import has_wildcard, matches
 from .limits import Budget
 from .scope import Scope
-from .syntax import Assignment, Part, Substitution, Variable
+from .syntax import Assignment, Substitution, Variable, WordPart
 from .values import ITEM, Glob, is_known, like, unknown
 
 # While a word is built, its quoted special characters are hidden as Unicode non-characters.
@@ -40,10 +40,10 @@ class Expander:
         """What stands in for a substitution, whose commands are noted on the way."""
         raise NotImplementedError
 
-    def fields(self, words: list[list[Part]], scope: Scope) -> list[str]:
+    def fields(self, words: list[list[WordPart]], scope: Scope) -> list[str]:
         fields: list[str] = []
         for word in words:
-            if len(word) == 1 and type(word[0]) is Part and (word[0].quoted or word[0].text.isalnum()):
+            if len(word) == 1 and type(word[0]) is WordPart and (word[0].quoted or word[0].text.isalnum()):
                 self.budget.spend(1, len(word[0].text))
                 fields.append(word[0].text)
                 continue
@@ -59,7 +59,7 @@ class Expander:
                 fields += [_reveal(piece) for piece in pieces if piece]
         return fields
 
-    def single(self, word: list[Part], scope: Scope) -> str:
+    def single(self, word: list[WordPart], scope: Scope) -> str:
         """A word that is neither split nor brace-expanded, such as the value in an assignment."""
         self.budget.spend(1)
         return _reveal(self._tilde(self._marked(word, scope), scope))
@@ -86,7 +86,7 @@ class Expander:
             return text
         return _hide(folder) + slash + rest
 
-    def _marked(self, word: list[Part], scope: Scope) -> str:
+    def _marked(self, word: list[WordPart], scope: Scope) -> str:
         pieces = []
         for part in word:
             if isinstance(part, Variable):

@@ -13,12 +13,12 @@ from .syntax import (
     Function,
     Loop,
     Node,
-    Part,
     Pipeline,
     Sequence,
     Simple,
     Test,
     Variable,
+    WordPart,
     bare,
 )
 from .tokens import Tokenizer
@@ -127,7 +127,7 @@ class Parser(Tokenizer):
     def _for(self) -> Node:
         counting = self.arithmetic()
         name = "" if counting else bare(self.word())
-        listed: list[list[Part]] = [[counting or Variable("@", True)]]
+        listed: list[list[WordPart]] = [[counting or Variable("@", True)]]
         if self._accept("in"):
             listed = self._simple(operands_only=True).words
         self._skip()
@@ -147,7 +147,7 @@ class Parser(Tokenizer):
                 break
         return Sequence([Test(words), Choice(branches)])
 
-    def _function(self, name: list[Part]) -> Node:
+    def _function(self, name: list[WordPart]) -> Node:
         self._skip()
         if self.take("("):
             self._accept(")")
@@ -191,7 +191,7 @@ def literal_words(text: str) -> list[str] | None:
             braces = "{" in unquoted and ("," in unquoted or ".." in unquoted)
             if not word or unquoted[:1] in "#~" or braces or any(char in unquoted for char in "*?["):
                 return None
-            if any(type(part) is not Part for part in word) or (not words and "=" in unquoted):
+            if any(type(part) is not WordPart for part in word) or (not words and "=" in unquoted):
                 return None
             words.append("".join(part.text for part in word))
     except TooLarge:

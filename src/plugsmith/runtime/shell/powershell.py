@@ -12,13 +12,13 @@ from .syntax import (
     Choice,
     Loop,
     Node,
-    Part,
     Pipeline,
     Redirect,
     Sequence,
     Simple,
     Substitution,
     Variable,
+    WordPart,
 )
 
 _BLANKS = frozenset(" \t\r")
@@ -36,7 +36,7 @@ _FILE_METHODS = {
     "io.file]::delete": "Remove-Item",
     "io.directory]::delete": "Remove-Item -Recurse",
 }
-_PRINT_ARRAY = [Part("printf ", False), Part("%s\\036", True)]  # with values.ITEM after each item
+_PRINT_ARRAY = [WordPart("printf ", False), WordPart("%s\\036", True)]  # with values.ITEM after each item
 _CONSTANTS = {"TRUE": "true", "FALSE": "false", "NULL": "/dev/null"}
 
 
@@ -124,7 +124,7 @@ class PowerShellParser(Cursor):
         called = self.take("&", ". ")
         # A string or a variable by itself is a value, and only `&` makes it a program.
         is_value = self._skip() in _VALUE_STARTS and not called
-        printer = _PRINT_ARRAY if self.text.startswith("@(", self.at) else [Part("Write-Output", True)]
+        printer = _PRINT_ARRAY if self.text.startswith("@(", self.at) else [WordPart("Write-Output", True)]
         command = Simple([printer] if is_value else self._file_method())
         blocks: list[Node] = []
         while self._skip() not in ("", "\n", ";", "|", "&", ")", "}"):
@@ -138,7 +138,7 @@ class PowerShellParser(Cursor):
                 blocks.append(Choice([self.script("}"), Sequence([])]))
             elif is_value and self._keyword("-replace", "-creplace"):  # the text that it takes out is not written
                 self._skip()
-                command.words.append([part for part in self._word() if type(part) is not Part])
+                command.words.append([part for part in self._word() if type(part) is not WordPart])
             elif is_value and self.take(","):
                 self._skip(lines=True)
                 command.words[0] = _PRINT_ARRAY
@@ -146,54 +146,54 @@ class PowerShellParser(Cursor):
                 command.words.append(self._word())
         return Sequence([command, *blocks]) if blocks else command
 
-    def _file_method(self) -> list[list[Part]]:
+    def _file_method(self) -> list[list[WordPart]]:
         """`[IO.File]::ReadAllText(` and its like, as a cmdlet. The arguments follow as words."""
         call = self.text[self.at : self.at + 60].lower().partition("(")[0]
         for method, cmdlet in _FILE_METHODS.items():
             if call.startswith("[") and method in call:
                 self.at += len(call) + 1
-                return [[Part(word, True)] for word in cmdlet.split()]
+                return [[WordPart(word, True)] for word in cmdlet.split()]
         return []
 
-    def _word(self) -> list[Part]:
+    def _word(self) -> list[WordPart]:
         if quote := self.take("@'", '@"'):
             body = self.take_before(f"\n{quote[1]}@").lstrip("\r\n")
             self.close(f"\n{quote[1]}@", "a here-string")
             if quote == "@'":
-                return [Part(body, True)]
+                return [WordPart(body, True)]
             return PowerShellParser(body, self.budget)._quoted("")
-        parts: list[Part] = []
+        parts: list[WordPart] = []
         while (char := self.peek()) and char not in _ENDS and char != "{":
             self.budget.spend(1)
             if self.take("(", "@("):
                 parts.append(Substitution("$", True, self.script(")")))
             elif self.take("'"):
-                parts.append(Part(self.take_before("'"), True))
+                parts.append(WordPart(self.take_before("'"), True))
                 self.close("'", "a single quote")
             elif self.take('"'):
                 parts += self._quoted('"')
             elif self.take("`"):
-                parts.append(Part(self.peek().strip("\n"), True))
+                parts.append(WordPart(self.peek().strip("\n"), True))
                 self.at += 1
             elif self.take("$") or (not parts and self.peek(1).isalpha() and self.take("@")):  # `@name` is a splat
                 parts.append(self._dollar())
                 self.take(".FullName", ".Path")
             else:
-                parts.append(Part(self.take_run(_BARE, False).replace("\\", "/"), False))
+                parts.append(WordPart(self.take_run(_BARE, False).replace("\\", "/"), False))
         return parts
 
-    def _quoted(self, closer: str) -> list[Part]:
-        parts: list[Part] = []
+    def _quoted(self, closer: str) -> list[WordPart]:
+        parts: list[WordPart] = []
         while True:
             self.budget.spend(1)
-            parts.append(Part(self.take_run(_QUOTED, False), True))
+            parts.append(WordPart(self.take_run(_QUOTED, False), True))
             if self.take("`"):
-                parts.append(Part(_ESCAPES.get(self.peek(), self.peek()), True))
+                parts.append(WordPart(_ESCAPES.get(self.peek(), self.peek()), True))
                 self.at += 1
             elif self.take("$"):
                 parts.append(self._dollar())
             elif not closer and self.take('"'):
-                parts.append(Part('"', True))
+                parts.append(WordPart('"', True))
             else:
                 if closer:
                     self.close(closer, "a double quote")
@@ -202,7 +202,7 @@ class PowerShellParser(Cursor):
     def _name(self) -> str:
         return self.take_run(_NAME, True).upper().removeprefix("ENV:")
 
-    def _dollar(self) -> Part:
+    def _dollar(self) -> WordPart:
         if self.take("("):
             return Substitution("$", True, self.script(")"))
         braced = self.take("{")
@@ -210,4 +210,4 @@ class PowerShellParser(Cursor):
         if braced:
             self.take_before("}")
             self.close("}", "a bracket {")
-        return Variable(name, True) if name and name not in _CONSTANTS else Part(_CONSTANTS.get(name, "$"), True)
+        return Variable(name, True) if name and name not in _CONSTANTS else WordPart(_CONSTANTS.get(name, "$"), True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from .limits import Budget
-from .syntax import Node, Part, Substitution, Variable
+from .syntax import Node, Substitution, Variable, WordPart
 
 NAME_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
 WORD_ENDS = frozenset(" \t\r\n;&|<>()")
@@ -62,12 +62,12 @@ class Scanner(Cursor):
         """The commands in another text."""
         raise NotImplementedError
 
-    def word(self) -> list[Part]:
+    def word(self) -> list[WordPart]:
         """The word that starts here; empty at an operator or the end."""
-        parts: list[Part] = []
+        parts: list[WordPart] = []
         while True:
             if plain := self.take_run(_UNQUOTED, False):
-                parts.append(Part(plain, False))
+                parts.append(WordPart(plain, False))
             char = self.peek()
             if char in ("<", ">") and self.peek(1) == "(":
                 self.at += 2
@@ -83,9 +83,9 @@ class Scanner(Cursor):
             else:
                 self._special(parts, False)
 
-    def quoted(self, closer: str) -> list[Part]:
+    def quoted(self, closer: str) -> list[WordPart]:
         """Text in double quotes, or, with no closer, the body of a heredoc."""
-        parts: list[Part] = []
+        parts: list[WordPart] = []
         plain: list[str] = []
         while True:
             plain.append(self.take_run(_QUOTED, False))
@@ -93,26 +93,26 @@ class Scanner(Cursor):
             if char in (closer, ""):
                 if closer:
                     self.close(closer, "a double quote")
-                return [*parts, Part("".join(plain), True)] if any(plain) or not parts else parts
+                return [*parts, WordPart("".join(plain), True)] if any(plain) or not parts else parts
             if char == "\\" and self.peek(1) in ("\\", "$", "`", "\n", closer):
                 plain.append(self.peek(1).strip("\n"))
                 self.at += 2
             elif char in "$`":
                 if any(plain):
-                    parts.append(Part("".join(plain), True))
+                    parts.append(WordPart("".join(plain), True))
                 plain = []
                 self._special(parts, True)
             else:
                 plain.append(char)
                 self.at += 1
 
-    def bracketed(self, opener: str, closer: str, quoted: bool = False) -> list[Part]:
+    def bracketed(self, opener: str, closer: str, quoted: bool = False) -> list[WordPart]:
         """Everything up to and with the bracket that closes one just passed."""
-        parts: list[Part] = []
+        parts: list[WordPart] = []
         depth = 0
         with self.budget:
             while True:
-                parts.append(Part(self.take_run(_BRACKETED, False), quoted))
+                parts.append(WordPart(self.take_run(_BRACKETED, False), quoted))
                 char = self.peek()
                 if not char or (char == closer and not depth):
                     self.close(closer, f"a bracket {opener}")
@@ -120,7 +120,7 @@ class Scanner(Cursor):
                 if char in "(){}[]" or (char == "'" and quoted):
                     self.budget.step()
                     depth += (char == opener != "{") - (char == closer)
-                    parts.append(Part(char, True))
+                    parts.append(WordPart(char, True))
                     self.at += 1
                 else:
                     self._special(parts, quoted)
@@ -138,16 +138,16 @@ class Scanner(Cursor):
         self.at, self.unclosed = start, unclosed
         return None
 
-    def _special(self, parts: list[Part], quoted: bool) -> None:
+    def _special(self, parts: list[WordPart], quoted: bool) -> None:
         self.budget.step()
         char = self.peek()
         self.at += 1
         if char == "\\":
             if self.peek() != "\n":
-                parts.append(Part(self.peek() or "\\", True))
+                parts.append(WordPart(self.peek() or "\\", True))
             self.at += 1
         elif char == "'":
-            parts.append(Part(self.take_before("'"), True))
+            parts.append(WordPart(self.take_before("'"), True))
             self.close("'", "a single quote")
         elif char == '"':
             parts += self.quoted('"')
@@ -157,7 +157,7 @@ class Scanner(Cursor):
         elif quoted or self.peek() != '"':  # $"text" is "text"
             parts.append(self._dollar(quoted))
 
-    def _dollar(self, quoted: bool) -> Part:
+    def _dollar(self, quoted: bool) -> WordPart:
         while self.take("\\\n"):
             pass
         if sum_ := self.arithmetic():
@@ -171,9 +171,9 @@ class Scanner(Cursor):
         if not quoted and self.take("'"):
             from .escapes import unescape
 
-            return Part(unescape(self._escaped_until("'", "a single quote", ())).partition("\0")[0], True)
+            return WordPart(unescape(self._escaped_until("'", "a single quote", ())).partition("\0")[0], True)
         name = self.take(*"@*#?$!-0123456789") or self.take_run(NAME_CHARACTERS, True)
-        return Variable(name, quoted) if name else Part("$", True)
+        return Variable(name, quoted) if name else WordPart("$", True)
 
     def _braced(self, quoted: bool) -> Variable:
         name = self.take_run(NAME_CHARACTERS, True) or self.take("@", "*")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 
-class Part:
+class WordPart:
     """A piece of a word. Itself, it is literal text."""
 
     def __init__(self, text: str, quoted: bool) -> None:
@@ -11,16 +11,16 @@ class Part:
         self.quoted = quoted
 
 
-class Variable(Part):
+class Variable(WordPart):
     """`${text operator operand}`. Arithmetic is a variable without a name."""
 
-    def __init__(self, text: str, quoted: bool, operator: str = "", operand: list[Part] | None = None) -> None:
+    def __init__(self, text: str, quoted: bool, operator: str = "", operand: list[WordPart] | None = None) -> None:
         super().__init__(text, quoted)
         self.operator = operator
         self.operand = operand or []
 
 
-class Substitution(Part):
+class Substitution(WordPart):
     """`$(body)`; or `<(body)` and `>(body)`, with `<` or `>` as its text."""
 
     def __init__(self, text: str, quoted: bool, body: Node) -> None:
@@ -31,14 +31,14 @@ class Substitution(Part):
 class Redirect:
     """`operator target`. A heredoc's target is its body."""
 
-    def __init__(self, descriptor: str, operator: str, target: list[Part]) -> None:
+    def __init__(self, descriptor: str, operator: str, target: list[WordPart]) -> None:
         self.descriptor = descriptor
         self.operator = operator
         self.target = target
 
 
 class Assignment:
-    def __init__(self, name: str, values: list[list[Part]], *, array: bool = False, append: bool = False) -> None:
+    def __init__(self, name: str, values: list[list[WordPart]], *, array: bool = False, append: bool = False) -> None:
         self.name = name
         self.values = values
         self.array = array
@@ -52,7 +52,7 @@ class Node:
 class Simple(Node):
     """One command. With a `body` in place of words, it is a compound command with redirections."""
 
-    def __init__(self, words: list[list[Part]] | None = None, body: Node | None = None) -> None:
+    def __init__(self, words: list[list[WordPart]] | None = None, body: Node | None = None) -> None:
         self.words = words or []
         self.body = body
         self.assignments: list[Assignment] = []
@@ -88,7 +88,7 @@ class Choice(Node):
 class Loop(Node):
     """Without `values`, it goes through the lines of its input."""
 
-    def __init__(self, name: str, values: list[list[Part]] | None, body: Node) -> None:
+    def __init__(self, name: str, values: list[list[WordPart]] | None, body: Node) -> None:
         self.name = name
         self.values = values
         self.body = body
@@ -103,10 +103,10 @@ class Function(Node):
 class Test(Node):
     """Words that are expanded and start no program: `[[ ]]`, `(( ))`, and those of a `case`."""
 
-    def __init__(self, words: list[list[Part]]) -> None:
+    def __init__(self, words: list[list[WordPart]]) -> None:
         self.words = words
 
 
-def bare(word: list[Part]) -> str:
+def bare(word: list[WordPart]) -> str:
     """The word if it is unquoted literal text, as a keyword must be."""
-    return word[0].text if len(word) == 1 and type(word[0]) is Part and not word[0].quoted else ""
+    return word[0].text if len(word) == 1 and type(word[0]) is WordPart and not word[0].quoted else ""

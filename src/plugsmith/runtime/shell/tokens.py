@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from .limits import Budget
 from .scanner import NAME_CHARACTERS, WORD_ENDS, Scanner
-from .syntax import Assignment, Part, Redirect, Simple, Variable
+from .syntax import Assignment, Redirect, Simple, Variable, WordPart
 
 _BLANKS = frozenset(" \t\r")
 _REDIRECTS = ("<<<", "<<-", "<<", "<>", "<&", "<", ">>", ">|", ">&", ">", "&>>", "&>")
@@ -39,7 +39,7 @@ class Tokenizer(Scanner):
         self._skip(lines=True)
         return self._keyword() == keyword and bool(self.take(keyword))
 
-    def _words_until(self, end: str, between: str) -> list[list[Part]]:
+    def _words_until(self, end: str, between: str) -> list[list[WordPart]]:
         words = []
         while not self._accept(end):
             if word := self.word():
@@ -82,8 +82,8 @@ class Tokenizer(Scanner):
         redirect = Redirect(descriptor, operator, self.word())
         if operator in ("<<", "<<-"):
             written = self.text[start : self.at]
-            delimiter = "".join(part.text if type(part) is Part else f"${part.text}" for part in redirect.target)
-            redirect.target = [Part(delimiter, any(quote in written for quote in "\\'\""))]
+            delimiter = "".join(part.text if type(part) is WordPart else f"${part.text}" for part in redirect.target)
+            redirect.target = [WordPart(delimiter, any(quote in written for quote in "\\'\""))]
             self.heredocs.append(redirect)
         command.redirects.append(redirect)
         return True
@@ -104,4 +104,4 @@ class Tokenizer(Scanner):
                 lines.append(line + "\n")
             body = type(self)("".join(lines), self.budget)
             self.budget.spend(0, len(body.text))
-            redirect.target = [Part(body.text, True)] if delimiter.quoted else body.quoted("")
+            redirect.target = [WordPart(body.text, True)] if delimiter.quoted else body.quoted("")
