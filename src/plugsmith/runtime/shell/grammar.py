@@ -52,35 +52,50 @@ class Parser(Tokenizer):
             while True:
                 self._skip(lines=True)
                 keyword = self._keyword()
-                if not keyword or keyword in ends or (";;" in ends and self.text.startswith((";;", ";&"), self.at)):
+                if self._ends_sequence(keyword, ends):
                     return Sequence(steps)
-                if keyword == ")" and ends:  # it belongs to a construct further out
-                    return Sequence(steps)
-                if keyword in _CLOSERS or keyword in (";", ")", "|") or (keyword == "&" and self.peek(1) != ">"):
+                if self._cannot_start_command(keyword):
                     self.budget.spend(1)
                     self.at += len(keyword)
                     continue
                 step = self._chain()
-                steps.append(Pipeline([step]) if self.take("&") else step)
+                if self.take("&"):  # a background job
+                    step = Pipeline([step])
+                steps.append(step)
+
+    def _ends_sequence(self, keyword: str, ends: tuple[str, ...]) -> bool:
+        if not keyword or keyword in ends:
+            return True
+        if keyword == ")" and ends:  # it belongs to a construct further out
+            return True
+        return ";;" in ends and self.text.startswith((";;", ";&"), self.at)
+
+    def _cannot_start_command(self, keyword: str) -> bool:
+        if keyword == "&":
+            return self.peek(1) != ">"
+        return keyword in _CLOSERS or keyword in (";", ")", "|")
 
     def _chain(self) -> Node:
-        steps = [("&&", self._pipeline())]
+        first = self._pipeline()
+        steps = [("&&", first)]
         while operator := self.take("&&", "||"):
             self._skip(lines=True)
             steps.append((operator, self._pipeline()))
-        return Chain(steps) if steps[1:] else steps[0][1]
+        return Chain(steps) if len(steps) > 1 else first
 
     def _pipeline(self) -> Node:
         stages = [self._command()]
         while not self.text.startswith("||", self.at) and self.take("|&", "|"):
             self._skip(lines=True)
             stages.append(self._command())
-        return Pipeline(stages) if stages[1:] else stages[0]
+        return Pipeline(stages) if len(stages) > 1 else stages[0]
 
     def _command(self) -> Node:
-        while (keyword := self._keyword()) == "!":
+        keyword = self._keyword()
+        while keyword == "!":
             self.at += 1
             self._skip()
+            keyword = self._keyword()
         if keyword != "(" and keyword not in _OPENERS:
             return self._simple()
         with self.budget:
@@ -91,8 +106,9 @@ class Parser(Tokenizer):
         return command
 
     def _compound(self, keyword: str) -> Node:
-        if sum_ := self.arithmetic():
-            return Test([[sum_]])
+        arithmetic = self.arithmetic()
+        if arithmetic:
+            return Test([[arithmetic]])
         self.at += len(keyword)
         if keyword == "(":
             return Pipeline([self.enclosed()])
@@ -101,13 +117,15 @@ class Parser(Tokenizer):
         if keyword == "if":
             return self._if()
         if keyword in ("while", "until"):
-            return Sequence([self._block("do"), Choice([self._block("done"), Sequence([])])])
+            return self._while()
         if keyword == "case":
             return self._case()
         if keyword == "[[":
             return Test(self._words_until("]]", "()<>&|;"))
         self._skip()
-        return self._function(self.word()) if keyword == "function" else self._for()
+        if keyword == "function":
+            return self._function(self.word())
+        return self._for()
 
     def _block(self, end: str) -> Node:
         body = self._sequence((end,))
@@ -122,7 +140,13 @@ class Parser(Tokenizer):
             if not self.take("elif"):
                 break
         self.take("else")
-        return Sequence([*conditions, Choice([*branches, self._block("fi")])])
+        branches.append(self._block("fi"))
+        return Sequence([*conditions, Choice(branches)])
+
+    def _while(self) -> Node:
+        condition = self._block("do")
+        body = self._block("done")
+        return Sequence([condition, Choice([body, Sequence([])])])
 
     def _for(self) -> Node:
         counting = self.arithmetic()
@@ -132,7 +156,9 @@ class Parser(Tokenizer):
             listed = self._simple(operands_only=True).words
         self._skip()
         self.take(";")
-        return Loop(name, listed, self._block("done") if self._accept("do") else self._command())
+        if self._accept("do"):
+            return Loop(name, listed, self._block("done"))
+        return Loop(name, listed, self._command())
 
     def _case(self) -> Node:
         self._skip()
@@ -162,18 +188,30 @@ class Parser(Tokenizer):
             self._skip()
             if self._redirect(command):
                 continue
-            first = bare(words[0]) if words else ""
             if not operands_only:
-                if (not words or first in DECLARERS) and self._assignment(command):
+                first = bare(words[0]) if words else ""
+                may_assign = not words or first in DECLARERS
+                if may_assign and self._assignment(command):
                     continue
-                if first in ("time", "coproc") and len(words) < 3 and self._keyword() in (*_OPENERS, "(", "!"):
+                if first in ("time", "coproc") and len(words) < 3 and self._at_compound():
                     with self.budget:
                         return Simple(body=self._command())
-                if len(words) == 1 and self.peek() == "(" and self.text[self.at + 1 : self.at + 9].lstrip()[:1] == ")":
+                if len(words) == 1 and self._at_empty_parentheses():
                     return Simple(body=self._function(words[0]))
-            if not (word := self.word()):
+            word = self.word()
+            if not word:
                 return command
             words.append(word)
+
+    def _at_compound(self) -> bool:
+        keyword = self._keyword()
+        return keyword in _OPENERS or keyword in ("(", "!")
+
+    def _at_empty_parentheses(self) -> bool:
+        if self.peek() != "(":
+            return False
+        inside = self.text[self.at + 1 : self.at + 9]
+        return inside.lstrip().startswith(")")
 
 
 def literal_words(text: str) -> list[str] | None:
@@ -187,13 +225,24 @@ def literal_words(text: str) -> list[str] | None:
             if parser.take(" ", "\t", "\\\n"):
                 continue
             word = parser.word()
-            unquoted = "".join("_" if part.quoted else part.text for part in word)
-            braces = "{" in unquoted and ("," in unquoted or ".." in unquoted)
-            if not word or unquoted[:1] in "#~" or braces or any(char in unquoted for char in "*?["):
-                return None
-            if any(type(part) is not WordPart for part in word) or (not words and "=" in unquoted):
+            if not _is_literal(word, is_first=not words):
                 return None
             words.append("".join(part.text for part in word))
     except TooLarge:
         return None
-    return words if words and not parser.unclosed else None
+    if not words or parser.unclosed:
+        return None
+    return words
+
+
+def _is_literal(word: list[WordPart], *, is_first: bool) -> bool:
+    """Whether the shell would pass the word on unchanged, apart from removing its quotes."""
+    if any(type(part) is not WordPart for part in word):
+        return False
+    unquoted = "".join("_" if part.quoted else part.text for part in word)
+    if not unquoted or unquoted.startswith(("#", "~")):
+        return False
+    has_braces = "{" in unquoted and ("," in unquoted or ".." in unquoted)
+    has_wildcard = any(char in unquoted for char in "*?[")
+    is_assignment = is_first and "=" in unquoted
+    return not (has_braces or has_wildcard or is_assignment)

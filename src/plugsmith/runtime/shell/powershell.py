@@ -23,6 +23,7 @@ from .syntax import (
 
 _BLANKS = frozenset(" \t\r")
 _ENDS = frozenset(" \t\r\n;|&)}>,")
+_WORD_ENDS = _ENDS | {"{", ""}
 _BARE = _ENDS | frozenset("'\"`$({")
 _QUOTED = frozenset('"`$')
 _NAME = NAME_CHARACTERS | {":"}
@@ -37,6 +38,7 @@ _FILE_METHODS = {
     "io.directory]::delete": "Remove-Item -Recurse",
 }
 _PRINT_ARRAY = [WordPart("printf ", False), WordPart("%s\\036", True)]  # with values.ITEM after each item
+_REDIRECTS = (">>", ">", "1>>", "1>", "2>>", "2>", "*>>", "*>")
 _CONSTANTS = {"TRUE": "true", "FALSE": "false", "NULL": "/dev/null"}
 
 
@@ -55,13 +57,15 @@ class PowerShellParser(Cursor):
     def _skip(self, *, lines: bool = False) -> str:
         """Step over blanks and comments, and return the next character."""
         while True:
-            self.take_run(_BLANKS, True)
+            self.take_while(_BLANKS)
             if self.take("<#"):
                 self.take_before("#>")
                 self.close("#>", "a comment")
             elif self.peek() == "#":
                 self.take_before("\n")
-            elif not self.take("`\n", "`\r\n") and not (lines and self.take("\n")):
+            elif self.take("`\n", "`\r\n"):  # the line is continued
+                continue
+            elif not (lines and self.take("\n")):
                 return self.peek()
 
     def _chain(self) -> Node:
@@ -74,27 +78,33 @@ class PowerShellParser(Cursor):
     def _pipeline(self) -> Node:
         if self._keyword("return", "throw"):
             self._skip()
-        if assignment := self._assignment():
+        assignment = self._assignment()
+        if assignment:
             return assignment
         stages: list[Node] = [self._command()]
         while not self.text.startswith("||", self.at) and self.take("|"):
             self._skip(lines=True)
             stages.append(self._command())
-        return Pipeline(stages) if stages[1:] else stages[0]
+        return Pipeline(stages) if len(stages) > 1 else stages[0]
 
     def _keyword(self, *keywords: str) -> bool:
         """Step over one of these words, in any letter case."""
         ahead = self.text[self.at : self.at + 16].lower()
         for keyword in keywords:
-            if ahead.startswith(keyword) and ahead[len(keyword) : len(keyword) + 1] in (" ", "(", "{"):
+            if ahead.startswith(keyword) and ahead.startswith((" ", "(", "{"), len(keyword)):
                 self.at += len(keyword)
                 return True
         return False
 
     def _assignment(self) -> Node | None:
-        """Only a plain variable keeps its value, unlike `$a, $b` or `$a.b`, but the commands count in any case."""
+        """Read an assignment, if one comes next.
+
+        Only a plain variable keeps its value. For `$a, $b` or `$a.b`, just the commands on the right count.
+        """
         target, equals, _ = self.text[self.at : self.at + 80].partition("=")
-        if not (equals and target.startswith(("$", "[")) and _TARGET.issuperset(target.removesuffix("+"))):
+        if not equals or not target.startswith(("$", "[")):
+            return None
+        if not _TARGET.issuperset(target.removesuffix("+")):
             return None
         self.at += len(target) + 1
         self._skip(lines=True)
@@ -106,48 +116,67 @@ class PowerShellParser(Cursor):
         return command
 
     def _loop(self) -> Node | None:
-        """`foreach ($name in …) { }`, or `ForEach-Object { }` in a pipeline."""
+        """Read `foreach ($name in …) { }` or `ForEach-Object { }`, if one of them comes next."""
         start = self.at
         if self._keyword("foreach-object", "foreach", "%"):
-            if self._skip() == "{" and self.take("{"):
+            self._skip()
+            if self.take("{"):
                 return Loop("_", None, self.script("}"))
-            if self.take("($", "( $") and (name := self._name()) and self._skip() and self._keyword("in"):
+            name = self._name() if self.take("($", "( $") else ""
+            if name and self._skip() and self._keyword("in"):
                 items = self.script(")")
                 self._skip(lines=True)
-                return Pipeline([items, Loop(name, None, self.script("}") if self.take("{") else Sequence([]))])
+                body = self.script("}") if self.take("{") else Sequence([])
+                return Pipeline([items, Loop(name, None, body)])
         self.at = start
         return None
 
     def _command(self) -> Node:
-        if loop := self._loop():
+        loop = self._loop()
+        if loop:
             return loop
         called = self.take("&", ". ")
         # A string or a variable by itself is a value, and only `&` makes it a program.
         is_value = self._skip() in _VALUE_STARTS and not called
-        printer = _PRINT_ARRAY if self.text.startswith("@(", self.at) else [WordPart("Write-Output", True)]
-        command = Simple([printer] if is_value else self._file_method())
+        command = Simple([self._value_printer()] if is_value else self._file_method())
         blocks: list[Node] = []
         while self._skip() not in ("", "\n", ";", "|", "&", ")", "}"):
             self.budget.spend(1)
-            if operator := self.take(">>", ">", "1>>", "1>", "2>>", "2>", "*>>", "*>"):
-                if not self.take("&1", "&2"):
-                    self._skip()
-                    descriptor = "2" if operator[0] == "2" else ""
-                    command.redirects.append(Redirect(descriptor, operator.lstrip("12*"), self._word()))
+            if self.text.startswith(_REDIRECTS, self.at):
+                self._redirect(command)
             elif self.take("{", "@{"):
                 blocks.append(Choice([self.script("}"), Sequence([])]))
-            elif is_value and self._keyword("-replace", "-creplace"):  # the text that it takes out is not written
-                self._skip()
-                command.words.append([part for part in self._word() if type(part) is not WordPart])
-            elif is_value and self.take(","):
-                self._skip(lines=True)
-                command.words[0] = _PRINT_ARRAY
-            elif not self.take(",", "--%"):
-                command.words.append(self._word())
+            else:
+                self._argument(command, is_value=is_value)
         return Sequence([command, *blocks]) if blocks else command
 
+    def _value_printer(self) -> list[WordPart]:
+        """The program that stands in for PowerShell's printing of the value that comes next."""
+        if self.text.startswith("@(", self.at):
+            return _PRINT_ARRAY
+        return [WordPart("Write-Output", True)]
+
+    def _redirect(self, command: Simple) -> None:
+        operator = self.take(*_REDIRECTS)
+        if self.take("&1", "&2"):
+            return
+        self._skip()
+        descriptor = "2" if operator.startswith("2") else ""
+        command.redirects.append(Redirect(descriptor, operator.lstrip("12*"), self._word()))
+
+    def _argument(self, command: Simple, *, is_value: bool) -> None:
+        if is_value and self._keyword("-replace", "-creplace"):
+            # The text that it takes out is not written, so only variables and substitutions count.
+            self._skip()
+            command.words.append([part for part in self._word() if type(part) is not WordPart])
+        elif is_value and self.take(","):
+            self._skip(lines=True)
+            command.words[0] = _PRINT_ARRAY
+        elif not self.take(",", "--%"):
+            command.words.append(self._word())
+
     def _file_method(self) -> list[list[WordPart]]:
-        """`[IO.File]::ReadAllText(` and its like, as a cmdlet. The arguments follow as words."""
+        """Read a call such as `[IO.File]::ReadAllText(`, and return the cmdlet that does the same."""
         call = self.text[self.at : self.at + 60].lower().partition("(")[0]
         for method, cmdlet in _FILE_METHODS.items():
             if call.startswith("[") and method in call:
@@ -156,14 +185,11 @@ class PowerShellParser(Cursor):
         return []
 
     def _word(self) -> list[WordPart]:
-        if quote := self.take("@'", '@"'):
-            body = self.take_before(f"\n{quote[1]}@").lstrip("\r\n")
-            self.close(f"\n{quote[1]}@", "a here-string")
-            if quote == "@'":
-                return [WordPart(body, True)]
-            return PowerShellParser(body, self.budget)._quoted("")
+        opener = self.take("@'", '@"')
+        if opener:
+            return self._here_string(quote=opener[1])
         parts: list[WordPart] = []
-        while (char := self.peek()) and char not in _ENDS and char != "{":
+        while self.peek() not in _WORD_ENDS:
             self.budget.spend(1)
             if self.take("(", "@("):
                 parts.append(Substitution("$", True, self.script(")")))
@@ -175,18 +201,30 @@ class PowerShellParser(Cursor):
             elif self.take("`"):
                 parts.append(WordPart(self.peek().strip("\n"), True))
                 self.at += 1
-            elif self.take("$") or (not parts and self.peek(1).isalpha() and self.take("@")):  # `@name` is a splat
+            elif self.take("$") or (not parts and self._take_splat()):
                 parts.append(self._dollar())
                 self.take(".FullName", ".Path")
             else:
-                parts.append(WordPart(self.take_run(_BARE, False).replace("\\", "/"), False))
+                parts.append(WordPart(self.take_until(_BARE).replace("\\", "/"), False))
         return parts
+
+    def _take_splat(self) -> bool:
+        """Step over the `@` of `@name`, which passes a variable's items as arguments."""
+        return self.peek(1).isalpha() and bool(self.take("@"))
+
+    def _here_string(self, quote: str) -> list[WordPart]:
+        closer = f"\n{quote}@"
+        body = self.take_before(closer).lstrip("\r\n")
+        self.close(closer, "a here-string")
+        if quote == "'":
+            return [WordPart(body, True)]
+        return PowerShellParser(body, self.budget)._quoted("")
 
     def _quoted(self, closer: str) -> list[WordPart]:
         parts: list[WordPart] = []
         while True:
             self.budget.spend(1)
-            parts.append(WordPart(self.take_run(_QUOTED, False), True))
+            parts.append(WordPart(self.take_until(_QUOTED), True))
             if self.take("`"):
                 parts.append(WordPart(_ESCAPES.get(self.peek(), self.peek()), True))
                 self.at += 1
@@ -200,7 +238,7 @@ class PowerShellParser(Cursor):
                 return parts
 
     def _name(self) -> str:
-        return self.take_run(_NAME, True).upper().removeprefix("ENV:")
+        return self.take_while(_NAME).upper().removeprefix("ENV:")
 
     def _dollar(self) -> WordPart:
         if self.take("("):
@@ -210,4 +248,8 @@ class PowerShellParser(Cursor):
         if braced:
             self.take_before("}")
             self.close("}", "a bracket {")
-        return Variable(name, True) if name and name not in _CONSTANTS else WordPart(_CONSTANTS.get(name, "$"), True)
+        if not name:
+            return WordPart("$", True)
+        if name in _CONSTANTS:
+            return WordPart(_CONSTANTS[name], True)
+        return Variable(name, True)

@@ -26,7 +26,7 @@ class Cursor:
         return self.text[self.at + ahead : self.at + ahead + 1]
 
     def take(self, *choices: str) -> str:
-        """Step over the first of the choices that stands here."""
+        """Step over the first of the choices that comes next, and return it; empty if none does."""
         if self.text.startswith(choices, self.at):
             for choice in choices:
                 if self.text.startswith(choice, self.at):
@@ -34,66 +34,82 @@ class Cursor:
                     return choice
         return ""
 
-    def take_run(self, characters: frozenset[str], among: bool) -> str:
-        """Step over characters for as long as they are, or are not, among these."""
+    def take_while(self, characters: frozenset[str]) -> str:
+        """Step over characters for as long as they are among these, and return them."""
         text, start = self.text, self.at
         at, size = start, len(text)
-        while at < size and (text[at] in characters) is among:
+        while at < size and text[at] in characters:
+            at += 1
+        self.at = at
+        return text[start:at]
+
+    def take_until(self, characters: frozenset[str]) -> str:
+        """Step up to the next of these characters, and return the text before it."""
+        text, start = self.text, self.at
+        at, size = start, len(text)
+        while at < size and text[at] not in characters:
             at += 1
         self.at = at
         return text[start:at]
 
     def take_before(self, end: str) -> str:
-        start, found = self.at, self.text.find(end, self.at)
+        """Step up to the next `end`, or to the end of the text, and return the text before it."""
+        start = self.at
+        found = self.text.find(end, start)
         self.at = len(self.text) if found < 0 else found
         return self.text[start : self.at]
 
     def close(self, closer: str, what: str) -> None:
+        """Step over `closer`. If it is missing, record that `what` was left open."""
         if not self.take(closer):
             self.unclosed = self.unclosed or what
 
 
 class Scanner(Cursor):
     def enclosed(self) -> Node:
-        """The commands up to and with the next `)`."""
+        """Parse the commands up to the next `)`, and step over that."""
         raise NotImplementedError
 
     def inner(self, text: str) -> Node:
-        """The commands in another text."""
+        """Parse a separate text, such as the one between backticks."""
         raise NotImplementedError
 
     def word(self) -> list[WordPart]:
-        """The word that starts here; empty at an operator or the end."""
+        """Read the next word. It is empty at an operator and at the end of the text."""
         parts: list[WordPart] = []
         while True:
-            if plain := self.take_run(_UNQUOTED, False):
+            plain = self.take_until(_UNQUOTED)
+            if plain:
                 parts.append(WordPart(plain, False))
             char = self.peek()
             if char in ("<", ">") and self.peek(1) == "(":
                 self.at += 2
                 parts.append(Substitution(char, True, self.enclosed()))
-            elif char == "(" and plain[-1:] in ("?", "*", "+", "@", "!") and (plain, len(parts)) != ("!", 1):
+            elif char == "(" and _starts_extended_glob(plain, parts):
                 self.at += 1  # an extended glob, read as `*`
                 parts[-1].text = plain[:-1] + "*"
                 parts.append(Variable("", False, "hidden", self.bracketed("(", ")")))
             elif not char or char in WORD_ENDS:
-                self.budget.spend(bool(parts))
+                if parts:
+                    self.budget.spend(1)
                 self.budget.step()
                 return parts
             else:
-                self._special(parts, False)
+                self._special(parts, quoted=False)
 
     def quoted(self, closer: str) -> list[WordPart]:
-        """Text in double quotes, or, with no closer, the body of a heredoc."""
+        """Read text in double quotes. With an empty `closer`, read the body of a heredoc."""
         parts: list[WordPart] = []
         plain: list[str] = []
         while True:
-            plain.append(self.take_run(_QUOTED, False))
+            plain.append(self.take_until(_QUOTED))
             char = self.peek()
             if char in (closer, ""):
                 if closer:
                     self.close(closer, "a double quote")
-                return [*parts, WordPart("".join(plain), True)] if any(plain) or not parts else parts
+                if any(plain) or not parts:
+                    parts.append(WordPart("".join(plain), True))
+                return parts
             if char == "\\" and self.peek(1) in ("\\", "$", "`", "\n", closer):
                 plain.append(self.peek(1).strip("\n"))
                 self.at += 2
@@ -101,32 +117,35 @@ class Scanner(Cursor):
                 if any(plain):
                     parts.append(WordPart("".join(plain), True))
                 plain = []
-                self._special(parts, True)
+                self._special(parts, quoted=True)
             else:
                 plain.append(char)
                 self.at += 1
 
     def bracketed(self, opener: str, closer: str, quoted: bool = False) -> list[WordPart]:
-        """Everything up to and with the bracket that closes one just passed."""
+        """Read up to the bracket that closes the one just passed, and step over it."""
         parts: list[WordPart] = []
         depth = 0
         with self.budget:
             while True:
-                parts.append(WordPart(self.take_run(_BRACKETED, False), quoted))
+                parts.append(WordPart(self.take_until(_BRACKETED), quoted))
                 char = self.peek()
                 if not char or (char == closer and not depth):
                     self.close(closer, f"a bracket {opener}")
                     return parts
                 if char in "(){}[]" or (char == "'" and quoted):
                     self.budget.step()
-                    depth += (char == opener != "{") - (char == closer)
+                    if char == closer:
+                        depth -= 1
+                    elif char == opener and opener != "{":  # in `${…}`, a plain `{` does not nest
+                        depth += 1
                     parts.append(WordPart(char, True))
                     self.at += 1
                 else:
                     self._special(parts, quoted)
 
     def arithmetic(self) -> Variable | None:
-        """`((…))`, if that stands here and not two subshells."""
+        """Read `((…))`. Returns None if something else comes next, such as two nested subshells."""
         if not self.text.startswith("((", self.at):
             return None
         start, unclosed = self.at, self.unclosed
@@ -139,6 +158,7 @@ class Scanner(Cursor):
         return None
 
     def _special(self, parts: list[WordPart], quoted: bool) -> None:
+        """Read one escape, quoted string, variable or substitution, and add it to `parts`."""
         self.budget.step()
         char = self.peek()
         self.at += 1
@@ -152,7 +172,8 @@ class Scanner(Cursor):
         elif char == '"':
             parts += self.quoted('"')
         elif char == "`":
-            text = self._escaped_until("`", "a backtick", ("`", "$", "\\", '"' if quoted else "`"))
+            escapable = ("`", "$", "\\", '"') if quoted else ("`", "$", "\\")
+            text = self._escaped_until("`", "a backtick", escapable)
             parts.append(Substitution("$", quoted, self.inner(text)))
         elif quoted or self.peek() != '"':  # $"text" is "text"
             parts.append(self._dollar(quoted))
@@ -160,8 +181,9 @@ class Scanner(Cursor):
     def _dollar(self, quoted: bool) -> WordPart:
         while self.take("\\\n"):
             pass
-        if sum_ := self.arithmetic():
-            return sum_
+        arithmetic = self.arithmetic()
+        if arithmetic:
+            return arithmetic
         if self.take("("):
             return Substitution("$", quoted, self.enclosed())
         if self.take("["):
@@ -171,24 +193,37 @@ class Scanner(Cursor):
         if not quoted and self.take("'"):
             from .escapes import unescape
 
-            return WordPart(unescape(self._escaped_until("'", "a single quote", ())).partition("\0")[0], True)
-        name = self.take(*"@*#?$!-0123456789") or self.take_run(NAME_CHARACTERS, True)
-        return Variable(name, quoted) if name else WordPart("$", True)
+            text = unescape(self._escaped_until("'", "a single quote", ()))
+            return WordPart(text.partition("\0")[0], True)
+        name = self.take(*"@*#?$!-0123456789") or self.take_while(NAME_CHARACTERS)
+        if name:
+            return Variable(name, quoted)
+        return WordPart("$", True)
 
     def _braced(self, quoted: bool) -> Variable:
-        name = self.take_run(NAME_CHARACTERS, True) or self.take("@", "*")
-        name += self.take("[@]", "[*]") and "[@]"
+        name = self.take_while(NAME_CHARACTERS) or self.take("@", "*")
+        if self.take("[@]", "[*]"):
+            name += "[@]"
         operator = self.take(*_OPERATORS) if name else ""
         if not operator and self.peek() != "}":
             operator = "other"
         return Variable(name, quoted, operator, self.bracketed("{", "}", quoted))
 
-    def _escaped_until(self, closer: str, what: str, unescaped: tuple[str, ...]) -> str:
+    def _escaped_until(self, closer: str, what: str, escapable: tuple[str, ...]) -> str:
+        """Read up to an unescaped `closer`. A backslash is dropped only before an `escapable` character."""
         stops = frozenset(("\\", closer))
-        pieces = [self.take_run(stops, False)]
+        pieces = [self.take_until(stops)]
         while self.take("\\"):
-            pieces.append(self.peek() if self.peek() in unescaped else "\\" + self.peek())
+            char = self.peek()
+            pieces.append(char if char in escapable else "\\" + char)
             self.at += 1
-            pieces.append(self.take_run(stops, False))
+            pieces.append(self.take_until(stops))
         self.close(closer, what)
         return "".join(pieces)
+
+
+def _starts_extended_glob(plain: str, parts: list[WordPart]) -> bool:
+    """Whether a `(` after the text `plain` opens a pattern such as `*(a|b)`."""
+    if plain == "!" and len(parts) == 1:  # `!(command)` negates a subshell
+        return False
+    return plain.endswith(("?", "*", "+", "@", "!"))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 
 class WordPart:
-    """A piece of a word. Itself, it is literal text."""
+    """A piece of a word. It is literal text, unless it is an instance of a subclass."""
 
     def __init__(self, text: str, quoted: bool) -> None:
         self.text = text
@@ -65,7 +65,7 @@ class Sequence(Node):
 
 
 class Chain(Node):
-    """Steps, each with the `&&` or `||` before it."""
+    """Commands joined by `&&` and `||`. Each step holds the operator that stands before it."""
 
     def __init__(self, steps: list[tuple[str, Node]]) -> None:
         self.steps = steps
@@ -79,14 +79,14 @@ class Pipeline(Node):
 
 
 class Choice(Node):
-    """One of the branches runs."""
+    """An `if` or a `case`: exactly one of the branches runs."""
 
     def __init__(self, branches: list[Node]) -> None:
         self.branches = branches
 
 
 class Loop(Node):
-    """Without `values`, it goes through the lines of its input."""
+    """Runs `body` with `name` set to each of `values`, or to each line of its input if that is None."""
 
     def __init__(self, name: str, values: list[list[WordPart]] | None, body: Node) -> None:
         self.name = name
@@ -108,5 +108,7 @@ class Test(Node):
 
 
 def bare(word: list[WordPart]) -> str:
-    """The word if it is unquoted literal text, as a keyword must be."""
-    return word[0].text if len(word) == 1 and type(word[0]) is WordPart and not word[0].quoted else ""
+    """The word's text if it is unquoted and literal, as a keyword must be; otherwise an empty string."""
+    if len(word) == 1 and type(word[0]) is WordPart and not word[0].quoted:
+        return word[0].text
+    return ""

@@ -7,6 +7,7 @@ from .scanner import NAME_CHARACTERS, WORD_ENDS, Scanner
 from .syntax import Assignment, Redirect, Simple, Variable, WordPart
 
 _BLANKS = frozenset(" \t\r")
+_DIGITS = frozenset("0123456789")
 _REDIRECTS = ("<<<", "<<-", "<<", "<>", "<&", "<", ">>", ">|", ">&", ">", "&>>", "&>")
 
 
@@ -16,8 +17,9 @@ class Tokenizer(Scanner):
         self.heredocs: list[Redirect] = []  # those whose bodies begin after this line
 
     def _skip(self, *, lines: bool = False) -> None:
+        """Step over blanks and comments; with `lines`, also over line breaks and heredoc bodies."""
         while True:
-            self.take_run(_BLANKS, True)
+            self.take_while(_BLANKS)
             char = self.peek()
             if char == "#":
                 self.take_before("\n")
@@ -28,7 +30,7 @@ class Tokenizer(Scanner):
                 return
 
     def _keyword(self) -> str:
-        """The short run of text that stands here, without stepping over it."""
+        """Peek at the next word or operator character, cut to just over a keyword's length."""
         ahead = self.text[self.at : self.at + 9]
         for size, char in enumerate(ahead):
             if char in WORD_ENDS:
@@ -36,13 +38,15 @@ class Tokenizer(Scanner):
         return ahead
 
     def _accept(self, keyword: str) -> bool:
+        """Step over `keyword` if it comes next, on this line or a later one."""
         self._skip(lines=True)
         return self._keyword() == keyword and bool(self.take(keyword))
 
     def _words_until(self, end: str, between: str) -> list[list[WordPart]]:
         words = []
         while not self._accept(end):
-            if word := self.word():
+            word = self.word()
+            if word:
                 words.append(word)
             elif self.take(*between):
                 self.take("#")  # in a regular expression, and no comment
@@ -52,56 +56,81 @@ class Tokenizer(Scanner):
         return words
 
     def _assignment(self, command: Simple) -> bool:
+        """If an assignment comes next, add it to the command and return True."""
         start = self.at
-        name = self.take_run(NAME_CHARACTERS, True)
-        if name and self.peek() == "[" and (end := self.text.find("]", self.at, self.at + 80)) > 0:
-            indexed = self.text.startswith(("]=", "]+="), end) and self.take("[")
-            index = self.bracketed("[", "]") if indexed else []
-        else:
-            index = []
-        operator = self.take("=", "+=") if name and not name[0].isdigit() else ""
+        name = self.take_while(NAME_CHARACTERS)
+        index = self._array_index() if name and self.peek() == "[" else []
+        is_name = name and not name[0].isdigit()
+        operator = self.take("=", "+=") if is_name else ""
         if not operator:
             self.at = start
             return False
         array = bool(self.take("("))
         values = self._words_until(")", "") if array else [self.word()]
         if index:  # which element it is does not matter, only that the array may hold it
-            values, array, operator = [[Variable("", False, "hidden", index)], *values], True, "+="
-        command.assignments.append(Assignment(name, values, array=array, append=operator == "+="))
+            values.insert(0, [Variable("", False, "hidden", index)])
+            assignment = Assignment(name, values, array=True, append=True)
+        else:
+            assignment = Assignment(name, values, array=array, append=operator == "+=")
+        command.assignments.append(assignment)
         return True
 
+    def _array_index(self) -> list[WordPart]:
+        """Read the `[index]` of `name[index]=value`. Empty if no `=` follows the brackets."""
+        end = self.text.find("]", self.at, self.at + 80)
+        if end < 0 or not self.text.startswith(("]=", "]+="), end):
+            return []
+        self.take("[")
+        return self.bracketed("[", "]")
+
     def _redirect(self, command: Simple) -> bool:
+        """If a redirection comes next, add it to the command and return True."""
         start = self.at
-        descriptor = self.take_run(frozenset("0123456789"), True) if self.peek().isdigit() else ""
+        descriptor = self.take_while(_DIGITS)
         operator = self.take(*_REDIRECTS)
-        if not operator or (operator in ("<", ">") and self.peek() == "("):
+        is_process_substitution = operator in ("<", ">") and self.peek() == "("
+        if not operator or is_process_substitution:
             self.at = start
             return False
         self._skip()
         start = self.at
         redirect = Redirect(descriptor, operator, self.word())
         if operator in ("<<", "<<-"):
-            written = self.text[start : self.at]
-            delimiter = "".join(part.text if type(part) is WordPart else f"${part.text}" for part in redirect.target)
-            redirect.target = [WordPart(delimiter, any(quote in written for quote in "\\'\""))]
+            redirect.target = [_heredoc_delimiter(redirect.target, self.text[start : self.at])]
             self.heredocs.append(redirect)
         command.redirects.append(redirect)
         return True
 
     def _heredoc_bodies(self) -> None:
+        """Read the body of each waiting heredoc, and put it in the place of its delimiter."""
         waiting, self.heredocs = self.heredocs, []
         for redirect in waiting:
-            delimiter, lines = redirect.target[0], []
-            while self.peek():
-                line = self.take_before("\n")
-                line = line.lstrip("\t") if redirect.operator == "<<-" else line
-                if line.startswith(delimiter.text + ")") and self.budget.depth > 1:  # `EOF)` ends `$(cat <<EOF`
-                    self.at -= len(line) - len(delimiter.text)
-                    break
-                self.at += 1
-                if line.removesuffix("\r") == delimiter.text:
-                    break
-                lines.append(line + "\n")
-            body = type(self)("".join(lines), self.budget)
-            self.budget.spend(0, len(body.text))
-            redirect.target = [WordPart(body.text, True)] if delimiter.quoted else body.quoted("")
+            delimiter = redirect.target[0]
+            body = self._heredoc_text(delimiter.text, strip_tabs=redirect.operator == "<<-")
+            self.budget.spend(0, len(body))
+            if delimiter.quoted:
+                redirect.target = [WordPart(body, True)]
+            else:
+                redirect.target = type(self)(body, self.budget).quoted("")
+
+    def _heredoc_text(self, delimiter: str, *, strip_tabs: bool) -> str:
+        lines = []
+        while self.peek():
+            line = self.take_before("\n")
+            if strip_tabs:
+                line = line.lstrip("\t")
+            if line.startswith(delimiter + ")") and self.budget.depth > 1:  # `EOF)` ends `$(cat <<EOF`
+                self.at -= len(line) - len(delimiter)
+                break
+            self.at += 1
+            if line.removesuffix("\r") == delimiter:
+                break
+            lines.append(line + "\n")
+        return "".join(lines)
+
+
+def _heredoc_delimiter(word: list[WordPart], written: str) -> WordPart:
+    """The line that ends a heredoc. If any of it was quoted, the shell expands nothing in the body."""
+    pieces = [part.text if type(part) is WordPart else f"${part.text}" for part in word]
+    quoted = any(quote in written for quote in "\\'\"")
+    return WordPart("".join(pieces), quoted)
