@@ -10,14 +10,18 @@ _LONGEST_BUNDLE = 6  # beyond this, `-abcdefg` is a long option or carries a val
 
 
 def program_name(word: str) -> str:
-    """`git` for `/usr/bin/git`, `Git.exe` and zsh's `=git`."""
+    """The program that a word names: `git` for `/usr/bin/git`, `Git.exe` and zsh's `=git`."""
     name = word.replace("\\", "/").rpartition("/")[2].removeprefix("=")
-    return name.lower().removesuffix(".exe").removesuffix(".cmd") if is_known(name) else name
+    if not is_known(name):
+        return name
+    return name.lower().removesuffix(".exe").removesuffix(".cmd")
 
 
 def family(program: str) -> str:
-    """`python` for `python3.12`, and `pip` for `pip3`."""
-    return program.rstrip("0123456789.") if program.startswith(("python", "pip")) else program
+    """The program without its version: `python` for `python3.12`, and `pip` for `pip3`."""
+    if program.startswith(("python", "pip")):
+        return program.rstrip("0123456789.")
+    return program
 
 
 class Command:
@@ -36,14 +40,14 @@ class Command:
         self.stdin = stdin  # from a pipe, a heredoc or a here-string
         self.redirects: list[tuple[str, str]] = []  # `<`, `>` or `>>`, and the file
         self.via: tuple[str, ...] = ()  # the wrappers that led to it
-        self.wraps = False
+        self.wraps = False  # its arguments belong to the command that it starts
 
     def __repr__(self) -> str:
         return f"Command({self.words!r})"
 
     @property
     def is_certain(self) -> bool:
-        """False in `$GIT push` and `$DRY_RUN git push`, where a variable decides what runs."""
+        """Whether the text settles which program runs, unlike in `$GIT push` or `$DRY_RUN git push`."""
         return is_known(self.program) and not self.is_guessed
 
     @property
@@ -61,20 +65,23 @@ class Command:
         given = self.args[: self.args.index("--")] if "--" in self.args else self.args
         given = [arg for arg in given if arg.startswith("-") and not arg.lower().endswith("=false")]
         names = {arg.partition("=")[0] for arg in given}
-        letters = {
-            letter
-            for name in names
-            if name[1:].rstrip("0123456789").isalpha() and len(name) <= _LONGEST_BUNDLE
-            for letter in name[1:]
-        }
-        return any(
-            flag in names
-            or flag in given
-            or (len(flag) > 2 and f"-{flag}" in names)  # Go programs take one dash or two
-            or (len(flag) > 3 and flag[1:] in names)
-            or (len(flag) <= 4 and letters.issuperset(flag[1:]))
-            for flag in flags
-        )
+        letters = {letter for name in names if _is_bundle(name) for letter in name[1:]}
+        for flag in flags:
+            if flag in names or flag in given:
+                return True
+            # Go programs take one dash or two.
+            if len(flag) > 2 and f"-{flag}" in names:
+                return True
+            if len(flag) > 3 and flag[1:] in names:
+                return True
+            if len(flag) <= 4 and letters.issuperset(flag[1:]):
+                return True
+        return False
+
+
+def _is_bundle(option: str) -> bool:
+    """Whether the option may be several one-letter flags behind one dash, as `-fu` is."""
+    return len(option) <= _LONGEST_BUNDLE and option[1:].rstrip("0123456789").isalpha()
 
 
 class Launch:

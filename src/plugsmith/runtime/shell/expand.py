@@ -6,7 +6,7 @@ from ..disk.globs import has_wildcard, matches
 from .limits import Budget
 from .scope import Scope
 from .syntax import Assignment, Substitution, Variable, WordPart
-from .values import ITEM, Glob, is_known, like, unknown
+from .values import ITEM, Glob, first_word, is_known, like, unknown
 
 # While a word is built, its quoted special characters are hidden as Unicode non-characters.
 _SPECIAL = "{},*?[ \t\n"
@@ -14,6 +14,7 @@ _HIDDEN = "".join(chr(0xFDD0 + index) for index in range(len(_SPECIAL)))
 _EMPTY = "\ufdef"  # keeps `""` from vanishing
 _SHARED = ("TMPDIR", "CLAUDE_CONFIG_DIR")  # known to be unset when they are unknown
 _BRACES_AND_BLANKS = "{}, \t\n"
+_TILDE_VARIABLES = {"": "HOME", "+": "PWD", "-": "OLDPWD"}
 
 
 def _hide(text: str, characters: str = _SPECIAL) -> str:
@@ -31,19 +32,40 @@ def _reveal(text: str) -> str:
     return Glob(text) if wild else text
 
 
+def _needs_no_expansion(word: list[WordPart]) -> bool:
+    if len(word) != 1 or type(word[0]) is not WordPart:
+        return False
+    return word[0].quoted or word[0].text.isalnum()
+
+
+def _hide_quoted_value(value: str) -> str:
+    if isinstance(value, Glob):  # a loop's variable stands for each file that its glob finds
+        return _EMPTY + _hide(value, _BRACES_AND_BLANKS)
+    return _EMPTY + _hide(value)
+
+
+def _hide_unquoted_value(value: str) -> str:
+    """Hide only braces and a leading `~`: the shell still splits an unquoted value and expands its wildcards."""
+    hidden = _hide(value, "{},")
+    return _EMPTY + hidden if value.startswith("~") else hidden
+
+
 class Expander:
+    """Expands words. A subclass says how the commands in a substitution are run."""
+
     budget: Budget
     met_default = False  # a `${NAME:-default}` was met whose NAME is unknown
-    takes_defaults = False
+    takes_defaults = False  # such a variable expands to its default
 
     def substitute(self, part: Substitution, scope: Scope) -> str:
-        """What stands in for a substitution, whose commands are noted on the way."""
+        """Record the commands of a substitution, and return the text that replaces it."""
         raise NotImplementedError
 
     def fields(self, words: list[list[WordPart]], scope: Scope) -> list[str]:
+        """Expand words into arguments. One word may become several, or none."""
         fields: list[str] = []
         for word in words:
-            if len(word) == 1 and type(word[0]) is WordPart and (word[0].quoted or word[0].text.isalnum()):
+            if _needs_no_expansion(word):
                 self.budget.spend(1, len(word[0].text))
                 fields.append(word[0].text)
                 continue
@@ -60,26 +82,30 @@ class Expander:
         return fields
 
     def single(self, word: list[WordPart], scope: Scope) -> str:
-        """A word that is neither split nor brace-expanded, such as the value in an assignment."""
+        """Expand a word without splitting it or expanding braces, as for the value in an assignment."""
         self.budget.spend(1)
         return _reveal(self._tilde(self._marked(word, scope), scope))
 
     def assign(self, assignments: list[Assignment], scope: Scope) -> Scope:
         for item in assignments:
-            values = self.fields(item.values, scope) if item.array else [self.single(item.values[0], scope)]
+            values = self._assigned_values(item, scope)
             if item.append:
-                old = scope.variables.get(item.name, [] if item.array else [unknown(item.name)])
-                values = old + values if item.array else ["".join(old[:1] + values)]
-                self.budget.spend(0, len(values) + sum(map(len, values[:1])))
+                values = _appended(item, values, scope)
+                self.budget.spend(0, len(values) + len(first_word(values)))
             scope = scope.assign(item.name, values)
         return scope
+
+    def _assigned_values(self, assignment: Assignment, scope: Scope) -> list[str]:
+        if assignment.array:
+            return self.fields(assignment.values, scope)
+        return [self.single(assignment.values[0], scope)]
 
     def _tilde(self, text: str, scope: Scope) -> str:
         if not text.startswith("~"):
             return text
         user, slash, rest = text[1:].partition("/")
-        if user in ("", "+", "-"):
-            folder = " ".join(self._lookup({"": "HOME", "+": "PWD", "-": "OLDPWD"}[user], scope))
+        if user in _TILDE_VARIABLES:
+            folder = " ".join(self._lookup(_TILDE_VARIABLES[user], scope))
         elif user.replace("-", "").replace("_", "").replace(".", "").isalnum():
             folder = "/root" if user == "root" else f"/home/{user}"
         else:
@@ -87,6 +113,7 @@ class Expander:
         return _hide(folder) + slash + rest
 
     def _marked(self, word: list[WordPart], scope: Scope) -> str:
+        """The word with its variables and substitutions filled in, and its quoted characters hidden."""
         pieces = []
         for part in word:
             if isinstance(part, Variable):
@@ -99,51 +126,84 @@ class Expander:
                 continue
             self.budget.step()
             self.budget.spend(0, sum(map(len, values)) + len(values))
-            if part.quoted:  # a loop's variable stands for each file that its glob finds
-                hidden = [_hide(value, _BRACES_AND_BLANKS if isinstance(value, Glob) else _SPECIAL) for value in values]
-                pieces.append(" ".join(_EMPTY + value for value in hidden))
-            else:
-                pieces.append(" ".join((_EMPTY if value[:1] == "~" else "") + _hide(value, "{},") for value in values))
+            hide = _hide_quoted_value if part.quoted else _hide_unquoted_value
+            pieces.append(" ".join(map(hide, values)))
         return "".join(pieces)
 
     def _lookup(self, name: str, scope: Scope) -> list[str]:
-        if name in ("PWD", "IFS"):
-            return [scope.cwd if name == "PWD" else " "]
+        if name == "PWD":
+            return [scope.cwd]
+        if name == "IFS":
+            return [" "]
         if name.isdigit() and name != "0" and len(name) < 9:
-            given = scope.variables.get("@", [unknown("@")])
-            return [unknown(name)] if given == [unknown("@")] else given[int(name) - 1 : int(name)] or [""]
+            return [_positional(name, scope)]
         if name in ("", "#", "?", "$", "!", "-"):
             return [unknown("number")]
         array = name.removesuffix("[@]").replace("*", "@")
-        values = scope.variables.get(array, [unknown(array)])
-        return values if name != array or array == "@" else values[:1] or [""]
+        values = scope.lookup(array)
+        wants_all = name != array or array == "@"
+        return values if wants_all else [first_word(values)]
 
     def _variable(self, part: Variable, scope: Scope) -> list[str]:
         values = self._lookup(part.text, scope)
         if not part.operand:
             return values
-        operator, operand = part.operator.lstrip(":"), self.single(part.operand, scope)
-        value = values[0] if len(values) == 1 else " ".join(values)
+        operator = part.operator.lstrip(":")
+        operand = self.single(part.operand, scope)
+        value = values[0] if len(values) == 1 else " ".join(values)  # joining would lose a Glob
         if operator == "hidden":
             return []
+        if operator in ("", "?"):
+            return values
         if operator in ("-", "="):
-            is_open = value == unknown(part.text)
-            if is_open and part.text not in _SHARED:
-                self.met_default, is_open = True, self.takes_defaults
-            return [operand] if is_open or not value else values
+            return [operand] if self._uses_default(part.text, value) else values
         if operator == "+":
             return [operand if value else ""]
         if operator in ("#", "##", "%", "%%") and len(value) * len(operand) < 10_000:
             self.budget.spend(0, len(value) * len(value))
-            return [_trimmed(value, operator, operand) if is_known(value) else value]
-        return values if operator in ("", "?") else [unknown(part.text.removesuffix("[@]") or "number")]
+            return [_trimmed(value, operator, operand)]
+        return [unknown(part.text.removesuffix("[@]") or "number")]
+
+    def _uses_default(self, name: str, value: str) -> bool:
+        """Whether `${name:-default}` expands to its default. Sets `met_default` if it could go either way."""
+        if value != unknown(name):
+            return not value
+        if name in _SHARED:
+            return True
+        self.met_default = True
+        return self.takes_defaults
+
+
+def _appended(assignment: Assignment, values: list[str], scope: Scope) -> list[str]:
+    """The variable's values after `name+=value` or `name+=(values)`."""
+    if assignment.array:
+        return scope.variables.get(assignment.name, []) + values
+    old = scope.lookup(assignment.name)
+    return ["".join(old[:1] + values)]
+
+
+def _positional(name: str, scope: Scope) -> str:
+    """The value of `$1`, `$2` and so on."""
+    given = scope.lookup("@")
+    if given == [unknown("@")]:
+        return unknown(name)
+    number = int(name)
+    return given[number - 1] if 0 < number <= len(given) else ""
 
 
 def _trimmed(value: str, operator: str, pattern: str) -> str:
+    """Remove a prefix (`#`) or a suffix (`%`) that matches: the shortest, or the longest if the sign is doubled."""
+    if not is_known(value):
+        return value
     sizes = range(len(value) + 1)
-    for size in sizes if len(operator) == 1 else reversed(sizes):
-        cut = size if operator[0] == "#" else len(value) - size
-        gone, kept = (value[:cut], value[cut:]) if operator[0] == "#" else (value[cut:], value[:cut])
-        if matches(pattern, gone):
+    if operator in ("##", "%%"):
+        sizes = sizes[::-1]
+    for size in sizes:
+        if operator.startswith("#"):
+            removed, kept = value[:size], value[size:]
+        else:
+            cut = len(value) - size
+            kept, removed = value[:cut], value[cut:]
+        if matches(pattern, removed):
             return like(value, kept)
     return value

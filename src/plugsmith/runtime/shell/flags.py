@@ -4,6 +4,10 @@ from __future__ import annotations
 
 from .values import like, may_be_flag
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
 
 class Arguments:
     """Options may be bundled, abbreviated and mixed with operands.
@@ -23,40 +27,68 @@ class Arguments:
                 self.separator = len(self.operands)
                 self.operands += rest
             elif arg.startswith("--") or (len(arg) > 2 and arg in takes_value):
-                name, equals, value = arg.partition("=")
-                self.options.append((name, next(rest, "") if not equals and name in takes_value else like(arg, value)))
+                self._add_long_option(arg, rest, takes_value)
             elif arg.startswith("-") and arg != "-":
-                for at, letter in enumerate(arg[1:64], 2):
-                    if "-" + letter in takes_value or letter in attached:
-                        value = like(arg, arg[at:]) or ("" if letter in attached else next(rest, ""))
-                        self.options.append(("-" + letter, value))
-                        break
-                    self.options.append(("-" + letter, ""))
+                self._add_short_options(arg, rest, takes_value, attached)
             else:
                 self.operands.append(arg)
                 if in_order:
                     self.operands += rest
 
+    def _add_long_option(self, arg: str, rest: Iterator[str], takes_value: list[str]) -> None:
+        name, equals, value = arg.partition("=")
+        if name in takes_value and not equals:
+            self.options.append((name, next(rest, "")))
+        else:
+            self.options.append((name, like(arg, value)))
+
+    def _add_short_options(self, arg: str, rest: Iterator[str], takes_value: list[str], attached: str) -> None:
+        """Add each letter of a bundle such as `-xvf`, up to the first that takes a value."""
+        for end, letter in enumerate(arg[1:64], 2):
+            name = "-" + letter
+            if name not in takes_value and letter not in attached:
+                self.options.append((name, ""))
+                continue
+            value = like(arg, arg[end:])
+            if not value:
+                value = "" if letter in attached else next(rest, "")
+            self.options.append((name, value))
+            return
+
     def values(self, names: str) -> list[str]:
         """The values of the options with these names. In `--fo[rce]`, what is in brackets may be left off."""
-        spellings = [(name.partition("[")[0], name.replace("[", "").rstrip("]")) for name in names.split()]
-        return [
-            value
-            for option, value in self.options
-            if any(option.startswith(shortest) and full.startswith(option) for shortest, full in spellings)
-        ]
+        if not self.options:
+            return []
+        spellings = [_shortest_and_full(name) for name in names.split()]
+        values = []
+        for option, value in self.options:
+            for shortest, full in spellings:
+                if option.startswith(shortest) and full.startswith(option):
+                    values.append(value)
+                    break
+        return values
 
     def has(self, names: str) -> bool:
         return bool(self.values(names))
 
     def is_on(self, names: str, negation: str) -> bool:
         """Whether an option is given, and not taken back by a later `negation`."""
-        last = max((at for at, (option, _) in enumerate(self.options) if option == negation), default=-1)
         later = Arguments([])
-        later.options = self.options[last + 1 :]
+        for name, value in self.options:
+            if name == negation:
+                later.options.clear()
+            else:
+                later.options.append((name, value))
         return later.has(names)
 
     @property
     def unsettled(self) -> bool:
         """Whether more options may hide in a variable."""
-        return any(map(may_be_flag, [*self.operands[: self.separator], *(name for name, _ in self.options)]))
+        words = self.operands[: self.separator] + [name for name, _ in self.options]
+        return any(map(may_be_flag, words))
+
+
+def _shortest_and_full(name: str) -> tuple[str, str]:
+    """Split `--fo[rce]` into `--fo` and `--force`."""
+    shortest, _, optional = name.partition("[")
+    return shortest, shortest + optional.rstrip("]")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from .command import Command
 from .flags import Arguments
+from .values import first_word
 
 _GLOBAL = "-C -c --git-dir --work-tree --namespace --config-env --super-prefix --attr-source"
 _MESSAGE = "-m --message -F --file"
@@ -38,18 +39,26 @@ class Git:
 
     def __init__(self, command: Command) -> None:
         before = Arguments(command.args, _GLOBAL, in_order=True)
-        self.subcommand = before.operands[0] if before.operands else ""
+        self.subcommand = first_word(before.operands)
         self.args = before.operands[1:]
-        self.arguments = Arguments(
-            self.args, _VALUED.get(self.subcommand, ""), attached=_ATTACHED.get(self.subcommand, "")
-        )
+        valued = _VALUED.get(self.subcommand, "")
+        attached = _ATTACHED.get(self.subcommand, "")
+        self.arguments = Arguments(self.args, valued, attached=attached)
         self.asks_for_help = before.has("-h --help") or self.arguments.has("-h --help")
         self.scope = command.scope
         for folder in before.values("-C"):
             self.scope = self.scope.enter(folder)
-        settings = (setting.partition("=") for setting in before.values("-c --config-env"))
-        self.config = {key.lower(): value for key, _, value in settings}
-        for name in command.scope.variables:
-            if name.startswith("GIT_CONFIG_KEY_"):
-                key, value = command.variable(name), command.variable(name.replace("KEY", "VALUE"))
-                self.config[(key or "").lower()] = value or ""
+        self.config = _config(before, command)
+
+
+def _config(global_options: Arguments, command: Command) -> dict[str, str]:
+    """The settings from `-c` and from the variables GIT_CONFIG_KEY_n and GIT_CONFIG_VALUE_n."""
+    config = {}
+    for setting in global_options.values("-c --config-env"):
+        key, _, value = setting.partition("=")
+        config[key.lower()] = value
+    for name in command.scope.variables:
+        if name.startswith("GIT_CONFIG_KEY_"):
+            key = command.variable(name) or ""
+            config[key.lower()] = command.variable(name.replace("KEY", "VALUE")) or ""
+    return config

@@ -10,11 +10,14 @@ _GROWTH = "grows too long as its quotes, variables and loops unfold"
 
 
 class TooLarge(Exception):
-    """Its text says which limit was passed."""
+    """A shell call is past one of the limits. The message says which."""
 
 
 class Budget:
-    """Shared by everything that one call leads to, since loops, variables and `eval` can multiply a short text."""
+    """The work that one call may still cause, since loops, variables and `eval` can multiply a short text.
+
+    `with budget:` counts one level of nesting.
+    """
 
     def __init__(self, length: int) -> None:
         self.words = 2 * MAX_WORDS  # each is counted when it is read, and again when it is expanded
@@ -31,7 +34,7 @@ class Budget:
             raise TooLarge(_GROWTH)
 
     def step(self, count: int = 1) -> None:
-        """A quote, a variable or a branch."""
+        """Count small units of work, such as reading a quote or a variable, or taking a branch."""
         self.steps -= count
         if self.steps < 0:
             raise TooLarge(_GROWTH)

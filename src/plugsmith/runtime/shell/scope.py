@@ -15,7 +15,11 @@ class Scope:
     def __init__(self, cwd: str, variables: dict[str, list[str]], jumped: bool = False) -> None:
         self.cwd = cwd
         self.variables = variables
-        self.jumped = jumped  # a `cd` named its folder in full
+        self.jumped = jumped  # a `cd` was given an absolute path
+
+    def lookup(self, name: str) -> list[str]:
+        """A variable's values, or a placeholder if the call has not set it."""
+        return self.variables.get(name, [unknown(name)])
 
     def assign(self, name: str, values: list[str]) -> Scope:
         if len(self.variables) >= _MAX_VARIABLES and name not in self.variables:
@@ -38,16 +42,28 @@ def locate(cwd: str, word: str) -> str:
 
 
 def distinct(scopes: list[Scope]) -> list[Scope]:
-    """The states that the shell may be in. Too many become one, which knows only what they all agree on."""
+    """The scopes without duplicates. If too many remain, they are merged into one."""
     kept: list[Scope] = []
     for scope in scopes:
-        if not any(scope is other or (scope.cwd, scope.variables) == (other.cwd, other.variables) for other in kept):
+        if not any(_is_same(scope, other) for other in kept):
             kept.append(scope)
         if len(kept) > _MAX_SCOPES:
-            first = kept[0]
-            cwd = first.cwd if all(other.cwd == first.cwd for other in scopes) else unknown("PWD")
-            agreed = [
-                item for item in first.variables.items() if all(s.variables.get(item[0]) == item[1] for s in scopes)
-            ]
-            return [Scope(cwd, dict(agreed))]
+            return [_merged(scopes)]
     return kept
+
+
+def _is_same(one: Scope, other: Scope) -> bool:
+    return one is other or (one.cwd == other.cwd and one.variables == other.variables)
+
+
+def _merged(scopes: list[Scope]) -> Scope:
+    """One scope that knows only what all of these agree on."""
+    first = scopes[0]
+    cwd = first.cwd
+    if any(scope.cwd != cwd for scope in scopes):
+        cwd = unknown("PWD")
+    variables = {}
+    for name, values in first.variables.items():
+        if all(scope.variables.get(name) == values for scope in scopes):
+            variables[name] = values
+    return Scope(cwd, variables)

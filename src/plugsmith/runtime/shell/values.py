@@ -12,8 +12,18 @@ class Glob(str):
 
 
 def like(model: str, text: str) -> str:
-    """`text`, as a glob if `model` is one."""
+    """Return `text`, marked as a `Glob` if `model` is one."""
     return Glob(text) if isinstance(model, Glob) else text
+
+
+def glob_if_starred(text: str) -> str:
+    """A line of output as a word. A `*` in it stands for the files that an earlier command listed."""
+    return Glob(text) if "*" in text else text
+
+
+def first_word(words: list[str]) -> str:
+    """The first of the words, or an empty string if there are none."""
+    return words[0] if words else ""
 
 
 def unknown(name: str) -> str:
@@ -21,9 +31,10 @@ def unknown(name: str) -> str:
 
 
 def unknown_output(programs: list[str]) -> str:
-    """The output of the last of these programs, each of which was fed by those before it."""
+    """A placeholder for the output of a pipeline of these programs, such as `⟦curl+base64…⟧`."""
     names = [name if name.replace("-", "").isalnum() else "program" for name in programs]
-    return unknown("+".join(list(dict.fromkeys(names))[:8]) + "…")
+    distinct_names = list(dict.fromkeys(names))
+    return unknown("+".join(distinct_names[:8]) + "…")
 
 
 def is_known(word: str) -> bool:
@@ -31,15 +42,21 @@ def is_known(word: str) -> bool:
 
 
 def unknowns(word: str) -> list[str]:
+    """The names of the placeholders in the word."""
     return [piece.partition(CLOSE)[0] for piece in word.split(OPEN)[1:]]
 
 
 def producers(word: str) -> list[str]:
     """The programs whose output went into the word."""
-    return [program for name in unknowns(word) if name.endswith("…") for program in name[:-1].split("+")]
+    programs = []
+    for name in unknowns(word):
+        if name.endswith("…"):
+            programs += name.removesuffix("…").split("+")
+    return programs
 
 
 def with_unknowns_as(word: str, stand_in: str) -> str:
+    """The word with each placeholder replaced by `stand_in`."""
     first, *rest = word.split(OPEN)
     return like(word, first + "".join(stand_in + piece.partition(CLOSE)[2] for piece in rest))
 
@@ -50,5 +67,7 @@ def may_be_flag(word: str) -> bool:
         return False
     if word.lstrip("-").startswith(OPEN) and word.startswith("-"):
         return True
+    if not word.startswith(OPEN):
+        return False
     name = unknowns(word)[0].lower()
-    return word.startswith(OPEN) and any(part.removesuffix("s") in _FLAG_HINTS for part in name.split("_"))
+    return any(part.removesuffix("s") in _FLAG_HINTS for part in name.split("_"))
