@@ -7,61 +7,130 @@ from .flags import Arguments
 from .grammar import DECLARERS
 from .scope import Scope
 from .state import CallState
-from .values import Glob, is_known, unknown
+from .values import first_word, glob_if_starred, is_known, unknown
 
 _FOLDERS = "pushd stack"  # kept among the variables, under a name that no script can use
 
 
 def apply(command: Command, state: CallState) -> list[Scope]:
-    """The states that the shell may be in after the command."""
-    program, scope = command.program, command.scope
-    if program in ("cd", "pushd", "popd"):
-        return [_change_folder(command)]
+    """The scopes that the shell may be in after the command."""
+    program = command.program
+    if program in _SCOPE_CHANGERS:
+        return [_SCOPE_CHANGERS[program](command)]
     if program in ("read", "mapfile", "readarray"):
         return _read(command)
-    if program in DECLARERS:  # the parser has taken the plain assignments; these were quoted
-        for name, equals, value in (arg.partition("=") for arg in command.args):
-            scope = scope.assign(name, [value]) if equals else scope
-    elif program == "unset":
-        for name in command.args:
-            scope = scope.assign(name, [""])
-    elif program == "set" and command.args[:1] == ["--"]:
-        scope = scope.assign("@", command.args[1:])
-    elif program == "shift" and (given := scope.variables.get("@", [])) and is_known(given[0]):
-        scope = scope.assign("@", given[1:] if command.args in ([], ["1"]) else [unknown("@")])
-    elif program == "printf" and command.args[:1] == ["-v"] and command.args[1:]:
-        scope = scope.assign(command.args[1], [unknown(command.args[1])])
-    elif program == "trap" and (code := Arguments(command.args).operands[:-1]):
-        state.postponed += [] if code[0] in state.traps else [state.parse(code[0])]
-        state.traps.add(code[0])
+    if program == "trap":
+        _trap(command, state)
     elif program == "alias":
-        for name, equals, code_text in (arg.partition("=") for arg in command.args):
-            if equals:
-                state.functions[name] = state.parse(code_text + ' "$@"')
-    return [scope]
+        _alias(command, state)
+    return [command.scope]
 
 
-def _change_folder(command: Command) -> Scope:
-    scope = command.scope
-    stack = scope.variables.get(_FOLDERS, [])
-    if command.program == "popd":
-        return scope.enter(stack[-1] if stack else unknown("OLDPWD")).assign(_FOLDERS, stack[:-1])
+def _cd(command: Command) -> Scope:
+    return command.scope.enter(_target_folder(command))
+
+
+def _pushd(command: Command) -> Scope:
+    stack = command.scope.variables.get(_FOLDERS, [])
+    scope = command.scope.assign(_FOLDERS, [*stack[-99:], command.cwd])
+    return scope.enter(_target_folder(command))
+
+
+def _target_folder(command: Command) -> str:
     operands = Arguments(command.args).operands
-    if command.program == "pushd":
-        scope = scope.assign(_FOLDERS, [*stack[-99:], scope.cwd])
     if operands and operands[0] != "-":
-        return scope.enter(operands[0])
+        return operands[0]
     name = "HOME" if command.program == "cd" and not operands else "OLDPWD"
-    return scope.enter(command.variable(name) or unknown(name))
+    return command.variable(name) or unknown(name)
+
+
+def _popd(command: Command) -> Scope:
+    stack = command.scope.variables.get(_FOLDERS, [])
+    folder = stack[-1] if stack else unknown("OLDPWD")
+    return command.scope.enter(folder).assign(_FOLDERS, stack[:-1])
+
+
+def _declare(command: Command) -> Scope:
+    """Apply quoted assignments, as in `export "A=1"`. The parser has already taken the plain ones."""
+    scope = command.scope
+    for arg in command.args:
+        name, equals, value = arg.partition("=")
+        if equals:
+            scope = scope.assign(name, [value])
+    return scope
+
+
+def _unset(command: Command) -> Scope:
+    scope = command.scope
+    for name in command.args:
+        scope = scope.assign(name, [""])
+    return scope
+
+
+def _set(command: Command) -> Scope:
+    if first_word(command.args) == "--":
+        return command.scope.assign("@", command.args[1:])
+    return command.scope
+
+
+def _shift(command: Command) -> Scope:
+    scope = command.scope
+    given = scope.variables.get("@", [])
+    if not given or not is_known(given[0]):
+        return scope
+    if command.args in ([], ["1"]):
+        return scope.assign("@", given[1:])
+    return scope.assign("@", [unknown("@")])
+
+
+def _printf(command: Command) -> Scope:
+    if len(command.args) < 2 or command.args[0] != "-v":
+        return command.scope
+    name = command.args[1]
+    return command.scope.assign(name, [unknown(name)])
 
 
 def _read(command: Command) -> list[Scope]:
-    arguments = Arguments(command.args, "-a -d -i -n -N -p -u" + (" -t" if command.program == "read" else ""))
-    names = arguments.operands + arguments.values("-a") or ["REPLY"]
+    """One scope for each line of a short, known input. Otherwise the variables become unknown."""
+    valued = "-a -d -i -n -N -p -u"
+    if command.program == "read":
+        valued += " -t"
+    arguments = Arguments(command.args, valued)
+    names = (arguments.operands + arguments.values("-a")) or ["REPLY"]
     scope = command.scope
     lines = (command.stdin or "").split("\n", 9)
-    if command.program == "read" and len(names) == 1 and len(lines) < 10 and any(lines):
-        return [scope.assign(names[0], [Glob(line) if "*" in line else line]) for line in lines if line]
+    is_short_input = len(lines) < 10 and any(lines)
+    if command.program == "read" and len(names) == 1 and is_short_input:
+        return [scope.assign(names[0], [glob_if_starred(line)]) for line in lines if line]
     for name in names:
         scope = scope.assign(name, [unknown(name)])
     return [scope]
+
+
+def _trap(command: Command, state: CallState) -> None:
+    operands = Arguments(command.args).operands
+    if len(operands) < 2:  # the code, and at least one signal
+        return
+    code = operands[0]
+    if code not in state.traps:
+        state.postponed.append(state.parse(code))
+        state.traps.add(code)
+
+
+def _alias(command: Command, state: CallState) -> None:
+    for arg in command.args:
+        name, equals, code = arg.partition("=")
+        if equals:
+            state.functions[name] = state.parse(code + ' "$@"')
+
+
+_SCOPE_CHANGERS = {
+    **dict.fromkeys(DECLARERS, _declare),
+    "cd": _cd,
+    "pushd": _pushd,
+    "popd": _popd,
+    "unset": _unset,
+    "set": _set,
+    "shift": _shift,
+    "printf": _printf,
+}

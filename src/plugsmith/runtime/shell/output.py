@@ -7,91 +7,49 @@ from .command import Command
 from .flags import Arguments
 from .scope import locate
 from .state import CallState
-from .values import Glob, is_known, producers, unknown_output
+from .values import Glob, first_word, is_known, producers, unknown_output
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    Printer = Callable[[Command, CallState], "str | None"]
 
 _SILENT = frozenset(("cd", "pushd", "popd", "true", "false", ":", "test", "[", "set", "export", "mkdir", "exit"))
-# Their output is some of their input's lines.
-_FILTERS = frozenset(("head", "tail", "grep"))
 
 
 def of(command: Command, state: CallState) -> str:
-    text = _known(command, state)
+    """What the command prints, or a placeholder that names the programs that it comes from."""
+    text = _known_output(command, state)
     if text is None:
-        return unknown_output([*producers(command.stdin or ""), command.program]) + "\n"
+        programs = [*producers(command.stdin or ""), command.program]
+        return unknown_output(programs) + "\n"
     return text
 
 
-def _known(command: Command, state: CallState) -> str | None:
-    program, args = command.program, command.args
+def _known_output(command: Command, state: CallState) -> str | None:
+    program = command.program
     if program in _SILENT:
         return ""
-    if program == "echo":
-        return _echo(args)
-    if program == "printf" and args:
-        return _printf(args[1:] if args[0] == "--" else args, state)
-    if program in ("tee", "sponge"):
-        for file in Arguments(args).operands:
-            state.files[absolute("/", locate(command.cwd, file))] = command.stdin or ""
-        return command.stdin
-    if program == "cat":
-        files = Arguments(args).operands or ["-"]
-        texts = [command.stdin if file == "-" else state.text_of(file, command.scope) for file in files]
-        state.budget.spend(0, sum(len(text or "") for text in texts))
-        return None if None in texts else "".join(filter(None, texts))
-    if program in ("sort", "uniq", "tac") and not Arguments(args).operands:
-        return command.stdin
-    if program in ("grep", "rg") and (search := Arguments(args, "-g -t")).has("-l --files-with-matches"):
-        return (
-            "".join(f"{path}/{{}}\n" if _is_folder(path, command) else f"{path}\n" for path in search.operands[1:])
-            or None
-        )
-    if program in _FILTERS and len(Arguments(args, "-n").operands) <= (program == "grep"):
-        # Which of all the files in a folder get through is not known.
-        return command.stdin and command.stdin.replace("/*\n", f"/{unknown_output([program])}\n")
-    if program == "ls" and any(isinstance(arg, Glob) for arg in args):
-        return "".join(path + "\n" for path in Arguments(args).operands)
-    if program == "find":
-        from .find import Find
-
-        return "".join(path + "\n" for path in Find(args).found)
-    path = _path(command, state)
-    return path and path + "\n"
+    if program in _TEXT_PRINTERS:
+        return _TEXT_PRINTERS[program](command, state)
+    if program in _PATH_PRINTERS:
+        path = _PATH_PRINTERS[program](command, state)
+        return path + "\n" if path else path
+    return None
 
 
-def _is_folder(word: str, command: Command) -> bool:
-    return is_folder(absolute("/", locate(command.cwd, word)))
+def _as_lines(paths: list[str]) -> str:
+    return "".join(path + "\n" for path in paths)
 
 
-def _path(command: Command, state: CallState) -> str | None:
-    program, args = command.program, command.args
-    if program == "pwd":
-        return command.cwd
-    if program == "mktemp":
-        arguments = Arguments(args, "-p")
-        name = arguments.operands[0] if arguments.operands else "tmp.XXXXXXXXXX"
-        if arguments.operands and not arguments.has("-t -p --tmpdir"):
-            return name
-        return f"{''.join(arguments.values('-p --tmpdir')[-1:]) or state.places.temp or '/tmp'}/{name}"
-    if program == "git" and args == ["rev-parse", "--show-toplevel"]:
-        return state.places.project if state.places.in_project(command.cwd) is not None else None
-    if program == "which" and len(args) == 1:
-        return f"/usr/bin/{args[0]}"
-    if program == "command" and len(args) == 2 and args[0] == "-v":
-        return f"/usr/bin/{args[1]}"
-    if program not in ("dirname", "basename", "realpath", "readlink") or not args or not is_known(args[-1]):
-        return None
-    if program == "dirname":
-        return parent_of(args[-1]) if "/" in args[-1].rstrip("/") else "."
-    if program == "basename":
-        return name_of(args[0]).removesuffix("".join(args[1:]))
-    return locate(command.cwd, args[-1])
-
-
-def _echo(args: list[str]) -> str:
+def _echo(command: Command, state: CallState) -> str:
+    args = command.args
     count = 0
-    while count < len(args) and args[count][:1] == "-" and args[count][1:] and not args[count][1:].strip("neE"):
+    while count < len(args) and _is_echo_option(args[count]):
         count += 1
-    options, text = "".join(args[:count]), " ".join(args[count:])
+    options = "".join(args[:count])
+    text = " ".join(args[count:])
     if "e" in options:
         from .escapes import unescape
 
@@ -99,15 +57,163 @@ def _echo(args: list[str]) -> str:
     return text if "n" in options else text + "\n"
 
 
-def _printf(args: list[str], state: CallState) -> str | None:
+def _is_echo_option(arg: str) -> bool:
+    return len(arg) > 1 and arg.startswith("-") and not arg[1:].strip("neE")
+
+
+def _printf(command: Command, state: CallState) -> str | None:
     from .escapes import unescape
 
-    first, *fields = unescape(args[0] if args else "").replace("\0", "\n").replace("%%", "\0").split("%")
+    args = command.args
+    if not args:
+        return None
+    if args[0] == "--":
+        args = args[1:]
+    template = first_word(args)
+    # While the template is split at each `%`, a NUL stands for the literal `%%`.
+    text = unescape(template).replace("\0", "\n").replace("%%", "\0")
+    prefix, *fields = text.split("%")
     if not all(field.startswith(("s", "b", "d", "q")) for field in fields):
         return None
-    values, pieces = args[:0:-1], []
-    while True:
-        state.budget.spend(len(fields), len(args[0]) if args else 0)
-        pieces += [first, *((values.pop() if values else "") + field[1:] for field in fields)]
-        if not values or not fields:
+    unused_values = list(reversed(args[1:]))
+    pieces = []
+    while True:  # printf repeats its template until the values are used up
+        state.budget.spend(len(fields), len(template))
+        pieces.append(prefix)
+        for field in fields:
+            value = unused_values.pop() if unused_values else ""
+            pieces.append(value + field[1:])
+        if not unused_values or not fields:
             return "".join(pieces).replace("\0", "%")
+
+
+def _tee(command: Command, state: CallState) -> str | None:
+    for file in Arguments(command.args).operands:
+        state.write_file(file, command.scope, command.stdin or "")
+    return command.stdin
+
+
+def _cat(command: Command, state: CallState) -> str | None:
+    files = Arguments(command.args).operands or ["-"]
+    texts = [command.stdin if file == "-" else state.text_of(file, command.scope) for file in files]
+    known_texts = [text for text in texts if text]
+    state.budget.spend(0, sum(map(len, known_texts)))
+    return None if None in texts else "".join(known_texts)
+
+
+def _reordered_input(command: Command, state: CallState) -> str | None:
+    reads_files = bool(Arguments(command.args).operands)
+    return None if reads_files else command.stdin
+
+
+def _filtered_input(command: Command, state: CallState) -> str | None:
+    """The output of a program that passes on some lines of its input. Any of them may get through."""
+    files = Arguments(command.args, "-n").operands
+    if command.program == "grep":
+        files = files[1:]  # the first is the pattern
+    if files:
+        return None
+    if not command.stdin:
+        return command.stdin
+    # Which of all the files in a folder get through is not known.
+    some_file = unknown_output([command.program])
+    return command.stdin.replace("/*\n", f"/{some_file}\n")
+
+
+def _grep(command: Command, state: CallState) -> str | None:
+    arguments = Arguments(command.args, "-g -t")
+    if arguments.has("-l --files-with-matches"):
+        paths = [_matching_file(word, command) for word in arguments.operands[1:]]
+        return _as_lines(paths) or None
+    if command.program == "grep":
+        return _filtered_input(command, state)
+    return None
+
+
+def _matching_file(word: str, command: Command) -> str:
+    """What `grep -l` prints for an operand: the file itself, or some file below a folder."""
+    if is_folder(absolute("/", locate(command.cwd, word))):
+        return word + "/{}"
+    return word
+
+
+def _ls(command: Command, state: CallState) -> str | None:
+    if any(isinstance(arg, Glob) for arg in command.args):
+        return _as_lines(Arguments(command.args).operands)
+    return None
+
+
+def _find(command: Command, state: CallState) -> str:
+    from .find import Find
+
+    return _as_lines(Find(command.args).found)
+
+
+def _pwd(command: Command, state: CallState) -> str:
+    return command.cwd
+
+
+def _mktemp(command: Command, state: CallState) -> str:
+    arguments = Arguments(command.args, "-p")
+    name = arguments.operands[0] if arguments.operands else "tmp.XXXXXXXXXX"
+    if arguments.operands and not arguments.has("-t -p --tmpdir"):
+        return name
+    folders = arguments.values("-p --tmpdir")
+    given_folder = folders[-1] if folders else ""
+    folder = given_folder or state.places.temp or "/tmp"
+    return f"{folder}/{name}"
+
+
+def _git_toplevel(command: Command, state: CallState) -> str | None:
+    if command.args != ["rev-parse", "--show-toplevel"]:
+        return None
+    if state.places.in_project(command.cwd) is None:
+        return None
+    return state.places.project
+
+
+def _which(command: Command, state: CallState) -> str | None:
+    if len(command.args) == 1:
+        return f"/usr/bin/{command.args[0]}"
+    return None
+
+
+def _command_v(command: Command, state: CallState) -> str | None:
+    if len(command.args) == 2 and command.args[0] == "-v":
+        return f"/usr/bin/{command.args[1]}"
+    return None
+
+
+def _converted_path(command: Command, state: CallState) -> str | None:
+    args = command.args
+    if not args or not is_known(args[-1]):
+        return None
+    if command.program == "dirname":
+        return parent_of(args[-1]) if "/" in args[-1].rstrip("/") else "."
+    if command.program == "basename":
+        suffix = "".join(args[1:])
+        return name_of(args[0]).removesuffix(suffix)
+    return locate(command.cwd, args[-1])
+
+
+# Each function returns None where the output is not known.
+_TEXT_PRINTERS: dict[str, Printer] = {
+    "echo": _echo,
+    "printf": _printf,
+    "cat": _cat,
+    "ls": _ls,
+    "find": _find,
+    **dict.fromkeys(("tee", "sponge"), _tee),
+    **dict.fromkeys(("sort", "uniq", "tac"), _reordered_input),
+    **dict.fromkeys(("head", "tail"), _filtered_input),
+    **dict.fromkeys(("grep", "rg"), _grep),
+}
+# These print one path, which their functions return without the line break.
+_PATH_PRINTERS: dict[str, Printer] = {
+    "pwd": _pwd,
+    "mktemp": _mktemp,
+    "git": _git_toplevel,
+    "which": _which,
+    "command": _command_v,
+    **dict.fromkeys(("dirname", "basename", "realpath", "readlink"), _converted_path),
+}

@@ -38,6 +38,13 @@ class CallState:
         self.unclosed = self.unclosed or parser.unclosed
         return tree
 
+    def write_file(self, file: str, scope: Scope, text: str, *, append: bool = False) -> None:
+        """Remember what the call writes to a file, in case it runs or reads that file later."""
+        path = absolute("/", locate(scope.cwd, file))
+        if append:
+            text = self.files.get(path, "") + text
+        self.files[path] = text
+
     def text_of(self, file: str, scope: Scope) -> str | None:
         """The text that this call has written to a file, or None if that is not known.
 
