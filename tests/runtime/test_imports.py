@@ -41,7 +41,7 @@ def import_graph():
     ("importer", "imported"),
     [
         pytest.param("shell.walk", "shell.wrappers", id="from . import x"),
-        pytest.param("shell.walk", "disk.paths", id="another package"),
+        pytest.param("shell.scope", "disk.paths", id="another package"),
         pytest.param("shell.state", "shell.powershell", id="in a function"),
         pytest.param("judge.presets.git_dangers", "shell.command", id="under TYPE_CHECKING"),
     ],

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from ..disk.globs import has_wildcard
 from .command import Command, Launch
-from .state import CallState
-from .values import Glob, unknown
+from .values import Glob, first_word, unknown
 
 _NAMES = {
     "rm": "remove-item ri rm del erase rd rmdir",
@@ -38,78 +37,172 @@ _VALUED += "uri outfile command argumentlist childpath encoding itemtype errorac
 _PARAMETERS = (_SWITCHES + " " + _VALUED).split()
 
 
-def launches(command: Command, state: CallState) -> list[Launch]:
+def launches(command: Command) -> list[Launch]:
     if command.program in ("pwsh", "powershell", "cmd"):
         return _shell(command)
-    if command.program not in _COUNTERPARTS or command.words[0] != command.words[0].rpartition("/")[2]:
+    if command.program not in _COUNTERPARTS or "/" in command.words[0]:
         return []
-    counterpart = _COUNTERPARTS[command.program]
-    named, operands = _parameters(command.args, cmd="cmd" in command.via)
-    if counterpart == "eval":
-        code = " ".join(named.get("command", []) + operands) or command.stdin or ""
+    cmdlet = _Cmdlet(command)
+    if cmdlet.counterpart == "eval":
+        code = " ".join(cmdlet.values("command") + cmdlet.operands) or command.stdin or ""
         return [Launch(code, command.scope, None, same_shell=True)]
-    words = ["true"] if "whatif" in named else _translate(counterpart, named, operands, command)
-    launch = Launch(words, command.scope, " ".join(named.get("value", [])) or command.stdin, same_shell=True)
-    if counterpart == "tee" and not launch.stdin:
-        launch.stdin = " ".join(operands)
+    stdin = " ".join(cmdlet.values("value")) or command.stdin
+    if cmdlet.counterpart == "tee" and not stdin:
+        stdin = " ".join(cmdlet.operands)
+    launch = Launch(_translate(cmdlet), command.scope, stdin, same_shell=True)
     launch.powershell = False
     return [launch]
 
 
-def _translate(counterpart: str, named: dict[str, list[str]], operands: list[str], command: Command) -> list[str]:
-    if counterpart == "echo":
-        return ["echo", *command.args]
-    if counterpart == "env":
-        words = [arg for arg in command.args if arg.lower().removeprefix("-") not in _PARAMETERS or arg[0] != "-"]
-        return [*words[:1], *" ".join(words[1:]).split()] or ["true"]
-    if counterpart in ("sort", "head"):
-        return [counterpart]
-    if counterpart == "grep" and "pattern" not in named:
-        operands = operands[1:]
-    given = [path for name in ("path", "literalpath", "lp", "filepath", "uri") for path in named.get(name, [])]
-    paths = [_path(word, command) for word in given + operands]
-    piped = [_path(line, command) for line in (command.stdin or "").splitlines() if line]
-    if counterpart == "rm":
-        recursive = "recurse" in named or (not paths and any(path.endswith("/*") for path in piped))
-        return ["rm", *["-r"] * recursive, "--", *(paths or piped or [unknown("input")])]
-    if counterpart == "grep":
-        return ["grep", "-e", "pattern", "--", *paths]
-    if counterpart == "tee":
-        return ["tee", "--", "/".join(paths[:1] + named.get("name", []))]
-    if counterpart == "join":
-        return ["echo", "/".join(paths + named.get("childpath", []))]
-    if counterpart == "find":
-        if command.program in ("get-item", "gi") or (paths and has_wildcard(paths[0])):
-            return ["printf", "%s\\n", *paths]
-        names = named.get("filter", []) + named.get("include", []) + paths[1:]
-        return ["find", *paths[:1], *(word for name in names for word in ("-name", name))]
-    if counterpart == "curl":
-        return ["curl", *paths, *(word for file in named.get("outfile", []) for word in ("-o", file))]
-    targets = [_path(word, command) for word in named.get("destination", []) + named.get("newname", [])]
-    if counterpart == "unzip":
-        return ["unzip", *paths[:1], "-d", [*targets, *paths[1:], "."][0]]
-    return [counterpart, *(paths or piped * (counterpart == "cat")), *targets]
+class _Cmdlet:
+    """A call of a cmdlet, with its arguments split into named parameters and operands."""
+
+    def __init__(self, command: Command) -> None:
+        self.command = command
+        self.counterpart = _COUNTERPARTS[command.program]
+        self.named, self.operands = _parameters(command.args, cmd="cmd" in command.via)
+
+    def values(self, *names: str) -> list[str]:
+        return [value for name in names for value in self.named.get(name, [])]
+
+    def paths(self) -> list[str]:
+        """The paths that it works on: those of named parameters, then the operands."""
+        operands = self.operands
+        if self.counterpart == "grep" and "pattern" not in self.named:
+            operands = operands[1:]
+        named_paths = self.values("path", "literalpath", "lp", "filepath", "uri")
+        return self._expand(named_paths + operands)
+
+    def piped_paths(self) -> list[str]:
+        lines = (self.command.stdin or "").splitlines()
+        return self._expand([line for line in lines if line])
+
+    def destinations(self) -> list[str]:
+        return self._expand(self.values("destination", "newname"))
+
+    def _expand(self, words: list[str]) -> list[str]:
+        return [_expand_path(word, self.command) for word in words]
 
 
-def _path(word: str, command: Command) -> str:
+def _translate(cmdlet: _Cmdlet) -> list[str]:
+    """The words of the sh command that does the same as the cmdlet."""
+    if "whatif" in cmdlet.named:
+        return ["true"]
+    if cmdlet.counterpart in _TRANSLATORS:
+        return _TRANSLATORS[cmdlet.counterpart](cmdlet)
+    return [cmdlet.counterpart, *cmdlet.paths(), *cmdlet.destinations()]
+
+
+def _write_output(cmdlet: _Cmdlet) -> list[str]:
+    return ["echo", *cmdlet.command.args]
+
+
+def _start_process(cmdlet: _Cmdlet) -> list[str]:
+    words = [arg for arg in cmdlet.command.args if not _is_parameter_name(arg)]
+    if not words:
+        return ["true"]
+    program, *argument_lists = words
+    return [program, *" ".join(argument_lists).split()]
+
+
+def _is_parameter_name(arg: str) -> bool:
+    return arg.startswith("-") and arg[1:].lower() in _PARAMETERS
+
+
+def _pipeline_filter(cmdlet: _Cmdlet) -> list[str]:
+    return [cmdlet.counterpart]
+
+
+def _remove_item(cmdlet: _Cmdlet) -> list[str]:
+    paths = cmdlet.paths()
+    recursive = "recurse" in cmdlet.named
+    if not paths:
+        paths = cmdlet.piped_paths()
+        recursive = recursive or any(path.endswith("/*") for path in paths)
+    options = ["-r"] if recursive else []
+    return ["rm", *options, "--", *(paths or [unknown("input")])]
+
+
+def _get_content(cmdlet: _Cmdlet) -> list[str]:
+    paths = cmdlet.paths() or cmdlet.piped_paths()
+    return ["cat", *paths, *cmdlet.destinations()]
+
+
+def _select_string(cmdlet: _Cmdlet) -> list[str]:
+    return ["grep", "-e", "pattern", "--", *cmdlet.paths()]
+
+
+def _set_content(cmdlet: _Cmdlet) -> list[str]:
+    return ["tee", "--", "/".join(cmdlet.paths()[:1] + cmdlet.values("name"))]
+
+
+def _join_path(cmdlet: _Cmdlet) -> list[str]:
+    return ["echo", "/".join(cmdlet.paths() + cmdlet.values("childpath"))]
+
+
+def _get_child_item(cmdlet: _Cmdlet) -> list[str]:
+    paths = cmdlet.paths()
+    if cmdlet.command.program in ("get-item", "gi") or has_wildcard(first_word(paths)):
+        return ["printf", "%s\\n", *paths]
+    words = ["find", *paths[:1]]
+    for name in cmdlet.values("filter", "include") + paths[1:]:
+        words += ["-name", name]
+    return words
+
+
+def _invoke_web_request(cmdlet: _Cmdlet) -> list[str]:
+    words = ["curl", *cmdlet.paths()]
+    for file in cmdlet.values("outfile"):
+        words += ["-o", file]
+    return words
+
+
+def _expand_archive(cmdlet: _Cmdlet) -> list[str]:
+    paths = cmdlet.paths()
+    folders = cmdlet.destinations() or paths[1:] or ["."]
+    return ["unzip", *paths[:1], "-d", folders[0]]
+
+
+# By counterpart. Any other takes the paths and then the destinations.
+_TRANSLATORS = {
+    "echo": _write_output,
+    "env": _start_process,
+    "sort": _pipeline_filter,
+    "head": _pipeline_filter,
+    "rm": _remove_item,
+    "cat": _get_content,
+    "grep": _select_string,
+    "tee": _set_content,
+    "join": _join_path,
+    "find": _get_child_item,
+    "curl": _invoke_web_request,
+    "unzip": _expand_archive,
+}
+
+
+def _expand_path(word: str, command: Command) -> str:
     """A cmdlet expands `~` and wildcards itself, quoted or not."""
     path = word.replace("\\", "/")
     if path == "~" or path.startswith("~/"):
-        path = (command.variable("HOME") or unknown("HOME")) + path[1:]
+        home = command.variable("HOME") or unknown("HOME")
+        path = home + path[1:]
     return Glob(path) if has_wildcard(path) else path
 
 
 def _parameters(args: list[str], *, cmd: bool) -> tuple[dict[str, list[str]], list[str]]:
+    """The named parameters and the operands. With `cmd`, switches such as `/s` count as parameters."""
     named: dict[str, list[str]] = {}
     operands = []
     rest = iter(args)
     for arg in rest:
         written, colon, value = arg[1:].partition(":")
         written = written.lower().replace("destinationpath", "destination")
-        if (cmd and arg[:1] == "/" and len(arg) == 2) or arg in ("-rf", "-fr", "-Rf", "-rF"):
-            named["recurse" if arg[0] == "-" or written == "s" else "force"] = []
+        if arg in ("-rf", "-fr", "-Rf", "-rF"):
+            named["recurse"] = []
+        elif cmd and len(arg) == 2 and arg.startswith("/"):
+            named["recurse" if written == "s" else "force"] = []
         elif arg.startswith("-") and written.isalpha():
-            name = next((name for name in _PARAMETERS if name.startswith(written)), "")
+            name = _full_parameter_name(written)
             if name in _VALUED.split():
                 named.setdefault(name, []).append(value if colon else next(rest, ""))
             elif value != "false":
@@ -119,18 +212,28 @@ def _parameters(args: list[str], *, cmd: bool) -> tuple[dict[str, list[str]], li
     return named, operands
 
 
+def _full_parameter_name(prefix: str) -> str:
+    return next((name for name in _PARAMETERS if name.startswith(prefix)), "")
+
+
 def _shell(command: Command) -> list[Launch]:
-    code = command.stdin
-    for at, arg in enumerate(command.args[:20]):
-        option = "-" + arg.lower().lstrip("-/") if arg[:1] in "-/" and len(arg) > 1 else "none"
-        if "-command".startswith(option) or option == "-k":
-            code = " ".join(command.args[at + 1 :]) if command.args[at + 1 :] != ["-"] else code
-            break
-        if "-encodedcommand".startswith(option) or option == "-ec":
-            code = unknown("base64…")
-            break
+    code = _shell_code(command)
     if not code:
         return []
     launch = Launch(code, command.scope, None)
     launch.powershell = True
     return [launch]
+
+
+def _shell_code(command: Command) -> str | None:
+    """The code that pwsh or cmd is given: after `-Command` or `/c`, encoded, or as its input."""
+    for at, arg in enumerate(command.args[:20]):
+        if len(arg) < 2 or not arg.startswith(("-", "/")):
+            continue
+        option = arg.lower().lstrip("-/")
+        if "command".startswith(option) or option == "k":
+            words = command.args[at + 1 :]
+            return command.stdin if words == ["-"] else " ".join(words)
+        if "encodedcommand".startswith(option) or option == "ec":
+            return unknown("base64…")
+    return command.stdin

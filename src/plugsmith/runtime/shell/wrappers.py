@@ -4,201 +4,276 @@ from __future__ import annotations
 
 from .command import Command, Launch, family
 from .flags import Arguments
-from .programs import (
-    AFTER_DASHES,
-    CHANGES_FOLDER,
-    INTERPRETERS,
-    PREFIXES,
-    SHELLS,
-    STDIN_FILES,
-    TAKE_CODE,
-    XARGS,
-    is_stand_in,
-)
+from .programs import AFTER_DASHES, CHANGES_FOLDER, INTERPRETERS, PREFIXES, SHELLS, STDIN_FILES, TAKE_CODE, is_stand_in
+from .scope import Scope
 from .state import CallState
-from .values import Glob, is_known, like, unknown
+from .values import first_word, is_known
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+_SOURCE = ("source", ".")
+_WITH_COMMAND_OPTION = ("su", "runuser", "script", "sg", "nix-shell")
+_PACKAGE_RUNNERS = ("npx", "bunx", "uvx", "npm exec", "pnpm dlx", "yarn dlx")
+_SAME_SHELL_PREFIXES = ("command", "builtin", "time")
 
 
 def launches(command: Command, state: CallState) -> list[Launch]:
-    program, args, scope, stdin = command.program, command.args, command.scope, command.stdin
+    """What the command starts. Empty if it starts nothing that can be told from its text."""
+    program = command.program
     if state.powershell or program in ("pwsh", "powershell", "cmd"):
         from . import cmdlets
 
-        if found := cmdlets.launches(command, state):
-            return found
-    if program in ("su", "runuser", "script", "sg", "nix-shell") and (
-        code := Arguments(args, "-c --command --run").values("-c --command --run")
-    ):
-        return [Launch(code[0], scope, stdin)]
+        translated = cmdlets.launches(command)
+        if translated:
+            return translated
+    if program in _WITH_COMMAND_OPTION:
+        options = "-c --command --run"
+        codes = Arguments(command.args, options).values(options)
+        if codes:
+            return [Launch(codes[0], command.scope, command.stdin)]
     if program in PREFIXES:
-        return _prefix(command, program, args)
-    if args and f"{program} {args[0][:9]}" in PREFIXES:
-        return _prefix(command, f"{program} {args[0]}", args[1:])
-    if program in SHELLS or program in ("source", "."):
-        return _shell(command, state)
-    if program == "eval":
-        return [Launch(" ".join(args[args[:1] == ["--"] :]), scope, stdin, same_shell=True)]
-    if program == "su" and stdin:
-        return [Launch(stdin, scope, None)]
-    if program == "nix" and (flag := next((arg for arg in args[:-1] if arg in ("-c", "--command")), "")):
-        return [Launch(args[args.index(flag) + 1 :], scope, stdin)]
-    if program == "tmux" and args[:1] and args[0].startswith(("new", "split")):
-        return [Launch(" ".join(Arguments(args[1:], "-s -t -n -c -e -x -y", in_order=True).operands), scope, None)]
-    if program == "watch":
-        return [Launch(" ".join(Arguments(args, "-n --interval", in_order=True).operands), scope, None)]
-    if program in TAKE_CODE:
-        return [Launch(code, scope, None) for code in Arguments(args, TAKE_CODE[program]).operands]
-    if program in AFTER_DASHES and "--" in args[:-1]:
-        return [Launch(args[args.index("--") + 1 :], scope, stdin)]
-    if program in ("xargs", "parallel"):
-        return _xargs(command, state)
-    if program == "find":
-        from .find import Find
-
-        find = Find(args)
-        return _for_each(find.commands, "{}", find.found, command, state)
-    if program in ("fd", "fdfind"):
-        return _fd(command, state)
-    if program == "git":
-        return _git(command)
-    if program.startswith("git-") and is_known(program):
-        return [Launch(["git", program[4:], *args], scope, stdin)]
-    if module := _module(command):
-        return [Launch(module, scope, stdin)]
-    if program.startswith(INTERPRETERS):
-        from .inline import started
-
-        return [Launch(what, scope, None) for what in started(command)]
-    if is_stand_in(program) and args and args[0].isalpha():  # `$SUDO git push`: it may be a wrapper, or empty
-        return [Launch(args, scope, stdin)]
-    if "/" in command.words[0] and (text := state.text_of(command.words[0], scope)):
-        first_line = text.partition("\n")[0]
-        return [Launch(text, scope.assign("@", args), stdin)] if first_line[:2] != "#!" or "sh" in first_line else []
-    return []
+        return _prefix(command, program, command.args)
+    if command.args and f"{program} {command.args[0][:9]}" in PREFIXES:
+        return _prefix(command, f"{program} {command.args[0]}", command.args[1:])
+    if program in _LAUNCHERS:
+        started = _LAUNCHERS[program](command, state)
+        if started is not None:
+            return started
+    return _unlisted_program(command, state)
 
 
 def only_wraps(command: Command) -> bool:
     """Whether a program that starts another leaves the files among its arguments to that one."""
-    if command.program.startswith(INTERPRETERS):
-        return bool(_module(command))
-    return command.program not in ("find", "source", ".") and not is_stand_in(command.program)
+    program = command.program
+    if program.startswith(INTERPRETERS):
+        return bool(_python_module(command))
+    return program != "find" and program not in _SOURCE and not is_stand_in(program)
 
 
-def _module(command: Command) -> list[str]:
-    """`pip install x` for `python -u -m pip install x`."""
+def _unlisted_program(command: Command, state: CallState) -> list[Launch]:
+    """What a program starts that is known by the form of its name, and not from a table."""
+    program, args = command.program, command.args
+    if program.startswith("git-") and is_known(program):
+        return [Launch(["git", program.removeprefix("git-"), *args], command.scope, command.stdin)]
+    module = _python_module(command)
+    if module:
+        return [Launch(module, command.scope, command.stdin)]
+    if program.startswith(INTERPRETERS):
+        from .inline import started
+
+        return [Launch(code, command.scope, None) for code in started(command)]
+    if is_stand_in(program) and first_word(args).isalpha():
+        # In `$SUDO git push`, the variable may hold a wrapper or be empty.
+        return [Launch(args, command.scope, command.stdin)]
+    return _written_script(command, state)
+
+
+def _written_script(command: Command, state: CallState) -> list[Launch]:
+    """The text of a shell script that this call has written and now runs by its path."""
+    path = command.words[0]
+    text = state.text_of(path, command.scope) if "/" in path else None
+    if not text:
+        return []
+    first_line = text.partition("\n")[0]
+    if first_line.startswith("#!") and "sh" not in first_line:
+        return []
+    return [Launch(text, command.scope.assign("@", command.args), command.stdin)]
+
+
+def _python_module(command: Command) -> list[str]:
+    """The words after `-m`: `pip install x` for `python -u -m pip install x`."""
     if family(command.program) not in ("python", "py") and "PYTHON" not in command.program:
         return []
-    for at, arg in enumerate(command.args[:8]):
-        if not arg.startswith("-") and command.args[at - 1] not in ("-W", "-X"):
+    args = command.args
+    for at, arg in enumerate(args[:8]):
+        is_option = arg.startswith("-")
+        if is_option and arg[1:].lstrip("BEIOPSbqsuv") == "m":
+            return args[at + 1 :]
+        if not is_option and args[at - 1] not in ("-W", "-X"):
             break
-        if arg.startswith("-") and arg[1:].lstrip("BEIOPSbqsuv") == "m":
-            return command.args[at + 1 :]
     return []
 
 
 def _prefix(command: Command, name: str, args: list[str]) -> list[Launch]:
-    valued, skipped = PREFIXES[name]
+    """The command that follows a prefix such as `sudo`, `env` or `uv run`."""
+    valued, own_operands = PREFIXES[name]
     arguments = Arguments(args, valued, in_order=True)
-    words, scope = arguments.operands[skipped:], command.scope
-    if (name == "command" and arguments.has("-v -V")) or (name == "sudo" and arguments.has("-l -e --list --edit")):
+    if _runs_nothing(name, arguments):
         return []
+    words = arguments.operands[own_operands:]
+    scope = command.scope
     for folder in arguments.values(CHANGES_FOLDER.get(name, "")):
         scope = scope.enter(folder)
-    if name == "env" and (split := arguments.values("-S --split-string")):
-        return [Launch(f'env {split[0]} "$@"', scope.assign("@", words), command.stdin)]
-    if name in ("npx", "npm exec") and (code := arguments.values("-c --call")):
-        return [Launch(code[0], scope, command.stdin)]
-    if name == "flock" and words[:1] in (["-c"], ["--command"]):
-        return [Launch(" ".join(words[1:2]), scope, command.stdin)]
-    if name == "uv run" and words[:1] == ["-"]:
+    launch = _prefix_with_code(name, arguments, words, scope, command.stdin)
+    if launch:
+        return [launch]
+    if name == "uv run" and first_word(words) == "-":
         words = ["python", *words]
-    at = 0
-    while at < len(words) and ("=" in words[at][1:] or words[at] in ("-", "--")):
-        variable, _, value = words[at].partition("=")
-        scope, at = scope.assign(variable, [value]), at + 1
-    words = words[at:]
+    words, scope = _take_assignments(words, scope)
     if not words:
-        return [Launch(["sh"], scope, command.stdin)] if name == "sudo" and arguments.has("-s -i") else []
-    if name in ("npx", "bunx", "uvx", "npm exec", "pnpm dlx", "yarn dlx") and "@" in words[0][1:]:
-        words[0] = words[0].rpartition("@")[0]  # a version
-    return [Launch(words, scope, command.stdin, same_shell=name in ("command", "builtin", "time"))]
+        opens_shell = name == "sudo" and arguments.has("-s -i")
+        return [Launch(["sh"], scope, command.stdin)] if opens_shell else []
+    if name in _PACKAGE_RUNNERS and "@" in words[0][1:]:
+        words[0] = words[0].rpartition("@")[0]  # drops the version
+    return [Launch(words, scope, command.stdin, same_shell=name in _SAME_SHELL_PREFIXES)]
+
+
+def _runs_nothing(name: str, arguments: Arguments) -> bool:
+    if name == "command":
+        return arguments.has("-v -V")
+    return name == "sudo" and arguments.has("-l -e --list --edit")
+
+
+def _prefix_with_code(
+    name: str, arguments: Arguments, words: list[str], scope: Scope, stdin: str | None
+) -> Launch | None:
+    """The launch of a prefix that is given its command as one text, as in `npx -c TEXT`."""
+    if name == "env":
+        codes = arguments.values("-S --split-string")
+        if codes:
+            return Launch(f'env {codes[0]} "$@"', scope.assign("@", words), stdin)
+    elif name in ("npx", "npm exec"):
+        codes = arguments.values("-c --call")
+        if codes:
+            return Launch(codes[0], scope, stdin)
+    elif name == "flock" and first_word(words) in ("-c", "--command"):
+        return Launch(first_word(words[1:]), scope, stdin)
+    return None
+
+
+def _take_assignments(words: list[str], scope: Scope) -> tuple[list[str], Scope]:
+    """Move the leading `NAME=value` words into the scope. Returns the other words and the new scope."""
+    for at, word in enumerate(words):
+        if "=" not in word[1:] and word not in ("-", "--"):
+            return words[at:], scope
+        name, _, value = word.partition("=")
+        scope = scope.assign(name, [value])
+    return [], scope
 
 
 def _shell(command: Command, state: CallState) -> list[Launch]:
-    args = ["-" + arg[1:] if arg.startswith("+") and at < 4 else arg for at, arg in enumerate(command.args)]
-    arguments = Arguments(args, "-o -O --rcfile --init-file", in_order=True)
+    """The code that a shell or `source` runs: from `-c`, from its input, or from a file that the call wrote."""
+    arguments = _shell_arguments(command.args)
     operands, scope = arguments.operands, command.scope
     if arguments.has("-n --version --help"):
         return []
     if arguments.has("-c --command"):
-        return (
-            [Launch(operands[0], scope.assign("@", operands[2:]).assign("0", operands[1:2]), command.stdin)]
-            if operands
-            else []
-        )
-    sourced = command.program in ("source", ".")
+        if not operands:
+            return []
+        scope = scope.assign("@", operands[2:]).assign("0", operands[1:2])
+        return [Launch(operands[0], scope, command.stdin)]
+    sourced = command.program in _SOURCE
     if arguments.has("-s") or not operands or operands[0] in STDIN_FILES:
         code, stdin = command.stdin, None
     else:
         code, stdin = state.text_of(operands[0], scope), command.stdin
-        if code is None and not sourced and operands[0].endswith(".sh"):  # so that `bash x.sh` is also `x.sh`
-            return [Launch(operands, scope, stdin)]
-    given = operands if arguments.has("-s") else operands[1:]
-    return [Launch(code, scope if sourced else scope.assign("@", given), stdin, same_shell=sourced)] if code else []
+        if code is None and not sourced and operands[0].endswith(".sh"):
+            return [Launch(operands, scope, stdin)]  # so that `bash x.sh` is also `x.sh`
+    if not code:
+        return []
+    if not sourced:
+        script_args = operands if arguments.has("-s") else operands[1:]
+        scope = scope.assign("@", script_args)
+    return [Launch(code, scope, stdin, same_shell=sourced)]
 
 
-def _xargs(command: Command, state: CallState) -> list[Launch]:
-    parallel = command.program == "parallel"
-    arguments = Arguments(command.args, XARGS + (" -j --jobs" if parallel else ""), attached="iel", in_order=True)
-    words = arguments.operands or ["echo"]
-    text = command.stdin if command.stdin is not None and not arguments.has("-a --arg-file") else unknown("input")
-    marks = [mark or "{}" for mark in arguments.values("-I -J -i --replace")]
-    lines = text.replace("\0", "\n").splitlines() if marks or arguments.has("-0 -d --null") else text.split()
-    items = [Glob(item) if "*" in item else item for item in lines]
-    if parallel:
-        if ":::" in words:
-            words, items = words[: words.index(":::")], words[words.index(":::") + 1 :]
-        words = ["sh", "-c", " ".join(words) + ("" if any("{}" in word for word in words) else " {}")]
-        marks = ["{}"]
-    if marks:
-        return _for_each([words], marks[0], items, command, state)
-    return [Launch(words + items, command.scope, None)]
+def _shell_arguments(args: list[str]) -> Arguments:
+    """A shell's arguments, with an early `+x` read as the option `-x`."""
+    args = list(args)
+    for at, arg in enumerate(args[:4]):
+        if arg.startswith("+"):
+            args[at] = "-" + arg[1:]
+    return Arguments(args, "-o -O --rcfile --init-file", in_order=True)
 
 
-def _fd(command: Command, state: CallState) -> list[Launch]:
+def _eval(command: Command, state: CallState) -> list[Launch]:
     args = command.args
-    at = next((at for at, arg in enumerate(args) if arg in ("-x", "-X", "--exec", "--exec-batch")), len(args))
-    words = args[at + 1 :]
-    roots = Arguments(args[:at], "-t -e -E -d --type --extension --exclude --max-depth").operands[1:] or ["."]
-    found = [like(root, f"{root}/{{}}") for root in roots] if words else []
-    return _for_each([words if "{}" in " ".join(words) else [*words, "{}"]], "{}", found, command, state)
+    if first_word(args) == "--":
+        args = args[1:]
+    return [Launch(" ".join(args), command.scope, command.stdin, same_shell=True)]
 
 
-def _for_each(
-    commands: list[list[str]], mark: str, items: list[str], command: Command, state: CallState
-) -> list[Launch]:
-    found = []
-    for words in commands:
-        for item in items:
-            state.budget.spend(len(words), sum(len(word) + word.count(mark) * len(item) for word in words))
-            filled = [like(item, word.replace(mark, item)) if mark in word else word for word in words]
-            found.append(Launch(filled, command.scope, None))
-    return found
+def _su(command: Command, state: CallState) -> list[Launch] | None:
+    if not command.stdin:
+        return None
+    return [Launch(command.stdin, command.scope, None)]
 
 
-def _git(command: Command) -> list[Launch]:
-    if not any(arg in ("foreach", "rebase", "bisect") or "alias." in arg.lower() for arg in command.args):
+def _nix(command: Command, state: CallState) -> list[Launch] | None:
+    return _words_after(command, ("-c", "--command"))
+
+
+def _after_dashes(command: Command, state: CallState) -> list[Launch] | None:
+    return _words_after(command, ("--",))
+
+
+def _words_after(command: Command, markers: tuple[str, ...]) -> list[Launch] | None:
+    for at, arg in enumerate(command.args[:-1]):
+        if arg in markers:
+            return [Launch(command.args[at + 1 :], command.scope, command.stdin)]
+    return None
+
+
+def _tmux(command: Command, state: CallState) -> list[Launch] | None:
+    if not first_word(command.args).startswith(("new", "split")):
+        return None
+    arguments = Arguments(command.args[1:], "-s -t -n -c -e -x -y", in_order=True)
+    return [Launch(" ".join(arguments.operands), command.scope, None)]
+
+
+def _watch(command: Command, state: CallState) -> list[Launch]:
+    arguments = Arguments(command.args, "-n --interval", in_order=True)
+    return [Launch(" ".join(arguments.operands), command.scope, None)]
+
+
+def _code_operands(command: Command, state: CallState) -> list[Launch]:
+    arguments = Arguments(command.args, TAKE_CODE[command.program])
+    return [Launch(code, command.scope, None) for code in arguments.operands]
+
+
+def _foreach(command: Command, state: CallState) -> list[Launch]:
+    from . import foreach
+
+    return foreach.launches(command, state.budget)
+
+
+def _git(command: Command, state: CallState) -> list[Launch]:
+    if not any(map(_may_make_git_launch, command.args)):
         return []
     from .git import Git
 
     git = Git(command)
-    if alias := git.config.get(f"alias.{git.subcommand.lower()}"):
+    alias = git.config.get(f"alias.{git.subcommand.lower()}")
+    if alias:
         code = alias[1:] if alias.startswith("!") else f"git {alias}"
         return [Launch(f'{code} "$@"', git.scope.assign("@", git.args), command.stdin)]
     if git.subcommand == "submodule" and "foreach" in git.args:
-        words = Arguments(git.args[git.args.index("foreach") + 1 :], in_order=True).operands
+        after_foreach = git.args[git.args.index("foreach") + 1 :]
+        words = Arguments(after_foreach, in_order=True).operands
         return [Launch(" ".join(words), git.scope.enter("submodule"), None)]
-    if git.subcommand == "bisect" and git.args[:1] == ["run"] and git.args[1:]:
+    if git.subcommand == "bisect" and len(git.args) > 1 and git.args[0] == "run":
         return [Launch(git.args[1:], git.scope, None)]
-    codes = git.arguments.values("-x --exec") if git.subcommand == "rebase" else []
-    return [Launch(code, git.scope, None) for code in codes]
+    if git.subcommand == "rebase":
+        return [Launch(code, git.scope, None) for code in git.arguments.values("-x --exec")]
+    return []
+
+
+def _may_make_git_launch(arg: str) -> bool:
+    return arg in ("foreach", "rebase", "bisect") or "alias." in arg.lower()
+
+
+# A function returns None if the arguments do not make its program a wrapper.
+_LAUNCHERS: dict[str, Callable[[Command, CallState], list[Launch] | None]] = {
+    **dict.fromkeys((*SHELLS, *_SOURCE), _shell),
+    **dict.fromkeys(TAKE_CODE, _code_operands),
+    **dict.fromkeys(AFTER_DASHES, _after_dashes),
+    **dict.fromkeys(("xargs", "parallel", "find", "fd", "fdfind"), _foreach),
+    "eval": _eval,
+    "su": _su,
+    "nix": _nix,
+    "tmux": _tmux,
+    "watch": _watch,
+    "git": _git,
+}
