@@ -8,6 +8,8 @@ from .limits import TooLarge
 from .values import Glob, like
 
 SOME_FILE = "{}"  # the name of a file that passed a test other than its name
+_LEADING_OPTIONS = ("-H", "-L", "-P", "-E", "-x", "-s", "-d", "--")
+_OR = ("-o", "-or")
 _RUNS = ("-exec", "-execdir", "-ok", "-okdir")
 _TESTS = frozenset(
     "-empty -mtime -mmin -atime -amin -ctime -cmin -newer -newermt -size -user -group -perm -regex -iregex -inum "
@@ -18,53 +20,109 @@ _MAX_PATHS = 10_000
 
 
 class Find:
-    """`found` holds a path or a glob for each kind of file that it can come up with."""
+    """A find command. `found` holds a path or a glob for each kind of file that it can come up with.
+
+    `commands` holds the words of each `-exec`, and `deletes` says whether there is a `-delete`.
+    """
 
     def __init__(self, args: list[str]) -> None:
-        self.deletes = False
-        self.commands: list[list[str]] = []
-        at = 0
-        while at < len(args) and args[at] in ("-H", "-L", "-P", "-E", "-x", "-s", "-d", "--"):
-            at += 1
-        roots = []
-        while at < len(args) and not args[at].startswith("-") and args[at] not in ("(", "!"):
-            roots.append(args[at])
-            at += 1
-        names = self._expression(args[at:])
+        roots, rest = _split_roots(args)
+        expression = _Expression(rest)
+        self.deletes = expression.deletes
+        self.commands = expression.commands
+        names = expression.matched_names()
         if len(roots) * len(names) > _MAX_PATHS:
             raise TooLarge(f"has a find with more than {_MAX_PATHS:,} pairs of folder and name")
         self.found = [_below(root, name) for root in roots or ["."] for name in names]
 
-    def _expression(self, args: list[str]) -> list[str]:
-        """The names that get as far as an action."""
-        names: list[str] = []
-        tested = narrowed = everything = False
-        at = depth = 0
+
+def _split_roots(args: list[str]) -> tuple[list[str], list[str]]:
+    """The folders to search, and the expression that follows them."""
+    start = 0
+    while start < len(args) and args[start] in _LEADING_OPTIONS:
+        start += 1
+    end = start
+    while end < len(args) and not _starts_expression(args[end]):
+        end += 1
+    return args[start:end], args[end:]
+
+
+def _starts_expression(arg: str) -> bool:
+    return arg.startswith("-") or arg in ("(", "!")
+
+
+class _Expression:
+    """The tests and actions of a find command."""
+
+    def __init__(self, args: list[str]) -> None:
+        self.deletes = False
+        self.commands: list[list[str]] = []
+        self._args = args
+        self._names: list[str] = []
+        self._has_other_test = False  # a test of something other than the name
+        self._is_narrowed = False  # a test has been met since the last `-o` outside parentheses
+        self._acts_on_all = False  # an action has no test before it
+        self._depth = 0
+        at = 0
         while at < len(args):
-            arg, negated = args[at], at > 0 and args[at - 1] in ("!", "-not")
-            at += 1
-            depth += (arg == "(") - (arg == ")")
-            if arg in _RUNS or arg == "-delete":
-                everything = everything or not narrowed
-                self.deletes = self.deletes or arg == "-delete"
-                start = at
-                while arg in _RUNS and at < len(args) and args[at] != ";" and args[at - 1 : at + 1] != ["{}", "+"]:
-                    at += 1
-                self.commands += [args[start:at]] if at > start else []
-            elif arg in _NAMES and at < len(args):
-                if not negated:
-                    names.append(args[at].removesuffix("/*").rpartition("/")[2])
-                    narrowed = True
-                at += 1
-            elif arg == "-prune" and args[at : at + 1] in (["-o"], ["-or"]):
-                names, tested = [], False  # those were the files to leave out
-            elif arg in ("-o", "-or") and not depth:
-                narrowed = False
-            elif arg in _TESTS or (arg == "-type" and args[at : at + 1] == ["l"]):
-                tested = narrowed = True
-        if tested:
+            at = self._read(at)
+
+    def matched_names(self) -> list[str]:
+        """The names, or patterns for names, of the files that get as far as an action."""
+        names = self._names
+        if self._has_other_test:
             names = [SOME_FILE if name == "*" else name for name in names] or [SOME_FILE]
-        return [*names, "*"] if everything or not names else names
+        if self._acts_on_all or not names:
+            return [*names, "*"]
+        return names
+
+    def _read(self, at: int) -> int:
+        """Read the test, action or operator at this position. Returns the position of the next."""
+        arg = self._args[at]
+        following = self._args[at + 1] if at + 1 < len(self._args) else None
+        if arg in _RUNS or arg == "-delete":
+            return self._read_action(at)
+        if arg in _NAMES and following is not None:
+            is_negated = at > 0 and self._args[at - 1] in ("!", "-not")
+            if not is_negated:
+                self._names.append(following.removesuffix("/*").rpartition("/")[2])
+                self._is_narrowed = True
+            return at + 2
+        if arg in _TESTS or (arg == "-type" and following == "l"):
+            self._has_other_test = True
+            self._is_narrowed = True
+        elif arg == "-prune" and following in _OR:  # the tests so far chose the files to leave out
+            self._names = []
+            self._has_other_test = False
+        else:
+            self._read_operator(arg)
+        return at + 1
+
+    def _read_operator(self, arg: str) -> None:
+        if arg == "(":
+            self._depth += 1
+        elif arg == ")":
+            self._depth -= 1
+        elif arg in _OR and self._depth == 0:
+            self._is_narrowed = False
+
+    def _read_action(self, at: int) -> int:
+        args = self._args
+        if not self._is_narrowed:
+            self._acts_on_all = True
+        if args[at] == "-delete":
+            self.deletes = True
+            return at + 1
+        start = end = at + 1
+        while end < len(args) and not _ends_exec(args[end - 1], args[end]):
+            end += 1
+        if end > start:
+            self.commands.append(args[start:end])
+        return end
+
+
+def _ends_exec(previous: str, arg: str) -> bool:
+    return arg == ";" or (previous == "{}" and arg == "+")
 
 
 def _below(root: str, name: str) -> str:

@@ -17,29 +17,48 @@ _FILE_CALLS = {
     REMOVE: ("rmtree", "rmSync", "rm_rf"),
 }
 _SHELL_CALLS = ("system", "popen", "execSync", "subprocess.run", "subprocess.call", "check_call", "check_output")
+_WRITE_MODES = ("'w", '"w', "'a", '"a')
+
+# Patterns, compiled only when some code holds one of the calls.
+_TRIPLE_QUOTED = r"""(?s:"{3}.*?(?:"{3}|\Z)|'{3}.*?(?:'{3}|\Z))"""
+_DOUBLE_QUOTED = r'"(?:[^"\\\n]|\\.)*"?'
+_SINGLE_QUOTED = r"'(?:[^'\\\n]|\\.)*'?"
+_STRING_OR_COMMENT = f"{_TRIPLE_QUOTED}|{_DOUBLE_QUOTED}|{_SINGLE_QUOTED}|#.*"
+_LITERAL = r"""(?:"[^"\n]*"|'[^'\n]*')"""
+_FIRST_ARGUMENT = rf"(?:(?P<string>{_LITERAL})|\[(?P<list>(?:\s*{_LITERAL},?)+))"
 
 
 def opened_files(command: Command) -> Iterator[Access]:
     for code in _code(command):
         for mode, calls in _FILE_CALLS.items():
             for file, after in _literal_arguments(code, calls):
-                writes = after.lstrip(", ").removeprefix("mode=")[:2] in ("'w", '"w', "'a", '"a')
+                second_argument = after.lstrip(", ").removeprefix("mode=")
+                writes = second_argument.startswith(_WRITE_MODES)
                 yield Access(file, WRITE if writes else mode, tree=mode == REMOVE)
         for file, after in _literal_arguments(code, ("Path",)):
-            if after.startswith((").read_", ").write_")):
-                yield Access(file, WRITE if after.startswith(").w") else READ)
+            if after.startswith(").read_"):
+                yield Access(file, READ)
+            elif after.startswith(").write_"):
+                yield Access(file, WRITE)
 
 
 def started(command: Command) -> list[str]:
-    """What it hands to a shell, or starts from a list of words, as text for a shell."""
+    """The commands that an interpreter's inline code starts, each as text for a shell."""
     return [text for code in _code(command) for text, _ in _literal_arguments(code, _SHELL_CALLS)]
 
 
 def _code(command: Command) -> list[str]:
+    """The code that an interpreter is given in its arguments, or else as its input."""
     arguments = Arguments(command.args, "-c -e -r -m --eval --print", in_order=True)
-    given = arguments.values("-c -e -r --eval --print") + arguments.operands[: arguments.has("-p")]
-    reads_input = arguments.operands[:1] in ([], ["-"]) and not arguments.has("-m")
-    return given or [command.stdin or ""] * reads_input
+    given = arguments.values("-c -e -r --eval --print")
+    if arguments.has("-p"):
+        given += arguments.operands[:1]
+    if given:
+        return given
+    names_script = arguments.operands and arguments.operands[0] != "-"
+    if names_script or arguments.has("-m"):
+        return []
+    return [command.stdin or ""]
 
 
 def _literal_arguments(code: str, calls: tuple[str, ...]) -> Iterator[tuple[str, str]]:
@@ -51,11 +70,16 @@ def _literal_arguments(code: str, calls: tuple[str, ...]) -> Iterator[tuple[str,
         return
     import re
 
-    string = r"""(?s:"{3}.*?(?:"{3}|\Z)|'{3}.*?(?:'{3}|\Z))|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?"""
     names = "|".join(map(re.escape, calls))
-    literal = r"""(?:"[^"\n]*"|'[^'\n]*')"""
-    for found in re.finditer(rf"\b(?:{names})\((?:({literal})|\[((?:\s*{literal},?)+))|{string}|#.*", code):
-        if found[1] or found[2]:
-            text = found[1][1:-1] if found[1] else " ".join(re.findall(literal, found[2]))
-            after = code[found.end() : found.end() + 12]
-            yield text + unknown("text") * after.lstrip().startswith("+"), after
+    # Strings and comments are matched too, so that the search steps over them.
+    for found in re.finditer(rf"\b(?:{names})\({_FIRST_ARGUMENT}|{_STRING_OR_COMMENT}", code):
+        if found["string"]:
+            text = found["string"][1:-1]
+        elif found["list"]:
+            text = " ".join(re.findall(_LITERAL, found["list"]))
+        else:
+            continue
+        after = code[found.end() : found.end() + 12]
+        if after.lstrip().startswith("+"):
+            text += unknown("text")
+        yield text, after
