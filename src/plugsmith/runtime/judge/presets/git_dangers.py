@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...shell.git import Git
-from ...shell.values import is_known, may_be_flag
+from ...shell.values import first_word, is_known, may_be_flag
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,59 +42,148 @@ def dangers(command: Command) -> Iterator[tuple[str, str, bool]]:
     if git.asks_for_help:
         return
     if not is_known(git.subcommand):
-        if "".join(git.args[:1]) not in _HARMLESS:  # as in `git $OPTIONS status`
-            yield "reset-hard" if git.arguments.has("--hard") else "force-push", name, False
+        if first_word(git.args) not in _HARMLESS:  # as in `git $OPTIONS status`
+            rule = "reset-hard" if git.arguments.has("--hard") else "force-push"
+            yield rule, name, False
         return
-    if rule := _loses_work(git):
+    rule = _loses_work(git)
+    if rule:
         yield rule, name, True
-    elif git.subcommand in _ONE_FLAG_AWAY and git.arguments.unsettled and not _is_dry_run(git):
-        yield _ONE_FLAG_AWAY[git.subcommand], name, False
-    elif git.subcommand == "reset" and not git.arguments.options and _starts_with_unknown(git.arguments.operands):
-        yield "reset-hard", name, False
-    elif git.subcommand == "stash" and not is_known("".join(git.args[:1])):
-        yield "drop-stash", name, False
+    else:
+        rule = _suspected_rule(git)
+        if rule:
+            yield rule, name, False
     if _skips_hooks(git, command):
         yield "no-verify", name, True
 
 
+def _loses_work(git: Git) -> str:
+    """The rule against losing work that the command breaks, or an empty string."""
+    if git.subcommand not in _DESTRUCTIVE:
+        return ""
+    rule, breaks_rule = _DESTRUCTIVE[git.subcommand]
+    return rule if breaks_rule(git) else ""
+
+
+def _suspected_rule(git: Git) -> str:
+    """The rule that the command could break through the value of a variable, or an empty string."""
+    subcommand, arguments = git.subcommand, git.arguments
+    if subcommand in _ONE_FLAG_AWAY and arguments.unsettled and not _is_dry_run(git):
+        return _ONE_FLAG_AWAY[subcommand]
+    if subcommand == "reset" and not arguments.options and _starts_with_unknown(arguments.operands):
+        return "reset-hard"
+    if subcommand == "stash" and not is_known(first_word(git.args)):
+        return "drop-stash"
+    return ""
+
+
 def _starts_with_unknown(operands: list[str]) -> bool:
-    """`git reset $HOW HEAD~1`: what stands before a revision can only be an option."""
-    return len(operands) > 1 and not is_known(operands[0]) and operands[1].startswith(("HEAD", "origin/", "@"))
+    """Whether a variable stands before a revision, as in `git reset $HOW HEAD~1`. It can only be an option."""
+    if len(operands) < 2 or is_known(operands[0]):
+        return False
+    return operands[1].startswith(("HEAD", "origin/", "@"))
 
 
 def _is_dry_run(git: Git) -> bool:
-    return git.arguments.is_on("--dr[y-run]" if git.subcommand == "commit" else _DRY_RUN, "--no-dry-run")
+    options = "--dr[y-run]" if git.subcommand == "commit" else _DRY_RUN  # commit's -n is --no-verify
+    return git.arguments.is_on(options, "--no-dry-run")
 
 
-def _loses_work(git: Git) -> str:
-    name, arguments = git.subcommand, git.arguments
-    first = "".join(arguments.operands[:1])
-    forced = arguments.is_on(_FORCE, "--no-force")
-    if name == "push" and not _is_dry_run(git):
-        configured = [value for key, value in git.config.items() if key.startswith("remote.") and key.endswith(".push")]
-        if forced or arguments.has("--m[irror]") or any(ref[:1] == "+" for ref in arguments.operands + configured):
-            return "force-push"
-    if (name == "reset" and arguments.has("--h[ard]")) or (name == "read-tree" and {"--reset", "-u"} <= {*git.args}):
-        return "reset-hard"
-    if name == "clean" and not _is_dry_run(git) and (forced or "clean.requireforce" in git.config):
-        return "clean"
-    if name == "branch" and (arguments.has("-D") or (forced and arguments.has("-d --d[elete]"))):
-        return "delete-branch"
-    if name == "update-ref" and arguments.has("-d") and first.startswith("refs/heads/"):
-        return "delete-branch"
-    if name == "stash" and first in ("drop", "clear"):
-        return "drop-stash"
-    if name == "reflog" and not _is_dry_run(git):
-        at_once = {"now", "all"} & {*arguments.values("--expire --expire-unreachable")}
-        return "erase-reflog" if first in ("delete", "drop") or (first == "expire" and at_once) else ""
-    if (
-        (name == "checkout" and (forced or _checks_out_files(git)))
-        or (name == "restore" and (arguments.has("-W --w[orktree]") or not arguments.has("-S --st[aged]")))
-        or (name == "switch" and (forced or arguments.has("--di[scard-changes]")))
-        or (forced and (name == "checkout-index" or (name, first) in (("worktree", "remove"), ("submodule", "deinit"))))
-    ):
-        return "discard-changes"
-    return ""
+def _is_forced(git: Git) -> bool:
+    return git.arguments.is_on(_FORCE, "--no-force")
+
+
+def _first_operand(git: Git) -> str:
+    return first_word(git.arguments.operands)
+
+
+def _force_pushes(git: Git) -> bool:
+    if _is_dry_run(git):
+        return False
+    if _is_forced(git) or git.arguments.has("--m[irror]"):
+        return True
+    refspecs = list(git.arguments.operands)
+    for key, value in git.config.items():
+        if key.startswith("remote.") and key.endswith(".push"):
+            refspecs.append(value)
+    return any(refspec.startswith("+") for refspec in refspecs)
+
+
+def _resets_hard(git: Git) -> bool:
+    return git.arguments.has("--h[ard]")
+
+
+def _read_tree_resets(git: Git) -> bool:
+    return "--reset" in git.args and "-u" in git.args
+
+
+def _cleans(git: Git) -> bool:
+    if _is_dry_run(git):
+        return False
+    return _is_forced(git) or "clean.requireforce" in git.config
+
+
+def _force_deletes_branch(git: Git) -> bool:
+    if git.arguments.has("-D"):
+        return True
+    return _is_forced(git) and git.arguments.has("-d --d[elete]")
+
+
+def _deletes_branch_ref(git: Git) -> bool:
+    return git.arguments.has("-d") and _first_operand(git).startswith("refs/heads/")
+
+
+def _drops_stash(git: Git) -> bool:
+    return _first_operand(git) in ("drop", "clear")
+
+
+def _erases_reflog(git: Git) -> bool:
+    if _is_dry_run(git):
+        return False
+    action = _first_operand(git)
+    if action == "expire":
+        times = git.arguments.values("--expire --expire-unreachable")
+        return "now" in times or "all" in times
+    return action in ("delete", "drop")
+
+
+def _checkout_discards(git: Git) -> bool:
+    return _is_forced(git) or _checks_out_files(git)
+
+
+def _restores_worktree(git: Git) -> bool:
+    return git.arguments.has("-W --w[orktree]") or not git.arguments.has("-S --st[aged]")
+
+
+def _switch_discards(git: Git) -> bool:
+    return _is_forced(git) or git.arguments.has("--di[scard-changes]")
+
+
+def _force_removes_worktree(git: Git) -> bool:
+    return _is_forced(git) and _first_operand(git) == "remove"
+
+
+def _force_deinits_submodule(git: Git) -> bool:
+    return _is_forced(git) and _first_operand(git) == "deinit"
+
+
+# For each subcommand, the rule that it can break and the test of whether it does.
+_DESTRUCTIVE = {
+    "push": ("force-push", _force_pushes),
+    "reset": ("reset-hard", _resets_hard),
+    "read-tree": ("reset-hard", _read_tree_resets),
+    "clean": ("clean", _cleans),
+    "branch": ("delete-branch", _force_deletes_branch),
+    "update-ref": ("delete-branch", _deletes_branch_ref),
+    "stash": ("drop-stash", _drops_stash),
+    "reflog": ("erase-reflog", _erases_reflog),
+    "checkout": ("discard-changes", _checkout_discards),
+    "checkout-index": ("discard-changes", _is_forced),
+    "restore": ("discard-changes", _restores_worktree),
+    "switch": ("discard-changes", _switch_discards),
+    "worktree": ("discard-changes", _force_removes_worktree),
+    "submodule": ("discard-changes", _force_deinits_submodule),
+}
 
 
 def _checks_out_files(git: Git) -> bool:
@@ -112,15 +201,32 @@ def _checks_out_files(git: Git) -> bool:
 
 
 def _skips_hooks(git: Git, command: Command) -> bool:
-    arguments = git.arguments
     if git.subcommand == "config":
-        words = [word.lower() for word in arguments.operands if word != "set"]
-        return words[:1] == ["core.hookspath"] and words[1:] in (["/dev/null"], ["nul"], [""])
-    if git.subcommand not in _RUNS_HOOKS or (git.subcommand in ("commit", "push") and _is_dry_run(git)):
+        return _disables_hooks_path(git)
+    if git.subcommand not in _RUNS_HOOKS:
         return False
-    if arguments.is_on("--no-veri[fy]" + (" -n" if git.subcommand == "commit" else ""), "--verify"):
+    if git.subcommand in ("commit", "push") and _is_dry_run(git):
+        return False
+    no_verify = "--no-veri[fy] -n" if git.subcommand == "commit" else "--no-veri[fy]"
+    if git.arguments.is_on(no_verify, "--verify"):
         return True
-    values = ((command.variable(name), off) for name, off in _HOOK_SWITCHES.items())
-    return "core.hookspath" in git.config or any(
-        value and is_known(value) and (value in off or not off) for value, off in values
-    )
+    return "core.hookspath" in git.config or _disables_hook_manager(command)
+
+
+def _disables_hooks_path(git: Git) -> bool:
+    """Whether `git config` points core.hooksPath at nothing."""
+    words = [word.lower() for word in git.arguments.operands if word != "set"]
+    if len(words) != 2:
+        return False
+    key, value = words
+    return key == "core.hookspath" and value in ("/dev/null", "nul", "")
+
+
+def _disables_hook_manager(command: Command) -> bool:
+    for name, off_values in _HOOK_SWITCHES.items():
+        value = command.variable(name)
+        if not value or not is_known(value):
+            continue
+        if not off_values or value in off_values:
+            return True
+    return False
