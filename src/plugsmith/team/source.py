@@ -7,7 +7,9 @@ from pathlib import Path
 
 from plugsmith.errors import UserError
 
-_URL = re.compile(r"([A-Za-z][\w+.-]*://)(?:([^/]*)@)?([^?#]*)(.*)", re.DOTALL)
+_URL = re.compile(r"(?P<scheme>[A-Za-z][\w+.-]*://)(?:(?P<login>[^/]*)@)?(?P<address>[^?#]*)(?P<query>.*)", re.DOTALL)
+_URL_AUTHORITY = re.compile(r"[A-Za-z][\w+.-]*://[^/]*")
+_NON_NUMERIC_PORT = re.compile(r"https?://[^@\[]*:\d*\D.*")
 _SCP = re.compile(r"(?:[\w.-]+@)?[\w.-]{2,}:")
 
 
@@ -21,7 +23,10 @@ class TemplateSource:
         return not (_URL.match(self.location) or _SCP.match(self.location))
 
     def written(self, root: Path, workspace: Path) -> str:
-        """As recorded in `root`. A folder of the same repository is relative, so that it works in every clone."""
+        """The text that records this source in the project at `root`.
+
+        A folder inside `workspace` is written as a relative path, so that it works in every clone.
+        """
         location = without_credentials(self.location)
         if self.is_folder and Path(location).is_relative_to(workspace):
             location = Path(os.path.relpath(location, root)).as_posix()
@@ -30,39 +35,56 @@ class TemplateSource:
 
 def parse_source(text: str, start: Path) -> TemplateSource:
     """Read `URL[@REF]` or `FOLDER[@REF]`; a relative folder lies in `start`."""
-    if head := re.match(r"[A-Za-z][\w+.-]*://[^/]*", text) or _SCP.match(text):
-        if re.fullmatch(r"https?://[^@\[]*:\d*\D.*", head[0]) and "@" not in head[0]:  # never shown: it is a password
-            raise UserError("the template's URL has a / in its password.", fix="Write it as %2F.")
-        path, _, ref = text[head.end() :].partition("@")
-        return TemplateSource(head[0] + path, ref or None)
-    path, at, ref = text.rpartition("@")
-    if not at or (start / os.path.expanduser(text)).exists():
+    head = _URL_AUTHORITY.match(text) or _SCP.match(text)
+    if head:
+        return _parse_url(head[0], text[head.end() :])
+    return _parse_folder(text, start)
+
+
+def _parse_url(authority: str, rest: str) -> TemplateSource:
+    if "@" not in authority and _NON_NUMERIC_PORT.fullmatch(authority):
+        # What looks like a port is the start of a password, so the error must not show the URL.
+        raise UserError("the template's URL has a / in its password.", fix="Write it as %2F.")
+    path, _, ref = rest.partition("@")
+    return TemplateSource(authority + path, ref or None)
+
+
+def _parse_folder(text: str, start: Path) -> TemplateSource:
+    path, at_sign, ref = text.rpartition("@")
+    if not at_sign or (start / os.path.expanduser(text)).exists():  # a folder's name may hold an @
         path, ref = text, ""
-    return TemplateSource(str((start / os.path.expanduser(path)).resolve()), ref or None)
+    folder = (start / os.path.expanduser(path)).resolve()
+    return TemplateSource(str(folder), ref or None)
 
 
 def without_credentials(url: str) -> str:
-    """An SSH login's name stays; in any other URL the name may be a token, and so may the query."""
-    if not (found := _URL.match(url)):
+    """The URL without its login and query, which may hold a token. Only an SSH user name is kept."""
+    found = _URL.match(url)
+    if not found:
         return url
-    scheme, login, rest, _query = found.groups()
-    user = f"{login.partition(':')[0]}@" if login and "ssh" in scheme else ""
-    return scheme + user + rest
+    scheme, login, address = found.group("scheme", "login", "address")
+    if login and "ssh" in scheme:
+        user = login.partition(":")[0]
+        return f"{scheme}{user}@{address}"
+    return f"{scheme}{address}"
 
 
 def scrub(text: str, url: str) -> str:
-    """`text` without the credentials of `url`."""
+    """Remove the credentials of `url` from a text, such as an error message of git."""
     found = _URL.match(url)
     if not found or without_credentials(url) == url:
         return text
     text = text.replace(url, without_credentials(url))
-    user, _, password = (found[2] or "").partition(":")
-    for secret in filter(None, [password, user if len(user) >= 8 else "", found[4]]):  # a long name may be a token
-        text = text.replace(secret, "***")
+    user, _, password = (found["login"] or "").partition(":")
+    token = user if len(user) >= 8 else ""  # a long user name may be a token
+    for secret in (password, token, found["query"]):
+        if secret:
+            text = text.replace(secret, "***")
     return text
 
 
 def reach_notes(written: str | None) -> list[str]:
+    """A note for the user if the recorded source is a folder that only this machine has."""
     if written and os.path.isabs(written):
         return ["The template is a local folder. For colleagues and CI, give its URL:\n  plugin-sync --template URL"]
     return []
