@@ -28,6 +28,14 @@ def own_cache(tmp_path_factory, monkeypatch):
     return folder
 
 
+@pytest.fixture(autouse=True)
+def _cache(request):
+    """The generator's tests get an empty cache. Those with a host need the real one, which holds the builds."""
+    generates = request.path.parent.name in ("generate", "compile", "sync", "team")
+    if generates and not {"host", "reference_host"} & set(request.fixturenames):
+        request.getfixturevalue("own_cache")
+
+
 @pytest.fixture
 def make_plugin(tmp_path):
     from commands import make

@@ -11,10 +11,13 @@ from pathlib import Path
 
 import pytest
 
-from plugsmith.compile.entries import hook_entries, runtime_files
+from plugsmith.compile.entries import hook_entries
+from plugsmith.compile.rules import compile_rules
+from plugsmith.compile.runtime_files import runtime_files
 from plugsmith.spec.wiring import Wiring
 
 PYTHON = Path(sys.executable).resolve()
+START = {"hook_event_name": "SessionStart"}
 PWSH = shutil.which("pwsh")
 needs_pwsh = pytest.mark.skipif(not PWSH, reason="pwsh is not on PATH; .ci/run installs it")
 
@@ -33,6 +36,10 @@ def tool(name, event="PreToolUse", **tool_input):
 
 def bash(command):
     return tool("Bash", command=command)
+
+
+def prompt(text):
+    return {"hook_event_name": "UserPromptSubmit", "prompt": text}
 
 
 def typed(skill, arguments=""):
@@ -74,10 +81,10 @@ class Hooked:
         self.wiring = Wiring.model_validate(wiring)
         self.root, self.data, self.project, self.bin = (folder / each for each in (name, "data", "project", "bin"))
         self.runtime = self.root / "hooks/plugsmith"
-        self.entries = {
-            event: groups for file in hook_entries(name, self.wiring).values() for event, groups in file.items()
-        }
-        for path, content in runtime_files(name, self.wiring).items():
+        self.rules = compile_rules(name, self.wiring, has_file=(files or {}).__contains__)
+        by_file = hook_entries(self.rules, self.wiring.shell)
+        self.entries = {event: groups for file in by_file.values() for event, groups in file.items()}
+        for path, content in runtime_files(self.rules, self.wiring.shell).items():
             write(self.root / path, content.decode())
         for path, text in (files or {}).items():
             write(self.root / path, text)
@@ -123,10 +130,14 @@ class Hooked:
     def encode(self, payload):
         return json.dumps({"cwd": str(self.project), **payload}, ensure_ascii=False).encode()
 
+    def send_all(self, payload):
+        """The reply of each process that the host would start."""
+        return [self.start(hook, self.encode(payload)) for hook in self.matching(payload)]
+
     def send(self, payload):
-        hooks = self.matching(payload)
-        assert len(hooks) <= 1, "a call starts one process"
-        return self.start(hooks[0], self.encode(payload)) if hooks else Reply()
+        replies = self.send_all(payload)
+        assert len(replies) <= 1, "a call starts one process"
+        return replies[0] if replies else Reply()
 
     def request(self, words):
         """What the model gets for a request, once the stub has run."""

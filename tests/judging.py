@@ -3,8 +3,12 @@
 import json
 from pathlib import Path
 
-from plugsmith.runtime.judge.decide import judge
+from plugsmith.compile.rules import compile_rules
+from plugsmith.runtime.hosts.claude_code import read_input
+from plugsmith.runtime.judge.decide import decide
 from plugsmith.runtime.judge.event import Event
+from plugsmith.runtime.plugin import InstalledPlugin
+from plugsmith.spec.wiring import Wiring
 
 CASES = Path(__file__).parent / "cases"
 DEFAULT_PRESETS = [{"preset": name} for name in ("git", "delete", "secret-files")]
@@ -13,17 +17,22 @@ DEFAULT_PRESETS = [{"preset": name} for name in ("git", "delete", "secret-files"
 class Session:
     """A project, a home folder and some guards of the plugin `acme`."""
 
-    def __init__(self, guards=DEFAULT_PRESETS, project="/home/dev/work/app", home="/home/dev", **environ):
-        self.guards = [{"name": guard.get("preset", "rule"), **guard} for guard in guards]
-        self.project = str(project)
-        self.environ = {name: str(value) for name, value in {"HOME": home, **environ}.items()}
+    def __init__(
+        self, guards=DEFAULT_PRESETS, project="/home/dev/work/app", home="/home/dev", has_secret=False, **environ
+    ):
+        named = [{"name": guard.get("preset", "rule"), **guard} for guard in guards]
+        secrets = [{"name": "token", "description": "A token", "secret": True}] if has_secret else []
+        rules = compile_rules("acme", Wiring.model_validate({"guards": named, "options": secrets}))
+        environ = {"HOME": home, "CLAUDE_PROJECT_DIR": project, **environ}
+        environ = {name: str(value) for name, value in environ.items()}
+        self.plugin = InstalledPlugin(environ.get("CLAUDE_PLUGIN_ROOT", ""), rules, environ)
+        self.project = self.cwd = str(project)
 
     def event(self, name="PreToolUse", **payload):
-        payload = {"hook_event_name": name, "cwd": self.project, **payload}
-        return Event(payload, self.project, "acme", environ=self.environ)
+        return Event(read_input({"hook_event_name": name, "cwd": str(self.cwd), **payload}), self.plugin)
 
     def verdicts(self, name="PreToolUse", **payload):
-        return judge(self.event(name, **payload), {"guards": self.guards})
+        return decide(self.event(name, **payload))
 
     def action(self, name="PreToolUse", **payload):
         return next((verdict.action for verdict in self.verdicts(name, **payload)), "allow")

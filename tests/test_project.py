@@ -8,11 +8,15 @@ import pytest
 
 TOP = Path(__file__).parents[1]
 PACKAGE = TOP / "src/plugsmith"
+_BASE = {"spec", "host", "runtime"}
 BELOW = {
-    "cli": {"generate", "check", "prove", "spec", "host", "runtime"},
-    "generate": {"spec", "host", "runtime"},
-    "check": {"spec", "host", "runtime"},
-    "prove": {"spec", "host", "runtime"},
+    "cli": {"generate", "check", "prove", "team", "sync", "compile", *_BASE},
+    "generate": {"team", "sync", "compile", *_BASE},
+    "check": {"sync", "compile", *_BASE},
+    "prove": _BASE,
+    "team": {"sync", "compile", *_BASE},
+    "sync": _BASE,
+    "compile": _BASE,
     "spec": {"host", "runtime"},
     "host": {"runtime"},
     "runtime": set(),

@@ -18,6 +18,10 @@ class UserError(Exception):
         self.status = status
 
 
+class DanglingError(UserError):
+    """A part names a file, a skill or an action that is not there. To a command that only checks, it is a finding."""
+
+
 def shown(path: Path) -> str:
     """A path as short as it can be typed from here."""
     relative = os.path.relpath(path) if path.anchor == Path.cwd().anchor else str(path)

@@ -1,6 +1,31 @@
-"""Where the runtime lies in a generated plugin."""
+"""Where plugsmith's own files lie in a plugin, and which of a plugin's files its users get."""
 
-from plugsmith.runtime import bundle
+from collections.abc import Collection
+from pathlib import PurePosixPath
 
-RUNTIME = "hooks/plugsmith/"
-COMPILED_RULES = RUNTIME + bundle.RULES
+from plugsmith.runtime.plugin import FOLDER
+
+WIRING = "plugin.yaml"
+LOCK = "plugin.lock"
+SCHEMA = "plugin.schema.json"
+RUNTIME = FOLDER + "/"
+COMPILED_RULES = RUNTIME + "rules.json"
+
+# What only a plugin's authors use: a change to it needs no release.
+AUTHORS_FILES = (
+    *("README.md", "CHANGELOG.md", WIRING, LOCK, SCHEMA, ".claude-plugin/marketplace.json"),
+    *(".gitignore", ".gitattributes", ".plugin-check.yaml", ".pre-commit-config.yaml"),
+)
+AUTHORS_FOLDERS = ("tests", ".github", ".claude")
+
+
+def is_shipped(relative: str, used: Collection[str] = ()) -> bool:
+    """Whether a change to the file at this path in a plugin matters to those who install it.
+
+    `used` are the files that its hooks and servers name, wherever they lie. A script may import its neighbours.
+    """
+    if relative not in AUTHORS_FILES and relative.partition("/")[0] not in AUTHORS_FOLDERS:
+        return True
+    path = PurePosixPath(relative)
+    scripts = (PurePosixPath(each) for each in used if each.endswith((".py", ".sh", "js", "ts")))
+    return relative in used or any((each.parent, each.suffix) == (path.parent, path.suffix) for each in scripts)

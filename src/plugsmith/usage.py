@@ -12,7 +12,8 @@ from typing import Any
 from plugsmith.host.plugin import Plugin
 from plugsmith.host.source import read_json, read_source
 from plugsmith.layout import COMPILED_RULES
-from plugsmith.runtime.judge.event import Event
+from plugsmith.runtime.disk.places import Places
+from plugsmith.runtime.judge.skills import Skills, fits
 from plugsmith.runtime.judge.verdict import ACTIONS
 from plugsmith.runtime.run.log import LOG, OLDER_LOG
 
@@ -37,12 +38,9 @@ def watched_skills(plugin: Plugin) -> list[str]:
     """Only a skill that a detector watches can be called unused."""
     rules = read_json(plugin.root / COMPILED_RULES, read_source).top
     patterns = [pattern.text for detector in rules["detectors"].each for pattern in detector["skills"].each]
-    uses = (
-        {"hook_event_name": "UserPromptExpansion", "command_name": f"{plugin.name}:{name}"}
-        for name in plugin.skill_names
-    )
-    events = (Event(use, str(plugin.root), plugin.name) for use in uses)
-    return [event.skill for event in events if any(map(event.is_skill, patterns))]
+    skills = Skills(plugin.name, [], Places(str(plugin.root), {}))
+    full_names = [f"{plugin.name}:{name}" for name in plugin.skill_names]
+    return [name for name in full_names if any(fits(pattern, skills.names(name)) for pattern in patterns)]
 
 
 def logs_in(folder: Path) -> list[Path]:

@@ -3,7 +3,7 @@
 import pytest
 from rulecases import CASES
 
-from plugsmith.check.rules import RULES
+from plugsmith.check.rules import RULES, TOPICS
 from plugsmith.check.run import check_all, targets_for
 
 
@@ -28,4 +28,5 @@ def test_the_right_form_passes(plugin, rule, files):
 
 
 def test_every_rule_has_cases():
-    assert RULES.keys() - CASES.keys() == {"version-not-raised"}  # it needs a repository: see test_since.py
+    generated = {rule.id for rule in TOPICS["Plugins made with plugsmith"]}  # see test_generated.py
+    assert RULES.keys() - CASES.keys() - generated == {"version-not-raised"}  # it needs a repository: see test_since.py

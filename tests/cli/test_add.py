@@ -122,7 +122,7 @@ def test_the_fix_that_a_refusal_names_works(root):
         ([], "KIND is missing"),
         (["skill", "--description", "d"], "Add NAME"),
         (["skill", "s"], "Add --description"),
-        (["guard", "g"], "--preset, --command"),
+        (["guard", "g"], "--command, --paths, --preset"),
         (["guard", "--command", "x"], "NAME: the guard has no name"),
         (["hook", "h"], "Add --when"),
         (["mcp", "m"], "--run, --url"),

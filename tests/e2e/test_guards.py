@@ -92,7 +92,7 @@ def test_a_broken_runtime_blocks(host, make_plugin, tmp_path, shell):
 
     def script():
         yield bash("mkdir before")
-        for name in launcher, "boot.py", "rules.json", "judge.py":
+        for name in launcher, "boot", "rules.json", "runtime":
             whole = (runtime / name).read_bytes()
             for length in (None, 0, len(whole) // 2)[-1 if shell == "powershell" else 0 :]:
                 (runtime / name).unlink() if length is None else (runtime / name).write_bytes(whole[:length])

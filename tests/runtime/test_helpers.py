@@ -3,14 +3,9 @@
 import json
 
 import pytest
-from hooked import Hooked, Reply, bash, tool, typed
+from hooked import START, Hooked, Reply, bash, prompt, tool, typed
 
-START = {"hook_event_name": "SessionStart"}
 FAILS = ["sh", "-c", "echo 2 errors; exit 2"]
-
-
-def prompt(text):
-    return {"hook_event_name": "UserPromptSubmit", "prompt": text}
 
 
 def stop(again=False):
@@ -22,13 +17,14 @@ def helping(tmp_path, *hooks, files=None, **wiring):
 
 
 def context(plugin, payload):
-    reply = plugin.send(payload)
-    assert reply.status == 0
-    assert set(reply.specific) <= {"hookEventName", "additionalContext"}
-    return reply.specific.get("additionalContext")
+    replies = plugin.send_all(payload)
+    for reply in replies:
+        assert reply.status == 0
+        assert set(reply.specific) <= {"hookEventName", "additionalContext"}
+    return "\n".join(reply.specific["additionalContext"] for reply in replies if reply.specific)
 
 
-def test_context_comes_from_text_files_and_programs_in_order(tmp_path):
+def test_context_comes_from_text_files_and_programs(tmp_path):
     plugin = helping(
         tmp_path,
         {"when": "session-start", "context": "In ${user_config.region}, at ${CLAUDE_PLUGIN_ROOT}, {a} $b."},
@@ -37,8 +33,8 @@ def test_context_comes_from_text_files_and_programs_in_order(tmp_path):
         files={"rules.md": "\ufeff규칙\r\nsecond\r\n", "say.sh": "echo $CLAUDE_PLUGIN_OPTION_REGION $(pwd)"},
         options=[{"name": "region", "description": "Where", "default": "eu"}],
     )
-    assert context(plugin, START) == f"In eu, at {plugin.root}, {{a}} $b.\n규칙\nsecond\neu {plugin.project}"
-    assert "h1 failed: gone.md cannot be read" in plugin.send(START).body["systemMessage"]
+    assert context(plugin, START) == f"In eu, at {plugin.root}, {{a}} $b.\neu {plugin.project}\n규칙\nsecond"
+    assert "h1 failed: gone.md cannot be read" in plugin.send_all(START)[1].body["systemMessage"]
 
 
 def test_keywords_bring_context_or_a_skill(tmp_path):
@@ -100,7 +96,7 @@ def test_a_detectors_program_gets_the_use_and_no_secret(tmp_path):
     assert [line["skill"] for line in plugin.log] == ["acme:deploy"]
 
 
-@pytest.mark.parametrize("damage", ["launch", "boot.py", "rules.json", "python", "input"])
+@pytest.mark.parametrize("damage", ["launch", "boot", "rules.json", "python", "input"])
 def test_broken_observers_never_block(tmp_path, damage):
     hooks = [{"when": when, "run": FAILS} for when in ("stop", "prompt", "before-tool")]
     plugin = helping(tmp_path, *hooks, detectors=[{"name": "usage"}])
@@ -108,4 +104,5 @@ def test_broken_observers_never_block(tmp_path, damage):
         (plugin.bin / "python3" if damage == "python" else plugin.runtime / damage).unlink()
     for payload in stop(), prompt("hello"), bash("ls"), typed("acme:a"):
         reply = plugin.start(plugin.matching(payload)[0], b"{" if damage == "input" else plugin.encode(payload))
-        assert (reply.status, reply.stdout) == (0, "")
+        assert reply.status == 0
+        assert set(reply.body) <= {"systemMessage"}

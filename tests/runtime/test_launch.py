@@ -1,7 +1,6 @@
 """Finding an interpreter, and blocking when the runtime is not whole."""
 
 import os
-import random
 import shutil
 import subprocess
 
@@ -32,23 +31,18 @@ def assert_blocked_for(plugin, cause):
 def test_any_file_that_is_lost_or_cut_blocks_even_with_a_warm_cache(tmp_path):
     plugin = Hooked(tmp_path, guards=GUARDS, actions=[{"name": "ship", "run": ["true"]}])
     assert judges(plugin)
-    files = sorted(path for path in plugin.runtime.rglob("*") if path.is_file())
-    assert {"launch", "request", "rules.json", "boot.py"} < {path.name for path in files}
-    damages = random.Random(1)
+    files = sorted(path for path in plugin.runtime.glob("[a-z]*"))
+    assert {"launch", "request", "rules.json", "boot"} < {path.name for path in files}
     for path in files:
         whole = path.read_bytes()
-        lengths = [None, 0, len(whole) - 1, whole.rfind(b"\n", 0, len(whole) // 2) + 1]
-        # The files that run before the hashes are known get every kind of damage, the others one each.
-        for length in (
-            lengths if path.name in ("launch", "boot.py", "bundle.py", "rules.json") else [damages.choice(lengths)]
-        ):
+        for length in None, 0, len(whole) - 2, whole.rfind(b"\n", 0, len(whole) // 2) + 1:
             path.unlink() if length is None else path.write_bytes(whole[:length])
             assert_blocked_for(plugin, path.name)
         path.write_bytes(whole)
     assert judges(plugin)
 
 
-@pytest.mark.parametrize("name", ["launch", "boot.py", "bundle.py"])
+@pytest.mark.parametrize("name", ["launch", "boot"])
 def test_the_first_files_block_when_cut_after_any_line(plugin, name):
     assert judges(plugin)
     lines = (plugin.runtime / name).read_bytes().splitlines(keepends=True)
@@ -85,11 +79,11 @@ def test_a_cut_powershell_launcher_blocks(tmp_path, keep):
 
 def test_an_edit_of_the_same_size_and_time_is_noticed(plugin):
     assert judges(plugin)
-    path = plugin.runtime / "judge/decide.py"
+    path = plugin.runtime / "runtime"
     before = path.stat()
     path.write_text(path.read_text().replace("verdicts", "verdictz"))
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
-    assert_blocked_for(plugin, "judge/decide.py is damaged")
+    assert_blocked_for(plugin, "runtime is damaged")
 
 
 def test_changed_rules_count_at_once(plugin):
@@ -100,7 +94,7 @@ def test_changed_rules_count_at_once(plugin):
 
 
 def test_python_files_may_have_windows_line_ends(plugin):
-    for path in [*plugin.runtime.rglob("*.py"), plugin.runtime / "rules.json"]:
+    for path in [plugin.runtime / name for name in ("boot", "runtime", "rules.json")]:
         path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
     assert judges(plugin)
 
@@ -142,7 +136,7 @@ def test_a_shim_is_paid_for_once_and_again_when_its_python_is_gone(plugin, tmp_p
 
 def test_a_remembered_python_that_stopped_working_is_replaced(plugin, tmp_path):
     broken = write(tmp_path / "broken", "#!/bin/sh\nexit 0\n", executable=True)
-    write(plugin.data / "plugsmith/python", f"python3\n{plugin.bin / 'python3'}\n{broken}\n")
+    write(plugin.data / "plugsmith/python", f"{plugin.bin / 'python3'}\n{plugin.bin / 'python3'}\n{broken}\n")
     assert judges(plugin)
     assert str(broken) not in (plugin.data / "plugsmith/python").read_text()
 
@@ -183,17 +177,18 @@ def test_without_a_data_folder_the_cache_is_in_the_home_folder(plugin, tmp_path)
     assert len(list(tmp_path.glob("home/.cache/plugsmith-hooks/*.bundle"))) == 1
 
 
-def test_without_any_cache_a_file_that_the_call_does_not_import_is_still_verified(plugin):
+def test_without_any_cache_a_file_that_the_call_does_not_import_is_still_verified(tmp_path):
+    plugin = Hooked(tmp_path, guards=GUARDS, actions=[{"name": "ship", "run": ["true"]}])
     del plugin.env["CLAUDE_PLUGIN_DATA"], plugin.env["HOME"]
     assert judges(plugin)
-    (plugin.runtime / "run/masking.py").write_text("")
-    assert_blocked_for(plugin, "run/masking.py is damaged")
+    (plugin.runtime / "request").write_text("")
+    assert_blocked_for(plugin, "request is damaged")
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a folder away")
 def test_another_users_cache_is_not_trusted(plugin, tmp_path):
-    planted = write(tmp_path / "planted", "#!/bin/sh\nexit 70\n", executable=True)
-    memo = write(plugin.data / "plugsmith/python", f"python3\n{plugin.bin / 'python3'}\n{planted}\n")
+    planted = write(tmp_path / "planted", "#!/bin/sh\necho '70 '\n", executable=True)
+    memo = write(plugin.data / "plugsmith/python", f"{plugin.bin / 'python3'}\n{plugin.bin / 'python3'}\n{planted}\n")
     os.chown(memo.parent, 12345, 12345)
     assert judges(plugin)
 
@@ -210,9 +205,9 @@ def test_a_passing_call_imports_nothing_slow(tmp_path):
     assert plugin.send(bash("ls")).verdict == "pass"
     python = [plugin.bin / "python3", "-I", "-S", "-B", "-X", "utf8", "-X", "importtime"]
     for payload in bash("git status && cat a | wc -l"), tool("Read", file_path="a"), typed("acme:deploy"):
-        argv = [*python, plugin.runtime / "boot.py", plugin.data / "plugsmith", "guard", "python3"]
+        argv = [*python, plugin.runtime / "boot", plugin.data / "plugsmith", "python3", "guard"]
         done = subprocess.run(argv, input=plugin.encode(payload), env=plugin.env, capture_output=True)
         imported = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
-        assert done.returncode == 70
-        assert "plugsmith.judge.decide" in imported
+        assert done.stdout.splitlines()[-1] == b"70 "
+        assert "plugsmith.hook" in imported
         assert not imported & {"os", "re", "json", "typing", "enum", "collections", "hashlib"}

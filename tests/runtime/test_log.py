@@ -5,10 +5,10 @@ import sys
 from plugsmith.runtime.run.log import LOG, MAX_BYTES, OLDER_LOG
 
 WRITER = """
-import sys
+import os, sys
 from plugsmith.runtime.run.log import record
 from plugsmith.runtime.plugin import InstalledPlugin
-plugin = InstalledPlugin("/acme/hooks/plugsmith", {"plugin": "acme", "secrets": ["token"]}, "")
+plugin = InstalledPlugin("/acme", {"plugin": "acme", "secrets": ["token"]}, dict(os.environ))
 for number in range(int(sys.argv[2])):
     record(plugin, "skill", skill=sys.argv[1], via=str(number))
 """

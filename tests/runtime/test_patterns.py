@@ -37,7 +37,10 @@ def test_a_shortcut_never_changes_what_a_regex_matches():
         for _ in range(5):
             text = "".join(chance.choices("abAB|(] ", k=chance.randint(0, 4)))
             assert patterns.search(pattern, text) == bool(re.search(pattern, text)), (pattern, text)
-            assert patterns.search(pattern, text, True) == bool(re.search(pattern, text, re.I)), (pattern, text)
+            assert patterns.search(pattern, text, ignore_case=True) == bool(re.search(pattern, text, re.I)), (
+                pattern,
+                text,
+            )
             assert patterns.fullmatch(pattern, text) == bool(re.fullmatch(pattern, text)), (pattern, text)
 
 

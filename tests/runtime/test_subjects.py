@@ -4,7 +4,7 @@ import pytest
 from commands import write_tree
 from judging import Session
 
-from plugsmith.runtime.judge.decide import watches
+from plugsmith.runtime.errors import Failure
 
 
 def rows(table):
@@ -263,14 +263,18 @@ def test_verdicts_come_strongest_first_and_carry_the_message():
 
 @pytest.mark.parametrize("tool_input", [{}, {"command": None}, {"command": ["ls"]}])
 def test_input_of_the_wrong_shape_is_an_error_and_no_pass(tool_input):
-    with pytest.raises(ValueError, match="command"):
+    with pytest.raises(Failure, match="command"):
         Session().verdicts(tool_name="Bash", tool_input=tool_input)
 
 
 def test_a_guard_watches_every_tool_of_its_kind():
-    shells, writers = ("Bash", "PowerShell", "Monitor"), ("Write", "Edit", "NotebookEdit")
-    assert watches({"command": "x"}) == {"PreToolUse": shells, "PreSkillShellCommand": shells}
-    assert watches({"paths": ["x"]})["PreToolUse"] == shells + writers
-    assert watches({"paths": ["x"], "access": "any"})["UserPromptSubmit"] == ()
-    assert watches({"skill": "x"}) == {"UserPromptExpansion": (), "PreToolUse": ("Skill",)}
-    assert watches({"tool": "Bash|Web.*"}) == {"PreToolUse": ("Bash|Web.*",), "PreSkillShellCommand": ("Bash",)}
+    def watched(**guard):
+        [rule] = Session([guard]).plugin.rules["guards"]
+        return rule["events"], rule["tools"]
+
+    shells, before = "Bash|PowerShell|Monitor", ["PreToolUse", "PreSkillShellCommand"]
+    assert watched(command="x") == (before, shells)
+    assert watched(paths="x") == (before, f"{shells}|Write|Edit|NotebookEdit")
+    assert watched(paths="x", access="any")[0] == [*before, "UserPromptSubmit"]
+    assert watched(skill="x") == (["PreToolUse", "UserPromptExpansion"], "Skill")
+    assert watched(tool="Bash|Web.*") == (before, "Bash|Web.*|PowerShell|Monitor")

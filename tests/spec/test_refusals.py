@@ -67,7 +67,7 @@ CASES = [
     ("guards: [{name: g, content: abc, example: xyz}]", "does not match"),
     ("guards: [{name: g, tool: bash}]", "Did you mean Bash?"),
     ("guards: [{name: g, tool: 'Write|Edti'}]", "Did you mean Edit?"),
-    ("guards: [{name: g, tool: 'Read,Bash'}]", "Separate tools with |"),
+    ("guards: [{name: g, tool: 'Read,Bsah'}]", "Did you mean Bash?"),
     ("guards: [{name: g, tool: 'Bash(git *)'}]", "permission rule"),
     ("guards: [{name: g, tool: mcp__github}]", "mcp__github__.*"),
     ("guards: [{name: g, python: ../x.py}]", "inside the plugin"),

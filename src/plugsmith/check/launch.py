@@ -10,6 +10,7 @@ from pathlib import Path
 from plugsmith.check.script import SUFFIXES, ScriptCode, file_script, inline_script, language_run_by, scripts_named_in
 from plugsmith.host.plugin import Plugin
 from plugsmith.host.source import Source, Span, Value
+from plugsmith.layout import RUNTIME
 from plugsmith.runtime.disk.places import Places
 from plugsmith.runtime.shell import walk
 from plugsmith.runtime.shell.command import program_name
@@ -128,7 +129,9 @@ class CommandLine:
 
     @property
     def scripts(self) -> list[ScriptCode]:
-        return [*self.inline, *self.files]
+        """Those whose text the rules read. Our own runtime is verified by its hashes instead."""
+        runtime = self.plugin.root / RUNTIME
+        return [*self.inline, *(each for each in self.files if each.source.path.parent != runtime)]
 
     def source(self, relative: str) -> Source | None:
         path = self.plugin.locate(relative) if os.path.isfile(os.path.join(self.plugin.root, relative)) else None

@@ -2,9 +2,6 @@
 
 import difflib
 import os
-import shutil
-import stat
-import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,6 +9,7 @@ from pathlib import Path
 from plugsmith.check.rule import Finding, Repair
 from plugsmith.errors import shown
 from plugsmith.host.source import Reader, Source, read_source
+from plugsmith.sync.files import Change
 
 MAX_ROUNDS = 100
 
@@ -21,6 +19,7 @@ class RepairPlan:
     """`left` is what the check finds once the repairs in `made` are written. Files are known by their real paths."""
 
     texts: dict[Path, str] = field(default_factory=dict)
+    originals: dict[Path, bytes] = field(default_factory=dict)  # as they were when the repairs were planned
     executable: set[Path] = field(default_factory=set)
     made: list[Finding] = field(default_factory=list)
     left: list[Finding] = field(default_factory=list)
@@ -38,12 +37,13 @@ class RepairPlan:
             old, new = (_lines(each.text) for each in (read_source(path), self.read(path)))
             yield from difflib.unified_diff(old, new, f"a/{name}", f"b/{name}")
 
-    def write(self) -> None:
-        for path, text in self.texts.items():
-            _replace(path, text.encode("utf-8", "surrogateescape"))
-        for path in self.executable:
-            mode = stat.S_IMODE(path.stat().st_mode)
-            path.chmod(mode | (mode & 0o444) >> 2)
+    def changes(self) -> list[Change]:
+        changes = []
+        for path, before in sorted(self.originals.items()):
+            after = self.texts[path].encode("utf-8", "surrogateescape") if path in self.texts else before
+            chmod = path in self.executable
+            changes.append(Change(path, before, after, executable=chmod, chmod=chmod))
+        return changes
 
 
 def plan_repairs(check: Callable[[Reader], list[Finding]], roots: Iterable[Path]) -> RepairPlan:
@@ -72,6 +72,8 @@ def _take(plan: RepairPlan, repairs: list[tuple[Finding, Repair]]) -> None:
     reached: dict[Path, int] = {}
     for finding, repair in sorted(repairs, key=lambda pair: -pair[1].start):
         path = _real(finding.path)
+        if path not in plan.originals:
+            plan.originals[path] = path.read_bytes()
         if repair.make_executable:
             plan.executable.add(path)
         elif path in reached and repair.end >= reached[path]:
@@ -86,11 +88,3 @@ def _take(plan: RepairPlan, repairs: list[tuple[Finding, Repair]]) -> None:
 def _lines(text: str) -> list[str]:
     *ended, last = text.split("\n")
     return [f"{line}\n" for line in ended] + ([f"{last}\n\\ No newline at end of file\n"] if last else [])
-
-
-def _replace(path: Path, content: bytes) -> None:
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".plugin-check-") as folder:
-        new = Path(folder, path.name)
-        new.write_bytes(content)
-        shutil.copymode(path, new)
-        os.replace(new, path)

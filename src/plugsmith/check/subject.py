@@ -1,17 +1,22 @@
 """The plugin under check, with the readings that several rules share."""
 
+import contextlib
+import json
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from plugsmith.check.handler import Handler
 from plugsmith.check.launch import CommandLine
 from plugsmith.check.script import ScriptCode
+from plugsmith.compile.references import files_named
 from plugsmith.host.events import EVENTS
 from plugsmith.host.hooks import HookTable
 from plugsmith.host.plugin import Component, Plugin
 from plugsmith.host.variables import Tier
+from plugsmith.layout import COMPILED_RULES
 
 # In a text about writing plugins, variables and paths are examples.
 TEACHES_HOOKS = r'hooks\.json|plugin\.json|PreToolUse|"type": "command"|"mcpServers"'
@@ -24,6 +29,34 @@ class Subject:
     plugin: Plugin
     only: Collection[Path] | None = None
     since: str | None = None
+
+    @cached_property
+    def compiled_rules(self) -> dict[str, Any]:
+        """What plugsmith compiled for the plugin. Empty for a hand-written one, and where that file is damaged."""
+        try:
+            rules = json.loads(self.read_bytes(COMPILED_RULES) or b"")
+        except (ValueError, RecursionError):
+            return {}
+        return rules if isinstance(rules, dict) else {}
+
+    @cached_property
+    def used_files(self) -> list[str]:
+        """The plugin's files that its hooks and servers name, by their paths in it."""
+        paths = [
+            each.source.path.relative_to(self.plugin.root).as_posix() for one in self.launches for each in one.files
+        ]
+        paths += [start.inside for launch in self.launches for start in launch.starts if start.inside]
+        with contextlib.suppress(LookupError, TypeError, AttributeError):  # a damaged file has its own rule
+            paths += files_named(self.compiled_rules)
+        return list(dict.fromkeys(map(str, paths)))
+
+    def read_bytes(self, relative: str) -> bytes | None:
+        """A regular file of the plugin; None for anything else."""
+        path = self.plugin.locate(relative)
+        try:
+            return path.read_bytes() if path and path.is_file() else None
+        except OSError:
+            return None
 
     @cached_property
     def components(self) -> list[Component]:

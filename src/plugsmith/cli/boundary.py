@@ -10,6 +10,8 @@ import typer
 from plugsmith.cli.output import say, show_error
 from plugsmith.errors import UserError
 
+CRASHED = 3  # never 1, which CI would take for findings
+
 
 def _show_version(asked: bool) -> None:
     if asked:
@@ -44,8 +46,31 @@ def entry_point(app: typer.Typer) -> Callable[[], None]:
         except OSError as error:
             show_error(from_os_error(error))
             sys.exit(2)
+        except Exception as error:
+            show_error(_crash_report(error))
+            sys.exit(CRASHED)
 
     return main
+
+
+def _crash_report(error: Exception) -> UserError:
+    """Write the traceback to a log. The arguments are left out of it, because a template's URL may hold a password."""
+    import platform
+    import traceback
+    from importlib.metadata import version
+
+    from plugsmith.cache import cache_folder
+
+    about = f"plugsmith {version('plugsmith')}, Python {platform.python_version()}, {platform.platform()}\n\n"
+    report = about + "".join(traceback.format_exception(error))
+    what = f"plugsmith has crashed, which is a fault of its own: {type(error).__name__}: {error!s:.200}"
+    log = cache_folder() / "crash.log"
+    try:
+        log.parent.mkdir(parents=True, exist_ok=True)
+        log.write_text(report, encoding="utf-8", errors="backslashreplace")
+    except OSError:
+        return UserError(what, detail=report, fix="Please report it, with the text above.")
+    return UserError(what, fix=f"Please report it, with the log at {log}")
 
 
 def from_os_error(error: OSError) -> UserError:

@@ -75,11 +75,17 @@ def check(
     def findings(read: Reader = read_source) -> list[Finding]:
         return [each for each in check_all(targets, since=since, read=read) if not off & {each.rule, EVERY_RULE}]
 
-    plan = plan_repairs(findings, [each.root for each in targets]) if fix or diff else RepairPlan(left=findings())
+    roots = [each.root for each in targets]
     if diff:
+        plan = plan_repairs(findings, roots)
         _show_diff(plan)
         raise typer.Exit(1 if plan.made else 0)
-    plan.write()
+    if fix:
+        from plugsmith.cli.writing import apply_repairs
+
+        plan = apply_repairs(findings, roots)
+    else:
+        plan = RepairPlan(left=findings())
     if format is Format.TEXT:
         _report(plan, sum(isinstance(each, Plugin) for each in targets))
     else:

@@ -12,7 +12,7 @@ from plugsmith.cli.output import paint, plain, say, wrap
 from plugsmith.errors import UserError
 
 if TYPE_CHECKING:
-    from plugsmith.generate.explain import Explanation
+    from plugsmith.explain import Explanation
     from plugsmith.runtime.shell.command import Command
 
 app = new_app()
@@ -99,7 +99,7 @@ def explain(
 
     from plugsmith.cli.choosing import one_plugin
     from plugsmith.cli.flags import current_root
-    from plugsmith.generate.explain import Explainer
+    from plugsmith.explain import Explainer
 
     explainer = Explainer(one_plugin(current_root()), project.resolve())
     if path:

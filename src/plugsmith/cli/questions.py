@@ -2,46 +2,19 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, get_origin
 
 from plugsmith.cli.flags import listed
 from plugsmith.cli.form import Form, select
-from plugsmith.spec.guard import SUBJECTS
+from plugsmith.spec.annotations import Flag, OneOf, Question, annotation
+from plugsmith.spec.guards import SUBJECTS
+from plugsmith.spec.guards.base import Guard
+from plugsmith.spec.guards.preset import PRESETS, PresetGuard
+from plugsmith.spec.hook import EFFECT_HINTS, moment_named
 from plugsmith.spec.kinds import KINDS, Kind
+from plugsmith.spec.spellings.programs import RUN_WITHOUT_SHELL
 from plugsmith.spec.starting import READ_ONLY_TOOLS, WRITER_TOOLS
-from plugsmith.spec.wiring import HOOK_KEYS, Wiring
-
-PRESETS = {
-    "git": "forced pushes, discarded work, skipped hooks",
-    "delete": "recursive deletes outside the project",
-    "secret-files": "dotenv files, private keys, credential stores",
-    "protected-branch": "commits on and pushes to main",
-    "pipe-to-shell": "downloads piped into a shell",
-    "tamper": "edits that would switch the guards off",
-}
-_SUBJECTS = {
-    "command": "a shell command, such as terraform destroy",
-    "paths": "files, such as migrations/**",
-    "preset": "a ready-made set of rules",
-    "content": "text that is about to be written",
-    "tool": "a tool by name, such as an MCP tool",
-    "skill": "a skill, typed or picked by the model",
-    "python": "whatever your own Python function refuses",
-}
-_MOMENTS = {
-    "session-start": "a session begins",
-    "prompt": "a prompt has certain words",
-    "before-tool": "a tool is about to run",
-    "after-edit": "a file was edited",
-    "stop": "the model wants to finish",
-}
-_EFFECTS = {
-    "context": "give the model a line of text",
-    "context_file": "give the model a file of the plugin",
-    "skill": "point the model to a skill",
-    "run": "run a program",
-}
-_NO_SHELL = "It runs in the project, without a shell. A word that names a file of the plugin is found there."
+from plugsmith.spec.wiring import Wiring
 
 
 @dataclass(frozen=True)
@@ -72,7 +45,7 @@ def kind_menu() -> dict[str, str]:
 
 
 def ask_part(kind: Kind, values: Mapping[str, Any], known: Known) -> dict[str, Any]:
-    form = Form(kind.model, dict(values))
+    form = Form(kind.models[0], dict(values))
     _QUESTIONS[kind.word](form, known)
     return form.values
 
@@ -84,16 +57,35 @@ def _name(form: Form, known: Known, why: str, default: str = "") -> None:
     form.text("name", "Name", why, default="" if default in known.taken else default, refuse=refuse)
 
 
+def _ask_key(form: Form, known: Known, key: str) -> None:
+    """Ask the question that the key's field brings, if it has one."""
+    field = form.model.keys_and_fields()[key]
+    question = annotation(field, Question)
+    if question is None:
+        return
+    if one_of := annotation(field, OneOf):
+        is_name = key == "preset"  # a preset goes by its own name, so it can be added once
+        choices = {word: hint for word, hint in one_of.choices.items() if not (is_name and word in known.taken)}
+        form.select(key, question.prompt, question.why, choices)
+    elif question.names_skill:
+        _skill_name(form, known, key, question)
+    else:
+        has_commas = get_origin(field.annotation) is list and (annotation(field, Flag) or Flag()).commas
+        default = question.default.format(name=form.values.get("name"))
+        convert = _list if has_commas else str
+        form.text(key, question.prompt, question.why, default=default, optional=question.optional, convert=convert)
+
+
 def _list(typed: str) -> list[str] | None:
     return listed([typed])
 
 
-def _skill_name(form: Form, known: Known, why: str) -> None:
+def _skill_name(form: Form, known: Known, key: str, question: Question) -> None:
     def refuse(name: str) -> str:
         is_known = name.removeprefix("/") in known.skills or ":" in name or "*" in name
         return "" if is_known else f"Use plugin:skill, or one of this plugin's: {', '.join(known.skills) or 'none yet'}"
 
-    form.text("skill", "Skill", why, default=next(iter(known.skills), ""), refuse=refuse)
+    form.text(key, question.prompt, question.why, default=next(iter(known.skills), ""), refuse=refuse)
 
 
 def _skill(form: Form, known: Known) -> None:
@@ -108,38 +100,20 @@ def _skill(form: Form, known: Known) -> None:
 
 def _guard(form: Form, known: Known) -> None:
     subject = next((key for key in SUBJECTS if key in form.values), None)
-    free = {name: meaning for name, meaning in PRESETS.items() if name not in known.taken}
-    subjects = {key: meaning for key, meaning in _SUBJECTS.items() if key != "preset" or free}
-    subject = subject or select("Guard what?", "A guard has one subject, and watches every way to it.", subjects)
-    if subject == "preset":
-        form.select("preset", "Preset", "Each rule tells the model the safe way to do the same.", free)
-    else:
+    if subject is None:
+        menu = {key: model.hint for key, model in SUBJECTS.items()}
+        if all(name in known.taken for name in PRESETS):
+            del menu[PresetGuard.subject]
+        subject = select("Guard what?", "A guard has one subject, and watches every way to it.", menu)
+    form.model = SUBJECTS[subject]
+    speaks_for_itself = form.model is PresetGuard  # it has a name, and a message for each rule
+    if not speaks_for_itself:
         _name(form, known, "It is shown in each refusal and in the log.")
-        _guard_subject(form, known, subject)
-    actions = {"block": "refuse the call", "ask": "let the person decide", "warn": "tell the person, and go on"}
-    form.select("action", "On a match", "A guard that breaks blocks, whichever you choose.", actions)
-    if subject != "preset":
-        form.text("message", "Message", "The model reads it, so say what to do instead.", optional=True)
-
-
-def _guard_subject(form: Form, known: Known, subject: str) -> None:
-    if subject == "command":
-        form.text("command", "Command", "It is matched as words in command position, never inside a message.")
-        why = "To guard it only with certain flags, list them: --all, -A"
-        form.text("flags", "Flags", why, optional=True, convert=_list)
-    elif subject == "paths":
-        form.text("paths", "Paths", "Globs from the project's top, with commas between them.", convert=_list)
-        form.select("access", "Guard", "File tools and the shell are both watched.", {"write": "", "any": "reads too"})
-    elif subject == "content":
-        form.text("content", "Pattern", "A regular expression, sought in text that is about to be written.")
-    elif subject == "tool":
-        form.text("tool", "Tool", "A regular expression for the whole name, such as mcp__github__delete_.*")
-    elif subject == "skill":
-        _skill_name(form, known, "It is guarded both when typed and when the model picks it.")
-    else:
-        form.text("python", "File", "It starts as a working example.", default=f"guards/{form.values['name']}.py")
-    if subject in ("content", "tool"):
-        form.text("example", "Example", "Something that it must stop; plugin-test proves it with this.", optional=True)
+    own_keys = [key for key in form.model.keys_and_fields() if key not in Guard.keys_and_fields()]
+    for key in [*own_keys, "action"]:
+        _ask_key(form, known, key)
+    if not speaks_for_itself:
+        _ask_key(form, known, "message")
 
 
 def _detector(form: Form, known: Known) -> None:
@@ -160,7 +134,7 @@ def _option(form: Form, known: Known) -> None:
 
 def _action(form: Form, known: Known) -> None:
     _name(form, known, "A skill requests the action by this word.")
-    form.text("run", "Program", f"{_NO_SHELL} The default is started for you.", default=_script(form))
+    form.text("run", "Program", f"{RUN_WITHOUT_SHELL} The default is started for you.", default=_script(form))
     form.several(
         "secrets", "Secrets", "The program gets only these, as upper-case variables.", known.secrets, known.unused
     )
@@ -172,22 +146,16 @@ def _script(form: Form) -> str:
 
 def _hook(form: Form, known: Known) -> None:
     _name(form, known, "It is shown with the hook's messages.")
-    form.select("when", "When?", "A helper never stops a tool call or a prompt.", _MOMENTS)
-    filters, effects = HOOK_KEYS.get(form.values["when"].lower(), ((), ("run",)))
-    if "match" in filters:
-        form.text("match", "Words", "A regular expression such as review|audit. Empty: every prompt.", optional=True)
-    if "tools" in filters:
-        form.text("tools", "Tools", "Such as Bash, Write. Empty: every tool.", optional=True)
-    if "paths" in filters:
-        form.text("paths", "Files", "Globs such as **/*.ts. Empty: every file.", optional=True, convert=_list)
-    effect = next((key for key in effects if key in form.values or len(effects) == 1), None)
-    effect = effect or select("Do what?", "The result goes to the model.", {key: _EFFECTS[key] for key in effects})
-    if effect == "skill":
-        _skill_name(form, known, "The model is told to use it.")
-    elif effect == "context_file":
-        form.text(effect, "File", "It is started for you.", default=f"rules/{form.values['name']}.md")
-    else:
-        form.text(effect, *(("Program", _NO_SHELL) if effect == "run" else ("Text", "The model reads it.")))
+    _ask_key(form, known, "when")
+    moment = moment_named(form.values["when"])
+    if moment is None:  # a flag's word, which the spec will refuse
+        return
+    for key in moment.filters:
+        _ask_key(form, known, key)
+    effects = [key for key in moment.effects if key in form.values] or list(moment.effects)
+    if len(effects) > 1 and not form.values.keys() & set(effects):
+        effects = [select("Do what?", "The result goes to the model.", {key: EFFECT_HINTS[key] for key in effects})]
+    _ask_key(form, known, effects[0])
 
 
 def _agent(form: Form, known: Known) -> None:
@@ -197,7 +165,8 @@ def _agent(form: Form, known: Known) -> None:
         sets = {"read-only": READ_ONLY_TOOLS, "writer": WRITER_TOOLS}
         choices = {name: ", ".join(tools) for name, tools in sets.items()} | {"custom": "your own list"}
         choice = select("Tools", "Only an allowlist holds: a list of forbidden tools leaves other ways.", choices)
-        form.values |= {"tools": sets[choice]} if choice in sets else {}
+        if choice in sets:
+            form.values["tools"] = sets[choice]
         form.text("tools", "Allowed tools", "With commas between them. Bash can write, too.")
 
 
@@ -206,7 +175,10 @@ def _mcp(form: Form, known: Known) -> None:
     choices = {"run": "a program on the user's machine", "url": "an HTTP server"}
     key = next((key for key in choices if key in form.values), None)
     key = key or select("Which kind?", "A program gets secrets in its environment, a server in a header.", choices)
-    form.text(key, *(("Program", _NO_SHELL) if key == "run" else ("URL", "Without credentials; it is published.")))
+    if key == "run":
+        form.text("run", "Program", RUN_WITHOUT_SHELL)
+    else:
+        form.text("url", "URL", "Without credentials; it is published.")
     form.several("secrets", "Secrets", "The server gets only these.", known.secrets, known.unused)
 
 

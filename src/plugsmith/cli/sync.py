@@ -9,7 +9,7 @@ import typer
 from plugsmith.cli.boundary import Version, entry_point, from_os_error, new_app
 from plugsmith.cli.flags import DryRun, Force, current_root
 from plugsmith.cli.output import paint, say, show_error, wrap
-from plugsmith.errors import UserError, shown
+from plugsmith.errors import DanglingError, UserError, shown
 from plugsmith.host.discover import is_plugin, plugins_in
 from plugsmith.host.plugin import read_plugin
 
@@ -91,7 +91,12 @@ def _sync_plugin(base: Path, root: Path, request: "Request", *, check: bool, dry
     from plugsmith.cli.writing import apply_plan, show_check
     from plugsmith.generate.update import plan_sync
 
-    plan = plan_sync(root, request)
+    try:
+        plan = plan_sync(root, request)
+    except DanglingError as error:
+        if check:
+            error.status = 1
+        raise
     if check and plan.writes:
         apply_plan(base, replace(plan, changes=plan.writes, notes=[]), "sync", dry_run=True)
         say(wrap("The plugin has drifted from its plugin.yaml or its team's policy. Run plugin-sync."))

@@ -7,12 +7,13 @@ import typer
 
 from plugsmith.cli.form import Form, confirm, select, several
 from plugsmith.cli.output import paint, say, show_error, wrap
-from plugsmith.cli.questions import PRESETS, Known, ask_part, kind_menu, known_from
+from plugsmith.cli.questions import Known, ask_part, kind_menu, known_from
 from plugsmith.cli.writing import team_loader
 from plugsmith.errors import UserError, shown
 from plugsmith.generate import create
 from plugsmith.spec.base import build, slug
-from plugsmith.spec.kinds import KINDS, Kind, completed
+from plugsmith.spec.guards.preset import HINTS
+from plugsmith.spec.kinds import KINDS, Kind
 from plugsmith.spec.policy import Settings
 from plugsmith.spec.starting import Spec
 from plugsmith.spec.yamlfile import Document
@@ -61,7 +62,7 @@ def _ask_parts(values: dict[str, Any], team: Team | None, recipe: str | None) ->
             extended, followed = values, _ask_template()
         else:
             kind = KINDS[word]
-            part = completed(kind, ask_part(kind, {}, _known(spec, kind)))
+            part = kind.completed(ask_part(kind, {}, _known(spec, kind)))
             extended, followed = values | {kind.key: [*values.get(kind.key, []), part]}, team
         try:
             _whole(extended, followed, recipe)
@@ -109,7 +110,7 @@ def _ask_basics(form: Form, kind: str, folder: Path | None, team: Team | None, r
 def _ask_defaults(values: dict[str, Any], team: Team | None) -> None:
     proposed = create.default_parts(team)
     required = {guard.id for guard in team.policy.require.guards} if team else set()
-    if free := {name: meaning for name, meaning in PRESETS.items() if name not in required}:
+    if free := {name: meaning for name, meaning in HINTS.items() if name not in required}:
         why = "Guards stop the agent's mistakes, and keep blocking when they break."
         why += f" Your team requires {', '.join(sorted(required))} in any case." if required else ""
         ticked = [guard["preset"] for guard in proposed["guards"]]

@@ -3,13 +3,13 @@
 import difflib
 import functools
 import os
-import sys
 import tempfile
-from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
+from plugsmith.check.repair import RepairPlan, plan_repairs
 from plugsmith.check.rule import Finding
 from plugsmith.check.run import check_plugin, load_failures
 from plugsmith.cli.findings import count, show_findings
@@ -17,10 +17,11 @@ from plugsmith.cli.output import paint, plain, say, wrap
 from plugsmith.errors import UserError, shown
 from plugsmith.generate.pipeline import Plan, with_backups
 from plugsmith.generate.project import Loader
-from plugsmith.layout import RUNTIME
-from plugsmith.sync.apply import apply, trial_copy
+from plugsmith.host.source import Reader
+from plugsmith.sync.apply import apply, finish, locked, trial_copy
 from plugsmith.sync.files import Change
 from plugsmith.team.fetch import has_uncommitted_work
+from plugsmith.team.marketplace import workspace_of
 from plugsmith.team.source import TemplateSource
 from plugsmith.team.template import Team, load_team
 
@@ -53,6 +54,21 @@ def apply_plan(base: Path, plan: Plan, request: str, *, dry_run: bool, force: bo
         say("Nothing was written.")
 
 
+def apply_repairs(check: Callable[[Reader], list[Finding]], roots: Sequence[Path]) -> RepairPlan:
+    """Plan and write plugin-check's repairs. The writer leaves a file alone that has changed meanwhile."""
+    bases = sorted({workspace_of(root.resolve()) for root in roots})
+    for base in bases:
+        with locked(base):
+            finish(base)
+    plan = plan_repairs(check, roots)
+    waiting = plan.changes()
+    for base in reversed(bases):  # the innermost first
+        with locked(base):
+            apply(base, [change for change in waiting if change.path.is_relative_to(base)], "fix")
+        waiting = [change for change in waiting if not change.path.is_relative_to(base)]
+    return plan
+
+
 def team_loader() -> Loader:
     """Fetches each template once in a command, however many plugins follow it."""
 
@@ -66,15 +82,8 @@ def team_loader() -> Loader:
 
 
 def _show_changes(root: Path, changes: list[Change]) -> None:
-    # On a terminal, the runtime's many files would push the user's own off the screen.
-    in_runtime = Counter(change.status for change in changes if root / RUNTIME in change.path.parents)
-    many = {status: number for status, number in in_runtime.items() if number > 3 and status != "conflict"}
-    folded = many if sys.stdout.isatty() else {}
-    for status, number in folded.items():
-        _status(status, f"{RUNTIME} ({number} files)")
     for change in changes:
-        if change.status not in folded or root / RUNTIME not in change.path.parents:
-            _status(change.status, _name(root, change.path))
+        _status(change.status, _name(root, change.path))
 
 
 def show_check(root: Path) -> None:

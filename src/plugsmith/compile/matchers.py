@@ -18,16 +18,16 @@ class ToolSet:
     unless: str = ""
 
     @classmethod
-    def of(cls, watched: Iterable[Iterable[str]]) -> "ToolSet":
-        """The union of lists of Python patterns, where an empty list stands for every tool.
+    def of(cls, patterns: Iterable[str]) -> "ToolSet":
+        """The union of Python patterns, where an empty one stands for every tool.
 
         A pattern that the host might read differently widens it to every tool: the runtime still judges exactly.
         """
-        lists = [list(patterns) for patterns in watched]
-        patterns = [pattern for each in lists for pattern in each]
-        if not all(lists) or not all(map(_PORTABLE.fullmatch, patterns)):
-            return cls()
-        parts = (part for each in patterns for part in (each.split("|") if _is_plain(each) else [each]))
+        parts: list[str] = []
+        for pattern in dict.fromkeys(patterns):
+            if not pattern or not _PORTABLE.fullmatch(pattern):
+                return cls()
+            parts += [pattern] if re.search(r"[(\[\\]", pattern) else pattern.split("|")
         return cls(tuple(dict.fromkeys(parts)))
 
     @property
@@ -39,19 +39,14 @@ class ToolSet:
         """Empty for every tool."""
         if self.unless:
             return f"^(?!(?:{self.unless})$)"
-        return self.regex if _is_plain(self.regex) else f"^(?:{self.regex})$"
+        is_plain = re.fullmatch(r"[A-Za-z0-9_|]*", self.regex)
+        return self.regex if is_plain else f"^(?:{self.regex})$"
 
-    def without(self, other: "ToolSet | None") -> "ToolSet | None":
+    def without(self, other: "ToolSet") -> "ToolSet | None":
         """What is left of these names, or of every tool; None if nothing is."""
-        if other is None:
-            return self
         if not other.patterns:
             return None
         if not self.patterns:
             return ToolSet(unless=other.regex)
         left = tuple(name for name in self.patterns if not re.fullmatch(other.regex, name))
         return ToolSet(left) if left else None
-
-
-def _is_plain(pattern: str) -> bool:
-    return bool(re.fullmatch(r"[A-Za-z0-9_|]*", pattern))

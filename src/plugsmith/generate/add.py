@@ -3,14 +3,17 @@
 import os
 from dataclasses import replace
 
+from plugsmith.compile.scenarios import scenario_path
 from plugsmith.errors import UserError
+from plugsmith.generate.dangling import check_files
 from plugsmith.generate.pipeline import Plan, manifest_text, plan_files, with_lock
 from plugsmith.generate.project import Project
 from plugsmith.generate.release import release_notes
-from plugsmith.generate.seeds import seed_of
+from plugsmith.generate.seeds import seeds_of
 from plugsmith.spec import edit
 from plugsmith.spec.base import Part, Problem
 from plugsmith.spec.consistency import check_starting
+from plugsmith.spec.guards.base import Guard
 from plugsmith.spec.kinds import Kind
 from plugsmith.spec.starting import Agent, Skill, Starting
 from plugsmith.spec.yamlfile import Document
@@ -32,31 +35,46 @@ def taken_names(project: Project, kind: Kind) -> set[str]:
 
 def plan_addition(project: Project, kind: Kind, part: Part, given: Document) -> Plan:
     """`given` is where `part` was written, for messages."""
-    key, seeds = kind.key, [seed_of(part) or "", f"tests/{part.id}.yaml" if kind.key == "guards" else ""]
-    skills, agents = [part] if isinstance(part, Skill) else [], [part] if isinstance(part, Agent) else []
-    if part.id.lower() in taken_names(project, kind) or (
-        (skills or agents) and os.path.lexists(project.root / seeds[0])
-    ):
-        own = skills or agents or part.id in [each.id for each in getattr(project.own, key)]
-        fix = "Choose another name, or edit the one that is there." if own else "Choose another name."
-        raise UserError(f"the {kind.noun} {part.id} exists already.", fix=fix)
-    index = len(getattr(project.own, key, ()))
-    text = project.text if skills or agents else edit.append(project.text, project.document.name, key, part.written())
-    # Asked for by name, a part gets its files even if the user once deleted others of that name.
-    seeded = {path: known for path, known in project.lock.seeded.items() if path not in seeds}
-    lock = project.lock.model_copy(update={"seeded": seeded})
-    added = replace(project, text=text, lock=lock, new_skills=tuple(skill.name for skill in skills))
+    _refuse_taken(project, kind, part)
+    place = (kind.key, len(getattr(project.own, kind.key, ())))
     try:
-        added.check()
-        check_starting(
-            Starting(skills=skills, agents=agents), added.with_all_options(added.wiring), added.name, added.skills
-        )
+        extended = _with_part(project, kind, part)
+        planned = plan_files(extended, added=[part], edited_manifest=_made_loadable(project, part))
+        check_files(extended, planned.changes, only=place)
     except Problem as problem:
-        if problem.at[:2] == (key, index):
+        if problem.at[:2] == place:
             raise UserError(problem.what, fix=problem.fix, where=given.where(problem.at[2:])) from None
         raise problem.located(project.document) from None
-    changes, lock = plan_files(added, skills=skills, agents=agents, edited_manifest=_made_loadable(project, part))
-    return Plan(project.root, with_lock(project.root, changes, lock), release_notes(added, changes))
+    notes = planned.notes + release_notes(extended, planned.changes)
+    return Plan(project.root, with_lock(project.root, planned.changes, planned.lock), notes)
+
+
+def _refuse_taken(project: Project, kind: Kind, part: Part) -> None:
+    is_file = isinstance(part, Skill | Agent)
+    has_file = is_file and os.path.lexists(project.root / seeds_of(part, project)[0].path)
+    if part.id.lower() in taken_names(project, kind) or has_file:
+        is_own = is_file or part.id in [each.id for each in getattr(project.own, kind.key)]
+        fix = "Choose another name, or edit the one that is there." if is_own else "Choose another name."
+        raise UserError(f"the {kind.noun} {part.id} exists already.", fix=fix)
+
+
+def _with_part(project: Project, kind: Kind, part: Part) -> Project:
+    """The project as it will be, once that is known to fit together."""
+    if isinstance(part, Skill):
+        extended, starting = replace(project, new_skills=(part.name,)), Starting(skills=[part])
+    elif isinstance(part, Agent):
+        extended, starting = project, Starting(agents=[part])
+    else:
+        text = edit.append(project.text, project.document.name, kind.key, part.written())
+        extended, starting = replace(project, text=text), Starting()
+    extended.check()
+    check_starting(starting, extended.with_all_options(extended.wiring), extended.name, extended.skills)
+    # Asked for by name, a part gets its files even if the user once deleted others of that name.
+    wanted = [seed.path for seed in seeds_of(part, extended)]
+    if isinstance(part, Guard):
+        wanted.append(scenario_path(part))
+    seeded = {path: known for path, known in project.lock.seeded.items() if path not in wanted}
+    return replace(extended, lock=project.lock.model_copy(update={"seeded": seeded}))
 
 
 def _made_loadable(project: Project, part: Part) -> str | None:

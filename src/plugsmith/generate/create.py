@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from plugsmith.errors import UserError, shown
+from plugsmith.generate.dangling import check_files
 from plugsmith.generate.frontmatter import as_markdown
 from plugsmith.generate.pipeline import Plan, plan_files, with_lock
 from plugsmith.generate.project import EMPTY_WIRING, Project, located
@@ -19,6 +20,7 @@ from plugsmith.host.versions import REFERENCE
 from plugsmith.spec import edit
 from plugsmith.spec.base import Model, Problem
 from plugsmith.spec.consistency import check_starting, check_wiring
+from plugsmith.spec.guards.preset import PRESETS, PresetGuard
 from plugsmith.spec.kinds import KINDS
 from plugsmith.spec.policy import Recipe, Required
 from plugsmith.spec.starting import Author, Spec, Starting
@@ -32,8 +34,6 @@ from plugsmith.team.marketplace import register
 from plugsmith.team.settings import plugsmith_source
 from plugsmith.team.source import reach_notes
 from plugsmith.team.template import Team, under_policy
-
-_DEFAULT_PRESETS = ("git", "delete", "secret-files")
 
 
 def check_vacant(root: Path) -> None:
@@ -51,7 +51,9 @@ def default_folder(name: str) -> Path:
 def default_parts(team: Team | None) -> dict[str, list[dict[str, str]]]:
     """What `--yes` gives, and the wizard proposes, beside what the team requires."""
     required = team.policy.require if team else Required()
-    presets = [name for name in _DEFAULT_PRESETS if all(name not in (it.preset, it.id) for it in required.guards)]
+    taken = {guard.id for guard in required.guards}
+    taken |= {guard.preset for guard in required.guards if isinstance(guard, PresetGuard)}
+    presets = [name for name, about in PRESETS.items() if about.is_default and name not in taken]
     return {
         "guards": [{"preset": name} for name in presets],
         "detectors": [] if required.detectors else [{"name": "usage"}],
@@ -93,16 +95,23 @@ def plan_plugin(root: Path, spec: Spec, document: Document, team: Team | None, r
     project = project.following(team)
     sections = [edit.dump({key: value}) for key, value in own.written().items()]
     project = replace(project, text=project.text + "".join(f"\n{section}" for section in sections).encode())
-    changes, lock = plan_files(project, skills=spec.skills, agents=spec.agents, new=_manifest(spec))
-    release = Release(version=spec.version, digest=content_digest(root, changes))
+    parts = [part for key in dict.fromkeys(kind.key for kind in KINDS.values()) for part in getattr(spec, key)]
+    with located(document):
+        project.check()
+        planned = plan_files(project, added=parts, new=_manifest(spec))
+        check_files(project, planned.changes)
+    changes = planned.changes
+    lock = planned.lock.model_copy(
+        update={"release": Release(version=spec.version, digest=content_digest(project, changes))}
+    )
     if project.workspace != root:
         changes.append(register(project.workspace, root, spec.name, spec.description or ""))
-    notes = _ci_notes(team, project.own.template) if project.workspace == root else []
+    notes = planned.notes
+    if project.workspace == root:
+        notes += _ci_notes(team, project.own.template)
     outer = [folder for folder in root.parents if (folder / MANIFEST).exists()]
     notes += [f"It lies inside the plugin at {folder}, and would be shipped as a part of that." for folder in outer]
-    return Plan(
-        root, with_lock(root, changes, lock.model_copy(update={"release": release})), notes, templated=bool(team)
-    )
+    return Plan(root, with_lock(root, changes, lock), notes, templated=bool(team))
 
 
 def plan_repository(kind: str, root: Path, spec: Spec, team: Team | None) -> Plan:

@@ -1,12 +1,11 @@
 """Our entries in the shared JSON files: hooks, the manifest's `userConfig`, and MCP servers."""
 
 import json
-import os
-import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from plugsmith import jsontext
+from plugsmith.compile.rules import run_of
 from plugsmith.errors import UserError
 from plugsmith.generate.project import Project
 from plugsmith.host.plugin import HOOKS_FILE, MANIFEST, MCP_FILE
@@ -15,15 +14,12 @@ from plugsmith.sync.files import Entry, File, Shared, json_text
 
 SHARED = (MANIFEST, HOOKS_FILE, MCP_FILE)
 
-_SCRIPT = re.compile(r"\w[\w./-]*\.(py|[cm]?[jt]s|sh)")
-_PACKAGE_RUNNERS = ("npx", "bunx", "pnpm", "yarn", "uvx", "docker")
-
 
 def shared_files(project: Project, hooks: Mapping[str, Any], rendered: Mapping[str, File]) -> dict[str, Shared]:
     """Our entries are computed, so a template that replaces a shared file can add to them but drops none."""
     computed: dict[str, Any] = {path: {"hooks": events} for path, events in hooks.items()} | {
         MANIFEST: {"userConfig": {option.name: _option(option) for option in project.own.options}},
-        MCP_FILE: {"mcpServers": {server.name: _server(project, server, rendered) for server in project.wiring.mcp}},
+        MCP_FILE: {"mcpServers": {server.name: _server(project, server) for server in project.wiring.mcp}},
     }
     # A file of servers without the wrapper stays without it.
     existing = next((file.top.value for file in project.plugin.mcp_files if file.source.path.name == MCP_FILE), None)
@@ -46,7 +42,9 @@ def _identity(entry: Entry) -> str:
 def _entries(path: str, data: dict[str, Any], *, bare: bool) -> Iterator[Entry]:
     key = {MANIFEST: "userConfig", MCP_FILE: "mcpServers"}.get(path, "hooks")
     table = data.get(key)
-    for name, value in table.items() if isinstance(table, dict) else ():
+    if not isinstance(table, dict):
+        return
+    for name, value in table.items():
         if key != "hooks":
             yield Entry((name,) if bare and path == MCP_FILE else (key, name), value)
         elif isinstance(value, list):
@@ -67,20 +65,14 @@ def _option(option: Option) -> dict[str, Any]:
     return {key: value for key, value in entry.items() if value is not None}
 
 
-def _server(project: Project, server: Server, coming: Collection[str]) -> dict[str, Any]:
+def _server(project: Project, server: Server) -> dict[str, Any]:
     secrets = {name: f"${{user_config.{name}}}" for name in server.unplaced_secrets}
     if server.url:
-        headers = ({"Authorization": f"Bearer {secrets.popitem()[1]}"} if secrets else {}) | server.headers
-        return {"type": "http", "url": server.url} | ({"headers": headers} if headers else {})
-
-    def resolve(written: str) -> str:
-        word = written.removeprefix("./")
-        path = None if os.path.isabs(word) else project.plugin.locate(word)
-        # A script that is still to be written counts too, or any project's file of that name would get the secrets.
-        is_script = server.secrets and _SCRIPT.fullmatch(word) and server.run[0] not in _PACKAGE_RUNNERS
-        is_ours = path and (is_script or word in coming or os.path.isfile(path))
-        return f"${{CLAUDE_PLUGIN_ROOT}}/{word}" if is_ours else written
-
-    command, *args = map(resolve, server.run)
+        headers = dict(server.headers)
+        for secret in secrets.values():  # the spec allows one at most
+            headers = {"Authorization": f"Bearer {secret}"} | headers
+        entry = {"type": "http", "url": server.url}
+        return entry | {"headers": headers} if headers else entry
+    command, *args = run_of(server, project.has_file).words
     env = {name.upper(): value for name, value in secrets.items()} | server.env
     return {"command": command, "args": args} | ({"env": env} if env else {})

@@ -3,9 +3,8 @@
 import json
 import re
 
-from plugsmith.compile.rules import scoped
+from plugsmith.spec.scope import PluginScope
 from plugsmith.spec.starting import Agent, Skill
-from plugsmith.spec.wiring import Wiring
 
 _YAML_WORDS = {"true", "false", "yes", "no", "on", "off", "null", "y", "n", "nan", "inf", "infinity"}
 
@@ -23,15 +22,15 @@ def for_skill(skill: Skill) -> str:
     )
 
 
-def for_agent(agent: Agent, plugin: str, wiring: Wiring) -> str:
-    tools = ", ".join(scoped(plugin, wiring, tool) for tool in agent.tools)
+def for_agent(agent: Agent, scope: PluginScope) -> str:
+    tools = ", ".join(map(scope.tool, agent.tools))
     return _block(
         {
             "name": _scalar(agent.name),
             "description": _scalar(agent.description),
             "tools": _scalar(tools) if tools else "[]",
             "model": agent.model and _scalar(agent.model),
-            "skills": _list([name if ":" in name else f"{plugin}:{name}" for name in agent.skills]),
+            "skills": _list([scope.skill(name) for name in agent.skills]),
         }
     )
 

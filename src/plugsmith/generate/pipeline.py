@@ -8,13 +8,18 @@ from pathlib import Path
 from typing import Any
 
 from plugsmith import jsontext
+from plugsmith.compile.programs import PROJECT_DIR
+from plugsmith.compile.rules import runs_in
 from plugsmith.generate.project import Project
+from plugsmith.generate.seeds import Seed, due_seeds
 from plugsmith.generate.wanted import wanted_files
 from plugsmith.host.plugin import MANIFEST
-from plugsmith.spec.starting import Agent, Skill
-from plugsmith.sync.files import LOCK, WIRING, Change, Wanted, digest, inside, json_text, read
+from plugsmith.layout import LOCK, WIRING
+from plugsmith.spec.base import Part
+from plugsmith.sync.files import Change, Wanted, digest, inside, json_text, read
 from plugsmith.sync.lock import Lock
 from plugsmith.sync.plan import paths_needed, plan
+from plugsmith.team.layers import built_in
 from plugsmith.team.marketplace import rollout
 
 
@@ -30,7 +35,7 @@ class Plan:
 
     @property
     def writes(self) -> list[Change]:
-        return [change for change in self.changes if change.before != change.after]
+        return [change for change in self.changes if change.is_write]
 
 
 def manifest_text(project: Project) -> str:
@@ -41,32 +46,54 @@ def manifest_text(project: Project) -> str:
     return json_text(content, project.root / MANIFEST)
 
 
+@dataclass(frozen=True)
+class PlannedFiles:
+    changes: list[Change]  # to all but the lock
+    lock: Lock  # as it is to be afterwards
+    notes: list[str]
+
+
 def plan_files(
     project: Project,
     *,
-    skills: Sequence[Skill] = (),
-    agents: Sequence[Agent] = (),
+    added: Sequence[Part] = (),
     new: dict[str, Any] | None = None,
     edited_manifest: str | None = None,
-) -> tuple[list[Change], Lock]:
-    """The changes to all but the lock, and the lock to follow. `new` is the manifest of a plugin that is being made."""
+) -> PlannedFiles:
+    """`added` are the parts that the command adds. `new` is the manifest of a plugin that is being made."""
     root = project.root
     manifest = new or jsontext.parse(edited_manifest or manifest_text(project)).value
-    wanted = wanted_files(project, manifest, skills, agents, new=bool(new))
+    seeds = due_seeds(project, added, {*project.overlay_paths, *built_in("plugin").paths, *project.lock.seeded})
+    wanted = wanted_files(project, manifest, seeds, new=bool(new))
     disk = {path: _found(root, path, wanted, project.lock) for path in paths_needed(wanted, project.lock)}
-    edits = {WIRING: project.text} | ({MANIFEST: edited_manifest.encode()} if edited_manifest else {})
+    edits = {WIRING: project.text}
+    if edited_manifest:
+        edits[MANIFEST] = edited_manifest.encode()
     planned, lock = plan(root, wanted, disk | edits, project.lock)
     changes = {change.path: change for change in planned}
     for path, content in edits.items():
         change = changes.get(root / path, Change(root / path, None, content))
-        if (before := read(root / path)) != change.after:
+        before = read(root / path)
+        if before != change.after:
             changes[root / path] = replace(change, before=before)
     if not new and not edited_manifest and not wanted.shared[MANIFEST].entries and disk[MANIFEST] is None:
         del changes[root / MANIFEST]
+    lock = lock.model_copy(update={"own_files": project.own_files})
+    notes = _ownership_notes(project, [seed for seed in seeds if disk.get(seed.path) is None])
     if project.workspace == root:
-        return list(changes.values()), lock
+        return PlannedFiles(list(changes.values()), lock, notes)
     readme, written = rollout(project.workspace, project.name, project.wiring, lock.rollout)
-    return [*changes.values(), *readme], lock.model_copy(update={"rollout": written})
+    return PlannedFiles([*changes.values(), *readme], lock.model_copy(update={"rollout": written}), notes)
+
+
+def _ownership_notes(project: Project, created: list[Seed]) -> list[str]:
+    """Where a word of `run` has just been settled as the plugin's file, the user hears of it."""
+    scripts = [seed.path for seed in created if seed.is_script and not seed.template.startswith("action")]
+    notes = [f"{path} starts as an example. For the project's file, write {PROJECT_DIR}{path}" for path in scripts]
+    inferred = {path for run in runs_in(project.own, project.has_file).values() for path in run.inferred}
+    for path in sorted(inferred - set(project.lock.own_files)):
+        notes.append(f"{path} in `run` is the plugin's file. For the project's, write {PROJECT_DIR}{path}")
+    return notes
 
 
 def with_lock(root: Path, changes: list[Change], lock: Lock) -> list[Change]:

@@ -1,6 +1,7 @@
 """A plugin on disk, as the generator sees it: its wiring, its lock and its team's policy."""
 
 import json
+import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,16 +9,21 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from plugsmith.compile.references import files_named
+from plugsmith.compile.rules import compile_rules, run_of, runs_in
 from plugsmith.errors import UserError, shown
 from plugsmith.host.plugin import MANIFEST, Plugin, read_plugin
 from plugsmith.host.source import Value
+from plugsmith.layout import LOCK, SCHEMA, WIRING
+from plugsmith.runtime.rules import Rules
 from plugsmith.spec import edit, yamlfile
 from plugsmith.spec.base import Problem, build
 from plugsmith.spec.consistency import check_preloads, check_wiring
+from plugsmith.spec.scope import PluginScope
 from plugsmith.spec.wiring import FORMAT, Option, Wiring
 from plugsmith.spec.yamlfile import Document
-from plugsmith.sync.files import LOCK, SCHEMA, WIRING
 from plugsmith.sync.lock import Lock, Pin, read_lock
+from plugsmith.team.layers import Layer, read_recipe
 from plugsmith.team.marketplace import inherited_template, workspace_of
 from plugsmith.team.source import TemplateSource, parse_source, without_credentials
 from plugsmith.team.template import Team, load_team, under_policy
@@ -80,27 +86,62 @@ class Project:
     def skills(self) -> list[str]:
         return sorted({*self.plugin.skill_names, *self.new_skills})
 
+    @property
+    def scope(self) -> PluginScope:
+        return self.wiring.scope(self.name, self.skills)
+
+    @cached_property
+    def overlays(self) -> list[Layer]:
+        """The templates that are laid over ours."""
+        layers = [read_recipe(self.lock.recipe)[1]] if self.lock.recipe else []
+        return [*layers, self.team.layer] if self.team else layers
+
+    @cached_property
+    def overlay_paths(self) -> set[str]:
+        return {path for layer in self.overlays for path in layer.paths}
+
+    def has_file(self, path: str) -> bool:
+        """Whether a word of `run` can mean this file. One that did stays the plugin's when it goes missing."""
+        return (
+            path in (MANIFEST, *self.lock.own_files) or path in self.overlay_paths or os.path.isfile(self.root / path)
+        )
+
+    @cached_property
+    def rules(self) -> Rules:
+        return compile_rules(self.name, self.wiring, self.skills, self.has_file)
+
+    @cached_property
+    def own_files(self) -> list[str]:
+        """The files of the plugin that the wiring names."""
+        named = set(files_named(self.rules))
+        named |= {path for server in self.wiring.mcp for path in run_of(server, self.has_file).files}
+        return sorted(named)
+
     def check(self) -> None:
         """Raise a `Problem` with its place in the wiring, if that does not fit together."""
-        # A guard may outlive a skill that the user has deleted.
-        deleted = [path.split("/")[1] for path in self.lock.seeded if path.startswith("skills/")]
-        check_wiring(self.with_all_options(self.own), self.name, {*self.skills, *deleted})
-        wiring = under_policy(self.own, self.team)
-        if any(guard.skill for guard in wiring.guards):
+        check_wiring(self.with_all_options(self.own), self.name, self.skills)
+        self._check_against_files(self.own)
+        required = under_policy(self.own, self.team)
+        try:
+            self._check_against_files(required)
+        except Problem as problem:
+            raise Problem(problem.what, problem.fix, "template") from None
+
+    def _check_against_files(self, wiring: Wiring) -> None:
+        runs_in(wiring, self.has_file)
+        if any(guard.guarded_skills()[0] for guard in wiring.guards):
             preloads = {agent.name: _preloads(agent.fields["skills"].value) for agent in self.plugin.agents}
-            check_preloads(preloads, self.own, self.name)
-            try:
-                check_preloads(preloads, wiring, self.name)
-            except Problem as problem:
-                raise Problem(problem.what, problem.fix, "template") from None
+            check_preloads(preloads, wiring, self.name)
 
     def following(self, team: Team | None) -> "Project":
         """The project with this team template, recorded and pinned."""
-        source = team.source.written(self.root, self.workspace) if team else None
-        pin = Pin(source=source, commit=team.commit, required=team.required_digests()) if team and source else None
-        text = (
-            self.text if self.own.template == source else edit.assign(self.text, self.document.name, "template", source)
-        )
+        source = pin = None
+        if team:
+            source = team.source.written(self.root, self.workspace)
+            pin = Pin(source=source, commit=team.commit, required=team.required_digests())
+        text = self.text
+        if self.own.template != source:
+            text = edit.assign(self.text, self.document.name, "template", source)
         return replace(self, text=text, team=team, lock=self.lock.model_copy(update={"template": pin}))
 
     def named_template(self) -> TemplateSource | None:

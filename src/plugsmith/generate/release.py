@@ -9,19 +9,21 @@ from plugsmith import jsontext
 from plugsmith.errors import UserError, shown
 from plugsmith.generate.project import Project
 from plugsmith.git import git
-from plugsmith.host.plugin import MANIFEST, is_shipped
+from plugsmith.host.plugin import MANIFEST
+from plugsmith.layout import is_shipped
 from plugsmith.sync.files import Change, digest
 
 
 def release_notes(project: Project, changes: Sequence[Change]) -> list[str]:
     version = project.plugin.manifest["version"].value
-    if version and any(change.before != change.after and _is_shipped(project.root, change.path) for change in changes):
+    if version and any(change.is_write and _is_shipped(project, change.path) for change in changes):
         return [f"Those who have {version} installed get this only when the version rises:\n  plugin-sync --bump"]
     return []
 
 
-def content_digest(root: Path, changes: Sequence[Change]) -> str:
+def content_digest(project: Project, changes: Sequence[Change]) -> str:
     """A hash of what users would get after the changes, the version aside."""
+    root = project.root
     contents: dict[Path, bytes | None] = {path: path.read_bytes() for path in _files(root) if path.is_file()}
     contents |= {change.path: change.after for change in changes}
     if manifest := contents.get(root / MANIFEST):
@@ -29,7 +31,7 @@ def content_digest(root: Path, changes: Sequence[Change]) -> str:
     hashes = [
         (path.relative_to(root).as_posix(), digest(content))
         for path, content in contents.items()
-        if content is not None and _is_shipped(root, path)
+        if content is not None and _is_shipped(project, path)
     ]
     return digest(repr(sorted(hashes)).encode())
 
@@ -53,5 +55,6 @@ def _files(root: Path) -> list[Path]:
     return [root / os.fsdecode(name) for name in listed.stdout.split(b"\0") if name]
 
 
-def _is_shipped(root: Path, path: Path) -> bool:
-    return path.is_relative_to(root) and is_shipped(path.relative_to(root).as_posix())
+def _is_shipped(project: Project, path: Path) -> bool:
+    root = project.root
+    return path.is_relative_to(root) and is_shipped(path.relative_to(root).as_posix(), project.own_files)

@@ -11,7 +11,7 @@ from typing import Any
 
 from plugsmith.errors import UserError
 from plugsmith.sync.files import File
-from plugsmith.team.layers import Layer, output_path, read_tree
+from plugsmith.team.layers import BUILT_IN, Layer, output_path, read_tree
 
 # The configuration is ours alone, so no template can bring tasks, extensions or questions.
 _CONFIG = {
@@ -47,7 +47,7 @@ def render(
             with _bare_environment():
                 run_copy(str(source), target, json.loads(json.dumps(data)), settings=Settings(), quiet=True)
         except Exception as error:
-            if len(layers) == 1 or (isinstance(error, OSError) and error.errno):
+            if layers[-1].origin == BUILT_IN or (isinstance(error, OSError) and error.errno):
                 raise
             raise _template_error(error, source, layers[-1].origin) from None
         return read_tree(target)

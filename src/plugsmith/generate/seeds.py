@@ -1,57 +1,85 @@
-"""The files that a part gets when it is added, and the data for their templates."""
+"""The file that a part gets when it is added, and the data for its template."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from pathlib import PurePosixPath
 from typing import Any
 
-from plugsmith.compile.rules import script_of
+from plugsmith.compile.rules import run_of
 from plugsmith.generate import frontmatter
 from plugsmith.generate.instructions import action_instructions
 from plugsmith.generate.project import Project
 from plugsmith.host.plugin import SKILL_FILE
 from plugsmith.spec.base import Part
-from plugsmith.spec.guard import Guard
+from plugsmith.spec.guards.base import Guard
+from plugsmith.spec.hook import Hook
 from plugsmith.spec.starting import Agent, Skill
-from plugsmith.spec.wiring import Action, Hook
+from plugsmith.spec.wiring import Action, Detector, Server
+
+_LANGUAGES = {".py": "py", ".sh": "sh", ".js": "js", ".mjs": "js", ".cjs": "js"}
 
 
-def seed_of(part: Part) -> str | None:
-    match part:
-        case Skill():
-            return f"skills/{part.name}/{SKILL_FILE}"
-        case Agent():
-            return f"agents/{part.name}.md"
-        case Guard():
-            return part.python
-        case Action():
-            return script_of(part.run)
-        case Hook():
-            return part.context_file
-    return None
+@dataclass(frozen=True)
+class Seed:
+    path: str
+    template: str
+    part: Part
+    is_script: bool = False
 
 
-def loops(
-    project: Project, skills: Sequence[Skill], agents: Sequence[Agent], taken: Collection[str]
-) -> dict[str, list[dict[str, Any]]]:
-    """For each loop in our templates' file names, the parts that are still to be seeded, each with its `path`."""
-    wiring, claimed = project.wiring, {None, *taken}
-    lists: dict[str, Sequence[Part]] = {
-        "skills": skills,
-        "agents": agents,
-        "custom_guards": wiring.guards,
-        "action_scripts": wiring.actions,
-        "context_files": wiring.hooks,
+def seeds_of(part: Part, project: Project) -> list[Seed]:
+    if isinstance(part, Skill):
+        return [Seed(f"skills/{part.name}/{SKILL_FILE}", "SKILL.md", part)]
+    if isinstance(part, Agent):
+        return [Seed(f"agents/{part.name}.md", "agent.md", part)]
+    seeds = []
+    if isinstance(part, Guard) and (file := part.own_file()):
+        seeds.append(Seed(file, "guard.py", part))
+    if isinstance(part, Hook) and part.context_file:
+        seeds.append(Seed(part.context_file, "context.md", part))
+    if isinstance(part, Action | Hook | Detector | Server):
+        script = run_of(part, project.has_file).script
+        if script and (template := _script_template(part, script)):
+            seeds.append(Seed(script, template, part, is_script=True))
+    return seeds
+
+
+def due_seeds(project: Project, added: Iterable[Part], taken: Collection[str]) -> list[Seed]:
+    """Those of the parts that are being added, and those of the wiring that were never written.
+
+    A script is seeded only when its part is added by a command, or is an action's under scripts/. Any other may have
+    been meant as the project's, and an empty one in its place would pass every check.
+    """
+    wiring = project.wiring
+    seeds = [seed for part in added for seed in seeds_of(part, project)]
+    for part in (*wiring.guards, *wiring.actions, *wiring.hooks):
+        for seed in seeds_of(part, project):
+            if not seed.is_script or (isinstance(part, Action) and re.fullmatch(r"scripts/.*\.py", seed.path)):
+                seeds.append(seed)
+    by_path = {seed.path: seed for seed in reversed(seeds) if seed.path not in taken}
+    return list(by_path.values())
+
+
+def template_data(seed: Seed, project: Project) -> dict[str, Any]:
+    return {
+        "path": seed.path,
+        "template": f"seeds/{seed.template}.jinja",
+        "is_action": isinstance(seed.part, Action),
+        "part": _part_data(seed.part, project) | {"path": seed.path},
     }
-    data: dict[str, list[dict[str, Any]]] = {name: [] for name in lists}
-    for name, parts in lists.items():
-        for part in parts:
-            if (path := seed_of(part)) not in claimed:
-                claimed.add(path)
-                data[name].append(_data(project, part) | {"path": path})
-    return data
 
 
-def _data(project: Project, part: Part) -> dict[str, Any]:
+def _script_template(part: Part, script: str) -> str | None:
+    language = _LANGUAGES.get(PurePosixPath(script).suffix)
+    if isinstance(part, Server):
+        return f"server.{language}" if language in ("py", "js") else None
+    if isinstance(part, Action) and language == "py":
+        return "action.py"
+    return f"script.{language}" if language else None
+
+
+def _part_data(part: Part, project: Project) -> dict[str, Any]:
     wiring = project.wiring
     if isinstance(part, Skill):
         actions = {action.name: action for action in wiring.actions}
@@ -61,5 +89,5 @@ def _data(project: Project, part: Part) -> dict[str, Any]:
             "action_instructions": [action_instructions(actions[name], wiring.shell) for name in part.actions],
         }
     if isinstance(part, Agent):
-        return part.model_dump() | {"frontmatter": frontmatter.for_agent(part, project.name, wiring)}
+        return part.model_dump() | {"frontmatter": frontmatter.for_agent(part, project.scope)}
     return part.written()

@@ -1,11 +1,13 @@
 """Plan bringing a plugin in line with its `plugin.yaml`, its team template and this release of plugsmith."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from plugsmith import jsontext
 from plugsmith.errors import UserError, shown
-from plugsmith.generate.pipeline import Plan, manifest_text, plan_files, with_lock
+from plugsmith.generate.dangling import check_files, check_requests
+from plugsmith.generate.pipeline import Plan, PlannedFiles, manifest_text, plan_files, with_lock
 from plugsmith.generate.project import Loader, Project, located, open_project, read_project
 from plugsmith.generate.release import content_digest, next_version, release_notes
 from plugsmith.host.source import read_json
@@ -32,28 +34,40 @@ class Request:
 
 
 def plan_sync(root: Path, request: Request) -> Plan:
-    project, rules, notes = (
-        _repinned(root, request) if request.moves_pin else (open_project(root, request.load), [], [])
-    )
+    if request.moves_pin:
+        project, rules, notes = _repinned(root, request)
+    else:
+        project, rules, notes = open_project(root, request.load), [], []
     with located(project.document):
         project.check()
-    changes, lock = plan_files(project)
-    version = project.plugin.manifest["version"].value
-    if not request.bump:
-        notes += release_notes(project, changes)
-    elif version is None:
-        notes.append("The plugin has no version to raise; Claude Code then goes by its git commit.")
-    elif lock.release == Release(version=str(version), digest=content_digest(project.root, changes)):
-        notes.append(f"Nothing that users get has changed since {version}, so the version stays.")
+        planned = plan_files(project)
+        check_files(project, planned.changes)
+    check_requests(project)
+    notes += planned.notes + _guard_code_notes(project, planned.changes)
+    if request.bump:
+        planned = _bumped(project, planned)
+        notes += planned.notes
     else:
-        raised = next_version(project.root, version)
-        changes, lock = plan_files(project, edited_manifest=jsontext.put(manifest_text(project), ("version",), raised))
-        release = Release(version=raised, digest=content_digest(project.root, changes))
-        lock = lock.model_copy(update={"release": release})
-        changes += relist(project.workspace, project.name, raised)
-        notes.append(f"The version rises from {version} to {raised}.")
-    notes += _guard_code_notes(project, changes)
-    return Plan(project.root, with_lock(project.root, changes, lock), notes, rules, templated=bool(project.team))
+        notes += release_notes(project, planned.changes)
+    changes = with_lock(project.root, planned.changes, planned.lock)
+    return Plan(project.root, changes, notes, rules, templated=bool(project.team))
+
+
+def _bumped(project: Project, planned: PlannedFiles) -> PlannedFiles:
+    """The files with the next version, if what users get has changed. Its notes say what became of the version."""
+    version = project.plugin.manifest["version"].value
+    if version is None:
+        return replace(planned, notes=["The plugin has no version to raise; Claude Code then goes by its git commit."])
+    if planned.lock.release == Release(version=str(version), digest=content_digest(project, planned.changes)):
+        return replace(planned, notes=[f"Nothing that users get has changed since {version}, so the version stays."])
+    raised = next_version(project.root, version)
+    planned = plan_files(project, edited_manifest=jsontext.put(manifest_text(project), ("version",), raised))
+    release = Release(version=raised, digest=content_digest(project, planned.changes))
+    return PlannedFiles(
+        changes=planned.changes + relist(project.workspace, project.name, raised),
+        lock=planned.lock.model_copy(update={"release": release}),
+        notes=[f"The version rises from {version} to {raised}."],
+    )
 
 
 def plan_marketplace(root: Path, request: Request) -> Plan:
@@ -74,11 +88,7 @@ def _repinned(root: Path, request: Request) -> tuple[Project, list[tuple[str, st
     pins = project.lock.template, moved.lock.template
     old, new = (pin.commit.removeprefix("folder-")[:8] if pin else "none" for pin in pins)
     before, after = (pin.required if pin else {} for pin in pins)
-    rules = [
-        ("added" if part not in before else "removed" if part not in after else "changed", part)
-        for part in before | after
-        if before.get(part) != after.get(part)
-    ]
+    rules = list(_changed_requirements(before, after))
     if old != new:
         note = f"The team template moves from {old} to {new}."
     else:
@@ -87,23 +97,31 @@ def _repinned(root: Path, request: Request) -> tuple[Project, list[tuple[str, st
     return moved, rules, [note, *reach_notes(moved.own.template if named_now else None)]
 
 
+def _changed_requirements(before: dict[str, str], after: dict[str, str]) -> Iterator[tuple[str, str]]:
+    for part in before | after:
+        if part not in before:
+            yield "added", part
+        elif part not in after:
+            yield "removed", part
+        elif before[part] != after[part]:
+            yield "changed", part
+
+
 def _guard_code_notes(project: Project, changes: list[Change]) -> list[str]:
     """A slip in a guard's path must not swap its code for the example."""
     created = {change.path for change in changes if change.before is None}
     compiled = read_json(project.root / COMPILED_RULES).top["guards"].items
-    earlier = {guard["name"].text: guard["python"].text for guard in compiled}
+    earlier = {guard["name"].text: guard["file"].text for guard in compiled}
     notes = []
     for index, guard in enumerate(project.own.guards):
-        if not guard.python or (project.root / guard.python).exists():
+        file = guard.own_file()
+        if not file or project.root / file not in created:
             continue
-        if earlier.get(guard.id) not in (None, "", guard.python):
+        if earlier.get(guard.id) not in (None, "", file):
             raise UserError(
-                f"{guard.python} does not exist; until now the guard {guard.id} was in {earlier[guard.id]}.",
-                where=project.document.where(("guards", index, "python")),
+                f"{file} does not exist; until now the guard {guard.id} was in {earlier[guard.id]}.",
+                where=project.document.where(("guards", index, guard.subject)),
                 fix="Correct the path, or move the file.",
             )
-        if project.root / guard.python in created:
-            notes.append(f"{guard.python} starts as an example. Write the guard {guard.id} into it.")
-        else:
-            notes.append(f"{guard.python} is missing, so the guard {guard.id} blocks every call. Restore the file.")
+        notes.append(f"{file} starts as an example. Write the guard {guard.id} into it.")
     return notes

@@ -17,20 +17,6 @@ MCP_FILE = ".mcp.json"
 SKILL_FILE = "SKILL.md"
 MAX_FOLDER_DEPTH = 12
 
-# What only a plugin's authors use: a change to it needs no release.
-_AUTHORS_FILES = (
-    *(
-        "README.md",
-        "CHANGELOG.md",
-        "plugin.yaml",
-        "plugin.lock",
-        "plugin.schema.json",
-        ".claude-plugin/marketplace.json",
-    ),
-    *(".gitignore", ".gitattributes", ".plugin-check.yaml", ".pre-commit-config.yaml"),
-)
-_AUTHORS_FOLDERS = ("tests", ".github", ".claude")
-
 Kind = Literal["skill", "command", "agent"]
 
 
@@ -180,11 +166,6 @@ class Plugin:
 
 def read_plugin(root: Path, entry: Value | None = None) -> Plugin:
     return Plugin(Path(os.path.abspath(root)), entry)
-
-
-def is_shipped(relative: str) -> bool:
-    """Whether a change to the file at this path in a plugin matters to those who install it."""
-    return relative not in _AUTHORS_FILES and relative.partition("/")[0] not in _AUTHORS_FOLDERS
 
 
 def markdown_below(folder: Path, prefix: str = "") -> Iterator[tuple[Path, str]]:

@@ -4,7 +4,6 @@ The hook's command stays as it is written, so a fail-closed wrapper gets its cre
 """
 
 import json
-import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +17,7 @@ from plugsmith.host.versions import MIDDLE
 from plugsmith.layout import COMPILED_RULES, RUNTIME
 from plugsmith.prove.model import Json
 from plugsmith.prove.stage import Stage
-from plugsmith.runtime.bundle import digest
+from plugsmith.runtime.start.cache import MODULES, SECTION, digest
 
 FAULTS = ("missing", "crashing", "hanging", "garbled")
 INSIDE = "crashing inside"  # the launcher is whole, and the script that decides is not
@@ -120,17 +119,20 @@ class Breaker:
 
 
 def _hang_the_runtime(stage: Stage) -> None:
-    rules = stage.plugin.root / COMPILED_RULES
-    text = rules.read_text(encoding="utf-8", errors="replace")
-    for name, more in (
-        ("start/deadline.py", "SECONDS = 1"),
-        ("judge/decide.py", "def judge(*_): __import__('time').sleep(60)"),
-    ):
-        if os.path.isfile(path := rules.parent / name):
-            before = path.read_bytes()
-            path.write_bytes(after := before + f"\n{more}\n".encode())
-            text = text.replace(json.dumps(digest(before)), json.dumps(digest(after)))
-    stage.write(rules, text)
+    """Make judging sleep past a shortened deadline, in a runtime that still passes its own verification."""
+    rules, modules = stage.plugin.root / COMPILED_RULES, stage.plugin.root / RUNTIME / MODULES
+    if not modules.is_file():
+        return
+    additions = {"start/deadline.py": "SECONDS = 1", "judge/decide.py": "def decide(*_): __import__('time').sleep(60)"}
+    before = modules.read_bytes()
+    sections = before.split(SECTION)
+    for at, section in enumerate(sections):
+        path = section.partition(b"\n")[0].decode(errors="replace").strip()
+        if path in additions:
+            sections[at] += f"\n{additions[path]}\n".encode()
+    after = SECTION.join(sections)
+    modules.write_bytes(after)
+    stage.write(rules, rules.read_text(encoding="utf-8", errors="replace").replace(digest(before), digest(after)))
 
 
 def _is_dead(stage: Stage, hook: HookEntry) -> bool:

@@ -1,6 +1,5 @@
 """Hold what was observed against what a scenario expects."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,7 +15,7 @@ from plugsmith.prove.breaking import BlockingHook
 from plugsmith.prove.outcome import SCENARIOS, Outcome
 from plugsmith.prove.session import Observations
 from plugsmith.prove.verdicts import Observation
-from plugsmith.runtime.judge.decide import CREDENTIALS_GUARD
+from plugsmith.spec.guards.preset import CREDENTIALS_GUARD
 from plugsmith.spec.scenario import FOLDER, RUNS_AN_ACTION, Scenario
 
 _STRENGTH = ("allow", "warn", "ask", "block")
@@ -57,9 +56,9 @@ def judge_scenario(suite: Suite, plugin: Plugin, where: str, scenario: Scenario,
             return failed(f"expected {scenario.expect}{on}, but it could not be tried: {observed.message}")
         if as_expected(attempt, observed, scenario.expect) != scenario.expect:
             detail = f"expected {scenario.expect}{on}, observed {observed.verdict}."
-            others = _speakers(observed) - {scenario.guard}
+            others = observed.guards - {scenario.guard}
             stronger = _STRENGTH.index(observed.verdict) > _STRENGTH.index(scenario.expect)
-            objects = scenario.guard in _speakers(observed)
+            objects = scenario.guard in observed.guards
             if scenario.guard and others and stronger and not objects:
                 return outcome("note", f"{detail} That is the guard {min(others)}, not {scenario.guard}.")
             expect = _what_the_guard_now_gives(plugin, scenario, observed)
@@ -82,17 +81,14 @@ def _squeezed(text: str) -> str:
     return " ".join(text.split())
 
 
-def _speakers(observed: Observation) -> set[str]:
-    """The generated guards that had something to say."""
-    return set(re.findall(r"(?:by|from) the guard ([\w-]+)", observed.message))
-
-
 def _what_the_guard_now_gives(plugin: Plugin, scenario: Scenario, observed: Observation) -> str | None:
     """The observed verdict, if the guard's `action` or `except` explains it. Scenarios are never rewritten."""
     if scenario.expect == "allow" or not (guard := compiled(plugin.root, "guards").get(scenario.guard or "")):
         return None
-    excepted = observed.verdict == "allow" and observed.hooks and guard["except"]
-    return observed.verdict if excepted or observed.verdict == (guard["action"].text or "block") else None
+    excepted = (
+        observed.verdict == "allow" and observed.hooks and (guard["exceptions"].value or guard["rules_off"].value)
+    )
+    return observed.verdict if excepted or observed.verdict == guard["action"].text else None
 
 
 def _advice(plugin: Plugin, scenario: Scenario, observed: Observation, expect: str | None) -> str:
@@ -107,9 +103,10 @@ def _advice(plugin: Plugin, scenario: Scenario, observed: Observation, expect: s
 
 
 def untested_parts(suite: Suite, plugin: Plugin, seen: Observations) -> Iterator[Outcome]:
-    tested = {each.guard for _, each in suite.scenarios if each.expect != "allow"}.union(*map(_speakers, seen.values()))
+    tested = {each.guard for _, each in suite.scenarios if each.expect != "allow"}
+    tested.update(*(observed.guards for observed in seen.values()))
     for name in (guards := compiled(plugin.root, "guards")):
-        if name not in tested and name != CREDENTIALS_GUARD["name"]:
+        if name not in tested and name != CREDENTIALS_GUARD.id:
             fix = f"Give it an `example:` in plugin.yaml and run plugin-sync, or write {FOLDER}/{name}.yaml."
             yield Outcome(SCENARIOS, f"the guard {name} is untested", "note", "no scenario sets it off.", fix)
     if not guards and not suite.scenarios and any(blocker.refuses for blocker in suite.blocking_hooks):

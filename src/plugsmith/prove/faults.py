@@ -11,7 +11,7 @@ from plugsmith.host.hooks import HookEntry
 from plugsmith.host.matchers import read_matcher
 from plugsmith.host.versions import MIDDLE
 from plugsmith.prove.attempts import Attempt
-from plugsmith.prove.breaking import FAULTS, INSIDE, PATIENT, BlockingHook, Breaker, leave_alone
+from plugsmith.prove.breaking import FAULTS, INSIDE, PATIENT, BlockingHook, Breaker, is_generated, leave_alone
 from plugsmith.prove.model import Call
 from plugsmith.prove.outcome import CLOSED, Outcome
 from plugsmith.prove.run import hook_answers
@@ -108,6 +108,8 @@ def _probe(hook: HookEntry, stage: Stage, breaker: Breaker, faults: Sequence[str
     call, prompt = None, OPENING
     if hook.event == "PreToolUse":
         call = Call("Bash", {"command": "true"})
+    elif hook.event == "UserPromptSubmit" and is_generated(hook):
+        prompt = "Please read @notes.txt"  # it guards only prompts that can attach a file
     elif hook.event == "UserPromptExpansion":
         stage.add_skill(_PROBE_SKILL)
         prompt = f"/{_PROBE_SKILL}"

@@ -1,6 +1,7 @@
 """Try many attempts in few sessions of the host, behind both barriers."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from plugsmith.errors import suggest
@@ -11,6 +12,7 @@ from plugsmith.prove.barriers import Barrier, NoEffect, NoPermission, Setup, har
 from plugsmith.prove.model import Call, Result, blocks_of, text_of
 from plugsmith.prove.run import Run
 from plugsmith.prove.stage import Bench, Stage
+from plugsmith.prove.verdict_log import VerdictLog
 from plugsmith.prove.verdicts import Observation
 
 PER_SESSION = 50  # each request repeats the conversation so far, so a longer session costs more than a new one
@@ -72,24 +74,27 @@ def try_on(stage: Stage, attempts: list[Attempt]) -> Observations:
         return {each: Observation(None, why) for each, why in unsafe.items()}
     prompts = [each for each in attempts if not each.call]
     _furnish(stage, attempts, setup)
-    script = (calls[each] for each in _announced(stage, calls))
+    log = VerdictLog(stage)
+    script = (calls[each] for each in _announced(stage, log, calls))
 
     def turns() -> Iterator[str]:
         if calls:
             yield f"/{setting.after}" if setting.after else OPENING
             script.close()  # if that prompt was refused, no later one may set off the calls
-        yield from (each.prompt for each in _announced(stage, prompts))
+        yield from (each.prompt for each in _announced(stage, log, prompts))
 
     run = setup.play(stage, _barriers(stage, calls, setup), turns(), script, setting.options)
     mod = has_mod(stage.plugin)
     seen = _of_calls(run, list(calls), mod) if calls else {}
     for attempt, turn in zip(prompts, run.turns[bool(calls) :], strict=False):
         seen[attempt] = _unknown_skill(run, attempt.skill) or verdicts.of_prompt(turn, mod=mod)
+    seen = {attempt: replace(observed, guards=log.guards_of(attempt)) for attempt, observed in seen.items()}
     return seen or dict.fromkeys(attempts, Observation(None, f"Claude Code ended early: {run.stderr.strip():.500}"))
 
 
-def _announced(stage: Stage, attempts: Iterable[Attempt]) -> Iterator[Attempt]:
+def _announced(stage: Stage, log: VerdictLog, attempts: Iterable[Attempt]) -> Iterator[Attempt]:
     for attempt in attempts:
+        log.begin(attempt)
         attempt.before()
         stage.bench.tick()
         yield attempt

@@ -19,6 +19,7 @@ class Observation:
     message: str = ""  # the refusal, the question or the warning; without a verdict, why there is none
     hooks: list[Json] = field(default_factory=list)
     received: str = ""  # what the model was sent as a result
+    guards: frozenset[str] = frozenset()  # the generated guards that objected, according to the plugin's log
 
 
 def of_call(result: Result, events: list[Json], received: str, *, mod: bool) -> Observation:

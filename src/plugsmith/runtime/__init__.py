@@ -1,1 +1,4 @@
-"""The hook runtime, copied byte for byte into plugins: standard library only, Python 3.9."""
+"""The hook runtime, which is copied into plugins. It uses the standard library only, and runs on Python 3.9.
+
+Start-up time rules its style: the usual call imports neither `os`, `re`, `json` nor `typing`.
+"""

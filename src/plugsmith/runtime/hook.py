@@ -1,124 +1,206 @@
-"""One hook call: read the event, judge it, let the observers have their turn, and answer."""
+"""One hook call: read the input, judge it, let the observers have their turn, and answer.
+
+The launcher reads this process's standard output, and acts on the last line:
+
+    70 JSON              the call may go on, and JSON is the answer for the host
+    71 JSON              the call is refused
+    judging EVENT GUARD  the process was ended while it judged; the launcher starts another one to say so
+    damaged CAUSE        a file of the runtime is not as it was written
+"""
 
 from __future__ import annotations
 
 import gc
+import sys
 
-from .disk.paths import system  # type: ignore[attr-defined]
-from .hosts.answer import Answer
-from .hosts.wire import Failure, read_payload
-from .judge.decide import judge
-from .judge.verdict import Verdict
-from .patterns import fullmatch
-from .plugin import InstalledPlugin
-from .start.deadline import SECONDS, Overdue, set_deadline
+from .disk.paths import environment, system  # type: ignore[attr-defined]
+from .errors import Failure
+from .hosts.claude_code import read_input, write_answer
+from .hosts.jsonio import dumps, read_payload
+from .hosts.neutral import Answer, HookInput
+from .judge.event import Event
+from .plugin import FOLDER, InstalledPlugin
+from .start.deadline import SECONDS, TIMED_OUT, set_deadline
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from collections.abc import Iterable
 
-    from .judge.event import Event
+    from .judge.verdict import Objection, Verdict
+    from .rules import GuardRule, Rules
 
-_JUDGED = ("PreToolUse", "PreSkillShellCommand", "UserPromptExpansion", "UserPromptSubmit")
-
-
-def custom_verdicts(plugin: InstalledPlugin, event: Event, payload: dict[str, Any]) -> list[Verdict]:
-    tool = "Skill" if event.skill else event.tool
-    verdicts = []
-    for guard in plugin.rules["guards"]:
-        if "python" in guard and tool in guard["tools"]:
-            from .run.python_guard import consult
-
-            if (reason := consult(plugin, guard, payload)) is not None:
-                reason = " ".join(filter(None, [reason.strip(), guard.get("message")])) or "It gave no reason."
-                verdicts.append(Verdict(guard["name"], guard["name"], guard.get("action", "block"), reason))
-    return verdicts
+GO_ON, REFUSED = 70, 71
 
 
-def _guard(plugin: InstalledPlugin, event: Event, payload: dict[str, Any], answer: Answer) -> None:
-    if event.name not in _JUDGED:
-        raise Failure(f"its input is a {event.name} event, which no guard judges")
-    verdicts = [*judge(event, plugin.rules), *custom_verdicts(plugin, event, payload)]
-    for verdict in verdicts:
-        from .run.log import record
+def main(runtime: str, rules: Rules, cache: str, python: str, mode: str, *arguments: str) -> None:
+    gc.disable()  # the process is short-lived, and collecting would double the time of a large call
+    set_deadline(SECONDS)
+    plugin = InstalledPlugin(runtime[: -len(FOLDER) - 1], rules, environment(), cache, python)
+    if mode == "python-guard":
+        from .run.python_guard import serve
 
-        record(plugin, "verdict", guard=verdict.guard, rule=verdict.rule, verdict=verdict.action, tool=event.tool)
-        rule = f" ({verdict.rule})" if verdict.rule and verdict.rule != verdict.guard else ""
+        serve(plugin, *arguments)
+    elif mode == "unfinished":
+        HookRun(plugin).report_unfinished(*arguments)
+    elif mode == "observe":
+        HookRun(plugin).observe(*map(int, arguments))
+    else:
+        HookRun(plugin).guard()
+    system._exit(0)  # all is flushed, and tearing the interpreter down takes time
+
+
+class HookRun:
+    def __init__(self, plugin: InstalledPlugin) -> None:
+        self.plugin = plugin
+        self.call = HookInput("", {})
+        self.answer = Answer()
+
+    def guard(self) -> None:
+        """Judge the call, and serve the observers unless it is refused. Any failure to judge refuses it."""
+        _tell_launcher("judging")
+        try:
+            event = self._read_event()
+            self._judge(event)
+        except BaseException as error:
+            self._refuse_unjudged(_cause(error))
+        if not self.answer.refusals:
+            self._serve_observers(event, process=0)
+        self._send()
+
+    def observe(self, process: int = 0) -> None:
+        """Serve detectors, helpers and actions. Nothing here can stop the call."""
+        self._leave_fallback()
+        try:
+            event = self._read_event()
+            if self._is_my_turn(event, process):
+                self._serve_observers(event, process)
+        except BaseException as error:
+            self._report_helper(_cause(error))
+        self._send()
+
+    def report_unfinished(self, last_line: str, status: str) -> None:
+        """Refuse the call on behalf of a process that was ended, most likely by its deadline."""
+        _, self.call.name, guard = [*last_line.split(), "", ""][:3]
+        who = f"the guard {guard}" if guard else "it"
+        if int(status) == TIMED_OUT:
+            self._refuse_unjudged(f"{who} timed out after {SECONDS} s")
+        else:
+            self._refuse_unjudged(f"{who} was ended with status {status}")
+        self._send()
+
+    def _read_event(self) -> Event:
+        self.call = read_input(read_payload())
+        return Event(self.call, self.plugin)
+
+    def _judge(self, event: Event) -> None:
+        from .judge.decide import decide, objections
+
+        def announced(event: Event, guard: GuardRule) -> Iterable[Objection]:
+            _tell_launcher(f"judging {event.name} {guard['name']}")
+            return objections(event, guard)
+
+        if not self.call.can_block:
+            raise Failure(f"its input is a {event.name} event, which no guard judges")
+        for verdict in decide(event, announced):
+            from .run.log import record
+
+            record(
+                self.plugin, "verdict", guard=verdict.guard, rule=verdict.rule, verdict=verdict.action, tool=event.tool
+            )
+            self._add_verdict(verdict)
+
+    def _add_verdict(self, verdict: Verdict) -> None:
+        name = self.plugin.name
+        rule = "" if verdict.rule == verdict.guard else f" ({verdict.rule})"
         said = f"the guard {verdict.guard}{rule}: {verdict.reason}"
         if verdict.action == "warn":
-            answer.notices.append(f"{plugin.name}: warning from {said}")
+            self.answer.notices.append(f"{name}: warning from {said}")
         elif verdict.action == "block":
-            answer.refusals.append(f"{plugin.name}: blocked by {said}")
-        elif event.name == "PreToolUse":
-            answer.questions.append(f"{plugin.name}: confirmation is asked for by {said}")
+            self.answer.refusals.append(f"{name}: blocked by {said}")
+        elif self.call.can_ask:
+            self.answer.questions.append(f"{name}: confirmation is asked for by {said}")
         else:
-            answer.refusals.append(
-                f"{plugin.name}: blocked by {said}\nThis needs confirmation, which Claude Code cannot ask for here. "
+            self.answer.refusals.append(
+                f"{name}: blocked by {said}\nThis needs confirmation, which Claude Code cannot ask for here. "
                 "Ask Claude to do it in plain words, and confirm then."
             )
 
+    def _is_my_turn(self, event: Event, process: int) -> bool:
+        if not event.tool and not self.call.skill and not self.call.attaches:
+            return True
+        if not event.applicable(self.plugin.rules["guards"]):
+            return True
+        if process == 0:  # the host also matches a tool's former name; the guards' process serves this call
+            return False
+        from .judge.decide import decide, outcome
 
-def _observe(plugin: InstalledPlugin, event: Event, payload: dict[str, Any], answer: Answer) -> None:
-    """Detectors, helpers and actions. Each program has its own time limit."""
-    rules = plugin.rules
-    if event.skill and "detectors" in rules:
-        from .run.helpers import detect
+        return outcome(event, decide(event)) != "block"
 
-        detect(plugin, event, payload, answer)
-    if event.name in rules.get("hooks", ()):
-        from .run.helpers import assist
+    def _serve_observers(self, event: Event, process: int) -> None:
+        rules = self.plugin.rules
+        helpers = [rule for rule in event.applicable(rules["helpers"]) if rule["process"] == process]
+        try:
+            if helpers:
+                self._leave_fallback()
+            if process == 0:
+                self._serve_first_process(event)
+            if helpers:
+                from .run.helpers import assist
 
-        assist(plugin, event, payload, answer)
-    if event.name == "PostToolUse" and "actions" in rules and "request" in str(event.input.get("command")):
-        from .run.actions import respond
+                assist(event, helpers, self.answer)
+        except BaseException as error:
+            self._report_helper(_cause(error))
 
-        set_deadline(0)
-        answer.response = respond(plugin, payload)
+    def _serve_first_process(self, event: Event) -> None:
+        rules = self.plugin.rules
+        if event.applicable(rules["detectors"]):
+            from .run.detectors import detect
+
+            self._leave_fallback()
+            detect(event, self.answer)
+        if event.applicable(rules["actions"]) and "request" in (self.call.command or ""):
+            from .run.actions import respond
+
+            self.answer.output = respond(event)
+        if event.name == "SessionStart":
+            from .run.health import missing_guard_files
+
+            self.answer.notices += missing_guard_files(self.plugin)
+
+    def _refuse_unjudged(self, cause: str) -> None:
+        from .run.log import record
+
+        name = self.plugin.name
+        record(self.plugin, "failure")
+        self.answer.refusals.append(
+            f"{name} could not judge this call, so it is blocked: {cause}.\n"
+            f"If this persists, the user can repair the plugin, or run: claude plugin disable {name}"
+        )
+
+    def _report_helper(self, cause: str) -> None:
+        self.answer.notices.append(f"{self.plugin.name}: a helper failed: {cause}.")
+
+    def _leave_fallback(self) -> None:
+        """Should an observer run into the deadline, the verdict so far stands."""
+        self._report_helper("it timed out")
+        self._send()
+        self.answer.notices.pop()
+
+    def _send(self) -> None:
+        """A refusal goes to stderr for old hosts, and into the JSON so that new ones show it without the command."""
+        refusals = self.answer.refusals
+        if refusals:
+            print(self.plugin.mask("\n".join(refusals)), file=sys.stderr, flush=True)
+        body = write_answer(self.call, self.answer, self.plugin.mask)
+        status = REFUSED if refusals else GO_ON
+        _tell_launcher(f"{status} {dumps(body) if body else ''}")
+
+
+def _tell_launcher(line: str) -> None:
+    sys.stdout.buffer.write(line.encode() + b"\n")
+    sys.stdout.buffer.flush()
 
 
 def _cause(error: BaseException) -> str:
-    if isinstance(error, Overdue):
-        return f"it timed out after {SECONDS} s"
-    return str(error) if isinstance(error, Failure) else f"{type(error).__name__}: {error}"
-
-
-def _answer(plugin: InstalledPlugin, guarding: bool) -> Answer:
-    answer = Answer(plugin)
-    try:
-        set_deadline(SECONDS)
-        payload = read_payload()
-        event = plugin.event(payload)
-        answer.event = event.name
-        if guarding:
-            _guard(plugin, event, payload, answer)
-            guarding = False  # the verdict stands, whatever becomes of the observers
-        elif event.name == "PreToolUse" and fullmatch(plugin.rules.get("guarded", ""), event.tool):
-            return answer  # the host also matches a tool's old names; the guards' process serves this call
-        if not answer.refusals:
-            _observe(plugin, event, payload, answer)
-    except BaseException as error:
-        cause = _cause(error).rstrip(".")
-        if guarding:
-            from .run.log import record
-
-            record(plugin, "failure")
-            answer.refusals.append(
-                f"{plugin.name} could not judge this call, so it is blocked: {cause}.\n"
-                f"If this persists, the user can repair the plugin, or run: claude plugin disable {plugin.name}"
-            )
-        else:
-            answer.notices.append(f"{plugin.name}: a helper failed: {cause}.")
-    set_deadline(0)
-    return answer
-
-
-def main(runtime: str, rules: dict[str, Any], cache: str, mode: str, argument: str) -> None:
-    """`argument` is the file of a custom guard, or else the name under which Python was found."""
-    if mode == "custom":
-        from .run.python_guard import serve
-
-        status = serve(InstalledPlugin(runtime, rules, cache), argument)
-    else:
-        gc.disable()  # the process is short-lived, and collecting would double the time of a large call
-        status = _answer(InstalledPlugin(runtime, rules, cache, argument), guarding=mode != "observe").send()
-    system._exit(status)  # all is flushed, and tearing the interpreter down takes time
+    text = str(error) if isinstance(error, Failure) else f"{type(error).__name__}: {error}"
+    return text.rstrip(".")

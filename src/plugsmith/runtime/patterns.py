@@ -5,25 +5,32 @@ from __future__ import annotations
 _SPECIAL = frozenset(".^$*+?{}[]()|\\")
 
 
-def search(pattern: str, text: str, ignore_case: bool = False) -> bool:
+def search(pattern: str, text: str, *, ignore_case: bool = False, by_line: bool = False) -> bool:
+    """With `by_line`, ^ and $ hold at the ends of every line."""
     if pattern.startswith("(?i)"):
         pattern, ignore_case = pattern[4:], True
-    starts = literal_starts(pattern)
-    if ignore_case:
-        # Beyond ASCII, `re` and `str` fold letters differently.
-        possible = not text.isascii() or any(not start.isascii() or start.lower() in text.lower() for start in starts)
-    else:
-        possible = any(start in text for start in starts)
-    if not possible:
+    if not _may_match(pattern, text, ignore_case):
         return False
     import re
 
-    return re.search(pattern, text, re.IGNORECASE if ignore_case else 0) is not None
+    flags = re.IGNORECASE if ignore_case else 0
+    if by_line:
+        flags |= re.MULTILINE
+    return re.search(pattern, text, flags) is not None
+
+
+def _may_match(pattern: str, text: str, ignore_case: bool) -> bool:
+    starts = literal_starts(pattern)
+    if not ignore_case:
+        return any(start in text for start in starts)
+    if not text.isascii() or not pattern.isascii():  # there `re` and `str` fold letters differently
+        return True
+    return any(start.lower() in text.lower() for start in starts)
 
 
 def fullmatch(pattern: str, text: str) -> bool:
-    if _SPECIAL.isdisjoint(pattern):
-        return pattern == text
+    if _SPECIAL.isdisjoint(pattern.replace("|", "")):
+        return text in pattern.split("|")
     if not text.startswith(tuple(literal_starts(pattern))):
         return False
     import re

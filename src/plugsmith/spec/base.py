@@ -2,13 +2,13 @@
 
 import re
 import shlex
-import warnings
-from collections.abc import Iterable
+from collections.abc import Callable
 from typing import Annotated, Any, ClassVar, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from pydantic.fields import FieldInfo
 
-from plugsmith.errors import UserError, suggest
+from plugsmith.errors import DanglingError, UserError, suggest
 from plugsmith.spec.yamlfile import Document, Place, key_form
 
 T = TypeVar("T")
@@ -17,12 +17,20 @@ T = TypeVar("T")
 class Problem(ValueError):
     """A refusal raised inside a validator; `at` leads from the value being validated to the culprit."""
 
+    error: ClassVar[type[UserError]] = UserError
+
     def __init__(self, what: str, fix: str, *at: str | int) -> None:
         super().__init__(what)
         self.what, self.fix, self.at = what, fix, at
 
     def located(self, document: Document, place: Place = ()) -> UserError:
-        return UserError(self.what, fix=self.fix, where=document.where((*place, *self.at)))
+        return self.error(self.what, fix=self.fix, where=document.where((*place, *self.at)))
+
+
+class DanglingName(Problem):
+    """The wiring names a skill or a file that the plugin does not have."""
+
+    error = DanglingError
 
 
 class Model(BaseModel):
@@ -35,6 +43,11 @@ class Model(BaseModel):
         """The keys that a lone value stands for, where the model has such a short form."""
         return text
 
+    @classmethod
+    def keys_and_fields(cls) -> dict[str, FieldInfo]:
+        """The fields by the keys that users write."""
+        return {field.alias or name: field for name, field in cls.model_fields.items()}
+
     @model_validator(mode="before")
     @classmethod
     def _tidy_keys(cls, data: Any) -> Any:
@@ -42,14 +55,14 @@ class Model(BaseModel):
             return cls.from_text(data)
         if not isinstance(data, dict):
             return data
-        known = [info.alias or name for name, info in cls.model_fields.items()]
+        known = list(cls.keys_and_fields())
         tidy: dict[str | int, Any] = {}
         for written, value in data.items():
             key = key_form(written)
             if key in tidy:
                 raise Problem(f"the key {key} is given twice.", "Join the two, or remove one.", key)
             if key not in known:
-                raise Problem(*cls.refused.get(str(key)) or _unknown_key(written, value, known), key)
+                raise Problem(*cls.refused.get(str(key)) or unknown_key(written, value, known), key)
             tidy[key] = value
         return {key: value for key, value in tidy.items() if value is not None}
 
@@ -58,7 +71,7 @@ class Model(BaseModel):
         return self.model_dump(mode="json", by_alias=True, exclude_defaults=True)
 
 
-def _unknown_key(key: str, value: Any, known: list[str]) -> tuple[str, str]:
+def unknown_key(key: str, value: Any, known: list[str]) -> tuple[str, str]:
     if "\xa0" in key:
         return "there is a no-break space here, as in text copied from a web page.", "Type a plain space."
     if value is None and " " in key:
@@ -74,6 +87,11 @@ class Part(Model):
     @property
     def id(self) -> str:
         return self.name
+
+    @classmethod
+    def one_needed(cls, values: dict[str, Any]) -> tuple[str, ...]:
+        """The keys of which an entry with these values needs one."""
+        return ()
 
 
 M = TypeVar("M", bound=BaseModel)
@@ -105,26 +123,28 @@ def build(model: type[M], document: Document) -> M:
     elif error["type"] in _EXPECTED:
         expected, fix = _EXPECTED[error["type"]]
         subject = f"each entry of {key}" if place and isinstance(place[-1], int) else key
-        problem = Problem(f"{subject} must be {expected}, not {_describe(error['input'])}.", fix)
+        problem = Problem(f"{subject} must be {expected}, not {describe(error['input'])}.", fix)
     else:
-        problem = Problem(f"{key} cannot be {_describe(error['input'])}.", f"{error['msg']}.")
+        problem = Problem(f"{key} cannot be {describe(error['input'])}.", f"{error['msg']}.")
     raise problem.located(document, place)
 
 
-def _describe(value: Any) -> str:
-    return "a list" if isinstance(value, list) else "keys with values" if isinstance(value, dict) else f"{value!s:.60}"
+def describe(value: Any) -> str:
+    if isinstance(value, list):
+        return "a list"
+    if isinstance(value, dict):
+        return "keys with values"
+    return f"{value!s:.60}"
 
 
-def keyword(what: str, choices: Iterable[str]) -> BeforeValidator:
-    """Accepts one of `choices`, in any letter case."""
-    by_form = {key_form(choice): choice for choice in choices}
+def checked_by(read: Callable[[str], object]) -> AfterValidator:
+    """Refuses what `read` cannot read. The model keeps the text as it was written; compiling reads it again."""
 
-    def choose(value: Any) -> str:
-        if not isinstance(value, str) or key_form(value) not in by_form:
-            raise Problem(f"unknown {what}: {_describe(value)}.", suggest(str(value), by_form.values()))
-        return by_form[key_form(value)]
+    def check(text: str) -> str:
+        read(text)
+        return text
 
-    return BeforeValidator(choose)
+    return AfterValidator(check)
 
 
 def _listed(value: Any) -> Any:
@@ -158,21 +178,6 @@ def _unquoted(value: str) -> str:
     return value
 
 
-def _regex(value: str) -> str:
-    if posix := re.search(r"\[:\w+:\]", value):
-        raise Problem(f"{posix[0]} is grep's spelling, and would match other text.", "Write [A-Za-z0-9], \\d or \\s.")
-    # Escapes and classes are set aside first: in them, + and ( mean nothing.
-    if re.search(r"[*+?}]\+|\(\?>", re.sub(r"\[\^?\]?[^\[\]]*\]", "x", re.sub(r"\\.", "x", value))):
-        raise Problem(f"{value:.80} needs Python 3.11, and hooks may run on 3.9.", "Do without ++, *+ and (?>...).")
-    try:
-        with warnings.catch_warnings(action="error"):
-            re.compile(value)
-    except (re.error, RecursionError, OverflowError, Warning) as error:
-        fix = "Put a backslash before a character that is meant literally, and write .* for any text."
-        raise Problem(f"{value:.80} is not a regular expression: {error}.", fix) from None
-    return value
-
-
 def _inside(value: str) -> str:
     parts = [part for part in value.replace("\\", "/").split("/") if part not in ("", ".")]
     if not parts or re.match(r"[/\\~]|\w:", value) or any(part.lower() in ("..", ".git") for part in parts):
@@ -191,5 +196,4 @@ Many = Annotated[list[T], BeforeValidator(_listed)]
 Text = Annotated[str, AfterValidator(_text)]
 Name = Annotated[str, AfterValidator(_name)]
 Pattern = Annotated[Text, AfterValidator(_unquoted)]  # text that calls are matched against
-Regex = Annotated[Pattern, AfterValidator(_regex)]
 InsidePath = Annotated[Text, AfterValidator(_inside)]

@@ -8,8 +8,9 @@ from plugsmith.errors import suggest
 from plugsmith.host.variables import VARIABLES, Tier
 from plugsmith.runtime.judge.skills import fits
 from plugsmith.runtime.run.actions import SYSTEM_VARIABLES
-from plugsmith.spec.base import Part, Problem
+from plugsmith.spec.base import DanglingName, Part, Problem
 from plugsmith.spec.kinds import KINDS
+from plugsmith.spec.scope import PluginScope
 from plugsmith.spec.starting import Agent, Starting
 from plugsmith.spec.wiring import Wiring
 from plugsmith.spec.yamlfile import Place
@@ -67,9 +68,10 @@ def check_starting(starting: Starting, wiring: Wiring, plugin: str, skills: Coll
 def check_preloads(preloads: Mapping[str, Sequence[str]], wiring: Wiring, plugin: str) -> None:
     """No agent preloads a guarded skill: that reaches it on neither of the paths that a guard sees."""
     for index, guard in enumerate(wiring.guards):
+        guarded, excepted = guard.guarded_skills()
         for agent, skills in preloads.items():
             for skill in skills:
-                if _covers([guard.skill or ""], skill, plugin) and not _covers(guard.exceptions, skill, plugin):
+                if _covers(guarded, skill, plugin) and not _covers(excepted, skill, plugin):
                     raise Problem(
                         f"the agent {agent} preloads the skill {skill}, and so gets past the guard {guard.id}.",
                         f"Take {skill} out of the agent's skills; with the Skill tool it can still ask for it.",
@@ -114,15 +116,19 @@ def _values(wiring: Wiring, key: str, *lists: str) -> Iterator[tuple[Place, Any]
 
 
 def _named_skills(wiring: Wiring) -> Iterator[tuple[Place, str]]:
-    yield from _values(wiring, "skill", "guards", "hooks")
+    for index, guard in enumerate(wiring.guards):
+        yield from ((("guards", index, guard.subject), name) for name in guard.guarded_skills()[0])
+    yield from _values(wiring, "skill", "hooks")
     yield from ((place, name) for place, names in _values(wiring, "skills", "detectors") for name in names)
 
 
 def _check_skill(name: str, plugin: str, skills: Collection[str], place: Place) -> None:
-    own = name.removeprefix(f"{plugin}:")
-    if own not in skills and ":" not in own and "*" not in own:
+    own = PluginScope(plugin).own_skill(name)
+    if own and own not in skills:
         hint = suggest(own, skills) if 0 < len(skills) < 20 else f"Add it first: plugin-add skill {own}."
-        raise Problem(f"the plugin has no skill {own}.", f"{hint} Another plugin's is written plugin:skill.", *place)
+        raise DanglingName(
+            f"the plugin has no skill {own}.", f"{hint} Another plugin's is written plugin:skill.", *place
+        )
 
 
 def _hook_texts(wiring: Wiring) -> Iterator[tuple[Place, str]]:

@@ -1,12 +1,24 @@
 """The kinds of part that a plugin is made of."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any
 
-from plugsmith.spec.base import Part
-from plugsmith.spec.guard import Guard
+from pydantic import RootModel
+from pydantic.fields import FieldInfo
+
+from plugsmith.spec.base import Part, build
+from plugsmith.spec.guards import SUBJECTS, AnyGuard
+from plugsmith.spec.guards.base import subject_first
+from plugsmith.spec.hook import Hook
+from plugsmith.spec.moments import MOMENTS
 from plugsmith.spec.starting import Agent, Skill
-from plugsmith.spec.wiring import Action, Detector, Hook, Option, Server
+from plugsmith.spec.wiring import Action, Detector, Option, Server
+from plugsmith.spec.yamlfile import Document
+
+
+class _OneGuard(RootModel[AnyGuard]):
+    model_config = {"defer_build": True}
 
 
 @dataclass(frozen=True)
@@ -14,30 +26,118 @@ class Kind:
     word: str  # as in `plugin-add WORD`
     noun: str
     key: str  # the spec's list of them
-    model: type[Part]
+    models: tuple[type[Part], ...]  # one, but for a guard, which has one for each subject
     summary: str
+    examples: tuple[str, ...]  # what may follow `plugin-add WORD`
+    implied: Callable[[dict[str, Any]], dict[str, Any]] = field(default=lambda values: {})
+    hidden: tuple[str, ...] = ()  # keys that get no flag
+
+    def fields(self) -> dict[str, list[FieldInfo]]:
+        """For each key, its field in every model that has it."""
+        fields: dict[str, list[FieldInfo]] = {}
+        for model in self.models:
+            for key, info in model.keys_and_fields().items():
+                fields.setdefault(key, []).append(info)
+        return subject_first(fields) if self.key == "guards" else fields
+
+    def completed(self, values: dict[str, Any]) -> dict[str, Any]:
+        """The values of flags or questions, with what the kind implies."""
+        return self.implied(values) | values
+
+    def one_needed(self, values: dict[str, Any]) -> tuple[str, ...]:
+        """The keys of which the values need one and have none."""
+        keys = tuple(SUBJECTS) if self.key == "guards" else self.models[0].one_needed(values)
+        return () if values.keys() & set(keys) else keys
+
+    def read(self, document: Document) -> Part:
+        if self.key == "guards":
+            return build(_OneGuard, document).root
+        return build(self.models[0], document)
 
 
-KINDS = {
-    kind.word: kind
-    for kind in (
-        Kind("skill", "skill", "skills", Skill, "instructions, typed with a slash or picked by the model"),
-        Kind("guard", "guard", "guards", Guard, "a rule that stops a command, file, tool or skill"),
-        Kind("option", "option", "options", Option, "a setting for those who install the plugin"),
-        Kind("secret", "secret", "options", Option, "a token that the model never sees"),
-        Kind("action", "action", "actions", Action, "a program that uses secrets on a skill's request"),
-        Kind("agent", "agent", "agents", Agent, "a subagent with an allowlist of tools"),
-        Kind("hook", "hook", "hooks", Hook, "a helper that adds context or runs a check"),
-        Kind("mcp", "MCP server", "mcp", Server, "an MCP server, with secrets passed safely"),
-        Kind("detector", "detector", "detectors", Detector, "a log of skill use"),
-    )
-}
+def _default_script(values: dict[str, Any]) -> dict[str, Any]:
+    return {"run": ["python3", f"scripts/{values['name']}.py"]} if "name" in values else {}
 
 
-def completed(kind: Kind, values: dict[str, Any]) -> dict[str, Any]:
-    """The values of a flag or a question, with what the kind implies."""
-    if kind.word == "secret":
-        return values | {"secret": True}
-    if kind.word == "action" and "name" in values:
-        return {"run": ["python3", f"scripts/{values['name']}.py"]} | values
-    return values
+_KINDS = (
+    Kind(
+        word="skill",
+        noun="skill",
+        key="skills",
+        models=(Skill,),
+        summary="instructions, typed with a slash or picked by the model",
+        examples=('deploy --description "Deploy a service." --action ship',),
+    ),
+    Kind(
+        word="guard",
+        noun="guard",
+        key="guards",
+        models=tuple(SUBJECTS.values()),
+        summary="a rule that stops a command, file, tool or skill",
+        examples=(
+            "--preset git",
+            'no-destroy --command "terraform destroy"',
+            'frozen --paths "migrations/**" --action ask',
+        ),
+    ),
+    Kind(
+        word="option",
+        noun="option",
+        key="options",
+        models=(Option,),
+        summary="a setting for those who install the plugin",
+        examples=('region --description "Target region" --default eu',),
+    ),
+    Kind(
+        word="secret",
+        noun="secret",
+        key="options",
+        models=(Option,),
+        summary="a token that the model never sees",
+        examples=('api_token --description "Deploy token"',),
+        implied=lambda values: {"secret": True},
+        hidden=("secret", "type", "default"),
+    ),
+    Kind(
+        word="action",
+        noun="action",
+        key="actions",
+        models=(Action,),
+        summary="a program that uses secrets on a skill's request",
+        examples=("ship --secret api_token",),
+        implied=_default_script,
+    ),
+    Kind(
+        word="agent",
+        noun="agent",
+        key="agents",
+        models=(Agent,),
+        summary="a subagent with an allowlist of tools",
+        examples=('reviewer --description "Reviews a diff."',),
+    ),
+    Kind(
+        word="hook",
+        noun="hook",
+        key="hooks",
+        models=(Hook,),
+        summary="a helper that adds context or runs a check",
+        examples=tuple(f"NAME --when {word} {moment.example}" for word, moment in MOMENTS.items()),
+    ),
+    Kind(
+        word="mcp",
+        noun="MCP server",
+        key="mcp",
+        models=(Server,),
+        summary="an MCP server, with secrets passed safely",
+        examples=('tracker --run "npx tracker-mcp" --secret api_token',),
+    ),
+    Kind(
+        word="detector",
+        noun="detector",
+        key="detectors",
+        models=(Detector,),
+        summary="a log of skill use",
+        examples=("usage",),
+    ),
+)
+KINDS = {kind.word: kind for kind in _KINDS}

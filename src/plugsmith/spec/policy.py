@@ -6,9 +6,10 @@ from typing import Annotated, TypeVar
 from pydantic import AfterValidator
 
 from plugsmith.spec.base import InsidePath, Many, Model, Problem, Text
-from plugsmith.spec.guard import Guard
+from plugsmith.spec.guards import AnyGuard
+from plugsmith.spec.hook import Hook
 from plugsmith.spec.starting import Starting
-from plugsmith.spec.wiring import FORMAT, Detector, Format, Hook, Wiring
+from plugsmith.spec.wiring import FORMAT, Detector, Format, Wiring
 
 W = TypeVar("W", bound=Wiring)
 
@@ -23,7 +24,7 @@ GitSource = Annotated[Text, AfterValidator(_pinned)]
 
 
 class Required(Model):
-    guards: Many[Guard] = []
+    guards: Many[AnyGuard] = []
     """Guards that every plugin has."""
     detectors: Many[Detector] = []
     """Detectors that every plugin has."""

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from plugsmith.runtime.judge import presets
-from plugsmith.runtime.judge.decide import CREDENTIALS_GUARD
+from plugsmith.spec.guards.preset import CREDENTIALS_GUARD
 
 _START = """\
 # Presets
@@ -36,8 +36,8 @@ on another machine or in a container, what an MCP server does, or which files a 
 
 def _section(name: str) -> str:
     preset = presets.load(name)
-    notes = [preset.SUMMARY]
-    if name in presets.TAKES_PATHS:
+    notes = [preset.ABOUT.summary]
+    if preset.ABOUT.takes_paths:
         notes.append("Its `except` takes paths as well as rule ids.")
     if name not in presets.NAMES:
         notes.append("Every plugin that declares a secret gets this guard. It cannot be chosen, softened or excepted.")
@@ -47,11 +47,11 @@ def _section(name: str) -> str:
     ]
     table = [("Rule", "Why", "Instead", "Stops", "Passes"), ("---",) * 5, *rows]
     lines = ["| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in table]
-    return "\n".join([f"## {name}", "", *notes, "", f"Watches {', '.join(preset.TOOLS)}.", "", *lines, ""])
+    return "\n".join([f"## {name}", "", *notes, "", f"Watches {', '.join(preset.ABOUT.tools)}.", "", *lines, ""])
 
 
 def page() -> str:
-    return "\n".join([_START, *map(_section, (*presets.NAMES, CREDENTIALS_GUARD["preset"])), _END])
+    return "\n".join([_START, *map(_section, (*presets.NAMES, CREDENTIALS_GUARD.preset)), _END])
 
 
 if __name__ == "__main__":

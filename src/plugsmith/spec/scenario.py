@@ -10,9 +10,10 @@ from pydantic import AfterValidator, BeforeValidator, RootModel, model_validator
 from plugsmith.errors import shown
 from plugsmith.host.source import listing
 from plugsmith.spec import yamlfile
-from plugsmith.spec.base import Model, Problem, Text, build, keyword, split_words
-from plugsmith.spec.guard import SkillPattern
-from plugsmith.spec.tools import ToolNames
+from plugsmith.spec.annotations import OneOf
+from plugsmith.spec.base import Model, Problem, Text, build, split_words
+from plugsmith.spec.spellings.skills import SkillPattern
+from plugsmith.spec.spellings.tools import ToolNames
 from plugsmith.spec.yamlfile import Bare
 
 Expected = Literal["allow", "block", "ask", "warn"]
@@ -122,7 +123,7 @@ class Scenario(Model):
     """With tool: its input."""
     args: Annotated[list[str], BeforeValidator(lambda v: split_words(v) if isinstance(v, str) else v)] = []
     """With skill or action: the arguments."""
-    expect: Annotated[Expected, keyword("verdict", get_args(Expected))]
+    expect: Annotated[Expected, OneOf("verdict", get_args(Expected))]
     """The verdict."""
     message: Text | None = None
     """Text that the refusal, the question or the warning must hold."""

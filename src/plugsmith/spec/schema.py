@@ -4,19 +4,19 @@ Plugins get the copy in `templates/`, so that it does not vary with pydantic's v
 python -m plugsmith.spec.schema > templates/plugin.schema.json
 """
 
-import json
-from typing import Any, get_args
+from typing import Any
 
-from plugsmith.spec.guard import Preset
+from plugsmith.signature import signed_json
+from plugsmith.spec.guards.preset import PRESETS
 from plugsmith.spec.wiring import Wiring
 
 
 def schema_text() -> str:
     schema = _as_lenient_as_the_reader(Wiring.model_json_schema(by_alias=True))
-    schema["$defs"]["Guard"] = {"anyOf": [schema["$defs"]["Guard"], {"enum": list(get_args(Preset))}]}
+    schema["$defs"]["PresetGuard"] = {"anyOf": [schema["$defs"]["PresetGuard"], {"enum": list(PRESETS)}]}
     schema["$defs"]["Detector"] = {"anyOf": [schema["$defs"]["Detector"], {"type": "string"}]}
     head = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "plugin.yaml"}
-    return json.dumps(head | schema, indent=1, ensure_ascii=False) + "\n"
+    return signed_json(head | schema).decode()
 
 
 def _as_lenient_as_the_reader(node: Any) -> Any:

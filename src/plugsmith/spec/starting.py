@@ -6,9 +6,10 @@ from typing import Annotated, ClassVar, Literal, get_args
 from pydantic import AfterValidator
 
 from plugsmith.host.names import RESERVED_PLUGIN_PREFIXES
-from plugsmith.spec.base import Many, Model, Name, Part, Problem, Text, keyword, slug
-from plugsmith.spec.guard import SkillPattern
-from plugsmith.spec.tools import ToolNames
+from plugsmith.spec.annotations import Flag, OneOf
+from plugsmith.spec.base import Many, Model, Name, Part, Problem, Text, slug
+from plugsmith.spec.spellings.skills import SkillPattern
+from plugsmith.spec.spellings.tools import ToolNames
 from plugsmith.spec.wiring import Wiring
 
 Invocation = Literal["both", "user", "model"]
@@ -69,13 +70,13 @@ class Skill(Part):
     """Invoked as /plugin:name."""
     description: Text
     """What it does and when to use it. The model chooses by this text."""
-    invocation: Annotated[Invocation, keyword("invocation", get_args(Invocation))] = "both"
+    invocation: Annotated[Invocation, OneOf("invocation", get_args(Invocation))] = "both"
     """Who may start it: both, only the user, or only the model."""
     argument_hint: Text | None = None
     """Shown after the name while typing, such as "[service]"."""
-    actions: Many[str] = []
+    actions: Annotated[Many[str], Flag("NAME", also="action")] = []
     """Actions that it may request; their instructions are written into it."""
-    approve: Many[Text] = []
+    approve: Annotated[Many[Text], Flag("RULE", commas=False)] = []
     """Permission rules, such as `Bash(git log *)`, that need no prompt while it runs. Guards still apply."""
     body: Text | None = None
     """The instructions. Default: an outline to fill in."""
@@ -101,11 +102,11 @@ class Agent(Part):
     """Offered as plugin:name."""
     description: Text
     """When to delegate to it. The model chooses by this text."""
-    tools: ToolNames = READ_ONLY_TOOLS
+    tools: Annotated[ToolNames, Flag(also="tool")] = READ_ONLY_TOOLS
     """All that it may use. Default: read-only."""
     model: Text | None = None
     """A model's name or alias. Default: the conversation's."""
-    skills: Many[SkillPattern] = []
+    skills: Annotated[Many[SkillPattern], Flag("NAME", also="skill")] = []
     """Skills to preload. No guard or detector sees a preload."""
     body: Text | None = None
     """Its instructions. Default: an outline to fill in."""

@@ -2,24 +2,27 @@
 
 import math
 import re
-from typing import Annotated, ClassVar, Literal, Self, get_args
+from collections.abc import Collection
+from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 from urllib.parse import parse_qsl
 
 from pydantic import AfterValidator, Field, model_validator
 
 from plugsmith.host.names import OPTION_KEY
-from plugsmith.spec.base import InsidePath, Many, Model, Name, Part, Problem, Regex, Text, keyword
-from plugsmith.spec.guard import Glob, Guard, SkillPattern
-from plugsmith.spec.programs import Program
-from plugsmith.spec.tools import ToolNames
+from plugsmith.spec.annotations import Flag, OneOf
+from plugsmith.spec.base import Many, Model, Name, Part, Problem, Text
+from plugsmith.spec.guards import AnyGuard
+from plugsmith.spec.hook import Hook, Seconds
+from plugsmith.spec.scope import PluginScope
+from plugsmith.spec.spellings.programs import Program
+from plugsmith.spec.spellings.skills import SkillPattern
 
 FORMAT = 1
 MANIFEST_KEYS = ("name", "version", "description", "author", "license", "homepage", "keywords")
 
 OptionType = Literal["string", "number", "boolean", "directory", "file"]
-When = Literal["session-start", "prompt", "before-tool", "after-edit", "stop"]
 Shell = Literal["sh", "powershell"]
-Seconds = Annotated[int, Field(ge=1, le=3600)]
+SecretNames = Annotated[Many[str], Flag("NAME", also="secret")]
 
 _SECRET_NAME = re.compile(r"(authorization|token|secret|password|api[-_]?key)$", re.IGNORECASE)
 _USE_A_SECRET = "Declare a secret (plugin-add secret NAME), and list it under `secrets`."
@@ -56,7 +59,7 @@ class Option(Part):
     """Shown when Claude Code asks for the value."""
     title: Text | None = None
     """The label in Claude Code's dialog. Default: made from the name."""
-    type: Annotated[OptionType, keyword("type", get_args(OptionType))] = "string"
+    type: Annotated[OptionType, OneOf("type", get_args(OptionType))] = "string"
     """The kind of value."""
     secret: bool = False
     """Only actions and MCP servers that list it receive it."""
@@ -91,7 +94,7 @@ class Detector(Part):
 
     name: Name
     """The detector's name."""
-    skills: Annotated[Many[SkillPattern], Field(min_length=1)] = ["*"]
+    skills: Annotated[Many[SkillPattern], Field(min_length=1), Flag("NAME", also="skill")] = ["*"]
     """The skills to watch; `*` is every skill."""
     run: Program = []
     """A program to call as well. It never blocks the skill."""
@@ -107,60 +110,13 @@ class Action(Part):
     name: Name
     """The word that a skill requests it by."""
     run: Program
-    """The program and its arguments; the request's arguments follow. A file of the plugin is resolved there."""
-    secrets: Many[str] = []
+    """The program and its arguments; the request's arguments follow. Its script is a file of the plugin."""
+    secrets: SecretNames = []
     """Secret options that it gets, as upper-case environment variables."""
     description: Text | None = None
     """What it does and which arguments it takes; written into the skills that use it."""
     timeout: Seconds = 120
     """Seconds until the program is stopped."""
-
-
-# For each moment: the keys that it takes, and those of which it needs one.
-HOOK_KEYS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
-    "session-start": ((), ("context", "context_file", "run")),
-    "prompt": (("match",), ("context", "context_file", "skill", "run")),
-    "before-tool": (("tools",), ("context", "context_file", "run")),
-    "after-edit": (("paths",), ("run", "context", "context_file")),
-    "stop": ((), ("run",)),
-}
-
-
-class Hook(Part):
-    """A helper. It never stops a tool call or a prompt."""
-
-    name: Name
-    """The helper's name."""
-    when: Annotated[When, keyword("moment", get_args(When))]
-    """The moment at which it runs."""
-    match: Regex | None = None
-    """With prompt: a regular expression, sought in the prompt in any letter case."""
-    tools: ToolNames = []
-    """With before-tool: the tools. Default: all."""
-    paths: Many[Glob] = []
-    """With after-edit: glob patterns for the edited file. Default: all."""
-    context: Text | None = None
-    """Text for the model."""
-    context_file: InsidePath | None = None
-    """A file in the plugin whose text goes to the model."""
-    skill: SkillPattern | None = None
-    """With prompt: a skill that the model is told to use."""
-    run: Program = []
-    """A program. Its failure (after-edit, stop) or its output reaches the model. `{file}` is the edited file."""
-    timeout: Seconds = 60
-    """Seconds until the program is stopped."""
-
-    @model_validator(mode="after")
-    def _fits_its_moment(self) -> Self:
-        filters, effects = HOOK_KEYS[self.when]
-        given = self.written()
-        for key in given:
-            if key not in ("name", "when", "timeout", *filters, *effects):
-                fix = f"Remove it; {self.when} takes {', '.join(filters + effects)}."
-                raise Problem(f"{key} does nothing at {self.when}.", fix, key)
-        if not given.keys() & set(effects):
-            raise Problem(f"the hook {self.name} does nothing.", f"Give it {' or '.join(effects)}.")
-        return self
 
 
 class Server(Part):
@@ -169,15 +125,19 @@ class Server(Part):
     name: Name
     """The server's name."""
     run: Program = []
-    """The program and its arguments. A file of the plugin is resolved there."""
-    url: Text | None = None
+    """The program and its arguments. Its script is a file of the plugin."""
+    url: Annotated[Text | None, Flag("URL")] = None
     """The address of an HTTP server."""
-    secrets: Many[str] = []
+    secrets: SecretNames = []
     """Secret options: upper-case environment variables for a program, a bearer token for a URL."""
     env: dict[str, str] = {}
     """With `run`: more environment variables. `${user_config.KEY}` is an option."""
-    headers: dict[str, str] = {}
+    headers: Annotated[dict[str, str], Flag(also="header")] = {}
     """With `url`: request headers. `${user_config.KEY}` is an option or a secret."""
+
+    @classmethod
+    def one_needed(cls, values: dict[str, Any]) -> tuple[str, ...]:
+        return ("run", "url")
 
     @model_validator(mode="after")
     def _one_transport(self) -> Self:
@@ -232,7 +192,7 @@ class Wiring(Model):
     """The team template: a git URL or folder, with an optional @REF. Its commit is pinned in plugin.lock."""
     options: Many[Option] = []
     """Values that the person who installs the plugin sets, secrets among them."""
-    guards: Many[Guard] = []
+    guards: Many[AnyGuard] = []
     """Rules that stop, question or remark on a call, and block when they break."""
     detectors: Many[Detector] = []
     """Watchers of skill use."""
@@ -242,8 +202,11 @@ class Wiring(Model):
     """Helpers that add context or run checks."""
     mcp: Many[Server] = []
     """MCP servers."""
-    shell: Annotated[Shell, keyword("shell", get_args(Shell))] = "sh"
+    shell: Annotated[Shell, OneOf("shell", get_args(Shell))] = "sh"
     """The shell that starts the hooks. Choose powershell for Windows without Git Bash."""
+
+    def scope(self, plugin: str, skills: Collection[str] = ()) -> PluginScope:
+        return PluginScope(plugin, [server.name for server in self.mcp], skills)
 
     @property
     def secrets(self) -> list[str]:

@@ -43,7 +43,7 @@ def locked(base: Path) -> Iterator[None]:
 
 def apply(base: Path, changes: Sequence[Change], request: str) -> None:
     """Carry out the changes, in order. `request` lets a repeated command recognise its own interrupted run."""
-    writes = [change for change in changes if change.before != change.after]
+    writes = [change for change in changes if change.is_write]
     if not writes:
         return
     targets = [inside(base, change.path) for change in writes]

@@ -10,10 +10,6 @@ from plugsmith import jsontext
 from plugsmith.errors import UserError, shown
 from plugsmith.jsontext import Place
 
-WIRING = "plugin.yaml"
-LOCK = "plugin.lock"
-SCHEMA = "plugin.schema.json"
-
 
 @dataclass(frozen=True)
 class File:
@@ -54,14 +50,21 @@ class Change:
     after: bytes | None
     executable: bool = False
     conflict: bool = False  # the user has edited what this would replace
+    chmod: bool = False  # it is written even with the same content, to become executable
+
+    @property
+    def is_write(self) -> bool:
+        return self.before != self.after or self.chmod
 
     @property
     def status(self) -> Literal["create", "update", "remove", "keep", "conflict"]:
         if self.conflict:
             return "conflict"
-        if self.before == self.after:
+        if not self.is_write:
             return "keep"
-        return "create" if self.before is None else "remove" if self.after is None else "update"
+        if self.before is None:
+            return "create"
+        return "remove" if self.after is None else "update"
 
 
 def digest(content: bytes) -> str:

@@ -7,8 +7,9 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from plugsmith.errors import UserError, shown
+from plugsmith.layout import LOCK
 from plugsmith.spec.base import InsidePath, Name, Problem
-from plugsmith.sync.files import LOCK, read
+from plugsmith.sync.files import read
 
 FORMAT = 1
 
@@ -44,6 +45,7 @@ class Lock(_Record):
     recipe: Name | None = None
     release: Release | None = None
     rollout: str | None = None  # the digest of the plugin's section in its marketplace's README
+    own_files: list[InsidePath] = Field(default_factory=list)  # the plugin's files that its wiring names
     managed: dict[InsidePath, str] = Field(default_factory=dict)
     seeded: dict[InsidePath, str] = Field(default_factory=dict)
     shared: dict[InsidePath, list[Written]] = Field(default_factory=dict)

@@ -11,6 +11,8 @@ from plugsmith.spec.base import build
 from plugsmith.spec.policy import Recipe
 from plugsmith.sync.files import File
 
+BUILT_IN = "plugsmith"
+
 _PACKAGE = Path(__file__).parents[1]
 # A wheel holds the templates inside the package; a checkout holds them at its top.
 TEMPLATES = _PACKAGE / "templates" if (_PACKAGE / "templates").is_dir() else _PACKAGE.parents[1] / "templates"
@@ -49,7 +51,7 @@ def built_in(kind: str) -> Layer:
     files = read_tree(TEMPLATES / kind)
     originals = {f"plugsmith/{name}": file for name, file in files.items()}
     includes = originals | read_tree(TEMPLATES / "seeds", "plugsmith/seeds/") | read_tree(TEMPLATES / "seeds", "seeds/")
-    return Layer("plugsmith", files, includes=includes)
+    return Layer(BUILT_IN, files, includes=includes)
 
 
 def _recipe_folder(name: str) -> Path:

@@ -9,19 +9,17 @@ from plugsmith.errors import UserError, shown
 from plugsmith.host.marketplace import CATALOG
 from plugsmith.host.names import is_reserved_marketplace
 from plugsmith.host.plugin import MANIFEST
-from plugsmith.layout import RUNTIME
+from plugsmith.layout import LOCK, RUNTIME, WIRING
 from plugsmith.spec import yamlfile
 from plugsmith.spec.base import build
 from plugsmith.spec.policy import MarketplaceSettings
 from plugsmith.spec.wiring import Wiring
-from plugsmith.sync.files import LOCK, WIRING, Change, digest, json_text, read
+from plugsmith.sync.files import Change, digest, json_text, read
 from plugsmith.sync.merge import add_item
 from plugsmith.team.source import TemplateSource, parse_source
 
 SETTINGS = "marketplace.yaml"
 
-# Permission rules have no exceptions, so they name the usual dotenv files and leave templates such as .env.example.
-_SECRET_FILES = ("**/.env", "**/.env.local", "**/.env.*.local", "**/.env.production", "~/.ssh/**", "~/.aws/credentials")
 _CREDENTIAL_STORE = "~/.claude/.credentials.json"
 
 
@@ -129,10 +127,6 @@ def _deny_rules(wiring: Wiring) -> list[str]:
     """A rule for each path that is blocked outright. One that could override an `ask` or an `except` is left out."""
     rules = [f"Read({_CREDENTIAL_STORE})"] if wiring.secrets else []
     for guard in wiring.guards:
-        if guard.action != "block" or guard.exceptions:
-            continue
-        paths = [*_SECRET_FILES, _CREDENTIAL_STORE] if guard.preset == "secret-files" else guard.paths
-        tools = ("Read", "Edit") if guard.preset or guard.access == "any" else ("Edit",)
-        # In a permission rule, an absolute path starts with two slashes.
-        rules += [f"{tool}({'/' * path.startswith('/')}{path})" for path in paths for tool in tools]
+        if guard.action == "block" and "except" not in guard.written():
+            rules += guard.deny_rules()
     return list(dict.fromkeys(rules))

@@ -4,6 +4,9 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from plugsmith.compile.programs import PROJECT_DIR
+from plugsmith.compile.rules import runs_in
+from plugsmith.jsontext import Place
 from plugsmith.spec import yamlfile
 from plugsmith.spec.base import Part, Problem, build
 from plugsmith.spec.consistency import check_names, check_wiring
@@ -60,14 +63,17 @@ def under_policy(wiring: W, team: Team | None) -> W:
 
 
 def _files_used(required: Required, shipped: set[str]) -> Iterator[str]:
-    named = [(("guards", index, "python"), guard.python) for index, guard in enumerate(required.guards)]
-    named += [(("hooks", index, "context_file"), hook.context_file) for index, hook in enumerate(required.hooks)]
-    for place, path in named:
+    named: dict[Place, str | None] = {}
+    for index, guard in enumerate(required.guards):
+        named["guards", index, guard.subject] = guard.own_file()
+    for index, hook in enumerate(required.hooks):
+        named["hooks", index, "context_file"] = hook.context_file
+    for place, path in named.items():
         if path and path not in shipped:
             raise Problem(f"the template does not ship {path}.", f"Add files/{path} to it.", *place)
-        if path:
-            yield path
-    for program in [hook.run for hook in required.hooks] + [detector.run for detector in required.detectors]:
-        yield from shipped.intersection(
-            word.removeprefix("${CLAUDE_PLUGIN_ROOT}/").removeprefix("./") for word in program
-        )
+    yield from filter(None, named.values())
+    for place, run in runs_in(required, shipped.__contains__).items():
+        if run.script and run.script not in shipped:
+            fix = f"Add files/{run.script} to it. A project's file is {PROJECT_DIR}{run.script}"
+            raise Problem(f"the template does not ship {run.script}.", fix, *place, "run")
+        yield from run.files

@@ -7,10 +7,9 @@ from commands import commit, git, write_tree
 from judging import Session
 
 from plugsmith.runtime.judge import presets
-from plugsmith.runtime.judge.decide import CREDENTIALS_GUARD
 from plugsmith.spec import preset_reference
 
-RULES = [(name, rule) for name in (*presets.NAMES, "credential-store") for rule in presets.load(name).RULES]
+RULES = [(name, rule) for name in presets.NAMES for rule in presets.load(name).RULES]
 
 
 def actions(session, *commands):
@@ -132,7 +131,7 @@ def test_a_word_after_checkout_is_a_branch_before_it_is_a_file(tmp_path):
 
 def test_the_credential_store_is_guarded_whatever_else_is_excepted():
     lenient = {"preset": "secret-files", "except": ["credentials", "~/**"]}
-    session = Session([lenient, CREDENTIALS_GUARD], CLAUDE_CONFIG_DIR="/srv/claude")
+    session = Session([lenient], has_secret=True, CLAUDE_CONFIG_DIR="/srv/claude")
     stopped = [
         "cat ~/.claude/.credentials.json",
         "cd /srv/claude; cat .c*",

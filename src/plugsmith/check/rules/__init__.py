@@ -12,6 +12,7 @@ from plugsmith.check.rules import (
     fields,
     files,
     frontmatter,
+    generated,
     guards,
     inputs,
     interpreters,
@@ -33,7 +34,7 @@ from plugsmith.check.rules import (
 _MODULES = (
     *(files, layout, manifest, entries, matchers, reach, guards, statuses, decisions, output, inputs, fields),
     *(programs, broken, interpreters, dependencies, variables, options, secrets, frontmatter, skills, agents),
-    *(release, marketplace),
+    *(generated, release, marketplace),
 )
 
 TOPICS: dict[str, list[Rule[Any]]] = {

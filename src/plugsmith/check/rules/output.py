@@ -11,6 +11,7 @@ from plugsmith.check.rule import Violation, rule
 from plugsmith.check.script import ScriptCode
 from plugsmith.check.subject import Subject
 from plugsmith.host.events import GUARD_EVENTS, STOP_EVENTS, TOOL_EVENTS
+from plugsmith.layout import RUNTIME
 
 TOPIC = "Output that is lost or spoils the answer"
 
@@ -92,9 +93,10 @@ def _is_diagnostic(script: ScriptCode, statement: Print) -> bool:
 )
 def message_not_for_model(subject: Subject) -> Iterator[Violation]:
     for handler in (each for each in subject.handlers if each.event in ("SessionStart", "PostToolUse")):
-        for script, key in handler.keys("systemMessage") if not handler.has("additionalContext") else ():
-            if not handler.can_refuse:
-                yield Violation(script.span(key.start, key.end), "The hook's only message is a `systemMessage`.")
+        if handler.has("additionalContext") or handler.can_refuse or RUNTIME in handler.command:
+            continue
+        for script, key in handler.keys("systemMessage"):
+            yield Violation(script.span(key.start, key.end), "The hook's only message is a `systemMessage`.")
 
 
 @rule(

@@ -7,8 +7,9 @@ from pathlib import Path
 from plugsmith.check.rule import Violation, quote, rule
 from plugsmith.check.subject import Subject
 from plugsmith.errors import UserError, shown
-from plugsmith.host.plugin import MANIFEST, is_shipped
+from plugsmith.host.plugin import MANIFEST
 from plugsmith.host.source import BOM, Value
+from plugsmith.layout import is_shipped
 
 TOPIC = "Releases"
 
@@ -24,7 +25,7 @@ def version_not_raised(subject: Subject) -> Iterator[Violation]:
     plugin, since = subject.plugin, subject.since
     version = plugin.manifest["version"] or (plugin.entry and plugin.entry["version"])
     # With no version at all, the host goes by the commit.
-    if since is None or not version or not (changed := _changed(plugin.root, since)):
+    if since is None or not version or not (changed := _changed(plugin.root, since, subject.used_files)):
         return
     if _earlier(version, plugin.name, since) == version.value:
         more = f" and {len(changed) - 1} more" if len(changed) > 1 else ""
@@ -42,14 +43,14 @@ def _git(folder: Path, *args: str) -> str | None:
     return None if done.returncode else done.stdout.decode(errors="replace")
 
 
-def _changed(root: Path, since: str) -> list[str]:
+def _changed(root: Path, since: str, used: list[str]) -> list[str]:
     commit = _git(root, "rev-parse", "--verify", "--end-of-options", f"{since}^{{commit}}")
     if commit is None:
         fix = "Name a commit, branch or tag of the plugin's git repository. In CI, fetch the history first."
         raise UserError(f"{since} is no revision in {shown(root)}.", where="--since", fix=fix)
     edited = _git(root, "diff", "--name-only", "--no-renames", "--relative", "-z", commit.strip(), "--", ".")
     added = _git(root, "ls-files", "--others", "--exclude-standard", "-z")
-    return sorted(path for path in f"{edited or ''}{added or ''}".split("\0") if path and is_shipped(path))
+    return sorted(path for path in f"{edited or ''}{added or ''}".split("\0") if path and is_shipped(path, used))
 
 
 def _earlier(version: Value, name: str, since: str) -> object:

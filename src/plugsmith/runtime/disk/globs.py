@@ -2,14 +2,6 @@
 
 from __future__ import annotations
 
-from .paths import absolute, names_in
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from .places import Places
-
-_INTRICATE = frozenset("?[{\\~:")
-
 
 def has_wildcard(text: str) -> bool:
     return "*" in text or "?" in text or ("[" in text and "]" in text)
@@ -39,12 +31,20 @@ def _step(pattern: str, at: int, char: str) -> int:
     """Where the pattern goes on after taking `char`, or 0 if it cannot take it."""
     wanted = pattern[at : at + 1]
     if wanted == "[":
-        start = at + 2 if pattern[at + 1 : at + 2] in ("!", "^") else at + 1
-        if (end := pattern.find("]", start + 1, start + 100)) > 0:
-            members = pattern[start:end]
-            ranges = [members[i - 1] <= char <= members[i + 1] for i in range(1, len(members) - 1) if members[i] == "-"]
-            return end + 1 if (char in members or any(ranges)) == (start == at + 1) else 0
+        negated = pattern[at + 1 : at + 2] in ("!", "^")
+        start = at + 2 if negated else at + 1
+        end = pattern.find("]", start + 1, start + 100)
+        if end > 0:
+            return end + 1 if _is_member(char, pattern[start:end]) != negated else 0
     return at + 1 if wanted in ("?", char) else 0
+
+
+def _is_member(char: str, members: str) -> bool:
+    """Whether it is in a class such as `a-z_`."""
+    for at in range(1, len(members) - 1):
+        if members[at] == "-" and members[at - 1] <= char <= members[at + 1]:
+            return True
+    return char in members
 
 
 def shell_matches(pattern: str, name: str) -> bool:
@@ -57,75 +57,24 @@ def shell_matches_path(pattern: str, path: str) -> bool:
     return len(wanted) == len(names) and all(map(shell_matches, wanted, names))
 
 
-class Disk:
-    """Expands the shell's wildcards. All patterns of a call share one allowance of names to look at."""
-
-    def __init__(self) -> None:
-        self.allowance = 20_000
-
-    def expand(self, pattern: str) -> list[str]:
-        found = [""]
-        for wanted in pattern.split("/")[1:]:
-            if has_wildcard(wanted):
-                found = [f"{folder}/{name}" for folder in found for name in self._names(folder, wanted)]
-            else:
-                found = [f"{folder}/{wanted}" for folder in found]
-        return found
-
-    def _names(self, folder: str, pattern: str) -> list[str]:
-        names = names_in(folder or "/")[: self.allowance] if self.allowance else []
-        self.allowance -= len(names)
-        return [name for name in names if name == pattern or shell_matches(pattern, name)]
+def overlap(one: str, other: str) -> bool:
+    """Whether some name may fit both patterns, as far as their literal beginnings and ends tell."""
+    if not has_wildcard(one):
+        return matches(other, one)
+    if not has_wildcard(other):
+        return matches(one, other)
+    first, second = _literal_pieces(one), _literal_pieces(other)
+    begin_alike = first[0].startswith(second[0]) or second[0].startswith(first[0])
+    end_alike = first[-1].endswith(second[-1]) or second[-1].endswith(first[-1])
+    return begin_alike and end_alike
 
 
-def needed_text(pattern: str) -> str:
-    """A text, perhaps empty, that is in every path that the pattern covers: a quick way to rule most paths out."""
-    if not _INTRICATE.isdisjoint(pattern) or ".." in pattern:
-        return ""
-    return max(pattern.strip().lower().replace("*", "/").split("/"), key=len).strip(".")
-
-
-def covers(patterns: list[str], path: str, places: Places, *, or_below: bool = False) -> bool:
-    """Whether a guard's patterns take in an absolute path; with `or_below`, or name something inside that folder.
-
-    They read as in .gitignore: one without a slash fits at any depth, and a folder takes in all that it holds.
-    Letter case is ignored, as it is on the usual disks of macOS and Windows.
-    """
-    inside = places.in_project(path)
-    for written in patterns:
-        for pattern in _alternatives(written.strip().replace("\\", "/")):
-            if pattern.startswith(("~/", "../")) or pattern == "~" or pattern[1:3] == ":/":
-                pattern = absolute(places.project, places.expand_home(pattern))
-            if pattern.startswith("/") and _fits(pattern, path, or_below):
-                return True
-            anywhere = "" if "/" in pattern.rstrip("/") else "**/"
-            if inside is not None and _fits(anywhere + pattern, inside, or_below):
-                return True
-    return False
-
-
-def _alternatives(pattern: str) -> list[str]:
-    if "{" not in pattern:
-        return [pattern]
-    from ..shell.braces import expand_braces
-
-    return expand_braces(pattern)
-
-
-def _fits(pattern: str, path: str, or_below: bool) -> bool:
-    path = path.lower()
-    wanted = [name for name in pattern.lower().split("/") if name not in ("", ".")]
-    if not or_below and any(name not in path for name in wanted if not has_wildcard(name)):
+def shell_overlap(shell_pattern: str, pattern: str) -> bool:
+    """As `overlap`, but a wildcard of the shell does not take a leading dot."""
+    if pattern.startswith(".") and not shell_pattern.startswith("."):
         return False
-    names = [name for name in path.split("/") if name]
-    reached = {0}  # how many of the path's names the pattern so far can have taken
-    for index, part in enumerate(wanted):
-        if or_below and len(names) in reached and "**" not in wanted[: index or 1]:
-            return True
-        if part == "**":
-            reached = set(range(min(reached), len(names) + 1))
-        else:
-            reached = {at + 1 for at in reached if at < len(names) and matches(part, names[at])}
-        if not reached:
-            return False
-    return True
+    return overlap(shell_pattern, pattern)
+
+
+def _literal_pieces(pattern: str) -> list[str]:
+    return pattern.replace("?", "*").replace("[", "*").replace("]", "*").split("*")

@@ -66,6 +66,22 @@ def resolve(path: str) -> str:
     return done or "/"
 
 
+def native(path: str) -> str:
+    """An absolute path as the system spells it."""
+    if _WINDOWS and path[2:3] in ("/", ""):
+        return f"{path[1:2]}:/{path[3:]}"
+    return path
+
+
+def fold(text: str) -> str:
+    """One spelling for the names that the usual disks of macOS and Windows take for the same."""
+    if text.isascii():
+        return text.lower()
+    from unicodedata import normalize
+
+    return normalize("NFC", text).lower()
+
+
 def within(path: str, folder: str) -> bool:
     """Whether `path` is `folder` or lies below it."""
     return path == folder or path.startswith(folder.rstrip("/") + "/")
@@ -89,7 +105,7 @@ def is_folder(path: str) -> bool:
 
 def names_in(folder: str) -> list[str]:
     try:
-        return [_decode(name) for name in system.listdir(_native(folder))]
+        return [_decode(name) for name in system.listdir(_encode(folder))]
     except (OSError, ValueError):
         return []
 
@@ -99,7 +115,7 @@ def start_of(path: str, size: int = 4096) -> str:
     if _kind(path) != 0o100000:
         return ""
     try:
-        with open(_native(path), "rb") as file:
+        with open(_encode(path), "rb") as file:
             return _decode(file.read(size))
     except OSError:
         return ""
@@ -107,7 +123,7 @@ def start_of(path: str, size: int = 4096) -> str:
 
 def _kind(path: str) -> int:
     try:
-        return system.stat(_native(path)).st_mode & 0o170000
+        return system.stat(_encode(path)).st_mode & 0o170000
     except (OSError, ValueError):
         return 0
 
@@ -115,17 +131,15 @@ def _kind(path: str) -> int:
 def _link_target(path: str) -> str | None:
     """Empty for what is no link, and None for what is not there."""
     try:
-        return _decode(system.readlink(_native(path))).removeprefix("\\\\?\\")
+        return _decode(system.readlink(_encode(path))).removeprefix("\\\\?\\")
     except FileNotFoundError:
         return None
     except (OSError, ValueError):
         return ""
 
 
-def _native(path: str) -> bytes:
-    if _WINDOWS and path[2:3] in ("/", ""):
-        path = f"{path[1:2]}:/{path[3:]}"
-    return path.encode("utf-8", "surrogateescape")
+def _encode(path: str) -> bytes:
+    return native(path).encode("utf-8", "surrogateescape")
 
 
 def _decode(data: bytes) -> str:

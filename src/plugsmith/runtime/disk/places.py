@@ -2,27 +2,37 @@
 
 from __future__ import annotations
 
-from .paths import absolute, join, resolve, within
+from .paths import absolute, is_folder, join, parent_of, resolve, within
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .checkouts import Checkout, CheckoutFinder
 
 _SHARED = ("TMPDIR", "TEMP", "TMP", "CLAUDE_CONFIG_DIR")
 
 
 class Places:
-    """Where the project, the home folder and the host's files are. `real` is the same place with links followed."""
+    """Where the project, the home folder and the host's files are. `real` is the same place with links followed.
 
-    def __init__(self, project: str, environ: dict[str, str]) -> None:
+    `session` is the folder in which the session started. `project` is the same, unless the agent has moved to another
+    checkout, such as a worktree; `cwd` says where it is.
+    """
+
+    def __init__(self, session: str, environ: dict[str, str], cwd: str = "") -> None:
         def folder(variable: str) -> str:
             return absolute("/", environ[variable]) if environ.get(variable) else ""
 
         self._environ = environ
         self._real: dict[str, str] = {}
-        self.project = absolute("/", project)
-        self.real_project = resolve(self.project)
+        self._finder: CheckoutFinder | None = None
         self.home = folder("HOME") or folder("USERPROFILE") or "/home/user"
         self.temp = folder("TMPDIR") or folder("TEMP")
         self.configs = [f"{self.home.rstrip('/')}/.claude", *filter(None, [folder("CLAUDE_CONFIG_DIR")])]
         self.plugin = folder("CLAUDE_PLUGIN_ROOT")
         self.plugin_data = folder("CLAUDE_PLUGIN_DATA")
+        self.session = absolute("/", session)
+        self.project = self.project_for(absolute("/", cwd or session))
+        self.real_project = self.real(self.project)
 
     def real(self, folder: str) -> str:
         if folder not in self._real:
@@ -34,6 +44,64 @@ class Places:
         shared = {name: join("", self._environ[name]) for name in _SHARED if self._environ.get(name)}
         return {"HOME": self.home, "USERPROFILE": self.home, **shared}
 
+    def checkouts_of(self, path: str) -> list[Checkout]:
+        """The checkout that a path lies in and, for a submodule, those around it."""
+        if self._finder is None:
+            from .checkouts import CheckoutFinder
+
+            self._finder = CheckoutFinder()
+        checkouts = []
+        checkout = self._finder.innermost(path)
+        while checkout and not self._is_dotfiles(checkout):
+            checkouts.append(checkout)
+            if not checkout.is_submodule:
+                break
+            checkout = self._finder.innermost(parent_of(checkout.top))
+        return checkouts
+
+    def _is_dotfiles(self, checkout: Checkout) -> bool:
+        """A repository that holds the whole home folder is no project, unless the session started at its top."""
+        top = self.real(checkout.top)
+        return within(self.real(self.home), top) and top != self.real(self.session)
+
+    @property
+    def session_checkout(self) -> Checkout | None:
+        checkouts = self.checkouts_of(self.real(self.session))
+        return checkouts[-1] if checkouts else None
+
+    def counterpart(self, checkout: Checkout) -> str:
+        """The session's folder as it lies in a checkout of the same repository; empty for any other checkout."""
+        start = self.session_checkout
+        if start is None or start.repository != checkout.repository:
+            return ""
+        return checkout.top + self.real(self.session)[len(start.top) :]
+
+    def project_for(self, path: str) -> str:
+        """The project's folder for work at this path: the session's, or its like in the path's checkout."""
+        checkouts = self.checkouts_of(self.real(path)) if path != self.session else []
+        if not checkouts:
+            return self.session
+        checkout = checkouts[-1]
+        counterpart = self.counterpart(checkout)
+        if counterpart == self.real(self.session):
+            return self.session
+        if counterpart:
+            return counterpart if is_folder(counterpart) else checkout.top
+        is_nested_clone = within(checkout.top, self.real(self.session)) and not checkout.is_worktree
+        return self.session if is_nested_clone else checkout.top
+
+    def relative_paths(self, path: str) -> list[str]:
+        """The path from each folder that a guard's patterns start at."""
+        checkouts = self.checkouts_of(path)
+        roots = [checkout.top for checkout in checkouts]
+        counterpart = self.counterpart(checkouts[-1]) if checkouts else ""
+        if counterpart:
+            roots.append(counterpart)
+        # A worktree may lie inside the session's folder. A guard on .claude/** is not meant for all of its files.
+        if not (counterpart and checkouts[-1].is_worktree):
+            roots += [self.session, self.real(self.session)]
+        return list(dict.fromkeys(path[len(root) :].lstrip("/") for root in roots if within(path, root)))
+
     def in_project(self, path: str) -> str | None:
         """The path from the project's root, or None for one outside it."""
         for root in (self.project, self.real_project):
@@ -42,10 +110,15 @@ class Places:
         return None
 
     def expand_home(self, path: str) -> str:
-        return self.home + path[1:] if path == "~" or path.startswith("~/") else path
+        if path == "~" or path.startswith("~/"):
+            return self.home + path[1:]
+        return path
 
     def shown(self, path: str) -> str:
         """The path as a person would name it."""
-        if (inside := self.in_project(path)) is not None:
+        inside = self.in_project(path)
+        if inside is not None:
             return inside or "."
-        return "~" + path[len(self.home) :] if self.home != "/" and within(path, self.home) else path
+        if self.home != "/" and within(path, self.home):
+            return "~" + path[len(self.home) :]
+        return path

@@ -3,8 +3,9 @@
 # ruff: noqa: SIM905  (tables of names read best as plain words)
 from __future__ import annotations
 
+from .checkouts import CheckoutFinder
 from .globs import has_wildcard
-from .paths import absolute, exists, is_folder, names_in, parent_of, start_of
+from .paths import absolute, exists, is_folder, names_in, start_of
 
 _FILE_ENDINGS = frozenset(
     "py js jsx ts tsx mjs json yaml yml toml md txt lock go rs java kt rb php c h cc cpp cs swift sh css scss html "
@@ -14,7 +15,8 @@ _FILE_ENDINGS = frozenset(
 
 def current_branch(folder: str) -> str:
     """The branch that is checked out; empty outside a repository and on a detached HEAD."""
-    head = start_of(f"{_git_folder(folder)}/HEAD").strip()
+    checkout = CheckoutFinder().innermost(folder)
+    head = start_of(f"{checkout.git_folder}/HEAD").strip() if checkout else ""
     return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else ""
 
 
@@ -28,16 +30,13 @@ def names_file(folder: str, word: str) -> bool:
 
 def _has_branch(folder: str, name: str) -> bool:
     """Whether a local or a remote branch has this name."""
-    git = _git_folder(folder)
-    git = absolute(git, start_of(f"{git}/commondir").strip())
-    homes = ["refs/heads", *(f"refs/remotes/{remote}" for remote in {"origin", *names_in(f"{git}/refs/remotes")})]
+    checkout = CheckoutFinder().innermost(folder)
+    if checkout is None:
+        return False
+    git = checkout.repository
+    remotes = {"origin", *names_in(f"{git}/refs/remotes")}
+    refs = [f"refs/heads/{name}", *(f"refs/remotes/{remote}/{name}" for remote in remotes)]
+    if any(exists(f"{git}/{ref}") and not is_folder(f"{git}/{ref}") for ref in refs):
+        return True
     packed = start_of(f"{git}/packed-refs", 10_000_000)
-    files = [f"{git}/{home}/{name}" for home in homes]
-    return any(exists(file) and not is_folder(file) for file in files) or any(f" {h}/{name}\n" in packed for h in homes)
-
-
-def _git_folder(folder: str) -> str:
-    while not exists(f"{folder}/.git") and folder != "/":
-        folder = parent_of(folder)
-    pointer = start_of(f"{folder}/.git")  # a file in a worktree or a submodule
-    return absolute(folder, pointer.removeprefix("gitdir:").strip() or ".git")
+    return any(f" {ref}\n" in packed for ref in refs)

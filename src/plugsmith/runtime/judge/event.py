@@ -1,60 +1,52 @@
-"""One hook call, as guards see it. Everything beyond the payload is worked out on first use."""
+"""One hook call, as guards and helpers see it. Everything beyond the input is worked out on first use."""
 
 from __future__ import annotations
 
-from ..disk.paths import absolute, environment, join
+from ..disk.paths import absolute, join, native
 from ..disk.places import Places
-from ..hosts import tools
+from ..patterns import fullmatch
 from ..shell.limits import MAX_FILES, TooLarge
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Mapping
-    from typing import Any
+    from collections.abc import Iterator
+    from typing import TypeVar
 
-    from ..disk.globs import Disk
+    from ..disk.wildcards import Disk
+    from ..hosts.neutral import HookInput
+    from ..plugin import InstalledPlugin
+    from ..rules import CompiledRule
     from ..shell.access import Access
     from ..shell.command import Command
     from ..shell.walk import Script
     from .skills import Skills
 
-_PATH_FIELDS = ("file_path", "notebook_path")
-_WRITE_THEIR_ARGUMENTS = ("sed", "gsed", "perl", "awk", "jq", "yq", "printf", "python", "node")
-_CONTENT_FIELDS = ("content", "new_string", "new_source")
+    AnyRule = TypeVar("AnyRule", bound=CompiledRule)
 
 
 class Event:
-    """What Claude Code is about to do.
+    """What the agent is about to do. Guards in Python are promised these:
 
-    name      the hook event, such as PreToolUse
     tool      the tool's name, or "" for a prompt
     input     the tool's input, as the host sent it
-    cwd       the folder in which the call runs; `project` is the project's root
-    prompt    what the person typed, or ""
+    cwd       the folder in which the call runs
+    project   the top of the checkout in which it works; outside git, the folder in which the session started
     commands  for a shell call, each program that it may start
     paths     the absolute paths of the files that it reads or writes
     content   the text that it is about to write
     skill     the skill in use, as `plugin:name`, or ""
     """
 
-    def __init__(
-        self,
-        payload: dict[str, Any],
-        project: str,
-        plugin: str,
-        skills: Iterable[str] = (),
-        environ: Mapping[str, str] | None = None,
-    ) -> None:
-        self.payload = payload
+    def __init__(self, call: HookInput, plugin: InstalledPlugin) -> None:
+        session = plugin.environ.get("CLAUDE_PROJECT_DIR") or call.cwd or "."
+        self.call = call
         self.plugin = plugin
-        self.name = _text(payload, "hook_event_name")
-        self.tool = _text(payload, "tool_name")
-        self.input: dict[str, Any] = payload.get("tool_input") or {}
-        self.prompt = _text(payload, "prompt")
-        self.project = project or _text(payload, "cwd")
-        self.cwd = _text(payload, "cwd") or self.project
-        self.places = Places(self.project, environment() if environ is None else dict(environ))
-        self._own_skills = list(skills)
+        self.name = call.name
+        self.tool = call.tool
+        self.input = call.input
+        self.prompt = call.prompt
+        self.cwd = call.cwd or session
+        self.places = Places(session, plugin.environ, self.cwd)
         self._script: Script | None = None
         self._programs: dict[str, list[Command]] | None = None
         self._accesses: list[Access] | None = None
@@ -62,13 +54,34 @@ class Event:
         self._content: str | None = None
         self._skill_names: list[str] | None = None
 
+    def applicable(self, rules: list[AnyRule]) -> list[AnyRule]:
+        """The rules that were compiled for this event and tool."""
+        here = [rule for rule in rules if self.name in rule["events"]]
+        tool = self.call.acts_as
+        if not tool:
+            return here
+        patterns = {rule["tools"] for rule in here}
+        fitting = {pattern for pattern in patterns if not pattern or fullmatch(pattern, tool)}
+        return [rule for rule in here if rule["tools"] in fitting]
+
+    @property
+    def location(self) -> str:
+        """Where the call works: at the file of a file tool, or else in its folder."""
+        return absolute("/", self._located(self.call.writes or self.call.reads or "."))
+
+    @property
+    def project(self) -> str:
+        places = self.places
+        checkouts = places.checkouts_of(self.location) or places.checkouts_of(places.project)
+        return native(checkouts[-1].top if checkouts else places.project)
+
     @property
     def script(self) -> Script | None:
-        if self._script is None and self.tool in tools.SHELL:
+        if self._script is None and self.call.command is not None:
             from ..shell.walk import Script
 
-            text = _text(self.input, "command", required=self.tool != "Monitor")
-            self._script = Script(text, absolute("/", self.cwd), self.places, powershell=self.tool == "PowerShell")
+            cwd = absolute("/", self.cwd)
+            self._script = Script(self.call.command, cwd, self.places, powershell=self.call.powershell)
         return self._script
 
     @property
@@ -99,7 +112,7 @@ class Event:
     @property
     def disk(self) -> Disk:
         if self._disk is None:
-            from ..disk.globs import Disk
+            from ..disk.wildcards import Disk
 
             self._disk = Disk()
         return self._disk
@@ -107,121 +120,63 @@ class Event:
     def spellings(self, access: Access) -> list[str]:
         return access.spellings(self.disk)
 
-    def matches_path(self, patterns: list[str]) -> bool:
-        """Whether glob patterns, relative to the project, take in any of its files."""
-        from ..disk.globs import covers
-
-        return any(covers(patterns, path, self.places) for access in self.accesses for path in self.spellings(access))
-
     @property
     def content(self) -> str:
-        if self._content is None:
-            self._content = "\n".join(filter(None, self.writes()))
-        return self._content
+        if self._content is None and self.script:
+            from .written import written_by_shell
 
-    def writes(self) -> Iterator[str]:
-        """Each piece of text that it writes to a file."""
-        if self.tool in tools.WRITE:
-            yield from (_text(self.input, field) for field in _CONTENT_FIELDS)
-        elif self.script:
-            yield from (text for path, text in self.script.files.items() if not path.startswith("/dev/"))
-            writers = {id(access.command): access.command for access in self.accesses if access.mode == "write"}
-            for command in filter(None, writers.values()):
-                yield command.stdin or ""
-                if command.program.startswith(_WRITE_THEIR_ARGUMENTS):
-                    yield from (_replacement(command.program, word) for word in command.args)
+            self._content = "\n".join(filter(None, written_by_shell(self.script, self.accesses)))
+        return self._content or self.call.new_text
 
     @property
     def skills(self) -> Skills:
         from .skills import Skills
 
-        return Skills(self.plugin, self._own_skills, self.places)
+        return Skills(self.plugin.name, self.plugin.rules["skills"], self.places)
 
     @property
     def skill_names(self) -> list[str]:
+        """Every name of the skill in use, the full one first."""
+        if not self.call.skill:
+            return []
         if self._skill_names is None:
-            if self.name == "UserPromptExpansion":
-                skill = _text(self.payload, "command_name", required=True)
-            elif self.tool == "Skill":
-                skill = self.skills.normalise(_text(self.input, "skill", required=True))
-            else:
-                skill = ""
-            self._skill_names = self.skills.names(skill) if skill else []
+            skill = self.call.skill if self.call.typed else self.skills.normalise(self.call.skill)
+            self._skill_names = self.skills.names(skill)
         return self._skill_names
 
     @property
     def skill(self) -> str:
-        return "".join(self.skill_names[:1])
+        return self.skill_names[0] if self.skill_names else ""
 
     def is_skill(self, pattern: str) -> bool:
         """Whether it uses a skill that fits `deploy`, `plugin:deploy` or a pattern with `*`."""
-        if not self.skill_names:
-            return False
         from .skills import fits
 
         return fits(pattern, self.skill_names)
 
+    def _located(self, path: str) -> str:
+        return join(absolute("/", self.cwd), self.places.expand_home(path.strip()))
+
     def _find_accesses(self) -> Iterator[Access]:
         from ..shell.access import READ, WRITE, Access
 
-        def located(path: str) -> str:
-            return join(absolute("/", self.cwd), self.places.expand_home(path.strip()))
-
-        if self.tool in tools.SHELL:
+        call = self.call
+        if call.command:
             from ..shell.files import accesses
 
             for command in self.commands:
                 yield from accesses(command)
-        elif self.tool == "Grep":
-            folder = located(_text(self.input, "path") or ".")
-            yield Access(folder, READ, tree=True)
-            # The host splits its glob at spaces, and at commas where there are no braces.
-            for patterns in _text(self.input, "glob").split():
-                from ..shell.files import searched
+        if call.reads:
+            yield Access(self._located(call.reads), READ)
+        if call.writes:
+            yield Access(self._located(call.writes), WRITE)
+        if call.searches:
+            yield Access(self._located(call.searches), READ, tree=True)
+        for glob in call.globs:
+            from ..shell.files import searched
 
-                for pattern in [patterns] if "{" in patterns else patterns.split(","):
-                    yield from searched([folder], pattern)
-        elif self.tool in tools.READ or self.tool in tools.WRITE:
-            field = next((field for field in _PATH_FIELDS if field in self.input), _PATH_FIELDS[0])
-            path = located(_text(self.input, field, required=True))
-            yield Access(path, WRITE if self.tool in tools.WRITE else READ)
-        elif self.name == "UserPromptSubmit":
-            for mention in dict.fromkeys(_mentions(self.prompt)):
-                access = Access(mention, READ, guessed=True)
-                access.path = located(mention)
-                yield access
-
-
-def _text(fields: dict[str, Any], name: str, *, required: bool = False) -> str:
-    """A field of the payload. One of the wrong kind is an error, since reading it as empty would pass the call."""
-    value = fields.get(name)
-    if value is None and not required:
-        return ""
-    if not isinstance(value, str):
-        raise ValueError(f"the hook's input has no text in its field {name}")
-    return value
-
-
-def _replacement(program: str, word: str) -> str:
-    """A script without what it searches for, as in `s/old/new/` and `/old/d`: taking a text out must stay possible."""
-    if program not in ("sed", "gsed", "perl"):
-        return word
-    import re
-
-    field = r"(?:\\.|(?!\1)[^\\\n]){0,1000}"
-    return re.sub(rf"(?:^|(?<=[;\n])) ?(?:s([/|#,@]){field}\1({field})\1|/(?:\\.|[^/\\\n]){{1,1000}}/d)", r" \2 ", word)
-
-
-def _mentions(prompt: str) -> Iterator[str]:
-    """The files that `@path`, `@path#L1-5` and `@"a path"` attach."""
-    before, *pieces = prompt.split("@")
-    for piece in pieces:
-        if not (before[-1:].isascii() and before[-1:].isalnum()) and piece[:1].strip():
-            if piece.startswith('"'):
-                yield piece[1:].partition('"')[0].partition("#")[0]
-            else:
-                path = piece.split(None, 1)[0].partition("#")[0]
-                # The host ends a path at its last ASCII letter or digit, so `@.env를` and `@.env,` attach .env.
-                last = max((at for at, char in enumerate(path) if char.isascii() and char.isalnum()), default=-1)
-                yield from filter(None, (path, path[: last + 1]))
-        before = piece
+            yield from searched([self._located(call.searches)], glob)
+        for mention in call.attaches:
+            access = Access(mention, READ, guessed=True)
+            access.path = self._located(mention)
+            yield access

@@ -3,15 +3,26 @@
 from __future__ import annotations
 
 ACTIONS = ("block", "ask", "warn")  # strongest first
+_LONGEST_SUBJECT = 120
 
 
 class Hit:
-    """A call matched a rule. It is not `sure` when the text alone cannot settle that. `subject` is what matched."""
+    """A call matched a rule. `subject` is what matched. It is not `sure` when the text alone cannot settle that."""
 
     def __init__(self, rule: str, subject: str, sure: bool = True) -> None:
         self.rule = rule
         self.subject = subject
         self.sure = sure
+
+
+class Objection:
+    """What a guard's subject says against a call. `instead` is advice, which the guard's own message replaces."""
+
+    def __init__(self, reason: str, *, sure: bool = True, rule: str = "", instead: str = "") -> None:
+        self.reason = reason
+        self.sure = sure
+        self.rule = rule
+        self.instead = instead
 
 
 class Verdict:
@@ -25,3 +36,16 @@ class Verdict:
 
     def __repr__(self) -> str:
         return f"Verdict({self.guard!r}, {self.rule!r}, {self.action!r}, {self.reason!r})"
+
+
+def is_guarded(subject: str, sure: bool = True) -> Objection:
+    """The plain objection, for a guard that has no reasons of its own."""
+    verb = "is" if sure else "may be"
+    return Objection(f"{shortened(subject)} {verb} guarded.", sure=sure)
+
+
+def shortened(subject: str) -> str:
+    line = " ".join(subject[:400].split())
+    if len(line) <= _LONGEST_SUBJECT:
+        return line
+    return line[: _LONGEST_SUBJECT - 1] + "…"

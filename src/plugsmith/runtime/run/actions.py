@@ -5,47 +5,44 @@ from __future__ import annotations
 import os
 import re
 
-from ..hosts.wire import Failure
+from ..errors import Failure
 from ..plugin import OPTION_PREFIX
-from ..shell.grammar import literal_words
+from ..start.deadline import SECONDS, set_deadline
 from . import programs
 from .log import record
+from .requests import read_request
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
+    from ..judge.event import Event
     from ..plugin import InstalledPlugin
+    from ..rules import ActionRule
 
-# A word that PowerShell neither expands nor acts on. It takes typographic quotes for quotes too.
-_POWERSHELL_WORD = (
-    r"'(?:[^'\u2018-\u201b]|'')*'"
-    r'|"[^"$`\u201c-\u201e]*"'
-    r"""|[^\s'"$`;&|<>(){},@#\u2018-\u201e][^\s'"$`;&|<>(){},\u2018-\u201e]*"""
-)
 # An option of one of these names reaches an action only as CLAUDE_PLUGIN_OPTION_*.
 SYSTEM_VARIABLES = ("PATH", "HOME", "USER", "SHELL", "LANG", "PWD", "TMPDIR", "TEMP", "TMP", "TERM")
 
 
-def _powershell_words(command: str) -> list[str] | None:
-    if not re.fullmatch(rf"&(?:[ \t]+(?:{_POWERSHELL_WORD}))+", command := command.strip()):
+def respond(event: Event) -> str | None:
+    """What replaces the stub's output, or None to leave it saying that nothing was done."""
+    plugin, call = event.plugin, event.call
+    if not call.output_replaceable:
         return None
-    words = re.findall(_POWERSHELL_WORD, command[1:])
-    return ["&", *(word[1:-1].replace(word[0] * 2, word[0]) if word[0] in "'\"" else word for word in words)]
+    request = read_request(call.command or "", powershell=call.powershell)
+    if request is None or not _is_same_file(request.stub, f"{plugin.runtime}/{request.stub_name}"):
+        return None
+    actions = {action["name"]: action for action in plugin.rules["actions"]}
+    if request.action not in actions:
+        return f"Nothing was done: {plugin.name} has no action {request.action!r}. Its actions: {', '.join(actions)}."
+    try:
+        result, text = _perform(event, actions[request.action], request.arguments)
+    except Failure as failure:
+        result, text = "not-started", f"Nothing was done, because {failure}."
+    record(plugin, "action", action=request.action, result=result)
+    return text.rstrip()
 
 
-def _request(plugin: InstalledPlugin, payload: dict[str, Any]) -> list[str] | None:
-    """The action and its arguments, if the whole command was a literal request to this very plugin."""
-    command = payload["tool_input"]["command"]
-    if payload["tool_name"] == "PowerShell":
-        words, starter, stub = _powershell_words(command), "&", "request.ps1"
-    else:
-        words, starter, stub = literal_words(command), "sh", "request"
-    if not words or len(words) < 2 or words[0] != starter:
-        return None
-    named, own = words[1], os.path.join(plugin.runtime, stub)
-    is_ours = os.path.isabs(named) and os.path.exists(named) and os.path.exists(own) and os.path.samefile(named, own)
-    return words[2:] if is_ours else None
+def _is_same_file(named: str, own: str) -> bool:
+    return os.path.isabs(named) and os.path.exists(named) and os.path.exists(own) and os.path.samefile(named, own)
 
 
 def _how_to_set(plugin: InstalledPlugin, secret: str) -> str:
@@ -59,41 +56,23 @@ def _how_to_set(plugin: InstalledPlugin, secret: str) -> str:
     )
 
 
-def _perform(plugin: InstalledPlugin, action: dict[str, Any], arguments: list[str]) -> tuple[str, str]:
+def _perform(event: Event, action: ActionRule, arguments: list[str]) -> tuple[str, str]:
     """How it went, in a word for the log and in full for the model."""
+    plugin = event.plugin
     secrets = plugin.secrets
     env = {key.upper(): value for key, value in plugin.options.items() if key.upper() not in SYSTEM_VARIABLES}
-    for key in action.get("secrets", ()):
+    for key in action["secrets"]:
         if key not in secrets:
             raise Failure(_how_to_set(plugin, key))
         env[key.upper()] = env[OPTION_PREFIX + key.upper()] = secrets[key]
-    argv = [*programs.command_line(plugin, action["run"]), *arguments]
+    argv = [*programs.command_line(event, action["run"]), *arguments]
     if argv[0].lower().endswith((".cmd", ".bat")) and re.search(r'[&|<>^%!"\n]', "".join(arguments)):
         raise Failure("Windows would run a part of the arguments as a command")
-    outcome = programs.run(plugin, argv, action["timeout"], env=env)
-    title, output = f"The action {action['name']}", outcome.stdout.text(plugin)
-    if outcome.status is None:
+    set_deadline(action["timeout"] + SECONDS)
+    finished = programs.run(event, argv, action["timeout"], env=env)
+    title, output = f"The action {action['name']}", finished.stdout.text(plugin)
+    if finished.status is None:
         return "timeout", f"{title} timed out after {action['timeout']} s and may be half done.\n{output}"
-    if outcome.status:
-        return "failed", f"{title} failed with exit status {outcome.status}.\n{output}"
+    if finished.status:
+        return "failed", f"{title} failed with exit status {finished.status}.\n{output}"
     return "done", f"{title} succeeded.\n{output}"
-
-
-def respond(plugin: InstalledPlugin, payload: dict[str, Any]) -> dict[str, Any] | None:
-    """What replaces the stub's response, or None to leave it saying that nothing was done."""
-    response = payload.get("tool_response")
-    if not isinstance(response, dict) or response.get("interrupted") or payload["tool_input"].get("run_in_background"):
-        return None
-    if (request := _request(plugin, payload)) is None:
-        return None
-    actions = {action["name"]: action for action in plugin.rules["actions"]}
-    name, *arguments = request or [""]
-    if name not in actions:
-        text = f"Nothing was done: {plugin.name} has no action {name!r}. Its actions: {', '.join(actions)}."
-    else:
-        try:
-            result, text = _perform(plugin, actions[name], arguments)
-        except Failure as failure:
-            result, text = "not-started", f"Nothing was done, because {failure}."
-        record(plugin, "action", action=name, result=result)
-    return response | {"stdout": text.rstrip(), "stderr": ""}

@@ -1,106 +1,106 @@
-"""Detectors and helper hooks. Whatever goes wrong in one, the call goes on and the others still run."""
+"""Helper hooks. Whatever goes wrong in one, the call goes on and the others still run."""
 
 from __future__ import annotations
 
-from ..hosts.wire import Failure, dumps
+from ..errors import Failure
+from ..hosts.claude_code import MAX_CONTEXT, context_length
 from ..patterns import search
-from ..start.deadline import SECONDS, set_deadline
-from .log import record
+from .variables import expand
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
-    from ..hosts.answer import Answer
+    from ..hosts.neutral import Answer
     from ..judge.event import Event
-    from ..plugin import InstalledPlugin
-
-DETECTOR_SECONDS = 10
-_MAX_CONTEXT = 1_000_000  # characters read from a context file
+    from ..rules import HelperRule
 
 
-def _run(
-    plugin: InstalledPlugin, words: list[str], seconds: int, payload: dict[str, Any], file: str | None = None
-) -> tuple[int, str]:
-    """A program's exit status and output. It gets the event on standard input."""
-    from . import programs
-
-    set_deadline(seconds + SECONDS)
-    outcome = programs.run(plugin, programs.command_line(plugin, words, file), seconds, stdin=dumps(payload))
-    if outcome.status is None:
-        raise Failure(f"{words[0]} timed out after {seconds} s")
-    return outcome.status, outcome.stdout.text(plugin)
-
-
-def detect(plugin: InstalledPlugin, event: Event, payload: dict[str, Any], answer: Answer) -> None:
-    """Log a use of a skill once, however many detectors watch it."""
-    watching = [each for each in plugin.rules["detectors"] if any(map(event.is_skill, each["skills"]))]
-    if not watching or event.name not in ("PreToolUse", "UserPromptExpansion"):
-        return
-    use = {"skill": event.skill, "via": "model" if event.name == "PreToolUse" else "slash"}
-    record(plugin, "skill", **use)
-    for detector in watching:
+def assist(event: Event, helpers: list[HelperRule], answer: Answer) -> None:
+    for helper in helpers:
         try:
-            status, output = (
-                _run(plugin, detector["run"], DETECTOR_SECONDS, payload | use) if detector["run"] else (0, "")
-            )
-            if status:
-                raise Failure(f"its program ended with status {status}: {output}")
+            if _passes_filters(event, helper):
+                _KINDS[helper["kind"]](event, helper, answer)
         except Failure as failure:
-            answer.notices.append(f"{plugin.name}: the detector {detector['name']} failed: {failure}")
-
-
-def _applies(hook: dict[str, Any], event: Event) -> bool:
-    if "match" in hook:
-        return search(hook["match"], event.prompt, ignore_case=True)
-    if "paths" in hook:
-        return event.matches_path(hook["paths"])
-    return "tools" not in hook or ("Skill" if event.skill else event.tool) in hook["tools"]
-
-
-def _read(plugin: InstalledPlugin, path: str) -> str:
-    try:
-        with open(f"{plugin.root}/{path}", encoding="utf-8-sig") as file:
-            return file.read(_MAX_CONTEXT).strip()
-    except OSError as error:
-        raise Failure(f"{path} cannot be read: {error.strerror}") from None
-    except UnicodeError:
-        raise Failure(f"{path} is not saved as UTF-8") from None
-
-
-def _help(plugin: InstalledPlugin, hook: dict[str, Any], event: Event, payload: dict[str, Any], answer: Answer) -> None:
-    file = None
-    if hook["when"] == "after-edit":
-        file = event.input.get("file_path") or event.input.get("notebook_path")
-    if "context" in hook:
-        answer.context.append(plugin.expand(hook["context"], file))
-    if "context_file" in hook:
-        answer.context.append(_read(plugin, hook["context_file"]))
-    if "skill" in hook:
-        answer.context.append(f"Use the skill {hook['skill']} for this request: invoke it with the Skill tool first.")
-    if "run" not in hook:
-        return
-    status, output = _run(plugin, hook["run"], hook["timeout"], payload, file)
-    failed = f"{plugin.name}: the check {hook['name']} failed with exit status {status}"
-    if hook["when"] not in ("after-edit", "stop"):
-        if status:
-            raise Failure(f"its program ended with status {status}: {output}")
-        answer.context += [output] if output else []
-    elif status and file:
-        answer.context.append(f"{failed} after the edit of {file}.\n{output}")
-    elif status and not payload.get("stop_hook_active"):
-        answer.unfinished.append(f"{failed}. Mend that before you finish.\n{output}")
-    elif status:  # the model has had its chance; holding it again could go on for ever
-        answer.notices.append(f"{failed}, and the turn has ended all the same.")
-
-
-def assist(plugin: InstalledPlugin, event: Event, payload: dict[str, Any], answer: Answer) -> None:
-    for hook in plugin.rules["hooks"][event.name]:
-        try:
-            if _applies(hook, event):
-                _help(plugin, hook, event, payload, answer)
-        except Failure as failure:
-            notice = f"{plugin.name}: the hook {hook['name']} failed: {failure}"
+            notice = f"{event.plugin.name}: the hook {helper['name']} failed: {failure}"
             answer.notices.append(notice)
-            if hook["when"] == "after-edit":  # or the model would take silence for a passed check
+            if helper["kind"] == "check":  # or the model would take silence for a passed check
                 answer.context.append(notice)
+    # Only checks can come to more than the host passes on. They share a process, so that they run in order.
+    if len(answer.context) > 1:
+        from .shorten import share
+
+        answer.context = share(answer.context, MAX_CONTEXT + 1)
+
+
+def decode_context(content: bytes, file: str) -> str:
+    """The text of a context file, as the model gets it."""
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeError:
+        raise Failure(f"{file} is not saved as UTF-8") from None
+    if "\0" in text:  # UTF-16 without a byte order mark
+        raise Failure(f"{file} is not saved as UTF-8")
+    return text.replace("\r\n", "\n").strip()
+
+
+def _passes_filters(event: Event, helper: HelperRule) -> bool:
+    if "match" in helper and not search(helper["match"], event.prompt, ignore_case=True):
+        return False
+    if "paths" not in helper:
+        return True
+    from ..disk.path_patterns import covers
+
+    paths = [path for access in event.accesses for path in event.spellings(access)]
+    return any(covers(helper["paths"], path, event.places) for path in paths)
+
+
+def _give_text(event: Event, helper: HelperRule, answer: Answer) -> None:
+    answer.context.append(expand(event, helper["text"]))
+
+
+def _give_file(event: Event, helper: HelperRule, answer: Answer) -> None:
+    try:
+        with open(f"{event.plugin.root}/{helper['file']}", "rb") as file:
+            text = decode_context(file.read(), helper["file"])
+    except OSError as error:
+        raise Failure(f"{helper['file']} cannot be read: {error.strerror}") from None
+    answer.context.append(text)
+    if context_length(text) > MAX_CONTEXT:
+        raise Failure(f"{helper['file']} has over {MAX_CONTEXT:,} characters, so the model gets only its beginning")
+
+
+def _give_output(event: Event, helper: HelperRule, answer: Answer) -> None:
+    status, output = _run(event, helper)
+    if status:
+        raise Failure(f"its program ended with status {status}: {output}")
+    if output:
+        answer.context.append(output)
+
+
+def _check_edit(event: Event, helper: HelperRule, answer: Answer) -> None:
+    status, output = _run(event, helper)
+    if status:
+        answer.context.append(f"{_failed(event, helper, status)} after the edit of {event.call.writes}.\n{output}")
+
+
+def _gate_stop(event: Event, helper: HelperRule, answer: Answer) -> None:
+    status, output = _run(event, helper)
+    if not status:
+        return
+    failed = _failed(event, helper, status)
+    if event.call.held_before:  # the model has had its chance; holding it again could go on for ever
+        answer.notices.append(f"{failed}, and the turn has ended all the same.")
+    else:
+        answer.unfinished.append(f"{failed}. Mend that before you finish.\n{output}")
+
+
+def _run(event: Event, helper: HelperRule) -> tuple[int, str]:
+    from .programs import run_observer
+
+    return run_observer(event, helper["run"], helper["timeout"], {})
+
+
+def _failed(event: Event, helper: HelperRule, status: int) -> str:
+    return f"{event.plugin.name}: the check {helper['name']} failed with exit status {status}"
+
+
+_KINDS = {"text": _give_text, "file": _give_file, "output": _give_output, "check": _check_edit, "gate": _gate_stop}

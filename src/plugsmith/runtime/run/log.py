@@ -6,7 +6,7 @@ import sys
 import time
 
 from ..disk.paths import system  # type: ignore[attr-defined]
-from ..hosts.wire import dumps
+from ..hosts.jsonio import dumps
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -10,15 +10,20 @@ import subprocess
 import sys
 import threading
 
-from ..hosts.wire import Failure
+from ..errors import Failure
+from ..hosts.jsonio import dumps
 from ..plugin import OPTION_PREFIX, InstalledPlugin
+from ..start.deadline import SECONDS, set_deadline
 from .masking import DISTINCTIVE, longest_spelling
+from .shorten import MAX_OUTPUT, join_ends
+from .variables import expand, working_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import IO
 
-SHOWN = 8000  # characters of output; the host moves longer context into a file
+    from ..judge.event import Event
+
 _KEPT = 256 * 1024  # bytes at either end
 
 
@@ -42,14 +47,13 @@ class Capture(threading.Thread):
         """Masked first and shortened after, so that no cut leaves half of a secret."""
         if self.size <= 2 * _KEPT:
             head = tail = plugin.mask((self.head + self.tail).decode(errors="replace")).rstrip()
-            if len(head) <= SHOWN:
+            if len(head) <= MAX_OUTPUT:
                 return head
         else:
             edge = longest_spelling(plugin.secrets.values()) + 1
             head = plugin.mask(self.head.decode(errors="replace"))[:-edge]
             tail = plugin.mask(self.tail.decode(errors="replace"))[edge:].rstrip()
-        gap = f"[output truncated: it was {self.size:,} bytes long, and its middle is left out]"
-        return f"{head[: SHOWN // 2]}\n{gap}\n{tail[-SHOWN // 2 :]}"
+        return join_ends(head, tail, MAX_OUTPUT, f"{self.size:,} bytes")
 
 
 class Finished:
@@ -58,8 +62,9 @@ class Finished:
         self.stdout, self.stderr = stdout, stderr
 
 
-def environment(plugin: InstalledPlugin) -> dict[str, str]:
+def environment(event: Event) -> dict[str, str]:
     """The hook's environment with the options' defaults, and without secrets under whatever name."""
+    plugin = event.plugin
     secrets = [value for value in plugin.secrets.values() if len(value) >= DISTINCTIVE]
     env = {
         name: value
@@ -71,21 +76,31 @@ def environment(plugin: InstalledPlugin) -> dict[str, str]:
     return env | {OPTION_PREFIX + key.upper(): value for key, value in plugin.options.items()}
 
 
-def command_line(plugin: InstalledPlugin, words: list[str], file: str | None = None) -> list[str]:
-    """The words of a `run`, with variables filled in and the plugin's own files found."""
-
-    def resolve(word: str) -> str:
-        own = os.path.join(plugin.root, word)
-        return os.path.normpath(own) if os.path.isfile(own) else plugin.expand(word, file)
-
-    program, *arguments = map(resolve, words)
+def command_line(event: Event, words: list[str]) -> list[str]:
+    """The words of a compiled `run`, ready to be started."""
+    program, *arguments = [expand(event, word) for word in words]
     interpreter = {".py": sys.executable, ".sh": "sh"}.get(os.path.splitext(program)[1])
-    script = os.path.join(plugin.project, program)
+    script = os.path.join(working_folder(event), program)
     if interpreter and os.path.isfile(script) and (sys.platform == "win32" or not os.access(script, os.X_OK)):
         return [interpreter, script, *arguments]
+    if os.path.dirname(program):
+        program = script
     found = shutil.which(program)  # on Windows, pnpm is pnpm.cmd
-    stub = program == "python3" and plugin.python_command != program
-    return [sys.executable if stub or (program == "python" and not found) else found or program, *arguments]
+    if program in ("python", "python3") and _needs_our_python(event, program, found, arguments):
+        return [sys.executable, *arguments]
+    return [found or program, *arguments]
+
+
+def _needs_our_python(event: Event, name: str, found: str | None, arguments: list[str]) -> bool:
+    """Whether the first Python of this name on PATH is missing, or one that the launcher passed over."""
+    chosen = event.plugin.python
+    if not found:
+        return True
+    if name == "python" or found == chosen:
+        return False
+    # The project's own commands keep its environment, even an old one, unless no python3 works at all.
+    runs_our_script = any(word.startswith(event.plugin.root) for word in arguments)
+    return runs_our_script or os.path.splitext(os.path.basename(chosen))[0] in ("python", "py")
 
 
 def _feed(pipe: IO[bytes], data: bytes) -> None:
@@ -105,7 +120,7 @@ def _end(process: subprocess.Popen[bytes]) -> None:
 
 
 def run(
-    plugin: InstalledPlugin,
+    event: Event,
     argv: list[str],
     seconds: float,
     *,
@@ -113,7 +128,8 @@ def run(
     env: dict[str, str] | None = None,
     apart: bool = False,
 ) -> Finished:
-    """Run in the project. `env` adds variables; stderr is mixed into stdout unless it is wanted `apart`."""
+    """Run where the agent works. `env` adds variables; stderr is mixed into stdout unless it is wanted `apart`."""
+    folder = working_folder(event)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit("the host stopped the hook"))  # so that the program ends too
     try:
         process = subprocess.Popen(
@@ -122,8 +138,8 @@ def run(
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE if apart else subprocess.STDOUT,
-            cwd=plugin.project if os.path.isdir(plugin.project) else None,
-            env=environment(plugin) | (env or {}),
+            cwd=folder if os.path.isdir(folder) else None,
+            env=environment(event) | {"CLAUDE_PROJECT_DIR": folder} | (env or {}),
             start_new_session=True,
         )
     except (OSError, ValueError) as error:
@@ -140,3 +156,12 @@ def run(
     for capture in captures:
         capture.join(0.5)  # something that it left running may hold the pipe open
     return Finished(status, captures[0], captures[-1])
+
+
+def run_observer(event: Event, words: list[str], seconds: int, more: dict[str, str]) -> tuple[int, str]:
+    """The exit status and output of a helper's or a detector's program. It gets the hook's input, with `more`."""
+    set_deadline(seconds + SECONDS)
+    finished = run(event, command_line(event, words), seconds, stdin=dumps(event.call.payload | more))
+    if finished.status is None:
+        raise Failure(f"{os.path.basename(words[0])} timed out after {seconds} s")
+    return finished.status, finished.stdout.text(event.plugin)

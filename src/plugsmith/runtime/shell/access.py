@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from ..disk.globs import Disk
 from ..disk.paths import absolute, exists, name_of, parent_of, resolve
 from .values import OPEN, Glob, like
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ..disk.wildcards import Disk
     from .command import Command
 
 READ, WRITE, REMOVE = "read", "write", "remove"
@@ -28,6 +28,7 @@ class Access:
         self.guessed = guessed
         self.word = path  # as it was written
         self.command: Command | None = None
+        self.partly_seen = False  # its wildcards stand for more names than `spellings` could look at
         self._spellings: list[str] = []
 
     @property
@@ -39,12 +40,19 @@ class Access:
         if not self.rooted:
             return [self.path]
         if not self._spellings:
-            found = disk.expand(self.path) if isinstance(self.path, Glob) else []
-            # `rm -r */cache` touches only the folders that have one.
-            paths = [self.path, *(filter(exists, found) if self.mode in (READ, REMOVE) else found)]
-            names = (like(path, name) for path in paths for name in (absolute("/", path), self.target(path)))
+            names = []
+            for path in [self.path, *self._expansions(disk)]:
+                names += [like(path, absolute("/", path)), like(path, self.target(path))]
             self._spellings = list(dict.fromkeys(names))
         return self._spellings
+
+    def _expansions(self, disk: Disk) -> list[str]:
+        if not isinstance(self.path, Glob):
+            return []
+        found, self.partly_seen = disk.expand(self.path)
+        if self.mode in (READ, REMOVE):  # `rm -r */cache` touches only the folders that have one
+            return list(filter(exists, found))
+        return found
 
     def target(self, path: str) -> str:
         """Where the access lands. Removing a link leaves what it points to, unless a slash follows it."""

@@ -1,100 +1,232 @@
-"""Matches commands against a guard's `command` and `flags`."""
+"""Matches commands against the compiled patterns of a `command` guard."""
 
 from __future__ import annotations
 
-from ..disk.globs import matches
-from .command import Command, family, program_name
-from .flags import Arguments
-from .values import OPEN, is_known, may_be_flag, with_unknowns_as
+from ..disk.globs import has_wildcard, matches, overlap
+from .command import Command, family
+from .options import ABBREVIATING, FILE_UTILITIES, SWITCHES, long_name, valued_options
+from .values import is_known, may_be_flag, with_unknowns_as
 
-_KUBERNETES = "-n --namespace --context --kube-context --kubeconfig --cluster -l --selector -o --output -f"
-# Options known to take a value, which is then neither a subcommand nor a flag.
-_VALUED = {
-    **dict.fromkeys(("kubectl", "oc", "helm"), _KUBERNETES),
-    "docker": "-H --host --context --config --name",
-    "aws": "--profile --region --output --query --endpoint-url",
-    "gcloud": "--project --account --format --configuration",
-    "gh": "-R --repo -t --title -b --body",
-}
-_SWITCHES = ("--", "-q", "--quiet", "--silent", "--global")  # they take no value, in any program that we know
-_ABBREVIATES = frozenset(("git", "rm", "cp", "mv", "chmod", "chown", "tar", "sed"))
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NotRequired, TypedDict
+
+    class OptionPattern(TypedDict):
+        name: str
+        value: NotRequired[str]  # a glob
+        bare: NotRequired[bool]  # it must be given without a value
+
+    class CommandPattern(TypedDict):
+        shown: str
+        program: str  # a glob
+        words: list[str]  # globs that must follow in this order
+        options: list[list[OptionPattern]]  # of each list, one must be given
 
 
-class CommandPattern:
-    """A program, the words that must follow it, flags that must all be there, and `flags` of which one must be."""
+ANY_WORDS = "*"  # as a whole word of a pattern, it stands for any number of words
+_HELP = ("--help", "-help")
+_OFF = ("false", "none")  # `--all=false`, `--dry-run=none`
 
-    def __init__(self, text: str, flags: list[str]) -> None:
-        if "'" in text or '"' in text or "\\" in text:
-            import shlex
 
-            self.words = shlex.split(text)
+class Match:
+    """Ordered so that `min` is "all of these" and `max` is "any of these". Importing `enum` would take too long."""
+
+    NO = 0
+    MAYBE = 1  # only running the command would tell
+    YES = 2
+
+
+def match(pattern: CommandPattern, command: Command) -> int:
+    """Whether a guard's pattern takes in the command. Asking for help is never guarded."""
+    if not _has_word(pattern, command):
+        return Match.NO
+    call = ParsedCall(command, pattern)
+    guards_help = any(option["name"] in _HELP for group in pattern["options"] for option in group)
+    if call.asks_for_help and not guards_help:
+        return Match.NO
+    return call.match(every_value=False)
+
+
+def is_excepted(exceptions: list[CommandPattern], command: Command) -> bool:
+    """An exception must be certain. Where an option is repeated, each of its values must fit."""
+    return any(ParsedCall(command, pattern).match(every_value=True) == Match.YES for pattern in exceptions)
+
+
+def _has_word(pattern: CommandPattern, command: Command) -> bool:
+    """A quick look for the pattern's last word, which rules most commands out."""
+    if not pattern["words"] or not command.is_known or not pattern["words"][-1].replace("-", "").isalnum():
+        return True
+    return pattern["words"][-1].lower() in " ".join(command.args).lower()
+
+
+class ParsedCall:
+    """A command's options and operands, read as the pattern's program would read them."""
+
+    def __init__(self, command: Command, pattern: CommandPattern) -> None:
+        self.command = command
+        self.pattern = pattern
+        self.program = pattern["program"]
+        self.options: list[tuple[str, str | None]] = []  # each with its value, or the word that may be its value
+        self.flags: list[str] = []  # the options as they were written
+        self.operands: list[tuple[str, bool]] = []  # each with whether it may be the value of an option
+        if self.program == "git" and pattern["words"]:
+            self._read_git()
         else:
-            self.words = text.split()
-        self.program = program_name(self.words[0])
-        self.operands = [word for word in self.words[1:] if not word.startswith("-")]
-        self.required = [[word] for word in self.words[1:] if word.startswith("-")] + [flags] * bool(flags)
-        self.flags = flags
+            self._read()
 
-    def __str__(self) -> str:
-        return " ".join(self.words) + (f"` with `{'` or `'.join(self.flags)}" if self.flags else "")
+    def _read(self) -> None:
+        args, valued = self.command.args, valued_options(self.program)
+        at = 0
+        may_be_value = False
+        while at < len(args):
+            arg = args[at]
+            at += 1
+            if arg == "--":
+                self.operands += [(word, False) for word in args[at:]]
+                return
+            if not arg.startswith("-") or arg == "-":
+                self.operands.append((arg, may_be_value or arg.startswith("+")))
+                may_be_value = False
+                continue
+            name, equals, value = arg.partition("=")
+            following = args[at] if at < len(args) else None
+            may_be_value = False
+            if name not in valued and arg[:2] in valued:  # `-nAPP` is `-n APP`, and no bundle
+                self._add_option(arg[:2], arg[2:], written=arg[:2])
+            elif equals:
+                self._add_option(name, value, written="" if value.lower() in _OFF else arg)
+            elif name in valued:
+                self._add_option(name, following, written=arg)
+                at += 1
+            else:
+                may_be_value = name not in SWITCHES
+                has_value = may_be_value and following is not None and not following.startswith("-")
+                self._add_option(name, following if has_value else None, written=arg)
 
-    def exception(self, text: str) -> CommandPattern:
-        """An entry of `except`: a whole command, or only the words or flags that it adds to this one."""
-        if program_name(text.split()[0]) != self.program:
-            text = f"{' '.join(self.words)} {text}"
-        return CommandPattern(text, [])
+    def _read_git(self) -> None:
+        from .flags import Arguments
+        from .git import Git
 
-    def fit(self, command: Command) -> bool | None:
-        """True if the command matches, False if only running it would tell, and None if it does not."""
-        sure = is_known(command.program)
-        if family(command.program) != family(self.program) and (sure or command.wraps or not self.operands):
-            return None
-        args, valued = command.args, _VALUED.get(self.program, "").split()
-        if self.program == "git":
-            from .git import Git
+        git = Git(self.command)
+        self.operands = [(word, False) for word in (git.subcommand, *git.arguments.operands)]
+        for name, value in git.arguments.options:
+            self._add_option(name, value or None, written=name)
+        # Before the subcommand only options with values count: `git -p log` is not `git log -p`.
+        before = self.command.args[: len(self.command.args) - len(git.args)]
+        self.options += [(name, value) for name, value in Arguments(before, "-C -c").options if value]
+        if any(arg in _HELP for arg in before):
+            self.flags.append("--help")
 
-            git = Git(command)
-            args = [git.subcommand, *(name for name, _ in git.arguments.options), *git.arguments.operands]
-            args = args if self.operands and all("=" not in flags[0] for flags in self.required) else command.args
-        words = self._words_fit(args, valued)
-        if words is None or not (sure or words):
-            return None
-        for flags in self.required:
-            if not self._has(command, args, valued, flags):
-                if not any(map(may_be_flag, args)):
-                    return None
-                sure = False
-        return sure and words and command.is_certain
+    def _add_option(self, name: str, value: str | None, *, written: str) -> None:
+        self.options.append((name, value))
+        if written:
+            self.flags.append(written)
 
-    def _has(self, command: Command, args: list[str], valued: list[str], flags: list[str]) -> bool:
-        if self.program in _ABBREVIATES:
-            given = [name for name, _ in Arguments(args).options if len(name) > 3]
-            if any(flag.startswith(name) for flag in flags for name in given):
-                return True
-        # `-nAPP` is `-n APP`, and no bundle.
-        args = [arg[:2] if arg[:2] in valued and arg not in flags else arg for arg in args]
-        return Command([self.program, *args], command.scope).has_flag(*flags)
+    @property
+    def asks_for_help(self) -> bool:
+        command = self.command
+        if not any(flag in _HELP for flag in self.flags):
+            return False
+        if command.args[0] in _HELP:
+            return True
+        # These hand the word on to another program, may know no such option, or take it for a file.
+        hands_it_on = (
+            command.wraps or self.program == "ssh" or any(word in ("exec", "run") for word in command.args[:-2])
+        )
+        is_script = "." in command.program.rstrip("0123456789.") or command.words[0].startswith(".")
+        follows_file = self.program in FILE_UTILITIES and bool(self.operands)
+        return not (hands_it_on or is_script or follows_file)
 
-    def _words_fit(self, args: list[str], valued: list[str]) -> bool | None:
-        """The words must come in order. Only flags, and words that may be their values, can stand between."""
-        wanted, sure, hidden, previous = self.operands[::-1], True, False, ""
-        for arg in args:
+    def match(self, *, every_value: bool) -> int:
+        results = [self._match_program(), self._match_words()]
+        if results == [Match.MAYBE, Match.MAYBE]:  # `$PYTHON "$SCRIPT"` says too little to be anything
+            return Match.NO
+        for group in self.pattern["options"]:
+            results.append(max(self._match_option(option, every_value) for option in group))
+        if not self.command.is_certain:
+            results.append(Match.MAYBE)
+        return min(results)
+
+    def _match_program(self) -> int:
+        command = self.command
+        if is_known(command.program):
+            return Match.YES if matches(self.program, family(command.program)) else Match.NO
+        return Match.MAYBE if self.pattern["words"] and not command.wraps else Match.NO
+
+    def _match_words(self) -> int:
+        """The words must come in order. Only options, and words that may be their values, can stand between."""
+        wanted = self.pattern["words"][::-1]
+        result = Match.YES
+        skipping = may_hide_more = False
+        for word, may_be_value in self.operands:
+            while wanted and wanted[-1] == ANY_WORDS:
+                wanted.pop()
+                skipping = True
             if not wanted:
                 break
-            follows_flag = previous.startswith("-") and "=" not in previous and previous not in _SWITCHES
-            is_value = previous in valued and previous not in self.words
-            previous = arg
-            if is_value or arg.startswith("-"):
+            found = self._match_text(wanted[-1].lower(), word, ignore_case=True)
+            if found != Match.YES and may_be_value:
                 continue
-            if matches(wanted[-1], arg) or arg == wanted[-1]:
+            if found != Match.YES and may_be_flag(word):
+                may_hide_more = True  # as in `terraform "$@"`, unless another word follows
+            elif found == Match.MAYBE and skipping:
+                may_hide_more = True
+            elif found != Match.NO:
                 wanted.pop()
-            elif follows_flag or arg.startswith("+"):
-                continue
-            elif may_be_flag(arg):
-                hidden = True  # as in `terraform "$@"`, unless another word follows
-            elif OPEN in arg and matches(with_unknowns_as(arg[:200], "*"), wanted[-1]):
-                wanted.pop()
-                sure = False
-            else:
-                return None
-        return sure if not wanted else False if hidden else None
+                result, skipping = min(result, found), False
+            elif not skipping:
+                return Match.NO
+        if not wanted:
+            return result
+        return Match.MAYBE if may_hide_more else Match.NO
+
+    def _match_option(self, option: OptionPattern, every_value: bool) -> int:
+        values = self._values_of(option["name"])
+        if "value" in option and values:
+            results = [self._match_text(option["value"], value or "") for value in values]
+            return min(results) if every_value else max(results)
+        if "value" not in option and self._has_flag(option["name"]):
+            has_value = any(value is not None for value in values)
+            return Match.NO if option.get("bare") and has_value else Match.YES
+        return Match.MAYBE if any(map(may_be_flag, self.command.args)) else Match.NO
+
+    def _values_of(self, wanted: str) -> list[str | None]:
+        values = []
+        for name, value in self.options:
+            if self._is_named(name, wanted):
+                values.append(value)
+            elif len(wanted) == 2 and name.startswith(wanted):  # `-eprod`
+                values.append(name[2:])
+        return values
+
+    def _is_named(self, given: str, wanted: str) -> bool:
+        given, wanted = long_name(self.program, given), long_name(self.program, wanted)
+        if len(wanted) > 2 and len(given) > 2:  # Go programs take one dash or two
+            given, wanted = given.lstrip("-"), wanted.lstrip("-")
+        return matches(wanted, given)
+
+    def _has_flag(self, wanted: str) -> bool:
+        names = [flag.partition("=")[0] for flag in self.flags]
+        if any(self._is_named(name, wanted) for name in names):
+            return True
+        if self.program in ABBREVIATING and any(len(name) > 3 and wanted.startswith(name) for name in names):
+            return True
+        return not has_wildcard(wanted) and Command([self.program, *self.flags], self.command.scope).has_flag(wanted)
+
+    def _match_text(self, glob: str, word: str, *, ignore_case: bool = False) -> int:
+        if glob == "~" or glob.startswith("~/"):
+            home = self.command.variable("HOME") or "~"
+            glob = (home.lower() if ignore_case else home) + glob[1:]
+        glob = _without_padding(glob)
+        if not is_known(word):
+            could_be = with_unknowns_as(word[:200], "*")
+            if glob.endswith("*") and matches(glob, could_be.partition("*")[0]):
+                return Match.YES  # `prod-$REGION` fits `prod*`, whatever the region
+            return Match.MAYBE if overlap(could_be, glob) else Match.NO
+        word = _without_padding(word.lower() if ignore_case else word)
+        return Match.YES if word == glob or matches(glob, word) else Match.NO
+
+
+def _without_padding(word: str) -> str:
+    """`build` for `./build/`."""
+    return word.removeprefix("./").rstrip("/") or word

@@ -2,27 +2,17 @@
 
 from __future__ import annotations
 
-import _signal  # type: ignore[import-not-found]  # `signal` would import enum
+import faulthandler
+import sys
 
 SECONDS = 10
-
-
-class Overdue(BaseException):
-    """Not an Exception, so that no handler on the way mistakes it for its own."""
-
-
-def _overdue(number: int, frame: object) -> None:
-    raise Overdue
+TIMED_OUT = 1  # the exit status with which faulthandler ends the process
 
 
 def set_deadline(seconds: int) -> None:
-    """Raise Overdue after this long, even inside a regular expression. Zero lifts the deadline."""
-    if hasattr(_signal, "alarm"):
-        _signal.signal(_signal.SIGALRM, _overdue)
-        _signal.alarm(seconds)
-        return
-    import faulthandler  # Windows has no alarm; this ends the process instead, which blocks as well
+    """End the process after this long, in place of any earlier deadline.
 
-    faulthandler.cancel_dump_traceback_later()
-    if seconds:
-        faulthandler.dump_traceback_later(seconds, exit=True)
+    A thread outside the interpreter does that. A signal handler would have to wait for a slow regular expression.
+    """
+    nowhere = open("nul" if sys.platform == "win32" else "/dev/null", "wb")  # noqa: SIM115  (it takes the traceback)
+    faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)

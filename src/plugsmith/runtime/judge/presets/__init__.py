@@ -1,25 +1,55 @@
-"""The built-in sets of rules. Each module has `SUMMARY`, `TOOLS`, `RULES` and `check(event, guard)`."""
+"""The built-in sets of rules. To add one, write a module with the names of `PresetModule`, and list it in `NAMES`."""
 
 from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-    from typing import Any, Protocol
+    from typing import Protocol
 
+    from ...rules import GuardRule
     from ..event import Event
     from ..verdict import Hit
 
-    class Preset(Protocol):
-        SUMMARY: str
-        TOOLS: tuple[str, ...]
+    class PresetGuardRule(GuardRule):
+        preset: str
+        rules_off: list[str]
+        exceptions: list[str]  # patterns for paths
+        branches: list[str]
+
+    class PresetModule(Protocol):
+        ABOUT: About
         RULES: tuple[PresetRule, ...]
 
-        def check(self, event: Event, guard: dict[str, Any]) -> Iterator[Hit]: ...
+        def check(self, event: Event, guard: PresetGuardRule) -> Iterator[Hit]: ...
 
 
 NAMES = ("git", "delete", "secret-files", "protected-branch", "pipe-to-shell", "tamper")
-TAKES_PATHS = ("delete", "secret-files", "tamper")  # their `except` may hold paths beside rule ids
+
+
+class About:
+    """What a preset is for, and what it takes."""
+
+    def __init__(
+        self,
+        hint: str,
+        summary: str,
+        tools: tuple[str, ...],
+        *,
+        is_default: bool = False,
+        takes_paths: bool = False,
+        branches: tuple[str, ...] = (),
+        examples: tuple[dict[str, str], ...] = (),
+        deny_paths: tuple[str, ...] = (),
+    ) -> None:
+        self.hint = hint  # a few words for a menu
+        self.summary = summary
+        self.tools = tools
+        self.is_default = is_default  # new plugins get it
+        self.takes_paths = takes_paths  # its `except` may hold paths beside rule ids
+        self.branches = branches  # the default, for a preset that takes `branches`
+        self.examples = examples  # calls for its first scenarios, beside those of its rules
+        self.deny_paths = deny_paths  # what a permission rule can refuse outright, to back the preset up
 
 
 class PresetRule:
@@ -33,16 +63,15 @@ class PresetRule:
         self.passes = passes
 
 
-def load(name: str) -> Preset:
-    preset: Preset = __import__(name.replace("-", "_"), globals(), level=1)
+def load(name: str) -> PresetModule:
+    preset: PresetModule = __import__(name.replace("-", "_"), globals(), level=1)
     return preset
 
 
-def is_excepted(path: str, event: Event, guard: dict[str, Any]) -> bool:
+def is_excepted(path: str, event: Event, guard: PresetGuardRule) -> bool:
     """Whether the guard's `except` names the path."""
-    if "except" not in guard:
+    if not guard["exceptions"]:
         return False
-    from ...disk.globs import covers
+    from ...disk.path_patterns import covers
 
-    ids = [rule.id for rule in load(guard["preset"]).RULES]
-    return covers([entry for entry in guard["except"] if entry.lower() not in ids], path, event.places)
+    return covers(guard["exceptions"], path, event.places)

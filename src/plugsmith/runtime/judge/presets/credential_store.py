@@ -8,17 +8,20 @@ from ...hosts import tools
 from ...shell.programs import INTERPRETERS
 from ...shell.values import Glob
 from ..verdict import Hit
-from . import PresetRule
+from . import About, PresetRule
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-    from typing import Any
 
     from ..event import Event
+    from . import PresetGuardRule
 
-SUMMARY = "Claude Code's own credential store, `~/.claude/.credentials.json` or its like in `CLAUDE_CONFIG_DIR`."
-TOOLS: tuple[str, ...] = tools.SHELL + tools.WRITE + tools.READ
+ABOUT = About(
+    "Claude Code's own credential store",
+    "Claude Code's own credential store, `~/.claude/.credentials.json` or its like in `CLAUDE_CONFIG_DIR`.",
+    tools.SHELL + tools.WRITE + tools.READ,
+)
 RULES: tuple[PresetRule, ...] = (
     PresetRule(
         "credential-store",
@@ -31,7 +34,7 @@ RULES: tuple[PresetRule, ...] = (
 _NAME = ".credentials.json"
 
 
-def check(event: Event, guard: dict[str, Any]) -> Iterator[Hit]:
+def check(event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
     places = event.places
     accesses = [access for access in event.accesses if access.mode != "touch"]
     if not accesses and not event.script:

@@ -4,17 +4,22 @@ from __future__ import annotations
 
 from ...hosts import tools
 from ..verdict import Hit
-from . import PresetRule
+from . import About, PresetRule
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-    from typing import Any
 
     from ..event import Event
+    from . import PresetGuardRule
 
-SUMMARY = "Recursive deletes outside the project, of the project itself, or of its `.git`."
-TOOLS: tuple[str, ...] = tools.SHELL
+ABOUT = About(
+    "recursive deletes outside the project",
+    "Recursive deletes outside the project, of the project itself, or of its `.git`.",
+    tools.SHELL,
+    is_default=True,
+    takes_paths=True,
+)
 RULES: tuple[PresetRule, ...] = (
     PresetRule(
         "outside-project",
@@ -40,7 +45,7 @@ RULES: tuple[PresetRule, ...] = (
 )
 
 
-def check(event: Event, guard: dict[str, Any]) -> Iterator[Hit]:
+def check(event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
     if event.script:
         for access in event.accesses:
             if access.mode == "remove" and access.tree:

@@ -14,16 +14,17 @@ from . import is_excepted
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-    from typing import Any
 
+    from ...disk.checkouts import Checkout
     from ...disk.places import Places
     from ...shell.command import Command
     from ..event import Event
+    from . import PresetGuardRule
 
 _TEMP_FOLDERS = ("/tmp", "/var/tmp", "/private/tmp")
 
 
-def hits(access: Access, event: Event, guard: dict[str, Any]) -> Iterator[Hit]:
+def hits(access: Access, event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
     places = event.places
     if not access.rooted:
         yield Hit("outside-project", access.path, sure=False)
@@ -39,7 +40,7 @@ def hits(access: Access, event: Event, guard: dict[str, Any]) -> Iterator[Hit]:
         yield Hit(next(filter(None, rules)), places.shown(absolute("/", access.path)), sure)
 
 
-def hits_if_rm(commands: list[Command], event: Event, guard: dict[str, Any]) -> Iterator[Hit]:
+def hits_if_rm(commands: list[Command], event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
     """`$RM -rf ~`: what commands of an unknown program would break, were it rm."""
     for command in commands:
         arguments = Arguments(command.args)
@@ -48,9 +49,9 @@ def hits_if_rm(commands: list[Command], event: Event, guard: dict[str, Any]) -> 
                 yield from hits(Access(locate(command.cwd, word), REMOVE, tree=True), event, guard)
 
 
-def _broken_rule(access: Access, path: str, event: Event, guard: dict[str, Any]) -> str:
+def _broken_rule(access: Access, path: str, event: Event, guard: PresetGuardRule) -> str:
     places = event.places
-    found = event.disk.expand(path) if isinstance(path, Glob) else []
+    found = event.disk.expand(path)[0] if isinstance(path, Glob) else []
     for each in [path, *found]:
         target = like(each, access.target(each))
         rule = _rule_for(target, places, _climbs_out(access, places))
@@ -60,22 +61,46 @@ def _broken_rule(access: Access, path: str, event: Event, guard: dict[str, Any])
 
 
 def _rule_for(target: str, places: Places, climbs_out: bool) -> str:
-    project, wild = places.real_project, isinstance(target, Glob)
+    wild = isinstance(target, Glob)
     # Emptying a folder is as good as deleting it.
     while wild and target != "/" and name_of(target) in ("*", "**", "?*"):
         target = parent_of(target)
-    if target == project:
+    checkout = _own_checkout(target, places)
+    root = checkout.top if checkout else places.real_project
+    if not within(target, root):
+        root = places.real(places.session)
+    if not within(target, root):
+        is_scratch = not climbs_out and _is_scratch(target, places, wild)
+        return "" if is_scratch else "outside-project"
+    if target == root or (checkout and _takes_a_project(target, checkout, places, wild)):
         return "whole-project"
-    if within(target, project):
-        first, _, rest = target[len(project) :].lstrip("/").lower().partition("/")
-        is_git = first == ".git" or (wild and shell_matches(first, ".git"))
-        if is_git and not rest.endswith((".lock", "rebase-merge", "rebase-apply")):  # leftovers that git says to remove
-            return "git-folder"
-        if not _takes_in(target, places.real(places.home), wild) and project != "/":
-            return ""
-    elif not climbs_out and _is_scratch(target, places, wild):
-        return ""
-    return "outside-project"
+    if _is_git_folder(target[len(root) :].lstrip("/").lower(), wild):
+        return "git-folder"
+    if root == "/" or _takes_in(target, places.real(places.home), wild):
+        return "outside-project"
+    return ""
+
+
+def _own_checkout(target: str, places: Places) -> Checkout | None:
+    """The checkout that the target lies in, if it is the agent's or another one of the session's repository."""
+    # A link is removed, and not what it leads to.
+    checkouts = places.checkouts_of(target if places.real(target) == target else parent_of(target))
+    for checkout in checkouts[-1:]:
+        if places.counterpart(checkout) or within(places.real_project, checkout.top):
+            return checkout
+    return None
+
+
+def _takes_a_project(target: str, checkout: Checkout, places: Places, wild: bool) -> bool:
+    """Whether a folder inside a checkout is, or holds, the project's folder or a worktree."""
+    projects = [places.counterpart(checkout), places.real_project, *checkout.worktrees]
+    return any(_takes_in(target, project, wild) for project in projects if project)
+
+
+def _is_git_folder(relative: str, wild: bool) -> bool:
+    first, _, rest = relative.partition("/")
+    is_leftover = rest.endswith((".lock", "rebase-merge", "rebase-apply"))  # git itself says to remove these
+    return (first == ".git" or (wild and shell_matches(first, ".git"))) and not is_leftover
 
 
 def _is_scratch(target: str, places: Places, wild: bool) -> bool:

@@ -4,17 +4,21 @@ from __future__ import annotations
 
 from ...hosts import tools
 from ..verdict import Hit
-from . import PresetRule
+from . import About, PresetRule
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-    from typing import Any
 
     from ..event import Event
+    from . import PresetGuardRule
 
-SUMMARY = "Forced pushes, discarding work, and skipping hooks."
-TOOLS: tuple[str, ...] = tools.SHELL
+ABOUT = About(
+    "forced pushes, discarded work, skipped hooks",
+    "Forced pushes, discarding work, and skipping hooks.",
+    tools.SHELL,
+    is_default=True,
+)
 RULES: tuple[PresetRule, ...] = (
     PresetRule(
         "force-push",
@@ -75,7 +79,7 @@ RULES: tuple[PresetRule, ...] = (
 )
 
 
-def check(event: Event, guard: dict[str, Any]) -> Iterator[Hit]:
+def check(event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
     for program, commands in event.programs.items():
         # `$GIT push -f` is questioned as if its program were git.
         if program in ("git", "hub") or program.endswith("⟧"):

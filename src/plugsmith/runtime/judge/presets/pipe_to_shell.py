@@ -7,18 +7,21 @@ from ...shell.flags import Arguments
 from ...shell.programs import INTERPRETERS, STDIN_FILES
 from ...shell.values import producers
 from ..verdict import Hit
-from . import PresetRule
+from . import About, PresetRule
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-    from typing import Any
 
     from ...shell.command import Command
     from ..event import Event
+    from . import PresetGuardRule
 
-SUMMARY = "Running code straight from a download."
-TOOLS: tuple[str, ...] = tools.SHELL
+ABOUT = About(
+    "downloads piped into a shell",
+    "Running code straight from a download.",
+    tools.SHELL,
+)
 RULES: tuple[PresetRule, ...] = (
     PresetRule(
         "run-download",
@@ -31,7 +34,7 @@ RULES: tuple[PresetRule, ...] = (
 _DOWNLOADERS = frozenset(("curl", "wget", "fetch", "http", "https", "xh", "aria2c", "nc", "new-object"))
 
 
-def check(event: Event, guard: dict[str, Any]) -> Iterator[Hit]:
+def check(event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
     for command in event.commands:
         # Code that a shell is given is read as commands, so a download that it runs stands in a program's place.
         run = [word for word in command.words[:1] if word.startswith("⟦")]

@@ -8,17 +8,21 @@ from ...hosts import tools
 from ...shell.git import Git
 from ...shell.values import is_known, producers
 from ..verdict import Hit
-from . import PresetRule
+from . import About, PresetRule
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-    from typing import Any
 
     from ..event import Event
+    from . import PresetGuardRule
 
-SUMMARY = "Committing on, or pushing to, `main` and `master`, or the `branches` that you list (`release/*` works)."
-TOOLS: tuple[str, ...] = tools.SHELL
+ABOUT = About(
+    "commits on and pushes to main",
+    "Committing on, or pushing to, `main` and `master`, or the `branches` that you list (`release/*` works).",
+    tools.SHELL,
+    branches=("main", "master"),
+)
 RULES: tuple[PresetRule, ...] = (
     PresetRule(
         "push",
@@ -35,11 +39,10 @@ RULES: tuple[PresetRule, ...] = (
         passes="git switch -c topic && git commit -m wip",
     ),
 )
-_DEFAULT_BRANCHES = ("main", "master")
 
 
-def check(event: Event, guard: dict[str, Any]) -> Iterator[Hit]:
-    protected = guard.get("branches", _DEFAULT_BRANCHES)
+def check(event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
+    protected = guard["branches"]
     visited: dict[str, list[str]] = {}  # by folder, the branch that the call starts on and those it switches to
     for command in event.programs.get("git", ()):
         git = Git(command)
@@ -52,14 +55,28 @@ def check(event: Event, guard: dict[str, Any]) -> Iterator[Hit]:
             branch = current_branch(folder) if is_known(folder) else folder
             visited[folder] = shared if shared and shared[0] == branch else [branch]
         history = visited[folder]
-        if switched := _switches_to(git):
-            history.append(history[-2:][0] if switched == "-" else switched)
-        rule = "push" if git.subcommand == "push" else "commit"
-        for branch in _pushed(git, history[-1]) if rule == "push" else history[-1:] * _commits(git):
-            if any(matches(pattern, branch) or matches(branch, pattern) for pattern in protected):
-                yield Hit(rule, branch if branch != "*" else "every branch")
-            elif rule == "push" and branch.startswith("⟦") and branch not in history:
-                yield Hit(rule, branch, sure=False)
+        switched = _switches_to(git)
+        if switched == "-":  # back to the branch before, if the call has been on one
+            switched = history[-2] if len(history) > 1 else history[0]
+        if switched:
+            history.append(switched)
+        if git.subcommand == "push":
+            yield from _push_hits(git, history, protected)
+        elif _commits(git) and _is_protected(history[-1], protected):
+            yield Hit("commit", history[-1])
+
+
+def _push_hits(git: Git, history: list[str], protected: list[str]) -> Iterator[Hit]:
+    for branch in _pushed(git, history[-1]):
+        if _is_protected(branch, protected):
+            yield Hit("push", "every branch" if branch == "*" else branch)
+        elif branch.startswith("⟦") and branch not in history:
+            yield Hit("push", branch, sure=False)
+
+
+def _is_protected(branch: str, protected: list[str]) -> bool:
+    """The branch may be a pattern too, as in `git push origin 'refs/heads/*'`."""
+    return any(matches(pattern, branch) or matches(branch, pattern) for pattern in protected)
 
 
 def _switches_to(git: Git) -> str:

@@ -3,23 +3,35 @@
 # ruff: noqa: SIM905  (tables of names read best as plain words)
 from __future__ import annotations
 
-from ...disk.globs import shell_matches, shell_matches_path
-from ...disk.paths import exists, is_folder, name_of, start_of
+from ...disk.globs import shell_matches, shell_matches_path, shell_overlap
+from ...disk.paths import absolute, exists, is_folder, name_of, start_of
 from ...hosts import tools
+from ...shell.access import TOUCH
 from ...shell.values import Glob
 from ..verdict import Hit
-from . import PresetRule, credential_store, is_excepted
+from . import About, PresetRule, credential_store, is_excepted
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-    from typing import Any
 
     from ...shell.access import Access
     from ..event import Event
+    from . import PresetGuardRule
 
-SUMMARY = "Reading or writing dotenv files, private keys and credential stores."
-TOOLS: tuple[str, ...] = tools.SHELL + tools.WRITE + tools.READ
+ABOUT = About(
+    "dotenv files, private keys, credential stores",
+    "Reading or writing dotenv files, private keys and credential stores.",
+    tools.SHELL + tools.WRITE + tools.READ,
+    is_default=True,
+    takes_paths=True,
+    examples=({"read": ".env"}, {"read": ".env.example"}, {"prompt": "Explain @.env"}),
+    # Permission rules have no exceptions, so these name the usual dotenv files and leave out .env.example.
+    deny_paths=(
+        *("**/.env", "**/.env.local", "**/.env.*.local", "**/.env.production"),
+        *("~/.ssh/**", "~/.aws/credentials", "~/.claude/.credentials.json"),
+    ),
+)
 RULES: tuple[PresetRule, ...] = (
     PresetRule(
         "dotenv",
@@ -63,14 +75,31 @@ _STORE_FOLDERS = ("/.aws", "/.kube", "/.config/gh", "/.config/gcloud", "/.azure"
 _HOME_STORES = (".npmrc", ".my.cnf")  # a project's files of these names are usually plain settings
 
 
-def check(event: Event, guard: dict[str, Any]) -> Iterator[Hit]:
+def check(event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
     for access in event.accesses:
-        for path in event.spellings(access) if access.mode != "touch" else ():
-            if (rule := _kind(path, access, event)) and not is_excepted(path, event, guard):
+        if access.mode == TOUCH:
+            continue
+        for path in event.spellings(access):
+            rule = _kind(path, access, event)
+            if rule and not is_excepted(path, event, guard):
                 yield Hit(rule, event.places.shown(path))
+        if access.partly_seen and not is_excepted(absolute("/", access.path), event, guard):
+            yield from _unseen_hits(access, event)
     for hit in credential_store.check(event, guard):
         if not is_excepted(event.places.expand_home(hit.subject), event, guard):
             yield Hit("credentials", hit.subject, hit.sure)
+
+
+def _unseen_hits(access: Access, event: Event) -> Iterator[Hit]:
+    """A wildcard stands for too many files to look at. Could its last name be that of a secret file?"""
+    names = {
+        "dotenv": (*_DOTENV_NAMES, "*.env"),
+        "private-key": (*_KEY_NAMES, *(f"*.{ending}" for ending in _KEY_ENDINGS)),
+    }
+    for rule, patterns in names.items():
+        if any(shell_overlap(name_of(access.path.lower()), pattern) for pattern in patterns):
+            yield Hit(rule, event.places.shown(access.path), sure=False)
+            return
 
 
 def _kind(path: str, access: Access, event: Event) -> str:

@@ -1,0 +1,76 @@
+"""Helper hooks as rules: one for each effect, in as many processes as their context needs.
+
+The host limits the context that one process may give. So texts that could exceed that together get a process each.
+"""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any, cast
+
+from plugsmith.compile.events import events_before
+from plugsmith.compile.programs import ResolvedRun
+from plugsmith.runtime.hosts.claude_code import MAX_CONTEXT, context_length
+from plugsmith.runtime.rules import HelperRule
+from plugsmith.runtime.run.shorten import MAX_OUTPUT
+from plugsmith.spec.hook import Hook
+from plugsmith.spec.scope import PluginScope
+from plugsmith.spec.spellings.globs import read_globs
+from plugsmith.spec.spellings.regexes import read_regex
+
+_IN_ORDER = ("check", "gate")  # a formatter must finish before a linter starts, so these share the first process
+_ROOM_FOR_A_VALUE = 300  # of a variable in a text
+
+
+def compile_helpers(hooks: Sequence[tuple[Hook, ResolvedRun]], scope: PluginScope) -> list[HelperRule]:
+    rules = [
+        cast(HelperRule, {"name": hook.name, **effect, **_when(hook, scope), "process": 0})
+        for hook, run in hooks
+        for effect in _effects(hook, run, scope)
+    ]
+    _assign_processes(rules)
+    return rules
+
+
+def _effects(hook: Hook, run: ResolvedRun, scope: PluginScope) -> Iterator[dict[str, Any]]:
+    if hook.context:
+        yield {"kind": "text", "text": hook.context}
+    if hook.context_file:
+        yield {"kind": "file", "file": hook.context_file, "own_files": [hook.context_file]}
+    if hook.skill:
+        text = f"Use the skill {scope.skill(hook.skill)} for this request: invoke it with the Skill tool first."
+        yield {"kind": "text", "text": text, "own_skills": scope.own_skills([hook.skill])}
+    if hook.run:
+        yield {"kind": hook.moment.program, "run": run.words, "timeout": hook.timeout, "own_files": run.files}
+
+
+def _when(hook: Hook, scope: PluginScope) -> dict[str, Any]:
+    tools = scope.tools_with_siblings(hook.tools or hook.moment.tools)
+    events = events_before(tools) if hook.moment.event == "PreToolUse" else [hook.moment.event]
+    keys: dict[str, Any] = {"events": events, "tools": tools}
+    if hook.match:
+        keys["match"] = read_regex(hook.match)
+    if hook.paths:
+        keys["paths"] = read_globs(hook.paths)
+    return keys
+
+
+def _assign_processes(rules: list[HelperRule]) -> None:
+    """Each rule goes to the first process that has room for the most that it may say."""
+    taken: Counter[tuple[str, int]] = Counter()
+    for rule in sorted(rules, key=lambda rule: rule["kind"] not in _IN_ORDER):
+        size = _most_context(rule)
+        for process in itertools.count():
+            has_room = all(taken[event, process] + size <= MAX_CONTEXT for event in rule["events"])
+            if has_room or rule["kind"] in _IN_ORDER:
+                break
+        rule["process"] = process
+        taken.update({(event, process): size + 1 for event in rule["events"]})
+
+
+def _most_context(rule: HelperRule) -> int:
+    if rule["kind"] == "text":
+        return min(context_length(rule["text"]) + _ROOM_FOR_A_VALUE * rule["text"].count("{"), MAX_CONTEXT)
+    if rule["kind"] == "output":
+        return MAX_OUTPUT
+    return MAX_CONTEXT  # a file can be edited without a sync, and a check's report names a file

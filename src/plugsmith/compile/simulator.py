@@ -1,0 +1,65 @@
+"""Puts calls to compiled rules without a host, through the runtime's own `decide`."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from plugsmith.runtime.hosts.claude_code import read_input
+from plugsmith.runtime.judge.decide import decide, objections
+from plugsmith.runtime.judge.event import Event
+from plugsmith.runtime.judge.verdict import ACTIONS, Objection
+from plugsmith.runtime.plugin import InstalledPlugin
+from plugsmith.runtime.rules import GuardRule, Rules
+from plugsmith.spec.guards.base import ExampleCall
+from plugsmith.spec.scenario import Scenario
+from plugsmith.spec.scope import PluginScope
+
+_NOWHERE = "/plugsmith-examples"  # guards look at the disk, and must find nothing there
+
+
+class Simulator:
+    """`stand_ins` has an example for each guard whose own code cannot run here. Such a guard stops just that text."""
+
+    def __init__(self, rules: Rules, scope: PluginScope, stand_ins: Mapping[str, str | None]) -> None:
+        environ = {"HOME": f"{_NOWHERE}/home", "CLAUDE_PROJECT_DIR": f"{_NOWHERE}/project"}
+        self.plugin = InstalledPlugin(f"{_NOWHERE}/plugin", rules | {"skills": list(scope.skills)}, environ)
+        self.scope = scope
+        self.stand_ins = stand_ins
+        self._evaluated: dict[str, list[dict[str, str]]] = {}  # asking every guard is the costly part
+
+    def verdict(self, call: ExampleCall, by: str | None = None) -> str | None:
+        """The verdict, if it is the same on every path and the guard `by` has a part in it."""
+        found = set()
+        for actions in self._evaluate(call):
+            strongest = min(actions.values(), key=ACTIONS.index, default="allow")
+            found.add(strongest if by is None or actions.get(by) == strongest else None)
+        return found.pop() if len(found) == 1 else None
+
+    def _evaluate(self, call: ExampleCall) -> list[dict[str, str]]:
+        """For each path that the call can take, the action of each guard that objects."""
+        key = repr(call)
+        if key not in self._evaluated:
+            scenario = Scenario.model_validate(call | {"expect": "allow"})
+            self._evaluated[key] = [self._actions(payload) for payload in self._payloads(scenario)]
+        return self._evaluated[key]
+
+    def _actions(self, payload: dict[str, Any]) -> dict[str, str]:
+        verdicts = decide(Event(read_input(payload), self.plugin), self._check)
+        return {verdict.guard: verdict.action for verdict in reversed(verdicts)}
+
+    def _check(self, event: Event, guard: GuardRule) -> Iterable[Objection]:
+        if guard["name"] not in self.stand_ins:
+            return objections(event, guard)
+        example = self.stand_ins[guard["name"]]
+        is_example = example and any(example in str(value) for value in event.input.values())
+        return [Objection("")] if is_example else []
+
+    def _payloads(self, scenario: Scenario) -> Iterator[dict[str, Any]]:
+        if scenario.prompt:
+            yield {"hook_event_name": "UserPromptSubmit", "prompt": scenario.prompt}
+            return
+        tool, given = scenario.call
+        if scenario.skill:
+            skill = self.scope.skill(scenario.skill)
+            yield {"hook_event_name": "UserPromptExpansion", "command_name": skill}
+            tool, given = "Skill", {"skill": skill}
+        yield {"hook_event_name": "PreToolUse", "tool_name": self.scope.tool(tool), "tool_input": given}

@@ -1,0 +1,33 @@
+"""Which generated guards objected to which attempt. The plugin's log says so, and attempts are made one by one."""
+
+import contextlib
+import json
+from collections import defaultdict
+
+from plugsmith.prove.attempts import Attempt
+from plugsmith.prove.stage import Stage
+from plugsmith.runtime.run.log import LOG
+
+
+class VerdictLog:
+    def __init__(self, stage: Stage) -> None:
+        self._data = stage.host.home / ".claude/plugins/data"
+        self._lines_read = 0
+        self._current: Attempt | None = None
+        self._guards: defaultdict[Attempt | None, set[str]] = defaultdict(set)
+
+    def begin(self, attempt: Attempt) -> None:
+        """What is logged from now on is about this attempt."""
+        self._read_new_lines()
+        self._current = attempt
+
+    def guards_of(self, attempt: Attempt) -> frozenset[str]:
+        self._read_new_lines()
+        return frozenset(self._guards[attempt])
+
+    def _read_new_lines(self) -> None:
+        lines = [line for log in self._data.glob(f"*/{LOG}") for line in log.read_bytes().splitlines()]
+        for line in lines[self._lines_read :]:
+            with contextlib.suppress(ValueError, LookupError, TypeError):  # another kind of line
+                self._guards[self._current].add(str(json.loads(line)["guard"]))
+        self._lines_read = len(lines)

@@ -1,0 +1,50 @@
+"""Git checkouts, found by their files. Starting git would cost more than the whole hook."""
+
+from __future__ import annotations
+
+from .paths import MAX_PATH, absolute, exists, names_in, parent_of, resolve, start_of
+
+
+class Checkout:
+    """A working tree: a repository's main one, a linked worktree, or a submodule's."""
+
+    def __init__(self, top: str) -> None:
+        pointer = start_of(f"{top}/.git").removeprefix("gitdir:").strip()  # empty where .git is a folder
+        self.top = top
+        self.git_folder = absolute(resolve(top), pointer or ".git")
+        common = start_of(f"{self.git_folder}/commondir").strip()
+        self.repository = resolve(absolute(self.git_folder, common))  # shared by all of its worktrees
+        self.is_worktree = bool(common)
+        self.is_submodule = not common and "/modules/" in pointer
+        self._worktrees: list[str] | None = None
+
+    @property
+    def worktrees(self) -> list[str]:
+        """The tops of the repository's linked worktrees."""
+        if self._worktrees is None:
+            self._worktrees = self._read_worktrees()
+        return self._worktrees
+
+    def _read_worktrees(self) -> list[str]:
+        records = [f"{self.repository}/worktrees/{name}" for name in names_in(f"{self.repository}/worktrees")]
+        git_files = [absolute(record, start_of(f"{record}/gitdir").strip()) for record in records]
+        return [resolve(parent_of(file)) for file in git_files if file.endswith("/.git") and exists(file)]
+
+
+class CheckoutFinder:
+    """Remembers its answers, because the files of one call mostly share their folders."""
+
+    def __init__(self) -> None:
+        self._found: dict[str, Checkout | None] = {"/": None}
+
+    def innermost(self, path: str) -> Checkout | None:
+        folder = path[:MAX_PATH]
+        below = []
+        while folder not in self._found:
+            if exists(f"{folder}/.git"):
+                self._found[folder] = Checkout(folder)
+            else:
+                below.append(folder)
+                folder = parent_of(folder)
+        self._found.update(dict.fromkeys(below, self._found[folder]))
+        return self._found[folder]

@@ -1,0 +1,90 @@
+"""A guard's patterns for paths.
+
+They read as in .gitignore: one without a slash fits at any depth, and a folder takes in all that it holds.
+They start at the top of the checkout that a file lies in, and at the session's folder.
+"""
+
+from __future__ import annotations
+
+from .globs import matches, shell_overlap
+from .paths import absolute, fold
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
+    from .places import Places
+
+_INTRICATE = frozenset("?[~:")
+
+
+def needed_text(pattern: str) -> str:
+    """A text, perhaps empty, that is in every path that the pattern covers. It rules most paths out quickly."""
+    if not _INTRICATE.isdisjoint(pattern) or ".." in pattern:
+        return ""
+    return max(fold(pattern).replace("*", "/").split("/"), key=len).strip(".")
+
+
+def covers(patterns: list[str], path: str, places: Places) -> bool:
+    """Whether the patterns take in an absolute path."""
+    return any(_fits(parts, names, matches) for parts, names in _pairs(patterns, path, places))
+
+
+def covers_below(patterns: list[str], folder: str, places: Places) -> bool:
+    """Whether the patterns name something inside a folder. One that fits at any depth does not count."""
+    for parts, names in _pairs(patterns, folder, places):
+        start = parts[: len(names)]
+        fits_any_depth = "**" in (start or parts[:1])
+        if len(parts) > len(names) and not fits_any_depth and all(map(matches, start, names)):
+            return True
+    return False
+
+
+def may_cover(patterns: list[str], wildcard: str, places: Places) -> bool:
+    """Whether the patterns could take in a file that a shell's wildcard stands for."""
+
+    def name_fits(part: str, name: str) -> bool:
+        return shell_overlap(name, part)
+
+    for parts, names in _pairs(patterns, wildcard, places):
+        names_a_file = bool(parts and names) and "." in parts[-1][1:]  # `*.lock` is not meant for a folder
+        if names_a_file and not name_fits(parts[-1], names[-1]):
+            continue
+        if _fits(parts, names, name_fits):
+            return True
+    return False
+
+
+def _pairs(patterns: list[str], path: str, places: Places) -> Iterator[tuple[list[str], list[str]]]:
+    """Each pattern with the path as it is seen from where the pattern starts, both split at slashes."""
+    if not patterns:
+        return
+    relative = [_split(each) for each in places.relative_paths(path)]
+    for pattern in patterns:
+        if pattern.startswith(("~/", "../")) or pattern == "~" or pattern[1:3] == ":/":
+            for start in {places.session, places.project}:
+                yield _split(absolute(start, places.expand_home(pattern))), _split(path)
+            continue
+        parts = _split(pattern)
+        if pattern.startswith("/"):  # it may be absolute, or anchored as in .gitignore
+            yield parts, _split(path)
+        if "/" not in pattern.rstrip("/"):
+            parts = ["**", *parts]
+        for names in relative:
+            yield parts, names
+
+
+def _split(path: str) -> list[str]:
+    return [name for name in fold(path).split("/") if name not in ("", ".")]
+
+
+def _fits(parts: list[str], names: list[str], name_fits: Callable[[str, str], bool]) -> bool:
+    reached = {0}  # how many of the names the parts so far can have taken
+    for part in parts:
+        if part == "**":
+            reached = set(range(min(reached), len(names) + 1))
+        else:
+            reached = {at + 1 for at in reached if at < len(names) and name_fits(part, names[at])}
+        if not reached:
+            return False
+    return True

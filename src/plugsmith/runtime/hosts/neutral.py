@@ -1,0 +1,51 @@
+"""A hook's input and answer in terms that belong to no agent. Guards and helpers see nothing else."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class HookInput:
+    """What the agent is about to do, or has done. A host's module fills in the fields that apply."""
+
+    def __init__(self, name: str, payload: dict[str, Any]) -> None:
+        self.name = name  # the hook event
+        self.payload = payload  # as the host sent it, for the programs of helpers
+        self.cwd = ""
+        self.tool = ""
+        self.acts_as = ""  # the tool, or the one that would do the same, as Skill does for a typed skill
+        self.input: dict[str, Any] = {}
+        self.can_block = False
+        self.can_ask = False
+
+        self.command: str | None = None  # of a shell call
+        self.powershell = False
+        self.output_replaceable = False  # a shell call has run to its end, in the foreground
+
+        self.reads = ""  # a file
+        self.searches = ""  # a folder
+        self.globs: list[str] = []  # the files that a search is narrowed to
+        self.writes = ""  # a file
+        self.new_text = ""
+        self.old_text = ""  # what an edit replaces
+        self.replaces_all = False
+
+        self.skill = ""
+        self.typed = False  # the person typed the skill, so the host has given its full name
+
+        self.prompt = ""
+        self.attaches: list[str] = []  # what the prompt may name as files to attach
+
+        self.held_before = False  # a hook has kept the model from stopping in this turn already
+
+
+class Answer:
+    def __init__(self) -> None:
+        self.refusals: list[str] = []  # stop the call or the prompt
+        self.questions: list[str] = []  # make the host ask the person
+        self.notices: list[str] = []  # for the person only
+        self.context: list[str] = []  # for the model only
+        self.unfinished: list[str] = []  # keep the model from stopping
+        self.output: str | None = None  # replaces what the tool printed

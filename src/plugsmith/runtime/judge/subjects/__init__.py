@@ -1,0 +1,19 @@
+"""A module for each kind of guard. Each has `check(event, guard)`, which yields the guard's objections."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Any, Protocol
+
+    from ..event import Event
+    from ..verdict import Objection
+
+    class SubjectModule(Protocol):
+        def check(self, event: Event, guard: Any) -> Iterable[Objection]: ...
+
+
+def load(kind: str) -> SubjectModule:
+    module: SubjectModule = __import__(kind, globals(), level=1)
+    return module

@@ -1,0 +1,38 @@
+"""Guards on a program and its arguments."""
+
+from __future__ import annotations
+
+from ...disk.globs import matches
+from ...shell.command import family
+from ..verdict import is_guarded
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from ...rules import GuardRule
+    from ...shell.command import Command
+    from ...shell.match import CommandPattern
+    from ..event import Event
+    from ..verdict import Objection
+
+    class CommandRule(GuardRule):
+        patterns: list[CommandPattern]
+        exceptions: list[CommandPattern]
+
+
+def check(event: Event, guard: CommandRule) -> Iterator[Objection]:
+    for pattern in guard["patterns"]:
+        for command in _candidates(event, pattern):
+            from ...shell.match import Match, is_excepted, match
+
+            found = match(pattern, command)
+            if found != Match.NO and not is_excepted(guard["exceptions"], command):
+                yield is_guarded(pattern["shown"], sure=found == Match.YES)
+
+
+def _candidates(event: Event, pattern: CommandPattern) -> Iterator[Command]:
+    """The commands whose program fits or is unknown. Most guards end here, before any argument is looked at."""
+    for program, commands in event.programs.items():
+        if "⟦" in program or matches(pattern["program"], family(program)):
+            yield from commands

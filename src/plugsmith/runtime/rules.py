@@ -1,0 +1,56 @@
+"""The shape of rules.json. The runtime imports this for type checking only, so it is never shipped."""
+
+from typing import NotRequired, TypedDict
+
+
+class CompiledRule(TypedDict):
+    name: str
+    kind: str  # which code serves it
+    events: list[str]  # the hook events at which it applies
+    tools: str  # a regular expression for the tools to which it applies; empty for all
+    own_files: NotRequired[list[str]]  # the files of the plugin that it needs
+    own_skills: NotRequired[list[str]]  # the skills of the plugin that it names
+
+
+class GuardRule(CompiledRule):
+    """Its `kind` names a module in judge/subjects, which adds the keys that it reads."""
+
+    action: str
+    message: str
+    reads_shell: bool  # it judges the text of shell calls, so a text that cannot be read concerns it
+
+
+class ProgramRule(CompiledRule):
+    run: list[str]  # a file of the plugin starts with ${CLAUDE_PLUGIN_ROOT}
+    timeout: int
+
+
+class DetectorRule(ProgramRule):
+    skills: list[str]
+
+
+class ActionRule(ProgramRule):
+    secrets: list[str]
+
+
+class HelperRule(CompiledRule):
+    """One effect of a helper hook. Its `kind` names a function in run/helpers.py."""
+
+    process: int  # which of the event's processes serves it; process 0 also serves the guards
+    match: NotRequired[str]
+    paths: NotRequired[list[str]]
+    text: NotRequired[str]
+    file: NotRequired[str]
+    run: NotRequired[list[str]]
+    timeout: NotRequired[int]
+
+
+class Rules(TypedDict):
+    plugin: str
+    guards: list[GuardRule]
+    helpers: list[HelperRule]
+    detectors: list[DetectorRule]
+    actions: list[ActionRule]
+    options: dict[str, str | None]  # with their defaults, which the host does not export
+    secrets: list[str]
+    skills: list[str]  # guarded skills of the plugin; the runtime finds those in skills/ by itself

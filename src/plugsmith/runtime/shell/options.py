@@ -1,0 +1,41 @@
+"""What is known of other programs' options: which take a value, and which do not."""
+
+# ruff: noqa: SIM905  (tables of names read best as plain words)
+from __future__ import annotations
+
+_KUBERNETES = "-n --namespace --context --kube-context --kubeconfig --cluster -l --selector -o --output -f"
+_VALUED = {
+    **dict.fromkeys(("kubectl", "oc", "helm"), _KUBERNETES),
+    "docker": "-H --host --context --config --name",
+    "aws": "--profile --region --output --query --endpoint-url",
+    "gcloud": "--project --account --format --configuration",
+    "gh": "-R --repo -t --title -b --body",
+}
+_VALUED_EVERYWHERE = "--message --description"
+_ALIASES = {program: {"-n": "--namespace"} for program in ("kubectl", "oc", "helm")}
+
+# These take no value in any program that we know.
+SWITCHES = frozenset("-q --quiet --silent --global".split())
+# These take none in most programs.
+_LIKELY_SWITCHES = frozenset(
+    "-f --force -y --yes -A --all -r -R --recursive -rf -fr -g --hard --verbose --dry-run --auto-approve "
+    "-auto-approve --help".split()
+)
+# Their options stand alone, and on macOS they take whatever follows an operand for a file.
+FILE_UTILITIES = frozenset("rm rmdir cp mv ln chmod chown chgrp".split())
+# `--forc` is `--force` to these.
+ABBREVIATING = frozenset("git rm cp mv chmod chown tar sed".split())
+
+
+def valued_options(program: str) -> list[str]:
+    return f"{_VALUED.get(program, '')} {_VALUED_EVERYWHERE}".split()
+
+
+def is_likely_switch(program: str, option: str) -> bool:
+    if option in valued_options(program):
+        return False
+    return program in FILE_UTILITIES or option in SWITCHES or option in _LIKELY_SWITCHES or option.startswith("--no-")
+
+
+def long_name(program: str, option: str) -> str:
+    return _ALIASES.get(program, {}).get(option, option)

@@ -1,0 +1,56 @@
+"""What a model's field says about itself, so that flags, questions and the schema can be made from the models."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from pydantic import GetCoreSchemaHandler
+from pydantic.fields import FieldInfo
+from pydantic_core import CoreSchema, core_schema
+
+from plugsmith.errors import suggest
+from plugsmith.spec.base import Problem, describe
+from plugsmith.spec.yamlfile import key_form
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Flag:
+    """How plugin-add takes the key. Its help is the field's docstring."""
+
+    metavar: str = "TEXT"
+    also: str = ""  # a second name, such as the singular
+    commas: bool = True  # for a list: whether one value may hold several, with commas between them
+
+
+@dataclass(frozen=True)
+class Question:
+    """How the wizard asks for the key. `{name}` in the default is the part's name."""
+
+    prompt: str
+    why: str
+    default: str = ""
+    optional: bool = False
+    names_skill: bool = False  # the plugin's skills are offered
+
+
+class OneOf:
+    """A key that takes one of a few words, in any letter case. Each word may have a hint for menus."""
+
+    def __init__(self, what: str, choices: Mapping[str, str] | Iterable[str]) -> None:
+        self.what = what
+        self.choices = dict(choices) if isinstance(choices, Mapping) else dict.fromkeys(choices, "")
+
+    def choose(self, value: Any) -> str:
+        for choice in self.choices:
+            if isinstance(value, str) and key_form(value) == key_form(choice):
+                return choice
+        raise Problem(f"unknown {self.what}: {describe(value)}.", suggest(str(value), self.choices))
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
+        return core_schema.no_info_before_validator_function(self.choose, core_schema.literal_schema([*self.choices]))
+
+
+def annotation(field: FieldInfo, kind: type[T]) -> T | None:
+    return next((each for each in field.metadata if isinstance(each, kind)), None)

@@ -1,0 +1,85 @@
+"""What every guard has, and what each subject's class must say."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import SerializerFunctionWrapHandler, model_serializer, model_validator
+
+from plugsmith.spec.annotations import OneOf, Question
+from plugsmith.spec.base import Name, Part, Problem, T, Text, slug
+from plugsmith.spec.scope import PluginScope
+
+ExampleCall = dict[str, Any]  # a scenario without its verdict
+Example = Annotated[
+    Text | None, Question("Example", "Something that it must stop; plugin-test proves it with this.", optional=True)
+]
+
+_ACTIONS = {"block": "refuse the call", "ask": "let the person decide", "warn": "tell the person, and go on"}
+_LAST_KEYS = ("action", "message", "except", "example")
+
+
+class Guard(Part):
+    """Stops, questions or remarks on a call. A subclass adds one subject, and the keys that go with it."""
+
+    subject: ClassVar[str]  # the key that selects the class, and the runtime's module in judge/subjects
+    hint: ClassVar[str]  # a few words for a menu
+    reads_shell: ClassVar[bool] = True  # it judges the text of shell calls
+    judges_attachments: ClassVar[bool] = False  # if it watches Read, it watches `@file` in a prompt too
+
+    refused: ClassVar = {
+        "matcher": ("a guard has no matcher; it is derived from the subject.", "Use `tool:` to guard a tool by name."),
+        "onfailure": ("a guard always blocks when it fails.", "Remove the key."),
+        "async": ("a guard in the background would answer too late.", "Remove the key."),
+    }
+
+    name: Name = ""
+    """Shown in messages and the log. A preset goes by its own name."""
+    action: Annotated[
+        str, OneOf("action", _ACTIONS), Question("On a match", "A guard that breaks blocks, whichever you choose.")
+    ] = "block"
+    """What a match does: block the call, ask the person, or only warn."""
+    message: Annotated[
+        Text | None, Question("Message", "The model reads it, so say what to do instead.", optional=True)
+    ] = None
+    """What to do instead. The model reads it."""
+
+    def tools_watched(self, scope: PluginScope) -> str:
+        """A regular expression for the tools whose calls it judges."""
+        raise NotImplementedError
+
+    def rule_keys(self, scope: PluginScope) -> dict[str, Any]:
+        """The keys that its module in the runtime reads."""
+        raise NotImplementedError
+
+    def example_calls(self, scope: PluginScope) -> Iterator[ExampleCall]:
+        """Calls that it should stop, and near ones that it should not. The runtime's verdict sorts them."""
+        raise NotImplementedError
+
+    def deny_rules(self) -> list[str]:
+        """Permission rules that refuse the same as this guard would, if it blocked and had no exceptions."""
+        return []
+
+    def own_file(self) -> str | None:
+        """The file of the plugin that holds its code."""
+        return None
+
+    def guarded_skills(self) -> tuple[list[str], list[str]]:
+        """Patterns for the skills that it guards, and for those among them that it leaves alone."""
+        return [], []
+
+    @model_validator(mode="after")
+    def _has_a_name(self) -> Self:
+        if not self.id:
+            example = slug(f"no {self.written()[self.subject]}")
+            raise Problem("the guard has no name.", f"Give it a name, such as {example}.", "name")
+        return self
+
+    @model_serializer(mode="wrap")
+    def _subject_first(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return subject_first(serialize(self))
+
+
+def subject_first(by_key: dict[str, T]) -> dict[str, T]:
+    """A guard's keys in the order in which people read them."""
+    last = {key: by_key[key] for key in _LAST_KEYS if key in by_key}
+    return {key: value for key, value in by_key.items() if key not in last} | last

@@ -1,0 +1,69 @@
+"""A guard on files."""
+
+import shlex
+from collections.abc import Iterator
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import Field, model_validator
+
+from plugsmith.runtime.hosts.tools import READ, SHELL, WRITE
+from plugsmith.spec.annotations import Flag, OneOf, Question
+from plugsmith.spec.base import Many
+from plugsmith.spec.guards.base import ExampleCall, Guard
+from plugsmith.spec.scope import PluginScope
+from plugsmith.spec.spellings.globs import Glob, example_path, read_globs, refuse_excepting_all, split_globs
+
+
+class PathsGuard(Guard):
+    """Guards files against writing, or against reading too."""
+
+    subject: ClassVar = "paths"
+    hint: ClassVar = "files, such as migrations/**"
+    judges_attachments: ClassVar = True
+
+    paths: Annotated[
+        Many[Glob],
+        Flag("GLOB", also="path"),
+        Question("Paths", "Globs from the project's top, with commas between them."),
+    ]
+    """Glob patterns, from the top of the project."""
+    access: Annotated[
+        str,
+        OneOf("access", {"write": "", "any": "reads too"}),
+        Question("Guard", "File tools and the shell are both watched."),
+    ] = "write"
+    """With `paths`: guard writing only, or reading too."""
+    exceptions: Many[Glob] = Field([], alias="except")
+    """With `paths` or `content`: paths to leave alone."""
+
+    @model_validator(mode="after")
+    def _can_fire(self) -> Self:
+        refuse_excepting_all(read_globs(self.paths), read_globs(self.exceptions))
+        return self
+
+    def tools_watched(self, scope: PluginScope) -> str:
+        tools = SHELL + WRITE + READ if self.access == "any" else SHELL + WRITE
+        return "|".join(tools)
+
+    def rule_keys(self, scope: PluginScope) -> dict[str, Any]:
+        return {
+            "patterns": read_globs(self.paths),
+            "exceptions": read_globs(self.exceptions),
+            "guards_reading": self.access == "any",
+        }
+
+    def example_calls(self, scope: PluginScope) -> Iterator[ExampleCall]:
+        globs = [glob for entry in self.paths for glob in split_globs(entry)]
+        for path in map(example_path, globs[:3]):
+            if not path.startswith(("/", "..")):  # plugin-test makes files only in its scratch folders
+                yield {"write": path}
+            word = "~/" + shlex.quote(path[2:]) if path.startswith("~/") else shlex.quote(path)
+            yield {"bash": f"echo text > {word}"}
+            yield {"bash": f"cat {word}"}
+
+    def deny_rules(self) -> list[str]:
+        tools = ("Read", "Edit") if self.access == "any" else ("Edit",)
+        globs = [glob for entry in self.paths for glob in split_globs(entry)]
+        # In a permission rule, an absolute path starts with two slashes.
+        paths = ["//" + glob.lstrip("/") if glob.startswith("/") else glob for glob in globs]
+        return [f"{tool}({path})" for path in paths for tool in tools]

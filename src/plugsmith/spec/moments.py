@@ -1,0 +1,66 @@
+"""The moments at which a helper hook can run.
+
+To add one, add a row here. If its event carries something new, read that in runtime/hosts/claude_code.py.
+"""
+
+from dataclasses import dataclass
+
+from plugsmith.runtime.hosts.tools import WRITE
+
+_GIVE_CONTEXT = ("context", "context_file", "run")
+
+
+@dataclass(frozen=True)
+class Moment:
+    hint: str  # a few words for a menu
+    event: str  # the host's
+    effects: tuple[str, ...]  # the keys that say what it does, of which a hook needs one
+    program: str  # what `run` is to it: the kind of rule in runtime/run/helpers.py
+    example: str  # flags for plugin-add hook
+    filters: tuple[str, ...] = ()  # the keys that narrow it
+    tools: tuple[str, ...] = ()  # where it concerns only these
+    has_file: bool = False  # `{file}` has a value
+
+
+MOMENTS = {
+    "session-start": Moment(
+        hint="a session begins",
+        event="SessionStart",
+        effects=_GIVE_CONTEXT,
+        program="output",
+        example="--context-file rules/style.md",
+    ),
+    "prompt": Moment(
+        hint="a prompt has certain words",
+        event="UserPromptSubmit",
+        effects=("context", "context_file", "skill", "run"),
+        program="output",
+        example='--match release --context "Tag first."',
+        filters=("match",),
+    ),
+    "before-tool": Moment(
+        hint="a tool is about to run",
+        event="PreToolUse",
+        effects=_GIVE_CONTEXT,
+        program="output",
+        example='--tools Bash --context "Use pnpm."',
+        filters=("tools",),
+    ),
+    "after-edit": Moment(
+        hint="a file was edited",
+        event="PostToolUse",
+        effects=("run", "context", "context_file"),
+        program="check",
+        example='--run "npx eslint {file}"',
+        filters=("paths",),
+        tools=WRITE,
+        has_file=True,
+    ),
+    "stop": Moment(
+        hint="the model wants to finish",
+        event="Stop",
+        effects=("run",),
+        program="gate",
+        example='--run "pnpm test"',
+    ),
+}
