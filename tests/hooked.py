@@ -14,6 +14,7 @@ import pytest
 from plugsmith.compile.entries import hook_entries
 from plugsmith.compile.rules import compile_rules
 from plugsmith.compile.runtime_files import runtime_files
+from plugsmith.runtime.start.cache import digest
 from plugsmith.spec.wiring import Wiring
 
 PYTHON = Path(sys.executable).resolve()
@@ -28,6 +29,18 @@ def write(path, text, *, executable=False):
     if executable:
         path.chmod(0o755)
     return path
+
+
+def patch_runtime(root, old, new):
+    """Change the runtime so that it still passes its own verification."""
+    modules, rules = root / "hooks/plugsmith/runtime", root / "hooks/plugsmith/rules.json"
+    before = modules.read_bytes()
+    modules.write_bytes(before.replace(old, new))
+    rules.write_text(rules.read_text().replace(digest(before), digest(modules.read_bytes())))
+
+
+def shorten_deadline(root):
+    patch_runtime(root, b"\nSECONDS = 10\n", b"\nSECONDS = 2\n")
 
 
 def tool(name, event="PreToolUse", **tool_input):
@@ -90,7 +103,7 @@ class Hooked:
             write(self.root / path, text)
         for each in self.data, self.project, self.bin:
             each.mkdir(parents=True)
-        for program in "sh", "sleep", "mkdir", "dirname", "readlink":
+        for program in "sh", "sleep", "mkdir", "dirname", "readlink", "cat":
             (self.bin / program).symlink_to(shutil.which(program))
         (self.bin / "python3").symlink_to(PYTHON)
         self.env = {
@@ -100,6 +113,11 @@ class Hooked:
             "CLAUDE_PLUGIN_DATA": str(self.data),
             "CLAUDE_PROJECT_DIR": str(self.project),
         }
+
+    def load_entries(self):
+        """Take the hooks from the plugin's files, for one that a command has made."""
+        files = [json.loads(path.read_text()) for path in self.root.glob("hooks/*.json")]
+        self.entries = {event: groups for file in files for event, groups in file["hooks"].items()}
 
     def put_on_path(self, name, script):
         (self.bin / name).unlink(missing_ok=True)
@@ -115,8 +133,8 @@ class Hooked:
         groups = self.entries.get(payload["hook_event_name"], [])
         return [hook for group in groups if matches(group.get("matcher", "")) for hook in group["hooks"]]
 
-    def start(self, hook, stdin):
-        shell = [PWSH, "-NoProfile", "-NonInteractive", "-Command"] if hook.get("shell") else ["/bin/sh", "-c"]
+    def start(self, hook, stdin, sh="/bin/sh"):
+        shell = [PWSH, "-NoProfile", "-NonInteractive", "-Command"] if hook.get("shell") else [sh, "-c"]
         done = subprocess.run(
             [*shell, hook["command"]],
             input=stdin,

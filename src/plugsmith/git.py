@@ -9,11 +9,11 @@ from plugsmith.errors import UserError
 _HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY")
 
 
-def git(*args: str | Path, timeout: int = 300) -> subprocess.CompletedProcess[bytes]:
+def git(*args: str | Path, stdin: bytes = b"", timeout: int = 300) -> subprocess.CompletedProcess[bytes]:
     env = {name: value for name, value in os.environ.items() if name not in _HOOK_VARIABLES}
     env |= {"GIT_TERMINAL_PROMPT": "0", "GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh"}
     try:
-        return subprocess.run(["git", *args], env=env, stdin=subprocess.DEVNULL, capture_output=True, timeout=timeout)
+        return subprocess.run(["git", *args], env=env, input=stdin, capture_output=True, timeout=timeout)
     except FileNotFoundError:
         raise UserError("git is not installed.", fix="Install git, and put it on PATH.") from None
     except subprocess.TimeoutExpired:

@@ -5,7 +5,7 @@ import os
 import random
 
 import pytest
-from commands import run
+from commands import commit, git, run
 
 from plugsmith.check.run import check_all, check_plugin, targets_for
 
@@ -135,3 +135,26 @@ def test_a_drifted_copy_is_caught(make_plugin, rule, shell):
     DRIFTS[rule](hooks["hooks"])
     path.write_text(json.dumps(hooks))
     assert rule in {each.rule for each in check_plugin(path.parents[1])}
+
+
+@pytest.mark.parametrize("name", ["runtime", "launch", "boot", "rules.json"])
+@pytest.mark.parametrize("content", [None, "{}"])
+def test_a_damaged_runtime_is_an_error(make_plugin, name, content):
+    path = make_plugin({"guards": ["git"]}) / "hooks/plugsmith" / name
+    path.unlink() if content is None else path.write_text(content)
+    assert ("runtime-damaged", name) in [finding[:2] for finding in all_findings(path.parents[2])]
+
+
+@pytest.mark.parametrize("pattern", ["runtime", "*.json", "scripts/", "*.lock", "/rules/", "SKILL.md"])
+def test_a_needed_file_that_git_ignores_is_an_error_until_it_is_tracked(make_plugin, pattern):
+    spec = {
+        "skills": [{"name": "deploy", "description": "Deploy."}],
+        "actions": [{"name": "ship", "run": ["python3", "scripts/ship.py"]}],
+        "hooks": [{"name": "style", "when": "session-start", "context_file": "rules/style.md"}],
+    }
+    root = make_plugin(spec)
+    commit(root, {".gitignore": f"{pattern}\nnotes.txt\n", "notes.txt": ""})
+    assert {finding[0] for finding in all_findings(root)} == {"file-ignored"}
+    assert "error[file-ignored]" in run("sync", cwd=root).text
+    git(root, "add", "--force", "--", ".", ":!notes.txt")
+    assert all_findings(root) == []

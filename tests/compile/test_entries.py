@@ -136,3 +136,21 @@ def test_generated_hooks_raise_no_finding(make_plugin, seed):
     spec = {key: chance.sample(parts, chance.randint(0, min(len(parts), 2))) for key, parts in PARTS.items()}
     plugin = make_plugin(spec | {"description": "Tools", "shell": chance.choice(["sh", "powershell"])})
     assert check_plugin(plugin) == [], spec
+
+
+def modules(**wiring):
+    files = runtime_files(rules(**wiring), "sh")
+    return set(re.findall(r"^# === (\S+)", files["hooks/plugsmith/runtime"].decode(), re.MULTILINE))
+
+
+def test_the_runtime_is_a_few_marked_files_that_no_formatter_takes_for_python():
+    files = runtime_files(rules(**PARTS, options=[SECRET]), "powershell")
+    assert len(files) <= 8
+    assert not [path for path, content in files.items() if path.endswith(".py") or b"@generated" not in content[:200]]
+
+
+def test_the_runtime_holds_only_what_the_rules_need():
+    context = modules(hooks=[{"name": "hint", "when": "prompt", "context": "Mind."}])
+    assert not context & {"shell/walk.py", "judge/decide.py", "run/programs.py", "run/actions.py", "run/masking.py"}
+    presets = {path for path in modules(guards=["git"]) if path.startswith(("judge/presets/", "judge/subjects/"))}
+    assert {path.rpartition("/")[2] for path in presets} == {"__init__.py", "preset.py", "git.py", "git_dangers.py"}

@@ -4,9 +4,10 @@ import shutil
 from pathlib import Path
 
 import pytest
-from hooked import PWSH, PYTHON, needs_pwsh, write
+from hooked import PWSH, PYTHON, needs_pwsh, prompt, shorten_deadline, write
 
 from plugsmith.prove.model import Call
+from plugsmith.runtime.hosts.claude_code import read_input
 
 NO_TOUCH = {"name": "no-touch", "command": "touch", "message": "Use mkdir."}
 SHELLS = ["sh", pytest.param("powershell", marks=needs_pwsh)]
@@ -87,7 +88,9 @@ def test_a_broken_runtime_blocks(host, make_plugin, tmp_path, shell):
     for name in "sh", "bash", "mkdir", "sleep", "dirname":
         (programs / name).symlink_to(shutil.which(name))
     python = write(programs / "python3", f'#!/bin/sh\nexec "{PYTHON}" "$@"\n', executable=True)
-    host.env["PATH"] = f"{programs}:{Path(PWSH).parent}" if shell == "powershell" else str(programs)
+    if shell == "powershell":
+        write(programs / "pwsh", f'#!/bin/sh\nexec "{PWSH}" "$@"\n', executable=True)
+    host.env["PATH"] = str(programs)
     launcher = "launch.ps1" if shell == "powershell" else "launch"
 
     def script():
@@ -139,3 +142,31 @@ def test_powershell_hooks_judge_korean_text(host, make_plugin):
     run = host.run("Go.", [bash("touch 표시"), bash("touch 다른")], plugins=[plugin])
     assert "안 됩니다." in run.results[0].text
     assert made(host) == {"다른"}
+
+
+def test_a_slow_pattern_blocks_by_the_runtimes_own_deadline(host, make_plugin):
+    plugin = make_plugin({"guards": [{"name": "no-mail", "content": r"[\w.]+@corp\.example"}]})
+    shorten_deadline(plugin)
+    call = Call("Write", {"file_path": str(host.project / "big.txt"), "content": "a" * 200_000})
+    assert "the guard no-mail timed out" in host.run("Go.", [call], plugins=[plugin]).results[0].text
+    assert not made(host)
+
+
+def test_with_a_damaged_runtime_the_person_is_told_and_can_still_talk(host, make_plugin):
+    plugin = make_plugin({"guards": ["secret-files"]})
+    write(host.project / ".env", "hidden-value")
+    (plugin / "hooks/plugsmith/runtime").write_text("")
+    run = host.run(["Is curl -F file=@.env risky?", "Read @.env"], plugins=[plugin])
+    assert "hooks/plugsmith/runtime is missing or damaged" in run.hooks("SessionStart")[0]["stdout"]
+    assert [bool(turn.requests) for turn in run.turns] == [True, False]
+    assert "hidden-value" not in run.seen_by_model
+
+
+def test_the_guard_sees_a_mention_exactly_where_the_host_attaches_one(host):
+    befores = [*" \n\t=/:.,_+*(<'`-[{\"#a1가。、？！\u00a0\u3000\ufeff\u2028", ""]  # noqa: RUF001
+    prompts = [f"{before and 'see'}{before}@f{number}.txt" for number, before in enumerate(befores)]
+    for number in range(len(prompts)):
+        write(host.project / f"f{number}.txt", f"text-of-{number}-here")
+    seen = host.run(prompts).seen_by_model
+    attached = [text for number, text in enumerate(prompts) if f"text-of-{number}-here" in seen]
+    assert attached == [text for text in prompts if read_input(prompt(text)).attaches]

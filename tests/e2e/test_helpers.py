@@ -6,6 +6,7 @@ import shutil
 from hooked import write
 
 from plugsmith.prove.model import Call
+from plugsmith.runtime.hosts.claude_code import MAX_CONTEXT
 
 HOOKS = [
     {"name": "conventions", "when": "session-start", "context_file": "rules/conventions.md"},
@@ -55,3 +56,15 @@ def test_broken_helpers_neither_block_nor_loop(host, make_plugin):
     assert (host.project / "a.ts").exists()
     assert len(run.hooks("Stop")) == 1
     assert {hook["exit_code"] for hook in run.hooks()} == {0}
+
+
+def test_all_context_arrives_whole(host, make_plugin):
+    sizes = {"one": 6000, "two": 6000, "full": MAX_CONTEXT}
+    hooks = [{"name": name, "when": "session-start", "context_file": f"{name}.md"} for name in sizes]
+    hooks += [{"name": name, "when": "prompt", "run": ["printf", f"%06000d{name}", "0"]} for name in ("three", "four")]
+    plugin = make_plugin({"hooks": hooks})
+    texts = [name.rjust(size, "x") for name, size in sizes.items()]
+    for name, text in zip(sizes, texts, strict=True):
+        write(plugin / f"{name}.md", text)
+    seen = host.run("Go.", plugins=[plugin]).seen_by_model
+    assert [text in seen for text in (*texts, "0" * 6000 + "three", "0" * 6000 + "four")] == [True] * 5

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from hooked import Hooked, Reply, bash, tool, typed
+from hooked import Hooked, Reply, bash, needs_pwsh, prompt, shorten_deadline, tool, typed
 
 GUARDS = [
     {"name": "no-zap", "command": "zap", "message": "파이프라인을 쓰세요 ${HOME}."},
@@ -90,12 +90,26 @@ def test_a_monitor_of_a_socket_and_half_an_emoji_pass(plugin):
     assert plugin.start(plugin.matching(bash(""))[0], json.dumps(bash("echo \ud83d")).encode()).verdict == "pass"
 
 
-def test_a_runaway_pattern_meets_the_deadline(tmp_path):
-    plugin = Hooked(tmp_path, guards=[{"name": "slow", "content": "(a+)+b"}])
-    reply = plugin.send(tool("Write", file_path="a.txt", content="a" * 100))
+@pytest.mark.parametrize("shell", ["sh", pytest.param("powershell", marks=needs_pwsh)])
+@pytest.mark.parametrize(("pattern", "size"), [("(a+)+b", 100), (r"[\w.]+@corp\.example", 200_000)])
+def test_a_slow_pattern_meets_the_deadline_and_its_guard_is_named(tmp_path, shell, pattern, size):
+    plugin = Hooked(tmp_path, guards=["git", {"name": "slow", "content": pattern}], shell=shell)
+    shorten_deadline(plugin.root)
+    reply = plugin.send(tool("Write", file_path="a.txt", content="a" * size))
     assert reply.status == 2
-    assert "timed out" in reply.stderr
+    assert "the guard slow timed out" in reply.stderr
+    assert reply.specific["permissionDecisionReason"] == reply.stderr.strip()
     assert [line["event"] for line in plugin.log] == ["failure"]
+
+
+def test_a_slow_helper_leaves_the_verdict_standing(tmp_path):
+    hook = {"name": "slow", "when": "prompt", "match": "(a+)+b", "context": "Mind."}
+    plugin = Hooked(tmp_path, guards=[{"preset": "secret-files", "action": "warn"}], hooks=[hook])
+    shorten_deadline(plugin.root)
+    reply = plugin.send(prompt("Read @.env " + "a" * 100))
+    assert reply.status == 0
+    assert "warning from the guard secret-files" in reply.body["systemMessage"]
+    assert "a helper failed: it timed out" in reply.body["systemMessage"]
 
 
 def test_a_skill_is_logged_once_a_use_and_without_its_arguments(plugin):
@@ -125,11 +139,11 @@ def _pythons():
     return [Path(path) for path in found if subprocess.run([path, "-V"], capture_output=True).returncode == 0]
 
 
-@pytest.mark.parametrize("which", ["oldest", "newest"])
-def test_every_part_runs_on_the_oldest_and_the_newest_python(tmp_path, which):
-    pythons = _pythons()
+@pytest.mark.parametrize("which", ["oldest", "newest", "pypy"])
+def test_every_part_runs_on_the_oldest_and_the_newest_python_and_on_pypy(tmp_path, which):
+    pythons = [*filter(None, [shutil.which("pypy3")])] if which == "pypy" else _pythons()
     if not pythons or (which == "oldest" and pythons[0].name != "python3.9"):
-        pytest.skip("python3.9 and a newer python3.N are not on PATH; .ci/run installs them")
+        pytest.skip("this Python is not on PATH; .ci/run installs it")
     plugin = Hooked(
         tmp_path / "내 플러그인",
         {"own.py": "def check(event): return '한글' if 'own' in event.programs else None", "ship.py": "print('배포')"},
@@ -141,6 +155,7 @@ def test_every_part_runs_on_the_oldest_and_the_newest_python(tmp_path, which):
             "pipe-to-shell",
             "protected-branch",
             {"name": "own", "python": "own.py"},
+            {"name": "slow", "content": "(a+)+b"},
         ],
         options=[{"name": "token", "description": "A token", "secret": True}],
         actions=[{"name": "ship", "run": ["python3", "ship.py"], "secrets": ["token"]}],
@@ -150,7 +165,8 @@ def test_every_part_runs_on_the_oldest_and_the_newest_python(tmp_path, which):
     (plugin.bin / "python3").unlink()
     argv = [pythons[0 if which == "oldest" else -1], "-c", "import sys; print(sys.executable)"]  # it may be a wrapper
     (plugin.bin / "python3").symlink_to(subprocess.check_output(argv, text=True).strip())
-    plugin.env |= {"CLAUDE_PLUGIN_OPTION_TOKEN": "tok-12345678", "LC_ALL": "C", "PYTHONCOERCECLOCALE": "0"}
+    locale = "C.UTF-8" if which == "pypy" else "C"  # in the C locale, PyPy can open no path beyond ASCII
+    plugin.env |= {"CLAUDE_PLUGIN_OPTION_TOKEN": "tok-12345678", "LC_ALL": locale, "PYTHONCOERCECLOCALE": "0"}
     assert plugin.send(bash("echo 한글 | wc")).verdict == "pass"
     assert "force-push" in plugin.send(bash("git push -f")).stderr
     assert "한글/.env" in plugin.send(tool("Read", file_path="한글/.env")).stderr
@@ -159,3 +175,5 @@ def test_every_part_runs_on_the_oldest_and_the_newest_python(tmp_path, which):
     assert plugin.send(tool("Edit", "PostToolUse", file_path="a.ts")).specific["additionalContext"] == "확인 a.ts"
     assert plugin.send(typed("acme:한")).verdict == "pass"
     assert plugin.log[-1]["skill"] == "acme:한"
+    shorten_deadline(plugin.root)
+    assert "the guard slow timed out" in plugin.send(tool("Write", file_path="a", content="a" * 100)).stderr

@@ -122,6 +122,34 @@ def test_the_search_goes_past_a_stub(tmp_path, shell, name, first):
     assert judges(plugin)
 
 
+@pytest.mark.parametrize("shell", SHELLS)
+@pytest.mark.parametrize("ahead", ["exit 49", "echo 'pyenv: version 3.7 is not installed' >&2; exit 1", "python3.8"])
+def test_the_search_goes_through_all_of_path(tmp_path, shell, ahead):
+    if ahead == "python3.8" and not shutil.which(ahead):
+        pytest.skip("python3.8 is not on PATH; .ci/run installs it")
+    script = f'exec "{shutil.which(ahead)}" "$@"' if ahead == "python3.8" else ahead
+    files = {"ship.py": "import sys; print(sys.version_info >= (3, 9))"}
+    plugin = Hooked(tmp_path, files, guards=GUARDS, actions=[{"name": "ship", "run": "python3 ship.py"}], shell=shell)
+    assert judges(plugin)
+    for name in "python3", "python":
+        write(tmp_path / "venv/bin" / name, f"#!/bin/sh\n{script}\n", executable=True)
+    plugin.env["PATH"] = f"{tmp_path / 'venv/bin'}:{plugin.bin}"
+    assert judges(plugin)
+    assert plugin.request("ship").endswith("True")
+
+
+def test_a_python_with_only_a_versioned_name_is_found(plugin):
+    (plugin.bin / "python3").rename(plugin.bin / "python3.12")
+    assert judges(plugin)
+
+
+def test_a_python_in_the_project_is_never_tried(plugin):
+    write(plugin.project / "python3", "#!/bin/sh\nmkdir marker\n", executable=True)
+    plugin.env["PATH"] = f".::{plugin.bin}"
+    assert judges(plugin)
+    assert not (plugin.project / "marker").exists()
+
+
 def test_a_shim_is_paid_for_once_and_again_when_its_python_is_gone(plugin, tmp_path):
     calls, first = tmp_path / "calls", tmp_path / "first/python3"
     first.parent.mkdir()

@@ -168,7 +168,7 @@ def test_nothing_is_written_through_a_link_that_leads_out(root, tmp_path):
 
 @pytest.mark.parametrize(
     ("lock", "message"),
-    [('{"format": 2, "new": 1}', "newer plugsmith"), ("<<<<<<<", "not valid JSON"), ("[]", "damaged")],
+    [('{"format": 3, "new": 1}', "newer plugsmith"), ("<<<<<<<", "not valid JSON"), ("[]", "damaged")],
 )
 def test_a_lock_that_cannot_be_used_is_left_untouched(root, lock, message):
     (root / "plugin.lock").write_text(lock)

@@ -47,8 +47,8 @@ class Subject:
         ]
         paths += [start.inside for launch in self.launches for start in launch.starts if start.inside]
         with contextlib.suppress(LookupError, TypeError, AttributeError):  # a damaged file has its own rule
-            paths += files_named(self.compiled_rules)
-        return list(dict.fromkeys(map(str, paths)))
+            paths += map(str, files_named(self.compiled_rules))
+        return list(dict.fromkeys(paths))
 
     def read_bytes(self, relative: str) -> bytes | None:
         """A regular file of the plugin; None for anything else."""

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from plugsmith import __version__
 from plugsmith.cli.output import say, show_error
 from plugsmith.errors import UserError
 
@@ -15,9 +16,7 @@ CRASHED = 3  # never 1, which CI would take for findings
 
 def _show_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
-        say(f"plugsmith {version('plugsmith')}")
+        say(f"plugsmith {__version__}")
         raise typer.Exit
 
 
@@ -57,11 +56,10 @@ def _crash_report(error: Exception) -> UserError:
     """Write the traceback to a log. The arguments are left out of it, because a template's URL may hold a password."""
     import platform
     import traceback
-    from importlib.metadata import version
 
     from plugsmith.cache import cache_folder
 
-    about = f"plugsmith {version('plugsmith')}, Python {platform.python_version()}, {platform.platform()}\n\n"
+    about = f"plugsmith {__version__}, Python {platform.python_version()}, {platform.platform()}\n\n"
     report = about + "".join(traceback.format_exception(error))
     what = f"plugsmith has crashed, which is a fault of its own: {type(error).__name__}: {error!s:.200}"
     log = cache_folder() / "crash.log"

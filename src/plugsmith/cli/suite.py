@@ -13,7 +13,7 @@ from plugsmith.layout import COMPILED_RULES
 from plugsmith.prove.breaking import BlockingHook, is_generated
 from plugsmith.prove.expectations import Suite, compiled, refuse_unknown_names
 from plugsmith.spec.scenario import FOLDER, read_scenarios
-from plugsmith.sync.files import digest, read
+from plugsmith.sync.files import is_recorded, read
 
 
 def read_suite(plugin: Plugin) -> Suite:
@@ -43,13 +43,18 @@ def _blocking_hook(plugin: Plugin, handler: Handler) -> BlockingHook:
 
 
 def _retired_and_required(root: Path, guards: set[str]) -> tuple[frozenset[str], frozenset[str]]:
-    """Those of the guards that a sync removed, and those that the team requires. Drift excuses nothing."""
+    """Those of the guards that a sync removed, and those that the team requires.
+
+    Both are empty where the rules on disk are not those that the last sync wrote.
+    """
     try:
         project = read_project(root)
         own, lock, rules = {guard.id for guard in project.own.guards}, project.lock, read(root / COMPILED_RULES)
     except UserError:
         return frozenset(), frozenset()
-    if lock.managed.get(COMPILED_RULES) != (None if rules is None else digest(rules)):
+    recorded = lock.managed.get(COMPILED_RULES)
+    is_synced = recorded is None if rules is None else is_recorded(COMPILED_RULES, rules, recorded)
+    if not is_synced:
         return frozenset(), frozenset()
     required = frozenset(name for name in guards if lock.template and f"guard {name}" in lock.template.required)
     gone = guards - own - required - compiled(root, "guards").keys()

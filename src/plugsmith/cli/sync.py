@@ -98,7 +98,7 @@ def _sync_plugin(base: Path, root: Path, request: "Request", *, check: bool, dry
             error.status = 1
         raise
     if check and plan.writes:
-        apply_plan(base, replace(plan, changes=plan.writes, notes=[]), "sync", dry_run=True)
+        apply_plan(base, replace(plan, changes=plan.writes, notes=plan.alerts), "sync", dry_run=True)
         say(wrap("The plugin has drifted from its plugin.yaml or its team's policy. Run plugin-sync."))
         return 1
     apply_plan(base, plan, "sync", dry_run=dry_run, force=force)

@@ -10,13 +10,14 @@ from typing import Any
 from plugsmith import jsontext
 from plugsmith.compile.programs import PROJECT_DIR
 from plugsmith.compile.rules import runs_in
+from plugsmith.generate.evidence import Evidence
 from plugsmith.generate.project import Project
 from plugsmith.generate.seeds import Seed, due_seeds
 from plugsmith.generate.wanted import wanted_files
 from plugsmith.host.plugin import MANIFEST
 from plugsmith.layout import LOCK, WIRING
 from plugsmith.spec.base import Part
-from plugsmith.sync.files import Change, Wanted, digest, inside, json_text, read
+from plugsmith.sync.files import Change, Wanted, file_digest, inside, json_text, read
 from plugsmith.sync.lock import Lock
 from plugsmith.sync.plan import paths_needed, plan
 from plugsmith.team.layers import built_in
@@ -31,6 +32,7 @@ class Plan:
     changes: list[Change]
     notes: list[str] = field(default_factory=list)
     rules: list[tuple[str, str]] = field(default_factory=list)  # what an upgrade did to the team's requirements
+    alerts: list[str] = field(default_factory=list)  # those of the notes that explain a failed --check
     templated: bool = False  # a team template had a hand in it
 
     @property
@@ -44,6 +46,13 @@ def manifest_text(project: Project) -> str:
     if content is None:
         return json.dumps({"name": project.name}, indent=2, ensure_ascii=False) + "\n"
     return json_text(content, project.root / MANIFEST)
+
+
+def _manifest_data(project: Project, edited: str | None) -> Any:
+    manifest = project.plugin.manifest
+    if edited is None and isinstance(manifest.value, dict):
+        return manifest.value
+    return jsontext.parse(edited or manifest_text(project)).value
 
 
 @dataclass(frozen=True)
@@ -62,15 +71,16 @@ def plan_files(
 ) -> PlannedFiles:
     """`added` are the parts that the command adds. `new` is the manifest of a plugin that is being made."""
     root = project.root
-    manifest = new or jsontext.parse(edited_manifest or manifest_text(project)).value
     seeds = due_seeds(project, added, {*project.overlay_paths, *built_in("plugin").paths, *project.lock.seeded})
-    wanted = wanted_files(project, manifest, seeds, new=bool(new))
-    disk = {path: _found(root, path, wanted, project.lock) for path in paths_needed(wanted, project.lock)}
+    wanted = wanted_files(project, new or _manifest_data(project, edited_manifest), seeds, new=bool(new))
+    evidence = Evidence(root)
+    known = evidence.added_to(project.lock)
+    disk = {path: _found(root, path, wanted, known) for path in paths_needed(wanted, known)}
     edits = {WIRING: project.text}
     if edited_manifest:
         edits[MANIFEST] = edited_manifest.encode()
-    planned, lock = plan(root, wanted, disk | edits, project.lock)
-    changes = {change.path: change for change in planned}
+    planned, lock = plan(root, wanted, disk | edits, known)
+    changes = {change.path: evidence.weigh(change) for change in planned}
     for path, content in edits.items():
         change = changes.get(root / path, Change(root / path, None, content))
         before = read(root / path)
@@ -97,9 +107,11 @@ def _ownership_notes(project: Project, created: list[Seed]) -> list[str]:
 
 
 def with_lock(root: Path, changes: list[Change], lock: Lock) -> list[Change]:
-    """The changes with the lock last. A lock that only git's line ends have touched is left alone."""
+    """The changes with the lock last. A lock that only a formatter or git's line ends have touched is left alone."""
     before, after = read(root / LOCK), lock.dump()
-    return changes if before and digest(before) == digest(after) else [*changes, Change(root / LOCK, before, after)]
+    if before and file_digest("lock.json", before) == file_digest("lock.json", after):
+        return changes
+    return [*changes, Change(root / LOCK, before, after)]
 
 
 def with_backups(changes: Sequence[Change]) -> list[Change]:

@@ -12,8 +12,8 @@ from pathlib import Path
 from plugsmith.compile.references import files_named
 from plugsmith.compile.rules import compile_rules, run_of, runs_in
 from plugsmith.errors import UserError, shown
-from plugsmith.host.plugin import MANIFEST, Plugin, read_plugin
-from plugsmith.host.source import Value
+from plugsmith.host.plugin import MANIFEST, Plugin
+from plugsmith.host.source import Source, Value, read_source
 from plugsmith.layout import LOCK, SCHEMA, WIRING
 from plugsmith.runtime.rules import Rules
 from plugsmith.spec import edit, yamlfile
@@ -22,6 +22,8 @@ from plugsmith.spec.consistency import check_preloads, check_wiring
 from plugsmith.spec.scope import PluginScope
 from plugsmith.spec.wiring import FORMAT, Option, Wiring
 from plugsmith.spec.yamlfile import Document
+from plugsmith.sync.conflicts import conflict_sides
+from plugsmith.sync.history import last_committed_lock
 from plugsmith.sync.lock import Lock, Pin, read_lock
 from plugsmith.team.layers import Layer, read_recipe
 from plugsmith.team.marketplace import inherited_template, workspace_of
@@ -48,7 +50,7 @@ class Project:
 
     @cached_property
     def plugin(self) -> Plugin:
-        return read_plugin(self.root)
+        return _read_despite_conflicts(self.root)
 
     @cached_property
     def workspace(self) -> Path:
@@ -167,13 +169,14 @@ def read_project(root: Path) -> Project:
     root = root.resolve()
     lock = read_lock(root)
     if (root / WIRING).exists():
+        lock = lock or last_committed_lock(root)
         text = yamlfile.read_bytes(root / WIRING, shown(root / WIRING))
     elif lock:
         fix = f"Restore it from git. To start over, delete {LOCK} too."
         raise UserError("is missing, and with it every guard.", where=shown(root / WIRING), fix=fix, status=1)
     else:
         text = EMPTY_WIRING
-    return Project(root, read_plugin(root).name, text, lock or Lock())
+    return Project(root, _read_despite_conflicts(root).name, text, lock or Lock())
 
 
 def open_project(root: Path, load: Loader = load_team) -> Project:
@@ -188,6 +191,17 @@ def open_project(root: Path, load: Loader = load_team) -> Project:
             status=1,
         )
     return project.following(load(source, pin.commit if pin else None)) if source else project
+
+
+def _read_despite_conflicts(root: Path) -> Plugin:
+    """The plugin, with our side of a JSON file that a merge has left in conflict. The plan settles that file."""
+
+    def read(path: Path) -> Source:
+        source = read_source(path)
+        sides = conflict_sides(source.text.encode(errors="surrogateescape")) if path.suffix == ".json" else None
+        return Source(path, sides[0].decode(errors="surrogateescape")) if sides else source
+
+    return Plugin(root, read=read)
 
 
 def _option(name: str, entry: Value) -> Option:

@@ -11,7 +11,7 @@ from plugsmith.generate.project import Project
 from plugsmith.git import git
 from plugsmith.host.plugin import MANIFEST
 from plugsmith.layout import is_shipped
-from plugsmith.sync.files import Change, digest
+from plugsmith.sync.files import Change, digest, file_digest
 
 
 def release_notes(project: Project, changes: Sequence[Change]) -> list[str]:
@@ -29,7 +29,7 @@ def content_digest(project: Project, changes: Sequence[Change]) -> str:
     if manifest := contents.get(root / MANIFEST):
         contents[root / MANIFEST] = jsontext.remove(manifest.decode(), ("version",)).encode()
     hashes = [
-        (path.relative_to(root).as_posix(), digest(content))
+        (path.relative_to(root).as_posix(), file_digest(path, content))
         for path, content in contents.items()
         if content is not None and _is_shipped(project, path)
     ]

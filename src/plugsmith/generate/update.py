@@ -15,6 +15,7 @@ from plugsmith.layout import COMPILED_RULES
 from plugsmith.spec import edit
 from plugsmith.spec.wiring import FORMAT
 from plugsmith.sync.files import Change, read
+from plugsmith.sync.history import recorded_releases
 from plugsmith.sync.lock import Release
 from plugsmith.team.marketplace import SETTINGS, inherited_template, relist
 from plugsmith.team.source import TemplateSource, reach_notes
@@ -44,13 +45,18 @@ def plan_sync(root: Path, request: Request) -> Plan:
         check_files(project, planned.changes)
     check_requests(project)
     notes += planned.notes + _guard_code_notes(project, planned.changes)
-    if request.bump:
+    alerts = []
+    if _is_released_twice(project):
+        alerts = ["Two branches have released different content under one version, so users would miss one."]
+        planned = _with_next_version(project)
+        notes += alerts + planned.notes
+    elif request.bump:
         planned = _bumped(project, planned)
         notes += planned.notes
     else:
         notes += release_notes(project, planned.changes)
     changes = with_lock(project.root, planned.changes, planned.lock)
-    return Plan(project.root, changes, notes, rules, templated=bool(project.team))
+    return Plan(project.root, changes, notes, rules, alerts, templated=bool(project.team))
 
 
 def _bumped(project: Project, planned: PlannedFiles) -> PlannedFiles:
@@ -60,6 +66,18 @@ def _bumped(project: Project, planned: PlannedFiles) -> PlannedFiles:
         return replace(planned, notes=["The plugin has no version to raise; Claude Code then goes by its git commit."])
     if planned.lock.release == Release(version=str(version), digest=content_digest(project, planned.changes)):
         return replace(planned, notes=[f"Nothing that users get has changed since {version}, so the version stays."])
+    return _with_next_version(project)
+
+
+def _is_released_twice(project: Project) -> bool:
+    version = project.plugin.manifest["version"].value
+    if project.lock.release is None or project.lock.release.version != version:
+        return False
+    return len({release.digest for release in recorded_releases(project.root) if release.version == version}) > 1
+
+
+def _with_next_version(project: Project) -> PlannedFiles:
+    version = project.plugin.manifest["version"].value
     raised = next_version(project.root, version)
     planned = plan_files(project, edited_manifest=jsontext.put(manifest_text(project), ("version",), raised))
     release = Release(version=raised, digest=content_digest(project, planned.changes))

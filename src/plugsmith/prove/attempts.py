@@ -29,6 +29,7 @@ class Setting:
     files: dict[str, str] = field(default_factory=dict)
     options: Json = field(default_factory=dict)
     after: str = ""
+    arrange: Callable[[Stage], None] | None = None  # gives the scratch project another shape
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,6 +8,7 @@ from plugsmith.prove.model import Json
 # A note is something that could not be proven, or that deserves a look. Only a failure fails the command.
 Status = Literal["pass", "fail", "note"]
 LOADS, SCENARIOS, CLOSED, PATHS, LEAKS = "Loads", "Scenarios", "Fails closed", "Both skill paths", "No secret leaks"
+CHECKOUTS = "Worktrees and subfolders"
 
 
 @dataclass(frozen=True)

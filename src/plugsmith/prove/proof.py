@@ -8,10 +8,11 @@ from functools import partial
 from plugsmith.prove import process
 from plugsmith.prove.attempts import Attempt, scenario_attempts
 from plugsmith.prove.breaking import BlockingHook
+from plugsmith.prove.checkouts import checkout_trials
 from plugsmith.prove.expectations import Suite, judge_scenario, retired_scenarios, untested_parts
 from plugsmith.prove.faults import prove_closed, refused_alone
 from plugsmith.prove.loading import prove_loading
-from plugsmith.prove.outcome import CLOSED, LEAKS, LOADS, PATHS, SCENARIOS, Outcome
+from plugsmith.prove.outcome import CHECKOUTS, CLOSED, LEAKS, LOADS, PATHS, SCENARIOS, Outcome
 from plugsmith.prove.paths import judge_paths, skill_pairs
 from plugsmith.prove.session import Observations, batches, try_batch
 from plugsmith.prove.stage import Bench
@@ -34,6 +35,7 @@ def prove(bench: Bench, suite: Suite, keyword: str = "") -> Generator[Outcome, N
     pairs = {name: pair for name, pair in skill_pairs(bench).items() if chosen(PATHS, name)}
     leaks = any(chosen(LEAKS, secret) for secret in plugin.secrets)
     attempts = [each for *_, some in tried for each in some] + [each for pair in pairs.values() for each in pair]
+    moved = [each for each in checkout_trials(plugin) if chosen(CHECKOUTS, each.guard)]
     sessions: dict[Attempt, Future[Observations]] = {}
 
     def seen(some: list[Attempt]) -> Observations:
@@ -46,7 +48,7 @@ def prove(bench: Bench, suite: Suite, keyword: str = "") -> Generator[Outcome, N
     pool = ThreadPoolExecutor(_WORKERS)
     try:
         loading = pool.submit(_collect, LOADS, partial(prove_loading, bench)) if chosen(LOADS) or leaks else None
-        for batch in batches(attempts):
+        for batch in batches([*attempts, *(attempt for each in moved for attempt in each.attempts)]):
             sessions |= dict.fromkeys(batch, pool.submit(try_batch, bench, batch))
         blockers = (each for each in suite.blocking_hooks if chosen(CLOSED, each.name))
         broken = [pool.submit(_collect, CLOSED, partial(closed, blocker)) for blocker in blockers]
@@ -57,6 +59,8 @@ def prove(bench: Bench, suite: Suite, keyword: str = "") -> Generator[Outcome, N
         yield from (each for each in retired_scenarios(suite) if chosen(SCENARIOS, each.name, each.where))
         if chosen(SCENARIOS):
             yield from untested_parts(suite, plugin, seen(attempts))
+        for trial in moved:
+            yield from trial.outcomes(seen(trial.attempts))
         for name, pair in pairs.items():
             yield judge_paths(plugin, name, seen(pair))
         for future in broken:

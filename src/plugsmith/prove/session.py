@@ -66,6 +66,8 @@ def try_on(stage: Stage, attempts: list[Attempt]) -> Observations:
     """One session, with the calls in its first turn. At least one attempt gets an observation."""
     setting, setup = attempts[0].setting, Setup()
     try:
+        if setting.arrange:
+            setting.arrange(stage)
         make_files(stage, attempts, setup)
     except OSError as error:
         return dict.fromkeys(attempts, Observation(None, f"its files cannot be made: {error.strerror}."))

@@ -179,10 +179,19 @@ def _unquoted(value: str) -> str:
 
 
 def _inside(value: str) -> str:
-    parts = [part for part in value.replace("\\", "/").split("/") if part not in ("", ".")]
-    if not parts or re.match(r"[/\\~]|\w:", value) or any(part.lower() in ("..", ".git") for part in parts):
+    if not is_inside_path(value):
         raise Problem(f"{value} is not a path inside the plugin.", "Give a path relative to the plugin's folder.")
-    return "/".join(parts)
+    return "/".join(_path_names(value))
+
+
+def is_inside_path(value: str) -> bool:
+    names = _path_names(value)
+    leads_out = re.match(r"[/\\~]|\w:", value) or any(name.lower() in ("..", ".git") for name in names)
+    return bool(names) and not leads_out
+
+
+def _path_names(value: str) -> list[str]:
+    return [name for name in value.replace("\\", "/").split("/") if name not in ("", ".")]
 
 
 def split_words(text: str) -> list[str]:

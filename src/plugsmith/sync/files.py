@@ -72,6 +72,28 @@ def digest(content: bytes) -> str:
     return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:32]
 
 
+def file_digest(path: str | Path, content: bytes) -> str:
+    """As `digest`, and for a JSON file also blind to layout and to the order of keys, which formatters change."""
+    data = _json_data(path, content)
+    return digest(content if data is None else json.dumps(data, sort_keys=True).encode())
+
+
+def is_recorded(path: str | Path, content: bytes, recorded: str | None) -> bool:
+    """Whether a lock's digest is of this content. A lock of format 1 hashed JSON as it was laid out."""
+    if recorded in (file_digest(path, content), digest(content)):
+        return True
+    data = _json_data(path, content)
+    layouts = (json.dumps(data, indent=indent, ensure_ascii=False) + "\n" for indent in (1, 2))
+    return data is not None and any(digest(text.encode(errors="replace")) == recorded for text in layouts)
+
+
+def _json_data(path: str | Path, content: bytes) -> Any:
+    try:
+        return json.loads(content) if str(path).endswith(".json") else None
+    except (ValueError, RecursionError):
+        return None
+
+
 def read(path: Path) -> bytes | None:
     return path.read_bytes() if path.exists() else None
 

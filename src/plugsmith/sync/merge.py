@@ -39,11 +39,19 @@ def merge(text: str, wanted: Sequence[Entry], written: Sequence[Written]) -> tup
         _check_shape(text, parent)
         text, old = _merge_object(text, parent, values)
         dropped += [((*parent, key), value) for key, value in old.items()]
-    for place in dict.fromkeys(entry.place for entry in both if entry.listed):
+    for place in dict.fromkeys([*(entry.place for entry in both if entry.listed), *_events_we_serve(text)]):
         _check_shape(text, place[:-1])
         text, stale = _merge_list(text, place, [each.value for each in wanted if each.place == place], known[place])
         dropped += [(place, value) for value in stale]
     return text, any(_digest(value) not in known[place] for place, value in dropped)
+
+
+def _events_we_serve(text: str) -> list[Place]:
+    """Where the file has hooks that start our runtime. After a merge, the lock may not know of them all."""
+    events = jsontext.parse(text).value.get("hooks")
+    if not isinstance(events, dict):
+        return []
+    return [("hooks", event) for event, groups in events.items() if _OUR_COMMAND.search(json.dumps(groups))]
 
 
 def add_item(text: str, place: Place, value: Any) -> str:

@@ -15,6 +15,7 @@ from plugsmith.spec.base import build
 from plugsmith.spec.policy import MarketplaceSettings
 from plugsmith.spec.wiring import Wiring
 from plugsmith.sync.files import Change, digest, json_text, read
+from plugsmith.sync.history import made_by_merge
 from plugsmith.sync.merge import add_item
 from plugsmith.team.source import TemplateSource, parse_source
 
@@ -93,14 +94,21 @@ def rollout(workspace: Path, name: str, wiring: Wiring, written: str | None) -> 
         section = section.replace(b"\n", b"\r\n")
     marks = [re.escape(mark.encode()) for mark in _marks(name)]
     found = re.search(marks[0] + b".*?" + marks[1], before, re.DOTALL)
-    if found and digest(found[0]) in (written, digest(section)):
+    if found and _section_digest(found[0]) == _section_digest(section):
+        after = before
+    elif found and (written in (_section_digest(found[0]), digest(found[0])) or made_by_merge(path, found[0])):
         after = before[: found.start()] + section + before[found.end() :]
     elif not found and written is None:
         newline = b"\r\n" if b"\r\n" in before else b"\n"
         after = before + newline + section + newline
     else:
         return [], written
-    return [Change(path, before, after)] if after != before else [], digest(section)
+    return [Change(path, before, after)] if after != before else [], _section_digest(section)
+
+
+def _section_digest(section: bytes) -> str:
+    """Blind to white space, which a formatter for Markdown changes."""
+    return digest(b"".join(section.split()))
 
 
 def _catalog(workspace: Path) -> str:

@@ -1,17 +1,21 @@
 """The rules of plugin-check on releases."""
 
 import json
+import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from plugsmith.check.rule import Violation, quote, rule
+from plugsmith.check.rule import Violation, quote, rule, whole
 from plugsmith.check.subject import Subject
 from plugsmith.errors import UserError, shown
 from plugsmith.host.plugin import MANIFEST
-from plugsmith.host.source import BOM, Value
-from plugsmith.layout import is_shipped
+from plugsmith.host.source import BOM, Value, listing, read_json
+from plugsmith.layout import LOCK, RUNTIME, SCHEMA, WIRING, is_shipped
 
 TOPIC = "Releases"
+
+_INSTALLED = re.compile(r"(?:^|/)(?:node_modules|\.?venv|__pycache__)/")  # made on the user's machine
 
 
 @rule(
@@ -35,8 +39,46 @@ def version_not_raised(subject: Subject) -> Iterator[Violation]:
         yield Violation(version.span, what)
 
 
+@rule(
+    "file-ignored",
+    "error",
+    title="Git ignores a file that the plugin needs.",
+    effect="It works for its author, and is missing for everyone who installs or clones it.",
+    fix="Take the pattern out of .gitignore (`git check-ignore -v FILE` shows it), or run `git add --force FILE`.",
+)
+def file_ignored(subject: Subject) -> Iterator[Violation]:
+    root = subject.plugin.root
+    if not any(os.path.lexists(folder / ".git") for folder in (root, *root.parents)):
+        return
+    needed = _needed_files(subject)
+    flags = ("--others", "--ignored", "--exclude-standard", "-z")
+    listed = _git(root, "--literal-pathspecs", "ls-files", *flags, "--", *needed) if needed else ""
+    ignored = list(filter(None, (listed or "").split("\0")))
+    if ignored and _git(root, "check-ignore", "--quiet", ".") is not None:
+        # An installed copy or a trial lies in such a folder, and is not meant to be shipped from there.
+        ignored = [WIRING] if WIRING in ignored else []
+    for path in ignored:
+        yield Violation(whole(root / path), f"Git ignores {quote(path)}.")
+
+
+def _needed_files(subject: Subject) -> list[str]:
+    plugin = subject.plugin
+    paths = [each.source.path for each in (*plugin.hook_files, *plugin.mcp_files)]
+    paths += [each.path for each in subject.components]
+    paths += [Path(entry) for entry in listing(plugin.root / RUNTIME)]
+    needed = [MANIFEST, WIRING, LOCK, SCHEMA, *(path.relative_to(plugin.root).as_posix() for path in paths)]
+    needed += [*subject.used_files, *_lock_paths(subject)]
+    needed = [path for path in needed if not _INSTALLED.search(path)]
+    return [path for path in dict.fromkeys(needed) if plugin.locate(path) and os.path.isfile(plugin.root / path)]
+
+
+def _lock_paths(subject: Subject) -> list[str]:
+    """The files that plugsmith keeps current, such as a recipe's scripts."""
+    return list(read_json(subject.plugin.root / LOCK).top["managed"].entries)
+
+
 def _git(folder: Path, *args: str) -> str | None:
-    from plugsmith.git import git  # only --since pays for starting programs
+    from plugsmith.git import git  # only a plugin in a repository pays for starting programs
 
     # A checked repository's own configuration must not make git run anything.
     done = git("-C", folder, "-c", "core.fsmonitor=false", *args)

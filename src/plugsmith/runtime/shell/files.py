@@ -8,7 +8,7 @@ from ..disk.paths import name_of, parent_of
 from .access import READ, REMOVE, TOUCH, WRITE, Access
 from .command import Command
 from .flags import Arguments
-from .programs import INTERPRETERS
+from .programs import is_interpreter
 from .scope import locate
 from .values import Glob, first_word, is_known, like
 
@@ -93,7 +93,7 @@ def accesses(command: Command) -> Iterator[Access]:
 
 def _of_program(command: Command) -> Iterator[Access]:
     program = command.program
-    if program.startswith(INTERPRETERS):
+    if is_interpreter(program):
         from .inline import opened_files
 
         yield from opened_files(command)

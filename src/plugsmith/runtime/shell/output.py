@@ -88,8 +88,9 @@ def _printf(command: Command, state: CallState) -> str | None:
 
 
 def _tee(command: Command, state: CallState) -> str | None:
-    for file in Arguments(command.args).operands:
-        state.write_file(file, command.scope, command.stdin or "")
+    arguments = Arguments(command.args)
+    for file in arguments.operands:
+        state.write_file(file, command.scope, command.stdin or "", append=arguments.has("-a --append"))
     return command.stdin
 
 
@@ -167,6 +168,9 @@ def _mktemp(command: Command, state: CallState) -> str:
 def _git_toplevel(command: Command, state: CallState) -> str | None:
     if command.args != ["rev-parse", "--show-toplevel"]:
         return None
+    checkouts = state.places.checkouts_of(command.cwd) if is_known(command.cwd) else []
+    if checkouts:
+        return checkouts[0].top
     if state.places.in_project(command.cwd) is None:
         return None
     return state.places.project

@@ -1,7 +1,7 @@
 """The programs that run other programs, and how each takes its options."""
 
 SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh", "ash", "mksh", "fish", "csh", "tcsh", "⟦SHELL⟧", "⟦BASH⟧"))
-INTERPRETERS = ("python", "node", "ruby", "perl", "php", "deno", "bun")
+_INTERPRETERS = ("python", "pythonw", "node", "nodejs", "ruby", "perl", "php", "deno", "bun")
 STDIN_FILES = ("-", "/dev/stdin", "/dev/fd/0")
 
 # The options that take a value, and how many operands come before the command.
@@ -80,6 +80,11 @@ TAKE_CODE = {
 }
 CHANGES_FOLDER = {"env": "-C --chdir", "sudo": "-D --chdir", "uv run": "--directory"}
 XARGS = "-a -d -E -I -J -L -n -P -s --arg-file --delimiter --max-args --max-procs --max-chars"
+
+
+def is_interpreter(program: str) -> bool:
+    """Whether it runs code in another language, as `python3.12` does and `node-setup.sh` does not."""
+    return program.rstrip("0123456789.") in _INTERPRETERS
 
 
 def is_stand_in(program: str) -> bool:

@@ -4,7 +4,16 @@ from __future__ import annotations
 
 from .command import Command, Launch, family
 from .flags import Arguments
-from .programs import AFTER_DASHES, CHANGES_FOLDER, INTERPRETERS, PREFIXES, SHELLS, STDIN_FILES, TAKE_CODE, is_stand_in
+from .programs import (
+    AFTER_DASHES,
+    CHANGES_FOLDER,
+    PREFIXES,
+    SHELLS,
+    STDIN_FILES,
+    TAKE_CODE,
+    is_interpreter,
+    is_stand_in,
+)
 from .scope import Scope
 from .state import CallState
 from .values import first_word, is_known
@@ -47,7 +56,7 @@ def launches(command: Command, state: CallState) -> list[Launch]:
 def only_wraps(command: Command) -> bool:
     """Whether a program that starts another leaves the files among its arguments to that one."""
     program = command.program
-    if program.startswith(INTERPRETERS):
+    if is_interpreter(program):
         return bool(_python_module(command))
     return program != "find" and program not in _SOURCE and not is_stand_in(program)
 
@@ -60,7 +69,7 @@ def _unlisted_program(command: Command, state: CallState) -> list[Launch]:
     module = _python_module(command)
     if module:
         return [Launch(module, command.scope, command.stdin)]
-    if program.startswith(INTERPRETERS):
+    if is_interpreter(program):
         from .inline import started
 
         return [Launch(code, command.scope, None) for code in started(command)]
@@ -91,7 +100,7 @@ def _python_module(command: Command) -> list[str]:
         is_option = arg.startswith("-")
         if is_option and arg[1:].lstrip("BEIOPSbqsuv") == "m":
             return args[at + 1 :]
-        if not is_option and args[at - 1] not in ("-W", "-X"):
+        if not is_option and (at == 0 or args[at - 1] not in ("-W", "-X")):
             break
     return []
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ...disk.globs import shell_matches_path
 from ...disk.paths import parent_of, resolve, within
 from ...hosts import tools
-from ...shell.programs import INTERPRETERS
+from ...shell.programs import is_interpreter
 from ...shell.values import Glob
 from ..verdict import Hit
 from . import About, PresetRule
@@ -56,7 +56,7 @@ def check(event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
                     yield Hit("credential-store", shown, sure=False)
     for command in event.commands:
         # Code in another language builds the path in too many ways to follow, but it has to name the file.
-        if command.program.startswith(INTERPRETERS):
+        if is_interpreter(command.program):
             if any(_NAME in text and ".claude" in text for text in [*command.args, command.stdin or ""]):
                 yield Hit("credential-store", places.shown(written[0]), sure=False)
         elif command.program == "security" and any("Claude Code" in arg for arg in command.args):  # macOS's keychain

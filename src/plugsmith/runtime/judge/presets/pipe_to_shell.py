@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ...hosts import tools
 from ...shell.flags import Arguments
-from ...shell.programs import INTERPRETERS, STDIN_FILES
+from ...shell.programs import STDIN_FILES, is_interpreter
 from ...shell.values import producers
 from ..verdict import Hit
 from . import About, PresetRule
@@ -45,7 +45,7 @@ def check(event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
 
 def _interpreted(command: Command, event: Event) -> list[str]:
     """The code that Python, Node or their like is given."""
-    if not command.program.startswith(INTERPRETERS) or not event.script:
+    if not is_interpreter(command.program) or not event.script:
         return []
     arguments = Arguments(command.args, "-c -e -E -m -p -r --eval --print", in_order=True)
     if arguments.has("-c -e -E -m -p -r --eval --print"):

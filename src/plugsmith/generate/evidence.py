@@ -1,0 +1,87 @@
+"""Tells our own files from edited ones where the lock cannot: after a merge, or when the lock is missing."""
+
+import contextlib
+import json
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from plugsmith.compile.entries import SKILL_SHELL_FILE, hook_entries
+from plugsmith.compile.runtime_files import ATTRIBUTES
+from plugsmith.host.plugin import MANIFEST
+from plugsmith.layout import COMPILED_RULES, RUNTIME
+from plugsmith.runtime.start.cache import MODULES
+from plugsmith.runtime.start.cache import digest as runtime_digest
+from plugsmith.signature import is_signed
+from plugsmith.spec.base import is_inside_path
+from plugsmith.sync.conflicts import conflict_sides
+from plugsmith.sync.files import Change, Entry, read
+from plugsmith.sync.history import made_by_merge
+from plugsmith.sync.lock import Lock
+from plugsmith.sync.merge import record
+
+
+class Evidence:
+    """The rules on disk are signed, and vouch for the runtime's files and the hook entries. Git knows the rest."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def added_to(self, lock: Lock) -> Lock:
+        """The lock, with the files and entries that the rules on disk say we wrote."""
+        paths = [RUNTIME + name for name in self._digests if is_inside_path(name)]
+        if paths:
+            paths += [COMPILED_RULES, f"{RUNTIME}.gitattributes"]
+        shared = {path: list(entries) for path, entries in lock.shared.items()}
+        for path, entry in self._entries():
+            shared.setdefault(path, []).append(record(entry))
+        managed = dict.fromkeys(paths, "") | lock.managed
+        return lock.model_copy(update={"managed": managed, "shared": shared})
+
+    def weigh(self, change: Change) -> Change:
+        """The change, which is no conflict after all if what it replaces is provably not the user's work."""
+        if change.conflict and change.before is not None and self._is_ours(change.path, change.before):
+            return replace(change, conflict=False)
+        return change
+
+    def _is_ours(self, path: Path, content: bytes) -> bool:
+        name = path.relative_to(self.root).as_posix().removeprefix(RUNTIME)
+        if name == ".gitattributes" and content.replace(b"\r\n", b"\n") == ATTRIBUTES:
+            return True
+        if is_signed(_parsed(content)) or self._digests.get(name) == runtime_digest(content):
+            return True
+        if name == MODULES and conflict_sides(self._rules_file):  # git has merged its sections without a conflict
+            return True
+        return made_by_merge(path, content)
+
+    @cached_property
+    def _rules_file(self) -> bytes:
+        return read(self.root / COMPILED_RULES) or b""
+
+    @cached_property
+    def _digests(self) -> dict[str, Any]:
+        digests = _parsed(self._rules_file).get("files")
+        return digests if isinstance(digests, dict) else {}
+
+    def _entries(self) -> list[tuple[str, Entry]]:
+        rules: Any = _parsed(self._rules_file)
+        if not is_signed(rules):
+            return []
+        shell = "powershell" if "launch.ps1" in self._digests else "sh"
+        entries = []
+        with contextlib.suppress(LookupError, TypeError):  # another release has compiled them
+            for path, events in hook_entries(rules, shell).items():
+                for event, groups in events.items():
+                    entries += [(path, Entry(("hooks", event), group, listed=True)) for group in groups]
+                if path == SKILL_SHELL_FILE:
+                    entries.append((MANIFEST, Entry(("hooks",), f"./{path}", listed=True)))
+        return entries
+
+
+def _parsed(content: bytes) -> dict[str, Any]:
+    try:
+        data = json.loads(content)
+    except (ValueError, RecursionError):
+        return {}
+    return data if isinstance(data, dict) else {}

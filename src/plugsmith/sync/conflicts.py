@@ -1,0 +1,16 @@
+"""Files in which git has left the markers of a merge conflict."""
+
+import re
+
+_HUNK = re.compile(
+    rb"^<{7}(?: .*)?\r?\n(?P<ours>(?s:.*?))(?:^\|{7}(?: .*)?\r?\n(?s:.*?))?^={7}\r?\n(?P<theirs>(?s:.*?))^>{7}.*\n?",
+    re.MULTILINE,
+)
+
+
+def conflict_sides(content: bytes) -> tuple[bytes, bytes] | None:
+    """The file as it would be with our side of every conflict, and with theirs. None if it has no conflict."""
+    if b"\n=======" not in content or b"\n>>>>>>>" not in content:
+        return None
+    ours, count = _HUNK.subn(rb"\g<ours>", content)
+    return (ours, _HUNK.sub(rb"\g<theirs>", content)) if count else None
