@@ -40,7 +40,8 @@ class Command:
         self.stdin = stdin  # from a pipe, a heredoc or a here-string
         self.redirects: list[tuple[str, str]] = []  # `<`, `>` or `>>`, and the file
         self.via: tuple[str, ...] = ()  # the wrappers that led to it
-        self.wraps = False  # its arguments belong to the command that it starts
+        self.wraps = False
+        self.remote = ""  # the wrapper, such as ssh or docker, behind which it runs on another machine's files  # its arguments belong to the command that it starts
 
     def __repr__(self) -> str:
         return f"Command({self.words!r})"
