@@ -177,6 +177,7 @@ def _calls(command: str, powershell: bool, split: bool) -> list[ShellCall]:
     return [
         ShellCall(tuple(word.replace(space, " ") for word in each.words), each.cwd.replace(space, " "))
         for each in script.commands
+        if not each.remote
     ]
 
 

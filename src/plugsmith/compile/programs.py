@@ -106,7 +106,7 @@ def _find_script(run: Sequence[str], has_file: HasFile, gets_secrets: bool) -> s
 def _started_files(run: Sequence[str]) -> Iterator[str]:
     """The words that are started as a file, also behind wrappers such as `env` and `uv run`."""
     for command in Script(shlex.join(run), "/project", Places("/project", {})).commands:
-        if not command.words or not command.is_known:
+        if not command.words or not command.is_known or command.remote:
             continue
         program = command.words[0]
         if command.program in _TASK_RUNNERS:

@@ -106,8 +106,13 @@ class Event:
         return self._accesses
 
     @property
+    def local_accesses(self) -> list[Access]:
+        """Without those in a container or on another machine."""
+        return [access for access in self.accesses if not (access.command and access.command.remote)]
+
+    @property
     def paths(self) -> list[str]:
-        return list(dict.fromkeys(absolute("/", access.path) for access in self.accesses if access.rooted))
+        return list(dict.fromkeys(absolute("/", access.path) for access in self.local_accesses if access.rooted))
 
     @property
     def disk(self) -> Disk:
@@ -125,7 +130,7 @@ class Event:
         if self._content is None and self.script:
             from .written import written_by_shell
 
-            self._content = "\n".join(filter(None, written_by_shell(self.script, self.accesses)))
+            self._content = "\n".join(filter(None, written_by_shell(self.script, self.local_accesses)))
         return self._content or self.call.new_text
 
     @property

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ..shell.access import WRITE
+from ..shell.scope import REMOTE_ROOT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ _STREAM_EDITORS = ("sed", "gsed", "perl")
 
 def written_by_shell(script: Script, accesses: list[Access]) -> Iterator[str]:
     for path, text in script.files.items():
-        if not path.startswith("/dev/"):
+        if not path.startswith(("/dev/", REMOTE_ROOT)):
             yield text
     writers = dict.fromkeys(access.command for access in accesses if access.mode == WRITE)
     for command in filter(None, writers):

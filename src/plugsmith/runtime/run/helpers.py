@@ -49,7 +49,7 @@ def _passes_filters(event: Event, helper: HelperRule) -> bool:
         return True
     from ..disk.path_patterns import covers
 
-    paths = [path for access in event.accesses for path in event.spellings(access)]
+    paths = [path for access in event.local_accesses for path in event.spellings(access)]
     return any(covers(helper["paths"], path, event.places) for path in paths)
 
 

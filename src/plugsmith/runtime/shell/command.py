@@ -6,6 +6,10 @@ from .programs import is_stand_in
 from .scope import Scope
 from .values import is_known
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 _LONGEST_BUNDLE = 6  # beyond this, `-abcdefg` is a long option or carries a value
 
 
@@ -40,8 +44,9 @@ class Command:
         self.stdin = stdin  # from a pipe, a heredoc or a here-string
         self.redirects: list[tuple[str, str]] = []  # `<`, `>` or `>>`, and the file
         self.via: tuple[str, ...] = ()  # the wrappers that led to it
-        self.wraps = False
-        self.remote = ""  # the wrapper, such as ssh or docker, behind which it runs on another machine's files  # its arguments belong to the command that it starts
+        self.wraps = False  # its arguments belong to the command that it starts
+        self.remote = scope.remote  # the wrapper, such as ssh or docker, behind which it runs on other files than ours
+        self.is_shown: Callable[[Command], bool] | None = None  # set by the call, which alone can tell
 
     def __repr__(self) -> str:
         return f"Command({self.words!r})"
@@ -55,6 +60,11 @@ class Command:
     def is_guessed(self) -> bool:
         """Whether it runs only if an unknown program before it is a wrapper, or empty."""
         return any(map(is_stand_in, self.via))
+
+    @property
+    def output_shown(self) -> bool:
+        """Whether what it prints reaches the model, and does not end in a variable, a file or another program."""
+        return self.is_shown is None or self.is_shown(self)
 
     def variable(self, name: str) -> str | None:
         """A variable's value, if this call sets it."""

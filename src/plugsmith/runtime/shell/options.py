@@ -4,9 +4,21 @@
 from __future__ import annotations
 
 _KUBERNETES = "-n --namespace --context --kube-context --kubeconfig --cluster -l --selector -o --output -f"
+_COMPOSE = "-f --file -p --project-name --project-directory --profile --env-file --ansi --progress --parallel"
 _VALUED = {
     **dict.fromkeys(("kubectl", "oc", "helm"), _KUBERNETES),
-    "docker": "-H --host --context --config --name",
+    **dict.fromkeys(("docker", "podman", "nerdctl"), "-H --host --context --config --name --log-level --connection"),
+    **dict.fromkeys(("docker-compose", "podman-compose"), _COMPOSE),
+    "adb": "-s -t -H -P",
+    "npm": "-w --workspace --prefix --registry --loglevel",
+    "pnpm": "-F --filter --filter-prod -C --dir --workspace-concurrency --reporter --loglevel",
+    "yarn": "--cwd",
+    "bun": "-F --filter --cwd -e --eval -p --print",
+    "uv": "--directory --project --config-file --cache-dir --color",
+    "poetry": "-C --directory -P --project",
+    "hatch": "-e --env -p --project",
+    "pixi": "--manifest-path",
+    "composer": "-d --working-dir",
     "aws": "--profile --region --output --query --endpoint-url",
     "gcloud": "--project --account --format --configuration",
     "gh": "-R --repo -t --title -b --body",

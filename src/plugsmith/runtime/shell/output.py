@@ -23,7 +23,7 @@ def of(command: Command, state: CallState) -> str:
     text = _known_output(command, state)
     if text is None:
         programs = [*producers(command.stdin or ""), command.program]
-        return unknown_output(programs) + "\n"
+        return state.placeholder_for(command, programs) + "\n"
     return text
 
 
@@ -126,7 +126,7 @@ def _grep(command: Command, state: CallState) -> str | None:
     if arguments.has("-l --files-with-matches"):
         paths = [_matching_file(word, command) for word in arguments.operands[1:]]
         return _as_lines(paths) or None
-    if command.program == "grep":
+    if command.program == "grep" and not arguments.has("-q -c --quiet --count"):
         return _filtered_input(command, state)
     return None
 

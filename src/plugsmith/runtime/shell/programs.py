@@ -15,6 +15,8 @@ PREFIXES = {
     "exec": ("-a", 0),
     "coproc": ("", 0),
     "noglob": ("", 0),
+    "nocorrect": ("", 0),
+    "sshpass": ("-p -f -d -P", 0),
     "nohup": ("", 0),
     "setsid": ("", 0),
     "busybox": ("", 0),
@@ -54,9 +56,17 @@ PREFIXES = {
     "taskset": ("", 1),
     "npx": ("-p --package -c --call", 0),
     "bunx": ("-p --package", 0),
+    "pnpx": ("--package", 0),
+    "bun x": ("-p --package", 0),
+    "npm x": ("-p --package -w --workspace -c --call", 0),
+    "composer exec": ("", 0),
+    "lerna exec": ("--scope --ignore --concurrency", 0),
+    "railway run": ("-s -e --service --environment", 0),
+    "rye run": ("", 0),
+    "spring": ("", 0),
     "uvx": ("--from --with -p --python", 0),
     "npm exec": ("-p --package -w --workspace -c --call", 0),
-    "pnpm exec": ("", 0),
+    "pnpm exec": ("-F --filter --resume-from", 0),
     "pnpm dlx": ("--package", 0),
     "yarn exec": ("", 0),
     "yarn dlx": ("-p", 0),
@@ -71,6 +81,19 @@ PREFIXES = {
     "asdf exec": ("", 0),
     "direnv exec": ("", 1),
 }
+# Workspace options may stand between these and their `exec` or `run`.
+PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun", "uv", "poetry", "pdm", "pipenv", "hatch", "pixi", "composer")
+# An interpreter is given these by name, as in `php artisan`. They count as programs too.
+FRAMEWORK_SCRIPTS = ("artisan", "console", "manage.py", "rails", "rake", "ace", "yii", "spark")
+CONTAINER_ENGINES = ("docker", "podman", "nerdctl", "finch", "docker-compose", "podman-compose")
+SSH_CLIENTS = ("ssh", "autossh", "mosh")
+# Some of their subcommands run a command in a container or on another machine.
+REMOTE_RUNNERS = (
+    *CONTAINER_ENGINES,
+    *SSH_CLIENTS,
+    *("kubectl", "oc", "lxc", "incus", "multipass", "distrobox", "vagrant", "minikube", "colima", "limactl", "adb"),
+    *("gcloud", "aws", "az", "fly", "flyctl", "heroku", "tailscale", "kamal", "ddev", "sail", "devcontainer"),
+)
 # These run what follows `--`.
 AFTER_DASHES = frozenset(("mise", "aws-vault", "op", "doppler", "dotenv", "dotenvx", "infisical", "runuser"))
 # Each operand of these is a text for a shell.

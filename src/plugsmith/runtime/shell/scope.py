@@ -5,6 +5,10 @@ from __future__ import annotations
 from ..disk.paths import MAX_PATH, absolute, join
 from .values import OPEN, like, unknown
 
+# The folders of a container or another machine are not known. These stand in for them, and exist nowhere.
+REMOTE_ROOT = "/(remote)"
+REMOTE_HOME = f"{REMOTE_ROOT}/home"
+REMOTE_FOLDER = f"{REMOTE_ROOT}/workdir"
 _MAX_VARIABLES = 500
 _MAX_SCOPES = 8
 
@@ -12,10 +16,11 @@ _MAX_SCOPES = 8
 class Scope:
     """A folder and variables; every variable is a list. A change makes a new scope, so branches can share one."""
 
-    def __init__(self, cwd: str, variables: dict[str, list[str]], jumped: bool = False) -> None:
+    def __init__(self, cwd: str, variables: dict[str, list[str]], jumped: bool = False, remote: str = "") -> None:
         self.cwd = cwd
         self.variables = variables
         self.jumped = jumped  # a `cd` was given an absolute path
+        self.remote = remote  # the wrapper, such as ssh, behind which this shell runs
 
     def lookup(self, name: str) -> list[str]:
         """A variable's values, or a placeholder if the call has not set it."""
@@ -24,7 +29,7 @@ class Scope:
     def assign(self, name: str, values: list[str]) -> Scope:
         if len(self.variables) >= _MAX_VARIABLES and name not in self.variables:
             return self
-        return Scope(self.cwd, {**self.variables, name: values}, self.jumped)
+        return Scope(self.cwd, {**self.variables, name: values}, self.jumped, self.remote)
 
     def enter(self, folder: str) -> Scope:
         cwd = locate(self.cwd, folder)
@@ -33,7 +38,7 @@ class Scope:
         elif not cwd.startswith(OPEN):
             cwd = like(cwd, absolute("/", cwd))
         jumped = self.jumped or (folder.startswith("/") and ".." not in folder)
-        return Scope(cwd, {**self.variables, "OLDPWD": [self.cwd]}, jumped)
+        return Scope(cwd, {**self.variables, "OLDPWD": [self.cwd]}, jumped, self.remote)
 
 
 def locate(cwd: str, word: str) -> str:
@@ -66,4 +71,4 @@ def _merged(scopes: list[Scope]) -> Scope:
     for name, values in first.variables.items():
         if all(scope.variables.get(name) == values for scope in scopes):
             variables[name] = values
-    return Scope(cwd, variables)
+    return Scope(cwd, variables, remote=first.remote)

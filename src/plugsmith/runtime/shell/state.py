@@ -4,11 +4,15 @@ from __future__ import annotations
 
 from ..disk.paths import absolute
 from ..disk.places import Places
+from .command import Command
 from .grammar import Parser
 from .limits import Budget
-from .scope import Scope, locate
+from .scope import REMOTE_ROOT, Scope, locate
 from .syntax import Node
-from .values import with_unknowns_as
+from .values import unknown_output, with_unknowns_as
+
+STDERR = "/dev/stderr"
+SCREENS = (STDERR, "/dev/stdout", "/dev/tty")  # the model reads what is written to these
 
 
 class CallState:
@@ -23,6 +27,8 @@ class CallState:
         self.functions: dict[str, Node] = {}
         self.postponed: list[Node] = []  # traps, and functions in case nothing calls them
         self.traps: set[str] = set()
+        self.outputs: list[tuple[Command, list[str]]] = []  # what each command has printed
+        self._printers: dict[str, dict[object, int]] = {}  # for each placeholder, the commands that share its name
 
     def parse(self, text: str) -> Node:
         self.budget.spend(1, len(text))
@@ -38,12 +44,22 @@ class CallState:
         self.unclosed = self.unclosed or parser.unclosed
         return tree
 
+    def placeholder_for(self, command: Command, programs: list[str]) -> str:
+        """Stands for the command's output: `⟦gh…⟧` for the first call of gh, and `⟦gh#2…⟧` for another one."""
+        printers = self._printers.setdefault(unknown_output(programs), {})
+        identity = (*command.words, command.stdin, command.cwd)
+        return unknown_output(programs, printers.setdefault(identity, len(printers) + 1))
+
     def write_file(self, file: str, scope: Scope, text: str, *, append: bool = False) -> None:
         """Remember what the call writes to a file, in case it runs or reads that file later."""
-        path = absolute("/", locate(scope.cwd, file))
-        if append:
+        path = _key(file, scope)
+        if append or path in SCREENS:
             text = self.files.get(path, "") + text
         self.files[path] = text
+
+    def written_to(self, file: str, scope: Scope) -> str:
+        """What this call has written to a file, placeholders included."""
+        return self.files.get(_key(file, scope), "") if self.files else ""
 
     def text_of(self, file: str, scope: Scope) -> str | None:
         """The text that this call has written to a file, or None if that is not known.
@@ -52,8 +68,16 @@ class CallState:
         """
         if not self.files:
             return None
-        text = self.files.get(absolute("/", locate(scope.cwd, file)))
+        text = self.files.get(_key(file, scope))
         if not text or file.startswith("/dev/fd/"):
             return text
         known_text = with_unknowns_as(text[:200], "")
         return text if known_text.strip() else None
+
+
+def _key(file: str, scope: Scope) -> str:
+    """The file's path. That of a remote file is kept apart from the same path here."""
+    path = absolute("/", locate(scope.cwd, file))
+    if scope.remote and not path.startswith((REMOTE_ROOT, "/dev/")):
+        return REMOTE_ROOT + path
+    return path

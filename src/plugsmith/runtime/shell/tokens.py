@@ -92,6 +92,8 @@ class Tokenizer(Scanner):
         if not operator or is_process_substitution:
             self.at = start
             return False
+        if operator.endswith(">"):
+            self.take("! ", "!\t")  # zsh's `>! file` overwrites in spite of noclobber
         self._skip()
         start = self.at
         redirect = Redirect(descriptor, operator, self.word())

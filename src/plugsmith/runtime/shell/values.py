@@ -30,11 +30,15 @@ def unknown(name: str) -> str:
     return f"{OPEN}{name}{CLOSE}"
 
 
-def unknown_output(programs: list[str]) -> str:
-    """A placeholder for the output of a pipeline of these programs, such as `⟦curl+base64…⟧`."""
+def unknown_output(programs: list[str], number: int = 1) -> str:
+    """A placeholder for the output of a pipeline of these programs, such as `⟦curl+base64…⟧`.
+
+    `number` tells apart different calls of the same programs.
+    """
     names = [name if name.replace("-", "").isalnum() else "program" for name in programs]
     distinct_names = list(dict.fromkeys(names))
-    return unknown("+".join(distinct_names[:8]) + "…")
+    ending = "…" if number == 1 else f"#{number}…"
+    return unknown("+".join(distinct_names[:8]) + ending)
 
 
 def is_known(word: str) -> bool:
@@ -51,7 +55,7 @@ def producers(word: str) -> list[str]:
     programs = []
     for name in unknowns(word):
         if name.endswith("…"):
-            programs += name.removesuffix("…").split("+")
+            programs += name.removesuffix("…").partition("#")[0].split("+")
     return programs
 
 

@@ -12,7 +12,7 @@ from .expand import Expander
 from .grammar import DECLARERS
 from .limits import MAX_CHARACTERS, MAX_COMMANDS, Budget, TooLarge
 from .scope import Scope, distinct
-from .state import CallState
+from .state import STDERR, CallState
 from .syntax import Chain, Choice, Function, Loop, Node, Pipeline, Sequence, Simple, Substitution, Test, bare
 from .values import unknown, unknown_output
 
@@ -27,6 +27,7 @@ class Script(CallState, Expander):
         self.printed: list[str] = []  # the output so far of the script, stage or substitution being followed
         self.via: tuple[str, ...] = ()  # the wrappers around the command being followed
         self.called: set[Node] = set()
+        self._shown: set[Command] | None = None
         try:
             if len(text) > MAX_CHARACTERS:
                 raise TooLarge(f"is longer than {MAX_CHARACTERS:,} characters")
@@ -38,6 +39,14 @@ class Script(CallState, Expander):
             self.excess = str(error)
         except RecursionError:
             self.excess = "is nested too deeply"
+
+    def _is_shown(self, command: Command) -> bool:
+        """Whether the command's output reaches the model. Few calls need to know, so it is worked out on demand."""
+        if self._shown is None:
+            from .shown import shown_commands
+
+            self._shown = shown_commands(self, self.printed)
+        return command in self._shown
 
     def _run_postponed(self, scopes: list[Scope]) -> None:
         """Run the traps, and the functions that nothing has called, with unknown arguments."""
@@ -194,6 +203,8 @@ class Script(CallState, Expander):
                 continue
             for target in self.fields([redirect.target], scope):
                 if _names_descriptor(operator, target):
+                    if target == "2" and redirect.descriptor in ("", "1"):
+                        output_file = output_file or STDERR
                     continue
                 if "<" in operator:
                     command.redirects.append(("<", target))
@@ -210,6 +221,13 @@ class Script(CallState, Expander):
         if len(self.commands) > MAX_COMMANDS:
             raise TooLarge(f"comes to more than {MAX_COMMANDS:,} commands")
         self.budget.spend(0, len(command.stdin or ""))  # every command of a group gets the group's input
+        command.is_shown = self._is_shown
+        output_start = len(self.printed)
+        scopes = self._follow(command)
+        self.outputs.append((command, self.printed[output_start:]))
+        return scopes
+
+    def _follow(self, command: Command) -> list[Scope]:
         # The call still counts as a program's, since the definition may not be in force.
         if command.words[0] in self.functions:
             return self._call_function(command)
@@ -220,7 +238,10 @@ class Script(CallState, Expander):
         command.wraps = wrappers.only_wraps(command)
         scopes = []
         for launch in launches:
-            scopes += self._launch(launch, command)
+            if launch.scope.remote == command.remote:
+                scopes += self._launch(launch, command)
+            else:
+                self._launch_remotely(launch, command)
         return distinct(scopes) if launches[0].same_shell else [command.scope]
 
     def _call_function(self, command: Command) -> list[Scope]:
@@ -231,6 +252,13 @@ class Script(CallState, Expander):
             scopes = self.run(body, [command.scope.assign("@", command.args)], command.stdin)
         self.functions[name] = body
         return _restore_variable("@", command.scope, scopes)
+
+    def _launch_remotely(self, launch: Launch, wrapper: Command) -> None:
+        """The shell over there has functions and traps of its own."""
+        local = self.functions, self.postponed
+        self.functions, self.postponed = {}, []
+        self._run_postponed(self._launch(launch, wrapper))
+        self.functions, self.postponed = local
 
     def _launch(self, launch: Launch, wrapper: Command) -> list[Scope]:
         outer = self.via, self.powershell

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from .command import Command, Launch, family
+from .command import Command, Launch, family, program_name
 from .flags import Arguments
 from .programs import (
     AFTER_DASHES,
     CHANGES_FOLDER,
+    FRAMEWORK_SCRIPTS,
+    PACKAGE_MANAGERS,
     PREFIXES,
+    REMOTE_RUNNERS,
     SHELLS,
     STDIN_FILES,
     TAKE_CODE,
@@ -24,7 +27,7 @@ if TYPE_CHECKING:
 
 _SOURCE = ("source", ".")
 _WITH_COMMAND_OPTION = ("su", "runuser", "script", "sg", "nix-shell")
-_PACKAGE_RUNNERS = ("npx", "bunx", "uvx", "npm exec", "pnpm dlx", "yarn dlx")
+_PACKAGE_RUNNERS = ("npx", "bunx", "uvx", "pnpx", "bun x", "npm x", "npm exec", "pnpm dlx", "yarn dlx")
 _SAME_SHELL_PREFIXES = ("command", "builtin", "time")
 
 
@@ -70,6 +73,9 @@ def _unlisted_program(command: Command, state: CallState) -> list[Launch]:
     if module:
         return [Launch(module, command.scope, command.stdin)]
     if is_interpreter(program):
+        script = _framework_script(args)
+        if script:
+            return [Launch(script, command.scope, command.stdin)]
         from .inline import started
 
         return [Launch(code, command.scope, None) for code in started(command)]
@@ -77,6 +83,13 @@ def _unlisted_program(command: Command, state: CallState) -> list[Launch]:
         # In `$SUDO git push`, the variable may hold a wrapper or be empty.
         return [Launch(args, command.scope, command.stdin)]
     return _written_script(command, state)
+
+
+def _framework_script(args: list[str]) -> list[str]:
+    """The words from the script on: `artisan migrate` for `php -d memory_limit=1G artisan migrate`."""
+    words = Arguments(args, "-c -d -e -r -W -X", in_order=True).operands
+    script = first_word(words)
+    return words if program_name(script) in FRAMEWORK_SCRIPTS or "node_modules/.bin/" in script else []
 
 
 def _written_script(command: Command, state: CallState) -> list[Launch]:
@@ -143,7 +156,7 @@ def _prefix_with_code(
         codes = arguments.values("-S --split-string")
         if codes:
             return Launch(f'env {codes[0]} "$@"', scope.assign("@", words), stdin)
-    elif name in ("npx", "npm exec"):
+    elif name in ("npx", "npm exec", "npm x"):
         codes = arguments.values("-c --call")
         if codes:
             return Launch(codes[0], scope, stdin)
@@ -248,6 +261,20 @@ def _foreach(command: Command, state: CallState) -> list[Launch]:
     return foreach.launches(command, state.budget)
 
 
+def _remote(command: Command, state: CallState) -> list[Launch]:
+    from . import remote
+
+    return remote.launches(command)
+
+
+def _package_manager(command: Command, state: CallState) -> list[Launch] | None:
+    if len(command.args) < 2:
+        return None
+    from . import workspaces
+
+    return workspaces.launches(command) or None
+
+
 def _git(command: Command, state: CallState) -> list[Launch]:
     if not any(map(_may_make_git_launch, command.args)):
         return []
@@ -279,6 +306,8 @@ _LAUNCHERS: dict[str, Callable[[Command, CallState], list[Launch] | None]] = {
     **dict.fromkeys(TAKE_CODE, _code_operands),
     **dict.fromkeys(AFTER_DASHES, _after_dashes),
     **dict.fromkeys(("xargs", "parallel", "find", "fd", "fdfind"), _foreach),
+    **dict.fromkeys(REMOTE_RUNNERS, _remote),
+    **dict.fromkeys(PACKAGE_MANAGERS, _package_manager),
     "eval": _eval,
     "su": _su,
     "nix": _nix,

@@ -47,7 +47,7 @@ RULES: tuple[PresetRule, ...] = (
 
 def check(event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
     if event.script:
-        for access in event.accesses:
+        for access in event.local_accesses:
             if access.mode == "remove" and access.tree:
                 from .delete_targets import hits
 

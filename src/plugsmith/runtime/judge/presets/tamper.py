@@ -52,7 +52,7 @@ _SWITCHES_OFF = r"""(disableAllHooks|allowManagedHooksOnly)["']?\]?\s*[:=]\s*["'
 
 
 def check(event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
-    changes = [access for access in event.accesses if access.mode != READ]
+    changes = [access for access in event.local_accesses if access.mode != READ]
     folders = _plugin_folders(event.places) if changes else []
     for access in changes:
         for path in event.spellings(access):

@@ -40,6 +40,6 @@ def _spellings(text: str) -> set[str]:
 
 
 def _writes_only_to(patterns: list[str], event: Event) -> bool:
-    writes = [access for access in event.accesses if access.mode == WRITE]
+    writes = [access for access in event.local_accesses if access.mode == WRITE]
     paths = [path for access in writes for path in event.spellings(access)]
     return bool(paths) and all(covers(patterns, path, event.places) for path in paths)

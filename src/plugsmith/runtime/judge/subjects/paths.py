@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 def check(event: Event, guard: PathsRule) -> Iterator[Objection]:
-    for access in event.accesses:
+    for access in event.local_accesses:
         if access.mode == READ and not guard["guards_reading"]:
             continue
         verb = "Reading" if access.mode == READ else "Changing"
