@@ -31,6 +31,9 @@ def context_length(text: str) -> int:
 def read_input(payload: dict[str, Any]) -> HookInput:
     call = HookInput(_required(payload, "hook_event_name"), payload)
     call.cwd = _optional(payload, "cwd")
+    call.session = str(payload.get("session_id") or "")
+    call.transcript = str(payload.get("transcript_path") or "")
+    call.resumes = payload.get("source") == "resume"
     call.can_block = call.name in _CAN_BLOCK
     call.can_ask = call.name == "PreToolUse"
     call.held_before = bool(payload.get("stop_hook_active"))

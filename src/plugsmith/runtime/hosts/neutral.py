@@ -14,6 +14,9 @@ class HookInput:
         self.name = name  # the hook event
         self.payload = payload  # as the host sent it, for the programs of helpers
         self.cwd = ""
+        self.session = ""  # its id, which subagents share
+        self.transcript = ""  # the file in which the host records the session
+        self.resumes = False  # a session that had ended is starting again
         self.tool = ""
         self.acts_as = ""  # the tool, or the one that would do the same, as Skill does for a typed skill
         self.input: dict[str, Any] = {}
