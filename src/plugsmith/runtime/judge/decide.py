@@ -71,7 +71,8 @@ def _verdict(guard: GuardRule, objection: Objection) -> Verdict:
         sentences.append(_UNSURE)
     sentences.append(guard["message"] or objection.instead)
     reason = " ".join(filter(None, sentences))
-    return Verdict(guard["name"], objection.rule or guard["name"], _action(guard, objection.sure), reason)
+    action = _action(guard, sure=objection.sure and not objection.only_asks)
+    return Verdict(guard["name"], objection.rule or guard["name"], action, reason)
 
 
 def _too_large(guard: GuardRule, excess: str) -> Verdict:

@@ -9,20 +9,24 @@ _LONGEST_SUBJECT = 120
 class Hit:
     """A call matched a rule. `subject` is what matched. It is not `sure` when the text alone cannot settle that."""
 
-    def __init__(self, rule: str, subject: str, sure: bool = True) -> None:
+    def __init__(self, rule: str, subject: str, sure: bool = True, *, instead: str = "") -> None:
         self.rule = rule
         self.subject = subject
         self.sure = sure
+        self.instead = instead  # advice for a situation in which the rule's own would not work
 
 
 class Objection:
     """What a guard's subject says against a call. `instead` is advice, which the guard's own message replaces."""
 
-    def __init__(self, reason: str, *, sure: bool = True, rule: str = "", instead: str = "") -> None:
+    def __init__(
+        self, reason: str, *, sure: bool = True, rule: str = "", instead: str = "", only_asks: bool = False
+    ) -> None:
         self.reason = reason
         self.sure = sure
         self.rule = rule
         self.instead = instead
+        self.only_asks = only_asks  # even a guard that blocks leaves this to the person
 
 
 class Verdict:

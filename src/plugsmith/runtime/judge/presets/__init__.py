@@ -55,12 +55,13 @@ class About:
 class PresetRule:
     """`stops` is a shell command that it blocks, and `passes` a near one that it leaves alone."""
 
-    def __init__(self, id: str, reason: str, *, instead: str, stops: str, passes: str) -> None:
+    def __init__(self, id: str, reason: str, *, instead: str, stops: str, passes: str, only_asks: bool = False) -> None:
         self.id = id
         self.reason = reason
         self.instead = instead
         self.stops = stops
         self.passes = passes
+        self.only_asks = only_asks  # it asks where the guard's action is block
 
 
 def load(name: str) -> PresetModule:

@@ -22,4 +22,6 @@ def check(event: Event, guard: PresetGuardRule) -> Iterator[Objection]:
         subject = shortened(hit.subject)
         if not hit.sure:
             subject += " may fall under this rule"
-        yield Objection(f"{subject}: {rule.reason}", sure=hit.sure, rule=rule.id, instead=rule.instead)
+        instead = hit.instead or rule.instead
+        reason = f"{subject}: {rule.reason}"
+        yield Objection(reason, sure=hit.sure, rule=rule.id, instead=instead, only_asks=rule.only_asks)
