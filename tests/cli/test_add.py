@@ -174,4 +174,4 @@ def test_the_shell_completes_a_preset(tmp_path):
     done = subprocess.run(
         [Path(sys.executable).with_name("plugin-add")], env=os.environ | env, capture_output=True, text=True
     )
-    assert done.stdout.split() == ["protected-branch", "pipe-to-shell"]
+    assert done.stdout.split() == ["protected-branch", "pipe-to-shell", "publishing"]

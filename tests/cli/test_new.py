@@ -18,11 +18,12 @@ def manifest(root):
     return json.loads((root / ".claude-plugin/plugin.json").read_text(encoding="utf-8"))
 
 
-def test_yes_gives_the_three_presets_a_detector_and_gits_author(tmp_path):
+def test_yes_gives_the_default_presets_a_detector_and_gits_author(tmp_path):
+    asking = ("containers", "databases", "infrastructure", "publishing", "secret-output", "system")
     done = run("new", "acme", "--yes", cwd=tmp_path)
     assert yaml.safe_load((tmp_path / "acme/plugin.yaml").read_text()) == {
         "format": 1,
-        "guards": [{"preset": "git"}, {"preset": "delete"}, {"preset": "secret-files"}],
+        "guards": [{"preset": name} for name in ("git", "delete", "secret-files", *asking)],
         "detectors": [{"name": "usage"}],
     }
     assert manifest(tmp_path / "acme")["author"] == {"name": "Test Author", "email": "author@example.com"}

@@ -9,6 +9,8 @@ import pytest
 import yaml
 from commands import run, tree, write_tree
 
+from plugsmith.spec.presets import PRESETS
+
 pytestmark = pytest.mark.usefixtures("own_cache")
 ENTER, DOWN, UP, CLEAR, CTRL_C, CTRL_D = "\r", "\x1b[B", "\x1b[A", "\x15", "\x03", "\x04"
 BASICS = [(question, ENTER) for question in ("Name", "Description", "Author", "Guards", "Log skill use")]
@@ -87,6 +89,7 @@ def test_every_kind_can_be_added_and_answers_are_checked_as_they_are_typed(tmp_p
         "guards": [
             {"preset": "delete"},
             {"preset": "secret-files"},
+            *({"preset": name} for name, preset in PRESETS.items() if preset.guards),
             {"name": "g", "command": "a b", "flags": ["-x"], "action": "ask"},
         ],
         "detectors": [{"name": "usage", "skills": ["deploy"]}],

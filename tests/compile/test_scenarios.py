@@ -3,7 +3,7 @@ from commands import write_tree
 
 from plugsmith.compile.rules import compile_rules
 from plugsmith.compile.scenarios import scenario_files
-from plugsmith.runtime.judge import presets
+from plugsmith.spec.presets import PRESETS
 from plugsmith.spec.scenario import read_scenarios
 from plugsmith.spec.wiring import Wiring
 
@@ -29,12 +29,12 @@ def derived(tmp_path):
     return derive
 
 
-@pytest.mark.parametrize("preset", presets.NAMES)
+@pytest.mark.parametrize("preset", PRESETS)
 @pytest.mark.parametrize("action", ["block", "ask", "warn"])
 def test_every_rule_of_a_preset_is_shown_both_ways(derived, preset, action):
     found = derived({"preset": preset, "action": action})
     assert found.keys() == {action, "allow"}
-    for rule in presets.load(preset).RULES:
+    for rule in PRESETS[preset].rules:
         assert {"bash": rule.stops} in found[action]
         assert {"bash": rule.passes} in found["allow"]
 
@@ -43,6 +43,11 @@ def test_every_rule_of_a_preset_is_shown_both_ways(derived, preset, action):
     ("guard", "stopped"),
     [
         ({"command": "kubectl delete", "flags": ["--all"]}, {"bash": "kubectl delete --all"}),
+        ({"command": "dd", "operands": "of=/dev/sd*"}, {"bash": "dd of=/dev/sd"}),
+        ({"command": "cat", "operands": "> /dev/sda"}, {"bash": "cat > /dev/sda"}),
+        ({"command": "psql", "statement": "^drop table"}, {"bash": "psql <<< 'drop table'"}),
+        ({"command": "psql", "statement": "^drop .+", "example": "psql -c 'drop a'"}, {"bash": "psql -c 'drop a'"}),
+        ({"command": "env", "remote": True, "shown": True}, {"bash": "docker exec app env"}),
         ({"command": "echo"}, {"bash": "echo"}),
         ({"paths": ["src/**/*.{gen,pb}.[ch]"]}, {"write": "src/example.gen.c"}),
         ({"paths": ["문서 모음/"], "access": "any"}, {"bash": "cat '문서 모음/example.txt'"}),
@@ -71,7 +76,7 @@ def test_no_example_is_made_up_where_none_can_be_derived(derived, guard):
 
 
 def test_an_exception_passes(derived):
-    rule = presets.load("git").RULES[0]
+    rule = PRESETS["git"].rules[0]
     assert {"bash": rule.stops} in derived({"preset": "git", "except": [rule.id]})["allow"]
 
 

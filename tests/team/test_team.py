@@ -6,6 +6,7 @@ import shutil
 import pytest
 from commands import commit, git, run, tree, write_tree
 
+from plugsmith.spec.presets import PRESETS
 from plugsmith.team.source import TemplateSource, parse_source, without_credentials
 
 POLICY = """
@@ -49,7 +50,7 @@ def pin(root):
 def test_a_new_plugin_gets_the_defaults_the_rules_and_the_files(root, team):
     manifest = json.loads((root / ".claude-plugin/plugin.json").read_text())
     assert (manifest["author"], manifest["license"]) == ({"name": "Platform"}, "MIT")
-    assert guards(root).keys() == {"git", "no-destroy", "delete", "secret-files"}
+    assert guards(root).keys() == {"no-destroy", *(name for name, preset in PRESETS.items() if preset.about.is_default)}
     assert "preset: git" not in (root / "plugin.yaml").read_text()
     assert (root / "rules/team.md").read_text() == "For acme.\n"
     assert (pin(root)["source"], pin(root)["commit"]) == (team.as_uri(), git(team, "rev-parse", "HEAD"))

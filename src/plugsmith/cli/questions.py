@@ -9,9 +9,10 @@ from plugsmith.cli.form import Form, select
 from plugsmith.spec.annotations import Flag, OneOf, Question, annotation
 from plugsmith.spec.guards import SUBJECTS
 from plugsmith.spec.guards.base import Guard
-from plugsmith.spec.guards.preset import PRESETS, PresetGuard
+from plugsmith.spec.guards.preset import PresetGuard
 from plugsmith.spec.hook import EFFECT_HINTS, moment_named
 from plugsmith.spec.kinds import KINDS, Kind
+from plugsmith.spec.presets import PRESETS
 from plugsmith.spec.spellings.programs import RUN_WITHOUT_SHELL
 from plugsmith.spec.starting import READ_ONLY_TOOLS, WRITER_TOOLS
 from plugsmith.spec.wiring import Wiring
@@ -66,6 +67,9 @@ def _ask_key(form: Form, known: Known, key: str) -> None:
     if one_of := annotation(field, OneOf):
         is_name = key == "preset"  # a preset goes by its own name, so it can be added once
         choices = {word: hint for word, hint in one_of.choices.items() if not (is_name and word in known.taken)}
+        if key == "action" and form.values.get("preset") in PRESETS:  # the first is the default
+            usual = PRESETS[form.values["preset"]].action
+            choices = {usual: choices[usual]} | choices
         form.select(key, question.prompt, question.why, choices)
     elif question.names_skill:
         _skill_name(form, known, key, question)

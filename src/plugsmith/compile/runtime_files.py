@@ -58,7 +58,8 @@ def _needed_modules(rules: Rules) -> list[str]:
 def _loaded_by_name(rules: Rules) -> Iterator[str]:
     for guard in rules["guards"]:
         yield f"judge/subjects/{guard['kind']}.py"
-        if preset := guard.get("preset"):
+        preset = guard.get("preset")
+        if preset and "index" not in guard:  # one with an index is data, and has no module
             yield f"judge/presets/{str(preset).replace('-', '_')}.py"
 
 
@@ -69,6 +70,8 @@ def _unused_features(rules: Rules) -> set[str]:
     is_used = {
         "judge/decide.py": bool(rules["guards"]),
         "judge/unreadable.py": reads_shell,
+        "judge/command_preset.py": any("index" in guard for guard in rules["guards"]),
+        "shell/statements.py": any("statement" in guard or "index" in guard for guard in rules["guards"]),
         "judge/written.py": reads_shell,
         "shell/walk.py": reads_shell,
         "shell/files.py": reads_shell,

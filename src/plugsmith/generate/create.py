@@ -20,9 +20,10 @@ from plugsmith.host.versions import REFERENCE
 from plugsmith.spec import edit
 from plugsmith.spec.base import Model, Problem
 from plugsmith.spec.consistency import check_starting, check_wiring
-from plugsmith.spec.guards.preset import PRESETS, PresetGuard
+from plugsmith.spec.guards.preset import PresetGuard
 from plugsmith.spec.kinds import KINDS
 from plugsmith.spec.policy import Recipe, Required
+from plugsmith.spec.presets import PRESETS
 from plugsmith.spec.starting import Author, Spec, Starting
 from plugsmith.spec.wiring import MANIFEST_KEYS, Wiring
 from plugsmith.spec.yamlfile import Document
@@ -53,7 +54,7 @@ def default_parts(team: Team | None) -> dict[str, list[dict[str, str]]]:
     required = team.policy.require if team else Required()
     taken = {guard.id for guard in required.guards}
     taken |= {guard.preset for guard in required.guards if isinstance(guard, PresetGuard)}
-    presets = [name for name, about in PRESETS.items() if about.is_default and name not in taken]
+    presets = [name for name, preset in PRESETS.items() if preset.about.is_default and name not in taken]
     return {
         "guards": [{"preset": name} for name in presets],
         "detectors": [] if required.detectors else [{"name": "usage"}],

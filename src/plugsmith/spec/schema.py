@@ -7,7 +7,7 @@ python -m plugsmith.spec.schema > templates/plugin.schema.json
 from typing import Any
 
 from plugsmith.signature import signed_json
-from plugsmith.spec.guards.preset import PRESETS
+from plugsmith.spec.presets import PRESETS
 from plugsmith.spec.wiring import Wiring
 
 

@@ -6,10 +6,10 @@ import pytest
 from commands import commit, git, write_tree
 from judging import Session
 
-from plugsmith.runtime.judge import presets
 from plugsmith.spec import preset_reference
+from plugsmith.spec.presets import PRESETS
 
-RULES = [(name, rule) for name in presets.NAMES for rule in presets.load(name).RULES]
+RULES = [(name, rule) for name, preset in PRESETS.items() for rule in preset.rules]
 
 
 def actions(session, *commands):
@@ -19,7 +19,7 @@ def actions(session, *commands):
 @pytest.mark.parametrize(("name", "rule"), RULES, ids=[rule.id for _, rule in RULES])
 def test_each_rule_stops_its_example_and_can_be_softened_or_switched_off(name, rule):
     [verdict] = Session([{"preset": name}]).explain(rule.stops)
-    assert (verdict.rule, verdict.action) == (rule.id, "block")
+    assert (verdict.rule, verdict.action) == (rule.id, PRESETS[name].action)
     assert rule.instead in verdict.reason
     assert Session([{"preset": name}]).bash(rule.passes) == "allow"
     assert Session([{"preset": name, "action": "warn"}]).bash(rule.stops) == "warn"
@@ -28,7 +28,7 @@ def test_each_rule_stops_its_example_and_can_be_softened_or_switched_off(name, r
 
 def test_the_reference_page_is_current():
     page = (Path(__file__).parents[3] / "docs/presets.md").read_text("utf-8")
-    assert page == preset_reference.page(), "run: python -m plugsmith.generate.preset_reference"
+    assert page == preset_reference.page(), "run: python -m plugsmith.spec.preset_reference"
 
 
 def test_an_exception_reaches_neither_other_rules_nor_other_guards():

@@ -6,12 +6,12 @@ import random
 import pytest
 from judging import Session, labelled
 
-from plugsmith.runtime.judge import presets
 from plugsmith.runtime.shell.grammar import literal_words
 from plugsmith.runtime.shell.limits import MAX_CHARACTERS, MAX_DEPTH, MAX_FILES, MAX_WORDS
+from plugsmith.spec.presets import PRESETS
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "1"))
-GUARDS = [{"preset": name} for name in presets.NAMES]
+GUARDS = [{"preset": name} for name in PRESETS]
 GUARDS += [
     {"command": "git push", "flags": ["-f"]},
     {"paths": ["db/**", "*.lock"], "access": "any"},

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from ..disk.globs import has_wildcard, matches, overlap
+from ..disk.paths import absolute
 from .command import Command, family
 from .options import ABBREVIATING, FILE_UTILITIES, SWITCHES, long_name, valued_options
-from .values import is_known, may_be_flag, with_unknowns_as
+from .scope import locate
+from .values import OPEN, is_known, may_be_flag, may_be_subcommand, with_unknowns_as
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
 
 
 ANY_WORDS = "*"  # as a whole word of a pattern, it stands for any number of words
+NO_OPERAND = "none"  # among a guard's operands, it stands for a call without any
 _HELP = ("--help", "-help")
 _OFF = ("false", "none")  # `--all=false`, `--dry-run=none`
 
@@ -50,6 +53,33 @@ def match(pattern: CommandPattern, command: Command) -> int:
 def is_excepted(exceptions: list[CommandPattern], command: Command) -> bool:
     """An exception must be certain. Where an option is repeated, each of its values must fit."""
     return any(ParsedCall(command, pattern).match(every_value=True) == Match.YES for pattern in exceptions)
+
+
+def match_operands(globs: list[str], pattern: CommandPattern, command: Command) -> int:
+    """Whether any operand fits one of the globs. So may the file after `<`, and that after `>` as `>FILE`."""
+    words = [word for word, _ in ParsedCall(command, pattern).operands]
+    if NO_OPERAND in globs and len(words) <= len(pattern["words"]):
+        return Match.YES
+    words += [file for operator, file in command.redirects if operator == "<"]
+    spellings = {*words, *(_as_path(word, command) for word in words)}
+    spellings.update(">" + _as_path(file, command) for operator, file in command.redirects if operator != "<")
+    home = command.variable("HOME") or "~"
+    globs = [home + glob[1:] if glob.startswith("~") else glob for glob in globs if glob != NO_OPERAND]
+    return max((_match_operand(glob.lower(), word) for glob in globs for word in spellings), default=Match.NO)
+
+
+def _as_path(word: str, command: Command) -> str:
+    path = locate(command.cwd, word)
+    return path if path.startswith(OPEN) else absolute("/", path)
+
+
+def _match_operand(glob: str, word: str) -> int:
+    """An unknown counts only below a known folder: `/dev/$DISK` may be a disk, and `$FILE` says too little."""
+    if matches(_without_padding(glob), _without_padding(word.lower())):
+        return Match.YES
+    known_start = word.lower().partition(OPEN)[0]
+    may_fit = not is_known(word) and "/" in known_start and glob.startswith(known_start) and glob.endswith("*")
+    return Match.MAYBE if may_fit else Match.NO
 
 
 def _has_word(pattern: CommandPattern, command: Command) -> bool:
@@ -167,6 +197,8 @@ class ParsedCall:
             found = self._match_text(wanted[-1].lower(), word, ignore_case=True)
             if found != Match.YES and may_be_value:
                 continue
+            if found != Match.YES and skipping and not may_be_subcommand(word):
+                continue  # in `aws s3 ls "$BUCKET"`, the unknown is no `delete-*`
             if found != Match.YES and may_be_flag(word):
                 may_hide_more = True  # as in `terraform "$@"`, unless another word follows
             elif found == Match.MAYBE and skipping:
@@ -182,6 +214,8 @@ class ParsedCall:
 
     def _match_option(self, option: OptionPattern, every_value: bool) -> int:
         values = self._values_of(option["name"])
+        if every_value and option["name"] == "-h" and "-h" not in self.flags:
+            return Match.NO  # the h of `-chdir` or `-Pship` must not make an exception
         if "value" in option and values:
             results = [self._match_text(option["value"], value or "") for value in values]
             return min(results) if every_value else max(results)

@@ -9,6 +9,7 @@ _VALUED = {
     **dict.fromkeys(("kubectl", "oc", "helm"), _KUBERNETES),
     **dict.fromkeys(("docker", "podman", "nerdctl"), "-H --host --context --config --name --log-level --connection"),
     **dict.fromkeys(("docker-compose", "podman-compose"), _COMPOSE),
+    **dict.fromkeys(("redis-cli", "valkey-cli", "keydb-cli"), "-h -p -s -a -u -n -r -i --user --pass"),
     "adb": "-s -t -H -P",
     "npm": "-w --workspace --prefix --registry --loglevel",
     "pnpm": "-F --filter --filter-prod -C --dir --workspace-concurrency --reporter --loglevel",
@@ -19,9 +20,10 @@ _VALUED = {
     "hatch": "-e --env -p --project",
     "pixi": "--manifest-path",
     "composer": "-d --working-dir",
-    "aws": "--profile --region --output --query --endpoint-url",
+    "aws": "--profile --region --output --query --endpoint-url --color --ca-bundle --cli-read-timeout",
+    "az": "-n --name -g --resource-group --subscription -o --output --query",
     "gcloud": "--project --account --format --configuration",
-    "gh": "-R --repo -t --title -b --body",
+    "gh": "-R --repo -t --title -b --body -X --method -H --header -q --jq",
 }
 _VALUED_EVERYWHERE = "--message --description"
 _ALIASES = {program: {"-n": "--namespace"} for program in ("kubectl", "oc", "helm")}

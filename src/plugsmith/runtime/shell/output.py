@@ -150,6 +150,18 @@ def _find(command: Command, state: CallState) -> str:
     return _as_lines(Find(command.args).found)
 
 
+def _container_ids(command: Command, state: CallState) -> str | None:
+    """`docker ps -q` without a filter, as a word that a guard can name."""
+    lists_containers = first_word(command.args) == "ps" or command.args[:2] in (
+        ["container", "ls"],
+        ["container", "ps"],
+    )
+    arguments = Arguments(command.args, "-f -n")
+    if lists_containers and arguments.has("-q --quiet") and not arguments.has("-f --filter -l --latest -n --last"):
+        return "ALL-CONTAINERS\n"
+    return None
+
+
 def _pwd(command: Command, state: CallState) -> str:
     return command.cwd
 
@@ -207,6 +219,7 @@ _TEXT_PRINTERS: dict[str, Printer] = {
     "cat": _cat,
     "ls": _ls,
     "find": _find,
+    **dict.fromkeys(("docker", "podman", "nerdctl"), _container_ids),
     **dict.fromkeys(("tee", "sponge"), _tee),
     **dict.fromkeys(("sort", "uniq", "tac"), _reordered_input),
     **dict.fromkeys(("head", "tail"), _filtered_input),

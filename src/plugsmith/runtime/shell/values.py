@@ -5,6 +5,7 @@ from __future__ import annotations
 OPEN, CLOSE = "⟦", "⟧"
 ITEM = "\x1e"  # follows each item of a PowerShell array, and ends a word as well as a line
 _FLAG_HINTS = frozenset(("flag", "opt", "option", "arg", "force", "mode", "switch", "param", "@"))
+_SUBCOMMAND_HINTS = frozenset(("action", "cmd", "command", "subcommand", "op", "operation", "verb", "task", "@"))
 
 
 class Glob(str):
@@ -73,5 +74,16 @@ def may_be_flag(word: str) -> bool:
         return True
     if not word.startswith(OPEN):
         return False
+    return _is_named_like(word, _FLAG_HINTS)
+
+
+def may_be_subcommand(word: str) -> bool:
+    """Whether an unknown word is likely to say what to do: `$ACTION` and `delete-$KIND` are, `$BUCKET` is not."""
+    if is_known(word):
+        return False
+    return not word.startswith(OPEN) or _is_named_like(word, _SUBCOMMAND_HINTS)
+
+
+def _is_named_like(word: str, hints: frozenset[str]) -> bool:
     name = unknowns(word)[0].lower()
-    return any(part.removesuffix("s") in _FLAG_HINTS for part in name.split("_"))
+    return any(part.removesuffix("s") in hints for part in name.split("_"))

@@ -37,7 +37,7 @@ class Guard(Part):
     action: Annotated[
         str, OneOf("action", _ACTIONS), Question("On a match", "A guard that breaks blocks, whichever you choose.")
     ] = "block"
-    """What a match does: block the call, ask the person, or only warn."""
+    """What a match does: block the call, ask the person, or only warn. Some presets ask unless told otherwise."""
     message: Annotated[
         Text | None, Question("Message", "The model reads it, so say what to do instead.", optional=True)
     ] = None

@@ -7,12 +7,18 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import Field, field_serializer, model_validator
 
 from plugsmith.runtime.hosts.tools import SHELL
+from plugsmith.runtime.shell.command_patterns import patterns_for, whole_exceptions
+from plugsmith.runtime.shell.match import NO_OPERAND
+from plugsmith.runtime.shell.values import first_word
 from plugsmith.spec.annotations import Flag, Question
-from plugsmith.spec.base import Many, Pattern, Problem, checked_by
+from plugsmith.spec.base import Many, Pattern, Problem, Text, checked_by
 from plugsmith.spec.guards.base import ExampleCall, Guard
 from plugsmith.spec.scope import PluginScope
-from plugsmith.spec.spellings.command_patterns import patterns_for, program_of, split_flags
+from plugsmith.spec.spellings.command_options import refuse_odd_options, split_flags
 from plugsmith.spec.spellings.commands import example_command, split_commands
+from plugsmith.spec.spellings.operands import read_operands
+from plugsmith.spec.spellings.regexes import example_text, read_regex
+from plugsmith.spec.spellings.statements import read_statement
 
 _SUBCOMMANDS = frozenset(
     "add apply clean commit compose delete deploy destroy down drop get migrate plan prune publish "  # noqa: SIM905
@@ -27,12 +33,12 @@ def _read_command(entry: str) -> None:
                 "Give a program and its subcommands, such as `terraform destroy`. For every command, use `tool: Bash`."
             )
             raise Problem(f"{entry:.80} names no program, so the guard would never fire.", fix)
-        patterns_for(words, [])
+        refuse_odd_options(words)
 
 
 def _read_exception(entry: str) -> None:
     for words in split_commands(entry):
-        patterns_for(["program", *words], [])
+        refuse_odd_options(words)
 
 
 class CommandGuard(Guard):
@@ -53,8 +59,18 @@ class CommandGuard(Guard):
         Question("Flags", "To guard it only with certain flags, list them: --all, -A", optional=True),
     ] = []
     """With `command`: it matches only with one of these flags, such as --all or --context=prod*."""
+    operands: Annotated[Many[Annotated[Pattern, checked_by(read_operands)]], Flag("GLOB", also="operand")] = []
+    """With `command`: it matches only with one of these operands, in any place, such as /dev/sd*."""
+    statement: Annotated[Many[Annotated[Pattern, checked_by(read_statement)]], Flag("REGEX", commas=False)] = []
+    """With `command`: it matches only when it is given such a statement, as in `^drop table`."""
+    shown: bool = False
+    """With `command`: it matches only when its output would reach the model."""
+    remote: bool = False
+    """With `command`: it matches only in a container or on another machine."""
     exceptions: Many[Annotated[Pattern, checked_by(_read_exception)]] = Field([], alias="except")
     """With `command`: commands to leave alone, or only the words that tell them apart."""
+    example: Text | None = None
+    """Something that it must stop, for its first scenario."""
 
     @field_serializer("command")
     def _one_as_text(self, command: list[str]) -> str | list[str]:
@@ -71,15 +87,12 @@ class CommandGuard(Guard):
     @property
     def _excepted(self) -> list[list[str]]:
         """Each exception as a whole command."""
-        commands = self._commands
-        programs = {program_of(command) for command in commands}
-        excepted = []
-        for words in (words for entry in self.exceptions for words in split_commands(entry)):
-            if program_of(words) in programs:
-                excepted.append(words)
-            else:
-                excepted += [_extended(command, words) for command in commands]
-        return excepted
+        exceptions = [words for entry in self.exceptions for words in split_commands(entry)]
+        return whole_exceptions(exceptions, self._commands)
+
+    @property
+    def _operands(self) -> list[str]:
+        return [glob for entry in self.operands for glob in read_operands(entry)]
 
     @model_validator(mode="after")
     def _can_fire(self) -> Self:
@@ -95,31 +108,44 @@ class CommandGuard(Guard):
         return "|".join(SHELL)
 
     def rule_keys(self, scope: PluginScope) -> dict[str, Any]:
+        conditions = {
+            "operands": self._operands,
+            "statement": [read_statement(entry) for entry in self.statement],
+            "shown": self.shown,
+            "remote": self.remote,
+        }
         return {
-            "patterns": [pattern for words in self._commands for pattern in patterns_for(words, self._flags)],
-            "exceptions": [pattern for words in self._excepted for pattern in patterns_for(words, [])],
+            "patterns": patterns_for(self._commands, self._flags),
+            "exceptions": patterns_for(self._excepted, []),
+            **{key: value for key, value in conditions.items() if value},
         }
 
     def example_calls(self, scope: PluginScope) -> Iterator[ExampleCall]:
         flag = self._flags[0] if self.flags else []
-        first, *others = [example_command(words + flag) for words in self._commands[:5]]
+        first, *others = [self._example(words + flag) for words in self._commands[:5]]
+        if self.example:
+            yield {"bash": self.example}
         yield from ({"bash": command} for command in (first, f"cd src && {first}", *others))
         yield {"bash": shlex.join(["echo", first])}
-        if flag:
+        if flag or self.operands or self.statement or self.remote:
             yield {"bash": example_command(self._commands[0])}
+        if self.shown:
+            yield {"bash": f"{first} > saved.txt"}
         for words in self._excepted[:2]:
             yield {"bash": example_command(words)}
 
-
-def _extended(command: list[str], words: list[str]) -> list[str]:
-    """The command with an exception's words. Those may repeat its end, as `delete pod` does `kubectl delete`."""
-    if words == ["*"]:
-        return command
-    for start in range(1, len(command)):
-        shared = command[start:]
-        if words[: len(shared)] == shared:
-            return command[:start] + words
-    return command + words
+    def _example(self, words: list[str]) -> str:
+        """A call of these words that meets the guard's other conditions, as far as one can be made up."""
+        command = example_command(words)
+        operand = first_word(self._operands)
+        if operand.startswith(">"):
+            command += f" > {example_command([operand[1:]])}"
+        elif operand and operand != NO_OPERAND:
+            command += f" {example_command([operand])}"
+        statement = example_text(read_regex(self.statement[0])) if self.statement else None
+        if statement:
+            command += f" <<< {shlex.quote(statement)}"
+        return f"docker exec app {command}" if self.remote else command
 
 
 def _is_subcommand(entry: str, first: str) -> bool:

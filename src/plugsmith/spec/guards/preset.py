@@ -5,20 +5,20 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, SerializationInfo, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from plugsmith.errors import suggest
-from plugsmith.runtime.judge import presets
 from plugsmith.spec.annotations import Flag, OneOf, Question
 from plugsmith.spec.base import Many, Pattern, Problem
-from plugsmith.spec.guards.base import ExampleCall, Guard
+from plugsmith.spec.guards.base import ExampleCall, Guard, subject_first
+from plugsmith.spec.presets import PRESETS, Preset, from_module
+from plugsmith.spec.presets.compiled import command_preset_keys
 from plugsmith.spec.scope import PluginScope
 from plugsmith.spec.spellings.branches import Branches, read_branches
 from plugsmith.spec.spellings.globs import read_globs
 from plugsmith.spec.spellings.text import as_typed, split_at
 
-PRESETS = {name: presets.load(name).ABOUT for name in presets.NAMES}
-HINTS = {name: about.hint for name, about in PRESETS.items()}
+HINTS = {name: preset.about.hint for name, preset in PRESETS.items()}
 
 
 class PresetGuard(Guard):
@@ -42,16 +42,30 @@ class PresetGuard(Guard):
         return self.name or self.preset
 
     @property
-    def _module(self) -> "presets.PresetModule":
-        return presets.load(self.preset)
+    def definition(self) -> Preset:
+        return PRESETS.get(self.preset) or from_module(self.preset)
 
     @property
     def _branches(self) -> list[str]:
         return [branch for entry in self.branches for branch in read_branches(entry)]
 
     @model_validator(mode="after")
+    def _takes_the_presets_action(self) -> Self:
+        if "action" not in self.model_fields_set:
+            self.__dict__["action"] = self.definition.action  # the model is frozen
+        return self
+
+    @model_serializer(mode="wrap")
+    def _subject_first(self, serialize: SerializerFunctionWrapHandler, info: SerializationInfo) -> dict[str, Any]:  # type: ignore[override]
+        """The default action, which is left out where defaults are, is the preset's own."""
+        by_key = serialize(self) | {"action": self.action}
+        if info.exclude_defaults and self.action == self.definition.action:
+            del by_key["action"]
+        return subject_first(by_key)
+
+    @model_validator(mode="after")
     def _fits_the_preset(self) -> Self:
-        if self.branches and not self._module.ABOUT.branches:
+        if self.branches and not self.definition.about.branches:
             raise Problem(f"the preset {self.preset} has no branches.", "Remove the key.", "branches")
         try:
             self._read_exceptions()
@@ -61,7 +75,7 @@ class PresetGuard(Guard):
 
     def _read_exceptions(self) -> tuple[list[str], list[str]]:
         """The ids of the rules that are off, and the patterns for paths. A misspelt id would except nothing."""
-        ids = [rule.id for rule in self._module.RULES]
+        ids = [rule.id for rule in self.definition.rules]
         rules_off, paths = [], []
         for entry in self.exceptions:
             # plugin-log shows a rule as git/force-push.
@@ -69,31 +83,33 @@ class PresetGuard(Guard):
             unknown = [word for word in words if word not in ids]
             if not unknown:
                 rules_off += words
-            elif self._module.ABOUT.takes_paths and not any(get_close_matches(w, ids, cutoff=0.85) for w in words):
+            elif self.definition.about.takes_paths and not any(get_close_matches(w, ids, cutoff=0.85) for w in words):
                 paths.append(entry)
             else:
                 raise Problem(f"the preset {self.preset} has no rule {unknown[0]}.", suggest(unknown[0], ids))
         return rules_off, read_globs(paths)
 
     def tools_watched(self, scope: PluginScope) -> str:
-        return "|".join(self._module.ABOUT.tools)
+        return "|".join(self.definition.about.tools)
 
     def rule_keys(self, scope: PluginScope) -> dict[str, Any]:
         rules_off, paths = self._read_exceptions()
-        branches = self._branches or list(self._module.ABOUT.branches)
+        if self.definition.guards:
+            return {"preset": self.preset, **command_preset_keys(self.definition, rules_off)}
+        branches = self._branches or list(self.definition.about.branches)
         return {"preset": self.preset, "rules_off": rules_off, "exceptions": paths, "branches": branches}
 
     def example_calls(self, scope: PluginScope) -> Iterator[ExampleCall]:
-        for rule in self._module.RULES:
+        for rule in self.definition.rules:
             yield {"bash": rule.stops}
             yield {"bash": rule.passes}
         for pattern in self._branches[:3]:
             branch = re.sub(r"\*+", "example", re.sub(r"\[(.)[^\]]*\]", r"\1", pattern)).replace("?", "x")
             yield {"bash": f"git push origin {branch}"}
-        yield from self._module.ABOUT.examples
+        yield from self.definition.about.examples
 
     def deny_rules(self) -> list[str]:
-        return [f"{tool}({path})" for path in self._module.ABOUT.deny_paths for tool in ("Read", "Edit")]
+        return [f"{tool}({path})" for path in self.definition.about.deny_paths for tool in ("Read", "Edit")]
 
 
 # Every plugin that declares a secret has it, whatever its other guards say. Users cannot choose it.

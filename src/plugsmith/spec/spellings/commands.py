@@ -1,4 +1,4 @@
-"""Patterns for commands, as words. `command_patterns` gives the words their meaning."""
+"""Patterns for commands, as words. The runtime's `command_patterns` gives the words their meaning."""
 
 import re
 import shlex
@@ -75,7 +75,9 @@ def _refuse_other_notations(line: str) -> None:
     if re.fullmatch(r"/[\w:-]+( .*)?", bare):
         raise Problem(f"{line:.80} looks like a slash command.", f"Guard it with `skill: {line.split()[0][1:]}`.")
     if _SQL.match(bare):
-        raise Problem(f"{line:.80} is SQL, and names no program.", "Name the client too, as in psql -c '*DROP TABLE*'.")
+        raise Problem(
+            f"{line:.80} is SQL, and names no program.", f"Write `command: psql` and `statement: {line:.80}`."
+        )
     if found := re.search(r"\$(?!\{?HOME\b)[{\w]+\}?|(?<!\S)\[[\w -]{3,}\](?!\S)", bare):
         raise Problem(f"{found[0]} would have to be typed just so.", "Write * for any word, or leave it out.")
     if re.search(r" (?:or|and|OR) \w+ |^\S*\w,\w|[^\s=-],\w+ \w", re.sub(r"\{[^{}]*\}|-\S+ \S+", "x", bare)):

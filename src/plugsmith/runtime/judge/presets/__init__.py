@@ -1,4 +1,4 @@
-"""The built-in sets of rules. To add one, write a module with the names of `PresetModule`, and list it in `NAMES`."""
+"""The presets that need code. To add one, write a module with the names of `PresetModule`, and list it in `NAMES`."""
 
 from __future__ import annotations
 

@@ -13,10 +13,11 @@ if TYPE_CHECKING:
     from ...rules import GuardRule
     from ...shell.command import Command
     from ...shell.match import CommandPattern
+    from ..command_rule import Conditions
     from ..event import Event
     from ..verdict import Objection
 
-    class CommandRule(GuardRule):
+    class CommandRule(GuardRule, Conditions):
         patterns: list[CommandPattern]
         exceptions: list[CommandPattern]
 
@@ -24,10 +25,11 @@ if TYPE_CHECKING:
 def check(event: Event, guard: CommandRule) -> Iterator[Objection]:
     for pattern in guard["patterns"]:
         for command in _candidates(event, pattern):
-            from ...shell.match import Match, is_excepted, match
+            from ...shell.match import Match
+            from ..command_rule import match_rule
 
-            found = match(pattern, command)
-            if found != Match.NO and not is_excepted(guard["exceptions"], command):
+            found = match_rule(pattern, guard, guard["exceptions"], command, event)
+            if found != Match.NO:
                 yield is_guarded(pattern["shown"], sure=found == Match.YES)
 
 
