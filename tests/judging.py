@@ -27,9 +27,17 @@ class Session:
         environ = {name: str(value) for name, value in environ.items()}
         self.plugin = InstalledPlugin(environ.get("CLAUDE_PLUGIN_ROOT", ""), rules, environ)
         self.project = self.cwd = str(project)
+        self.transcript = ""
+
+    def started_at(self, time, transcript):
+        """Files from this time on are the session's own. Without it, every file is older."""
+        transcript.write_text(json.dumps({"type": "user", "timestamp": time}) + "\n")
+        self.transcript = str(transcript)
+        return self
 
     def event(self, name="PreToolUse", **payload):
-        return Event(read_input({"hook_event_name": name, "cwd": str(self.cwd), **payload}), self.plugin)
+        common = {"hook_event_name": name, "cwd": str(self.cwd), "transcript_path": self.transcript}
+        return Event(read_input(common | payload), self.plugin)
 
     def verdicts(self, name="PreToolUse", **payload):
         return decide(self.event(name, **payload))

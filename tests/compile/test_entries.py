@@ -153,4 +153,6 @@ def test_the_runtime_holds_only_what_the_rules_need():
     context = modules(hooks=[{"name": "hint", "when": "prompt", "context": "Mind."}])
     assert not context & {"shell/walk.py", "judge/decide.py", "run/programs.py", "run/actions.py", "run/masking.py"}
     presets = {path for path in modules(guards=["git"]) if path.startswith(("judge/presets/", "judge/subjects/"))}
-    assert {path.rpartition("/")[2] for path in presets} == {"__init__.py", "preset.py", "git.py", "git_dangers.py"}
+    names = {path.rpartition("/")[2] for path in presets}
+    assert {name for name in names if not name.startswith("git_")} == {"__init__.py", "preset.py", "git.py"}
+    assert "judge/session.py" in modules(guards=["delete"]) - modules(guards=["git"])

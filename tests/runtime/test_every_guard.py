@@ -27,6 +27,7 @@ def test_each_command_has_its_verdict(tmp_path, name, tool):
         write(project / file, "text\n")
     write(project / ".git/HEAD", "ref: refs/heads/topic\n")
     session = Session(GUARDS, project, CLAUDE_PLUGIN_ROOT="/opt/acme")
+    session.started_at("2020-01-01T00:00:00Z", tmp_path / "transcript.jsonl")
     results = [(command, owed, session.call(tool, command=command)) for owed, command in labelled(name)]
     assert [result for result in results if result[1] != result[2]] == []
 

@@ -72,6 +72,7 @@ def _unused_features(rules: Rules) -> set[str]:
         "judge/unreadable.py": reads_shell,
         "judge/command_preset.py": any("index" in guard for guard in rules["guards"]),
         "shell/statements.py": any("statement" in guard or "index" in guard for guard in rules["guards"]),
+        "judge/session.py": any(guard.get("preset") == "delete" for guard in rules["guards"]),
         "judge/written.py": reads_shell,
         "shell/walk.py": reads_shell,
         "shell/files.py": reads_shell,

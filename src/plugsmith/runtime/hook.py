@@ -166,6 +166,10 @@ class HookRun:
             from .run.health import missing_guard_files
 
             self.answer.notices += missing_guard_files(self.plugin)
+            if any(guard.get("preset") == "delete" for guard in rules["guards"]):
+                from .judge.session import record_start
+
+                record_start(event)
 
     def _refuse_unjudged(self, cause: str) -> None:
         from .run.log import record

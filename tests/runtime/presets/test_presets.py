@@ -17,13 +17,14 @@ def actions(session, *commands):
 
 
 @pytest.mark.parametrize(("name", "rule"), RULES, ids=[rule.id for _, rule in RULES])
-def test_each_rule_stops_its_example_and_can_be_softened_or_switched_off(name, rule):
-    [verdict] = Session([{"preset": name}]).explain(rule.stops)
-    assert (verdict.rule, verdict.action) == (rule.id, PRESETS[name].action)
+def test_each_rule_stops_its_example_and_can_be_softened_or_switched_off(name, rule, tmp_path):
+    project = write_tree(tmp_path, {"notes/plan.md": "draft"} if rule.only_asks else {})
+    [verdict] = Session([{"preset": name}], project).explain(rule.stops)
+    assert (verdict.rule, verdict.action) == (rule.id, "ask" if rule.only_asks else PRESETS[name].action)
     assert rule.instead in verdict.reason
-    assert Session([{"preset": name}]).bash(rule.passes) == "allow"
-    assert Session([{"preset": name, "action": "warn"}]).bash(rule.stops) == "warn"
-    assert Session([{"preset": name, "except": [rule.id]}]).bash(rule.stops) == "allow"
+    assert Session([{"preset": name}], project).bash(rule.passes) == "allow"
+    assert Session([{"preset": name, "action": "warn"}], project).bash(rule.stops) == "warn"
+    assert Session([{"preset": name, "except": [rule.id]}], project).bash(rule.stops) == "allow"
 
 
 def test_the_reference_page_is_current():
@@ -123,6 +124,7 @@ def test_the_temporary_folder_follows_tmpdir():
 def test_a_word_after_checkout_is_a_branch_before_it_is_a_file(tmp_path):
     commit(tmp_path, {"docs/a": "", "src/a": ""})
     git(tmp_path, "branch", "docs")
+    write_tree(tmp_path, {"docs/a": "edited", "src/a": "edited"})
     session = Session(project=tmp_path)
     assert (session.bash("git checkout docs"), session.bash("git checkout src")) == ("allow", "block")
     git(tmp_path, "pack-refs", "--all")

@@ -20,6 +20,16 @@ def current_branch(folder: str) -> str:
     return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else ""
 
 
+def default_branches(folder: str) -> list[str]:
+    """The branch that each remote's HEAD pointed to when it was last asked."""
+    checkout = CheckoutFinder().innermost(folder) if folder.startswith("/") else None
+    if checkout is None:
+        return []
+    remotes = f"{checkout.repository}/refs/remotes"
+    heads = {remote: start_of(f"{remotes}/{remote}/HEAD").strip() for remote in names_in(remotes)}
+    return [head.removeprefix(f"ref: refs/remotes/{remote}/") for remote, head in heads.items() if head]
+
+
 def names_file(folder: str, word: str) -> bool:
     """Whether `git checkout WORD` means a file: it is one or looks like one, and no branch has its name."""
     if word.startswith((".", "/", ":")) or word.endswith("/") or has_wildcard(word):

@@ -10,7 +10,7 @@ from .values import Glob, like
 SOME_FILE = "{}"  # the name of a file that passed a test other than its name
 _LEADING_OPTIONS = ("-H", "-L", "-P", "-E", "-x", "-s", "-d", "--")
 _OR = ("-o", "-or")
-_RUNS = ("-exec", "-execdir", "-ok", "-okdir")
+RUNS = ("-exec", "-execdir", "-ok", "-okdir")
 _TESTS = frozenset(
     "-empty -mtime -mmin -atime -amin -ctime -cmin -newer -newermt -size -user -group -perm -regex -iregex -inum "
     "-samefile -lname -xtype -executable -nouser".split()
@@ -27,13 +27,15 @@ class Find:
 
     def __init__(self, args: list[str]) -> None:
         roots, rest = _split_roots(args)
+        self.roots = roots or ["."]
+        self.expression = rest
         expression = _Expression(rest)
         self.deletes = expression.deletes
         self.commands = expression.commands
         names = expression.matched_names()
         if len(roots) * len(names) > _MAX_PATHS:
             raise TooLarge(f"has a find with more than {_MAX_PATHS:,} pairs of folder and name")
-        self.found = [_below(root, name) for root in roots or ["."] for name in names]
+        self.found = [_below(root, name) for root in self.roots for name in names]
 
 
 def _split_roots(args: list[str]) -> tuple[list[str], list[str]]:
@@ -80,7 +82,7 @@ class _Expression:
         """Read the test, action or operator at this position. Returns the position of the next."""
         arg = self._args[at]
         following = self._args[at + 1] if at + 1 < len(self._args) else None
-        if arg in _RUNS or arg == "-delete":
+        if arg in RUNS or arg == "-delete":
             return self._read_action(at)
         if arg in _NAMES and following is not None:
             is_negated = at > 0 and self._args[at - 1] in ("!", "-not")
@@ -114,14 +116,14 @@ class _Expression:
             self.deletes = True
             return at + 1
         start = end = at + 1
-        while end < len(args) and not _ends_exec(args[end - 1], args[end]):
+        while end < len(args) and not ends_exec(args[end - 1], args[end]):
             end += 1
         if end > start:
             self.commands.append(args[start:end])
         return end
 
 
-def _ends_exec(previous: str, arg: str) -> bool:
+def ends_exec(previous: str, arg: str) -> bool:
     return arg == ";" or (previous == "{}" and arg == "+")
 
 

@@ -20,6 +20,9 @@ _VALUED = {
     "checkout": "-b -B --orphan --conflict",
     "switch": "-c -C --create --force-create --orphan",
     "restore": "-s --source",
+    "init": "-b --initial-branch --template --separate-git-dir --object-format --ref-format",
+    "clone": "-b -o -c -j -u --branch --origin --config --jobs --depth --filter --reference --template",
+    "worktree": "-b -B --reason",
     "clean": "-e --exclude",
     "branch": "-u --set-upstream-to --sort --format --contains --points-at",
     "config": "-f --file --type",
@@ -48,6 +51,7 @@ class Git:
         self.scope = command.scope
         for folder in before.values("-C"):
             self.scope = self.scope.enter(folder)
+        self.global_options = [name for name, _ in before.options]
         self.config = _config(before, command)
 
 

@@ -101,7 +101,8 @@ class PresetGuard(Guard):
 
     def example_calls(self, scope: PluginScope) -> Iterator[ExampleCall]:
         for rule in self.definition.rules:
-            yield {"bash": rule.stops}
+            if not rule.only_asks:  # its verdict depends on the files, and a scenario has none
+                yield {"bash": rule.stops}
             yield {"bash": rule.passes}
         for pattern in self._branches[:3]:
             branch = re.sub(r"\*+", "example", re.sub(r"\[(.)[^\]]*\]", r"\1", pattern)).replace("?", "x")

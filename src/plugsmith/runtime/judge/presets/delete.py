@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from . import PresetGuardRule
 
 ABOUT = About(
-    "recursive deletes outside the project",
-    "Recursive deletes outside the project, of the project itself, or of its `.git`.",
+    "deletes outside the project, or of unsaved work",
+    "Deletes outside the project, of the project itself, of its history, or of work that git cannot bring back.",
     tools.SHELL,
     is_default=True,
     takes_paths=True,
@@ -40,20 +40,44 @@ RULES: tuple[PresetRule, ...] = (
         "this deletes the repository's history.",
         instead="Use git's own commands to change the repository.",
         stops="rm -rf .git",
-        passes="rm -rf .github/old",
+        passes="rm -f .git/index.lock",
+    ),
+    PresetRule(
+        "outside-file",
+        "this deletes a file outside the project, which cannot be undone.",
+        instead="Leave it, or let the person decide.",
+        stops="rm ~/notes.txt",
+        passes="rm /tmp/notes.txt",
+        only_asks=True,
+    ),
+    PresetRule(
+        "unsaved-work",
+        "this deletes work from before this session that git cannot bring back.",
+        instead="Delete only what you made, move the rest aside with `mv`, or let the person decide.",
+        stops="rm -rf notes",
+        passes="rm -rf node_modules",
+        only_asks=True,
+    ),
+    PresetRule(
+        "remote-system",
+        "this deletes system files or a whole home folder, on another machine or in a container.",
+        instead="Name the application's own folder, with no variable that may be empty.",
+        stops="ssh web 'rm -rf /var/lib'",
+        passes="ssh web 'rm -rf /tmp/upload'",
     ),
 )
 
 
 def check(event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
-    if event.script:
-        for access in event.local_accesses:
-            if access.mode == "remove" and access.tree:
-                from .delete_targets import hits
+    if not event.script:
+        return
+    removals = [access for access in event.accesses if access.mode == "remove"]
+    if removals:
+        from .delete_removals import hits
 
-                yield from hits(access, event, guard)
-        for program, commands in event.programs.items():
-            if program.endswith("⟧"):
-                from .delete_targets import hits_if_rm
+        yield from hits(removals, event, guard)
+    for program, commands in event.programs.items():
+        if program.endswith("⟧"):
+            from .delete_targets import hits_if_rm
 
-                yield from (Hit(hit.rule, hit.subject, False) for hit in hits_if_rm(commands, event, guard))
+            yield from (Hit(hit.rule, hit.subject, False) for hit in hits_if_rm(commands, event, guard))

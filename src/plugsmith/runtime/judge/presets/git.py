@@ -10,12 +10,14 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from ...shell.command import Command
     from ..event import Event
     from . import PresetGuardRule
 
 ABOUT = About(
     "forced pushes, discarded work, skipped hooks",
-    "Forced pushes, discarding work, and skipping hooks.",
+    "Forced pushes, discarding work, rewriting history, and skipping hooks. A command that could discard work passes "
+    "where the repository shows that [nothing would be lost](guards.md#what-would-be-lost).",
     tools.SHELL,
     is_default=True,
 )
@@ -29,36 +31,36 @@ RULES: tuple[PresetRule, ...] = (
     ),
     PresetRule(
         "reset-hard",
-        "a hard reset throws away uncommitted work.",
-        instead="Use `git stash` to set the work aside, or `git reset --keep` to move the branch.",
+        "a hard reset throws away uncommitted work, and commits that no other branch has.",
+        instead="Use `git stash -u` to set the work aside, or `git reset --keep` to move the branch.",
         stops="git reset --hard",
         passes="git reset --soft HEAD~1",
     ),
     PresetRule(
         "discard-changes",
         "this overwrites uncommitted edits, which git cannot bring back.",
-        instead="Use `git stash push -- PATH` to set the edits aside.",
+        instead="Use `git stash push -u -- PATH` to set the edits aside.",
         stops="git checkout -- .",
         passes="git restore --staged .",
     ),
     PresetRule(
         "clean",
         "this deletes untracked files, which git cannot bring back.",
-        instead="List them with `git clean -n` and delete those that you made, or use `git stash -u`.",
+        instead="List them with `git clean -n` and delete those that you made, or move them out of the project.",
         stops="git clean -fd",
         passes="git clean -nd",
     ),
     PresetRule(
         "delete-branch",
-        "this deletes a branch even if its commits are nowhere else.",
-        instead="Use `git branch -d`, which refuses an unmerged branch.",
+        "this deletes a branch whose commits may be nowhere else.",
+        instead="Keep its commits first with `git tag archive/NAME NAME`, then run this again.",
         stops="git branch -D topic",
         passes="git branch -d topic",
     ),
     PresetRule(
         "drop-stash",
         "this deletes stashed work.",
-        instead="Use `git stash pop`, which drops a stash once it is applied.",
+        instead="Leave the stash, or keep it first with `git tag NAME stash@{0}`, then run this again.",
         stops="git stash clear",
         passes="git stash pop",
     ),
@@ -70,6 +72,20 @@ RULES: tuple[PresetRule, ...] = (
         passes="git reflog",
     ),
     PresetRule(
+        "delete-remote-main",
+        "this deletes the remote's main branch, which everyone's work starts from.",
+        instead="Delete only your own topic branches, or ask the person to do it.",
+        stops="git push origin --delete main",
+        passes="git push origin --delete topic",
+    ),
+    PresetRule(
+        "rewrite-history",
+        "this rewrites the repository's commits, and may drop the old ones and uncommitted work.",
+        instead="Rewrite a copy, in one call: `git clone --no-local . COPY && cd COPY`, then the command.",
+        stops="git filter-repo --force --invert-paths --path data",
+        passes="git filter-repo --analyze",
+    ),
+    PresetRule(
         "no-verify",
         "this skips the repository's hooks.",
         instead="Mend what the hook reports, then run the command again.",
@@ -77,17 +93,35 @@ RULES: tuple[PresetRule, ...] = (
         passes="git commit -m 'Explain --no-verify'",
     ),
 )
+_ON_THE_REMOTE = ("force-push", "delete-remote-main")  # nothing on this disk can show that these lose nothing
 
 
 def check(event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
-    for program, commands in event.programs.items():
-        # `$GIT push -f` is questioned as if its program were git.
-        if program in ("git", "hub") or program.endswith("⟧"):
-            from .git_dangers import dangers
+    suspects: dict[Command, list[Hit]] = {}
+    for command, hit in _hits_by_text(event):
+        if hit.rule in _ON_THE_REMOTE:
+            yield hit
+        elif hit.rule not in guard["rules_off"]:
+            suspects.setdefault(command, []).append(hit)
+    if suspects:
+        from .git_review import review
 
-            for command in commands:
-                for rule, subject, sure in dangers(command) if not command.wraps else ():
-                    if program in ("git", "hub") or sure:
-                        yield Hit(rule, subject, sure and command.is_certain)
-        elif program == "pre-commit" and any(command.args[:1] == ["uninstall"] for command in commands):
-            yield Hit("no-verify", "pre-commit uninstall")
+        yield from review(suspects, event)
+    if any(command.args[:1] == ["uninstall"] for command in event.programs.get("pre-commit", ())):
+        yield Hit("no-verify", "pre-commit uninstall")
+
+
+def _hits_by_text(event: Event) -> Iterator[tuple[Command, Hit]]:
+    for program, commands in event.programs.items():
+        is_git = program in ("git", "hub")
+        # `$GIT push -f` is questioned as if its program were git.
+        if not is_git and not program.endswith("⟧"):
+            continue
+        from .git_dangers import dangers
+
+        for command in commands:
+            if command.wraps:
+                continue
+            for rule, subject, sure in dangers(command):
+                if is_git or sure:
+                    yield command, Hit(rule, subject, sure and command.is_certain)

@@ -53,6 +53,8 @@ def dangers(command: Command) -> Iterator[tuple[str, str, bool]]:
         rule = _suspected_rule(git)
         if rule:
             yield rule, name, False
+    if git.subcommand == "push" and _deletes_main_branch(git):
+        yield "delete-remote-main", name, True
     if _skips_hooks(git, command):
         yield "no-verify", name, True
 
@@ -109,6 +111,36 @@ def _force_pushes(git: Git) -> bool:
     return any(refspec.startswith("+") for refspec in refspecs)
 
 
+def deleted_on_remote(git: Git) -> list[str]:
+    """The branches that a push deletes."""
+    arguments = git.arguments
+    if _is_dry_run(git):
+        return []
+    refspecs = [word.lstrip("+") for word in arguments.operands]
+    if not arguments.has("--repo"):
+        refspecs = refspecs[1:]  # the first is the remote
+    if not arguments.has("-d --de[lete]"):
+        refspecs = [refspec[1:] for refspec in refspecs if refspec.startswith(":")]
+    return [refspec.removeprefix("refs/").removeprefix("heads/") for refspec in refspecs]
+
+
+def _deletes_main_branch(git: Git) -> bool:
+    deleted = deleted_on_remote(git)
+    if not deleted:
+        return False
+    from ...disk.repository import default_branches
+
+    return any(name in deleted for name in ("main", "master", *default_branches(git.scope.cwd)))
+
+
+def _force_removes_files(git: Git) -> bool:
+    return _is_forced(git) and not _is_dry_run(git) and not git.arguments.has("--cached")
+
+
+def _rewrites_history(git: Git) -> bool:
+    return not git.arguments.has("--analyze --dry-run --version")
+
+
 def _resets_hard(git: Git) -> bool:
     return git.arguments.has("--h[ard]")
 
@@ -148,7 +180,7 @@ def _erases_reflog(git: Git) -> bool:
 
 
 def _checkout_discards(git: Git) -> bool:
-    return _is_forced(git) or _checks_out_files(git)
+    return _is_forced(git) or checks_out_files(git)
 
 
 def _restores_worktree(git: Git) -> bool:
@@ -179,6 +211,9 @@ _DESTRUCTIVE = {
     "reflog": ("erase-reflog", _erases_reflog),
     "checkout": ("discard-changes", _checkout_discards),
     "checkout-index": ("discard-changes", _is_forced),
+    "rm": ("discard-changes", _force_removes_files),
+    "filter-repo": ("rewrite-history", _rewrites_history),
+    "filter-branch": ("rewrite-history", _rewrites_history),
     "restore": ("discard-changes", _restores_worktree),
     "switch": ("discard-changes", _switch_discards),
     "worktree": ("discard-changes", _force_removes_worktree),
@@ -186,7 +221,7 @@ _DESTRUCTIVE = {
 }
 
 
-def _checks_out_files(git: Git) -> bool:
+def checks_out_files(git: Git) -> bool:
     arguments = git.arguments
     if arguments.separator is not None:
         return len(arguments.operands) > arguments.separator

@@ -1,0 +1,100 @@
+"""Starts git to ask it about a checkout. That takes longer than the whole hook, so only rare calls come here."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import sys
+import time
+
+from .paths import absolute, native, parent_of, resolve, within
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .places import Places
+
+# They lead to the person's own settings, such as the files that are ignored everywhere.
+_INHERITED = ("HOME", "USERPROFILE", "XDG_CONFIG_HOME", "SYSTEMROOT", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_NOSYSTEM")
+# Asking must write nothing, fetch nothing, and start no program that the repository names.
+_VARIABLES = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "LC_ALL": "C"}
+_SETTINGS = ("core.fsmonitor=", f"core.hooksPath={os.devnull}")
+_FILTER_SETTINGS = ("clean=", "smudge=", "process=", "required=false")
+
+
+class Unknown(Exception):
+    """The disk cannot tell, or not in time."""
+
+
+class Inspection:
+    """One look at the disk. All of its questions share one time limit."""
+
+    def __init__(self, places: Places, environ: dict[str, str], seconds: float = 3) -> None:
+        self.places = places
+        self._environ = environ
+        self._deadline = time.monotonic() + seconds
+
+    def seconds_left(self) -> float:
+        seconds = self._deadline - time.monotonic()
+        if seconds <= 0:
+            raise Unknown("there is too much to look through")
+        return seconds
+
+    def top_of(self, folder: str) -> str:
+        """The top of the checkout that a folder lies in, with links followed."""
+        checkouts = self.places.checkouts_of(self.places.real(folder))
+        if not checkouts:
+            raise Unknown("it is in no repository")
+        return checkouts[0].top
+
+    def git(self, folder: str, *args: str) -> str:
+        """What git prints. It raises `Unknown` if git fails."""
+        top = self.top_of(folder)
+        program = self._find_git(top)
+        settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+        env = {name: self._environ[name] for name in _INHERITED if name in self._environ}
+        env |= {**_VARIABLES, "PATH": os.path.dirname(program), "GIT_CEILING_DIRECTORIES": native(parent_of(top))}
+        try:
+            done = subprocess.run(
+                [program, *settings, *args],
+                cwd=native(folder),
+                env=env,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                timeout=self.seconds_left(),
+                check=True,
+            )
+        except subprocess.TimeoutExpired:
+            raise Unknown("there is too much to look through") from None
+        except (OSError, ValueError, subprocess.CalledProcessError):
+            raise Unknown("git could not tell its state") from None
+        return done.stdout.decode("utf-8", "surrogateescape")
+
+    def git_list(self, folder: str, *args: str) -> list[str]:
+        """The entries that git prints with `-z`."""
+        return self.git(folder, *args).split("\0")[:-1]
+
+    def without_filters(self, folder: str) -> list[str]:
+        """Options that switch off every filter, which git would run on a file to compare it with the index."""
+        options = []
+        for key in self.git_list(folder, "config", "--list", "--name-only", "-z"):
+            if not key.startswith("filter."):
+                continue
+            if "=" in key:  # `-c` has no way to spell it
+                raise Unknown("git could not tell its state")
+            section = key.rpartition(".")[0]
+            for setting in _FILTER_SETTINGS:
+                options += ["-c", f"{section}.{setting}"]
+        return options
+
+    def _find_git(self, top: str) -> str:
+        """The first git on PATH that the project cannot have put there."""
+        own_folders = (top, self.places.real_project, self.places.real(self.places.session))
+        name = "git.exe" if sys.platform == "win32" else "git"
+        for folder in self._environ.get("PATH", os.defpath).split(os.pathsep):
+            program = os.path.join(folder, name)
+            if not os.path.isabs(folder) or not os.path.isfile(program) or not os.access(program, os.X_OK):
+                continue
+            spellings = (resolve(absolute("/", folder)), resolve(absolute("/", program)))
+            if not any(within(path, own) for path in spellings for own in own_folders):
+                return program
+        raise Unknown("git was not found")

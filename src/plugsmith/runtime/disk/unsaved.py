@@ -1,0 +1,130 @@
+"""The files that git could not bring back if they were deleted."""
+
+from __future__ import annotations
+
+import os
+from collections import deque
+from itertools import islice
+
+from .file_kinds import is_build_output, is_cache, is_precious
+from .git_process import Unknown
+from .paths import fold, is_folder, name_of, native, parent_of, within
+from .status import EDITED, HIDDEN, IGNORED, UNTRACKED, Change, changes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from .git_process import Inspection
+    from .places import Places
+
+_MAX_PATHSPECS = 100
+_FILES_PER_BUILD_FOLDER = 5_000  # the rest of a folder such as dist/ is taken to be build output too
+
+
+def unsaved_files(inspection: Inspection, paths: list[str]) -> Iterator[Change]:
+    """Those at or below the paths: untracked or edited files, and ignored ones that are precious."""
+    by_top: dict[str, list[str]] = {}
+    for path in paths:
+        top = _keeping_checkout(inspection.places, path)
+        if top:
+            by_top.setdefault(top, []).append(path)
+        else:
+            yield from _outside_git(inspection, path)
+    for top, inside in by_top.items():
+        try:
+            yield from _in_checkout(inspection, top, inside)
+        except Unknown:  # then any of the files may be unsaved
+            for path in inside:
+                yield from _outside_git(inspection, path)
+
+
+def precious_files(inspection: Inspection, ignored: str) -> Iterator[str]:
+    """The databases and dotenv files at or below a path that git ignores."""
+    relative = _from_project(inspection, ignored)
+    if is_cache(relative):
+        return
+    files = _walk(inspection, ignored)
+    if is_build_output(relative):
+        files = islice(files, _FILES_PER_BUILD_FOLDER)
+    for file in files:
+        if is_precious(file) or not os.access(native(file), os.R_OK):
+            yield file
+
+
+def _keeping_checkout(places: Places, path: str) -> str:
+    """The top of the checkout that could bring the path back. A clone that is deleted whole brings back nothing."""
+    if ".git" in path.split("/"):
+        return ""
+    holds_project = within(places.real_project, path)
+    checkouts = places.checkouts_of(path if holds_project else parent_of(path))
+    return checkouts[0].top if checkouts else ""
+
+
+def _outside_git(inspection: Inspection, path: str) -> Iterator[Change]:
+    relative = _from_project(inspection, path)
+    if is_build_output(relative if is_folder(path) else parent_of(relative)):
+        return (Change(file, IGNORED) for file in precious_files(inspection, path))
+    return (Change(file, UNTRACKED) for file in _walk(inspection, path))
+
+
+def _in_checkout(inspection: Inspection, top: str, paths: list[str]) -> Iterator[Change]:
+    # The usual disks of macOS and Windows take a name in any case.
+    wanted = {fold(path) for path in paths}
+    pathspecs = [":(literal,icase)" + path.removeprefix(f"{top}/") for path in paths]
+    if top in paths or len(paths) > _MAX_PATHSPECS:
+        pathspecs = []
+    ignored = set()
+    for change in changes(inspection, top, pathspecs):
+        inspection.seconds_left()
+        if change.kind == IGNORED:
+            ignored.add(fold(change.path))
+        if not _lies_in(fold(change.path), wanted):
+            continue
+        if change.kind in (EDITED, HIDDEN):
+            yield change
+        elif change.kind == UNTRACKED and not is_cache(change.path.removeprefix(top)):
+            yield from (Change(file, UNTRACKED) for file in _walk(inspection, change.path))
+        elif change.kind == IGNORED:
+            yield from (Change(file, IGNORED) for file in precious_files(inspection, change.path))
+    for path in paths:
+        if _lies_in(fold(parent_of(path)), ignored):  # git names only the ignored folder around it
+            yield from (Change(file, IGNORED) for file in precious_files(inspection, path))
+
+
+def _lies_in(path: str, folders: set[str]) -> bool:
+    while path not in folders and path != "/":
+        path = parent_of(path)
+    return path in folders
+
+
+def _from_project(inspection: Inspection, path: str) -> str:
+    """The names that say what a file is. The folders above the project say nothing."""
+    checkouts = inspection.places.checkouts_of(parent_of(path))
+    if checkouts:
+        return path.removeprefix(checkouts[-1].top)
+    return inspection.places.in_project(path) or name_of(path)
+
+
+def _walk(inspection: Inspection, root: str) -> Iterator[str]:
+    """The files at or below a path, the nearest first, without links and caches.
+
+    A folder that cannot be read counts as one file, and so does a repository's history.
+    """
+    pending = deque([root])
+    while pending:
+        inspection.seconds_left()
+        path = pending.popleft()
+        if os.path.islink(native(path)):
+            continue
+        if not is_folder(path) or name_of(path) == ".git":
+            yield path
+            continue
+        try:
+            with os.scandir(native(path)) as entries:
+                for entry in entries:
+                    inspection.seconds_left()
+                    if not is_cache(entry.name):
+                        pending.append(f"{path}/{entry.name}")
+        except OSError:
+            yield path
