@@ -87,9 +87,13 @@ def behind_a_shim(hook: Hook) -> Hook:
     return hook
 
 
-def peer(folder: Path) -> Hook:
+def install_peer(folder: Path) -> None:
     flags = ["--ignore-scripts", "--no-audit", "--no-fund"]
     subprocess.run(["npm", "install", "--prefix", folder, *flags, PEER], check=True, capture_output=True)
+
+
+def peer(folder: Path) -> Hook:
+    install_peer(folder)
     line = f'"{shutil.which("node")}" "$CLAUDE_PLUGIN_ROOT/dist/bin/cc-safety-net.js" hook --coding-cli'
     return Hook(folder, line, folder / "node_modules/cc-safety-net")
 
