@@ -24,6 +24,7 @@ def last(text):
         ("docker-compose", "docker-compose -p shop exec db tool go"),
         ("podman", "sudo podman exec db env A=1 tool go"),
         ("kubectl", "kubectl -n shop exec -it deploy/db -c main -- tool go"),
+        ("kubectl", "kubectl exec -it db -c main tool go"),
         ("kubectl", "kubectl run once --image=alpine --rm -- tool go"),
         ("ssh", "ssh -i ~/.ssh/id_rsa -p 22 -o BatchMode=yes host 'cd /srv; sudo tool go'"),
         ("ssh", "ssh host -t tool go"),

@@ -28,9 +28,9 @@ def match_rule(
     found = match(pattern, command)
     if found != Match.NO and "operands" in conditions:
         found = min(found, match_operands(conditions["operands"], pattern, command))
-    if found == Match.NO or is_excepted(exceptions, command):
+    if found == Match.NO or (conditions.get("shown") and not command.output_shown):
         return Match.NO
-    if conditions.get("shown") and not command.output_shown:
+    if is_excepted(exceptions, command):
         return Match.NO
     if "statement" in conditions and event.script:
         from ..shell.statements import has_statement

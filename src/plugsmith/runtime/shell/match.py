@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..disk.globs import has_wildcard, matches, overlap
 from ..disk.paths import absolute
 from .command import Command, family
-from .options import ABBREVIATING, FILE_UTILITIES, SWITCHES, long_name, valued_options
+from .options import ABBREVIATING, FILE_UTILITIES, is_switch, long_name, valued_options
 from .scope import locate
 from .values import OPEN, is_known, may_be_flag, may_be_subcommand, with_unknowns_as
 
@@ -129,7 +129,7 @@ class ParsedCall:
                 self._add_option(name, following, written=arg)
                 at += 1
             else:
-                may_be_value = name not in SWITCHES
+                may_be_value = not is_switch(self.program, name)
                 has_value = may_be_value and following is not None and not following.startswith("-")
                 self._add_option(name, following if has_value else None, written=arg)
 

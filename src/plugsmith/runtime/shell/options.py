@@ -29,7 +29,8 @@ _VALUED_EVERYWHERE = "--message --description"
 _ALIASES = {program: {"-n": "--namespace"} for program in ("kubectl", "oc", "helm")}
 
 # These take no value in any program that we know.
-SWITCHES = frozenset("-q --quiet --silent --global".split())
+_SWITCHES = frozenset("-q --quiet --silent --global".split())
+_OWN_SWITCHES = dict.fromkeys(("kubectl", "oc"), ("--force", "--now", "--wait", "--ignore-not-found", "--all", "-A"))
 # These take none in most programs.
 _LIKELY_SWITCHES = frozenset(
     "-f --force -y --yes -A --all -r -R --recursive -rf -fr -g --hard --verbose --dry-run --auto-approve "
@@ -45,10 +46,14 @@ def valued_options(program: str) -> list[str]:
     return f"{_VALUED.get(program, '')} {_VALUED_EVERYWHERE}".split()
 
 
+def is_switch(program: str, option: str) -> bool:
+    return option in _SWITCHES or option in _OWN_SWITCHES.get(program, ())
+
+
 def is_likely_switch(program: str, option: str) -> bool:
     if option in valued_options(program):
         return False
-    return program in FILE_UTILITIES or option in SWITCHES or option in _LIKELY_SWITCHES or option.startswith("--no-")
+    return program in FILE_UTILITIES or option in _SWITCHES or option in _LIKELY_SWITCHES or option.startswith("--no-")
 
 
 def long_name(program: str, option: str) -> str:

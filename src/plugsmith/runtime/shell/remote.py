@@ -51,6 +51,7 @@ _TEXT_IN_OPERANDS = {
     "limactl shell": ("--workdir --shell", 1),
     "ddev exec": ("-s -d --service --dir", 0),
     "kamal app exec": ("-d -r -h --destination --roles --hosts", 0),
+    "kubectl exec": ("-c -n --container --namespace --context", 1),  # its older form, without `--`
     "oc rsh": ("-c -n --container --namespace", 1),
     "devcontainer exec": ("--workspace-folder --config --container-id --remote-env", 0),
 }
@@ -75,7 +76,7 @@ def launches(command: Command) -> list[Launch]:
             return _text(command, words)
         if name in _TEXT_IN_OPERANDS:
             valued, own_operands = _TEXT_IN_OPERANDS[name]
-            return _text(command, Arguments(args, valued, in_order=True).operands[own_operands:])
+            return _text(command, _after_target(args, valued, own_operands))
     return []
 
 
@@ -123,9 +124,13 @@ def _text(command: Command, words: list[str]) -> list[Launch]:
 
 def _ssh(command: Command) -> list[Launch]:
     valued = _SSH_VALUED if command.program == "autossh" else _SSH_VALUED.replace("-M ", "")
-    after_host = _operands(command.args, valued)[1:]
-    # Options may follow the host too.
-    return _text(command, Arguments(after_host, valued, in_order=True).operands)
+    return _text(command, _after_target(command.args, valued, 1))
+
+
+def _after_target(args: list[str], valued: str, own_operands: int) -> list[str]:
+    """The words after a host or a pod. Options may stand on both sides of that."""
+    rest = _operands(args, valued)[own_operands:]
+    return Arguments(rest, valued, in_order=True).operands
 
 
 def _container(command: Command) -> list[Launch]:

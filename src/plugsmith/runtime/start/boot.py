@@ -13,7 +13,7 @@ if __name__ == "__main__" and sys.version_info >= (3, 9):
     owner = ascii(folder + sys.version)
     cache = sys.argv[1] and f"{sys.argv[1]}/{crc32(owner.encode())}.bundle"
     try:
-        with open(cache, "rb") as file:
+        with open(cache, "rb", buffering=0) as file:  # a buffer would copy the bundle once more
             checksum, bundle = file.read(4), file.read()
         if checksum != crc32(bundle).to_bytes(4, "big") or not bundle:
             raise OSError

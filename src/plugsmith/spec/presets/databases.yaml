@@ -17,9 +17,10 @@ rules:
       statement:
         - ^(begin )?drop (table|database|schema|keyspace|owned)\b
         - ^(begin )?truncate (?!\()
-        - ^(begin )?delete from (?!.*\b(where|limit)\b)
-        - ^update \S+ (as )?(\w+ )?set (?!.*\b(where|limit)\b)
-        - ^(delete from|update) .*\bwhere (true|1 *= *1)\Z
+        - ^(begin )?delete from (?!.*?\b(where|limit)\b)
+        - ^update \S+ (as )?(\w+ )?set (?!.*?\b(where|limit)\b)
+        - \A(delete from|update) .*\bwhere (true|1 *= *1)\Z
+        - \Awith .*\) *delete from (?!.*?\bwhere\b)
         - ^alter table .*\bdrop (?!constraint|default|not null|index|key|foreign|primary|check|identity|expression)
         - ^flush(all|db)( a?sync)?$
         - \.(dropDatabase|drop)\( *\)
@@ -62,6 +63,7 @@ rules:
         - prisma db push {--force-reset,--accept-data-loss}
         - "{supabase db reset,supabase stop --no-backup}"
         - drizzle-kit {push,push:pg,push:mysql,push:sqlite} --force
+        - "{npm run,pnpm run,yarn run,bun run,pnpm,yarn,bun} db:{reset,drop,wipe}"
         - artisan {migrate:fresh,migrate:refresh,migrate:reset,db:wipe}
         - "{rails,rake} * db:{drop,drop:*,reset,reset:*,purge,purge:*,truncate_all,migrate:reset,seed:replant}"
         - "{rails,rake} * db:{schema:load,structure:load}"

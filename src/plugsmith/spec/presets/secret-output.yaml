@@ -13,6 +13,7 @@ rules:
         - "{gh,glab} auth status {-t,--show-token}"
         - "{git credential fill,git credential-* get,docker-credential-* get,npm token create}"
         - "{kubectl,oc} get {secret,secrets,secret[!a-z]*,secrets[!a-z]*} {-o,--output}={yaml,json*,go-t*,template*}"
+        - "{kubectl,oc} get {secret,secrets,secret/*,secrets/*} {--template,-o=custom-columns*.data*}"
         - "{kubectl,oc} {config view --raw,config view --flatten,create token,view-secret}"
         - oc whoami {-t,--show-token}
         - "{vault,bao} {kv get,read,print token,token create,token lookup}"
