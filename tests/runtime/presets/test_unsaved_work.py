@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import subprocess
 import time
 from datetime import UTC, datetime
 
@@ -212,6 +213,19 @@ def test_records_are_cleared_away_and_a_damaged_one_counts_as_none(tmp_path):
     write(session.project / "new.md", "new")
     write(records / "one.json", '{"runs": [[')
     assert session.removes("new.md") == ["ask"]
+
+
+@pytest.mark.parametrize("name", ["python3.9", "python3.15", "pypy3"])
+def test_other_pythons_record_the_start_and_ask_git(tmp_path, name):
+    python = shutil.which(name)
+    if not python or subprocess.run([python, "-V"], capture_output=True).returncode:
+        pytest.skip(f"{name} is not on PATH; .ci/run installs it")
+    session = RecordedSession(tmp_path)
+    session.hooked.put_on_path("python3", f'exec "{python}" "$@"')
+    write(session.project / "plan.md", "draft")
+    session.start("startup")
+    write(session.project / "new.md", "new")
+    assert session.removes("plan.md", "new.md", "a.py") == ["ask", "pass", "pass"]
 
 
 def test_what_cannot_be_looked_at_in_time_is_asked_about(project, monkeypatch):

@@ -17,6 +17,11 @@ _BUILD_FOLDERS = frozenset("build _build .build dist out target obj coverage _si
 _DATABASE_ENDINGS = (".db", ".db3", ".db-wal", ".sqlite", ".sqlite3", ".duckdb", ".mdb", ".rdb", ".aof", ".tfstate")
 _DATABASE_MARKS = ("pg_version", "ibdata1", "wiredtiger")  # of the data folders of PostgreSQL, MySQL and MongoDB
 _SQLITE_HEADER = "SQLite format 3\0"
+# Files with these endings are most of any large folder, and are not opened to look for that header.
+_PLAIN_ENDINGS = tuple(
+    ".js .mjs .cjs .ts .map .json .html .css .md .txt .xml .log .py .rb .php .go .rs .java .c .h .cpp .d .jar .png "
+    ".jpg .jpeg .gif .svg .webp .woff2 .wav .mp3".split()
+)
 _TEMPLATE_ENDINGS = (".example", ".sample", ".template", ".dist")
 
 
@@ -40,4 +45,4 @@ def is_precious(path: str) -> bool:
         return True
     if name.startswith(".env.") or name.endswith((".env", ".envrc", ".dev.vars")):
         return not name.endswith(_TEMPLATE_ENDINGS)
-    return start_of(path, len(_SQLITE_HEADER)) == _SQLITE_HEADER
+    return not name.endswith(_PLAIN_ENDINGS) and start_of(path, len(_SQLITE_HEADER)) == _SQLITE_HEADER

@@ -111,20 +111,23 @@ def _walk(inspection: Inspection, root: str) -> Iterator[str]:
 
     A folder that cannot be read counts as one file, and so does a repository's history.
     """
-    pending = deque([root])
-    while pending:
-        inspection.seconds_left()
-        path = pending.popleft()
-        if os.path.islink(native(path)):
-            continue
-        if not is_folder(path) or name_of(path) == ".git":
-            yield path
-            continue
+    if os.path.islink(native(root)):
+        return
+    if not is_folder(root) or name_of(root) == ".git":
+        yield root
+        return
+    folders = deque([root])
+    while folders:
+        folder = folders.popleft()
         try:
-            with os.scandir(native(path)) as entries:
+            with os.scandir(native(folder)) as entries:
                 for entry in entries:
                     inspection.seconds_left()
-                    if not is_cache(entry.name):
-                        pending.append(f"{path}/{entry.name}")
+                    if entry.is_symlink() or is_cache(entry.name):
+                        continue
+                    if entry.is_dir() and entry.name != ".git":
+                        folders.append(f"{folder}/{entry.name}")
+                    else:
+                        yield f"{folder}/{entry.name}"
         except OSError:
-            yield path
+            yield folder

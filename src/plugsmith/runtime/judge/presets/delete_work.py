@@ -101,6 +101,9 @@ class OlderWork:
             folders = [resolve(each) for each in self._expanded(Glob(folder))]
             yield _Target(folders, lambda file: matches(pattern, file) or matches(f"{pattern}/*", file))
             return
+        if isinstance(access.path, Glob) and access.tree and name_of(access.path) == "*":
+            yield _contents(self._expanded(Glob(parent_of(path))))
+            return
         paths = [access.target(each) for each in self._expanded(path)]
         if not access.tree and name_of(access.path) != SOME_FILE:
             paths = [each for each in paths if not is_folder(each)]
@@ -129,6 +132,13 @@ class OlderWork:
                 for start in self._expanded(_as_pattern(locate(cwd, root))):
                     shown = start.removeprefix(f"{cwd}/") if isinstance(root, Glob) else root
                     yield _selection(find, shown, resolve(start), with_folders)
+
+
+def _contents(paths: list[str]) -> _Target:
+    """What `folder/*` takes. As one path, a large build folder is searched only as far as it would be by its name."""
+    folders = [resolve(path) for path in paths if is_folder(path)]
+    hidden = tuple(f"{folder}/." for folder in folders)
+    return _Target(folders, lambda file: not file.startswith(hidden))
 
 
 def _selection(find: Find, root: str, real_root: str, with_folders: bool) -> _Target:

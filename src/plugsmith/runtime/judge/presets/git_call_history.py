@@ -7,7 +7,7 @@ from ...disk.paths import absolute, exists, name_of, names_in, parent_of, resolv
 from ...shell.flags import Arguments
 from ...shell.git import Git
 from ...shell.scope import locate
-from ...shell.values import Glob, first_word, is_known, unknowns
+from ...shell.values import Glob, first_word, is_known
 from .git_dangers import checks_out_files
 
 TYPE_CHECKING = False
@@ -113,10 +113,10 @@ class CallHistory:
         if not is_known(path) and not path.startswith(_TEMP_FOLDERS):
             return
         top = absolute("/", path)
-        if unknowns(top) and name_of(top).startswith("⟦"):  # it may be empty, or name any folder
+        if name_of(top).startswith("⟦"):  # it may be empty, or name any folder
             return
         # If a `cd` to a missing folder fails, `git init` runs wherever the shell was.
-        is_reached = word != "." or exists(top) or top in self._made_folders or "XXX" in name_of(top)
+        is_reached = top != git.scope.cwd or exists(top) or top in self._made_folders or "XXX" in name_of(top)
         is_empty = not names_in(top) or top in self._removed
         if is_reached and is_empty:
             self._scratch[top] = git
