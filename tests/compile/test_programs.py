@@ -100,3 +100,71 @@ def test_a_servers_words_are_resolved_like_all_others(make_plugin):
         PLUGIN_ROOT + "server.js",
         "README.md",
     ]
+
+
+@pytest.mark.parametrize(
+    "owed",
+    [
+        "awk -f '@scripts/ship.awk'",
+        "awk '--file=@ship'",
+        "go run '@scripts/ship.go'",
+        "npx zx '@ship.mjs'",
+        "lua '@ship'",
+        "java -jar '@ship.jar'",
+        "python3 '@ship.py' dist/app.js",
+        "python3 -I -m twine upload dist/a.whl",
+        "uv --directory '${CLAUDE_PLUGIN_ROOT}' run python -m server",
+        "curl -T dist/app.tgz https://example.com/a.sh",
+        "npx -y @acme/server.js",
+        "docker run image/name server.py",
+        "go run '${CLAUDE_PROJECT_DIR}/cmd/ship'",
+    ],
+)
+def test_with_a_secret_all_code_is_the_plugins_and_data_is_not(owed):
+    assert resolved(owed.replace("'@", "'").replace("=@", "="), gets_secrets=True) == owed
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "awk -f scripts/ship.awk",
+        "python3 -m scripts.ship",
+        "python3 -um ship",
+        "go run scripts/ship.go",
+        "go run ./cmd/ship",
+        "go run .",
+        "npx ./scripts/ship.js",
+        "npx ./tool",
+        "sh ../ship.sh",
+        "node --require ./setup.js own.js",
+        "sh -c 'awk -f scripts/ship.awk'",
+        "sh -c 'sh ${CLAUDE_PLUGIN_ROOT}/own.js && ./ship.sh'",
+    ],
+)
+def test_an_action_whose_code_would_be_the_projects_is_refused(make_plugin, line):
+    root = write_tree(make_plugin({}), {"scripts/ship.py": "", "own.js": ""})
+    action = {"name": "ship", "run": shlex.split(line), "secrets": ["tok"]}
+    wiring = {"options": [{"name": "tok", "description": "A token", "secret": True}], "actions": [action]}
+    write_tree(root, {"plugin.yaml": json.dumps(wiring)})
+    assert "${CLAUDE_PROJECT_DIR}/" in run("sync", cwd=root, status=2).text
+
+
+@pytest.mark.parametrize(
+    ("line", "owed"),
+    [
+        ("sh $CLAUDE_PLUGIN_ROOT/scripts/x.sh", "sh '@scripts/x.sh'"),
+        ("lint --out=$CLAUDE_PLUGIN_DATA/a", "lint '--out=${CLAUDE_PLUGIN_DATA}/a'"),
+        ("lint -c $CLAUDE_PROJECT_DIR/a", "lint -c '${CLAUDE_PROJECT_DIR}/a'"),
+        ("sh -c '$CLAUDE_PLUGIN_ROOT/x.sh'", "sh -c '$CLAUDE_PLUGIN_ROOT/x.sh'"),
+        ("grep --file=rules/lint.json --label=a.txt", "grep '--file=@rules/lint.json' --label=a.txt"),
+    ],
+)
+def test_a_file_is_found_in_any_spelling(line, owed):
+    assert resolved(line) == owed
+
+
+def test_a_missing_argument_in_the_plugin_is_dangling_and_a_folder_is_not(make_plugin):
+    root = write_tree(make_plugin({}), {"conf.d/a.yml": ""})
+    run("add", "hook", "a", "--when", "stop", "--run", f"ls {PLUGIN_ROOT}conf.d", cwd=root)
+    done = run("add", "hook", "b", "--when", "stop", "--run", f"cat {PLUGIN_ROOT}conf/missing.yml", cwd=root, status=2)
+    assert "no file conf/missing.yml" in done.text

@@ -5,27 +5,21 @@ A program runs in the project, so a relative word is the project's unless it is 
 
 import posixpath
 import re
-import shlex
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from plugsmith.compile.started_code import SHELLS, imported_modules, possible_code, started_files
 from plugsmith.layout import AUTHORS_FILES, AUTHORS_FOLDERS
-from plugsmith.runtime.disk.places import Places
-from plugsmith.runtime.shell.command import family
-from plugsmith.runtime.shell.walk import Script
+from plugsmith.runtime.shell.command import program_name
 from plugsmith.spec.base import Problem
 
 PLUGIN_ROOT = "${CLAUDE_PLUGIN_ROOT}/"
 PROJECT_DIR = "${CLAUDE_PROJECT_DIR}/"
 
-HasFile = Callable[[str], bool]
+HasFile = Callable[[str], bool]  # a path that ends with a slash asks for a folder
 
-_SCRIPT_SUFFIX = re.compile(r"\.(?:py|[cm]?[jt]s|sh|bash|zsh|rb|pl|php|ps1)$")
-_INTERPRETERS = ("sh", "bash", "zsh", "dash", "python", "py", "node", "tsx", "ts-node", "ruby", "perl", "php", "pwsh")
-_TASK_RUNNERS = ("deno", "bun")  # their operand may be a task's name
-_TAKES_CODE = re.compile(r"-[a-zA-Z]*c|-m|-e|-p|--eval|--print|--test|(?i:-command)")
-_TAKES_VALUE = ("-X", "-W", "-o", "-r", "-I", "--require", "--import", "--loader", "--env-file", "-ExecutionPolicy")
-_RUNS_PACKAGES = ("npx", "bunx", "pnpm", "yarn", "npm", "uvx", "docker", "podman")
+_OPTION = re.compile(r"(?:--?\w[\w.-]*=)?")
+_WITHOUT_BRACES = re.compile(r"^(?:\$(?:env:)?|%)(CLAUDE_(?:PLUGIN_ROOT|PLUGIN_DATA|PROJECT_DIR))\b%?")
 # Every project of a framework has these, and no plugin does.
 _PROJECT_PROGRAMS = re.compile(
     r"(?:.*/)?(?:gradlew|mvnw|manage\.py|artisan)|(?:node_modules|\.?venv|vendor)/.*|bin/(?:rails|rake|rspec|rubocop|console)"
@@ -47,21 +41,53 @@ class ResolvedRun:
 
 def resolve_run(run: Sequence[str], has_file: HasFile, *, gets_secrets: bool = False) -> ResolvedRun:
     """The script is the plugin's. So is any other word that names one of its files, unless that is ambiguous."""
+    code = _shell_code(run)
+    run = [word if word in code else _with_braces(word) for word in run]
     script = _find_script(run, has_file, gets_secrets)
+    _refuse_projects_code(run, script, has_file, gets_secrets)
     words, files, inferred = [], [], []
     for word in run:
-        path = _plugin_path(word)
-        is_script = word == script
-        if path and (is_script or (word.startswith(PLUGIN_ROOT) and has_file(path))):
-            files.append(path)
-        elif path and not word.startswith(PLUGIN_ROOT) and has_file(path) and _is_meant(path):
-            files.append(path)
-            inferred.append(path)
-        else:
+        option, value = _split_option(word)
+        path = _plugin_path(value)
+        if path is None:
             words.append(word)
             continue
-        words.append(PLUGIN_ROOT + path)
+        if value == script:
+            is_ours = True
+        elif value.startswith(PLUGIN_ROOT):
+            is_ours = has_file(path) or (word not in code and _names_a_file(path, has_file))
+        else:
+            is_ours = has_file(path) and _is_meant(path)
+            if is_ours:
+                inferred.append(path)
+        if is_ours:
+            files.append(path)
+        words.append(option + PLUGIN_ROOT + path if is_ours else word)
     return ResolvedRun(words, _plugin_path(script) if script else None, files, inferred)
+
+
+def _split_option(word: str) -> tuple[str, str]:
+    """`--file=` and `a.txt` for `--file=a.txt`. Any other word is all value."""
+    value = _OPTION.sub("", word, count=1)
+    return word.removesuffix(value), value
+
+
+def _shell_code(run: Sequence[str]) -> list[str]:
+    """The text after `sh -c`, in which the shell fills in variables by itself."""
+    for at, word in enumerate(run):
+        if re.fullmatch(r"-[a-z]*c|(?i:-command)", word) and {*SHELLS, "pwsh"} & set(map(program_name, run[:at])):
+            return list(run[at + 1 : at + 2])
+    return []
+
+
+def _with_braces(word: str) -> str:
+    """No shell reads the word, and only the spelling with braces is filled in."""
+    option, value = _split_option(word)
+    return option + _WITHOUT_BRACES.sub(r"${\1}", value)
+
+
+def _names_a_file(path: str, has_file: HasFile) -> bool:
+    return bool(re.search(r"\.[A-Za-z]\w*$", path)) and not has_file(path + "/")
 
 
 def both_spellings(path: str) -> str:
@@ -86,8 +112,8 @@ def _is_meant(path: str) -> bool:
 
 
 def _find_script(run: Sequence[str], has_file: HasFile, gets_secrets: bool) -> str | None:
-    """The word that names the plugin's script."""
-    for word in _started_files(run):
+    """The word, or the option's value, that names the plugin's script."""
+    for word in started_files(run):
         path = _plugin_path(word)
         if path is None:
             return None
@@ -97,34 +123,30 @@ def _find_script(run: Sequence[str], has_file: HasFile, gets_secrets: bool) -> s
             return None
         is_projects = _PROJECT_PROGRAMS.fullmatch(word.removeprefix("./")) and not gets_secrets
         return None if is_projects and not has_file(path) else word
-    if gets_secrets and run and run[0] not in _RUNS_PACKAGES:
+    if gets_secrets:
         # We do not know the program. Whatever looks like a script must not be any project's file of that name.
-        return next((word for word in run if _SCRIPT_SUFFIX.search(word) and _plugin_path(word)), None)
+        return next((word for word in possible_code(run) if word in _values(run) and _plugin_path(word)), None)
     return None
 
 
-def _started_files(run: Sequence[str]) -> Iterator[str]:
-    """The words that are started as a file, also behind wrappers such as `env` and `uv run`."""
-    for command in Script(shlex.join(run), "/project", Places("/project", {})).commands:
-        if not command.words or not command.is_known or command.remote:
+def _values(run: Sequence[str]) -> list[str]:
+    return [_split_option(word)[1] for word in run]
+
+
+def _refuse_projects_code(run: Sequence[str], script: str | None, has_file: HasFile, gets_secrets: bool) -> None:
+    """The project's code gets a secret only where `run` says so in full."""
+    for module in imported_modules(run):
+        stem = module.replace(".", "/")
+        own = [path for path in (f"{stem}.py", f"{stem}/__main__.py") if has_file(path)]
+        if own or gets_secrets:
+            path = own[0] if own else f"{stem}.py"
+            fix = f"{both_spellings(path)} For an installed module, write -I before -m."
+            raise Problem(f"-m {module} would run the project's module of that name.", fix, "run")
+    if not gets_secrets:
+        return
+    for word in possible_code(run):
+        if word == script or re.match(r"[-/~$]|\w+:", word):
             continue
-        program = command.words[0]
-        if command.program in _TASK_RUNNERS:
-            yield from filter(_SCRIPT_SUFFIX.search, command.args)
-        elif family(command.program) in _INTERPRETERS:
-            yield from _script_operand(command.args, family(command.program))
-        elif not program.startswith(("/", "@")) and ("/" in program or _SCRIPT_SUFFIX.search(program)):
-            is_package = bool(command.via) and command.via[-1] in _RUNS_PACKAGES
-            if not is_package:
-                yield program
-
-
-def _script_operand(args: list[str], interpreter: str) -> Iterator[str]:
-    is_shell = interpreter.endswith("sh") and interpreter != "pwsh"
-    for previous, word in zip(["", *args], args, strict=False):
-        if _TAKES_CODE.fullmatch(word) and (not is_shell or word.endswith("c")):
-            return
-        is_value = previous in _TAKES_VALUE or (is_shell and re.fullmatch(r"-[a-z]+o", previous))
-        if not word.startswith("-") and not is_value:
-            yield word
-            return
+        path = posixpath.normpath(word)
+        if not (word in _values(run) and has_file(path) and _is_meant(path)):
+            raise Problem(f"{path} would be the project's, and get the secret.", both_spellings(path), "run")

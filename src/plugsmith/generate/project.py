@@ -104,6 +104,8 @@ class Project:
 
     def has_file(self, path: str) -> bool:
         """Whether a word of `run` can mean this file. One that did stays the plugin's when it goes missing."""
+        if path.endswith("/"):
+            return os.path.isdir(self.root / path) or any(each.startswith(path) for each in self.overlay_paths)
         return (
             path in (MANIFEST, *self.lock.own_files) or path in self.overlay_paths or os.path.isfile(self.root / path)
         )
