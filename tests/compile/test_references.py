@@ -76,3 +76,12 @@ def test_a_release_sees_every_file_that_the_wiring_ships(make_plugin, path):
     assert "version-not-raised" in run("check", "--since", start, cwd=root, status=1).text
     run("sync", "--bump", cwd=root)
     assert json.loads((root / ".claude-plugin/plugin.json").read_text())["version"] == "0.1.1"
+
+
+def test_a_pattern_for_the_plugins_own_skills_must_match_one(make_plugin):
+    root = make_plugin({"skills": [{"name": "deploy", "description": "Deploy."}]})
+    run("add", "guard", "freeze", "--skill", "acme:deploy*", cwd=root)
+    run("check", "--strict", cwd=root)
+    (root / "skills/deploy").rename(root / "skills/ship")
+    assert "skill deploy*" in run("check", cwd=root, status=1).text
+    assert "skill deploy*" in run("sync", "--check", cwd=root, status=1).text

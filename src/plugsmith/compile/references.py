@@ -14,6 +14,7 @@ from plugsmith.layout import RUNTIME
 from plugsmith.runtime.errors import Failure
 from plugsmith.runtime.hosts.claude_code import MAX_CONTEXT, context_length
 from plugsmith.runtime.run.helpers import decode_context
+from plugsmith.spec.scope import is_among
 
 # The stub's path is public: users' skills name it, and the action follows it.
 _REQUEST = re.compile(rf"""\$\{{?CLAUDE_PLUGIN_ROOT\}}?"?/{RUNTIME}request(?:\.ps1)?["']?[ \t]+["']?([a-z0-9][\w-]*)""")
@@ -37,7 +38,7 @@ def broken_references(
         for rule in rules.get(name, ()):
             who = f"the {key.removesuffix('s')} {rule['name']}"
             for skill in rule.get("own_skills", ()):
-                if skill not in skills:
+                if not is_among(skill, skills):
                     fix = "Put its new name into plugin.yaml and run plugin-sync, or restore it."
                     what = f"{who} names the skill {skill}, which the plugin does not have."
                     yield BrokenReference(key, rule["name"], skill, what, fix)

@@ -10,7 +10,7 @@ from plugsmith.runtime.judge.skills import fits
 from plugsmith.runtime.run.actions import SYSTEM_VARIABLES
 from plugsmith.spec.base import DanglingName, Part, Problem
 from plugsmith.spec.kinds import KINDS
-from plugsmith.spec.scope import PluginScope
+from plugsmith.spec.scope import PluginScope, is_among
 from plugsmith.spec.starting import Agent, Starting
 from plugsmith.spec.wiring import Wiring
 from plugsmith.spec.yamlfile import Place
@@ -124,8 +124,9 @@ def _named_skills(wiring: Wiring) -> Iterator[tuple[Place, str]]:
 
 def _check_skill(name: str, plugin: str, skills: Collection[str], place: Place) -> None:
     own = PluginScope(plugin).own_skill(name)
-    if own and own not in skills:
-        hint = suggest(own, skills) if 0 < len(skills) < 20 else f"Add it first: plugin-add skill {own}."
+    if own and not is_among(own, skills):
+        add = f"Add it first: plugin-add skill {own.replace('*', '')}."
+        hint = suggest(own, skills) if 0 < len(skills) < 20 else add
         raise DanglingName(
             f"the plugin has no skill {own}.", f"{hint} Another plugin's is written plugin:skill.", *place
         )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from plugsmith.host.tools import mcp_prefix
 from plugsmith.runtime.hosts.tools import SHELL, WRITE
+from plugsmith.runtime.judge.skills import fits
 
 
 @dataclass(frozen=True)
@@ -31,10 +32,16 @@ class PluginScope:
         return name if ":" in name else f"{self.plugin}:{name}"
 
     def own_skill(self, name: str) -> str | None:
-        """The bare name, if the name can only mean one skill of this plugin."""
+        """The bare name or pattern, if it can only mean certain skills of this plugin."""
         bare = name.removeprefix(f"{self.plugin}:")
-        return None if ":" in bare or "*" in bare else bare
+        may_be_others = ":" in bare or ("*" in name and bare == name)
+        return None if may_be_others or bare == "*" else bare
 
     def own_skills(self, names: Iterable[str]) -> list[str]:
-        """The skills of this plugin that these names stand for. A policy may name some that it does not have."""
-        return [skill for skill in map(self.own_skill, names) if skill and skill in self.skills]
+        """Those of the names that stand for skills of this plugin. A policy may name some that it does not have."""
+        return [skill for skill in map(self.own_skill, names) if skill and is_among(skill, self.skills)]
+
+
+def is_among(name: str, skills: Collection[str]) -> bool:
+    """Whether a bare name or pattern stands for one of the skills."""
+    return fits(name, list(skills)) if "*" in name else name in skills
