@@ -38,7 +38,10 @@ def test_sync_restores_the_script_and_leaves_prompts_conventions_and_settings_al
     (copy / "patterns/api.md").unlink()
     (copy / "scripts/flow/scoring.py").unlink()
     commands.run("sync", cwd=copy)
-    assert commands.tree(copy / "scripts") == commands.tree(FILES / "scripts")
+    assert commands.tree(copy / "scripts") == commands.tree(plugin / "scripts")
+    header, _, code = (copy / "scripts/flow/scoring.py").read_text().partition("# fmt: off\n")
+    assert "DO NOT EDIT" in header
+    assert code == (FILES / "scripts/flow/scoring.py").read_text()
     assert {name: (copy / name).read_text() for name in edits} == edits
     assert not (copy / "patterns/api.md").exists()
 

@@ -4,6 +4,7 @@ import json
 import shutil
 
 import pytest
+import yaml
 from commands import commit, git, run, tree, write_tree
 
 from plugsmith.spec.presets import PRESETS
@@ -251,3 +252,9 @@ def test_a_damaged_cache_is_fetched_again(root, own_cache):
     (cached,) = own_cache.glob("templates/*.tar")
     cached.write_bytes(b"damaged")
     run("sync", "--check", cwd=root)
+
+
+def test_a_new_template_requires_every_default_preset(tmp_path):
+    run("new", "rules", "--kind", "template", "--yes", cwd=tmp_path)
+    required = yaml.safe_load((tmp_path / "rules/policy.yaml").read_text())["require"]["guards"]
+    assert required == [{"preset": name} for name, preset in PRESETS.items() if preset.about.is_default]

@@ -128,6 +128,7 @@ def plan_repository(kind: str, root: Path, spec: Spec, team: Team | None) -> Pla
         "author_lines": edit.dump({"author": _manifest(spec)["author"]}),
         "plugsmith_source": plugsmith_source(team.policy if team else None),
         "host_version": REFERENCE,
+        "default_presets": [guard["preset"] for guard in default_parts(None)["guards"]],
     }
     files = render([built_in(kind)], data)
     changes = [Change(root / path, None, file.content) for path, file in files.items()]
