@@ -14,7 +14,8 @@ from ..errors import Failure
 from ..hosts.jsonio import dumps
 from ..plugin import OPTION_PREFIX, InstalledPlugin
 from ..start.deadline import SECONDS, set_deadline
-from .masking import DISTINCTIVE, longest_spelling
+from .inherited import inherited_variables
+from .masking import longest_spelling
 from .shorten import MAX_OUTPUT, join_ends
 from .variables import expand, working_folder
 
@@ -65,12 +66,7 @@ class Finished:
 def environment(event: Event) -> dict[str, str]:
     """The hook's environment with the options' defaults, and without secrets under whatever name."""
     plugin = event.plugin
-    secrets = [value for value in plugin.secrets.values() if len(value) >= DISTINCTIVE]
-    env = {
-        name: value
-        for name, value in plugin.environ.items()
-        if not name.startswith(OPTION_PREFIX) and not any(secret in value for secret in secrets)
-    }
+    env = inherited_variables(plugin)
     env.setdefault("PYTHONUTF8", "1")  # its output is read as UTF-8
     env["PYTHONDONTWRITEBYTECODE"] = "1"  # a script's imports would litter the plugin
     return env | {OPTION_PREFIX + key.upper(): value for key, value in plugin.options.items()}

@@ -1,0 +1,52 @@
+"""Which of the hook's variables a program inherits: none that passes on a secret, under whatever name."""
+
+from __future__ import annotations
+
+import os
+
+from ..plugin import OPTION_PREFIX, InstalledPlugin
+from .masking import DISTINCTIVE
+
+# The system or the host sets these, and programs need them. If one holds a secret's text, as USER=postgres may, the
+# secret is a common word.
+_SYSTEM_NAMES = {
+    *("PATH", "HOME", "PWD", "OLDPWD", "TMPDIR", "TEMP", "TMP", "SHELL", "TERM", "TZ"),
+    *("USER", "LOGNAME", "HOSTNAME", "LANG", "LANGUAGE"),
+    *("LC_ALL", "LC_COLLATE", "LC_CTYPE", "LC_MESSAGES", "LC_MONETARY", "LC_NUMERIC", "LC_TIME"),
+    *("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_RUNTIME_DIR"),
+    *("USERNAME", "USERDOMAIN", "USERPROFILE", "COMPUTERNAME", "HOMEPATH", "APPDATA", "LOCALAPPDATA"),
+    *("SYSTEMROOT", "COMSPEC", "PATHEXT", "PSMODULEPATH"),
+    *("CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA", "CLAUDE_PROJECT_DIR", "CLAUDE_ENV_FILE"),
+}
+
+
+def inherited_variables(plugin: InstalledPlugin) -> dict[str, str]:
+    secrets = [value.strip() for value in plugin.secrets.values() if len(value.strip()) >= DISTINCTIVE]
+    return {
+        name: value
+        for name, value in plugin.environ.items()
+        if not name.startswith(OPTION_PREFIX) and not any(_passes_on(secret, name, value) for secret in secrets)
+    }
+
+
+def _passes_on(secret: str, name: str, value: str) -> bool:
+    if secret not in value or name.upper() in _SYSTEM_NAMES:
+        return False
+    return not _is_only_in_file_names(secret, value)
+
+
+def _is_only_in_file_names(secret: str, value: str) -> bool:
+    """As in VIRTUAL_ENV=/srv/postgres/venv. The name of a file that exists is there for any program to list."""
+    if os.path.isabs(secret):  # the path is itself what was to be kept secret
+        return False
+    holders = [entry for entry in value.split(os.pathsep) if secret in entry]
+    return bool(holders) and all(_is_on_disk(secret, entry) for entry in holders)
+
+
+def _is_on_disk(secret: str, path: str) -> bool:
+    """Whether the path exists as far as the last name that holds the secret. The rest may be yet to be made."""
+    folder, name = os.path.split(path)
+    while folder != path and secret in folder and secret not in name:
+        path = folder
+        folder, name = os.path.split(path)
+    return os.path.isabs(path) and os.path.exists(path)
