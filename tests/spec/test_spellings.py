@@ -4,6 +4,7 @@ import unicodedata
 
 import pytest
 import yaml
+from commands import run
 from judging import Session
 
 from plugsmith.compile.scenarios import scenario_files
@@ -102,6 +103,45 @@ COMMANDS = [
     ("command: kubectl delete\n  except: delete pod", "kubectl delete ns a", "kubectl delete pod a"),
     ("command: kubectl delete\n  except: Bash(kubectl delete pod:*)", "kubectl delete ns a", "kubectl delete pod a"),
     ("command: [helm delete, kubectl delete]\n  except: -n dev", "helm delete a", "helm delete a -n dev"),
+    # An option that is not known may be a switch.
+    ("command: helm --debug uninstall", "helm uninstall --debug web", "helm uninstall web"),
+    ("command: pip install --user requests", "pip install requests --user flask", "pip install --user flask"),
+    ("command: kubectl delete --wait pod", "kubectl delete pod --wait web", "kubectl delete pod web"),
+    # Choices, and quotes around the whole.
+    ("command: terraform apply/destroy", "terraform apply; terraform destroy", "terraform plan"),
+    ("command: terraform apply,destroy", "terraform apply; terraform destroy", "terraform plan"),
+    ("command: kubectl delete deploy/web", "kubectl delete deploy/web", "kubectl delete deploy api"),
+    ("command: kubectl delete pods,svc", "kubectl delete pods,svc; kubectl delete svc", "kubectl delete ns"),
+    ("command: '\"pulumi destroy\"'", "pulumi destroy", "pulumi up"),
+    (
+        "command: kubectl delete\n  flags: ['--namespace=prod,staging']",
+        "kubectl delete a -n prod; kubectl delete a --namespace staging; kubectl delete a --namespace=prod,staging",
+        "kubectl delete a -n dev",
+    ),
+    # An exception excuses no other target.
+    (
+        "command: rm -rf\n  except: [node_modules, dist]",
+        "rm -rf src node_modules; rm -rf node_modules src; rm -rf dist $DIR; rm -rf 5 dist",
+        "rm -rf node_modules; rm -rf dist ./node_modules/",
+    ),
+    ("command: rm -rf\n  except: rm -rf a b", "rm -rf a; rm -rf a b c", "rm -rf a b"),
+    (
+        "command: git push\n  except: [git push origin dev, git push fork, --dry-run]",
+        "git push origin dev main; git push origin main dev",
+        "git push -u origin dev; git push fork a b; git push --dry-run origin a b",
+    ),
+    ("command: kubectl delete\n  except: pod web", "kubectl delete pod web db", "kubectl delete pod web -n a"),
+    ("command: kubectl delete\n  except: pod", "kubectl delete ns a b", "kubectl delete pod a b"),
+    ("command: docker stop\n  except: web", "docker stop web db", "docker stop web -t 5"),
+    ("command: pip install\n  except: requests", "pip install -U flask requests", "pip install -i u requests"),
+    # A script gets the --help.
+    ("command: yarn deploy", "yarn deploy --help", "yarn --help deploy"),
+    ("command: pnpm deploy:prod", "pnpm deploy:prod --help", "pnpm build"),
+    ("command: yarn publish", "yarn publish", "yarn publish --help"),
+    ("command: python3 wipe.py", "python3 wipe.py --help", "python3 a.py"),
+    ("command: wipe all", "scripts/wipe all --help", "wipe all --help"),
+    ("preset: protected-branch\n  branches: release.*", "git push o release/1; git push o release-1", "git push o a"),
+    ("preset: protected-branch\n  branches: v1.*", "git push o v1.2", "git push o v10"),
     ("preset: protected-branch\n  branches: main, release", "git push o main; git push o release", "git push o a"),
     ("preset: protected-branch\n  branches: main release/.*", "git push o main; git push o release/1", "git push o a"),
     (
@@ -135,6 +175,19 @@ PATHS = [
     ("|\n    migrations/**\n    db/**", "migrations/a; db/a", "src/a"),
     ("My Documents/**", "My Documents/a", "Documents/a; My"),
     ("docs/My Notes/**", "docs/My Notes/a", "Notes/a"),
+    ("docs/api.v2 draft.md", "docs/api.v2 draft.md", "docs/a.md"),
+    ("assets/vue.js notes/**", "assets/vue.js notes/a", "assets/a"),
+    ("docs/v1.x old notes/**", "docs/v1.x old notes/a", "notes/a; old"),
+    ("'* copy.md'", "a copy.md", "a.md; copy.md"),
+    ("src/gen src/vendor", "src/gen/a; src/vendor/a", "src/a"),
+    ("Dockerfile Makefile", "Dockerfile; web/Makefile", "src/a"),
+    ("migrations/** Makefile", "migrations/a; Makefile", "src/a"),
+    ("db/*,Makefile", "db/a; Makefile", "src/a"),
+    ("migrations/.*sql", "migrations/1.sql; migrations/a/1.sql", "migrations/a.md"),
+    ("config/.*", "config/.env", "config/app.yml"),
+    ("'.*rc'", ".npmrc", "src/a"),
+    ("'*.[ts,js]'", "a.ts; web/a.js", "a.py"),
+    ("app/[x]/page.tsx", "app/[x]/page.tsx", "app/y/page.tsx"),
     ("Smith, John/**", "Smith, John/a", "src/a"),
     ("'{db, infra}/**'", "db/a; infra/a", "src/a"),
     ("app/[id]/page.tsx", "app/[id]/page.tsx", "app/id/page.tsx"),
@@ -173,11 +226,55 @@ def test_a_path_is_read_as_meant(written, blocked, passed):
         ("|\n    TODO", "TODO: later", "done"),
         (">\n    DO NOT\n    MERGE", "DO NOT MERGE!", "merge"),
         ("문서", DECOMPOSED, "문"),
+        ("/TODO/", "# TODO", "done"),
+        ("/tmp/", "cd /tmp/a", "tmp = 1"),
+        ("SELECT * FROM", "SELECT * FROM a", "SELECT a FROM b"),
+        ('os.environ["KEY"]', 'a = os.environ["KEY"]', 'os.environ["HOME"]'),
+        ("eval(input)", "eval(input)", "eval(a)"),
+        (r"Users\\.aws", r"C:\Users\.aws", "Users"),
+        (r"console\\.log", "console.log(1)", "console"),
+        (r"curl\|sh", "curl|sh", "push"),
+        (r"sk_(live)_\w+", "sk_live_a", "sk_test_a"),
+        ("(?<=a[0])b", "a0b", "ab"),
     ],
 )
 def test_content_is_read_as_meant(written, blocked, passed):
     judge = session(f"content: {written}")
     assert [judge.call("Write", file_path="a", content=text) for text in (blocked, passed)] == ["block", "allow"]
+
+
+def test_a_comma_after_a_lone_star_is_part_of_the_name():
+    judge = session("paths: '*,cover'")
+    assert [judge.call("Write", file_path=path, content="") for path in ("a.py,cover", "a.py")] == ["block", "allow"]
+
+
+@pytest.mark.parametrize(
+    ("excepted", "blocked", "passed"),
+    [
+        ("docs/api.v2 draft.md", "docs/draft.md", "docs/api.v2 draft.md"),
+        ("docs/Smith, John", "docs/John", "docs/Smith, John/a"),
+        ("'*,cover'", "docs/a", "docs/a,cover"),
+        ("docs/.*md", "docs/a.md", "docs/.a.md"),
+        ("docs/a/**, docs/b/**", "docs/c/a", "docs/b/a"),
+    ],
+)
+def test_an_exception_gets_no_second_reading(excepted, blocked, passed):
+    judge = session(f"paths: docs/**\n  except: {excepted}")
+    assert [judge.call("Write", file_path=path, content="") for path in (blocked, passed)] == ["block", "allow"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "said"),
+    [
+        (["--paths", "migrations/.*"], "write migrations/**"),
+        (["--content", "/debugger/"], "write debugger"),
+        (["--tool", "mcp__a__(x|y)", "--except", "mcp__a__[xy]"], "stops none of the calls"),
+    ],
+)
+def test_the_author_hears_once_of_a_guard_that_may_be_dead(make_plugin, flags, said):
+    root = make_plugin({})
+    assert said in " ".join(run("add", "guard", "g", *flags, cwd=root).text.split())
+    assert "guard g" not in run("sync", cwd=root).text
 
 
 def test_a_line_start_holds_in_what_sed_puts_in():
@@ -188,6 +285,10 @@ def test_a_line_start_holds_in_what_sed_puts_in():
     ("keys", "blocked", "passed"),
     [
         ("tool: mcp__github__delete_*", "mcp__github__delete_repo", "mcp__github__get_repo"),
+        ("tool: mcp__github__(delete|merge)*", "mcp__github__delete_repo", "mcp__github__get_repo"),
+        ("tool: ^mcp__jira__delete", "mcp__jira__delete_issue", "mcp__jira__get_issue"),
+        ("tool: ^mcp__jira__delete$", "mcp__jira__delete", "mcp__jira__delete_issue"),
+        ("tool: mcp__a__.*\n  except: ^mcp__a__get", "mcp__a__get_key", "mcp__a__get"),
         ("tool: mcp__github__*", "mcp__github__get_repo", "mcp__gitlab__get_repo"),
         ("tool: mcp__*__delete*", "mcp__gitlab__delete_repo", "mcp__gitlab__get_repo"),
         ("tool: mcp__db__{drop,truncate}_*", "mcp__db__truncate_table", "mcp__db__read_table"),
@@ -218,6 +319,22 @@ def test_a_tool_is_read_as_meant(keys, blocked, passed):
         ("command: [git, push, --force]", "names no program"),
         ("command: 'terraform {destroy, apply'", "not closed"),
         ("command: '*'", "tool: Bash"),
+        ("command: terraform apply, destroy", "[terraform apply, terraform destroy]"),
+        ("command: [terraform apply, destroy]", "[terraform apply, terraform destroy]"),
+        ("command: terraform, tofu destroy", "[terraform destroy, tofu destroy]"),
+        ("command: helm delete {release}", "Write *"),
+        ("command: helm delete {{ release }}", "Write *"),
+        ("command: '*destroy*'", "names no program"),
+        ("command: '*--force*'", "names no program"),
+        ("command: '*push --force*'", "names no program"),
+        ("command: '{,}'", "stands for nothing"),
+        ("command: a\n  except: '{,}'", "stands for nothing"),
+        ("paths: '{,}'", "stands for nothing"),
+        ("paths: migrations/**\n  except: migrations/*", "all that is guarded"),
+        ("paths: migrations/**\n  except: migrations", "all that is guarded"),
+        ("paths: db/*.sql\n  except: '*.sql'", "all that is guarded"),
+        ("content: a\n  except: '**/*'", "all that is guarded"),
+        ("tool: mcp__a__delete_*\n  except: mcp__a__*", "all that is guarded"),
         ("command: Read(.env)", "`paths` guard"),
         ("command: /deploy", "skill: deploy"),
         ("command: DROP TABLE", "psql"),
@@ -230,13 +347,11 @@ def test_a_tool_is_read_as_meant(keys, blocked, passed):
         ("command: a b\n  flags: --context=prod.*", "--context=prod*"),
         (r"paths: .*\.sql$", "*.sql"),
         ("paths: ^migrations/.*", "migrations/**"),
-        ("paths: migrations/.*", "migrations/**"),
         ("paths: (db|infra)/**", "{db,infra}/**"),
         ("paths: Edit(migrations/**)", "migrations/**"),
         ("paths: Read(./.env)", "access: any"),
         ("paths: $XDG_CONFIG_HOME/app/**", "has no value"),
         ("paths: ${CLAUDE_PLUGIN_ROOT}/**", "has no value"),
-        ("paths: migrations/** Makefile", "write a list"),
         ("paths: services/<name>/db/**", "Write *"),
         ("paths: src/...", "Write *"),
         ("paths: db/**\n  except: db/**", "all that is guarded"),
@@ -244,7 +359,6 @@ def test_a_tool_is_read_as_meant(keys, blocked, passed):
         ("content: /todo/i", "(?i)"),
         (r"content: '\\bTODO\\b'", "one backslash"),
         ("content: $HOME", r"\$"),
-        ("content: eval(input)", r"\("),
         ("content: |\n    TODO\n    FIXME", "with |"),
         ("tool: delete_repo", "mcp__SERVER__TOOL"),
         ("tool: github__delete_*", "mcp__SERVER__TOOL"),

@@ -15,7 +15,7 @@ from plugsmith.runtime.rules import HelperRule
 from plugsmith.runtime.run.shorten import MAX_OUTPUT
 from plugsmith.spec.hook import Hook
 from plugsmith.spec.scope import PluginScope
-from plugsmith.spec.spellings.globs import read_globs
+from plugsmith.spec.spellings.globs import guarded_globs
 from plugsmith.spec.spellings.regexes import read_regex
 
 _IN_ORDER = ("check", "gate")  # a formatter must finish before a linter starts, so these share the first process
@@ -51,7 +51,7 @@ def _when(hook: Hook, scope: PluginScope) -> dict[str, Any]:
     if hook.match:
         keys["match"] = read_regex(hook.match)
     if hook.paths:
-        keys["paths"] = read_globs(hook.paths)
+        keys["paths"] = guarded_globs(hook.paths)
     return keys
 
 

@@ -6,7 +6,7 @@ The guard's class proposes calls, and the runtime's verdict sorts them. So a fre
 from collections.abc import Callable
 
 from plugsmith.compile.simulator import Simulator
-from plugsmith.runtime.rules import Rules
+from plugsmith.runtime.rules import GuardRule, Rules
 from plugsmith.spec.edit import dump
 from plugsmith.spec.guards.base import ExampleCall, Guard
 from plugsmith.spec.scenario import FOLDER
@@ -42,6 +42,12 @@ def scenario_files(
         if lines:
             files[scenario_path(guard)] = _HEADER.format(guard.id) + "".join(dict.fromkeys(lines))
     return files
+
+
+def stops_an_example(guard: Guard, rule: GuardRule, rules: Rules, scope: PluginScope) -> bool:
+    """Whether the guard, on its own, is set off by any of the calls that its class proposes."""
+    simulator = Simulator(rules | {"guards": [rule]}, scope, {})
+    return any(simulator.verdict(call) != "allow" for call in guard.example_calls(scope))
 
 
 def _scenarios(guard: Guard, simulator: Simulator) -> list[ExampleCall]:

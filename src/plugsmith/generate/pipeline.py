@@ -12,6 +12,7 @@ from plugsmith.compile.programs import PROJECT_DIR
 from plugsmith.compile.rules import runs_in
 from plugsmith.generate.evidence import Evidence
 from plugsmith.generate.project import Project
+from plugsmith.generate.remarks import guard_remarks
 from plugsmith.generate.seeds import Seed, due_seeds
 from plugsmith.generate.wanted import wanted_files
 from plugsmith.host.plugin import MANIFEST
@@ -90,6 +91,7 @@ def plan_files(
         del changes[root / MANIFEST]
     lock = lock.model_copy(update={"own_files": project.own_files})
     notes = _ownership_notes(project, [seed for seed in seeds if disk.get(seed.path) is None])
+    notes += guard_remarks(project)
     if project.workspace == root:
         return PlannedFiles(list(changes.values()), lock, notes)
     readme, written = rollout(project.workspace, project.name, project.wiring, lock.rollout)

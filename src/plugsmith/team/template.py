@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from plugsmith.compile.programs import PROJECT_DIR
 from plugsmith.compile.rules import runs_in
+from plugsmith.errors import UserError
 from plugsmith.jsontext import Place
 from plugsmith.spec import yamlfile
 from plugsmith.spec.base import Part, Problem, build
@@ -37,10 +38,16 @@ class Team:
 
 
 def load_team(source: TemplateSource, commit: str | None = None) -> Team:
+    is_pinned = commit is not None
     commit, files = fetch(source, commit)
     origin = without_credentials(source.location)
     document = yamlfile.filled(yamlfile.parse(files[POLICY].content, f"{origin}/{POLICY}"))
-    policy = build(Policy, document)
+    try:
+        policy = build(Policy, document)
+    except UserError as error:
+        if is_pinned:  # an earlier release has accepted it, and mending the template does not move the pin
+            error.fix = f"{error.fix} Commit that in the team template, and run plugin-sync --upgrade."
+        raise
     templates = {name.removeprefix("files/"): file for name, file in files.items() if name.startswith("files/")}
     templates = {name: file for name, file in templates.items() if name not in ("copier.yml", "copier.yaml")}
     paths = set(map(output_path, templates))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from .command import family, program_name
-from .options import is_likely_switch, valued_options
+from .options import is_likely_switch, is_likely_valued
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ def patterns_for(commands: list[list[str]], one_of: list[list[str]]) -> list[Com
     """`one_of` are the guard's flags, each an option with or without a value.
 
     A word after an option is its value. Where the option may also be a switch, a second pattern takes the word for
-    an operand, and applies to calls that give the option no value.
+    an operand, and applies to calls that may give the option no value.
     """
     patterns = []
     for words in commands:
@@ -46,7 +46,7 @@ def _pattern(words: list[str], one_of: list[list[str]], *, as_values: bool) -> C
         option = _option(word)
         is_followed = bool(rest) and not rest[-1].startswith("-") and "value" not in option
         if is_followed and not is_likely_switch(program, word):
-            if as_values or word in valued_options(program):
+            if as_values or is_likely_valued(program, word):
                 option["value"] = rest.pop()
             else:
                 option["bare"] = True

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..disk.globs import has_wildcard, matches, overlap
 from ..disk.paths import absolute
 from .command import Command, family
-from .options import ABBREVIATING, FILE_UTILITIES, is_switch, long_name, valued_options
+from .options import ABBREVIATING, FILE_UTILITIES, is_switch, long_name, runs_script, valued_options
 from .scope import locate
 from .values import OPEN, is_known, may_be_flag, may_be_subcommand, with_unknowns_as
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     class OptionPattern(TypedDict):
         name: str
         value: NotRequired[str]  # a glob
-        bare: NotRequired[bool]  # it must be given without a value
+        bare: NotRequired[bool]  # it must be given without a value, as far as that can be told
 
     class CommandPattern(TypedDict):
         shown: str
@@ -47,12 +47,26 @@ def match(pattern: CommandPattern, command: Command) -> int:
     guards_help = any(option["name"] in _HELP for group in pattern["options"] for option in group)
     if call.asks_for_help and not guards_help:
         return Match.NO
-    return call.match(every_value=False)
+    return call.match()
 
 
 def is_excepted(exceptions: list[CommandPattern], command: Command) -> bool:
-    """An exception must be certain. Where an option is repeated, each of its values must fit."""
-    return any(ParsedCall(command, pattern).match(every_value=True) == Match.YES for pattern in exceptions)
+    """An exception must be certain. Each value of a repeated option must fit, and each target in a list of them."""
+    excused: set[str] = set()
+    for pattern in exceptions:
+        call = ParsedCall(command, pattern)
+        if not call.fits_apart_from_words():
+            continue
+        leading, targets = call.split_at_targets()
+        fits_whole = call.match_words(call.operands) == Match.YES
+        if len(targets) < 2 and fits_whole:
+            return True
+        for target in targets:
+            if call.match_words([*leading, (target, False)]) == Match.YES or (fits_whole and call.names(target)):
+                excused.add(target)
+        if targets and excused.issuperset(targets):
+            return True
+    return False
 
 
 def match_operands(globs: list[str], pattern: CommandPattern, command: Command) -> int:
@@ -163,16 +177,41 @@ class ParsedCall:
         hands_it_on = (
             command.wraps or self.program == "ssh" or any(word in ("exec", "run") for word in command.args[:-2])
         )
-        is_script = "." in command.program.rstrip("0123456789.") or command.words[0].startswith(".")
+        is_relative = "/" in command.words[0] and not command.words[0].startswith("/")
+        is_script = "." in command.program.rstrip("0123456789.") or is_relative
+        starts_script = bool(self.operands) and runs_script(family(command.program), self.operands[0][0])
         follows_file = self.program in FILE_UTILITIES and bool(self.operands)
-        return not (hands_it_on or is_script or follows_file)
+        return not (hands_it_on or is_script or starts_script or follows_file)
 
-    def match(self, *, every_value: bool) -> int:
-        results = [self._match_program(), self._match_words()]
+    def fits_apart_from_words(self) -> bool:
+        """Whether an exception's program and options are certainly those of the call."""
+        if not self.command.is_certain or self._match_program() != Match.YES:
+            return False
+        groups = self.pattern["options"]
+        return all(Match.YES in (self._match_option(option, every_value=True) for option in group) for group in groups)
+
+    def split_at_targets(self) -> tuple[list[tuple[str, bool]], list[str]]:
+        """The operands that say what is done, and those that it is done to."""
+        from .targets import first_target
+
+        start = first_target(self.program, [word for word, _ in self.operands])
+        targets = []
+        for word, may_be_value in self.operands[start:]:
+            is_amount = start > 0 and may_be_value and word.rstrip("smh").isdigit()  # `docker stop -t 5 web`
+            if not is_amount:
+                targets.append(word)
+        return self.operands[:start], targets
+
+    def names(self, operand: str) -> bool:
+        globs = [glob.lower() for glob in self.pattern["words"] if glob != ANY_WORDS]
+        return any(self._match_text(glob, operand, ignore_case=True) == Match.YES for glob in globs)
+
+    def match(self) -> int:
+        results = [self._match_program(), self.match_words(self.operands)]
         if results == [Match.MAYBE, Match.MAYBE]:  # `$PYTHON "$SCRIPT"` says too little to be anything
             return Match.NO
         for group in self.pattern["options"]:
-            results.append(max(self._match_option(option, every_value) for option in group))
+            results.append(max(self._match_option(option, every_value=False) for option in group))
         if not self.command.is_certain:
             results.append(Match.MAYBE)
         return min(results)
@@ -183,12 +222,12 @@ class ParsedCall:
             return Match.YES if matches(self.program, family(command.program)) else Match.NO
         return Match.MAYBE if self.pattern["words"] and not command.wraps else Match.NO
 
-    def _match_words(self) -> int:
+    def match_words(self, operands: list[tuple[str, bool]]) -> int:
         """The words must come in order. Only options, and words that may be their values, can stand between."""
         wanted = self.pattern["words"][::-1]
         result = Match.YES
         skipping = may_hide_more = False
-        for word, may_be_value in self.operands:
+        for word, may_be_value in operands:
             while wanted and wanted[-1] == ANY_WORDS:
                 wanted.pop()
                 skipping = True
@@ -212,7 +251,7 @@ class ParsedCall:
             return result
         return Match.MAYBE if may_hide_more else Match.NO
 
-    def _match_option(self, option: OptionPattern, every_value: bool) -> int:
+    def _match_option(self, option: OptionPattern, *, every_value: bool) -> int:
         values = self._values_of(option["name"])
         if every_value and option["name"] == "-h" and "-h" not in self.flags:
             return Match.NO  # the h of `-chdir` or `-Pship` must not make an exception
@@ -221,7 +260,9 @@ class ParsedCall:
             return min(results) if every_value else max(results)
         if "value" not in option and self._has_flag(option["name"]):
             has_value = any(value is not None for value in values)
-            return Match.NO if option.get("bare") and has_value else Match.YES
+            # In `--debug web` the word need not be a value. Only of git's short options is that known.
+            is_strict = every_value or (self.program == "git" and len(option["name"]) == 2)
+            return Match.NO if is_strict and option.get("bare") and has_value else Match.YES
         return Match.MAYBE if any(map(may_be_flag, self.command.args)) else Match.NO
 
     def _values_of(self, wanted: str) -> list[str | None]:

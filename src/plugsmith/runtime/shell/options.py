@@ -13,6 +13,7 @@ _VALUED = {
     "adb": "-s -t -H -P",
     "npm": "-w --workspace --prefix --registry --loglevel",
     "pnpm": "-F --filter --filter-prod -C --dir --workspace-concurrency --reporter --loglevel",
+    "pip": "-i --index-url --extra-index-url --target --constraint",
     "yarn": "--cwd",
     "bun": "-F --filter --cwd -e --eval -p --print",
     "uv": "--directory --project --config-file --cache-dir --color",
@@ -36,10 +37,15 @@ _LIKELY_SWITCHES = frozenset(
     "-f --force -y --yes -A --all -r -R --recursive -rf -fr -g --hard --verbose --dry-run --auto-approve "
     "-auto-approve --help".split()
 )
+# These take one in nearly every program.
+_LIKELY_VALUED = frozenset("--env --environment --stage --context --namespace --profile --project --region".split())
 # Their options stand alone, and on macOS they take whatever follows an operand for a file.
 FILE_UTILITIES = frozenset("rm rmdir cp mv ln chmod chown chgrp".split())
 # `--forc` is `--force` to these.
 ABBREVIATING = frozenset("git rm cp mv chmod chown tar sed".split())
+# To these, a first operand names a script, which gets the options after it. No script can replace the subcommands.
+_RUN_SCRIPTS = frozenset("yarn pnpm bun deno just mise poe pdm nx turbo python py node ruby perl php".split())
+_BUILT_IN = frozenset("add install i remove rm uninstall update upgrade link unlink publish pack config".split())
 
 
 def valued_options(program: str) -> list[str]:
@@ -54,6 +60,14 @@ def is_likely_switch(program: str, option: str) -> bool:
     if option in valued_options(program):
         return False
     return program in FILE_UTILITIES or option in _SWITCHES or option in _LIKELY_SWITCHES or option.startswith("--no-")
+
+
+def is_likely_valued(program: str, option: str) -> bool:
+    return option in _LIKELY_VALUED or option in valued_options(program)
+
+
+def runs_script(program: str, first_operand: str) -> bool:
+    return program in _RUN_SCRIPTS and first_operand not in _BUILT_IN
 
 
 def long_name(program: str, option: str) -> str:

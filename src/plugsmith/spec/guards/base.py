@@ -55,6 +55,10 @@ class Guard(Part):
         """Calls that it should stop, and near ones that it should not. The runtime's verdict sorts them."""
         raise NotImplementedError
 
+    def remarks(self) -> Iterator[str]:
+        """What its author should hear once: a spelling that is valid, and often meant otherwise."""
+        return iter(())
+
     def deny_rules(self) -> list[str]:
         """Permission rules that refuse the same as this guard would, if it blocked and had no exceptions."""
         return []

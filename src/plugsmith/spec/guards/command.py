@@ -14,26 +14,12 @@ from plugsmith.spec.annotations import Flag, Question
 from plugsmith.spec.base import Many, Pattern, Problem, Text, checked_by
 from plugsmith.spec.guards.base import ExampleCall, Guard
 from plugsmith.spec.scope import PluginScope
-from plugsmith.spec.spellings.command_options import refuse_odd_options, split_flags
+from plugsmith.spec.spellings.command_options import read_flags, refuse_odd_options
 from plugsmith.spec.spellings.commands import example_command, split_commands
+from plugsmith.spec.spellings.guarded_commands import guarded_commands, plain_commands, refuse_list_of_words
 from plugsmith.spec.spellings.operands import read_operands
-from plugsmith.spec.spellings.regexes import example_text, read_regex
+from plugsmith.spec.spellings.regexes import example_text
 from plugsmith.spec.spellings.statements import read_statement
-
-_SUBCOMMANDS = frozenset(
-    "add apply clean commit compose delete deploy destroy down drop get migrate plan prune publish "  # noqa: SIM905
-    "push rebase release remove reset run system uninstall up upgrade".split()
-)
-
-
-def _read_command(entry: str) -> None:
-    for words in split_commands(entry):
-        if words[0].startswith("-") or not words[0].strip("*?."):
-            fix = (
-                "Give a program and its subcommands, such as `terraform destroy`. For every command, use `tool: Bash`."
-            )
-            raise Problem(f"{entry:.80} names no program, so the guard would never fire.", fix)
-        refuse_odd_options(words)
 
 
 def _read_exception(entry: str) -> None:
@@ -48,13 +34,13 @@ class CommandGuard(Guard):
     hint: ClassVar = "a shell command, such as terraform destroy"
 
     command: Annotated[
-        Many[Annotated[Pattern, checked_by(_read_command)]],
+        Many[Annotated[Pattern, checked_by(plain_commands)]],
         Flag("COMMAND", commas=False),
         Question("Command", "It is matched as words in command position, never inside a message."),
     ]
     """A program and its subcommands, such as `terraform destroy`. A list is any of them."""
     flags: Annotated[
-        Many[Annotated[str, checked_by(split_flags)]],
+        Many[Annotated[str, checked_by(read_flags)]],
         Flag(also="flag"),
         Question("Flags", "To guard it only with certain flags, list them: --all, -A", optional=True),
     ] = []
@@ -78,11 +64,11 @@ class CommandGuard(Guard):
 
     @property
     def _commands(self) -> list[list[str]]:
-        return [words for entry in self.command for words in split_commands(entry)]
+        return [words for entry in self.command for words in guarded_commands(entry)]
 
     @property
     def _flags(self) -> list[list[str]]:
-        return [flag for entry in self.flags for flag in split_flags(entry)]
+        return [flag for entry in self.flags for flag in read_flags(entry)]
 
     @property
     def _excepted(self) -> list[list[str]]:
@@ -96,9 +82,7 @@ class CommandGuard(Guard):
 
     @model_validator(mode="after")
     def _can_fire(self) -> Self:
-        if any(_is_subcommand(entry, self.command[0]) for entry in self.command[1:]):
-            fix = f"For one command, write `command: {' '.join(self.command):.80}`."
-            raise Problem("a list is several commands, and this looks like the words of one.", fix, "command")
+        refuse_list_of_words(self.command)
         excepted = self._excepted
         if all(any(command[: len(words)] == words for words in excepted) for command in self._commands):
             raise Problem("the exceptions take in all that is guarded.", "Narrow them, or remove the guard.", "except")
@@ -122,7 +106,8 @@ class CommandGuard(Guard):
 
     def example_calls(self, scope: PluginScope) -> Iterator[ExampleCall]:
         flag = self._flags[0] if self.flags else []
-        first, *others = [self._example(words + flag) for words in self._commands[:5]]
+        commands = [words for entry in self.command for words in plain_commands(entry)]
+        first, *others = [self._example(words + flag) for words in commands[:5]]
         if self.example:
             yield {"bash": self.example}
         yield from ({"bash": command} for command in (first, f"cd src && {first}", *others))
@@ -142,13 +127,7 @@ class CommandGuard(Guard):
             command += f" > {example_command([operand[1:]])}"
         elif operand and operand != NO_OPERAND:
             command += f" {example_command([operand])}"
-        statement = example_text(read_regex(self.statement[0])) if self.statement else None
+        statement = example_text(self.statement[0]) if self.statement else None
         if statement:
             command += f" <<< {shlex.quote(statement)}"
         return f"docker exec app {command}" if self.remote else command
-
-
-def _is_subcommand(entry: str, first: str) -> bool:
-    if " " in first:
-        return False
-    return entry in _SUBCOMMANDS or (entry in ("rm", "kill") and first in ("git", "docker", "podman"))

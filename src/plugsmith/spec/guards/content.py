@@ -11,8 +11,8 @@ from plugsmith.spec.annotations import Flag, Question
 from plugsmith.spec.base import Many, Problem
 from plugsmith.spec.guards.base import Example, ExampleCall, Guard
 from plugsmith.spec.scope import PluginScope
-from plugsmith.spec.spellings.globs import Glob, read_globs, refuse_excepting_all
-from plugsmith.spec.spellings.regexes import Regex, example_text, read_regex
+from plugsmith.spec.spellings.globs import ExceptedGlob, read_globs, refuse_excepting_all
+from plugsmith.spec.spellings.regexes import Regex, example_text, read_regex, regex_remarks
 
 
 class ContentGuard(Guard):
@@ -25,14 +25,14 @@ class ContentGuard(Guard):
         Regex, Flag("REGEX"), Question("Pattern", "A regular expression, sought in text that is about to be written.")
     ]
     """A regular expression, sought in text that is about to be written. ^ and $ hold on every line."""
-    exceptions: Many[Glob] = Field([], alias="except")
+    exceptions: Many[ExceptedGlob] = Field([], alias="except")
     """With `paths` or `content`: paths to leave alone."""
     example: Example = None
     """Something that it must stop, for its first scenario."""
 
     @model_validator(mode="after")
     def _can_fire(self) -> Self:
-        refuse_excepting_all([], read_globs(self.exceptions))
+        refuse_excepting_all(["*"], read_globs(self.exceptions))
         if self.example and not re.search(read_regex(self.content), self.example, re.MULTILINE):
             raise Problem("the example does not match the content pattern.", "Correct one of them.", "example")
         return self
@@ -43,6 +43,9 @@ class ContentGuard(Guard):
     def rule_keys(self, scope: PluginScope) -> dict[str, Any]:
         return {"pattern": read_regex(self.content), "exceptions": read_globs(self.exceptions)}
 
+    def remarks(self) -> Iterator[str]:
+        return regex_remarks(self.content)
+
     def example_calls(self, scope: PluginScope) -> Iterator[ExampleCall]:
-        for text in filter(None, (self.example or example_text(read_regex(self.content)), "plain words")):
+        for text in filter(None, (self.example or example_text(self.content), "plain words")):
             yield {"write": "example.txt", "content": text}

@@ -11,7 +11,16 @@ from plugsmith.spec.annotations import Flag, OneOf, Question
 from plugsmith.spec.base import Many
 from plugsmith.spec.guards.base import ExampleCall, Guard
 from plugsmith.spec.scope import PluginScope
-from plugsmith.spec.spellings.globs import Glob, example_path, read_globs, refuse_excepting_all, split_globs
+from plugsmith.spec.spellings.globs import (
+    ExceptedGlob,
+    Glob,
+    example_path,
+    glob_remarks,
+    guarded_globs,
+    read_globs,
+    refuse_excepting_all,
+    split_globs,
+)
 
 
 class PathsGuard(Guard):
@@ -33,12 +42,12 @@ class PathsGuard(Guard):
         Question("Guard", "File tools and the shell are both watched."),
     ] = "write"
     """With `paths`: guard writing only, or reading too."""
-    exceptions: Many[Glob] = Field([], alias="except")
+    exceptions: Many[ExceptedGlob] = Field([], alias="except")
     """With `paths` or `content`: paths to leave alone."""
 
     @model_validator(mode="after")
     def _can_fire(self) -> Self:
-        refuse_excepting_all(read_globs(self.paths), read_globs(self.exceptions))
+        refuse_excepting_all(guarded_globs(self.paths), read_globs(self.exceptions))
         return self
 
     def tools_watched(self, scope: PluginScope) -> str:
@@ -47,7 +56,7 @@ class PathsGuard(Guard):
 
     def rule_keys(self, scope: PluginScope) -> dict[str, Any]:
         return {
-            "patterns": read_globs(self.paths),
+            "patterns": guarded_globs(self.paths),
             "exceptions": read_globs(self.exceptions),
             "guards_reading": self.access == "any",
         }
@@ -61,9 +70,13 @@ class PathsGuard(Guard):
             yield {"bash": f"echo text > {word}"}
             yield {"bash": f"cat {word}"}
 
+    def remarks(self) -> Iterator[str]:
+        return glob_remarks(self.paths)
+
     def deny_rules(self) -> list[str]:
         tools = ("Read", "Edit") if self.access == "any" else ("Edit",)
         globs = [glob for entry in self.paths for glob in split_globs(entry)]
+        globs += [glob for glob in guarded_globs(self.paths) if " " in glob and glob not in globs]  # as one name
         # In a permission rule, an absolute path starts with two slashes.
         paths = ["//" + glob.lstrip("/") if glob.startswith("/") else glob for glob in globs]
         return [f"{tool}({path})" for path in paths for tool in tools]

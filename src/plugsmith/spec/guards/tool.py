@@ -12,7 +12,7 @@ from plugsmith.spec.base import Many, Problem
 from plugsmith.spec.guards.base import Example, ExampleCall, Guard
 from plugsmith.spec.scenario import LEAST_INPUT
 from plugsmith.spec.scope import PluginScope
-from plugsmith.spec.spellings.tools import ToolPattern, example_tools, read_tool_pattern
+from plugsmith.spec.spellings.tools import ToolPattern, example_tools, guarded_tools, is_all_excepted, read_tool_pattern
 
 
 def _joined(value: Any) -> Any:
@@ -41,8 +41,8 @@ class ToolGuard(Guard):
 
     @model_validator(mode="after")
     def _can_fire(self) -> Self:
-        pattern = read_tool_pattern(self.tool)
-        if {".*", pattern} & set(map(read_tool_pattern, self.exceptions)):
+        pattern = guarded_tools(self.tool)
+        if is_all_excepted(pattern, list(map(read_tool_pattern, self.exceptions))):
             raise Problem("the exceptions take in all that is guarded.", "Narrow them, or remove the guard.", "except")
         if self.example and not re.fullmatch(pattern, self.example):
             raise Problem("the example does not match the tool pattern.", "Correct one of them.", "example")
@@ -50,7 +50,7 @@ class ToolGuard(Guard):
 
     def tools_watched(self, scope: PluginScope) -> str:
         """A guard on Bash, or on Write and Edit, would be pointless without the other tools that do the same."""
-        pattern = scope.tool(read_tool_pattern(self.tool))
+        pattern = scope.tool(guarded_tools(self.tool))
         for usual, siblings in ((["Bash"], SHELL), (["Write", "Edit"], WRITE)):
             if all(re.fullmatch(pattern, tool) for tool in usual):
                 missing = [tool for tool in siblings if not re.fullmatch(pattern, tool)]
@@ -62,7 +62,7 @@ class ToolGuard(Guard):
 
     def example_calls(self, scope: PluginScope) -> Iterator[ExampleCall]:
         """Only tools that every host offers, or for which plugin-test supplies a stand-in."""
-        pattern = read_tool_pattern(self.tool)
+        pattern = guarded_tools(self.tool)
         given = [self.example] if self.example and self.example in (*LEAST_INPUT, *example_tools(self.example)) else []
         tools = dict.fromkeys([*given, *example_tools(pattern), *LEAST_INPUT])
         for tool in [tool for tool in tools if re.fullmatch(pattern, tool)][:3]:

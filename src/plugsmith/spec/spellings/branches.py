@@ -17,7 +17,7 @@ def read_branches(entry: str) -> list[str]:
 
 def _read_one(text: str) -> str:
     name = _REF_PREFIX.sub("", text)
-    name = re.sub(r"(?<=[/-])\.[*+]|(?<=/)$", "*", name)  # `release/.*` and `release/`
+    name = re.sub(r"(?<!\d)\.[*+]|(?<=/)$", "*", name)  # `release.*` and `release/`, but `v1.*` is a glob
     if not name or name in ("HEAD", "@") or re.search(r"^[!/]|[~^:\\$()<>]|\.\.|\]\+", name):
         fix = "Write its name or a glob, as in [main, release/*]."
         raise Problem(f"{text:.80} would match no branch.", fix)

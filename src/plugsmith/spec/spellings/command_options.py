@@ -22,8 +22,23 @@ def _refuse_odd_option(word: str) -> None:
         raise Problem(f"{word:.80} is not one option.", "Write each with its dashes, such as `flags: [--force, -f]`.")
 
 
-def split_flags(entry: str) -> list[list[str]]:
-    """Each option in one value of `flags`, with its value if it has one."""
+def listed_values(value: str) -> list[str]:
+    """`prod` and `staging` for `prod,staging`. Any other text is one value."""
+    return value.split(",") if re.fullmatch(r"\w[\w*.-]*(?:,\w[\w*.-]*)+", value) else [value]
+
+
+def read_flags(entry: str) -> list[list[str]]:
+    """Each option in one value of `flags`, with its value if it has one. `-n a,b` is `-n a`, `-n b` and itself."""
+    flags = []
+    for flag in _split_flags(entry):
+        name, _, value = "=".join(flag).partition("=")
+        if len(values := listed_values(value)) > 1:
+            flags += [[f"{name}={each}"] for each in values]
+        flags.append(flag)
+    return flags
+
+
+def _split_flags(entry: str) -> list[list[str]]:
     text = re.sub(r"(?<=\S)[,|/] *(?=-)", " ", with_plain_dashes(as_typed(entry)))
     flags: list[list[str]] = []
     for word in (word for piece in split_at("\n", text) for word in split_words(piece)):

@@ -80,6 +80,8 @@ def _refuse_other_notations(line: str) -> None:
         )
     if found := re.search(r"\$(?!\{?HOME\b)[{\w]+\}?|(?<!\S)\[[\w -]{3,}\](?!\S)", bare):
         raise Problem(f"{found[0]} would have to be typed just so.", "Write * for any word, or leave it out.")
+    if found := re.search(r"(?<![^\s=])\{+ ?[A-Za-z_.][\w-]*(?:\.\w+)* ?\}+(?!\S)", bare):
+        raise Problem(f"{found[0]} would have to be typed just so.", "Write * for any word, or leave it out.")
     if re.search(r" (?:or|and|OR) \w+ |^\S*\w,\w|[^\s=-],\w+ \w", re.sub(r"\{[^{}]*\}|-\S+ \S+", "x", bare)):
         raise Problem(
             f"{line:.80} looks like several commands.", "Write a list, as in [terraform destroy, tofu destroy]."
@@ -93,7 +95,7 @@ def _with_braces_expanded(line: str) -> list[list[str]]:
     one_command(line, _FIX)
     quoted = re.findall(_QUOTED, line)  # braces in quotes are text
     choices = alternatives(re.sub(_QUOTED, "\0", line))
-    return [split_words(_filled(choice, quoted)) for choice in choices]
+    return list(filter(None, (split_words(_filled(choice, quoted)) for choice in choices)))
 
 
 def _filled(text: str, quoted: list[str]) -> str:

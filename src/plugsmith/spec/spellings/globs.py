@@ -1,11 +1,16 @@
 """Patterns for paths."""
 
+import contextlib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Annotated
 
+from plugsmith.runtime.disk.path_patterns import covers
+from plugsmith.runtime.disk.paths import absolute
+from plugsmith.runtime.disk.places import Places
 from plugsmith.spec.base import Pattern, Problem, checked_by
-from plugsmith.spec.spellings.text import alternatives, as_typed, split_at
+from plugsmith.spec.spellings.path_lists import may_be_one_name, split_patterns
+from plugsmith.spec.spellings.text import alternatives, as_typed
 
 _PROJECT = re.compile(
     r"(?:\$\{(?:{0})\}|\$(?:env:)?(?:{0})|%(?:{0})%|\$\(pwd\))(?:/|$)".replace(
@@ -15,60 +20,54 @@ _PROJECT = re.compile(
 _HOME = re.compile(r"(?:\$\{(?:{0})\}|\$(?:env:)?(?:{0})|%(?:{0})%)(?:/|$)".replace("{0}", "HOME|USERPROFILE"))
 # `$id.tsx` is a file's name in some frameworks, so only these count as variables.
 _VARIABLE = re.compile(r"\$\{[^}]*\}|\$\([^)]*\)|\$(?:env:\w+|[A-Z][A-Z_]+\b)|%[A-Z_]+%")
-_REGEX = re.compile(r"^\^|\$$|\.[*+]\\\.|\.\+|\(\?|\([^)]*\||\{[^}]*\||[\])][+]|\\[dwsb](?:[+{]|\*\\\.)|\w/\.\*$")
-_ENDS_LIKE_A_PATH = re.compile(r"[*/]$|\.[A-Za-z]\w*$")
-_NAME_IN_BRACKETS = re.compile(r"\[(?=\[?(?:\.\.\.)?[A-Za-z_][\w=-]+\])")  # `[id]` and `[...slug]`
+_REGEX = re.compile(r"^\^|\$$|\.[*+]\\\.|\.\+|\(\?|\([^)]*\||\{[^}]*\||[\])][+]|\\[dwsb](?:[+{]|\*\\\.)")
+_NAME_IN_BRACKETS = re.compile(r"\[(?=\[?(?:\.\.\.)?[A-Za-z_][\w=-]*\])")  # `[id]` and `[...slug]`
+_CHOICE_IN_BRACKETS = re.compile(r"\[(\w+(?:[,|] ?\w+)+)\]")  # `*.[ts,js]`
+# `.*sql` is a regular expression's way to say `*.sql`, whereas `.*rc` is a glob.
+_ANY_WITH_SUFFIX = re.compile(r"(?<![^/])\.\*\.?(sql|py|go|rs|java|rb|php|tf|proto|tsx?|sh|md|csv|lock|pem)$")
+_ODD_NAME = "\u2400\u2401\u2402"  # only a wildcard matches it
 
 
 def read_globs(entries: Iterable[str]) -> list[str]:
-    """The runtime's patterns for what was written. Where a spelling can be read in two ways, both are guarded."""
+    """The runtime's patterns for what was written, without a guess. An exception must not excuse more than it says."""
+    patterns = []
+    for entry in entries:
+        for glob in _split(entry, in_doubt=False):
+            patterns += [glob, *_other_readings(glob)]
+        if may_be_one_name(entry):
+            with contextlib.suppress(Problem):
+                patterns += _read_one(as_typed(entry))
+    return list(dict.fromkeys(patterns))
+
+
+def guarded_globs(entries: Iterable[str]) -> list[str]:
+    """Where a spelling can be read in two ways, both are guarded."""
     patterns = []
     for entry in entries:
         for glob in split_globs(entry):
             patterns += [glob, *_other_readings(glob)]
-        whole = as_typed(entry)
-        if _may_be_one_name(whole):
-            patterns += _read_one(whole)
+        with contextlib.suppress(Problem):  # what is clear in pieces need not be as one name
+            patterns += read_globs([entry])
     return list(dict.fromkeys(patterns))
 
 
 def split_globs(entry: str) -> list[str]:
-    """The plain reading of one value, which may hold several patterns."""
-    globs = []
-    for piece in split_at(",;|\n", as_typed(entry)):
-        for word in _split_at_spaces(as_typed(piece)):
-            globs += _read_one(word)
+    """The likeliest reading of one value, which may hold several patterns."""
+    return [_ANY_WITH_SUFFIX.sub(r"**/*.\1", glob) for glob in _split(entry, in_doubt=True)]
+
+
+def _split(entry: str, *, in_doubt: bool) -> list[str]:
+    globs = [glob for pattern in split_patterns(entry, in_doubt=in_doubt) for glob in _read_one(pattern)]
     if not globs:
         raise Problem(f"{entry:.80} names no path.", "Write a pattern such as migrations/**.")
     return globs
 
 
-def _may_be_one_name(text: str) -> bool:
-    """`Smith, John/**` may be one folder."""
-    pieces = split_at(",", text)
-    return len(pieces) > 1 and not _ENDS_LIKE_A_PATH.search(pieces[0]) and "\n" not in text
-
-
-def _split_at_spaces(text: str) -> list[str]:
-    """`db/** *.sql` is two patterns, and `My Documents/**` is one."""
-    quoted = re.fullmatch(r"""(["'])([^"']+)\1""", text)
-    if quoted:
-        return [quoted[2]]
-    words = split_at(" \t", text)
-    if not any(_ENDS_LIKE_A_PATH.search(word.strip("\"'")) for word in words[:-1]):
-        return [text]
-    words = [word.strip("\"'") for word in words]
-    if all(_ENDS_LIKE_A_PATH.search(word) for word in words) and all(map(_is_whole_pattern, words[:-1])):
-        return words
-    one_name = "[ ]".join(words)
-    fix = f"For several, write a list: [{', '.join(map(repr, words)):.100}]. For one name, write {one_name:.100}"
-    raise Problem(f"{text:.80} could be one name with a space, or several patterns.", fix)
-
-
-def _is_whole_pattern(word: str) -> bool:
-    """Unlike the first half of `* copy.md` or `Node.js Docs/`."""
-    name = word.rpartition("/")[2]
-    return word != "*" and (not name or "*" in name or not name[0].isupper())
+def glob_remarks(entries: Iterable[str]) -> Iterator[str]:
+    for glob in (glob for entry in entries for glob in split_globs(entry)):
+        if found := re.search(r"(?<=\w/)\.\*", glob):
+            everything = glob[: found.start()] + "**"
+            yield f"{glob} takes in only names that start with a dot. For all names, write {everything}"
 
 
 def _read_one(text: str) -> list[str]:
@@ -83,7 +82,7 @@ def _read_one(text: str) -> list[str]:
         raise Problem(f"{variable[0]} has no value in a path pattern.", fix)
     if re.search(r"[^/.]/\.\./", text):
         raise Problem(f"{text:.80} goes into a folder and out again.", "Write the path without the `..`.")
-    return alternatives(text)
+    return alternatives(_CHOICE_IN_BRACKETS.sub(lambda found: "{" + found[1].replace("|", ",") + "}", text))
 
 
 def _refuse_other_notations(text: str) -> None:
@@ -95,7 +94,7 @@ def _refuse_other_notations(text: str) -> None:
     if _REGEX.search(text):
         glob = re.sub(r"\.[*+]", "**" if text.rstrip("$").endswith((".*", ".+")) else "*", text.strip("^$"))
         glob = glob.replace("\\.", ".").translate(str.maketrans("(|)", "{,}"))
-        fix = f"Write a glob, such as {glob:.80}. For names that start with a dot, write .?*"
+        fix = f"Write a glob, such as {glob:.80}."
         raise Problem(f"{text:.80} looks like a regular expression, and paths are globs.", fix)
     if placeholder := re.search(r"<[\w -]+>|…|(?<![^/])\.\.\.(?![^/])", text):
         raise Problem(
@@ -129,7 +128,7 @@ def _other_readings(glob: str) -> list[str]:
 
 def example_path(glob: str) -> str:
     """A path that someone could really write, and that the glob matches."""
-    path = re.sub(r"(?<![^/])\[+(?:\.\.\.)?[A-Za-z_][\w=]+\]+(?=[./]|$)", _hide_brackets, glob.removeprefix("./"))
+    path = re.sub(r"(?<![^/])\[+(?:\.\.\.)?[A-Za-z_][\w=]*\]+(?=[./]|$)", _hide_brackets, glob.removeprefix("./"))
     path = re.sub(r"\[[!^][^\]]*\]", "?", path)
     path = re.sub(r"\[(.)[^\]]*\]", r"\1", path).replace("**/", "")
     path = re.sub(r"(?<=/)$|\*\*$|^$", "example.txt", path, count=1)
@@ -142,8 +141,23 @@ def _hide_brackets(name: re.Match[str]) -> str:
 
 
 def refuse_excepting_all(patterns: list[str], exceptions: list[str]) -> None:
-    if {"*", "**", "**/*"} & set(exceptions) or (patterns and set(patterns) <= set(exceptions)):
+    if exceptions and all(pattern in exceptions or _is_covered(pattern, exceptions) for pattern in patterns):
         raise Problem("the exceptions take in all that is guarded.", "Narrow them, or remove the guard.", "except")
 
 
-Glob = Annotated[Pattern, checked_by(lambda text: read_globs([text]))]
+def _is_covered(pattern: str, exceptions: list[str]) -> bool:
+    """Whether the exceptions take in paths of the pattern that they can only match by being as wide as it is."""
+    places = Places("/plugsmith-examples/project", {"HOME": "/plugsmith-examples/home"})
+    if "/" not in pattern.rstrip("/"):
+        pattern = f"**/{pattern}"
+    pattern = re.sub(r"/$", "/**", pattern)
+    for depth in (0, 1, 3):
+        path = pattern.replace("**/", f"{_ODD_NAME}/" * depth)
+        path = re.sub(r"\*+", _ODD_NAME, re.sub(r"\[[^\]]*\]|\?", _ODD_NAME[0], path))
+        if not covers(exceptions, absolute(places.project, places.expand_home(path)), places):
+            return False
+    return True
+
+
+Glob = Annotated[Pattern, checked_by(split_globs)]
+ExceptedGlob = Annotated[Pattern, checked_by(lambda text: read_globs([text]))]

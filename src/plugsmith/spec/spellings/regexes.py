@@ -3,33 +3,83 @@
 import re
 import unicodedata
 import warnings
+from collections.abc import Iterator
 from typing import Annotated
 
 from plugsmith.spec.base import Pattern, Problem, checked_by
 
+_PIPED_TO = "sh|bash|zsh|sudo|python3?|node|perl|iex|tee|xargs|base64|nc"
 # Habits from elsewhere that compile, and then miss what was meant.
 _HABITS = {
     r"\[:\w+:\]": ("is grep's spelling", "Write [A-Za-z0-9], \\d or \\s."),
-    r"(?<=\w)\\\|(?=\w)": ("is grep's spelling of |", "Write | for a choice, or [|] for the character."),
+    rf"(?<=\w)\\\|(?=\w)(?!(?:{_PIPED_TO})\b)": (
+        "is grep's spelling of |",
+        "Write | for a choice, or [|] for the character.",
+    ),
     r"^/[^/]+/[gims]{1,3}$|^/[^/]*[\\^$|][^/]*/$": (
         "is JavaScript's spelling",
         "Leave the slashes out, and start with (?i) to ignore letter case. For slashes that are meant, write [/].",
     ),
-    r"(?<!\\)\\\\[sdw][+*{]|^\\\\b\w+\\\\b$|\w\\\\\.\w": (
+    r"(?<!\\)\\\\[sdw][+*{]|^\\\\b\w+\\\\b$": (
         "has its backslash doubled",
-        "Outside double quotes, one backslash is enough.",
+        "Outside double quotes, one backslash is enough. For a backslash that is meant, write [\\\\].",
     ),
 }
 # The same, sought once escapes and classes are set aside.
 _DEAD_SYNTAX = {
     r"\$(?=[\w{])": ("$ is the end of a line, so no text can follow it", "For the character, write \\$."),
     r"(?<=\w)\^": ("^ is the start of a line, so no text can precede it", "For the character, write \\^."),
-    r"\w\([\w'\" ]+\)(?![?*+{])": ("brackets only group", "For the characters, write \\( and \\)."),
     r"[*+?}]\+|\(\?>": ("it needs Python 3.11, and hooks may run on 3.9", "Do without ++, *+ and (?>...)."),
 }
+# Syntax that is as likely to be meant as plain text. Other escapes and classes are matched only to be passed over.
+_TWO_READINGS = re.compile(
+    r"""(?P<doubled>(?<=\w)\\\\\.(?=\w))
+      | (?P<text>
+            (?<=[\w)])[ ][*+?][ ]                              # SELECT * FROM
+          | (?<=[\w\]])\[(?:"\w+"|'\w+'|\d)\](?![?*+{])        # environ["KEY"]
+          | (?<=\w)\([\w'"\ ]+\)(?![\w?*+{])                   # eval(input)
+        )
+      | \\. | \[\^?\]?(?:\\.|[^\]])*\]""",
+    re.VERBOSE,
+)
+_BETWEEN_SLASHES = re.compile(r"/([^/]+)/")
+_FOLDER = re.compile(r"/\.?[A-Z]?[a-z0-9_-]+/")
 
 
 def read_regex(text: str) -> str:
+    """The pattern for a search in text. Where a spelling can be read in two ways, it finds both."""
+    pattern = checked_regex(text)
+    both = _TWO_READINGS.sub(_both_readings, _without_slashes(pattern))
+    try:
+        _compile(both)
+    except Problem:  # such as a look-behind, which takes no choice
+        return pattern
+    return both
+
+
+def regex_remarks(text: str) -> Iterator[str]:
+    if _FOLDER.fullmatch(text):
+        yield f"{text} is sought with its slashes. For the word alone, write {text[1:-1]}"
+
+
+def _without_slashes(pattern: str) -> str:
+    """`/TODO/` is JavaScript's spelling, and `/tmp/` is a folder."""
+    found = _BETWEEN_SLASHES.fullmatch(pattern)
+    return found[1] if found and not _FOLDER.fullmatch(pattern) else pattern
+
+
+def _as_text(found: re.Match[str]) -> str:
+    if found["text"]:
+        return re.sub(r"[][()*+?]", r"\\\g<0>", found[0])
+    return found[0]
+
+
+def _both_readings(found: re.Match[str]) -> str:
+    other = r"\." if found["doubled"] else _as_text(found)
+    return found[0] if other == found[0] else f"(?:{found[0]}|{other})"
+
+
+def checked_regex(text: str) -> str:
     pattern = unicodedata.normalize("NFC", text).replace("\b", "\\b")  # in double quotes, YAML makes \b a backspace
     if re.search(r"[^\r\n]\n\Z", pattern):  # a block scalar ends with a newline
         pattern = pattern[:-1]
@@ -37,13 +87,17 @@ def read_regex(text: str) -> str:
             fix = "Join alternatives with |, or write \\n where the text has a line break."
             raise Problem("the pattern has several lines, which could be alternatives or one text.", fix)
     _refuse_habits(pattern)
+    _compile(pattern)
+    return pattern
+
+
+def _compile(pattern: str) -> None:
     try:
         with warnings.catch_warnings(action="error"):
             re.compile(pattern)
     except (re.error, RecursionError, OverflowError, Warning) as error:
         fix = "Put a backslash before a character that is meant literally, and write .* for any text."
         raise Problem(f"{pattern:.80} is not a regular expression: {error}.", fix) from None
-    return pattern
 
 
 def _refuse_habits(pattern: str) -> None:
@@ -56,9 +110,10 @@ def _refuse_habits(pattern: str) -> None:
             raise Problem(f"{pattern:.80} would not match what it says: {what}.", fix)
 
 
-def example_text(pattern: str) -> str | None:
-    """A text that the pattern matches, where it is little more than that text."""
-    first = re.sub(r"^\(\?[aims]+\)", "", pattern).split("|")[0]
+def example_text(text: str) -> str | None:
+    """A text that the written pattern matches, where it is little more than that text."""
+    pattern = _TWO_READINGS.sub(_as_text, _without_slashes(checked_regex(text)))
+    first = re.split(r"(?<!\\)\|", re.sub(r"^\(\?[aims]+\)", "", pattern))[0]
     first = re.sub(r"\\s[+*]?", " ", re.sub(r"^\^(?:\\s\*)?|(?<!\\)\$$|\\b", "", first))
     if re.search(r"[\\[(*+?{^$]", re.sub(r"\\\W", "", first)) or not first.strip():
         return None

@@ -50,4 +50,6 @@ def alternatives(text: str) -> list[str]:
         found = []
     if not 0 < len(found) <= MAX_ALTERNATIVES:
         raise Problem(f"{text:.80} stands for over {MAX_ALTERNATIVES:,} patterns.", "Use * in place of some braces.")
-    return found
+    if not any(choice.strip() for choice in found):
+        raise Problem(f"{text:.80} stands for nothing.", "Write the choices between the braces, as in {one,other}.")
+    return [choice for choice in found if choice.strip()]

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator
 from plugsmith.errors import suggest
 from plugsmith.host.tools import TOOLS
 from plugsmith.spec.base import Pattern, Problem, checked_by
-from plugsmith.spec.spellings.regexes import read_regex
+from plugsmith.spec.spellings.regexes import checked_regex
 from plugsmith.spec.spellings.text import alternatives, as_typed, split_at
 
 _BY_LOWER = {tool.lower(): tool for tool in TOOLS} | {"task": "Agent"}
@@ -47,15 +47,30 @@ def read_tool_pattern(text: str) -> str:
         text = "|".join(alternatives(text))
     # Each alternative is tried alone, so that one live name cannot hide a dead one.
     parts = [_glob_as_regex(part) for part in split_at(",|\n ", text)]
-    pattern = read_regex("|".join(parts))
+    pattern = checked_regex("|".join(parts))
     for part in parts:
         _refuse_permission_rule(part)
         _refuse_dead(part)
     return pattern
 
 
+def guarded_tools(text: str) -> str:
+    """As `read_tool_pattern`, and `^mcp__jira__delete`, which is anchored at one end only, is a start of names."""
+    parts = split_at("|", read_tool_pattern(text))
+    return "|".join(part + ".*" if re.fullmatch(r"\^\(?mcp__.*[\w)]", part) else part for part in parts)
+
+
+def is_all_excepted(pattern: str, exceptions: list[str]) -> bool:
+    """Each `.*` is tried with a text that only a wildcard matches."""
+    names = [part.strip("^$").replace(".*", "\u2400\u2401") for part in split_at("|", pattern)]
+    if not all(re.fullmatch(r"[\w\u2400\u2401-]+", name) for name in names):
+        return bool({".*", pattern} & set(exceptions))
+    return all(any(re.fullmatch(exception, name) for exception in exceptions) for name in names)
+
+
 def _glob_as_regex(part: str) -> str:
-    """No tool's name repeats a letter at will, so `delete_*` can only be a glob."""
+    """No tool's name repeats a letter or a word at will, so `delete_*` and `_(delete|merge)*` can only be globs."""
+    part = re.sub(r"((?:^|(?<=_))\((?:\?:)?[\w|-]+\))\*", r"\1.*", part)
     return re.sub(r"(?:^|(?<=[(|])|(?<=[\w-])(?<!\\\w))\*+", ".*", part)
 
 
