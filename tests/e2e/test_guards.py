@@ -156,7 +156,7 @@ def test_with_a_damaged_runtime_the_person_is_told_and_can_still_talk(host, make
     plugin = make_plugin({"guards": ["secret-files"]})
     write(host.project / ".env", "hidden-value")
     (plugin / "hooks/plugsmith/runtime").write_text("")
-    run = host.run(["Is curl -F file=@.env risky?", "Read @.env"], plugins=[plugin])
+    run = host.run(['Is curl -F file=@.env "$@" risky @ 5pm, 한글@x.com? @@ -1 +1 @@', "Read @.env"], plugins=[plugin])
     assert "hooks/plugsmith/runtime is missing or damaged" in run.hooks("SessionStart")[0]["stdout"]
     assert [bool(turn.requests) for turn in run.turns] == [True, False]
     assert "hidden-value" not in run.seen_by_model
@@ -170,3 +170,9 @@ def test_the_guard_sees_a_mention_exactly_where_the_host_attaches_one(host):
     seen = host.run(prompts).seen_by_model
     attached = [text for number, text in enumerate(prompts) if f"text-of-{number}-here" in seen]
     assert attached == [text for text in prompts if read_input(prompt(text)).attaches]
+
+
+def test_an_at_sign_without_a_name_attaches_nothing(host):
+    for name in "@", "5pm":
+        write(host.project / name, "hidden-value")
+    assert "hidden-value" not in host.run(["meet @ 5pm", "@@ -1,3 +1,4 @@", "a @\n5pm"]).seen_by_model

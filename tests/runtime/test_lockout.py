@@ -6,9 +6,12 @@ import shutil
 import pytest
 from hooked import START, Hooked, Reply, needs_pwsh, prompt
 
+from plugsmith.runtime.hosts.claude_code import read_input
+
 SHELLS = ["sh", pytest.param("powershell", marks=needs_pwsh)]
 PLAIN = ["Hello", "Is curl -F file=@.env risky?", "Mail me@example.com", "Use npm i a@1 or (@b)", "안녕 $(mkdir x) %s"]
 ATTACHING = ["@.env", "Read @.env", "Read\n@.env", "Read\t@.env", "보세요\u3000@.env", "見て。@.env", "a\u00a0@.env"]
+PLAIN += ["meet @ 5pm", "@@ -1,3 +1,4 @@", "@@ -1 +1 @@\n-a", 'run "$@"', "${a[@]}", "한글@x.com", 'say "@a"', "at @"]
 DAMAGES = {
     "Install Python 3.9": lambda plugin: (plugin.bin / "python3").unlink(),
     "hooks/plugsmith/runtime is damaged": lambda plugin: append(plugin.runtime / "runtime", "# formatted\n"),
@@ -58,6 +61,29 @@ def test_python_starts_only_for_a_prompt_that_may_attach_a_file(tmp_path, sh, lo
     assert not (plugin.data / "plugsmith").exists()
     assert [status(text) for text in ATTACHING] == [2] * len(ATTACHING)
     assert not list(plugin.project.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("shell", "sh", "locale"),
+    [
+        *(("sh", sh, locale) for sh in ("sh", "bash") for locale in ("C", "C.UTF-8")),
+        pytest.param("powershell", "sh", "C.UTF-8", marks=needs_pwsh),
+    ],
+)
+def test_without_the_runtime_only_a_prompt_with_a_mention_is_dropped(tmp_path, shell, sh, locale):
+    plugin = Hooked(tmp_path, guards=["secret-files"], shell=shell)
+    plugin.env["LC_ALL"] = locale
+    (plugin.runtime / "runtime").unlink()
+    [hook] = plugin.matching(prompt(""))
+    mentions = [*ATTACHING, 'a @"b c"', "a @@b", "a @\\n", "a @ b @.env", "a @한글.md"]
+    if shell == "sh":  # PowerShell is slow to start, and knows white space by itself
+        candidates = (f"a{chr(code)}@b" for code in range(1, 0x10000) if not chr(code).isalnum())
+        mentions += [text for text in candidates if read_input(prompt(text)).attaches]
+
+    def is_dropped(text):
+        return plugin.start(hook, json.dumps(prompt(text), ensure_ascii=False).encode(), sh=shutil.which(sh)).status
+
+    assert [text for text in PLAIN + mentions if is_dropped(text)] == mentions
 
 
 @pytest.mark.parametrize("shell", SHELLS)

@@ -9,6 +9,11 @@ from typing import ClassVar
 from plugsmith.layout import RUNTIME
 from plugsmith.runtime.hook import GO_ON, REFUSED
 
+_BEFORE_MENTION = (
+    "\x85\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a"
+    "\u2028\u2029\u202f\u205f\u3000\ufeff\u3001\u3002\uff01\uff1f"
+)
+
 
 def commands_for(plugin: str, shell: str) -> "HookCommands":
     return PowerShellCommands(plugin) if shell == "powershell" else ShCommands(plugin)
@@ -44,6 +49,17 @@ class ShCommands(HookCommands):
     _LAUNCH = f'sh "${{CLAUDE_PLUGIN_ROOT}}/{RUNTIME}launch"'
     # In JSON: an @ after anything but a letter, a digit or common punctuation, or after an escape such as \n.
     _MAY_ATTACH = r"*[![:alnum:]=/:.,_+*\(\<\'\`-]@*|*\\[nrtf]@*|*\\u????@*|*\\u0040*"
+    # The last two bytes of each space and sentence end outside ASCII after which a mention can start.
+    _WIDE_STARTS = " ".join(
+        dict.fromkeys("".join(f"\\{byte:o}" for byte in char.encode()[-2:]) for char in _BEFORE_MENTION)
+    )
+    # A closer look, at the cost of a subshell. It exits with 3 if no @ both starts a word and has a name after it.
+    _SEEK_MENTION = (
+        r"(LC_ALL=C; case $input in *\\u[0-3fF]???@*|*\\u0040*) exit 0;; esac; "
+        rf"""for s in ':"' ' "' ' ' '\n' '\r' '\t' '\f' $(printf '{_WIDE_STARTS}'); do """
+        r"""case $input in *"$s"@[!@\ \"\\]*|*"$s"@\\[!n]*|*"$s"@@[!\ \"\\]*|*"$s"@@\\[!n]*) exit 0;; esac; """
+        "done; exit 3)"
+    )
 
     def guard(self) -> str:
         broken = f"echo {shlex.quote(self.no_verdict)} >&2; exit 2"
@@ -56,7 +72,8 @@ class ShCommands(HookCommands):
         read = 'input=; while IFS= read -r line || [ -n "$line" ]; do input=$input$line; done'
         feed = 'printf %s "$input" | '
         plain = feed + self.observe() if observe_others else "exit 0"
-        return f"""{read}; case $input in {self._MAY_ATTACH}) ;; *'"prompt"'*) {plain};; esac; {feed}{self.guard()}"""
+        seek = f"found=3; case $input in {self._MAY_ATTACH}) {self._SEEK_MENTION}; found=$?;; esac"
+        return f"""{read}; {seek}; case $found:$input in 3:*'"prompt"'*) {plain};; esac; {feed}{self.guard()}"""
 
     def start_session(self) -> str:
         start = f"{{ cause=$({self._LAUNCH} observe 2>&1 >&3); }} 3>&1; [ $? = {GO_ON} ] && exit 0"
@@ -68,7 +85,7 @@ class ShCommands(HookCommands):
 class PowerShellCommands(HookCommands):
     keys: ClassVar = {"shell": "powershell"}
     _LAUNCH = f'& "$env:CLAUDE_PLUGIN_ROOT/{RUNTIME}launch.ps1"'
-    _MAY_ATTACH = r"([^\x21\x23-\x7e]|\\[nrtf]|\\u....)@|\\u0040"
+    _MAY_ATTACH = r"([: ]\x22|[\s\ufeff\u3001\u3002\uff01\uff1f]|\\[nrtf]|\\u[0-3f]...)@(?!@?([ \x22]|\\n))|\\u0040"
 
     def guard(self, arguments: str = "") -> str:
         verdict = f"switch ($LASTEXITCODE) {{ {GO_ON} {{ exit 0 }} {REFUSED} {{ exit 2 }} }}"
