@@ -119,6 +119,63 @@ def test_two_branches_that_each_bump_cannot_pass_as_one_version(make_plugin, way
     assert_settled(root, root)
 
 
+@pytest.mark.parametrize("way", ["merge", "diff3", "rebase", "squash", "their lock"])
+def test_two_branches_that_bump_to_different_versions_get_a_higher_one(make_plugin, way):
+    root = make_plugin(START)
+
+    def release(*names):
+        for name in names:
+            write_tree(root, {f"skills/deploy/{name}.md": name})
+            run("sync", "--bump", cwd=root)
+
+    diverge(root, root, lambda: release("ours"), lambda: release("theirs", "more"))
+    for args in WAYS[way]:
+        try_git(root, *args)
+    run("sync", "--check", cwd=root, status=1)
+    run("sync", cwd=root)
+    assert version_of(root) == "0.1.3"
+    assert_settled(root, root)
+
+
+@pytest.fixture
+def market(tmp_path):
+    run("new", "market", "--kind", "marketplace", "--yes", cwd=tmp_path)
+    return tmp_path / "market"
+
+
+def add_a_plugin_on_each_branch(market, also=lambda name: None):
+    commit(market)
+    for branch, name in ("topic", "theirs"), ("main", "ours"):
+        git(market, "checkout", "-q", "-B", branch, "main")
+        run("new", f"plugins/{name}", "--yes", cwd=market)
+        also(name)
+        commit(market)
+
+
+@pytest.mark.parametrize("way", ["merge", "diff3", "rebase", "squash", "committed"])
+@pytest.mark.parametrize("earlier", [[], ["first"]])
+def test_two_branches_that_each_added_a_plugin(market, way, earlier):
+    for name in earlier:
+        run("new", f"plugins/{name}", "--yes", cwd=market)
+    add_a_plugin_on_each_branch(market)
+    for args in WAYS[way]:
+        try_git(market, *args)
+    run("sync", "--check", cwd=market, status=1)
+    run("sync", cwd=market)
+    assert_settled(market, market)
+    names = [*earlier, "ours", "theirs"]
+    catalog = json.loads((market / ".claude-plugin/marketplace.json").read_text())
+    assert sorted(entry["name"] for entry in catalog["plugins"]) == names
+    assert [(market / "README.md").read_text().count(f'"{name}@market": true') for name in names] == [1] * len(names)
+
+
+def test_a_conflict_in_the_rest_of_the_catalog_is_left_to_the_user(market):
+    catalog = market / ".claude-plugin/marketplace.json"
+    add_a_plugin_on_each_branch(market, lambda name: catalog.write_text(catalog.read_text().replace("team's", name)))
+    try_git(market, "merge", "topic")
+    assert "marketplace.json: has a merge conflict" in run("sync", cwd=market, status=1).text
+
+
 @pytest.mark.parametrize("committed", [False, True])
 def test_without_the_lock_what_is_provably_ours_is_replaced(make_plugin, committed):
     root = make_plugin({"guards": ["secret-files"], "actions": [{"name": "ship", "run": ["true"]}]})

@@ -18,6 +18,7 @@ from plugsmith.generate.wanted import wanted_files
 from plugsmith.host.plugin import MANIFEST
 from plugsmith.layout import LOCK, WIRING
 from plugsmith.spec.base import Part
+from plugsmith.sync.conflicts import our_side
 from plugsmith.sync.files import Change, Wanted, file_digest, inside, json_text, read
 from plugsmith.sync.lock import Lock
 from plugsmith.sync.plan import paths_needed, plan
@@ -53,7 +54,7 @@ def _manifest_data(project: Project, edited: str | None) -> Any:
     manifest = project.plugin.manifest
     if edited is None and isinstance(manifest.value, dict):
         return manifest.value
-    return jsontext.parse(edited or manifest_text(project)).value
+    return jsontext.parse(our_side(edited.encode()).decode() if edited else manifest_text(project)).value
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,9 @@ from plugsmith.generate.project import Project
 from plugsmith.git import git
 from plugsmith.host.plugin import MANIFEST
 from plugsmith.layout import is_shipped
-from plugsmith.sync.files import Change, digest, file_digest
+from plugsmith.sync.conflicts import conflict_sides, edit_sides
+from plugsmith.sync.files import Change, digest, file_digest, json_text, read
+from plugsmith.sync.history import recorded_releases
 
 
 def release_notes(project: Project, changes: Sequence[Change]) -> list[str]:
@@ -34,6 +36,27 @@ def content_digest(project: Project, changes: Sequence[Change]) -> str:
         if content is not None and _is_shipped(project, path)
     ]
     return digest(repr(sorted(hashes)).encode())
+
+
+def competing_versions(root: Path) -> list[str]:
+    """The versions of the two sides of a merge, the higher last, if plugsmith gave the manifest both."""
+    sides = conflict_sides(read(root / MANIFEST) or b"")
+    if not sides:
+        return []
+    try:
+        versions = {str(jsontext.parse(json_text(side, root / MANIFEST)).value.get("version")) for side in sides}
+    except UserError:  # the plan says what to do about such a conflict
+        return []
+    if len(versions) < 2 or not versions <= {release.version for release in recorded_releases(root)}:
+        return []
+    return sorted(versions, key=lambda version: [int(number) for number in re.findall(r"\d{1,18}", version)])
+
+
+def manifest_with_version(root: Path, version: str) -> str:
+    def put(side: bytes) -> bytes:
+        return jsontext.put(json_text(side, root / MANIFEST), ("version",), version).encode()
+
+    return edit_sides((root / MANIFEST).read_bytes(), put).decode()
 
 
 def next_version(root: Path, version: object) -> str:

@@ -4,12 +4,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from plugsmith import jsontext
 from plugsmith.errors import UserError, shown
 from plugsmith.generate.dangling import check_files, check_requests
-from plugsmith.generate.pipeline import Plan, PlannedFiles, manifest_text, plan_files, with_lock
+from plugsmith.generate.pipeline import Plan, PlannedFiles, plan_files, with_lock
 from plugsmith.generate.project import Loader, Project, located, open_project, read_project
-from plugsmith.generate.release import content_digest, next_version, release_notes
+from plugsmith.generate.release import (
+    competing_versions,
+    content_digest,
+    manifest_with_version,
+    next_version,
+    release_notes,
+)
+from plugsmith.host.marketplace import CATALOG
 from plugsmith.host.source import read_json
 from plugsmith.layout import COMPILED_RULES
 from plugsmith.spec import edit
@@ -39,23 +45,31 @@ def plan_sync(root: Path, request: Request) -> Plan:
         project, rules, notes = _repinned(root, request)
     else:
         project, rules, notes = open_project(root, request.load), [], []
+    competing = competing_versions(project.root)
+    version = competing[-1] if competing else project.plugin.manifest["version"].value
     with located(project.document):
         project.check()
-        planned = plan_files(project)
+        planned = plan_files(project, edited_manifest=manifest_with_version(root, version) if competing else None)
         check_files(project, planned.changes)
     check_requests(project)
     notes += planned.notes + _guard_code_notes(project, planned.changes)
     alerts = []
-    if _is_released_twice(project):
+    if competing:
+        alerts = [f"Two branches have released {' and '.join(competing)}, and neither holds the other's changes."]
+    elif _is_released_twice(project):
         alerts = ["Two branches have released different content under one version, so users would miss one."]
-        planned = _with_next_version(project)
+    if alerts:
+        planned = _with_next_version(project, version)
         notes += alerts + planned.notes
     elif request.bump:
         planned = _bumped(project, planned)
         notes += planned.notes
     else:
         notes += release_notes(project, planned.changes)
-    changes = with_lock(project.root, planned.changes, planned.lock)
+    changes = planned.changes
+    if project.workspace != project.root and all(change.path != project.workspace / CATALOG for change in changes):
+        changes = changes + relist(project.workspace, project.name, None)
+    changes = with_lock(project.root, changes, planned.lock)
     return Plan(project.root, changes, notes, rules, alerts, templated=bool(project.team))
 
 
@@ -66,7 +80,7 @@ def _bumped(project: Project, planned: PlannedFiles) -> PlannedFiles:
         return replace(planned, notes=["The plugin has no version to raise; Claude Code then goes by its git commit."])
     if planned.lock.release == Release(version=str(version), digest=content_digest(project, planned.changes)):
         return replace(planned, notes=[f"Nothing that users get has changed since {version}, so the version stays."])
-    return _with_next_version(project)
+    return _with_next_version(project, version)
 
 
 def _is_released_twice(project: Project) -> bool:
@@ -76,10 +90,9 @@ def _is_released_twice(project: Project) -> bool:
     return len({release.digest for release in recorded_releases(project.root) if release.version == version}) > 1
 
 
-def _with_next_version(project: Project) -> PlannedFiles:
-    version = project.plugin.manifest["version"].value
+def _with_next_version(project: Project, version: object) -> PlannedFiles:
     raised = next_version(project.root, version)
-    planned = plan_files(project, edited_manifest=jsontext.put(manifest_text(project), ("version",), raised))
+    planned = plan_files(project, edited_manifest=manifest_with_version(project.root, raised))
     release = Release(version=raised, digest=content_digest(project, planned.changes))
     return PlannedFiles(
         changes=planned.changes + relist(project.workspace, project.name, raised),

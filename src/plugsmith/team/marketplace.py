@@ -14,9 +14,11 @@ from plugsmith.spec import yamlfile
 from plugsmith.spec.base import build
 from plugsmith.spec.policy import MarketplaceSettings
 from plugsmith.spec.wiring import Wiring
-from plugsmith.sync.files import Change, digest, json_text, read
+from plugsmith.sync.conflicts import conflict_sides
+from plugsmith.sync.files import Change, digest, read
 from plugsmith.sync.history import made_by_merge
 from plugsmith.sync.merge import add_item
+from plugsmith.team.merging import settled_catalog, settled_readme
 from plugsmith.team.source import TemplateSource, parse_source
 
 SETTINGS = "marketplace.yaml"
@@ -65,19 +67,20 @@ def register(workspace: Path, root: Path, name: str, description: str) -> Change
     if isinstance(listed, list) and any(isinstance(entry, dict) and entry.get("name") == name for entry in listed):
         raise UserError(f"lists a plugin {name} already.", where=shown(workspace / CATALOG), fix="Choose another name.")
     entry = {"name": name, "source": f"./{root.relative_to(workspace).as_posix()}", "description": description}
-    return Change(workspace / CATALOG, text.encode(), add_item(text, ("plugins",), entry).encode())
+    return Change(workspace / CATALOG, read(workspace / CATALOG), add_item(text, ("plugins",), entry).encode())
 
 
-def relist(workspace: Path, name: str, version: str) -> list[Change]:
-    """Keep a version that the marketplace's entry repeats in step with the manifest."""
-    if not (workspace / CATALOG).exists():
+def relist(workspace: Path, name: str, version: str | None) -> list[Change]:
+    """Settle the catalog after a merge, and give a new version to the plugin's entry if that repeats it."""
+    before = read(workspace / CATALOG)
+    if before is None or (version is None and not conflict_sides(before)):
         return []
-    before = text = _catalog(workspace)
+    text = _catalog(workspace)
     listed = jsontext.parse(text).value.get("plugins")
     for index, entry in enumerate(listed if isinstance(listed, list) else []):
-        if isinstance(entry, dict) and entry.get("name") == name and "version" in entry:
+        if version and isinstance(entry, dict) and entry.get("name") == name and "version" in entry:
             text = jsontext.put(text, ("plugins", index, "version"), version)
-    return [Change(workspace / CATALOG, before.encode(), text.encode())] if text != before else []
+    return [Change(workspace / CATALOG, before, text.encode())] if text.encode() != before else []
 
 
 def rollout(workspace: Path, name: str, wiring: Wiring, written: str | None) -> tuple[list[Change], str | None]:
@@ -93,17 +96,16 @@ def rollout(workspace: Path, name: str, wiring: Wiring, written: str | None) -> 
     if b"\r\n" in before:
         section = section.replace(b"\n", b"\r\n")
     marks = [re.escape(mark.encode()) for mark in _marks(name)]
-    found = re.search(marks[0] + b".*?" + marks[1], before, re.DOTALL)
+    after = settled_readme(before)
+    found = re.search(marks[0] + b".*?" + marks[1], after, re.DOTALL)
     if found and _section_digest(found[0]) == _section_digest(section):
-        after = before
+        written = _section_digest(section)
     elif found and (written in (_section_digest(found[0]), digest(found[0])) or made_by_merge(path, found[0])):
-        after = before[: found.start()] + section + before[found.end() :]
+        after, written = after[: found.start()] + section + after[found.end() :], _section_digest(section)
     elif not found and written is None:
         newline = b"\r\n" if b"\r\n" in before else b"\n"
-        after = before + newline + section + newline
-    else:
-        return [], written
-    return [Change(path, before, after)] if after != before else [], _section_digest(section)
+        after, written = after + newline + section + newline, _section_digest(section)
+    return [Change(path, before, after)] if after != before else [], written
 
 
 def _section_digest(section: bytes) -> str:
@@ -112,7 +114,7 @@ def _section_digest(section: bytes) -> str:
 
 
 def _catalog(workspace: Path) -> str:
-    return json_text((workspace / CATALOG).read_bytes(), workspace / CATALOG)
+    return settled_catalog(workspace, (workspace / CATALOG).read_bytes())
 
 
 def _listed_name(workspace: Path) -> str:
