@@ -268,7 +268,7 @@ def test_an_exception_gets_no_second_reading(excepted, blocked, passed):
     [
         (["--paths", "migrations/.*"], "write migrations/**"),
         (["--content", "/debugger/"], "write debugger"),
-        (["--tool", "mcp__a__(x|y)", "--except", "mcp__a__[xy]"], "stops none of the calls"),
+        (["--tool", "mcp__a__(x|y)", "--except", "mcp__a__[xy]"], "could make up no call"),
     ],
 )
 def test_the_author_hears_once_of_a_guard_that_may_be_dead(make_plugin, flags, said):

@@ -258,3 +258,12 @@ def test_a_new_template_requires_every_default_preset(tmp_path):
     run("new", "rules", "--kind", "template", "--yes", cwd=tmp_path)
     required = yaml.safe_load((tmp_path / "rules/policy.yaml").read_text())["require"]["guards"]
     assert required == [{"preset": name} for name, preset in PRESETS.items() if preset.about.is_default]
+
+
+def test_a_pinned_policy_that_is_now_refused_is_left_with_an_upgrade(root, team):
+    old = commit(team, {"policy.yaml": "require: {guards: [{name: a, command: terraform.*destroy}]}"})
+    lock = root / "plugin.lock"
+    lock.write_text(lock.read_text().replace(pin(root)["commit"], old))
+    assert "plugin-sync --upgrade" in " ".join(run("sync", cwd=root, status=2).text.split())
+    commit(team, {"policy.yaml": NEXT})
+    run("sync", "--upgrade", cwd=root)

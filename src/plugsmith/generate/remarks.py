@@ -16,7 +16,4 @@ def guard_remarks(project: Project) -> Iterator[str]:
             continue
         yield from (f"In the guard {guard.id}, {remark}" for remark in guard.remarks())
         if not stops_an_example(guard, rule, project.rules, project.scope):
-            yield (
-                f"The guard {guard.id} stops none of the calls that plugsmith made up for it. "
-                "Try one that it must stop with plugin-explain."
-            )
+            yield f"plugsmith could make up no call that the guard {guard.id} stops. Try one with plugin-explain."
