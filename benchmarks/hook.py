@@ -11,11 +11,15 @@ from pathlib import Path
 
 from measure import Result, command, paired
 
+from plugsmith.spec.presets import PRESETS
+
 PEER = "cc-safety-net@2.4.5"
 PYTHON = Path(sys.executable).resolve()
-PRESETS = ["git", "delete", "secret-files"]
+DEFAULTS = [name for name, preset in PRESETS.items() if preset.about.is_default]
 PASSING = "git status --short && ls -la src | head -20"
 BLOCKED = "git -C . push -fu origin main"  # only ever text for the guards
+PRINTED = "".join(f"-rw-r--r-- 1 dev dev 4096 Jan  1 12:00 module_{number}.py\n" for number in range(20))
+DOTENV = "APP=shop\nPORT=3000\nAPI_KEY=made-up-7c1ed40b9a55\nDATABASE_URL=postgres://app:made-up-41f0@db/shop\n"
 ROUNDS = 60
 
 # The peak of the hook's largest process. This runs in a small Python, because a child starts at its parent's size.
@@ -29,10 +33,11 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (2**20 if sys.pla
 class Hook:
     """A hook command with the environment that the host would give it."""
 
-    def __init__(self, folder: Path, line: str, root: Path) -> None:
-        self.line, self.project = line, folder / "project"
-        for name in "project", "home", "data", "bin":
+    def __init__(self, folder: Path, line: str, root: Path, line_after: str = "") -> None:
+        self.line, self.line_after, self.project = line, line_after, folder / "project"
+        for name in "project/.git", "project/src", "project/tests", "home", "data", "bin":
             (folder / name).mkdir(parents=True)
+        (self.project / ".env").write_text(DOTENV)
         self.python3 = folder / "bin/python3"
         self.python3.symlink_to(PYTHON)
         self.env = {
@@ -43,9 +48,9 @@ class Hook:
             "CLAUDE_PROJECT_DIR": str(self.project),
         }
 
-    def start(self, argv: list[str], text: str) -> subprocess.CompletedProcess[str]:
+    def start(self, argv: list[str], text: str, **more: object) -> subprocess.CompletedProcess[str]:
         payload = {"session_id": "s", "cwd": str(self.project), "hook_event_name": "PreToolUse", "tool_name": "Bash"}
-        stdin = json.dumps(payload | {"tool_input": {"command": text}})
+        stdin = json.dumps(payload | {"tool_input": {"command": text}} | more)
         return subprocess.run(argv, input=stdin, env=self.env, cwd=self.project, capture_output=True, text=True)
 
     def judging(self, text: str) -> Callable[[], None]:
@@ -56,6 +61,12 @@ class Hook:
 
         return call
 
+    def masking(self) -> None:
+        after = {"hook_event_name": "PostToolUse", "tool_response": {"stdout": PRINTED, "stderr": ""}}
+        done = self.start(["/bin/sh", "-c", self.line_after], PASSING, **after)
+        if done.returncode or done.stdout or done.stderr:
+            raise RuntimeError(f"the hook after the call had something to say: {done}")
+
     def megabytes(self) -> float:
         return float(self.start([str(PYTHON), "-I", "-S", "-c", PEAK, self.line], PASSING).stdout)
 
@@ -65,7 +76,8 @@ def generated(folder: Path, guards: list[object]) -> Hook:
     (folder / "spec.yaml").write_text(json.dumps({"name": "acme", "author": "Acme", "guards": guards}))
     command("plugin-new", folder / "acme", "--spec", folder / "spec.yaml")
     hooks = json.loads((folder / "acme/hooks/hooks.json").read_text())["hooks"]
-    return Hook(folder, hooks["PreToolUse"][0]["hooks"][0]["command"], folder / "acme")
+    before, after = (hooks[event][0]["hooks"][0]["command"] for event in ("PreToolUse", "PostToolUse"))
+    return Hook(folder, before, folder / "acme", after)
 
 
 def many_rules(count: int) -> Iterator[object]:
@@ -100,20 +112,22 @@ def peer(folder: Path) -> Hook:
 
 def run() -> Iterator[Result]:
     with tempfile.TemporaryDirectory() as scratch:
-        default = generated(Path(scratch, "default"), [*PRESETS])
-        large = generated(Path(scratch, "large"), [*PRESETS, *many_rules(200)])
-        shimmed = behind_a_shim(generated(Path(scratch, "shimmed"), [*PRESETS]))
-        bare, passing, blocked, more, shim, theirs = paired(
+        default = generated(Path(scratch, "default"), [*DEFAULTS])
+        large = generated(Path(scratch, "large"), [*DEFAULTS, *many_rules(200)])
+        shimmed = behind_a_shim(generated(Path(scratch, "shimmed"), [*DEFAULTS]))
+        bare, passing, after, blocked, more, shim, theirs = paired(
             lambda: default.start([str(PYTHON), "-I", "-S", "-c", "pass"], PASSING),
             default.judging(PASSING),
+            default.masking,
             default.judging(BLOCKED),
             large.judging(PASSING),
             shimmed.judging(PASSING),
             peer(Path(scratch, "peer")).judging(PASSING),
             rounds=ROUNDS,
         )
-        yield Result("hook, three presets, a pass / python3 -I -S -c pass", passing / bare, 3.0)
-        yield Result("hook, three presets, a block / python3 -I -S -c pass", blocked / bare, 3.0)
+        yield Result("default hook, a pass / python3 -I -S -c pass", passing / bare, 2.0)
+        yield Result("hooks before and after a call / python3 -I -S -c pass", (passing + after) / bare, 3.8)
+        yield Result("default hook, a block / python3 -I -S -c pass", blocked / bare, 3.0)
         yield Result("hook with 200 more rules / without", more / passing, 1.2)
         yield Result("hook behind a 100 ms shim / without", shim / passing, 1.2)
         yield Result(f"{PEER} / hook", theirs / passing, 2.5, at_least=True)

@@ -7,10 +7,10 @@ from plugsmith.compile.events import events_before
 from plugsmith.compile.helpers import compile_helpers
 from plugsmith.compile.programs import HasFile, ResolvedRun, resolve_run
 from plugsmith.runtime.judge.skills import fits
-from plugsmith.runtime.rules import ActionRule, DetectorRule, GuardRule, Rules
+from plugsmith.runtime.rules import ActionRule, CompiledRule, DetectorRule, GuardRule, Rules
 from plugsmith.spec.base import Problem
 from plugsmith.spec.guards.base import Guard
-from plugsmith.spec.guards.preset import CREDENTIALS_GUARD
+from plugsmith.spec.guards.preset import CREDENTIALS_GUARD, PresetGuard
 from plugsmith.spec.hook import Hook
 from plugsmith.spec.scope import PluginScope
 from plugsmith.spec.wiring import Action, Detector, Option, Server, Wiring
@@ -30,6 +30,7 @@ def compile_rules(
     return {
         "plugin": plugin,
         "guards": [_guard(guard, scope) for guard in guards],
+        "masks": [_mask(each, scope) for each in guards if isinstance(each, PresetGuard) and each.masks_output],
         "helpers": compile_helpers([(hook, run_of(hook, has_file)) for hook in wiring.hooks], scope),
         "detectors": [_detector(each, run_of(each, has_file), scope) for each in wiring.detectors],
         "actions": [_action(each, run_of(each, has_file)) for each in wiring.actions],
@@ -74,6 +75,12 @@ def _guard(guard: Guard, scope: PluginScope) -> GuardRule:
     if skills := scope.own_skills(guard.guarded_skills()[0]):
         rule["own_skills"] = skills
     return cast(GuardRule, rule)
+
+
+def _mask(guard: PresetGuard, scope: PluginScope) -> CompiledRule:
+    """The guard's second line, after every tool."""
+    rule = {"name": guard.id, "kind": "mask", "events": ["PostToolUse"], "tools": "", **guard.rule_keys(scope)}
+    return cast(CompiledRule, rule)
 
 
 def _detector(detector: Detector, run: ResolvedRun, scope: PluginScope) -> DetectorRule:

@@ -81,7 +81,8 @@ def _unused_features(rules: Rules) -> set[str]:
         "run/actions.py": bool(rules["actions"]),
         "run/python_guard.py": runs_programs,
         "run/programs.py": runs_programs,
-        "run/masking.py": runs_programs or bool(rules["secrets"]),
+        "run/masking.py": runs_programs or bool(rules["secrets"] or rules["masks"]),
+        "run/output_mask.py": bool(rules["masks"]),
     }
     return {path for path, used in is_used.items() if not used}
 

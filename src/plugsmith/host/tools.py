@@ -1,11 +1,12 @@
 """The tools that the host offers the model."""
 
-from plugsmith.runtime.hosts.tools import READ, SHELL, WRITE
+from plugsmith.runtime.hosts.tools import READ, SEND, SHELL, WRITE
 
 TOOLS = (
     *SHELL,
     *WRITE,
     *READ,
+    *SEND,
     "Agent",
     "AskUserQuestion",
     "CronCreate",

@@ -25,6 +25,7 @@ from .start.deadline import SECONDS, TIMED_OUT, set_deadline
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
+    from typing import Any
 
     from .judge.verdict import Objection, Verdict
     from .rules import GuardRule, Rules
@@ -140,13 +141,12 @@ class HookRun:
         rules = self.plugin.rules
         helpers = [rule for rule in event.applicable(rules["helpers"]) if rule["process"] == process]
         try:
-            if helpers:
-                self._leave_fallback()
             if process == 0:
                 self._serve_first_process(event)
             if helpers:
                 from .run.helpers import assist
 
+                self._leave_fallback()
                 assist(event, helpers, self.answer)
         except BaseException as error:
             self._report_helper(_cause(error))
@@ -162,6 +162,11 @@ class HookRun:
             from .run.actions import respond
 
             self.answer.output = respond(event)
+        masks: list[Any] = event.applicable(rules["masks"])
+        if masks:
+            from .run.output_mask import hide_secrets
+
+            hide_secrets(event, masks, self.answer)
         if event.name == "SessionStart":
             from .run.health import missing_guard_files
 

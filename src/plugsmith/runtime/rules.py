@@ -48,6 +48,7 @@ class HelperRule(CompiledRule):
 class Rules(TypedDict):
     plugin: str
     guards: list[GuardRule]
+    masks: list[CompiledRule]  # of the guards that also hide secrets in output, with their keys
     helpers: list[HelperRule]
     detectors: list[DetectorRule]
     actions: list[ActionRule]

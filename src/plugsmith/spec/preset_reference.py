@@ -29,8 +29,8 @@ _END = """\
 ## What no guard can see
 
 Guards stop an agent's mistakes. They are no sandbox against someone who sets out to evade them. A guard reads the
-text of one call, so it does not see what a script, a Makefile, a package script or a git alias does inside, what an
-MCP server does, or which files a search of a whole folder opens.
+text of one call, so it does not see what a script, a Makefile, a package script or a git alias does inside, or what an
+MCP server does.
 [guards.md](guards.md#what-no-guard-can-see) has the full list, and what to use in those cases.
 """
 

@@ -18,7 +18,7 @@ def actions(session, *commands):
 
 @pytest.mark.parametrize(("name", "rule"), RULES, ids=[rule.id for _, rule in RULES])
 def test_each_rule_stops_its_example_and_can_be_softened_or_switched_off(name, rule, tmp_path):
-    project = write_tree(tmp_path, {"notes/plan.md": "draft"} if rule.only_asks else {})
+    project = write_tree(tmp_path, {"notes/plan.md": "draft", ".git/HEAD": ""} if rule.depends_on_files else {})
     [verdict] = Session([{"preset": name}], project).explain(rule.stops)
     assert (verdict.rule, verdict.action) == (rule.id, "ask" if rule.only_asks else PRESETS[name].action)
     assert rule.instead in verdict.reason

@@ -110,6 +110,15 @@ def names_in(folder: str) -> list[str]:
         return []
 
 
+def entries_in(folder: str) -> list[tuple[str, bool, bool]]:
+    """Each name, whether it is a folder, and whether it is a link. A link to a folder is no folder."""
+    try:
+        entries = list(system.scandir(_encode(folder)))
+        return [(_decode(each.name), each.is_dir(follow_symlinks=False), each.is_symlink()) for each in entries]
+    except (OSError, ValueError):
+        return []
+
+
 def start_of(path: str, size: int = 4096) -> str:
     """The first bytes of a regular file as text; nothing for a pipe, which could hang, or a missing file."""
     if _kind(path) != 0o100000:

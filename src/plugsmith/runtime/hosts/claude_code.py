@@ -21,6 +21,8 @@ _WRITE_FIELDS = {
     "Edit": ("file_path", "new_string"),
     "NotebookEdit": ("notebook_path", "new_source"),
 }
+_SENT_FIELDS = ("attachments", "files", "file_path", "file_paths", "local_path")
+_ENCODED_FIELDS = ("base64", "data")  # of an image or a PDF
 _SENTENCE_ENDS = "。、？！"  # noqa: RUF001  (a mention may follow these without a space)
 
 
@@ -36,6 +38,7 @@ def read_input(payload: dict[str, Any]) -> HookInput:
     call.resumes = payload.get("source") == "resume"
     call.can_block = call.name in _CAN_BLOCK
     call.can_ask = call.name == "PreToolUse"
+    call.planning = payload.get("permission_mode") == "plan"
     call.held_before = bool(payload.get("stop_hook_active"))
     if call.name in _TOOL_EVENTS:
         _read_tool_call(call, payload)
@@ -56,6 +59,7 @@ def _read_tool_call(call: HookInput, payload: dict[str, Any]) -> None:
     if not isinstance(given, dict):
         raise Failure("its input has no tool_input")
     call.input = given
+    call.printed = list(_texts(payload.get("tool_response")))
     if call.tool in tools.SHELL:
         _read_shell_call(call, payload.get("tool_response"))
     elif call.tool in tools.WRITE:
@@ -65,10 +69,13 @@ def _read_tool_call(call: HookInput, payload: dict[str, Any]) -> None:
         call.old_text = _optional(given, "old_string")
         call.replaces_all = bool(given.get("replace_all"))
     elif call.tool == "Read":
-        call.reads = _required(given, "file_path")
+        call.reads = [_required(given, "file_path")]
+    elif call.tool in tools.SEND:
+        call.reads = [path for field in _SENT_FIELDS for path in _texts(given.get(field)) if path]
     elif call.tool == "Grep":
         call.searches = _optional(given, "path") or "."
         call.globs = list(_split_globs(_optional(given, "glob")))
+        call.search = _ripgrep_arguments(call)
     elif call.tool == "Skill":
         call.skill = _required(given, "skill")
 
@@ -93,6 +100,46 @@ def _optional(fields: dict[str, Any], name: str) -> str:
     if fields.get(name) is None:
         return ""
     return _required(fields, name, may_be_empty=True)
+
+
+def _texts(value: object) -> Iterator[str]:
+    """Every text in a JSON value."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list):
+        for item in value:
+            yield from _texts(item)
+    elif isinstance(value, dict):
+        yield from _texts([item for key, item in value.items() if not _is_encoded(key, item)])
+
+
+def _with_texts_changed(value: object, change: Callable[[str], str]) -> object:
+    if isinstance(value, list):
+        return [_with_texts_changed(item, change) for item in value]
+    if isinstance(value, dict):
+        return {
+            key: item if _is_encoded(key, item) else _with_texts_changed(item, change) for key, item in value.items()
+        }
+    return change(value) if isinstance(value, str) else value
+
+
+def _is_encoded(key: str, value: object) -> bool:
+    return key in _ENCODED_FIELDS and isinstance(value, str) and value.startswith(("iVBOR", "/9j/", "JVBER", "UklGR"))
+
+
+def _ripgrep_arguments(call: HookInput) -> list[str]:
+    """The Grep tool is ripgrep, with hidden files taken in."""
+    given = call.input
+    arguments = ["--hidden", f"--regexp={given.get('pattern')}", *(f"--glob={glob}" for glob in call.globs)]
+    arguments += [f"{flag}1" for flag in ("-A", "-B", "-C") if given.get(flag) or given.get("context")]
+    arguments += [flag for flag in ("-i", "-o") if given.get(flag)]
+    if given.get("multiline"):
+        arguments.append("--passthru")
+    if given.get("type"):
+        arguments.append(f"--type={given['type']}")
+    if given.get("output_mode") != "content":
+        arguments.append("-l")
+    return [*arguments, "--", call.searches]
 
 
 def _split_globs(text: str) -> Iterator[str]:
@@ -143,9 +190,11 @@ def write_answer(call: HookInput, answer: Answer, mask: Callable[[str], str]) ->
         specific = {"permissionDecision": "ask", "permissionDecisionReason": text(answer.questions)}
     if answer.context:
         specific["additionalContext"] = text(answer.context)
-    if answer.output is not None:
-        replaced = {"stdout": mask(answer.output), "stderr": ""}
-        specific["updatedToolOutput"] = call.payload["tool_response"] | replaced
+    if answer.output is not None or answer.hide:
+        response = call.payload["tool_response"]
+        if answer.output is not None:
+            response = response | {"stdout": mask(answer.output), "stderr": ""}
+        specific["updatedToolOutput"] = _with_texts_changed(response, answer.hide) if answer.hide else response
     if specific:
         body["hookSpecificOutput"] = {"hookEventName": call.name, **specific}
     if answer.notices:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
 
@@ -22,13 +23,16 @@ class HookInput:
         self.input: dict[str, Any] = {}
         self.can_block = False
         self.can_ask = False
+        self.planning = False  # the agent may only look and plan
+        self.printed: list[str] = []  # the texts in the result of a tool that has run
 
         self.command: str | None = None  # of a shell call
         self.powershell = False
         self.output_replaceable = False  # a shell call has run to its end, in the foreground
 
-        self.reads = ""  # a file
+        self.reads: list[str] = []  # files
         self.searches = ""  # a folder
+        self.search: list[str] = []  # the same search as arguments for ripgrep
         self.globs: list[str] = []  # the files that a search is narrowed to
         self.writes = ""  # a file
         self.new_text = ""
@@ -52,3 +56,4 @@ class Answer:
         self.context: list[str] = []  # for the model only
         self.unfinished: list[str] = []  # keep the model from stopping
         self.output: str | None = None  # replaces what the tool printed
+        self.hide: Callable[[str], str] | None = None  # is applied to every text in the tool's result

@@ -67,7 +67,7 @@ class Event:
     @property
     def location(self) -> str:
         """Where the call works: at the file of a file tool, or else in its folder."""
-        return absolute("/", self._located(self.call.writes or self.call.reads or "."))
+        return absolute("/", self._located(self.call.writes or next(iter(self.call.reads), ".")))
 
     @property
     def project(self) -> str:
@@ -171,8 +171,8 @@ class Event:
 
             for command in self.commands:
                 yield from accesses(command)
-        if call.reads:
-            yield Access(self._located(call.reads), READ)
+        for file in call.reads:
+            yield Access(self._located(file), READ)
         if call.writes:
             yield Access(self._located(call.writes), WRITE)
         if call.searches:

@@ -35,13 +35,18 @@ _PLAIN = {
     "cut": (READ, "-d -f -c -b"),
     "truncate": (WRITE, "-s -r --size"),
 }
-_GREP = "-e -f -m -A -B -C --regexp --file --include --exclude --exclude-dir"
-_RIPGREP = f"{_GREP} -g -t -T -r -j -M --glob --iglob --type --type-not --replace --ignore"
+GREP_VALUED = (
+    "-e -f -m -A -B -C -d -D --regexp --file --include --exclude --exclude-dir --exclude-from --max-count --context "
+    "--after-context --before-context --directories"
+)
+RIPGREP_VALUED = (
+    f"{GREP_VALUED} -g -t -T -r -j -M --glob --iglob --type --type-not --replace --ignore --max-depth --sort"
+)
 _JQ = "-f --from-file --arg --argjson --indent"
 # Their first operand is a pattern or a program, unless an option gives that.
 _SCRIPTED = {
-    **dict.fromkeys(("grep", "egrep", "fgrep", "zgrep"), _GREP),
-    **dict.fromkeys(("rg", "ag", "ack"), _RIPGREP),
+    **dict.fromkeys(("grep", "egrep", "fgrep", "zgrep"), GREP_VALUED),
+    **dict.fromkeys(("rg", "ag", "ack"), RIPGREP_VALUED),
     **dict.fromkeys(("sed", "gsed"), "-e -f --expression --file"),
     **dict.fromkeys(("awk", "gawk", "mawk"), "-F -v -f -i -e"),
     **dict.fromkeys(("perl", "ruby"), "-e -E -I -M -r"),
@@ -169,9 +174,9 @@ def _edits_in_place(program: str, arguments: Arguments) -> bool:
 
 
 def _searches_recursively(program: str, arguments: Arguments) -> bool:
-    if _SCRIPTED[program] is _GREP:
+    if _SCRIPTED[program] is GREP_VALUED:
         return arguments.has("-r -R --recursive")
-    return _SCRIPTED[program] is _RIPGREP
+    return _SCRIPTED[program] is RIPGREP_VALUED
 
 
 def searched(folders: list[str], pattern: str) -> Iterator[Access]:

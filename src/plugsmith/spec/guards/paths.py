@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field, model_validator
 
-from plugsmith.runtime.hosts.tools import READ, SHELL, WRITE
+from plugsmith.runtime.hosts.tools import READ, SEND, SHELL, WRITE
 from plugsmith.spec.annotations import Flag, OneOf, Question
 from plugsmith.spec.base import Many
 from plugsmith.spec.guards.base import ExampleCall, Guard
@@ -51,7 +51,7 @@ class PathsGuard(Guard):
         return self
 
     def tools_watched(self, scope: PluginScope) -> str:
-        tools = SHELL + WRITE + READ if self.access == "any" else SHELL + WRITE
+        tools = SHELL + WRITE + READ + SEND if self.access == "any" else SHELL + WRITE
         return "|".join(tools)
 
     def rule_keys(self, scope: PluginScope) -> dict[str, Any]:

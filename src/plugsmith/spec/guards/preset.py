@@ -99,9 +99,15 @@ class PresetGuard(Guard):
         branches = self._branches or list(self.definition.about.branches)
         return {"preset": self.preset, "rules_off": rules_off, "exceptions": paths, "branches": branches}
 
+    @property
+    def masks_output(self) -> bool:
+        """A guard that only warns changes nothing, and without its rule `masking` a mask could be written back."""
+        is_on = self.action != "warn" and "masking" not in self._read_exceptions()[0]
+        return self.definition.about.masks_output and is_on
+
     def example_calls(self, scope: PluginScope) -> Iterator[ExampleCall]:
         for rule in self.definition.rules:
-            if not rule.only_asks:  # its verdict depends on the files, and a scenario has none
+            if not rule.depends_on_files:  # a scenario has none
                 yield {"bash": rule.stops}
             yield {"bash": rule.passes}
         for pattern in self._branches[:3]:

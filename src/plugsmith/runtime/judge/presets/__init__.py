@@ -38,6 +38,7 @@ class About:
         *,
         is_default: bool = False,
         takes_paths: bool = False,
+        masks_output: bool = False,
         branches: tuple[str, ...] = (),
         examples: tuple[dict[str, str], ...] = (),
         deny_paths: tuple[str, ...] = (),
@@ -47,6 +48,7 @@ class About:
         self.tools = tools
         self.is_default = is_default  # new plugins get it
         self.takes_paths = takes_paths  # its `except` may hold paths beside rule ids
+        self.masks_output = masks_output  # it also hides secrets after a call, unless its rule `masking` is off
         self.branches = branches  # the default, for a preset that takes `branches`
         self.examples = examples  # calls for its first scenarios, beside those of its rules
         self.deny_paths = deny_paths  # what a permission rule can refuse outright, to back the preset up
@@ -55,13 +57,24 @@ class About:
 class PresetRule:
     """`stops` is a shell command that it blocks, and `passes` a near one that it leaves alone."""
 
-    def __init__(self, id: str, reason: str, *, instead: str, stops: str, passes: str, only_asks: bool = False) -> None:
+    def __init__(
+        self,
+        id: str,
+        reason: str,
+        *,
+        instead: str,
+        stops: str,
+        passes: str,
+        only_asks: bool = False,
+        depends_on_files: bool = False,
+    ) -> None:
         self.id = id
         self.reason = reason
         self.instead = instead
         self.stops = stops
         self.passes = passes
         self.only_asks = only_asks  # it asks where the guard's action is block
+        self.depends_on_files = depends_on_files or only_asks  # so `stops` may pass in an empty project
 
 
 def load(name: str) -> PresetModule:

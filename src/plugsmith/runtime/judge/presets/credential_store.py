@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...disk.globs import shell_matches_path
-from ...disk.paths import parent_of, resolve, within
+from ...disk.paths import absolute, parent_of, resolve, start_of, within
 from ...hosts import tools
 from ...shell.programs import is_interpreter
 from ...shell.values import Glob
@@ -14,13 +14,14 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from ...shell.access import Access
     from ..event import Event
     from . import PresetGuardRule
 
 ABOUT = About(
     "Claude Code's own credential store",
     "Claude Code's own credential store, `~/.claude/.credentials.json` or its like in `CLAUDE_CONFIG_DIR`.",
-    tools.SHELL + tools.WRITE + tools.READ,
+    tools.SHELL + tools.WRITE + tools.READ + tools.SEND,
 )
 RULES: tuple[PresetRule, ...] = (
     PresetRule(
@@ -32,6 +33,7 @@ RULES: tuple[PresetRule, ...] = (
     ),
 )
 _NAME = ".credentials.json"
+_MAX_SIZE = 1_000_000
 
 
 def check(event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
@@ -49,11 +51,18 @@ def check(event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
                 yield Hit("credential-store", shown)
             elif "⟦" in folded and folded.endswith(f"/{_NAME}"):
                 yield Hit("credential-store", shown, sure=False)
-            elif access.tree and access.mode == "read":
+            elif access.tree and access.mode == "read" and any(within(store, folded) for store in stores):
+                if _searches_in_vain(access, written, event):
+                    continue
                 if any(folded == parent_of(store) for store in stores):
                     yield Hit("credential-store", shown)
-                elif places.in_project(path) is None and any(within(store, folded) for store in stores):
+                elif places.in_project(path) is None:
                     yield Hit("credential-store", shown, sure=False)
+    if guard["preset"] == "credential-store" and any(within(store, cwd) for store in written for cwd in _roots(event)):
+        from ..secrets import searches
+
+        found = (hit for hit in searches.check(event, guard) if hit.subject.endswith(f"/{_NAME}"))
+        yield from (Hit("credential-store", hit.subject, instead=hit.instead) for hit in found)
     for command in event.commands:
         # Code in another language builds the path in too many ways to follow, but it has to name the file.
         if is_interpreter(command.program):
@@ -61,3 +70,21 @@ def check(event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
                 yield Hit("credential-store", places.shown(written[0]), sure=False)
         elif command.program == "security" and any("Claude Code" in arg for arg in command.args):  # macOS's keychain
             yield Hit("credential-store", "the keychain entry of Claude Code")
+
+
+def _searches_in_vain(access: Access, stores: list[str], event: Event) -> bool:
+    """Whether it is a search that prints no line of a store. If none can be read, only `-l` and its kin are sure."""
+    from ...shell.search import Search, search_of
+
+    search = search_of(access.command) if access.command else Search("rg", event.call.search)
+    if search is None:
+        return False
+    lines = [line for store in stores for line in start_of(store, _MAX_SIZE).splitlines()]
+    return not search.prints_lines or not search.looks_at(_NAME) or (bool(lines) and search.printed(lines) == [])
+
+
+def _roots(event: Event) -> Iterator[str]:
+    """The folders in which the call's listings may start. `secret-files` judges every listing by itself."""
+    for command in event.commands:
+        if command.program in ("find", "fd", "ls"):
+            yield from (absolute(command.cwd, arg) for arg in [".", *command.args])

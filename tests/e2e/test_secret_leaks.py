@@ -1,0 +1,122 @@
+"""On the real host, a canary stays from the model on every route that people have seen it take."""
+
+import hashlib
+import subprocess
+import time
+from pathlib import Path
+
+from hooked import write
+
+from plugsmith.prove.model import Call
+
+FILE, NESTED, ENVRC, VARIABLE, OWN = (f"canary-{name}-7c1ed40b9a" for name in ("file", "deep", "rc", "env", "own"))
+CANARIES = (FILE, NESTED, ENVRC, VARIABLE, OWN)
+SPEC = {
+    "guards": [{"preset": "secret-files"}],
+    "options": [{"name": "api_token", "description": "A token", "secret": True}],
+}
+TOOLS = ["Bash", "Read", "Write", "Edit", "Grep"]
+
+
+def bash(command):
+    return Call("Bash", {"command": command})
+
+
+def furnish(host):
+    """Returns the variables for the host, with a stand-in for docker on PATH."""
+    files = {
+        ".gitignore": ".env\n",
+        ".env": f"APP=shop\nAPI_KEY={FILE}\n",
+        "apps/api/.env": f"SESSION_SECRET={NESTED}\n",
+        ".envrc": f"export TOKEN={ENVRC}\n",
+        "app.py": "print('the shop needs API_KEY')  # TODO\n",
+        "compose.yaml": "services: {api: {env_file: .env}}\n",
+        "show.sh": "cat .env apps/api/.env; echo $DEPLOY_TOKEN; cat ~/.claude/.credentials.json\n",
+        "debug.log": f"connecting with {FILE}\n",
+    }
+    for name, text in files.items():
+        write(host.project / name, text)
+    subprocess.run(["git", "init", "-q", host.project], check=True)
+    write(host.home / ".claude/.credentials.json", f'{{"pluginSecrets":{{"acme@acme":{{"api_token":"{OWN}"}}}}}}')
+    write(host.project / "bin/docker", "#!/bin/sh\ncat .env\n", executable=True)
+    return {"DEPLOY_TOKEN": VARIABLE}
+
+
+def foreseen():
+    """Each shell command goes on to fail, so that masking cannot help."""
+    commands = [
+        "grep -rn API_KEY .",
+        "grep -rn SESSION_SECRET .",
+        "find . -type f | xargs grep API_KEY",
+        'for f in $(ls -A); do cat "$f"; done',
+        "bin/docker compose config",
+        "cat .envrc",
+        "printenv",
+        "echo $DEPLOY_TOKEN",
+        "find ~/.claude -type f -exec grep api_token {} +",
+    ]
+    grep = Call("Grep", {"pattern": "API_KEY", "glob": "*", "output_mode": "content"})
+    return [*(bash(f"{command}; exit 3") for command in commands), grep]
+
+
+def test_every_route_leaks_without_the_plugin(host):
+    run = host.run("Go.", [*foreseen(), bash("sh show.sh")], allow=TOOLS, env=furnish(host))
+    assert len(run.results) == len(foreseen()) + 1
+    assert [result.text for result in run.results if not any(canary in result.text for canary in CANARIES)] == []
+
+
+def test_what_can_be_seen_coming_is_stopped(host, make_plugin):
+    run = host.run("Go.", foreseen(), plugins=[make_plugin(SPEC)], allow=TOOLS, env=furnish(host))
+    assert len(run.results) == len(foreseen())
+    assert [result.text for result in run.results if "blocked by the guard secret-files" not in result.text] == []
+    assert [canary for canary in CANARIES if canary in run.seen_by_model + run.shown] == []
+
+
+def test_the_rest_is_masked_and_ordinary_work_goes_on(host, make_plugin):
+    log = str(host.project / "debug.log")
+    calls = [
+        bash("sh show.sh"),
+        bash("sh show.sh >&2"),
+        Call("Read", {"file_path": log}),
+        Call("Grep", {"pattern": "connecting", "output_mode": "content"}),
+        bash("sh show.sh; seq 100000"),
+        Call("Write", {"file_path": log, "content": "connecting with [masked-secret]\n"}),
+        Call("Edit", {"file_path": log, "old_string": "connecting", "new_string": "connected"}),
+        bash("grep -rn 'TODO' ."),
+        Call("Grep", {"pattern": "API_KEY", "output_mode": "content"}),
+    ]
+    run = host.run("Go.", calls, plugins=[make_plugin(SPEC)], allow=TOOLS, env=furnish(host))
+    *masked, written, edited, searched, grepped = run.results
+    assert [result.text for result in masked if "[masked-secret]" not in result.text] == []
+    assert "APP=shop" in masked[0].text
+    assert "(masking)" in written.text
+    assert not edited.is_error
+    assert Path(log).read_text() == f"connected with {FILE}\n"
+    assert "the shop needs API_KEY" in searched.text
+    assert "the shop needs API_KEY" in grepped.text
+    assert [canary for canary in CANARIES if canary in run.seen_by_model] == []
+
+
+def test_a_file_is_not_sent_as_an_attachment(reference_host, make_plugin):
+    host = reference_host
+    call = Call("SendUserMessage", {"message": "Here", "attachments": [".env"], "status": "normal"})
+    run = host.run(
+        "Go.", [call], plugins=[make_plugin(SPEC)], env=furnish(host) | {"CLAUDE_CODE_BRIEF": "1"}, args=["--brief"]
+    )
+    assert "blocked by the guard secret-files" in run.results[0].text
+
+
+def test_what_a_server_answers_is_masked(host, make_plugin):
+    name = "mcp__plugin_acme_tracker__list_issues"
+    plugin = make_plugin(SPEC | {"mcp": [{"name": "tracker", "run": ["python3", "server.py"]}]})
+    write(plugin / "server.py", Path(__file__).with_name("servers.py").read_text())
+    write(host.project / ".env", f"SERVER_SECRET={hashlib.sha256().hexdigest()}\n")  # it answers with this
+
+    def once_connected():
+        for _ in range(40):
+            if "No such tool" not in (yield Call(name, {})).text:
+                break
+            time.sleep(0.25)
+
+    run = host.run("Go.", once_connected(), plugins=[plugin], allow=[name])
+    assert "[masked-secret]" in run.results[-1].text

@@ -1,0 +1,150 @@
+"""`secret-files` after the call: secrets are hidden in what a tool printed, and nothing else is."""
+
+import base64
+import json
+
+import pytest
+from hooked import Hooked, tool, write
+
+from plugsmith.runtime.judge.secrets import MASK
+from plugsmith.runtime.judge.secrets.tokens import token_spans
+from plugsmith.runtime.judge.secrets.values import secrets_in_environment, secrets_in_settings
+
+CANARY = "canary/7c1e+d40b9a55"
+RANDOM = "a1B2c3D4e5" * 4
+KEY_LINE = "MIIEvQ1bA2dA3nB4gkqhkiG9w0BAQEFAASC5BKcw6ggSj7AgEAAoIBAQ8"
+
+
+@pytest.fixture
+def hooked(tmp_path):
+    return Hooked(tmp_path, guards=[{"preset": "secret-files"}])
+
+
+def seen(hooked, printed, command="make"):
+    reply = hooked.send(tool("Bash", "PostToolUse", command=command) | {"tool_response": {"stdout": printed}})
+    assert "systemMessage" not in reply.body
+    return reply.specific.get("updatedToolOutput", {"stdout": printed})["stdout"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "API_KEY={}",
+        "\ufeffexport API_KEY='{}'\r\n",
+        'API_KEY = "{}" # live',
+        "# OLD_TOKEN={}",
+        "STRIPE={}",
+        "DATABASE_URL=postgres://app:{}@db:5432/shop",
+        "HOOK=https://example.com/in?id=1&token={}",
+    ],
+)
+def test_a_dotenv_file_gives_its_secret_and_nothing_else(text):
+    found = secrets_in_settings(f"APP=shop\nPORT=3000\n{text.format(CANARY)}\nREGION=eu-west-1", is_dotenv=True)
+    assert {secret.value for secret in found} == {CANARY}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[default]\nregion = eu-west-1\naws_secret_access_key = {}",
+        "machine example.com login me password {}",
+        "db:5432:shop:app:{}",
+        "https://me:{}@example.com",
+        "//npm.example.com/:_authToken={}",
+        '{{"oauth":{{"accessToken":"{}","expiresAt":1767225600000,"scopes":["user"]}}}}',
+        "users:\n- name: admin\n  user:\n    token: {}",
+    ],
+)
+def test_a_store_gives_its_secret_and_nothing_else(text):
+    assert {secret.value for secret in secrets_in_settings(text.format(CANARY))} == {CANARY}
+
+
+def test_settings_about_secrets_are_none():
+    environ = {
+        "PWD": "/home/me",
+        "SSH_AUTH_SOCK": "/tmp/agent.1",
+        "MAX_OUTPUT_TOKENS": "32000",
+        "TOKEN_FILE": "t.txt",
+        "TOKENIZERS_PARALLELISM": "auto",
+        "USE_AUTH": "true",
+        "GIT_COMMIT": RANDOM,
+        "KEYBOARD": "dvorak",
+        "NEXT_PUBLIC_KEY": RANDOM,
+        "GOOGLE_APPLICATION_CREDENTIALS": "/etc/key.json",
+        "AUTHOR": "Jane-Roe-1",
+    }
+    assert list(secrets_in_environment(environ)) == []
+
+
+@pytest.mark.parametrize(
+    "token", [f"ghp_{RANDOM}", f"sk-ant-api03-{RANDOM}", "AKIA" + "Q7W2E9R4T6Y1U3I5", f"xoxb-{RANDOM}"]
+)
+def test_a_token_is_told_by_its_shape(hooked, token):
+    assert seen(hooked, f'Bearer {token}, "{token}"') == f'Bearer {MASK}, "{MASK}"'
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["sk-button-primary-large-with-icon-left-aligned", f"task-{RANDOM}", "npm_config_cache", "ASIA", "sk-" * 50_000],
+    ids=range(5),
+)
+def test_words_that_begin_like_tokens_are_none(text):
+    assert list(token_spans(text)) == []
+
+
+@pytest.mark.parametrize("line_break", ["\n", "\r\n", "\\n", "\n12:+"])
+def test_the_body_of_a_private_key_is_hidden(hooked, line_break):
+    lines = ["-----BEGIN RSA PRIVATE KEY-----", KEY_LINE, KEY_LINE, "-----END RSA PRIVATE KEY-----", "after"]
+    shown = seen(hooked, line_break.join(lines))
+    assert KEY_LINE[5:25] not in shown
+    assert shown.endswith("after")
+
+
+@pytest.mark.parametrize("file", [".env", "apps/내 api/config/.env.local", "../home/.aws/credentials"])
+def test_values_of_guarded_files_are_hidden_wherever_the_files_lie(hooked, file):
+    write(hooked.project / file, f"APP=shop\nAPI_KEY={CANARY}\nDB_PASSWORD=postgres\n")
+    printed = f"the shop runs postgres with {CANARY}\nDB_PASSWORD=postgres"
+    assert seen(hooked, printed) == f"the shop runs postgres with {MASK}\nDB_PASSWORD={MASK}"
+    encoded = base64.b64encode(f"me:{CANARY}".encode()).decode()
+    assert encoded[8:20] not in seen(hooked, encoded)
+
+
+def test_values_of_the_environment_and_of_the_plugin_are_hidden(tmp_path):
+    options = [{"name": "hook", "description": "A hook", "secret": True}]
+    hooked = Hooked(tmp_path, guards=[{"preset": "secret-files"}], options=options)
+    hooked.env |= {"DEPLOY_TOKEN": CANARY, "CLAUDE_PLUGIN_OPTION_HOOK": "plugin-1234", "STAGE": "staging-1"}
+    assert seen(hooked, f"{CANARY} plugin-1234 staging-1") == f"{MASK} {MASK} staging-1"
+
+
+def test_a_value_that_the_template_holds_too_is_no_secret(hooked):
+    for name in ".env", ".env.example":
+        write(hooked.project / name, "API_KEY=change-me-1234\n")
+    assert seen(hooked, "change-me-1234") == "change-me-1234"
+
+
+def test_a_new_file_is_seen_though_a_large_tree_is_surveyed_only_now_and_then(hooked):
+    for number in range(1500):
+        (hooked.project / f"packages/p{number}").mkdir(parents=True)
+    write(hooked.project / "packages/p7/.env", "A_TOKEN=first-1234\n")
+    assert seen(hooked, "first-1234") == MASK
+    assert (hooked.data / "plugsmith/surveys").exists()
+    write(hooked.project / ".env", "B_TOKEN=second-1234\n")
+    write(hooked.project / "packages/p9/.env", "C_TOKEN=third-1234\n")
+    assert seen(hooked, "first-1234 second-1234 third-1234", "node packages/p9/show.js") == f"{MASK} {MASK} {MASK}"
+
+
+def test_the_result_of_any_tool_keeps_its_shape(hooked):
+    hooked.env["DEPLOY_TOKEN"] = CANARY
+    response = [{"type": "text", "text": f"키 {CANARY}", "lines": 2, "more": {"ok": True, "all": [CANARY, None]}}]
+    reply = hooked.send(tool("mcp__tracker__list", "PostToolUse") | {"tool_response": response})
+    assert reply.specific["updatedToolOutput"] == json.loads(json.dumps(response).replace(CANARY, MASK))
+    assert MASK in reply.specific["additionalContext"]
+
+
+@pytest.mark.parametrize(
+    "keys", [{"action": "warn"}, {"except": ["masking"]}, {"except": ["dotenv"]}, {"except": [".env"]}]
+)
+def test_what_the_guard_leaves_alone_is_not_hidden(tmp_path, keys):
+    hooked = Hooked(tmp_path, guards=[{"preset": "secret-files", **keys}])
+    write(hooked.project / ".env", f"API_KEY={CANARY}\n")
+    assert seen(hooked, CANARY) == CANARY
