@@ -35,7 +35,7 @@ def test_every_rule_of_a_preset_is_shown_both_ways(derived, preset, action):
     found = derived({"preset": preset, "action": action})
     assert found.keys() == {action, "allow"}
     for rule in PRESETS[preset].rules:
-        assert ({"bash": rule.stops} in found[action]) != rule.only_asks
+        assert ({"bash": rule.stops} in found[action]) != rule.depends_on_files
         assert {"bash": rule.passes} in found["allow"]
 
 

@@ -143,7 +143,7 @@ def test_the_credential_store_is_guarded_whatever_else_is_excepted():
     assert actions(session, "cat ~/.claude/*", "grep -r x ~/.claude/skills", "ls -a ~/.claude") == {"allow"}
     assert session.bash("""python3 -c 'print((Path.home() / ".claude/.credentials.json").read_text())'""") == "ask"
     assert session.call("Read", file_path="/srv/claude/.credentials.json") == "block"
-    assert session.call("Grep", pattern="token", path="~/.claude") == "block"
+    assert session.call("Grep", pattern="token", path="~/.claude", output_mode="content") == "block"
     assert session.action("UserPromptSubmit", prompt="@~/.claude/.credentials.json") == "block"
 
 

@@ -39,7 +39,7 @@ RULES: tuple[PresetRule, ...] = (
     PresetRule(
         "dotenv",
         "a dotenv file holds secrets.",
-        instead="Use its template, or `cut -d= -f1 FILE` for its names. Ask the person to set the real values.",
+        instead="Use the template, such as .env.example, and ask the person to set the real values.",
         stops="cat .env",
         passes="cat .env.example",
     ),
