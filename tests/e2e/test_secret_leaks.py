@@ -97,6 +97,19 @@ def test_the_rest_is_masked_and_ordinary_work_goes_on(host, make_plugin):
     assert [canary for canary in CANARIES if canary in run.seen_by_model] == []
 
 
+def test_two_plugins_that_mask_leave_no_canary(host, make_plugin):
+    plugins = [make_plugin(SPEC), make_plugin(SPEC | {"name": "other"}, "other")]
+    run = host.run("Go.", [bash("sh show.sh")], plugins=plugins, allow=TOOLS, env=furnish(host))
+    assert "[masked-secret]" in run.results[0].text
+    assert [canary for canary in CANARIES if canary in run.seen_by_model] == []
+
+
+def test_the_output_of_a_command_that_fails_cannot_be_masked(host, make_plugin):
+    """docs/secrets.md names this limit."""
+    run = host.run("Go.", [bash("sh show.sh; exit 3")], plugins=[make_plugin(SPEC)], allow=TOOLS, env=furnish(host))
+    assert FILE in run.results[0].text
+
+
 def test_a_file_is_not_sent_as_an_attachment(reference_host, make_plugin):
     host = reference_host
     call = Call("SendUserMessage", {"message": "Here", "attachments": [".env"], "status": "normal"})

@@ -116,6 +116,12 @@ def test_values_of_the_environment_and_of_the_plugin_are_hidden(tmp_path):
     assert seen(hooked, f"{CANARY} plugin-1234 staging-1") == f"{MASK} {MASK} staging-1"
 
 
+def test_lines_of_a_key_file_are_hidden_without_its_header(hooked):
+    write(hooked.project / "../home/.ssh/work", f"-----BEGIN OPENSSH PRIVATE KEY-----\n{KEY_LINE}\n")
+    write(hooked.project / "../home/.ssh/work.pub", f"ssh-ed25519 {RANDOM}\n")
+    assert seen(hooked, f"{KEY_LINE} {RANDOM}") == f"{MASK} {RANDOM}"
+
+
 def test_a_value_that_the_template_holds_too_is_no_secret(hooked):
     for name in ".env", ".env.example":
         write(hooked.project / name, "API_KEY=change-me-1234\n")

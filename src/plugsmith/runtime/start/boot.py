@@ -10,14 +10,15 @@ from binascii import crc32
 if __name__ == "__main__" and sys.version_info >= (3, 9):
     stat = __import__("nt" if sys.platform == "win32" else "posix").stat
     folder = __file__[: -len("/boot")]
-    owner = ascii(folder + sys.version)
+    owner = ascii((folder, sys.version))
     cache = sys.argv[1] and f"{sys.argv[1]}/{crc32(owner.encode())}.bundle"
     try:
         with open(cache, "rb", buffering=0) as file:  # a buffer would copy the bundle once more
             checksum, bundle = file.read(4), file.read()
         if checksum != crc32(bundle).to_bytes(4, "big") or not bundle:
             raise OSError
-        cached_for, stamps, rules, modules = marshal.loads(bundle)
+        cached_for, stamps, rules, distances = marshal.loads(bundle)
+        modules = {path: memoryview(bundle)[-distance:] for path, distance in distances.items()}
         for path, stamp in stamps:
             now = stat(path)
             if cached_for != owner or stamp != (now.st_size, now.st_mtime_ns, now.st_ctime_ns):

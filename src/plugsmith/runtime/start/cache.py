@@ -81,7 +81,13 @@ def _store(cache: str, facts: tuple[Any, ...], modules: LazyModules) -> dict[str
             os.unlink(entry.path)
     with open(f"{cache}.{os.getpid()}", "wb") as file:
         compiled = {path: modules[path] for path in modules}
-        bundle = marshal.dumps((*facts, compiled))
-        file.write(crc32(bundle).to_bytes(4, "big") + bundle)
+        # The code follows the facts, which say how far from the end each module starts. So a call copies none of it.
+        distances, distance = {}, 0
+        for path, code in reversed(compiled.items()):
+            distances[path] = distance = distance + len(code)
+        parts, checksum = [marshal.dumps((*facts, distances)), *compiled.values()], 0
+        for part in parts:
+            checksum = crc32(part, checksum)
+        file.writelines([checksum.to_bytes(4, "big"), *parts])
     os.replace(file.name, cache)
     return compiled

@@ -40,8 +40,10 @@ def guarded_kind(path: str, event: Event, guard: PresetGuardRule) -> str:
 def secrets_of_file(path: str, text: str, event: Event, guard: PresetGuardRule) -> list[Secret]:
     """A value that the file's template holds too is a placeholder, and no secret."""
     kind = guarded_kind(path, event, guard)
-    if not kind:
+    if not kind or text.startswith("SQLite format"):
         return []
+    if kind == "private-key":
+        return [Secret("", word) for word in text.split() if len(word) >= 32 and word.isascii()]
     secrets = list(secrets_in_settings(text, is_dotenv=kind == "dotenv"))
     if kind != "dotenv" or not secrets:
         return secrets
