@@ -160,7 +160,13 @@ class Hooked:
     def request(self, words):
         """What the model gets for a request, once the stub has run."""
         payload = tool("Bash", "PostToolUse", command=f'sh "{self.runtime}/request" {words}')
-        return self.send(payload | {"tool_response": {"stdout": "Nothing"}}).specific["updatedToolOutput"]["stdout"]
+        return self.after_stub(payload)
+
+    def after_stub(self, payload, stub_env=None):
+        """Run the stub, and hand what it printed to the PostToolUse hook."""
+        stub = subprocess.run(["/bin/sh", self.runtime / "request"], env=stub_env or {}, capture_output=True, text=True)
+        ended = {"hook_event_name": "PostToolUse", "tool_response": {"stdout": stub.stdout}}
+        return self.send(payload | ended).specific["updatedToolOutput"]["stdout"]
 
     @property
     def log(self):

@@ -47,7 +47,7 @@ PARTS = [
 
 
 def calls(plugin):
-    ended = {"tool_response": {"stdout": ""}}
+    ended = {"tool_response": {"stdout": "[sandbox: no]"}}
     return [
         START,
         prompt("Please review it."),

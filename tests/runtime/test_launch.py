@@ -229,7 +229,8 @@ def test_the_project_cannot_shadow_the_runtime(plugin):
 
 
 def test_a_passing_call_imports_nothing_slow(tmp_path):
-    plugin = Hooked(tmp_path, guards=["git", "delete", "secret-files"], detectors=[{"name": "usage"}])
+    observers = {"detectors": [{"name": "usage"}], "actions": [{"name": "ship", "run": ["true"]}]}
+    plugin = Hooked(tmp_path, guards=["git", "delete", "secret-files"], **observers)
     assert plugin.send(bash("ls")).verdict == "pass"
     python = [plugin.bin / "python3", "-I", "-S", "-B", "-X", "utf8", "-X", "importtime"]
     for payload in bash("git status && cat a | wc -l"), tool("Read", file_path="a"), typed("acme:deploy"):

@@ -7,7 +7,7 @@ from plugsmith.compile.events import events_before
 from plugsmith.compile.helpers import compile_helpers
 from plugsmith.compile.programs import HasFile, ResolvedRun, resolve_run
 from plugsmith.runtime.judge.skills import fits
-from plugsmith.runtime.rules import ActionRule, CompiledRule, DetectorRule, GuardRule, Rules
+from plugsmith.runtime.rules import ActionRule, CompiledRule, DetectorRule, GuardRule, HelperRule, Rules
 from plugsmith.spec.base import Problem
 from plugsmith.spec.guards.base import Guard
 from plugsmith.spec.guards.preset import CREDENTIALS_GUARD, PresetGuard
@@ -16,6 +16,7 @@ from plugsmith.spec.scope import PluginScope
 from plugsmith.spec.wiring import Action, Detector, Option, Server, Wiring
 
 DETECTOR_SECONDS = 10
+_REQUEST_TOOLS = "Bash|PowerShell"
 _RUNNING_PARTS = ("actions", "hooks", "detectors", "mcp")
 
 Runner = Action | Hook | Detector | Server
@@ -27,11 +28,14 @@ def compile_rules(
     """`skills` are the plugin's, and `has_file` says which files it has."""
     scope = wiring.scope(plugin, skills)
     guards = [*wiring.guards, CREDENTIALS_GUARD] if wiring.secrets else wiring.guards
+    helpers = compile_helpers([(hook, run_of(hook, has_file)) for hook in wiring.hooks], scope)
+    if wiring.actions:
+        helpers.append(_approval_helper())
     return {
         "plugin": plugin,
         "guards": [_guard(guard, scope) for guard in guards],
         "masks": [_mask(each, scope) for each in guards if isinstance(each, PresetGuard) and each.masks_output],
-        "helpers": compile_helpers([(hook, run_of(hook, has_file)) for hook in wiring.hooks], scope),
+        "helpers": helpers,
         "detectors": [_detector(each, run_of(each, has_file), scope) for each in wiring.detectors],
         "actions": [_action(each, run_of(each, has_file)) for each in wiring.actions],
         "options": {option.name: _exported_default(option) for option in wiring.options if not option.secret},
@@ -102,11 +106,22 @@ def _action(action: Action, run: ResolvedRun) -> ActionRule:
         "name": action.name,
         "kind": "action",
         "events": ["PostToolUse"],
-        "tools": "Bash|PowerShell",
+        "tools": _REQUEST_TOOLS,
         "run": run.words,
         "secrets": action.secrets,
         "timeout": action.timeout,
         "own_files": run.files,
+    }
+
+
+def _approval_helper() -> HelperRule:
+    """It need not be a guard, which would block every shell call when broken: the action checks for itself."""
+    return {
+        "name": "action-approval",
+        "kind": "approval",
+        "events": ["PreToolUse", "PermissionRequest"],
+        "tools": _REQUEST_TOOLS,
+        "process": 0,
     }
 
 

@@ -79,6 +79,7 @@ def _unused_features(rules: Rules) -> set[str]:
         "run/helpers.py": bool(rules["helpers"]),
         "run/detectors.py": bool(rules["detectors"]),
         "run/actions.py": bool(rules["actions"]),
+        "run/approval.py": bool(rules["actions"]),
         "run/python_guard.py": runs_programs,
         "run/programs.py": runs_programs,
         "run/masking.py": runs_programs or bool(rules["secrets"] or rules["masks"]),

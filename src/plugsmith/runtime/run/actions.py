@@ -9,8 +9,9 @@ from ..errors import Failure
 from ..plugin import OPTION_PREFIX
 from ..start.deadline import SECONDS, set_deadline
 from . import programs
+from .approval import require_approval
 from .log import record
-from .requests import read_request
+from .requests import own_request
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,22 +28,19 @@ def respond(event: Event) -> str | None:
     plugin, call = event.plugin, event.call
     if not call.output_replaceable:
         return None
-    request = read_request(call.command or "", powershell=call.powershell)
-    if request is None or not _is_same_file(request.stub, f"{plugin.runtime}/{request.stub_name}"):
+    request = own_request(plugin, call.command or "", powershell=call.powershell)
+    if request is None:
         return None
     actions = {action["name"]: action for action in plugin.rules["actions"]}
     if request.action not in actions:
         return f"Nothing was done: {plugin.name} has no action {request.action!r}. Its actions: {', '.join(actions)}."
     try:
+        require_approval(event)
         result, text = _perform(event, actions[request.action], request.arguments)
     except Failure as failure:
         result, text = "not-started", f"Nothing was done, because {failure}."
     record(plugin, "action", action=request.action, result=result)
     return text.rstrip()
-
-
-def _is_same_file(named: str, own: str) -> bool:
-    return os.path.isabs(named) and os.path.exists(named) and os.path.exists(own) and os.path.samefile(named, own)
 
 
 def _how_to_set(plugin: InstalledPlugin, secret: str) -> str:

@@ -93,6 +93,14 @@ def _gate_stop(event: Event, helper: HelperRule, answer: Answer) -> None:
         answer.unfinished.append(f"{failed}. Mend that before you finish.\n{output}")
 
 
+def _watch_requests(event: Event, helper: HelperRule, answer: Answer) -> None:
+    given = event.call.payload.get("tool_input") or {}
+    if "request" in str(given.get("command")):
+        from .approval import watch
+
+        watch(event, answer)
+
+
 def _run(event: Event, helper: HelperRule) -> tuple[int, str]:
     from .programs import run_observer
 
@@ -103,4 +111,11 @@ def _failed(event: Event, helper: HelperRule, status: int) -> str:
     return f"{event.plugin.name}: the check {helper['name']} failed with exit status {status}"
 
 
-_KINDS = {"text": _give_text, "file": _give_file, "output": _give_output, "check": _check_edit, "gate": _gate_stop}
+_KINDS = {
+    "text": _give_text,
+    "file": _give_file,
+    "output": _give_output,
+    "check": _check_edit,
+    "gate": _gate_stop,
+    "approval": _watch_requests,
+}

@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+import os
 import re
 
 from ..shell.grammar import literal_words
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..plugin import InstalledPlugin
 
 # A word that PowerShell neither expands nor acts on. It takes typographic quotes for quotes too.
 _POWERSHELL_WORD = (
@@ -22,6 +27,14 @@ class ActionRequest:
         self.arguments = list(arguments)
 
 
+def own_request(plugin: InstalledPlugin, command: str, *, powershell: bool) -> ActionRequest | None:
+    """The request, if the command is one and names this plugin's stub."""
+    request = read_request(command, powershell=powershell)
+    if request is None or not _is_same_file(request.stub, f"{plugin.runtime}/{request.stub_name}"):
+        return None
+    return request
+
+
 def read_request(command: str, *, powershell: bool) -> ActionRequest | None:
     """The request, if the whole command has that form and the shell would expand nothing in it."""
     if powershell:
@@ -31,6 +44,10 @@ def read_request(command: str, *, powershell: bool) -> ActionRequest | None:
     if len(words) < 2 or words[0] != "sh":
         return None
     return ActionRequest("request", *words[1:])
+
+
+def _is_same_file(named: str, own: str) -> bool:
+    return os.path.isabs(named) and os.path.exists(named) and os.path.exists(own) and os.path.samefile(named, own)
 
 
 def _powershell_words(command: str) -> list[str]:
