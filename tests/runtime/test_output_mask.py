@@ -30,7 +30,7 @@ def seen(hooked, printed, command="make"):
     "text",
     [
         "API_KEY={}",
-        "\ufeffexport API_KEY='{}'\r\n",
+        "export API_KEY='{}'\r\n",
         'API_KEY = "{}" # live',
         "# OLD_TOKEN={}",
         "STRIPE={}",
@@ -107,6 +107,13 @@ def test_values_of_guarded_files_are_hidden_wherever_the_files_lie(hooked, file)
     assert seen(hooked, printed) == f"the shop runs postgres with {MASK}\nDB_PASSWORD={MASK}"
     encoded = base64.b64encode(f"me:{CANARY}".encode()).decode()
     assert encoded[8:20] not in seen(hooked, encoded)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp949"])
+def test_a_dotenv_file_is_read_however_it_was_saved(hooked, encoding):
+    (hooked.project / ".env").write_bytes(f"KEY={CANARY}\r\nAPP=가게\r\n".encode(encoding))
+    assert seen(hooked, CANARY) == MASK
+    assert hooked.send(tool("Bash", command="rg -uu ^KEY")).verdict == "block"
 
 
 def test_values_of_the_environment_and_of_the_plugin_are_hidden(tmp_path):

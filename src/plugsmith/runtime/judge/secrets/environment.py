@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from ...disk.paths import absolute, parent_of, start_of
+from ...disk.paths import absolute, parent_of
 from ...plugin import OPTION_PREFIX
 from ...shell.flags import Arguments
 from ...shell.values import unknowns
 from ..verdict import Hit
-from .names import MAX_SIZE
+from .names import text_of
 from .pipes import filtered, output_of, shown_lines
 from .values import Secret, is_secret_name, secrets_in_environment
 
@@ -94,12 +94,12 @@ def _compose_hits(command: Command, event: Event, guard: PresetGuardRule) -> Ite
     if "config" not in arguments.operands[:2] or arguments.has(f"{_COMPOSE_LISTS} --help") or not command.output_shown:
         return
     files = [absolute(command.cwd, file) for file in arguments.values("-f --file") or _COMPOSE_FILES]
-    text = "".join(start_of(file, MAX_SIZE) for file in files)
+    text = "".join(text_of(file) for file in files)
     dotenvs = [*secret_files_below(parent_of(files[0]), event), *arguments.values("--env-file")]
     takes_whole_files = ("env_file" in text or not text) and not arguments.has("--no-env-resolution")
     lines = []
     for file in (absolute(command.cwd, each) for each in dotenvs):
-        secrets = secrets_of_file(file, start_of(file, MAX_SIZE), event, guard)
+        secrets = secrets_of_file(file, text_of(file), event, guard)
         lines += [_line(each) for each in secrets if takes_whole_files or _is_filled_in(each, text, arguments)]
     lines += [
         _line(each) for each in secrets_in_environment(_environment(event)) if _is_filled_in(each, text, arguments)

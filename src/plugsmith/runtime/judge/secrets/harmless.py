@@ -8,7 +8,7 @@ from ...shell.flags import Arguments
 from ...shell.search import search_of
 from ...shell.shown import prints_no_values
 from ...shell.values import Glob, is_known
-from .names import MAX_SIZE, is_template, kind_of
+from .names import is_template, kind_of, text_of
 from .pipes import only_feeds_a_count
 from .searches import is_only_a_name, prints_from
 from .values import secrets_in_settings
@@ -54,7 +54,7 @@ def _is_dummy(access: Access, path: str, event: Event) -> bool:
     written = event.script.files.get(path) if event.script else None
     if access.mode == READ and not (exists(path) if written is None else is_known(written)):
         return False  # a program of this call may be about to fill it
-    return is_known(path) and not any(secrets_in_settings(start_of(path, MAX_SIZE), is_dotenv=True))
+    return is_known(path) and not any(secrets_in_settings(text_of(path), is_dotenv=True))
 
 
 def _is_swept_up_in_vain(access: Access, path: str, event: Event) -> bool:
@@ -72,7 +72,7 @@ def _is_swept_up_in_vain(access: Access, path: str, event: Event) -> bool:
 def _shows_no_value(command: Command, access: Access, path: str, kind: str, event: Event) -> bool:
     if any(file == access.word for _, file in command.redirects) and command.program not in ("wc", "cut", "grep"):
         return False
-    lines = start_of(path, MAX_SIZE).splitlines()
+    lines = text_of(path).splitlines()
     search = search_of(command)
     if search and access.word in search.arguments.values("-f --file"):  # its lines are printed where they match
         return False
@@ -88,7 +88,7 @@ def _shows_no_value(command: Command, access: Access, path: str, kind: str, even
 
 
 def _starts_with_a_name(line: str) -> bool:
-    name, equals, _ = line.lstrip("\ufeff \t").removeprefix("export ").partition("=")
+    name, equals, _ = line.lstrip().removeprefix("export ").partition("=")
     if name.startswith("#"):
         return not any(secrets_in_settings(name, is_dotenv=True))
     return not line.strip() or bool(equals and name.strip().replace(".", "_").isidentifier() and len(name) < 60)

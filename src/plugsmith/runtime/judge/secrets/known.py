@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ...disk.paths import absolute, is_folder, names_in, parent_of, start_of
+from ...disk.paths import absolute, is_folder, names_in, parent_of
 from ..presets import is_excepted
-from .names import MAX_SIZE, is_template, kind_of
+from .names import is_template, kind_of, text_of
 from .survey import home_stores, secret_files_below, secret_files_in
 from .values import Secret, secrets_in_environment, secrets_in_settings
 
@@ -23,7 +23,7 @@ def known_secrets(event: Event, guard: PresetGuardRule) -> list[Secret]:
     if "environment" not in guard["rules_off"]:
         secrets += secrets_in_environment(event.plugin.environ)
     for path in dict.fromkeys(_files_within_reach(event)):
-        if text := start_of(path, MAX_SIZE):
+        if text := text_of(path):
             secrets += secrets_of_file(path, text, event, guard)
     return secrets
 
@@ -49,7 +49,7 @@ def secrets_of_file(path: str, text: str, event: Event, guard: PresetGuardRule) 
         return secrets
     folder = parent_of(path)
     templates = [name for name in names_in(folder) if "env" in name and is_template(name)]
-    published = "\n".join(start_of(f"{folder}/{name}", MAX_SIZE) for name in templates)
+    published = "\n".join(text_of(f"{folder}/{name}") for name in templates)
     return [secret for secret in secrets if secret.value not in published]
 
 

@@ -7,7 +7,7 @@ from ...disk.globs import shell_matches, shell_matches_path
 from ...disk.paths import exists, is_folder, name_of, start_of
 from ...shell.values import Glob
 
-MAX_SIZE = 100_000  # of a secret file; the rest is not read
+_MAX_SIZE = 100_000  # of a secret file; the rest is not read
 DOTENV_NAMES = (".env", ".env.local", ".env.production", ".env.development", ".env.test")
 KEY_NAMES = ("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")
 KEY_ENDINGS = ("key", "pem", "p12", "pfx", "ppk", "p8", "jks", "keystore")
@@ -56,7 +56,7 @@ def kind_of(path: str, home: str, *, tree: bool = False, may_be_word: bool = Fal
     if _is_dotenv(name, wild) or (ending == "env" and (not may_be_word or exists(path))):
         return "" if is_folder(path) else "dotenv"  # a folder named .env is a virtual environment
     if name == ".envrc":  # many hold only `use flake` or `dotenv`
-        return "dotenv" if "=" in start_of(path, MAX_SIZE) or not exists(path) else ""
+        return "dotenv" if "=" in text_of(path) or not exists(path) else ""
     if _is_key(folded, wild, tree):
         return "private-key"
     if (ending in KEY_ENDINGS or name.endswith(_KEY_TYPES)) and (not may_be_word or exists(path)):
@@ -66,6 +66,11 @@ def kind_of(path: str, home: str, *, tree: bool = False, may_be_word: bool = Fal
     if ending == "tfstate" or (ending == "json" and any(part in name for part in _USUALLY_SECRET)):
         return "credentials" if (_holds_a_secret(path) if exists(path) else not may_be_word) else ""
     return "credentials" if name.endswith(_SOMETIMES_SECRET) and _holds_a_secret(path) else ""
+
+
+def text_of(path: str) -> str:
+    """The start of a file, without a byte order mark. Of UTF-16, which PowerShell writes, the ASCII is readable."""
+    return start_of(path, _MAX_SIZE).replace("\0", "").lstrip("\ufeff\udcff\udcfe")
 
 
 def is_template(name: str) -> bool:
@@ -87,13 +92,13 @@ def _without_backup_ending(path: str) -> str:
 
 
 def _holds_a_secret(path: str) -> bool:
-    text = start_of(path, MAX_SIZE)
+    text = text_of(path)
     if not text:
         return False
     from .tokens import token_spans
     from .values import secrets_in_settings
 
-    is_cut_short = len(text) >= MAX_SIZE
+    is_cut_short = len(text.encode(errors="replace")) >= _MAX_SIZE
     return is_cut_short or any(token_spans(text)) or any(each.is_distinctive for each in secrets_in_settings(text))
 
 

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from ...disk.paths import absolute, is_folder, name_of, parent_of, start_of
+from ...disk.paths import absolute, is_folder, name_of, parent_of
 from ...shell.access import READ
 from ...shell.flags import Arguments
 from ...shell.search import Search, search_of
 from ...shell.values import is_known
 from ..verdict import Hit
 from .known import guarded_kind
-from .names import MAX_SIZE
+from .names import text_of
 from .pipes import filtered, output_of, shown_lines
 from .survey import secret_files_below, secret_files_in
 
@@ -44,7 +44,7 @@ def check(event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
 
 def prints_from(search: Search | None, command: Command | None, path: str, shown: str, event: Event) -> bool:
     """Whether a search, or else a command that prints files whole, would show some of this file."""
-    lines = [line for line in start_of(path, MAX_SIZE).splitlines() if line.strip()]
+    lines = [line for line in text_of(path).splitlines() if line.strip()]
     if search:
         lines = search.printed(lines) or []  # for a pattern that is not known, masking is left
         if search.only_matching:
@@ -104,7 +104,7 @@ def _searched_by_git(search: Search, cwd: str, event: Event) -> Iterator[tuple[s
 
 
 def _has_match(search: Search, path: str) -> bool:
-    lines = start_of(path, MAX_SIZE).splitlines()
+    lines = text_of(path).splitlines()
     return search.arguments.has("--files") or bool(search.selected(lines))
 
 

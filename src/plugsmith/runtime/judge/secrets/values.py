@@ -108,7 +108,6 @@ def _words(name: str) -> list[str]:
 
 def _settings(text: str) -> Iterator[tuple[str, str]]:
     """Each name and value, also in comments, where old secrets are kept. A line that is only a value has no name."""
-    text = text.lstrip("\ufeff").replace("\0", "")  # PowerShell saves UTF-16
     if text.lstrip().startswith("{"):
         text = text.replace('{"', '\n"').replace(',"', '\n"').replace(', "', '\n"')
     for line in text.splitlines():
