@@ -48,6 +48,7 @@ def default_rules() -> Rules:
 
 def verdicts(call: Call) -> list[Verdict]:
     environ = {"HOME": call.home, "CLAUDE_PROJECT_DIR": call.project, "PATH": os.environ["PATH"]}
+    environ["GITHUB_TOKEN"] = "made-up-7c1ed40b9a55"  # most developers' shells hold some secret
     payload = {"hook_event_name": "PreToolUse", "cwd": call.cwd, "tool_name": "Bash"}
     hook_input = read_input(payload | {"tool_input": {"command": call.command}})
     return decide(Event(hook_input, InstalledPlugin("", default_rules(), environ)))

@@ -127,6 +127,9 @@ printenv DEPLOY_TOKEN
 printenv MODE
 set
 export -p
+export MODE=test && true
+declare -x MODE=test
+set -e
 declare -p DEPLOY_TOKEN
 env MODE=test true
 echo $DEPLOY_TOKEN

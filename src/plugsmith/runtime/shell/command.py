@@ -44,6 +44,7 @@ class Command:
         self.stdin = stdin  # from a pipe, a heredoc or a here-string
         self.redirects: list[tuple[str, str]] = []  # `<`, `>` or `>>`, and the file
         self.via: tuple[str, ...] = ()  # the wrappers that led to it
+        self.assigns = False  # as in `export A=1`, whose assignment is not among the arguments
         self.wraps = False  # its arguments belong to the command that it starts
         self.remote = scope.remote  # the wrapper, such as ssh or docker, behind which it runs on other files than ours
         self.is_shown: Callable[[Command], bool] | None = None  # set by the call, which alone can tell
@@ -60,6 +61,13 @@ class Command:
     def is_guessed(self) -> bool:
         """Whether it runs only if an unknown program before it is a wrapper, or empty."""
         return any(map(is_stand_in, self.via))
+
+    @property
+    def lists_variables(self) -> bool:
+        """Whether it is a builtin that prints every variable, as a bare `set` or `export` does."""
+        if self.program in ("export", "declare", "typeset") and not self.assigns:
+            return self.args in ([], ["-p"], ["-x"])
+        return self.words == ["set"]
 
     @property
     def output_shown(self) -> bool:

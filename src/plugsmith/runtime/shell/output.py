@@ -29,8 +29,7 @@ def of(command: Command, state: CallState) -> str:
 
 def _known_output(command: Command, state: CallState) -> str | None:
     program = command.program
-    lists_variables = program in ("set", "export") and command.args in ([], ["-p"])
-    if program in _SILENT and not lists_variables:
+    if program in _SILENT and not command.lists_variables:
         return ""
     if program in _TEXT_PRINTERS:
         return _TEXT_PRINTERS[program](command, state)

@@ -169,6 +169,7 @@ class Script(CallState, Expander):
         """Run an expanded command. `assigned` is `scope` with the assignments that stand before the command."""
         command = Command(words, assigned, stdin)
         command.via = self.via
+        command.assigns = bool(node.assignments)
         output_file = self._redirect(node, command, scope)
         output_start = len(self.printed)
         if node.body:

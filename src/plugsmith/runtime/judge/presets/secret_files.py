@@ -163,5 +163,5 @@ def _may_print_variables(command: Command) -> bool:
     if command.program in ("echo", "printf"):
         return not command.is_known
     if command.program in ("set", "export"):
-        return command.args in ([], ["-p"])
+        return command.lists_variables
     return (command.program in _ENVIRONMENT_PRINTERS and not command.wraps) or "config" in command.args

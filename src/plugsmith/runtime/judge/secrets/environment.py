@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 
 RULE = "environment"
 _LIST_NAMES = "Add `| cut -d= -f1` to see the names, or give `printenv` a name that is no secret."
-_DECLARERS = ("export", "declare", "typeset")
 _COMPOSE_FILES = ("compose.yaml", "compose.yml", "docker-compose.yml", "docker-compose.yaml")
 _COMPOSE_VALUED = "-f -p -o --file --project-name --profile --env-file --project-directory --output --format --hash"
 _COMPOSE_LISTS = "-q --quiet --services --volumes --profiles --images --networks --hash -o --output"
@@ -74,11 +73,11 @@ def _printed_variables(command: Command) -> list[str] | None:
     """The variables that it prints, an empty list for all of them, or None."""
     program, args = command.program, command.args
     operands = [arg for arg in args if not arg.startswith("-")]
-    if program == "printenv" or (program in _DECLARERS and args[:1] == ["-p"]):
+    if program == "printenv" or (program in ("declare", "typeset") and args[:1] == ["-p"]):
         return operands
     if program == "env" and not command.has_flag("-i", "-u", "--help", "--version"):
         return [] if all("=" in operand for operand in operands) else None
-    if program in ("set", *_DECLARERS) and args in ([], ["-x"] if program != "set" else []):
+    if command.lists_variables:
         return []
     if program in ("get-childitem", "gci", "dir", "ls") and [arg.lower().rstrip("\\*") for arg in args] == ["env:"]:
         return []

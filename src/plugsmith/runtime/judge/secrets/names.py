@@ -70,7 +70,7 @@ def kind_of(path: str, home: str, *, tree: bool = False, may_be_word: bool = Fal
 
 def text_of(path: str) -> str:
     """The start of a file, without a byte order mark. Of UTF-16, which PowerShell writes, the ASCII is readable."""
-    return start_of(path, _MAX_SIZE).replace("\0", "").lstrip("\ufeff\udcff\udcfe")
+    return start_of(path, _MAX_SIZE).replace("\0", "").removeprefix("\ufeff").removeprefix("\udcff\udcfe")
 
 
 def is_template(name: str) -> bool:
