@@ -37,8 +37,9 @@ def new(
     name: Annotated[str | None, typer.Option(help="Default: DIR's name.")] = None,
     description: Annotated[str | None, typer.Option(help="One line on what it is for.")] = None,
     author: Annotated[str | None, typer.Option(help="A name, or `Name <email>`. Default: git's user.")] = None,
+    license: Annotated[str | None, typer.Option(metavar="ID", help="The plugin's licence, such as MIT.")] = None,
     kind: Annotated[Product, typer.Option(case_sensitive=False, help="What to make.")] = Product.plugin,
-    recipe: Annotated[str | None, typer.Option(metavar="NAME", help="Start from a recipe, such as harness.")] = None,
+    recipe: Annotated[str | None, typer.Option(metavar="NAME", help="Start from a recipe: skills or harness.")] = None,
     template: Annotated[str | None, typer.Option(metavar="URL[@REF]", help="Follow this team template.")] = None,
     no_template: Annotated[bool, typer.Option("--no-template", help="Ignore your default template.")] = False,
     dry_run: DryRun = False,
@@ -50,14 +51,15 @@ def new(
     Examples:
       plugin-new
       plugin-new acme --yes --description "Team tools" --author "Acme"
+      plugin-new acme --yes --recipe skills --license MIT
       plugin-new acme --spec acme.yaml
       plugin-new rules --kind template --yes
     """
     if not (yes or spec or on_terminal()):
         raise UserError("there is no terminal to ask questions on.", fix="Give --yes, or --spec FILE.")
-    if kind != Product.plugin and (recipe or spec or (template and kind == Product.template)):
-        flag = "--recipe" if recipe else "--spec" if spec else "--template"
-        raise UserError(f"a {kind} takes no {flag}.", fix=f"Leave out {flag}, or --kind.")
+    for key in given(recipe=recipe, spec=spec, license=license, template=template):
+        if kind == Product.template or (kind == Product.marketplace and key != "template"):
+            raise UserError(f"a {kind} takes no --{key}.", fix=f"Leave out --{key}, or --kind.")
 
     from plugsmith.cli.writing import apply_plan, show_check
     from plugsmith.generate import create
@@ -68,13 +70,13 @@ def new(
 
     file = yamlfile.filled(yamlfile.read(spec)) if spec else None
     team = None if kind == Product.template else _team(folder, template, file, personal=not no_template)
-    values = given(name=name, description=description, author=author)
+    values = given(name=name, description=description, author=author, license=license)
     if not (yes or spec):
         from plugsmith.cli.wizard import run_wizard
 
         values, team = run_wizard(kind, folder, values, team, recipe)
     elif not spec and kind == Product.plugin:
-        values |= create.default_parts(team)
+        values |= create.default_parts(team, recipe)
     if not (folder or "name" in values | _keys(file)):
         raise UserError(f"the {kind} has no name.", fix="Give DIR or --name, as in: plugin-new acme --yes")
     document = _document(values, file, folder)

@@ -1,10 +1,12 @@
 """plugin-sync"""
 
 from dataclasses import replace
+from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from plugsmith.cli.boundary import Version, entry_point, from_os_error, new_app
 from plugsmith.cli.flags import DryRun, Force, current_root
@@ -19,11 +21,35 @@ if TYPE_CHECKING:
 app = new_app()
 
 
-@app.command()
+class Level(StrEnum):
+    patch = "patch"
+    minor = "minor"
+    major = "major"
+
+
+class _SyncCommand(TyperCommand):
+    """Typer has no option whose value may be left out, so a bare --bump is given its value here."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        completed = list(args)
+        for index, following in enumerate([*args[1:], "-"][: len(args)]):
+            if args[index] == "--bump" and following.startswith("-"):
+                completed[index] = f"--bump={Level.patch}"
+        return super().parse_args(ctx, completed)
+
+
+@app.command(cls=_SyncCommand)
 def sync(
     check: Annotated[bool, typer.Option("--check", help="Write nothing, and exit 1 if anything would change.")] = False,
     upgrade: Annotated[bool, typer.Option("--upgrade", help="Move the team template's pin to its latest.")] = False,
-    bump: Annotated[bool, typer.Option("--bump", help="Raise the version, if the plugin has changed.")] = False,
+    bump: Annotated[
+        Level | None,
+        typer.Option(
+            metavar="[minor|major]",
+            case_sensitive=False,
+            help="Raise the version. Alone: its last number, if the plugin has changed.",
+        ),
+    ] = None,
     template: Annotated[str | None, typer.Option(metavar="URL[@REF]", help="Follow this team template.")] = None,
     no_template: Annotated[bool, typer.Option("--no-template", help="Leave the team template.")] = False,
     force: Force = False,
@@ -39,6 +65,7 @@ def sync(
       plugin-sync
       plugin-sync --check
       plugin-sync --upgrade --bump
+      plugin-sync --bump minor
     """
     from plugsmith.cli.writing import apply_plan, team_loader
     from plugsmith.generate.update import Request, plan_marketplace
@@ -52,9 +79,9 @@ def sync(
     base = workspace_of(root)
     if no_template:
         refuse_leaving(root)
-    request = Request(
-        team_loader(), upgrade, parse_source(template, Path.cwd()) if template else None, no_template, bump
-    )
+    source = parse_source(template, Path.cwd()) if template else None
+    bump_unchanged = bump in (Level.minor, Level.major) and is_plugin(root)
+    request = Request(team_loader(), upgrade, source, no_template, bump, bump_unchanged)
     dry_run = dry_run or check
     with locked(base):
         if not dry_run:
@@ -99,7 +126,7 @@ def _sync_plugin(base: Path, root: Path, request: "Request", *, check: bool, dry
         raise
     if check and plan.writes:
         apply_plan(base, replace(plan, changes=plan.writes, notes=plan.alerts), "sync", dry_run=True)
-        say(wrap("The plugin has drifted from its plugin.yaml or its team's policy. Run plugin-sync."))
+        say(wrap("The plugin has drifted from its plugin.yaml, its files or its team's policy. Run plugin-sync."))
         return 1
     apply_plan(base, plan, "sync", dry_run=dry_run, force=force)
     if not plan.writes:

@@ -9,7 +9,7 @@ from plugsmith.generate.dangling import check_files
 from plugsmith.generate.frontmatter import as_markdown
 from plugsmith.generate.pipeline import Plan, plan_files, with_lock
 from plugsmith.generate.project import EMPTY_WIRING, Project, located
-from plugsmith.generate.release import content_digest
+from plugsmith.generate.release import content_digest, with_listing
 from plugsmith.generate.render import render
 from plugsmith.generate.wanted import WORKFLOW
 from plugsmith.git import ask_git
@@ -49,8 +49,10 @@ def default_folder(name: str) -> Path:
     return Path("plugins", name) if Path(CATALOG).exists() and not Path(MANIFEST).exists() else Path(name)
 
 
-def default_parts(team: Team | None) -> dict[str, list[dict[str, str]]]:
+def default_parts(team: Team | None, recipe: str | None = None) -> dict[str, list[dict[str, str]]]:
     """What `--yes` gives, and the wizard proposes, beside what the team requires."""
+    if recipe and not read_recipe(recipe)[0].default_guards:
+        return {}
     required = team.policy.require if team else Required()
     taken = {guard.id for guard in required.guards}
     taken |= {guard.preset for guard in required.guards if isinstance(guard, PresetGuard)}
@@ -69,11 +71,12 @@ def default_author(team: Team | None, name: str) -> Author:
     return Author(name=f"The {name} maintainers")
 
 
-def default_description(kind: str, team: Team | None, recipe: str | None) -> str:
+def default_description(kind: str, team: Team | None, recipe: str | None, *, has_guards: bool = True) -> str:
     from_team = team.policy.defaults.description if team and kind == "plugin" else None
     usual = {"marketplace": "The team's plugins for Claude Code.", "template": "The team's rules for its plugins."}
     from_recipe = recipe and read_recipe(recipe)[0].description
-    return from_recipe or from_team or usual.get(kind, "Guards and skills for Claude Code.")
+    usual["plugin"] = "Guards and skills for Claude Code." if has_guards else "A plugin for Claude Code."
+    return from_recipe or from_team or usual[kind]
 
 
 def whole_spec(spec: Spec, document: Document, team: Team | None, recipe: str | None) -> Spec:
@@ -102,11 +105,10 @@ def plan_plugin(root: Path, spec: Spec, document: Document, team: Team | None, r
         planned = plan_files(project, added=parts, new=_manifest(spec))
         check_files(project, planned.changes)
     changes = planned.changes
-    lock = planned.lock.model_copy(
-        update={"release": Release(version=spec.version, digest=content_digest(project, changes))}
-    )
+    release = Release(version=spec.version, digest=content_digest(project, changes))
     if project.workspace != root:
         changes.append(register(project.workspace, root, spec.name, spec.description or ""))
+    changes, lock = with_listing(project, changes, planned.lock.model_copy(update={"release": release}))
     notes = planned.notes
     if project.workspace == root:
         notes += _ci_notes(team, project.own.template)
@@ -168,7 +170,8 @@ def _with_defaults(spec: Spec, kind: str, team: Team | None, recipe: str | None)
         spec = _filled_from(spec, team.policy.defaults)
     # The host's strict validation wants a description and an author.
     author = spec.author or default_author(team, spec.name)
-    return _filled_from(spec, Starting(author=author, description=default_description(kind, team, recipe)))
+    description = default_description(kind, team, recipe, has_guards=bool(spec.guards))
+    return _filled_from(spec, Starting(author=author, description=description))
 
 
 def _manifest(spec: Spec) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from plugsmith.compile.programs import PROJECT_DIR
 from plugsmith.compile.rules import runs_in
 from plugsmith.generate.evidence import Evidence
 from plugsmith.generate.project import Project
+from plugsmith.generate.readme import renew_readme, with_parts_listed
 from plugsmith.generate.remarks import guard_remarks
 from plugsmith.generate.seeds import Seed, due_seeds
 from plugsmith.generate.wanted import wanted_files
@@ -75,6 +76,7 @@ def plan_files(
     root = project.root
     seeds = due_seeds(project, added, {*project.overlay_paths, *built_in("plugin").paths, *project.lock.seeded})
     wanted = wanted_files(project, new or _manifest_data(project, edited_manifest), seeds, new=bool(new))
+    wanted = with_parts_listed(project, wanted)
     evidence = Evidence(root)
     known = evidence.added_to(project.lock)
     disk = {path: _found(root, path, wanted, known) for path in paths_needed(wanted, known)}
@@ -93,6 +95,9 @@ def plan_files(
     lock = lock.model_copy(update={"own_files": project.own_files})
     notes = _ownership_notes(project, [seed for seed in seeds if disk.get(seed.path) is None])
     notes += guard_remarks(project)
+    renewed, readme_notes = renew_readme(project, wanted)
+    changes |= {change.path: change for change in renewed}
+    notes += readme_notes
     if project.workspace == root:
         return PlannedFiles(list(changes.values()), lock, notes)
     readme, written = rollout(project.workspace, project.name, project.wiring, lock.rollout)

@@ -9,11 +9,14 @@ from plugsmith import jsontext
 from plugsmith.errors import UserError, shown
 from plugsmith.generate.project import Project
 from plugsmith.git import git
+from plugsmith.host.marketplace import CATALOG
 from plugsmith.host.plugin import MANIFEST
 from plugsmith.layout import is_shipped
 from plugsmith.sync.conflicts import conflict_sides, edit_sides
 from plugsmith.sync.files import Change, digest, file_digest, json_text, read
 from plugsmith.sync.history import recorded_releases
+from plugsmith.sync.lock import Lock
+from plugsmith.team.listing import follow_manifest
 
 
 def release_notes(project: Project, changes: Sequence[Change]) -> list[str]:
@@ -38,6 +41,26 @@ def content_digest(project: Project, changes: Sequence[Change]) -> str:
     return digest(repr(sorted(hashes)).encode())
 
 
+def with_listing(project: Project, changes: list[Change], lock: Lock) -> tuple[list[Change], Lock]:
+    """The changes and the lock, once the plugin's entry in its marketplace follows the manifest."""
+    written = {change.path: change.after for change in changes if change.is_write}
+    path, manifest_path = project.workspace / CATALOG, project.root / MANIFEST
+    catalog = written.get(path) or read(path)
+    manifest = project.plugin.manifest.value
+    if content := written.get(manifest_path):
+        manifest = jsontext.parse(json_text(content, manifest_path)).value
+    if (
+        catalog is None
+        or not isinstance(manifest, dict)
+        or (project.workspace == project.root and CATALOG in lock.managed)
+    ):
+        return changes, lock
+    after, listing = follow_manifest(catalog, manifest, lock.listing, own_catalog=project.workspace == project.root)
+    if after != catalog:
+        changes = [*(change for change in changes if change.path != path), Change(path, read(path), after)]
+    return changes, lock.model_copy(update={"listing": listing})
+
+
 def competing_versions(root: Path) -> list[str]:
     """The versions of the two sides of a merge, the higher last, if plugsmith gave the manifest both."""
     sides = conflict_sides(read(root / MANIFEST) or b"")
@@ -59,13 +82,29 @@ def manifest_with_version(root: Path, version: str) -> str:
     return edit_sides((root / MANIFEST).read_bytes(), put).decode()
 
 
-def next_version(root: Path, version: object) -> str:
-    """The last number, raised: 1.2.9 gives 1.2.10, and 2.0.0-rc.1 gives 2.0.0-rc.2."""
+def next_version(root: Path, version: object, level: str = "patch") -> str:
+    """A patch raises the last number: 1.2.9 gives 1.2.10, and 2.0.0-rc.1 gives 2.0.0-rc.2."""
+    if level != "patch":
+        return _next_series(root, version, level)
     found = re.fullmatch(r"(.*?)(\d{1,18})(\+.*)?", version) if isinstance(version, str) else None
     if not found:
         fix = "Raise the version by hand, or write one such as 1.0.0."
         raise UserError(f"the version {version} ends in no number to raise.", where=shown(root / MANIFEST), fix=fix)
     return f"{found[1]}{int(found[2]) + 1}"
+
+
+def _next_series(root: Path, version: object, level: str) -> str:
+    """A minor bump of 1.2.9 gives 1.3.0, and so does one of its pre-release 1.3.0-rc.1."""
+    found = re.fullmatch(r"(v?)(\d{1,18}(?:\.\d{1,18})+)(-[^+]+)?(\+.*)?", str(version))
+    if not found:
+        fix = "Raise the version by hand, or write one such as 1.0.0."
+        raise UserError(f"the version {version} has no {level} number to raise.", where=shown(root / MANIFEST), fix=fix)
+    numbers = [int(number) for number in found[2].split(".")]
+    length = 1 if level == "major" else 2
+    kept, zeroed = numbers[:length], numbers[length:]
+    if not found[3] or any(zeroed):
+        kept[-1] += 1
+    return found[1] + ".".join(map(str, kept + [0] * len(zeroed)))
 
 
 def _files(root: Path) -> list[Path]:

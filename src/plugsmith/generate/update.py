@@ -14,6 +14,7 @@ from plugsmith.generate.release import (
     manifest_with_version,
     next_version,
     release_notes,
+    with_listing,
 )
 from plugsmith.host.marketplace import CATALOG
 from plugsmith.host.source import read_json
@@ -33,7 +34,8 @@ class Request:
     upgrade: bool = False
     template: TemplateSource | None = None
     no_template: bool = False
-    bump: bool = False
+    bump: str | None = None  # patch, minor or major
+    bump_unchanged: bool = False  # even if users would get nothing new
 
     @property
     def moves_pin(self) -> bool:
@@ -59,28 +61,29 @@ def plan_sync(root: Path, request: Request) -> Plan:
     elif _is_released_twice(project):
         alerts = ["Two branches have released different content under one version, so users would miss one."]
     if alerts:
-        planned = _with_next_version(project, version)
+        planned = _with_next_version(project, version, request.bump or "patch")
         notes += alerts + planned.notes
     elif request.bump:
-        planned = _bumped(project, planned)
+        planned = _bumped(project, planned, request.bump, always=request.bump_unchanged)
         notes += planned.notes
     else:
         notes += release_notes(project, planned.changes)
     changes = planned.changes
     if project.workspace != project.root and all(change.path != project.workspace / CATALOG for change in changes):
         changes = changes + relist(project.workspace, project.name, None)
-    changes = with_lock(project.root, changes, planned.lock)
+    changes = with_lock(project.root, *with_listing(project, changes, planned.lock))
     return Plan(project.root, changes, notes, rules, alerts, templated=bool(project.team))
 
 
-def _bumped(project: Project, planned: PlannedFiles) -> PlannedFiles:
+def _bumped(project: Project, planned: PlannedFiles, level: str, *, always: bool) -> PlannedFiles:
     """The files with the next version, if what users get has changed. Its notes say what became of the version."""
     version = project.plugin.manifest["version"].value
     if version is None:
         return replace(planned, notes=["The plugin has no version to raise; Claude Code then goes by its git commit."])
-    if planned.lock.release == Release(version=str(version), digest=content_digest(project, planned.changes)):
+    current = Release(version=str(version), digest=content_digest(project, planned.changes))
+    if planned.lock.release == current and not always:
         return replace(planned, notes=[f"Nothing that users get has changed since {version}, so the version stays."])
-    return _with_next_version(project, version)
+    return _with_next_version(project, version, level)
 
 
 def _is_released_twice(project: Project) -> bool:
@@ -90,8 +93,8 @@ def _is_released_twice(project: Project) -> bool:
     return len({release.digest for release in recorded_releases(project.root) if release.version == version}) > 1
 
 
-def _with_next_version(project: Project, version: object) -> PlannedFiles:
-    raised = next_version(project.root, version)
+def _with_next_version(project: Project, version: object, level: str) -> PlannedFiles:
+    raised = next_version(project.root, version, level)
     planned = plan_files(project, edited_manifest=manifest_with_version(project.root, raised))
     release = Release(version=raised, digest=content_digest(project, planned.changes))
     return PlannedFiles(

@@ -25,7 +25,7 @@ from plugsmith.team.settings import plugsmith_source
 
 WORKFLOW = ".github/workflows/plugins.yml"
 # The files of a new repository. A hand-written plugin has made its own choice of them.
-_STARTERS = (CATALOG, WORKFLOW, "README.md", ".gitattributes")
+_STARTERS = (CATALOG, WORKFLOW, "README.md", ".gitattributes", ".gitignore")
 
 
 def wanted_files(project: Project, manifest: dict[str, Any], seeds: Sequence[Seed], *, new: bool) -> Wanted:
@@ -84,6 +84,7 @@ def _facts(project: Project, manifest: dict[str, Any], *, new: bool) -> dict[str
         "plugin": plugin,
         "manifest": manifest,
         "summary": as_markdown(str(plugin["description"])),
+        "license": as_markdown(str(manifest.get("license", ""))),
         "wiring": project.wiring.model_dump(by_alias=True) | {"guards": guards},
         "marketplace": marketplace_name(project.root, project.name),
         # After the first run only the policy counts, or a managed file would differ from machine to machine.

@@ -51,6 +51,7 @@ class Recipe(Wiring, Starting):
     """Parts that are added to a new plugin."""
 
     manage: Many[InsidePath] = []
+    default_guards: bool = True  # whether --yes adds the default presets and the log of skill use
 
 
 class MarketplaceSettings(Model):

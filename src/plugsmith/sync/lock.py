@@ -53,6 +53,7 @@ class Lock(_Record):
     recipe: Name | None = None
     release: Release | None = None
     rollout: str | None = None  # the digest of the plugin's section in its marketplace's README
+    listing: dict[str, str] = Field(default_factory=dict)  # a digest of each value that the catalog repeats
     own_files: list[InsidePath] = Field(default_factory=list)  # the plugin's files that its wiring names
     managed: dict[InsidePath, str] = Field(default_factory=dict)
     seeded: dict[InsidePath, str] = Field(default_factory=dict)
