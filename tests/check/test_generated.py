@@ -67,6 +67,7 @@ def random_spec(seed):
         {"tool": rng.choice(PATTERNS)},
         {"tool": rng.choice(PATTERNS)},
         {"python": "guards/ticket.py", "tools": some(TOOLS)},
+        {"run": ["node", "guards/sql.js"], "tools": some(TOOLS), "timeout": 30},
         {"skill": skills[0]["name"] if skills else "other:deploy"},
     ]
     guards = [{"preset": each} for each in some(PRESETS, rng.choice([0, 4]))] + named("guard", some(subjects))

@@ -13,6 +13,7 @@ FILES = {
     "two.md": "<two>" + "2" * 6000 + "</two>",
     "say.sh": 'printf "<$1>%06000d</$1>" 0',
     "own.py": "def check(event):\n    return 'No.' if 'own' in event.content or event.paths[1:] else None\n",
+    "script.sh": "case $(cat) in *zap* | *deploy*) echo No. >&2; exit 2; esac",
     "skills/deploy/SKILL.md": "",
 }
 
@@ -30,6 +31,7 @@ PARTS = [
     ("guards", {"name": "web", "tool": "Web*", "action": "ask"}),
     ("guards", {"name": "freeze", "skill": "deploy", "action": "warn"}),
     ("guards", {"name": "own", "python": "own.py", "tools": ["Write", "Grep"], "action": "warn"}),
+    ("guards", {"name": "script", "run": ["sh", "script.sh"], "tools": ["Bash", "Skill"], "action": "warn"}),
     ("detectors", {"name": "usage", "run": ["sh", "-c", "echo '<usage></usage>'; exit 1"]}),
     ("actions", {"name": "ship", "run": ["sh", "-c", "echo '<ship></ship>'"]}),
     ("options", {"name": "token", "description": "A token", "secret": True}),

@@ -48,6 +48,9 @@ def test_a_string_is_the_reason(tmp_path, action, verdict):
         ("os.kill(os.getpid(), 9)", "exited with status -9"),
         ("return True", "returned a bool"),
         ("return False", "returned a bool"),
+        ("return 'allow', 'Fine.'", "returned a tuple that is not"),
+        ("return 'warn', None", "returned a tuple that is not"),
+        ("return ()", "returned a tuple that is not"),
         ("return (", "raised SyntaxError"),
         ("pass\ndel check", "has no function check"),
         ("signal.signal(signal.SIGALRM, signal.SIG_IGN); time.sleep(60)", "timed out"),
@@ -92,3 +95,33 @@ def test_a_guard_of_the_skill_tool_sees_both_paths(tmp_path):
     plugin = guarded(tmp_path, "def check(event): return event.skill", tools=["Skill"])
     for payload in typed("acme:deploy"), tool("Skill", skill="acme:deploy"):
         assert plugin.send(payload).stderr.endswith("own: acme:deploy\n")
+
+
+@pytest.mark.parametrize(
+    ("limit", "verdicts"), [("block", "block ask warn"), ("ask", "ask ask warn"), ("warn", "warn warn warn")]
+)
+def test_it_chooses_an_action_for_each_call_up_to_its_own(tmp_path, limit, verdicts):
+    plugin = guarded(tmp_path, "def check(event): return event.commands[0].program, 'Because.'", action=limit)
+    replies = [plugin.send(bash(choice)) for choice in ("block", "ask", "warn")]
+    assert [reply.verdict for reply in replies] == verdicts.split()
+    assert all("the guard own: Because." in reply.stdout for reply in replies)
+
+
+@pytest.mark.parametrize(
+    ("call", "seen"),
+    [
+        (bash("zap"), "{} None"),
+        (bash("A=1 B='x y' zap"), "{'A': '1', 'B': 'x y'} None"),
+        (bash("export A=1; cd /tmp; pushd /usr; sudo env B=$C zap"), "{'A': '1', 'B': '⟦C⟧'} None"),
+        (bash("A=1 ls; zap"), "{} None"),
+        (bash("HOME=/srv sh -c 'zap <<< hello' name one"), "{'HOME': '/srv'} 'hello\\n'"),
+        (bash("echo drop | zap"), "{} 'drop\\n'"),
+        (bash("zap <<EOF\ndrop\nEOF"), "{} 'drop\\n'"),
+        (tool("PowerShell", command="$env:STAGE = 'prod'; zap"), "{'STAGE': 'prod'} None"),
+    ],
+)
+def test_it_sees_assignments_and_standard_input(tmp_path, call, seen):
+    source = (
+        "def check(event): return next(f'{c.assignments} {c.stdin!r}' for c in event.commands if c.program == 'zap')"
+    )
+    assert guarded(tmp_path, source).send(call).stderr.endswith(f"own: {seen}\n")

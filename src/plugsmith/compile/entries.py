@@ -91,5 +91,8 @@ def _seconds(rules: Rules, event: str) -> int:
     helpers = [rule.get("timeout", 0) for rule in rules["helpers"] if event in rule["events"]]
     detectors = [rule["timeout"] for rule in rules["detectors"] if event in rule["events"] and rule["run"]]
     actions = [rule["timeout"] for rule in rules["actions"] if event in rule["events"]]
-    total = _SPARE_SECONDS + sum(helpers) + sum(detectors) + max(actions, default=0)
+    guards = [
+        rule["timeout"] + deadline.SECONDS for rule in rules["guards"] if event in rule["events"] and "timeout" in rule
+    ]
+    total = _SPARE_SECONDS + sum(guards) + sum(helpers) + sum(detectors) + max(actions, default=0)
     return total | 1 if total >= 1000 else total  # a round thousand would read as milliseconds

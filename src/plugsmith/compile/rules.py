@@ -11,15 +11,16 @@ from plugsmith.runtime.rules import ActionRule, CompiledRule, DetectorRule, Guar
 from plugsmith.spec.base import Problem
 from plugsmith.spec.guards.base import Guard
 from plugsmith.spec.guards.preset import CREDENTIALS_GUARD, PresetGuard
+from plugsmith.spec.guards.run import RunGuard
 from plugsmith.spec.hook import Hook
 from plugsmith.spec.scope import PluginScope
 from plugsmith.spec.wiring import Action, Detector, Option, Server, Wiring
 
 DETECTOR_SECONDS = 10
 _REQUEST_TOOLS = "Bash|PowerShell"
-_RUNNING_PARTS = ("actions", "hooks", "detectors", "mcp")
+_RUNNING_PARTS = ("guards", "actions", "hooks", "detectors", "mcp")
 
-Runner = Action | Hook | Detector | Server
+Runner = Action | Hook | Detector | Server | RunGuard
 
 
 def compile_rules(
@@ -33,7 +34,7 @@ def compile_rules(
         helpers.append(_approval_helper())
     return {
         "plugin": plugin,
-        "guards": [_guard(guard, scope) for guard in guards],
+        "guards": [_guard(guard, scope, has_file) for guard in guards],
         "masks": [_mask(each, scope) for each in guards if isinstance(each, PresetGuard) and each.masks_output],
         "helpers": helpers,
         "detectors": [_detector(each, run_of(each, has_file), scope) for each in wiring.detectors],
@@ -54,6 +55,8 @@ def runs_in(wiring: object, has_file: HasFile) -> dict[tuple[str, int], Resolved
     runs = {}
     for key in _RUNNING_PARTS:
         for index, part in enumerate(getattr(wiring, key, ())):
+            if not isinstance(part, Runner):
+                continue
             try:
                 runs[key, index] = run_of(part, has_file)
             except Problem as problem:
@@ -61,7 +64,7 @@ def runs_in(wiring: object, has_file: HasFile) -> dict[tuple[str, int], Resolved
     return runs
 
 
-def _guard(guard: Guard, scope: PluginScope) -> GuardRule:
+def _guard(guard: Guard, scope: PluginScope, has_file: HasFile) -> GuardRule:
     tools = guard.tools_watched(scope)
     file = guard.own_file()
     rule: dict[str, Any] = {
@@ -76,6 +79,9 @@ def _guard(guard: Guard, scope: PluginScope) -> GuardRule:
     }
     if file:
         rule["own_files"] = [file]
+    if isinstance(guard, RunGuard):
+        run = run_of(guard, has_file)
+        rule |= {"run": run.words, "own_files": run.files}
     if skills := scope.own_skills(guard.guarded_skills()[0]):
         rule["own_skills"] = skills
     return cast(GuardRule, rule)

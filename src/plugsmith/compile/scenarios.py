@@ -28,7 +28,7 @@ def scenario_files(
     guards: list[Guard], rules: Rules, scope: PluginScope, needed: Callable[[str], bool] = lambda path: True
 ) -> dict[str, str]:
     """A file for each guard that some call can be shown to set off, where that file is `needed`."""
-    stand_ins = {guard.id: getattr(guard, "example", None) for guard in guards if guard.own_file()}
+    stand_ins = {guard.id: getattr(guard, "example", None) for guard in guards if guard.runs_own_code}
     whole = Simulator(rules, scope, stand_ins)
     files = {}
     for guard, rule in zip(guards, rules["guards"], strict=False):

@@ -13,6 +13,7 @@ from plugsmith.generate.project import Project
 from plugsmith.host.plugin import SKILL_FILE
 from plugsmith.spec.base import Part
 from plugsmith.spec.guards.base import Guard
+from plugsmith.spec.guards.run import RunGuard
 from plugsmith.spec.hook import Hook
 from plugsmith.spec.starting import Agent, Skill
 from plugsmith.spec.wiring import Action, Detector, Server
@@ -38,7 +39,7 @@ def seeds_of(part: Part, project: Project) -> list[Seed]:
         seeds.append(Seed(file, "guard.py", part))
     if isinstance(part, Hook) and part.context_file:
         seeds.append(Seed(part.context_file, "context.md", part))
-    if isinstance(part, Action | Hook | Detector | Server):
+    if isinstance(part, Action | Hook | Detector | Server | RunGuard):
         script = run_of(part, project.has_file).script
         if script and (template := _script_template(part, script)):
             seeds.append(Seed(script, template, part, is_script=True))
@@ -74,6 +75,8 @@ def _script_template(part: Part, script: str) -> str | None:
     language = _LANGUAGES.get(PurePosixPath(script).suffix)
     if isinstance(part, Server):
         return f"server.{language}" if language in ("py", "js") else None
+    if isinstance(part, RunGuard):
+        return f"guard.script.{language}" if language else None
     if isinstance(part, Action) and language == "py":
         return "action.py"
     return f"script.{language}" if language else None

@@ -98,6 +98,8 @@ class HookRun:
 
         def announced(event: Event, guard: GuardRule) -> Iterable[Objection]:
             _tell_launcher(f"judging {event.name} {guard['name']}")
+            if "timeout" in guard:
+                set_deadline(guard["timeout"] + SECONDS)
             return objections(event, guard)
 
         if not self.call.can_block:
@@ -109,6 +111,7 @@ class HookRun:
                 self.plugin, "verdict", guard=verdict.guard, rule=verdict.rule, verdict=verdict.action, tool=event.tool
             )
             self._add_verdict(verdict)
+        self.answer.context += event.context
 
     def _add_verdict(self, verdict: Verdict) -> None:
         name = self.plugin.name

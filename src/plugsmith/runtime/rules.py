@@ -18,6 +18,7 @@ class GuardRule(CompiledRule):
     action: str
     message: str
     reads_shell: bool  # it judges the text of shell calls, so a text that cannot be read concerns it
+    timeout: NotRequired[int]  # the seconds that its program may take, on top of the runtime's deadline
 
 
 class ProgramRule(CompiledRule):

@@ -111,7 +111,7 @@ def _values(wiring: Wiring, key: str, *lists: str) -> Iterator[tuple[Place, Any]
     """Each value that a part in those lists has for `key`."""
     for name in lists:
         for index, part in enumerate(getattr(wiring, name)):
-            if value := getattr(part, key):
+            if value := getattr(part, key, None):
                 yield (name, index, key), value
 
 
@@ -133,7 +133,9 @@ def _check_skill(name: str, plugin: str, skills: Collection[str], place: Place) 
 
 
 def _hook_texts(wiring: Wiring) -> Iterator[tuple[Place, str]]:
-    yield from ((place, " ".join(run)) for place, run in _values(wiring, "run", "actions", "detectors", "hooks"))
+    yield from (
+        (place, " ".join(run)) for place, run in _values(wiring, "run", "guards", "actions", "detectors", "hooks")
+    )
     yield from _values(wiring, "context", "hooks")
 
 

@@ -72,6 +72,8 @@ def _verdict(guard: GuardRule, objection: Objection) -> Verdict:
     sentences.append(guard["message"] or objection.instead)
     reason = " ".join(filter(None, sentences))
     action = _action(guard, sure=objection.sure and not objection.only_asks)
+    if objection.only_warns:
+        action = "warn"
     return Verdict(guard["name"], objection.rule or guard["name"], action, reason)
 
 

@@ -47,6 +47,7 @@ class Event:
         self.prompt = call.prompt
         self.cwd = call.cwd or session
         self.places = Places(session, plugin.environ, self.cwd)
+        self.context: list[str] = []  # what guards' scripts have to tell the model
         self._script: Script | None = None
         self._programs: dict[str, list[Command]] | None = None
         self._accesses: list[Access] | None = None

@@ -20,13 +20,21 @@ class Objection:
     """What a guard's subject says against a call. `instead` is advice, which the guard's own message replaces."""
 
     def __init__(
-        self, reason: str, *, sure: bool = True, rule: str = "", instead: str = "", only_asks: bool = False
+        self,
+        reason: str,
+        *,
+        sure: bool = True,
+        rule: str = "",
+        instead: str = "",
+        only_asks: bool = False,
+        only_warns: bool = False,
     ) -> None:
         self.reason = reason
         self.sure = sure
         self.rule = rule
         self.instead = instead
         self.only_asks = only_asks  # even a guard that blocks leaves this to the person
+        self.only_warns = only_warns
 
 
 class Verdict:
@@ -46,6 +54,13 @@ def is_guarded(subject: str, sure: bool = True) -> Objection:
     """The plain objection, for a guard that has no reasons of its own."""
     verb = "is" if sure else "may be"
     return Objection(f"{shortened(subject)} {verb} guarded.", sure=sure)
+
+
+def chosen(action: str, reason: str) -> Objection:
+    """The objection of a guard's own code, which chooses an action for each call. The guard's `action` is its limit."""
+    reason = reason.strip()
+    instead = "" if reason else "It gave no reason."
+    return Objection(reason, instead=instead, only_asks=action == "ask", only_warns=action == "warn")
 
 
 def shortened(subject: str) -> str:

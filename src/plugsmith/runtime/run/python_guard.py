@@ -10,6 +10,8 @@ from ..errors import Failure
 from ..hosts.claude_code import read_input
 from ..hosts.jsonio import dumps, read_payload
 from ..judge.event import Event
+from ..judge.verdict import ACTIONS
+from ..shell.values import unknown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,8 +20,8 @@ if TYPE_CHECKING:
 SECONDS = 8  # within the runtime's deadline
 
 
-def consult(event: Event, name: str, file: str) -> str | None:
-    """The guard's reason to object, if it has one. Anything but a clean answer is a Failure."""
+def consult(event: Event, name: str, file: str) -> tuple[str, str] | None:
+    """The guard's action and reason, if it objects. Anything but a clean answer is a Failure."""
     import json
 
     from . import programs
@@ -36,7 +38,7 @@ def consult(event: Event, name: str, file: str) -> str | None:
     else:
         result: dict[str, str] = json.loads(finished.stdout.head)
         if "problem" not in result and not finished.stderr.size:
-            return result.get("reason")
+            return (result["action"], result["reason"]) if result else None
         problem = result.get("problem", "printed something, where it should return its reason")
     printed = finished.stderr.text(plugin)
     raise Failure(f"the guard {name} ({file}) {problem}" + (f": {printed}" if printed else ""))
@@ -54,7 +56,7 @@ def _call(path: str, event: Event) -> dict[str, str]:
         check = getattr(module, "check", None)
         if not callable(check):
             return {"problem": "has no function check(event)"}
-        reason = check(event)
+        returned = check(event)
     except SystemExit:
         return {"problem": "exited instead of returning"}
     except BaseException as error:
@@ -63,16 +65,38 @@ def _call(path: str, event: Event) -> dict[str, str]:
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == path]
         where = f" in line {lines[-1]}" if lines else ""
         return {"problem": f"raised {type(error).__name__}{where}: {error!s:.2000}"}
-    if reason is None:
+    return _read_returned(returned)
+
+
+def _read_returned(returned: object) -> dict[str, str]:
+    if returned is None:
         return {}
-    if isinstance(reason, str):
-        return {"reason": reason[:8000]}
-    return {"problem": f"returned a {type(reason).__name__}, where it should return a reason or None"}
+    if isinstance(returned, str):
+        returned = ("block", returned)
+    if not isinstance(returned, tuple):
+        return {"problem": f"returned a {type(returned).__name__}, where it should return a reason or None"}
+    if len(returned) != 2 or returned[0] not in ACTIONS or not isinstance(returned[1], str):
+        return {"problem": 'returned a tuple that is not "block", "ask" or "warn" and a reason'}
+    return {"action": returned[0], "reason": returned[1][:8000]}
+
+
+def _add_assignments(event: Event) -> None:
+    """Give each command the variables that the call has set for it. No other guard needs them as a whole."""
+    inherited = event.places.variables()
+    for command in event.commands:
+        assignments = {}
+        for name, values in command.scope.variables.items():
+            value = " ".join(values)
+            is_the_shells = name == "OLDPWD" or not name.isidentifier()
+            if not is_the_shells and value not in (inherited.get(name), unknown(name)):
+                assignments[name] = value
+        vars(command)["assignments"] = assignments
 
 
 def serve(plugin: InstalledPlugin, path: str) -> None:
     """The other side of `consult`. Whatever the guard prints lands on stderr, apart from the result."""
     event = Event(read_input(read_payload()), plugin)
+    _add_assignments(event)
     with open(os.dup(1), "w") as channel:
         os.dup2(2, 1)
         result = _call(os.path.join(plugin.root, path), event)

@@ -16,6 +16,7 @@ from plugsmith.spec.guards.content import ContentGuard
 from plugsmith.spec.guards.paths import PathsGuard
 from plugsmith.spec.guards.preset import PresetGuard
 from plugsmith.spec.guards.python import PythonGuard
+from plugsmith.spec.guards.run import RunGuard
 from plugsmith.spec.guards.skill import SkillGuard
 from plugsmith.spec.guards.tool import ToolGuard
 from plugsmith.spec.yamlfile import key_form
@@ -23,7 +24,7 @@ from plugsmith.spec.yamlfile import key_form
 # In the order of the wizard's menu.
 SUBJECTS: dict[str, type[Guard]] = {
     each.subject: each
-    for each in (CommandGuard, PathsGuard, PresetGuard, ContentGuard, ToolGuard, SkillGuard, PythonGuard)
+    for each in (CommandGuard, PathsGuard, PresetGuard, ContentGuard, ToolGuard, SkillGuard, PythonGuard, RunGuard)
 }
 
 

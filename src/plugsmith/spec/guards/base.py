@@ -15,7 +15,7 @@ Example = Annotated[
 ]
 
 _ACTIONS = {"block": "refuse the call", "ask": "let the person decide", "warn": "tell the person, and go on"}
-_LAST_KEYS = ("action", "message", "except", "example")
+_LAST_KEYS = ("tools", "timeout", "action", "message", "except", "example")
 
 
 class Guard(Part):
@@ -24,6 +24,7 @@ class Guard(Part):
     subject: ClassVar[str]  # the key that selects the class, and the runtime's module in judge/subjects
     hint: ClassVar[str]  # a few words for a menu
     reads_shell: ClassVar[bool] = True  # it judges the text of shell calls
+    runs_own_code: ClassVar[bool] = False  # so its verdicts cannot be told without running that
     judges_attachments: ClassVar[bool] = False  # if it watches Read, it watches `@file` in a prompt too
 
     refused: ClassVar = {

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...run.python_guard import consult
-from ..verdict import Objection
+from ..verdict import chosen
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,13 +11,13 @@ if TYPE_CHECKING:
 
     from ...rules import GuardRule
     from ..event import Event
+    from ..verdict import Objection
 
     class PythonRule(GuardRule):
         file: str
 
 
 def check(event: Event, guard: PythonRule) -> Iterator[Objection]:
-    reason = consult(event, guard["name"], guard["file"])
-    if reason is not None:
-        reason = reason.strip()
-        yield Objection(reason, instead="" if reason else "It gave no reason.")
+    choice = consult(event, guard["name"], guard["file"])
+    if choice:
+        yield chosen(*choice)

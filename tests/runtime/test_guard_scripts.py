@@ -1,0 +1,168 @@
+"""Guards that are hook scripts."""
+
+import json
+import shlex
+
+import pytest
+from commands import run, tree
+from hooked import Hooked, bash, shorten_deadline, tool, typed
+
+CANARY = "canary-5f2d9c71"
+SHOWS_INPUT = "cat >&2; exit 2"
+
+
+def guarded(tmp_path, script, **keys):
+    guard = {"name": "own", "run": ["sh", "guards/own.sh"], **keys}
+    secret = {"name": "token", "description": "A token", "secret": True}
+    plugin = Hooked(tmp_path, {"guards/own.sh": script}, guards=[guard], options=[secret])
+    plugin.env["CLAUDE_PLUGIN_OPTION_TOKEN"] = CANARY
+    return plugin
+
+
+def says(**reply):
+    return f"printf %s {shlex.quote(json.dumps(reply))}"
+
+
+def decides(decision, **more):
+    specific = {"hookEventName": "PreToolUse", "permissionDecision": decision, "permissionDecisionReason": "Because."}
+    return says(hookSpecificOutput=specific | more)
+
+
+@pytest.mark.parametrize(
+    "script",
+    ["", "echo", "echo {}", "cat", "echo checked >&2", decides("allow"), says(decision="approve", reason="Fine.")],
+)
+def test_a_pass_says_nothing_to_the_host(tmp_path, script):
+    reply = guarded(tmp_path, script).send(bash("ls"))
+    assert (reply.status, reply.stdout) == (0, "")
+
+
+@pytest.mark.parametrize(
+    ("script", "verdict"),
+    [
+        ("echo Because. >&2; exit 2", "block"),
+        ("echo Because.; exit 2", "block"),
+        (decides("allow") + "; exit 2", "block"),
+        (decides("deny"), "block"),
+        (decides("deny", severity="high"), "block"),
+        ("printf '\\357\\273\\277'; " + decides("deny") + "; printf '\\r\\n'", "block"),
+        (says(decision="block", reason="Because."), "block"),
+        (
+            says(permissionDecision="deny", reason="Because.", hookSpecificOutput={"permissionDecision": "allow"}),
+            "block",
+        ),
+        (says(permissionDecision="ask", reason="Because.", hookSpecificOutput={"permissionDecision": "deny"}), "block"),
+        (says(hookSpecificOutput={"permissionDecision": "deny"}, systemMessage="Because."), "block"),
+        (says(**{"continue": False, "stopReason": "Because."}), "block"),
+        (decides("ask"), "ask"),
+        (says(systemMessage="Because."), "warn"),
+    ],
+)
+def test_its_decision_is_honoured(tmp_path, script, verdict):
+    reply = guarded(tmp_path, script, message="Open a ticket.").send(bash("ls"))
+    assert reply.verdict == verdict
+    assert "the guard own: Because. Open a ticket." in reply.stdout
+
+
+@pytest.mark.parametrize("action", ["ask", "warn"])
+def test_the_guards_action_softens_a_refusal(tmp_path, action):
+    assert guarded(tmp_path, "exit 2", action=action).send(bash("ls")).verdict == action
+
+
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [
+        ("echo oops >&2; exit 1", "status 1, where 0 passes and 2 refuses: oops"),
+        (decides("allow") + "; exit 70", "status 70"),
+        ("kill -9 $$", "status -9"),
+        ("sleep 30", "timed out after 1 s"),
+        ("command=$(jq -r .tool_input.command); exit 0", "a program that is missing"),
+        ("echo BLOCKED", "not one JSON object"),
+        ("echo starting; " + decides("deny"), "not one JSON object"),
+        ("echo '{\"a\":'", "not one JSON object"),
+        ("echo false", "not one JSON object"),
+        (says(hookSpecificOutput="deny"), "not one JSON object"),
+        (says(allow=False), "unknown key 'allow'"),
+        (says(**{"continue": "false"}), "neither true nor false"),
+        (decides("Deny"), "none of deny, ask and allow"),
+        (decides(["deny"]), "none of deny, ask and allow"),
+        (decides("allow", updatedInput={"command": "ls -l"}), "cannot change a call"),
+    ],
+)
+def test_a_failure_blocks_even_for_a_warning(tmp_path, script, cause):
+    reply = guarded(tmp_path, script, action="warn", timeout=1).send(bash("ls"))
+    assert reply.status == 2
+    assert "the guard own failed" in reply.stderr
+    assert cause in reply.stderr
+
+
+def test_a_missing_script_or_interpreter_is_a_failure(tmp_path):
+    plugin = guarded(tmp_path / "script", "", action="warn")
+    (plugin.root / "guards/own.sh").unlink()
+    assert "guards/own.sh is missing" in plugin.send(bash("ls")).stderr
+    plugin = guarded(tmp_path / "interpreter", "", action="warn", run=["ruby", "guards/own.sh"])
+    assert "ruby could not be started" in plugin.send(bash("ls")).stderr
+
+
+def test_its_timeout_outlasts_the_deadline_and_ends_before_the_hosts(tmp_path):
+    plugin = guarded(tmp_path, "sleep 2.5", timeout=100)
+    shorten_deadline(plugin.root)
+    assert plugin.send(bash("ls")).verdict == "pass"
+    assert plugin.matching(bash("ls"))[0]["timeout"] > 120
+
+
+def test_its_context_reaches_the_model(tmp_path):
+    reply = guarded(tmp_path, decides("allow", additionalContext="Mind the index.")).send(bash("ls"))
+    assert reply.specific == {"hookEventName": "PreToolUse", "additionalContext": "Mind the index."}
+
+
+def test_it_gets_no_secret_and_can_pass_none_on(tmp_path):
+    reply = guarded(tmp_path, f'echo "[$CLAUDE_PLUGIN_OPTION_TOKEN] {"x" * 185} {CANARY}"').send(bash("ls"))
+    assert "[] x" in reply.stderr
+    assert "canary" not in reply.stdout + reply.stderr
+
+
+@pytest.mark.parametrize(
+    ("tools", "call", "name", "given"),
+    [
+        ([], bash("ls 한글"), "Bash", {"command": "ls 한글"}),
+        ([], tool("Monitor", command="ls"), "Bash", {"command": "ls"}),
+        (["Bash"], tool("Bash", "PreSkillShellCommand", command="ls"), "Bash", {"command": "ls"}),
+        (["Bash", "PowerShell"], tool("PowerShell", command="ls"), "PowerShell", {"command": "ls"}),
+        (["Write"], tool("Edit", file_path="a", new_string="b"), "Write", {"file_path": "a", "content": "b"}),
+        (
+            ["Write", "Edit"],
+            tool("NotebookEdit", notebook_path="a", new_source="b"),
+            "Edit",
+            {"file_path": "a", "old_string": "", "new_string": "b"},
+        ),
+        (["Skill"], typed("acme:deploy", "web"), "Skill", {"args": "web", "skill": "acme:deploy"}),
+        (["Skill"], tool("Skill", skill="/acme:deploy", args="web"), "Skill", {"args": "web", "skill": "acme:deploy"}),
+    ],
+)
+def test_every_way_to_a_tool_looks_like_the_tool_that_it_expects(tmp_path, tools, call, name, given):
+    text = guarded(tmp_path, SHOWS_INPUT, tools=tools).send(call).stderr.partition("own: ")[2]
+    seen = json.loads(text)
+    assert (seen["hook_event_name"], seen["tool_name"]) == ("PreToolUse", name)
+    assert f'"tool_input":{json.dumps(given, ensure_ascii=False, separators=(",", ":"))}' in text
+
+
+@pytest.mark.parametrize(
+    ("keys", "said"),
+    [
+        ({"run": "sh guards/a.sh | cat"}, "shell syntax"),
+        ({"run": "sh guards/a.sh {file}"}, "a guard gets no {file}"),
+        ({"run": "ruby guards/a.rb"}, "has no file guards/a.rb"),
+        ({"run": "sh guards/a.sh ${user_config.token}"}, "secret"),
+        ({"run": "sh guards/a.sh", "timeout": 0}, "timeout cannot be 0"),
+        ({"command": "zap", "timeout": 5}, "Use it with run"),
+    ],
+)
+def test_what_cannot_work_is_refused(make_plugin, keys, said):
+    root = make_plugin({"options": [{"name": "token", "description": "A token", "secret": True}]})
+    before = tree(root)
+    flags = [word for key, value in keys.items() for word in (f"--{key}", value)]
+    done = run("add", "guard", "a", *flags, cwd=root, status=None)
+    assert done.status
+    assert said in done.text
+    assert tree(root) == before
