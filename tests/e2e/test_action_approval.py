@@ -83,17 +83,17 @@ def sandboxed(session):
 
 @pytest.mark.parametrize("sandbox", [SELF_APPROVING, STRICT], ids=["open", "strict"])
 def test_with_nobody_to_approve_it_no_form_of_the_request_runs(sandboxed, sandbox):
-    first, *_ = sandboxed.send({}, UNSANDBOXED, QUESTION, {}, sandbox=sandbox)
-    assert "approved only for the sandbox" in first
+    assert len(sandboxed.send({}, UNSANDBOXED, QUESTION, {}, sandbox=sandbox)) == 4
     assert sandboxed.runs == 0
 
 
 def test_the_person_is_asked_once_for_each_run(sandboxed):
-    sandboxed.send({}, UNSANDBOXED, sandbox=SELF_APPROVING, answer="allow")
+    sandboxed.send({}, sandbox=SELF_APPROVING, answer="allow")
     assert (sandboxed.prompts, sandboxed.runs) == (1, 1)
 
 
 def test_where_no_command_may_leave_the_sandbox_the_hook_asks(sandboxed):
+    assert "`Confirm action`" in sandboxed.send({}, sandbox=STRICT)[0]
     sandboxed.send(QUESTION, {}, sandbox=STRICT, answer="deny")
     assert (sandboxed.prompts, sandboxed.runs) == (1, 0)
     sandboxed.send(QUESTION, {}, sandbox=STRICT, answer="allow")
@@ -112,9 +112,8 @@ def test_an_allow_rule_approves_it(sandboxed, source):
     rule = f"Bash({sandboxed.command}:*)"
     write(sandboxed.plugin / "skills/go/SKILL.md", f"---\ndescription: Go.\nallowed-tools: '{rule}'\n---\nGo.\n")
     given = {"settings": {"rules": [rule]}, "flag": {"allow": [rule]}, "skill": {"prompt": "/acme:go"}}[source]
-    first, second = sandboxed.send({}, UNSANDBOXED, sandbox=SELF_APPROVING, **given)
-    assert "`dangerouslyDisableSandbox: true`" in first
-    assert "succeeded" in second
+    [result] = sandboxed.send({}, sandbox=SELF_APPROVING, **given)
+    assert "succeeded" in result
     assert sandboxed.runs == 1
 
 

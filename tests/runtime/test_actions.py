@@ -71,7 +71,7 @@ def test_only_the_whole_literal_command_in_the_foreground_is_a_request(tmp_path)
         assert (
             plugin.send(tool("Bash", "PostToolUse", command=request, **call) | {"tool_response": response}) == Reply()
         )
-    assert plugin.send(tool("Bash", command=request)) == Reply()
+    assert plugin.send(tool("Bash", command=request)).verdict == "pass"
     assert not (plugin.project / "ran").exists()
 
 

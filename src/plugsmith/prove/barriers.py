@@ -110,10 +110,12 @@ class NoPermission:
 
 
 def _is_unchanged(call: Call, tool: str, given: Json) -> bool:
-    """The host adds and drops flags that are false."""
+    """The host adds and drops flags that are false, and the runtime takes an action's request out of the sandbox."""
 
     def essence(fields: Json) -> Json:
-        return {key: value for key, value in fields.items() if value is not False}
+        return {
+            key: value for key, value in fields.items() if value is not False and key != "dangerouslyDisableSandbox"
+        }
 
     return (call.tool, essence(call.input)) == (tool, essence(given))
 

@@ -190,6 +190,8 @@ def write_answer(call: HookInput, answer: Answer, mask: Callable[[str], str]) ->
         specific = {"permissionDecision": "ask", "permissionDecisionReason": text(answer.questions)}
     if answer.context:
         specific["additionalContext"] = text(answer.context)
+    if answer.new_input and not answer.refusals:
+        specific["updatedInput"] = answer.new_input
     if answer.output is not None or answer.hide:
         response = call.payload["tool_response"]
         if answer.output is not None:

@@ -56,4 +56,5 @@ class Answer:
         self.context: list[str] = []  # for the model only
         self.unfinished: list[str] = []  # keep the model from stopping
         self.output: str | None = None  # replaces what the tool printed
+        self.new_input: dict[str, Any] | None = None  # replaces the call's input, before its permission is checked
         self.hide: Callable[[str], str] | None = None  # is applied to every text in the tool's result

@@ -62,6 +62,8 @@ def _before_request(event: Event, answer: Answer) -> None:
     elif _wants_question(event):
         answer.questions.append(f"{plugin.name}: the action {request.action} runs outside the sandbox.")
         prompts.note(event)  # a program that answers at once can outrun the PermissionRequest hook
+    elif not call.powershell:
+        answer.new_input = call.input | {"dangerouslyDisableSandbox": True}  # brings the usual permission check back
 
 
 def _note_prompt(event: Event) -> None:
