@@ -82,10 +82,28 @@ def random_spec(seed):
         {"name": "tracker", "run": rng.choice(PROGRAMS), "secrets": some(secrets)},
         {"name": "remote", "url": "https://example.com/mcp", "secrets": some(secrets, 1)},
     ]
+    agents = named("agent", [described(tools=some(TOOLS, 5)) for _ in range(rng.randint(0, 2))])
+    agents += some([{"name": "worker", "description": "Does the work.", "tools": "all"}])
+    for agent in agents:
+        agent.update(some([("color", "cyan"), ("effort", "max"), ("model", "sonnet")]))
+    forks = ["Explore", "other:helper", *(agent["name"] for agent in agents if agent["tools"] == "all")]
+    for skill in skills:
+        skill.update(some([("fork", True), ("agent", rng.choice(forks)), ("model", "haiku"), ("effort", "low")]))
+        skill.update(scripts=some(["a.py", "b.sh", "c.js"]), references=some(["api", "formats.md"]))
+        skill.update(some([("body", "The branch: !`git branch --show-current`")]))
+    language_servers = [
+        {"name": "go", "run": "gopls", "languages": {".go": "go"}, "timeout": 120},
+        {"name": "c", "run": "clangd --background-index", "languages": {"c": "c", "*.h": "c"}, "env": {"A": "1"}},
+    ]
+    styles = [described(always=True), described(replace_coding_instructions=True, body=rng.choice(TEXTS))]
     return described(
+        repository=rng.choice([None, "https://example.com/acme/tools"]),
+        dependencies=some(["policy", "base@team"]),
+        lsp=some(language_servers),
+        output_styles=named("style", some(styles)),
         author=rng.choice(["Acme", {"name": "Acme", "email": "dev@example.com"}]),
         skills=skills,
-        agents=named("agent", [described(tools=some(TOOLS, 5)) for _ in range(rng.randint(0, 2))]),
+        agents=agents,
         options=options,
         guards=[{**each, "action": rng.choice(["block", "ask", "warn"])} for each in guards],
         detectors=some([{"name": "usage"}], 1),

@@ -10,7 +10,8 @@ from plugsmith.compile.references import requested_actions
 from plugsmith.compile.scenarios import scenario_path
 from plugsmith.errors import UserError
 from plugsmith.generate.add import plan_addition, taken_names
-from plugsmith.generate.project import Project, open_project
+from plugsmith.generate.attach import find_skill, plan_attachment
+from plugsmith.generate.project import Loader, Project, open_project
 from plugsmith.host.discover import is_plugin
 from plugsmith.spec.base import Part
 from plugsmith.spec.guards.base import Guard
@@ -25,6 +26,8 @@ def add_part(word: str | None, values: dict[str, Any], *, dry_run: bool, force: 
         raise UserError("this is a marketplace.", fix="Go to one of its plugins, or run: plugin-new plugins/NAME")
     if word is None and not on_terminal():
         raise UserError("KIND is missing.", fix=f"Give one of: {', '.join(KINDS)}.")
+    if word == "skill" and values.keys() == {"name", "actions"} and _attach(root, load, values, dry_run=dry_run):
+        return
     if word is None or (on_terminal() and _lacks_something(KINDS[word], values)):
         word, values = _ask(open_project(root, load), word, values)
     kind, base = KINDS[word], workspace_of(root)
@@ -44,6 +47,20 @@ def add_part(word: str | None, values: dict[str, Any], *, dry_run: bool, force: 
         if advice := _advice(kind, part, root):
             say(wrap(advice))
         show_check(root)
+
+
+def _attach(root: Path, load: Loader, values: dict[str, Any], *, dry_run: bool) -> bool:
+    """Give the actions to the skill of that name. False if there is none, and so one is to be made."""
+    base = workspace_of(root)
+    with locked(base):
+        if not dry_run:
+            finish(base)
+        project = open_project(root, load)
+        skill = find_skill(project, values["name"])
+        if skill is None:
+            return False
+        apply_plan(base, plan_attachment(project, skill, values["actions"]), f"attach {root}", dry_run=dry_run)
+    return True
 
 
 def _lacks_something(kind: Kind, values: dict[str, Any]) -> bool:
@@ -70,4 +87,5 @@ def _advice(kind: Kind, part: Part, root: Path) -> str:
     return {
         "secret": f"Next, let an action use it: plugin-add action NAME --secret {part.id}",
         "action": f"Next, let a skill request it: plugin-add skill NAME --action {part.id}",
+        "lsp": "Claude Code does not install a language server. Say in the README how to get its program.",
     }.get(kind.word, "")

@@ -48,7 +48,7 @@ def listed(values: list[str] | None) -> list[str] | None:
 
 def pairs(values: list[str] | None, flag: str) -> dict[str, str] | None:
     """`NAME=VALUE`, or `Name: value` as headers are written."""
-    found = [re.fullmatch(r"([\w-]+)(?:=|: *)(.*)", value, re.DOTALL) for value in values or ()]
+    found = [re.fullmatch(r"(\*?[\w.+-]+)(?:=|: *)(.*)", value, re.DOTALL) for value in values or ()]
     if not all(found):
         raise UserError("the value has no name.", where=flag, fix="Write NAME=VALUE.")
     return {each[1]: each[2] for each in found if each} or None

@@ -168,9 +168,10 @@ def _agent(form: Form, known: Known) -> None:
     if "tools" not in form.values:
         sets = {"read-only": READ_ONLY_TOOLS, "writer": WRITER_TOOLS}
         choices = {name: ", ".join(tools) for name, tools in sets.items()} | {"custom": "your own list"}
+        choices["all"] = "every tool of the conversation"
         choice = select("Tools", "Only an allowlist holds: a list of forbidden tools leaves other ways.", choices)
-        if choice in sets:
-            form.values["tools"] = sets[choice]
+        if choice != "custom":
+            form.values["tools"] = sets.get(choice, choice)
         form.text("tools", "Allowed tools", "With commas between them. Bash can write, too.")
 
 
@@ -186,6 +187,22 @@ def _mcp(form: Form, known: Known) -> None:
     form.several("secrets", "Secrets", "The server gets only these.", known.secrets, known.unused)
 
 
+def _lsp(form: Form, known: Known) -> None:
+    _name(form, known, "It tells this server from others, such as pyright.")
+    form.text("run", "Program", "Such as: pyright-langserver --stdio. Each user installs it.")
+    form.text("languages", "Files", "Each suffix and its language: .py=python, .pyi=python", convert=_languages)
+
+
+def _languages(typed: str) -> dict[str, str]:
+    pairs = (each.replace(":", "=").partition("=") for each in typed.split(",") if each.strip())
+    return {suffix.strip(): language.strip() or "?" for suffix, _, language in pairs}
+
+
+def _output_style(form: Form, known: Known) -> None:
+    _name(form, known, "People choose it in Claude Code's settings, as plugin:name.")
+    form.text("description", "Description", "Claude Code shows it beside the name.")
+
+
 _QUESTIONS: dict[str, Callable[[Form, Known], None]] = {
     "skill": _skill,
     "guard": _guard,
@@ -196,4 +213,6 @@ _QUESTIONS: dict[str, Callable[[Form, Known], None]] = {
     "hook": _hook,
     "agent": _agent,
     "mcp": _mcp,
+    "lsp": _lsp,
+    "output-style": _output_style,
 }

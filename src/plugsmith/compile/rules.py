@@ -13,14 +13,15 @@ from plugsmith.spec.guards.base import Guard
 from plugsmith.spec.guards.preset import CREDENTIALS_GUARD, PresetGuard
 from plugsmith.spec.guards.run import RunGuard
 from plugsmith.spec.hook import Hook
+from plugsmith.spec.lsp import LanguageServer
 from plugsmith.spec.scope import PluginScope
 from plugsmith.spec.wiring import Action, Detector, Option, Server, Wiring
 
 DETECTOR_SECONDS = 10
 _REQUEST_TOOLS = "Bash|PowerShell"
-_RUNNING_PARTS = ("guards", "actions", "hooks", "detectors", "mcp")
+_RUNNING_PARTS = ("guards", "actions", "hooks", "detectors", "mcp", "lsp")
 
-Runner = Action | Hook | Detector | Server | RunGuard
+Runner = Action | Hook | Detector | Server | LanguageServer | RunGuard
 
 
 def compile_rules(

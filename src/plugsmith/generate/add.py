@@ -13,9 +13,11 @@ from plugsmith.generate.seeds import seeds_of
 from plugsmith.spec import edit
 from plugsmith.spec.base import Part, Problem
 from plugsmith.spec.consistency import check_starting
+from plugsmith.spec.delegation import dead_pointers
 from plugsmith.spec.guards.base import Guard
+from plugsmith.spec.hook import Hook
 from plugsmith.spec.kinds import Kind
-from plugsmith.spec.starting import Agent, Skill, Starting
+from plugsmith.spec.starting import Agent, OutputStyle, Skill, Starting
 from plugsmith.spec.yamlfile import Document
 from plugsmith.sync.merge import add_item
 
@@ -30,6 +32,10 @@ def taken_names(project: Project, kind: Kind) -> set[str]:
         names += [name for agent in plugin.agents for name in (agent.name, agent.fields["name"].text)]
     elif kind.key in ("options", "mcp"):
         names += plugin.options if kind.key == "options" else plugin.mcp_servers
+    elif kind.key == "lsp":
+        names += plugin.lsp_servers
+    elif kind.key == "output_styles":
+        names += [path.stem for path in project.root.glob("output-styles/*.md")]
     return {name.lower() for name in names}
 
 
@@ -50,7 +56,7 @@ def plan_addition(project: Project, kind: Kind, part: Part, given: Document) -> 
 
 
 def _refuse_taken(project: Project, kind: Kind, part: Part) -> None:
-    is_file = isinstance(part, Skill | Agent)
+    is_file = isinstance(part, Skill | Agent | OutputStyle)
     has_file = is_file and os.path.lexists(project.root / seeds_of(part, project)[0].path)
     if part.id.lower() in taken_names(project, kind) or has_file:
         is_own = is_file or part.id in [each.id for each in getattr(project.own, kind.key)]
@@ -64,11 +70,17 @@ def _with_part(project: Project, kind: Kind, part: Part) -> Project:
         extended, starting = replace(project, new_skills=(part.name,)), Starting(skills=[part])
     elif isinstance(part, Agent):
         extended, starting = project, Starting(agents=[part])
+    elif isinstance(part, OutputStyle):
+        extended, starting = project, Starting(output_styles=[part])
     else:
         text = edit.append(project.text, project.document.name, kind.key, part.written())
         extended, starting = replace(project, text=text), Starting()
     extended.check()
-    check_starting(starting, extended.with_all_options(extended.wiring), extended.name, extended.skills)
+    check_starting(starting, extended.with_all_options(extended.wiring), extended.name, extended.skills, project.cast)
+    if isinstance(part, Hook):
+        for problem in dead_pointers(extended.own, extended.name, project.cast):
+            if problem.at[1] == len(project.own.hooks):
+                raise problem
     # Asked for by name, a part gets its files even if the user once deleted others of that name.
     wanted = [seed.path for seed in seeds_of(part, extended)]
     if isinstance(part, Guard):
@@ -82,6 +94,9 @@ def _made_loadable(project: Project, part: Part) -> str | None:
     plugin = project.plugin
     if isinstance(part, Agent) and plugin.manifest["agents"]:  # the key replaces the default folder
         return add_item(manifest_text(project), ("agents",), f"./agents/{part.name}.md")
+    styles = [plugin.locate(each.text) for each in plugin.declared("outputStyles")]  # and so does this one
+    if isinstance(part, OutputStyle) and styles and project.root / "output-styles" not in styles:
+        return add_item(manifest_text(project), ("outputStyles",), f"./output-styles/{part.name}.md")
     has_root_skill = isinstance(part, Skill) and any(skill.path.parent == plugin.root for skill in plugin.skills)
     if has_root_skill and not plugin.manifest["skills"]:  # a skills folder would hide it
         return add_item(manifest_text(project), ("skills",), "./")

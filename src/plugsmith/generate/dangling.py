@@ -14,6 +14,7 @@ from plugsmith.errors import DanglingError, shown
 from plugsmith.generate.project import Project
 from plugsmith.jsontext import Place
 from plugsmith.spec.base import DanglingName
+from plugsmith.spec.kinds import KINDS
 from plugsmith.sync.files import Change
 
 
@@ -45,10 +46,10 @@ def _broken_after(project: Project, changes: Sequence[Change]) -> Iterator[Broke
         return path.read_bytes() if path.is_file() else None
 
     yield from broken_references(project.rules, read, project.skills)
-    for server in project.wiring.mcp:
-        for path in run_of(server, project.has_file).files:
-            if read(path) is None:
-                what, fix = missing_file(path)
-                yield BrokenReference(
-                    "mcp", server.name, path, f"the MCP server {server.name} cannot work: {what}", fix
-                )
+    for kind in (KINDS["mcp"], KINDS["lsp"]):
+        for server in getattr(project.wiring, kind.key):
+            for path in run_of(server, project.has_file).files:
+                if read(path) is None:
+                    what, fix = missing_file(path)
+                    what = f"the {kind.noun} {server.name} cannot work: {what}"
+                    yield BrokenReference(kind.key, server.name, path, what, fix)

@@ -1,4 +1,4 @@
-"""Our entries in the shared JSON files: hooks, the manifest's `userConfig`, and MCP servers."""
+"""Our entries in the shared JSON files: hooks, the manifest's `userConfig`, MCP servers and language servers."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -8,7 +8,8 @@ from plugsmith import jsontext
 from plugsmith.compile.rules import run_of
 from plugsmith.errors import UserError
 from plugsmith.generate.project import Project
-from plugsmith.host.plugin import HOOKS_FILE, MANIFEST, MCP_FILE
+from plugsmith.host.plugin import HOOKS_FILE, LSP_FILE, MANIFEST, MCP_FILE
+from plugsmith.spec.lsp import LanguageServer
 from plugsmith.spec.wiring import Option, Server
 from plugsmith.sync.files import Entry, File, Shared, json_text
 
@@ -21,6 +22,8 @@ def shared_files(project: Project, hooks: Mapping[str, Any], rendered: Mapping[s
         MANIFEST: {"userConfig": {option.name: _option(option) for option in project.own.options}},
         MCP_FILE: {"mcpServers": {server.name: _server(project, server) for server in project.wiring.mcp}},
     }
+    if project.wiring.lsp:  # until then the file is the user's or a template's alone
+        computed[LSP_FILE] = {server.name: _language_server(project, server) for server in project.wiring.lsp}
     # A file of servers without the wrapper stays without it.
     existing = next((file.top.value for file in project.plugin.mcp_files if file.source.path.name == MCP_FILE), None)
     bare = bool(isinstance(existing, dict) and existing and "mcpServers" not in existing)
@@ -40,6 +43,9 @@ def _identity(entry: Entry) -> str:
 
 
 def _entries(path: str, data: dict[str, Any], *, bare: bool) -> Iterator[Entry]:
+    if path == LSP_FILE:
+        yield from (Entry((name,), value) for name, value in data.items())
+        return
     key = {MANIFEST: "userConfig", MCP_FILE: "mcpServers"}.get(path, "hooks")
     table = data.get(key)
     if not isinstance(table, dict):
@@ -63,6 +69,16 @@ def _option(option: Option) -> dict[str, Any]:
         "default": option.typed_default,
     }
     return {key: value for key, value in entry.items() if value is not None}
+
+
+def _language_server(project: Project, server: LanguageServer) -> dict[str, Any]:
+    command, *args = run_of(server, project.has_file).words
+    entry: dict[str, Any] = {"command": command, "args": args, "extensionToLanguage": server.languages}
+    if server.env:
+        entry["env"] = server.env
+    if server.timeout:
+        entry["startupTimeout"] = server.timeout * 1000
+    return entry
 
 
 def _server(project: Project, server: Server) -> dict[str, Any]:

@@ -3,13 +3,18 @@
 import json
 import re
 
+from plugsmith.host.models import BUILT_IN_AGENTS
 from plugsmith.spec.scope import PluginScope
-from plugsmith.spec.starting import Agent, Skill
+from plugsmith.spec.skill_body import missing_rules
+from plugsmith.spec.starting import Agent, OutputStyle, Skill
 
 _YAML_WORDS = {"true", "false", "yes", "no", "on", "off", "null", "y", "n", "nan", "inf", "infinity"}
 
 
-def for_skill(skill: Skill) -> str:
+def for_skill(skill: Skill, scope: PluginScope) -> str:
+    agent = skill.agent
+    if agent and ":" not in agent and agent not in BUILT_IN_AGENTS:  # the host does not know it by its bare name
+        agent = f"{scope.plugin}:{agent}"
     return _block(
         {
             "name": _scalar(skill.name),  # without it the host does not know the skill by its bare name
@@ -17,20 +22,37 @@ def for_skill(skill: Skill) -> str:
             "argument-hint": skill.argument_hint and _scalar(skill.argument_hint),
             "disable-model-invocation": "true" if skill.invocation == "user" else None,
             "user-invocable": "false" if skill.invocation == "model" else None,
-            "allowed-tools": _list(skill.approve),
+            "context": "fork" if skill.fork or agent else None,
+            "agent": agent and _scalar(agent),
+            "model": skill.model and _scalar(skill.model),
+            "effort": skill.effort,
+            "allowed-tools": _list([*skill.approve, *missing_rules(skill.body or "", skill.approve)]),
         }
     )
 
 
 def for_agent(agent: Agent, scope: PluginScope) -> str:
-    tools = ", ".join(map(scope.tool, agent.tools))
+    tools = "*" if agent.has_all_tools else ", ".join(map(scope.tool, agent.tools))
     return _block(
         {
             "name": _scalar(agent.name),
             "description": _scalar(agent.description),
             "tools": _scalar(tools) if tools else "[]",
             "model": agent.model and _scalar(agent.model),
+            "effort": agent.effort,
+            "color": agent.color,
             "skills": _list([scope.skill(name) for name in agent.skills]),
+        }
+    )
+
+
+def for_output_style(style: OutputStyle) -> str:
+    return _block(
+        {
+            "name": _scalar(style.name),
+            "description": _scalar(style.description),
+            "keep-coding-instructions": "false" if style.replace_coding_instructions else "true",
+            "force-for-plugin": "true" if style.always else None,
         }
     )
 

@@ -1,8 +1,10 @@
-"""What a skill tells the model about its actions."""
+"""What a skill tells the model about its actions and its files."""
 
 import re
+from pathlib import PurePosixPath
 
 from plugsmith.layout import RUNTIME
+from plugsmith.spec.starting import INTERPRETERS, Skill
 from plugsmith.spec.wiring import Action, Shell
 
 
@@ -10,6 +12,17 @@ def _inert(text: str) -> str:
     """Text in which a skill finds no command to run, no file to attach and no variable to fill in."""
     text = re.sub(r"(?<=!)(?=`)|(?<=```)(?=!)|(?<=\$)(?=ARGUMENTS|[\d{])", " ", text.strip())
     return re.sub(r"(?<![A-Za-z0-9])@(?=\S)", r"\\@", text)
+
+
+def file_instructions(skill: Skill) -> str:
+    """The model learns of a skill's other files only from its text."""
+    lines = []
+    for name in dict.fromkeys(skill.scripts):
+        command = f'{INTERPRETERS[PurePosixPath(name).suffix]} "${{CLAUDE_SKILL_DIR}}/scripts/{name}"'
+        lines.append(f"- Run `{command}` instead of doing its work by hand.")
+    for name in dict.fromkeys(skill.references):
+        lines.append(f"- Read `${{CLAUDE_SKILL_DIR}}/references/{name}` when you need its details.")
+    return "\n".join(["## Files", "", *lines]) if lines else ""
 
 
 def action_instructions(action: Action, shell: Shell) -> str:

@@ -19,6 +19,7 @@ from plugsmith.generate.wanted import wanted_files
 from plugsmith.host.plugin import MANIFEST
 from plugsmith.layout import LOCK, WIRING
 from plugsmith.spec.base import Part
+from plugsmith.spec.delegation import dead_pointers
 from plugsmith.sync.conflicts import our_side
 from plugsmith.sync.files import Change, Wanted, file_digest, inside, json_text, read
 from plugsmith.sync.lock import Lock
@@ -95,6 +96,7 @@ def plan_files(
     lock = lock.model_copy(update={"own_files": project.own_files})
     notes = _ownership_notes(project, [seed for seed in seeds if disk.get(seed.path) is None])
     notes += guard_remarks(project)
+    notes += (f"Note that {each.what} {each.fix}" for each in dead_pointers(project.wiring, project.name, project.cast))
     renewed, readme_notes = renew_readme(project, wanted)
     changes |= {change.path: change for change in renewed}
     notes += readme_notes

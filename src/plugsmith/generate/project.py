@@ -19,6 +19,7 @@ from plugsmith.runtime.rules import Rules
 from plugsmith.spec import edit, yamlfile
 from plugsmith.spec.base import Problem, build
 from plugsmith.spec.consistency import check_preloads, check_wiring
+from plugsmith.spec.delegation import Cast
 from plugsmith.spec.scope import PluginScope
 from plugsmith.spec.wiring import FORMAT, Option, Wiring
 from plugsmith.spec.yamlfile import Document
@@ -88,6 +89,17 @@ class Project:
     def skills(self) -> list[str]:
         return sorted({*self.plugin.skill_names, *self.new_skills})
 
+    @cached_property
+    def cast(self) -> Cast:
+        plugin = self.plugin
+        user_only = [each.name for each in (*plugin.skills, *plugin.commands) if each.only_typed]
+        has_shell = {}
+        for agent in plugin.agents:
+            tools = agent.fields["tools"].value
+            name = agent.fields["name"].text or agent.name
+            has_shell[name] = tools is None or bool(re.search(r"\bBash\b|(?<![\w.])\*", str(tools)))
+        return Cast(user_only, has_shell)
+
     @property
     def scope(self) -> PluginScope:
         return self.wiring.scope(self.name, self.skills)
@@ -118,7 +130,8 @@ class Project:
     def own_files(self) -> list[str]:
         """The files of the plugin that the wiring names."""
         named = set(files_named(self.rules))
-        named |= {path for server in self.wiring.mcp for path in run_of(server, self.has_file).files}
+        for servers in (self.wiring.mcp, self.wiring.lsp):
+            named |= {path for server in servers for path in run_of(server, self.has_file).files}
         return sorted(named)
 
     def check(self) -> None:

@@ -8,14 +8,14 @@ from typing import Any
 
 from plugsmith.compile.rules import run_of
 from plugsmith.generate import frontmatter
-from plugsmith.generate.instructions import action_instructions
+from plugsmith.generate.instructions import action_instructions, file_instructions
 from plugsmith.generate.project import Project
 from plugsmith.host.plugin import SKILL_FILE
 from plugsmith.spec.base import Part
 from plugsmith.spec.guards.base import Guard
 from plugsmith.spec.guards.run import RunGuard
 from plugsmith.spec.hook import Hook
-from plugsmith.spec.starting import Agent, Skill
+from plugsmith.spec.starting import Agent, OutputStyle, Skill
 from plugsmith.spec.wiring import Action, Detector, Server
 
 _LANGUAGES = {".py": "py", ".sh": "sh", ".js": "js", ".mjs": "js", ".cjs": "js"}
@@ -31,7 +31,9 @@ class Seed:
 
 def seeds_of(part: Part, project: Project) -> list[Seed]:
     if isinstance(part, Skill):
-        return [Seed(f"skills/{part.name}/{SKILL_FILE}", "SKILL.md", part)]
+        return _skill_seeds(part)
+    if isinstance(part, OutputStyle):
+        return [Seed(f"output-styles/{part.name}.md", "output-style.md", part)]
     if isinstance(part, Agent):
         return [Seed(f"agents/{part.name}.md", "agent.md", part)]
     seeds = []
@@ -44,6 +46,14 @@ def seeds_of(part: Part, project: Project) -> list[Seed]:
         if script and (template := _script_template(part, script)):
             seeds.append(Seed(script, template, part, is_script=True))
     return seeds
+
+
+def _skill_seeds(skill: Skill) -> list[Seed]:
+    folder = f"skills/{skill.name}"
+    seeds = [Seed(f"{folder}/{SKILL_FILE}", "SKILL.md", skill)]
+    for name in skill.scripts:
+        seeds.append(Seed(f"{folder}/scripts/{name}", f"skill-script.{_LANGUAGES[PurePosixPath(name).suffix]}", skill))
+    return seeds + [Seed(f"{folder}/references/{name}", "skill-reference.md", skill) for name in skill.references]
 
 
 def due_seeds(project: Project, added: Iterable[Part], taken: Collection[str]) -> list[Seed]:
@@ -88,9 +98,12 @@ def _part_data(part: Part, project: Project) -> dict[str, Any]:
         actions = {action.name: action for action in wiring.actions}
         return part.model_dump() | {
             "title": re.sub(r"[-_]+", " ", part.name).capitalize(),
-            "frontmatter": frontmatter.for_skill(part),
+            "frontmatter": frontmatter.for_skill(part, project.scope),
+            "file_instructions": file_instructions(part),
             "action_instructions": [action_instructions(actions[name], wiring.shell) for name in part.actions],
         }
     if isinstance(part, Agent):
         return part.model_dump() | {"frontmatter": frontmatter.for_agent(part, project.scope)}
+    if isinstance(part, OutputStyle):
+        return part.model_dump() | {"frontmatter": frontmatter.for_output_style(part)}
     return part.written()

@@ -14,6 +14,7 @@ from plugsmith.host.source import JsonFile, Reader, Source, Value, listing, read
 MANIFEST = ".claude-plugin/plugin.json"
 HOOKS_FILE = "hooks/hooks.json"
 MCP_FILE = ".mcp.json"
+LSP_FILE = ".lsp.json"
 SKILL_FILE = "SKILL.md"
 MAX_FOLDER_DEPTH = 12
 
@@ -129,6 +130,11 @@ class Plugin:
     @cached_property
     def mcp_servers(self) -> dict[str, Value]:
         tables = [*(file.top["mcpServers"] or file.top for file in self.mcp_files), *self._inline("mcpServers")]
+        return {name: part for table in tables for name, part in table.entries.items() if isinstance(part.value, dict)}
+
+    @cached_property
+    def lsp_servers(self) -> dict[str, Value]:
+        tables = [*(file.top for file in self._json_files(LSP_FILE, "lspServers")), *self._inline("lspServers")]
         return {name: part for table in tables for name, part in table.entries.items() if isinstance(part.value, dict)}
 
     def declared(self, key: str) -> list[Value]:

@@ -1,5 +1,6 @@
 """Refusals that need more than one part of the spec to see."""
 
+import contextlib
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
@@ -9,8 +10,11 @@ from plugsmith.host.variables import VARIABLES, Tier
 from plugsmith.runtime.judge.skills import fits
 from plugsmith.runtime.run.actions import SYSTEM_VARIABLES
 from plugsmith.spec.base import DanglingName, Part, Problem
+from plugsmith.spec.delegation import Cast, check_delegation, dead_pointers
 from plugsmith.spec.kinds import KINDS
 from plugsmith.spec.scope import PluginScope, is_among
+from plugsmith.spec.skill_body import missing_rules, refuse_shell_parameters
+from plugsmith.spec.spellings.models import check_model
 from plugsmith.spec.starting import Agent, Starting
 from plugsmith.spec.wiring import Wiring
 from plugsmith.spec.yamlfile import Place
@@ -46,10 +50,27 @@ def check_wiring(wiring: Wiring, plugin: str, skills: Collection[str] | None) ->
             _check_variables(text, "mcp", wiring, ("mcp", index, key))
         for key, values in (("env", server.env), ("headers", server.headers)):
             _check_variables(" ".join(values.values()), "mcp", wiring, ("mcp", index, key), secrets_fit=True)
+    _check_language_servers(wiring)
 
 
-def check_starting(starting: Starting, wiring: Wiring, plugin: str, skills: Collection[str]) -> None:
+def _check_language_servers(wiring: Wiring) -> None:
+    served: dict[str, str] = {}
+    for index, server in enumerate(wiring.lsp):
+        for key, words in (("run", server.run), ("env", server.env.values())):
+            _check_variables(" ".join(words), "mcp", wiring, ("lsp", index, key))
+        for suffix in server.languages:
+            if (first := served.setdefault(suffix.lower(), server.name)) != server.name:
+                what = f"{suffix} files go to {first} already, and Claude Code asks only one server."
+                raise Problem(what, "Take the suffix out of one of them.", "lsp", index, "languages")
+
+
+def check_starting(
+    starting: Starting, wiring: Wiring, plugin: str, skills: Collection[str], existing: Cast | None = None
+) -> None:
+    """`existing` are the skills and agents on disk. Without them the plugin is new, and so is every hook."""
     check_names(starting)
+    if plugin in starting.dependencies:
+        raise Problem("a plugin cannot depend on itself.", f"Take {plugin} out.", "dependencies")
     actions = [action.name for action in wiring.actions]
     for index, skill in enumerate(starting.skills):
         for name in skill.actions:
@@ -59,10 +80,34 @@ def check_starting(starting: Starting, wiring: Wiring, plugin: str, skills: Coll
         _check_variables(skill.body or "", "skill", wiring, ("skills", index, "body"))
         _refuse_secrets(skill.description, wiring, ("skills", index, "description"))
         _refuse_secrets(skill.argument_hint or "", wiring, ("skills", index, "argument_hint"))
+        with _at("skills", index, "body"):
+            refuse_shell_parameters(skill.body or "")
+            missing_rules(skill.body or "", skill.approve)
     for index, agent in enumerate(starting.agents):
         _check_variables(agent.body or "", "agent", wiring, ("agents", index, "body"))
         _refuse_secrets(agent.description, wiring, ("agents", index, "description"))
         _check_agent(agent, wiring, plugin, skills, ("agents", index, "skills"))
+    for index, style in enumerate(starting.output_styles):
+        if found := _VARIABLE.search(style.body or ""):
+            what = f"Claude Code does not replace {found[0]} in an output style."
+            raise Problem(what, "Write the text out, or use a session-start hook.", "output_styles", index, "body")
+    # Not in the models, so that a team's policy with such a default still opens.
+    for place, model in _values(starting, "model", "skills", "agents"):
+        with _at(*place):
+            check_model(model)
+    cast = (existing or Cast()).joined_by(starting)
+    check_delegation(starting, plugin, cast)
+    if existing is None:
+        for problem in dead_pointers(wiring, plugin, cast):
+            raise problem
+
+
+@contextlib.contextmanager
+def _at(*place: str | int) -> Iterator[None]:
+    try:
+        yield
+    except Problem as problem:
+        raise Problem(problem.what, problem.fix, *place) from None
 
 
 def check_preloads(preloads: Mapping[str, Sequence[str]], wiring: Wiring, plugin: str) -> None:
@@ -91,10 +136,8 @@ def _check_agent(agent: Agent, wiring: Wiring, plugin: str, skills: Collection[s
         if "*" in name:
             raise Problem("a preload takes no pattern.", "Name each skill.", *place)
         _check_skill(name, plugin, skills, place)
-    try:
+    with _at(*place):
         check_preloads({agent.name: agent.skills}, wiring, plugin)
-    except Problem as problem:
-        raise Problem(problem.what, problem.fix, *place) from None
 
 
 def _check_secret(name: str, wiring: Wiring, place: Place) -> None:
@@ -107,10 +150,10 @@ def _check_secret(name: str, wiring: Wiring, place: Place) -> None:
         raise Problem(f"the secret {name} would replace the variable {name.upper()}.", "Rename the secret.", *place)
 
 
-def _values(wiring: Wiring, key: str, *lists: str) -> Iterator[tuple[Place, Any]]:
+def _values(holder: Wiring | Starting, key: str, *lists: str) -> Iterator[tuple[Place, Any]]:
     """Each value that a part in those lists has for `key`."""
     for name in lists:
-        for index, part in enumerate(getattr(wiring, name)):
+        for index, part in enumerate(getattr(holder, name)):
             if value := getattr(part, key, None):
                 yield (name, index, key), value
 

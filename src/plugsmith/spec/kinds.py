@@ -11,8 +11,9 @@ from plugsmith.spec.base import Part, build
 from plugsmith.spec.guards import SUBJECTS, AnyGuard
 from plugsmith.spec.guards.base import subject_first
 from plugsmith.spec.hook import Hook
+from plugsmith.spec.lsp import LanguageServer
 from plugsmith.spec.moments import MOMENTS
-from plugsmith.spec.starting import Agent, Skill
+from plugsmith.spec.starting import Agent, OutputStyle, Skill
 from plugsmith.spec.wiring import Action, Detector, Option, Server
 from plugsmith.spec.yamlfile import Document
 
@@ -66,7 +67,11 @@ _KINDS = (
         key="skills",
         models=(Skill,),
         summary="instructions, typed with a slash or picked by the model",
-        examples=('deploy --description "Deploy a service." --action ship',),
+        examples=(
+            'deploy --description "Deploy a service." --action ship',
+            'audit --description "Audit a module." --agent Explore --script scan.py',
+            "deploy --action rollback     (for a skill that exists)",
+        ),
     ),
     Kind(
         word="guard",
@@ -138,6 +143,22 @@ _KINDS = (
         models=(Detector,),
         summary="a log of skill use",
         examples=("usage",),
+    ),
+    Kind(
+        word="lsp",
+        noun="language server",
+        key="lsp",
+        models=(LanguageServer,),
+        summary="a language server, for diagnostics and navigation",
+        examples=('pyright --run "pyright-langserver --stdio" --language .py=python',),
+    ),
+    Kind(
+        word="output-style",
+        noun="output style",
+        key="output_styles",
+        models=(OutputStyle,),
+        summary="instructions on how to answer",
+        examples=('terse --description "Short answers."',),
     ),
 )
 KINDS = {kind.word: kind for kind in _KINDS}

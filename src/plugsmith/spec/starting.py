@@ -1,10 +1,12 @@
 """The starting keys: written once to the files where they then live. With the wiring they make a spec."""
 
 import re
-from typing import Annotated, ClassVar, Literal, get_args
+from pathlib import PurePosixPath
+from typing import Annotated, Any, ClassVar, Literal, get_args
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, ValidatorFunctionWrapHandler, WrapValidator
 
+from plugsmith.host.models import COLORS, EFFORTS
 from plugsmith.host.names import RESERVED_PLUGIN_PREFIXES
 from plugsmith.spec.annotations import Flag, OneOf
 from plugsmith.spec.base import Many, Model, Name, Part, Problem, Text, slug
@@ -16,6 +18,8 @@ Invocation = Literal["both", "user", "model"]
 
 READ_ONLY_TOOLS = ["Read", "Grep", "Glob"]
 WRITER_TOOLS = [*READ_ONLY_TOOLS, "Write", "Edit"]
+ALL_TOOLS = ["all"]
+INTERPRETERS = {".py": "python3", ".sh": "sh", ".js": "node", ".mjs": "node", ".cjs": "node"}
 
 
 def _plugin_name(value: str) -> str:
@@ -35,7 +39,57 @@ def _homepage(value: str) -> str:
     return value
 
 
+def _repository(value: str) -> str:
+    if not re.fullmatch(r"https?://[^\s/@]+/\S+", value):
+        fix = "Write it as https://HOST/OWNER/NAME, without credentials; it is published."
+        raise Problem("the repository is not a plain web address.", fix)
+    return value
+
+
+def _dependency(value: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9][\w.-]*(@[A-Za-z][\w.-]*)?", value, re.ASCII):
+        raise Problem(f"{value!r:.80} does not name a plugin.", "Write NAME, or NAME@MARKETPLACE.")
+    return value
+
+
+def _agent_name(value: str) -> str:
+    if not re.fullmatch(r"[\w-]+(:[\w-]+)*", value):
+        raise Problem(f"{value!r:.80} does not name an agent.", "Write NAME, or plugin:agent for another plugin's.")
+    return value
+
+
+def _file_in(folder: str, value: str) -> str:
+    name = value.removeprefix("./").removeprefix(f"{folder}/")
+    if not re.fullmatch(r"\w[\w.-]{0,99}", name, re.ASCII):
+        raise Problem(f"{value!r:.80} cannot be a file in {folder}/.", "Use letters, digits, hyphens and a suffix.")
+    return name
+
+
+def _script(value: str) -> str:
+    name = _file_in("scripts", value)
+    if PurePosixPath(name).suffix not in INTERPRETERS:
+        raise Problem(f"there is no starter script for {name}.", f"End its name with one of: {' '.join(INTERPRETERS)}")
+    return name
+
+
+def _reference(value: str) -> str:
+    name = _file_in("references", value)
+    if PurePosixPath(name).suffix not in ("", ".md"):
+        raise Problem(f"there is no starter reference for {name}.", "End its name with .md")
+    return name.removesuffix(".md") + ".md"
+
+
+def _or_all(value: Any, as_tool_names: ValidatorFunctionWrapHandler) -> Any:
+    words = [str(word).strip().lower() for word in (value if isinstance(value, list) else [value])]
+    if not {"all", "*"} & set(words):
+        return as_tool_names(value)
+    if len(words) > 1:
+        raise Problem("all takes in every tool already.", "Write `all` alone, or list the tools.")
+    return ALL_TOOLS
+
+
 PluginName = Annotated[str, AfterValidator(_plugin_name)]
+Effort = Annotated[str | None, OneOf("effort", EFFORTS)]
 
 
 class Author(Model):
@@ -64,6 +118,7 @@ class Skill(Part):
         ),
         "allowed_tools": ("allowed-tools restricts nothing; it approves calls.", "To approve, write `approve`."),
         "secrets": ("a skill never gets a secret.", "Give the secret to an action, and list that under `actions`."),
+        "context": ("context is the host's word.", "Write `fork: true`, or name an `agent`."),
     }
 
     name: Name
@@ -78,6 +133,18 @@ class Skill(Part):
     """Actions that it may request; their instructions are written into it."""
     approve: Annotated[Many[Text], Flag("RULE", commas=False)] = []
     """Permission rules, such as `Bash(git log *)`, that need no prompt while it runs. Guards still apply."""
+    fork: bool = False
+    """It runs in a subagent, which sees nothing of the conversation."""
+    agent: Annotated[Annotated[str, AfterValidator(_agent_name)] | None, Flag("NAME")] = None
+    """The agent to fork into: one of the plugin's, Explore, Plan or general-purpose."""
+    model: Text | None = None
+    """A model's alias or full name. Default: the conversation's."""
+    effort: Effort = None
+    """How hard the model thinks. Default: as in the conversation."""
+    scripts: Annotated[Many[Annotated[str, AfterValidator(_script)]], Flag("FILE", also="script")] = []
+    """Starter files in its scripts/ folder, such as collect.py. It is told how to run them."""
+    references: Annotated[Many[Annotated[str, AfterValidator(_reference)]], Flag("FILE", also="reference")] = []
+    """Starter pages in its references/ folder, which the model reads on demand."""
     body: Text | None = None
     """The instructions. Default: an outline to fill in."""
 
@@ -96,20 +163,44 @@ class Agent(Part):
         "disallowedtools": _DENYLIST,
         "disallowed_tools": _DENYLIST,
         "allowed_tools": ("Claude Code ignores allowed-tools in an agent, and grants every tool.", "Write `tools`."),
+        "colour": ("the key is spelt as the host spells it.", "Write `color`."),
     }
 
     name: Name
     """Offered as plugin:name."""
     description: Text
     """When to delegate to it. The model chooses by this text."""
-    tools: Annotated[ToolNames, Flag(also="tool")] = READ_ONLY_TOOLS
-    """All that it may use. Default: read-only."""
+    tools: Annotated[ToolNames, WrapValidator(_or_all), Flag(also="tool")] = READ_ONLY_TOOLS
+    """The tools that it may use, or `all`. Default: read-only."""
     model: Text | None = None
-    """A model's name or alias. Default: the conversation's."""
+    """A model's alias or full name. Default: the conversation's."""
+    effort: Effort = None
+    """How hard the model thinks. Default: as in the conversation."""
+    color: Annotated[str | None, OneOf("color", COLORS), Flag(also="colour")] = None
+    """Its colour in Claude Code's interface."""
     skills: Annotated[Many[SkillPattern], Flag("NAME", also="skill")] = []
     """Skills to preload. No guard or detector sees a preload."""
     body: Text | None = None
     """Its instructions. Default: an outline to fill in."""
+
+    @property
+    def has_all_tools(self) -> bool:
+        return self.tools == ALL_TOOLS
+
+
+class OutputStyle(Part):
+    """Instructions on how to answer, which become part of the system prompt."""
+
+    name: Name
+    """Offered as plugin:name."""
+    description: Text
+    """Shown where people choose a style."""
+    always: bool = False
+    """It applies whenever the plugin is enabled, without being chosen."""
+    replace_coding_instructions: bool = False
+    """Claude Code leaves out its own instructions on software engineering."""
+    body: Text | None = None
+    """The instructions. Default: an outline to fill in."""
 
 
 class Starting(Model):
@@ -125,12 +216,18 @@ class Starting(Model):
     """An SPDX identifier, such as MIT."""
     homepage: Annotated[str, AfterValidator(_homepage)] | None = None
     """A web address."""
+    repository: Annotated[str, AfterValidator(_repository)] | None = None
+    """The web address of its source."""
+    dependencies: Many[Annotated[str, AfterValidator(_dependency)]] = []
+    """Plugins that are installed with it, and without which it does not load."""
     keywords: Many[Text] = []
     """Words to find the plugin by."""
     skills: Many[Skill] = []
     """Skills to start with."""
     agents: Many[Agent] = []
     """Agents to start with."""
+    output_styles: Many[OutputStyle] = []
+    """Output styles to start with."""
 
 
 class Spec(Wiring, Starting):

@@ -13,12 +13,16 @@ from plugsmith.spec.annotations import Flag, OneOf
 from plugsmith.spec.base import Many, Model, Name, Part, Problem, Text
 from plugsmith.spec.guards import AnyGuard
 from plugsmith.spec.hook import Hook, Seconds
+from plugsmith.spec.lsp import LanguageServer
 from plugsmith.spec.scope import PluginScope
 from plugsmith.spec.spellings.programs import Program
 from plugsmith.spec.spellings.skills import SkillPattern
 
 FORMAT = 1
-MANIFEST_KEYS = ("name", "version", "description", "author", "license", "homepage", "keywords")
+MANIFEST_KEYS = (
+    *("name", "version", "description", "author", "license"),
+    *("homepage", "repository", "keywords", "dependencies"),
+)
 
 OptionType = Literal["string", "number", "boolean", "directory", "file"]
 Shell = Literal["sh", "powershell"]
@@ -178,11 +182,11 @@ class Wiring(Model):
             for key in MANIFEST_KEYS
         },
         **{
-            f"{kind}s": (
-                f"{kind}s are files of their own, and are not listed in plugin.yaml.",
+            f"{kind.replace('-', '_')}s": (
+                f"{kind.replace('-', ' ')}s are files of their own, and are not listed in plugin.yaml.",
                 f"Run: plugin-add {kind}",
             )
-            for kind in ("skill", "agent")
+            for kind in ("skill", "agent", "output-style")
         },
     }
 
@@ -202,6 +206,8 @@ class Wiring(Model):
     """Helpers that add context or run checks."""
     mcp: Many[Server] = []
     """MCP servers."""
+    lsp: Many[LanguageServer] = []
+    """Language servers."""
     shell: Annotated[Shell, OneOf("shell", get_args(Shell))] = "sh"
     """The shell that starts the hooks. Choose powershell for Windows without Git Bash."""
 

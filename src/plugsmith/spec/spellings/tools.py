@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator
 
 from plugsmith.errors import suggest
-from plugsmith.host.tools import TOOLS
+from plugsmith.host.tools import RETIRED, TOOLS
 from plugsmith.spec.base import Pattern, Problem, checked_by
 from plugsmith.spec.spellings.regexes import checked_regex
 from plugsmith.spec.spellings.text import alternatives, as_typed, split_at
@@ -27,6 +27,8 @@ def _tool_name(value: str) -> str:
     _refuse_permission_rule(value)
     if re.fullmatch(r"mcp__[\w-]+__[\w-]+", value):
         return value
+    if value in RETIRED:
+        raise Problem(f"Claude Code no longer has the tool {value}.", "Leave it out.")
     if value.lower() not in _BY_LOWER:
         raise Problem(f"Claude Code has no tool {value}.", suggest(value, TOOLS))
     return _BY_LOWER[value.lower()]

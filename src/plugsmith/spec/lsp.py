@@ -1,0 +1,58 @@
+"""A language server."""
+
+import re
+from typing import Annotated, ClassVar
+
+from pydantic import AfterValidator
+
+from plugsmith.spec.annotations import Flag
+from plugsmith.spec.base import Name, Part, Problem, Text
+from plugsmith.spec.hook import Seconds
+from plugsmith.spec.spellings.programs import Program
+
+_EXAMPLE = "Give each suffix with its language, such as .py: python"
+_USE_RUN = "Write the program and its arguments under `run`."
+
+
+def _by_suffix(languages: dict[str, str]) -> dict[str, str]:
+    """`py` and `*.py` are read as `.py`."""
+    if not languages:
+        raise Problem("the server is for no file.", _EXAMPLE)
+    tidy: dict[str, str] = {}
+    for written, language in languages.items():
+        suffix = "." + written.strip().removeprefix("*").removeprefix(".")
+        if not re.fullmatch(r"\.[\w+-]+", suffix):
+            raise Problem(f"Claude Code picks a server by a file's last suffix, and {written} is not one.", _EXAMPLE)
+        if not re.fullmatch(r"\w[\w+#.-]*", language):
+            raise Problem(f"{language} is not the identifier of a language.", _EXAMPLE)
+        if tidy.setdefault(suffix, language) != language:
+            raise Problem(f"{suffix} is given two languages.", "Remove one.")
+    return tidy
+
+
+def _not_empty(run: list[str]) -> list[str]:
+    if not run:
+        raise Problem("the server has no program.", _USE_RUN)
+    return run
+
+
+class LanguageServer(Part):
+    """A language server, which gives the model diagnostics and code navigation."""
+
+    refused: ClassVar = {
+        "command": ("command is the host's word.", _USE_RUN),
+        "args": ("args is the host's word.", _USE_RUN),
+        "extensiontolanguage": ("extensionToLanguage is the host's word.", "Write `languages`."),
+        "startuptimeout": ("startupTimeout is the host's word.", "Write `timeout`, in seconds."),
+    }
+
+    name: Name
+    """The server's name."""
+    run: Annotated[Program, AfterValidator(_not_empty)]
+    """The program and its arguments. Users install the program; a script is a file of the plugin."""
+    languages: Annotated[dict[str, Text], AfterValidator(_by_suffix), Flag(also="language")]
+    """Each file suffix with its language's identifier, such as .py=python."""
+    env: dict[str, str] = {}
+    """More environment variables. `${user_config.KEY}` is an option."""
+    timeout: Annotated[Seconds | None, Flag("SECONDS")] = None
+    """Seconds that it may take to start."""
