@@ -5,9 +5,12 @@ import os
 import random
 
 import pytest
-from commands import commit, git, run
+from commands import commit, git, run, tree
 
 from plugsmith.check.run import check_all, check_plugin, targets_for
+from plugsmith.generate.project import open_project
+from plugsmith.generate.remove import names_of
+from plugsmith.spec.kinds import KINDS
 
 SEEDS = range(int(os.environ.get("PLUGSMITH_SEEDS", "25")))
 TEXTS = [
@@ -121,6 +124,16 @@ def all_findings(root):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_random_spec_gives_no_finding(make_plugin, seed):
     assert all_findings(make_plugin(random_spec(seed))) == []
+
+
+@pytest.mark.parametrize("seed", SEEDS[:3])
+def test_a_random_spec_can_be_taken_apart(make_plugin, seed):
+    root = make_plugin(random_spec(seed))
+    for word in ("guard", "hook", "detector", "skill", "agent", "action", "mcp", "lsp", "option", "output-style"):
+        for name in names_of(open_project(root), KINDS[word]):
+            run("remove", word, name, cwd=root)
+    assert all_findings(root) == []
+    assert tree(root).keys() == tree(make_plugin({})).keys()
 
 
 @pytest.mark.parametrize("flags", [[], ["--recipe", "harness"], ["--kind", "marketplace"]], ids=str)

@@ -127,7 +127,7 @@ def test_the_workflow_installs_from_a_pinned_source_or_says_how(tmp_path, record
         assert (done.returncode, "Set PLUGSMITH_SOURCE" in done.stdout) == (1, True)
 
 
-@pytest.mark.parametrize("command", ["new", "add", "sync", "check", "test", "explain", "log"])
+@pytest.mark.parametrize("command", ["new", "add", "remove", "sync", "check", "test", "explain", "log"])
 def test_every_command_has_help_with_an_example_a_version_and_completion(tmp_path, command):
     program = Path(sys.executable).with_name(f"plugin-{command}")
     env = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}

@@ -48,6 +48,7 @@ class Project:
     lock: Lock
     team: Team | None = None
     new_skills: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()  # the files of the parts that the running command takes out
 
     @cached_property
     def plugin(self) -> Plugin:
@@ -87,7 +88,9 @@ class Project:
 
     @cached_property
     def skills(self) -> list[str]:
-        return sorted({*self.plugin.skill_names, *self.new_skills})
+        plugin, removed = self.plugin, [self.root / path for path in self.removed]
+        leaving = {each.name for each in (*plugin.skills, *plugin.commands) if each.path in removed}
+        return sorted({*plugin.skill_names, *self.new_skills} - leaving)
 
     @cached_property
     def cast(self) -> Cast:

@@ -90,6 +90,7 @@ def _line(item: Item) -> str:
 
 def _pending(project: Project, wanted: Wanted) -> Pending:
     pending: dict[str, bytes | None] = dict.fromkeys(project.lock.managed.keys() - wanted.seeded.keys())
+    pending |= dict.fromkeys(project.removed)
     for path, file in wanted.seeded.items():
         if path not in project.lock.seeded and not os.path.lexists(project.root / path):
             pending[path] = file.content

@@ -57,7 +57,7 @@ def wanted_files(project: Project, manifest: dict[str, Any], seeds: Sequence[See
     files = {path: file for path, file in rendered.items() if path not in shared}
     return Wanted(
         managed=_generated_files(project) | {path: file for path, file in files.items() if managed(path)},
-        seeded=_first_scenarios(project, files) | {path: file for path, file in files.items() if not managed(path)},
+        seeded=first_scenarios(project, files) | {path: file for path, file in files.items() if not managed(path)},
         shared=shared,
     )
 
@@ -68,7 +68,7 @@ def _generated_files(project: Project) -> dict[str, File]:
     return {path: File(content) for path, content in contents.items()}
 
 
-def _first_scenarios(project: Project, rendered: Collection[str]) -> dict[str, File]:
+def first_scenarios(project: Project, rendered: Collection[str]) -> dict[str, File]:
     def needed(path: str) -> bool:
         return path not in project.lock.seeded and path not in rendered
 

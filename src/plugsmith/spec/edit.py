@@ -1,4 +1,4 @@
-"""Change a user's YAML by inserting text, so that comments, order, encoding and line ends stay."""
+"""Change a user's YAML by inserting or cutting text, so that comments, order, encoding and line ends stay."""
 
 import re
 import textwrap
@@ -51,6 +51,19 @@ def append(source: bytes, name: str, key: str, item: dict[str, Any]) -> bytes:
     before = _data(source, name).get(key) or []
     items = before if isinstance(before, list) else [before]
     return _edit(source, name, change, key, [*items, item])
+
+
+def remove(source: bytes, name: str, key: str, index: int) -> bytes:
+    """Take an item out of the list under `key`. Comments on lines of their own around it stay."""
+
+    def change(text: str, root: yaml.MappingNode) -> str:
+        entry = _find(root, key)
+        assert entry
+        return _cut_item(text, root, entry, index)
+
+    before = _data(source, name)[key]
+    items = before if isinstance(before, list) else [before]
+    return _edit(source, name, change, key, items[:index] + items[index + 1 :] or None)
 
 
 def assign(source: bytes, name: str, key: str, value: str | None) -> bytes:
@@ -126,6 +139,32 @@ def _add_key(text: str, root: yaml.Node | None, key: str, value: Any) -> str:
     if root.flow_style:
         return _within(text, root, dump({key: value}, flow=True).strip()[1:-1])
     return _below(text, root.end_mark.index, dump({key: value}), root.value[0][0].start_mark.column)
+
+
+def _cut_item(text: str, root: yaml.MappingNode, entry: _Entry, index: int) -> str:
+    key, node = entry
+    items = node.value if isinstance(node, yaml.SequenceNode) else [node]
+    item = items[index]
+    if len(items) == 1:
+        if root.flow_style or len(root.value) == 1:  # a file with no key at all is refused
+            return f"{text[: key.end_mark.index]}:{text[_end(node) :]}"
+        return _cut_lines(text, key.start_mark.index, _end(node))
+    if not node.flow_style:  # type: ignore[attr-defined]
+        dashes = re.compile(r"^ *-(?!\S)", re.MULTILINE).finditer(text, key.end_mark.index, item.start_mark.index)
+        return _cut_lines(text, max((dash.start() for dash in dashes), default=0), _end(item))
+    start, end = item.start_mark.index, _end(item)
+    if comma := re.compile(r"\s*, *").match(text, end):
+        return text[:start] + text[comma.end() :]
+    return re.sub(r", *\Z", "", text[:start]) + text[end:]
+
+
+def _cut_lines(text: str, start: int, end: int) -> str:
+    """Remove every line that the text from `start` to `end` touches, and a blank line that would be left over."""
+    head = text[: text.rfind("\n", 0, start) + 1]
+    tail = text[end - 1 :].partition("\n")[2]
+    if head.endswith("\n\n") and tail[:1] in ("", "\n"):
+        head = head[:-1]
+    return head + tail
 
 
 def _add_item(text: str, entry: _Entry, item: dict[str, Any], *, in_flow: bool) -> str:

@@ -1,0 +1,104 @@
+"""Where the other parts of a plugin name a part."""
+
+import json
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from plugsmith.compile.references import requested_actions
+from plugsmith.errors import shown
+from plugsmith.generate.project import Project
+from plugsmith.host.plugin import LSP_FILE, MCP_FILE, Component
+from plugsmith.host.source import Source
+from plugsmith.host.tools import mcp_prefix
+from plugsmith.layout import RUNTIME
+from plugsmith.spec.base import Part
+from plugsmith.spec.kinds import KINDS, Kind
+from plugsmith.spec.wiring import Wiring
+
+
+@dataclass(frozen=True)
+class Mention:
+    who: str
+    where: str
+
+
+def mentions(project: Project, kind: Kind, name: str, own_files: Collection[Path]) -> list[Mention]:
+    """`own_files` are the part's, in which it may name itself."""
+    found = list(_in_wiring(project, kind, name))
+    components = [each for each in project.plugin.components if each.path not in own_files]
+    for component in components:
+        offset = _offset_in(component, project.name, kind, name)
+        if offset is not None:
+            found.append(Mention(f"the {component.kind} {component.name}", _line(component.source, offset)))
+    if pattern := _spelling(project.name, kind, name):
+        for who, source, start, end in _hand_written(project):
+            if match := pattern.search(source.text, start, end):
+                found.append(Mention(who, _line(source, match.start())))
+    return found
+
+
+def is_file_named(project: Project, relative: str, own_files: Collection[Path]) -> bool:
+    """Whether the text of a skill, an agent, or a hand-written hook or server has this path."""
+    texts = [each.source.text for each in project.plugin.components if each.path not in own_files]
+    texts += [source.text[start:end] for _, source, start, end in _hand_written(project)]
+    return any(relative in text for text in texts)
+
+
+def _spelling(plugin: str, kind: Kind, name: str) -> re.Pattern[str] | None:
+    """How any text names the part. Nothing names a guard, a hook, a detector or a language server."""
+    if kind.key in ("skills", "agents"):
+        return re.compile(rf"(?<![\w-]){re.escape(f'{plugin}:{name}')}(?![\w-]|:\w)")
+    if kind.key == "options":
+        return re.compile(re.escape(f"${{user_config.{name}}}") + rf"|CLAUDE_PLUGIN_OPTION_{name.upper()}\b")
+    if kind.key == "mcp":
+        return re.compile(f"{re.escape(mcp_prefix(plugin, name))}|mcp__{re.escape(name)}__")
+    return None
+
+
+def _in_wiring(project: Project, kind: Kind, name: str) -> Iterator[Mention]:
+    pattern = _spelling(project.name, kind, name)
+    if pattern is None:
+        return
+    for other in KINDS.values():
+        if other.key not in Wiring.model_fields or other.key == "options":
+            continue
+        for index, part in enumerate(getattr(project.own, other.key)):
+            if pattern.search(json.dumps(part.written(), ensure_ascii=False)) or name in _bare_names(part, kind):
+                yield Mention(f"the {other.noun} {part.id}", project.document.where((other.key, index)))
+
+
+def _bare_names(part: Part, kind: Kind) -> list[str]:
+    keys = {"options": ("secret", "secrets"), "skills": ("skill", "skills"), "agents": ("agent", "agents")}
+    names = []
+    for key in keys.get(kind.key, ()):
+        value = part.written().get(key) or []
+        names += value if isinstance(value, list) else [value]
+    return [str(name).removeprefix("/") for name in names]
+
+
+def _offset_in(component: Component, plugin: str, kind: Kind, name: str) -> int | None:
+    if kind.key == "actions":
+        return next((span.start for action, span in requested_actions([component]) if action == name), None)
+    preloads = component.fields["skills"]
+    if kind.key == "skills" and name in " ".join(each.text for each in preloads.each).replace(",", " ").split():
+        return preloads.span.start
+    pattern = _spelling(plugin, kind, name)
+    match = pattern.search(component.source.text) if pattern else None
+    return match.start() if match else None
+
+
+def _hand_written(project: Project) -> Iterator[tuple[str, Source, int, int]]:
+    """The text of each hook and server that plugin.yaml does not give."""
+    plugin = project.plugin
+    values = [("a hook", hook.group) for hook in plugin.hooks if RUNTIME not in hook.command]
+    for file, servers in ((MCP_FILE, plugin.mcp_servers), (LSP_FILE, plugin.lsp_servers)):
+        ours = {entry.place[-1] for entry in project.lock.shared.get(file, ())}
+        values += [(f"the server {name}", value) for name, value in servers.items() if name not in ours]
+    for who, value in values:
+        yield who, value.span.source, value.span.start, value.span.end
+
+
+def _line(source: Source, offset: int) -> str:
+    return f"{shown(source.path)}:{source.position(offset)[0]}"

@@ -1,0 +1,187 @@
+"""plugin-remove undoes plugin-add, and loses nothing of the user's."""
+
+import json
+
+import pytest
+from commands import commit, run, tree, write_tree
+from samples import agent, hook, manifest, write_plugin
+
+from plugsmith.errors import UserError
+from plugsmith.spec import edit
+
+DESCRIBED = ["--description", "Does it."]
+ADDITIONS = [
+    ["skill", "x", *DESCRIBED, "--script", "a.py", "--reference", "api"],
+    ["agent", "x", *DESCRIBED],
+    ["output-style", "x", *DESCRIBED],
+    ["guard", "x", "--command", "terraform destroy"],
+    ["guard", "x", "--python", "guards/x.py", "--tools", "Bash"],
+    ["option", "x", *DESCRIBED],
+    ["secret", "x", *DESCRIBED],
+    ["action", "x"],
+    ["hook", "x", "--when", "session-start", "--context-file", "rules/x.md"],
+    ["hook", "x", "--when", "stop", "--run", "python3 scripts/x.py"],
+    ["detector", "x"],
+    ["mcp", "x", "--run", "python3 server.py"],
+    ["lsp", "x", "--run", "gopls", "--language", ".go=go"],
+]
+WOVEN = """
+options:
+  - {name: token, description: A token., secret: true}
+  - {name: region, description: Where.}
+actions:
+  - {name: ship, run: python3 scripts/ship.py, secrets: [token]}
+mcp:
+  - {name: tracker, run: npx tracker}
+skills:
+  - {name: deploy, description: Deploy., actions: [ship], body: "Go to ${user_config.region}."}
+  - {name: audit, description: Audit., agent: reader}
+  - {name: style, description: Style.}
+  - {name: release-now, description: Release.}
+agents:
+  - {name: reader, description: Reads., skills: [style], tools: [mcp__tracker__list]}
+guards:
+  - {name: freeze, skill: deploy}
+  - {name: later, skill: "acme:release*"}
+"""
+
+
+@pytest.mark.parametrize("addition", ADDITIONS, ids=lambda words: " ".join(words[:3]))
+def test_removing_a_part_gives_back_the_plugin_as_it_was(make_plugin, addition):
+    root = make_plugin({"guards": ["git"]})
+    before = tree(root)
+    run("add", *addition, cwd=root)
+    added = tree(root)
+    assert "Nothing was written" in run("remove", *addition[:2], "--dry-run", cwd=root).text
+    assert tree(root) == added
+    run("remove", *addition[:2], cwd=root)
+    assert tree(root) == before
+
+
+def test_the_last_guard_takes_the_runtime_with_it(make_plugin):
+    root = make_plugin({"guards": ["git"]})
+    run("remove", "guard", "git", cwd=root)
+    assert not [path for path in tree(root) if path.startswith(("hooks/", "tests/"))]
+    run("sync", "--check", cwd=root)
+
+
+def test_a_part_that_another_names_stays_until_that_one_is_gone(make_plugin):
+    root = make_plugin(WOVEN)
+    before = tree(root)
+    for part, user in {
+        "secret token": "the action ship",
+        "option region": "the skill deploy",
+        "action ship": "the skill deploy",
+        "mcp tracker": "the agent reader",
+        "skill deploy": "the guard freeze",
+        "skill style": "the agent reader",
+        "skill release-now": "a pattern",
+        "agent reader": "the skill audit",
+    }.items():
+        assert f": {user} names it" in run("remove", *part.split(), "--force", cwd=root, status=1).text
+    assert tree(root) == before
+    for part in ("guard freeze", "skill /acme:deploy", "action ship", "secret token", "skill audit", "agent reader"):
+        run("remove", *part.split(), cwd=root)
+    run("sync", "--check", cwd=root)
+
+
+def test_a_hand_written_hook_counts_as_a_user(tmp_path):
+    root = write_plugin(tmp_path / "p", agent() | hook("true", "SubagentStop", "^p:a$"))
+    assert "a hook names it" in run("remove", "agent", "a", "--force", cwd=root, status=1).text
+
+
+def test_edited_files_are_left_and_named(make_plugin):
+    root = make_plugin({"guards": [{"name": "mine", "python": "guards/mine.py", "tools": ["Bash"]}]})
+    edits = {
+        "guards/mine.py": "def check(event):\n    pass\n",
+        "tests/all.yaml": "- {bash: ls, expect: allow, guard: mine}",
+    }
+    write_tree(root, edits)
+    said = run("remove", "guard", "mine", cwd=root).text
+    assert "guards/mine.py is left, because you have edited it" in said
+    assert "tests/all.yaml still has scenarios for the guard mine" in said
+    assert {path: (root / path).read_text() for path in edits} == edits
+    assert "mine" not in (root / "plugin.yaml").read_text()
+
+
+def test_a_script_that_two_parts_share_goes_with_the_second(make_plugin):
+    root = make_plugin({"actions": [{"name": name, "run": "python3 scripts/job.py"} for name in "ab"]})
+    run("remove", "action", "a", cwd=root)
+    assert (root / "scripts/job.py").exists()
+    run("remove", "action", "b", cwd=root)
+    assert not (root / "scripts").exists()
+
+
+def test_an_edited_skill_goes_only_by_force_and_its_text_is_kept(make_plugin):
+    root = make_plugin({"skills": [{"name": "s", "description": "Do.", "scripts": ["a.py", "b.py"]}]})
+    before = tree(write_tree(root, {"skills/s/SKILL.md": "Mine.", "skills/s/scripts/a.py": "1", "skills/s/n.txt": "2"}))
+    assert "holds your own work" in run("remove", "skill", "s", cwd=root, status=1).text
+    assert tree(root) == before
+    assert "left in skills/s/SKILL.md.bak" in run("remove", "skill", "s", "--force", cwd=root).text
+    assert tree(root / "skills/s") == {"SKILL.md.bak": b"Mine.", "scripts/a.py": b"1", "n.txt": b"2"}
+
+
+def test_an_attached_action_is_no_edit(make_plugin):
+    root = make_plugin({"skills": [{"name": "s", "description": "Do."}]})
+    run("add", "action", "ship", cwd=root)
+    run("add", "skill", "s", "--action", "ship", cwd=root)
+    run("remove", "skill", "s", cwd=root)
+    assert not (root / "skills").exists()
+
+
+def test_the_manifest_no_longer_lists_a_removed_agent(tmp_path):
+    root = write_plugin(tmp_path / "p", manifest(agents=["./agents/a.md"]) | agent())
+    run("add", "agent", "b", *DESCRIBED, cwd=root)
+    run("remove", "agent", "b", cwd=root)
+    assert json.loads((root / ".claude-plugin/plugin.json").read_text())["agents"] == ["./agents/a.md"]
+
+
+def test_a_teams_guard_stays_and_its_starter_skill_does_not_come_back(tmp_path):
+    starter = "---\nname: s\ndescription: Do.\n---\nDo.\n"
+    commit(tmp_path / "team", {"policy.yaml": "require: {guards: [git]}", "files/skills/s/SKILL.md": starter})
+    run("new", "acme", "--yes", "--template", "team", cwd=tmp_path)
+    root = tmp_path / "acme"
+    assert "requires the guard git" in run("remove", "guard", "git", cwd=root, status=1).text
+    run("remove", "skill", "s", cwd=root)
+    run("sync", cwd=root)
+    assert not (root / "skills").exists()
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["gaurd", "git"], "Did you mean guard?"),
+        (["guard", "gti"], "Did you mean git?"),
+        (["guard"], "Give one of: git."),
+        (["skill", "../x"], "has no skill ../x"),
+        (["mcp", "pad"], "was not written by plugsmith"),
+    ],
+)
+def test_a_mistake_is_explained(make_plugin, words, message):
+    root = write_tree(make_plugin({"guards": ["git"]}), {".mcp.json": '{"pad": {"command": "pad"}}'})
+    assert message in run("remove", *words, cwd=root, status=2).text
+
+
+@pytest.mark.parametrize(
+    ("before", "index", "after"),
+    [
+        ("g:\n  # a\n  - a # x\n  # b\n  - b\n", 0, "g:\n  # a\n  # b\n  - b\n"),
+        ("g:\n- a\n-\n  n: b\n  l:\n  - 1\n# end\nf: 1", 1, "g:\n- a\n# end\nf: 1"),
+        ("g:\n- m: |\n    x\n    - y\n- b", 0, "g:\n- b"),
+        ("g:\r\n- a\r\n- b\r\n", 1, "g:\r\n- a\r\n"),
+        ("g: [a, {n: b}, c] # x\n", 1, "g: [a, c] # x\n"),
+        ("g: [a, b]\n", 1, "g: [a]\n"),
+        ("g: [\n  a, # x\n  b\n]\n", 1, "g: [\n  a, # x\n  \n]\n"),
+        ("f: 1\n\nG: a\n\nh: 2\n", 0, "f: 1\n\nh: 2\n"),
+        ("f: 1\ng:\n  n: a\n  m: b\n", 0, "f: 1\n"),
+        ("g:\n- a\n", 0, "g:\n"),
+        ('{"f": 1, "g": ["a"]}', 0, '{"f": 1, "g":}'),
+    ],
+)
+def test_an_item_is_cut_and_the_rest_stays(before, index, after):
+    assert edit.remove(before.encode(), "f", "g", index).decode() == after
+
+
+def test_an_item_whose_anchor_is_used_elsewhere_is_left_to_the_user():
+    with pytest.raises(UserError, match="cannot be changed safely"):
+        edit.remove(b"g:\n- {n: a, t: &t [x]}\n- {n: b, t: *t}\n", "f", "g", 0)
