@@ -11,6 +11,7 @@ from rich.console import Console
 from rich.text import Text
 
 from plugsmith.host.versions import REFERENCE
+from plugsmith.spec.presets import PRESETS
 
 # Rich's own frame loads a web font.
 FRAME = """<svg viewBox="0 0 {width} {height}" xmlns="http://www.w3.org/2000/svg">
@@ -49,14 +50,17 @@ with tempfile.TemporaryDirectory() as folder:
     tmux("new-session", "-d", "-x", "80", "-y", "100", "-c", folder, *shell)
     try:
         time.sleep(1)
-        type_until("plugin-new acme", "? Name")
+        type_until("plugin-new acme", "? What is it for")
+        type_until("", "? Name")
         type_until("", "? Description")
         type_until("Team tools", "? Author")
-        type_until("Platform team", "tamper")
+        type_until("Platform team", "? License")
+        type_until("MIT", "tamper")
         save("wizard.svg")
         # Only the git preset stays ticked, so that the whole proof fits a picture.
-        tmux("send-keys", "Down", "Space", "Down", "Space")
-        for expected in ("? Log", "? Add", "? Make", "is ready"):
+        for preset in list(PRESETS.values())[1:]:
+            tmux("send-keys", "Down", *(["Space"] if preset.about.is_default else []))
+        for expected in ("? Log", "? Make", "is ready"):
             type_until("", expected)
         type_until("cd acme && clear", "$")
         type_until(f"plugin-test --host {REFERENCE}", " passed in")

@@ -1,5 +1,6 @@
 """The questions, answered with real keystrokes on a pseudo-terminal."""
 
+import json
 import os
 import sys
 from pathlib import Path
@@ -9,12 +10,36 @@ import pytest
 import yaml
 from commands import run, tree, write_tree
 
+from plugsmith.spec.kinds import KINDS
+from plugsmith.spec.moments import MOMENTS
 from plugsmith.spec.presets import PRESETS
 
 pytestmark = pytest.mark.usefixtures("own_cache")
 ENTER, DOWN, UP, CLEAR, CTRL_C, CTRL_D = "\r", "\x1b[B", "\x1b[A", "\x15", "\x03", "\x04"
-BASICS = [(question, ENTER) for question in ("Name", "Description", "Author", "Guards", "Log skill use")]
-END = [("Add anything else", ENTER), ("Make this plugin", ENTER)]
+ESC = "\x1b"
+QUESTIONS = ("What is it for", "Name", "Description", "Author", "License", "Guards", "Log skill use")
+BASICS = [(question, ENTER) for question in QUESTIONS]
+END = [("Make this plugin", ENTER)]
+CHANGE, DROP = (("Make this plugin", DOWN * position + ENTER) for position in (2, 3))
+
+
+def typed(*pairs):
+    return [(question, keys + ENTER) for question, keys in pairs]
+
+
+def add(word):
+    return typed(("Make this plugin", DOWN), ("Add what", DOWN * list(KINDS).index(word)))
+
+
+def skill(name):
+    return typed(("Name", name), ("Description", "Does it."), ("Who may", ""), ("Argument", ""))
+
+
+FOR_SKILLS = [("What is it for", DOWN + ENTER), *BASICS[1:5], *skill("review")]
+
+
+def manifest(root):
+    return json.loads((root / ".claude-plugin/plugin.json").read_text())
 
 
 def converse(command, args, cwd, dialogue, env=None):
@@ -25,10 +50,9 @@ def converse(command, args, cwd, dialogue, env=None):
     child.delaybeforesend = None
     seen = ""
     for text, keys in dialogue:
-        if not text.startswith("!"):
-            child.expect_exact("\x1b[?2004h")  # a prompt has taken over the terminal
-            seen += child.before
-        child.expect_exact(text.removeprefix("!"))
+        child.expect_exact("\x1b[?2004h")  # a prompt has taken over the terminal
+        seen += child.before
+        child.expect_exact(text)
         child.send(keys)
     seen += child.read()
     child.close()
@@ -44,38 +68,38 @@ def test_enter_throughout_equals_yes(tmp_path):
 
 
 def test_every_kind_can_be_added_and_answers_are_checked_as_they_are_typed(tmp_path):
-    def menu(position):
-        return ("Add anything else", DOWN * position + ENTER)
-
-    def typed(*pairs):
-        return [(question, keys + ENTER) for question, keys in pairs]
-
     dialogue = [
-        ("Name", "claude-x"),
-        ("!Choose another name", CLEAR + "acme" + ENTER),
-        *typed(("Description", "배포: 도구"), ("Author", "Me"), ("Guards", " "), ("Log skill use", "n")),
+        BASICS[0],
+        ("Name", "claude-x" + ENTER),
+        ("Choose another name", CLEAR + "acme" + ENTER),
+        *typed(
+            ("Description", "배포: 도구"), ("Author", "Me"), ("License", ""), ("Guards", " "), ("Log skill use", "n")
+        ),
         *[
-            menu(4),
-            ("Name", "api-token"),
-            ("!such as api_token", CLEAR + "token" + ENTER),
+            *add("secret"),
+            ("Name", "api-token" + ENTER),
+            ("api_token", CLEAR + "token" + ENTER),
             ("Description", "T" + ENTER),
         ],
-        *[menu(5), *typed(("Name", "ship"), ("Program", ""), ("Secrets", ""))],
+        *[*add("action"), *typed(("Name", "ship"), ("Program", ""), ("Secrets", ""))],
         *[
-            menu(1),
+            *add("skill"),
             *typed(("Name", "deploy"), ("Description", "D"), ("Who may", DOWN), ("Argument", ""), ("Actions", "")),
         ],
         *[
-            menu(2),
+            *add("guard"),
             *typed(
                 ("Guard what", ""), ("Name", "g"), ("Command", "a b"), ("Flags", "-x"), ("On a", DOWN), ("Message", "")
             ),
         ],
-        *[menu(3), *typed(("Name", "region"), ("Description", "R"), ("Default", "no"))],
-        *[menu(6), *typed(("Name", "writer"), ("Description", "W"), ("Tools", DOWN))],
-        *[menu(7), *typed(("Name", "green"), ("When", UP), ("Program", "make test"))],
-        *[menu(8), *typed(("Name", "m"), ("Which kind", DOWN), ("URL", "https://example.com"), ("Secrets", ""))],
-        *[menu(9), *typed(("Name", ""), ("Skills", "deploy"))],
+        *[*add("option"), *typed(("Name", "region"), ("Description", "R"), ("Default", "no"))],
+        *[*add("agent"), *typed(("Name", "writer"), ("Description", "W"), ("Tools", DOWN))],
+        *[
+            *add("hook"),
+            *typed(("Name", "green"), ("When", DOWN * list(MOMENTS).index("stop")), ("Program", "make test")),
+        ],
+        *[*add("mcp"), *typed(("Name", "m"), ("Which kind", DOWN), ("URL", "https://example.com"), ("Secrets", ""))],
+        *[*add("detector"), *typed(("Name", ""), ("Skills", "deploy"))],
         *END,
     ]
     assert converse("new", [], tmp_path, dialogue)[0] == 0
@@ -105,10 +129,10 @@ def test_every_kind_can_be_added_and_answers_are_checked_as_they_are_typed(tmp_p
 @pytest.mark.parametrize(
     "dialogue",
     [
-        [("Name", CTRL_C)],
-        [("Name", CTRL_D)],
-        [*BASICS[:3], ("Guards", CTRL_C)],
-        [*BASICS, END[0], ("Make this plugin", "n" + ENTER)],
+        [BASICS[0], ("Name", CTRL_C)],
+        [BASICS[0], ("Name", CTRL_D)],
+        [*BASICS[:5], ("Guards", CTRL_C)],
+        [*BASICS, ("Make this plugin", UP + ENTER)],
     ],
 )
 def test_leaving_writes_nothing(tmp_path, dialogue):
@@ -117,13 +141,18 @@ def test_leaving_writes_nothing(tmp_path, dialogue):
 
 
 def test_the_first_question_does_not_wait_for_copier(tmp_path):
-    _, shown = converse("new", [], tmp_path, [("Name", CTRL_C)], env={"PYTHONPROFILEIMPORTTIME": "1"})
+    _, shown = converse("new", [], tmp_path, [("What is it for", CTRL_C)], env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert "questionary" in shown and "copier" not in shown
 
 
 def test_bare_plugin_add_offers_a_menu_and_knows_what_exists(make_plugin):
     root = make_plugin({"skills": [{"name": "deploy", "description": "d"}]})
-    dialogue = [("Add what", ENTER), ("Name", "deploy"), ("!exists already", "2" + ENTER), ("Description", "D" + ENTER)]
+    dialogue = [
+        ("Add what", ENTER),
+        ("Name", "deploy" + ENTER),
+        ("exists already", "2" + ENTER),
+        ("Description", "D" + ENTER),
+    ]
     assert converse("add", [], root, [*dialogue, ("Who may", UP + ENTER)])[0] == 0
     assert "user-invocable: false" in (root / "skills/deploy2/SKILL.md").read_text()
 
@@ -137,10 +166,78 @@ def test_plugin_add_asks_only_for_what_the_flags_leave_open(make_plugin):
 
 def test_a_team_template_can_be_chosen_by_questions(tmp_path):
     write_tree(tmp_path, {"rules/policy.yaml": "require: {guards: [tamper]}"})
-    tries = [("Team template", "absent" + ENTER), ("Team template", "rules" + ENTER)]
-    status, shown = converse("new", ["acme"], tmp_path, [*BASICS, ("Add anything else", UP + ENTER), *tries, *END])
-    assert (status, "no such template" in shown) == (0, True)
+    tries = [("Team template", "absent" + ENTER), ("no such template", CLEAR + "rules" + ENTER)]
+    dialogue = [*BASICS, CHANGE, ("Change what", DOWN * 4 + ENTER), *tries, *END]
+    assert converse("new", ["acme"], tmp_path, dialogue)[0] == 0
     assert "tamper" in (tmp_path / "acme/hooks/plugsmith/rules.json").read_text()
-    dialogue = [*BASICS[:3], tries[1], ("Make this marketplace", ENTER)]
+    dialogue = [*BASICS[1:4], ("Team template", "rules" + ENTER), ("Make this marketplace", ENTER)]
     assert converse("new", ["market", "--kind", "marketplace"], tmp_path, dialogue)[0] == 0
     assert "rules" in (tmp_path / "market/marketplace.yaml").read_text()
+
+
+def test_a_plugin_for_skills_gets_the_persons_skill_and_no_hook(tmp_path):
+    status, shown = converse("new", ["acme"], tmp_path, FOR_SKILLS + END)
+    assert status == 0 and "review: Does it." in shown
+    assert [path for path in tree(tmp_path / "acme") if path.startswith(("skills", "hooks"))] == [
+        "skills/review/SKILL.md"
+    ]
+
+
+def test_the_purpose_harness_equals_its_recipe(tmp_path):
+    assert converse("new", ["asked/acme"], tmp_path, [("What is it for", DOWN * 2 + ENTER), *BASICS[1:], *END])[0] == 0
+    run("new", "told/acme", "--yes", "--recipe", "harness", cwd=tmp_path)
+    assert tree(tmp_path / "asked") == tree(tmp_path / "told")
+
+
+def test_escape_goes_back_and_answers_are_kept(tmp_path):
+    dialogue = [
+        ("What is it for", ESC),
+        *typed(("What is it for", ""), ("Name", "one"), ("Description", "Mine"), ("Author", ""), ("License", "")),
+        *[(question, ESC) for question in ("Guards", "License", "Author", "Description", "Name")],
+        *typed(("What is it for", DOWN), ("Name", "-more"), ("Description", ""), ("Author", ""), ("License", "MIT")),
+        *skill("review"),
+        ("Make this plugin", ESC),
+        ("Argument", "[file]" + ENTER),
+        *END,
+    ]
+    assert converse("new", [], tmp_path, dialogue)[0] == 0
+    root = tmp_path / "one-more"
+    assert (manifest(root)["description"], manifest(root)["license"]) == ("Mine", "MIT")
+    assert "[file]" in (root / "skills/review/SKILL.md").read_text() and not (root / "hooks").exists()
+
+
+def test_answers_are_changed_and_dropped_at_the_summary(tmp_path):
+    dialogue = [
+        *FOR_SKILLS[:4],
+        *skill("review"),
+        *add("skill"),
+        *skill("spare"),
+        *[DROP, ("Drop what", UP + ENTER), DROP, ("Drop what", ENTER)],  # the second skill, and the licence
+        *[CHANGE, *typed(("Change what", DOWN), ("Description", CLEAR + "Better"))],
+        *[CHANGE, *typed(("Change what", UP), ("Name", ""), ("Description", " Well."), ("Who may", ""), ("Arg", ""))],
+        *[CHANGE, *typed(("Change what", UP * 2), ("Guards", " "))],
+        *END,
+    ]
+    status, shown = converse("new", ["acme", "--license", "MIT"], tmp_path, dialogue)
+    root = tmp_path / "acme"
+    assert status == 0 and "review: Does it. Well." in shown and "git: Blocks forced pushes" in shown
+    assert manifest(root)["description"] == "Better" and "license" not in manifest(root)
+    assert [path.name for path in (root / "skills").iterdir()] == ["review"]
+    assert yaml.safe_load((root / "plugin.yaml").read_text())["guards"] == [{"preset": "git"}]
+
+
+def test_a_part_that_another_needs_stays_and_a_part_that_does_not_fit_can_be_mended(tmp_path):
+    dialogue = [
+        *FOR_SKILLS,
+        *[*add("secret"), *typed(("Name", "token"), ("Description", "T"))],
+        *[*add("action"), *typed(("Name", "ship"), ("Program", ""), ("Secrets", ""))],
+        *[DROP, ("Drop what", DOWN + ENTER)],
+        *[*add("hook"), *typed(("Name", "h"), ("When", ""), ("Do what", ""), ("Text", "${user_config.absent}"))],
+        *typed(("What now", ""), ("Name", ""), ("When", ""), ("Do what", ""), ("Text", CLEAR + "Hello")),
+        *END,
+    ]
+    status, shown = converse("new", ["acme"], tmp_path, dialogue)
+    wiring = yaml.safe_load((tmp_path / "acme/plugin.yaml").read_text())
+    assert (status, shown.count("error:")) == (0, 2)
+    assert wiring["options"][0]["name"] == "token"
+    assert wiring["hooks"] == [{"name": "h", "when": "session-start", "context": "Hello"}]

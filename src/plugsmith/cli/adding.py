@@ -73,12 +73,17 @@ def _lacks_something(kind: Kind, values: dict[str, Any]) -> bool:
 
 
 def _ask(project: Project, word: str | None, values: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    from plugsmith.cli.dialogue import converse
     from plugsmith.cli.questions import ask_kind, ask_part, known_from
 
-    kind = KINDS[word] if word else ask_kind()
-    requested = {name for name, _ in requested_actions(project.plugin.components)}
-    known = known_from(project.with_all_options(project.wiring), taken_names(project, kind), project.skills, requested)
-    return kind.word, ask_part(kind, values, known)
+    def questions() -> tuple[str, dict[str, Any]]:
+        kind = KINDS[word] if word else ask_kind()
+        requested = {name for name, _ in requested_actions(project.plugin.components)}
+        wiring = project.with_all_options(project.wiring)
+        known = known_from(wiring, taken_names(project, kind), project.skills, requested)
+        return kind.word, ask_part(kind, values, known)
+
+    return converse(questions)
 
 
 def _advice(kind: Kind, part: Part, root: Path) -> str:

@@ -72,9 +72,11 @@ def new(
     team = None if kind == Product.template else _team(folder, template, file, personal=not no_template)
     values = given(name=name, description=description, author=author, license=license)
     if not (yes or spec):
+        from plugsmith.cli.draft import Draft
         from plugsmith.cli.wizard import run_wizard
 
-        values, team = run_wizard(kind, folder, values, team, recipe)
+        draft = run_wizard(Draft(kind, folder, values, team, recipe))
+        values, team, recipe = draft.values, draft.team, draft.recipe
     elif not spec and kind == Product.plugin:
         values |= create.default_parts(team, recipe)
     if not (folder or "name" in values | _keys(file)):

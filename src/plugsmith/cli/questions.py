@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from typing import Any, get_origin
 
 from plugsmith.cli.flags import listed
-from plugsmith.cli.form import Form, select
+from plugsmith.cli.form import Form
+from plugsmith.cli.prompts import select
 from plugsmith.spec.annotations import Flag, OneOf, Question, annotation
 from plugsmith.spec.guards import SUBJECTS
 from plugsmith.spec.guards.base import Guard
 from plugsmith.spec.guards.preset import PresetGuard
 from plugsmith.spec.hook import EFFECT_HINTS, moment_named
 from plugsmith.spec.kinds import KINDS, Kind
+from plugsmith.spec.moments import MOMENTS
 from plugsmith.spec.presets import PRESETS
 from plugsmith.spec.spellings.programs import RUN_WITHOUT_SHELL
 from plugsmith.spec.starting import READ_ONLY_TOOLS, WRITER_TOOLS
@@ -38,11 +40,11 @@ def known_from(wiring: Wiring, taken: Collection[str], skills: Collection[str], 
 
 
 def ask_kind() -> Kind:
-    return KINDS[select("Add what?", "Each kind comes in the one form that works on the host.", kind_menu())]
-
-
-def kind_menu() -> dict[str, str]:
-    return {word: kind.summary for word, kind in KINDS.items()}
+    why = (
+        "A slash command is a skill. A PreToolUse hook that blocks is a guard; for any other hook, choose hook. "
+        "A userConfig value is an option or a secret."
+    )
+    return KINDS[select("Add what?", why, {word: kind.summary for word, kind in KINDS.items()})]
 
 
 def ask_part(kind: Kind, values: Mapping[str, Any], known: Known) -> dict[str, Any]:
@@ -70,6 +72,8 @@ def _ask_key(form: Form, known: Known, key: str) -> None:
         if key == "action" and form.values.get("preset") in PRESETS:  # the first is the default
             usual = PRESETS[form.values["preset"]].action
             choices = {usual: choices[usual]} | choices
+        if key == "when":  # the host's name for each, which people may know
+            choices = {word: f"{hint} ({MOMENTS[word].event})" for word, hint in choices.items()}
         form.select(key, question.prompt, question.why, choices)
     elif question.names_skill:
         _skill_name(form, known, key, question)
@@ -93,13 +97,15 @@ def _skill_name(form: Form, known: Known, key: str, question: Question) -> None:
 
 
 def _skill(form: Form, known: Known) -> None:
-    _name(form, known, "People type it after the slash, as /plugin:name.")
+    _name(form, known, "The skill's name, such as review. People type it as /plugin:name.")
     form.text("description", "Description", "The model picks a skill by this alone. Say what it does, and when.")
     choices = {"both": "people and the model", "user": "only people", "model": "only the model"}
-    form.select("invocation", "Who may start it?", "Keep a skill with side effects to people.", choices)
+    form.select(
+        "invocation", "Who may start it?", "Choose user for a skill that deploys, sends or deletes something.", choices
+    )
     if form.values["invocation"] != "model":
         form.text("argument_hint", "Argument hint", "Shown while it is typed, such as [service].", optional=True)
-    form.several("actions", "Actions", "The skill gets the instructions to request these.", known.actions, known.unused)
+    form.several("actions", "Actions", "The programs that this skill may have run.", known.actions, known.unused)
 
 
 def _guard(form: Form, known: Known) -> None:
@@ -108,11 +114,11 @@ def _guard(form: Form, known: Known) -> None:
         menu = {key: model.hint for key, model in SUBJECTS.items()}
         if all(name in known.taken for name in PRESETS):
             del menu[PresetGuard.subject]
-        subject = select("Guard what?", "A guard has one subject, and watches every way to it.", menu)
+        subject = select("Guard what?", "Choose what it is to stop. For anything else, add another guard.", menu)
     form.model = SUBJECTS[subject]
     speaks_for_itself = form.model is PresetGuard  # it has a name, and a message for each rule
     if not speaks_for_itself:
-        _name(form, known, "It is shown in each refusal and in the log.")
+        _name(form, known, "The guard's name, such as no-destroy. Each refusal shows it.")
     own_keys = [key for key in form.model.keys_and_fields() if key not in Guard.keys_and_fields()]
     for key in [*own_keys, "action"]:
         _ask_key(form, known, key)
@@ -121,8 +127,10 @@ def _guard(form: Form, known: Known) -> None:
 
 
 def _detector(form: Form, known: Known) -> None:
-    _name(form, known, "It tells this detector from others.", "usage")
-    form.text("skills", "Skills", "Their use is logged on this machine, without arguments.", default="*", convert=_list)
+    _name(form, known, "A detector logs which skills are used. Any name will do.", "usage")
+    form.text(
+        "skills", "Skills", "Whose use to log, with commas between them; * is every skill.", default="*", convert=_list
+    )
 
 
 def _secret(form: Form, known: Known) -> None:
@@ -137,7 +145,7 @@ def _option(form: Form, known: Known) -> None:
 
 
 def _action(form: Form, known: Known) -> None:
-    _name(form, known, "A skill requests the action by this word.")
+    _name(form, known, "An action runs a program for a skill, and keeps its token from the model. Such as: deploy")
     form.text("run", "Program", f"{RUN_WITHOUT_SHELL} The default is started for you.", default=_script(form))
     form.several(
         "secrets", "Secrets", "The program gets only these, as upper-case variables.", known.secrets, known.unused
@@ -149,7 +157,7 @@ def _script(form: Form) -> str:
 
 
 def _hook(form: Form, known: Known) -> None:
-    _name(form, known, "It is shown with the hook's messages.")
+    _name(form, known, "The hook's name, such as lint. Its messages show it.")
     _ask_key(form, known, "when")
     moment = moment_named(form.values["when"])
     if moment is None:  # a flag's word, which the spec will refuse
@@ -176,7 +184,7 @@ def _agent(form: Form, known: Known) -> None:
 
 
 def _mcp(form: Form, known: Known) -> None:
-    _name(form, known, "It becomes part of its tools' names.")
+    _name(form, known, "The server's name, such as tracker. Its tools are named after it.")
     choices = {"run": "a program on the user's machine", "url": "an HTTP server"}
     key = next((key for key in choices if key in form.values), None)
     key = key or select("Which kind?", "A program gets secrets in its environment, a server in a header.", choices)

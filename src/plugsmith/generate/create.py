@@ -71,6 +71,10 @@ def default_author(team: Team | None, name: str) -> Author:
     return Author(name=f"The {name} maintainers")
 
 
+def author_text(author: Author) -> str:
+    return f"{author.name} <{author.email}>" if author.email else author.name
+
+
 def default_description(kind: str, team: Team | None, recipe: str | None, *, has_guards: bool = True) -> str:
     from_team = team.policy.defaults.description if team and kind == "plugin" else None
     usual = {"marketplace": "The team's plugins for Claude Code.", "template": "The team's rules for its plugins."}
