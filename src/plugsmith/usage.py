@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from plugsmith.host.installed import plugins_folder, recorded_copies
 from plugsmith.host.plugin import Plugin
 from plugsmith.host.source import read_json, read_source
 from plugsmith.layout import COMPILED_RULES
@@ -23,15 +24,13 @@ RESULTS = ("done", "failed", "timeout", "not-started")
 
 def data_root() -> Path:
     """Where the host keeps a folder for each installed plugin."""
-    config = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
-    return Path(os.environ.get("CLAUDE_CODE_PLUGIN_CACHE_DIR") or config / "plugins") / "data"
+    return plugins_folder() / "data"
 
 
 def installed() -> dict[str, Path]:
     """A copy of each installed plugin, by name."""
-    plugins = read_json(data_root().parent / "installed_plugins.json", read_source).top["plugins"].entries
-    copies = ((key, copy["installPath"].text) for key in plugins for copy in plugins[key].each)
-    return {key.partition("@")[0]: Path(path) for key, path in copies if path}
+    recorded = recorded_copies().items()
+    return {key.partition("@")[0]: Path(copy["installPath"].text) for key, copies in recorded for copy in copies}
 
 
 def watched_skills(plugin: Plugin) -> list[str]:

@@ -99,7 +99,7 @@ def test_it_says_when_the_hooks_lag_behind_the_wiring(make_plugin):
 @pytest.mark.parametrize(
     ("args", "said"),
     [
-        ([], "name one call"),
+        ([""], "name one call"),
         (["ls", "--path", "x"], "name one call"),
         (["git", "push", "-f"], "not in quotes"),
         (["--pth", "x"], "no option --pth"),

@@ -241,3 +241,11 @@ def test_a_part_that_another_needs_stays_and_a_part_that_does_not_fit_can_be_men
     assert (status, shown.count("error:")) == (0, 2)
     assert wiring["options"][0]["name"] == "token"
     assert wiring["hooks"] == [{"name": "h", "when": "session-start", "context": "Hello"}]
+
+
+@pytest.mark.parametrize(
+    ("word", "ours"),
+    [("command", "plugin-add skill"), ("PreToolUse", "plugin-add guard"), ("Stop", "plugin-add hook --when stop")],
+)
+def test_the_hosts_words_lead_to_ours(tmp_path, word, ours):
+    assert ours in run("add", word, "x", cwd=tmp_path, status=2).text

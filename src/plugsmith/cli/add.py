@@ -9,6 +9,7 @@ from pydantic.fields import FieldInfo
 
 from plugsmith.cli.boundary import Version, entry_point, new_app
 from plugsmith.cli.flags import DryRun, Force, listed, pairs
+from plugsmith.cli.host_words import KindGroup
 from plugsmith.spec.annotations import Flag, OneOf, annotation
 from plugsmith.spec.kinds import KINDS, Kind
 
@@ -26,7 +27,7 @@ Examples:
 """
 
 
-@app.callback(invoke_without_command=True, subcommand_metavar="[KIND] [NAME]", help=_HELP)
+@app.callback(cls=KindGroup, invoke_without_command=True, subcommand_metavar="[KIND] [NAME]", help=_HELP)
 def menu(context: typer.Context, force: Force = False, dry_run: DryRun = False, version: Version = False) -> None:
     if context.invoked_subcommand is None:
         _add(context, None, {})

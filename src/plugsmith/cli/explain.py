@@ -1,4 +1,4 @@
-"""plugin-explain: how a plugin's guards read a call, and what they say to it."""
+"""plugin-explain: what a plugin does, and what its guards say to a call."""
 
 import json
 import shlex
@@ -76,14 +76,21 @@ def explain(
     content: Annotated[str, typer.Option(metavar="TEXT", help="With --path: the text to be written.")] = "",
     skill: Annotated[str | None, typer.Option(metavar="NAME", help="Judge a skill, on both of its paths.")] = None,
     tool: Annotated[str | None, typer.Option(metavar="NAME", help="Judge a tool; with COMMAND, the shell.")] = None,
-    project: Annotated[Path, typer.Option(metavar="DIR", help="The project in which the call is made.")] = Path(),
+    project: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="The project in which the call is made, or whose plugins to list."),
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     version: Version = False,
 ) -> None:
     """Show which guard would judge a call, how, and why. The call is never carried out; guards in Python do run.
 
+    Without a call, list what the plugin does. At a marketplace's top that covers every plugin, and in a project
+    the installed ones.
+
     \b
     Examples:
+      plugin-explain
       plugin-explain 'cd .. && rm -rf other'
       plugin-explain --tool PowerShell 'Get-Content .env'
       plugin-explain --path .env
@@ -92,16 +99,20 @@ def explain(
     if command and (context.args or command.startswith("-")):
         what = f"there is no option {command}." if command.startswith("-") else "the command is not in quotes."
         raise UserError(what, fix="Give it as one argument: plugin-explain 'git push --force'.")
+    if project and not project.is_dir():
+        raise UserError(f"{project} is not a folder.", where="--project", fix="Name the project's root.")
+    if not content and all(each is None for each in (command, tool, path, skill)):
+        from plugsmith.cli.overview import explain_plugins
+
+        raise typer.Exit(explain_plugins(project, as_json=as_json))
     if sum(bool(each and each.strip()) for each in (command or tool, path, skill)) != 1 or (content and not path):
         raise UserError("name one call to explain.", fix="Give a COMMAND, or --path, --skill or --tool.")
-    if not project.is_dir():
-        raise UserError(f"{project} is not a folder.", where="--project", fix="Name the project's root.")
 
     from plugsmith.cli.choosing import one_plugin
     from plugsmith.cli.flags import current_root
     from plugsmith.explain import Explainer
 
-    explainer = Explainer(one_plugin(current_root()), project.resolve())
+    explainer = Explainer(one_plugin(current_root()), (project or Path()).resolve())
     if path:
         explanations = explainer.path(path, content)
     elif skill:

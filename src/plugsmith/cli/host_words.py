@@ -1,0 +1,41 @@
+"""Claude Code's own words for the kinds of part, which lead to ours."""
+
+from typing import Any
+
+from typer.core import TyperGroup
+
+from plugsmith.errors import UserError
+from plugsmith.host.events import EVENTS
+from plugsmith.spec.moments import MOMENTS
+from plugsmith.spec.yamlfile import key_form
+
+_KINDS = {
+    "skill": ("command", "commands", "slash-command"),
+    "agent": ("subagent",),
+    "option": ("userConfig", "user-config"),
+    "mcp": ("mcpServers", "mcp-server"),
+    "lsp": ("lspServers", "lsp-server"),
+    "output-style": ("outputStyles",),
+}
+
+
+class KindGroup(TyperGroup):
+    """plugin-add's subcommands."""
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if args and not ctx.resilient_parsing:
+            _refuse_host_word(args[0])
+        return super().resolve_command(ctx, args)
+
+
+def _refuse_host_word(word: str) -> None:
+    for kind, theirs in _KINDS.items():
+        if key_form(word) in map(key_form, theirs):
+            raise UserError(f"Claude Code's {word} goes by {kind} here.", fix=f"Run: plugin-add {kind}")
+    for event in EVENTS:
+        if key_form(word) == key_form(event):
+            moment = next((name for name, moment in MOMENTS.items() if moment.event == event), None)
+            fix = f"Run: plugin-add hook --when {moment}" if moment else "Run: plugin-add hook"
+            if event == "PreToolUse":
+                fix = f"To block a call, run: plugin-add guard. To add context, run{fix.removeprefix('Run')}"
+            raise UserError(f"{event} is an event, and no kind of part.", fix=fix)

@@ -1,0 +1,94 @@
+"""plugin-explain without a call: what a plugin, a marketplace's plugins or a project's installed plugins do."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from plugsmith.cli.output import paint, say, show_error, wrap
+from plugsmith.errors import UserError
+from plugsmith.generate.inventory import by_heading
+from plugsmith.host.discover import is_marketplace, nearest, survey
+from plugsmith.host.installed import config_folder, installations
+from plugsmith.host.plugin import MANIFEST, Plugin
+from plugsmith.overview import Overview, of_installed, of_source
+
+_Listed = list[tuple[Overview, str]]  # each with the scope in which it is installed, if it is
+
+
+def explain_plugins(project: Path | None, *, as_json: bool) -> int:
+    """`project` asks for the plugins that are installed there. Returns the exit status."""
+    root = None if project else _plugin_or_marketplace()
+    if root:
+        listed, notes, status = _sources(root)
+    else:
+        listed, notes, status = _installed((project or _project_around(Path.cwd())).resolve())
+    if as_json:
+        say(
+            json.dumps({"plugins": [_as_data(overview, scope) for overview, scope in listed], "notes": notes}, indent=2)
+        )
+        return status
+    blocks = [_as_text(overview, scope) for overview, scope in listed] + [wrap(note) for note in notes]
+    if blocks:
+        say("\n\n".join(blocks))
+    return status
+
+
+def _plugin_or_marketplace() -> Path | None:
+    """A project may have a folder such as agents/, which makes it look like a plugin without a manifest."""
+    root = nearest(Path.cwd())
+    if root and not (root / MANIFEST).exists() and not is_marketplace(root) and (root / ".claude").is_dir():
+        return None
+    return root
+
+
+def _project_around(start: Path) -> Path:
+    for folder in start, *start.parents:
+        if (folder / ".git").exists() or ((folder / ".claude").is_dir() and folder / ".claude" != config_folder()):
+            return folder
+    return start
+
+
+def _sources(root: Path) -> tuple[_Listed, list[str], int]:
+    plugins = {each.root: each for each in survey(root) if isinstance(each, Plugin)}
+    listed, status = [], 0
+    for plugin in plugins.values():
+        try:
+            listed.append((of_source(plugin), ""))
+        except UserError as error:
+            show_error(error)
+            status = max(status, error.status)
+    return listed, [] if plugins else ["This marketplace has no plugin in its own folder."], status
+
+
+def _installed(project: Path) -> tuple[_Listed, list[str], int]:
+    found = installations(project)
+    if not found:
+        fix = "Go to a plugin's or a marketplace's folder, or to a project in which plugins are installed."
+        raise UserError("there is no plugin here, and none is installed for this project.", fix=fix)
+    listed, notes = [], []
+    for each in found:
+        if not each.is_enabled:
+            notes.append(f"{each.id} is installed, but switched off here.")
+        elif not each.root.is_dir():
+            notes.append(f"{each.id} is installed, but its copy at {each.root} is gone.")
+        else:
+            listed.append((of_installed(each.root), each.scope))
+    return listed, notes, 0
+
+
+def _as_data(overview: Overview, scope: str) -> dict[str, Any]:
+    data = asdict(overview)
+    data["parts"] = data.pop("items")
+    return data | {"scope": scope or None}
+
+
+def _as_text(overview: Overview, scope: str) -> str:
+    title = paint(f"{overview.name} {overview.version}".strip(), bold=True)
+    lines = [title + paint(f"  (installed, {scope} scope)", dim=True) if scope else title]
+    if overview.description:
+        lines.append(wrap(overview.description))
+    for heading, items in by_heading(overview.items).items():
+        lines.append(paint(f"  {heading}", "cyan"))
+        lines += [wrap(f"{item.name}: {item.text}" if item.text else item.name, " " * 6, " " * 4) for item in items]
+    return "\n".join(lines if overview.items else [*lines, "  It has no parts."])
