@@ -2,6 +2,7 @@
 
 import random
 import shutil
+from pathlib import Path
 
 import pytest
 from commands import tree
@@ -26,6 +27,46 @@ def test_questions_go_to_the_person_until_the_requirement_is_clear(run):
     assert "Answer: 정말 안 됩니다." in run.page("brief.md")
 
 
+def test_a_setting_has_a_question_put_once_even_though_the_score_passes(run):
+    run.configure("[planning]\nask_when_clear = yes\n[commands]\ntests = exit 0")
+    run.start()
+    assert list(run.take("clarify", VAGUE | CLEAR)["questions"]) == ["Q1"]
+    assert "May a refund exceed the payment?" in run.page("summary.md")
+    assert run.take("answer", {"answers": {"Q1": "Never."}})["step"] == "plan"
+    assert "Answer: Never." in run.page("brief.md")
+
+
+def test_a_question_that_is_open_when_the_score_passes_is_not_lost(run):
+    run.start()
+    assert run.take("clarify", VAGUE | CLEAR)["step"] == "plan"
+    for text in run.page("brief.md"), run.page("summary.md"), run.words():
+        assert "May a refund exceed the payment?" in text
+
+
+@pytest.mark.parametrize(
+    ("penalties", "severity", "counts", "verdicts"),
+    [
+        ("cumulative", "critical", [6, 4, 2, 0], "RETRY RETRY RETRY PASS"),
+        ("worst", "major", [6, 4, 2, 0], "RETRY RETRY RETRY PASS"),
+        ("cumulative", "critical", [4, 4, 4], "RETRY RETRY HALT"),
+        ("cumulative", "critical", [2, 4, 6], "RETRY RETRY HALT"),
+    ],
+)
+def test_fewer_findings_at_the_same_quality_are_no_stall(run, penalties, severity, counts, verdicts):
+    run.configure(f"[quality]\npenalties = {penalties}\n[commands]\ntests = exit 0")
+    run.reach("gate")
+    assert [run.round(issues=[severity] * count)["verdict"] for count in counts] == verdicts.split()
+
+
+def test_a_run_of_the_first_release_goes_on(run):
+    shutil.copytree(Path(__file__).with_name("run-0.1.0"), run.trail, dirs_exist_ok=True)
+    assert run.next()["step"] == "evaluate"
+    assert "stall 1 of 2" in run.take("evaluate", evaluation(9))["event"]
+    run.take("gate", BUILT)
+    assert "NO DIFF" in run.page("brief.md")
+    assert outcome(run.take("evaluate", evaluation())) == ("PASS", "done")
+
+
 def test_two_sprints_leave_the_whole_trail(run):
     run.reach("gate", "Refund", "Report")
     assert outcome(run.round(9)) == ("RETRY", "gate")
@@ -40,6 +81,7 @@ def test_two_sprints_leave_the_whole_trail(run):
         *("requirement.md", "state.json", "brief.md", "spec.md", "summary.md"),
         *("sprint-1/contract.md", "sprint-1/eval-log-r1.md", "sprint-1/feedback-r1.md", "sprint-1/eval-log-r2.md"),
         *("sprint-2/contract.md", "sprint-2/eval-log-r1.md"),
+        *("sprint-1/diff-r1.md", "sprint-1/diff-r2.md", "sprint-2/diff-r1.md"),
     }
     assert "10 x (0.6 x pass rate 1.0 + 0.3 x B 0.9 + 0.1 x C 1.0) = 9.7" in run.page("sprint-2/eval-log-r1.md")
     assert "Sprint 1: Refund (passed, quality 10.0 in round 2)" in run.page("summary.md")

@@ -4,9 +4,41 @@ import pytest
 from recipes.driver import BUILT, Refusal, evaluation
 
 
-def test_a_project_without_a_gate_is_never_passed_silently(run):
-    run.configure("")
+@pytest.mark.parametrize("settings", ["", "[format]\ncode = exit 0"])
+def test_a_missing_gate_is_refused_before_planning(run, settings):
+    run.configure(settings)
+    before = run.snapshot()
+    with pytest.raises(Refusal, match=r"(?s)has no gate.*\.ai/harness\.ini"):
+        run.start()
+    assert run.snapshot() == before
+    run.configure("[commands]\ntests = exit 0")
+    assert run.start()["step"] == "clarify"
+
+
+def test_a_formatter_runs_before_the_checks_and_the_diff(run):
+    run.configure("[commands]\nlint = grep -q tidy a.py\n[format]\ncode = echo tidy > a.py")
     run.reach("gate")
+    (run.project / "a.py").write_text("messy\n")
+    assert run.take("gate", BUILT)["step"] == "evaluate"
+    assert "+tidy" in run.page("brief.md") and "messy" not in run.page("brief.md")
+
+
+def test_a_formatters_failure_goes_back_to_the_generator(run):
+    run.configure("[commands]\ntests = exit 0\n[format]\ncode = echo line $((6 * 7)); exit 2")
+    run.reach("gate")
+    assert "the gate failed (format code)" in run.take("gate", BUILT)["event"]
+    assert "line 42" in run.page("brief.md")
+
+
+def test_a_formatter_alone_is_no_gate(run):
+    run.configure("[gate]\nrequired = no\n[format]\ncode = exit 0")
+    assert "NOT RUN" in run.reach("evaluate")["event"]
+    assert "NOT RUN" in run.page("brief.md")
+
+
+def test_a_gate_that_is_taken_away_is_never_passed_silently(run):
+    run.reach("gate")
+    run.configure("")
     assert "1. This project has no gate yet." in run.words()
     before = run.snapshot()
     with pytest.raises(Refusal, match=r"(?s)has no gate.*\.ai/harness\.ini"):

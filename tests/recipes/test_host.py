@@ -116,7 +116,7 @@ def test_from_a_requirement_through_a_failed_round_to_a_pass(reference_host, plu
     trail = tree(host.project / ".ai/specs" / RUN)
     assert set(trail) == {
         *("requirement.md", "state.json", "brief.md", "spec.md", "summary.md"),
-        *(f"sprint-1/{page}.md" for page in ("contract", "contract-v1", "gate-r1")),
+        *(f"sprint-1/{page}.md" for page in ("contract", "contract-v1", "gate-r1", "diff-r1", "diff-r2")),
         *(f"sprint-1/{page}.md" for page in ("eval-log-r1", "feedback-r1", "eval-log-r2")),
     }
     assert b"RETRY at quality 7.3" in trail["sprint-1/eval-log-r1.md"]
@@ -126,6 +126,7 @@ def test_from_a_requirement_through_a_failed_round_to_a_pass(reference_host, plu
     assert all("rules/safety.md" in text and "patterns/api.md" in text for text in seen.values())
     assert "AssertionError: unfinished" in seen["generator"] and "Fault 0." in seen["generator"]
     assert "Behaviour 5 holds." in seen["evaluator"] and "LIMIT = 5" in seen["evaluator"]
+    assert "+LIMIT = 5" in seen["evaluator"]
     assert REASONING in run.seen_by_model and REASONING not in seen["evaluator"]
 
 
@@ -215,6 +216,8 @@ def test_the_model_loads_the_principles_and_gets_the_conventions(host, plugin):
 def test_an_installed_copy_starts_a_run_from_a_file(host, plugin):
     assert host.cli("plugin", "marketplace", "add", plugin).returncode == 0
     assert host.cli("plugin", "install", "acme@acme").returncode == 0
+    (host.project / ".ai").mkdir()
+    (host.project / ".ai/harness.ini").write_text("[commands]\ntests = true\n")
     (host.project / "my wish.md").write_text("Refund a payment.")
     start = re.search(r'python3 -I ".*" start .*', text_of(host.run("/acme:harness").requests[0]["messages"]))[0]
 

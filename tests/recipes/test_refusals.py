@@ -195,7 +195,7 @@ def test_a_run_is_never_started_twice_or_from_nothing(run):
         (lambda text: text[:100], "is damaged"),
         (lambda text: "[]", "is damaged"),
         (lambda text: text.replace('"step": "gate"', '"step": "done"'), "edited by hand"),
-        (lambda text: text.replace('"format": 1', '"format": 2'), "newer harness"),
+        (lambda text: text.replace('"format": 2', '"format": 3'), "newer harness"),
     ],
 )
 def test_a_damaged_state_is_named_and_left_alone(run, damage, message):

@@ -137,7 +137,7 @@ def test_each_number_is_a_setting(run, setting, rounds, verdicts):
     "setting", ["max_ambiguity = 0.3", "goal_weight = 0.5\nconstraints_weight = 0.5\ncriteria_weight = 0"]
 )
 def test_planning_numbers_are_settings(run, setting):
-    run.configure(f"[planning]\n{setting}")
+    run.configure(f"[planning]\n{setting}\n[commands]\ntests = exit 0")
     run.start()
     assert run.take("clarify", {"clarity": {"goal": 1, "constraints": 1, "criteria": 0}})["step"] == "plan"
 

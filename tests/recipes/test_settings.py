@@ -15,7 +15,7 @@ def test_the_seeded_file_lists_every_setting_at_its_default(run):
     seeded = configparser.ConfigParser()
     seeded.read(FILES / "harness.ini")
     keys = {key for section in seeded.values() for key in section}
-    assert keys | {"commands"} == {field.name for field in dataclasses.fields(settings.Settings)}
+    assert keys | {"commands", "format"} == {field.name for field in dataclasses.fields(settings.Settings)}
     assert load(run, "") == settings.Settings()
 
 

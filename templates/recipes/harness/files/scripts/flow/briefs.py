@@ -55,27 +55,34 @@ def _for_building(run: Run) -> dict[str, str]:
     return {
         **_assignment(run),
         "Files changed so far": bullets(run.state.sprint.files),
-        "Commands that will check your work": fenced("\n".join(run.settings.commands.values()) or "(none set)"),
+        "Formatters that will run on your work first": _commands(run.settings.format),
+        "Commands that will check your work": _commands(run.settings.commands) or fenced("(none set)"),
         **_setbacks(run),
     }
 
 
 def _for_evaluation(run: Run) -> dict[str, str]:
-    """From the generator, only names of files. No earlier score either, which would anchor this one."""
+    """From the generator, only its code. No earlier score either, which would anchor this one."""
     sprint = run.state.sprint
     later = [f"{other.title}: {other.goal}" for other in run.state.sprints[sprint.number :]]
     return {
         **_assignment(run),
         "Left for later sprints": bullets(later),
         "Files changed in this sprint": bullets(sprint.files) or "None were named. Search the project.",
+        "The diff": run.trail.read(sprint.diff_page).strip() if run.trail.has(sprint.diff_page) else "",
         "The gate": sprint.gate_report,
     }
+
+
+def _commands(commands: dict[str, str]) -> str:
+    return fenced("\n".join(commands.values())) if commands else ""
 
 
 def _wishes(run: Run) -> dict[str, str]:
     return {
         "The requirement": fenced(run.state.requirement),
         "Questions that the person has answered": pages.answers(run.state),
+        "Open questions; the spec must decide each under Assumptions": bullets(run.state.unasked),
         **_notes(run),
     }
 

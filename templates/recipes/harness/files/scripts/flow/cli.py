@@ -21,7 +21,7 @@ Takes one requirement through planning, building and evaluation. Agents judge;
 this script keeps the state, runs the gate, does the arithmetic and writes the
 trail in {SPECS}/DOMAIN/NAME. Each step ends by printing the next.
 
-  start > clarify (> answer > clarify)... > plan
+  start > clarify (> answer > clarify)... (> answer) > plan
   then for each sprint: contract > gate > evaluate, which gives one of
     PASS   the next sprint, or done
     RETRY  gate again, after revise if the contract was found weak
@@ -39,6 +39,8 @@ example:
 settings: {PLUGIN_FILE} in the plugin, then {PROJECT_FILE} in the project, which
   names the gate's commands:  [commands]
                               tests = make test
+  and its formatters:         [format]
+                              code = make format
 
 exit status: 0 the step was taken, whatever its verdict; 2 refused, and the run
   is as it was; 130 interrupted"""

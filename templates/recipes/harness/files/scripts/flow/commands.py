@@ -8,10 +8,12 @@ from pathlib import Path
 
 from . import pages
 from .briefs import brief, has_brief
+from .changes import forget_snapshots
 from .conventions import load_conventions
 from .directions import direct, in_words
 from .fields import parse_reply
 from .forms import FORMS
+from .gate import require_gate
 from .refusal import Refusal
 from .run import Run
 from .settings import load_settings
@@ -39,9 +41,11 @@ class Harness:
         requirement = printable(read_text(source, "Write the requirement there, or name the file that holds it."))
         if not requirement:
             raise Refusal(f"The requirement in {source} is empty.", "Ask the person what to build.")
+        run = self._run(trail, State(requirement, history=["The run has started."]))
+        require_gate(run.settings)
         trail.keep("summary.md", 0)  # the folder may hold pages that a person wrote before there was a run
         trail.keep(BRIEF, 0)
-        return self._finish(self._run(trail, State(requirement, history=["The run has started."])))
+        return self._finish(run)
 
     def take(self, step: str, name: str, file: Path | None) -> str:
         trail = Trail(self.project, name)
@@ -83,6 +87,8 @@ class Harness:
         run.trail.put("summary.md", pages.summary(run.trail.name, run.state))
         run.trail.put(BRIEF, brief(run) if has_brief(run) else "No agent has a task now.\n")
         run.trail.commit(run.state)
+        if run.state.step == "done":
+            forget_snapshots(run.trail)
         return (
             json.dumps(asdict(directions), ensure_ascii=False, indent=2) if self.as_json else in_words(directions, run)
         )

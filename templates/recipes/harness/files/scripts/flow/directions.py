@@ -67,7 +67,7 @@ def _for_agent(directions: Directions, run: Run) -> list[str]:
         f"Start a new {directions.agent} agent with exactly this prompt, and wait for it:\n{directions.prompt}",
         f"Write the JSON that it returns, unchanged, to:\n{directions.reply_file}",
     ]
-    if directions.step == "gate" and lacks_gate(run.settings):
+    if lacks_gate(run.settings):
         tasks.insert(0, f"This project has no gate yet.\n{SET_UP}")
     return tasks
 

@@ -26,6 +26,9 @@ Find the project's own type check, lint and test commands, confirm them with the
   types = ...
   lint = ...
   tests = ...
+The generator has no shell, so name the project's formatter too, if it has one. It runs before them:
+  [format]
+  code = ...
 Only the person may choose to go without, by `required = no` under [gate]."""
 
 
@@ -41,20 +44,27 @@ def lacks_gate(settings: Settings) -> bool:
     return settings.required and not settings.commands
 
 
-def run_gate(settings: Settings, project: Path) -> list[Outcome]:
-    """All commands run, even after a failure, so that one retry can mend everything."""
+def require_gate(settings: Settings) -> None:
     if lacks_gate(settings):
         raise Refusal("This project has no gate.", f"{SET_UP}\nThen run the same command again.")
+
+
+def run_gate(settings: Settings, project: Path) -> list[Outcome]:
+    """The formatters, then the checks. All run, even after a failure, so that one retry can mend everything."""
+    require_gate(settings)
     deadline = time.monotonic() + settings.timeout
-    return [_run(name, command, project, deadline) for name, command in settings.commands.items()]
+    formatters = [(f"format {name}", command) for name, command in settings.format.items()]
+    return [_run(name, command, project, deadline) for name, command in [*formatters, *settings.commands.items()]]
 
 
-def report(outcomes: list[Outcome]) -> str:
+def report(outcomes: list[Outcome], settings: Settings) -> str:
     parts = [
         f"{outcome.name}: {outcome.failure or 'passed'}\n\n" + fenced(f"$ {outcome.command}\n{outcome.output}")
         for outcome in outcomes
     ]
-    return "\n\n".join(parts) or "NOT RUN: the settings waive the gate. No type check, lint or test has seen this code."
+    if not settings.commands:
+        parts.append("NOT RUN: the settings waive the gate. No type check, lint or test has seen this code.")
+    return "\n\n".join(parts)
 
 
 def _run(name: str, command: str, project: Path, deadline: float) -> Outcome:

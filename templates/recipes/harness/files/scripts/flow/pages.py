@@ -75,6 +75,8 @@ def summary(name: str, state: State) -> str:
         "Sprints": sprints(state),
         "Requirement": fenced(state.requirement),
         "Questions and answers": answers(state),
+        "Questions that wait for an answer": bullets([f"{key} {text}" for key, text in state.open_questions.items()]),
+        "Questions left to the planner; see the spec's assumptions": bullets(state.unasked),
         "History": bullets(state.history),
     }
     return document(name, f"Status: {status(state)}.\n\nThis page is written anew at every step.", sections)

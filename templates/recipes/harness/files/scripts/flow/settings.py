@@ -26,6 +26,7 @@ class Settings:
     goal_weight: Fraction = Fraction("0.4")
     constraints_weight: Fraction = Fraction("0.3")
     criteria_weight: Fraction = Fraction("0.3")
+    ask_when_clear: bool = False
     threshold: Fraction = Fraction(9)
     contract_weight: Fraction = Fraction("0.6")
     issues_weight: Fraction = Fraction("0.3")
@@ -44,6 +45,7 @@ class Settings:
     timeout: int = 540
     required: bool = True
     commands: dict[str, str] = field(default_factory=dict)
+    format: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -69,12 +71,14 @@ def _count(least: int) -> _Kind:
 
 
 _SHARE, _SCORE = _number(1), _number(10)
+_YES_OR_NO = _Kind("yes or no", configparser.ConfigParser.BOOLEAN_STATES.get)
+_COMMAND_SECTIONS = ("commands", "format")
 _CLARITY_WEIGHTS = ("goal_weight", "constraints_weight", "criteria_weight")
 _QUALITY_WEIGHTS = ("contract_weight", "issues_weight", "weaknesses_weight")
 _PENALTIES = ("minor_penalty", "major_penalty", "critical_penalty")
 
 SECTIONS = {
-    "planning": dict.fromkeys(("max_ambiguity", *_CLARITY_WEIGHTS), _SHARE),
+    "planning": {**dict.fromkeys(("max_ambiguity", *_CLARITY_WEIGHTS), _SHARE), "ask_when_clear": _YES_OR_NO},
     "quality": {
         "threshold": _SCORE,
         "critical_margin": _SCORE,
@@ -91,7 +95,7 @@ SECTIONS = {
     "gate": {
         "retries": _count(0),
         "timeout": _count(1),
-        "required": _Kind("yes or no", configparser.ConfigParser.BOOLEAN_STATES.get),
+        "required": _YES_OR_NO,
     },
 }
 
@@ -115,8 +119,10 @@ def _read(path: Path) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for heading in parser.sections():
         section = heading.strip().lower()
-        if section not in (*SECTIONS, "commands"):
-            raise Refusal(f"{path}: there is no section [{heading}].", choices(section, [*SECTIONS, "commands"]))
+        if section not in (*SECTIONS, *_COMMAND_SECTIONS):
+            raise Refusal(
+                f"{path}: there is no section [{heading}].", choices(section, [*SECTIONS, *_COMMAND_SECTIONS])
+            )
         if [other.strip().lower() for other in parser.sections()].count(section) > 1:
             raise Refusal(f"{path}: the section [{section}] stands twice.", "Join the two.")
         for key, text in parser[heading].items():
@@ -124,8 +130,8 @@ def _read(path: Path) -> dict[str, Any]:
             # An indented line continues the one above, and a shell reports only the status of its last line.
             if not text or "\n" in text:
                 raise Refusal(f"{where} must have a value of one line.", "Give it one, and indent no line.")
-            if section == "commands":
-                values.setdefault("commands", {})[key] = _command(text, where)
+            if section in _COMMAND_SECTIONS:
+                values.setdefault(section, {})[key] = _command(text, where)
             else:
                 values[key] = _value(section, key, text, where)
     return values
@@ -141,7 +147,7 @@ def _value(section: str, key: str, text: str, where: str) -> object:
     if key not in SECTIONS[section]:
         home = next((name for name, keys in SECTIONS.items() if key in keys), None)
         fix = f"Move it to [{home}]." if home else choices(key, SECTIONS[section])
-        hint = " Commands go under [commands]." if section == "gate" and not home else ""
+        hint = " Commands go under [commands], and formatters under [format]." if section == "gate" and not home else ""
         raise Refusal(f"{where} is not a setting.", fix + hint)
     kind = SECTIONS[section][key]
     value = kind.read(re.split("[#;]", text)[0].strip(" \t\"'").lower())

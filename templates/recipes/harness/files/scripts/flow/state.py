@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from .refusal import Refusal
 
-FORMAT = 1
+FORMAT = 2  # it only adds fields to 1, which is read with their defaults
 
 Step = Literal["clarify", "answer", "plan", "contract", "gate", "evaluate", "revise", "resume", "done"]
 
@@ -26,8 +26,11 @@ class Sprint:
     gaps: list[str] = field(default_factory=list)  # what the evaluator found weak in the contract, until it is revised
     may_drop_items: bool = False  # only in a revision that the person asked for
     files: list[str] = field(default_factory=list)
+    start_snapshot: str = ""  # of the project before the sprint; the evaluator's diff starts there
+    start_commit: str = ""  # stands in where the snapshot is missing
     rounds: int = 0  # all that were evaluated; it numbers the files of the trail
     quality: str = ""  # the last round's, as shown
+    unbounded: str = ""  # the last round's, exact
     # The next three count against the limits, and start again when the person resumes the run.
     scores: list[str] = field(default_factory=list)  # exact, such as "26/3"
     stalls: int = 0
@@ -38,6 +41,11 @@ class Sprint:
     def folder(self) -> str:
         return f"sprint-{self.number}"
 
+    @property
+    def diff_page(self) -> str:
+        """That of the round under way."""
+        return f"{self.folder}/diff-r{self.rounds + 1}.md"
+
 
 @dataclass
 class State:
@@ -45,6 +53,8 @@ class State:
     step: Step = "clarify"
     questions: dict[str, str] = field(default_factory=dict)
     answers: dict[str, str] = field(default_factory=dict)
+    is_clear: bool = False  # the last rating was good enough, so planning follows the answers
+    unasked: list[str] = field(default_factory=list)  # questions that the settings leave to the planner
     notes: list[str] = field(default_factory=list)  # what the person said on resuming
     sprints: list[Sprint] = field(default_factory=list)
     plans: int = 0

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from fractions import Fraction
 
 from . import pages, replies, scoring
+from .changes import changes_of, mark_start
 from .exact import show
 from .fields import Field
 from .gate import report, run_gate
@@ -18,21 +19,25 @@ def clarify(run: Run, reply: Field) -> None:
     state, limit = run.state, run.settings.max_ambiguity
     clarity, questions = replies.read_clarity(reply)
     ambiguity = scoring.ambiguity(clarity, run.settings)
-    if ambiguity <= limit:
-        state.advance("plan", f"Ambiguity {show(ambiguity)} is at most {show(limit)}: clear enough to plan.")
-        return
-    event = f"Ambiguity {show(ambiguity)} is above {show(limit)}"
-    if not questions:
+    state.is_clear = ambiguity <= limit
+    event = f"Ambiguity {show(ambiguity)} is {'at most' if state.is_clear else 'above'} {show(limit)}"
+    if not questions and not state.is_clear:
         raise Refusal(f"{event}, but the reply has no questions.", "The planner must ask about what is unclear.")
-    for question in questions:
-        state.questions[f"Q{len(state.questions) + 1}"] = question
-    state.advance("answer", f"{event}: the planner has questions.")
+    if not questions:
+        state.advance("plan", f"{event}: clear enough to plan.")
+    elif state.is_clear and not run.settings.ask_when_clear:
+        state.unasked = list(dict.fromkeys(state.unasked + questions))
+        state.advance("plan", f"{event}: clear enough to plan. The planner will decide: {' '.join(questions)}")
+    else:
+        for question in questions:
+            state.questions[f"Q{len(state.questions) + 1}"] = question
+        state.advance("answer", f"{event}: the planner has {'last ' if state.is_clear else ''}questions.")
 
 
 def answer(run: Run, reply: Field) -> None:
     answers = replies.read_answers(reply, run.state.open_questions)
     run.state.answers.update(answers)
-    run.state.advance("clarify", f"The person answered {', '.join(answers)}.")
+    run.state.advance("plan" if run.state.is_clear else "clarify", f"The person answered {', '.join(answers)}.")
 
 
 def plan(run: Run, reply: Field) -> None:
@@ -43,6 +48,7 @@ def plan(run: Run, reply: Field) -> None:
     new = [Sprint(number, title, goal) for number, (title, goal) in enumerate(goals, len(state.sprints) + 1)]
     if state.sprints:
         new[0].files = list(state.sprint.files)  # that code has not passed, so the next evaluation must look at it
+        new[0].start_snapshot, new[0].start_commit = state.sprint.start_snapshot, state.sprint.start_commit
         state.sprint.status = "abandoned"
     state.sprints += new
     run.trail.keep("spec.md", state.plans)
@@ -55,6 +61,8 @@ def plan(run: Run, reply: Field) -> None:
 def contract(run: Run, reply: Field) -> None:
     sprint = run.state.sprint
     _set_contract(run, replies.read_items(reply.record("items")["items"]))
+    if not sprint.start_snapshot:
+        mark_start(run.trail, sprint)
     patterns = ", ".join(sprint.patterns) or "none"
     run.state.advance(
         "gate", f"Sprint {sprint.number} has its contract: {', '.join(sprint.items)}. Patterns: {patterns}."
@@ -70,11 +78,16 @@ def gate(run: Run, reply: Field) -> None:
         state.advance("resume", f"{at}: HALT, the generator needs the person: {blocked}", "HALT")
         return
     outcomes = run_gate(run.settings, run.trail.project)
-    sprint.gate_report = report(outcomes)
+    sprint.gate_report = report(outcomes, run.settings)
     failed = ", ".join(outcome.name for outcome in outcomes if outcome.failure)
     if not failed:
         sprint.gate_failures = 0
-        state.advance("evaluate", f"{at}: the gate {'passed' if outcomes else 'was NOT RUN; the settings waive it'}.")
+        changes = changes_of(run.trail, sprint)
+        sprint.files = sorted({*sprint.files, *changes.files})
+        run.trail.put(sprint.diff_page, changes.text + "\n")
+        state.advance(
+            "evaluate", f"{at}: the gate {'passed' if run.settings.commands else 'was NOT RUN; the settings waive it'}."
+        )
         return
     sprint.gate_failures += 1
     run.trail.put(
@@ -90,7 +103,10 @@ def evaluate(run: Run, reply: Field) -> None:
     state, sprint = run.state, run.state.sprint
     evaluation = replies.read_evaluation(reply, sprint.items)
     score = scoring.score(evaluation, run.settings)
-    decision = scoring.decide(score, [Fraction(earlier) for earlier in sprint.scores], sprint.stalls, run.settings)
+    earlier = [Fraction(quality) for quality in sprint.scores]
+    last_unbounded = Fraction(sprint.unbounded) if sprint.unbounded else None
+    decision = scoring.decide(score, earlier, sprint.stalls, run.settings, last_unbounded)
+    sprint.unbounded = str(score.unbounded)
     sprint.rounds += 1
     sprint.scores.append(str(score.quality))
     sprint.stalls += decision.stalled

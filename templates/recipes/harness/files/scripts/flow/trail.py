@@ -1,4 +1,4 @@
-"""A run's folder, .ai/specs/DOMAIN/NAME. The only module that writes."""
+"""A run's folder, .ai/specs/DOMAIN/NAME. The only module that writes its pages."""
 
 from __future__ import annotations
 
