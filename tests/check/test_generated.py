@@ -10,7 +10,10 @@ from commands import commit, git, run, tree
 from plugsmith.check.run import check_all, check_plugin, targets_for
 from plugsmith.generate.project import open_project
 from plugsmith.generate.remove import names_of
+from plugsmith.host.answers import PROTOCOLS
+from plugsmith.host.events import TOOL_EVENTS
 from plugsmith.spec.kinds import KINDS
+from plugsmith.spec.moments import MOMENTS
 
 SEEDS = range(int(os.environ.get("PLUGSMITH_SEEDS", "25")))
 TEXTS = [
@@ -35,6 +38,20 @@ PATTERNS = [
     "mcp__.*",
 ]
 PROGRAMS = [["pnpm", "test"], ["python3", "scripts/job.py"], ["npx", "tracker-mcp", "--quiet"]]
+
+
+def event_hook(rng, event):
+    protocol = PROTOCOLS[event]
+    hook = {"event": event, "run": rng.choice([["node", "hooks/a.js"], ["sh", "hooks/a.sh"], ["hooks/a.py"]])}
+    if protocol.subject == "tool_name":
+        hook |= rng.choice([{}, {"matcher": rng.choice(PATTERNS)}])
+        if event in TOOL_EVENTS and "matcher" not in hook:
+            hook["if"] = ["Bash(git commit *)", "Edit(*.ts)"]
+    elif protocol.subject:
+        hook["matcher"] = rng.choice(protocol.words or ["one,two", "^one.*"])
+    if not protocol.decides and event != "SessionEnd":
+        hook |= rng.choice([{}, {}, {"async": True}, {"rewake": True}])
+    return hook
 
 
 def random_spec(seed):
@@ -80,6 +97,14 @@ def random_spec(seed):
         {"when": "before-tool", "tools": some(TOOLS), "context": "Take care."},
         {"when": "after-edit", "paths": ["**/*.ts"], "run": rng.choice(PROGRAMS)},
         {"when": "stop", "run": rng.choice(PROGRAMS), "timeout": rng.choice([60, 970, 3600])},
+        {"when": "stop", "run": rng.choice(PROGRAMS), "repeat": rng.randint(1, 8), "secrets": some(secrets)},
+        {"when": "session-start", "cause": some(["startup", "resume", "clear"]), "context": "Welcome."},
+        {"when": "after-tool", "tools": some(TOOLS), "run": rng.choice(PROGRAMS)},
+        *(
+            {"when": when, "run": rng.choice(PROGRAMS), "async": rng.random() < 0.5}
+            for when in rng.sample(list(MOMENTS), 3)
+        ),
+        *(event_hook(rng, event) | {"secrets": some(secrets)} for event in rng.sample(list(PROTOCOLS), 6)),
     ]
     servers = [
         {"name": "tracker", "run": rng.choice(PROGRAMS), "secrets": some(secrets)},
@@ -111,7 +136,7 @@ def random_spec(seed):
         guards=[{**each, "action": rng.choice(["block", "ask", "warn"])} for each in guards],
         detectors=some([{"name": "usage"}], 1),
         actions=actions,
-        hooks=named("helper", some(helpers)),
+        hooks=named("helper", some(helpers, 8)),
         mcp=some(servers),
         shell=rng.choice(["sh", "sh", "powershell"]),
     )
@@ -134,6 +159,12 @@ def test_a_random_spec_can_be_taken_apart(make_plugin, seed):
             run("remove", word, name, cwd=root)
     assert all_findings(root) == []
     assert tree(root).keys() == tree(make_plugin({})).keys()
+
+
+@pytest.mark.parametrize("shell", ["sh", "powershell"])
+def test_a_hook_at_every_event_gives_no_finding(make_plugin, shell):
+    hooks = [{"name": event.lower(), "event": event, "run": [f"hooks/{event}.py"]} for event in PROTOCOLS]
+    assert all_findings(make_plugin({"hooks": hooks, "shell": shell})) == []
 
 
 @pytest.mark.parametrize("flags", [[], ["--recipe", "harness"], ["--kind", "marketplace"]], ids=str)

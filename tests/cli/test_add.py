@@ -124,7 +124,7 @@ def test_the_fix_that_a_refusal_names_works(root):
         (["skill", "s"], "Add --description"),
         (["guard", "g"], "--command, --paths, --preset"),
         (["guard", "--command", "x"], "NAME: the guard has no name"),
-        (["hook", "h"], "Add --when"),
+        (["hook", "h"], "--when, --event"),
         (["mcp", "m"], "--run, --url"),
         (["mcp", "m", "--run", "x", "--env", "novalue"], "NAME=VALUE"),
         (["skill", "deploy", "--description", "d"], "exists already"),

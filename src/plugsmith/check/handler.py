@@ -13,8 +13,10 @@ from plugsmith.host.events import GUARD_EVENTS, MATCHES_TOOL
 from plugsmith.host.hooks import HookEntry
 from plugsmith.host.matchers import Matcher, read_matcher
 from plugsmith.host.source import Span
+from plugsmith.layout import RUNTIME
 
 _FAILS_CLOSED = r"\|\|\s*(?:\{[^}]{0,300}|\([^)]{0,300})?exit 2\b|\$(?:\?|LASTEXITCODE)(?s:.{0,600})\bexit 2\b"
+_RELAY = rf'/{RUNTIME}launch(?:\.ps1)?" observe \d+; (?:case|switch) '
 HIDES_STATUS = (
     r"(?:(?:\|\||;|\n)\s{0,9}(?:true|:|exit 0|echo\b[^;|]{0,200})"  # || true
     r"|(?<![|&>])&"  # in the background
@@ -41,7 +43,12 @@ class Handler(HookEntry):
 
     @cached_property
     def scripts(self) -> list[ScriptCode]:
-        return self.launch.scripts if self.command else []
+        return self.launch.scripts if self.command and not self.is_relay else []
+
+    @property
+    def is_relay(self) -> bool:
+        """A generated command that only passes on a program's verdict. Its `exit 2` is no refusal of its own."""
+        return re.search(_RELAY, self.command) is not None
 
     def has(self, pattern: str) -> bool:
         return any(script.has(pattern) for script in self.scripts)
@@ -55,7 +62,9 @@ class Handler(HookEntry):
     @property
     def fails_closed(self) -> bool:
         """Whether the command itself turns a failure of its program into exit status 2."""
-        return self.args is None and re.search(_FAILS_CLOSED, self.command[-2000:]) is not None
+        if self.args is not None or self.is_relay:
+            return False
+        return re.search(_FAILS_CLOSED, self.command[-2000:]) is not None
 
     @cached_property
     def hides_status(self) -> re.Match[str] | None:

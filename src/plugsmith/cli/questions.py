@@ -158,6 +158,9 @@ def _script(form: Form) -> str:
 
 def _hook(form: Form, known: Known) -> None:
     _name(form, known, "The hook's name, such as lint. Its messages show it.")
+    if "event" in form.values:
+        _ask_key(form, known, "run")
+        return
     _ask_key(form, known, "when")
     moment = moment_named(form.values["when"])
     if moment is None:  # a flag's word, which the spec will refuse

@@ -37,6 +37,10 @@ class HookCommands(ABC):
         """Never blocks."""
 
     @abstractmethod
+    def relay(self, process: int) -> str:
+        """Blocks if the hook's program does. A failure is shown to the person, and blocks nothing."""
+
+    @abstractmethod
     def guard_prompt(self, *, observe_others: bool) -> str:
         """Guards a prompt that may attach a file. Any other needs no Python, and is never dropped."""
 
@@ -68,6 +72,9 @@ class ShCommands(HookCommands):
     def observe(self, process: int = 0) -> str:
         return f"{self._LAUNCH} observe{f' {process}' if process else ''}; exit 0"
 
+    def relay(self, process: int) -> str:
+        return f"{self._LAUNCH} observe {process}; case $? in {GO_ON}) ;; {REFUSED}) exit 2;; *) exit 1;; esac"
+
     def guard_prompt(self, *, observe_others: bool) -> str:
         read = 'input=; while IFS= read -r line || [ -n "$line" ]; do input=$input$line; done'
         feed = 'printf %s "$input" | '
@@ -94,6 +101,10 @@ class PowerShellCommands(HookCommands):
 
     def observe(self, process: int = 0) -> str:
         return f"{self._LAUNCH} observe{f' {process}' if process else ''}; exit 0"
+
+    def relay(self, process: int) -> str:
+        verdict = f"switch ($LASTEXITCODE) {{ {GO_ON} {{ exit 0 }} {REFUSED} {{ exit 2 }} }}"
+        return f"{self._LAUNCH} observe {process}; {verdict}; exit 1"
 
     def guard_prompt(self, *, observe_others: bool) -> str:
         read = (

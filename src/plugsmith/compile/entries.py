@@ -5,14 +5,17 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from plugsmith.compile.commands import HookCommands, commands_for
+from plugsmith.compile.helpers import runs_alone
 from plugsmith.compile.matchers import ToolSet
-from plugsmith.host.events import MATCHES_TOOL
+from plugsmith.host.events import EVENTS, MATCHES_TOOL
 from plugsmith.host.plugin import HOOKS_FILE
+from plugsmith.host.versions import OLDEST
 from plugsmith.runtime.hosts.tools import SHELL, WRITE
-from plugsmith.runtime.rules import CompiledRule, Rules
+from plugsmith.runtime.rules import CompiledRule, HelperRule, Rules
 from plugsmith.runtime.start import deadline
 
-SKILL_SHELL_FILE = "hooks/skill-shell.json"  # apart, because an old host drops a whole file over an unknown event
+# For the events that only newer hosts know, because an old host drops a whole file over an unknown event.
+SKILL_SHELL_FILE = "hooks/skill-shell.json"
 
 # The host must never be the first to give up: this covers three interpreters that hang, and then the deadline.
 _SPARE_SECONDS = 20 + deadline.SECONDS
@@ -28,7 +31,7 @@ def hook_entries(rules: Rules, shell: str) -> dict[str, dict[str, list[Group]]]:
     commands = commands_for(rules["plugin"], shell)
     entries: dict[str, dict[str, list[Group]]] = {}
     for event in sorted(events):
-        file = SKILL_SHELL_FILE if event == "PreSkillShellCommand" else HOOKS_FILE
+        file = HOOKS_FILE if EVENTS[event] == OLDEST else SKILL_SHELL_FILE
         entries.setdefault(file, {})[event] = list(_groups(rules, event, commands))
     return entries
 
@@ -59,8 +62,21 @@ def _groups(rules: Rules, event: str, commands: HookCommands) -> Iterator[Group]
             yield group(rest, commands.observe())
     elif observers:
         yield group(_tools(event, observers), commands.observe())
-    for process in sorted({rule["process"] for rule in rules["helpers"] if event in rule["events"]} - {0}):
+    helpers = [rule for rule in rules["helpers"] if event in rule["events"]]
+    for process in sorted({rule["process"] for rule in helpers if not runs_alone(rule)} - {0}):
         yield group(_tools(event, _at(event, _observers(rules, process))), commands.observe(process))
+    for rule in filter(runs_alone, helpers):
+        yield _own_group(event, rule, commands)
+
+
+def _own_group(event: str, rule: HelperRule, commands: HookCommands) -> Group:
+    timeout = _unlike_milliseconds(_SPARE_SECONDS + rule.get("timeout", 0))
+    hook = {"type": "command", "command": commands.relay(rule["process"]), "timeout": timeout, **commands.keys}
+    if "background" in rule:
+        hook[rule["background"]] = True
+    hooks = [hook | {"if": condition} for condition in rule.get("conditions", ())] or [hook]
+    matcher = _tools(event, [rule]).text or rule.get("matcher") or "|".join(rule.get("causes", ()))
+    return {"matcher": matcher, "hooks": hooks} if matcher else {"hooks": hooks}
 
 
 def _at(event: str, rules: Sequence[CompiledRule]) -> list[CompiledRule]:
@@ -88,11 +104,15 @@ def _guarded_tools(event: str, guards: list[CompiledRule]) -> ToolSet:
 
 def _seconds(rules: Rules, event: str) -> int:
     """Longer than everything that one process may do at this event."""
-    helpers = [rule.get("timeout", 0) for rule in rules["helpers"] if event in rule["events"]]
+    helpers = [rule.get("timeout", 0) for rule in rules["helpers"] if event in rule["events"] and not runs_alone(rule)]
     detectors = [rule["timeout"] for rule in rules["detectors"] if event in rule["events"] and rule["run"]]
     actions = [rule["timeout"] for rule in rules["actions"] if event in rule["events"]]
     guards = [
         rule["timeout"] + deadline.SECONDS for rule in rules["guards"] if event in rule["events"] and "timeout" in rule
     ]
     total = _SPARE_SECONDS + sum(guards) + sum(helpers) + sum(detectors) + max(actions, default=0)
-    return total | 1 if total >= 1000 else total  # a round thousand would read as milliseconds
+    return _unlike_milliseconds(total)
+
+
+def _unlike_milliseconds(seconds: int) -> int:
+    return seconds | 1 if seconds >= 1000 else seconds  # a round thousand would read as milliseconds

@@ -10,10 +10,14 @@ from typing import Any, cast
 
 from plugsmith.compile.events import events_before
 from plugsmith.compile.programs import ResolvedRun
-from plugsmith.runtime.hosts.claude_code import MAX_CONTEXT, context_length
+from plugsmith.host.answers import PROTOCOLS
+from plugsmith.host.events import MATCHES_TOOL
+from plugsmith.runtime.hosts.claude_code import MAX_CONTEXT, SHOWS_NOTICES, context_length
 from plugsmith.runtime.rules import HelperRule
 from plugsmith.runtime.run.shorten import MAX_OUTPUT
+from plugsmith.spec.event_hooks import host_matcher
 from plugsmith.spec.hook import Hook
+from plugsmith.spec.moments import MOMENTS
 from plugsmith.spec.scope import PluginScope
 from plugsmith.spec.spellings.globs import guarded_globs
 from plugsmith.spec.spellings.regexes import read_regex
@@ -28,8 +32,17 @@ def compile_helpers(hooks: Sequence[tuple[Hook, ResolvedRun]], scope: PluginScop
         for hook, run in hooks
         for effect in _effects(hook, run, scope)
     ]
-    _assign_processes(rules)
+    shared = [rule for rule in rules if not runs_alone(rule)]
+    _assign_processes(shared)
+    first_free = 1 + max((rule["process"] for rule in shared), default=0)
+    for process, rule in enumerate(filter(runs_alone, rules), first_free):
+        rule["process"] = process
     return rules
+
+
+def runs_alone(rule: HelperRule) -> bool:
+    """Whether it needs an entry of its own: for its keys, or because its exit status is a part of its answer."""
+    return rule["kind"] == "event" or "background" in rule or rule["events"][0] not in SHOWS_NOTICES
 
 
 def _effects(hook: Hook, run: ResolvedRun, scope: PluginScope) -> Iterator[dict[str, Any]]:
@@ -41,13 +54,51 @@ def _effects(hook: Hook, run: ResolvedRun, scope: PluginScope) -> Iterator[dict[
         text = f"Use the skill {scope.skill(hook.skill)} for this request: invoke it with the Skill tool first."
         yield {"kind": "text", "text": text, "own_skills": scope.own_skills([hook.skill])}
     if hook.run:
-        yield {"kind": hook.moment.program, "run": run.words, "timeout": hook.timeout, "own_files": run.files}
+        yield {"run": run.words, "timeout": hook.timeout, "own_files": run.files, **_program(hook)}
+
+
+def _program(hook: Hook) -> dict[str, Any]:
+    keys: dict[str, Any]
+    if hook.event:
+        keys = event_keys(hook)
+    else:
+        moment = MOMENTS[str(hook.when)]
+        keys = {"kind": (hook.async_ and moment.async_program) or moment.program}
+    if hook.secrets:
+        keys["secrets"] = hook.secrets
+    if hook.repeat > 1:
+        keys["repeat"] = hook.repeat
+    if hook.async_ or hook.rewake:
+        keys["background"] = "asyncRewake" if hook.rewake else "async"
+    return keys
+
+
+def event_keys(hook: Hook) -> dict[str, Any]:
+    """What the program of a hook with `event:` may answer."""
+    protocol = PROTOCOLS[str(hook.event)]
+    # In the background a hook can still give context, and with rewake its status 2 wakes the model.
+    waited_for = not (hook.async_ or hook.rewake)
+    fields = [field for field in protocol.fields if waited_for or field == "additionalContext"]
+    blocks = hook.rewake or (protocol.blocks and waited_for)
+    return {"kind": "event", "blocks": blocks, "fields": fields, "plain": protocol.text}
+
+
+def _at_event(hook: Hook, event: str, scope: PluginScope) -> dict[str, Any]:
+    matcher = host_matcher(event, hook.matcher) if hook.matcher else ""
+    if event in MATCHES_TOOL:
+        return {"events": [event], "tools": scope.tool(matcher), "conditions": hook.if_}
+    return {"events": [event], "tools": "", "matcher": matcher}
 
 
 def _when(hook: Hook, scope: PluginScope) -> dict[str, Any]:
-    tools = scope.tools_with_siblings(hook.tools or hook.moment.tools)
-    events = events_before(tools) if hook.moment.event == "PreToolUse" else [hook.moment.event]
+    if hook.event:
+        return _at_event(hook, hook.event, scope)
+    moment = MOMENTS[str(hook.when)]
+    tools = scope.tools_with_siblings(hook.tools or moment.tools)
+    events = events_before(tools) if moment.event == "PreToolUse" else [moment.event]
     keys: dict[str, Any] = {"events": events, "tools": tools}
+    if hook.cause or moment.causes:
+        keys["causes"] = hook.cause or list(moment.causes)
     if hook.match:
         keys["match"] = read_regex(hook.match)
     if hook.paths:

@@ -47,7 +47,7 @@ def compile_rules(
 
 
 def run_of(part: Runner, has_file: HasFile) -> ResolvedRun:
-    gets_secrets = isinstance(part, Action | Server) and bool(part.secrets)
+    gets_secrets = isinstance(part, Action | Hook | Server) and bool(part.secrets)
     return resolve_run(part.run, has_file, gets_secrets=gets_secrets)
 
 

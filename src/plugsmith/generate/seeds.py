@@ -8,6 +8,7 @@ from typing import Any
 
 from plugsmith.compile.rules import run_of
 from plugsmith.generate import frontmatter
+from plugsmith.generate.event_notes import protocol_notes
 from plugsmith.generate.instructions import action_instructions, file_instructions
 from plugsmith.generate.project import Project
 from plugsmith.host.plugin import SKILL_FILE
@@ -89,6 +90,8 @@ def _script_template(part: Part, script: str) -> str | None:
         return f"guard.script.{language}" if language else None
     if isinstance(part, Action) and language == "py":
         return "action.py"
+    if isinstance(part, Hook) and part.event and language:
+        return f"event.{language}"
     return f"script.{language}" if language else None
 
 
@@ -106,4 +109,6 @@ def _part_data(part: Part, project: Project) -> dict[str, Any]:
         return part.model_dump() | {"frontmatter": frontmatter.for_agent(part, project.scope)}
     if isinstance(part, OutputStyle):
         return part.model_dump() | {"frontmatter": frontmatter.for_output_style(part)}
+    if isinstance(part, Hook) and part.event:
+        return part.written() | {"protocol": protocol_notes(part)}
     return part.written()

@@ -5,6 +5,7 @@ The launcher reads this process's standard output, and acts on the last line:
     70 JSON              the call may go on, and JSON is the answer for the host
     71 JSON              the call is refused
     judging EVENT GUARD  the process was ended while it judged; the launcher starts another one to say so
+    failed CAUSE         a helper failed at an event where the host shows nothing but a failure
     damaged CAUSE        a file of the runtime is not as it was written
 """
 
@@ -15,7 +16,7 @@ import sys
 
 from .disk.paths import environment, system  # type: ignore[attr-defined]
 from .errors import Failure
-from .hosts.claude_code import read_input, write_answer
+from .hosts.claude_code import plain_answer, read_input, write_answer
 from .hosts.jsonio import dumps, read_payload
 from .hosts.neutral import Answer, HookInput
 from .judge.event import Event
@@ -200,7 +201,18 @@ class HookRun:
 
     def _send(self) -> None:
         """A refusal goes to stderr for old hosts, and into the JSON so that new ones show it without the command."""
-        refusals = self.answer.refusals
+        refusals, notices = self.answer.refusals, self.answer.notices
+        if self.answer.relayed:
+            blocks, line = self.answer.relayed
+            _tell_launcher(f"{REFUSED if blocks else GO_ON} {line}")
+            return
+        if notices and not refusals and not self.call.shows_notices:
+            _tell_launcher("failed " + " ".join(self.plugin.mask(" ".join(notices)).splitlines()))
+            return
+        plain = plain_answer(self.call, self.answer)
+        if plain is not None:
+            _tell_launcher(f"{GO_ON} {self.plugin.mask(plain)}")
+            return
         if refusals:
             print(self.plugin.mask("\n".join(refusals)), file=sys.stderr, flush=True)
         body = write_answer(self.call, self.answer, self.plugin.mask)
@@ -209,7 +221,7 @@ class HookRun:
 
 
 def _tell_launcher(line: str) -> None:
-    sys.stdout.buffer.write(line.encode() + b"\n")
+    sys.stdout.buffer.write(line.encode(errors="replace") + b"\n")
     sys.stdout.buffer.flush()
 
 

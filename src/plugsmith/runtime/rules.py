@@ -44,6 +44,16 @@ class HelperRule(CompiledRule):
     file: NotRequired[str]
     run: NotRequired[list[str]]
     timeout: NotRequired[int]
+    causes: NotRequired[list[str]]
+    secrets: NotRequired[list[str]]
+    repeat: NotRequired[int]
+    background: NotRequired[str]  # the key that tells the host so: async or asyncRewake
+    # Of the kind `event`:
+    matcher: NotRequired[str]  # for the host, at an event that is not about a tool
+    conditions: NotRequired[list[str]]  # the host's `if`
+    blocks: NotRequired[bool]
+    fields: NotRequired[list[str]]  # those that its hookSpecificOutput may have
+    plain: NotRequired[str]  # what plain output is: context, result, or nothing
 
 
 class Rules(TypedDict):

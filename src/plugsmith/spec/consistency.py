@@ -37,7 +37,7 @@ def check_names(holder: object) -> None:
 def check_wiring(wiring: Wiring, plugin: str, skills: Collection[str] | None) -> None:
     """`skills` is None for a team's policy, which may name skills that only some plugins have."""
     check_names(wiring)
-    for place, names in _values(wiring, "secrets", "actions", "mcp"):
+    for place, names in _values(wiring, "secrets", "actions", "hooks", "mcp"):
         for name in names:
             _check_secret(name, wiring, place)
     if skills is not None:
@@ -187,7 +187,7 @@ def _refuse_secrets(text: str, wiring: Wiring, place: Place) -> None:
         if f"${{user_config.{name}}}" in text:
             raise Problem(
                 f"the secret {name} cannot be used here: it must stay out of prompts and command lines.",
-                "List it under `secrets` of an action or an MCP server, which gets it in its environment.",
+                "List it under `secrets` of an action, a hook or an MCP server, which gets it in its environment.",
                 *place,
             )
 

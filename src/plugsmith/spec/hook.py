@@ -1,12 +1,14 @@
-"""A helper hook."""
+"""A hook: a helper at one of our moments, or a program at one of the host's events."""
 
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from plugsmith.host.answers import MOST_HOLDS, PROTOCOLS, SESSION_END_SECONDS
 from plugsmith.runtime.hosts.claude_code import MAX_CONTEXT, context_length
 from plugsmith.spec.annotations import Flag, OneOf, Question
 from plugsmith.spec.base import InsidePath, Many, Name, Part, Problem, Text
+from plugsmith.spec.event_hooks import check_conditions, host_matcher, refuse_unknown_words
 from plugsmith.spec.moments import MOMENTS, Moment
 from plugsmith.spec.spellings.globs import Glob
 from plugsmith.spec.spellings.programs import RUN_WITHOUT_SHELL, Program
@@ -16,6 +18,8 @@ from plugsmith.spec.spellings.tools import ToolNames
 from plugsmith.spec.yamlfile import key_form
 
 Seconds = Annotated[int, Field(ge=1, le=3600), Flag("SECONDS")]
+
+_EVENT_KEYS = ("matcher", "if", "run", "secrets", "async", "rewake")
 
 EFFECT_HINTS = {
     "context": "give the model a line of text",
@@ -33,16 +37,24 @@ def _arrives_whole(text: str) -> str:
 
 
 class Hook(Part):
-    """A helper. It never stops a tool call or a prompt."""
+    """With `when`, a helper, which never stops a tool call or a prompt. With `event`, a hook in the host's terms."""
 
     name: Name
-    """The helper's name."""
+    """The hook's name."""
     when: Annotated[
-        str,
+        str | None,
         OneOf("moment", {word: moment.hint for word, moment in MOMENTS.items()}),
         Question("When?", "A helper never stops a tool call or a prompt."),
-    ]
+    ] = None
     """The moment at which it runs."""
+    event: Annotated[str | None, OneOf("event", PROTOCOLS)] = None
+    """In place of when: an event of Claude Code. The program speaks the host's hook protocol."""
+    matcher: Annotated[Text | None, Flag("PATTERN")] = None
+    """With event: the tools, or whatever else the event's matcher is tried against."""
+    if_: Annotated[Many[Text], Field(alias="if"), Flag("RULE", commas=False)] = []
+    """With the event of a tool: permission rules, such as Bash(git commit *), of which the call must fit one."""
+    cause: Annotated[Many[Text], Flag("WORD")] = []
+    """With session-start, session-end, before-compact or notification: the causes, such as startup. Default: all."""
     match: Annotated[
         Regex | None,
         Flag("REGEX"),
@@ -52,7 +64,7 @@ class Hook(Part):
     tools: Annotated[
         ToolNames, Flag(also="tool"), Question("Tools", "Such as Bash, Write. Empty: every tool.", optional=True)
     ] = []
-    """With before-tool: the tools. Default: all."""
+    """With before-tool or after-tool: the tools. Default: all."""
     paths: Annotated[
         Many[Glob],
         Flag("GLOB", also="path"),
@@ -75,30 +87,71 @@ class Hook(Part):
     """A program. Its failure (after-edit, stop) or its output reaches the model. `{file}` is the edited file."""
     timeout: Seconds = 60
     """Seconds until the program is stopped."""
-
-    @property
-    def moment(self) -> Moment:
-        return MOMENTS[self.when]
+    repeat: Annotated[int, Field(ge=1, le=MOST_HOLDS), Flag("TIMES")] = 1
+    """With stop or subagent-stop: how often in one turn a failing check sends the model back to work."""
+    secrets: Annotated[Many[str], Flag("NAME", also="secret")] = []
+    """The secrets that the program gets, as upper-case variables. They are masked in its output."""
+    async_: Annotated[bool, Field(alias="async")] = False
+    """Run the program in the background. It can then stop nothing."""
+    rewake: bool = False
+    """With event: run in the background, and wake the model with the program's complaint if it exits with 2."""
 
     @classmethod
     def one_needed(cls, values: dict[str, Any]) -> tuple[str, ...]:
-        moment = moment_named(values.get("when"))
+        if "event" in values:
+            return ("run",)
+        if "when" not in values:
+            return ("when", "event")
+        moment = moment_named(values["when"])
         return moment.effects if moment else ()
 
     @model_validator(mode="after")
-    def _fits_its_moment(self) -> Self:
-        moment, given = self.moment, self.written()
-        takes = moment.filters + moment.effects
-        for key in given:
-            if key not in ("name", "when", "timeout", *takes):
-                raise Problem(
-                    f"{key} does nothing at {self.when}.", f"Remove it; {self.when} takes {', '.join(takes)}.", key
-                )
-        if not given.keys() & set(moment.effects):
-            raise Problem(f"the hook {self.name} does nothing.", f"Give it {' or '.join(moment.effects)}.")
-        if "{file}" in self.run and not moment.has_file:
-            raise Problem(f"there is no {{file}} at {self.when}.", "Take it out, or use `when: after-edit`.", "run")
+    def _fits_together(self) -> Self:
+        if self.when and self.event:
+            raise Problem("a hook has when or event, not both.", "Remove one of them.", "event")
+        if self.event:
+            self._fits_its_event(self.event)
+        elif self.when:
+            self._fits_its_moment(MOMENTS[self.when])
+        else:
+            raise Problem("when is missing.", "Add when, or event for one of Claude Code's own events.")
+        if "{file}" in self.run and not (self.when and MOMENTS[self.when].has_file):
+            what = f"there is no {{file}} at {self.when or self.event}."
+            raise Problem(what, "Take it out, or use `when: after-edit`.", "run")
+        self._fits_the_time()
         return self
+
+    def _refuse_other_keys(self, takes: tuple[str, ...], effects: tuple[str, ...]) -> None:
+        at, given = self.when or self.event, self.written()
+        for key in given:
+            if key not in ("name", "when", "event", "timeout", *takes):
+                raise Problem(f"{key} does nothing at {at}.", f"Remove it; {at} takes {', '.join(takes)}.", key)
+        if not given.keys() & set(effects):
+            raise Problem(f"the hook {self.name} does nothing.", f"Give it {' or '.join(effects)}.")
+        for key in ("secrets", "async"):
+            if key in given and not self.run:
+                raise Problem(f"{key} is for a program, and the hook has none.", "Remove it, or add run.", key)
+
+    def _fits_its_moment(self, moment: Moment) -> None:
+        self._refuse_other_keys(moment.keys, moment.effects)
+        refuse_unknown_words(self.cause, PROTOCOLS[moment.event].words, "cause")
+        if self.async_ and self.repeat > 1:
+            raise Problem("a check in the background cannot hold the model.", "Remove async or repeat.", "repeat")
+
+    def _fits_its_event(self, event: str) -> None:
+        self._refuse_other_keys(_EVENT_KEYS, ("run",))
+        check_conditions(event, self.if_, host_matcher(event, self.matcher) if self.matcher else "")
+        key = "rewake" if self.rewake else "async"
+        if (self.async_ or self.rewake) and PROTOCOLS[event].decides:
+            raise Problem(f"Claude Code needs this hook's answer at {event}.", f"Remove {key}.", key)
+        if self.rewake and event == "SessionEnd":
+            raise Problem("no model is left to wake at SessionEnd.", "Write async in place of rewake.", key)
+
+    def _fits_the_time(self) -> None:
+        ends_session = self.event == "SessionEnd" or self.when == "session-end"
+        if ends_session and not self.async_ and self.written().get("timeout", 0) > SESSION_END_SECONDS:
+            what = f"at a session's end Claude Code stops a hook after {SESSION_END_SECONDS} s, whatever its timeout."
+            raise Problem(what, "Add `async: true`, with which the program outlives the session.", "timeout")
 
 
 def moment_named(word: object) -> Moment | None:

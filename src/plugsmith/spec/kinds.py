@@ -126,7 +126,10 @@ _KINDS = (
         key="hooks",
         models=(Hook,),
         summary="a helper that adds context or runs a check",
-        examples=tuple(f"NAME --when {word} {moment.example}" for word, moment in MOMENTS.items()),
+        examples=(
+            *(f"NAME --when {word} {moment.example}" for word, moment in MOMENTS.items()),
+            'NAME --event PostToolUseFailure --matcher Bash --run "node doctor.js"',
+        ),
     ),
     Kind(
         word="mcp",

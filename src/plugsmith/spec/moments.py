@@ -19,7 +19,15 @@ class Moment:
     example: str  # flags for plugin-add hook
     filters: tuple[str, ...] = ()  # the keys that narrow it
     tools: tuple[str, ...] = ()  # where it concerns only these
+    causes: tuple[str, ...] = ()  # where it concerns only these
     has_file: bool = False  # `{file}` has a value
+    async_program: str = ""  # what `run` is in the background, where that differs
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        """All that a hook may say at this moment."""
+        repeat = ("repeat",) if self.program == "gate" else ()
+        return (*self.filters, *self.effects, *repeat, "secrets", "async")
 
 
 MOMENTS = {
@@ -29,6 +37,7 @@ MOMENTS = {
         effects=_GIVE_CONTEXT,
         program="output",
         example="--context-file rules/style.md",
+        filters=("cause",),
     ),
     "prompt": Moment(
         hint="a prompt has certain words",
@@ -46,6 +55,14 @@ MOMENTS = {
         example='--tools Bash --context "Use pnpm."',
         filters=("tools",),
     ),
+    "after-tool": Moment(
+        hint="a tool has run",
+        event="PostToolUse",
+        effects=("run", "context", "context_file"),
+        program="report",
+        example='--tools Bash --run "python3 scripts/ci.py"',
+        filters=("tools",),
+    ),
     "after-edit": Moment(
         hint="a file was edited",
         event="PostToolUse",
@@ -61,6 +78,49 @@ MOMENTS = {
         event="Stop",
         effects=("run",),
         program="gate",
-        example='--run "pnpm test"',
+        example='--run "pnpm test" --repeat 3',
+        async_program="task",
+    ),
+    "subagent-stop": Moment(
+        hint="a subagent wants to finish",
+        event="SubagentStop",
+        effects=("run",),
+        program="gate",
+        example='--run "pnpm lint"',
+        async_program="task",
+    ),
+    "before-compact": Moment(
+        hint="the conversation is about to be summarised",
+        event="PreCompact",
+        effects=_GIVE_CONTEXT,
+        program="output",
+        example='--context "Keep the ticket number."',
+        filters=("cause",),
+        async_program="task",
+    ),
+    # The host's PostCompact speaks to the person. Only the start that follows a compaction can give context.
+    "after-compact": Moment(
+        hint="the conversation has been summarised",
+        event="SessionStart",
+        effects=_GIVE_CONTEXT,
+        program="output",
+        example='--run "git status --short"',
+        causes=("compact",),
+    ),
+    "notification": Moment(
+        hint="Claude Code calls for the person",
+        event="Notification",
+        effects=("run",),
+        program="task",
+        example='--run "sh scripts/ping.sh"',
+        filters=("cause",),
+    ),
+    "session-end": Moment(
+        hint="a session ends",
+        event="SessionEnd",
+        effects=("run",),
+        program="task",
+        example='--run "sh scripts/tidy.sh" --async',
+        filters=("cause",),
     ),
 }

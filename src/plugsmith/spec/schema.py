@@ -15,6 +15,7 @@ def schema_text() -> str:
     schema = _as_lenient_as_the_reader(Wiring.model_json_schema(by_alias=True))
     schema["$defs"]["PresetGuard"] = {"anyOf": [schema["$defs"]["PresetGuard"], {"enum": list(PRESETS)}]}
     schema["$defs"]["Detector"] = {"anyOf": [schema["$defs"]["Detector"], {"type": "string"}]}
+    schema["$defs"]["Hook"]["oneOf"] = [{"required": ["when"]}, {"required": ["event"]}]
     head = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "plugin.yaml"}
     return signed_json(head | schema).decode()
 

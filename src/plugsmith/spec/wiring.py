@@ -220,5 +220,5 @@ class Wiring(Model):
 
     @property
     def handed_secrets(self) -> set[str]:
-        """Those that some action or MCP server lists."""
-        return {name for parts in (self.actions, self.mcp) for part in parts for name in part.secrets}
+        """Those that some action, hook or MCP server lists."""
+        return {name for parts in (self.actions, self.hooks, self.mcp) for part in parts for name in part.secrets}

@@ -14,7 +14,22 @@ if TYPE_CHECKING:
 # The host replaces a longer context from one hook by a short preview. It counts in UTF-16 units.
 MAX_CONTEXT = 10_000
 
-_TOOL_EVENTS = ("PreToolUse", "PreSkillShellCommand", "PostToolUse")
+_TOOL_EVENTS = (
+    *("PreToolUse", "PreSkillShellCommand", "PermissionRequest", "PermissionDenied"),
+    *("PostToolUse", "PostToolUseFailure"),
+)
+# At any other event the person sees only the complaint of a hook that fails.
+SHOWS_NOTICES = (
+    *_TOOL_EVENTS,
+    *("PostToolBatch", "UserPromptSubmit", "UserPromptExpansion", "MessageDisplay"),
+    *("SessionStart", "Stop", "SubagentStart", "SubagentStop"),
+)
+_CAUSE_FIELDS = {
+    "SessionStart": "source",
+    "SessionEnd": "reason",
+    "PreCompact": "trigger",
+    "Notification": "notification_type",
+}
 _CAN_BLOCK = ("PreToolUse", "PreSkillShellCommand", "UserPromptExpansion", "UserPromptSubmit")
 _WRITE_FIELDS = {
     "Write": ("file_path", "content"),
@@ -36,6 +51,10 @@ def read_input(payload: dict[str, Any]) -> HookInput:
     call.session = str(payload.get("session_id") or "")
     call.transcript = str(payload.get("transcript_path") or "")
     call.resumes = payload.get("source") == "resume"
+    call.cause = str(payload.get(_CAUSE_FIELDS.get(call.name, "")) or "")
+    call.agent = str(payload.get("agent_id") or "")
+    call.is_internal = call.name == "SubagentStop" and payload.get("agent_type") == ""
+    call.shows_notices = call.name in SHOWS_NOTICES
     call.can_block = call.name in _CAN_BLOCK
     call.can_ask = call.name == "PreToolUse"
     call.planning = payload.get("permission_mode") == "plan"
@@ -113,12 +132,12 @@ def _texts(value: object) -> Iterator[str]:
         yield from _texts([item for key, item in value.items() if not _is_encoded(key, item)])
 
 
-def _with_texts_changed(value: object, change: Callable[[str], str]) -> object:
+def with_texts_changed(value: object, change: Callable[[str], str]) -> object:
     if isinstance(value, list):
-        return [_with_texts_changed(item, change) for item in value]
+        return [with_texts_changed(item, change) for item in value]
     if isinstance(value, dict):
         return {
-            key: item if _is_encoded(key, item) else _with_texts_changed(item, change) for key, item in value.items()
+            key: item if _is_encoded(key, item) else with_texts_changed(item, change) for key, item in value.items()
         }
     return change(value) if isinstance(value, str) else value
 
@@ -174,6 +193,13 @@ def _up_to_last_letter(path: str) -> str:
     return path[:end]
 
 
+def plain_answer(call: HookInput, answer: Answer) -> str | None:
+    """Before a compaction the host adds a hook's output to its instructions as it stands, JSON included."""
+    if call.name != "PreCompact" or answer.refusals:
+        return None
+    return " ".join("\n".join(answer.context).splitlines())
+
+
 def write_answer(call: HookInput, answer: Answer, mask: Callable[[str], str]) -> dict[str, Any]:
     """The JSON for the host. All text passes through `mask`."""
 
@@ -196,7 +222,7 @@ def write_answer(call: HookInput, answer: Answer, mask: Callable[[str], str]) ->
         response = call.payload["tool_response"]
         if answer.output is not None:
             response = response | {"stdout": mask(answer.output), "stderr": ""}
-        specific["updatedToolOutput"] = _with_texts_changed(response, answer.hide) if answer.hide else response
+        specific["updatedToolOutput"] = with_texts_changed(response, answer.hide) if answer.hide else response
     if specific:
         body["hookSpecificOutput"] = {"hookEventName": call.name, **specific}
     if answer.notices:

@@ -18,6 +18,10 @@ class HookInput:
         self.session = ""  # its id, which subagents share
         self.transcript = ""  # the file in which the host records the session
         self.resumes = False  # a session that had ended is starting again
+        self.cause = ""  # why a session starts or ends, is compacted, or notifies the person
+        self.agent = ""  # the id of the subagent that is at work
+        self.is_internal = False  # that subagent is the host's own, such as the one that compacts
+        self.shows_notices = True  # the host shows the person a message from a hook that succeeds
         self.tool = ""
         self.acts_as = ""  # the tool, or the one that would do the same, as Skill does for a typed skill
         self.input: dict[str, Any] = {}
@@ -55,6 +59,7 @@ class Answer:
         self.notices: list[str] = []  # for the person only
         self.context: list[str] = []  # for the model only
         self.unfinished: list[str] = []  # keep the model from stopping
+        self.relayed: tuple[bool, str] | None = None  # a program's own answer: whether it blocks, and its one line
         self.output: str | None = None  # replaces what the tool printed
         self.new_input: dict[str, Any] | None = None  # replaces the call's input, before its permission is checked
         self.hide: Callable[[str], str] | None = None  # is applied to every text in the tool's result

@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-import os
 import re
 
 from ..errors import Failure
-from ..plugin import OPTION_PREFIX
 from ..start.deadline import SECONDS, set_deadline
 from . import programs
 from .approval import require_approval
+from .granted import secret_variables
 from .log import record
 from .requests import own_request
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..judge.event import Event
-    from ..plugin import InstalledPlugin
     from ..rules import ActionRule
 
 # An option of one of these names reaches an action only as CLAUDE_PLUGIN_OPTION_*.
@@ -43,26 +41,11 @@ def respond(event: Event) -> str | None:
     return text.rstrip()
 
 
-def _how_to_set(plugin: InstalledPlugin, secret: str) -> str:
-    # An installed plugin's data folder is named <plugin>-<marketplace>.
-    marketplace = os.path.basename(plugin.data).partition(f"{plugin.name}-")[2]
-    installed = f"{plugin.name}@{marketplace if marketplace not in ('', 'inline') else 'MARKETPLACE'}"
-    return (
-        f"the secret {secret} is not set. Never ask for its value. The user sets it with `/plugin configure "
-        f"{installed}`, or in their own terminal with `claude plugin install {installed} --config {secret}=VALUE`, "
-        "and then starts a new session"
-    )
-
-
 def _perform(event: Event, action: ActionRule, arguments: list[str]) -> tuple[str, str]:
     """How it went, in a word for the log and in full for the model."""
     plugin = event.plugin
-    secrets = plugin.secrets
     env = {key.upper(): value for key, value in plugin.options.items() if key.upper() not in SYSTEM_VARIABLES}
-    for key in action["secrets"]:
-        if key not in secrets:
-            raise Failure(_how_to_set(plugin, key))
-        env[key.upper()] = env[OPTION_PREFIX + key.upper()] = secrets[key]
+    env |= secret_variables(plugin, action["secrets"])
     argv = [*programs.command_line(event, action["run"]), *arguments]
     if argv[0].lower().endswith((".cmd", ".bat")) and re.search(r'[&|<>^%!"\n]', "".join(arguments)):
         raise Failure("Windows would run a part of the arguments as a command")

@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from ..judge.event import Event
     from ..rules import HelperRule
 
+_CHECKS = ("report", "check", "gate")  # the kinds whose failure the model is told of
+_OBJECTED = -1000  # in place of an exit status: the program ended well, and printed a refusal
+
 
 def assist(event: Event, helpers: list[HelperRule], answer: Answer) -> None:
     for helper in helpers:
@@ -22,7 +25,7 @@ def assist(event: Event, helpers: list[HelperRule], answer: Answer) -> None:
         except Failure as failure:
             notice = f"{event.plugin.name}: the hook {helper['name']} failed: {failure}"
             answer.notices.append(notice)
-            if helper["kind"] == "check":  # or the model would take silence for a passed check
+            if helper["kind"] in ("check", "report"):  # or the model would take silence for a passed check
                 answer.context.append(notice)
     # Only checks can come to more than the host passes on. They share a process, so that they run in order.
     if len(answer.context) > 1:
@@ -44,6 +47,10 @@ def decode_context(content: bytes, file: str) -> str:
 
 def _passes_filters(event: Event, helper: HelperRule) -> bool:
     if "match" in helper and not search(helper["match"], event.prompt, ignore_case=True):
+        return False
+    if "causes" in helper and event.call.cause not in helper["causes"]:
+        return False
+    if helper["kind"] != "event" and event.call.is_internal:
         return False
     if "paths" not in helper:
         return True
@@ -69,28 +76,48 @@ def _give_file(event: Event, helper: HelperRule, answer: Answer) -> None:
 
 
 def _give_output(event: Event, helper: HelperRule, answer: Answer) -> None:
-    status, output = _run(event, helper)
+    status, output = _run(event, helper, answer)
     if status:
-        raise Failure(f"its program ended with status {status}: {output}")
+        raise Failure(f"its program ended with status {status}: {output}{_hint(event, status)}")
     if output:
         answer.context.append(output)
 
 
+def _do_task(event: Event, helper: HelperRule, answer: Answer) -> None:
+    status, output = _run(event, helper, answer)
+    if status:
+        raise Failure(f"its program ended with status {status}: {output}")
+
+
+def _report_on_call(event: Event, helper: HelperRule, answer: Answer) -> None:
+    status, output = _run(event, helper, answer)
+    if status:
+        answer.context.append(f"{_failed(event, helper, status)} after this call of {event.tool}.\n{output}")
+    elif output:
+        answer.context.append(output)
+
+
 def _check_edit(event: Event, helper: HelperRule, answer: Answer) -> None:
-    status, output = _run(event, helper)
+    status, output = _run(event, helper, answer)
     if status:
         answer.context.append(f"{_failed(event, helper, status)} after the edit of {event.call.writes}.\n{output}")
 
 
 def _gate_stop(event: Event, helper: HelperRule, answer: Answer) -> None:
-    status, output = _run(event, helper)
+    from .holds import forget_holds, may_hold
+
+    most = helper.get("repeat")
+    if most and not event.call.held_before:
+        forget_holds(event, helper["name"])
+    status, output = _run(event, helper, answer)
     if not status:
         return
     failed = _failed(event, helper, status)
-    if event.call.held_before:  # the model has had its chance; holding it again could go on for ever
-        answer.notices.append(f"{failed}, and the turn has ended all the same.")
-    else:
+    holds = may_hold(event, helper["name"], most) if most else not event.call.held_before
+    if holds:
         answer.unfinished.append(f"{failed}. Mend that before you finish.\n{output}")
+    else:  # the model has had its chances; holding it again could go on for ever
+        answer.notices.append(f"{failed}, and the turn has ended all the same.")
 
 
 def _watch_requests(event: Event, helper: HelperRule, answer: Answer) -> None:
@@ -101,21 +128,64 @@ def _watch_requests(event: Event, helper: HelperRule, answer: Answer) -> None:
         watch(event, answer)
 
 
-def _run(event: Event, helper: HelperRule) -> tuple[int, str]:
-    from .programs import run_observer
+def _relay(event: Event, helper: HelperRule, answer: Answer) -> None:
+    from .relay import relay
 
-    return run_observer(event, helper["run"], helper["timeout"], {})
+    relay(event, helper, answer)
+
+
+def _run(event: Event, helper: HelperRule, answer: Answer) -> tuple[int, str]:
+    """The program's exit status and output. A script that was written for the host's protocol is understood too."""
+    from ..hosts.printed_answer import REFUSALS, decision_of
+    from .hook_program import run_helper
+
+    status, output, fields = run_helper(event, helper)
+    decision, reason = decision_of(fields)
+    ignored = [name for name in fields if name.startswith("updated")]
+    if fields.get("continue") is False:
+        ignored.append("continue: false")
+    if decision in REFUSALS and helper["kind"] in _CHECKS:
+        status, output = status or _OBJECTED, f"{reason}\n{output}".strip()
+    elif decision and not (helper["kind"] in _CHECKS and decision in ("allow", "approve")):
+        ignored.append(f"{decision} ({reason})" if reason else decision)
+    if fields.get("additionalContext") and helper["kind"] in ("task", "gate"):
+        ignored.append("additionalContext")
+    elif fields.get("additionalContext"):
+        answer.context.append(str(fields["additionalContext"]))
+    if fields.get("systemMessage"):
+        answer.notices.append(str(fields["systemMessage"]))
+    if ignored:
+        answer.notices.append(
+            f"{event.plugin.name}: the hook {helper['name']} answered {', '.join(ignored)}. "
+            f"That had no effect, because it is a helper. {_way_to_decide(event)}"
+        )
+    return status, output
+
+
+def _hint(event: Event, status: int) -> str:
+    if status == 2 and event.call.can_block:
+        return f"\nA helper stops nothing. {_way_to_decide(event)}"
+    return ""
+
+
+def _way_to_decide(event: Event) -> str:
+    guard = "make it a guard, or " if event.call.can_ask else ""
+    return f"To let it decide, {guard}write `event: {event.name}` in place of `when` in plugin.yaml."
 
 
 def _failed(event: Event, helper: HelperRule, status: int) -> str:
-    return f"{event.plugin.name}: the check {helper['name']} failed with exit status {status}"
+    how = "" if status == _OBJECTED else f" with exit status {status}"
+    return f"{event.plugin.name}: the check {helper['name']} failed{how}"
 
 
 _KINDS = {
     "text": _give_text,
     "file": _give_file,
     "output": _give_output,
+    "task": _do_task,
+    "report": _report_on_call,
     "check": _check_edit,
     "gate": _gate_stop,
     "approval": _watch_requests,
+    "event": _relay,
 }

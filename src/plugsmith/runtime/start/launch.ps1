@@ -63,7 +63,7 @@ function Start-Hook {
         [Console]::Out.Write($last.Substring(3))
         exit [int] $last.Substring(0, 2)
     }
-    if ($last.StartsWith('damaged ')) { Stop-Hook $last.Substring(8) }
+    if ($last -cmatch '^(?:damaged|failed) (.*)') { Stop-Hook $Matches[1] }
     Stop-Hook "hooks/plugsmith/boot is missing or damaged: it ended with status $status."
 }
 

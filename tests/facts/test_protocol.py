@@ -1,0 +1,56 @@
+"""host/answers.py against the real host, for the events that a scripted session can cause."""
+
+import json
+import time
+
+from handwritten import hook, hooks, markdown, plugin, says, specific
+
+from plugsmith.host.answers import MOST_HOLDS, PROTOCOLS, SESSION_END_SECONDS
+from plugsmith.host.events import EVENTS, IGNORES_EXIT_2, IGNORES_MATCHER, MATCHES_TOOL
+from plugsmith.prove.model import Call
+
+AGENT = Call(
+    "Agent", {"description": "d", "prompt": "Help.", "subagent_type": "general-purpose", "run_in_background": False}
+)
+CALLS = [Call("Bash", {"command": "true"}), Call("Bash", {"command": "exit 1"}), AGENT]
+HEARD_BY_THE_MODEL = (
+    *("SessionStart", "UserPromptSubmit", "UserPromptExpansion", "SubagentStart"),
+    *("PreToolUse", "PostToolUse", "PostToolUseFailure", "PostToolBatch"),
+)
+
+
+def test_the_table_agrees_with_the_others():
+    assert PROTOCOLS.keys() == EVENTS.keys()
+    assert {event for event, each in PROTOCOLS.items() if each.subject == "tool_name"} == set(MATCHES_TOOL)
+    assert not any(PROTOCOLS[event].subject for event in IGNORES_MATCHER)
+    assert not any(PROTOCOLS[event].blocks for event in IGNORES_EXIT_2)
+
+
+def test_what_hooks_are_given_and_what_reaches_the_model(host, tmp_path):
+    events = (*HEARD_BY_THE_MODEL, "Stop", "SubagentStop", "PreCompact", "PostCompact", "SessionEnd")
+    groups = {event: [hook(f"cat > {event}; echo plain-{event}.")] for event in events}
+    for event in HEARD_BY_THE_MODEL:
+        groups[event].append(hook(specific(event, additionalContext=f"context-{event}.")))
+    root = plugin(tmp_path / "p", hooks(**groups) | {"skills/s/SKILL.md": markdown()})
+    seen = host.run(["/p:s", "/compact", "Again."], CALLS, plugins=[root]).seen_by_model
+    for event in events:
+        protocol, given = PROTOCOLS[event], json.loads((host.project / event).read_text())
+        assert not protocol.subject or protocol.subject in given, event
+        assert not protocol.words or given[protocol.subject] in protocol.words, event
+        assert (f"plain-{event}." in seen) == bool(protocol.text), event
+    for event in HEARD_BY_THE_MODEL:
+        assert f"context-{event}." in seen
+        assert "additionalContext" in PROTOCOLS[event].fields
+
+
+def test_the_host_gives_in_after_so_many_holds(host, tmp_path):
+    root = plugin(tmp_path / "p", hooks(Stop=says(decision="block", reason="More.")))
+    assert len(host.run(plugins=[root]).requests) == MOST_HOLDS + 1
+
+
+def test_only_a_hook_in_the_background_outlives_the_session(host, tmp_path):
+    wait = f"sleep {SESSION_END_SECONDS + 1}"
+    ends = [hook(f"{wait}; touch waited", timeout=30), hook(f"{wait}; touch apart", **{"async": True})]
+    host.run(plugins=[plugin(tmp_path / "p", hooks(SessionEnd=ends))])
+    time.sleep(3)
+    assert [path.name for path in host.project.iterdir()] == ["apart"]
