@@ -151,6 +151,16 @@ def test_a_random_spec_gives_no_finding(make_plugin, seed):
     assert all_findings(make_plugin(random_spec(seed))) == []
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_a_random_specs_readme_names_every_part_and_is_current(make_plugin, seed):
+    spec = random_spec(seed)
+    root = make_plugin(spec)
+    readme = (root / "README.md").read_text(encoding="utf-8")
+    parts = [part for value in spec.values() if isinstance(value, list) for part in value if isinstance(part, dict)]
+    assert [part for part in parts if f"{part.get('name') or part['preset']}`" not in readme] == []
+    run("sync", "--check", cwd=root)
+
+
 @pytest.mark.parametrize("seed", SEEDS[:3])
 def test_a_random_spec_can_be_taken_apart(make_plugin, seed):
     root = make_plugin(random_spec(seed))

@@ -123,6 +123,25 @@ def test_a_merge_conflict_in_the_users_text_is_left_to_them(make_plugin):
     assert "=======" in conflicted and readme(root) == conflicted
 
 
+def test_an_edited_list_survives_a_merge(make_plugin):
+    root = make_plugin({"skills": [SKILL]})
+    commit(root)
+    for branch, old in ("one", "Deploy a service."), ("two", "## Change it"):
+        git(root, "checkout", "-qb", branch, "main")
+        replace_in(root / "README.md", old, f"Text of {branch}")
+        commit(root)
+    git(root, "merge", "--no-edit", "one")
+    run("sync", cwd=root)
+    assert "Text of one" in readme(root)
+
+
+def test_a_part_that_is_removed_leaves_the_list(make_plugin):
+    root = make_plugin({"skills": [SKILL]})
+    run("remove", "skill", "deploy", cwd=root)
+    assert "deploy" not in readme(root)
+    run("sync", "--check", cwd=root)
+
+
 @pytest.mark.parametrize("in_marketplace", [False, True])
 def test_the_listing_follows_the_manifest_unless_it_was_reworded(make_plugin, tmp_path, in_marketplace):
     run("new", "market", "--kind", "marketplace", "--yes", cwd=tmp_path)

@@ -6,13 +6,14 @@ The closing mark holds a digest of the section, which tells our text from the us
 import os
 import re
 from dataclasses import replace
+from pathlib import Path
 
 from plugsmith.generate.frontmatter import as_markdown
 from plugsmith.generate.inventory import Item, Pending, by_heading, inventory
 from plugsmith.generate.project import Project
 from plugsmith.sync.conflicts import conflict_sides
 from plugsmith.sync.files import Change, Wanted, digest
-from plugsmith.sync.history import made_by_merge
+from plugsmith.sync.history import made_by_merge, merged_versions
 from plugsmith.team.marketplace import marketplace_name
 
 README = "README.md"
@@ -45,13 +46,22 @@ def renew_readme(project: Project, wanted: Wanted) -> tuple[list[Change], list[s
     sides = conflict_sides(before) or (before,)
     sections = [_SECTION.search(side) for side in sides]
     for section in filter(None, sections):
-        is_ours = not section["body"].strip() or section["digest"] == _digest(section["body"])
-        if not is_ours and not made_by_merge(path, section[0]):
+        if not _is_unedited(section) and not _is_merged_from_unedited(path, section):
             return [], [] if section["digest"] == _digest(body) else [_EDITED]
     after, *others = (_renewed(side, body) for side in sides)
     if after == before or any(other != after for other in others):  # a conflict in the user's text is theirs
         return [], []
     return [Change(path, before, after)], []
+
+
+def _is_unedited(section: re.Match[bytes]) -> bool:
+    return not section["body"].strip() or section["digest"] == _digest(section["body"])
+
+
+def _is_merged_from_unedited(path: Path, section: re.Match[bytes]) -> bool:
+    if not made_by_merge(path, section[0]):
+        return False
+    return all(_is_unedited(found) for found in map(_SECTION.search, merged_versions(path)) if found)
 
 
 def _renewed(content: bytes, body: bytes) -> bytes:

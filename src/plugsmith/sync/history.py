@@ -57,6 +57,11 @@ def made_by_merge(path: Path, content: bytes) -> bool:
     return len(set(versions)) > 1 and all(_bare(line) in known for line in content.splitlines())
 
 
+def merged_versions(path: Path) -> list[bytes]:
+    """The file on each side of the merge that is under way, or of the one that last changed it."""
+    return _versions(path, _merged_commits(path)) if _in_repository(path.parent) else []
+
+
 def _bare(line: bytes) -> bytes:
     return line.strip().removesuffix(b",")
 
