@@ -34,6 +34,12 @@ def new(
     spec: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Ask nothing, and make what this file says.")
     ] = None,
+    source: Annotated[
+        Path | None,
+        typer.Option(
+            "--from", metavar="PROJECT", help="Ask nothing, and convert this project's .claude/ and .mcp.json."
+        ),
+    ] = None,
     name: Annotated[str | None, typer.Option(help="Default: DIR's name.")] = None,
     description: Annotated[str | None, typer.Option(help="One line on what it is for.")] = None,
     author: Annotated[str | None, typer.Option(help="A name, or `Name <email>`. Default: git's user.")] = None,
@@ -53,9 +59,12 @@ def new(
       plugin-new acme --yes --description "Team tools" --author "Acme"
       plugin-new acme --yes --recipe skills --license MIT
       plugin-new acme --spec acme.yaml
+      plugin-new acme --from ../our-app
       plugin-new rules --kind template --yes
     """
-    if not (yes or spec or on_terminal()):
+    if source and (spec or recipe or kind != Product.plugin):
+        raise UserError("--from makes a plugin of a project alone.", fix="Leave out --spec, --recipe and --kind.")
+    if not (yes or spec or source or on_terminal()):
         raise UserError("there is no terminal to ask questions on.", fix="Give --yes, or --spec FILE.")
     for key in given(recipe=recipe, spec=spec, license=license, template=template):
         if kind == Product.template or (kind == Product.marketplace and key != "template"):
@@ -71,17 +80,22 @@ def new(
     file = yamlfile.filled(yamlfile.read(spec)) if spec else None
     team = None if kind == Product.template else _team(folder, template, file, personal=not no_template)
     values = given(name=name, description=description, author=author, license=license)
-    if not (yes or spec):
+    if not (yes or spec or source):
         from plugsmith.cli.draft import Draft
         from plugsmith.cli.wizard import run_wizard
 
         draft = run_wizard(Draft(kind, folder, values, team, recipe))
         values, team, recipe = draft.values, draft.team, draft.recipe
-    elif not spec and kind == Product.plugin:
+    elif not (spec or source) and kind == Product.plugin:
         values |= create.default_parts(team, recipe)
     if not (folder or "name" in values | _keys(file)):
         raise UserError(f"the {kind} has no name.", fix="Give DIR or --name, as in: plugin-new acme --yes")
-    document = _document(values, file, folder)
+    conversion = None
+    if source:
+        from plugsmith.convert.project import convert, report
+
+        conversion = convert(source, build(Spec, _document(values, None, folder, {})).name)
+    document = _document(values, file, folder, conversion.parts if conversion else {})
     checked = build(Spec, document)
     root = (folder or create.default_folder(checked.name)).resolve()
     base = workspace_of(root) if kind == Product.plugin else root
@@ -91,7 +105,10 @@ def new(
     with locked(base.parent if base == root else base):  # a folder that is there before and after
         if dry_run or not finish(base, request):
             create.check_vacant(root)
-            if kind == Product.plugin:
+            if conversion:
+                plan = create.plan_plugin(root, checked, document, team, recipe, conversion.files)
+                plan.notes.extend(report(conversion))
+            elif kind == Product.plugin:
                 plan = create.plan_plugin(root, checked, document, team, recipe)
             else:
                 plan = create.plan_repository(kind, root, checked, team)
@@ -127,16 +144,18 @@ def _keys(file: Document | None) -> dict[Any, Any]:
     return {key_form(key): value for key, value in data.items() if value is not None}
 
 
-def _document(values: dict[str, Any], file: Document | None, folder: Path | None) -> Document:
+def _document(
+    values: dict[str, Any], file: Document | None, folder: Path | None, converted: dict[str, Any]
+) -> Document:
     """The flags laid over the spec file, with the folder's name where neither gives one."""
     if file and not isinstance(file.data, dict | None):
         return file
-    spellings = {key: f"--{key}" for key in values}
+    spellings = {key: f"--{key}" for key in values} | dict.fromkeys(converted, "--from")
     if "name" not in values | _keys(file) and folder:
         values = values | {"name": folder.resolve().name}
         spellings["name"] = "--name (by default the folder's)"
     kept = {key: value for key, value in ((file and file.data) or {}).items() if key_form(key) not in values}
-    return Flags(kept | values, "", file=file, spellings=spellings)
+    return Flags(kept | converted | values, "", file=file, spellings=spellings)
 
 
 def _show_next(kind: Product, name: str, root: Path, base: Path, marketplace: str) -> None:

@@ -28,7 +28,7 @@ from plugsmith.spec.starting import Author, Spec, Starting
 from plugsmith.spec.wiring import MANIFEST_KEYS, Wiring
 from plugsmith.spec.yamlfile import Document
 from plugsmith.sync.apply import STAGE
-from plugsmith.sync.files import Change
+from plugsmith.sync.files import Change, File
 from plugsmith.sync.lock import Lock, Release
 from plugsmith.team.layers import built_in, read_recipe
 from plugsmith.team.marketplace import register
@@ -95,12 +95,19 @@ def whole_spec(spec: Spec, document: Document, team: Team | None, recipe: str | 
     return spec
 
 
-def plan_plugin(root: Path, spec: Spec, document: Document, team: Team | None, recipe: str | None) -> Plan:
+def plan_plugin(
+    root: Path,
+    spec: Spec,
+    document: Document,
+    team: Team | None,
+    recipe: str | None,
+    brought: dict[str, File] | None = None,
+) -> Plan:
     spec = whole_spec(spec, document, team, recipe)
     own = Wiring.model_construct(**{key: getattr(spec, key) for key in Wiring.model_fields if key != "template"})
     names = tuple(skill.name for skill in spec.skills)
     project = Project(root, spec.name, EMPTY_WIRING, Lock(recipe=recipe and recipe.lower()), new_skills=names)
-    project = project.following(team)
+    project = replace(project, brought=brought or {}).following(team)
     sections = [edit.dump({key: value}) for key, value in own.written().items()]
     project = replace(project, text=project.text + "".join(f"\n{section}" for section in sections).encode())
     parts = [part for key in dict.fromkeys(kind.key for kind in KINDS.values()) for part in getattr(spec, key)]

@@ -3,9 +3,9 @@
 import json
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -24,6 +24,7 @@ from plugsmith.spec.scope import PluginScope
 from plugsmith.spec.wiring import FORMAT, Option, Wiring
 from plugsmith.spec.yamlfile import Document
 from plugsmith.sync.conflicts import conflict_sides
+from plugsmith.sync.files import File
 from plugsmith.sync.history import last_committed_lock
 from plugsmith.sync.lock import Lock, Pin, read_lock
 from plugsmith.team.layers import Layer, read_recipe
@@ -49,6 +50,7 @@ class Project:
     team: Team | None = None
     new_skills: tuple[str, ...] = ()
     removed: tuple[str, ...] = ()  # the files of the parts that the running command takes out
+    brought: Mapping[str, File] = field(default_factory=dict)  # the user's files that a new plugin starts with
 
     @cached_property
     def plugin(self) -> Plugin:
@@ -115,7 +117,7 @@ class Project:
 
     @cached_property
     def overlay_paths(self) -> set[str]:
-        return {path for layer in self.overlays for path in layer.paths}
+        return {*self.brought, *(path for layer in self.overlays for path in layer.paths)}
 
     def has_file(self, path: str) -> bool:
         """Whether a word of `run` can mean this file. One that did stays the plugin's when it goes missing."""

@@ -54,10 +54,12 @@ def wanted_files(project: Project, manifest: dict[str, Any], seeds: Sequence[See
     rendered = render([*layers, *project.overlays], data, needed)
     _refuse_reserved(rendered, project.overlays)
     shared = shared_files(project, hooks, rendered)
+    brought = {path: file for path, file in project.brought.items() if path not in rendered}
     files = {path: file for path, file in rendered.items() if path not in shared}
+    own = {path: file for path, file in files.items() if not managed(path)}
     return Wanted(
         managed=_generated_files(project) | {path: file for path, file in files.items() if managed(path)},
-        seeded=first_scenarios(project, files) | {path: file for path, file in files.items() if not managed(path)},
+        seeded=first_scenarios(project, files) | brought | own,
         shared=shared,
     )
 

@@ -1,0 +1,149 @@
+"""Which files of `.claude/` go into the plugin, and how the paths in them change."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from plugsmith.convert.conversion import Conversion
+from plugsmith.errors import UserError, shown
+from plugsmith.git import git
+from plugsmith.host.plugin import HOOKS_FILE, SKILL_FILE
+from plugsmith.host.tools import mcp_prefix
+from plugsmith.layout import RUNTIME
+from plugsmith.runtime.judge.secrets.names import kind_of
+from plugsmith.runtime.judge.secrets.tokens import token_spans
+from plugsmith.runtime.run.masking import covered
+from plugsmith.sync.files import File
+
+FOLDERS = ("skills", "commands", "agents", "output-styles", "hooks", "scripts")
+PROJECT_DIR = r"\$(?:CLAUDE_PROJECT_DIR\b|\{CLAUDE_PROJECT_DIR(?::-[^}]*)?\})"
+MAX_FILES, MAX_BYTES = 5000, 100 * 10**6
+
+_PLUGIN_ROOT = "${CLAUDE_PLUGIN_ROOT}"
+_MADE_BY_TOOLS = ("node_modules", "__pycache__", ".venv", "venv", ".git", ".DS_Store")
+_REMOVED = "TOKEN-REMOVED"
+_BELOW_CLAUDE = r"\.claude/(?P<path>[\w./-]*\w)"
+_FROM_VARIABLE = re.compile(rf'{PROJECT_DIR}(?P<quote>"?)/{_BELOW_CLAUDE}')
+_RELATIVE = re.compile(rf"(?<![\w/~.}}-])(?:\./)?{_BELOW_CLAUDE}")
+_IGNORED_IN_AGENTS = re.compile(r"^(hooks|mcpServers|permissionMode):", re.MULTILINE)
+
+
+def take_folder(conversion: Conversion, name: str) -> None:
+    """Take in one folder or file at the top of `.claude/`."""
+    top = conversion.project / ".claude"
+    paths = list(_walk(top / name, conversion))
+    ignored = _ignored_by_git(conversion.project, paths)
+    for path in paths:
+        relative = path.relative_to(top).as_posix()
+        if why := "git ignores it" if path in ignored else _why_not(path, relative):
+            conversion.left.append(f".claude/{relative}: {why}.")
+        else:
+            take_file(conversion, path, relative)
+
+
+def take_file(conversion: Conversion, path: Path, relative: str) -> None:
+    conversion.size += path.stat().st_size
+    if conversion.size > MAX_BYTES or len(conversion.files) >= MAX_FILES:
+        what = f"would make a plugin of more than {MAX_FILES:,} files or {MAX_BYTES // 10**6} MB."
+        raise UserError(what, where=shown(path), fix="Move what is no part of the set-up out of .claude/.")
+    content = path.read_bytes()
+    is_script = content.startswith(b"#!")
+    if is_script:  # with CRLF it cannot start
+        content = content.replace(b"\r\n", b"\n")
+    conversion.files[relative] = File(content, is_script or os.access(path, os.X_OK))
+
+
+def _walk(start: Path, conversion: Conversion) -> Iterator[Path]:
+    """Links are followed as long as they stay in the project."""
+    pending = [(start, frozenset[Path]())]
+    while pending:
+        path, above = pending.pop()
+        real = path.resolve() if path.exists() else None
+        if real is None or path.name in _MADE_BY_TOOLS or real in above:
+            continue
+        if not real.is_relative_to(conversion.project):
+            conversion.left.append(f"{path.relative_to(conversion.project)}: it is a link out of the project.")
+        elif real.is_dir():
+            pending += [(child, above | {real}) for child in sorted(path.iterdir(), reverse=True)]
+        elif real.is_file():
+            yield path
+
+
+def _ignored_by_git(project: Path, paths: list[Path]) -> set[Path]:
+    """Many projects ignore all of .claude/. That says nothing about a single file."""
+    real = {path.resolve(): path for path in paths}
+    names = b"\0".join(os.fsencode(path) for path in real)
+    listed = git("-C", project, "-c", "core.fsmonitor=", "check-ignore", "-z", "--stdin", stdin=names).stdout
+    ignored = {real[Path(os.fsdecode(name))] for name in listed.split(b"\0") if name}
+    return ignored if len(ignored) < len(real) else set()
+
+
+def _why_not(path: Path, relative: str) -> str:
+    if kind_of(path.as_posix(), ""):
+        return "it holds secrets"
+    if relative == HOOKS_FILE or relative.startswith(RUNTIME):
+        return "the plugin needs that path for itself"
+    if relative.startswith(("agents/", "commands/")) and path.name.lower() == "readme.md":
+        return f"it would load as one of the {relative.partition('/')[0]}"
+    return ""
+
+
+def is_moved(conversion: Conversion, path: str) -> bool:
+    return any(each == path or each.startswith(f"{path}/") for each in conversion.files)
+
+
+def rewrite_files(conversion: Conversion) -> None:
+    """Point paths and the names of MCP tools at the plugin, and take tokens out."""
+    for relative, file in list(conversion.files.items()):
+        try:
+            text = file.content.decode()
+        except UnicodeDecodeError:
+            continue
+        if spans := list(token_spans(text)):
+            text = covered(text, spans, _REMOVED)
+            conversion.to_check.append(
+                f"{relative}: a token or key is replaced by {_REMOVED}. Declare a secret for it."
+            )
+        for server in conversion.parts.get("mcp", []):
+            prefix = mcp_prefix(conversion.plugin, server["name"]).removesuffix("__")
+            text = re.sub(rf"\bmcp__{re.escape(server['name'])}(?=__|(?![\w-]))", prefix, text)
+        text = _with_paths_moved(conversion, relative, text)
+        if relative.startswith("agents/") and (keys := _IGNORED_IN_AGENTS.findall(text.partition("\n---")[0])):
+            conversion.left.append(f"{', '.join(keys)} of .claude/{relative}: a plugin's agent cannot have that.")
+        conversion.files[relative] = File(text.encode(), file.executable)
+
+
+def _with_paths_moved(conversion: Conversion, relative: str, text: str) -> str:
+    """The host fills the plugin's folder into skills, commands and agents, and a shell does it for itself."""
+
+    def from_variable(found: re.Match[str]) -> str:
+        return f"{_PLUGIN_ROOT}{found['quote']}/{found['path']}" if is_moved(conversion, found["path"]) else found[0]
+
+    def from_relative(found: re.Match[str]) -> str:
+        is_one_of_ours = "/" in found["path"] and is_moved(
+            conversion, found["path"]
+        )  # `.claude/agents` is any project's
+        return f"{_PLUGIN_ROOT}/{found['path']}" if is_one_of_ours else found[0]
+
+    is_loaded = relative.endswith(f"/{SKILL_FILE}") or (
+        relative.startswith(("commands/", "agents/")) and ".md" in relative
+    )
+    if is_loaded:
+        return _RELATIVE.sub(from_relative, _FROM_VARIABLE.sub(from_variable, text))
+    if relative.endswith(".md"):
+        return text
+    if relative.endswith((".sh", ".bash")) or re.match(r"#!.*\b(?:ba|z)?sh\b", text):
+        text = _FROM_VARIABLE.sub(from_variable, text)
+    _note_remaining_path(conversion, relative, text)
+    return text
+
+
+def _note_remaining_path(conversion: Conversion, relative: str, text: str) -> None:
+    """Code builds a path in too many ways to rewrite it. The pieces may be apart, as in join('.claude', 'skills')."""
+    for number, line in enumerate(text.splitlines(), 1):
+        found = re.search(rf"""\.claude["'/, ]+({"|".join(FOLDERS)})\b""", line)
+        if found and is_moved(conversion, found[1]) and not line.lstrip().startswith(("#", "//", "*")):
+            fix = f"The plugin's is $CLAUDE_PLUGIN_ROOT/{found[1]}."
+            conversion.to_check.append(f"{relative}:{number} still names the project's .claude/{found[1]}. {fix}")
+            return
