@@ -50,8 +50,8 @@ FILES = {
     ".claude/commands/plan.md": "---\ndescription: Plan.\n---\nSave it in .claude/plans/ or .claude/agents/.\n",
     ".claude/agents/README.md": "About our agents.\n",
     ".claude/agents/triage.md": (
-"---\nname: triage\ndescription: Sorts.\ntools: mcp__tracker__list\npermissionMode: plan\n---\n"
-),
+        "---\nname: triage\ndescription: Sorts.\ntools: mcp__tracker__list\npermissionMode: plan\n---\n"
+    ),
 }
 
 

@@ -104,7 +104,7 @@ def _why_no_guard(handler: dict[str, Any], code: str) -> str:
 
 
 def _guard(matcher: str, handler: dict[str, Any]) -> dict[str, Any]:
-    tools = matcher.split("|") if re.fullmatch(r"[\w|]+", matcher) else [matcher or "*"]
+    tools = matcher.split("|") if re.fullmatch(r"[\w|]+", matcher) else [matcher or ".*"]
     return {"tools": tools, "timeout": _seconds(handler, 600) or _USUAL_TIMEOUT}
 
 

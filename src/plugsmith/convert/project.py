@@ -33,6 +33,9 @@ def convert(folder: Path, plugin: str) -> Conversion:
     convert_servers(conversion, servers.get("mcpServers", servers))
     convert_hooks(conversion, settings.get("hooks", {}))
     files.rewrite_files(conversion)
+    for path in conversion.files:
+        if path.startswith(("hooks/", "scripts/")) and path.endswith(("/package.json", "/requirements.txt")):
+            conversion.to_check.append(f"{path} lists packages, which installing the plugin does not install.")
     if others := [key for key in settings if key not in ("hooks", "$schema")]:
         conversion.left.append(f"{', '.join(others)} of {SETTINGS}: a plugin cannot carry settings.")
     for name in sorted(path.name for path in top.iterdir()) if top.is_dir() else ():
