@@ -6,7 +6,7 @@ import subprocess
 import pytest
 import yaml
 from commands import run
-from hooked import write
+from hooked import Hooked, bash, tool, write
 
 from plugsmith.prove.model import Call
 
@@ -48,6 +48,7 @@ FILES = {
     ".claude/skills/ship/SKILL.md": "---\ndescription: Ship. Use to ship.\n---\nRead .claude/skills/ship/steps.md.\n",
     ".claude/skills/ship/steps.md": "Steps.\n",
     ".claude/commands/plan.md": "---\ndescription: Plan.\n---\nSave it in .claude/plans/ or .claude/agents/.\n",
+    ".claude/commands/db/reset.md": "---\ndescription: Reset.\n---\nReset it.\n",
     ".claude/agents/README.md": "About our agents.\n",
     ".claude/agents/triage.md": (
         "---\nname: triage\ndescription: Sorts.\ntools: mcp__tracker__list\npermissionMode: plan\n---\n"
@@ -131,6 +132,16 @@ def test_a_guard_outside_the_folder_is_copied_and_a_helper_is_not(project):
     assert [guard["run"][-1] for guard in wiring(project)["guards"]] == ["${CLAUDE_PLUGIN_ROOT}/scripts/tools/check.py"]
     assert [each["run"][-1] for each in wiring(project)["hooks"]] == ["${CLAUDE_PROJECT_DIR}/tools/lint.py"]
     assert "its script gone.sh is missing" in done.text
+
+
+@pytest.mark.parametrize("matcher", [None, "*", "mcp__wiki__.*|Bash"])
+def test_a_guard_for_many_tools_sees_them_all(project, tmp_path, matcher):
+    write(project / ".claude/settings.json", json.dumps({"hooks": {"PreToolUse": [hook("exit 2", matcher)]}}))
+    convert(project)
+    [guard] = wiring(project)["guards"]
+    hooked = Hooked(tmp_path / "hooked", guards=[guard | {"run": ["sh", "-c", "exit 2"]}])
+    assert [hooked.send(call).verdict for call in (tool("mcp__wiki__edit"), bash("ls"))] == ["block", "block"]
+    assert hooked.send(tool("Read", file_path="a")).verdict == ("pass" if matcher and "|" in matcher else "block")
 
 
 def test_links_out_of_the_project_and_ignored_files_stay(project, tmp_path):

@@ -12,6 +12,7 @@ from plugsmith.convert.conversion import Conversion
 from plugsmith.host.answers import PROTOCOLS, SESSION_END_SECONDS
 from plugsmith.host.tools import RETIRED
 from plugsmith.runtime.disk.paths import start_of
+from plugsmith.spec.spellings.text import split_at
 
 _REFUSES = re.compile(r"(?i)exit\w*\s*[(= ]\s*2\b|return 2\b|SystemExit\(2|\b(?:deny|block)\b|[\"']ask\\?[\"']")
 _REWRITES = "updatedInput"
@@ -104,7 +105,7 @@ def _why_no_guard(handler: dict[str, Any], code: str) -> str:
 
 
 def _guard(matcher: str, handler: dict[str, Any]) -> dict[str, Any]:
-    tools = matcher.split("|") if re.fullmatch(r"[\w|]+", matcher) else [matcher or ".*"]
+    tools = [each for each in split_at("|", matcher or ".*") if each not in RETIRED]
     return {"tools": tools, "timeout": _seconds(handler, 600) or _USUAL_TIMEOUT}
 
 

@@ -127,4 +127,5 @@ def _files(kind: Kind, plugin: Plugin, pending: Pending) -> dict[Path, str]:
         found = {each.path: each.name for each in plugin.agents}
     else:
         found = dict(markdown_below(folder))
-    return found | {path: path.stem for path in coming if path.parent == folder}
+    below = [path for path in coming if path.is_relative_to(folder)]
+    return found | {path: ":".join(path.relative_to(folder).with_suffix("").parts) for path in below}

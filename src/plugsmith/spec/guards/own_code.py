@@ -7,14 +7,14 @@ from plugsmith.runtime.hosts.tools import SHELL, WRITE
 from plugsmith.spec.base import Text
 from plugsmith.spec.guards.base import ExampleCall, Guard
 from plugsmith.spec.scope import PluginScope
-from plugsmith.spec.spellings.tools import ToolNames
+from plugsmith.spec.spellings.tools import ToolNamesOrPatterns
 
 _TEXT_FIELDS = {"Agent": "prompt", "Grep": "pattern", "Glob": "pattern", "WebSearch": "query", "WebFetch": "prompt"}
 
 
 class OwnCodeGuard(Guard):
-    tools: ToolNames = []
-    """With `python` or `run`: the tools whose calls it judges. Default: the shell tools."""
+    tools: ToolNamesOrPatterns = []
+    """With `python` or `run`: the tools whose calls it judges; `*` stands for any text. Default: the shell tools."""
     example: Text | None = None
     """Something that it must stop, for its first scenario."""
 
@@ -25,7 +25,7 @@ class OwnCodeGuard(Guard):
 
     def example_calls(self, scope: PluginScope) -> Iterator[ExampleCall]:
         """A call of the first suitable tool with the example in it, and the same call without."""
-        for tool in self.tools or SHELL:
+        for tool in ("Bash" if each == ".*" else each for each in self.tools or SHELL):
             if self.example and (calls := _calls_carrying(self.example, tool)):
                 yield from calls
                 return
@@ -38,7 +38,7 @@ def _calls_carrying(text: str, tool: str) -> list[ExampleCall]:
         return [{"write": "example.txt", "content": each} for each in (text, "plain words")]
     if tool == "Read":
         return [{"read": text}, {"read": "notes.txt"}]
-    if tool not in _TEXT_FIELDS and not tool.startswith("mcp__"):
+    if "*" in tool or (tool not in _TEXT_FIELDS and not tool.startswith("mcp__")):
         return []
     field = "url" if tool == "WebFetch" and text.startswith("https://") else _TEXT_FIELDS.get(tool, "text")
     return [{"tool": tool, "input": {field: text}}, {"tool": tool}]

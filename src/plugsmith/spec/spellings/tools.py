@@ -34,6 +34,10 @@ def _tool_name(value: str) -> str:
     return _BY_LOWER[value.lower()]
 
 
+def _tool_name_or_pattern(value: str) -> str:
+    return read_tool_pattern(value) if "*" in value else _tool_name(value)
+
+
 def _tool_list(value: Any) -> Any:
     items = value if isinstance(value, list | tuple) else [value]
     if not all(isinstance(item, str) for item in items):
@@ -109,4 +113,7 @@ def example_tools(pattern: str) -> list[str]:
 
 
 ToolNames = Annotated[list[Annotated[str, AfterValidator(_tool_name)]], BeforeValidator(_tool_list)]
+ToolNamesOrPatterns = Annotated[
+    list[Annotated[str, AfterValidator(_tool_name_or_pattern)]], BeforeValidator(_tool_list)
+]
 ToolPattern = Annotated[Pattern, checked_by(read_tool_pattern)]
