@@ -67,6 +67,15 @@ def test_enter_throughout_equals_yes(tmp_path):
     assert "git, delete, secret-files" in shown and "claude --plugin-dir ." in shown
 
 
+def test_a_projects_set_up_is_a_purpose(tmp_path):
+    write_tree(tmp_path, {"app/.claude/commands/plan.md": "---\ndescription: Plan.\n---\nPlan it.\n"})
+    folder = [("Project folder", ENTER), ("has no .claude folder", "app" + ENTER)]
+    dialogue = [("What is it for", DOWN * 3 + ENTER), *folder, *BASICS[1:5], *END]
+    assert converse("new", ["asked/acme"], tmp_path, dialogue)[0] == 0
+    run("new", "told/acme", "--from", "app", cwd=tmp_path)
+    assert tree(tmp_path / "asked") == tree(tmp_path / "told")
+
+
 def test_every_kind_can_be_added_and_answers_are_checked_as_they_are_typed(tmp_path):
     dialogue = [
         BASICS[0],

@@ -43,6 +43,7 @@ class Draft:
     team: Team | None
     recipe: str | None
     parts: tuple[DraftPart, ...] = ()
+    source: Path | None = None  # a project whose set-up is converted
 
     @property
     def values(self) -> dict[str, Any]:
@@ -84,6 +85,7 @@ def show_summary(draft: Draft) -> None:
     rows = [("folder", shown((draft.folder or create.default_folder(spec.name)).resolve()))]
     rows += [(label, value or "none") for label, value in draft.settings().items()]
     rows += [("recipe", draft.recipe)] if draft.recipe else []
+    rows += [("from", shown(draft.source.resolve()))] if draft.source else []
     for kind in KINDS.values():
         rows += [(kind.word, f"{part.id}: {describe(part)}") for part in parts_of(kind, spec)]
     say("\n" + paint("Summary", bold=True))

@@ -85,7 +85,7 @@ def new(
         from plugsmith.cli.wizard import run_wizard
 
         draft = run_wizard(Draft(kind, folder, values, team, recipe))
-        values, team, recipe = draft.values, draft.team, draft.recipe
+        values, team, recipe, source = draft.values, draft.team, draft.recipe, draft.source
     elif not (spec or source) and kind == Product.plugin:
         values |= create.default_parts(team, recipe)
     if not (folder or "name" in values | _keys(file)):
@@ -155,7 +155,8 @@ def _document(
         values = values | {"name": folder.resolve().name}
         spellings["name"] = "--name (by default the folder's)"
     kept = {key: value for key, value in ((file and file.data) or {}).items() if key_form(key) not in values}
-    return Flags(kept | converted | values, "", file=file, spellings=spellings)
+    values = values | {key: [*parts, *values.get(key, ())] for key, parts in converted.items()}
+    return Flags(kept | values, "", file=file, spellings=spellings)
 
 
 def _show_next(kind: Product, name: str, root: Path, base: Path, marketplace: str) -> None:

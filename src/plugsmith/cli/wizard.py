@@ -10,9 +10,10 @@ from plugsmith.cli.dialogue import converse, is_replaying, revising
 from plugsmith.cli.draft import Draft, DraftPart, show_summary
 from plugsmith.cli.form import Form
 from plugsmith.cli.output import paint, say, show_error
-from plugsmith.cli.prompts import confirm, select, several
+from plugsmith.cli.prompts import confirm, line, select, several
 from plugsmith.cli.questions import ask_kind, ask_part, known_from
 from plugsmith.cli.writing import team_loader
+from plugsmith.convert.project import convert
 from plugsmith.errors import UserError
 from plugsmith.generate import create
 from plugsmith.spec.base import slug
@@ -27,6 +28,7 @@ _PURPOSES = {
     "guards": "stop the agent's dangerous commands and edits (hooks)",
     "skills": "teach Claude a task, or add a slash command; no hooks",
     "harness": "plan, build and judge a feature with separate agents",
+    "project": "share what a project has in its .claude/ folder and .mcp.json",
 }
 _NAME_HINTS = {
     "plugin": "People install it by this name, and type its skills as /name:skill.",
@@ -55,8 +57,20 @@ def _first_questions(draft: Draft) -> Draft:
     purpose = select("What is it for?", "This is only the start: any plugin can get any part later.", _PURPOSES)
     if purpose == "skills":  # the person's own skill takes the place of the recipe's example
         return _ask_part(_ask_basics(draft, "skills"), KINDS["skill"])
+    if purpose == "project":
+        why = "Its skills, commands, agents, hooks and MCP servers are copied. The project is left as it is."
+        source = Path(line("Project folder", why, ".", _why_not_convertible, optional=False)).expanduser()
+        return _ask_basics(replace(draft, source=source), None)
     draft = replace(draft, recipe="harness" if purpose == "harness" else None)
     return _ask_defaults(_ask_basics(draft, draft.recipe))
+
+
+def _why_not_convertible(typed: str) -> str:
+    try:
+        convert(Path(typed).expanduser(), "plugin")
+    except UserError as error:
+        return f"{error.where} {error.what}"
+    return ""
 
 
 def _ask_basics(draft: Draft, recipe: str | None, only: str | None = None) -> Draft:
@@ -73,7 +87,7 @@ def _ask_basics(draft: Draft, recipe: str | None, only: str | None = None) -> Dr
     form = Form(Spec, {key: value for key, value in draft.basics.items() if key != only})
     name = slug(folder.resolve().name if folder else "") or f"my-{draft.product}"
     form.text("name", "Name", _NAME_HINTS[draft.product], default=name, refuse=occupied)
-    description = create.default_description(draft.product, team, recipe)
+    description = create.default_description(draft.product, team, recipe, has_guards=not draft.source)
     form.text("description", "Description", "One line for its README and its listing.", default=description)
     author = create.default_author(team, form.values["name"])
     form.text("author", "Author", "It tells people whom to turn to.", default=create.author_text(author))

@@ -44,7 +44,10 @@ def convert(folder: Path, plugin: str) -> Conversion:
     if not conversion.files and not any(conversion.parts.values()):
         detail = "\n".join(conversion.left)
         raise UserError(
-            "has nothing that a plugin can hold.", where=shown(project), detail=detail, fix="Leave out --from."
+            "has nothing that a plugin can hold.",
+            where=shown(project),
+            detail=detail,
+            fix="Start the plugin without it.",
         )
     return conversion
 
