@@ -67,11 +67,11 @@ def test_a_python_guard_chooses_for_each_call(host, make_plugin):
     assert "warning from the guard own: My choice." in session.shown
 
 
-@pytest.mark.parametrize("program", ["python3 guards/a.py", "sh guards/a.sh", "node guards/a.js", "node guards/a.mjs"])
+@pytest.mark.parametrize("program", ["python3 guards/a.py", "sh guards/a.sh", "guards/a.js", "node guards/a.mjs"])
 @pytest.mark.parametrize("example", [None, """touch "it's $HOME" 'a\\b' 한글 *"""])
 def test_a_seeded_script_stops_its_example(make_plugin, program, example):
-    if not shutil.which(program.split()[0]):
-        pytest.skip("its interpreter is not on PATH")
+    if program.endswith("js") and not shutil.which("node"):
+        pytest.skip("node is not on PATH")
     root = make_plugin({})
     run("add", "guard", "a", "--run", program, *(["--example", example] if example else []), cwd=root)
     stopped = run("explain", "--json", example or "touch do-not-touch", cwd=root).out

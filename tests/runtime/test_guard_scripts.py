@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import shutil
 
 import pytest
 from commands import run, tree
@@ -102,6 +103,22 @@ def test_a_missing_script_or_interpreter_is_a_failure(tmp_path):
     assert "guards/own.sh is missing" in plugin.send(bash("ls")).stderr
     plugin = guarded(tmp_path / "interpreter", "", action="warn", run=["ruby", "guards/own.sh"])
     assert "ruby could not be started" in plugin.send(bash("ls")).stderr
+
+
+@pytest.mark.parametrize(("script", "mode"), [("#!/usr/bin/env bash\n[[ a == a ]]", 0o644), ("true", 0o755)])
+def test_a_script_that_cannot_start_by_itself_gets_its_interpreter(tmp_path, script, mode):
+    plugin = guarded(tmp_path, script, run=["guards/own.sh"])
+    (plugin.bin / "bash").symlink_to(shutil.which("bash"))
+    (plugin.root / "guards/own.sh").chmod(mode)
+    assert plugin.send(bash("ls")).verdict == "pass"
+
+
+def test_it_runs_once_for_a_call_that_several_processes_serve(tmp_path):
+    hooks = [{"name": name, "when": "before-tool", "context": name * 6000} for name in "ab"]
+    guards = [{"name": "own", "run": ["sh", "own.sh"]}]
+    plugin = Hooked(tmp_path, {"own.sh": "echo ran >> runs"}, guards=guards, hooks=hooks)
+    assert len(plugin.send_all(bash("ls"))) == 2
+    assert (plugin.project / "runs").read_text() == "ran\n"
 
 
 def test_its_timeout_outlasts_the_deadline_and_ends_before_the_hosts(tmp_path):

@@ -267,3 +267,15 @@ def test_a_pinned_policy_that_is_now_refused_is_left_with_an_upgrade(root, team)
     assert "plugin-sync --upgrade" in " ".join(run("sync", cwd=root, status=2).text.split())
     commit(team, {"policy.yaml": NEXT})
     run("sync", "--upgrade", cwd=root)
+
+
+def test_a_required_guards_script_must_be_shipped_and_is_kept_current(team, tmp_path):
+    commit(team, {"policy.yaml": "require: {guards: [{name: sql, run: sh guards/sql.sh}]}"})
+    new = ("new", "acme", "--yes", "--template", team.as_uri())
+    assert "does not ship guards/sql.sh" in run(*new, cwd=tmp_path, status=2).text
+    commit(team, {"files/guards/sql.sh": "echo Not today. >&2; exit 2\n"})
+    run(*new, cwd=tmp_path)
+    root = tmp_path / "acme"
+    assert "Not today." in run("explain", "ls", cwd=root).text
+    write_tree(root, {"guards/sql.sh": "exit 0\n"})
+    assert run("sync", "--check", cwd=root, status=None).status

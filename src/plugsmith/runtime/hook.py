@@ -137,9 +137,13 @@ class HookRun:
             return True
         if process == 0:  # the host also matches a tool's former name; the guards' process serves this call
             return False
-        from .judge.decide import decide, outcome
+        from .judge.decide import decide, objections, outcome
 
-        return outcome(event, decide(event)) != "block"
+        def without_scripts(event: Event, guard: GuardRule) -> Iterable[Objection]:
+            """A script runs once for a call. One that refuses only the first time would spend its refusal here."""
+            return () if "run" in guard else objections(event, guard)
+
+        return outcome(event, decide(event, without_scripts)) != "block"
 
     def _serve_observers(self, event: Event, process: int) -> None:
         rules = self.plugin.rules

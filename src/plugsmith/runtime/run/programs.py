@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from ..judge.event import Event
 
 _KEPT = 256 * 1024  # bytes at either end
+_INTERPRETERS = {".py": sys.executable, ".sh": "sh", ".js": "node", ".mjs": "node", ".cjs": "node"}
 
 
 class Capture(threading.Thread):
@@ -75,9 +76,9 @@ def environment(event: Event) -> dict[str, str]:
 def command_line(event: Event, words: list[str]) -> list[str]:
     """The words of a compiled `run`, ready to be started."""
     program, *arguments = [expand(event, word) for word in words]
-    interpreter = {".py": sys.executable, ".sh": "sh"}.get(os.path.splitext(program)[1])
     script = os.path.join(working_folder(event), program)
-    if interpreter and os.path.isfile(script) and (sys.platform == "win32" or not os.access(script, os.X_OK)):
+    interpreter = _interpreter_for(script)
+    if interpreter:
         return [interpreter, script, *arguments]
     if os.path.dirname(program):
         program = script
@@ -85,6 +86,25 @@ def command_line(event: Event, words: list[str]) -> list[str]:
     if program in ("python", "python3") and _needs_our_python(event, program, found, arguments):
         return [sys.executable, *arguments]
     return [found or program, *arguments]
+
+
+def _interpreter_for(script: str) -> str | None:
+    """For a script that cannot start by itself: it is not executable, has no #! line, or this is Windows."""
+    interpreter = _INTERPRETERS.get(os.path.splitext(script)[1])
+    try:
+        if not interpreter or not os.path.isfile(script):
+            return None
+        with open(script, "rb") as file:
+            first_line = file.readline(200)
+    except OSError:  # starting it will say why
+        return None
+    if not first_line.startswith(b"#!"):
+        return interpreter
+    if sys.platform != "win32" and os.access(script, os.X_OK):
+        return None
+    if interpreter == "sh" and b"bash" in first_line and shutil.which("bash"):
+        return "bash"
+    return interpreter
 
 
 def _needs_our_python(event: Event, name: str, found: str | None, arguments: list[str]) -> bool:
