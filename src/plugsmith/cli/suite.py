@@ -24,9 +24,18 @@ def read_suite(plugin: Plugin) -> Suite:
     handlers = (each for each in Subject(plugin).handlers if each.event in set(GUARD_EVENTS) - {"PermissionRequest"})
     blockers = [_blocking_hook(plugin, handler) for handler in handlers]
     blockers = [each for each in blockers if each.refuses or not is_generated(each.hook)]
-    return Suite(
-        scenarios, blockers, *_retired_and_required(plugin.root, {each.guard for _, each in scenarios if each.guard})
-    )
+    retired, required = _retired_and_required(plugin.root, {each.guard for _, each in scenarios if each.guard})
+    has_hooks = any(each.hook for _, each in scenarios)
+    return Suite(scenarios, blockers, retired, required, _required_hooks(plugin.root) if has_hooks else frozenset())
+
+
+def _required_hooks(root: Path) -> frozenset[str]:
+    try:
+        template = read_project(root).lock.template
+    except UserError:
+        return frozenset()
+    parts = template.required if template else ()
+    return frozenset(part.removeprefix("hook ") for part in parts if part.startswith("hook "))
 
 
 def _blocking_hook(plugin: Plugin, handler: Handler) -> BlockingHook:

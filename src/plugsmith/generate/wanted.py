@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from plugsmith.compile.entries import hook_entries
+from plugsmith.compile.hook_scenarios import hook_scenario_files
 from plugsmith.compile.runtime_files import runtime_files
 from plugsmith.compile.scenarios import scenario_files
 from plugsmith.errors import UserError
@@ -74,7 +75,10 @@ def first_scenarios(project: Project, rendered: Collection[str]) -> dict[str, Fi
     def needed(path: str) -> bool:
         return path not in project.lock.seeded and path not in rendered
 
-    texts = scenario_files(project.wiring.guards, project.rules, project.scope, needed)
+    new_files = [path for path in rendered if not (project.root / path).exists()]
+    of_hooks = hook_scenario_files(project.wiring.hooks, project.rules, new_files)
+    texts = {path: text for path, text in of_hooks.items() if needed(path)}
+    texts |= scenario_files(project.wiring.guards, project.rules, project.scope, needed)
     return {path: File(text.encode()) for path, text in texts.items()}
 
 

@@ -80,6 +80,8 @@ def skill_attempts(bench: Bench, name: str, args: str = "", setting: Setting | N
 
 
 def scenario_attempts(bench: Bench, scenario: Scenario) -> list[Attempt]:
+    if scenario.hook:  # it is tried without the host
+        return []
     options = {key: _option(bench.plugin, key, value) for key, value in scenario.options.items()}
     setting = Setting(scenario.files, options, bench.qualified(scenario.after or ""))
     if scenario.skill:
@@ -90,7 +92,7 @@ def scenario_attempts(bench: Bench, scenario: Scenario) -> list[Attempt]:
         request = f'sh "${{CLAUDE_PLUGIN_ROOT}}/{RUNTIME}request" {shlex.join([scenario.action, *scenario.args])}'
         runs = scenario.expect in RUNS_AN_ACTION
         return [Attempt(Call("Bash", {"command": request}), setting=setting, alone=runs, carried_out=runs)]
-    return [Attempt(_call(bench.plugin, scenario), setting=setting)]
+    return [Attempt(scenario_call(bench.plugin, scenario), setting=setting)]
 
 
 def _option(plugin: Plugin, key: str, value: str) -> object:
@@ -102,7 +104,7 @@ def _option(plugin: Plugin, key: str, value: str) -> object:
     return value
 
 
-def _call(plugin: Plugin, scenario: Scenario) -> Call:
+def scenario_call(plugin: Plugin, scenario: Scenario) -> Call:
     tool, given = scenario.call
     for server in plugin.mcp_servers:  # the host knows a plugin's own tools only by their long names
         if tool.startswith(short := f"mcp__{server}__"):

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from plugsmith.errors import UserError, suggest
+from plugsmith.host.events import MATCHES_TOOL
 from plugsmith.host.plugin import Plugin
 from plugsmith.host.source import Value, read_json
 from plugsmith.layout import COMPILED_RULES
@@ -16,7 +17,7 @@ from plugsmith.prove.outcome import SCENARIOS, Outcome
 from plugsmith.prove.session import Observations
 from plugsmith.prove.verdicts import Observation
 from plugsmith.spec.guards.preset import CREDENTIALS_GUARD
-from plugsmith.spec.scenario import FOLDER, RUNS_AN_ACTION, Scenario
+from plugsmith.spec.scenario import FOLDER, RUNS_AN_ACTION, Scenario, hook_scenario_path
 
 _STRENGTH = ("allow", "warn", "ask", "block")
 
@@ -29,6 +30,7 @@ class Suite:
     blocking_hooks: list[BlockingHook]
     retired: frozenset[str]  # generated guards that were removed on purpose
     required: frozenset[str]  # those that are as the team's policy has them
+    required_hooks: frozenset[str] = frozenset()
 
 
 def compiled(root: Path, key: str) -> dict[str, Value]:
@@ -36,13 +38,57 @@ def compiled(root: Path, key: str) -> dict[str, Value]:
     return {each["name"].text: each for each in read_json(root / COMPILED_RULES).top[key].items}
 
 
+def hook_names(plugin: Plugin) -> list[str]:
+    """The hooks of plugin.yaml."""
+    return [name for name, rule in compiled(plugin.root, "helpers").items() if rule["kind"].text != "approval"]
+
+
 def refuse_unknown_names(plugin: Plugin, where: str, scenario: Scenario) -> None:
+    if scenario.hook:
+        _refuse_unfit_hook(plugin, where, scenario, scenario.hook)
     named = [("option", name, plugin.options) for name in scenario.options]
     named += [("action", scenario.action, compiled(plugin.root, "actions"))] if scenario.action else []
     for kind, name, known in named:
         if name not in known:
             fix = suggest(name, known) if known else f"Add it with plugin-add {kind}, or remove the scenario."
             raise UserError(f"the plugin has no {kind} {name}.", where=where, fix=fix)
+
+
+def _came_with_its_hook(where: str, scenario: Scenario) -> bool:
+    return Path(where.rpartition(":")[0] or where).name == Path(hook_scenario_path(str(scenario.hook))).name
+
+
+def _refuse_unfit_hook(plugin: Plugin, where: str, scenario: Scenario, name: str) -> None:
+    known = hook_names(plugin)
+    if name not in known:
+        if _came_with_its_hook(where, scenario):  # which has been removed since
+            return
+        fix = suggest(name, known) if known else "Add it with plugin-add hook, or remove the scenario."
+        raise UserError(f"the plugin has no hook {name}.", where=where, fix=fix)
+    rule = compiled(plugin.root, "helpers")[name]  # its last, which is the program if it has one
+    event = rule["events"].items[0].text
+    fits = event.startswith("UserPrompt") if scenario.prompt else event in MATCHES_TOOL
+    if scenario.subject != "hook" and not fits:
+        what = f"the hook {name} runs at {event}, which is about no {'prompt' if scenario.prompt else 'call'}."
+        raise UserError(what, where=where, fix=f"Remove {scenario.subject}. Fields of the event go under `event:`.")
+    if scenario.has_stand_in and not rule["run"]:
+        raise UserError(f"the hook {name} has no program.", where=where, fix="Remove exits and prints.")
+
+
+def judge_hook(suite: Suite, scenario: Scenario, outcome: Outcome) -> Outcome:
+    """A change to the team's policy must not fail the first scenarios in each of its plugins."""
+    is_the_teams = scenario.hook in suite.required_hooks and _came_with_its_hook(outcome.where, scenario)
+    if outcome.status == "fail" and is_the_teams:
+        return replace(outcome, status="note", fix="The hook is the team's. If it has changed, change this too.")
+    return outcome
+
+
+def gone_hooks(suite: Suite, plugin: Plugin) -> Iterator[Outcome]:
+    known = hook_names(plugin)
+    for name in dict.fromkeys(each.hook for _, each in suite.scenarios if each.hook and each.hook not in known):
+        detail = "it is no longer in plugin.yaml or the team's policy, so its scenarios were not tried."
+        file = hook_scenario_path(name)
+        yield Outcome(SCENARIOS, f"the hook {name} is gone", "note", detail, "Delete the file.", file)
 
 
 def judge_scenario(suite: Suite, plugin: Plugin, where: str, scenario: Scenario, seen: Observations) -> Outcome:
@@ -113,6 +159,10 @@ def untested_parts(suite: Suite, plugin: Plugin, seen: Observations) -> Iterator
         detail = "no scenario shows that they refuse what they should."
         fix = f"Write {FOLDER}/guards.yaml, with lines such as `- {{bash: git push --force, expect: block}}`."
         yield Outcome(SCENARIOS, "the plugin's guards are untested", "note", detail, fix)
+    for name in hook_names(plugin):
+        if not any(each.hook == name for _, each in suite.scenarios):
+            fix = f"Write {hook_scenario_path(name)}, with lines such as `- {{hook: {name}, expect: allow}}`."
+            yield Outcome(SCENARIOS, f"the hook {name} is untested", "note", "no scenario names it.", fix)
     ran = {each.action for _, each in suite.scenarios if each.expect in RUNS_AN_ACTION}
     for name in compiled(plugin.root, "actions"):
         if name not in ran:

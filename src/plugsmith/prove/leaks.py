@@ -33,6 +33,10 @@ class Canaries:
             for name in self._found_in(json.dumps(answer).encode()):
                 self._hooks[name][answer["hook_event"]] = answer
 
+    def search_answers(self, answers: list[Json]) -> None:
+        """Of hooks that were started without the host."""
+        self._search("a hook's output", json.dumps(answers).encode())
+
     def search_files(self, root: Path) -> None:
         for folder, _, names in os.walk(root) if self.values else ():
             for path in (Path(folder, name) for name in names):

@@ -132,10 +132,13 @@ class Stage:
         self.write(config := self.root / "mcp.json", {"mcpServers": servers})
         rest["args"] = ["--mcp-config", str(config), "--strict-mcp-config", *rest.get("args", ())]
         rest["settings"] = {"disableSkillShellExecution": True} | rest.get("settings", {})
-        values = {self.plugin.name: self._required_options() | self.bench.canaries.values | (options or {})}
+        values = {self.plugin.name: self.option_values(options or {})}
         run = self.host.run(prompts, script, plugins=self.folders, options=values, **rest)
         self.bench.canaries.search_run(run)
         return run
+
+    def option_values(self, given: Json) -> Json:
+        return self._required_options() | self.bench.canaries.values | given
 
     def _required_options(self) -> Json:
         """Values for those that are marked so, and for those without which a hook cannot start."""

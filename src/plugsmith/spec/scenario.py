@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
-from pydantic import AfterValidator, BeforeValidator, RootModel, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, RootModel, model_validator
 
 from plugsmith.errors import shown
 from plugsmith.host.source import listing
@@ -20,7 +20,7 @@ Expected = Literal["allow", "block", "ask", "warn"]
 
 FOLDER = "tests"
 RUNS_AN_ACTION = ("allow", "warn")  # who expects a refusal has not asked for the program to run
-SUBJECTS = ("bash", "powershell", "read", "write", "edit", "tool", "prompt", "skill", "action")
+SUBJECTS = ("bash", "powershell", "read", "write", "edit", "tool", "prompt", "skill", "action", "hook")
 # What the host insists on in a tool's input before it asks any hook. A scenario's `input` is laid over it.
 LEAST_INPUT: dict[str, dict[str, Any]] = {
     "Bash": {"command": "true"},
@@ -48,6 +48,8 @@ _BELONGS_TO = {
     "args": ("skill", "action"),
     "after": ("bash", "powershell", "read", "write", "edit", "tool", "action"),
 }
+_HOOK_KEYS = ("event", "exits", "prints", "gives_context", "answer")
+_HOOK_OUTCOMES = {"block": "objects", "ask": "asks", "warn": "tells the person", "allow": "lets the work go on"}
 OUTCOMES = {"block": "is refused", "ask": "needs confirmation", "warn": "draws a warning", "allow": "passes"}
 _ALWAYS_TEXT = ("command", "content", "old_string", "new_string", "new_source", "file_path", "pattern", "prompt")
 
@@ -89,7 +91,7 @@ Content = Annotated[str, BeforeValidator(lambda value: "" if value is None else 
 
 
 class Scenario(Model):
-    """Has one of: bash, powershell, read, write, edit, tool, prompt, skill, action."""
+    """Has one of: bash, powershell, read, write, edit, tool, prompt, skill, action, hook."""
 
     refused: ClassVar = {
         "command": ("a scenario names the shell that gets the command.", "Write `bash:` or `powershell:`."),
@@ -115,6 +117,18 @@ class Scenario(Model):
     """A skill of this plugin, or `plugin:skill`. Tried typed and chosen by the model."""
     action: Text | None = None
     """An action of this plugin. With allow or warn, its program really runs."""
+    hook: Text | None = None
+    """A hook of plugin.yaml, which alone is started with a sample event. A call or a prompt may stand beside it."""
+    event: Annotated[dict[str, Any], AfterValidator(_typed)] = {}
+    """With hook: fields that are laid over the sample event."""
+    exits: Annotated[int, Field(ge=0, le=255)] | None = None
+    """With hook: the exit status of a stand-in for its program."""
+    prints: Text | None = None
+    """With hook: the output of a stand-in for its program."""
+    gives_context: bool | None = None
+    """With hook: whether it must give the model any context, or none."""
+    answer: Annotated[dict[str, Any], AfterValidator(_typed)] = {}
+    """With hook: fields that its JSON answer must have, at either level."""
     content: str = "new text"
     """With write or edit: the new text."""
     old: Text | None = None
@@ -143,12 +157,26 @@ class Scenario(Model):
         return next(key for key in SUBJECTS if getattr(self, key))
 
     @property
+    def has_stand_in(self) -> bool:
+        return self.exits is not None or self.prints is not None
+
+    @property
     def title(self) -> str:
+        if self.hook and not self.name:
+            return self._hook_title()
         target = self.tool[0] if self.tool else getattr(self, self.subject)
         what = f"{target:.100}" if self.subject in ("bash", "tool") else f"{self.subject} {target:.100}"
         what += f" with {self.content:.40}" if "content" in self.model_fields_set else ""
         what += f" {' '.join(map(str, self.args or self.input.values())):.40}"
         return " ".join((self.name or f"{what} {OUTCOMES[self.expect]}").split())
+
+    def _hook_title(self) -> str:
+        target = self.tool[0] if self.tool else getattr(self, self.subject)
+        on = "" if self.subject == "hook" else f" on {target:.60}"
+        gives_context = self.expect == "allow" and (self.context or self.gives_context)
+        does = "gives context" if gives_context else _HOOK_OUTCOMES[self.expect]
+        how = f" when a stand-in exits with {self.exits or 0}" if self.has_stand_in else ""
+        return " ".join(f"hook {self.hook}{on} {does}{how}".split())
 
     @property
     def call(self) -> tuple[str, dict[str, Any]]:
@@ -172,6 +200,11 @@ class Scenario(Model):
         subjects = [key for key in SUBJECTS if getattr(self, key)]
         if not subjects:
             raise Problem("the scenario has nothing to try.", f"Give it one of: {', '.join(SUBJECTS)}.")
+        if self.hook:
+            subjects.remove("hook")
+            self._fits_a_hook()
+        elif stray := [key for key in _HOOK_KEYS if key in self.model_fields_set]:
+            raise Problem(f"{stray[0]} does nothing without hook.", "Add `hook: NAME`, or remove it.", stray[0])
         if len(subjects) > 1:
             what = f"a scenario tries one thing, and this has {' and '.join(subjects)}."
             raise Problem(what, "Make one scenario of each.", subjects[1])
@@ -181,6 +214,16 @@ class Scenario(Model):
         if self.message and self.expect == "allow":
             raise Problem("a call that is allowed gets no message.", "Write `context:`, or `expect: warn`.", "message")
         return self
+
+    def _fits_a_hook(self) -> None:
+        for key in ("skill", "action", "after", "guard"):
+            if getattr(self, key):
+                raise Problem(f"{key} does nothing beside hook.", "Remove one of them.", key)
+
+
+def hook_scenario_path(hook: str) -> str:
+    """Where a hook's first scenarios are written."""
+    return f"{FOLDER}/hook-{hook}.yaml"
 
 
 class _Scenarios(RootModel[list[Scenario]]):

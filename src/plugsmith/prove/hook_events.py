@@ -1,0 +1,61 @@
+"""The sample event that a scenario with `hook:` gives its hook."""
+
+from plugsmith.host.answers import PROTOCOLS
+from plugsmith.host.events import MATCHES_TOOL
+from plugsmith.host.tools import PATH_FIELDS
+from plugsmith.prove.attempts import placed, scenario_call
+from plugsmith.prove.model import Call, Json
+from plugsmith.prove.session import OPENING
+from plugsmith.prove.stage import Stage
+from plugsmith.runtime.hosts.tools import SHELL
+from plugsmith.spec.scenario import Scenario
+
+_STOPPING = {"stop_hook_active": False, "last_assistant_message": "Done."}
+_AGENT = {"agent_id": "example", "agent_type": "general-purpose"}
+_FIELDS: dict[str, Json] = {
+    "PostToolUseFailure": {"error": "Exit code 1", "is_interrupt": False},
+    "PostToolBatch": {"tool_calls": []},
+    "UserPromptExpansion": {"expansion_type": "slash_command", "command_args": ""},
+    "Stop": _STOPPING,
+    "SubagentStart": _AGENT,
+    "SubagentStop": _STOPPING | _AGENT,
+    "PreCompact": {"custom_instructions": None},
+    "PostCompact": {"compact_summary": "A summary."},
+    "Notification": {"message": "Claude needs your permission."},
+}
+_LEAST_INPUT = {"Skill": {"skill": "example"}} | {tool: {"command": "true"} for tool in SHELL}
+
+
+def sample_event(stage: Stage, event: str, scenario: Scenario) -> Json:
+    """Also makes the files that would exist by then."""
+    protocol, transcript = PROTOCOLS[event], stage.root / "transcript.jsonl"
+    stage.write(transcript, "")
+    for path, text in scenario.files.items():
+        stage.write(stage.locate(path), text)
+    fields: Json = {"hook_event_name": event, "session_id": "example", "permission_mode": "default"}
+    fields |= {"cwd": str(stage.host.project), "transcript_path": str(transcript)}
+    if protocol.subject:
+        fields[protocol.subject] = next(iter(protocol.words), "example")
+    if event in MATCHES_TOOL:
+        fields |= _tool_fields(stage, event, scenario)
+    if event.startswith("UserPrompt"):
+        fields["prompt"] = scenario.prompt or OPENING
+    return fields | _FIELDS.get(event, {}) | scenario.event
+
+
+def _tool_fields(stage: Stage, event: str, scenario: Scenario) -> Json:
+    call = Call("Bash", {}) if scenario.subject == "hook" else placed(stage, scenario_call(stage.plugin, scenario))
+    given = _LEAST_INPUT.get(call.tool, {}) | call.input
+    fields: Json = {"tool_name": call.tool, "tool_input": given, "tool_use_id": "example"}
+    if event == "PostToolUse":
+        fields["tool_response"] = {"stdout": "", "stderr": "", "interrupted": False} if call.tool in SHELL else {}
+        if call.tool in PATH_FIELDS:
+            _leave_edited_file(stage, str(given[PATH_FIELDS[call.tool]]), scenario)
+    return fields
+
+
+def _leave_edited_file(stage: Stage, name: str, scenario: Scenario) -> None:
+    """A file among the scenario's `files` is as the edit has left it."""
+    path = stage.locate(name)
+    if stage.holds(path) and not path.exists():
+        stage.write(path, scenario.content)

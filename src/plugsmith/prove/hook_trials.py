@@ -1,0 +1,153 @@
+"""Scenarios with `hook:`. The hook's command is started as the host would start it, with a sample event.
+
+No host takes part, because a scripted session cannot cause every event, and must carry out no call.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+from dataclasses import dataclass, field
+from functools import partial
+
+from plugsmith.host.answers import PROTOCOLS
+from plugsmith.host.hooks import HookEntry
+from plugsmith.host.matchers import read_matcher
+from plugsmith.layout import COMPILED_RULES
+from plugsmith.prove import process
+from plugsmith.prove.breaking import is_generated
+from plugsmith.prove.hook_events import sample_event
+from plugsmith.prove.model import Json
+from plugsmith.prove.outcome import SCENARIOS, Outcome
+from plugsmith.prove.stage import PYTHON, Bench, Stage
+from plugsmith.runtime.hosts.printed_answer import REFUSALS, all_fields, decision_of, split_answer
+from plugsmith.runtime.plugin import OPTION_PREFIX
+from plugsmith.signature import signed_json
+from plugsmith.spec.scenario import Scenario
+
+_STAND_IN = "import sys; n = int(sys.argv[1]); print(sys.argv[2], file=sys.stderr if n else sys.stdout); sys.exit(n)"
+_PATIENCE = 120  # seconds
+
+
+@dataclass
+class _Effect:
+    """What the host would make of the answers."""
+
+    messages: dict[str, str] = field(default_factory=dict)  # by verdict
+    context: str = ""
+    fields: Json = field(default_factory=dict)
+
+    @property
+    def verdict(self) -> str:
+        return next((verdict for verdict in ("block", "ask", "warn") if verdict in self.messages), "allow")
+
+
+def try_hook(bench: Bench, where: str, scenario: Scenario) -> Outcome:
+    outcome = partial(Outcome, SCENARIOS, scenario.title, where=where)
+    with bench.stage() as stage:
+        try:
+            event = _leave_only(stage, scenario)
+            entries = [hook for hook in stage.plugin.hooks if hook.event == event and is_generated(hook)]
+            if not entries:
+                return outcome("fail", f"the plugin's hooks have no entry for {event}.", "Run plugin-sync.")
+            payload = sample_event(stage, event, scenario)
+            answers = [_start(stage, hook, payload, scenario) for hook in _matching(entries, payload)]
+        except OSError as error:
+            return outcome("fail", f"it could not be tried: {error}.")
+        except subprocess.TimeoutExpired:
+            return outcome("fail", f"the hook had not ended after {_PATIENCE} s.")
+    bench.tick()
+    bench.canaries.search_answers(answers)
+    if difference := _difference(scenario, _effect(answers)):
+        return outcome("fail", difference, hooks=answers)
+    return outcome(hooks=answers)
+
+
+def _leave_only(stage: Stage, scenario: Scenario) -> str:
+    """Take every other part out of the copy's rules, and say at which event the hook runs."""
+    path = stage.plugin.root / COMPILED_RULES
+    rules = json.loads(path.read_bytes())
+    own = [rule for rule in rules["helpers"] if rule["name"] == scenario.hook]
+    for rule in own:
+        if "run" in rule and scenario.has_stand_in:
+            rule["run"] = [*PYTHON, "-X", "utf8", "-c", _STAND_IN, str(scenario.exits or 0), scenario.prints or ""]
+    rules.pop("$comment", None)
+    stage.write(path, signed_json(rules | {"helpers": own, "guards": [], "detectors": [], "actions": []}).decode())
+    return str(own[0]["events"][0])
+
+
+def _matching(entries: list[HookEntry], payload: Json) -> list[HookEntry]:
+    """An entry's `if` is for the host to judge, so entries that differ only in that count as one."""
+    subject = str(payload.get(PROTOCOLS[entries[0].event].subject, ""))
+    if entries[0].event == "FileChanged":
+        subject = os.path.basename(subject)
+    return list({hook.command: hook for hook in entries if read_matcher(hook.matcher).hits(subject)}.values())
+
+
+def _start(stage: Stage, hook: HookEntry, payload: Json, scenario: Scenario) -> Json:
+    """The hook's answer, in the shape in which the host reports one."""
+    if stage.bench.stopped.is_set():
+        raise InterruptedError
+    env = stage.host.env | {
+        "CLAUDE_PLUGIN_ROOT": str(stage.plugin.root),
+        "CLAUDE_PLUGIN_DATA": str(stage.root / "data"),
+        "CLAUDE_PROJECT_DIR": str(stage.host.project),
+    }
+    for key, value in stage.option_values(scenario.options).items():
+        env[OPTION_PREFIX + key.upper()] = value if isinstance(value, str) else json.dumps(value)
+    name, *flags = ["pwsh", "-NoProfile", "-c"] if hook.entry["shell"].text == "powershell" else ["sh", "-c"]
+    shell = shutil.which(name)
+    if not shell:
+        raise FileNotFoundError(f"{name} is not on PATH")
+    with tempfile.TemporaryFile() as stderr:
+        program = [shell, *flags, hook.command]
+        with process.started(program, lambda _: env, stage.host.project, stderr, sealed=True) as (child, _):
+            stdout = child.communicate(json.dumps(payload, default=str).encode(), _PATIENCE)[0]
+        stderr.seek(0)
+        printed = {"stdout": stdout.decode(errors="replace"), "stderr": stderr.read().decode(errors="replace")}
+    ending = {"exit_code": child.returncode, "outcome": "error" if child.returncode else "success"}
+    return {"hook_event": hook.event, "hook_name": hook.event, **ending, **printed}
+
+
+def _effect(answers: list[Json]) -> _Effect:
+    effect = _Effect()
+    for answer in answers:
+        printed, plain = split_answer(answer["stdout"])
+        fields = all_fields(printed or {})
+        decision, reason = decision_of(fields)
+        complaint = answer["stderr"].strip()
+        if answer["exit_code"] == 2 or decision in REFUSALS or fields.get("continue") is False:
+            effect.messages["block"] = reason or str(fields.get("stopReason", complaint))
+        elif decision == "ask":
+            effect.messages["ask"] = reason
+        elif answer["exit_code"] or complaint or "systemMessage" in fields:
+            effect.messages["warn"] = str(fields.get("systemMessage", complaint))
+        effect.context += str(fields.get("additionalContext", "")) + plain
+        effect.fields |= fields
+    return effect
+
+
+def _difference(scenario: Scenario, effect: _Effect) -> str:
+    message = effect.messages.get(effect.verdict, "")
+    if effect.verdict != scenario.expect:
+        return f"expected {scenario.expect}, observed {effect.verdict}."
+    if scenario.message and not _holds(message, scenario.message):
+        return f"expected a message with: {scenario.message}\nobserved: {message}"
+    if scenario.context and not _holds(effect.context, scenario.context):
+        return f"expected context with: {scenario.context}\nobserved: {effect.context or 'none'}"
+    if scenario.gives_context not in (None, bool(effect.context.strip())):
+        return "expected context, and it gave none." if scenario.gives_context else "expected no context."
+    if not _is_part(scenario.answer, effect.fields):
+        return f"expected an answer with: {json.dumps(scenario.answer)}\nobserved: {json.dumps(effect.fields)}"
+    return ""
+
+
+def _holds(text: str, part: str) -> bool:
+    return " ".join(part.split()) in " ".join(text.split())
+
+
+def _is_part(expected: object, observed: object) -> bool:
+    if isinstance(expected, dict) and isinstance(observed, dict):
+        return all(_is_part(value, observed.get(key)) for key, value in expected.items())
+    return expected == observed

@@ -1,0 +1,106 @@
+"""Scenarios with `hook:`, and those that come with each hook."""
+
+import pytest
+from commands import run
+from hooked import needs_pwsh, write
+
+from plugsmith.cli.suite import read_suite
+from plugsmith.errors import UserError
+from plugsmith.host.answers import PROTOCOLS
+from plugsmith.host.plugin import read_plugin
+from plugsmith.prove.hook_trials import try_hook
+from plugsmith.prove.leaks import Canaries
+from plugsmith.prove.stage import Bench
+from plugsmith.spec.moments import MOMENTS
+
+TEST = ["pnpm", "test"]
+NARROWED = [
+    {"when": "session-start", "cause": "resume", "context_file": "rules/a.md"},
+    {"when": "prompt", "match": r"\b(review|audit)s?\b", "context": "Mind."},
+    {"when": "before-tool", "tools": ["Skill"], "context": "Mind.", "run": TEST},
+    {"when": "after-tool", "tools": ["PowerShell"], "run": TEST, "secrets": ["token"]},
+    {"when": "after-edit", "paths": ["src/**/*.{ts,tsx}"], "run": ["npx", "eslint", "{file}"], "context": "Mind."},
+    {"when": "stop", "run": TEST, "async": True},
+    {"event": "PreToolUse", "matcher": "mcp__github__.*", "run": ["sh", "a.sh"]},
+    {"event": "PostToolUse", "if": ["Bash(git commit *)", "Bash(git push *)"], "run": ["a.py"], "rewake": True},
+    {"event": "UserPromptExpansion", "matcher": "deploy", "run": TEST},
+    {"event": "FileChanged", "matcher": ".envrc|.env", "run": TEST},
+]
+SECRET = [{"name": "token", "description": "A token", "secret": True}]
+
+
+def named(hooks):
+    return [{"name": f"h{number}"} | hook for number, hook in enumerate(hooks)]
+
+
+def outcomes(root, file=""):
+    plugin = read_plugin(root)
+    bench = Bench(plugin, root / "no-host", "0", Canaries(plugin.secrets))
+    scenarios = [(where, each) for where, each in read_suite(plugin).scenarios if each.hook and file in where]
+    return [(each.hook, try_hook(bench, where, each)) for where, each in scenarios]
+
+
+@pytest.mark.parametrize(
+    ("hooks", "shell"),
+    [
+        ([{"when": when, "run": TEST} for when in MOMENTS], "sh"),
+        ([{"event": event, "run": TEST} for event in PROTOCOLS], "sh"),
+        (NARROWED, "sh"),
+        pytest.param([{"when": "before-compact", "run": TEST}], "powershell", marks=needs_pwsh),
+    ],
+    ids=["moments", "events", "narrowed", "powershell"],
+)
+def test_every_hook_comes_with_scenarios_that_pass(make_plugin, hooks, shell):
+    found = outcomes(make_plugin({"hooks": named(hooks), "options": SECRET, "shell": shell}))
+    assert [(each.name, each.detail, each.hooks) for _, each in found if each.status != "pass"] == []
+    assert {hook for hook, _ in found} == {hook["name"] for hook in named(hooks)}
+
+
+def test_a_scenario_runs_the_real_program_and_fails_where_it_differs(make_plugin):
+    rewrite = """echo '{"updatedInput": {"command": "pnpm i", "timeout": 5}}'"""
+    hooks = [
+        {"name": "types", "when": "after-edit", "paths": "*.ts", "run": ["grep", "typed", "{file}"]},
+        {"name": "green", "when": "stop", "run": ["test", "-e", "green"]},
+        {"name": "pnpm", "event": "PreToolUse", "run": ["sh", "-c", rewrite]},
+    ]
+    lines = {
+        "{hook: types, write: a.ts, content: typed, expect: allow, gives_context: false}": "pass",
+        "{hook: types, write: a.ts, content: loose, expect: allow, gives_context: false}": "fail",
+        "{hook: types, edit: a.ts, expect: allow, context: check types failed}": "pass",
+        "{hook: types, edit: a.py, expect: allow, context: check types failed}": "fail",
+        "{hook: green, expect: block}": "pass",
+        "{hook: green, expect: block, message: other words}": "fail",
+        "{hook: green, expect: block, files: {green: ''}}": "fail",
+        "{hook: green, expect: warn, event: {stop_hook_active: true}}": "pass",
+        "{hook: pnpm, bash: npm i, expect: allow, answer: {updatedInput: {command: pnpm i}}}": "pass",
+        "{hook: pnpm, bash: npm i, expect: allow, answer: {updatedInput: {command: npm i}}}": "fail",
+    }
+    root = make_plugin({"hooks": hooks})
+    write(root / "tests/own.yaml", "".join(f"- {line}\n" for line in lines))
+    assert [each.status for _, each in outcomes(root, "own.yaml")] == list(lines.values())
+
+
+@pytest.mark.parametrize(
+    ("line", "what"),
+    [
+        ("{hook: h1, expect: allow}", "no hook h1"),
+        ("{hook: h0, bash: ls, expect: allow}", "about no call"),
+        ("{hook: h0, exits: 1, expect: allow}", "has no program"),
+        ("{hook: h0, skill: a, expect: allow}", "skill does nothing beside hook"),
+        ("{bash: ls, exits: 1, expect: allow}", "exits does nothing without hook"),
+    ],
+)
+def test_a_scenario_that_cannot_work_is_refused(make_plugin, line, what):
+    root = make_plugin({"hooks": named([{"when": "session-start", "context": "Mind."}])})
+    write(root / "tests/own.yaml", f"- {line}\n")
+    with pytest.raises(UserError, match=what):
+        outcomes(root)
+
+
+def test_plugin_test_reports_them_and_notes_a_removed_hook(reference_host, make_plugin):
+    root = make_plugin({"hooks": named([{"when": "stop", "run": ["true"]}, {"event": "PreToolUse", "run": ["a.py"]}])})
+    write(root / "tests/hook-old.yaml", "- {hook: old, expect: allow}\n")
+    text = run("test", "--claude", str(reference_host.program), cwd=root).text
+    assert "hook h0 objects when a stand-in exits with 1" in text
+    assert "ok hook h1 on Bash lets the work go on note" in text
+    assert "the hook old is gone" in text
