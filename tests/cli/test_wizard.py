@@ -258,3 +258,17 @@ def test_a_part_that_another_needs_stays_and_a_part_that_does_not_fit_can_be_men
 )
 def test_the_hosts_words_lead_to_ours(tmp_path, word, ours):
     assert ours in run("add", word, "x", cwd=tmp_path, status=2).text
+
+
+def test_an_event_given_as_a_moment_leads_to_the_moment(make_plugin):
+    done = run("add", "hook", "x", "--when", "PreToolUse", "--context", "a", cwd=make_plugin({}), status=2)
+    assert "Write before-tool, or give PreToolUse as event. To block a call, add a guard." in done.text
+
+
+def test_a_hook_at_any_event_can_be_asked_for(make_plugin):
+    root = make_plugin({})
+    dialogue = typed(("Name", "h"), ("When", UP), ("Event", ""), ("Matcher", "Bash"), ("Program", "sh scripts/h.sh"))
+    assert converse("add", ["hook"], root, dialogue)[0] == 0
+    hook = {"name": "h", "event": "PreToolUse", "matcher": "Bash", "run": ["sh", "scripts/h.sh"]}
+    assert yaml.safe_load((root / "plugin.yaml").read_text())["hooks"] == [hook]
+    assert "`h`: At PreToolUse (matcher: Bash; run: sh scripts/h.sh)" in (root / "README.md").read_text()

@@ -35,7 +35,7 @@ def _refuse_host_word(word: str) -> None:
     for event in EVENTS:
         if key_form(word) == key_form(event):
             moment = next((name for name, moment in MOMENTS.items() if moment.event == event), None)
-            fix = f"Run: plugin-add hook --when {moment}" if moment else "Run: plugin-add hook"
+            fix = f"Run: plugin-add hook --when {moment}" if moment else f"Run: plugin-add hook --event {event}"
             if event == "PreToolUse":
                 fix = f"To block a call, run: plugin-add guard. To add context, run{fix.removeprefix('Run')}"
             raise UserError(f"{event} is an event, and no kind of part.", fix=fix)

@@ -7,6 +7,7 @@ from typing import Any, get_origin
 from plugsmith.cli.flags import listed
 from plugsmith.cli.form import Form
 from plugsmith.cli.prompts import select
+from plugsmith.host.answers import PROTOCOLS
 from plugsmith.spec.annotations import Flag, OneOf, Question, annotation
 from plugsmith.spec.guards import SUBJECTS
 from plugsmith.spec.guards.base import Guard
@@ -72,8 +73,6 @@ def _ask_key(form: Form, known: Known, key: str) -> None:
         if key == "action" and form.values.get("preset") in PRESETS:  # the first is the default
             usual = PRESETS[form.values["preset"]].action
             choices = {usual: choices[usual]} | choices
-        if key == "when":  # the host's name for each, which people may know
-            choices = {word: f"{hint} ({MOMENTS[word].event})" for word, hint in choices.items()}
         form.select(key, question.prompt, question.why, choices)
     elif question.names_skill:
         _skill_name(form, known, key, question)
@@ -158,10 +157,11 @@ def _script(form: Form) -> str:
 
 def _hook(form: Form, known: Known) -> None:
     _name(form, known, "The hook's name, such as lint. Its messages show it.")
+    if not form.values.keys() & {"when", "event"}:
+        _ask_moment(form)
     if "event" in form.values:
         _ask_key(form, known, "run")
         return
-    _ask_key(form, known, "when")
     moment = moment_named(form.values["when"])
     if moment is None:  # a flag's word, which the spec will refuse
         return
@@ -171,6 +171,20 @@ def _hook(form: Form, known: Known) -> None:
     if len(effects) > 1 and not form.values.keys() & set(effects):
         effects = [select("Do what?", "The result goes to the model.", {key: EFFECT_HINTS[key] for key in effects})]
     _ask_key(form, known, effects[0])
+
+
+def _ask_moment(form: Form) -> None:
+    menu = {word: f"{moment.hint} ({moment.event})" for word, moment in MOMENTS.items()}
+    menu["event"] = "any event, for a script that speaks the hook protocol"
+    chosen = select("When?", "To stop a command or an edit, add a guard instead.", menu)
+    if chosen != "event":
+        form.values["when"] = chosen
+        return
+    why = "Your script gets Claude Code's JSON on standard input, and answers as any hook does."
+    form.select("event", "Event", why, dict.fromkeys(PROTOCOLS, ""))
+    if subject := PROTOCOLS[form.values["event"]].subject:
+        why = f"Run it only where the event's {subject} is one of these, with | between them. Empty: always."
+        form.text("matcher", "Matcher", why, optional=True)
 
 
 def _agent(form: Form, known: Known) -> None:

@@ -72,6 +72,8 @@ def describe(part: Part) -> str:
         lead = guard_sentence(part.action, part.subject, _as_text(part.subject, values.pop(part.subject, "")))
     elif values.get("when") in MOMENTS:
         lead = f"When {MOMENTS[values.pop('when')].hint}"
+    elif "event" in values:
+        lead = f"At {values.pop('event')}"
     elif isinstance(part, Detector):
         lead = "Logs the use of skills on this machine"
     else:

@@ -36,17 +36,24 @@ class Question:
 
 
 class OneOf:
-    """A key that takes one of a few words, in any letter case. Each word may have a hint for menus."""
+    """A key that takes one of a few words, in any letter case. Each word may have a hint for menus.
 
-    def __init__(self, what: str, choices: Mapping[str, str] | Iterable[str]) -> None:
+    `fixes` has what to write in place of a word that people know from elsewhere.
+    """
+
+    def __init__(
+        self, what: str, choices: Mapping[str, str] | Iterable[str], fixes: Mapping[str, str] | None = None
+    ) -> None:
         self.what = what
+        self.fixes = {key_form(word): fix for word, fix in (fixes or {}).items()}
         self.choices = dict(choices) if isinstance(choices, Mapping) else dict.fromkeys(choices, "")
 
     def choose(self, value: Any) -> str:
         for choice in self.choices:
             if isinstance(value, str) and key_form(value) == key_form(choice):
                 return choice
-        raise Problem(f"unknown {self.what}: {describe(value)}.", suggest(str(value), self.choices))
+        fix = self.fixes.get(key_form(str(value))) or suggest(str(value), self.choices)
+        raise Problem(f"unknown {self.what}: {describe(value)}.", fix)
 
     def __get_pydantic_core_schema__(self, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
         return core_schema.no_info_before_validator_function(self.choose, core_schema.literal_schema([*self.choices]))

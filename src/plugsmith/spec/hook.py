@@ -36,6 +36,13 @@ def _arrives_whole(text: str) -> str:
     return text
 
 
+def _in_place_of(event: str) -> str:
+    """What to write for an event of the host that was given as a moment."""
+    moments = [word for word, moment in MOMENTS.items() if moment.event == event]
+    fix = f"Write {' or '.join(moments)}, or give {event} as event." if moments else f"Give {event} as event."
+    return f"{fix} To block a call, add a guard." if event == "PreToolUse" else fix
+
+
 class Hook(Part):
     """With `when`, a helper, which never stops a tool call or a prompt. With `event`, a hook in the host's terms."""
 
@@ -43,8 +50,11 @@ class Hook(Part):
     """The hook's name."""
     when: Annotated[
         str | None,
-        OneOf("moment", {word: moment.hint for word, moment in MOMENTS.items()}),
-        Question("When?", "A helper never stops a tool call or a prompt."),
+        OneOf(
+            "moment",
+            {word: moment.hint for word, moment in MOMENTS.items()},
+            {event: _in_place_of(event) for event in PROTOCOLS},
+        ),
     ] = None
     """The moment at which it runs."""
     event: Annotated[str | None, OneOf("event", PROTOCOLS)] = None
