@@ -101,9 +101,11 @@ def test_a_marketplace_takes_on_a_template_for_all_its_plugins(tmp_path):
 def test_the_whole_story(host, market, tmp_path):
     """A new required guard reaches an installed plugin, and its authors lose nothing."""
     one, two = market / "plugins/one", market / "plugins/two"
-    run("add", "skill", "deploy", "--description", "Deploy.", cwd=one)
+    run("add", "skill", "deploy", "--description", "AUTHORS-SKILL", cwd=one)
     hooks = json.loads((two / "hooks/hooks.json").read_text())
-    hooks["hooks"]["SessionStart"] = [{"hooks": [{"type": "command", "command": "echo AUTHORS-HOOK"}]}]
+    hooks["hooks"].setdefault("SessionStart", []).append(
+        {"hooks": [{"type": "command", "command": "echo AUTHORS-HOOK"}]}
+    )
     edits = {
         "plugins/one/skills/deploy/SKILL.md": "---\nname: deploy\ndescription: AUTHORS-SKILL\n---\nMine.\n",
         "plugins/one/plugin.yaml": (one / "plugin.yaml").read_text() + "# the author's note\n",
