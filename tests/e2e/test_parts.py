@@ -106,11 +106,13 @@ def test_pyright_lsp_is_rebuilt(host, make_plugin):
 
 
 def test_a_language_server_can_be_the_plugins_script_and_get_an_option(host, make_plugin):
-    plugin = make_plugin({"options": [{"name": "flavour", "description": "Which."}]})
+    plugin = make_plugin({"options": [{"name": "flavour", "description": "Which.", "default": "lime"}]})
     write(plugin / "server.py", SERVER)
     flags = ["--language", "toy=toy", "--env", "FLAVOUR=${user_config.flavour}", "--timeout", "60"]
     command("add", "lsp", "toy", "--run", "python3 server.py", *flags, cwd=plugin)
     assert "stand-in: toy mint" in hovers(host, plugin, ["a.toy"], options={"acme": {"flavour": "mint"}})[0]
+    if host.since("2.1.295"):  # the oldest build does not start a server whose option has only a default
+        assert "stand-in: toy lime" in hovers(host, plugin, ["a.toy"])[0]
 
 
 def test_an_agent_with_all_tools_can_write_and_is_still_guarded(host, make_plugin):
@@ -152,6 +154,15 @@ def test_a_skills_starter_files_work_as_it_tells_the_model(host, make_plugin):
     assert "got the arguments ['x']" in python
     assert "got the arguments [x]" in shell
     assert "Reference for the skill s" in reference
+
+
+def test_an_action_that_was_attached_later_can_be_requested(host, make_plugin):
+    plugin = make_plugin({"skills": [{"name": "s", "description": "Do."}]})
+    command("add", "action", "ship", cwd=plugin)
+    command("add", "skill", "s", "--action", "ship", cwd=plugin)
+    told = text_of(host.run("/acme:s", plugins=[plugin]).requests[0]["messages"][0]["content"])
+    request = re.findall(r"```sh\n(.*)\n```", told)[0]
+    assert "ship ran in" in host.run("/acme:s", [Call("Bash", {"command": request})], plugins=[plugin]).results[0].text
 
 
 def test_a_skills_commands_run_without_a_prompt_and_its_code_arrives_whole(host, make_plugin):

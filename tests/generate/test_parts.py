@@ -33,6 +33,10 @@ REFUSED = [
     (skill(body="Run `awk '{print $2}' log`."), "$(2) for awk"),
     (skill(body="!`gh pr view $ARGUMENTS`"), "such as Bash(gh pr view *)"),
     (skill(body="!`ls *.py`", approve=["Bash(lsof *)"]), "such as Bash(ls *)"),
+    *(
+        (skill(body=f"!`{command}`"), "put the command into a script")
+        for command in ("date > out.txt", "if true; then make; fi", "make # why", "{ make; }")
+    ),
     (skill(model="sonet"), "Did you mean sonnet?"),
     (agent(model="gpt-4"), "has no model gpt-4"),
     (agent(model="claude-opus"), "Did you mean opus?"),
@@ -85,6 +89,7 @@ def test_what_only_looks_like_a_fault_is_accepted(make_plugin):
         ("!`gh pr view $ARGUMENTS`", ["Read, Bash(gh pr *)"], []),
         ("!`make $ARGUMENTS`", ["Bash"], []),
         ("!`make 'a;b' 2>&1`", [], ["Bash(make 'a;b')"]),
+        ("!`grep '> #' notes`", [], ["Bash(grep '> #' notes)"]),
         ("```!\n# why\nmake a\nmake a\n```", [], ["Bash(make a)"]),
     ],
 )

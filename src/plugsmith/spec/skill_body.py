@@ -11,6 +11,10 @@ _POSITIONAL = re.compile(r"\$(\d+)(?!\w)")
 _SIMPLE_COMMAND = re.compile(r"""(?:"[^"]*"|'[^']*'|[<>]&|&>|[^;&|])+""")
 # The host fills these in on both sides, in the command and in the rule.
 _FIXED_VARIABLE = re.compile(r"\$\{CLAUDE_(?:PLUGIN_ROOT|SKILL_DIR)\}")
+_QUOTED = re.compile(r""""[^"]*"|'[^']*'""")
+# An exact rule does not let these through: a compound command, a comment, or output to a file.
+_SHELL_SYNTAX = re.compile(r"^(?:if|then|else|elif|fi|for|while|until|do|done|case|esac|[{}!])(?!\S)|\s#|>")
+_USE_A_SCRIPT = 'put the command into a script, and write !`sh "${CLAUDE_SKILL_DIR}/scripts/NAME.sh"`'
 
 
 def refuse_shell_parameters(body: str) -> None:
@@ -31,21 +35,26 @@ def missing_rules(body: str, approved: Sequence[str]) -> list[str]:
 
     Each allows one exact command. A command that varies would need a wider rule, which is the author's to give.
     """
-    rules = []
+    rules: list[str] = []
     for line in _command_lines(body):
         commands = [each.strip() for each in _SIMPLE_COMMAND.findall(line) if each.strip()]
         unapproved = [command for command in commands if not _is_approved(command, approved)]
         if f"Bash({line})" in approved:
             continue
-        for command in unapproved:
-            if re.search(r"[$*()\\`]", _FIXED_VARIABLE.sub("", command)):
-                start = re.match(r"(?:[\w./-]+ ){1,3}", command)
-                raise Problem(
-                    f"the skill would fail to load, because no permission rule covers !`{command:.80}`.",
-                    f"Add one under `approve`, such as Bash({start[0] if start else 'PROGRAM '}*).",
-                )
-            rules.append(f"Bash({_without_redirections(command)})")
+        rules += map(_exact_rule, unapproved)
     return list(dict.fromkeys(rules))
+
+
+def _exact_rule(command: str) -> str:
+    what = f"the skill would fail to load, because no permission rule covers !`{command:.80}`."
+    command = _without_redirections(command)
+    if _SHELL_SYNTAX.search(_QUOTED.sub("_", command)):
+        raise Problem(what, f"To use the shell's own syntax, {_USE_A_SCRIPT}.")
+    if re.search(r"[$*()\\`]", _FIXED_VARIABLE.sub("", command)):
+        start = re.match(r"(?:[\w./-]+ ){1,3}", command)
+        rule = f"Bash({start[0] if start else 'PROGRAM '}*)"
+        raise Problem(what, f"Add one under `approve`, such as {rule}. Or {_USE_A_SCRIPT}.")
+    return f"Bash({command})"
 
 
 def _command_lines(body: str) -> Iterator[str]:
