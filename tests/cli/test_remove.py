@@ -38,6 +38,9 @@ skills:
   - {name: audit, description: Audit., agent: reader}
   - {name: style, description: Style.}
   - {name: release-now, description: Release.}
+  - {name: notes, description: Notes.}
+hooks:
+  - {name: typed, event: UserPromptExpansion, matcher: notes, run: python3 scripts/typed.py}
 agents:
   - {name: reader, description: Reads., skills: [style], tools: [mcp__tracker__list]}
 guards:
@@ -75,6 +78,7 @@ def test_a_part_that_another_names_stays_until_that_one_is_gone(make_plugin):
         "mcp tracker": "the agent reader",
         "skill deploy": "the guard freeze",
         "skill style": "the agent reader",
+        "skill notes": "the hook typed",
         "skill release-now": "a pattern",
         "agent reader": "the skill audit",
     }.items():

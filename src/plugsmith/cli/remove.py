@@ -8,18 +8,22 @@ from plugsmith.cli.boundary import Version, entry_point, new_app
 from plugsmith.cli.flags import DryRun, current_root
 from plugsmith.cli.output import say
 from plugsmith.errors import UserError, suggest
-from plugsmith.host.discover import is_plugin
-from plugsmith.spec.kinds import KINDS
 
 app = new_app()
 
 _FORCE = "Also take out a skill, an agent or a style that you have edited, keeping its text as a .bak."
 
 
+def _kinds() -> list[str]:
+    from plugsmith.spec.kinds import KINDS  # which --help need not wait for
+
+    return list(KINDS)
+
+
 @app.command()
 def remove(
     word: Annotated[
-        str, typer.Argument(metavar="KIND", help=f"One of: {', '.join(KINDS)}.", autocompletion=lambda: list(KINDS))
+        str, typer.Argument(metavar="KIND", help="As for plugin-add, such as guard.", autocompletion=_kinds)
     ],
     name: Annotated[str | None, typer.Argument(metavar="NAME", help="The part's name.")] = None,
     force: Annotated[bool, typer.Option("--force", help=_FORCE)] = False,
@@ -38,6 +42,8 @@ def remove(
     from plugsmith.cli.writing import apply_plan, show_check, team_loader
     from plugsmith.generate.project import open_project
     from plugsmith.generate.remove import names_of, plan_removal
+    from plugsmith.host.discover import is_plugin
+    from plugsmith.spec.kinds import KINDS
     from plugsmith.sync.apply import finish, locked
     from plugsmith.team.marketplace import workspace_of
 

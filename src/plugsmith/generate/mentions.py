@@ -17,6 +17,9 @@ from plugsmith.spec.base import Part
 from plugsmith.spec.kinds import KINDS, Kind
 from plugsmith.spec.wiring import Wiring
 
+# The events whose matcher is the name of such a part.
+_MATCHED_AT = {"skills": ("UserPromptExpansion",), "agents": ("SubagentStart", "SubagentStop")}
+
 
 @dataclass(frozen=True)
 class Mention:
@@ -75,6 +78,8 @@ def _bare_names(part: Part, kind: Kind) -> list[str]:
     for key in keys.get(kind.key, ()):
         value = part.written().get(key) or []
         names += value if isinstance(value, list) else [value]
+    if part.written().get("event") in _MATCHED_AT.get(kind.key, ()):
+        names += re.findall(r"[\w:-]+", str(part.written().get("matcher", "")))
     return [str(name).removeprefix("/") for name in names]
 
 
