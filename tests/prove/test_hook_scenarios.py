@@ -20,6 +20,8 @@ NARROWED = [
     {"when": "before-tool", "tools": ["Skill"], "context": "Mind.", "run": TEST},
     {"when": "after-tool", "tools": ["PowerShell"], "run": TEST, "secrets": ["token"]},
     {"when": "after-edit", "paths": ["src/**/*.{ts,tsx}"], "run": ["npx", "eslint", "{file}"], "context": "Mind."},
+    *({"when": "after-edit", "paths": glob, "context": "Mind."} for glob in ("~/notes/*.md", "./docs/", "[id]/a?.py")),
+    *({"when": "prompt", "match": words, "skill": "other:a"} for words in ("^true$", "리뷰|검토", r"fix.*#?1+")),
     {"when": "stop", "run": TEST, "async": True},
     {"event": "PreToolUse", "matcher": "mcp__github__.*", "run": ["sh", "a.sh"]},
     {"event": "PostToolUse", "if": ["Bash(git commit *)", "Bash(git push *)"], "run": ["a.py"], "rewake": True},

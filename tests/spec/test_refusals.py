@@ -47,6 +47,7 @@ CASES = [
     ("hooks: [{name: h, when: stop, run: ['${CLAUDE_SESSION_ID}']}]", "does not replace"),
     ("hooks: [{name: h, when: stop, run: a && b}]", "without a shell"),
     ("hooks: [{name: h, when: stop, run: x, match: y}]", "match does nothing at stop"),
+    ("hooks: [{name: h, event: after-edit, run: x}]", "a moment, not an event"),
     ("hooks: [{name: h, run: x}]", "when is missing"),
     ("hooks: [{name: h, when: stop, event: Stop, run: x}]", "not both"),
     ("hooks: [{name: h, when: stop, run: x, repeat: 9}]", "repeat cannot be 9"),

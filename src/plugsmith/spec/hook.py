@@ -115,6 +115,14 @@ class Hook(Part):
         moment = moment_named(values["when"])
         return moment.effects if moment else ()
 
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_a_moment_as_event(cls, data: Any) -> Any:
+        event = data.get("event") if isinstance(data, dict) else None
+        if isinstance(event, str) and moment_named(event) and key_form(event) not in map(key_form, PROTOCOLS):
+            raise Problem(f"{event} is a moment, not an event of Claude Code.", f"Write `when: {event}`.", "event")
+        return data
+
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
         if self.when and self.event:
@@ -149,8 +157,9 @@ class Hook(Part):
             raise Problem("a check in the background cannot hold the model.", "Remove async or repeat.", "repeat")
 
     def _fits_its_event(self, event: str) -> None:
-        self._refuse_other_keys(_EVENT_KEYS, ("run",))
+        # The matcher first: the wizard has it judged before it asks for the program.
         check_conditions(event, self.if_, host_matcher(event, self.matcher) if self.matcher else "")
+        self._refuse_other_keys(_EVENT_KEYS, ("run",))
         key = "rewake" if self.rewake else "async"
         if (self.async_ or self.rewake) and PROTOCOLS[event].decides:
             raise Problem(f"Claude Code needs this hook's answer at {event}.", f"Remove {key}.", key)
