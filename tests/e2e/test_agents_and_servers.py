@@ -74,3 +74,12 @@ def test_an_http_server_gets_its_secret_as_a_bearer_token(host, make_plugin, end
     assert [(call["authorization"], call["body"]["params"]["name"]) for call in calls] == [
         (f"Bearer {CANARY}", "list_issues")
     ]
+
+
+def test_a_hook_finds_the_plugins_own_agent_by_its_plain_name(host, make_plugin):
+    hooks = [{"name": name, "event": "SubagentStop", "matcher": name, "run": ["touch", name]} for name in ("own", "ow")]
+    plugin = make_plugin({"agents": [{"name": "own", "description": "Looks."}], "hooks": hooks})
+    task = {"description": "Look", "prompt": "Look.", "subagent_type": "acme:own", "run_in_background": False}
+    host.run("Go.", [Call("Agent", task)], plugins=[plugin])
+    assert [path.name for path in host.project.iterdir()] == ["own"]
+    command("check", "--strict", cwd=plugin)
