@@ -1,6 +1,7 @@
 """plugin-new --from: a project's own set-up becomes a plugin."""
 
 import json
+import shlex
 import subprocess
 
 import pytest
@@ -142,6 +143,49 @@ def test_a_guard_for_many_tools_sees_them_all(project, tmp_path, matcher):
     hooked = Hooked(tmp_path / "hooked", guards=[guard | {"run": ["sh", "-c", "exit 2"]}])
     assert [hooked.send(call).verdict for call in (tool("mcp__wiki__edit"), bash("ls"))] == ["block", "block"]
     assert hooked.send(tool("Read", file_path="a")).verdict == ("pass" if matcher and "|" in matcher else "block")
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["notify", "--token", TOKEN],
+        ["curl", "-H", f"X-Api-Key: {PASSWORD}"],
+        ["curl", "-u", f"me:{PASSWORD}"],
+        ["relay", "--header", f"Authorization: Bearer {PASSWORD}"],
+        ["serve", "--config", json.dumps({"apiKey": PASSWORD})],
+        ["sh", "-c", f"NTFY_TOKEN={PASSWORD} send"],
+        ["serve", f"${{DB:-postgres://app:{PASSWORD}@db/x}}"],
+    ],
+    ids=range(7),
+)
+def test_a_secret_that_is_written_out_is_never_copied(project, words):
+    write(project / ".claude/settings.json", json.dumps({"hooks": {"Stop": [hook(shlex.join(words))]}}))
+    env = {
+        "DB": f"Server=db;Password={PASSWORD};",
+        "URL": f"${{U:-redis://:{PASSWORD}@db}}",
+        "AUTH_DOMAIN": "a.example",
+    }
+    servers = {"args": {"command": words[0], "args": words[1:]}, "env": {"command": "serve", "env": env}}
+    write(project / ".mcp.json", json.dumps({"mcpServers": servers}))
+    done = convert(project)
+    everything = b"".join(contents(project.parent / "acme").values()).decode() + done.out
+    assert PASSWORD not in everything
+    assert TOKEN not in everything
+    assert "the Stop hook: its command holds a secret" in done.text
+    assert [option["name"] for option in wiring(project)["options"]] == ["env_db", "env_url"]
+
+
+def test_a_guard_keeps_what_it_protects_and_its_data(project):
+    script = 'grep -q "$CLAUDE_PROJECT_DIR/.claude/hooks" && exit 2\ncat "$(dirname "$0")/../../.claude/rules.txt"\n'
+    write(project / ".claude/hooks/own.sh", script)
+    write(project / ".claude/rules.txt", "")
+    hooks = {"PreToolUse": [hook("sh .claude/hooks/own.sh", "(Edit|Write)")], "Stop": [hook(f"say '{'a. ' * 200}'")]}
+    write(project / ".claude/settings.json", json.dumps({"hooks": hooks}))
+    assert "hooks/own.sh:2 finds a folder from its own place" in convert(project).text
+    files = contents(project.parent / "acme")
+    assert files["hooks/own.sh"].decode() == script
+    assert "rules.txt" in files
+    assert wiring(project)["guards"][0]["tools"] == ["Edit", "Write"]
 
 
 def test_links_out_of_the_project_and_ignored_files_stay(project, tmp_path):

@@ -34,6 +34,9 @@ def seen(hooked, printed, command="make"):
         'API_KEY = "{}" # live',
         "# OLD_TOKEN={}",
         "STRIPE={}",
+        "DB_PASSWORD_PROD={}",
+        "DB=Server=db;User Id=sa;Password={};",
+        'CREDS={{"type":"x","client_secret":"{}"}}',
         "DATABASE_URL=postgres://app:{}@db:5432/shop",
         "HOOK=https://example.com/in?id=1&token={}",
     ],
@@ -57,6 +60,61 @@ def test_a_dotenv_file_gives_its_secret_and_nothing_else(text):
 )
 def test_a_store_gives_its_secret_and_nothing_else(text):
     assert {secret.value for secret in secrets_in_settings(text.format(CANARY))} == {CANARY}
+
+
+@pytest.mark.parametrize(
+    ("line", "printed"),
+    [
+        (f"RPC_URL=https://rpc.example/v2/{RANDOM}", RANDOM),
+        (f"REPO=https://{RANDOM}@git.example/x.git", RANDOM),
+        ("A_PASSWORD=$uperCanary1", "$uperCanary1"),
+        ('A_PASSWORD="Cq7\\$Canary9x"', "Cq7$Canary9x"),
+        ("URL=postgres://app:Cq7Canary%40Db9z@db/app", "Cq7Canary@Db9z"),
+    ],
+)
+def test_a_secret_is_known_as_a_program_would_print_it(line, printed):
+    assert printed in {secret.value for secret in secrets_in_settings(line, is_dotenv=True)}
+
+
+def test_plain_settings_with_telling_names_are_none():
+    text = """AUTH_MODEL=App\\Models\\User
+    AUTH_PASSWORD_RESET_TOKEN_TABLE=password_reset_tokens
+    WEBHOOK_URL=http://localhost:3000
+    COOKIE_DOMAIN=.acme.com
+    AUTH_DOMAIN=acme.auth0.com
+    SESSION_COOKIE=laravel_session
+    CACHE_KEY=v1.2.3"""
+    assert [secret.name for secret in secrets_in_settings(text, is_dotenv=True)] == []
+
+
+def test_a_common_word_is_hidden_only_as_the_value_of_its_setting(hooked):
+    write(hooked.project / ".env", "ADMIN_PASSWORD=Sunflower\nURL=postgres://postgres:postgres@db/x\n")
+    printed = (
+        "{{'ADMIN_PASSWORD': '{0}'}} {{ ADMIN_PASSWORD: '{0}' }} postgres://postgres:{1}@db chown postgres:postgres"
+    )
+    assert seen(hooked, printed.format("Sunflower", "postgres")) == printed.format(MASK, MASK)
+
+
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        (".envs/.production/.django", "SECRET_KEY={}"),
+        (".kamal/secrets", "REGISTRY_PASSWORD={}"),
+        ("auth.json", '{{"http-basic": {{"a.example": {{"password": "{}"}}}}}}'),
+        ("secrets/db_password.txt", "{}\n"),
+        ("../home/.zshrc", "alias l=ls\nexport FOO_API_KEY={}\n"),
+    ],
+)
+def test_the_secret_files_of_common_frameworks_are_known(hooked, file, text):
+    write(hooked.project / file, text.format(CANARY))
+    assert seen(hooked, CANARY) == MASK
+
+
+def test_a_session_in_a_worktree_knows_the_main_checkouts_secrets(hooked, tmp_path):
+    write(tmp_path / "main/.env", f"API_KEY={CANARY}\n")
+    write(tmp_path / "main/.git/worktrees/w/commondir", "../..")
+    write(hooked.project / ".git", f"gitdir: {tmp_path}/main/.git/worktrees/w")
+    assert seen(hooked, CANARY) == MASK
 
 
 def test_settings_about_secrets_are_none():

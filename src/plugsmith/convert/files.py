@@ -26,6 +26,9 @@ _REMOVED = "TOKEN-REMOVED"
 _BELOW_CLAUDE = r"\.claude/(?P<path>[\w./-]*\w)"
 _FROM_VARIABLE = re.compile(rf'{PROJECT_DIR}(?P<quote>"?)/{_BELOW_CLAUDE}')
 _RELATIVE = re.compile(rf"(?<![\w/~.}}-])(?:\./)?{_BELOW_CLAUDE}")
+_CLIMBS = re.compile(
+    r"""(?m)^(?![ \t]*(?:#|//)).*?(?:\.\.["'/, ]+\.\.|(?:\.parent){3}|parents\[[2-9]|dirname.*dirname.*dirname)"""
+)
 _IGNORED_IN_AGENTS = re.compile(r"^(hooks|mcpServers|permissionMode):", re.MULTILINE)
 
 
@@ -89,6 +92,15 @@ def _why_not(path: Path, relative: str) -> str:
     return ""
 
 
+def take_data_files(conversion: Conversion) -> None:
+    """Take the files at the top of `.claude/` that a script names, such as a list of rules."""
+    code = b"\n".join(file.content for path, file in conversion.files.items() if not path.endswith(".md"))
+    for path in sorted((conversion.project / ".claude").glob("[!.]*")):
+        is_hosts = path.name.startswith(("settings", "CLAUDE", "plugin.", "README"))
+        if path.is_file() and not is_hosts and os.fsencode(path.name) in code:
+            take_folder(conversion, path.name)
+
+
 def is_moved(conversion: Conversion, path: str) -> bool:
     return any(each == path or each.startswith(f"{path}/") for each in conversion.files)
 
@@ -126,6 +138,11 @@ def _with_paths_moved(conversion: Conversion, relative: str, text: str) -> str:
         )  # `.claude/agents` is any project's
         return f"{_PLUGIN_ROOT}/{found['path']}" if is_one_of_ours else found[0]
 
+    def in_script(found: re.Match[str]) -> str:
+        """A folder's path may be what a guard protects."""
+        is_used = found["path"] in conversion.files or found.string.endswith(("cd ", 'cd "'), 0, found.start())
+        return from_variable(found) if is_used else found[0]
+
     is_loaded = relative.endswith(f"/{SKILL_FILE}") or (
         relative.startswith(("commands/", "agents/")) and ".md" in relative
     )
@@ -134,7 +151,11 @@ def _with_paths_moved(conversion: Conversion, relative: str, text: str) -> str:
     if relative.endswith(".md"):
         return text
     if relative.endswith((".sh", ".bash")) or re.match(r"#!.*\b(?:ba|z)?sh\b", text):
-        text = _FROM_VARIABLE.sub(from_variable, text)
+        text = _FROM_VARIABLE.sub(in_script, text)
+    if found := _CLIMBS.search(text):
+        where = f"{relative}:{text.count(chr(10), 0, found.start()) + 1}"
+        what = "finds a folder from its own place, which has changed. For the project's, use $CLAUDE_PROJECT_DIR"
+        conversion.to_check.append(f"{where} {what}.")
     _note_remaining_path(conversion, relative, text)
     return text
 

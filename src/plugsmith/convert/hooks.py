@@ -1,5 +1,6 @@
 """The hooks of a project's settings. One that refuses calls becomes a guard, and any other an `event` hook."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
@@ -9,6 +10,7 @@ from plugsmith.compile.programs import PLUGIN_ROOT, PROJECT_DIR
 from plugsmith.compile.started_code import started_files
 from plugsmith.convert import programs
 from plugsmith.convert.conversion import Conversion
+from plugsmith.convert.secrets import holds_a_secret
 from plugsmith.host.answers import PROTOCOLS, SESSION_END_SECONDS
 from plugsmith.host.tools import RETIRED
 from plugsmith.runtime.disk.paths import start_of
@@ -25,6 +27,8 @@ def convert_hooks(conversion: Conversion, table: object) -> None:
         command = handler.get("command")
         if handler.get("type", "command") != "command" or not isinstance(command, str) or not command.strip():
             conversion.left.append(f"{origin}: only a hook that runs a command can move.")
+        elif holds_a_secret(f"{command} {' '.join(map(str, handler.get('args') or ()))}"):
+            conversion.left.append(f"{origin}: its command holds a secret. Add it with plugin-add hook --secret.")
         elif handler.get("shell") == "powershell":
             conversion.left.append(f"{origin}: save its PowerShell text as a script, and add it with plugin-add hook.")
         else:
@@ -46,6 +50,7 @@ def _handlers(conversion: Conversion, table: object) -> Iterator[tuple[str, str,
 
 
 def _without_retired_tools(matcher: str) -> str:
+    matcher = re.sub(r"^\^?\((?:\?:)?([\w|]+)\)\$?$|^\^(\w+)\$$", r"\1\2", matcher)
     if not re.fullmatch(r"[\w|]+", matcher):
         return "" if matcher in ("*", ".*") else matcher
     return "|".join(name for name in matcher.split("|") if name not in RETIRED) or matcher
@@ -80,7 +85,7 @@ def _bare(word: str) -> str:
 
 
 def _in_project(conversion: Conversion, word: str) -> bool:
-    return (conversion.project / _bare(word)).exists() or "node_modules/" in word
+    return os.path.exists(conversion.project / _bare(word)) or "node_modules/" in word
 
 
 def _script_name(words: list[str]) -> str:
@@ -91,7 +96,7 @@ def _code(conversion: Conversion, command: str, words: list[str]) -> str:
     """The command, with the scripts that it names and those beside them that have the same stem."""
     named = [*map(_bare, words), *re.findall(r"\.claude/[\w./-]+", command)]
     paths = [conversion.project / word for word in named if "/" in word or "." in word[1:]]
-    inside = [path for path in paths if path.is_file() and path.resolve().is_relative_to(conversion.project)]
+    inside = [path for path in paths if os.path.isfile(path) and path.resolve().is_relative_to(conversion.project)]
     related = [each for path in inside for each in path.parent.iterdir() if each.stem == path.stem]
     return "\n".join([command, *(start_of(each.as_posix(), 10**6) for each in related)])
 

@@ -1,5 +1,6 @@
 """A command of the project's settings as a `run`."""
 
+import os
 import re
 import shlex
 
@@ -47,7 +48,7 @@ def moved(conversion: Conversion, words: list[str], *, takes_script: bool) -> li
         relative = _relative(conversion, word)
         path = conversion.project / relative
         is_own_file = relative in scripts or ("/" in relative and not relative.startswith("/"))
-        if not is_own_file or not path.is_file() or not path.resolve().is_relative_to(conversion.project):
+        if not is_own_file or not os.path.isfile(path) or not path.resolve().is_relative_to(conversion.project):
             result.append(PROJECT_DIR + relative if relative in scripts and relative[0] not in "/$" else word)
         elif relative.startswith(".claude/") and _take_with_its_folder(conversion, relative.removeprefix(".claude/")):
             result.append(PLUGIN_ROOT + relative.removeprefix(".claude/"))

@@ -32,6 +32,7 @@ def convert(folder: Path, plugin: str) -> Conversion:
     servers = conversion.read_settings(".mcp.json")
     convert_servers(conversion, servers.get("mcpServers", servers))
     convert_hooks(conversion, settings.get("hooks", {}))
+    files.take_data_files(conversion)
     files.rewrite_files(conversion)
     for path in conversion.files:
         if path.startswith(("hooks/", "scripts/")) and path.endswith(("/package.json", "/requirements.txt")):

@@ -5,8 +5,9 @@ from typing import Any
 
 from plugsmith.convert import programs
 from plugsmith.convert.conversion import Conversion
-from plugsmith.runtime.judge.secrets.tokens import looks_random, token_spans
-from plugsmith.runtime.judge.secrets.values import is_secret_name, secrets_in_environment
+from plugsmith.convert.secrets import holds_a_secret
+from plugsmith.runtime.judge.secrets.tokens import looks_random
+from plugsmith.runtime.judge.secrets.values import is_secret_name
 
 _VARIABLE = re.compile(r"\$\{(\w+)(?::-[^}]*)?\}")
 
@@ -46,22 +47,9 @@ def _why_not(server: object) -> str:
         return f"its type is {server['type']}, and only programs and HTTP servers can move"
     if unknown := sorted(set(server) & {"headersHelper", "oauth"}):
         return f"plugin.yaml has no word for its {unknown[0]}"
-    if _holds_a_secret(_words(server) if "command" in server else [server["url"]]):
+    if holds_a_secret(" ".join(_words(server)) if "command" in server else server["url"]):
         return "it takes a secret in its arguments or URL. Add it with plugin-add mcp, and pass that another way"
     return ""
-
-
-def _holds_a_secret(words: list[str]) -> bool:
-    """A variable is no value, and the person's own shell fills it in."""
-    for before, word in zip(["", *words], words, strict=False):
-        name, equals, value = word.partition("=" if "=" in word else ": ")
-        if not equals or "://" in name:
-            name, value = before if before.startswith("--") else "", word
-        if "${" not in value and any(secrets_in_environment({name.lstrip("-").upper(): value})):
-            return True
-        if "://" in word and "${" not in word and looks_random(word, 24):
-            return True
-    return False
 
 
 def _hidden(server: str, name: str, value: str, secrets: dict[str, str]) -> str:
@@ -73,13 +61,9 @@ def _hidden(server: str, name: str, value: str, secrets: dict[str, str]) -> str:
         return f"${{user_config.{key}}}"
 
     is_secret = is_secret_name(name.upper()) or name.lower() == "authorization"
-    if _VARIABLE.search(value):
-        return _VARIABLE.sub(
-            lambda found: reference(found[1]) if is_secret or is_secret_name(found[1]) else found[0], value
-        )
-    holds_one = any(secrets_in_environment({name.upper(): value})) or any(token_spans(value)) or looks_random(value, 20)
-    if not holds_one and name.lower() != "authorization":
-        return value
+    is_written_out = holds_a_secret(f"{name}={value}") or looks_random(value, 20)
+    if not is_written_out and (_VARIABLE.search(value) or name.lower() != "authorization"):
+        return _VARIABLE.sub(lambda var: reference(var[1]) if is_secret or is_secret_name(var[1]) else var[0], value)
     scheme = re.match(r"(?i)(?:bearer|basic|token) ", value)
     own_name = "token" if name.lower() == "authorization" else name
     wanted = own_name if server.lower() in own_name.lower() else f"{server}_{own_name}"

@@ -18,10 +18,12 @@ FILES = {
     ".env.example": "APP=shop\nAPI_KEY=your-key-goes-here\n",
     "apps/내 web/.env.local": f'\ufeffexport SESSION_SECRET="{CANARY}"\r\n',
     "config/credentials.json": f'{{"client_secret": "{CANARY}"}}',
-    "locales/credentials.json": '{"password": "Password", "token": "Enter your token"}',
+    "locales/credentials.json": '{"password": "Password", "forgotPassword": "Forgot?", "token": "Enter your token"}',
     "node_modules/x/.env": "LIBRARY_TOKEN=not-ours-0123456789\n",
     "src/app.py": "key = env['API_KEY']  # TODO\nSESSION_SECRET = client_secret = None\n",
     "package.json": "{}",
+    "web/.env.development": "NEXT_PUBLIC_API=http://localhost:4000\nFEATURE=1\n",
+    "k8s/secrets.yaml": "data:\n  - secretKey: DATABASE_PASSWORD\n",
 }
 needs_rg = pytest.mark.skipif(not shutil.which("rg"), reason="ripgrep is not on PATH; .ci/run installs it")
 
@@ -83,6 +85,14 @@ cd src && grep -r API_KEY ..
 grep TODO config/*.json
 grep secret config/*.json
 git grep API_KEY
+git grep FEATURE
+grep -r FEATURE .
+cat web/.env.development k8s/secrets.yaml
+diff -r config src
+diff -ruN config src
+diff -rN -x credentials.json config src
+diff -rqN config src
+git diff --no-index config src
 git grep client_secret
 git grep client_secret -- src
 git grep --no-index API_KEY

@@ -20,7 +20,12 @@ _EXPLANATION = (
     f"{MASK} in this output stands for a secret that the plugin {{}} has hidden. The real value is still in place. "
     "To change such a file, edit the lines around the mask."
 )
-_BETWEEN_NAME_AND_VALUE = ("=", '="', "='", ": ", ': "', '": "', '":"', " = ", ' = "', ":", " ")
+_BETWEEN_NAME_AND_VALUE = [
+    closing + sign + opening
+    for closing in ("", '"', "'")
+    for sign in ("=", " = ", ":", ": ", "=>", " => ")
+    for opening in ("", '"', "'")
+]
 
 
 def hide_secrets(event: Event, guards: list[PresetGuardRule], answer: Answer) -> None:

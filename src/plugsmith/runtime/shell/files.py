@@ -27,11 +27,12 @@ _OPENS_NOTHING = frozenset(
 )
 # The mode in which every operand is used, and the options that take a value.
 _PLAIN = {
-    **dict.fromkeys("cat tac less more bat nl od xxd hexdump strings base64 wc diff cmp rev paste".split(), (READ, "")),
+    **dict.fromkeys("cat tac less more bat nl od xxd hexdump strings base64 wc cmp rev paste".split(), (READ, "")),
     **dict.fromkeys("vi vim nvim nano emacs ed ex code sudoedit tee sponge dos2unix unix2dos".split(), (WRITE, "")),
     **dict.fromkeys("rm grm unlink rmdir shred trash trash-put rimraf".split(), (REMOVE, "")),
     **dict.fromkeys("touch mkdir chmod chown chgrp chattr".split(), (TOUCH, "-m -d -t -r")),
     **dict.fromkeys(("head", "tail"), (READ, "-n -c")),
+    "diff": (READ, "-x -U -C -I --exclude"),
     "cut": (READ, "-d -f -c -b"),
     "truncate": (WRITE, "-s -r --size"),
 }

@@ -153,7 +153,7 @@ def _sweeps_files(command: Command, event: Event) -> bool:
     program = command.program
     if program in _SEARCHERS:
         return "grep" not in program or command.has_flag("-r", "-R", "-d") or "recurs" in "".join(command.args)
-    if program == "git" and "grep" in command.args:
+    if program == "diff" or (program == "git" and ("grep" in command.args or "--no-index" in command.args)):
         return True
     is_lister = program in _LISTERS or (program == "git" and "ls-files" in command.args)
     return is_lister and any(access.mode == READ for access in event.accesses)

@@ -10,7 +10,7 @@ from ...shell.shown import prints_no_values
 from ...shell.values import Glob, is_known
 from .names import is_template, kind_of, text_of
 from .pipes import only_feeds_a_count
-from .searches import is_only_a_name, prints_from
+from .searches import is_only_a_name, is_published, prints_from
 from .values import secrets_in_settings
 
 TYPE_CHECKING = False
@@ -35,7 +35,7 @@ def is_harmless(access: Access, path: str, kind: str, event: Event) -> bool:
         return False
     if kind == "dotenv" and _is_dummy(access, path, event):
         return True
-    if access.mode == READ and _is_swept_up_in_vain(access, path, event):
+    if access.mode == READ and (_is_swept_up_in_vain(access, path, event) or is_published(path, kind, event)):
         return True
     if command is None:
         return False

@@ -16,12 +16,14 @@ if TYPE_CHECKING:
     from ..presets import PresetGuardRule
 
 _MAX_NAMED_FOLDERS = 20
+_SHELL_FILES = (".zshrc", ".zshenv", ".zprofile", ".bashrc", ".bash_profile", ".profile")
 
 
 def known_secrets(event: Event, guard: PresetGuardRule) -> list[Secret]:
     secrets = [Secret(name, value) for name, value in event.plugin.secrets.items()]
     if "environment" not in guard["rules_off"]:
         secrets += secrets_in_environment(event.plugin.environ)
+        secrets += secrets_in_settings(_exports(event.places.home))
     for path in dict.fromkeys(_files_within_reach(event)):
         if text := text_of(path):
             secrets += secrets_of_file(path, text, event, guard)
@@ -44,6 +46,8 @@ def secrets_of_file(path: str, text: str, event: Event, guard: PresetGuardRule) 
         return []
     if kind == "private-key":
         return [Secret("", word) for word in text.split() if len(word) >= 32 and word.isascii()]
+    if len(words := text.split()) == 1 and not {"=", ":"} & set(words[0].rstrip("=")):  # the file is the value
+        return [Secret("", words[0])]
     secrets = list(secrets_in_settings(text, is_dotenv=kind == "dotenv"))
     if kind != "dotenv" or not secrets:
         return secrets
@@ -53,11 +57,18 @@ def secrets_of_file(path: str, text: str, event: Event, guard: PresetGuardRule) 
     return [secret for secret in secrets if secret.value not in published]
 
 
+def _exports(home: str) -> str:
+    """What the person's shell sets, which a host that was started from the desktop does not inherit."""
+    lines = "\n".join([text_of(f"{home}/{name}") for name in _SHELL_FILES]).splitlines()
+    return "\n".join([line for line in lines if line.startswith("export ")])
+
+
 def _files_within_reach(event: Event) -> Iterator[str]:
     places = event.places
-    tops = [checkout.top for checkout in places.checkouts_of(places.project)[-1:]] or [places.project]
-    if places.project != places.session:  # a worktree lacks the ignored files of the main checkout
-        tops.append(places.session)
+    checkouts = places.checkouts_of(places.project)[-1:]
+    tops = [checkout.top for checkout in checkouts] or [places.project]
+    # A worktree lacks the ignored files of the main checkout.
+    tops += [parent_of(each.repository) for each in checkouts if each.is_worktree and each.repository.endswith("/.git")]
     for top in tops:
         yield from secret_files_below(top, event)
     # These are looked into afresh, and may lie outside the project.

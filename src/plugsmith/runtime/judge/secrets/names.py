@@ -7,6 +7,10 @@ from ...disk.globs import shell_matches, shell_matches_path
 from ...disk.paths import exists, is_folder, name_of, start_of
 from ...shell.values import Glob
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .values import Secret
+
 _MAX_SIZE = 100_000  # of a secret file; the rest is not read
 DOTENV_NAMES = (".env", ".env.local", ".env.production", ".env.development", ".env.test")
 KEY_NAMES = ("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")
@@ -36,7 +40,7 @@ _USUALLY_SECRET = ("credentials.json", "service-account", "service_account", "se
 # These are secret only if they hold one.
 _SOMETIMES_SECRET = (
     *("secrets.yml", "secrets.yaml", "secrets.json", "secrets.toml", "credentials.yml", "credentials.yaml"),
-    *(".tfvars", *HOME_STORES),
+    *(".tfvars", "auth.json", *HOME_STORES),
 )
 # The name of every secret file in a project holds one of these.
 NAME_PARTS = (
@@ -55,6 +59,10 @@ def kind_of(path: str, home: str, *, tree: bool = False, may_be_word: bool = Fal
     ending = name.rpartition(".")[2] if "." in name[1:] else ""
     if _is_dotenv(name, wild) or (ending == "env" and (not may_be_word or exists(path))):
         return "" if is_folder(path) else "dotenv"  # a folder named .env is a virtual environment
+    if "/.envs/" in folded or folded.endswith("/.kamal/secrets"):
+        return "dotenv" if _holds_a_secret(path) else ""
+    if folded.endswith(f"/secrets/{name}") and ending in ("", "txt") and len(text_of(path).split()) == 1:
+        return "credentials"  # as Docker Compose keeps them
     if name == ".envrc":  # many hold only `use flake` or `dotenv`
         return "dotenv" if "=" in text_of(path) or not exists(path) else ""
     if _is_key(folded, wild, tree):
@@ -99,7 +107,12 @@ def _holds_a_secret(path: str) -> bool:
     from .values import secrets_in_settings
 
     is_cut_short = len(text.encode(errors="replace")) >= _MAX_SIZE
-    return is_cut_short or any(token_spans(text)) or any(each.is_distinctive for each in secrets_in_settings(text))
+    return is_cut_short or any(token_spans(text)) or any(map(_is_no_label, secrets_in_settings(text)))
+
+
+def _is_no_label(secret: Secret) -> bool:
+    """In a translation, `"password": "Forgot?"` is none."""
+    return secret.is_distinctive and (len(secret.value) >= 16 or any(map(str.isdigit, secret.value)))
 
 
 def _holds_private_key(path: str, parts: list[str]) -> bool:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from ...disk.paths import absolute, is_folder, name_of, parent_of
+from ...disk.globs import matches
+from ...disk.paths import absolute, exists, is_folder, name_of, parent_of
 from ...shell.access import READ
 from ...shell.flags import Arguments
 from ...shell.search import Search, search_of
@@ -12,6 +13,7 @@ from .known import guarded_kind
 from .names import text_of
 from .pipes import filtered, output_of, shown_lines
 from .survey import secret_files_below, secret_files_in
+from .values import secrets_in_settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,6 +39,9 @@ def check(event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
             files = _searched_files(search, command.cwd, event)
             printed = [path for path, shown in files if prints_from(search, command, path, shown, event)]
             yield from _hits(printed, event, guard, search.program)
+    for command in local:
+        if compares_folders(command):
+            yield from _hits(list(_printed_by_diff(command, event)), event, guard, "diff")
     listers = [command for command in local if _is_lister(command)]
     for lister in listers[:_MAX_SEARCHES]:
         yield from _hits(list(_printed_from_listing(lister, event)), event, guard, lister.program + " |")
@@ -53,13 +58,24 @@ def prints_from(search: Search | None, command: Command | None, path: str, shown
     return bool(shown_lines(command, lines, event) if command and lines else lines)
 
 
+def is_published(path: str, kind: str, event: Event) -> bool:
+    """Whether it is a dotenv file of plain settings that git tracks, as Next.js projects have."""
+    if kind != "dotenv" or not text_of(path) or any(secrets_in_settings(text_of(path), is_dotenv=True)):
+        return False
+    return bool(_ask_git(parent_of(path), event, "ls-files", "-z", "--", name_of(path)))
+
+
 def is_only_a_name(text: str) -> bool:
     name = text.removeprefix("export ").removesuffix("=")
     return name.isupper() and name.isidentifier()
 
 
 def _hits(paths: list[str], event: Event, guard: PresetGuardRule, program: str = "") -> Iterator[Hit]:
-    kinds = {path: kind for path in paths if (kind := guarded_kind(path, event, guard))}
+    kinds = {
+        path: kind
+        for path in paths
+        if (kind := guarded_kind(path, event, guard)) and not is_published(path, kind, event)
+    }
     names = list(dict.fromkeys(map(name_of, kinds)))
     for path, kind in kinds.items():
         yield Hit(kind, event.places.shown(path), instead=f"This call would print from it. {_advice(program, names)}")
@@ -71,6 +87,8 @@ def _advice(program: str, names: list[str]) -> str:
 
     if not program:
         return f"Add `{' '.join(f'!{name}' for name in names)}` to the end of its glob."
+    if program == "diff":
+        return f"Use `diff -r {' '.join(f'-x {quote(name)}' for name in names)}`."
     if program.endswith("|") and program != "find |":
         return f"Pipe the listing through `grep -vF {' '.join(f'-e {quote(name)}' for name in names)}`."
     spellings = {"find |": "! -name {}", "rg": "-g {}", "git": "{}", "ag": "--ignore {}"}
@@ -126,6 +144,27 @@ def _ask_git(folder: str, event: Event, *args: str) -> list[str]:
         return list(filter(None, Inspection(event.places, event.plugin.environ).git(folder, *args).split("\0")))
     except Unknown:
         return []
+
+
+def compares_folders(command: Command) -> bool:
+    return command.program == "diff" or (command.program == "git" and "--no-index" in command.args)
+
+
+def _printed_by_diff(command: Command, event: Event) -> Iterator[str]:
+    """The secret files that differ between two folders. Finding a difference makes the call fail."""
+    arguments = Arguments(command.args, "-x -X -U -C -I --exclude")
+    folders = [absolute(command.cwd, each) for each in arguments.operands[-2:]]
+    if arguments.has("-q --brief --stat --name-only --name-status --quiet") or sum(map(is_folder, folders)) < 2:
+        return
+    takes_new_files = command.program == "git" or arguments.has("-N --new-file")
+    goes_deep = command.program == "git" or arguments.has("-r --recursive")
+    for folder, other in folders, folders[::-1]:
+        for path in secret_files_below(folder, event) if goes_deep else secret_files_in(folder, event.places.home):
+            names, twin = path.removeprefix(folder).split("/"), other + path.removeprefix(folder)
+            is_left_out = any(matches(glob, name) for glob in arguments.values("-x --exclude") for name in names)
+            differs = text_of(path) != text_of(twin) and (takes_new_files or exists(twin))
+            if differs and not is_left_out and prints_from(None, command, path, path, event):
+                yield path
 
 
 def _is_lister(command: Command) -> bool:

@@ -67,7 +67,7 @@ def _survey(top: str, home: str, deadline: float) -> list[str]:
 def _look_into(folder: str, home: str) -> tuple[list[str], list[str]]:
     """The secret files in a folder, and the subfolders to look into."""
     files, folders = [], []
-    is_hidden = "/." in folder.removeprefix(home)[-40:]  # in ~/.ssh, a key may have any name
+    is_hidden = "/." in folder.removeprefix(home)[-40:] or folder.endswith("/secrets")  # any name will do there
     for name, is_folder, is_link in entries_in(folder):
         path = f"{folder.rstrip('/')}/{name}"
         if is_folder:

@@ -9,8 +9,15 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-_SECRET_WORDS = frozenset("key pass pwd pw pat auth dsn salt pepper cookie signature".split())
-_SECRET_PARTS = ("token", "secret", "passw", "passphrase", "credential", "apikey", "privatekey", "accesskey", "webhook")
+# A name that ends in one of these holds a secret, whatever its value looks like.
+_SURE_ENDINGS = tuple(
+    "token secret password passwd passphrase credential credentials apikey accesskey secretkey privatekey masterkey "
+    "encryptionkey signingkey".split()
+)
+_SURE_WORDS = frozenset(("pass", "pwd", "pw"))
+# With one of these anywhere in the name, the value must look the part too: CACHE_KEY=v2 is no secret.
+_HINTS = frozenset("key keys pat auth authorization dsn salt pepper cookie signature webhook creds".split())
+_STAGES = frozenset("prod production dev development staging test local live old new value".split())
 # As the last word, these say that the value is about a secret, as in TOKEN_FILE.
 _ABOUT = frozenset(
     "file path dir id ids name names type host port user username sock socket ttl timeout expiry length size count "
@@ -19,7 +26,7 @@ _ABOUT = frozenset(
 )
 _PUBLIC = frozenset(("public", "publishable"))
 _NO_VALUES = frozenset("true false yes no on off none null undefined".split())
-_REFERENCES = ("$", "{{", "<", "%(", "ENC[", "op://", "~/", "./", "../", "[", "{")
+_REFERENCES = ("${", "$(", "{{", "<", "%(", "ENC[", "op://", "~/", "./", "../", "[", "{")
 
 
 class Secret:
@@ -34,6 +41,8 @@ class Secret:
         value = self.value
         if value.isdigit():
             return len(value) >= 10
+        if value.isupper() and value.replace("_", "").isalpha():  # another setting's name
+            return False
         letters = value.replace("-", "").replace("_", "").replace(" ", "")
         if letters.isalpha() and letters.isascii():
             return len(value) >= 16 or looks_random(value, 8)
@@ -41,13 +50,35 @@ class Secret:
 
 
 def is_secret_name(name: str) -> bool:
+    """Whether the name alone suggests a secret, as API_TOKEN and STRIPE_KEY do, and AUTH_DOMAIN does not."""
+    words = _telling_words(name)
+    return _is_sure(words) or (len(words) > 1 and words[-1] in ("key", "pat", "dsn"))
+
+
+def _telling_words(name: str) -> list[str]:
+    """The words of a name, without a stage at its end. None if it says that its value is no secret."""
     words = _words(name)
-    if not words or words[-1] in _ABOUT or not _PUBLIC.isdisjoint(words) or name in ("PWD", "key", "Key"):
+    while len(words) > 1 and (words[-1] in _STAGES or words[-1].isdigit()):
+        words.pop()
+    return [] if not _ABOUT.isdisjoint(words[-1:]) or not _PUBLIC.isdisjoint(words) or name == "PWD" else words
+
+
+def _is_sure(words: list[str]) -> bool:
+    return "".join(words).endswith(_SURE_ENDINGS) or not _SURE_WORDS.isdisjoint(words[-1:])
+
+
+def _is_secret(name: str, value: str) -> bool:
+    words = _telling_words(name)
+    if not words or not _is_a_value(value):
         return False
-    joined = "".join(words).replace("tokenizer", "")
-    if words[-1] in ("url", "uri"):
-        return "webhook" in joined
-    return any(part in joined for part in _SECRET_PARTS) or not _SECRET_WORDS.isdisjoint(words[-2:])
+    if _is_sure(words):
+        return True
+    if _HINTS.isdisjoint(words) and not any(word.endswith(_SURE_ENDINGS) for word in words):
+        return False
+    if "://" in value or name in ("key", "Key"):
+        return "webhook" in words and looks_random(value, 8)
+    is_mixed = len(value) >= 8 and any(map(str.isdigit, value)) and any(map(str.isalpha, value)) and "." not in value
+    return is_mixed or looks_random(value, 8) or (len(value) >= 16 and is_secret_name(name))
 
 
 def secrets_in_environment(environ: dict[str, str]) -> Iterator[Secret]:
@@ -61,9 +92,10 @@ def secrets_in_settings(text: str, *, is_dotenv: bool = False) -> Iterator[Secre
         if " " in value and not is_dotenv:  # a sentence
             continue
         found = list(_secrets_of(name, value))
-        yield from found
-        if not found and (is_dotenv or not name) and _is_random_value(name, value):
-            yield Secret(name, value)
+        if not found and (is_dotenv or not name):
+            found = [Secret(name, each) for each in _random_parts(name, value)]
+        for secret in found:  # as the file spells it, and as a program holds it
+            yield from (Secret(secret.name, each) for each in dict.fromkeys([secret.value, _decoded(secret.value)]))
 
 
 def _secrets_of(name: str, value: str) -> Iterator[Secret]:
@@ -71,32 +103,53 @@ def _secrets_of(name: str, value: str) -> Iterator[Secret]:
         yield from _secrets_in_url(value)
     if len(value) >= 20:
         yield from (Secret(name, value[start:end]) for start, end in token_spans(value))
-    if is_secret_name(name) and _is_a_value(value):
+    if value.startswith('{"'):
+        yield from secrets_in_settings(value)
+    elif ";" in value and "=" in value:  # Server=db;Password=…
+        settings = (part.partition("=") for part in value.split(";"))
+        yield from (Secret(key.strip(), part) for key, _, part in settings if _is_secret(key, part))
+    if _is_secret(name, value):
         yield Secret(name, value)
+
+
+def _decoded(value: str) -> str:
+    """Without the escapes of a URL or of a quoted value."""
+    first, *rest = value.replace("\\$", "$").replace('\\"', '"').replace("\\\\", "\\").split("%")
+    try:
+        return (first.encode() + b"".join(bytes.fromhex(part[:2]) + part[2:].encode() for part in rest)).decode()
+    except ValueError:
+        return "%".join([first, *rest])
 
 
 def _is_a_value(value: str) -> bool:
     if len(value) < 4 or value.lower() in _NO_VALUES:
+        return False
+    if value.startswith("$") and value[1:].isupper():
         return False
     is_path = value.startswith("/") and not looks_random(value)
     is_reference = value.startswith(_REFERENCES) and (value.endswith(("}", ">", "]", ")")) or not looks_random(value))
     return not is_path and not is_reference and not value.startswith("-----BEGIN")
 
 
-def _is_random_value(name: str, value: str) -> bool:
-    words = _words(name)
-    is_plain = "://" in value or " " in value or not _PUBLIC.isdisjoint(words) or not _ABOUT.isdisjoint(words[-1:])
-    return not is_plain and _is_a_value(value) and looks_random(value, 8)
+def _random_parts(name: str, value: str) -> list[str]:
+    """The value if it looks random, or the keys in a URL's path."""
+    if name and not _telling_words(name):
+        return []
+    if "://" in value:
+        return [part for part in value.split("/")[3:] if looks_random(part, 20)]
+    return [value] if " " not in value and _is_a_value(value) and looks_random(value, 8) else []
 
 
 def _secrets_in_url(url: str) -> Iterator[Secret]:
     rest = url.partition("://")[2]
     user, _, password = rest.rpartition("@")[0].partition(":")
     if "/" not in user and _is_a_value(password):
-        yield Secret(user, password)
+        yield Secret(f"://{user}", password)
+    elif "/" not in user and looks_random(user, 16):
+        yield Secret("", user)
     for parameter in rest.partition("?")[2].split("&"):
         name, _, value = parameter.partition("=")
-        if is_secret_name(name.upper()) and _is_a_value(value):
+        if _is_secret(name.upper(), value):
             yield Secret(name, value)
 
 
