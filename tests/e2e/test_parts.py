@@ -9,7 +9,8 @@ import pytest
 from commands import run as command
 from hooked import write
 
-from plugsmith.host.models import COLORS, EFFORTS, MODEL_ALIASES
+from plugsmith.host.models import BUILT_IN_AGENTS, COLORS, EFFORTS, MODEL_ALIASES
+from plugsmith.host.plugin import LSP_FILE
 from plugsmith.prove.model import Call, text_of
 
 SERVER = Path(__file__).with_name("language_server.py").read_text()
@@ -96,6 +97,7 @@ def test_feature_dev_is_rebuilt(host, make_plugin):
 
 def test_pyright_lsp_is_rebuilt(host, make_plugin):
     plugin = make_plugin(PYRIGHT_LSP)
+    assert (plugin / LSP_FILE).exists()
     program = write(host.root / "bin/pyright-langserver", f"#!/usr/bin/env python3\n{SERVER}", executable=True)
     path = f"{program.parent}{os.pathsep}{host.env['PATH']}"
     source, stub, other = hovers(host, plugin, ["a.py", "a.pyi", "a.go"], env={"PATH": path})
@@ -132,6 +134,10 @@ def test_the_host_knows_every_alias_and_effort(reference_host, make_plugin):
     assert all(request_of(run, f"BODY-{word}.")["model"].startswith("claude-") for word in MODEL_ALIASES)
     assert tuple(request_of(run, f"BODY-{word}.")["output_config"]["effort"] for word in EFFORTS) == EFFORTS
     assert_valid(reference_host, plugin)
+
+
+def test_the_host_has_its_own_agents(host):
+    assert set(BUILT_IN_AGENTS) <= set(host.run().init["agents"])
 
 
 def test_a_forked_skill_runs_in_its_agent_with_its_model(host, make_plugin):

@@ -12,7 +12,8 @@ NOT_FACTS += r"|URL|NAME|PERSON|(JSON_)?PATH|PACKAGE_FOLDERS"
 
 
 def test_every_table_is_used_by_a_test_on_the_real_host():
-    tested = "".join(path.read_text() for path in Path(__file__).parent.glob("test_*.py") if path != Path(__file__))
+    files = [*Path(__file__).parent.glob("test_*.py"), Path(__file__).parent.parent / "e2e/test_parts.py"]
+    tested = "".join(path.read_text() for path in files if path != Path(__file__))
     tables = {
         node.id
         for path in Path(host.__file__).parent.glob("*.py")

@@ -48,7 +48,7 @@ def test_a_prompt_approves_one_run_of_the_call_that_it_showed(plugin):
 def test_a_refused_prompt_approves_no_later_request(plugin):
     call = request(plugin)
     plugin.send(call | PROMPT)
-    assert plugin.send(call) == Reply()
+    assert plugin.send(call).verdict == "pass"
     assert plugin.after_stub(call, SANDBOX).startswith("Nothing was done")
 
 

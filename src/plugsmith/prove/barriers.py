@@ -80,7 +80,7 @@ class NoPermission:
         self._question: Json | None = None
         self._deciding: set[str] = set()  # the PermissionRequest hooks that are running
         self._heard = False
-        self._waits = _hear_only_refusals(stage)
+        self._waits = _hear_only_refusals(stage) and not setup.settings.get("disableAllHooks")
         setup.permissions["ask"] = sorted({*TOOLS, *(call.tool for call in calls)})
         setup.args += ["--permission-prompt-tool", "stdio"]
         if self._waits:  # one hook that fires for certain, so that there is always a last answer to wait for

@@ -107,6 +107,9 @@ def judge_scenario(suite: Suite, plugin: Plugin, where: str, scenario: Scenario,
             objects = scenario.guard in observed.guards
             if scenario.guard and others and stronger and not objects:
                 return outcome("note", f"{detail} That is the guard {min(others)}, not {scenario.guard}.")
+            action = compiled(plugin.root, "guards")[scenario.guard or ""]["action"].text if objects else None
+            if others and stronger and action == scenario.expect:
+                continue  # its own guard did as expected, and a stricter one had the last word
             expect = _what_the_guard_now_gives(plugin, scenario, observed)
             if expect and scenario.guard in suite.required:
                 return outcome("note", f"{detail} The team's policy has it so.", f"Write `expect: {expect}`.")
