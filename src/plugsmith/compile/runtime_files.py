@@ -3,9 +3,9 @@
 All modules go into one file, and no file ends in .py, so that a repository's formatters and linters pass over them.
 """
 
-import ast
 import functools
 import posixpath
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -22,6 +22,9 @@ ATTRIBUTES = (
     _HEADER + b"# A script with CRLF line ends cannot start.\n* text eol=lf linguist-generated gitlab-generated\n"
 )
 _SOURCE = Path(runtime.__file__).parent
+# The source is formatted, so patterns find its imports. Parsing it would add a fifth to every command's time.
+_RELATIVE_IMPORT = re.compile(r"\n *from (\.+)([\w.]*) import (\([^)]*|[^#\n]*)")
+_FOR_TYPE_CHECKING = re.compile(r"\nif TYPE_CHECKING:(?:\n+ .*)*")
 _ALWAYS = ("start/cache.py", "start/importer.py", "hook.py")  # boot expects the first of them to come first
 
 
@@ -101,9 +104,9 @@ def _imports(path: str) -> list[str]:
     """The runtime's modules that one imports anywhere in its code, and the packages that hold it."""
     folder = posixpath.dirname(path)
     names = [folder, posixpath.dirname(folder)]
-    for node in _relative_imports(ast.parse(_read(path)).body):
-        base = posixpath.join(folder, *[".."] * (node.level - 1), *(node.module or "").split("."))
-        names += [base, *(posixpath.join(base, alias.name) for alias in node.names)]
+    for dots, module, imported in _RELATIVE_IMPORT.findall(_FOR_TYPE_CHECKING.sub("", _read(path).decode())):
+        base = posixpath.join(folder, *[".."] * (len(dots) - 1), *module.split("."))
+        names += [base, *(posixpath.join(base, name) for name in re.findall(r"\w+", imported))]
     candidates = (posixpath.normpath(each) for name in names for each in (f"{name}.py", f"./{name}/__init__.py"))
     return [each for each in dict.fromkeys(candidates) if each in _modules()]
 
@@ -111,12 +114,3 @@ def _imports(path: str) -> list[str]:
 @functools.cache
 def _modules() -> set[str]:
     return {path.relative_to(_SOURCE).as_posix() for path in _SOURCE.rglob("*.py")}
-
-
-def _relative_imports(statements: list[ast.stmt]) -> Iterator[ast.ImportFrom]:
-    for statement in statements:
-        if isinstance(statement, ast.ImportFrom) and statement.level:
-            yield statement
-        elif not (isinstance(statement, ast.If) and getattr(statement.test, "id", "") == "TYPE_CHECKING"):
-            for block in ("body", "orelse", "handlers", "finalbody"):
-                yield from _relative_imports(getattr(statement, block, []))
