@@ -10,6 +10,7 @@ from plugsmith.errors import UserError, shown
 from plugsmith.git import git
 from plugsmith.host.plugin import HOOKS_FILE, SKILL_FILE
 from plugsmith.host.tools import mcp_prefix
+from plugsmith.jsontext import line_of
 from plugsmith.layout import RUNTIME
 from plugsmith.runtime.judge.secrets.names import kind_of
 from plugsmith.runtime.judge.secrets.tokens import token_spans
@@ -153,7 +154,7 @@ def _with_paths_moved(conversion: Conversion, relative: str, text: str) -> str:
     if relative.endswith((".sh", ".bash")) or re.match(r"#!.*\b(?:ba|z)?sh\b", text):
         text = _FROM_VARIABLE.sub(in_script, text)
     if found := _CLIMBS.search(text):
-        where = f"{relative}:{text.count(chr(10), 0, found.start()) + 1}"
+        where = f"{relative}:{line_of(text, found.start())}"
         what = "finds a folder from its own place, which has changed. For the project's, use $CLAUDE_PROJECT_DIR"
         conversion.to_check.append(f"{where} {what}.")
     _note_remaining_path(conversion, relative, text)

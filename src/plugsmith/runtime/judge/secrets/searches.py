@@ -25,13 +25,16 @@ if TYPE_CHECKING:
 
 _MAX_SEARCHES = 20
 _FINDERS = ("fd", "fdfind")
+_GREP_TOOL = "the Grep tool"
+_LISTING = "a listing"
 
 
 def check(event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
     if event.call.search:
         search = Search("rg", event.call.search)
         files = _searched_files(search, absolute("/", event.cwd), event)
-        yield from _hits([path for path, shown in files if prints_from(search, None, path, shown, event)], event, guard)
+        printed = [path for path, shown in files if prints_from(search, None, path, shown, event)]
+        yield from _hits(printed, event, guard, _GREP_TOOL)
     local = [command for command in event.commands if not command.remote and is_known(command.cwd)]
     searches = [(command, each) for command in local if (each := search_of(command)) and each.is_recursive]
     for command, search in searches[:_MAX_SEARCHES]:
@@ -40,11 +43,12 @@ def check(event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
             printed = [path for path, shown in files if prints_from(search, command, path, shown, event)]
             yield from _hits(printed, event, guard, search.program)
     for command in local:
-        if compares_folders(command):
+        if _compares_folders(command):
             yield from _hits(list(_printed_by_diff(command, event)), event, guard, "diff")
     listers = [command for command in local if _is_lister(command)]
     for lister in listers[:_MAX_SEARCHES]:
-        yield from _hits(list(_printed_from_listing(lister, event)), event, guard, lister.program + " |")
+        way = "find" if lister.program == "find" else _LISTING
+        yield from _hits(list(_printed_from_listing(lister, event)), event, guard, way)
 
 
 def prints_from(search: Search | None, command: Command | None, path: str, shown: str, event: Event) -> bool:
@@ -60,7 +64,8 @@ def prints_from(search: Search | None, command: Command | None, path: str, shown
 
 def is_published(path: str, kind: str, event: Event) -> bool:
     """Whether it is a dotenv file of plain settings that git tracks, as Next.js projects have."""
-    if kind != "dotenv" or not text_of(path) or any(secrets_in_settings(text_of(path), is_dotenv=True)):
+    text = text_of(path) if kind == "dotenv" else ""
+    if not text or any(secrets_in_settings(text, is_dotenv=True)):
         return False
     return bool(_ask_git(parent_of(path), event, "ls-files", "-z", "--", name_of(path)))
 
@@ -70,7 +75,7 @@ def is_only_a_name(text: str) -> bool:
     return name.isupper() and name.isidentifier()
 
 
-def _hits(paths: list[str], event: Event, guard: PresetGuardRule, program: str = "") -> Iterator[Hit]:
+def _hits(paths: list[str], event: Event, guard: PresetGuardRule, way: str) -> Iterator[Hit]:
     kinds = {
         path: kind
         for path in paths
@@ -78,24 +83,29 @@ def _hits(paths: list[str], event: Event, guard: PresetGuardRule, program: str =
     }
     names = list(dict.fromkeys(map(name_of, kinds)))
     for path, kind in kinds.items():
-        yield Hit(kind, event.places.shown(path), instead=f"This call would print from it. {_advice(program, names)}")
+        yield Hit(kind, event.places.shown(path), instead=f"This call would print from it. {_advice(way, names)}")
 
 
-def _advice(program: str, names: list[str]) -> str:
-    """The spelling that leaves these files out. `program` ends in `|` for a listing, and is empty for the tool."""
+def _advice(way: str, names: list[str]) -> str:
+    """The spelling that leaves these files out. `way` is a program, `_GREP_TOOL` or `_LISTING`."""
     from shlex import quote
 
-    if not program:
-        return f"Add `{' '.join(f'!{name}' for name in names)}` to the end of its glob."
-    if program == "diff":
-        return f"Use `diff -r {' '.join(f'-x {quote(name)}' for name in names)}`."
-    if program.endswith("|") and program != "find |":
-        return f"Pipe the listing through `grep -vF {' '.join(f'-e {quote(name)}' for name in names)}`."
-    spellings = {"find |": "! -name {}", "rg": "-g {}", "git": "{}", "ag": "--ignore {}"}
-    prefix = {"rg": "!", "git": ":!*"}.get(program, "")
-    words = " ".join(spellings.get(program, "--exclude={}").format(quote(prefix + name)) for name in names)
-    where = {"find |": " after find's folders", "git": " after `--`"}.get(program, " after its other options")
-    return f"Add `{words}`{where}."
+    def each(option: str, prefix: str = "") -> str:
+        return " ".join(option + quote(prefix + name) for name in names)
+
+    if way == _GREP_TOOL:
+        globs = " ".join(f"!{name}" for name in names)
+        return f"Add `{globs}` to the end of its glob."
+    if way == _LISTING:
+        return f"Pipe the listing through `grep -vF {each('-e ')}`."
+    if way == "diff":
+        return f"Use `diff -r {each('-x ')}`."
+    if way == "find":
+        return f"Add `{each('! -name ')}` after find's folders."
+    if way == "git":
+        return f"Add `{each('', ':!*')}` after `--`."
+    options = {"rg": each("-g ", "!"), "ag": each("--ignore ")}.get(way, each("--exclude="))
+    return f"Add `{options}` after its other options."
 
 
 def _searched_files(search: Search, cwd: str, event: Event) -> Iterator[tuple[str, str]]:
@@ -116,7 +126,9 @@ def _searched_files(search: Search, cwd: str, event: Event) -> Iterator[tuple[st
 def _searched_by_git(search: Search, cwd: str, event: Event) -> Iterator[tuple[str, str]]:
     matching = [path for path in secret_files_below(cwd, event) if _has_match(search, path)]
     if matching:
-        untracked = [] if search.only_tracked else ["--others", *["--exclude-standard"] * search.skips_ignored]
+        untracked = [] if search.only_tracked else ["--others"]
+        if untracked and search.skips_ignored:
+            untracked.append("--exclude-standard")
         listed = _ask_git(cwd, event, "ls-files", "-z", "--cached", *untracked, "--", *search.operands)
         yield from ((f"{cwd}/{name}", name) for name in listed if f"{cwd}/{name}" in matching)
 
@@ -146,7 +158,7 @@ def _ask_git(folder: str, event: Event, *args: str) -> list[str]:
         return []
 
 
-def compares_folders(command: Command) -> bool:
+def _compares_folders(command: Command) -> bool:
     return command.program == "diff" or (command.program == "git" and "--no-index" in command.args)
 
 
