@@ -78,7 +78,7 @@ def test_github(plugin):
 def test_sarif(plugin):
     root = plugin(ERROR | WARNING, "a b")
     [log] = json.loads(run("check", "--format", "sarif", cwd=root.parent, status=1).out)["runs"]
-    result = log["results"][1]
+    result = log["results"][0]
     assert log["tool"]["driver"]["rules"][result["ruleIndex"]]["id"] == result["ruleId"] == "matcher-dead"
     assert result["locations"][0]["physicalLocation"] == {
         "artifactLocation": {"uri": "a%20b/hooks/hooks.json"},

@@ -9,6 +9,7 @@ from plugsmith.host.source import Source, Span
 from plugsmith.host.versions import HOSTS
 
 Severity = Literal["error", "warning", "note"]
+SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")  # the most serious first
 T = TypeVar("T")
 
 
@@ -24,12 +25,13 @@ class Repair:
 
 @dataclass(frozen=True)
 class Violation:
-    """`what` is the particular mistake. `fix` replaces the rule's where a more exact one is known."""
+    """`what` is the particular mistake. `fix` and `severity` replace the rule's where this case differs."""
 
     span: Span
     what: str
     fix: str = ""
     repair: Repair | None = None
+    severity: Severity | None = None
 
 
 @dataclass(frozen=True)

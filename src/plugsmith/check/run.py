@@ -1,6 +1,7 @@
 """Running the rules."""
 
 import os
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import cache
@@ -8,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from plugsmith.check.config import switches_for
-from plugsmith.check.rule import Finding, Rule, T
+from plugsmith.check.rule import SEVERITIES, Finding, Rule, T
 from plugsmith.check.rules import MARKETPLACE_RULES, PLUGIN_RULES
 from plugsmith.check.subject import Subject
 from plugsmith.errors import UserError, shown
@@ -75,13 +76,25 @@ def targets_for(paths: Iterable[Path]) -> list[Target]:
 
 
 def in_order(findings: Iterable[Finding]) -> list[Finding]:
-    """By file and position, and once each: several hooks may lead to one script."""
+    """The most serious first, then by place, and once each: several hooks may lead to one script."""
     unique = {(str(each.path), each.span.start, each.rule, each.what): each for each in findings}
-    return [unique[key] for key in sorted(unique)]
+    by_place = [unique[key] for key in sorted(unique)]
+    return sorted(by_place, key=lambda each: SEVERITIES.index(each.severity))
+
+
+def new_findings(before: Iterable[Finding], after: Iterable[Finding]) -> list[Finding]:
+    """Those that a change has brought. Lines are not compared, because the change may have moved them."""
+    known = Counter((each.rule, each.path, each.what) for each in before)
+    new = []
+    for each in after:
+        known[each.rule, each.path, each.what] -= 1
+        if known[each.rule, each.path, each.what] < 0:
+            new.append(each)
+    return new
 
 
 def _findings(rules: Iterable[Rule[T]], subject: T) -> Iterator[Finding]:
     for rule in rules:
         for hit in islice(rule.check(subject), MAX_HITS):
-            fix = hit.fix or rule.fix
-            yield Finding(rule.id, rule.severity, rule.unloads, hit.span, hit.what, rule.effect, fix, hit.repair)
+            severity, fix = hit.severity or rule.severity, hit.fix or rule.fix
+            yield Finding(rule.id, severity, rule.unloads, hit.span, hit.what, rule.effect, fix, hit.repair)

@@ -85,6 +85,10 @@ class Subject:
     def guards(self) -> list[Handler]:
         return [handler for handler in self.handlers if handler.is_guard and not self._refuses_elsewhere(handler)]
 
+    def guards_beside(self, guard: Handler) -> list[Handler]:
+        """Those that may judge the same things as this one, itself included. Ours knows nothing of an author's."""
+        return [each for each in self.guards if each.is_generated == guard.is_generated]
+
     def _refuses_elsewhere(self, handler: Handler) -> bool:
         """A prompt hook whose script also serves Stop, and tells the events apart, most likely refuses for Stop."""
         refusing = [script for script in handler.scripts if script.refuses]

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from plugsmith.check.run import check_plugin
 from plugsmith.cli.flags import Flags, current_root, on_terminal
 from plugsmith.cli.output import say, wrap
 from plugsmith.cli.writing import apply_plan, show_check, team_loader
@@ -42,11 +43,12 @@ def add_part(word: str | None, values: dict[str, Any], *, dry_run: bool, force: 
             say(f"Finished adding the {kind.noun} {part.id}.")
             return
         plan = plan_addition(open_project(root, load), kind, part, flags)
+        before = [] if dry_run else check_plugin(root)
         apply_plan(base, plan, request, dry_run=dry_run, force=force)
     if not dry_run:
         if advice := _advice(kind, part, root):
             say(wrap(advice))
-        show_check(root)
+        show_check(root, before)
 
 
 def _attach(root: Path, load: Loader, values: dict[str, Any], *, dry_run: bool) -> bool:

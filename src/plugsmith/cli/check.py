@@ -37,6 +37,7 @@ def check(
     ] = None,
     format: Annotated[Format, typer.Option(case_sensitive=False, help="How to print the findings.")] = Format.TEXT,
     strict: Annotated[bool, typer.Option("--strict", help="Exit with 1 on warnings too.")] = False,
+    every: Annotated[bool, typer.Option("--all", help="Show every finding in full, not grouped by rule.")] = False,
     fix: Annotated[bool, typer.Option("--fix", help="Make the repairs whose meaning is certain.")] = False,
     diff: Annotated[bool, typer.Option("--diff", "--dry-run", help="Show those repairs, and write nothing.")] = False,
     since: Annotated[
@@ -87,7 +88,7 @@ def check(
     else:
         plan = RepairPlan(left=findings())
     if format is Format.TEXT:
-        _report(plan, sum(isinstance(each, Plugin) for each in targets))
+        _report(plan, sum(isinstance(each, Plugin) for each in targets), every=every)
     else:
         from plugsmith.check.formats import FORMATS
 
@@ -97,15 +98,18 @@ def check(
         raise typer.Exit(1)
 
 
-def _report(plan: "RepairPlan", plugins: int) -> None:
-    from plugsmith.cli.findings import count, counted, show_findings
+def _report(plan: "RepairPlan", plugins: int, *, every: bool) -> None:
+    from plugsmith.cli.findings import by_rule, count, counted, show_counts, show_groups
     from plugsmith.errors import shown
 
     for each in plan.made:
         say(f"{paint('fixed', 'green')} {plain(shown(each.path))}:{each.line} {each.rule}")
     if plan.made:
         say()
-    show_findings(plan.left)
+    groups = by_rule(plan.left)
+    show_groups([[each] for group in groups for each in group] if every else groups)
+    if len(plan.left) > 1:
+        show_counts(groups)
     say(paint(f"Checked {counted(plugins, 'plugin')}: {count(plan.left) or 'no findings'}.", bold=True))
     if fixable := sum(each.repair is not None for each in plan.left):
         say(f"[*] {fixable} can be repaired with --fix; --diff shows how.")

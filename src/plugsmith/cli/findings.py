@@ -4,16 +4,33 @@ import shutil
 from collections import Counter
 from collections.abc import Sequence
 
-from plugsmith.check.rule import Finding, Severity
+from plugsmith.check.rule import SEVERITIES, Finding, Severity
 from plugsmith.cli.output import paint, plain, say, width_of, wrap
 from plugsmith.errors import shown
 
 _COLORS: dict[Severity, str] = {"error": "red", "warning": "yellow", "note": "cyan"}
+# How many further mistakes of a rule get a line below its first.
+_FURTHER: dict[Severity, int] = {"error": 20, "warning": 3, "note": 0}
 
 
-def show_findings(findings: Sequence[Finding], *, err: bool = False) -> None:
-    for finding in findings:
-        say("\n".join([*_lines(finding), ""]), err=err)
+def by_rule(findings: Sequence[Finding]) -> list[list[Finding]]:
+    """The findings of each rule and severity. Of one severity, those that unload the plugin come first."""
+    groups: dict[tuple[str, Severity], list[Finding]] = {}
+    for each in findings:
+        groups.setdefault((each.rule, each.severity), []).append(each)
+    return sorted(groups.values(), key=lambda group: (SEVERITIES.index(group[0].severity), not group[0].unloads))
+
+
+def show_groups(groups: Sequence[Sequence[Finding]]) -> None:
+    """The first finding of each group in full, and the others in short."""
+    for group in groups:
+        say("\n".join([*_lines(group[0]), *_further(group), ""]))
+
+
+def show_counts(groups: Sequence[Sequence[Finding]]) -> None:
+    for first, number in ((group[0], len(group)) for group in groups):
+        say(f"{number:5}  {paint(f'{first.severity:8}', _COLORS[first.severity])} {first.rule}")
+    say()
 
 
 def count(findings: Sequence[Finding]) -> str:
@@ -26,13 +43,35 @@ def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
+def _further(group: Sequence[Finding]) -> list[str]:
+    """A line for each other mistake of the rule, up to a limit. One that is repeated is given at its first place."""
+    first = group[0]
+    different: dict[str, Finding] = {}
+    for each in group[1:]:
+        different.setdefault(each.what, each)
+    listed = list(different.values())[: _FURTHER[first.severity]]
+    texts = []
+    for each in listed:
+        what = "" if each.what == first.what else f": {each.what}"
+        fix = "" if each.fix == first.fix else f" {each.fix}"
+        texts.append(f"also {_place(each)}{what}{fix}")
+    if left := len(group) - 1 - len(listed):
+        texts.append(f"and {counted(left, 'more place')}, which plugin-check --all shows")
+    margin = " " * len(str(first.line))
+    return [wrap(text, f"{margin}   ", first=f"{margin} = ") for text in texts]
+
+
+def _place(finding: Finding) -> str:
+    path = shown(finding.path).replace("\n", "\\n")
+    return f"{path}:{finding.line}"
+
+
 def _lines(finding: Finding) -> list[str]:
     color, (line, column) = _COLORS[finding.severity], finding.position
     label = f"{finding.severity}[{finding.rule}]{' [*]' if finding.repair else ''}:"
     heading = paint(label, color, bold=True) + wrap(finding.what, "  ", first=f"{label} ").removeprefix(label)
     margin = " " * len(str(line))
-    where = shown(finding.path).replace("\n", "\\n")
-    lines = [heading, f"{margin}{paint('-->', 'blue')} {plain(where)}:{line}:{column}"]
+    lines = [heading, f"{margin}{paint('-->', 'blue')} {plain(_place(finding))}:{column}"]
     if finding.span.end > finding.span.start:
         before, marked, after = _excerpt(finding, shutil.get_terminal_size().columns - len(margin) - 3)
         lines.append(f"{paint(f'{line} |', 'blue')} {before}{marked}{after}")

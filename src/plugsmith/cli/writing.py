@@ -11,8 +11,8 @@ from pathlib import Path
 
 from plugsmith.check.repair import RepairPlan, plan_repairs
 from plugsmith.check.rule import Finding
-from plugsmith.check.run import check_plugin, load_failures
-from plugsmith.cli.findings import count, show_findings
+from plugsmith.check.run import check_plugin, load_failures, new_findings
+from plugsmith.cli.findings import by_rule, count, show_groups
 from plugsmith.cli.output import paint, plain, say, wrap
 from plugsmith.errors import UserError, shown
 from plugsmith.generate.pipeline import Plan, with_backups
@@ -27,7 +27,7 @@ from plugsmith.team.template import Team, load_team
 
 _COLORS = {"create": "green", "added": "green", "update": "yellow", "changed": "yellow", "keep": None}
 _DIFF_LINES = 40
-_FINDINGS = 5
+_RULES_SHOWN = 5
 
 
 def apply_plan(base: Path, plan: Plan, request: str, *, dry_run: bool, force: bool = False) -> None:
@@ -86,12 +86,12 @@ def _show_changes(root: Path, changes: list[Change]) -> None:
         _status(change.status, _name(root, change.path))
 
 
-def show_check(root: Path) -> None:
-    """What plugin-check finds. It changes no exit status: the command has done its own job."""
-    if findings := check_plugin(root):
+def show_check(root: Path, before: Sequence[Finding] = ()) -> None:
+    """What plugin-check finds that it did not find `before`. It changes no exit status: the command's job is done."""
+    if findings := new_findings(before, check_plugin(root)):
         say()
-        show_findings(findings[:_FINDINGS])
-        say(f"plugin-check finds {count(findings)}.")
+        show_groups(by_rule(findings)[:_RULES_SHOWN])
+        say(f"plugin-check finds {count(findings)}{' more than before' if before else ''}.")
 
 
 def _refuse_unloadable(plan: Plan) -> None:

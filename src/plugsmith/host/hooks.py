@@ -6,6 +6,7 @@ from typing import Literal
 
 from plugsmith.host.source import Value
 from plugsmith.host.variables import Tier
+from plugsmith.layout import RUNTIME
 
 Level = Literal["plugin", "skill", "agent"]
 
@@ -30,6 +31,11 @@ class HookEntry:
     @property
     def command(self) -> str:
         return self.entry["command"].text if self.kind == "command" else ""
+
+    @property
+    def is_generated(self) -> bool:
+        """Whether plugsmith wrote it."""
+        return RUNTIME in self.command
 
     @property
     def args(self) -> list[str] | None:

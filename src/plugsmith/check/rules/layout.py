@@ -32,6 +32,13 @@ def _is_named(plugin: Plugin, path: Path) -> bool:
     return any(each and each.is_relative_to(path) for each in named)
 
 
+def _is_filled(plugin: Plugin, proper: str) -> bool:
+    """Whether the author has put something in the proper place, so that a look-alike may be a leftover."""
+    if proper == HOOKS_FILE and plugin.hooks and all(hook.is_generated for hook in plugin.hooks):
+        return False
+    return os.path.exists(plugin.root / proper)
+
+
 @rule(
     "inside-manifest-folder",
     "error",
@@ -43,7 +50,7 @@ def inside_manifest_folder(subject: Subject) -> Iterator[Violation]:
     root = subject.plugin.root
     for name in (HOOKS_FILE, "hooks.json", MCP_FILE, "skills", "commands", "agents"):
         path, proper = root / ".claude-plugin" / name, _LOOK_ALIKES.get(name, name)
-        if os.path.exists(path) and not os.path.exists(root / proper) and not _is_named(subject.plugin, path):
+        if os.path.exists(path) and not _is_filled(subject.plugin, proper) and not _is_named(subject.plugin, path):
             yield Violation(
                 whole(path), f"`{name}` lies inside .claude-plugin/.", f"Move it to {proper} at the plugin's root."
             )
@@ -59,7 +66,7 @@ def inside_manifest_folder(subject: Subject) -> Iterator[Violation]:
 def file_not_loaded(subject: Subject) -> Iterator[Violation]:
     plugin, root = subject.plugin, subject.plugin.root
     for name, proper in _LOOK_ALIKES.items():
-        if os.path.isfile(root / name) and not os.path.exists(root / proper) and not _is_named(plugin, root / name):
+        if os.path.isfile(root / name) and not _is_filled(plugin, proper) and not _is_named(plugin, root / name):
             yield Violation(whole(root / name), f"`{name}` is not `{proper}`.", f"Move it to {proper}.")
     for name, proper in _FOLDER_LOOK_ALIKES.items() if os.path.isfile(root / MANIFEST) else ():
         # Beside other parts, .claude/ holds the tools of the plugin's authors.

@@ -20,9 +20,11 @@ def _read_guards(subject: Subject) -> list[Handler]:
 
 def _gaps(subject: Subject, watched: Sequence[str], other: str) -> Iterator[Handler]:
     """Guards of one of the `watched` tools, where no guard at that event sees the `other`."""
-    guards = [guard for guard in subject.guards if guard.event != "PreSkillShellCommand" and guard.selects.read]
-    covered = {guard.event for guard in subject.guards if guard.watches(other) or not guard.selects.read}
-    return (guard for guard in guards if guard.event not in covered and any(map(guard.watches, watched)))
+    for guard in subject.guards:
+        if guard.event != "PreSkillShellCommand" and any(map(guard.watches, watched)):
+            beside = [each for each in subject.guards_beside(guard) if each.event == guard.event]
+            if not any(each.watches(other) or not each.selects.read for each in beside):
+                yield guard
 
 
 @rule(
@@ -86,9 +88,10 @@ def guard_misses_notebooks(subject: Subject) -> Iterator[Violation]:
     fix="Also guard Grep, Bash and `@file` at UserPromptSubmit, or add a Read rule to the project's permissions.deny.",
 )
 def guard_misses_reads(subject: Subject) -> Iterator[Violation]:
-    open_ways = [tool for tool in ("Grep", "Bash") if not any(guard.watches(tool) for guard in subject.guards)]
-    for guard in _read_guards(subject) if open_ways else ():
-        yield Violation(guard.group["matcher"].span, f"The guard watches Read but not {' or '.join(open_ways)}.")
+    for guard in _read_guards(subject):
+        beside = subject.guards_beside(guard)
+        if open_ways := [tool for tool in ("Grep", "Bash") if not any(each.watches(tool) for each in beside)]:
+            yield Violation(guard.group["matcher"].span, f"The guard watches Read but not {' or '.join(open_ways)}.")
 
 
 @rule(
@@ -99,8 +102,9 @@ def guard_misses_reads(subject: Subject) -> Iterator[Violation]:
     fix="Guard UserPromptSubmit too, or add a Read rule to the project's permissions.deny.",
 )
 def guard_misses_mentions(subject: Subject) -> Iterator[Violation]:
-    for guard in _read_guards(subject) if all(each.event != "UserPromptSubmit" for each in subject.guards) else ():
-        yield Violation(guard.group["matcher"].span, "The guard watches Read, and nothing watches prompts.")
+    for guard in _read_guards(subject):
+        if all(each.event != "UserPromptSubmit" for each in subject.guards_beside(guard)):
+            yield Violation(guard.group["matcher"].span, "The guard watches Read, and nothing watches prompts.")
 
 
 @rule(
@@ -111,8 +115,10 @@ def guard_misses_mentions(subject: Subject) -> Iterator[Violation]:
     fix=f"Register the guard for PreSkillShellCommand too, in a hooks file of its own ({REFERENCE}).",
 )
 def guard_misses_skill_commands(subject: Subject) -> Iterator[Violation]:
-    events = {guard.event for guard in subject.guards if guard.watches("Bash") and guard.level == "plugin"}
-    if "PreToolUse" in events and "PreSkillShellCommand" not in events:
+    guards = [guard for guard in subject.guards if guard.watches("Bash") and guard.level == "plugin"]
+    of_calls = {guard.is_generated for guard in guards if guard.event == "PreToolUse"}
+    of_skills = {guard.is_generated for guard in guards if guard.event == "PreSkillShellCommand"}
+    if of_calls - of_skills:
         for skill in (each for each in subject.components if each.kind != "agent"):
             if (found := _SKILL_COMMAND.search(skill.source.text)) and (span := skill.source.find(found[0])):
                 yield Violation(span, "The plugin guards Bash, but not this command.")

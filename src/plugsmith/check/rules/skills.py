@@ -8,7 +8,6 @@ from plugsmith.check.rule import Violation, quote, rule
 from plugsmith.check.subject import Subject
 from plugsmith.host.events import BEFORE_SKILLS
 from plugsmith.host.plugin import Component
-from plugsmith.layout import RUNTIME
 
 TOPIC = "Skills and their watchers"
 
@@ -35,7 +34,12 @@ def _names_skill_tool(handler: Handler) -> bool:
     fix='Register the hook for both: UserPromptExpansion, and PreToolUse with the matcher "Skill".',
 )
 def skill_watch_unpaired(subject: Subject) -> Iterator[Violation]:
-    handlers = _plugin_level(subject)
+    # Our hooks do not stand in for the missing half of an author's.
+    yield from _unpaired(subject, [each for each in _plugin_level(subject) if each.is_generated])
+    yield from _unpaired(subject, [each for each in _plugin_level(subject) if not each.is_generated])
+
+
+def _unpaired(subject: Subject, handlers: list[Handler]) -> Iterator[Violation]:
     typed = [each for each in handlers if each.event == _TYPED]
     chosen = [each for each in handlers if each.event in _CHOSEN and (each.watches("Skill") or not each.selects.read)]
     guards_typed, guards_chosen = (any(each.is_guard for each in path) for path in (typed, chosen))
@@ -164,9 +168,9 @@ def skill_preloaded(subject: Subject) -> Iterator[Violation]:
     fix="Also watch SubagentStart for the agent, or take the skill out of its `skills`.",
 )
 def skill_preload_unseen(subject: Subject) -> Iterator[Violation]:
-    handlers = _plugin_level(subject)
     # Whoever asks plugsmith for a detector is told of this limit there.
-    watchers = (each for each in handlers if _names_skill_tool(each) and RUNTIME not in each.command)
+    handlers = [each for each in _plugin_level(subject) if not each.is_generated]
+    watchers = filter(_names_skill_tool, handlers)
     if any(not each.is_guard for each in watchers) and all(each.event != "SubagentStart" for each in handlers):
         for skills in (agent.fields["skills"] for agent in subject.agents if agent.fields["skills"].value):
             yield Violation(skills.span, "No hook sees these skills when the agent preloads them.")
