@@ -232,3 +232,25 @@ def test_the_plugin_does_in_another_project_what_the_set_up_did(host, project):
     [result] = host.run("Go.", [Call("Bash", {"command": "touch crashed"})], plugins=[plugin]).results
     assert result.is_error
     assert not (host.project / "crashed").exists()
+
+
+@pytest.mark.parametrize("encoding", ["cp949", "utf-8-sig", "utf-16", "utf-16-be"])
+def test_a_token_is_taken_out_in_any_encoding(project, encoding):
+    mark = "\ufeff" if encoding == "utf-16-be" else ""
+    (project / ".claude/hooks/send.ps1").write_bytes(f"{mark}# 배포\r\n$t = '{TOKEN}'\r\n".encode(encoding))
+    picture = b"\x89PNG\0\xff .claude/hooks/words.sh"
+    (project / ".claude/skills/ship/a.png").write_bytes(picture)
+    convert(project)
+    made = contents(project.parent / "acme")
+    assert made["hooks/send.ps1"] == f"{mark}# 배포\r\n$t = 'TOKEN-REMOVED'\r\n".encode(encoding)
+    assert made["skills/ship/a.png"] == picture
+
+
+def test_files_as_windows_and_touch_leave_them(project):
+    (project / ".claude/hooks/no_touch.sh").write_bytes(f"\ufeff{GUARD}".encode())
+    (project / ".claude/hooks/words.sh").write_bytes(b"WORD=forbidden\r\n")
+    (project / ".mcp.json").write_bytes(b"\n")
+    convert(project)
+    made = contents(project.parent / "acme")
+    assert made["hooks/no_touch.sh"].startswith(b"#!/bin/sh\n")
+    assert made["hooks/words.sh"] == b"WORD=forbidden\n"

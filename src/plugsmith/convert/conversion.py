@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from plugsmith.errors import UserError, shown
-from plugsmith.host.source import read_json
+from plugsmith.host.source import BOM, read_json
 from plugsmith.spec.base import Problem
 from plugsmith.spec.wiring import Wiring
 from plugsmith.sync.files import File
@@ -46,13 +46,15 @@ class Conversion:
         return next(name for number in range(1, 10**6) if (name := f"{base}-{number}".removesuffix("-1")) not in taken)
 
     def read_settings(self, relative: str) -> dict[str, Any]:
-        """The object in a JSON file of the project, or nothing if there is no such file."""
+        """The object in a JSON file of the project, or nothing if the file is missing or empty."""
         path = self.project / relative
         file = read_json(path)
+        if not file.source.unreadable and not file.source.text.removeprefix(BOM).strip():
+            return {}
         fix = "Mend the file, then run the command again."
         if file.parse_error:
             line, _ = file.source.position(file.parse_error.offset)
             raise UserError(f"{file.parse_error.what}.", where=f"{shown(path)}:{line}", fix=fix)
-        if path.exists() and not isinstance(file.top.value, dict):
+        if not isinstance(file.top.value, dict):
             raise UserError(f"{file.source.unreadable or 'must hold a JSON object'}.", where=shown(path), fix=fix)
-        return dict(file.top.value or {})
+        return dict(file.top.value)

@@ -1,5 +1,6 @@
 """Which files of `.claude/` go into the plugin, and how the paths in them change."""
 
+import codecs
 import os
 import re
 from collections.abc import Iterator
@@ -10,7 +11,6 @@ from plugsmith.errors import UserError, shown
 from plugsmith.git import git
 from plugsmith.host.plugin import HOOKS_FILE, SKILL_FILE
 from plugsmith.host.tools import mcp_prefix
-from plugsmith.jsontext import line_of
 from plugsmith.layout import RUNTIME
 from plugsmith.runtime.judge.secrets.names import kind_of
 from plugsmith.runtime.judge.secrets.tokens import token_spans
@@ -22,14 +22,24 @@ PROJECT_DIR = r"\$(?:CLAUDE_PROJECT_DIR\b|\{CLAUDE_PROJECT_DIR(?::-[^}]*)?\})"
 MAX_FILES, MAX_BYTES = 5000, 100 * 10**6
 
 _PLUGIN_ROOT = "${CLAUDE_PLUGIN_ROOT}"
+_SHELL_SUFFIXES = (".sh", ".bash")
 _MADE_BY_TOOLS = ("node_modules", "__pycache__", ".venv", "venv", ".git", ".DS_Store")
 _REMOVED = "TOKEN-REMOVED"
+_UTF_16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 _BELOW_CLAUDE = r"\.claude/(?P<path>[\w./-]*\w)"
 _FROM_VARIABLE = re.compile(rf'{PROJECT_DIR}(?P<quote>"?)/{_BELOW_CLAUDE}')
 _RELATIVE = re.compile(rf"(?<![\w/~.}}-])(?:\./)?{_BELOW_CLAUDE}")
+# The ways in which a script in .claude/hooks/ reaches the project's folder, two levels above its own.
 _CLIMBS = re.compile(
-    r"""(?m)^(?![ \t]*(?:#|//)).*?(?:\.\.["'/, ]+\.\.|(?:\.parent){3}|parents\[[2-9]|dirname.*dirname.*dirname)"""
+    r"""
+      \.\. ["'/,\ ]+ \.\.         # ../.. or join("..", "..")
+    | \.parent \.parent \.parent
+    | parents\[ [2-9]
+    | dirname .* dirname .* dirname
+    """,
+    re.VERBOSE,
 )
+_NAMES_A_FOLDER = re.compile(rf"""\.claude["'/, ]+({"|".join(FOLDERS)})\b""")
 _IGNORED_IN_AGENTS = re.compile(r"^(hooks|mcpServers|permissionMode):", re.MULTILINE)
 
 
@@ -52,9 +62,9 @@ def take_file(conversion: Conversion, path: Path, relative: str) -> None:
         what = f"would make a plugin of more than {MAX_FILES:,} files or {MAX_BYTES // 10**6} MB."
         raise UserError(what, where=shown(path), fix="Move what is no part of the set-up out of .claude/.")
     content = path.read_bytes()
-    is_script = content.startswith(b"#!")
-    if is_script:  # with CRLF it cannot start
-        content = content.replace(b"\r\n", b"\n")
+    is_script = content.removeprefix(codecs.BOM_UTF8).startswith(b"#!")
+    if is_script or relative.endswith(_SHELL_SUFFIXES):  # with a BOM or CRLF it cannot run
+        content = content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
     conversion.files[relative] = File(content, is_script or os.access(path, os.X_OK))
 
 
@@ -109,10 +119,10 @@ def is_moved(conversion: Conversion, path: str) -> bool:
 def rewrite_files(conversion: Conversion) -> None:
     """Point paths and the names of MCP tools at the plugin, and take tokens out."""
     for relative, file in list(conversion.files.items()):
-        try:
-            text = file.content.decode()
-        except UnicodeDecodeError:
+        codec = _codec_of(file.content)
+        if codec is None:
             continue
+        text = file.content.decode(*codec)
         if spans := list(token_spans(text)):
             text = covered(text, spans, _REMOVED)
             conversion.to_check.append(
@@ -124,7 +134,15 @@ def rewrite_files(conversion: Conversion) -> None:
         text = _with_paths_moved(conversion, relative, text)
         if relative.startswith("agents/") and (keys := _IGNORED_IN_AGENTS.findall(text.partition("\n---")[0])):
             conversion.left.append(f"{', '.join(keys)} of .claude/{relative}: a plugin's agent cannot have that.")
-        conversion.files[relative] = File(text.encode(), file.executable)
+        conversion.files[relative] = File(text.encode(*codec), file.executable)
+
+
+def _codec_of(content: bytes) -> tuple[str, str] | None:
+    """An encoding and an error handler with which the text encodes back to the same bytes. None for a binary file."""
+    if content[:2] in _UTF_16 and len(content) % 2 == 0:
+        return _UTF_16[content[:2]], "surrogatepass"
+    is_binary = b"\0" in content[:8000] or content.startswith(b"%PDF")
+    return None if is_binary else ("utf-8", "surrogateescape")
 
 
 def _with_paths_moved(conversion: Conversion, relative: str, text: str) -> str:
@@ -151,21 +169,33 @@ def _with_paths_moved(conversion: Conversion, relative: str, text: str) -> str:
         return _RELATIVE.sub(from_relative, _FROM_VARIABLE.sub(from_variable, text))
     if relative.endswith(".md"):
         return text
-    if relative.endswith((".sh", ".bash")) or re.match(r"#!.*\b(?:ba|z)?sh\b", text):
+    if relative.endswith(_SHELL_SUFFIXES) or re.match(r"#!.*\b(?:ba|z)?sh\b", text):
         text = _FROM_VARIABLE.sub(in_script, text)
-    if found := _CLIMBS.search(text):
-        where = f"{relative}:{line_of(text, found.start())}"
-        what = "finds a folder from its own place, which has changed. For the project's, use $CLAUDE_PROJECT_DIR"
-        conversion.to_check.append(f"{where} {what}.")
+    _note_climbing(conversion, relative, text)
     _note_remaining_path(conversion, relative, text)
     return text
 
 
+def _code_lines(text: str) -> Iterator[tuple[int, str]]:
+    """Each line that is no comment, with its number."""
+    for number, line in enumerate(text.split("\n"), 1):
+        if not line.lstrip().startswith(("#", "//", "* ")):
+            yield number, line
+
+
+def _note_climbing(conversion: Conversion, relative: str, text: str) -> None:
+    for number, line in _code_lines(text):
+        if _CLIMBS.search(line):
+            what = "finds a folder from its own place, which has changed. For the project's, use $CLAUDE_PROJECT_DIR"
+            conversion.to_check.append(f"{relative}:{number} {what}.")
+            return
+
+
 def _note_remaining_path(conversion: Conversion, relative: str, text: str) -> None:
     """Code builds a path in too many ways to rewrite it. The pieces may be apart, as in join('.claude', 'skills')."""
-    for number, line in enumerate(text.splitlines(), 1):
-        found = re.search(rf"""\.claude["'/, ]+({"|".join(FOLDERS)})\b""", line)
-        if found and is_moved(conversion, found[1]) and not line.lstrip().startswith(("#", "//", "*")):
+    for number, line in _code_lines(text):
+        found = _NAMES_A_FOLDER.search(line)
+        if found and is_moved(conversion, found[1]):
             fix = f"The plugin's is $CLAUDE_PLUGIN_ROOT/{found[1]}."
             conversion.to_check.append(f"{relative}:{number} still names the project's .claude/{found[1]}. {fix}")
             return

@@ -6,10 +6,20 @@ from plugsmith.runtime.judge.secrets.tokens import looks_random, token_spans
 from plugsmith.runtime.judge.secrets.values import secrets_in_environment
 
 _DEFAULT = re.compile(r"\$\{(\w+):-([^}]*)\}")
-# NAME=value, --name value, Name: value and "name":"value", also with a scheme such as Bearer before the value.
 _SETTING = re.compile(
-    r"""(?<![\w-])(?=(?:--([\w-]{1,80}) +|-*([\w-]{1,80})\\?["']? *[=:] *)\\?["']?(?i:bearer |basic |token )?"""
-    r"""([^\s"'\\;&]{1,500}))"""
+    r"""
+    (?<![\w-])
+    (?=                                             # a lookahead, so that one setting may lie inside another
+        (?: --(?P<option>[\w-]{1,80}) [ ]+          # --name value
+          | -*(?P<name>[\w-]{1,80}) \\?["']?        # NAME=value, Name: value or "name":"value"
+            [ ]* [=:] [ ]*
+        )
+        \\?["']?                                    # the value's quote, escaped where JSON stands in a command
+        (?i: (?:bearer|basic|token) [ ] )?
+        (?P<value> [^\s"'\\;&]{1,500} )
+    )
+    """,
+    re.VERBOSE,
 )
 _LOGIN = re.compile(r"""(?:^| )(?:-u|--user) ["']?[^\s:$]+:[^\s$"']""")
 
@@ -22,5 +32,9 @@ def holds_a_secret(text: str) -> bool:
     for url in re.findall(r"""://[^\s"']+""", text):
         if any(secrets_in_environment({"": url})) or looks_random(url, 20):
             return True
-    settings = [(option or name, value) for option, name, value in _SETTING.findall(text)]
-    return any(any(secrets_in_environment({name.upper(): value})) for name, value in settings if value[0] not in "$-")
+    for setting in _SETTING.finditer(text):
+        name, value = setting["option"] or setting["name"], setting["value"]
+        is_variable_or_flag = value.startswith(("$", "-"))
+        if not is_variable_or_flag and any(secrets_in_environment({name.upper(): value})):
+            return True
+    return False
