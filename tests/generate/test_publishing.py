@@ -190,3 +190,44 @@ def test_an_unchanged_plugin_is_raised_only_in_its_own_folder(make_plugin, tmp_p
     root = make_plugin({}, "market/plugins/acme")
     assert "the version stays" in run("sync", "--bump", "major", cwd=tmp_path / "market").text
     assert "to 1.0.0" in run("sync", "--bump", "major", cwd=root).text
+
+
+@pytest.mark.parametrize(
+    ("typed", "spelled"),
+    [
+        ("mit", "MIT"),
+        (" (mit or  apache-2.0) ", "(MIT OR Apache-2.0)"),
+        ("gpl-2.0-only with classpath-exception-2.0", "GPL-2.0-only WITH Classpath-exception-2.0"),
+        ("licenseref-Acme", "LicenseRef-Acme"),
+        ("unlicensed", "UNLICENSED"),
+        ("See license in terms.md", "SEE LICENSE IN terms.md"),
+    ],
+)
+def test_a_licence_gets_its_spdx_spelling(tmp_path, typed, spelled):
+    run("new", "acme", "--yes", "--recipe", "skills", "--license", typed, cwd=tmp_path)
+    assert data(tmp_path / "acme" / MANIFEST)["license"] == spelled
+
+
+@pytest.mark.parametrize(
+    ("typed", "advice"),
+    [
+        ("Apache 2", "Did you mean Apache-2.0?"),
+        ("The MIT License", "Did you mean MIT?"),
+        ("MIT OR Apahce-2.0", "Did you mean Apache-2.0?"),
+        ("GNU GPL v3", "Did you mean GPL-3.0-only?"),
+        ("bsd3", "Did you mean BSD-3-Clause?"),
+        ("사내용", "LicenseRef-NAME"),
+        ("MIT OR", "MIT OR Apache-2.0"),
+    ],
+)
+def test_an_unknown_licence_is_refused(tmp_path, typed, advice):
+    text = run("new", "acme", "--yes", "--license", typed, cwd=tmp_path, status=2).text
+    assert "--license" in text and advice in text
+    assert tree(tmp_path) == {}
+
+
+@pytest.mark.usefixtures("own_cache")
+def test_a_policys_licence_may_be_any_text(tmp_path):
+    write_tree(tmp_path, {"rules/policy.yaml": "defaults: {license: Acme internal}"})
+    run("new", "acme", "--yes", "--recipe", "skills", "--template", "rules", cwd=tmp_path)
+    assert data(tmp_path / "acme" / MANIFEST)["license"] == "Acme internal"

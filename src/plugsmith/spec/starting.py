@@ -10,6 +10,7 @@ from plugsmith.host.models import COLORS, EFFORTS
 from plugsmith.host.names import RESERVED_PLUGIN_PREFIXES
 from plugsmith.spec.annotations import Flag, OneOf
 from plugsmith.spec.base import Many, Model, Name, Part, Problem, Text, slug
+from plugsmith.spec.spellings.licenses import spelled_license
 from plugsmith.spec.spellings.skills import SkillPattern
 from plugsmith.spec.spellings.tools import ToolNames
 from plugsmith.spec.wiring import Wiring
@@ -235,3 +236,5 @@ class Spec(Wiring, Starting):
 
     name: PluginName
     """The plugin's name, and the namespace of its skills."""
+    license: Annotated[Text, AfterValidator(spelled_license)] | None = None
+    """An SPDX identifier or expression, such as MIT."""
