@@ -1,23 +1,51 @@
 """Run git without prompts, and unaffected by a repository that a surrounding git hook points it to."""
 
 import os
+import signal
 import subprocess
+import sys
 from pathlib import Path
 
 from plugsmith.errors import UserError
 
+UNATTENDED_SECONDS = 4
 _HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY")
 
 
 def git(*args: str | Path, stdin: bytes = b"", timeout: int = 300) -> subprocess.CompletedProcess[bytes]:
-    env = {name: value for name, value in os.environ.items() if name not in _HOOK_VARIABLES}
-    env |= {"GIT_TERMINAL_PROMPT": "0", "GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh"}
     try:
-        return subprocess.run(["git", *args], env=env, input=stdin, capture_output=True, timeout=timeout)
+        return subprocess.run(["git", *args], env=_environment(), input=stdin, capture_output=True, timeout=timeout)
     except FileNotFoundError:
         raise UserError("git is not installed.", fix="Install git, and put it on PATH.") from None
     except subprocess.TimeoutExpired:
         raise UserError(f"git did not answer within {timeout} seconds.", fix="Check the connection.") from None
+
+
+def git_unattended(*args: str | Path) -> subprocess.CompletedProcess[bytes]:
+    """For a look that nobody asked for: it gives up soon, and neither git nor ssh can ask the person anything."""
+    env = _environment() | {"GIT_ASKPASS": "", "SSH_ASKPASS": "", "GCM_INTERACTIVE": "never"}
+    pipe = subprocess.PIPE
+    # A session of its own has no terminal, and lets us end git's helpers together with git.
+    process = subprocess.Popen(
+        ["git", *args], env=env, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe, start_new_session=True
+    )
+    try:
+        out, err = process.communicate(timeout=UNATTENDED_SECONDS)
+    except subprocess.TimeoutExpired:
+        raise UserError(f"git did not answer within {UNATTENDED_SECONDS} seconds.") from None
+    finally:
+        if process.poll() is None:
+            if sys.platform == "win32":
+                process.kill()
+            else:
+                os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+    return subprocess.CompletedProcess(args, process.returncode, out, err)
+
+
+def _environment() -> dict[str, str]:
+    env = {name: value for name, value in os.environ.items() if name not in _HOOK_VARIABLES}
+    return env | {"GIT_TERMINAL_PROMPT": "0", "GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh"}
 
 
 def ask_git(*args: str | Path) -> str:

@@ -70,6 +70,7 @@ def sync(
     from plugsmith.cli.writing import apply_plan, team_loader
     from plugsmith.generate.update import Request, plan_marketplace
     from plugsmith.sync.apply import finish, locked
+    from plugsmith.team.fetch import latest_commit
     from plugsmith.team.marketplace import refuse_leaving, workspace_of
     from plugsmith.team.source import parse_source
 
@@ -83,6 +84,7 @@ def sync(
     bump_unchanged = bump in (Level.minor, Level.major) and is_plugin(root)
     request = Request(team_loader(), upgrade, source, no_template, bump, bump_unchanged)
     dry_run = dry_run or check
+    latest_commit.cache_clear()
     with locked(base):
         if not dry_run:
             finish(base)
@@ -129,11 +131,29 @@ def _sync_plugin(base: Path, root: Path, request: "Request", *, check: bool, dry
         say(wrap("The plugin has drifted from its plugin.yaml, its files or its team's policy. Run plugin-sync."))
         return 1
     apply_plan(base, plan, "sync", dry_run=dry_run, force=force)
-    if not plan.writes:
+    if not request.moves_pin and (behind := _behind_note(root)):
+        say("\n".join(map(wrap, behind.splitlines())))
+    elif not plan.writes:
         say("Up to date.")
     if not dry_run:
         show_check(root)
     return 0
+
+
+def _behind_note(root: Path) -> str | None:
+    from plugsmith.sync.lock import read_lock
+    from plugsmith.team.fetch import newer_commit
+    from plugsmith.team.source import parse_source
+
+    lock = read_lock(root)
+    if lock is None or lock.template is None:
+        return None
+    pin = lock.template
+    newer = newer_commit(parse_source(pin.source, root), pin.commit)
+    if newer is None:
+        return None
+    old, new = (commit.removeprefix("folder-")[:8] for commit in (pin.commit, newer))
+    return f"The plugin is behind its team template, which has moved from {old} to {new}:\n  plugin-sync --upgrade"
 
 
 main = entry_point(app)

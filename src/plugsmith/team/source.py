@@ -1,6 +1,7 @@
 """Where a team template or plugsmith itself comes from: `URL[@REF]` or a folder, kept free of credentials."""
 
 import os
+import posixpath
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,10 +18,15 @@ _SCP = re.compile(r"(?:[\w.-]+@)?[\w.-]{2,}:")
 class TemplateSource:
     location: str  # a URL, or a folder's absolute path
     ref: str | None = None
+    is_working_tree: bool = False  # the folder as it is now, uncommitted edits included
 
     @property
     def is_folder(self) -> bool:
         return not (_URL.match(self.location) or _SCP.match(self.location))
+
+    @property
+    def is_local(self) -> bool:
+        return self.is_folder or self.location.lower().startswith("file:")
 
     def written(self, root: Path, workspace: Path) -> str:
         """The text that records this source in the project at `root`.
@@ -57,6 +63,16 @@ def _parse_folder(text: str, start: Path) -> TemplateSource:
     return TemplateSource(str(folder), ref or None)
 
 
+def submodule_location(parent: str, url: str) -> str:
+    """Where a submodule lies. As in git, a URL that starts with ./ or ../ is relative to its parent's."""
+    if not url.startswith(("./", "../")):
+        return url
+    head = _URL_AUTHORITY.match(parent) or _SCP.match(parent)
+    if not head:
+        return os.path.normpath(os.path.join(parent, url))
+    return head[0] + posixpath.normpath(posixpath.join(parent[head.end() :], url))
+
+
 def without_credentials(url: str) -> str:
     """The URL without its login and query, which may hold a token. Only an SSH user name is kept."""
     found = _URL.match(url)
@@ -85,6 +101,6 @@ def scrub(text: str, url: str) -> str:
 
 def reach_notes(written: str | None) -> list[str]:
     """A note for the user if the recorded source is a folder that only this machine has."""
-    if written and os.path.isabs(written):
+    if written and (os.path.isabs(written) or written.lower().startswith("file:")):
         return ["The template is a local folder. For colleagues and CI, give its URL:\n  plugin-sync --template URL"]
     return []
