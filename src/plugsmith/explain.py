@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from plugsmith.errors import UserError, shown, suggest
-from plugsmith.generate.project import located, open_project
+from plugsmith.generate.project import Project, located, open_project, read_project
+from plugsmith.host.dependencies import local_dependencies
 from plugsmith.host.tools import TOOLS
 from plugsmith.layout import COMPILED_RULES, WIRING
 from plugsmith.runtime.disk.paths import absolute, exists
@@ -17,7 +18,7 @@ from plugsmith.runtime.hosts import tools
 from plugsmith.runtime.hosts.claude_code import read_input
 from plugsmith.runtime.judge.decide import decide, objections, outcome
 from plugsmith.runtime.judge.event import Event
-from plugsmith.runtime.judge.verdict import Objection, Verdict
+from plugsmith.runtime.judge.verdict import ACTIONS, Objection, Verdict
 from plugsmith.runtime.plugin import InstalledPlugin
 from plugsmith.runtime.rules import GuardRule
 from plugsmith.runtime.shell.limits import TooLarge
@@ -28,6 +29,7 @@ class Explanation:
     title: str
     event: Event
     verdicts: list[Verdict]  # the strongest first
+    plugins: list[str]  # the plugin that gave each verdict
 
     @property
     def action(self) -> str:
@@ -59,26 +61,27 @@ class Explanation:
 
 
 class Explainer:
-    """The plugin at `root`, at work in `project`."""
+    """The plugin at `root`, at work in `project` beside the plugins that it depends on."""
 
     def __init__(self, root: Path, project: Path) -> None:
-        if not (root / WIRING).exists():
+        roots = [root, *(plugin.root for plugin in local_dependencies(root))]
+        if not any((each / WIRING).exists() for each in roots):
             fix = "Go to the folder of a plugin that has one, or start it with plugin-add guard."
             raise UserError(f"has no {WIRING}, so there is no guard to explain.", where=shown(root), fix=fix)
-        self.source = open_project(root)
+        self.source = open_project(root) if (root / WIRING).exists() else read_project(root)
         self.project = str(project)
-        with located(self.source.document):
-            rules = self.source.rules | {"skills": self.source.skills}
-        self.plugin = InstalledPlugin(root.as_posix(), rules, {**os.environ, "CLAUDE_PROJECT_DIR": self.project})
+        needed = [open_project(each) for each in roots[1:] if (each / WIRING).exists()]
+        self.plugins = [self._installed(source) for source in (self.source, *needed)]
+
+    def _installed(self, source: Project) -> InstalledPlugin:
+        with located(source.document):
+            rules = source.rules | {"skills": source.skills}
+        return InstalledPlugin(source.root.as_posix(), rules, {**os.environ, "CLAUDE_PROJECT_DIR": self.project})
 
     @property
     def stale(self) -> bool:
         """Whether the hooks on disk have other guards than the wiring."""
-        try:
-            written = json.loads((self.source.root / COMPILED_RULES).read_bytes())["guards"]
-        except (OSError, ValueError, LookupError, TypeError):
-            written = []
-        return bool(written != self.plugin.rules["guards"])
+        return any(_guards_on_disk(Path(plugin.root)) != plugin.rules["guards"] for plugin in self.plugins)
 
     def tool(self, written: str, command: str | None) -> Explanation:
         name = next((tool for tool in TOOLS if tool.lower() == written.lower()), written)
@@ -106,15 +109,29 @@ class Explainer:
         return [self._explain("Typed", hook_event_name="UserPromptExpansion", **typed), chosen]
 
     def _explain(self, title: str, **fields: Any) -> Explanation:
-        failures = []
+        payload = {"hook_event_name": "PreToolUse", "cwd": self.project, **fields}
+        events = [Event(read_input(payload), plugin) for plugin in self.plugins]
+        found = [(verdict, event.plugin.name) for event in events for verdict in _verdicts(event)]
+        found.sort(key=lambda pair: ACTIONS.index(pair[0].action))
+        return Explanation(title, events[0], [verdict for verdict, _ in found], [plugin for _, plugin in found])
 
-        def check(event: Event, guard: GuardRule) -> Iterator[Objection]:
-            """The hook stops at the first guard that fails. Here the others are heard too."""
-            try:
-                yield from objections(event, guard)
-            except Failure as failure:
-                failures.append(Verdict(guard["name"], guard["name"], "block", f"A guard that fails blocks: {failure}"))
 
-        event = Event(read_input({"hook_event_name": "PreToolUse", "cwd": self.project, **fields}), self.plugin)
-        verdicts = decide(event, check)
-        return Explanation(title, event, failures + verdicts)
+def _verdicts(event: Event) -> list[Verdict]:
+    failures = []
+
+    def check(event: Event, guard: GuardRule) -> Iterator[Objection]:
+        """The hook stops at the first guard that fails. Here the others are heard too."""
+        try:
+            yield from objections(event, guard)
+        except Failure as failure:
+            failures.append(Verdict(guard["name"], guard["name"], "block", f"A guard that fails blocks: {failure}"))
+
+    verdicts = decide(event, check)
+    return failures + verdicts
+
+
+def _guards_on_disk(root: Path) -> object:
+    try:
+        return json.loads((root / COMPILED_RULES).read_bytes())["guards"]
+    except (OSError, ValueError, LookupError, TypeError):
+        return []

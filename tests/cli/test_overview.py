@@ -50,8 +50,9 @@ def test_a_hand_written_plugin_is_read_and_not_run(tmp_path):
 @pytest.mark.usefixtures("own_cache")
 def test_at_a_marketplaces_top_one_failure_does_not_hide_the_others(tmp_path):
     write_tree(tmp_path, {"rules/policy.yaml": "require: {guards: [tamper]}"})
-    run("new", "market", "--kind", "marketplace", "--yes", "--template", "rules", cwd=tmp_path)
+    run("new", "market", "--kind", "marketplace", "--yes", cwd=tmp_path)
     market = tmp_path / "market"
+    run("sync", "--template", "../rules", cwd=market)
     assert "no plugin" in run("explain", cwd=market).text
     for name in ("one", "two"):
         run("new", f"plugins/{name}", "--yes", "--recipe", "skills", cwd=market)

@@ -15,8 +15,10 @@ NO_TOUCH = "    - {name: no-touch, command: touch, message: Ask the platform tea
 
 @pytest.fixture
 def market(tmp_path):
+    """Without a carrier, so that each plugin holds the policy."""
     commit(tmp_path / "rules", {"policy.yaml": POLICY})
-    run("new", "market", "--kind", "marketplace", "--yes", "--template", "rules", cwd=tmp_path)
+    run("new", "market", "--kind", "marketplace", "--yes", cwd=tmp_path)
+    run("sync", "--template", "../rules", cwd=tmp_path / "market")
     for name in ("one", "two"):
         run("new", f"plugins/{name}", "--yes", cwd=tmp_path / "market")
     return tmp_path / "market"

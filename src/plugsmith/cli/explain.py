@@ -47,9 +47,10 @@ def _show(explanation: "Explanation") -> None:
     _section("Files", [f"{mode} {_word(path)}" for mode, path in explanation.files])
     _section("Skill", [plain(event.skill)] if event.skill else [])
     _section("Verdict", [paint(explanation.action, _COLORS[explanation.action], bold=True)])
-    for verdict in explanation.verdicts:
+    for verdict, plugin in zip(explanation.verdicts, explanation.plugins, strict=True):
+        owner = "" if plugin == event.plugin.name else f" (from {plain(plugin)})"
         rule = "" if verdict.rule == verdict.guard else f", rule {verdict.rule}"
-        say(" " * 10 + paint(f"guard {verdict.guard}{rule}: {verdict.action}", _COLORS[verdict.action]))
+        say(" " * 10 + paint(f"guard {verdict.guard}{rule}: {verdict.action}{owner}", _COLORS[verdict.action]))
         say(wrap(verdict.reason, " " * 12))
     if explanation.note:
         say(wrap(explanation.note, " " * 10))
@@ -61,7 +62,10 @@ def _as_data(explanation: "Explanation") -> dict[str, Any]:
         "commands": [{"words": each.words, "cwd": each.cwd, "via": each.via} for each in explanation.event.commands],
         "files": [{"access": mode, "path": path} for mode, path in explanation.files],
         "verdict": explanation.action,
-        "rules": [vars(verdict) for verdict in explanation.verdicts],
+        "rules": [
+            vars(verdict) | {"plugin": plugin}
+            for verdict, plugin in zip(explanation.verdicts, explanation.plugins, strict=True)
+        ],
     }
 
 

@@ -1,5 +1,6 @@
 """plugin-new"""
 
+import os
 import shlex
 from enum import StrEnum
 from pathlib import Path
@@ -72,10 +73,11 @@ def new(
 
     from plugsmith.cli.writing import apply_plan, show_check
     from plugsmith.generate import create
+    from plugsmith.generate.carrier import plan_carrier, plan_first_carrier
     from plugsmith.spec.base import build
     from plugsmith.spec.starting import Spec
     from plugsmith.sync.apply import finish, locked
-    from plugsmith.team.marketplace import marketplace_name, refuse_leaving, workspace_of
+    from plugsmith.team.marketplace import carrier_folder, marketplace_name, refuse_leaving, workspace_of
 
     file = yamlfile.filled(yamlfile.read(spec)) if spec else None
     team = None if kind == Product.template else _team(folder, template, file, personal=not no_template)
@@ -112,7 +114,12 @@ def new(
                 plan = create.plan_plugin(root, checked, document, team, recipe)
             else:
                 plan = create.plan_repository(kind, root, checked, team)
+                if team:
+                    trial = plan_first_carrier(root, checked.name, team)
+                    plan.changes.extend(trial.changes if dry_run else [])
             apply_plan(base, plan, request, dry_run=dry_run)
+        if kind == Product.marketplace and team and not dry_run and not carrier_folder(root):
+            apply_plan(base, plan_carrier(root, team)[0], request, dry_run=False)
     if not dry_run:
         if kind == Product.plugin:
             show_check(root)
@@ -122,21 +129,23 @@ def new(
 def _team(folder: Path | None, flag: str | None, file: Document | None, *, personal: bool) -> "Team | None":
     """The first that is named: by the flag, the spec, the marketplace around, or the person's settings."""
     from plugsmith.cli.writing import team_loader
+    from plugsmith.generate.project import team_at
     from plugsmith.team.marketplace import inherited_template, workspace_of
     from plugsmith.team.settings import default_template
     from plugsmith.team.source import parse_source
 
+    root = (folder or Path("new")).resolve()
     in_file = _keys(file).get("template")
     if flag:
         source = parse_source(flag, Path.cwd())
     elif file and isinstance(in_file, str):
         source = parse_source(in_file, Path(file.name).parent)
     else:
-        inherited = inherited_template(workspace_of((folder or Path("new")).resolve()))
+        inherited = inherited_template(workspace_of(root))
         if not (found := inherited or (default_template() if personal else None)):
             return None
         source = found
-    return team_loader()(source, None)
+    return team_at(root, source, None, team_loader())
 
 
 def _keys(file: Document | None) -> dict[Any, Any]:
@@ -160,12 +169,16 @@ def _document(
 
 
 def _show_next(kind: Product, name: str, root: Path, base: Path, marketplace: str) -> None:
+    from plugsmith.host.dependencies import local_dependencies
+
+    needed = [Path(os.path.relpath(plugin.root, root)).as_posix() for plugin in local_dependencies(root)]
+    plugin_dirs = " ".join(f"--plugin-dir {shlex.quote(folder)}" for folder in (".", *needed))
     here = [] if root == Path.cwd() else [(f"cd {shlex.quote(shown(root))}", "")]
     to_marketplace = "./" if base == root else "/".join([".."] * len(root.relative_to(base).parts)) + "/"
     steps = {
         Product.plugin: [
             (f"plugin-test --host {REFERENCE}", "prove it on Claude Code; no API key"),
-            ("claude --plugin-dir .", "try it for one session"),
+            (f"claude {plugin_dirs}", "try it for one session"),
             ("plugin-add", "add a skill, a guard or another part"),
             (f"claude plugin marketplace add {to_marketplace}", "install it"),
             (f"claude plugin install {name}@{marketplace}", ""),

@@ -8,6 +8,7 @@ from typing import Any
 from plugsmith.cli.output import paint, say, show_error, wrap
 from plugsmith.errors import UserError
 from plugsmith.generate.inventory import by_heading
+from plugsmith.host.dependencies import local_dependencies
 from plugsmith.host.discover import is_marketplace, nearest, survey
 from plugsmith.host.installed import config_folder, installations
 from plugsmith.host.plugin import MANIFEST, Plugin
@@ -51,6 +52,7 @@ def _project_around(start: Path) -> Path:
 
 def _sources(root: Path) -> tuple[_Listed, list[str], int]:
     plugins = {each.root: each for each in survey(root) if isinstance(each, Plugin)}
+    plugins |= {each.root: each for each in local_dependencies(root)}
     listed, status = [], 0
     for plugin in plugins.values():
         try:

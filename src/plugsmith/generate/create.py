@@ -53,6 +53,8 @@ def default_parts(team: Team | None, recipe: str | None = None) -> dict[str, lis
     """What `--yes` gives, and the wizard proposes, beside what the team requires."""
     if recipe and not read_recipe(recipe)[0].default_guards:
         return {}
+    if team and team.carrier:  # every member would run them again; what all should have belongs in the policy
+        return {"guards": [], "detectors": []}
     required = team.policy.require if team else Required()
     taken = {guard.id for guard in required.guards}
     taken |= {guard.preset for guard in required.guards if isinstance(guard, PresetGuard)}

@@ -19,7 +19,7 @@ SHARED = (MANIFEST, HOOKS_FILE, MCP_FILE)
 def shared_files(project: Project, hooks: Mapping[str, Any], rendered: Mapping[str, File]) -> dict[str, Shared]:
     """Our entries are computed, so a template that replaces a shared file can add to them but drops none."""
     computed: dict[str, Any] = {path: {"hooks": events} for path, events in hooks.items()} | {
-        MANIFEST: {"userConfig": {option.name: _option(option) for option in project.own.options}},
+        MANIFEST: {"userConfig": {option.name: _option(option) for option in project.declared.options}},
         MCP_FILE: {"mcpServers": {server.name: _server(project, server) for server in project.wiring.mcp}},
     }
     if project.wiring.lsp:  # until then the file is the user's or a template's alone
@@ -35,6 +35,8 @@ def shared_files(project: Project, hooks: Mapping[str, Any], rendered: Mapping[s
         entries = {_identity(entry): entry for table in tables for entry in _entries(path, table, bare=bare)}
         shared[path] = Shared(start, list(entries.values()))
     shared[MANIFEST].entries.extend(Entry(("hooks",), f"./{path}", listed=True) for path in hooks if path != HOOKS_FILE)
+    if project.carrier:
+        shared[MANIFEST].entries.append(Entry(("dependencies",), project.carrier.name, listed=True))
     return shared
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from plugsmith.compile.references import files_named
 from plugsmith.compile.rules import compile_rules, run_of, runs_in
 from plugsmith.errors import UserError, shown
-from plugsmith.host.plugin import MANIFEST, Plugin
+from plugsmith.host.plugin import HOOKS_FILE, MANIFEST, SKILL_FILE, Plugin
 from plugsmith.host.source import Source, Value, read_source
 from plugsmith.layout import LOCK, SCHEMA, WIRING
 from plugsmith.runtime.rules import Rules
@@ -27,8 +27,9 @@ from plugsmith.sync.conflicts import conflict_sides
 from plugsmith.sync.files import File
 from plugsmith.sync.history import last_committed_lock
 from plugsmith.sync.lock import Lock, Pin, read_lock
-from plugsmith.team.layers import Layer, read_recipe
-from plugsmith.team.marketplace import inherited_template, workspace_of
+from plugsmith.team.carrier import HOOKED_PARTS, Carrier, is_portable, without_carried, without_dead_pointers
+from plugsmith.team.layers import Layer, output_path, read_recipe
+from plugsmith.team.marketplace import SETTINGS, carrier_folder, inherited_template, workspace_of
 from plugsmith.team.source import TemplateSource, parse_source, without_credentials
 from plugsmith.team.template import Team, load_team, under_policy
 
@@ -37,6 +38,8 @@ EMPTY_WIRING = f"""\
 # The plugin's guards, options and hooks. Add to it with plugin-add, or edit it and run plugin-sync.
 format: {FORMAT}
 """.encode()
+
+_SKILLS = f"skills/*/{SKILL_FILE}"
 
 Loader = Callable[[TemplateSource, str | None], Team]
 
@@ -69,12 +72,35 @@ class Project:
         """What plugin.yaml says."""
         return build(Wiring, yamlfile.filled(self.document) if self.lock.managed else self.document)
 
+    @property
+    def carrier(self) -> Carrier | None:
+        """The plugin that holds the policy in this one's place."""
+        return self.team.carrier if self.team else None
+
     @cached_property
-    def wiring(self) -> Wiring:
-        """What applies: the plugin's own parts, those that its team requires, and the manifest's options they use."""
+    def declared(self) -> Wiring:
+        """The plugin's own parts and those that its team requires, less those that a carrier runs for it."""
         with located(self.document):
             wiring = under_policy(self.own, self.team)
-        named = wiring.handed_secrets | set(re.findall(r"\$\{user_config\.(\w+)\}", wiring.model_dump_json()))
+        if not self.team or not (self.carrier or self.team.is_carrier):
+            return wiring
+        shipped = [Path(path).parent.name for path in self.team.layer.paths if Path(path).match(_SKILLS)]
+        scope = wiring.scope(self.name, [*self.skills, *shipped])
+        wiring = without_dead_pointers(wiring, scope)
+        if not self.carrier:
+            return wiring
+        wiring = without_carried(wiring, self.carrier, scope)
+        # Nobody should be asked for the policy's secret once for each plugin.
+        texts = [file.content.decode(errors="replace") for file in self._team_layer(wiring).files.values()]
+        needed = _options_named(wiring, self.team.policy.defaults.model_dump_json(), *texts)
+        needed |= {option.name for option in self.own.options}
+        return wiring.model_copy(update={"options": [each for each in wiring.options if each.name in needed]})
+
+    @cached_property
+    def wiring(self) -> Wiring:
+        """What the plugin runs: its declared parts, and the manifest's options that they use."""
+        wiring = self.declared
+        named = _options_named(wiring) - {option.name for option in wiring.options}
         used = [option for option in self.hand_written_options if option.name in named]
         return wiring.model_copy(update={"options": wiring.options + used})
 
@@ -86,7 +112,10 @@ class Project:
         return [_option(name, entry) for name, entry in self.plugin.options.items() if name not in ours]
 
     def with_all_options(self, wiring: Wiring) -> Wiring:
-        return wiring.model_copy(update={"options": self.own.options + self.hand_written_options})
+        options = self.own.options + self.hand_written_options
+        taken = {option.name for option in options}
+        options += [option for option in self.declared.options if option.name not in taken]
+        return wiring.model_copy(update={"options": options})
 
     @cached_property
     def skills(self) -> list[str]:
@@ -113,7 +142,18 @@ class Project:
     def overlays(self) -> list[Layer]:
         """The templates that are laid over ours."""
         layers = [read_recipe(self.lock.recipe)[1]] if self.lock.recipe else []
-        return [*layers, self.team.layer] if self.team else layers
+        return [*layers, self._team_layer(self.declared)] if self.team else layers
+
+    def _team_layer(self, wiring: Wiring) -> Layer:
+        """A member leaves to the carrier the template's hook entries, and the files that only carried parts use."""
+        assert self.team
+        layer = self.team.layer
+        if not self.carrier or self.carrier.source != self.team.source:
+            return layer
+        named = wiring.model_dump_json() + self.team.policy.defaults.model_dump_json()
+        asked_for = replace(layer, manage=self.team.policy.manage).manages
+        left = {path for path in self.team.used_files if path not in named and not asked_for(path)} | {HOOKS_FILE}
+        return replace(layer, files={name: file for name, file in layer.files.items() if output_path(name) not in left})
 
     @cached_property
     def overlay_paths(self) -> set[str]:
@@ -145,12 +185,16 @@ class Project:
         self._check_against_files(self.own)
         required = under_policy(self.own, self.team)
         try:
-            self._check_against_files(required)
+            self._check_against_files(self.declared)
+            self._check_preloads(required)
         except Problem as problem:
             raise Problem(problem.what, problem.fix, "template") from None
 
     def _check_against_files(self, wiring: Wiring) -> None:
         runs_in(wiring, self.has_file)
+        self._check_preloads(wiring)
+
+    def _check_preloads(self, wiring: Wiring) -> None:
         if any(guard.guarded_skills()[0] for guard in wiring.guards):
             preloads = {agent.name: _preloads(agent.fields["skills"].value) for agent in self.plugin.agents}
             check_preloads(preloads, wiring, self.name)
@@ -199,8 +243,8 @@ def read_project(root: Path) -> Project:
     return Project(root, _read_despite_conflicts(root).name, text, lock or Lock())
 
 
-def open_project(root: Path, load: Loader = load_team) -> Project:
-    """The project with its team template at the pinned commit."""
+def open_project(root: Path, load: Loader = load_team, carrier: Project | None = None) -> Project:
+    """The project with its team template at the pinned commit. `carrier` stands for the one on the disk."""
     project = read_project(root)
     source, pin = project.named_template(), project.lock.template
     if pin and source != parse_source(pin.source, project.root):
@@ -210,7 +254,51 @@ def open_project(root: Path, load: Loader = load_team) -> Project:
             fix=f"Put it back, or run plugin-sync {'--upgrade' if source else '--no-template'}.",
             status=1,
         )
-    return project.following(load(source, pin.commit if pin else None)) if source else project
+    if not source:
+        return project
+    return project.following(team_at(project.root, source, pin.commit if pin else None, load, carrier))
+
+
+def team_at(
+    root: Path, source: TemplateSource, commit: str | None, load: Loader, carrier: Project | None = None
+) -> Team:
+    """The team template, as it applies to the plugin at `root`. A member takes its carrier's commit."""
+    workspace = workspace_of(root)
+    folder = carrier_folder(workspace) if workspace != root else None
+    if root == (carrier.root if carrier else folder):
+        return replace(load(source, commit), is_carrier=True)
+    if folder and not carrier:
+        carrier = open_carrier(workspace, load)
+    if not carrier or not carrier.team:
+        return load(source, commit)
+    is_alike = carrier.team.source == source
+    team = carrier.team if is_alike else load(source, commit)
+    carried = {}
+    for key in HOOKED_PARTS:
+        # Equal words mean an equal part only if they name no file, or one that comes from the same template.
+        required = getattr(team.policy.require, key) if is_alike else []
+        carried[key] = [part for part in getattr(carrier.declared, key) if part in required or is_portable(part)]
+    seen = Carrier(carrier.name, carrier.root, carrier.team.source, Wiring().model_copy(update=carried))
+    return replace(team, carrier=seen, is_carrier=False)
+
+
+def open_carrier(workspace: Path, load: Loader) -> Project | None:
+    root = carrier_folder(workspace)
+    if root is None:
+        return None
+    if not (root / WIRING).exists():
+        raise UserError(
+            f"the plugin that holds the policy is missing: {shown(root)} has no {WIRING}.",
+            where=shown(workspace / SETTINGS),
+            fix="Restore it from git. To make it anew, run plugin-sync --carrier at the marketplace's top.",
+            status=1,
+        )
+    return open_project(root, load)
+
+
+def _options_named(wiring: Wiring, *texts: str) -> set[str]:
+    named = re.findall(r"\$\{user_config\.(\w+)\}", " ".join([wiring.model_dump_json(), *texts]))
+    return wiring.handed_secrets | set(named)
 
 
 def _read_despite_conflicts(root: Path) -> Plugin:

@@ -7,7 +7,7 @@ from pathlib import Path
 from plugsmith.errors import UserError, shown
 from plugsmith.generate.dangling import check_files, check_requests
 from plugsmith.generate.pipeline import Plan, PlannedFiles, plan_files, with_lock
-from plugsmith.generate.project import Loader, Project, located, open_project, read_project
+from plugsmith.generate.project import Loader, Project, located, open_project, read_project, team_at
 from plugsmith.generate.release import (
     competing_versions,
     content_digest,
@@ -36,6 +36,7 @@ class Request:
     no_template: bool = False
     bump: str | None = None  # patch, minor or major
     bump_unchanged: bool = False  # even if users would get nothing new
+    carrier: Project | None = None  # the marketplace's, as this command leaves it
 
     @property
     def moves_pin(self) -> bool:
@@ -44,9 +45,9 @@ class Request:
 
 def plan_sync(root: Path, request: Request) -> Plan:
     if request.moves_pin:
-        project, rules, notes = _repinned(root, request)
+        project, rules, notes = _with_moved_pin(root, request)
     else:
-        project, rules, notes = open_project(root, request.load), [], []
+        project, rules, notes = open_project(root, request.load, request.carrier), [], []
     competing = competing_versions(project.root)
     version = competing[-1] if competing else project.plugin.manifest["version"].value
     with located(project.document):
@@ -115,18 +116,22 @@ def plan_marketplace(root: Path, request: Request) -> Plan:
     return Plan(root, [Change(root / SETTINGS, before, after)], reach_notes(source))
 
 
-def _repinned(root: Path, request: Request) -> tuple[Project, list[tuple[str, str]], list[str]]:
-    project = read_project(root)
+def repinned(project: Project, request: Request) -> Project:
     source = None if request.no_template else request.template or project.named_template()
-    moved = project.following(request.load(source, None) if source else None)
+    return project.following(team_at(project.root, source, None, request.load, request.carrier) if source else None)
+
+
+def _with_moved_pin(root: Path, request: Request) -> tuple[Project, list[tuple[str, str]], list[str]]:
+    project = read_project(root)
+    moved = repinned(project, request)
     pins = project.lock.template, moved.lock.template
     old, new = (pin.commit.removeprefix("folder-")[:8] if pin else "none" for pin in pins)
     before, after = (pin.required if pin else {} for pin in pins)
-    rules = list(_changed_requirements(before, after))
+    rules = [] if moved.carrier else list(_changed_requirements(before, after))
     if old != new:
         note = f"The team template moves from {old} to {new}."
     else:
-        note = f"The team template is current, at {new}." if source else "The plugin has no team template."
+        note = f"The team template is current, at {new}." if moved.team else "The plugin has no team template."
     named_now = request.template and project.workspace == project.root
     return moved, rules, [note, *reach_notes(moved.own.template if named_now else None)]
 

@@ -5,11 +5,11 @@ from typing import Annotated, TypeVar
 
 from pydantic import AfterValidator
 
-from plugsmith.spec.base import InsidePath, Many, Model, Problem, Text
+from plugsmith.spec.base import InsidePath, Many, Model, Part, Problem, Text
 from plugsmith.spec.guards import AnyGuard
 from plugsmith.spec.hook import Hook
 from plugsmith.spec.starting import Starting
-from plugsmith.spec.wiring import FORMAT, Detector, Format, Wiring
+from plugsmith.spec.wiring import FORMAT, Detector, Format, Option, Wiring
 
 W = TypeVar("W", bound=Wiring)
 
@@ -30,6 +30,8 @@ class Required(Model):
     """Detectors that every plugin has."""
     hooks: Many[Hook] = []
     """Helper hooks that every plugin has."""
+    options: Many[Option] = []
+    """Options and secrets that every plugin has."""
 
 
 class Policy(Model):
@@ -57,6 +59,7 @@ class Recipe(Wiring, Starting):
 class MarketplaceSettings(Model):
     format: Format = FORMAT
     template: Text | None = None
+    carrier: InsidePath | None = None  # the folder of the one plugin that holds the policy
 
 
 class Settings(Model):
@@ -70,7 +73,7 @@ def with_required(own: W, required: Required) -> W:
     for key in Required.model_fields:
         parts = {part.id: part for part in getattr(required, key)}
         for index, part in enumerate(getattr(own, key)):
-            if _meaning(parts.setdefault(part.id, part)) != _meaning(part):
+            if not is_same_part(parts.setdefault(part.id, part), part):
                 raise Problem(
                     f"the team template requires {part.id} in its own form, so the plugin cannot change it.",
                     "Remove this entry, or give it another name so that both apply.",
@@ -81,5 +84,6 @@ def with_required(own: W, required: Required) -> W:
     return own.model_copy(update=merged)
 
 
-def _meaning(part: Model) -> dict[str, object]:
-    return {**part.written(), "name": None}
+def is_same_part(one: Part, other: Part) -> bool:
+    """A preset's guard is the same whether its name is written out or left to the default."""
+    return one.id == other.id and {**one.written(), "name": None} == {**other.written(), "name": None}

@@ -7,15 +7,15 @@ from pathlib import Path
 from plugsmith import jsontext
 from plugsmith.errors import UserError, shown
 from plugsmith.host.marketplace import CATALOG
-from plugsmith.host.names import is_reserved_marketplace
+from plugsmith.host.names import RESERVED_PLUGIN_PREFIXES, is_reserved_marketplace
 from plugsmith.host.plugin import MANIFEST
 from plugsmith.layout import LOCK, RUNTIME, WIRING
 from plugsmith.spec import yamlfile
-from plugsmith.spec.base import build
+from plugsmith.spec.base import build, slug
 from plugsmith.spec.policy import MarketplaceSettings
 from plugsmith.spec.wiring import Wiring
 from plugsmith.sync.conflicts import conflict_sides
-from plugsmith.sync.files import Change, digest, read
+from plugsmith.sync.files import Change, digest, inside, read
 from plugsmith.sync.history import made_by_merge
 from plugsmith.sync.merge import add_item
 from plugsmith.team.merging import settled_catalog, settled_readme
@@ -44,9 +44,28 @@ def marketplace_name(root: Path, plugin: str) -> str:
 
 
 def inherited_template(workspace: Path) -> TemplateSource | None:
-    path = workspace / SETTINGS
-    written = path.exists() and build(MarketplaceSettings, yamlfile.filled(yamlfile.read(path, shown(path)))).template
+    written = _settings(workspace).template
     return parse_source(written, workspace) if written else None
+
+
+def carrier_folder(workspace: Path) -> Path | None:
+    """Where the marketplace keeps its policy, if it keeps it in one plugin."""
+    written = _settings(workspace).carrier
+    return inside(workspace, written) if written else None
+
+
+def carrier_name(marketplace: str, number: int = 1) -> str:
+    """Plugins share one namespace for skills, so the carriers of two marketplaces must differ in name."""
+    name = f"{slug(marketplace)[:50].rstrip('-') or 'team'}-policy"
+    name = f"team-{name}" if name.startswith(RESERVED_PLUGIN_PREFIXES) else name
+    return name if number == 1 else f"{name}-{number}"
+
+
+def _settings(workspace: Path) -> MarketplaceSettings:
+    path = workspace / SETTINGS
+    if not path.exists():
+        return MarketplaceSettings()
+    return build(MarketplaceSettings, yamlfile.filled(yamlfile.read(path, shown(path))))
 
 
 def refuse_leaving(root: Path) -> None:
@@ -65,6 +84,8 @@ def register(workspace: Path, root: Path, name: str, description: str) -> Change
     text = _catalog(workspace)
     listed = jsontext.parse(text).value.get("plugins")
     if isinstance(listed, list) and any(isinstance(entry, dict) and entry.get("name") == name for entry in listed):
+        if root == carrier_folder(workspace):  # it was deleted, and is being made anew
+            return Change(workspace / CATALOG, read(workspace / CATALOG), text.encode())
         raise UserError(f"lists a plugin {name} already.", where=shown(workspace / CATALOG), fix="Choose another name.")
     entry = {"name": name, "source": f"./{root.relative_to(workspace).as_posix()}", "description": description}
     return Change(workspace / CATALOG, read(workspace / CATALOG), add_item(text, ("plugins",), entry).encode())

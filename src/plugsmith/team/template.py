@@ -14,6 +14,7 @@ from plugsmith.spec.consistency import check_names, check_wiring
 from plugsmith.spec.policy import Policy, Required, W, with_required
 from plugsmith.spec.wiring import Wiring
 from plugsmith.sync.files import digest
+from plugsmith.team.carrier import Carrier
 from plugsmith.team.fetch import POLICY, fetch
 from plugsmith.team.layers import Layer, output_path
 from plugsmith.team.source import TemplateSource, without_credentials
@@ -25,6 +26,9 @@ class Team:
     commit: str
     policy: Policy
     layer: Layer
+    used_files: frozenset[str] = frozenset()  # those that the required parts name
+    carrier: Carrier | None = None  # the plugin that holds the policy in this one's place
+    is_carrier: bool = False
 
     def required_digests(self) -> dict[str, str]:
         """For the lock, so that an upgrade can tell what changed even when the old commit is gone."""
@@ -58,11 +62,11 @@ def load_team(source: TemplateSource, commit: str | None = None) -> Team:
     try:
         check_wiring(Wiring.model_construct(**dict(policy.require)), "", skills=None)
         # Whoever can edit a required guard's code can soften it, so these files are always managed.
-        manage = [*policy.manage, *_files_used(policy.require, paths)]
+        used = list(_files_used(policy.require, paths))
     except Problem as problem:
         raise problem.located(document, ("require",)) from None
     seeds = {name: file for name, file in files.items() if name.startswith("seeds/")}
-    return Team(source, commit, policy, Layer(origin, templates, manage, seeds))
+    return Team(source, commit, policy, Layer(origin, templates, [*policy.manage, *used], seeds), frozenset(used))
 
 
 def under_policy(wiring: W, team: Team | None) -> W:
