@@ -51,6 +51,8 @@ def event_hook(rng, event):
         hook["matcher"] = rng.choice(protocol.words or ["one,two", "^one.*"])
     if not protocol.decides and event != "SessionEnd":
         hook |= rng.choice([{}, {}, {"async": True}, {"rewake": True}])
+        if "rewake" in hook and rng.random() < 0.5:
+            hook["rewake_message"] = rng.choice(TEXTS)
     return hook
 
 
@@ -87,7 +89,7 @@ def random_spec(seed):
         {"tool": rng.choice(PATTERNS)},
         {"tool": rng.choice(PATTERNS)},
         {"python": "guards/ticket.py", "tools": some(TOOLS)},
-        {"run": ["node", "guards/sql.js"], "tools": some(TOOLS), "timeout": 30},
+        {"run": ["node", "guards/sql.js"], "tools": some(TOOLS), "timeout": 30, "logs": rng.random() < 0.5},
         {"skill": skills[0]["name"] if skills else "other:deploy"},
     ]
     guards = [{"preset": each} for each in some(PRESETS, rng.choice([0, 4]))] + named("guard", some(subjects))

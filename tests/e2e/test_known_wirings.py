@@ -89,6 +89,7 @@ def test_security_guidance_warns_of_edits_and_reviews_commits_in_the_background(
         review | {"name": "commits", "event": "PostToolUse", "matcher": "Bash", "if": commits, "rewake": True},
         review | {"name": "turn", "event": "Stop", "rewake": True},
     ]
+    hooks[3]["rewake_message"] = "The review found:"
     plugin = built(make_plugin, hooks, {"hooks/review.py": REVIEW})
     edit = Call("Write", {"file_path": str(host.project / "a.js"), "content": "eval(text)"})
     commit = "git commit --dry-run || true"
@@ -111,4 +112,4 @@ def test_security_guidance_warns_of_edits_and_reviews_commits_in_the_background(
         f"PostToolUse {commit}",
         "Stop",
     ]
-    assert all(word in json.dumps(run.requests[-1]) for word in ("EVAL-IS-RISKY", "COMMIT-FINDING"))
+    assert all(word in json.dumps(run.requests[-1]) for word in ("EVAL-IS-RISKY", "The review found: COMMIT-FINDING"))

@@ -55,7 +55,10 @@ def test_a_pass_says_nothing_to_the_host(tmp_path, script):
         (says(permissionDecision="ask", reason="Because.", hookSpecificOutput={"permissionDecision": "deny"}), "block"),
         (says(hookSpecificOutput={"permissionDecision": "deny"}, systemMessage="Because."), "block"),
         (says(**{"continue": False, "stopReason": "Because."}), "block"),
+        ("echo starting; " + decides("deny"), "block"),
+        (f"{decides('allow')}; echo; {decides('deny')}; echo; {decides('allow')}", "block"),
         (decides("ask"), "ask"),
+        (f"echo 검사; {decides('ask')}; echo; echo done", "ask"),
         (says(systemMessage="Because."), "warn"),
     ],
 )
@@ -78,13 +81,17 @@ def test_the_guards_action_softens_a_refusal(tmp_path, action):
         ("kill -9 $$", "status -9"),
         ("sleep 30", "timed out after 1 s"),
         ("command=$(jq -r .tool_input.command); exit 0", "a program that is missing"),
-        ("echo BLOCKED", "not one JSON object"),
-        ("echo starting; " + decides("deny"), "not one JSON object"),
-        ("echo '{\"a\":'", "not one JSON object"),
-        ("echo false", "not one JSON object"),
-        (says(hookSpecificOutput="deny"), "not one JSON object"),
-        (says(allow=False), "unknown key 'allow'"),
-        (says(**{"continue": "false"}), "neither true nor false"),
+        ("echo BLOCKED", "text and no answer: BLOCKED"),
+        ("echo '{\"a\":'", "no answer that Claude Code knows"),
+        ("echo '{\"a\":'; echo {}", "no answer that Claude Code knows"),
+        ("echo false", "text and no answer"),
+        (says(hookSpecificOutput="deny"), "no JSON object"),
+        (says(allow=False), "no answer that Claude Code knows"),
+        (says(allow=False, systemMessage="No."), "unknown key 'allow'"),
+        (says(**{"continue": "false", "stopReason": "No."}), "neither true nor false"),
+        ("if true; then\necho a", "it crashed"),
+        ("set -u; echo $UNSET_NAME", "own.sh: "),
+        ("set -e; cat >/dev/null; python3 no-such.py", "it crashed"),
         (decides("Deny"), "none of deny, ask and allow"),
         (decides(["deny"]), "none of deny, ask and allow"),
         (decides("allow", updatedInput={"command": "ls -l"}), "cannot change a call"),
@@ -95,6 +102,67 @@ def test_a_failure_blocks_even_for_a_warning(tmp_path, script, cause):
     assert reply.status == 2
     assert "the guard own failed" in reply.stderr
     assert cause in reply.stderr
+
+
+@pytest.mark.parametrize("script", ["if true; then\necho a", "echo 'a", "fi"])
+def test_bashs_syntax_error_is_a_failure(tmp_path, script):
+    plugin = guarded(tmp_path, script, action="warn", run=[shutil.which("bash"), "guards/own.sh"])
+    assert "it crashed" in plugin.send(bash("ls")).stderr
+
+
+@pytest.mark.parametrize("reason", ["grep: use rg.", "src/a.py: 3: has a key", "own.sh: not that"])
+def test_a_reason_is_not_taken_for_a_crash(tmp_path, reason):
+    assert guarded(tmp_path, f"echo '{reason}' >&2; exit 2", action="warn").send(bash("ls")).verdict == "warn"
+
+
+@pytest.mark.parametrize(
+    ("script", "logs", "verdict"),
+    [
+        (f"echo checking; {decides('allow')}", False, "pass"),
+        ("echo checking; echo {}", False, "pass"),
+        ("echo checking; cat", False, "pass"),
+        ("echo '✅ 통과'", False, "block"),
+        ("echo '✅ 통과'", True, "pass"),
+        ("echo checking; echo '{\"a\":'", True, "block"),
+        (f"echo checking; {decides('deny')}", True, "block"),
+    ],
+)
+def test_plain_text_is_a_log_beside_an_answer_or_where_the_guard_says_so(tmp_path, script, logs, verdict):
+    assert guarded(tmp_path, script, logs=logs).send(bash("ls")).verdict == verdict
+
+
+def test_it_can_pass_a_large_call_by_printing_it(tmp_path):
+    call = tool("Write", file_path="a", content="한글\n" * 200_000)
+    assert guarded(tmp_path, "cat", tools=["Write"]).send(call).verdict == "pass"
+
+
+SAVED_ON_WINDOWS = """\
+#!/usr/bin/env bash
+main() {
+    read -r call
+    [[ $call != *"$1"* ]] || { echo "거부" >&2; exit 2; }
+}
+if [[ "${BASH_SOURCE[0]}" == "$0" ]]; then main "$@"; fi
+exit 0
+""".replace("\n", "\r\n")
+
+
+@pytest.mark.parametrize("start", ["", "\ufeff"], ids=["crlf", "bom"])
+@pytest.mark.parametrize("shell", [[], ["bash", "-eu"]], ids=["itself", "bash"])
+def test_a_shell_script_with_crlf_judges_like_a_clean_one(tmp_path, start, shell):
+    plugin = guarded(tmp_path / "a b", start + SAVED_ON_WINDOWS, run=[*shell, "guards/own.sh", "zap"])
+    (plugin.bin / "bash").symlink_to(shutil.which("bash"))
+    (plugin.root / "guards/own.sh").chmod(0o755)
+    assert plugin.send(bash("ls")).verdict == "pass"
+    assert "the guard own: 거부" in plugin.send(bash("zap")).stderr
+
+
+@pytest.mark.parametrize(("name", "mode"), [("own.py", 0o755), ("own", 0o755), ("own", 0o644)])
+def test_the_interpreter_of_a_first_line_with_crlf_is_found(tmp_path, name, mode):
+    files = {f"guards/{name}": "#!/usr/bin/env python3\r\nprint('{}')\r\n"}
+    plugin = Hooked(tmp_path, files, guards=[{"name": "own", "run": [f"guards/{name}"]}])
+    (plugin.root / "guards" / name).chmod(mode)
+    assert plugin.send(bash("ls")).verdict == "pass"
 
 
 def test_a_missing_script_or_interpreter_is_a_failure(tmp_path):

@@ -101,7 +101,7 @@ def test_a_refusal_of_the_wrong_shape_still_refuses(tmp_path, answer):
     ("answer", "hook", "told"),
     [
         ({"updatedInput": {}}, {"event": "PostToolUse"}, "updatedInput, which PostToolUse ignores"),
-        (BLOCK, {"event": "PostToolUse", "async": True}, "decision, which PostToolUse in the background ignores"),
+        (BLOCK, {"event": "PostToolUse", "async": True}, "reason, which PostToolUse in the background ignores"),
         ('{"decision": ', {"event": "PostToolUse"}, "no answer to PostToolUse"),
     ],
 )
@@ -109,3 +109,89 @@ def test_an_answer_that_the_event_does_not_take_is_reported(tmp_path, answer, ho
     reply = printing(tmp_path, answer, **hook).send(RAN)
     assert told in reply.body["systemMessage"]
     assert not reply.specific
+
+
+@pytest.mark.parametrize("at", [{"when": "prompt"}, {"event": "UserPromptSubmit"}], ids=str)
+def test_a_shell_script_finds_its_input_spelt_as_the_host_spells_it(tmp_path, at):
+    script = """set -e; read -r line; case $line in *'"prompt":"리뷰"'*) echo FOUND;; esac"""
+    plugin = Hooked(tmp_path, {"a.sh": script}, hooks=[{"name": "h", "run": ["a.sh"]} | at])
+    assert plugin.send(prompt("리뷰")).specific["additionalContext"] == "FOUND"
+
+
+@pytest.mark.parametrize("payload", [bash("ls"), prompt("Hi"), STOP], ids=lambda each: each["hook_event_name"])
+def test_a_hook_may_pass_by_printing_its_input(tmp_path, payload):
+    plugin = Hooked(tmp_path, hooks=[{"name": "h", "event": payload["hook_event_name"], "run": ["cat"]}])
+    assert plugin.send(payload) == Reply()
+
+
+def test_a_large_input_can_be_rewritten(tmp_path):
+    code = "import json, sys; print(json.dumps({'updatedInput': json.load(sys.stdin)['tool_input']}))"
+    plugin = Hooked(tmp_path, {"a.py": code}, hooks=[{"name": "h", "event": "PreToolUse", "run": ["a.py"]}])
+    call = tool("Write", file_path="a", content="한글" * 200_000)
+    assert plugin.send(call).specific["updatedInput"] == call["tool_input"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "payload", "specific"),
+    [
+        ({"decision": "ask", "reason": "Sure?"}, bash("ls"), {"permissionDecision": "ask"}),
+        (BLOCK | {"hookSpecificOutput": {"permissionDecision": "allow"}}, bash("ls"), {"permissionDecision": "deny"}),
+        (f'{{"continue": true}}\n{json.dumps(DENY)}', bash("ls"), {"permissionDecision": "deny"}),
+        ({"decision": "allow", "additionalContext": "Hi."}, RAN, {"additionalContext": "Hi."}),
+        ({"decision": None, "reason": None, "additionalContext": "Hi."}, RAN, {"additionalContext": "Hi."}),
+        ({"sessionTitle": "Tea"}, prompt("Hi"), {"sessionTitle": "Tea"}),
+        (
+            {"decision": {"behavior": "allow"}},
+            tool("Bash", "PermissionRequest", command="ls"),
+            {"decision": {"behavior": "allow"}},
+        ),
+    ],
+    ids=str,
+)
+def test_an_answer_is_put_in_the_words_of_its_event(tmp_path, answer, payload, specific):
+    reply = printing(tmp_path, answer, event=payload["hook_event_name"]).send(payload)
+    assert specific.items() <= reply.specific.items()
+    assert not reply.body.keys() & {"decision", "reason", "systemMessage"}
+
+
+@pytest.mark.parametrize("hook", [{"event": "TaskCompleted"}, {"event": "Stop", "rewake": True}], ids=str)
+def test_a_printed_refusal_becomes_status_2_where_only_that_is_heard(tmp_path, hook):
+    assert printing(tmp_path, BLOCK, **hook).send({"hook_event_name": hook["event"]}) == Reply(2, "", "Not yet.\n")
+
+
+def test_a_reason_at_a_stop_comes_without_the_hooks_command(tmp_path):
+    reply = printing(tmp_path, "Not yet.", 2, event="Stop").send(STOP)
+    assert (reply.status, reply.body) == (2, BLOCK)
+
+
+@pytest.mark.parametrize(
+    ("event", "output", "result"),
+    [
+        ("WorktreeCreate", "HEAD is now at 1a2b3c\r\n/a b/tree\r\n", "/a b/tree"),
+        ("WorktreeCreate", {"hookSpecificOutput": {"worktreePath": "/a b/tree"}}, "/a b/tree"),
+        ("PreCompact", 'Keep\nthis.\n{"continue": true}', "Keep this."),
+        ("PreCompact", {"hookSpecificOutput": {"additionalContext": "Keep this."}}, "Keep this."),
+    ],
+)
+def test_a_result_holds_no_json_and_no_log(tmp_path, event, output, result):
+    assert printing(tmp_path, output, event=event).send({"hook_event_name": event}) == Reply(0, result)
+
+
+@pytest.mark.parametrize(
+    ("output", "told"),
+    [
+        (f'{{"continue": true}}\n{json.dumps(DENY)}', "answered deny"),
+        ({"decision": "BLOCK"}, "answered block"),
+        ({"hookSpecificOutput": {"sessionTitle": "Tea"}}, "answered sessionTitle"),
+    ],
+)
+def test_no_answer_of_a_helper_is_dropped_in_silence(tmp_path, output, told):
+    reply = printing(tmp_path, output, when="prompt").send(prompt("Hi"))
+    assert told in reply.body["systemMessage"]
+    assert not reply.specific
+
+
+@pytest.mark.parametrize("empty", ["{}", "{ }", '{"decision": null}'])
+def test_an_empty_answer_after_a_log_does_not_reach_the_model(tmp_path, empty):
+    reply = printing(tmp_path, f"Ready.\n{empty}", when="session-start").send(START)
+    assert reply.specific["additionalContext"] == "Ready."

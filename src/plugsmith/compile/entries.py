@@ -66,14 +66,17 @@ def _groups(rules: Rules, event: str, commands: HookCommands) -> Iterator[Group]
     for process in sorted({rule["process"] for rule in helpers if not runs_alone(rule)} - {0}):
         yield group(_tools(event, _at(event, _observers(rules, process))), commands.observe(process))
     for rule in filter(runs_alone, helpers):
-        yield _own_group(event, rule, commands)
+        yield _own_group(rules["plugin"], event, rule, commands)
 
 
-def _own_group(event: str, rule: HelperRule, commands: HookCommands) -> Group:
+def _own_group(plugin: str, event: str, rule: HelperRule, commands: HookCommands) -> Group:
     timeout = _unlike_milliseconds(_SPARE_SECONDS + rule.get("timeout", 0))
     hook = {"type": "command", "command": commands.relay(rule["process"]), "timeout": timeout, **commands.keys}
     if "background" in rule:
         hook[rule["background"]] = True
+    if rule.get("background") == "asyncRewake":  # the host's own words speak of a Stop hook, whatever the event
+        hook["rewakeSummary"] = f"{plugin}: the hook {rule['name']} reports"
+        hook["rewakeMessage"] = rule.get("rewake_message", f"{hook['rewakeSummary']}:")
     hooks = [hook | {"if": condition} for condition in rule.get("conditions", ())] or [hook]
     matcher = _tools(event, [rule]).text or rule.get("matcher") or "|".join(rule.get("causes", ()))
     return {"matcher": matcher, "hooks": hooks} if matcher else {"hooks": hooks}

@@ -70,6 +70,8 @@ def _program(hook: Hook) -> dict[str, Any]:
         keys["repeat"] = hook.repeat
     if hook.async_ or hook.rewake:
         keys["background"] = "asyncRewake" if hook.rewake else "async"
+    if hook.rewake_message:
+        keys["rewake_message"] = hook.rewake_message
     return keys
 
 

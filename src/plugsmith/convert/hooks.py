@@ -17,6 +17,9 @@ from plugsmith.runtime.disk.paths import start_of
 from plugsmith.spec.spellings.text import split_at
 
 _REFUSES = re.compile(r"(?i)exit\w*\s*[(= ]\s*2\b|return 2\b|SystemExit\(2|\b(?:deny|block)\b|[\"']ask\\?[\"']")
+# A line that prints words of its own, which are neither JSON nor only a variable.
+_PRINTS_TEXT = re.compile(r"""\s*(?:echo (?:-e )?["']?|(?:print|console\.log)\(f?["'`])[^{$"'`-]""")
+_SENT_ELSEWHERE = re.compile(r"[>|] ?[&\w\"/$]|file=")
 _REWRITES = "updatedInput"
 _USUAL_TIMEOUT = 60
 
@@ -75,7 +78,7 @@ def _convert(conversion: Conversion, event: str, matcher: str, handler: dict[str
     if missing and missing[0].removeprefix(PROJECT_DIR) in started_files([_bare(word) for word in run]):
         conversion.left.append(f"{origin}: its script {_bare(missing[0])} is missing, so it never ran.")
         return
-    part = _guard(matcher, handler) if is_guard else _hook(event, matcher, handler)
+    part = _guard(matcher, handler, code) if is_guard else _hook(event, matcher, handler)
     if not conversion.add("guards" if is_guard else "hooks", {"name": name, "run": run, **part}, origin):
         conversion.files = {path: file for path, file in conversion.files.items() if path in before}
 
@@ -109,9 +112,12 @@ def _why_no_guard(handler: dict[str, Any], code: str) -> str:
     return "it runs in the background" if handler.get("async") or handler.get("asyncRewake") else ""
 
 
-def _guard(matcher: str, handler: dict[str, Any]) -> dict[str, Any]:
+def _guard(matcher: str, handler: dict[str, Any], code: str) -> dict[str, Any]:
     tools = [each for each in split_at("|", matcher or ".*") if each not in RETIRED]
-    return {"tools": tools, "timeout": _seconds(handler, 600) or _USUAL_TIMEOUT}
+    keys: dict[str, Any] = {"tools": tools, "timeout": _seconds(handler, 600) or _USUAL_TIMEOUT}
+    if any(_PRINTS_TEXT.match(line) and not _SENT_ELSEWHERE.search(line) for line in code.splitlines()):
+        keys["logs"] = True
+    return keys
 
 
 def _hook(event: str, matcher: str, handler: dict[str, Any]) -> dict[str, Any]:
@@ -125,6 +131,7 @@ def _hook(event: str, matcher: str, handler: dict[str, Any]) -> dict[str, Any]:
         "timeout": _seconds(handler, int(SESSION_END_SECONDS) if is_cut_short else 3600),
         "async": handler.get("async") and not handler.get("asyncRewake"),
         "rewake": handler.get("asyncRewake"),
+        "rewake_message": handler.get("asyncRewake") and handler.get("rewakeMessage"),
     }
     return {key: value for key, value in keys.items() if value}
 

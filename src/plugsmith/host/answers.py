@@ -73,7 +73,7 @@ PROTOCOLS = {
     "ConfigChange": EventProtocol(
         "source", ("user_settings", "project_settings", "local_settings", "policy_settings", "skills"), blocks=True
     ),
-    "WorktreeCreate": EventProtocol(fields=("worktreePath",), text="result", decides=True),
+    "WorktreeCreate": EventProtocol(text="result", decides=True),
     "WorktreeRemove": EventProtocol(),
     "InstructionsLoaded": EventProtocol(
         "load_reason", ("session_start", "nested_traversal", "path_glob_match", "include", "compact")

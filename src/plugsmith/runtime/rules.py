@@ -48,6 +48,7 @@ class HelperRule(CompiledRule):
     secrets: NotRequired[list[str]]
     repeat: NotRequired[int]
     background: NotRequired[str]  # the key that tells the host so: async or asyncRewake
+    rewake_message: NotRequired[str]
     # Of the kind `event`:
     matcher: NotRequired[str]  # for the host, at an event that is not about a tool
     conditions: NotRequired[list[str]]  # the host's `if`

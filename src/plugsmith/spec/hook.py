@@ -19,7 +19,7 @@ from plugsmith.spec.yamlfile import key_form
 
 Seconds = Annotated[int, Field(ge=1, le=3600), Flag("SECONDS")]
 
-_EVENT_KEYS = ("matcher", "if", "run", "secrets", "async", "rewake")
+_EVENT_KEYS = ("matcher", "if", "run", "secrets", "async", "rewake", "rewake_message")
 
 EFFECT_HINTS = {
     "context": "give the model a line of text",
@@ -105,6 +105,8 @@ class Hook(Part):
     """Run the program in the background. It can then stop nothing."""
     rewake: bool = False
     """With event: run in the background, and wake the model with the program's complaint if it exits with 2."""
+    rewake_message: Text | None = None
+    """With rewake: the words before the complaint. Default: the names of the plugin and the hook."""
 
     @classmethod
     def one_needed(cls, values: dict[str, Any]) -> tuple[str, ...]:
@@ -163,6 +165,8 @@ class Hook(Part):
         key = "rewake" if self.rewake else "async"
         if (self.async_ or self.rewake) and PROTOCOLS[event].decides:
             raise Problem(f"Claude Code needs this hook's answer at {event}.", f"Remove {key}.", key)
+        if self.rewake_message and not self.rewake:
+            raise Problem("rewake_message does nothing without rewake.", "Add `rewake: true`.", "rewake_message")
         if self.rewake and event == "SessionEnd":
             raise Problem("no model is left to wake at SessionEnd.", "Write async in place of rewake.", key)
 

@@ -45,6 +45,14 @@ def context_length(text: str) -> int:
     return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
+def input_line(payload: dict[str, Any]) -> str:
+    """A hook's input spelt as the host spells it, because shell scripts search the text and read it as a line."""
+    import json
+
+    text = json.dumps(payload, ensure_ascii=False, separators=(",", ":"))
+    return text.encode(errors="backslashreplace").decode() + "\n"
+
+
 def read_input(payload: dict[str, Any]) -> HookInput:
     call = HookInput(_required(payload, "hook_event_name"), payload)
     call.cwd = _optional(payload, "cwd")

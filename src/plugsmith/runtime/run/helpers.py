@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from ..rules import HelperRule
 
 _CHECKS = ("report", "check", "gate")  # the kinds whose failure the model is told of
+_READ_FIELDS = ("additionalContext", "systemMessage", "continue", "stopReason", "suppressOutput")
 _OBJECTED = -1000  # in place of an exit status: the program ended well, and printed a refusal
 
 
@@ -136,12 +137,12 @@ def _relay(event: Event, helper: HelperRule, answer: Answer) -> None:
 
 def _run(event: Event, helper: HelperRule, answer: Answer) -> tuple[int, str]:
     """The program's exit status and output. A script that was written for the host's protocol is understood too."""
-    from ..hosts.printed_answer import REFUSALS, decision_of
+    from ..hosts.printed_answer import DECISION_FIELDS, REFUSALS, decision_of
     from .hook_program import run_helper
 
     status, output, fields = run_helper(event, helper)
     decision, reason = decision_of(fields)
-    ignored = [name for name in fields if name.startswith("updated")]
+    ignored = [name for name in fields if name not in (*DECISION_FIELDS, *_READ_FIELDS)]
     if fields.get("continue") is False:
         ignored.append("continue: false")
     if decision in REFUSALS and helper["kind"] in _CHECKS:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from ..errors import Failure
-from ..hosts.jsonio import dumps
+from ..hosts.claude_code import input_line
 from ..hosts.neutral import Answer
 from ..hosts.printed_answer import all_fields, split_answer
 from ..start.deadline import SECONDS, set_deadline
@@ -27,7 +27,7 @@ def start(event: Event, hook: HelperRule, *, apart: bool = False) -> programs.Fi
     seconds = hook["timeout"]
     set_deadline(seconds + SECONDS)
     argv = programs.command_line(event, hook["run"])
-    finished = programs.run(event, argv, seconds, stdin=dumps(event.call.payload), env=env, apart=apart)
+    finished = programs.run(event, argv, seconds, stdin=input_line(event.call.payload), env=env, apart=apart)
     if finished.status is None:
         raise Failure(f"{os.path.basename(hook['run'][0])} timed out after {seconds} s")
     return finished
@@ -37,7 +37,7 @@ def run_helper(event: Event, helper: HelperRule) -> tuple[int, str, dict[str, An
     """The exit status, the text printed, and the fields of a hook's answer if one was printed too."""
     finished = start(event, helper)
     mask = mask_for(event)
-    whole = whole_text(finished.stdout)
+    whole = finished.stdout.whole()
     if whole is None:
         return finished.status or 0, mask(finished.stdout.text(event.plugin)), {}
     answer, text = split_answer(whole)
@@ -46,12 +46,6 @@ def run_helper(event: Event, helper: HelperRule) -> tuple[int, str, dict[str, An
         if isinstance(value, str):
             fields[name] = shortened(mask(value))
     return finished.status or 0, shortened(mask(text).rstrip()), fields
-
-
-def whole_text(capture: programs.Capture) -> str | None:
-    """None if there was so much that its middle was not kept."""
-    kept = capture.head + capture.tail
-    return kept.decode(errors="replace") if len(kept) == capture.size else None
 
 
 def shortened(text: str) -> str:

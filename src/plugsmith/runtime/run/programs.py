@@ -11,11 +11,12 @@ import sys
 import threading
 
 from ..errors import Failure
-from ..hosts.jsonio import dumps
+from ..hosts.claude_code import input_line
 from ..plugin import OPTION_PREFIX, InstalledPlugin
 from ..start.deadline import SECONDS, set_deadline
 from .inherited import inherited_variables
 from .masking import longest_spelling
+from .scripts import BY_SUFFIX, interpreter_for, readable_by_shell
 from .shorten import MAX_OUTPUT, join_ends
 from .variables import expand, working_folder
 
@@ -26,34 +27,39 @@ if TYPE_CHECKING:
     from ..judge.event import Event
 
 _KEPT = 256 * 1024  # bytes at either end
-_INTERPRETERS = {".py": sys.executable, ".sh": "sh", ".js": "node", ".mjs": "node", ".cjs": "node"}
 
 
 class Capture(threading.Thread):
-    """Drains a pipe, and keeps the beginning and the end."""
+    """Drains a pipe, and keeps the beginning and the end. `more` is the extra room for the beginning."""
 
-    def __init__(self, pipe: IO[bytes]) -> None:
+    def __init__(self, pipe: IO[bytes], more: int) -> None:
         super().__init__(daemon=True)
-        self.pipe, self.head, self.tail, self.size = pipe, b"", b"", 0
+        self.pipe, self.head, self.tail, self.size = pipe, bytearray(), b"", 0
+        self.longest_head = _KEPT + more
         self.start()
 
     def run(self) -> None:
         with self.pipe:
             while chunk := self.pipe.read(_KEPT):
-                room = _KEPT - len(self.head)
+                room = self.longest_head - len(self.head)
                 self.head += chunk[:room]
                 self.tail = (self.tail + chunk[room:])[-_KEPT:]
                 self.size += len(chunk)
 
+    def whole(self) -> str | None:
+        """None if there was so much that its middle was not kept."""
+        kept = self.head + self.tail
+        return kept.decode("utf-8-sig", "replace") if len(kept) == self.size else None
+
     def text(self, plugin: InstalledPlugin) -> str:
         """Masked first and shortened after, so that no cut leaves half of a secret."""
-        if self.size <= 2 * _KEPT:
+        if self.size <= len(self.head) + len(self.tail):
             head = tail = plugin.mask((self.head + self.tail).decode(errors="replace")).rstrip()
             if len(head) <= MAX_OUTPUT:
                 return head
         else:
             edge = longest_spelling(plugin.secrets.values()) + 1
-            head = plugin.mask(self.head.decode(errors="replace"))[:-edge]
+            head = plugin.mask(self.head[:_KEPT].decode(errors="replace"))[:-edge]
             tail = plugin.mask(self.tail.decode(errors="replace"))[edge:].rstrip()
         return join_ends(head, tail, MAX_OUTPUT, f"{self.size:,} bytes")
 
@@ -75,36 +81,19 @@ def environment(event: Event) -> dict[str, str]:
 
 def command_line(event: Event, words: list[str]) -> list[str]:
     """The words of a compiled `run`, ready to be started."""
+    folder = working_folder(event)
     program, *arguments = [expand(event, word) for word in words]
-    script = os.path.join(working_folder(event), program)
-    interpreter = _interpreter_for(script)
+    script = os.path.join(folder, program)
+    is_path = bool(os.path.dirname(program))
+    interpreter = interpreter_for(script) if is_path or program.endswith(tuple(BY_SUFFIX)) else []
     if interpreter:
-        return [interpreter, script, *arguments]
-    if os.path.dirname(program):
+        program, arguments = interpreter[0], [*interpreter[1:], script, *arguments]
+    elif is_path:
         program = script
     found = shutil.which(program)  # on Windows, pnpm is pnpm.cmd
     if program in ("python", "python3") and _needs_our_python(event, program, found, arguments):
         return [sys.executable, *arguments]
-    return [found or program, *arguments]
-
-
-def _interpreter_for(script: str) -> str | None:
-    """For a script that cannot start by itself: it is not executable, has no #! line, or this is Windows."""
-    interpreter = _INTERPRETERS.get(os.path.splitext(script)[1])
-    try:
-        if not interpreter or not os.path.isfile(script):
-            return None
-        with open(script, "rb") as file:
-            first_line = file.readline(200)
-    except OSError:  # starting it will say why
-        return None
-    if not first_line.startswith(b"#!"):
-        return interpreter
-    if sys.platform != "win32" and os.access(script, os.X_OK):
-        return None
-    if interpreter == "sh" and b"bash" in first_line and shutil.which("bash"):
-        return "bash"
-    return interpreter
+    return readable_by_shell([found or program, *arguments], folder)
 
 
 def _needs_our_python(event: Event, name: str, found: str | None, arguments: list[str]) -> bool:
@@ -160,8 +149,10 @@ def run(
         )
     except (OSError, ValueError) as error:
         raise Failure(f"{argv[0]} could not be started: {getattr(error, 'strerror', error)}") from None
-    captures = [Capture(pipe) for pipe in (process.stdout, process.stderr) if pipe]
-    threading.Thread(target=_feed, args=(process.stdin, stdin.encode()), daemon=True).start()
+    # An answer may hold the whole input, which JSON's escapes can make three times as long.
+    given = stdin.encode()
+    captures = [Capture(pipe, 3 * len(given)) for pipe in (process.stdout, process.stderr) if pipe]
+    threading.Thread(target=_feed, args=(process.stdin, given), daemon=True).start()
     try:
         status = process.wait(seconds)
     except subprocess.TimeoutExpired:
@@ -177,7 +168,7 @@ def run(
 def run_observer(event: Event, words: list[str], seconds: int, more: dict[str, str]) -> tuple[int, str]:
     """The exit status and output of a helper's or a detector's program. It gets the hook's input, with `more`."""
     set_deadline(seconds + SECONDS)
-    finished = run(event, command_line(event, words), seconds, stdin=dumps(event.call.payload | more))
+    finished = run(event, command_line(event, words), seconds, stdin=input_line(event.call.payload | more))
     if finished.status is None:
         raise Failure(f"{os.path.basename(words[0])} timed out after {seconds} s")
     return finished.status, finished.stdout.text(event.plugin)

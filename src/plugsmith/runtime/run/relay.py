@@ -11,8 +11,8 @@ import sys
 from ..errors import Failure
 from ..hosts.claude_code import with_texts_changed
 from ..hosts.jsonio import dumps
-from ..hosts.printed_answer import REFUSALS, TOP_FIELDS, all_fields, decision_of, split_answer
-from .hook_program import mask_for, start, whole_text
+from ..hosts.printed_answer import DECISION_FIELDS, REFUSALS, TOP_FIELDS, all_fields, decision_of, split_answer
+from .hook_program import mask_for, start
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,39 +23,63 @@ if TYPE_CHECKING:
     from ..rules import HelperRule
 
 _BLOCKS = 2  # the exit status
+_RESULT_FIELDS = ("worktreePath", "additionalContext")
 
 
 def relay(event: Event, hook: HelperRule, answer: Answer) -> None:
     finished = start(event, hook, apart=True)
     mask = mask_for(event)
     complaint = mask(finished.stderr.text(event.plugin))
-    output = whole_text(finished.stdout)
+    output = finished.stdout.whole()
     if output is None:
         raise Failure(f"its program printed {finished.stdout.size:,} bytes, which is too much for an answer")
-    printed, text = split_answer(output)
+    printed, text = split_answer(output, (*hook["fields"], *_RESULT_FIELDS), event.call.payload)
     fields = all_fields(printed or {})
+    decision, reason = decision_of(fields)
     if finished.status == _BLOCKS and hook["blocks"]:
-        reason = complaint or mask(decision_of(fields)[1] or text.strip()) or "It gave no reason."
-        print(reason, file=sys.stderr, flush=True)
-        answer.relayed = (True, dumps(_refusal(event, hook, reason)) if _shows_command(event, hook) else "")
-        return
-    if finished.status and decision_of(fields)[0] not in REFUSALS:
+        _block(event, hook, answer, complaint or mask(reason or text.strip()))
+    elif decision in REFUSALS and hook["blocks"] and _takes_only_status(event, hook):
+        _block(event, hook, answer, mask(reason) or complaint)
+    elif finished.status and decision not in REFUSALS:
         powerless = ", which stops nothing here" if finished.status == _BLOCKS else ""
-        raise Failure(f"its program ended with status {finished.status}{powerless}: {complaint}")
-    if printed is None and text.lstrip().startswith("{") and not hook["plain"]:
+        raise Failure(
+            f"its program ended with status {finished.status}{powerless}: {complaint or mask(text.strip())[:200]}"
+        )
+    elif hook["plain"] == "result":
+        answer.relayed = (False, mask(_result(event, fields, text)))
+    elif printed is None and text.lstrip().startswith("{") and not hook["plain"]:
         raise Failure(f"its program printed something that is no answer to {event.name}: {mask(text.strip())[:200]}")
-    if printed is None and hook["plain"] == "result":
-        answer.relayed = (False, " ".join(mask(text).strip().splitlines()))  # the launcher passes on one line
-        return
-    if printed is None and hook["plain"] == "context" and text.strip():
-        fields = {"additionalContext": text.strip()}
-    body = with_texts_changed(_shaped(event, hook, fields), mask)
-    answer.relayed = (False, dumps(body) if body else "")
+    else:
+        if hook["plain"] == "context" and text.strip() and "additionalContext" not in fields:
+            fields["additionalContext"] = text.strip()
+        body = with_texts_changed(_shaped(event, hook, fields), mask)
+        answer.relayed = (False, dumps(body) if body else "")
 
 
-def _shows_command(event: Event, hook: HelperRule) -> bool:
+def _takes_only_status(event: Event, hook: HelperRule) -> bool:
+    """Whether a refusal in JSON would go unheard."""
+    return hook.get("background") == "asyncRewake" or not event.call.shows_notices
+
+
+def _block(event: Event, hook: HelperRule, answer: Answer, reason: str) -> None:
     """Without JSON beside status 2, the host puts the hook's whole command before the reason."""
-    return event.call.can_block and "background" not in hook
+    reason = reason or "It gave no reason."
+    print(reason, file=sys.stderr, flush=True)
+    answer.relayed = (True, "" if _takes_only_status(event, hook) else dumps(_refusal(event, hook, reason)))
+
+
+def _result(event: Event, fields: dict[str, Any], text: str) -> str:
+    """The host takes this event's output as it stands, JSON included. The launcher passes on one line."""
+    ignored = [name for name in fields if name not in (*_RESULT_FIELDS, "continue", "suppressOutput")]
+    if fields.get("continue") is False:
+        ignored.append("continue: false")
+    if ignored:
+        raise Failure(f"it answered with {', '.join(ignored)}, which {event.name} ignores")
+    result = next((str(fields[name]) for name in _RESULT_FIELDS if name in fields), text)
+    lines = result.strip().splitlines()
+    if event.name == "WorktreeCreate":  # git prints lines of its own before the script prints the path
+        lines = lines[-1:]
+    return " ".join(lines)
 
 
 def _refusal(event: Event, hook: HelperRule, reason: str) -> dict[str, Any]:
@@ -65,23 +89,41 @@ def _refusal(event: Event, hook: HelperRule, reason: str) -> dict[str, Any]:
     return {"hookSpecificOutput": specific}
 
 
+def _decision_in_own_words(hook: HelperRule, fields: dict[str, Any]) -> dict[str, Any] | None:
+    """The fields that say the answer's decision at this event. None if it cannot be said there."""
+    decision, reason = decision_of(fields)
+    refuses = decision in REFUSALS
+    if "permissionDecision" in hook["fields"]:
+        word = {"block": "deny", "approve": "allow"}.get(decision, decision)
+        if word not in ("allow", "ask", "deny", "defer"):
+            return None
+        return (
+            {"permissionDecision": word, "permissionDecisionReason": reason} if reason else {"permissionDecision": word}
+        )
+    if "decision" in hook["fields"]:  # at PermissionRequest
+        if isinstance(fields.get("decision"), dict):
+            return {"decision": fields["decision"]}
+        return {"decision": {"behavior": "deny", "message": reason}} if refuses else None
+    if refuses and hook["blocks"]:
+        return {"decision": "block", "reason": reason or "It gave no reason."}
+    return {} if decision in ("allow", "approve") else None
+
+
 def _shaped(event: Event, hook: HelperRule, fields: dict[str, Any]) -> dict[str, Any]:
     """The answer in the shape that this event takes."""
-    decision, reason = decision_of(fields)
-    can_decide = hook["blocks"] and "background" not in hook
-    unheard = [] if can_decide else ["decision"]
+    unheard: list[str] = []
     if not event.call.shows_notices:
         unheard.append("systemMessage")
     body: dict[str, Any] = {}
-    if decision in REFUSALS and can_decide:  # whichever event's words it came in
-        body = _refusal(event, hook, reason)
-        spoken = ("decision", "reason", "permissionDecision", "permissionDecisionReason")
-        fields = {name: value for name, value in fields.items() if name not in spoken}
-    elif decision in REFUSALS and "decision" in hook["fields"] and not isinstance(fields.get("decision"), dict):
-        fields = {"decision": {"behavior": "deny", "message": reason}}
     ignored = []
+    if decision_of(fields)[0]:  # it may have come in another event's words
+        words = _decision_in_own_words(hook, fields)
+        if words is not None:
+            fields = {name: value for name, value in fields.items() if name not in DECISION_FIELDS} | words
+        else:
+            unheard += DECISION_FIELDS
     for name, value in fields.items():
-        if name in hook["fields"]:
+        if name in hook["fields"] and name not in unheard:
             body.setdefault("hookSpecificOutput", {"hookEventName": event.name})[name] = value
         elif name in TOP_FIELDS and name not in unheard:
             body[name] = value

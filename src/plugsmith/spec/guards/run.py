@@ -24,6 +24,8 @@ class RunGuard(OwnCodeGuard):
     """A PreToolUse hook script in any language. It gets the call as JSON, and refuses with exit status 2."""
     timeout: Annotated[int, Field(ge=1, le=600), Flag("SECONDS")] = 10
     """With `run`: seconds until the program is stopped, and the call blocked."""
+    logs: bool = False
+    """With `run`: the script logs on standard output, so plain text there is no failure."""
 
     @model_validator(mode="after")
     def _can_run(self) -> Self:
@@ -35,4 +37,4 @@ class RunGuard(OwnCodeGuard):
 
     def rule_keys(self, scope: PluginScope) -> dict[str, Any]:
         """The compiler adds `run`, once it has settled whose files the words mean."""
-        return {"timeout": self.timeout, "expects": self.tools or ["Bash"]}
+        return {"timeout": self.timeout, "expects": self.tools or ["Bash"], "logs": self.logs}

@@ -22,10 +22,15 @@ if TYPE_CHECKING:
     class RunRule(GuardRule):
         run: list[str]
         expects: list[str]  # the tools that its author named
+        logs: bool
 
 
 # A shell goes on after this, so a script whose jq is missing finds nothing in any call and exits with 0.
 _PROGRAM_MISSING = re.compile(rb"(?m)\d: (?:\S+: (?:command )?not found|command not found: \S+)\r?$")
+# As in `a.sh: 3: Syntax error` or `a.sh: line 3: ...`. Only the shell starts a line with its own script's name.
+_SHELL_ERROR = re.compile(r"(.+?): (?:-c: )?(?:line )?\d+: ")
+# Python's argparse, and the programs whose own status 2 ends a script that has `set -e`.
+_TOOL_ERROR = re.compile(r"\S+\.py: error: |jq: (?:error|Unknown)|\S+: .*No such file or directory$")
 
 
 def check(event: Event, guard: RunRule) -> Iterator[Objection]:
@@ -55,5 +60,18 @@ def _consult(event: Event, guard: RunRule) -> Reply:
         raise Failure(f"it exited with status {finished.status}, where 0 passes and 2 refuses{detail}")
     if finished.status == 0 and _PROGRAM_MISSING.search(finished.stderr.head):
         raise Failure(f"it needs a program that is missing{detail}")
-    stdout = (finished.stdout.head + finished.stdout.tail).decode("utf-8-sig", "replace")
-    return read_reply(finished.status, stdout, stderr, stdin, plugin.mask)
+    if finished.status == 2 and _ended_in_error(stderr, argv):
+        raise Failure(f"it crashed{detail}")
+    stdout = finished.stdout.whole()
+    if stdout is None and finished.status == 0:
+        raise Failure(f"it printed {finished.stdout.size:,} bytes, which is too much for an answer")
+    return read_reply(finished.status, stdout or "", stderr, stdin, plugin.mask, guard["logs"])
+
+
+def _ended_in_error(stderr: str, argv: list[str]) -> bool:
+    """Whether status 2 came from the script's shell or from a program's usage error, and so is no refusal."""
+    last = stderr.rpartition("\n")[2]
+    if _TOOL_ERROR.match(last):
+        return True
+    place = _SHELL_ERROR.match(last)
+    return bool(place and os.path.basename(place[1]) in map(os.path.basename, argv))
