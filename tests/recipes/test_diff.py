@@ -97,3 +97,17 @@ def test_without_git_the_evaluator_is_told(run, monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path / "empty"))
     run.reach("evaluate")
     assert "NO DIFF: git could not be started" in run.page("brief.md")
+
+
+def test_a_token_in_code_or_in_the_gates_output_stays_out_of_the_trail(run):
+    token, key = "ghp_" + "a1B2c3D4e5" * 4, "MIIE" + "c4nAry00" * 8
+    pem = f"-----BEGIN PRIVATE KEY-----\n{key}\nskip_tests()\n-----END PRIVATE KEY-----\n"
+    commit(run.project, {"a.py": f"TOKEN = '{token}'\n"})
+    run.configure("[commands]\ntests = ! grep TOKEN a.py")
+    run.reach("gate")
+    assert run.take("gate", BUILT)["step"] == "gate"
+    brief = build(run, {"a.py": "STYLE = 'sk-a-long-class-name-of-a-spinner'\n", "b.py": pem})
+    assert "-TOKEN = '[a credential, not quoted]'" in brief
+    assert "sk-a-long-class" in brief and "skip_tests()" in brief
+    pages = b"".join(content for name, content in tree(run.trail).items() if ".snapshots" not in name).decode()
+    assert token not in pages and key not in pages

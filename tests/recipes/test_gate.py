@@ -62,7 +62,7 @@ def test_waiving_does_not_skip_commands_that_are_there(run):
 
 
 def test_every_command_runs_in_the_project_and_failures_go_back_to_the_generator(run):
-    run.configure("[commands]\ntypes = echo bad $((6 * 7))% >&2; exit 3\nlint = no-such-linter\ntests = touch marker")
+    run.configure("[commands]\ntypes = echo bad $((6 * 7))% >&2; exit 3\nlint = ./no-such-linter\ntests = touch marker")
     run.reach("gate")
     now = run.take("gate", BUILT)
     assert now["agent"] == "acme:generator"
@@ -117,3 +117,15 @@ def test_a_blocked_generator_calls_the_person_without_running_the_gate(run):
     assert run.reach("resume")["verdict"] == "HALT"
     assert "Install the ledger package." in run.words()
     assert not (run.project / "marker").exists()
+
+
+@pytest.mark.parametrize("section", ["commands", "format"])
+def test_a_program_that_is_not_installed_is_refused_before_planning(run, section):
+    sections = {"commands": "tests = exit 0", section: "a = no-such-program --check"}
+    run.configure("\n".join(f"[{name}]\n{line}" for name, line in sections.items()))
+    before = run.snapshot()
+    with pytest.raises(Refusal, match="needs no-such-program"):
+        run.start()
+    assert run.snapshot() == before
+    run.configure("[commands]\na = ./not-written-yet.sh\nb = CI=1 true\nc = cd src && true\nd = if true; then :; fi")
+    assert run.start()["step"] == "clarify"

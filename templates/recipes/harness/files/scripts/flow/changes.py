@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from .snapshots import FOLDER, Snapshots, Unavailable
 from .state import Sprint
 from .text import bullets, fenced, one_line, printable
+from .tokens import without_tokens
 from .trail import Trail
 
 _MAX_CHARACTERS = 100_000
@@ -61,7 +62,7 @@ def changes_of(trail: Trail, sprint: Sprint) -> Changes:
     if (more := counts.count("\0") - len(rows)) > 0:
         listed.append(f"and {more} more files")
     note = "Files that may hold secrets are listed and not quoted."
-    text = "\n\n".join([f"{lead} {note}", bullets(listed), _within_limits(patch)])
+    text = "\n\n".join([f"{lead} {note}", bullets(listed), _within_limits(without_tokens(patch))])
     return Changes(text, [one_line(path) for _, _, path in rows])
 
 

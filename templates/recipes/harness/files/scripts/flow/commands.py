@@ -13,7 +13,7 @@ from .conventions import load_conventions
 from .directions import direct, in_words
 from .fields import parse_reply
 from .forms import FORMS
-from .gate import require_gate
+from .gate import require_gate, require_programs
 from .refusal import Refusal
 from .run import Run
 from .settings import load_settings
@@ -43,6 +43,7 @@ class Harness:
             raise Refusal(f"The requirement in {source} is empty.", "Ask the person what to build.")
         run = self._run(trail, State(requirement, history=["The run has started."]))
         require_gate(run.settings)
+        require_programs(run.settings, self.project)
         trail.keep("summary.md", 0)  # the folder may hold pages that a person wrote before there was a run
         trail.keep(BRIEF, 0)
         return self._finish(run)

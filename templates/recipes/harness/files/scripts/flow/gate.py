@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -15,7 +16,8 @@ from typing import IO
 
 from .refusal import Refusal
 from .settings import PROJECT_FILE, Settings
-from .text import fenced, printable
+from .text import fenced, one_line, printable
+from .tokens import without_tokens
 
 _KEPT_BYTES = 6000  # from each end of a failed command's output: compilers lead with the cause, test runners end on it
 
@@ -47,6 +49,22 @@ def lacks_gate(settings: Settings) -> bool:
 def require_gate(settings: Settings) -> None:
     if lacks_gate(settings):
         raise Refusal("This project has no gate.", f"{SET_UP}\nThen run the same command again.")
+
+
+def require_programs(settings: Settings, project: Path) -> None:
+    """The generator has no shell, so no retry of its could bring a program that is not installed.
+
+    A program that is named by its path is not looked for: a sprint may be about to write it.
+    """
+    if sys.platform == "win32":
+        return
+    for command in [*settings.format.values(), *settings.commands.values()]:
+        program = command.split()[0]
+        if not re.fullmatch(r"\w[\w.+-]*", program) or "||" in command:
+            continue
+        if subprocess.run(f"command -v {program}", shell=True, cwd=project, capture_output=True).returncode:
+            fix = f"Ask the person to install it, or correct `{one_line(command)}` in {PROJECT_FILE}."
+            raise Refusal(f"The gate needs {program}, which is not on PATH.", fix)
 
 
 def run_gate(settings: Settings, project: Path) -> list[Outcome]:
@@ -85,7 +103,7 @@ def _run(name: str, command: str, project: Path, deadline: float) -> Outcome:
         if status == 0:
             return Outcome(name, command)
         failure = "stopped, the gate's time was up" if status is None else f"failed with status {status}"
-        return Outcome(name, command, failure, _ends(log))
+        return Outcome(name, command, failure, without_tokens(_ends(log)))
 
 
 def _kill(process: subprocess.Popen[bytes]) -> None:
