@@ -189,3 +189,30 @@ def test_an_item_is_cut_and_the_rest_stays(before, index, after):
 def test_an_item_whose_anchor_is_used_elsewhere_is_left_to_the_user():
     with pytest.raises(UserError, match="cannot be changed safely"):
         edit.remove(b"g:\n- {n: a, t: &t [x]}\n- {n: b, t: *t}\n", "f", "g", 0)
+
+
+HAND_NAMED = {
+    ".claude-plugin/plugin.json": json.dumps({"name": "acme", "outputStyles": "./styles"}),
+    "agents/code-review.md": "---\nname: critic\ndescription: Reviews.\n---\nReview.",
+    "skills/audit/SKILL.md": "---\ndescription: Audit.\ncontext: fork\nagent: acme:critic\n---\nAudit.",
+    "styles/terse.md": "---\nname: Few Words\ndescription: Short.\n---\nBe short.",
+    "hooks/hooks.json": json.dumps({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}}),
+}
+
+
+@pytest.mark.parametrize("name", ["critic", "acme:critic", "code-review"])
+def test_an_agent_is_in_use_under_the_name_in_its_frontmatter(tmp_path, name):
+    done = run("remove", "agent", name, "--force", cwd=write_tree(tmp_path, HAND_NAMED), status=1)
+    assert "the skill audit names it" in done.text
+
+
+@pytest.mark.parametrize("name", ["Few Words", "terse"])
+def test_a_style_is_found_in_the_manifests_folder(tmp_path, name):
+    run("remove", "output-style", name, "--force", cwd=write_tree(tmp_path, HAND_NAMED))
+    assert [path.name for path in (tmp_path / "styles").iterdir()] == ["terse.md.bak"]
+
+
+def test_the_hosts_words_get_advice(tmp_path):
+    write_tree(tmp_path, HAND_NAMED)
+    assert "Run: plugin-remove skill" in run("remove", "command", "audit", cwd=tmp_path, status=2).text
+    assert "Remove its entry by hand" in run("remove", "hook", "Stop", cwd=tmp_path, status=2).text

@@ -53,6 +53,7 @@ REFUSED = [
     ({"repository": "https://ann:canary@example.com/a/b"}, "without credentials"),
     ({"dependencies": ["acme"]}, "cannot depend on itself"),
     ({"dependencies": ["base@1.2"]}, "NAME@MARKETPLACE"),
+    ({"output_styles": [{"name": name, "description": "A.", "always": True} for name in "ab"]}, "takes only one"),
     ({"lsp": [GO, GO | {"name": "other"}]}, ".go files go to go already"),
     ({"lsp": [GO | {"languages": {".d.ts": "typescript"}}]}, "last suffix"),
     ({"lsp": [GO | {"languages": {}}]}, "for no file"),
@@ -153,3 +154,23 @@ def test_an_action_is_attached_once_and_the_skill_keeps_its_text(tmp_path, path,
     assert after.startswith(text + line_end * 2 + b"## Action: ship")
     assert after.count(b"## Action") == 1
     assert after.count(line_end) == after.count(b"\n")
+
+
+def test_only_one_output_style_can_always_apply(tmp_path):
+    root = make(tmp_path / "acme", {"output_styles": [{"name": "a", "description": "A.", "always": True}]})
+    second = ["output-style", "b", "--description", "B."]
+    assert "the output style a always applies" in run("add", *second, "--always", cwd=root, status=2).text
+    run("add", *second, cwd=root)
+
+
+def test_languages_may_be_given_with_commas(tmp_path):
+    root = make(tmp_path / "acme", {})
+    run("add", "lsp", "go", "--run", "gopls", "--languages", "go=go, .mod=gomod", cwd=root)
+    assert json.loads((root / ".lsp.json").read_text())["go"]["extensionToLanguage"] == {".go": "go", ".mod": "gomod"}
+
+
+def test_the_hosts_keys_as_flags_lead_to_ours(tmp_path):
+    root = make(tmp_path / "acme", {})
+    assert "under `run`" in run("add", "lsp", "go", "--command", "gopls", cwd=root, status=2).text
+    assert "write `approve`" in run("add", "skill", "s", "--allowed-tools=Read", cwd=root, status=2).text
+    run("add", "skill", "s", "--description", "Does it.", "--argument-hint", "--context", cwd=root)

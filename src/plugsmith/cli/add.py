@@ -86,7 +86,8 @@ def _value(key: str, field: FieldInfo, given: Any) -> Any:
     if not isinstance(given, list):
         return None if given is False else given
     if typing.get_origin(field.annotation) is dict:
-        return pairs(given, f"--{key}")
+        has_commas = key == "languages"  # in a variable or a header, a comma is text
+        return pairs(listed(given) if has_commas else given, f"--{key}")
     if (annotation(field, Flag) or Flag()).commas:
         return listed(given)
     return given[0] if len(given) == 1 else given

@@ -39,6 +39,7 @@ def remove(
       plugin-remove guard git
       plugin-remove skill deploy --dry-run
     """
+    from plugsmith.cli.host_words import refuse_host_word
     from plugsmith.cli.writing import apply_plan, show_check, team_loader
     from plugsmith.generate.project import open_project
     from plugsmith.generate.remove import names_of, plan_removal
@@ -49,6 +50,7 @@ def remove(
 
     kind = KINDS.get(word.lower().replace("_", "-"))
     if kind is None:
+        refuse_host_word(word, "plugin-remove")
         raise UserError(f"unknown kind of part: {word}.", fix=suggest(word, KINDS))
     root = current_root()
     if not is_plugin(root):

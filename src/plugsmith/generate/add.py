@@ -10,9 +10,10 @@ from plugsmith.generate.pipeline import Plan, manifest_text, plan_files, with_lo
 from plugsmith.generate.project import Project
 from plugsmith.generate.release import release_notes
 from plugsmith.generate.seeds import seeds_of
+from plugsmith.host.offered import forced_styles, offered_styles
 from plugsmith.spec import edit
 from plugsmith.spec.base import Part, Problem
-from plugsmith.spec.consistency import check_starting
+from plugsmith.spec.consistency import check_forced_styles, check_starting
 from plugsmith.spec.delegation import dead_pointers
 from plugsmith.spec.guards.base import Guard
 from plugsmith.spec.hook import Hook
@@ -35,7 +36,7 @@ def taken_names(project: Project, kind: Kind) -> set[str]:
     elif kind.key == "lsp":
         names += plugin.lsp_servers
     elif kind.key == "output_styles":
-        names += [path.stem for path in project.root.glob("output-styles/*.md")]
+        names += offered_styles(plugin)
     return {name.lower() for name in names}
 
 
@@ -72,6 +73,7 @@ def _with_part(project: Project, kind: Kind, part: Part) -> Project:
         extended, starting = project, Starting(agents=[part])
     elif isinstance(part, OutputStyle):
         extended, starting = project, Starting(output_styles=[part])
+        check_forced_styles(starting, forced_styles(project.plugin))
     else:
         text = edit.append(project.text, project.document.name, kind.key, part.written())
         extended, starting = replace(project, text=text), Starting()

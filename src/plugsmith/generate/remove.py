@@ -13,8 +13,9 @@ from plugsmith.generate.pipeline import Plan, manifest_text, plan_files, with_ba
 from plugsmith.generate.project import Project, located
 from plugsmith.generate.release import release_notes
 from plugsmith.generate.wanted import first_scenarios
-from plugsmith.host.plugin import MANIFEST, SKILL_FILE, markdown_below
-from plugsmith.layout import AUTHORS_FILES
+from plugsmith.host.offered import offered_agents, offered_styles
+from plugsmith.host.plugin import MANIFEST, SKILL_FILE
+from plugsmith.layout import AUTHORS_FILES, RUNTIME
 from plugsmith.spec import edit
 from plugsmith.spec.base import DanglingName
 from plugsmith.spec.kinds import Kind
@@ -31,6 +32,7 @@ def names_of(project: Project, kind: Kind) -> list[str]:
 
 def plan_removal(project: Project, kind: Kind, name: str, *, force: bool) -> Plan:
     """With `force`, an edited skill, agent or style is taken out too, and kept as a .bak."""
+    name = _offered_name(project, kind, name)
     _refuse_unknown(project, kind, name)
     main = _files_by_name(project, kind).get(name)
     own = [main] if main else []
@@ -69,10 +71,18 @@ def _relative(project: Project, path: Path) -> str:
 def _files_by_name(project: Project, kind: Kind) -> dict[str, Path]:
     """For the kinds of part that are a file."""
     plugin = project.plugin
-    if kind.key == "output_styles":
-        return {name: path for path, name in markdown_below(project.root / "output-styles")}
-    components = {"skills": [*plugin.commands, *plugin.skills], "agents": plugin.agents}
-    return {each.name: each.path for each in components.get(kind.key, ())}
+    if kind.key == "skills":
+        return {each.name: each.path for each in (*plugin.commands, *plugin.skills)}
+    if kind.key == "agents":
+        return offered_agents(plugin)
+    return offered_styles(plugin) if kind.key == "output_styles" else {}
+
+
+def _offered_name(project: Project, kind: Kind, typed: str) -> str:
+    """An agent or a style may also be given by its file's name."""
+    files = _files_by_name(project, kind)
+    alike = [name for name, path in files.items() if path.stem == typed]
+    return alike[0] if typed not in files and len(alike) == 1 and kind.key != "skills" else typed
 
 
 def _refuse_unknown(project: Project, kind: Kind, name: str) -> None:
@@ -83,7 +93,10 @@ def _refuse_unknown(project: Project, kind: Kind, name: str) -> None:
     names = names_of(project, kind)
     if name in names:
         return
-    if name.lower() in taken_names(project, kind) - {each.lower() for each in names}:
+    taken = taken_names(project, kind)
+    if kind.key == "hooks":  # plugin-explain lists a hand-written one by its event
+        taken |= {hook.event.lower() for hook in project.plugin.hooks if RUNTIME not in hook.command}
+    if name.lower().partition(" on ")[0] in taken - {each.lower() for each in names}:
         raise UserError(f"the {kind.noun} {name} was not written by plugsmith.", fix="Remove its entry by hand.")
     fix = suggest(name, names) if names else "plugin-explain lists what it has."
     raise UserError(f"the plugin has no {kind.noun} {name}.", fix=fix)

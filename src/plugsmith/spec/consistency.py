@@ -100,6 +100,18 @@ def check_starting(
     if existing is None:
         for problem in dead_pointers(wiring, plugin, cast):
             raise problem
+        check_forced_styles(starting, [])
+
+
+def check_forced_styles(starting: Starting, existing: Sequence[str]) -> None:
+    """`existing` are the plugin's styles that always apply."""
+    forced = list(existing)
+    for index, style in enumerate(starting.output_styles):
+        if style.always and forced:
+            what = f"the output style {forced[0]} always applies already, and Claude Code takes only one."
+            raise Problem(what, "Join the two, or leave out `always`.", "output_styles", index, "always")
+        if style.always:
+            forced.append(style.name)
 
 
 @contextlib.contextmanager
