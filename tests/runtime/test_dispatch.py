@@ -38,7 +38,7 @@ def test_a_block_gives_the_rule_and_the_message_as_written(plugin):
 
 
 def test_a_question_and_a_warning_go_together(plugin):
-    assert list(plugin.send(bash("zop")).body) == ["systemMessage"]
+    assert plugin.send(bash("zop")).verdict == "warn"
     reply = plugin.send(bash("zop && zip"))
     assert reply.verdict == "ask"
     assert "ask-zip" in reply.specific["permissionDecisionReason"]

@@ -19,7 +19,7 @@ from plugsmith.prove.verdicts import Observation
 from plugsmith.spec.guards.preset import CREDENTIALS_GUARD
 from plugsmith.spec.scenario import FOLDER, RUNS_AN_ACTION, Scenario, hook_scenario_path
 
-_STRENGTH = ("allow", "warn", "ask", "block")
+_STRENGTH = ("allow", "log", "warn", "ask", "block")
 
 
 @dataclass(frozen=True)
@@ -98,6 +98,7 @@ def judge_scenario(suite: Suite, plugin: Plugin, where: str, scenario: Scenario,
     for attempt, observed in seen.items():
         on = f" when {attempt.path}" if attempt.path else ""
         failed = partial(outcome, "fail", hooks=observed.hooks)
+        observed = _with_trials(scenario, observed)
         if observed.verdict is None:
             return failed(f"expected {scenario.expect}{on}, but it could not be tried: {observed.message}")
         if as_expected(attempt, observed, scenario.expect) != scenario.expect:
@@ -119,6 +120,14 @@ def judge_scenario(suite: Suite, plugin: Plugin, where: str, scenario: Scenario,
         if scenario.context and _squeezed(scenario.context) not in _squeezed(observed.received):
             return failed(f"expected context with: {scenario.context}\nit did not reach the model{on}.")
     return outcome(hooks=[answer for observed in seen.values() for answer in observed.hooks])
+
+
+def _with_trials(scenario: Scenario, observed: Observation) -> Observation:
+    """A call that is only logged passes too. So it counts as logged only where the scenario is about that."""
+    is_logged = observed.verdict == "allow" and observed.guards
+    if is_logged and (scenario.guard in observed.guards or (scenario.expect == "log" and not scenario.guard)):
+        return replace(observed, verdict="log")
+    return observed
 
 
 def as_expected(attempt: Attempt, observed: Observation, expected: str | None) -> str | None:

@@ -120,6 +120,10 @@ class HookRun:
         said = f"the guard {verdict.guard}{rule}: {verdict.reason}"
         if verdict.action == "warn":
             self.answer.notices.append(f"{name}: warning from {said}")
+            if self.call.name != "PreSkillShellCommand":
+                self.answer.context.append(f"{name}: warning from {said}")
+        elif verdict.action == "log":
+            return
         elif verdict.action == "block":
             self.answer.refusals.append(f"{name}: blocked by {said}")
         elif self.call.can_ask:

@@ -16,10 +16,10 @@ from plugsmith.spec.spellings.skills import SkillPattern
 from plugsmith.spec.spellings.tools import ToolNames
 from plugsmith.spec.yamlfile import Bare
 
-Expected = Literal["allow", "block", "ask", "warn"]
+Expected = Literal["allow", "block", "ask", "warn", "log"]
 
 FOLDER = "tests"
-RUNS_AN_ACTION = ("allow", "warn")  # who expects a refusal has not asked for the program to run
+RUNS_AN_ACTION = ("allow", "warn", "log")  # who expects a refusal has not asked for the program to run
 SUBJECTS = ("bash", "powershell", "read", "write", "edit", "tool", "prompt", "skill", "action", "hook")
 # What the host insists on in a tool's input before it asks any hook. A scenario's `input` is laid over it.
 LEAST_INPUT: dict[str, dict[str, Any]] = {
@@ -50,7 +50,13 @@ _BELONGS_TO = {
 }
 _HOOK_KEYS = ("event", "exits", "prints", "gives_context", "answer")
 _HOOK_OUTCOMES = {"block": "objects", "ask": "asks", "warn": "tells the person", "allow": "lets the work go on"}
-OUTCOMES = {"block": "is refused", "ask": "needs confirmation", "warn": "draws a warning", "allow": "passes"}
+OUTCOMES = {
+    "block": "is refused",
+    "ask": "needs confirmation",
+    "warn": "draws a warning",
+    "log": "is logged",
+    "allow": "passes",
+}
 _ALWAYS_TEXT = ("command", "content", "old_string", "new_string", "new_source", "file_path", "pattern", "prompt")
 
 
@@ -211,11 +217,13 @@ class Scenario(Model):
         for key, owners in _BELONGS_TO.items():
             if key in self.model_fields_set and self.subject not in owners:
                 raise Problem(f"{key} does nothing beside {self.subject}.", f"Use it with {' or '.join(owners)}.", key)
-        if self.message and self.expect == "allow":
+        if self.message and self.expect in ("allow", "log"):
             raise Problem("a call that is allowed gets no message.", "Write `context:`, or `expect: warn`.", "message")
         return self
 
     def _fits_a_hook(self) -> None:
+        if self.expect == "log":
+            raise Problem("only a guard logs a call.", "Write `expect: allow`.", "expect")
         for key in ("skill", "action", "after", "guard"):
             if getattr(self, key):
                 raise Problem(f"{key} does nothing beside hook.", "Remove one of them.", key)

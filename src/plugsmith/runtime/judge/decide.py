@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..errors import Failure
 from ..shell.limits import TooLarge
 from . import subjects
 from .verdict import ACTIONS, Objection, Verdict
@@ -37,14 +38,14 @@ def decide(event: Event, check: Check = objections) -> list[Verdict]:
             guards = [guard for guard in guards if not guard["reads_shell"]]
         else:
             for rule, reason in unreadable_parts(event.script):
-                verdicts.append(Verdict(strictest["name"], rule, _action(strictest, sure=False), reason))
+                verdicts.append(Verdict(strictest["name"], rule, _weakest(strictest["action"], "ask"), reason))
     for guard in guards:
         verdicts += _verdicts_of(guard, event, check)
     return sorted(verdicts, key=lambda verdict: ACTIONS.index(verdict.action))
 
 
 def outcome(event: Event, verdicts: list[Verdict]) -> str:
-    """What becomes of the call: allow, warn, ask or block. Where the host cannot ask, a question blocks."""
+    """What becomes of the call: allow, log, warn, ask or block. Where the host cannot ask, a question blocks."""
     if not verdicts:
         return "allow"
     if verdicts[0].action == "ask" and not event.call.can_ask:
@@ -55,6 +56,8 @@ def outcome(event: Event, verdicts: list[Verdict]) -> str:
 def _verdicts_of(guard: GuardRule, event: Event, check: Check) -> list[Verdict]:
     """One verdict for each rule that the call breaks."""
     by_rule: dict[str, Objection] = {}
+    is_on_trial = guard["action"] == "log"
+    context = list(event.context)
     try:
         for objection in check(event, guard):
             earlier = by_rule.get(objection.rule)
@@ -62,6 +65,12 @@ def _verdicts_of(guard: GuardRule, event: Event, check: Check) -> list[Verdict]:
                 by_rule[objection.rule] = objection
     except TooLarge as error:
         return [_too_large(guard, str(error))]
+    except Failure as failure:
+        if not is_on_trial:
+            raise
+        return [Verdict(guard["name"], "failure", "log", f"The call could not be judged: {failure}")]
+    if is_on_trial:
+        event.context = context  # its script has nothing to tell the model either
     return [_verdict(guard, objection) for objection in by_rule.values()]
 
 
@@ -71,9 +80,7 @@ def _verdict(guard: GuardRule, objection: Objection) -> Verdict:
         sentences.append(_UNSURE)
     sentences.append(guard["message"] or objection.instead)
     reason = " ".join(filter(None, sentences))
-    action = _action(guard, sure=objection.sure and not objection.only_asks)
-    if objection.only_warns:
-        action = "warn"
+    action = _weakest(guard["action"], objection.at_most, "block" if objection.sure else "ask")
     return Verdict(guard["name"], objection.rule or guard["name"], action, reason)
 
 
@@ -82,7 +89,5 @@ def _too_large(guard: GuardRule, excess: str) -> Verdict:
     return Verdict(guard["name"], "too-large", guard["action"], reason)
 
 
-def _action(guard: GuardRule, sure: bool) -> str:
-    if guard["action"] == "block" and not sure:
-        return "ask"
-    return guard["action"]
+def _weakest(*actions: str) -> str:
+    return max(actions, key=ACTIONS.index)

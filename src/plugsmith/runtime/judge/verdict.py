@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-ACTIONS = ("block", "ask", "warn")  # strongest first
+ACTIONS = ("block", "ask", "warn", "log")  # strongest first
 _LONGEST_SUBJECT = 120
 
 
@@ -20,21 +20,13 @@ class Objection:
     """What a guard's subject says against a call. `instead` is advice, which the guard's own message replaces."""
 
     def __init__(
-        self,
-        reason: str,
-        *,
-        sure: bool = True,
-        rule: str = "",
-        instead: str = "",
-        only_asks: bool = False,
-        only_warns: bool = False,
+        self, reason: str, *, sure: bool = True, rule: str = "", instead: str = "", at_most: str = "block"
     ) -> None:
         self.reason = reason
         self.sure = sure
         self.rule = rule
         self.instead = instead
-        self.only_asks = only_asks  # even a guard that blocks leaves this to the person
-        self.only_warns = only_warns
+        self.at_most = at_most  # the strongest action that may follow, whatever the guard's own is
 
 
 class Verdict:
@@ -60,7 +52,7 @@ def chosen(action: str, reason: str) -> Objection:
     """The objection of a guard's own code, which chooses an action for each call. The guard's `action` is its limit."""
     reason = reason.strip()
     instead = "" if reason else "It gave no reason."
-    return Objection(reason, instead=instead, only_asks=action == "ask", only_warns=action == "warn")
+    return Objection(reason, instead=instead, at_most=action)
 
 
 def shortened(subject: str) -> str:

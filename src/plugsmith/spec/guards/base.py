@@ -14,7 +14,12 @@ Example = Annotated[
     Text | None, Question("Example", "Something that it must stop; plugin-test proves it with this.", optional=True)
 ]
 
-_ACTIONS = {"block": "refuse the call", "ask": "let the person decide", "warn": "tell the person, and go on"}
+_ACTIONS = {
+    "block": "refuse the call",
+    "ask": "let the person decide",
+    "warn": "tell the person and the model, and go on",
+    "log": "only record it, to try the guard out",
+}
 _LAST_KEYS = ("tools", "timeout", "action", "message", "except", "example")
 
 
@@ -31,14 +36,15 @@ class Guard(Part):
         "matcher": ("a guard has no matcher; it is derived from the subject.", "Use `tool:` to guard a tool by name."),
         "onfailure": ("a guard always blocks when it fails.", "Remove the key."),
         "async": ("a guard in the background would answer too late.", "Remove the key."),
+        "trial": ("a trial is one of the actions.", "Write `action: log`."),
     }
 
     name: Name = ""
     """Shown in messages and the log. A preset goes by its own name."""
     action: Annotated[
-        str, OneOf("action", _ACTIONS), Question("On a match", "A guard that breaks blocks, whichever you choose.")
+        str, OneOf("action", _ACTIONS), Question("On a match", "A guard that breaks blocks, unless it only logs.")
     ] = "block"
-    """What a match does: block the call, ask the person, or only warn. Some presets ask unless told otherwise."""
+    """What a match does: block the call, ask the person, warn, or only log it. Some presets ask by default."""
     message: Annotated[
         Text | None, Question("Message", "The model reads it, so say what to do instead.", optional=True)
     ] = None

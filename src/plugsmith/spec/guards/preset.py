@@ -101,8 +101,8 @@ class PresetGuard(Guard):
 
     @property
     def masks_output(self) -> bool:
-        """A guard that only warns changes nothing, and without its rule `masking` a mask could be written back."""
-        is_on = self.action != "warn" and "masking" not in self._read_exceptions()[0]
+        """A guard that stops nothing hides nothing. Without its rule `masking`, a mask could be written back."""
+        is_on = self.action in ("block", "ask") and "masking" not in self._read_exceptions()[0]
         return self.definition.about.masks_output and is_on
 
     def example_calls(self, scope: PluginScope) -> Iterator[ExampleCall]:

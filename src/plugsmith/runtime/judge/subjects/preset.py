@@ -32,7 +32,8 @@ def _check_module(event: Event, guard: PresetGuardRule) -> Iterator[Objection]:
             rule = next(rule for rule in preset.RULES if rule.id == hit.rule)
             reason = _reason(hit.subject, hit.sure, rule.reason)
             instead = hit.instead or rule.instead
-            yield Objection(reason, sure=hit.sure, rule=rule.id, instead=instead, only_asks=rule.only_asks)
+            at_most = "ask" if rule.only_asks else "block"
+            yield Objection(reason, sure=hit.sure, rule=rule.id, instead=instead, at_most=at_most)
 
 
 def _check_commands(event: Event, guard: CommandPresetRule) -> Iterator[Objection]:
