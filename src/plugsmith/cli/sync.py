@@ -16,6 +16,7 @@ from plugsmith.host.discover import is_plugin, plugins_in
 from plugsmith.host.plugin import read_plugin
 
 if TYPE_CHECKING:
+    from plugsmith.generate.pipeline import Plan
     from plugsmith.generate.update import Request
 
 app = new_app()
@@ -52,6 +53,9 @@ def sync(
     ] = None,
     template: Annotated[str | None, typer.Option(metavar="URL[@REF]", help="Follow this team template.")] = None,
     no_template: Annotated[bool, typer.Option("--no-template", help="Leave the team template.")] = False,
+    carrier: Annotated[
+        bool, typer.Option("--carrier", help="Move a marketplace's policy into one plugin that the others depend on.")
+    ] = False,
     force: Force = False,
     dry_run: DryRun = False,
     version: Version = False,
@@ -66,20 +70,29 @@ def sync(
       plugin-sync --check
       plugin-sync --upgrade --bump
       plugin-sync --bump minor
+      plugin-sync --carrier --bump
     """
     from plugsmith.cli.writing import apply_plan, team_loader
     from plugsmith.generate.update import Request, plan_marketplace
     from plugsmith.sync.apply import finish, locked
     from plugsmith.team.fetch import latest_commit
-    from plugsmith.team.marketplace import refuse_leaving, workspace_of
+    from plugsmith.team.marketplace import carrier_folder, refuse_leaving, workspace_of
     from plugsmith.team.source import parse_source
 
     if template and no_template:
         raise UserError("--template and --no-template contradict each other.", fix="Give one of them.")
+    if carrier and no_template:
+        raise UserError("--carrier and --no-template contradict each other.", fix="Give one of them.")
     root = current_root()
     base = workspace_of(root)
+    if carrier and is_plugin(base):
+        raise UserError("--carrier is for a marketplace, and this plugin lies in none.", fix="Leave it out.")
     if no_template:
         refuse_leaving(root)
+    moves_policy = root == carrier_folder(base) if template else upgrade and carrier_folder(base)
+    if root != base and (carrier or moves_policy):
+        say(wrap("The marketplace has one policy for all its plugins, so this covers them all."))
+        root = base
     source = parse_source(template, Path.cwd()) if template else None
     bump_unchanged = bump in (Level.minor, Level.major) and is_plugin(root)
     request = Request(team_loader(), upgrade, source, no_template, bump, bump_unchanged)
@@ -88,26 +101,86 @@ def sync(
     with locked(base):
         if not dry_run:
             finish(base)
+        mode = {"check": check, "dry_run": dry_run, "force": force}
         if is_plugin(root):
-            status = _sync_plugin(base, root, request, check=check, dry_run=dry_run, force=force)
+            status = _sync_one(base, root, request, **mode)
         else:
-            apply_plan(base, plan_marketplace(root, request), "sync", dry_run=dry_run)
-            status = _sync_all(root, request, check=check, dry_run=dry_run, force=force)
+            move, request = _with_carrier(root, request, make=carrier)
+            apply_plan(base, move or plan_marketplace(root, request), "sync", dry_run=dry_run)
+            status = _sync_all(root, request, **mode)
+            if move:
+                say("\n" + "\n".join(map(wrap, _release_advice(root, request).splitlines())))
     raise typer.Exit(status)
 
 
+def _with_carrier(top: Path, request: "Request", *, make: bool) -> "tuple[Plan | None, Request]":
+    """The plan for a carrier that is yet to be made, and the request with the carrier as this command leaves it."""
+    from plugsmith.generate.carrier import carrier_after, has_carrier, plan_move
+
+    if make and not has_carrier(top):
+        plan, carrier = plan_move(top, request)
+        return plan, replace(request, carrier=carrier)
+    return None, replace(request, carrier=carrier_after(top, request))
+
+
+def _release_advice(top: Path, request: "Request") -> str:
+    from plugsmith.team.marketplace import marketplace_name
+
+    assert request.carrier
+    name = f"{request.carrier.name}@{marketplace_name(request.carrier.root, request.carrier.name)}"
+    return (
+        "An update may not install a new dependency, and a plugin that lacks one does not load: no guard runs. "
+        f"Before you release this, tell those who have a plugin installed to run with their update:\n"
+        f"  claude plugin install {name}"
+    )
+
+
+def _sync_one(base: Path, root: Path, request: "Request", **mode: bool) -> int:
+    """A member's guards are its carrier's, so that is kept current with it."""
+    from plugsmith.generate.carrier import carrier_after, check_listed
+
+    for_carrier = replace(request, template=None, upgrade=False, bump_unchanged=False)
+    carrier = carrier_after(base, for_carrier) if root != base else None
+    status = 0
+    if carrier and carrier.root != root:
+        check_listed(base, carrier)
+        say(paint(shown(carrier.root), bold=True))
+        status = _sync_plugin(base, carrier.root, for_carrier, **mode)
+        say(paint(root.name, bold=True))
+    return max(status, _sync_plugin(base, root, request, **mode))
+
+
+def _sync_hand_written(top: Path, root: Path, request: "Request", *, check: bool, dry_run: bool, force: bool) -> int:
+    from plugsmith.cli.writing import apply_plan
+    from plugsmith.generate.carrier import plan_dependency
+
+    plan = plan_dependency(top, root, request)
+    apply_plan(top, replace(plan, notes=[]) if check else plan, "sync", dry_run=dry_run)
+    if not plan.writes:
+        say(wrap("Skipped, as it is hand-written. To bring it under plugsmith, run plugin-sync in its folder."))
+    elif check:
+        say(wrap("The plugin does not depend on the one that holds the team's policy. Run plugin-sync."))
+    return int(check and bool(plan.writes))
+
+
 def _sync_all(root: Path, request: "Request", **mode: bool) -> int:
+    from plugsmith.generate.carrier import check_listed, has_carrier
     from plugsmith.team.marketplace import was_generated
 
-    plugins, statuses = plugins_in(root), []
+    carrier = request.carrier.root if request.carrier else None
+    if request.carrier and has_carrier(root):
+        check_listed(root, request.carrier)
+    plugins, statuses = sorted(plugins_in(root), key=lambda plugin: plugin != carrier), []
     for number, plugin in enumerate(plugins, 1):
         say(paint(f"[{number}/{len(plugins)}] {shown(plugin)}", bold=True))
-        if not was_generated(root, plugin, read_plugin(plugin).name):
-            say(wrap("Skipped, as it is hand-written. To bring it under plugsmith, run plugin-sync in its folder."))
-            continue
         try:
-            statuses.append(_sync_plugin(root, plugin, request, **mode))
+            if was_generated(root, plugin, read_plugin(plugin).name):
+                statuses.append(_sync_plugin(root, plugin, request, **mode))
+            elif status := _sync_hand_written(root, plugin, request, **mode):
+                statuses.append(status)
         except (UserError, OSError) as error:
+            if plugin == carrier and not mode["dry_run"]:
+                raise  # the members would give up parts that the carrier has not taken
             known = error if isinstance(error, UserError) else from_os_error(error)
             show_error(known)
             statuses.append(known.status)

@@ -9,8 +9,9 @@ from plugsmith import jsontext
 from plugsmith.errors import UserError, shown
 from plugsmith.generate.create import plan_plugin
 from plugsmith.generate.pipeline import Plan
-from plugsmith.generate.project import Loader, Project, read_project
+from plugsmith.generate.project import Project, open_carrier, read_project
 from plugsmith.generate.release import next_version
+from plugsmith.generate.update import Request, repinned
 from plugsmith.generate.wanted import WORKFLOW
 from plugsmith.host.dependencies import dependency_names
 from plugsmith.host.discover import plugins_in
@@ -21,7 +22,7 @@ from plugsmith.spec import edit
 from plugsmith.spec.base import build
 from plugsmith.spec.policy import is_same_part
 from plugsmith.spec.starting import Spec, Starting
-from plugsmith.spec.wiring import MANIFEST_KEYS
+from plugsmith.spec.wiring import FORMAT, MANIFEST_KEYS
 from plugsmith.spec.yamlfile import Document
 from plugsmith.sync.files import Change, json_text, read
 from plugsmith.sync.merge import add_item
@@ -33,15 +34,40 @@ from plugsmith.team.template import Team
 _SKILL_KEYS = {"skill", "skills"}
 
 
-def plan_move(top: Path, load: Loader, source: TemplateSource | None, *, upgrade: bool) -> tuple[Plan, Project]:
-    """Give a marketplace its carrier, with the policy that its plugins have now. `source` is a new template."""
-    named = source or inherited_template(top)
+def has_carrier(top: Path) -> bool:
+    root = carrier_folder(top)
+    return root is not None and (root / WIRING).exists()
+
+
+def carrier_after(top: Path, request: Request) -> Project | None:
+    """The marketplace's carrier, with the template that the request gives it."""
+    root = carrier_folder(top)
+    if root and request.moves_pin and has_carrier(top):
+        return repinned(read_project(root), request)
+    return open_carrier(top, request.load)
+
+
+def check_listed(top: Path, carrier: Project) -> None:
+    """Claude Code finds a dependency by its entry, and without one loads none of the plugins."""
+    marketplace = read_marketplace(top)
+    entry = next((each for each in marketplace.entries if each["name"].text == carrier.name), None)
+    folder = marketplace.folder_of(entry) if entry else None
+    if marketplace.entries and (folder is None or folder.resolve() != carrier.root):
+        source = f"./{carrier.root.relative_to(top).as_posix()}"
+        what = f"does not list {carrier.name} at {source}, so the plugins would be installed without the policy."
+        fix = f'Give it the entry {{"name": "{carrier.name}", "source": "{source}"}}.'
+        raise UserError(what, where=shown(top / CATALOG), fix=fix, status=1)
+
+
+def plan_move(top: Path, request: Request) -> tuple[Plan, Project]:
+    """Give a marketplace its carrier, with the policy that its plugins have now."""
+    named = request.template or inherited_template(top)
     if named is None:
         fix = "Give it one: plugin-sync --template URL --carrier"
         raise UserError("names no team template, so there is no policy to carry.", where=shown(top / SETTINGS), fix=fix)
     members = [read_project(root) for root in plugins_in(top) if (root / WIRING).exists()]
-    commit = None if source or upgrade else _common_commit(members, named)
-    team = load(named, commit)
+    commit = None if request.moves_pin else _common_commit(members, named)
+    team = request.load(named, commit)
     return plan_carrier(top, team, _common_parts(members, team))
 
 
@@ -53,7 +79,10 @@ def plan_carrier(top: Path, team: Team, parts: dict[str, Any] | None = None) -> 
         raise UserError("is to hold the policy, and is not empty.", where=shown(root), fix=fix, status=1)
     plan, carrier = _plan_at(root, read_marketplace(top).catalog["owner"].value, team, parts or {})
     before = read(top / SETTINGS)
-    after = edit.assign(before or b"", shown(top / SETTINGS), "carrier", root.relative_to(top).as_posix())
+    after = before or f"format: {FORMAT}\n".encode()
+    if inherited_template(top) != team.source:
+        after = edit.assign(after, shown(top / SETTINGS), "template", team.source.written(top, top))
+    after = edit.assign(after, shown(top / SETTINGS), "carrier", root.relative_to(top).as_posix())
     return replace(plan, root=top, changes=[*plan.changes, Change(top / SETTINGS, before, after)]), carrier
 
 
@@ -79,8 +108,11 @@ def _plan_at(root: Path, owner: object, team: Team, parts: dict[str, Any]) -> tu
     return plan, replace(read_project(root), text=text or b"").following(team)
 
 
-def plan_dependency(top: Path, root: Path, carrier: str, level: str | None) -> Plan:
-    """Have a hand-written plugin depend on the carrier, and touch nothing else. `level` raises its version too."""
+def plan_dependency(top: Path, root: Path, request: Request) -> Plan:
+    """Have a hand-written plugin depend on the carrier, and touch nothing else but on request its version."""
+    if not request.carrier or not request.carrier.team:
+        return Plan(root, [])
+    carrier, level = request.carrier.name, request.bump
     marketplace = read_marketplace(top)
     plugin = next((each for each in marketplace.plugins if each.root == root), Plugin(root))
     if carrier in dependency_names(plugin, marketplace.catalog["name"].text):
