@@ -272,3 +272,29 @@ def test_a_hook_at_any_event_can_be_asked_for(make_plugin):
     hook = {"name": "h", "event": "PreToolUse", "matcher": "Bash", "run": ["sh", "scripts/h.sh"]}
     assert yaml.safe_load((root / "plugin.yaml").read_text())["hooks"] == [hook]
     assert "`h`: At PreToolUse (matcher: Bash; run: sh scripts/h.sh)" in (root / "README.md").read_text()
+
+
+def test_the_summary_shows_what_a_project_brings_and_its_names_are_taken(tmp_path):
+    settings = {"permissions": {}, "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "make test"}]}]}}
+    files = {"skills/review/SKILL.md": "---\ndescription: Theirs.\n---\nGo.\n", "settings.json": json.dumps(settings)}
+    write_tree(tmp_path / ".claude", files)
+    dialogue = [
+        *typed(("What is it for", DOWN * 3), ("Project folder", "")),
+        *BASICS[1:5],
+        *add("skill"),
+        *typed(("Name", "review"), ("review exists already", "2")),
+        *skill("")[1:],
+        *END,
+    ]
+    status, shown = converse("new", ["acme"], tmp_path, dialogue)
+    summary = " ".join(shown.partition("Nothing has been written")[0].split())
+    assert status == 0
+    for row in "skill review: Theirs.", "hook stop: At Stop (run: make test)", "not moved permissions":
+        assert row in summary
+    assert sorted(path.name for path in (tmp_path / "acme/skills").iterdir()) == ["review", "review2"]
+
+
+def test_enter_takes_a_teams_licence_in_its_own_words(tmp_path):
+    write_tree(tmp_path, {"rules/policy.yaml": "defaults: {license: Acme internal}"})
+    assert converse("new", ["acme", "--template", "rules"], tmp_path, FOR_SKILLS + END)[0] == 0
+    assert manifest(tmp_path / "acme")["license"] == "Acme internal"

@@ -1,19 +1,26 @@
 """What the wizard has been told so far, and how its summary shows that."""
 
+import functools
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from plugsmith.cli.output import paint, say, wrap
+from plugsmith.convert.conversion import Conversion
+from plugsmith.convert.project import convert
 from plugsmith.errors import shown
 from plugsmith.generate import create
-from plugsmith.generate.inventory import describe, parts_of
+from plugsmith.generate.inventory import Item, describe, inventory, parts_of
+from plugsmith.host.plugin import read_plugin
 from plugsmith.spec.base import build
 from plugsmith.spec.kinds import KINDS, Kind
 from plugsmith.spec.starting import Spec
+from plugsmith.spec.wiring import Wiring
 from plugsmith.spec.yamlfile import Document
 from plugsmith.team.template import Team, under_policy
+
+_converted = functools.cache(convert)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,9 +59,25 @@ class Draft:
             values.setdefault(part.kind.key, []).append(part.values)
         return values
 
+    @property
+    def conversion(self) -> Conversion | None:
+        return _converted(self.source, self.basics["name"]) if self.source else None
+
+    def brought(self) -> list[Item]:
+        """The skills, agents and styles that come from the project as files."""
+        if not self.conversion:
+            return []
+        name = self.basics["name"]
+        files = {path: file.content for path, file in self.conversion.files.items()}
+        items = inventory(read_plugin(self.folder or create.default_folder(name)), name, Wiring(), files)
+        return [replace(item, name=item.name.removeprefix(f"/{name}:")) for item in items]
+
     def spec(self) -> Spec:
-        """With what the recipe and the team add. Raises a `UserError` if it does not fit together."""
-        document = Document(self.values, "")
+        """With what the project, the recipe and the team add. Raises a `UserError` if it does not fit together."""
+        values = self.values
+        for key, parts in self.conversion.parts.items() if self.conversion else ():
+            values[key] = [*parts, *values.get(key, ())]
+        document = Document(values, "")
         spec = build(Spec, document)
         if self.product != "plugin":
             return spec
@@ -86,8 +109,12 @@ def show_summary(draft: Draft) -> None:
     rows += [(label, value or "none") for label, value in draft.settings().items()]
     rows += [("recipe", draft.recipe)] if draft.recipe else []
     rows += [("from", shown(draft.source.resolve()))] if draft.source else []
+    brought = draft.brought()
     for kind in KINDS.values():
-        rows += [(kind.word, f"{part.id}: {describe(part)}") for part in parts_of(kind, spec)]
+        texts = [f"{item.name}: {item.text}".removesuffix(": ") for item in brought if item.kind == kind.word]
+        texts += [f"{part.id}: {describe(part)}" for part in parts_of(kind, spec)]
+        rows += [(kind.word, text) for text in texts]
+    rows += [("not moved", why) for why in dict.fromkeys(draft.conversion.left)] if draft.conversion else []
     say("\n" + paint("Summary", bold=True))
     for label, value in rows:
         say(wrap(value, " " * 17, first=f"  {label:<13}"))

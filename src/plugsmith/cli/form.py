@@ -25,10 +25,13 @@ class Form:
         *,
         default: str = "",
         optional: bool = False,
+        trusts_default: bool = False,
         convert: Callable[[str], Any] = str,
         refuse: Callable[[str], str] = lambda _: "",
     ) -> None:
         def problem_with(typed: str) -> str:
+            if trusts_default and typed == default:
+                return ""
             return self._problem(key, convert(typed)) or refuse(typed)
 
         if key not in self.values and (typed := line(question, why, default, problem_with, optional=optional)):

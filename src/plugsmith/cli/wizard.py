@@ -95,7 +95,10 @@ def _ask_basics(draft: Draft, recipe: str | None, only: str | None = None) -> Dr
         form.values["author"] = author.written()
     if draft.product == "plugin" and only in (None, "license"):
         why = "Such as MIT or Apache-2.0. A plugin for the public needs one."
-        form.text("license", "License", why, default=(team and team.policy.defaults.license) or "", optional=True)
+        of_team = (team and team.policy.defaults.license) or ""
+        form.text("license", "License", why, default=of_team, optional=True, trusts_default=True)
+        if form.values.get("license") == of_team:  # it comes with the template, which may word it freely
+            del form.values["license"]
     return replace(draft, basics=form.values)
 
 
@@ -130,6 +133,7 @@ def _ask_part(draft: Draft, kind: Kind, old: DraftPart | None = None) -> Draft:
     """The draft with a new part, or with `old` changed. A part that does not fit can be mended at once."""
     spec = draft.spec()
     taken = {part.id.lower() for part in getattr(spec, kind.key)}
+    taken |= {item.name.lower() for item in draft.brought() if item.kind == kind.word}
     if old:
         taken.discard(old.id.lower())
     requested = {name for skill in spec.skills for name in skill.actions}
