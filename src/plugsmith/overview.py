@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from plugsmith.errors import UserError
+from plugsmith.generate.declared import declared_items
 from plugsmith.generate.inventory import Item, guard_sentence, inventory, shortened
 from plugsmith.generate.project import open_project, read_project
-from plugsmith.host.hooks import HookEntry
 from plugsmith.host.plugin import Plugin, read_plugin
-from plugsmith.host.source import Value, read_json
-from plugsmith.layout import COMPILED_RULES, RUNTIME, WIRING
+from plugsmith.host.source import read_json
+from plugsmith.layout import COMPILED_RULES, WIRING
 from plugsmith.spec.wiring import Wiring
 
 _UNLISTED_GUARD = "credential-store"  # it comes with any secret
@@ -41,12 +41,13 @@ def of_installed(root: Path) -> Overview:
 
 def _overview(plugin: Plugin, wiring: Wiring, compiled: list[Item]) -> Overview:
     own = inventory(plugin, plugin.name, wiring, {})
-    others = {(item.kind, item.name): item for item in (*compiled, *_declared_items(plugin))}
-    for item in own:
-        others.pop((item.kind, item.name), None)
-    hooks = [_hook_item(hook) for hook in plugin.hooks if RUNTIME not in hook.command.replace("\\", "/")]
+    declared = [item for item, _ in declared_items(plugin)]
+    items = list(own)
+    for more in compiled, declared:
+        listed = {(item.kind, item.name) for item in items}
+        items += [item for item in more if (item.kind, item.name) not in listed]
     description = plugin.manifest["description"].text or (plugin.entry["description"].text if plugin.entry else "")
-    return Overview(plugin.name, plugin.manifest["version"].text, description, [*own, *others.values(), *hooks])
+    return Overview(plugin.name, plugin.manifest["version"].text, description, items)
 
 
 def _compiled_items(root: Path) -> Iterator[Item]:
@@ -60,24 +61,3 @@ def _compiled_items(root: Path) -> Iterator[Item]:
     for kind, key in ("hook", "helpers"), ("detector", "detectors"), ("action", "actions"):
         for rule in rules[key].items:
             yield Item(kind, rule["name"].text, "At " + ", ".join(event.text for event in rule["events"].items))
-
-
-def _declared_items(plugin: Plugin) -> Iterator[Item]:
-    for name, option in plugin.options.items():
-        yield Item("secret" if name in plugin.secrets else "option", name, shortened(option["description"].text))
-    for kind, servers in ("mcp", plugin.mcp_servers), ("lsp", plugin.lsp_servers):
-        for name, server in servers.items():
-            yield Item(kind, name, _work_of(server))
-
-
-def _hook_item(hook: HookEntry) -> Item:
-    return Item("hook", f"{hook.event} on {hook.matcher}" if hook.matcher else hook.event, _work_of(hook.entry))
-
-
-def _work_of(entry: Value) -> str:
-    if entry["command"].text:
-        words = [entry["command"].text, *(word.text for word in entry["args"].items)]
-        return shortened(f"Runs {' '.join(words)}")
-    if entry["url"].text:
-        return shortened(f"Calls {entry['url'].text}")
-    return shortened(f"Asks a model: {entry['prompt'].text}") if entry["prompt"].text else entry["type"].text

@@ -91,3 +91,14 @@ def test_in_a_project_it_lists_what_the_host_loads(host, tmp_path):
     assert listed["ours"] == [("skill", "/ours:summarize"), ("guard", "git"), ("guard", "calm")]
     assert "off@market is installed, but switched off" in run("explain", cwd=host.project, env=env).text
     assert list(parts(tmp_path / "market", "--project", tmp_path, env=env)) == ["mine", "off"]
+
+
+def test_a_secret_in_a_hand_written_entry_is_not_shown(tmp_path):
+    servers = {
+        "db": {"command": "npx", "args": ["db", "--api-key", "canary-7c1ed40b9a55"]},
+        "web": {"type": "http", "url": "https://ann:canary-7c1ed40b9a55@web.example/mcp"},
+    }
+    write_tree(tmp_path, HAND_WRITTEN | {".mcp.json": json.dumps(servers)})
+    for flags in [], ["--json"]:
+        text = run("explain", *flags, cwd=tmp_path).text
+        assert "canary" not in text and text.count("since it holds a secret") == 2

@@ -231,3 +231,35 @@ def test_a_policys_licence_may_be_any_text(tmp_path):
     write_tree(tmp_path, {"rules/policy.yaml": "defaults: {license: Acme internal}"})
     run("new", "acme", "--yes", "--recipe", "skills", "--template", "rules", cwd=tmp_path)
     assert data(tmp_path / "acme" / MANIFEST)["license"] == "Acme internal"
+
+
+def test_the_readme_lists_hand_written_hooks_servers_and_options_beside_ours(make_plugin):
+    root = make_plugin({"guards": ["git"], "mcp": [{"name": "ours", "run": "npx ours"}]})
+    run("add", "option", "zone", "--description", "A zone.", cwd=root)
+    group = {"matcher": "Bash", "hooks": [{"type": "command", "command": "make audit"}]}
+    for path, key, more in (
+        ("hooks/hooks.json", "hooks", {"PostToolUseFailure": [group]}),
+        (".mcp.json", "mcpServers", {"db": {"command": "npx", "args": ["db", "--api-key", "canary-7c1ed40b9a55"]}}),
+        (MANIFEST, "userConfig", {"region": {"type": "string", "title": "Region", "description": "Where."}}),
+    ):
+        whole = data(root / path)
+        (root / path).write_text(json.dumps(whole | {key: whole[key] | more}))
+    run("remove", "mcp", "ours", cwd=root)
+    run("remove", "option", "zone", cwd=root)
+    for line in "PostToolUseFailure on Bash: Runs make audit", "`db`: Runs a command", "`region`: Where.":
+        assert line in readme(root)
+    assert [word for word in ("ours", "zone", "canary", "launch") if word in readme(root)] == []
+    assert "README.md" not in run("sync", "--dry-run", cwd=root).text
+
+
+@pytest.mark.usefixtures("own_cache")
+def test_what_a_template_declares_never_leaves_the_readme_behind(tmp_path):
+    hooks = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}}
+    servers = {"go": {"command": "gopls", "extensionToLanguage": {".go": "go"}}}
+    files = {"files/hooks/hooks.json": json.dumps(hooks), "files/.lsp.json": json.dumps(servers)}
+    write_tree(tmp_path / "rules", files | {"policy.yaml": "format: 1"})
+    run("new", "acme", "--yes", "--recipe", "skills", "--template", "rules", cwd=tmp_path)
+    run("sync", "--check", cwd=tmp_path / "acme")
+    (tmp_path / "rules/files/hooks/hooks.json").unlink()
+    run("sync", "--upgrade", cwd=tmp_path / "acme")
+    assert "README.md" not in run("sync", "--dry-run", cwd=tmp_path / "acme").text

@@ -10,11 +10,11 @@ from plugsmith.compile.programs import PLUGIN_ROOT, PROJECT_DIR
 from plugsmith.compile.started_code import started_files
 from plugsmith.convert import programs
 from plugsmith.convert.conversion import Conversion
-from plugsmith.convert.secrets import holds_a_secret
 from plugsmith.host.answers import PROTOCOLS, SESSION_END_SECONDS
 from plugsmith.host.tools import RETIRED
 from plugsmith.runtime.disk.paths import start_of
 from plugsmith.spec.spellings.text import split_at
+from plugsmith.spec.written_secrets import holds_a_secret
 
 _REFUSES = re.compile(r"(?i)exit\w*\s*[(= ]\s*2\b|return 2\b|SystemExit\(2|\b(?:deny|block)\b|[\"']ask\\?[\"']")
 # A line that prints words of its own, which are neither JSON nor only a variable.

@@ -5,9 +5,9 @@ from typing import Any
 
 from plugsmith.convert import programs
 from plugsmith.convert.conversion import Conversion
-from plugsmith.convert.secrets import holds_a_secret
 from plugsmith.runtime.judge.secrets.tokens import looks_random
 from plugsmith.runtime.judge.secrets.values import is_secret_name
+from plugsmith.spec.written_secrets import holds_a_secret
 
 _VARIABLE = re.compile(r"\$\{(\w+)(?::-[^}]*)?\}")
 

@@ -5,15 +5,19 @@ The closing mark holds a digest of the section, which tells our text from the us
 
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from plugsmith.generate.declared import declared_items
 from plugsmith.generate.frontmatter import as_markdown
 from plugsmith.generate.inventory import Item, Pending, by_heading, inventory
 from plugsmith.generate.project import Project
+from plugsmith.host.plugin import HOOKS_FILE, MCP_FILE
 from plugsmith.sync.conflicts import conflict_sides
-from plugsmith.sync.files import Change, Wanted, digest
+from plugsmith.sync.files import Change, Entry, Wanted, digest
 from plugsmith.sync.history import made_by_merge, merged_versions
+from plugsmith.sync.merge import record
 from plugsmith.team.marketplace import marketplace_name
 
 README = "README.md"
@@ -82,15 +86,36 @@ def _digest(body: bytes) -> bytes:
 
 def _body(project: Project, wanted: Wanted) -> bytes:
     items = inventory(project.plugin, project.name, project.wiring, _pending(project, wanted))
+    listed = {(item.kind, item.name) for item in items}
+    items += [item for item in _hand_written(project, wanted) if (item.kind, item.name) not in listed]
     paragraphs = []
     for heading, group in by_heading(items).items():
         paragraphs += [f"### {heading}", "\n".join(map(_line, group))]
-    if project.wiring.options:
+    if any(item.kind in ("option", "secret") for item in items):
         installed_as = as_markdown(f"{project.name}@{marketplace_name(project.root, project.name)}")
         paragraphs.append(f"To set the values, type `/plugin` in Claude Code, and configure {installed_as}.")
     if any(project.rules.get(key) for key in ("guards", "helpers", "detectors", "actions")):
         paragraphs.append("Its hooks need Python 3.9 or newer and a shell.")
     return ("\n\n".join(paragraphs) or "Nothing yet.").encode(errors="replace")
+
+
+def _hand_written(project: Project, wanted: Wanted) -> Iterator[Item]:
+    """What the user has put into the JSON files.
+
+    The files are read before the command changes them, so all that it may add or take away is left out.
+    """
+    of_templates = {*project.overlay_paths, *project.lock.managed} - {HOOKS_FILE, MCP_FILE}
+    for item, entry in declared_items(project.plugin):
+        path = entry.source.path.relative_to(project.root).as_posix()
+        ours = [*project.lock.shared.get(path, ())]
+        if path in wanted.shared:
+            ours += map(record, wanted.shared[path].entries)
+        if item.kind == "hook":
+            is_ours = record(Entry(entry.place[:-1], entry.value, listed=True)) in ours
+        else:
+            is_ours = entry.place in [each.place for each in ours]
+        if not is_ours and path not in of_templates:
+            yield item
 
 
 def _line(item: Item) -> str:
