@@ -122,7 +122,9 @@ def test_bad_usage(tmp_path, args, message):
 
 def test_none_of_the_plugins_code_is_run(plugin, tmp_path):
     touch = f"touch {tmp_path}/marker"
-    root = plugin(sh(touch) | hook(f'{touch}; sh "{ROOT}/run.sh" $({touch})') | skill(body=f"!`{touch}`"))
+    root = plugin(
+        sh(touch) | hook(f'{touch}; sh "{ROOT}/run.sh" $({touch})') | skill("allowed-tools: Bash", f"!`{touch}`")
+    )
     run("check", "--fix", cwd=root)
     assert not (tmp_path / "marker").exists()
 

@@ -21,6 +21,7 @@ REPAIRS = [
     ("manifest-bom", MANIFEST, {}, '\ufeff{"name": "p"}', '{"name": "p"}'),
     ("hooks-wrapper", HOOKS, {}, f"{{{EMPTY_GROUP}}}", f'{{"hooks": {{{EMPTY_GROUP}}}}}'),
     ("hooks-wrapper", HOOKS, {}, '{\r\n\t"Stop": []\r\n}\r\n', '{\r\n\t"hooks": {\r\n\t\t"Stop": []\r\n\t}\r\n}\r\n'),
+    ("lsp-invalid", ".lsp.json", {}, '{"a": 1,}', '{"a": 1}'),
     ("mcp-invalid", ".mcp.json", {}, "\ufeff{}", "{}"),
     ("manifest-metadata", MANIFEST, {}, '{"name":"p","author":"김 Ann"}', '{"name":"p","author":{"name": "김 Ann"}}'),
     ("manifest-metadata", MANIFEST, {}, '{"name":"p","repository":{"url":"u"}}', '{"name":"p","repository":"u"}'),

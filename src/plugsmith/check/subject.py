@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,11 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from plugsmith.check.handler import Handler
-from plugsmith.check.launch import CommandLine
+from plugsmith.check.launch import ROOT, CommandLine
+from plugsmith.check.rule import Severity
 from plugsmith.check.script import ScriptCode
 from plugsmith.compile.references import files_named
 from plugsmith.host.events import EVENTS
 from plugsmith.host.hooks import HookTable
+from plugsmith.host.links import PartNames
 from plugsmith.host.plugin import Component, Plugin
 from plugsmith.host.variables import Tier
 from plugsmith.layout import COMPILED_RULES
@@ -46,6 +49,8 @@ class Subject:
             each.source.path.relative_to(self.plugin.root).as_posix() for one in self.launches for each in one.files
         ]
         paths += [start.inside for launch in self.launches for start in launch.starts if start.inside]
+        words = (word for launch in self.launches for call in launch.calls for word in call.words)
+        paths += [os.path.normpath(word.removeprefix(f"{ROOT}/")) for word in words if word.startswith(f"{ROOT}/")]
         with contextlib.suppress(LookupError, TypeError, AttributeError):  # a damaged file has its own rule
             paths += map(str, files_named(self.compiled_rules))
         return list(dict.fromkeys(paths))
@@ -61,6 +66,10 @@ class Subject:
     @cached_property
     def components(self) -> list[Component]:
         return [each for each in self.plugin.components if self.only is None or each.path in self.only]
+
+    @cached_property
+    def names(self) -> PartNames:
+        return PartNames(self.plugin)
 
     @property
     def agents(self) -> list[Component]:
@@ -88,6 +97,10 @@ class Subject:
     def guards_beside(self, guard: Handler) -> list[Handler]:
         """Those that may judge the same things as this one, itself included. Ours knows nothing of an author's."""
         return [each for each in self.guards if each.is_generated == guard.is_generated]
+
+    def severity_if_dead(self, handler: Handler) -> Severity:
+        """For a matcher that misses what it is meant for. With a guard behind it, that protection certainly fails."""
+        return "error" if handler.blocks_on_failure or handler in self.guards else "warning"
 
     def _refuses_elsewhere(self, handler: Handler) -> bool:
         """A prompt hook whose script also serves Stop, and tells the events apart, most likely refuses for Stop."""

@@ -9,6 +9,7 @@ from pathlib import Path
 from plugsmith.compile.references import requested_actions
 from plugsmith.errors import shown
 from plugsmith.generate.project import Project
+from plugsmith.host.links import full_name_pattern, preloads
 from plugsmith.host.plugin import LSP_FILE, MCP_FILE, Component
 from plugsmith.host.source import Source
 from plugsmith.host.tools import mcp_prefix
@@ -52,7 +53,7 @@ def is_file_named(project: Project, relative: str, own_files: Collection[Path]) 
 def _spelling(plugin: str, kind: Kind, name: str) -> re.Pattern[str] | None:
     """How any text names the part. Nothing names a guard, a hook, a detector or a language server."""
     if kind.key in ("skills", "agents"):
-        return re.compile(rf"(?<![\w-]){re.escape(f'{plugin}:{name}')}(?![\w-]|:\w)")
+        return re.compile(full_name_pattern(plugin, re.escape(name)))
     if kind.key == "options":
         return re.compile(re.escape(f"${{user_config.{name}}}") + rf"|CLAUDE_PLUGIN_OPTION_{name.upper()}\b")
     if kind.key == "mcp":
@@ -86,9 +87,8 @@ def _bare_names(part: Part, kind: Kind) -> list[str]:
 def _offset_in(component: Component, plugin: str, kind: Kind, name: str) -> int | None:
     if kind.key == "actions":
         return next((span.start for action, span in requested_actions([component]) if action == name), None)
-    preloads = component.fields["skills"]
-    if kind.key == "skills" and name in " ".join(each.text for each in preloads.each).replace(",", " ").split():
-        return preloads.span.start
+    if kind.key == "skills" and name in dict(preloads(component)):
+        return component.fields["skills"].span.start
     pattern = _spelling(plugin, kind, name)
     match = pattern.search(component.source.text) if pattern else None
     return match.start() if match else None

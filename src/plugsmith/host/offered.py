@@ -11,11 +11,7 @@ from plugsmith.host.plugin import Plugin, markdown_below
 
 
 def offered_agents(plugin: Plugin) -> dict[str, Path]:
-    found = {}
-    for agent in plugin.agents:
-        *subfolders, stem = agent.name.split(":")
-        found[":".join([*subfolders, agent.fields["name"].text or stem])] = agent.path
-    return found
+    return {plugin.agent_name(agent): agent.path for agent in plugin.agents}
 
 
 def offered_styles(plugin: Plugin) -> dict[str, Path]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import ClassVar, Literal
 
 from plugsmith.host.frontmatter import Frontmatter, read_frontmatter
 from plugsmith.host.hooks import HookEntry, HookTable
@@ -55,6 +55,7 @@ class Plugin:
     root: Path
     entry: Value | None = None
     read: Reader = read_source
+    is_project: ClassVar[bool] = False
 
     @cached_property
     def manifest_file(self) -> JsonFile:
@@ -69,6 +70,21 @@ class Plugin:
         return self.manifest["name"].text or (self.entry["name"].text if self.entry else "") or self.root.name
 
     @property
+    def prefix(self) -> str:
+        """What the host puts before the names of its skills and agents."""
+        return f"{self.name}:"
+
+    @property
+    def parts_folder(self) -> Path:
+        """Where `skills/`, `commands/` and `agents/` lie."""
+        return self.root
+
+    @property
+    def allowed(self) -> list[Value]:
+        """The permission rules that come with it. A plugin cannot bring any."""
+        return []
+
+    @property
     def options(self) -> dict[str, Value]:
         return {key: option for part in self._settings("userConfig") for key, option in part.entries.items()}
 
@@ -79,9 +95,9 @@ class Plugin:
     @cached_property
     def skills(self) -> list[Component]:
         """Those in `skills/` and in the manifest's folders. A root SKILL.md counts only where there is neither."""
-        found = dict(_skills_below(self.root / "skills"))
+        found = dict(_skills_below(self.parts_folder / "skills"))
         named = self._paths("skills")
-        for folder in named or ([] if os.path.isdir(self.root / "skills") else [self.root]):
+        for folder in named or ([] if os.path.isdir(self.parts_folder / "skills") else [self.root]):
             if os.path.isfile(folder / SKILL_FILE):
                 found[folder / SKILL_FILE] = folder.name
             elif named:
@@ -133,9 +149,22 @@ class Plugin:
         return {name: part for table in tables for name, part in table.entries.items() if isinstance(part.value, dict)}
 
     @cached_property
+    def lsp_files(self) -> list[JsonFile]:
+        return self._json_files(LSP_FILE, "lspServers")
+
+    @cached_property
+    def lsp_tables(self) -> list[Value]:
+        return [*(file.top for file in self.lsp_files if file.top), *self._inline("lspServers")]
+
+    @cached_property
     def lsp_servers(self) -> dict[str, Value]:
-        tables = [*(file.top for file in self._json_files(LSP_FILE, "lspServers")), *self._inline("lspServers")]
-        return {name: part for table in tables for name, part in table.entries.items() if isinstance(part.value, dict)}
+        servers = (each for table in self.lsp_tables for each in table.entries.items())
+        return {name: part for name, part in servers if isinstance(part.value, dict)}
+
+    def agent_name(self, agent: Component) -> str:
+        """What the host calls it, without the prefix: its `name` takes the place of its file's, behind any folders."""
+        folders, colon, stem = agent.name.rpartition(":")
+        return folders + colon + (agent.fields["name"].text or stem)
 
     def declared(self, key: str) -> list[Value]:
         """Each path or inline table that the manifest or the marketplace entry gives for `key`."""
@@ -165,7 +194,7 @@ class Plugin:
     def _markdown(self, kind: Kind, key: str) -> list[Component]:
         """Naming any in the manifest replaces the default folder."""
         found: dict[Path, str] = {}
-        for path in self._paths(key) if self.manifest[key] else [self.root / key, *self._paths(key)]:
+        for path in self._paths(key) if self.manifest[key] else [self.parts_folder / key, *self._paths(key)]:
             found.update([(path, path.stem)] if path.suffix == ".md" and os.path.isfile(path) else markdown_below(path))
         return [Component(kind, name, path, self.read) for path, name in found.items()]
 

@@ -58,6 +58,10 @@ def _only(person: Any, *keys: str) -> dict[str, Any] | None:
     return {key: person[key] for key in keys if key in person} if TABLE.fits(person) and person.get("name") else None
 
 
+def _maps_extensions(value: Any) -> bool:
+    return bool(TEXT_TABLE.fits(value) and value and all(key.startswith(".") for key in value))
+
+
 # One misfit unloads the plugin.
 MANIFEST_KEYS = {
     "name": _needed(NAME),
@@ -127,6 +131,22 @@ HOOK_TYPE = {"type": _needed(_one_of(*HOOK_KEYS))}
 PROGRAM_SERVER_KEYS = {"command": _needed(TEXT), "args": TEXTS, "env": TEXT_TABLE}
 REMOTE_SERVER_KEYS = {"type": _needed(TEXT), "url": _needed(TEXT), "headers": TEXT_TABLE}
 
+# Any other key, like a misfit, loses every language server of the file.
+LSP_SERVER_KEYS = {
+    "command": _needed(_text('a program alone, with its arguments in "args"', r"/.*|[^ ]+")),
+    "extensionToLanguage": _needed(Shape('an object such as {".go": "go"}', _maps_extensions)),
+    "args": TEXTS,
+    "transport": _one_of("stdio", "socket"),
+    "env": TEXT_TABLE,
+    "initializationOptions": ANY,
+    "settings": ANY,
+    "workspaceFolder": TEXT,
+    **dict.fromkeys(("startupTimeout", "shutdownTimeout", "requestTimeout", "maxRestarts"), NUMBER),
+    **dict.fromkeys(("restartOnCrash", "diagnostics"), FLAG),
+}
+
+# With `"strict": false`, an entry that has one of these keys is refused if the plugin has a manifest too.
+ENTRY_PART_KEYS = ("skills", "commands", "agents", "hooks", "outputStyles")
 CATALOG_KEYS = {"name": _needed(NAME), "owner": _needed(PERSON), "plugins": _needed(LIST)}
 CATALOG_ENTRY_KEYS = {"name": _needed(NAME), "source": _needed(_either(TEXT, TABLE))}
 

@@ -5,7 +5,9 @@ from typing import Any
 from plugsmith.check.rule import Rule
 from plugsmith.check.rules import (
     agents,
+    bodies,
     broken,
+    contracts,
     decisions,
     dependencies,
     entries,
@@ -17,6 +19,7 @@ from plugsmith.check.rules import (
     inputs,
     interpreters,
     layout,
+    links,
     manifest,
     marketplace,
     matchers,
@@ -32,9 +35,23 @@ from plugsmith.check.rules import (
 )
 
 _MODULES = (
-    *(files, layout, manifest, entries, matchers, reach, guards, statuses, decisions, output, inputs, fields),
+    *(
+        files,
+        layout,
+        manifest,
+        entries,
+        contracts,
+        matchers,
+        reach,
+        guards,
+        statuses,
+        decisions,
+        output,
+        inputs,
+        fields,
+    ),
     *(programs, broken, interpreters, dependencies, variables, options, secrets, frontmatter, skills, agents),
-    *(generated, release, marketplace),
+    *(links, bodies, generated, release, marketplace),
 )
 
 TOPICS: dict[str, list[Rule[Any]]] = {

@@ -102,9 +102,13 @@ def agent_tool_pattern(subject: Subject) -> Iterator[Violation]:
 )
 def agent_tool_unknown(subject: Subject) -> Iterator[Violation]:
     for agent in subject.agents:
-        for word, span in (each for key in ("tools", "disallowedTools") for each in _tools(agent.fields[key])):
-            if (tool := word.partition("(")[0]) not in (*_NAMES, *RETIRED, "*") and not tool.startswith("mcp__"):
-                yield Violation(span, f"There is no tool {quote(tool)}.", did_you_mean(tool, _NAMES))
+        for key in ("tools", "disallowedTools"):
+            tools = {word.partition("(")[0]: span for word, span in _tools(agent.fields[key])}
+            unknown = [each for each in tools if each not in (*_NAMES, *RETIRED, "*") and not each.startswith("mcp__")]
+            if unknown:
+                more = f", nor {len(unknown) - 1} more of this list" if len(unknown) > 1 else ""
+                what = f"There is no tool {quote(unknown[0])}{more}."
+                yield Violation(tools[unknown[0]], what, did_you_mean(unknown[0], _NAMES))
 
 
 @rule(

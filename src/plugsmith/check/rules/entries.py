@@ -4,17 +4,18 @@ from collections.abc import Iterator
 
 from plugsmith.check.edits import rename_key
 from plugsmith.check.keys import did_you_mean, folded, misfits, near_word, same_word
-from plugsmith.check.rule import Violation, quote, rule
+from plugsmith.check.rule import Severity, Violation, quote, rule
 from plugsmith.check.subject import Subject
 from plugsmith.host.events import EVENTS, GUARD_EVENTS, STRICT_EVENTS
 from plugsmith.host.shapes import GROUP_KEYS, HOOK_KEYS, HOOK_TYPE, HOOKS_FILE_KEYS
-from plugsmith.host.source import Value
+from plugsmith.host.source import Source, Value
 from plugsmith.host.versions import MIDDLE, OLDEST, REFERENCE
 
 TOPIC = "Hook entries"
 
 _SHAPE = 'An event holds a list of {"matcher": ..., "hooks": [{"type": "command", "command": ...}]}.'
 _HANDLER_KEYS = [key for keys in HOOK_KEYS.values() for key in keys]
+_COMMENT_KEYS = ("id", "name", "description", "comment", "note", "label", "title")
 _OTHER_WORDS_FOR_ON_FAILURE = ("onfail", "onerror", "failclosed", "failmode", "failuremode", "blockonfailure")
 
 
@@ -49,11 +50,10 @@ def hook_invalid(subject: Subject) -> Iterator[Violation]:
 
 @rule(
     "hook-skipped",
-    "warning",
+    "error",
     title="An entry under another event, or in frontmatter, is malformed.",
     effect=f"The host skips this entry, and {OLDEST} drops every hook beside it too.",
     fix=_SHAPE,
-    unloads=True,
 )
 def hook_skipped(subject: Subject) -> Iterator[Violation]:
     return _invalid(subject, fatal=False)
@@ -169,15 +169,21 @@ def key_misplaced(subject: Subject) -> Iterator[Violation]:
     fix='Write only the keys that the host knows. A note can go in "description" at the top of the file.',
 )
 def key_unknown(subject: Subject) -> Iterator[Violation]:
-    known = [(file.top, "A hooks file", [*HOOKS_FILE_KEYS, *EVENTS]) for file in subject.plugin.hook_files]
+    files = [] if subject.plugin.is_project else subject.plugin.hook_files  # settings have many other keys
+    known = [(file.top, "A hooks file", [*HOOKS_FILE_KEYS, *EVENTS]) for file in files]
     groups = dict.fromkeys(handler.group for handler in subject.handlers)
     known += [(group, "A matcher group", [*GROUP_KEYS, *_HANDLER_KEYS]) for group in groups]
     for handler in (each for each in subject.handlers if each.kind in HOOK_KEYS):
         known.append((handler.entry, f"A {handler.kind} hook", [*HOOK_KEYS[handler.kind], "matcher"]))
+    commented: set[Source] = set()
     for part, noun, keys in known:
-        for key in part.entries:
-            if key not in keys and not _means_on_failure(key):
-                yield Violation(part[key].span, f"{noun} has no key {quote(key)}.", did_you_mean(key, keys))
+        for key in (key for key in part.entries if key not in keys and not _means_on_failure(key)):
+            # Comments do no harm, so one warning in a file is enough.
+            is_comment = key in _COMMENT_KEYS or not key[:1].isalpha()
+            severity: Severity = "note" if is_comment and part.source in commented else "warning"
+            yield Violation(part[key].span, f"{noun} has no key {quote(key)}.", did_you_mean(key, keys), None, severity)
+            if is_comment:
+                commented.add(part.source)
 
 
 @rule(

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from plugsmith.check.edits import wrap_in
-from plugsmith.check.keys import misfits
+from plugsmith.check.keys import did_you_mean, misfits
 from plugsmith.check.rule import Violation, quote, rule, whole
 from plugsmith.check.subject import Subject
 from plugsmith.check.syntax import bom, json_flaw, repeated_keys
 from plugsmith.host.events import EVENTS, STRICT_EVENTS
-from plugsmith.host.shapes import PROGRAM_SERVER_KEYS, REMOTE_SERVER_KEYS
+from plugsmith.host.shapes import LSP_SERVER_KEYS, PROGRAM_SERVER_KEYS, REMOTE_SERVER_KEYS
 from plugsmith.host.source import JsonFile
 from plugsmith.host.versions import OLDEST
 
@@ -18,7 +18,12 @@ _NO_BOM = "Save it as UTF-8 without a byte-order mark."
 
 
 def _json_files(subject: Subject) -> list[JsonFile]:
-    return [subject.plugin.manifest_file, *subject.plugin.hook_files, *subject.plugin.mcp_files]
+    return [
+        subject.plugin.manifest_file,
+        *subject.plugin.hook_files,
+        *subject.plugin.mcp_files,
+        *subject.plugin.lsp_files,
+    ]
 
 
 @rule(
@@ -116,6 +121,32 @@ def mcp_invalid(subject: Subject) -> Iterator[Violation]:
             yield from misfits(server, PROGRAM_SERVER_KEYS, f"The server {quote(name)}")
         elif server["type"].text in ("", "http", "sse", "ws"):
             yield from misfits(server, REMOTE_SERVER_KEYS, f"The server {quote(name)}")
+
+
+@rule(
+    "lsp-invalid",
+    "error",
+    title="A language server's entry, or its file, is malformed.",
+    effect="None of the file's language servers is loaded. If the entry is in the manifest, the plugin is not.",
+    fix='Write {"NAME": {"command": "PROGRAM", "args": [...], "extensionToLanguage": {".go": "go"}}}.',
+    repairs=True,
+)
+def lsp_invalid(subject: Subject) -> Iterator[Violation]:
+    for file in subject.plugin.lsp_files:
+        yield from json_flaw(file)
+    for table in subject.plugin.lsp_tables:
+        if table["lspServers"] and not table["lspServers"]["command"]:
+            yield Violation(
+                table["lspServers"].span, "The servers are nested in `lspServers`.", "Move them to the top."
+            )
+            continue
+        if not isinstance(table.value, dict):
+            yield Violation(table.span, "The file is not an object whose keys are the servers' names.")
+        for name, server in table.entries.items():
+            yield from misfits(server, LSP_SERVER_KEYS, f"The server {quote(name)}")
+            for key in (key for key in server.entries if key not in LSP_SERVER_KEYS):
+                fix = did_you_mean(key, LSP_SERVER_KEYS)
+                yield Violation(server[key].span, f"A language server has no key {quote(key)}.", fix)
 
 
 @rule(

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from plugsmith.check.rule import Violation, quote, rule, whole
 from plugsmith.check.subject import Subject
+from plugsmith.host.marketplace import CATALOG, Marketplace
 from plugsmith.host.plugin import HOOKS_FILE, MANIFEST, MCP_FILE, SKILL_FILE, Plugin, markdown_below
 from plugsmith.host.source import BOM, listing, read_json
 from plugsmith.host.versions import MIDDLE, REFERENCE
@@ -64,24 +65,49 @@ def inside_manifest_folder(subject: Subject) -> Iterator[Violation]:
     fix="Use hooks/hooks.json, .mcp.json, .claude-plugin/plugin.json and skills/NAME/SKILL.md.",
 )
 def file_not_loaded(subject: Subject) -> Iterator[Violation]:
-    plugin, root = subject.plugin, subject.plugin.root
+    yield from _stray_skills(subject.plugin)
+    if not subject.plugin.is_project:
+        yield from _look_alikes(subject.plugin)
+
+
+def _look_alikes(plugin: Plugin) -> Iterator[Violation]:
+    root = plugin.root
     for name, proper in _LOOK_ALIKES.items():
         if os.path.isfile(root / name) and not _is_filled(plugin, proper) and not _is_named(plugin, root / name):
             yield Violation(whole(root / name), f"`{name}` is not `{proper}`.", f"Move it to {proper}.")
+    lists_others = any(each.root != root for each in Marketplace(root).plugins)
     for name, proper in _FOLDER_LOOK_ALIKES.items() if os.path.isfile(root / MANIFEST) else ():
         # Beside other parts, .claude/ holds the tools of the plugin's authors.
-        alone = not name.startswith(".claude/") or not (plugin.components or plugin.hook_tables or plugin.mcp_servers)
+        alone = not name.startswith(".claude/") or not (
+            plugin.components or plugin.hook_tables or plugin.mcp_servers or lists_others
+        )
         misplaced = alone and not os.path.exists(root / proper) and any(markdown_below(root / name))
         if misplaced and not _is_named(plugin, root / name):
             yield Violation(whole(root / name), f"`{name}/` is not `{proper}/`.", f"Move it to {proper}/.")
-    loaded = {skill.path.parent.name for skill in plugin.skills}
-    for path in (Path(entry) for entry in listing(root / "skills") if entry.name not in loaded):
+
+
+def _is_read_as_a_file(plugin: Plugin, path: Path) -> bool:
+    """Whether a skill, a command or an agent sends the model to it by its path."""
+    relative = path.relative_to(plugin.parts_folder / "skills").as_posix()
+    return any(f"skills/{relative}" in each.source.text for each in plugin.components)
+
+
+def _stray_skills(plugin: Plugin) -> Iterator[Violation]:
+    loaded = {skill.path for skill in plugin.skills}
+    for path in map(Path, listing(plugin.parts_folder / "skills")):
+        if path / SKILL_FILE in loaded or path.name.startswith((".", "_")):  # so named to keep it from loading
+            continue
         inner = [Path(entry) for entry in listing(path)]
         strays = [each for each in inner if each.name.lower() in ("skill.md", "skills.md")]
-        strays += [each / SKILL_FILE for each in inner if os.path.isfile(each / SKILL_FILE)]
+        strays += [each for each, _ in markdown_below(path) if each.name == SKILL_FILE and each not in strays]
         strays += [path] if path.suffix == ".md" and plugin.read(path).text.removeprefix(BOM).startswith("---") else []
-        for stray in strays if not _is_named(plugin, path) else ():
-            yield Violation(whole(stray), "This skill is not at skills/NAME/SKILL.md.", "Move it there.")
+        for stray in (each for each in strays if each not in loaded and not _is_read_as_a_file(plugin, each)):
+            fix = (
+                "Move it there."
+                if plugin.is_project
+                else 'Move it there, or list its folder under "skills" in the manifest.'
+            )
+            yield Violation(whole(stray), "This skill is not at skills/NAME/SKILL.md.", fix)
 
 
 @rule(
@@ -163,8 +189,11 @@ def mod_overrides_guards(subject: Subject) -> Iterator[Violation]:
     fix="Move notes for authors to .claude/CLAUDE.md, and context for users to a skill or a SessionStart hook.",
 )
 def root_claude_md(subject: Subject) -> Iterator[Violation]:
-    if os.path.isfile(path := subject.plugin.root / "CLAUDE.md"):
-        yield Violation(whole(path), "There is a CLAUDE.md at the plugin's root.")
+    root = subject.plugin.root
+    if os.path.isfile(path := root / "CLAUDE.md"):
+        # At the top of a repository it serves those who work on the plugin.
+        is_top = any(os.path.lexists(root / name) for name in (".git", ".github", CATALOG))
+        yield Violation(whole(path), "There is a CLAUDE.md at the plugin's root.", severity="note" if is_top else None)
 
 
 @rule(

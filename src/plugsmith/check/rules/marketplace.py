@@ -2,15 +2,19 @@
 
 import os
 from collections.abc import Iterator
+from pathlib import Path
 
 from plugsmith.check.keys import misfits
 from plugsmith.check.rule import Violation, quote, rule, whole
 from plugsmith.check.syntax import json_flaw, repeated_keys
 from plugsmith.host.marketplace import Marketplace
 from plugsmith.host.names import is_reserved_marketplace
-from plugsmith.host.shapes import CATALOG_ENTRY_KEYS, CATALOG_KEYS
+from plugsmith.host.plugin import Plugin
+from plugsmith.host.shapes import CATALOG_ENTRY_KEYS, CATALOG_KEYS, ENTRY_PART_KEYS, MANIFEST_KEYS
 
 TOPIC = "Marketplaces"
+
+_PART_SHAPES = {key: MANIFEST_KEYS[key] for key in ENTRY_PART_KEYS}
 
 
 @rule(
@@ -30,6 +34,7 @@ def marketplace_invalid(marketplace: Marketplace) -> Iterator[Violation]:
         yield from misfits(marketplace.catalog, CATALOG_KEYS, "The marketplace")
     for entry in marketplace.entries:
         yield from misfits(entry, CATALOG_ENTRY_KEYS, "This entry")
+        yield from misfits(entry, _PART_SHAPES, "This entry") if entry.entries else ()
 
 
 @rule(
@@ -48,6 +53,29 @@ def marketplace_source(marketplace: Marketplace) -> Iterator[Violation]:
             yield Violation(source.span, f"{quote(source.text)} does not start with `./`.")
         elif not os.path.isdir(folder):
             yield Violation(source.span, f"There is no folder {quote(source.text)}.")
+
+
+@rule(
+    "marketplace-parts",
+    "error",
+    title="An entry declares parts in a way that the host does not load.",
+    effect="Those who install the plugin get nothing of it, or none of these hooks.",
+    fix='Declare the parts in the plugin\'s own plugin.json, and remove them and "strict" from the entry.',
+)
+def marketplace_parts(marketplace: Marketplace) -> Iterator[Violation]:
+    for plugin in marketplace.plugins:
+        entry = plugin.entry or marketplace.catalog
+        parts = [key for key in ENTRY_PART_KEYS if entry[key]]
+        if entry["strict"].value is False and parts and plugin.manifest:
+            what = f"The entry is not strict and has `{parts[0]}`, and the plugin has a manifest too."
+            yield Violation(entry["strict"].span, what)
+        elif entry["hooks"].text and plugin.locate(entry["hooks"].text) not in _own_hook_files(plugin):
+            yield Violation(entry["hooks"].span, "An entry's `hooks` cannot be the path of a file.")
+
+
+def _own_hook_files(plugin: Plugin) -> list[Path]:
+    """Those that load whatever the entry says."""
+    return [file.source.path for file in Plugin(plugin.root, read=plugin.read).hook_files]
 
 
 @rule(

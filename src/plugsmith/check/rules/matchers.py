@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from plugsmith.check.edits import replace_value
 from plugsmith.check.handler import Handler
 from plugsmith.check.keys import did_you_mean, same_word
-from plugsmith.check.rule import Violation, quote, rule
+from plugsmith.check.rule import Severity, Violation, quote, rule
 from plugsmith.check.subject import Subject
-from plugsmith.host.events import IGNORES_MATCHER, MATCHES_TOOL, MATCHES_WORD
+from plugsmith.host.answers import PROTOCOLS
+from plugsmith.host.events import MATCHES_TOOL, MATCHES_WORD
 from plugsmith.host.matchers import read_matcher
 from plugsmith.host.tools import FORMER_NAMES, RETIRED, TOOLS, mcp_prefix
 from plugsmith.host.versions import OLDEST
@@ -22,6 +23,11 @@ _PERMISSION_RULE = re.compile(r"(\w{1,200})\((.*)\)", re.DOTALL)
 
 def _on_tools(subject: Subject) -> list[Handler]:
     return [handler for handler in subject.handlers if handler.event in MATCHES_TOOL and handler.matcher]
+
+
+def _words(handler: Handler) -> tuple[str, ...]:
+    """What the matcher is tried against, where the host has a fixed set of it."""
+    return _NAMES if handler.event in MATCHES_TOOL else PROTOCOLS[handler.event].words
 
 
 def _alternatives(handler: Handler) -> list[str]:
@@ -48,7 +54,7 @@ def _is_permission_rule(part: str) -> bool:
 )
 def matcher_invalid(subject: Subject) -> Iterator[Violation]:
     for handler in subject.handlers:
-        if handler.selects.invalid and handler.event not in IGNORES_MATCHER:
+        if handler.selects.invalid and PROTOCOLS[handler.event].subject:
             yield Violation(handler.group["matcher"].span, f"{quote(handler.matcher)} is not a regular expression.")
 
 
@@ -63,7 +69,7 @@ def matcher_invalid(subject: Subject) -> Iterator[Violation]:
 def matcher_dead(subject: Subject) -> Iterator[Violation]:
     for handler in subject.handlers:
         matcher, names = handler.group["matcher"], handler.selects.names
-        words = _NAMES if handler.event in MATCHES_TOOL else MATCHES_WORD.get(handler.event, ())
+        words = _words(handler)
         for part in _alternatives(handler) if words else ():
             proper = next((word for word in words if word.lower() == part.lower()), None)
             if proper and not handler.selects.hits(proper):
@@ -82,16 +88,21 @@ def matcher_dead(subject: Subject) -> Iterator[Violation]:
     "matcher-unknown",
     "warning",
     title="A matcher names an unknown tool or source.",
-    effect="No measured host has that name, so the hook does not fire for it.",
+    effect="No measured host has that name, so the matcher does not select it.",
     fix="Use a name that the host sends, such as Bash, Write or Skill.",
 )
 def matcher_unknown(subject: Subject) -> Iterator[Violation]:
     for handler in subject.handlers:
-        words = _NAMES if handler.event in MATCHES_TOOL else MATCHES_WORD.get(handler.event, ())
+        words = _words(handler)
         if not words or handler.selects.everything or handler.selects.invalid:
             continue
+        if "||" in handler.matcher and handler.selects.regex and handler.selects.hits(""):
+            what = "In a regular expression `||` matches everything, so this hook fires every time."
+            yield Violation(handler.group["matcher"].find("||"), what, "Join the names with one |: Edit|Write.")
+            continue
         harmless = RETIRED if any(map(handler.selects.hits, words)) else ()
-        for part in _alternatives(handler):
+        dead = []
+        for part in (parts := _alternatives(handler)):
             selects = read_matcher(part)
             may_be_mcp = "__" in part or "mcp" in part or (selects.regex and not re.match(r"\^?[A-Z]", part))
             may_be_mcp = may_be_mcp and not re.search(_IN_NO_NAME, part)
@@ -100,8 +111,18 @@ def matcher_unknown(subject: Subject) -> Iterator[Violation]:
             # Inside a regular expression, a plain word matches any name that holds it.
             loose = handler.selects.regex and any(part in word and handler.selects.hits(word) for word in words)
             if selects.read and not loose and not any(map(selects.hits, words)):
-                what = f"{quote(part)} matches nothing at {handler.event}."
-                yield Violation(handler.group["matcher"].find(part), what, did_you_mean(part, words))
+                dead.append(part)
+        severity = _severity_of_dead(subject, handler) if dead == parts else "warning"
+        for part in dead:
+            what = f"{quote(part)} matches nothing at {handler.event}."
+            yield Violation(handler.group["matcher"].find(part), what, did_you_mean(part, words), severity=severity)
+
+
+def _severity_of_dead(subject: Subject, handler: Handler) -> Severity:
+    """Some host may have a tool that we do not know, but none is named like an expression or a path."""
+    if handler.event in MATCHES_WORD or re.search(_IN_NO_NAME, handler.matcher):
+        return "error"
+    return subject.severity_if_dead(handler)
 
 
 @rule(
@@ -135,7 +156,12 @@ def matcher_mcp_unscoped(subject: Subject) -> Iterator[Violation]:
             if server in plugin.mcp_servers and f"_{server}" not in handler.matcher.replace(f"mcp__{server}", ""):
                 what = f"{quote(server)} is this plugin's own server."
                 fix = f"Start the tool's name with {mcp_prefix(plugin.name, server)}"
-                yield Violation(handler.group["matcher"].find(f"mcp__{server}"), what, fix)
+                yield Violation(
+                    handler.group["matcher"].find(f"mcp__{server}"),
+                    what,
+                    fix,
+                    severity=subject.severity_if_dead(handler),
+                )
 
 
 @rule(
@@ -147,7 +173,7 @@ def matcher_mcp_unscoped(subject: Subject) -> Iterator[Violation]:
 )
 def matcher_ignored(subject: Subject) -> Iterator[Violation]:
     for handler in subject.handlers:
-        if handler.event in IGNORES_MATCHER and handler.matcher not in ("", "*", ".*"):
+        if not PROTOCOLS[handler.event].subject and handler.matcher not in ("", "*", ".*"):
             yield Violation(handler.group["matcher"].span, f"{handler.event} has no matcher.")
 
 
@@ -166,11 +192,19 @@ def condition_dead(subject: Subject) -> Iterator[Violation]:
             continue
         if handler.event not in MATCHES_TOOL:
             yield Violation(condition.span, f"`if` tests a tool call, and {handler.event} has none.")
-        elif re.search(rf"\)\s{{0,9}}(?:\|\|?|&&|,)\s{{0,9}}(?:{'|'.join(_NAMES)})\(", condition.text):
+        elif re.search(rf"\)\s{{0,9}}(?:\|\|?|&&|,|(?i:or|and))?\s{{0,9}}(?:{'|'.join(_NAMES)})\(", condition.text):
             yield Violation(condition.span, "`if` takes one permission rule, not several.", "Write one hook for each.")
+        elif not re.fullmatch(r"[\w*-]*\w[\w*-]*(?:\(.*\))?", condition.text.strip(), re.DOTALL):
+            yield Violation(condition.span, f"{quote(condition.text)} is not one permission rule, such as Bash(git *).")
+        elif tool == "Bash" and re.search(r"\(\^|\* ?\|\|? ?\w|\(\{\w+,", condition.text):
+            yield Violation(condition.span, "A permission rule has no wildcard but `*`.", "Write one hook for each.")
         elif condition.text.startswith("Skill(") and condition.text != "Skill(*)":
             yield Violation(condition.span, "`if` cannot tell skills apart.", "Test `tool_input.skill` in the hook.")
         elif tool not in _NAMES and (proper := same_word(tool, _NAMES)):
             yield Violation(condition.span, f"{quote(tool)} is not `{proper}`.", f"Write {proper}.")
-        elif tool == "Bash" and handler.selects.names and not {tool, "Monitor"} & set(handler.selects.names):
+        elif (
+            tool in ("Bash", "WebFetch")
+            and handler.selects.names
+            and not {tool, "Monitor"} & set(handler.selects.names)
+        ):
             yield Violation(condition.span, f"`if` is about {tool}, which the matcher leaves out.")

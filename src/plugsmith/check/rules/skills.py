@@ -4,9 +4,12 @@ import re
 from collections.abc import Iterator
 
 from plugsmith.check.handler import Handler
+from plugsmith.check.keys import did_you_mean
 from plugsmith.check.rule import Violation, quote, rule
 from plugsmith.check.subject import Subject
 from plugsmith.host.events import BEFORE_SKILLS
+from plugsmith.host.links import full_name_pattern, preloads
+from plugsmith.host.matchers import read_matcher
 from plugsmith.host.plugin import Component
 
 TOPIC = "Skills and their watchers"
@@ -46,7 +49,8 @@ def _unpaired(subject: Subject, handlers: list[Handler]) -> Iterator[Violation]:
     for handler in filter(_names_skill_tool, handlers):
         span = (handler.group["matcher"] or handler.entry).span
         if not typed:
-            yield Violation(span, "This hook misses skills that are typed.")
+            in_passing = handler.selects.everything and not handler.is_guard
+            yield Violation(span, "This hook misses skills that are typed.", severity="note" if in_passing else None)
         elif handler.is_guard and handler.selects.names == ("Skill",) and not guards_typed:
             yield Violation(span, "This guard does not stop a skill that is typed.")
     for handler in typed:
@@ -61,7 +65,7 @@ def _skills(subject: Subject) -> list[Component]:
 
 
 def _full_name(subject: Subject, component: Component) -> str:
-    return f"{subject.plugin.name}:{component.name}"
+    return subject.plugin.prefix + component.name
 
 
 @rule(
@@ -74,14 +78,31 @@ def _full_name(subject: Subject, component: Component) -> str:
 def matcher_without_namespace(subject: Subject) -> Iterator[Violation]:
     plugin = subject.plugin
     for handler in (each for each in subject.handlers if each.event in (_TYPED, "SubagentStart", "SubagentStop")):
-        names = plugin.skill_names if handler.event == _TYPED else [agent.name for agent in plugin.agents]
+        names = plugin.skill_names if handler.event == _TYPED else list(subject.names.agents)
         for name in names if handler.selects.read else ():
-            full = f"{plugin.name}:{name}"
+            full = plugin.prefix + name
             if not handler.selects.hits(full) and any(map(handler.selects.hits, (name, f"/{name}", f"/{full}"))):
                 fix = f"Write {quote(f'^{full}$')}."
-                yield Violation(
-                    handler.group["matcher"].span, f"{quote(handler.matcher)} does not match {quote(full)}.", fix
-                )
+                what = f"{quote(handler.matcher)} does not match {quote(full)}."
+                yield Violation(handler.group["matcher"].span, what, fix, severity=subject.severity_if_dead(handler))
+
+
+@rule(
+    "matcher-names-no-part",
+    "error",
+    title="A matcher names a skill or an agent that the plugin does not have.",
+    effect="The hook never fires for it.",
+    fix="Name a skill by its folder, and an agent by its `name`.",
+)
+def matcher_names_no_part(subject: Subject) -> Iterator[Violation]:
+    plugin = subject.plugin
+    for handler in (each for each in subject.handlers if each.event in (_TYPED, "SubagentStart", "SubagentStop")):
+        noun, names = ("skill", plugin.skill_names) if handler.event == _TYPED else ("agent", [*subject.names.agents])
+        for part in handler.matcher.split("|") if plugin.prefix and not handler.is_generated else ():
+            found = re.fullmatch(rf"\^?{full_name_pattern(plugin.name)}\$?", part)
+            if found and not any(read_matcher(part).hits(plugin.prefix + name) for name in names):
+                what = f"The plugin has no {noun} {quote(found['name'])}."
+                yield Violation(handler.group["matcher"].find(part), what, did_you_mean(found["name"], names))
 
 
 @rule(
@@ -151,13 +172,14 @@ def skill_guards_itself(subject: Subject) -> Iterator[Violation]:
 )
 def skill_preloaded(subject: Subject) -> Iterator[Violation]:
     guards = [each for each in subject.guards if each.event == _TYPED or _names_skill_tool(each)]
-    for part in (part for agent in subject.agents if guards for part in agent.fields["skills"].each):
-        for name in (word.rpartition(":")[2] for word in part.text.replace(",", " ").split()):
+    for agent in subject.agents if guards else ():
+        for written, span in preloads(agent):
+            name = written.rpartition(":")[2]
             in_code = rf"""["':*/ ]{re.escape(name)}["'*)]"""
             typed = (guard for guard in guards if guard.event == _TYPED)
-            named = any(guard.selects.singles_out(f"{subject.plugin.name}:{name}") for guard in typed)
+            named = any(guard.selects.singles_out(subject.plugin.prefix + name) for guard in typed)
             if named or any(guard.has(in_code) for guard in guards if guard.has(r"\bskill\b|command_name|\$\(cat\)")):
-                yield Violation(part.find(name), f"The agent preloads {quote(name)}, which a hook guards.")
+                yield Violation(span, f"The agent preloads {quote(name)}, which a hook guards.")
 
 
 @rule(
