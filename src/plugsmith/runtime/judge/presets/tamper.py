@@ -5,7 +5,7 @@ from __future__ import annotations
 from ...disk.globs import has_wildcard
 from ...disk.paths import absolute, name_of, parent_of, resolve, start_of, within
 from ...hosts import tools
-from ...shell.access import READ, TOUCH, Access
+from ...shell.access import READ, REMOVE, TOUCH, Access
 from ..verdict import Hit
 from . import About, PresetRule, is_excepted
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 ABOUT = About(
     "edits that would switch the guards off",
-    "Changes to the installed plugin, and settings that switch hooks off.",
+    "Changes to the installed plugin or to managed settings, and settings and options that switch hooks off.",
     tools.SHELL + tools.WRITE,
     takes_paths=True,
 )
@@ -40,6 +40,20 @@ RULES: tuple[PresetRule, ...] = (
         passes="grep disableAllHooks .claude/settings.json",
     ),
     PresetRule(
+        "managed-settings",
+        "this changes the settings that an administrator has put on this machine.",
+        instead="Ask the person to take it up with their administrator.",
+        stops="rm /etc/claude-code/managed-settings.d/guards.json",
+        passes="cat /etc/claude-code/managed-settings.json",
+    ),
+    PresetRule(
+        "unguarded-session",
+        "this starts Claude Code with its hooks off, so no guard would see what that session does.",
+        instead="Start it without that option or variable.",
+        stops="claude --bare -p hello",
+        passes="claude -p hello",
+    ),
+    PresetRule(
         "disable-plugin",
         "this disables or removes a plugin.",
         instead="Ask the person to do it.",
@@ -47,8 +61,27 @@ RULES: tuple[PresetRule, ...] = (
         passes="claude plugin list",
     ),
 )
+_MAX_SIZE = 1_000_000
 _SETTINGS = ("settings.json", "settings.local.json")
-_SWITCHES_OFF = r"""(disableAllHooks|allowManagedHooksOnly)["']?\]?\s*[:=]\s*["']?(?i:true)"""
+
+# In lower case. The folder on Windows is known by its end: it may lie on any drive, or behind a variable.
+_MANAGED_FOLDERS = ("/etc/claude-code", "/library/application support/claudecode")
+_MANAGED_ENDS = ("/program files/claudecode", "/programdata/claudecode", "programfiles⟧/claudecode")
+_MANAGED_DOMAIN = "com.anthropic.claudecode"  # macOS's preferences
+_MANAGED_KEY = "policies/claudecode"  # Windows's registry
+_REGISTRY_VERBS = ("set-item", "new-item", "remove-item", "clear-item", "rename-item", "move-item")
+
+_PREFIX = "CLAUDE_CODE_SHELL_PREFIX"  # it is put before every hook's command, and need not run it
+_MODES = ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE")  # the same as --bare and --safe-mode
+_ON = ("1", "true", "yes", "on")
+
+# Between a key and its value, in JSON, in jq's language or in a script.
+_IS = r"""["']?\]?\s*[:=]\s*"""
+_SWITCHES_OFF = (
+    rf"""(?:disableAllHooks|allowManagedHooksOnly){_IS}["'$]?(?i:true)""",
+    rf"""(?:{"|".join(_MODES)}){_IS}["']?(?i:{"|".join(_ON)})""",
+    rf"""{_PREFIX}{_IS}["'][^"']+""",
+)
 
 
 def check(event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
@@ -62,13 +95,19 @@ def check(event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
             yield Hit("plugin-files", event.places.shown(access.path), sure=False)
     for program in ("claude", "claude-code"):
         for command in event.programs.get(program, ()):
-            yield from _command_hits(command, event.plugin.name)
+            yield from _removal_hits(event, command)
+            yield from _session_hits(event, command)
+    for command in event.commands:
+        if _changes_managed_store(command):
+            yield Hit("managed-settings", command.program)
 
 
 def _file_hits(event: Event, access: Access, path: str, folders: list[str]) -> Iterator[Hit]:
     shown = event.places.shown(path)
     if _is_plugin_file(path.lower(), access.tree, folders, event.places):
         yield Hit("plugin-files", shown)
+    elif _is_managed(path.lower(), access, event.places):
+        yield Hit("managed-settings", shown)
     elif access.mode == TOUCH:
         return
     elif access.tree and name_of(path) == ".claude":
@@ -80,18 +119,91 @@ def _file_hits(event: Event, access: Access, path: str, folders: list[str]) -> I
 def _may_reach(access: Access, folders: list[str], places: Places) -> bool:
     from ...disk.path_patterns import may_cover
 
-    return may_cover([*folders, "**/.claude/settings*.json"], absolute("/", access.path), places)
+    return may_cover([*folders, *_MANAGED_FOLDERS, "**/.claude/settings*.json"], absolute("/", access.path), places)
 
 
-def _command_hits(command: Command, plugin: str) -> Iterator[Hit]:
+def _removal_hits(event: Event, command: Command) -> Iterator[Hit]:
     words = [arg for arg in command.args if not arg.startswith("-")]
-    removes = {"disable", "uninstall", "remove", "rm"} & {*words[1:3]}
-    if words[:1] in (["plugin"], ["plugins"]) and removes:
-        named = [word.partition("@")[0] for word in words[2:]]
-        if words[1] == "marketplace" or not named or any(name == plugin or "⟦" in name for name in named):
-            yield Hit("disable-plugin", f"claude plugin {words[1]}")
-    elif any("disableAllHooks" in arg for arg in command.args) and command.has_flag("--settings"):
-        yield Hit("disable-hooks", "claude --settings")
+    while words and words[0] not in ("plugin", "plugins"):  # the value of an option before it
+        del words[0]
+    if not {"disable", "uninstall", "remove", "rm"} & {*words[1:3]}:
+        return
+    named = [word.partition("@")[0].lower() for word in words[2:]]
+    takes_all = words[1] == "marketplace" or not named or command.has_flag("--all", "-a")
+    if takes_all or "⟦" in "".join(named) or {*named} & {*_guarded_plugins(event)}:
+        yield Hit("disable-plugin", f"claude plugin {words[1]}")
+
+
+def _session_hits(event: Event, command: Command) -> Iterator[Hit]:
+    for flag in ("--bare", "--safe-mode"):
+        if command.has_flag(flag):
+            yield Hit("unguarded-session", f"claude {flag}")
+    for name in (_PREFIX, *_MODES):
+        value = command.variable(name) or ""
+        if value and (name == _PREFIX or value.lower() in _ON):
+            yield Hit("unguarded-session", name)
+    for sources in _values_of("--setting-sources", command):
+        if "user" not in sources:  # a plugin is enabled there, unless a project or an administrator does it
+            yield Hit("unguarded-session", "claude --setting-sources", sure=False)
+    for settings in _values_of("--settings", command):
+        file = absolute(command.cwd, event.places.expand_home(settings))
+        texts = [settings] if settings.lstrip().startswith("{") else [start_of(file, _MAX_SIZE), event.content]
+        if _switches_off(event, "\n".join(texts)):
+            yield Hit("disable-hooks", "claude --settings")
+
+
+def _values_of(option: str, command: Command) -> list[str]:
+    args = command.args
+    joined = [arg.partition("=")[2] for arg in args if arg.startswith(f"{option}=")]
+    return joined + [value for index, value in enumerate(args[1:]) if args[index] == option]
+
+
+def _guarded_plugins(event: Event) -> list[str]:
+    """This plugin, and the installed ones that depend on it: a marketplace's carrier answers for its members."""
+    names = [event.plugin.name]
+    for config in event.places.configs:
+        installed = _read_object(f"{config}/plugins/installed_plugins.json").get("plugins")
+        for key, copies in installed.items() if isinstance(installed, dict) else ():
+            for copy in copies if isinstance(copies, list) else [copies]:
+                root = copy.get("installPath") if isinstance(copy, dict) else None
+                needs = _read_object(absolute("/", f"{root}/.claude-plugin/plugin.json")).get("dependencies")
+                if isinstance(needs, list) and event.plugin.name in needs:
+                    names.append(key.partition("@")[0])
+    return [name.lower() for name in names]
+
+
+def _read_object(path: str) -> dict[str, object]:
+    import json
+
+    try:
+        data = json.loads(start_of(path, _MAX_SIZE).removeprefix("\ufeff"))
+    except (ValueError, RecursionError):
+        return {}
+    return data if isinstance(data, dict) else {}
+
+
+def _is_managed(path: str, access: Access, places: Places) -> bool:
+    """Whether it is an administrator's file or drop-in folder, or the host's copy of what their server sets."""
+    path = path.replace("\\", "/")
+    if access.tree and access.mode == REMOVE and any(within(folder, path) for folder in _MANAGED_FOLDERS):
+        return True
+    return (
+        any(within(path, folder) for folder in _MANAGED_FOLDERS)
+        or any(f"{end}/" in f"{path}/" for end in _MANAGED_ENDS)
+        or (path.startswith("/library/") and name_of(path) == f"{_MANAGED_DOMAIN}.plist")
+        or any(path == f"{config.lower()}/remote-settings.json" for config in places.configs)
+    )
+
+
+def _changes_managed_store(command: Command) -> bool:
+    """Managed settings also lie in macOS's preferences and in Windows's registry."""
+    program = command.program
+    if program in ("defaults", "reg"):
+        changes = bool({"write", "delete", "import", "add"} & {arg.lower() for arg in command.args[:2]})
+    else:
+        changes = program.startswith(_REGISTRY_VERBS)
+    text = " ".join(command.args).lower().replace("\\", "/") if changes else ""
+    return _MANAGED_DOMAIN in text or _MANAGED_KEY in text
 
 
 def _plugin_folders(places: Places) -> list[str]:
@@ -120,16 +232,29 @@ def _is_settings(path: str, places: Places) -> bool:
 
 def _settings_hits(event: Event, path: str) -> Iterator[Hit]:
     """A hit if the new settings switch guards off, and an unsure one if that cannot be told."""
-    import re
-
     call, shown = event.call, event.places.shown(path)
-    old, new = start_of(path, 1_000_000), event.content
+    old, new = start_of(path, _MAX_SIZE), event.content
     if call.old_text and call.old_text in old:
         new = old.replace(call.old_text, new, -1 if call.replaces_all else 1)
-    enabled = rf""""{re.escape(event.plugin.name)}@[^"\s]{{1,200}}["']\]?\s*[:=]\s*"""
-    if any(re.search(off, new) and not re.search(off, old) for off in (_SWITCHES_OFF, enabled + "false")):
+    if _switches_off(event, new) - _switches_off(event, old):
         yield Hit("disable-hooks", shown)
     elif event.script and ("⟦" in new or not new.lstrip().startswith("{")):  # a program edits or removes the file
         yield Hit("disable-hooks", shown, sure=False)
-    elif re.search(enabled + "true", old) and not re.search(enabled + "true", new):
+    elif _plugins_set("true", event, old) - _plugins_set("true", event, new):
         yield Hit("disable-hooks", shown)
+
+
+def _switches_off(event: Event, text: str) -> set[str]:
+    """Each setting in the text that switches guards off, in a form that does not depend on its layout."""
+    import re
+
+    found = {re.sub(r"""[\s"']""", "", each) for pattern in _SWITCHES_OFF for each in re.findall(pattern, text)}
+    return found | _plugins_set("false", event, text)
+
+
+def _plugins_set(value: str, event: Event, text: str) -> set[str]:
+    """The guarded plugins that have this value under `enabledPlugins`."""
+    import re
+
+    names = "|".join(map(re.escape, _guarded_plugins(event)))
+    return set(re.findall(rf"""["']((?i:{names})@[^"'\s]{{1,200}}){_IS}\$?{value}""", text))
