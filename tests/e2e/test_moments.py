@@ -108,6 +108,17 @@ def test_event_hooks_rewrite_approve_and_block(host, make_plugin):
     assert "Be kind." in run.shown
 
 
+def test_a_worktree_is_made_by_a_script_that_logs_and_a_stop_is_refused_in_its_own_words(host, make_plugin):
+    hooks = [
+        sh("tree", 'mkdir "a tree"; echo Preparing.; echo "$PWD/a tree"', event="WorktreeCreate"),
+        sh("once", """! grep -q '"stop_hook_active":false' || { echo 한 번 더 >&2; exit 2; }""", event="Stop"),
+    ]
+    enter = Call("EnterWorktree", {"name": "a"})
+    run = host.run(script=[enter], plugins=[make_plugin({"hooks": hooks})], allow=["EnterWorktree"])
+    assert run.results[0].text.startswith("Created worktree")
+    assert "feedback:\\n한 번 더" in json.dumps(run.requests[-1], ensure_ascii=False)
+
+
 @pytest.mark.parametrize(
     ("program", "old", "new"),
     [

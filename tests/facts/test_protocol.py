@@ -43,6 +43,42 @@ def test_what_hooks_are_given_and_what_reaches_the_model(host, tmp_path):
         assert "additionalContext" in PROTOCOLS[event].fields
 
 
+TASK_TOOLS = {"CLAUDE_CODE_ENABLE_TASKS": "1", "CLAUDE_CODE_ENABLE_TODO_TOOLS": "1"}
+
+
+def test_the_rarer_events_are_given_their_subject_and_can_block(host, tmp_path):
+    events = ["Setup", "InstructionsLoaded", "TaskCreated", "TaskCompleted"]
+    if host.since("2.1.295"):
+        events += ["PreModelSwitch", "PostModelSwitch"]
+    # Each refuses the first time only.
+    groups = {event: f"[ -e {event} ] && exit 0; cat > {event}; echo NO-$((1))-{event} >&2; exit 2" for event in events}
+    (host.project / "CLAUDE.md").write_text("Be brief.")
+    create = Call("TaskCreate", {"subject": "a", "description": "b"})
+    calls = [create, create, *(Call("TaskUpdate", {"taskId": number, "status": "completed"}) for number in "12")]
+    prompts = ["Go.", "/model haiku", "Again.", "/model haiku", "Again."] if "PreModelSwitch" in events else "Go."
+    root = plugin(tmp_path / "p", hooks(**groups))
+    run = host.run(prompts, calls, plugins=[root], args=["--init"], env=TASK_TOOLS, allow=["TaskCreate", "TaskUpdate"])
+    for event in events:
+        protocol, given = PROTOCOLS[event], json.loads((host.project / event).read_text())
+        assert not protocol.subject or protocol.subject in given, event
+        assert not protocol.words or given[protocol.subject] in protocol.words, event
+        assert (f"NO-1-{event}" in run.seen_by_model) == protocol.blocks, event
+    if "PreModelSwitch" in events:
+        assert ["haiku" in run.turns[at].requests[-1]["model"] for at in (2, 4)] == [False, True]
+
+
+def test_a_worktrees_path_is_plain_output_and_never_json(host, tmp_path):
+    def entered(name, command):
+        root = plugin(tmp_path / name, hooks(WorktreeCreate=f"mkdir -p tree; {command}"))
+        run = host.run(script=[Call("EnterWorktree", {"name": "a"})], plugins=[root], allow=["EnterWorktree"])
+        return run.results[0].text.startswith("Created worktree")
+
+    tree = str(host.project / "tree")
+    assert entered("plain", f"echo {tree}")
+    assert not entered("json", specific("WorktreeCreate", worktreePath=tree))
+    assert (PROTOCOLS["WorktreeCreate"].text, PROTOCOLS["WorktreeCreate"].fields) == ("result", ())
+
+
 def test_the_host_gives_in_after_so_many_holds(host, tmp_path):
     root = plugin(tmp_path / "p", hooks(Stop=says(decision="block", reason="More.")))
     assert len(host.run(plugins=[root]).requests) == MOST_HOLDS + 1

@@ -110,6 +110,13 @@ def test_bashs_syntax_error_is_a_failure(tmp_path, script):
     assert "it crashed" in plugin.send(bash("ls")).stderr
 
 
+@pytest.mark.parametrize("script", ["if true; then", "jq .; exit 0"])
+def test_a_shell_that_speaks_korean_still_fails_closed(tmp_path, script):
+    plugin = guarded(tmp_path, script, action="warn", run=[shutil.which("bash"), "guards/own.sh"])
+    plugin.env |= {"LANG": "C.UTF-8", "LANGUAGE": "ko"}
+    assert "the guard own failed" in plugin.send(bash("ls")).stderr
+
+
 @pytest.mark.parametrize("reason", ["grep: use rg.", "src/a.py: 3: has a key", "own.sh: not that"])
 def test_a_reason_is_not_taken_for_a_crash(tmp_path, reason):
     assert guarded(tmp_path, f"echo '{reason}' >&2; exit 2", action="warn").send(bash("ls")).verdict == "warn"

@@ -1,6 +1,7 @@
 """What becomes of a program's answer, in a helper and in a hook with `event:`."""
 
 import json
+import re
 
 import pytest
 from hooked import START, Hooked, Reply, bash, needs_pwsh, prompt, tool
@@ -85,7 +86,7 @@ def test_exit_statuses_reach_the_host(tmp_path, shell):
         plugin.env["COMPLAINT"] = "Why."
         return plugin.send({"hook_event_name": event})
 
-    assert reply(2, "TaskCreated") == Reply(2, "", "Why.\n")
+    assert reply(2, "TaskCreated") == Reply(2, '{"decision": "block", "reason": "Why."}', "Why.\n")
     failed = "acme: the hook h failed: its program ended with status 2, which stops nothing here: Why.\n"
     assert reply(2, "SessionEnd") == Reply(1, "", failed)
     assert reply(0, "SessionEnd") == Reply()
@@ -155,8 +156,17 @@ def test_an_answer_is_put_in_the_words_of_its_event(tmp_path, answer, payload, s
 
 
 @pytest.mark.parametrize("hook", [{"event": "TaskCompleted"}, {"event": "Stop", "rewake": True}], ids=str)
-def test_a_printed_refusal_becomes_status_2_where_only_that_is_heard(tmp_path, hook):
-    assert printing(tmp_path, BLOCK, **hook).send({"hook_event_name": hook["event"]}) == Reply(2, "", "Not yet.\n")
+def test_a_printed_refusal_becomes_status_2_where_that_is_surer(tmp_path, hook):
+    reply = printing(tmp_path, BLOCK, **hook).send({"hook_event_name": hook["event"]})
+    assert (reply.status, reply.stderr) == (2, "Not yet.\n")
+
+
+@pytest.mark.parametrize(("name", "fires"), [("acme:go", True), ("acme:gone", False), ("x:stay", True)])
+def test_a_skills_full_name_as_a_matcher_means_that_skill_alone(tmp_path, name, fires):
+    [group] = printing(tmp_path, "", event="UserPromptExpansion", matcher="acme:go, stay").entries[
+        "UserPromptExpansion"
+    ]
+    assert bool(re.search(group["matcher"], name)) == fires
 
 
 def test_a_reason_at_a_stop_comes_without_the_hooks_command(tmp_path):

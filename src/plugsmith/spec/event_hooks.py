@@ -31,8 +31,9 @@ def host_matcher(event: str, text: str) -> str:
         refuse_unknown_words(matcher.names, protocol.words, "matcher")
         if not any(map(matcher.hits, protocol.words)):
             raise Problem(f"{text} matches nothing at {event}.", f"Use: {', '.join(protocol.words)}.", "matcher")
-    if event in ("UserPromptExpansion", "SubagentStart", "SubagentStop") and matcher.names:
-        return f"(?:^|:)(?:{'|'.join(matcher.names)})$"  # a plugin's skill or agent is reported as plugin:name
+    if event in ("UserPromptExpansion", "SubagentStart", "SubagentStop") and re.fullmatch(r"[\w|, :-]+", text):
+        names = "|".join(re.findall(r"[\w:-]+(?: [\w:-]+)*", text))
+        return f"(?:^|:)(?:{names})$"  # a plugin's skill or agent is reported as plugin:name
     return "|".join(matcher.names) or text
 
 

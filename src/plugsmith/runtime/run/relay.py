@@ -38,7 +38,7 @@ def relay(event: Event, hook: HelperRule, answer: Answer) -> None:
     decision, reason = decision_of(fields)
     if finished.status == _BLOCKS and hook["blocks"]:
         _block(event, hook, answer, complaint or mask(reason or text.strip()))
-    elif decision in REFUSALS and hook["blocks"] and _takes_only_status(event, hook):
+    elif decision in REFUSALS and hook["blocks"] and _needs_status(event, hook):
         _block(event, hook, answer, mask(reason) or complaint)
     elif finished.status and decision not in REFUSALS:
         powerless = ", which stops nothing here" if finished.status == _BLOCKS else ""
@@ -56,16 +56,16 @@ def relay(event: Event, hook: HelperRule, answer: Answer) -> None:
         answer.relayed = (False, dumps(body) if body else "")
 
 
-def _takes_only_status(event: Event, hook: HelperRule) -> bool:
-    """Whether a refusal in JSON would go unheard."""
-    return hook.get("background") == "asyncRewake" or not event.call.shows_notices
+def _needs_status(event: Event, hook: HelperRule) -> bool:
+    """Only status 2 wakes the model. At the rarer events, too, it is the one refusal that all of them document."""
+    return "background" in hook or not event.call.shows_notices
 
 
 def _block(event: Event, hook: HelperRule, answer: Answer, reason: str) -> None:
     """Without JSON beside status 2, the host puts the hook's whole command before the reason."""
     reason = reason or "It gave no reason."
     print(reason, file=sys.stderr, flush=True)
-    answer.relayed = (True, "" if _takes_only_status(event, hook) else dumps(_refusal(event, hook, reason)))
+    answer.relayed = (True, "" if "background" in hook else dumps(_refusal(event, hook, reason)))
 
 
 def _result(event: Event, fields: dict[str, Any], text: str) -> str:

@@ -51,7 +51,8 @@ def _consult(event: Event, guard: RunRule) -> Reply:
             raise Failure(f"{file} is missing")
     argv = programs.command_line(event, guard["run"])
     stdin = script_input(event.call, guard["expects"], event.skill)
-    finished = programs.run(event, argv, guard["timeout"], stdin=stdin, apart=True)
+    english = {"LANGUAGE": "en"}  # bash translates the errors that are sought below
+    finished = programs.run(event, argv, guard["timeout"], stdin=stdin, env=english, apart=True)
     stderr = finished.stderr.text(plugin)
     detail = f": {stderr}" if stderr else ""
     if finished.status is None:
