@@ -123,6 +123,8 @@ def random_spec(seed):
         skill.update(some([("body", "The branch: !`git branch --show-current`")]))
     language_servers = [
         {"name": "go", "run": "gopls", "languages": {".go": "go"}, "timeout": 120},
+        {"name": "r", "run": "r-lsp", "languages": {".R": "r"}, "settings": {"r": {"lint": True, "paths": ["a"]}}},
+        {"name": "lua", "run": "lua-lsp", "languages": {".lua": "lua"}, "initialization_options": {"depth": 2}},
         {"name": "c", "run": "clangd --background-index", "languages": {"c": "c", "*.h": "c"}, "env": {"A": "1"}},
     ]
     styles = [described(always=True), described(replace_coding_instructions=True, body=rng.choice(TEXTS))]

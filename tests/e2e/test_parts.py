@@ -1,17 +1,25 @@
 """Agents, forked skills, language servers and output styles on the real host."""
 
+import json
 import os
 import re
+import subprocess
+import sys
 import time
 from pathlib import Path
 
+import pexpect
 import pytest
 from commands import run as command
+from commands import write_tree
 from hooked import write
+from pexpect.fdpexpect import fdspawn
 
 from plugsmith.host.models import BUILT_IN_AGENTS, COLORS, EFFORTS, MODEL_ALIASES
-from plugsmith.host.plugin import LSP_FILE
-from plugsmith.prove.model import Call, text_of
+from plugsmith.host.offered import offered_agents, offered_styles
+from plugsmith.host.plugin import LSP_FILE, MANIFEST, read_plugin
+from plugsmith.prove import process
+from plugsmith.prove.model import Call, ScriptedModel, serving, text_of
 
 SERVER = Path(__file__).with_name("language_server.py").read_text()
 
@@ -110,9 +118,12 @@ def test_pyright_lsp_is_rebuilt(host, make_plugin):
 def test_a_language_server_can_be_the_plugins_script_and_get_an_option(host, make_plugin):
     plugin = make_plugin({"options": [{"name": "flavour", "description": "Which.", "default": "lime"}]})
     write(plugin / "server.py", SERVER)
-    flags = ["--language", "toy=toy", "--env", "FLAVOUR=${user_config.flavour}", "--timeout", "60"]
+    flags = ["--language", "TOY=toy", "--env", "FLAVOUR=${user_config.flavour}", "--timeout", "60"]
+    flags += ["--initialization-options", '{"depth": 2, "version": "3"}', "--settings", "{toy: {strict: true}}"]
     command("add", "lsp", "toy", "--run", "python3 server.py", *flags, cwd=plugin)
-    assert "stand-in: toy mint" in hovers(host, plugin, ["a.toy"], options={"acme": {"flavour": "mint"}})[0]
+    heard = hovers(host, plugin, ["a.toy"], options={"acme": {"flavour": "mint"}})[0]
+    assert 'stand-in: toy mint [{"depth": 2, "version": "3"}' in heard
+    assert ('{"toy": {"strict": true}}' in heard) == host.since("2.1.295")
     if host.since("2.1.295"):  # the oldest build does not start a server whose option has only a default
         assert "stand-in: toy lime" in hovers(host, plugin, ["a.toy"])[0]
 
@@ -134,6 +145,40 @@ def test_the_host_knows_every_alias_and_effort(reference_host, make_plugin):
     assert all(request_of(run, f"BODY-{word}.")["model"].startswith("claude-") for word in MODEL_ALIASES)
     assert tuple(request_of(run, f"BODY-{word}.")["output_config"]["effort"] for word in EFFORTS) == EFFORTS
     assert_valid(reference_host, plugin)
+
+
+def test_an_agents_name_is_shown_on_its_colour(reference_host, make_plugin):
+    """Only the interactive interface has colours, so the host gets a terminal."""
+    host, plugin = reference_host, make_plugin({"agents": [{"name": "a", "description": "Works.", "color": "cyan"}]})
+    answered = {
+        "hasCompletedOnboarding": True,
+        "theme": "dark-ansi",
+        "customApiKeyResponses": {"approved": ["scripted"]},
+        "projects": {str(host.project): {"hasTrustDialogAccepted": True}},
+    }
+    write(host.home / ".claude.json", json.dumps(answered))
+    on_terminal = [sys.executable, "-c", "import pty, sys; pty.spawn(sys.argv[1:])"]
+    program = [*on_terminal, str(host.program), "--plugin-dir", str(plugin), "--permission-mode", "default", "Go."]
+
+    def environment(port):
+        model = {"ANTHROPIC_BASE_URL": f"http://127.0.0.1:{port}", "ANTHROPIC_API_KEY": "scripted"}
+        return host.env | {"TERM": "xterm"} | model
+
+    with (
+        process.started(program, environment, host.project, subprocess.DEVNULL, sealed=True) as (child, socket),
+        serving(ScriptedModel([delegate("acme:a")]), socket),
+    ):
+        on_cyan = r"\x1b\[106m(\x1b\[\d+m)*acme:a"
+        assert fdspawn(child.stdout.fileno(), timeout=60).expect([on_cyan, pexpect.TIMEOUT]) == 0
+
+
+def test_an_agent_and_a_style_go_by_the_name_in_their_frontmatter(host, tmp_path):
+    named = "---\nname: given\ndescription: Works.\n---\nTHE-BODY"
+    files = {"agents/sub/file.md": named, "styles/file.md": named}
+    plugin = write_tree(tmp_path / "acme", files | {MANIFEST: '{"name": "acme", "outputStyles": "./styles"}'})
+    run = host.run(plugins=[plugin], settings={"outputStyle": "acme:given"})
+    assert "acme:sub:given" in run.init["agents"] and "THE-BODY" in run.seen_by_model
+    assert [*offered_agents(read_plugin(plugin)), *offered_styles(read_plugin(plugin))] == ["sub:given", "given"]
 
 
 def test_the_host_has_its_own_agents(host):

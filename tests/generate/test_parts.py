@@ -54,6 +54,10 @@ REFUSED = [
     ({"dependencies": ["acme"]}, "cannot depend on itself"),
     ({"dependencies": ["base@1.2"]}, "NAME@MARKETPLACE"),
     ({"output_styles": [{"name": name, "description": "A.", "always": True} for name in "ab"]}, "takes only one"),
+    ({"lsp": [GO | {"initializationOptions": {"a": 1}}]}, "Write `initialization_options`"),
+    ({"lsp": [GO | {"settings": "strict"}]}, "no table of keys"),
+    ({"lsp": [GO | {"settings": {"a": ["${user_config.token}"]}}], "options": [SECRET]}, "cannot be used here"),
+    ({"lsp": [GO | {"settings": {"a": "ghp_" + "a1B2c3D4e5" * 4}}]}, "a token is written out"),
     ({"lsp": [GO, GO | {"name": "other"}]}, ".go files go to go already"),
     ({"lsp": [GO | {"languages": {".d.ts": "typescript"}}]}, "last suffix"),
     ({"lsp": [GO | {"languages": {}}]}, "for no file"),
@@ -174,3 +178,11 @@ def test_the_hosts_keys_as_flags_lead_to_ours(tmp_path):
     assert "under `run`" in run("add", "lsp", "go", "--command", "gopls", cwd=root, status=2).text
     assert "write `approve`" in run("add", "skill", "s", "--allowed-tools=Read", cwd=root, status=2).text
     run("add", "skill", "s", "--description", "Does it.", "--argument-hint", "--context", cwd=root)
+
+
+def test_a_language_servers_settings_keep_their_types_and_spelling(tmp_path):
+    table = "{onSave: true, depth: 2, version: 3.10, quoted: 'true', no: no, unset: null, list: [1, {a: '1'}]}"
+    root = make(tmp_path / "acme", f"lsp: [{{name: go, run: gopls, languages: {{.go: go}}, settings: {table}}}]")
+    run("sync", "--check", cwd=root)
+    scalars = {"onSave": True, "depth": 2, "version": "3.10", "quoted": "true", "no": "no", "unset": None}
+    assert json.loads((root / ".lsp.json").read_text())["go"]["settings"] == scalars | {"list": [1, {"a": "1"}]}

@@ -75,7 +75,15 @@ def _option(option: Option) -> dict[str, Any]:
 
 def _language_server(project: Project, server: LanguageServer) -> dict[str, Any]:
     command, *args = run_of(server, project.has_file).words
-    entry: dict[str, Any] = {"command": command, "args": args, "extensionToLanguage": server.languages}
+    languages = {}
+    for suffix, language in server.languages.items():
+        # Claude Code 2.1.150 finds a suffix's language only under its lower-case spelling.
+        languages[suffix if suffix.lower() in server.languages else suffix.lower()] = language
+    entry: dict[str, Any] = {"command": command, "args": args, "extensionToLanguage": languages}
+    if server.initialization_options:
+        entry["initializationOptions"] = server.initialization_options
+    if server.settings:
+        entry["settings"] = server.settings
     if server.env:
         entry["env"] = server.env
     if server.timeout:

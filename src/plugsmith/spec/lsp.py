@@ -1,10 +1,14 @@
 """A language server."""
 
+import json
 import re
-from typing import Annotated, ClassVar
+from typing import Annotated, Any, ClassVar
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, BeforeValidator
 
+from plugsmith.errors import UserError
+from plugsmith.runtime.judge.secrets.tokens import token_spans
+from plugsmith.spec import yamlfile
 from plugsmith.spec.annotations import Flag
 from plugsmith.spec.base import Name, Part, Problem, Text
 from plugsmith.spec.hook import Seconds
@@ -36,6 +40,27 @@ def _not_empty(run: list[str]) -> list[str]:
     return run
 
 
+def _json_table(value: Any) -> Any:
+    """A flag gives the table as one text, in JSON or in YAML's braces."""
+    if isinstance(value, str):
+        try:
+            value = yamlfile.parse(str(value), "").data
+        except UserError:
+            value = None
+    if not isinstance(value, dict):
+        raise Problem("the value is no table of keys.", 'Write it as {"python": {"strict": true}}.')
+    table = yamlfile.typed(value)
+    text = json.dumps(table)
+    if "${user_config." in text:
+        raise Problem("an option cannot be used here.", "Give it to the server under `env`, or write the value out.")
+    if any(token_spans(text)):
+        raise Problem("a token is written out here, and would be published.", "Have the server read it from a file.")
+    return table
+
+
+JsonTable = Annotated[dict[str, Any] | None, BeforeValidator(_json_table), Flag("JSON")]
+
+
 class LanguageServer(Part):
     """A language server, which gives the model diagnostics and code navigation."""
 
@@ -43,6 +68,7 @@ class LanguageServer(Part):
         "command": ("command is the host's word.", _USE_RUN),
         "args": ("args is the host's word.", _USE_RUN),
         "extensiontolanguage": ("extensionToLanguage is the host's word.", "Write `languages`."),
+        "initializationoptions": ("initializationOptions is the host's word.", "Write `initialization_options`."),
         "startuptimeout": ("startupTimeout is the host's word.", "Write `timeout`, in seconds."),
     }
 
@@ -54,5 +80,9 @@ class LanguageServer(Part):
     """Each file suffix with its language's identifier, such as .py=python."""
     env: dict[str, str] = {}
     """More environment variables. `${user_config.KEY}` is an option."""
+    initialization_options: JsonTable = None
+    """What the server is told as it starts."""
+    settings: JsonTable = None
+    """The server's configuration, which it is sent and may ask for."""
     timeout: Annotated[Seconds | None, Flag("SECONDS")] = None
     """Seconds that it may take to start."""

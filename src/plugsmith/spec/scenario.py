@@ -1,6 +1,5 @@
 """A scenario: one call or prompt, and the verdict that the plugin owes it."""
 
-import json
 import re
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self, get_args
@@ -14,7 +13,7 @@ from plugsmith.spec.annotations import OneOf
 from plugsmith.spec.base import Model, Problem, Text, build, split_words
 from plugsmith.spec.spellings.skills import SkillPattern
 from plugsmith.spec.spellings.tools import ToolNames
-from plugsmith.spec.yamlfile import Bare
+from plugsmith.spec.yamlfile import typed
 
 Expected = Literal["allow", "block", "ask", "warn", "log"]
 
@@ -61,16 +60,12 @@ _ALWAYS_TEXT = ("command", "content", "old_string", "new_string", "new_source", 
 
 
 def _typed(value: Any) -> Any:
-    """An unquoted `true` or `5` becomes a JSON value; `1.10` and `007`, which would change, stay text."""
+    """A tool's input with JSON's types, except under the keys whose value is always text."""
     if isinstance(value, dict):
         return {key: item if key in _ALWAYS_TEXT else _typed(item) for key, item in value.items()}
     if isinstance(value, list):
         return [_typed(item) for item in value]
-    if isinstance(value, Bare) and re.fullmatch(
-        r"true|false|-?(0|[1-9]\d{0,14})(\.\d{0,14}[1-9])?", value, re.I | re.A
-    ):
-        return json.loads(value.lower())
-    return value
+    return typed(value)
 
 
 def _one_tool(names: list[str]) -> list[str]:

@@ -3,6 +3,7 @@
 `1.10` and `no` stay text here; the models turn text into a number or a boolean only where one is expected.
 """
 
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -20,6 +21,7 @@ MAX_VALUES = 100_000  # this and the next are counted with aliases expanded
 MAX_CHARACTERS = 4_000_000
 _TOO_DEEP = f"is nested more than {MAX_DEPTH} levels deep."
 _USUAL_FIX = "Check the indentation, and quote a value that holds `: ` or starts with one of * & ! % @ { [."
+_JSON_SCALAR = re.compile(r"true|false|-?(0|[1-9]\d{0,14})(\.\d{0,14}[1-9])?", re.IGNORECASE | re.ASCII)
 # What the eye misses, and the parser does not name.
 _SLIPS = {
     r"^ *\t": "There is a tab here. Indent with spaces.",
@@ -32,6 +34,17 @@ _SLIPS = {
 
 class Bare(str):
     """A scalar that was written without quotes, for the few readers that want YAML's own types."""
+
+
+def typed(value: Any) -> Any:
+    """An unquoted `true` or `5` becomes a JSON value; `1.10` and `007`, which would change, stay text."""
+    if isinstance(value, dict):
+        return {key: typed(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [typed(item) for item in value]
+    if isinstance(value, Bare) and _JSON_SCALAR.fullmatch(value):
+        return json.loads(value.lower())
+    return value
 
 
 @dataclass(frozen=True)
