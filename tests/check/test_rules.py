@@ -29,4 +29,5 @@ def test_the_right_form_passes(plugin, rule, files):
 
 def test_every_rule_has_cases():
     generated = {rule.id for rule in TOPICS["Plugins made with plugsmith"]}  # see test_generated.py
-    assert RULES.keys() - CASES.keys() - generated == {"version-not-raised", "file-ignored"}  # they need git
+    projects = {rule.id for rule in TOPICS["Projects"]}  # see test_projects.py
+    assert RULES.keys() - CASES.keys() - generated - projects == {"version-not-raised", "file-ignored"}  # they need git

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from plugsmith.check.script import SUFFIXES, ScriptCode, file_script, inline_script, language_run_by, scripts_named_in
 from plugsmith.host.plugin import Plugin
+from plugsmith.host.project import is_home
 from plugsmith.host.source import Source, Span, Value
 from plugsmith.layout import RUNTIME
 from plugsmith.runtime.disk.places import Places
@@ -81,11 +82,23 @@ class CommandLine:
     @cached_property
     def calls(self) -> list[ShellCall]:
         if self.args is None:
-            return _calls(self.command, self.powershell, split=False)
-        words = [self.command, *self.args]
-        for name, folder in FOLDERS.items():
-            words = [word.replace(f"${{{name}}}", folder) for word in words]
-        return [ShellCall(tuple(words))]
+            calls = _calls(self.command, self.powershell, split=False)
+        else:
+            words = [self.command, *self.args]
+            for name, folder in FOLDERS.items():
+                words = [word.replace(f"${{{name}}}", folder) for word in words]
+            calls = [ShellCall(tuple(words))]
+        return [self._in_project(call) for call in calls] if self.plugin.is_project else calls
+
+    def _in_project(self, call: ShellCall) -> ShellCall:
+        """A project's own files lie in the project's folder, a user's in the home folder, and there is no plugin."""
+        top = HOME if is_home(self.plugin.root) else PROJECT
+
+        def moved(word: str) -> str:
+            word = word.replace(ROOT, "⟦CLAUDE_PLUGIN_ROOT⟧").replace(top, ROOT)
+            return ROOT + word.removeprefix(str(self.plugin.root)) if word.startswith(f"{self.plugin.root}/") else word
+
+        return ShellCall(tuple(map(moved, call.words)), moved(call.cwd))
 
     @cached_property
     def splits_a_folder(self) -> bool:

@@ -2,20 +2,21 @@
 
 import os
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import cache
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 
-from plugsmith.check.config import switches_for
+from plugsmith.check.config import Switch, switches_for
 from plugsmith.check.rule import SEVERITIES, Finding, Rule, T
-from plugsmith.check.rules import MARKETPLACE_RULES, PLUGIN_RULES
+from plugsmith.check.rules import MARKETPLACE_RULES, PLUGIN_RULES, PROJECT_RULES, SHARING_RULES
 from plugsmith.check.subject import Subject
 from plugsmith.errors import UserError, shown
 from plugsmith.host.discover import is_plugin, nearest, survey
 from plugsmith.host.marketplace import Marketplace
-from plugsmith.host.plugin import Plugin, read_plugin
+from plugsmith.host.plugin import MCP_FILE, Plugin, read_plugin
+from plugsmith.host.project import ProjectSetup, is_home, is_project, project_around
 from plugsmith.host.source import Reader, read_source
 
 MAX_HITS = 500  # of one rule in one plugin
@@ -44,6 +45,10 @@ def check(
     switches = switches_for(target.root)
     if isinstance(target, Marketplace):
         findings = _findings(MARKETPLACE_RULES, replace(target, read=cache(read)))
+    elif target.is_project:
+        personal = "*" if is_home(target.root) else "settings.local.json"
+        switches = [*switches_for(target.parts_folder), Switch(target.parts_folder, personal, SHARING_RULES)]
+        findings = _findings(PROJECT_RULES, Subject(replace(target, read=cache(read)), only))
     else:
         findings = _findings(PLUGIN_RULES, Subject(replace(target, read=cache(read)), only, since))
     return in_order(each for each in findings if not any(switch.covers(each) for switch in switches))
@@ -54,25 +59,38 @@ def check_all(targets: Iterable[Target], *, since: str | None = None, read: Read
 
 
 def targets_for(paths: Iterable[Path]) -> list[Target]:
-    """What lies in each path, or else the plugin or marketplace that the path lies in."""
-    found: dict[Path, list[Target]] = {}
+    """What lies in each path, or else the plugin, marketplace or project that the path lies in."""
+    targets: list[Target] = []
+    surveyed = cache(survey)  # a commit hook names many files of one plugin
     for path in (Path(os.path.abspath(path)) for path in paths):
         if not os.path.exists(path):
             raise UserError("there is no such file or folder.", where=shown(path), fix="Check the path.")
-        around = nearest(path)
-        # A plugin's own folders can look like plugins; a marketplace's hold some.
-        inside = survey(path)
-        if around and around != path and is_plugin(around):
-            inside = [each for each in inside if os.path.isdir(each.root / ".claude-plugin")]
-        if inside:
-            found[path] = inside
-        elif around:
-            found[around] = found.get(around) or survey(around) or [read_plugin(around)]
-        else:
-            fix = "Name a folder with .claude-plugin/, skills/, agents/, commands/ or hooks/hooks.json in or below it."
-            raise UserError("there is no plugin or marketplace here.", where=shown(path), fix=fix)
-    targets = (target for each in found.values() for target in each)
+        targets += _targets_at(path, surveyed)
     return list({(type(each), each.root, isinstance(each, Plugin) and each.name): each for each in targets}.values())
+
+
+def _targets_at(path: Path, surveyed: Callable[[Path], list[Target]]) -> list[Target]:
+    if top := project_around(path):
+        return [ProjectSetup(top)]
+    if is_project(path):
+        return [ProjectSetup(path), *([] if is_home(path) else surveyed(path))]
+    around, inside = nearest(path), surveyed(path)
+    # A plugin's own folders can look like plugins; a marketplace's hold some.
+    if around and around != path and is_plugin(around):
+        inside = [each for each in inside if os.path.isdir(each.root / ".claude-plugin")]
+    if inside:
+        return inside
+    if around:
+        return surveyed(around) or [read_plugin(around)]
+    for folder in takewhile(lambda each: not is_home(each), (path, *path.parents)):
+        if is_project(folder) or os.path.isfile(folder / MCP_FILE):
+            return [ProjectSetup(folder)]
+        if os.path.lexists(folder / ".git"):
+            break
+    fix = (
+        "Name a project with .claude/, or a folder with .claude-plugin/, skills/, agents/ or commands/ in or below it."
+    )
+    raise UserError("there is no plugin or marketplace here, and no project's set-up.", where=shown(path), fix=fix)
 
 
 def in_order(findings: Iterable[Finding]) -> list[Finding]:

@@ -77,9 +77,12 @@ class Subject:
 
     @cached_property
     def tables(self) -> list[HookTable]:
-        """Those that the host registers: the plugin's and its skills'."""
-        in_skills = (each.fields["hooks"] for each in self.components if each.kind == "skill")
-        return [*self.plugin.hook_tables, *(HookTable(table, "skill") for table in in_skills if table)]
+        """Those that the host registers: the plugin's and its skills', and in a project also commands' and agents'."""
+        tables = list(self.plugin.hook_tables)
+        for each in self.components:
+            if each.fields["hooks"] and (each.kind == "skill" or self.plugin.is_project):
+                tables.append(HookTable(each.fields["hooks"], "agent" if each.kind == "agent" else "skill"))
+        return tables
 
     @cached_property
     def handlers(self) -> list[Handler]:

@@ -40,7 +40,7 @@ def _invalid(subject: Subject, *, fatal: bool) -> Iterator[Violation]:
     "hook-invalid",
     "error",
     title="A PreToolUse, PermissionRequest or PreSkillShellCommand entry is malformed.",
-    effect="One invalid entry at such an event turns off all of the plugin's hooks.",
+    effect="One invalid entry at such an event turns off all hooks of the plugin, or of the settings file.",
     fix=_SHAPE,
     unloads=True,
 )
@@ -155,7 +155,7 @@ def key_misplaced(subject: Subject) -> Iterator[Violation]:
                 yield Violation(
                     part.span, f"`{key}` stands in the matcher group.", 'Move it into the hook, beside "type".'
                 )
-    for top in (file.top for file in subject.plugin.hook_files if file.top["hooks"]):
+    for top in (file.top for file in subject.plugin.hook_files if file.top["hooks"] or subject.plugin.is_project):
         for key, part in top.entries.items():
             if key in EVENTS and key not in STRICT_EVENTS:
                 yield Violation(part.span, f"`{key}` stands beside `hooks`.", 'Move it into "hooks".')

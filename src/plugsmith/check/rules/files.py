@@ -29,7 +29,7 @@ def _json_files(subject: Subject) -> list[JsonFile]:
 @rule(
     "invalid-json",
     "error",
-    title="The manifest or a hooks file is not valid JSON.",
+    title="The manifest, a hooks file or a project's settings file is not valid JSON.",
     effect="The host loads nothing from the file, and the session goes on unguarded.",
     fix="Write strict JSON in UTF-8: double quotes, no comments, no trailing commas.",
     unloads=True,
@@ -72,7 +72,7 @@ def manifest_bom(subject: Subject) -> Iterator[Violation]:
     "hooks-wrapper",
     "error",
     title="Events are not nested in exactly one `hooks` key.",
-    effect="The host loads none of these hooks, and drops the whole plugin if a guard is among them.",
+    effect="The host loads none of these hooks, and drops the whole plugin or settings file if a guard is among them.",
     fix='A hooks file is {"hooks": {EVENT: [...]}}. In the manifest, the events stand directly under "hooks".',
     unloads=True,
     repairs=True,
@@ -80,7 +80,7 @@ def manifest_bom(subject: Subject) -> Iterator[Violation]:
 def hooks_wrapper(subject: Subject) -> Iterator[Violation]:
     for top in (file.top for file in subject.plugin.hook_files if file.top):
         events = [key for key in top.entries if key in EVENTS]
-        if not top["hooks"] and not top["modules"]:
+        if not top["hooks"] and not top["modules"] and not subject.plugin.is_project:
             repair = wrap_in(top, "hooks") if events and len(events) == len(top.entries) else None
             yield Violation(top.span, "The file has no `hooks` key at its top.", repair=repair)
         elif stray := [event for event in events if event in STRICT_EVENTS and top[event].value]:
@@ -115,7 +115,7 @@ def repeated_key(subject: Subject) -> Iterator[Violation]:
 def mcp_invalid(subject: Subject) -> Iterator[Violation]:
     for file in subject.plugin.mcp_files:
         yield from json_flaw(file)
-        yield from bom(file.source)
+        yield from () if subject.plugin.is_project else bom(file.source)
     for name, server in subject.plugin.mcp_servers.items():
         if server["command"] or server["type"].text == "stdio" or not (server["url"] or server["type"]):
             yield from misfits(server, PROGRAM_SERVER_KEYS, f"The server {quote(name)}")

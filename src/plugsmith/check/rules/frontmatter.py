@@ -130,6 +130,8 @@ def skill_unreachable(subject: Subject) -> Iterator[Violation]:
         fields = each.fields
         if each.only_typed and fields["user-invocable"].value is False:
             yield Violation(fields["user-invocable"].span, "Neither the user nor the model may invoke this skill.")
+        elif each.kind == "agent" and subject.plugin.is_project:
+            continue  # it is not loaded at all, which has a rule of its own
         elif fields.entries and not (each.only_typed or fields["description"].value or fields["when_to_use"]):
             yield Violation(fields.span, f"The {each.kind} has no description.")
         elif each.kind == "skill" and each.source.text and "---" not in each.source.text[:600]:

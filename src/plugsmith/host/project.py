@@ -1,0 +1,89 @@
+"""What a project, or a user's home folder, sets up in `.claude/`. It is read like a plugin with another layout."""
+
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from plugsmith.host.plugin import MANIFEST, MCP_FILE, Component, Plugin
+from plugsmith.host.source import JsonFile, Source, Value, nothing, read_json
+
+PROJECT_FOLDER = ".claude"
+SETTINGS_FILES = ("settings.json", "settings.local.json")
+
+
+@dataclass(frozen=True, eq=False)
+class ProjectSetup(Plugin):
+    """`root` is the folder that holds `.claude/`. There is no manifest, and names have no prefix."""
+
+    is_project = True
+
+    @property
+    def parts_folder(self) -> Path:
+        return self.root / PROJECT_FOLDER
+
+    @property
+    def prefix(self) -> str:
+        return ""
+
+    @cached_property
+    def manifest_file(self) -> JsonFile:
+        source = Source(self.parts_folder)
+        return JsonFile(source, nothing(source))
+
+    @cached_property
+    def skills(self) -> list[Component]:
+        return super().skills if os.path.isdir(self.parts_folder / "skills") else []
+
+    @cached_property
+    def agents(self) -> list[Component]:
+        """Unlike a plugin, a project takes a file without frontmatter for notes."""
+        return [
+            each
+            for each in self._markdown("agent", "agents")
+            if "---" in each.source.text[:9] or each.source.unreadable
+        ]
+
+    @cached_property
+    def hook_files(self) -> list[JsonFile]:
+        paths = (self.parts_folder / name for name in SETTINGS_FILES)
+        return [read_json(path, self.read) for path in paths if os.path.lexists(path)]
+
+    @cached_property
+    def mcp_files(self) -> list[JsonFile]:
+        """In a folder that is a plugin too, the file is the plugin's."""
+        return [] if os.path.lexists(self.root / MANIFEST) else self._json_files(MCP_FILE, "mcpServers")
+
+    @cached_property
+    def lsp_files(self) -> list[JsonFile]:
+        return []
+
+    @property
+    def allowed(self) -> list[Value]:
+        return [rule for file in self.hook_files for rule in file.top["permissions"]["allow"].items]
+
+    def agent_name(self, agent: Component) -> str:
+        return agent.fields["name"].text
+
+
+def is_home(folder: Path) -> bool:
+    """What is set up there is one user's own, and serves in every project."""
+    return os.path.realpath(folder) == os.path.realpath(os.path.expanduser("~"))
+
+
+def project_around(path: Path) -> Path | None:
+    """The top of the project whose `.claude/` is this path or holds it. Worktrees and plugins there are apart."""
+    for folder in (path, *path.parents):
+        if os.path.lexists(folder / ".claude-plugin") or (
+            os.path.lexists(folder / ".git") and folder.name != PROJECT_FOLDER
+        ):
+            return None
+        if folder.name == PROJECT_FOLDER:
+            return None if path.relative_to(folder).parts[:1] in (("plugins",), ("worktrees",)) else folder.parent
+    return None
+
+
+def is_project(folder: Path) -> bool:
+    """Whether it has a `.claude/` with something to check."""
+    names = (*SETTINGS_FILES, "skills", "commands", "agents", "hooks", "hooks.json")
+    return any(os.path.lexists(folder / PROJECT_FOLDER / name) for name in names)
