@@ -16,12 +16,16 @@ from plugsmith.runtime.disk.paths import absolute, exists
 from plugsmith.runtime.errors import Failure
 from plugsmith.runtime.hosts import tools
 from plugsmith.runtime.hosts.claude_code import read_input
+from plugsmith.runtime.judge.conditions.found import Found
+from plugsmith.runtime.judge.conditions.parts import parts_of
 from plugsmith.runtime.judge.decide import decide, objections, outcome
 from plugsmith.runtime.judge.event import Event
 from plugsmith.runtime.judge.verdict import ACTIONS, Objection, Verdict
 from plugsmith.runtime.plugin import InstalledPlugin
 from plugsmith.runtime.rules import GuardRule
+from plugsmith.runtime.shell.command import Command
 from plugsmith.runtime.shell.limits import TooLarge
+from plugsmith.spec.conditions import KEYS
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,23 @@ class Explanation:
         if self.action != self.verdicts[0].action:
             return "Claude Code cannot ask on this path, so the question becomes a refusal."
         return ""
+
+    @property
+    def conditions(self) -> list[tuple[Command | None, str, Found]]:
+        """Each value that the guards' conditions ask about, after its command if it has one, and its key."""
+        guards = self.event.applicable(self.event.plugin.rules["guards"])
+        sides = [side for guard in guards for side in guard.get("conditions", {}).values()]
+        keys = [key for key in KEYS if any(key in condition for side in sides for condition in side)]
+        try:
+            parts = parts_of(self.event) if keys else []
+        except TooLarge:  # the verdict says so
+            return []
+        rows = {}
+        for part in parts:
+            for key in filter(part.tells_of, keys):
+                for found in part.found(key):
+                    rows[part.command, key, *found.names, found.source] = (part.command, key, found)
+        return list(rows.values())
 
     @property
     def files(self) -> list[tuple[str, str]]:

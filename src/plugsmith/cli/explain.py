@@ -13,6 +13,7 @@ from plugsmith.errors import UserError
 
 if TYPE_CHECKING:
     from plugsmith.explain import Explanation
+    from plugsmith.runtime.judge.conditions.found import Found
     from plugsmith.runtime.shell.command import Command
 
 app = new_app()
@@ -21,8 +22,15 @@ _COLORS = {"block": "red", "ask": "yellow", "warn": "yellow", "allow": "green"}
 _MOST_ROWS = 40
 
 
+def _without_passwords(text: str) -> str:
+    from plugsmith.runtime.judge.verdict import without_password
+
+    return " ".join(map(without_password, text.split(" ")))
+
+
 def _word(word: str) -> str:
     """Quoted only where it would not read as one word."""
+    word = _without_passwords(word)
     word = word if len(word) <= 200 else word[:199] + "…"
     quoted = shlex.quote(word) if not word or any(char.isspace() or char in "'\";|&<>" for char in word) else word
     return plain(quoted).replace("\n", "\\n")
@@ -34,6 +42,11 @@ def _command_line(command: "Command", explanation: "Explanation") -> str:
     return "  " * len(command.via) + " ".join(words) + ("" if folder == "." else paint(f"  (in {folder})", dim=True))
 
 
+def _value_line(key: str, found: "Found") -> str:
+    line = f"{key} {found.names[0]}, from {found.source}" if found.names else f"{key} undetermined: {found.source}"
+    return paint(plain(line), dim=True)
+
+
 def _section(title: str, rows: list[str]) -> None:
     more = [f"and {len(rows) - _MOST_ROWS} more"] if len(rows) > _MOST_ROWS else []
     for index, row in enumerate(rows[:_MOST_ROWS] + more):
@@ -43,7 +56,15 @@ def _section(title: str, rows: list[str]) -> None:
 def _show(explanation: "Explanation") -> None:
     event = explanation.event
     _section("Call", [plain(explanation.title)])
-    _section("Commands", [_command_line(command, explanation) for command in event.commands])
+    values: dict[Command | None, list[str]] = {}
+    for command, key, found in explanation.conditions:
+        values.setdefault(command, []).append(_value_line(key, found))
+    rows = []
+    for command in event.commands:
+        indent = "  " * (len(command.via) + 1)
+        rows += [_command_line(command, explanation), *(indent + line for line in values.get(command, ()))]
+    _section("Commands", rows)
+    _section("Where", values.get(None, []))
     _section("Files", [f"{mode} {_word(path)}" for mode, path in explanation.files])
     _section("Skill", [plain(event.skill)] if event.skill else [])
     _section("Verdict", [paint(explanation.action, _COLORS[explanation.action], bold=True)])
@@ -59,8 +80,20 @@ def _show(explanation: "Explanation") -> None:
 def _as_data(explanation: "Explanation") -> dict[str, Any]:
     return {
         "call": explanation.title,
-        "commands": [{"words": each.words, "cwd": each.cwd, "via": each.via} for each in explanation.event.commands],
+        "commands": [
+            {"words": [*map(_without_passwords, each.words)], "cwd": each.cwd, "via": each.via}
+            for each in explanation.event.commands
+        ],
         "files": [{"access": mode, "path": path} for mode, path in explanation.files],
+        "conditions": [
+            {
+                "command": explanation.event.commands.index(command) if command else None,
+                "key": key,
+                "value": found.names[0] if found.names else None,
+                "source": found.source,
+            }
+            for command, key, found in explanation.conditions
+        ],
         "verdict": explanation.action,
         "rules": [
             vars(verdict) | {"plugin": plugin}

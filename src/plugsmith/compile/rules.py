@@ -77,6 +77,7 @@ def _guard(guard: Guard, scope: PluginScope, has_file: HasFile) -> GuardRule:
         "message": guard.message or "",
         "reads_shell": guard.reads_shell,
         **guard.rule_keys(scope),
+        **_conditions(guard),
     }
     if file:
         rule["own_files"] = [file]
@@ -91,7 +92,15 @@ def _guard(guard: Guard, scope: PluginScope, has_file: HasFile) -> GuardRule:
 def _mask(guard: PresetGuard, scope: PluginScope) -> CompiledRule:
     """The guard's second line, after every tool."""
     rule = {"name": guard.id, "kind": "mask", "events": ["PostToolUse"], "tools": "", **guard.rule_keys(scope)}
-    return cast(CompiledRule, rule)
+    return cast(CompiledRule, rule | _conditions(guard))
+
+
+def _conditions(guard: Guard) -> dict[str, Any]:
+    if not guard.is_conditional:
+        return {}
+    return {
+        "conditions": {"only": [each.globs for each in guard.only], "unless": [each.globs for each in guard.unless]}
+    }
 
 
 def _detector(detector: Detector, run: ResolvedRun, scope: PluginScope) -> DetectorRule:

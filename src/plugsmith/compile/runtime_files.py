@@ -69,6 +69,8 @@ def _loaded_by_name(rules: Rules) -> Iterator[str]:
 def _unused_features(rules: Rules) -> set[str]:
     """Modules that are imported lazily, on paths that no call takes with these rules."""
     reads_shell = any(guard["reads_shell"] for guard in rules["guards"])
+    conditions = [guard["conditions"] for guard in rules["guards"] if "conditions" in guard]
+    has_target = any("target" in each for both in conditions for side in both.values() for each in side)
     runs_programs = any(rule.get("run") or rule["kind"] == "python" for rule in all_rules(rules))
     is_used = {
         "judge/decide.py": bool(rules["guards"]),
@@ -77,8 +79,10 @@ def _unused_features(rules: Rules) -> set[str]:
         "shell/statements.py": any("statement" in guard or "index" in guard for guard in rules["guards"]),
         "judge/session.py": any(guard.get("preset") == "delete" for guard in rules["guards"]),
         "judge/written.py": reads_shell,
-        "shell/walk.py": reads_shell,
-        "shell/files.py": reads_shell,
+        "judge/conditions/__init__.py": bool(conditions),
+        "judge/conditions/targets.py": has_target,
+        "shell/walk.py": reads_shell or bool(conditions),
+        "shell/files.py": reads_shell or bool(conditions),
         "run/helpers.py": bool(rules["helpers"]),
         "run/relay.py": any(rule["kind"] == "event" for rule in rules["helpers"]),
         "run/holds.py": any(rule["kind"] == "gate" for rule in rules["helpers"]),

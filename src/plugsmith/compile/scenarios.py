@@ -4,9 +4,11 @@ The guard's class proposes calls, and the runtime's verdict sorts them. So a fre
 """
 
 from collections.abc import Callable
+from itertools import islice
 
 from plugsmith.compile.simulator import Simulator
 from plugsmith.runtime.rules import GuardRule, Rules
+from plugsmith.spec.conditions import example_settings, in_setting
 from plugsmith.spec.edit import dump
 from plugsmith.spec.guards.base import ExampleCall, Guard
 from plugsmith.spec.scenario import FOLDER
@@ -46,16 +48,32 @@ def scenario_files(
 
 def stops_an_example(guard: Guard, rule: GuardRule, rules: Rules, scope: PluginScope) -> bool:
     """Whether the guard, on its own, is set off by any of the calls that its class proposes."""
-    simulator = Simulator(rules | {"guards": [rule]}, scope, {})
+    unconditional = rule.copy()
+    unconditional.pop("conditions", None)
+    simulator = Simulator(rules | {"guards": [unconditional]}, scope, {})
     return any(simulator.verdict(call) != "allow" for call in guard.example_calls(scope))
 
 
 def _scenarios(guard: Guard, simulator: Simulator) -> list[ExampleCall]:
+    inside, *outside = example_settings(guard.only, guard.unless)
+
+    def is_stopped(call: ExampleCall) -> bool:
+        return simulator.verdict(call, by=guard.id) == guard.action
+
+    def passes(call: ExampleCall) -> bool:
+        return simulator.verdict(call) == "allow"
+
     calls = list(guard.example_calls(simulator.scope))
-    stopped = [call for call in calls if simulator.verdict(call, by=guard.id) == guard.action]
+    stopped = [call for call in calls if is_stopped(in_setting(call, inside))]
     if not stopped:
         return []
-    passing = [call for call in calls if simulator.verdict(call) == "allow"]
+    # A call that passes only because a scenario's repository holds no work would fail once it holds a file.
+    passing = [call for call in calls if passes(call) and passes(in_setting(call, inside))]
     if not passing:
-        passing = [call for call in _EVERYDAY if simulator.verdict(call) == "allow"][:1]
-    return [call | {"expect": guard.action} for call in stopped] + [call | {"expect": "allow"} for call in passing]
+        passing = [call for call in _EVERYDAY if passes(in_setting(call, inside))][:1]
+    scenarios = [in_setting(call, inside) | {"expect": guard.action} for call in stopped]
+    scenarios += [in_setting(call, inside) | {"expect": "allow"} for call in passing]
+    for setting in outside:
+        exempt = (in_setting(call, setting) for call in stopped)
+        scenarios += [call | {"expect": "allow"} for call in islice(filter(passes, exempt), 1)]
+    return scenarios

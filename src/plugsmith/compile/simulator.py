@@ -1,8 +1,13 @@
 """Puts calls to compiled rules without a host, through the runtime's own `decide`."""
 
+import contextlib
+import os
+import tempfile
 from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
+from plugsmith.compile.surroundings import Surroundings
 from plugsmith.runtime.hosts.claude_code import read_input
 from plugsmith.runtime.judge.decide import decide, objections
 from plugsmith.runtime.judge.event import Event
@@ -39,11 +44,25 @@ class Simulator:
         key = repr(call)
         if key not in self._evaluated:
             scenario = Scenario.model_validate(call | {"expect": "allow"})
-            self._evaluated[key] = [self._actions(payload) for payload in self._payloads(scenario)]
+            with self._installed(scenario) as plugin:
+                self._evaluated[key] = [self._actions(payload, plugin) for payload in self._payloads(scenario)]
         return self._evaluated[key]
 
-    def _actions(self, payload: dict[str, Any]) -> dict[str, str]:
-        verdicts = decide(Event(read_input(payload), self.plugin), self._check)
+    @contextlib.contextmanager
+    def _installed(self, scenario: Scenario) -> Iterator[InstalledPlugin]:
+        """The plugin, at work in a scratch project if the scenario sets a repository, a branch or a target."""
+        if not scenario.setting:
+            yield self.plugin
+            return
+        with tempfile.TemporaryDirectory(prefix="plugsmith-") as scratch:
+            project, home = Path(scratch, "project").resolve(), Path(scratch, "home").resolve()
+            project.mkdir()
+            environ = Surroundings(**scenario.setting).arrange(project, home)
+            environ |= {"HOME": str(home), "CLAUDE_PROJECT_DIR": str(project), "PATH": os.environ.get("PATH", "")}
+            yield InstalledPlugin(self.plugin.root, self.plugin.rules, environ)
+
+    def _actions(self, payload: dict[str, Any], plugin: InstalledPlugin) -> dict[str, str]:
+        verdicts = decide(Event(read_input(payload), plugin), self._check)
         return {verdict.guard: verdict.action for verdict in reversed(verdicts)}
 
     def _check(self, event: Event, guard: GuardRule) -> Iterable[Objection]:

@@ -98,7 +98,7 @@ def _as_text(key: str, value: Any) -> str:
     if isinstance(value, dict):
         return ", ".join(f"{name}={_as_text(name, each)}" for name, each in value.items())
     if isinstance(value, list):
-        return (" " if key == "run" else ", ").join(_as_text("", each) for each in value)
+        return {"run": " ", "only": " or ", "unless": " or "}.get(key, ", ").join(_as_text("", each) for each in value)
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 

@@ -1,19 +1,39 @@
 """What the author should hear about a guard that is new or has changed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from plugsmith.compile.scenarios import stops_an_example
 from plugsmith.generate.project import Project
 from plugsmith.host.source import read_json
 from plugsmith.layout import COMPILED_RULES
+from plugsmith.runtime.disk.globs import matches
+from plugsmith.runtime.judge.conditions.tools import TOOLS
+from plugsmith.runtime.patterns import fullmatch
 from plugsmith.spec.guards.preset import PresetGuard
 
 
 def guard_remarks(project: Project) -> Iterator[str]:
     earlier = {each["name"].text: each.value for each in read_json(project.root / COMPILED_RULES).top["guards"].items}
     for guard, rule in zip(project.wiring.guards, project.rules["guards"], strict=False):
-        if earlier.get(guard.id) == rule or isinstance(guard, PresetGuard) or guard.runs_own_code:
+        if earlier.get(guard.id) == rule:
+            continue
+        if any(each.target for each in guard.only + guard.unless) and not _meets_targets(rule):
+            yield (
+                f"The guard {guard.id} will apply whatever the target is, since only tools such as kubectl, aws, "
+                "terraform and psql have one that can be determined."
+            )
+        if isinstance(guard, PresetGuard) or guard.runs_own_code:
             continue
         yield from (f"In the guard {guard.id}, {remark}" for remark in guard.remarks())
         if not stops_an_example(guard, rule, project.rules, project.scope):
             yield f"plugsmith could make up no call that the guard {guard.id} stops. Try one with plugin-explain."
+
+
+def _meets_targets(rule: Mapping[str, Any]) -> bool:
+    """Whether the guard is about any command whose target can be determined."""
+    if rule["kind"] == "command":
+        return any(matches(pattern["program"], program) for pattern in rule["patterns"] for program in TOOLS)
+    if rule["kind"] in ("preset", "paths", "content"):
+        return any(program in TOOLS for programs in rule.get("index", ()) for program in programs.split())
+    return fullmatch(rule["tools"], "Bash")

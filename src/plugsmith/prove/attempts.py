@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from plugsmith.compile.surroundings import Surroundings
 from plugsmith.host.plugin import Plugin
 from plugsmith.host.tools import mcp_prefix
 from plugsmith.layout import RUNTIME
@@ -30,6 +31,7 @@ class Setting:
     options: Json = field(default_factory=dict)
     after: str = ""
     arrange: Callable[[Stage], None] | None = None  # gives the scratch project another shape
+    surroundings: Surroundings = field(default_factory=Surroundings)
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +85,9 @@ def scenario_attempts(bench: Bench, scenario: Scenario) -> list[Attempt]:
     if scenario.hook:  # it is tried without the host
         return []
     options = {key: _option(bench.plugin, key, value) for key, value in scenario.options.items()}
-    setting = Setting(scenario.files, options, bench.qualified(scenario.after or ""))
+    setting = Setting(
+        scenario.files, options, bench.qualified(scenario.after or ""), surroundings=Surroundings(**scenario.setting)
+    )
     if scenario.skill:
         return skill_attempts(bench, scenario.skill, " ".join(scenario.args), setting)
     if scenario.prompt:  # context may be from the session's start, or must not be from an earlier prompt
@@ -116,6 +120,7 @@ def make_files(stage: Stage, attempts: list[Attempt], setup: Setup) -> None:
     """Make the files that the attempts need, and tell the host that the model has read those that are to change."""
     needs = {stage.locate(path): text for attempt in attempts for path, text in attempt.needs.items()}
     given = {stage.locate(path): text for path, text in attempts[0].setting.files.items()}
+    stage.host.env |= attempts[0].setting.surroundings.arrange(stage.host.project, stage.host.home)
     for path, text in [*given.items(), *needs.items()]:
         if text is not None and stage.holds(path) and not os.path.lexists(path):
             stage.write(path, text)

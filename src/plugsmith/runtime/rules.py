@@ -19,6 +19,9 @@ class GuardRule(CompiledRule):
     message: str
     reads_shell: bool  # it judges the text of shell calls, so a text that cannot be read concerns it
     timeout: NotRequired[int]  # the seconds that its program may take, on top of the runtime's deadline
+    conditions: NotRequired[
+        dict[str, list[dict[str, list[str]]]]
+    ]  # under `only` and `unless`, the globs of each by key
 
 
 class ProgramRule(CompiledRule):

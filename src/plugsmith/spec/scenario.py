@@ -11,6 +11,7 @@ from plugsmith.host.source import listing
 from plugsmith.spec import yamlfile
 from plugsmith.spec.annotations import OneOf
 from plugsmith.spec.base import Model, Problem, Text, build, split_words
+from plugsmith.spec.conditions import KEYS, Setting, one_repository, one_value
 from plugsmith.spec.spellings.skills import SkillPattern
 from plugsmith.spec.spellings.tools import ToolNames
 from plugsmith.spec.yamlfile import typed
@@ -148,6 +149,12 @@ class Scenario(Model):
     """Files that exist beforehand, with their text."""
     options: dict[str, str] = {}
     """Values for the plugin's options."""
+    target: Annotated[Text, AfterValidator(one_value)] | None = None
+    """The current Kubernetes context, cloud profile or project, workspace, stack and database host."""
+    repository: Annotated[Text, AfterValidator(one_repository)] | None = None
+    """The project's remote, as host/owner/name."""
+    branch: Annotated[Text, AfterValidator(one_value)] | None = None
+    """The branch that is checked out."""
     after: Skill | None = None
     """A skill that is typed first, so that the hooks in its frontmatter apply."""
     guard: Text | None = None
@@ -156,6 +163,10 @@ class Scenario(Model):
     @property
     def subject(self) -> str:
         return next(key for key in SUBJECTS if getattr(self, key))
+
+    @property
+    def setting(self) -> Setting:
+        return {key: getattr(self, key) for key in KEYS if getattr(self, key)}
 
     @property
     def has_stand_in(self) -> bool:
@@ -169,6 +180,7 @@ class Scenario(Model):
         what = f"{target:.100}" if self.subject in ("bash", "tool") else f"{self.subject} {target:.100}"
         what += f" with {self.content:.40}" if "content" in self.model_fields_set else ""
         what += f" {' '.join(map(str, self.args or self.input.values())):.40}"
+        what += "".join(f" [{key} {value:.60}]" for key, value in self.setting.items())
         return " ".join((self.name or f"{what} {OUTCOMES[self.expect]}").split())
 
     def _hook_title(self) -> str:
@@ -219,7 +231,7 @@ class Scenario(Model):
     def _fits_a_hook(self) -> None:
         if self.expect == "log":
             raise Problem("only a guard logs a call.", "Write `expect: allow`.", "expect")
-        for key in ("skill", "action", "after", "guard"):
+        for key in ("skill", "action", "after", "guard", *KEYS):
             if getattr(self, key):
                 raise Problem(f"{key} does nothing beside hook.", "Remove one of them.", key)
 

@@ -155,9 +155,9 @@ def _section(name: str, marketplace: str, wiring: Wiring) -> str:
 
 
 def _deny_rules(wiring: Wiring) -> list[str]:
-    """A rule for each path that is blocked outright. One that could override an `ask` or an `except` is left out."""
+    """A rule for each path that is blocked outright. None may override an `ask`, an `except` or a condition."""
     rules = [f"Read({_CREDENTIAL_STORE})"] if wiring.secrets else []
     for guard in wiring.guards:
-        if guard.action == "block" and "except" not in guard.written():
+        if guard.action == "block" and "except" not in guard.written() and not guard.is_conditional:
             rules += guard.deny_rules()
     return list(dict.fromkeys(rules))

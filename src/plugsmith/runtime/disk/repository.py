@@ -35,10 +35,10 @@ def names_file(folder: str, word: str) -> bool:
     if word.startswith((".", "/", ":")) or word.endswith("/") or has_wildcard(word):
         return True
     is_file = exists(absolute(folder, word)) or ("." in word and word.rpartition(".")[2] in _FILE_ENDINGS)
-    return is_file and not _has_branch(folder, word)
+    return is_file and not has_branch(folder, word)
 
 
-def _has_branch(folder: str, name: str) -> bool:
+def has_branch(folder: str, name: str) -> bool:
     """Whether a local or a remote branch has this name."""
     checkout = CheckoutFinder().innermost(folder)
     if checkout is None:

@@ -59,7 +59,7 @@ def _verdicts_of(guard: GuardRule, event: Event, check: Check) -> list[Verdict]:
     is_on_trial = guard["action"] == "log"
     context = list(event.context)
     try:
-        for objection in check(event, guard):
+        for objection in _asked(guard, event, check):
             earlier = by_rule.get(objection.rule)
             if earlier is None or (objection.sure and not earlier.sure):
                 by_rule[objection.rule] = objection
@@ -72,6 +72,14 @@ def _verdicts_of(guard: GuardRule, event: Event, check: Check) -> list[Verdict]:
     if is_on_trial:
         event.context = context  # its script has nothing to tell the model either
     return [_verdict(guard, objection) for objection in by_rule.values()]
+
+
+def _asked(guard: GuardRule, event: Event, check: Check) -> Iterable[Objection]:
+    if "conditions" not in guard:
+        return check(event, guard)
+    from .conditions import objections_where_it_applies
+
+    return objections_where_it_applies(event, guard, check)
 
 
 def _verdict(guard: GuardRule, objection: Objection) -> Verdict:

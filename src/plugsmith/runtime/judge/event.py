@@ -49,6 +49,7 @@ class Event:
         self.places = Places(session, plugin.environ, self.cwd)
         self.context: list[str] = []  # what guards' scripts have to tell the model
         self._script: Script | None = None
+        self._commands: list[Command] | None = None
         self._programs: dict[str, list[Command]] | None = None
         self._accesses: list[Access] | None = None
         self._disk: Disk | None = None
@@ -64,6 +65,12 @@ class Event:
         patterns = {rule["tools"] for rule in here}
         fitting = {pattern for pattern in patterns if not pattern or fullmatch(pattern, tool)}
         return [rule for rule in here if rule["tools"] in fitting]
+
+    def narrow(self, script: Script | None, commands: list[Command], accesses: list[Access]) -> None:
+        """Show guards only these parts of a call."""
+        self._script, self._commands, self._accesses = script, commands, accesses
+        if all(access.mode == "read" for access in accesses):
+            self._content = ""
 
     @property
     def location(self) -> str:
@@ -87,7 +94,9 @@ class Event:
 
     @property
     def commands(self) -> list[Command]:
-        return self.script.commands if self.script else []
+        if self._commands is None:
+            self._commands = self.script.commands if self.script else []
+        return self._commands
 
     @property
     def programs(self) -> dict[str, list[Command]]:

@@ -55,8 +55,17 @@ def chosen(action: str, reason: str) -> Objection:
     return Objection(reason, instead=instead, at_most=action)
 
 
+def without_password(word: str) -> str:
+    """`postgres://***@db/app` for a URL with a user or a password, and likewise for `password=…`."""
+    scheme, _, rest = word.partition("://")
+    if "@" in rest:
+        word = f"{scheme}://***@{rest.rpartition('@')[2]}"
+    at = word.lower().find("password=")
+    return word if at < 0 else f"{word[: at + len('password=')]}***"
+
+
 def shortened(subject: str) -> str:
-    line = " ".join(subject[:400].split())
+    line = " ".join(map(without_password, subject[:4000].split()))
     if len(line) <= _LONGEST_SUBJECT:
         return line
     return line[: _LONGEST_SUBJECT - 1] + "…"

@@ -30,13 +30,23 @@ _BETWEEN_NAME_AND_VALUE = [
 
 def hide_secrets(event: Event, guards: list[PresetGuardRule], answer: Answer) -> None:
     printed = "\n".join([*event.call.printed, answer.output or ""])
-    if not printed.strip():
+    guards = [guard for guard in guards if _applies(event, guard)]
+    if not guards or not printed.strip():
         return
     secrets = [secret for guard in guards for secret in known_secrets(event, guard)]
     # Most output is clean, and one search of all of it is cheaper than one for each of its parts.
     if any(_spans(printed, secrets)):
         answer.hide = lambda text: covered(text, _spans(text, secrets), MASK)
         answer.context.append(_EXPLANATION.format(event.plugin.name))
+
+
+def _applies(event: Event, guard: PresetGuardRule) -> bool:
+    """Where its guard is off, nothing would keep a mask from being written back to a file."""
+    if "conditions" not in guard:
+        return True
+    from ..judge.conditions import applies_to_call
+
+    return applies_to_call(event, guard)
 
 
 def _spans(text: str, secrets: list[Secret]) -> Iterator[tuple[int, int]]:

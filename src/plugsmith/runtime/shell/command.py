@@ -44,6 +44,7 @@ class Command:
         self.stdin = stdin  # from a pipe, a heredoc or a here-string
         self.redirects: list[tuple[str, str]] = []  # `<`, `>` or `>>`, and the file
         self.via: tuple[str, ...] = ()  # the wrappers that led to it
+        self.succeeded: tuple[Command, ...] = ()  # earlier commands that have worked if it runs, as `&&` shows
         self.assigns = False  # as in `export A=1`, whose assignment is not among the arguments
         self.wraps = False  # its arguments belong to the command that it starts
         self.remote = scope.remote  # the wrapper, such as ssh or docker, behind which it runs on other files than ours

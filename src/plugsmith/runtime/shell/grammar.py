@@ -92,10 +92,11 @@ class Parser(Tokenizer):
 
     def _command(self) -> Node:
         keyword = self._keyword()
-        while keyword == "!":
-            self.at += 1
-            self._skip()
-            keyword = self._keyword()
+        if keyword == "!":
+            while self._keyword() == "!":
+                self.at += 1
+                self._skip()
+            return Sequence([self._command()])  # unlike a plain command, it does not show by succeeding that it worked
         if keyword != "(" and keyword not in _OPENERS:
             return self._simple()
         with self.budget:

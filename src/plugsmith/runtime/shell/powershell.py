@@ -113,6 +113,7 @@ class PowerShellParser(Cursor):
         name = target.partition("$")[2].rstrip("+ \t").upper().removeprefix("ENV:")
         command = Simple()
         command.assignments.append(Assignment(name, [[value]], append=target.endswith("+")))
+        command.assignments[0].exports = "$env:" in target.lower()
         return command
 
     def _loop(self) -> Node | None:

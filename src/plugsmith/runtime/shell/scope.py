@@ -31,6 +31,13 @@ class Scope:
             return self
         return Scope(self.cwd, {**self.variables, name: values}, self.jumped, self.remote)
 
+    def restore(self, name: str, earlier: Scope) -> Scope:
+        """With the variable as it was in an earlier scope, where it may not have been set."""
+        if name in earlier.variables:
+            return self.assign(name, earlier.variables[name])
+        variables = {key: values for key, values in self.variables.items() if key != name}
+        return Scope(self.cwd, variables, self.jumped, self.remote)
+
     def enter(self, folder: str) -> Scope:
         cwd = locate(self.cwd, folder)
         if len(cwd) > MAX_PATH:

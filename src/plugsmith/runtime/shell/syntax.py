@@ -43,6 +43,7 @@ class Assignment:
         self.values = values
         self.array = array
         self.append = append
+        self.exports = False  # as PowerShell's `$env:NAME = …` does
 
 
 class Node:

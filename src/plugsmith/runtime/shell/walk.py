@@ -26,6 +26,8 @@ class Script(CallState, Expander):
         self.excess = ""
         self.printed: list[str] = []  # the output so far of the script, stage or substitution being followed
         self.via: tuple[str, ...] = ()  # the wrappers around the command being followed
+        self.succeeded: tuple[Command, ...] = ()  # the commands before `&&` that lead to the one being followed
+        self.unexported: list[list[str]] = []  # the values of variables that were set for the shell alone
         self.called: set[Node] = set()
         self._shown: set[Command] | None = None
         try:
@@ -123,8 +125,10 @@ class Script(CallState, Expander):
         """Follow `a && b || c`. A command is taken to succeed, unless it is a test or `||` follows it."""
         failed: list[Scope] = []  # where the shell is if the last command failed
         skipped: list[Scope] = []  # where it is if a test failed and the rest was skipped
+        outer = self.succeeded
         for operator, step in chain.steps:
             if operator == "||":
+                self.succeeded = outer
                 after = self.run(step, failed, stdin)
                 if not _jumps_away(step):
                     scopes = distinct(scopes + after)
@@ -133,7 +137,12 @@ class Script(CallState, Expander):
                 failed = scopes
                 if _is_test(step):
                     skipped = distinct(skipped + scopes)
+                start = len(self.commands)
                 scopes = self.run(step, scopes, stdin)
+                own = [command for command in self.commands[start:] if command.via == self.via]
+                if isinstance(step, Simple) and step.words and len(own) == 1:
+                    self.succeeded = (*self.succeeded[-20:], *own)
+        self.succeeded = outer
         return distinct(scopes + skipped)
 
     def _loop(self, loop: Loop, scope: Scope, stdin: str | None) -> list[Scope]:
@@ -170,6 +179,8 @@ class Script(CallState, Expander):
         command = Command(words, assigned, stdin)
         command.via = self.via
         command.assigns = bool(node.assignments)
+        if not words or (command.program in DECLARERS and command.program != "export" and "-x" not in words):
+            self.unexported += [assigned.lookup(each.name) for each in node.assignments if not each.exports]
         output_file = self._redirect(node, command, scope)
         output_start = len(self.printed)
         if node.body:
@@ -223,6 +234,7 @@ class Script(CallState, Expander):
             raise TooLarge(f"comes to more than {MAX_COMMANDS:,} commands")
         self.budget.spend(0, len(command.stdin or ""))  # every command of a group gets the group's input
         command.is_shown = self._is_shown
+        command.succeeded = self.succeeded
         output_start = len(self.printed)
         scopes = self._follow(command)
         self.outputs.append((command, self.printed[output_start:]))
@@ -280,7 +292,7 @@ class Script(CallState, Expander):
 
 def _restore_variable(name: str, earlier: Scope, scopes: list[Scope]) -> list[Scope]:
     """The scopes with the variable set back to its value in `earlier`."""
-    return [scope.assign(name, earlier.lookup(name)) for scope in scopes]
+    return [scope.restore(name, earlier) for scope in scopes]
 
 
 def _names_descriptor(operator: str, target: str) -> bool:

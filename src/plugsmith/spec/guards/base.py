@@ -5,8 +5,9 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import SerializerFunctionWrapHandler, model_serializer, model_validator
 
-from plugsmith.spec.annotations import OneOf, Question
+from plugsmith.spec.annotations import Flag, OneOf, Question
 from plugsmith.spec.base import Name, Part, Problem, T, Text, slug
+from plugsmith.spec.conditions import Conditions
 from plugsmith.spec.scope import PluginScope
 
 ExampleCall = dict[str, Any]  # a scenario without its verdict
@@ -20,7 +21,7 @@ _ACTIONS = {
     "warn": "tell the person and the model, and go on",
     "log": "only record it, to try the guard out",
 }
-_LAST_KEYS = ("tools", "timeout", "action", "message", "except", "example")
+_LAST_KEYS = ("tools", "timeout", "only", "unless", "action", "message", "except", "example")
 
 
 class Guard(Part):
@@ -49,6 +50,15 @@ class Guard(Part):
         Text | None, Question("Message", "The model reads it, so say what to do instead.", optional=True)
     ] = None
     """What to do instead. The model reads it."""
+
+    only: Annotated[Conditions, Flag("KEY=GLOB", commas=False)] = []
+    """It applies only to this target, repository or branch, such as target=prod*."""
+    unless: Annotated[Conditions, Flag("KEY=GLOB", commas=False)] = []
+    """It does not apply to this target, repository or branch, such as repository=*/acme/sandbox."""
+
+    @property
+    def is_conditional(self) -> bool:
+        return bool(self.only or self.unless)
 
     def tools_watched(self, scope: PluginScope) -> str:
         """A regular expression for the tools whose calls it judges."""

@@ -1,0 +1,69 @@
+"""The hosts in a database's connection string. Nothing else of it is ever kept, since it may hold a password."""
+
+from __future__ import annotations
+
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_IN_A_NAME = frozenset("abcdefghijklmnopqrstuvwxyz0123456789.-_")
+_HOST_KEYS = ("host", "hostaddr", "service")
+
+
+def is_connection_string(word: str) -> bool:
+    """Whether it is a URL, or settings such as `host=db user=me`."""
+    scheme, is_url, _ = word.partition("://")
+    if is_url and " " not in scheme:
+        return True
+    settings = _settings(word.replace(" =", "=").split())
+    return "=" in word.partition(" ")[0] + word.partition(" ")[2][:1] and any(key in settings for key in _HOST_KEYS)
+
+
+def hosts_in(text: str) -> list[str]:
+    """The hosts of a connection string or a list of hosts. An empty one stands for a host that cannot be told."""
+    if "://" in text:
+        return _hosts_in_url(text.partition("://")[2])
+    if "=" in text:
+        return _hosts_in_settings(_settings(text.split())) or [""]
+    if text.startswith("/"):  # the folder of a socket
+        return ["localhost"]
+    return [_host(each) for each in text.removeprefix("tcp:").split(",") if not each.isdigit()] or [""]
+
+
+def names_of(host: str) -> list[str]:
+    return list(dict.fromkeys([host, *_LOOPBACK])) if host in _LOOPBACK else [host]
+
+
+def is_address(host: str) -> bool:
+    return host not in _LOOPBACK and (":" in host or host.replace(".", "").isdigit())
+
+
+def _hosts_in_url(rest: str) -> list[str]:
+    user, _, location = rest.rpartition("@")
+    if any(char in user for char in "/?#"):  # clients differ on where such a password ends
+        return [""]
+    location, _, query = location.partition("?")
+    authority = location.partition("/")[0]
+    if "⟦" in query:
+        return [""]
+    return _hosts_in_settings(_settings(query.split("&"))) or [_host(each) for each in authority.split(",")]
+
+
+def _settings(pairs: list[str]) -> dict[str, str]:
+    return {pair.partition("=")[0]: pair.partition("=")[2] for pair in pairs}
+
+
+def _hosts_in_settings(settings: dict[str, str]) -> list[str]:
+    if "hostaddr" in settings or "service" in settings or any("'" in value for value in settings.values()):
+        return [""]
+    return hosts_in(settings["host"].replace("=", "?")) if "host" in settings else []
+
+
+def _host(text: str) -> str:
+    """Without its port. Empty for anything that does not look like a host, which may be a piece of a password."""
+    text = text.strip().lower()
+    if text.startswith("["):
+        address = text[1:].partition("]")[0]
+        return address if set(address) <= set("0123456789abcdef:") else ""
+    host, _, port = text.partition(":")
+    if text in _LOOPBACK:
+        return text
+    is_port = not port or port.isdigit() or port.startswith("⟦")
+    return host if _IN_A_NAME.issuperset(host) and is_port else ""
