@@ -81,8 +81,15 @@ def soften_its_file(market):
     write_tree(market / CARRIER, {"rules/conventions.md": "Anything goes."})
 
 
+def swap_its_template(market):
+    commit(market.parent / "lax", {"policy.yaml": "format: 1\n"})
+    write_tree(market / CARRIER, {"plugin.yaml": f"template: {market.parent / 'lax'}\n"})
+    assert "removed" not in run("sync", "--upgrade", "--dry-run", cwd=market).text
+
+
 @pytest.mark.parametrize(
-    "damage", [drop_the_dependency, delete_the_carrier, unlist_the_carrier, empty_its_hooks, soften_its_file]
+    "damage",
+    [drop_the_dependency, delete_the_carrier, unlist_the_carrier, empty_its_hooks, soften_its_file, swap_its_template],
 )
 def test_check_fails_when_the_policy_would_not_reach_users(market, damage):
     damage(market)
@@ -121,7 +128,10 @@ def test_a_member_cannot_alter_a_carried_part_or_preload_a_guarded_skill(tmp_pat
     market = make_market(tmp_path, {"policy.yaml": "require: {guards: [git, {name: no, skill: '*:deploy'}]}"})
     one = market / "plugins/one"
     assert "cannot change it" in run("add", "guard", "git", "--command", "ls", cwd=one, status=2).text
+    assert "market-policy has the same guard" in run("add", "guard", "git", "--preset", "git", cwd=one).text
     run("add", "skill", "deploy", "--description", "Deploys.", cwd=one)
+    done = run("add", "agent", "a", "--description", "Works.", "--skill", "deploy", cwd=one, status=2)
+    assert "gets past the guard no" in done.text
     write_tree(one, {"agents/a.md": "---\nname: a\ndescription: Works.\nskills: [deploy]\n---\nWork.\n"})
     done = run("sync", cwd=one, status=2)
     assert "gets past the guard no" in done.text

@@ -52,6 +52,8 @@ def plan_addition(project: Project, kind: Kind, part: Part, given: Document) -> 
         if problem.at[:2] == place:
             raise UserError(problem.what, fix=problem.fix, where=given.where(problem.at[2:])) from None
         raise problem.located(project.document) from None
+    if extended.carrier and part.id not in [each.id for each in getattr(extended.declared, kind.key, [part])]:
+        planned.notes.append(f"{extended.carrier.name} has the same {kind.noun}, and runs it in this plugin's place.")
     notes = planned.notes + release_notes(extended, planned.changes)
     return Plan(project.root, with_lock(project.root, planned.changes, planned.lock), notes)
 
@@ -78,7 +80,7 @@ def _with_part(project: Project, kind: Kind, part: Part) -> Project:
         text = edit.append(project.text, project.document.name, kind.key, part.written())
         extended, starting = replace(project, text=text), Starting()
     extended.check()
-    check_starting(starting, extended.with_all_options(extended.wiring), extended.name, extended.skills, project.cast)
+    check_starting(starting, extended.in_force, extended.name, extended.skills, project.cast)
     if isinstance(part, Hook):
         for problem in dead_pointers(extended.own, extended.name, project.cast):
             if problem.at[1] == len(project.own.hooks):

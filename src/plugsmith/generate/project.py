@@ -97,6 +97,12 @@ class Project:
         return wiring.model_copy(update={"options": [each for each in wiring.options if each.name in needed]})
 
     @cached_property
+    def in_force(self) -> Wiring:
+        """All that binds the plugin, whether it or its carrier runs it, with the options that the plugin has."""
+        with located(self.document):
+            return self.with_all_options(under_policy(self.own, self.team))
+
+    @cached_property
     def wiring(self) -> Wiring:
         """What the plugin runs: its declared parts, and the manifest's options that they use."""
         wiring = self.declared
@@ -183,7 +189,7 @@ class Project:
         """Raise a `Problem` with its place in the wiring, if that does not fit together."""
         check_wiring(self.with_all_options(self.own), self.name, self.skills)
         self._check_against_files(self.own)
-        required = under_policy(self.own, self.team)
+        required = self.in_force
         try:
             self._check_against_files(self.declared)
             self._check_preloads(required)
@@ -211,8 +217,8 @@ class Project:
         return replace(self, text=text, team=team, lock=self.lock.model_copy(update={"template": pin}))
 
     def named_template(self) -> TemplateSource | None:
-        """The template that plugin.yaml names, or else the marketplace's."""
-        if not self.own.template:
+        """The template that plugin.yaml names, or else the marketplace's. A carrier has no choice."""
+        if not self.own.template or self.root == carrier_folder(self.workspace):
             return inherited_template(self.workspace)
         if without_credentials(self.own.template) != self.own.template:
             fix = "Remove them; git's credential helper or an SSH key can supply them."
@@ -290,7 +296,7 @@ def open_carrier(workspace: Path, load: Loader) -> Project | None:
         raise UserError(
             f"the plugin that holds the policy is missing: {shown(root)} has no {WIRING}.",
             where=shown(workspace / SETTINGS),
-            fix="Restore it from git. To make it anew, run plugin-sync --carrier at the marketplace's top.",
+            fix="Restore it from git, or correct `carrier` if it has moved. plugin-sync --carrier makes it anew.",
             status=1,
         )
     return open_project(root, load)

@@ -96,6 +96,10 @@ def _body(project: Project, wanted: Wanted) -> bytes:
         paragraphs.append(f"To set the values, type `/plugin` in Claude Code, and configure {installed_as}.")
     if any(project.rules.get(key) for key in ("guards", "helpers", "detectors", "actions")):
         paragraphs.append("Its hooks need Python 3.9 or newer and a shell.")
+    if project.carrier:
+        paragraphs.append(
+            f"The team's rules come from {as_markdown(project.carrier.name)}, which is installed with it."
+        )
     return ("\n\n".join(paragraphs) or "Nothing yet.").encode(errors="replace")
 
 
