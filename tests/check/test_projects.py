@@ -80,6 +80,10 @@ def test_what_only_a_plugin_must_avoid_passes(project):
     assert rules_at(project(files)) == set()
 
 
+def test_empty_settings_pass(project):
+    assert rules_at(project({LOCAL: ""})) == set()
+
+
 def test_the_projects_own_rules_allow_a_skills_command(project):
     files = inside(skill(body="!`npm test`")) | {SETTINGS: {"permissions": {"allow": ["Bash(npm *)"]}}}
     assert rules_at(project(files)) == set()

@@ -1,6 +1,8 @@
 import pytest
 from commands import commit, run
-from samples import MANIFEST, catalog, manifest, skill, write_plugin
+from samples import MANIFEST, ROOT, catalog, hook, manifest, skill, write_plugin
+
+from plugsmith.check.run import check_plugin
 
 
 @pytest.fixture
@@ -48,3 +50,12 @@ def test_the_version_may_stand_in_the_marketplace(plugin):
 @pytest.mark.parametrize("ref", ["nowhere", "--output=x", ""])
 def test_an_unknown_revision_is_bad_input(released, ref):
     assert "is no revision" in run("check", f"--since={ref}", cwd=released, status=2).text
+
+
+@pytest.mark.parametrize(
+    "files", [skill(body=f"Read {ROOT}/dist/a.md."), hook(f'cat "{ROOT}/dist/a.md"', "SessionStart")]
+)
+def test_an_ignored_file_that_a_skill_or_a_hook_only_reads(plugin, files):
+    root = plugin(files | {"dist/a.md": "Text.", ".gitignore": "dist/\n"})
+    commit(root)
+    assert [each.rule for each in check_plugin(root)] == ["file-ignored"]

@@ -14,6 +14,16 @@ from plugsmith.host.plugin import LSP_FILE, read_plugin
 from plugsmith.host.skill_text import NEEDS_APPROVAL, is_approved
 from plugsmith.prove.model import Call
 
+SERVER = """
+import json, sys
+hello = {"protocolVersion": "2024-11-05", "capabilities": {"tools": {}}, "serverInfo": {"name": "s", "version": "1"}}
+results = {"initialize": hello, "tools/list": {"tools": []}, "tools/call": {"content": []}}
+for request in map(json.loads, sys.stdin):
+    if "id" in request:
+        print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": results.get(request["method"], {})}))
+        sys.stdout.flush()
+"""
+
 
 def delegate(agent):
     return Call("Agent", {"description": "d", "prompt": "Go.", "subagent_type": agent, "run_in_background": False})
@@ -116,6 +126,13 @@ def test_a_condition_is_one_permission_rule(reference_host, tmp_path):
     assert {path.name for path in reference_host.project.iterdir()} == {"a", "live", "always"}
 
 
+def test_a_hook_finds_the_plugins_server_only_by_its_full_name(reference_host, tmp_path):
+    calls = [{"type": "mcp_tool", "server": name, "tool": "t"} for name in ("s", "plugin:p:s")]
+    server = {"command": "python3", "args": ["-c", SERVER]}
+    run = reference_host.run(plugins=[plugin(tmp_path / "p", hooks(Stop={"hooks": calls}), mcpServers={"s": server})])
+    assert sorted(each["stderr"] for each in run.hooks()) == ["", "MCP server 's' not connected"]
+
+
 def test_what_a_language_server_needs(reference_host, tmp_path):
     def loads(server):
         return "LSP" in reference_host.run(plugins=[plugin(tmp_path / "p", {LSP_FILE: {"s": server}})]).init["tools"]
@@ -127,14 +144,15 @@ def test_what_a_language_server_needs(reference_host, tmp_path):
         assert not loads(full | wrong)
 
 
-def test_an_entry_that_is_not_strict_conflicts_with_a_manifest(reference_host, tmp_path):
+def test_entries_that_do_not_load(reference_host, tmp_path):
     parts = dict.fromkeys(shapes.ENTRY_PART_KEYS, "./x") | {"agents": "./x/a.md", "hooks": {"Stop": [hook("true")]}}
     entries = {key.lower(): {key: parts[key]} for key in shapes.ENTRY_PART_KEYS} | {"bare": {}}
+    entries["needy"] = {"dependencies": ["unlisted"]}
     listed = [{"name": name, "source": f"./{name}", "strict": False} | keys for name, keys in entries.items()]
     write_tree(tmp_path / "m", {CATALOG: json.dumps({"name": "m", "owner": {"name": "O"}, "plugins": listed})})
     for name in entries:
         plugin(tmp_path / "m" / name, {"x/a.md": markdown()})
     reference_host.cli("plugin", "marketplace", "add", tmp_path / "m")
     for name in entries:
-        assert reference_host.cli("plugin", "install", f"{name}@m").returncode == 0
+        assert reference_host.cli("plugin", "install", f"{name}@m").returncode == (name == "needy")
     assert {each["name"] for each in reference_host.run().init["plugins"]} & entries.keys() == {"bare"}

@@ -1,6 +1,6 @@
 """Cases about parts that name each other, the text of skills, and what an event expects."""
 
-from samples import ROOT, agent, catalog, hook, hooks, manifest, py, sh, skill
+from samples import PAD, ROOT, agent, catalog, hook, hooks, manifest, py, sh, skill
 
 PLAIN = "---\ndescription: Does it.\n---\n"
 USER_ONLY = skill("disable-model-invocation: true", name="t")
@@ -79,6 +79,14 @@ CASES = {
     "matcher-names-no-part": (
         [hook("true", "UserPromptExpansion", "^p:gone$"), hook("true", "SubagentStop", "p:a|p:b") | agent()],
         [hook("true", "SubagentStop", each) | agent() for each in ("^p:a$", "p:.*", "other:b")],
+    ),
+    "hook-server-unscoped": (
+        [typed("Stop", "mcp_tool", server="pad", tool="t") | PAD],
+        [typed("Stop", "mcp_tool", server=each, tool="t") | PAD for each in ("plugin:p:pad", "other")],
+    ),
+    "marketplace-dependency": (
+        [listed() | manifest(dependencies=["gone"]), listed(dependencies=[{"name": "gone"}])],
+        [listed() | manifest(dependencies=["base@other"])],
     ),
     "notes-loaded": (
         [{name: "# Notes\n"} for name in ("agents/README.md", "agents/docs/style.md", "commands/README.md")],

@@ -43,7 +43,8 @@ def preloads(agent: Component) -> Iterator[tuple[str, Span]]:
 
 def full_name_pattern(plugin: str, name: str = r"[\w-]+(?::[\w-]+)*") -> str:
     """A regular expression for PLUGIN:NAME in running text. `name` is one too."""
-    return rf"(?<![\w-]){re.escape(plugin)}:(?P<name>{name})(?![\w-]|:\w)"
+    start = f"{re.escape(plugin)}:"  # a pattern that starts with plain text is searched for much faster
+    return rf"{start}(?<![\w-]{start})(?P<name>{name})(?![\w-]|:\w)"
 
 
 def _loosely(name: str) -> str:

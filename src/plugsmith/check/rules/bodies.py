@@ -26,7 +26,7 @@ _LONG_TEXT = 8_000
 _MAX_SHELL_TEXT = 20_000
 # Code in which `$1` is that code's own.
 _FUNCTION = r"(?:\w ?\(\)|\bfunction [\w-]+)\s{0,9}\{"
-_HAS_OWN_PARAMETERS = r"\b(?:awk|sed|perl|(?:ba)?sh -c|replace|replaceAll|(?i:select|where|values|set --))\b|#!/"
+_HAS_OWN_PARAMETERS = r"\b(?:awk|sed|perl|(?:ba)?sh -c|replace|replaceAll|(?i:select|where|values))\b"
 _SPARED_AWK = r"\bawk [^']{0,80}'[^']*\Z"
 
 
@@ -103,8 +103,9 @@ def _own_parameters(text: str) -> Iterator[re.Match[str]]:
         since_function = re.split(_FUNCTION, above)
         in_function = len(since_function) > 1 and since_function[-1].count("}") <= since_function[-1].count("{")
         line = above.rpartition("\n")[2]
+        in_quotes = any(line.count(mark) % 2 for mark in "'\"")
         in_awk_program = re.search(_SPARED_AWK, above)
-        if in_function or in_awk_program or "#!/" in above or re.search(_HAS_OWN_PARAMETERS, line):
+        if in_function or in_awk_program or "#!/" in above or (in_quotes and re.search(_HAS_OWN_PARAMETERS, line)):
             yield found
 
 

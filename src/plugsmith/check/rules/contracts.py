@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from plugsmith.check.handler import Handler
 from plugsmith.check.launch import ROOT
 from plugsmith.check.rule import Severity, Violation, quote, rule
+from plugsmith.check.script import ScriptCode
 from plugsmith.check.subject import Subject
 from plugsmith.host.answers import PROTOCOLS, SESSION_END_SECONDS
 from plugsmith.host.events import GUARD_EVENTS
@@ -17,8 +18,7 @@ from plugsmith.runtime.hosts.claude_code import MAX_CONTEXT
 
 TOPIC = "What an event expects"
 
-_SLEEPS = r"(?m)(?:^[ \t]{0,40}sleep |\btime\.sleep\()(\d{1,6}(?:\.\d+)?)(?![^\n]*&[ \t]*$)"
-_DETACHES = r"(?m)&[ \t]*\)?[ \t]*$|\b(?:nohup|setsid|disown|detached|start_new_session|Popen|fork)\b"
+_SLEEPS = r"(?:sleep |time\.sleep\()(\d{1,6}(?:\.\d+)?)"
 _WHOLE_FILE = r"""(?:\bcat ["$]|\$\(< ?|read_text\(|\.read\(\)|readFileSync\()"""
 _SHORTENS = r"\b(?:head|tail|sed|awk|grep|cut|slice|substring|split|splitlines|match|(?i:truncat\w*))\b|\[:\w|:0:"
 
@@ -84,14 +84,24 @@ def http_value_not_filled(subject: Subject) -> Iterator[Violation]:
 def session_end_cut_short(subject: Subject) -> Iterator[Violation]:
     for handler in (each for each in subject.handlers if each.event == "SessionEnd" and not each.in_background):
         timeout = handler.entry["timeout"]
-        if handler.is_generated or (subject.plugin.is_project and timeout) or handler.has(_DETACHES):
+        if handler.is_generated or (subject.plugin.is_project and timeout):
             continue
-        if span := _long_sleep(subject, handler):
+        has_longer_timeout = isinstance(timeout.value, int | float) and timeout.value > SESSION_END_SECONDS
+        span = _long_sleep(subject, handler)
+        if not (span or has_longer_timeout) or any(map(_detaches, subject.own_scripts(handler))):
+            continue
+        if span:
             yield Violation(span, "The hook waits for longer than it is given.")
-        elif isinstance(timeout.value, int | float) and timeout.value > SESSION_END_SECONDS:
+        else:
             # A few seconds are what people write for any hook. More says that this one is slow.
             severity: Severity = "warning" if timeout.value > 10 else "note"
             yield Violation(timeout.span, "A plugin's `timeout` does not count at SessionEnd.", severity=severity)
+
+
+def _detaches(script: ScriptCode) -> bool:
+    """Whether it may leave work running in the background."""
+    words = ("nohup", "setsid", "disown", "detached", "start_new_session", "Popen", "fork(")
+    return any(word in script.code for word in words) or script.has(r"(?m)&(?<!&&)[ \t)]{0,9}$")
 
 
 def _long_sleep(subject: Subject, handler: Handler) -> Span | None:
@@ -161,7 +171,8 @@ def _printed_files(handler: Handler) -> list[Source]:
 def _files_read_whole(subject: Subject, handler: Handler) -> Iterator[tuple[Source, Span]]:
     """Text files of the plugin that a script of the hook names, where it reads files whole and cuts none."""
     for script in subject.own_scripts(handler):
-        if not script.has(_WHOLE_FILE) or script.has(_SHORTENS):
+        names_one = ".md" in script.code or ".txt" in script.code
+        if not names_one or script.has(_SHORTENS) or not script.has(_WHOLE_FILE):
             continue
         for found in script.matches(r"""(?<![\w.-])[\w.-][\w./-]{0,200}\.(?:md|txt)\b"""):
             name = re.sub(r"^\w*(?:ROOT|DIR)/", "", found[0])

@@ -37,7 +37,8 @@ def _json_files(subject: Subject) -> list[JsonFile]:
 )
 def invalid_json(subject: Subject) -> Iterator[Violation]:
     for file in (subject.plugin.manifest_file, *subject.plugin.hook_files):
-        yield from json_flaw(file)
+        if file.source.text.strip() or not subject.plugin.is_project:  # empty settings lose nothing
+            yield from json_flaw(file)
 
 
 @rule(

@@ -167,6 +167,21 @@ def _is_meant_for_use(name: str, before: str, after: str) -> bool:
 
 
 @rule(
+    "hook-server-unscoped",
+    "error",
+    title="An `mcp_tool` hook names the plugin's own server without the plugin.",
+    effect="The host finds no such server, so the hook fails each time.",
+    fix="Write plugin:PLUGIN:SERVER.",
+)
+def hook_server_unscoped(subject: Subject) -> Iterator[Violation]:
+    plugin = subject.plugin
+    for server in (each.entry["server"] for each in subject.handlers if each.kind == "mcp_tool"):
+        if plugin.prefix and server.text in plugin.mcp_servers:
+            fix = f"Write plugin:{plugin.prefix}{server.text}."
+            yield Violation(server.span, f"{quote(server.text)} is this plugin's own server.", fix)
+
+
+@rule(
     "notes-loaded",
     "warning",
     title="A README or other notes lie among the agents or the commands.",

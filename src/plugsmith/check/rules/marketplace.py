@@ -4,9 +4,10 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from plugsmith.check.keys import misfits
+from plugsmith.check.keys import did_you_mean, misfits
 from plugsmith.check.rule import Violation, quote, rule, whole
 from plugsmith.check.syntax import json_flaw, repeated_keys
+from plugsmith.host.dependencies import dependency_names
 from plugsmith.host.marketplace import Marketplace
 from plugsmith.host.names import is_reserved_marketplace
 from plugsmith.host.plugin import Plugin
@@ -76,6 +77,22 @@ def marketplace_parts(marketplace: Marketplace) -> Iterator[Violation]:
 def _own_hook_files(plugin: Plugin) -> list[Path]:
     """Those that load whatever the entry says."""
     return [file.source.path for file in Plugin(plugin.root, read=plugin.read).hook_files]
+
+
+@rule(
+    "marketplace-dependency",
+    "error",
+    title="A plugin depends on one that its marketplace does not list.",
+    effect="It cannot be installed, or is installed and does not load.",
+    fix="List the other plugin, or name it with its own marketplace: NAME@MARKETPLACE.",
+)
+def marketplace_dependency(marketplace: Marketplace) -> Iterator[Violation]:
+    listed = [entry["name"].text for entry in marketplace.entries]
+    for plugin in marketplace.plugins:
+        for name in dependency_names(plugin, marketplace.catalog["name"].text):
+            if name not in listed:
+                span = plugin.declared("dependencies")[0].span
+                yield Violation(span, f"The marketplace has no plugin {quote(name)}.", did_you_mean(name, listed))
 
 
 @rule(

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from plugsmith.check.references import files_in_text
 from plugsmith.check.rule import Violation, quote, rule, whole
 from plugsmith.check.subject import Subject
 from plugsmith.errors import UserError, shown
@@ -63,7 +64,8 @@ def file_ignored(subject: Subject) -> Iterator[Violation]:
 
 def _needed_files(subject: Subject) -> list[str]:
     plugin = subject.plugin
-    paths = [each.source.path for each in (*plugin.hook_files, *plugin.mcp_files)]
+    paths = [each.source.path for each in (*plugin.hook_files, *plugin.mcp_files, *plugin.lsp_files)]
+    paths += [path for each in subject.components for path, _ in files_in_text(plugin, each)]
     paths += [each.path for each in subject.components]
     paths += [Path(entry) for entry in listing(plugin.root / RUNTIME)]
     needed = [MANIFEST, WIRING, LOCK, SCHEMA, *(path.relative_to(plugin.root).as_posix() for path in paths)]
