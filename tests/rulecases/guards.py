@@ -9,6 +9,9 @@ CASES = {
             launcher('sh "$DIR/g.sh"', onFailure=None),
             hook(f'cd "{ROOT}" && python3 -m guard', onFailure=None) | {"guard/__main__.py": "sys.exit(2)"},
             *(hook(onFailure=None), hook(onFailure="continue"), says(DENY, onFailure=None), skill_hook(onFailure=None)),
+            sh('. "${0%/*}/lib.sh"\nrefuse', onFailure=None) | {"lib.sh": "refuse() { exit 2; }"},
+            sh('main() {\nreturn 2\n}\nmain "$@"', onFailure=None),
+            hook("python3 -c 'import sys; sys.exit(2)'", onFailure=None),
             py("BLOCK = 2\nsys.exit(BLOCK)", onFailure=None),
             py("def main():\n    if x:\n        return 2\n    return 0\n\nraise SystemExit(main())", onFailure=None),
             js("process.exitCode = bad ? 2 : 0;", onFailure=None),
@@ -20,6 +23,9 @@ CASES = {
             hooks(*(events(f'python3 "{ROOT}/all.py"', event) for event in ("UserPromptSubmit", "Stop")))
             | {"all.py": 'if event == "Stop":\n    sys.exit(2)'},
             *(hook(), hook("echo seen >> log", onFailure=None), hook(REFUSE, "PostToolUse")),
+            js("const child = `${a} process.exit(2)`, pattern = /'process.exit(2)/;", onFailure=None),
+            sh("cat >> log <<END\nexit 2\nEND", onFailure=None),
+            sh('. "${0%/*}/lib.sh"\nnote', onFailure=None) | {"lib.sh": "note() { :; }\nrefuse() { exit 2; }"},
             sh("# exit 2 would block\necho 'never use exit 2' >> log", onFailure=None),
             py('"""Never sys.exit(2)."""\nsys.exit(0 if len(x) > 2 else 0)', onFailure=None),
         ],
@@ -93,6 +99,7 @@ CASES = {
             py(f"try:\n    {PY_INPUT}except ValueError as error:\n    print(error)\n    sys.exit(1)"),
             sh("cd /tmp || exit 1\necho seen >> log"),
             sh("exit 1", "SessionEnd"),
+            js("if (process.argv[2] !== 'hook') {\n  console.error('Unknown command');\n  process.exit(1);\n}"),
         ],
     ),
     "exit-2-ignored": (

@@ -7,6 +7,7 @@ from samples import (
     ROOT,
     Executable,
     hook,
+    hooks,
     js,
     js_guard,
     launcher,
@@ -19,6 +20,14 @@ from samples import (
     skill_hook,
     started,
 )
+
+MODULE = {"package.json": {"type": "module"}}
+CONTENT = "text=$(jq -r .tool_input.content) || exit 2\n"
+
+
+def at_start(*commands):
+    return hooks({"SessionStart": [{"hooks": [{"type": "command", "command": each} for each in commands]}]})
+
 
 CASES = {
     "input-from-environment": (
@@ -62,7 +71,7 @@ CASES = {
     ),
     "input-parser-fails-open": (
         [
-            sh(f"c=$(node -pe 'JSON.parse(read()).x')\n{REFUSE}"),
+            sh(f"c=$(node -pe 'JSON.parse(read()).tool_input.command')\n{REFUSE}"),
             sh(f'in=$(cat)\nc=$(echo "$in" | jq -r .tool_input.command)\n{REFUSE}'),
             sh(f"command -v jq >/dev/null || exit 0\nc=$(jq -r .tool_input.command) || exit 2\n{REFUSE}"),
             sh(f'c=$(jq -r .tool_input.command)\n[ -z "$c" ] && exit 0\n{REFUSE}'),
@@ -76,6 +85,7 @@ CASES = {
             sh(f"if ! command -v jq >/dev/null; then\n  echo 'Install jq' >&2\n  exit 2\nfi\nc=$(jq -r .x)\n{REFUSE}"),
             sh(f"if ! c=$(jq -r .x); then\n  exit 2\nfi\n{REFUSE}"),
             sh("jq -c . >> log"),
+            sh(f"id=$(jq -r .session_id)\n{REFUSE}"),
         ],
     ),
     "input-in-locale": (
@@ -196,11 +206,118 @@ CASES = {
             sh(REFUSE) | {"run.sh": REFUSE.encode("utf-16")},
             sh("#!/bin/sh\0\nexit 2"),
             hook('echo "no; exit 2'),
-            hook(f'node "{ROOT}/g.mjs"') | {"g.mjs": "const fs = require('fs');"},
+            *(sh("if true; then\n  exit 2\n"), sh("true\nfi"), sh("echo 'no\nexit 2")),
             sh("#!/bin/sh\n"),
             py("if x"),
         ],
         [sh(f"{REFUSE}#\0"), hook("""echo "it's $(date "+%F")" >> log"""), py("print('\\d')"), sh("true")],
+    ),
+    "script-not-read": (
+        [
+            hook(f'ruby "{ROOT}/g.rb"') | {"g.rb": "exit 2"},
+            hook(f'pwsh -File "{ROOT}/g.ps1"') | {"g.ps1": "exit 2"},
+            started(Executable("\0ELF"), "guard"),
+            js("if (x) {"),
+            hook('node -e "require(process.env.X)"'),
+        ],
+        [
+            sh(REFUSE),
+            js("all = [ // the first\n  /\\(/,\n];"),
+            js("const a = `${b ? `{` : '('}`, c = d / e, f = /[(/]/; // {"),
+            py("pass"),
+        ],
+    ),
+    "module-kind-wrong": (
+        [
+            hook(f'node "{ROOT}/g.mjs"') | {"g.mjs": "const fs = require('fs');"},
+            hook(f'node "{ROOT}/g.cjs"') | {"g.cjs": "import fs from 'fs';"},
+            *(js(text) | MODULE for text in ("require('fs');", "read(__dirname);")),
+            js("import x from './lib';") | MODULE | {"lib.js": ""},
+            js("import fs from 'fs';") | {"package.json": {"type": "commonjs"}},
+        ],
+        [
+            *(js("require('fs');"), js("import fs from 'fs';"), js("log('require(x)');") | MODULE),
+            js("const require = createRequire(import.meta.url);\nrequire('fs');") | MODULE,
+            hook(f'bun "{ROOT}/g.js"') | {"g.js": "require('fs');"} | MODULE,
+            hook(f'node "{ROOT}/a/g.js"') | {"a/g.js": "require('fs');", "a/package.json": {}} | MODULE,
+        ],
+    ),
+    "python-too-new": (
+        [
+            py(text)
+            for text in (
+                *("def f(x: int | None): pass", "class A:\n    x: Path | str", "isinstance(x, int | str)"),
+                *("match x:\n    case 1: pass", "import tomllib", "from datetime import UTC", "zip(a, b, strict=True)"),
+            )
+        ],
+        [
+            *(py("def f():\n    x: int | None = 1"), py("flags = re.I | re.M"), py("def f(x: 'int | None'): pass")),
+            py("pass") | {"run.py": "from __future__ import annotations\ndef f(x: int | None): pass"},
+            py("try:\n    import tomllib\nexcept ImportError:\n    pass"),
+            hook(f'uv run "{ROOT}/g.py"') | {"g.py": "import tomllib"},
+        ],
+    ),
+    "shell-not-portable": (
+        [
+            sh(text)
+            for text in (
+                *("grep -oP x", "sed -i s/a/b/ f", "sed -i '' s/a/b/ f", "t=$(date -d now)", "stat -f %m f"),
+                *("timeout 5 lint", "declare -A seen", 'echo "${name,,}" >> log'),
+            )
+        ],
+        [
+            sh(text)
+            for text in (
+                *("grep -E 'x -P'", "sed -i.bak s/a/b/ f", "stat -c %Y f || stat -f %m f", "echo 'grep -P' >> log"),
+                *("command -v timeout && timeout 5 lint", '[ "$(uname)" = Linux ] && date -d now'),
+            )
+        ],
+    ),
+    "url-taken-for-path": (
+        [js("if (import.meta.url === `file://${process.argv[1]}`) main();"), js("new URL(import.meta.url).pathname")],
+        [js("if (import.meta.url === pathToFileURL(process.argv[1]).href) main();")],
+    ),
+    "input-cut-by-pattern": (
+        [sh(f"""c=$(grep -o '"command": *"[^"]*"')\n{REFUSE}""")],
+        [sh(f"""id=$(grep -o '"session_id": *"[^"]*"')\n{REFUSE}""")],
+    ),
+    "match-lost-in-pipe": (
+        [sh(f'set -o pipefail\n{CONTENT}if printf %s "$text" | grep -qE x; then exit 2; fi')],
+        [
+            sh(f'{CONTENT}if echo "$text" | grep -q x; then exit 2; fi'),
+            sh(f'set -o pipefail\n{CONTENT}if grep -q x <<<"$text"; then exit 2; fi'),
+        ],
+    ),
+    "tool-name-renamed": (
+        [
+            py_guard("event['tool_name'] == 'Task'", "Task"),
+            sh('case "$(jq -r .tool_name)" in\n  Task) exit 2 ;;\nesac', matcher="*"),
+        ],
+        [
+            py_guard("event['tool_name'] in ('Task', 'Agent')", "Task"),
+            py_guard("event['tool_name'] == 'TaskStop'", "*"),
+        ],
+    ),
+    "host-variable-exported": (
+        [
+            sh('cat >> "$CLAUDE_ENV_FILE" <<END\nexport CLAUDE_PLUGIN_ROOT="$CLAUDE_PLUGIN_ROOT"\nEND', "SessionStart"),
+            sh('keep() { echo "export $1=$2" >> "$CLAUDE_ENV_FILE"; }\nkeep CLAUDE_PLUGIN_DATA x', "SessionStart"),
+            js("appendFileSync(process.env.CLAUDE_ENV_FILE, `export CLAUDE_PLUGIN_DATA=${data}`)", "SessionStart"),
+        ],
+        [
+            sh(
+                'export CLAUDE_PLUGIN_ROOT=.\necho "export P_DATA=$CLAUDE_PLUGIN_DATA" >> "$CLAUDE_ENV_FILE"',
+                "SessionStart",
+            )
+        ],
+    ),
+    "hooks-assumed-in-order": (
+        [
+            at_start('f="$CLAUDE_PLUGIN_DATA/index"; date > "$f"', 'jq . "$CLAUDE_PLUGIN_DATA/index"'),
+            at_start('date > "$CLAUDE_PLUGIN_DATA/index"', f'python3 "{ROOT}/g.py"')
+            | {"g.py": "index = data / 'index'\nprint(index.read_text())"},
+        ],
+        [at_start("date > a.txt", "cat b.txt"), at_start("date >> log", "cat log; date >> log")],
     ),
     "state-in-plugin-root": ([sh('date >> "$CLAUDE_PLUGIN_ROOT/log"')], [sh('date >> "$CLAUDE_PLUGIN_DATA/log"')]),
     "import-by-folder-name": (

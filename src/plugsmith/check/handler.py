@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from plugsmith.check.exits import Exit
+from plugsmith.check.flow import call_sites, handles_error, is_unconditional, lead_up
 from plugsmith.check.launch import CommandLine
-from plugsmith.check.output import Key
+from plugsmith.check.outline import Exit, Key
 from plugsmith.check.script import ScriptCode
 from plugsmith.host.events import GUARD_EVENTS, MATCHES_TOOL
 from plugsmith.host.hooks import HookEntry
@@ -17,15 +17,15 @@ from plugsmith.layout import RUNTIME
 
 _FAILS_CLOSED = r"\|\|\s*(?:\{[^}]{0,300}|\([^)]{0,300})?exit 2\b|\$(?:\?|LASTEXITCODE)(?s:.{0,600})\bexit 2\b"
 _RELAY = rf'/{RUNTIME}launch(?:\.ps1)?" observe \d+; (?:case|switch) '
-HIDES_STATUS = (
+_HIDES_STATUS = (
     r"(?:(?:\|\||;|\n)\s{0,9}(?:true|:|exit 0|echo\b[^;|]{0,200})"  # || true
     r"|(?<![|&>])&"  # in the background
     r"|(?<!\|)\| ?(?:tee|cat|head|tail)\b[^;|]{0,200}"  # the status of a pipeline is its last stage's
     r")[;\s]{0,9}\Z"
 )
 _BREAKDOWN = (
-    r"(?i)\b(?:except|catch|command -v|which|usage|install|not (?:found|installed|set)|failed to|could ?n.t|unable|"
-    r"cannot (?:read|parse|find|open)|invalid json|malformed)\b|\[ ! -[dfx] |\|\| ?\Z"
+    r"(?i)\b(?:argv|args|unknown|missing|command -v|which|usage|install|not (?:found|installed|set)|"
+    r"failed to|could ?n.t|unable|cannot (?:read|parse|find|open)|invalid json|malformed)\b|\[ ! -[dfx] |\$#"
 )
 _VERDICT = r"(?i)\b(?:warn|block|den[yi]|refus|forbid|reject|prohibit|danger|careful|caution|not (?:allowed|permitted))"
 
@@ -43,7 +43,27 @@ class Handler(HookEntry):
 
     @cached_property
     def scripts(self) -> list[ScriptCode]:
-        return self.launch.scripts if self.command and not self.is_relay else []
+        scripts = self.launch.scripts if self.command and not self.is_relay else []
+        return [each for script in scripts for each in (script, *script.embedded)]
+
+    @cached_property
+    def programs(self) -> list[ScriptCode]:
+        """The scripts whose output and status are the hook's, and so not their libraries and helpers."""
+        words = [word for call in self.launch.calls for word in call.words]
+        programs: list[ScriptCode] = []
+        for script in self.scripts:
+            path = script.source.path
+            is_named = any(word.rpartition("/")[2] in (path.name, path.stem) for word in words)
+            if not (script.outer[0] in programs if script.outer else script.inline or is_named):
+                continue
+            programs.append(script)
+            if shell := script.shell:
+                heard = (
+                    each for each in shell.commands if each.wiring.stdout == "stdout" and not each.wiring.is_tested
+                )
+                started = (each for each in heard if each.name not in ("source", ".", "echo", "printf"))
+                words += [shell.expand(word) for each in started for word in each.words[:3]]
+        return programs
 
     @property
     def is_relay(self) -> bool:
@@ -70,28 +90,46 @@ class Handler(HookEntry):
     def hides_status(self) -> re.Match[str] | None:
         """The end of a command that succeeds whatever its program did."""
         decides = self.args is not None or re.search(r"\bexit [^0]", self.command)
-        return None if decides else re.search(HIDES_STATUS, self.command[-400:])
+        return None if decides else re.search(_HIDES_STATUS, self.command[-400:])
 
     @cached_property
     def deliberate_failures(self) -> list[tuple[ScriptCode, Exit]]:
         """Failing exits other than 2 that read as a verdict on the call, not as the report of a breakdown."""
         return [
             (script, each)
-            for script in ([] if self.hides_status else self.scripts)
+            for script in ([] if self.hides_status else self.programs)
             for each in script.exits
-            if each.status not in (0, 2) and _reads_as_verdict(script, each)
+            if each.status not in (0, 2, None) and self._reads_as_verdict(script, each)
         ]
+
+    def _reads_as_verdict(self, script: ScriptCode, end: Exit) -> bool:
+        if handles_error(script, end.start):
+            return False
+        text = lead_up(script, end.start) + script.code[end.start : end.end]
+        if re.search(_VERDICT, text):
+            return True
+        # An author who refuses properly in one place does not mean another exit as a refusal.
+        passes_a_status_on = bool(script.exits_with(None))
+        if self.can_refuse or passes_a_status_on or script.outer or re.search(_BREAKDOWN, text):
+            return False
+        if is_unconditional(script, end.start):
+            return any(each.start == end.start and each.status == 0 for each in script.exits)
+        block = script.outline.block_at(end.start)
+        return block.kind == "branch" or any(block.holds(each.start) for each in script.prints)
 
     @cached_property
     def can_refuse(self) -> bool:
-        return any(script.refuses for script in self.scripts)
+        return any(self._is_used(script, at) for script in self.scripts for at in script.refusals)
+
+    def _is_used(self, script: ScriptCode, offset: int) -> bool:
+        """A library may serve several hooks, of which only one calls the function that refuses."""
+        if script in self.programs:
+            return True
+        names = {script.outline.function_at(at).head for at in call_sites(script, offset)}
+        others = [each for each in self.scripts if each is not script]
+        return any(name in each.code for name in names for each in others)
 
     @cached_property
     def is_guard(self) -> bool:
         """Whether it is meant to stop a call or a prompt, whatever it achieves."""
         return self.event in GUARD_EVENTS and bool(self.can_refuse or self.deliberate_failures)
-
-
-def _reads_as_verdict(script: ScriptCode, end: Exit) -> bool:
-    above = script.before(end.start, 3)
-    return bool(re.search(_VERDICT, above + script.code[end.start : end.end]) or not re.search(_BREAKDOWN, above))

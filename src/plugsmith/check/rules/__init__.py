@@ -26,6 +26,7 @@ from plugsmith.check.rules import (
     matchers,
     options,
     output,
+    portability,
     programs,
     projects,
     reach,
@@ -52,7 +53,19 @@ _MODULES = (
         inputs,
         fields,
     ),
-    *(programs, broken, interpreters, dependencies, variables, options, secrets, frontmatter, skills, agents),
+    *(
+        programs,
+        broken,
+        interpreters,
+        portability,
+        dependencies,
+        variables,
+        options,
+        secrets,
+        frontmatter,
+        skills,
+        agents,
+    ),
     *(links, bodies, generated, release, marketplace, projects),
 )
 

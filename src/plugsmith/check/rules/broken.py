@@ -1,79 +1,137 @@
 """The rules of plugin-check on scripts that no interpreter takes."""
 
-import ast
-import warnings
+import json
+import os
+import re
+import sys
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import islice
 
-from plugsmith.check.launch import MAX_COMMAND
-from plugsmith.check.rule import Violation, rule
+from plugsmith.check.flow import always_runs, handles_error
+from plugsmith.check.handler import Handler
+from plugsmith.check.rule import Severity, Violation, quote, rule
 from plugsmith.check.script import ScriptCode, language_run_by
 from plugsmith.check.subject import Subject
-from plugsmith.host.source import BOM, Span
-from plugsmith.runtime.shell.grammar import Parser
-from plugsmith.runtime.shell.limits import Budget, TooLarge
+from plugsmith.host.source import Span
 
 TOPIC = "Scripts that no interpreter takes"
 
-_OTHER_MODULES = {".mjs": r"^(?:const|let|var) [^=\n]{1,200}= (require)\(", ".cjs": r"^(import) .{0,200}\bfrom "}
+_COMMONJS = r"(?<![\w$.])(require(?=\()|__dirname|__filename|module\.exports)\b"
+_MODULE_SYNTAX = r"(?m)^(import(?= [\w{*\"'])|export(?= ))|\b(import\.meta)\b"
+_DEFINES_COMMONJS = r"createRequire|\b(?:require|__dirname|__filename) ?=|typeof (?:require|module|__dirname)"
+_RELATIVE_IMPORT = r"""^import [^"';]{0,400}["'](\.[\w./-]{1,200})["']"""
 
 
 @rule(
     "script-broken",
-    "warning",
+    "error",
     title="A hook's script is empty or has a syntax error, or its command has.",
     effect="The hook does nothing, and a guard without `onFailure` passes every call.",
     fix="Correct or restore the script.",
 )
 def script_broken(subject: Subject) -> Iterator[Violation]:
-    for launch in (handler.launch for handler in subject.handlers if handler.command):
-        if launch.args is None and not launch.powershell and (what := _unclosed(launch.command)):
-            yield Violation(launch.entry["command"].span, f"The command leaves {what} open.")
+    for handler in (each for each in subject.handlers if each.command):
+        launch = handler.launch
         for start in (each for each in launch.starts if each.inside and language_run_by(each.interpreter)):
             source = launch.source(start.inside or "")
             # bash takes a NUL byte below the first line, and PowerShell reads UTF-16.
             if source and "\0" in source.text.partition("\n")[0] and source.path.suffix != ".ps1":
                 yield Violation(Span(source), "The script is not text, or is saved as UTF-16.", "Save it as UTF-8.")
-        for script in launch.files[:1]:
-            yield from _faults(script)
+        for script in handler.scripts:
+            is_shell_text = not script.inline or launch.args is None
+            if is_shell_text and not script.outer:
+                yield from _faults(script, is_started=script in handler.programs)
 
 
-def _faults(script: ScriptCode) -> Iterator[Violation]:
-    source, text = script.source, script.source.text
+def _faults(script: ScriptCode, *, is_started: bool) -> Iterator[Violation]:
+    flaw = script.outline.syntax_error
     if not script.code.strip():
-        yield Violation(Span(source), "The script is empty.")
-    elif script.language == "python" and (span := source.find("\0")):
+        if is_started and not script.inline:
+            yield Violation(Span(script.source), "The script is empty.", severity="warning")
+    elif script.language == "python" and (span := script.source.find("\0")):
         yield Violation(span, "Python does not run a file with a NUL byte.")
-    elif script.language == "python" and (line := _syntax_error(text)):
-        start = sum(len(row) + 1 for row in text.split("\n")[: line - 1])
-        yield Violation(Span(source, min(start, len(text)), len(text)), "Python cannot compile this.")
-    elif source.path.suffix in _OTHER_MODULES and not script.has(r"createRequire|\brequire ?="):
-        for found in islice(script.matches(_OTHER_MODULES[source.path.suffix]), 1):
-            yield Violation(script.span(*found.span(1)), f"A {source.path.suffix} file cannot use `{found[1]}`.")
+    elif flaw and "\r\n" not in script.text[: 200 if script.shell else 0]:  # CRLF has a rule of its own
+        # A shell runs the lines above a mistake, and a newer Python than ours may know the syntax.
+        may_end_before = any(
+            script.outline.block_at(each.start).kind == "script" for each in script.exits if each.start < flaw.offset
+        )
+        may_be_newer = script.language == "python" and sys.version_info < (3, 14) and _looks_new(script, flaw.offset)
+        level: Severity = "error" if is_started and not may_end_before and not may_be_newer else "warning"
+        yield Violation(script.span(flaw.offset, flaw.offset + 1), flaw.what, severity=level)
 
 
-@lru_cache(maxsize=256)
-def _unclosed(text: str) -> str:
-    """What the shell would still be waiting to see closed at the end."""
-    if len(text) > MAX_COMMAND or "[[" in text:  # a pattern in there has rules of its own
-        return ""
-    parser = Parser(text.replace("\0", ""), Budget(len(text)))
-    try:
-        parser.script()
-    except (TooLarge, RecursionError):
-        return ""
-    return parser.unclosed
+def _looks_new(script: ScriptCode, offset: int) -> bool:
+    line = script.text[offset : offset + 400].partition("\n")[0]
+    return re.search(r"""\b[ft]r?["']|^\s*(?:type \w|(?:def|class) \w+\[|except \w+,)""", line) is not None
 
 
-@lru_cache(maxsize=64)
-def _syntax_error(text: str) -> int | None:
-    """The line of the first one."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            ast.parse(text.removeprefix(BOM))
-    except SyntaxError as error:
-        return None if "f-string" in error.msg else error.lineno  # a newer Python takes more of them
-    except (ValueError, RecursionError, MemoryError):
-        pass
-    return None
+@rule(
+    "module-kind-wrong",
+    "error",
+    title="A Node script mixes up CommonJS and ES modules.",
+    effect="Node stops with an error, and a guard without `onFailure` passes every call.",
+    fix="Name a script with `require` .cjs, and one with `import` .mjs. An `import` needs the file's whole name.",
+)
+def module_kind_wrong(subject: Subject) -> Iterator[Violation]:
+    for handler in subject.handlers:
+        if handler.has(r"\b(?:bun|deno|tsx)\b"):
+            continue  # these take both forms
+        for script in (each for each in handler.scripts if each.language == "js" and not each.outer):
+            yield from islice(_mixed_forms(subject, handler, script), 1)
+
+
+def _mixed_forms(subject: Subject, handler: Handler, script: ScriptCode) -> Iterator[Violation]:
+    kind, why = _module_kind(subject, script)
+    if not kind or not script.javascript:
+        return
+    is_module = kind == "module"
+    if not is_module or not script.has(_DEFINES_COMMONJS):
+        for found in re.finditer(_COMMONJS if is_module else _MODULE_SYNTAX, script.javascript.bare):
+            is_certain = script in handler.programs and (not is_module or always_runs(script, found.start()))
+            if not handles_error(script, found.start()):
+                what = f"{why}, so it cannot use `{found[0]}`."
+                yield Violation(script.span(*found.span()), what, severity="error" if is_certain else "warning")
+    for found in script.matches(_RELATIVE_IMPORT) if is_module else ():
+        path = f"{script.source.path.parent}/{found[1]}"
+        if not os.path.isfile(path) and any(map(os.path.isfile, (f"{path}.js", f"{path}.mjs", f"{path}/index.js"))):
+            yield Violation(script.span(*found.span(1)), f"{why}, so {quote(found[1])} needs its ending.")
+
+
+def _module_kind(subject: Subject, script: ScriptCode) -> tuple[str, str]:
+    """`module` or `commonjs`, and why. It is empty where Node goes by the script's own syntax."""
+    path, root = script.source.path, subject.plugin.root
+    if path.suffix != ".js":
+        return {".mjs": "module", ".cjs": "commonjs"}.get(path.suffix, ""), f"This is a {path.suffix} file"
+    for folder in (each for each in path.parents if each.is_relative_to(root)):
+        if content := subject.read_bytes(str(folder / "package.json")):
+            try:
+                kind = json.loads(content)["type"]
+            except (ValueError, LookupError, TypeError, RecursionError):
+                break
+            return kind if kind in ("module", "commonjs") else "", f'The nearest package.json has "type": "{kind}"'
+    return "", ""
+
+
+@rule(
+    "script-not-read",
+    "note",
+    title="A hook's script could not be read as a program.",
+    effect="The rules on what a script does were not applied to it, so having no finding says little.",
+    fix="Try the hook with plugin-test, which runs it.",
+)
+def script_not_read(subject: Subject) -> Iterator[Violation]:
+    computed = []
+    for handler in (each for each in subject.handlers if each.command):
+        for script in handler.programs:
+            if script.outline.unread and not script.inline and not script.outer:
+                yield Violation(Span(script.source), f"The script {script.outline.unread}.")
+        read = {script.source.path for script in handler.launch.files}
+        for start in (each for each in handler.launch.starts if each.inside):
+            source = handler.launch.source(start.inside or "")
+            if source and source.path not in read:
+                yield Violation(Span(source), f"The file {source.unreadable or 'is in no language that we read'}.")
+        if handler.has(r"\bnode (?:-e|--eval) (?s:.{0,4000})require\([^'\"]") and not read:
+            computed.append(handler.entry["command"].span)
+    if computed:
+        others = f" So do {len(computed) - 1} more." if len(computed) > 1 else ""
+        yield Violation(computed[0], f"The command works out which script to load as it runs.{others}")

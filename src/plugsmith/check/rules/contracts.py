@@ -135,7 +135,7 @@ def _may_make_a_worktree(handler: Handler) -> bool:
     )
     if handler.is_generated or handler.has(makes) or not (handler.launch.files or only_shell):
         return True  # also a program that cannot be read
-    prints = any(not each.to_stderr and not each.is_prose for script in handler.scripts for each in script.prints)
+    prints = any(each.stream == "stdout" and not each.is_prose for script in handler.scripts for each in script.prints)
     return prints and handler.has(r"\b(?:mkdir|makedirs|mkdirSync|cp|pwd|cwd)\b")
 
 

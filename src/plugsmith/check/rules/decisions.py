@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from plugsmith.check.flow import is_default
+from plugsmith.check.flow import ends_after, is_default
 from plugsmith.check.handler import Handler
-from plugsmith.check.output import ENVELOPE, Key
-from plugsmith.check.rule import Violation, quote, rule
-from plugsmith.check.script import ScriptCode
+from plugsmith.check.outline import ENVELOPE, Key
+from plugsmith.check.rule import Severity, Violation, quote, rule
+from plugsmith.check.script import MAX_MATCHES, ScriptCode
 from plugsmith.check.subject import Subject
+from plugsmith.host.answers import PROTOCOLS
 from plugsmith.host.events import EVENTS
 
 TOPIC = "Decisions that the host does not take"
@@ -18,91 +19,131 @@ _VERDICTS = ("allow", "approve", "ask", "block", "blocked", "denied", "deny", "r
 _APPROVALS = {"permissionDecision": "allow", "behavior": "allow", "decision": "approve"}
 
 
-def _own_keys(subject: Subject) -> Iterator[tuple[Handler, ScriptCode, Key]]:
-    for handler in subject.handlers:
-        for script in subject.own_scripts(handler):
-            yield from ((handler, script, key) for key in script.keys)
+def _level(handler: Handler, script: ScriptCode, key: Key) -> Severity:
+    """A wrong answer is a certain failure where the hook is seen to print it as it is written."""
+    return "error" if script in handler.programs and script.outline.printer_of(key) else "warning"
 
 
-def _builds_envelope_elsewhere(handler: Handler) -> bool:
-    """Whether `hookSpecificOutput` is given a value that was put together in another place."""
-    mentions = sum(script.code.count(ENVELOPE) for script in handler.scripts)
-    return mentions > sum(key.opens for _, key in handler.keys(ENVELOPE))
+def _is_answer(script: ScriptCode, key: Key) -> bool:
+    """Whether the key is one of a printed object's own, rather than of data that the script keeps for itself."""
+    return not key.within.parent and script.outline.printer_of(key) is not None
+
+
+def _is_nested_too_deep(key: Key) -> bool:
+    names = [each.name for each in key.within.ancestry]
+    # These keys hold objects with keys of their own.
+    return ENVELOPE in names[1:] and not {"decision", "updatedInput", "updatedToolOutput"} & {*names}
 
 
 @rule(
     "decision-outside-envelope",
-    "warning",
+    "error",
     title="A decision or context is printed at the wrong level of the JSON.",
     effect="The host ignores it without an error, so even with `onFailure` the call goes through.",
     fix='Print {"hookSpecificOutput": {"hookEventName": EVENT, ...}}, or refuse with exit 2.',
 )
 def decision_outside_envelope(subject: Subject) -> Iterator[Violation]:
-    for handler in (each for each in subject.handlers if not _builds_envelope_elsewhere(each)):
+    for handler in subject.handlers:
         for name in _ENVELOPED:
             keys = list(handler.keys(name))
             # A script that serves other agents too may print both forms.
             enveloped = {key.word for _, key in keys if key.within.name == ENVELOPE}
-            for script, key in keys:
-                if key.word not in enveloped and "" not in enveloped:
-                    yield Violation(script.span(key.start, key.end), f"`{name}` is not inside `{ENVELOPE}`.")
+            for script, key in (each for each in keys if not enveloped & {"", each[1].word}):
+                level = _level(handler, script, key)
+                if _is_nested_too_deep(key):
+                    yield Violation(script.span_of(key), f"`{name}` lies too deep in `{ENVELOPE}`.", severity=level)
+                elif _is_misplaced(handler, script, key):
+                    yield Violation(script.span_of(key), f"`{name}` is not inside `{ENVELOPE}`.", severity=level)
         for script, key in handler.keys("decision"):
-            if key.within.name == ENVELOPE and key.word:
+            if key.within.name == ENVELOPE and key.word and "permissionDecision" not in key.within.keys:
                 fix = 'Move it to the top level, or at PreToolUse write "permissionDecision": "deny".'
-                yield Violation(script.span(key.start, key.end), f"`decision` is inside `{ENVELOPE}`.", fix)
+                what = f"`decision` is inside `{ENVELOPE}`."
+                level = "warning" if script.exits_with(2) else _level(handler, script, key)
+                yield Violation(script.span_of(key), what, fix, severity=level)
+
+
+def _is_misplaced(handler: Handler, script: ScriptCode, key: Key) -> bool:
+    if handler.has(ENVELOPE):
+        printer = script.outline.printer_of(key)
+        may_be_wrapped = (
+            printer is not None and not key.within.printed_by and script.has(rf"{ENVELOPE}\W+[a-z]+\W*[}};]")
+        )
+        return _is_answer(script, key) and not may_be_wrapped
+    is_decision = key.name == "permissionDecision" and not key.within.is_partial
+    return is_decision or script.outline.printer_of(key) is not None
 
 
 @rule(
     "decision-without-event",
-    "warning",
+    "error",
     title="`hookSpecificOutput` lacks `hookEventName`.",
     effect="The host takes the output for a hook error and drops it; with `onFailure` it blocks the call instead.",
     fix='Add "hookEventName" with the event\'s name inside "hookSpecificOutput".',
 )
 def decision_without_event(subject: Subject) -> Iterator[Violation]:
     for handler in subject.handlers:
-        named = [key for _, key in handler.keys("hookEventName")]
-        mentions = sum(script.code.count("hookEventName") for script in handler.scripts)
-        if mentions > len(named) or not all(
-            key.within.name == ENVELOPE or ENVELOPE in key.within.keys for key in named
-        ):
-            continue  # it may be added in another statement
-        for name in _ENVELOPED:
-            for script, key in handler.keys(name):
-                if key.within.name == ENVELOPE and "hookEventName" not in key.within.keys:
-                    yield Violation(script.span(key.start, key.end), f"`{name}` comes without `hookEventName`.")
+        named = [key for _, key in handler.keys("hookEventName") if not key.within.is_partial]
+        mentions = sum(script.code.count("hookEventName") for script in handler.scripts if not script.outer)
+        for script, key in (each for name in _ENVELOPED for each in handler.keys(name)):
+            envelope = key.within
+            if envelope.name != ENVELOPE or envelope.is_partial or "hookEventName" in envelope.keys:
+                continue
+            may_be_added = mentions > len(named) and not envelope.ancestry[-1].printed_by
+            if not may_be_added:
+                what = f"`{key.name}` comes without `hookEventName`."
+                yield Violation(script.span_of(key), what, severity=_level(handler, script, key))
 
 
 @rule(
     "decision-wrong-event",
-    "warning",
+    "error",
     title="A hook answers in the form of another event.",
     effect="The host does not act on it.",
     fix='Name the hook\'s own event. Outside PreToolUse, refuse with exit 2 or {"decision": "block"}.',
 )
 def decision_wrong_event(subject: Subject) -> Iterator[Violation]:
-    for handler, script, key in _own_keys(subject):
-        if key.name == "hookEventName" and key.word not in ("", handler.event):
+    for handler in subject.handlers:
+        for script in (each for each in subject.own_scripts(handler) if each in handler.programs):
             # A script that names several events chooses between them.
-            if key.word not in EVENTS or not script.has(rf"\b{handler.event}\b"):
-                yield Violation(
-                    script.span(key.start, key.end), f"A {handler.event} hook answers as {quote(key.word)}."
-                )
-        elif key.name == "permissionDecision" and handler.event not in ("PreToolUse", "PreSkillShellCommand"):
-            yield Violation(
-                script.span(key.start, key.end), f"`permissionDecision` decides nothing at {handler.event}."
-            )
+            chooses = script.has(rf"\b{handler.event}\b")
+            for key in (each for each in script.keys if not each.within.is_partial):
+                is_other = key.name == "hookEventName" and key.word not in ("", handler.event)
+                if is_other and (key.word not in EVENTS or not chooses):
+                    what = f"A {handler.event} hook answers as {quote(key.word)}."
+                    yield Violation(script.span_of(key), what, severity=_level(handler, script, key))
+            yield from _not_taken(handler, script)
     for guard in (each for each in subject.guards if each.event == "UserPromptExpansion"):
-        by_status = any(each.status == 2 for script in guard.scripts for each in script.exits)
-        for script, key in (
-            guard.keys("permissionDecision") if not by_status and not any(guard.keys("decision")) else ()
-        ):
-            yield Violation(script.span(key.start, key.end), f"`permissionDecision` decides nothing at {guard.event}.")
+        if any(script.exits_with(2) for script in guard.scripts) or any(guard.keys("decision")):
+            continue
+        for script, key in guard.keys("permissionDecision"):
+            what = f"{guard.event} does not take `permissionDecision`."
+            yield Violation(script.span_of(key), what, severity=_level(guard, script, key))
+
+
+def _not_taken(handler: Handler, script: ScriptCode) -> Iterator[Violation]:
+    """The keys that the hook's event does not take, in answers that hold nothing else for it."""
+    event, protocol = handler.event, PROTOCOLS[handler.event]
+    for key in script.outline.keys[:MAX_MATCHES] if event != "PreSkillShellCommand" else ():
+        beside = key.within.keys
+        if key.name == "decision" and key.word == "block" and not protocol.blocks and _is_answer(script, key):
+            yield Violation(script.span_of(key), f"{event} cannot be blocked this way.", severity="warning")
+        if key.within.name != ENVELOPE or key.name in ("hookEventName", "decision", "permissionDecisionReason"):
+            continue
+        named = beside["hookEventName"].word if "hookEventName" in beside else ""
+        if named not in ("", event) or beside.keys() & protocol.fields or key.within.is_partial:
+            continue
+        if "_" in key.name or (key.opens and key.name not in _ENVELOPED):
+            continue  # misspelt keys and deep nesting have their own rules
+        has_another_way = script.exits_with(2) or any(each.word == "block" for each in script.keys)
+        level = "warning" if has_another_way or not named else _level(handler, script, key)
+        takes = ", ".join(f"`{name}`" for name in protocol.fields) or "nothing"
+        fix = f"At {event}, `{ENVELOPE}` takes {takes}."
+        yield Violation(script.span_of(key), f"{event} does not take {quote(key.name)}.", fix, severity=level)
 
 
 @rule(
     "decision-unknown",
-    "warning",
+    "error",
     title="A decision has a value that does not exist.",
     effect="The host takes the output for a hook error, and without `onFailure` the call goes through.",
     fix='"permissionDecision" is allow, deny or ask; the top-level "decision" is block.',
@@ -110,18 +151,18 @@ def decision_wrong_event(subject: Subject) -> Iterator[Violation]:
 def decision_unknown(subject: Subject) -> Iterator[Violation]:
     for handler in subject.handlers:
         for name, words in _WORDS.items():
-            # Where the script prints an envelope too, `decision` may be a name of its own.
-            if name == "decision" and any(handler.keys("permissionDecision")):
-                continue
             for script, key in handler.keys(name):
-                in_object = key.within.name in ("", ENVELOPE) and script.before(key.start, 3).count("{")
-                if in_object and key.word.lower() in _VERDICTS and key.word not in words:
-                    yield Violation(script.span(key.start, key.end), f"`{name}` cannot be {quote(key.word)}.")
+                is_read = key.within.name == ENVELOPE if name == "permissionDecision" else _is_answer(script, key)
+                if is_read and key.word.lower() in _VERDICTS and key.word not in words:
+                    # Where the hook means to pass, or exits 2 as well, the call ends as its author meant.
+                    is_harmless = key.word.lower() in ("allow", "approve") or ends_after(script, key.within.at) == 2
+                    level = "warning" if is_harmless else _level(handler, script, key)
+                    yield Violation(script.span_of(key), f"`{name}` cannot be {quote(key.word)}.", severity=level)
 
 
 @rule(
     "decision-key-misspelt",
-    "warning",
+    "error",
     title="A key of the answer is written with underscores.",
     effect="The host ignores keys that it does not know, so the answer has no effect.",
     fix="The input's keys have underscores; those of the answer are in camel case.",
@@ -130,8 +171,13 @@ def decision_key_misspelt(subject: Subject) -> Iterator[Violation]:
     for handler in subject.handlers:
         for proper in (ENVELOPE, "systemMessage", *_ENVELOPED):
             written = "".join(f"_{char.lower()}" if char.isupper() else char for char in proper)
-            if (span := handler.find(rf"""{written}\\?["']? ?:""")) and not handler.has(proper + r"\b"):
-                yield Violation(span, f"`{written}` is not `{proper}`.", f"Write {proper}.")
+            if not handler.has(written) or handler.has(proper + r"\b"):
+                continue
+            for script in handler.scripts:
+                for key in script.outline.keys:
+                    if key.name == written and script.outline.printer_of(key):
+                        what, level = f"`{written}` is not `{proper}`.", _level(handler, script, key)
+                        yield Violation(script.span_of(key), what, f"Write {proper}.", severity=level)
 
 
 @rule(
@@ -143,19 +189,19 @@ def decision_key_misspelt(subject: Subject) -> Iterator[Violation]:
 )
 def blanket_allow(subject: Subject) -> Iterator[Violation]:
     for handler in (each for each in subject.handlers if each.event in ("PreToolUse", "PermissionRequest")):
-        for script, start, end in _approvals(handler):
-            # A hook that never refuses may have let the calls that it does not approve go already.
-            picks = not handler.can_refuse and (handler.entry["if"] or any(each.end < start for each in script.exits))
-            if not picks and is_default(script, start):
+        if handler.entry["if"] and not handler.can_refuse:
+            continue  # the entry itself picks the calls to approve
+        for script, at, start, end in _approvals(handler):
+            if script in handler.programs and not script.outline.unread and is_default(script, at):
                 yield Violation(script.span(start, end), "The hook answers `allow` by default.")
 
 
-def _approvals(handler: Handler) -> Iterator[tuple[ScriptCode, int, int]]:
-    """Where the answer is written out, or the word for one that is put together."""
+def _approvals(handler: Handler) -> Iterator[tuple[ScriptCode, int, int, int]]:
+    """The statement and the text of each answer that is written out, or of the word for one that is put together."""
     for name, word in _APPROVALS.items():
         for script, key in handler.keys(name):
             if key.word == word and "updatedInput" not in key.within.keys:
-                yield script, key.start, key.end
+                yield script, key.within.at, key.start, key.end
     for script in {script: None for script, key in handler.keys("permissionDecision") if not key.word}:
-        for found in script.matches(r"""(?<![=!]= )["']allow["']|(?<=\w )allow$"""):
-            yield script, *found.span()
+        for found in script.matches(r"""(?:\w\(|: |else )["']allow["']|^[ \t]{0,40}\w{1,40} "?allow"?$"""):
+            yield script, found.end() - 1, *found.span()

@@ -5,9 +5,12 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from plugsmith.check.flow import always_runs, is_unconditional
+from plugsmith.check.handler import Handler
 from plugsmith.check.launch import CommandLine, Start
-from plugsmith.check.rule import Violation, quote, rule
-from plugsmith.check.script import ScriptCode
+from plugsmith.check.outline import COMPUTED
+from plugsmith.check.rule import Severity, Violation, quote, rule
+from plugsmith.check.script import ScriptCode, language_run_by
 from plugsmith.check.subject import TEACHES_HOOKS, Subject
 
 TOPIC = "Scripts that break once they run"
@@ -15,11 +18,6 @@ TOPIC = "Scripts that break once they run"
 _IMPORT = r"""(?:^[ \t]{0,40}(?:from|import) |(?:import_module|__import__)\(["'])([\w-]+)(?:\.| import )(\w+)"""
 _ABOVE_THE_ROOT = r"sys\.path.{0,80}(?:parents\[[2-9]|(?:\.parent){3}|dirname\(.{0,20}(?i:plugin_root))"
 _OWN_FOLDER = r"""(?:\$\((?:cd "?\$\()?dirname [^()]{1,40}\)(?:"? && pwd(?: -P)?\))?|\$\{0%/\*\})"""
-_STARTED = (
-    r"^(?:exec )?(?P<by>(?:\.|source|(?:ba)?sh|python3?|node) )?\"?"
-    rf"(?:(?P<root>\$\{{?CLAUDE_PLUGIN_ROOT\}}?)|(?P<beside>{_OWN_FOLDER})|\$\{{?(?P<named>\w{{1,40}})\}}?|\.)"
-    r"\"?/(?P<path>[\w./-]{1,200})\"?(?:[ \t\r]*$| [^|\n]*$)"
-)
 _REQUIRED = r"""^(?:(?:const|let|var) [^=\n]{1,200}= )?(?:require\(|import [^"'\n]{0,200})["'](\.[\w./-]{1,200})["']"""
 _JS_ENDINGS = ("", ".js", ".cjs", ".mjs", ".json", ".ts", ".node")
 _RUN_BY_SKILL = r"!`(?:(?:ba)?sh |python3? |node )?((?:\./)?\w[\w.-]{0,80}/[\w./-]{1,200})"
@@ -35,12 +33,18 @@ _IN_PROMPT = r"\$\{CLAUDE_(PLUGIN_ROOT|SKILL_DIR)\}\"?/([\w./-]{1,200}\.(?:sh|py
 )
 def dependency_missing(subject: Subject) -> Iterator[Violation]:
     root = subject.plugin.root
-    for script in (script for launch in subject.launches for script in launch.files):
+    for script in dict.fromkeys(
+        script for launch in subject.launches for script in launch.scripts if not script.inline
+    ):
         folder = script.source.path.parent
         yield from _started(subject, script) if script.language == "sh" else ()
         for found in script.matches(_REQUIRED) if script.source.path.suffix.endswith("js") else ():
-            if not any(os.path.exists(f"{folder}/{found[1]}{ending}") for ending in _JS_ENDINGS):
-                yield Violation(script.span(*found.span(1)), f"There is no {quote(found[1])} beside the script.")
+            exists = any(os.path.exists(f"{folder}/{found[1]}{ending}") for ending in _JS_ENDINGS)
+            if not exists and _is_code(script, found.start()):
+                is_started = any(script in launch.files[:1] for launch in subject.launches)
+                level: Severity = "error" if is_started and always_runs(script, found.start()) else "warning"
+                what = f"There is no {quote(found[1])} beside the script."
+                yield Violation(script.span(*found.span(1)), what, severity=level)
     for launch in subject.launches:
         yield from _shown(launch)
     for _, body in subject.prompts:
@@ -56,25 +60,51 @@ def dependency_missing(subject: Subject) -> Iterator[Violation]:
                 yield Violation(body.span(*found.span()), f"There is no {quote(found[2])} there.")
 
 
+def _is_code(script: ScriptCode, offset: int) -> bool:
+    """Whether JavaScript stands here, rather than the text of a template string."""
+    return script.javascript is not None and not script.javascript.bare[offset].isspace()
+
+
 def _started(subject: Subject, script: ScriptCode) -> Iterator[Violation]:
-    """The files that a shell script always sources or starts."""
-    plugin = subject.plugin
-    for found in script.matches(_STARTED):
-        span, name, by = script.span(*found.span("path")), quote(found["path"]), (found["by"] or "").strip()
-        if found["named"] and not script.has(rf'^{found["named"]}="?{_OWN_FOLDER}"?[ \t\r]*$'):
+    """The files that a shell script sources or starts outside every branch, with nothing to fall back on."""
+    plugin, shell = subject.plugin, script.shell
+    for command in shell.commands if shell else ():
+        by = command.name if language_run_by(command.name) or command.name in (".", "source") else ""
+        word = "".join(command.words[1:2] if by else command.words[:1])
+        base, _, relative = word.partition("/")
+        if not relative or "${" in relative or command.wiring.is_tested or not is_unconditional(script, command.start):
             continue
-        path = plugin.locate(f"{plugin.root if found['root'] else script.source.path.parent}/{found['path']}")
+        folder = _folder(subject, script, base, script.code[command.start : command.end])
+        if not folder or script.outline.function_at(command.start).kind != "script":
+            continue
+        span, name, path = (
+            script.span(command.start, command.end),
+            quote(relative),
+            plugin.locate(f"{folder}/{relative}"),
+        )
         exists = path is not None and os.path.exists(path)
-        if not (found["root"] or found["beside"] or found["named"]):
+        if base == ".":
             if exists and not script.has(r"\bcd "):
                 yield Violation(span, f"{name} is looked for in the user's project.")
         elif not path or not exists:
-            if not script.has(rf"-[efx] .{{0,80}}{re.escape(found['path'])}|\b(?:install|build)\b"):
-                yield Violation(span, f"The plugin has no {name} there.")
+            if not script.has(rf"-[efx] .{{0,80}}{re.escape(relative)}|\b(?:install|build)\b"):
+                level: Severity = "error" if path and always_runs(script, command.start) else "warning"
+                yield Violation(span, f"The plugin has no {name} there.", severity=level)
         elif by in (".", "source", "sh", "bash", "") and "\r\n" in plugin.read(path).text[: None if by else 100]:
             yield Violation(span, f"{name} has CRLF line ends.", "Save it with LF line ends.")
         elif not by and not path.stat().st_mode & 0o111 and os.name == "posix":
             yield Violation(span, f"{name} is not executable.", "Run chmod +x on it, and commit the mode.")
+
+
+def _folder(subject: Subject, script: ScriptCode, base: str, written: str) -> Path | None:
+    """The folder of the plugin that the first part of a path stands for."""
+    if base == "${CLAUDE_PLUGIN_ROOT}":
+        return subject.plugin.root
+    if base == COMPUTED:
+        is_own = re.search(rf'{_OWN_FOLDER}"?/', written) is not None
+    else:
+        is_own = base == "." or script.has(rf'^{re.escape(base.strip("${}"))}="?{_OWN_FOLDER}"?[ \t\r]*$')
+    return script.source.path.parent if is_own else None
 
 
 def _shown(launch: CommandLine) -> Iterator[Violation]:
@@ -93,8 +123,40 @@ def _shown(launch: CommandLine) -> Iterator[Violation]:
 )
 def state_in_plugin_root(subject: Subject) -> Iterator[Violation]:
     for script in subject.hook_scripts:
-        for found in script.matches(r"> ?\"?\$\{?CLAUDE_PLUGIN_ROOT\b"):
-            yield Violation(script.span(*found.span()), "The hook writes below the plugin's root.")
+        for command in script.shell.commands if script.shell else ():
+            if any(path.startswith("${CLAUDE_PLUGIN_ROOT}") for path in command.wiring.writes):
+                yield Violation(script.span(command.start, command.end), "The hook writes below the plugin's root.")
+
+
+@rule(
+    "hooks-assumed-in-order",
+    "warning",
+    title="A hook reads a file that another hook of the same event writes.",
+    effect="The hooks of one event run at the same time, so the file is missing, half written or from the last time.",
+    fix="Start both from one command, joined with &&.",
+)
+def hooks_assumed_in_order(subject: Subject) -> Iterator[Violation]:
+    for reader in subject.handlers:
+        earlier = subject.handlers[: subject.handlers.index(reader)]
+        together = [each for each in earlier if (each.event, each.matcher) == (reader.event, reader.matcher)]
+        written = {path for each in together for _, path, writes, _ in _file_uses(each) if writes}
+        uses = list(_file_uses(reader)) if written else []
+        written -= {path for _, path, writes, _ in uses if writes}  # a file that both keep up to date
+        for script, path, _, place in uses:
+            if path in written:
+                what = f"An earlier entry under {reader.event} writes {quote(path.rpartition('/')[2])}."
+                yield Violation(script.span(*place), what)
+                break
+
+
+def _file_uses(handler: Handler) -> Iterator[tuple[ScriptCode, str, bool, tuple[int, int]]]:
+    """Each file that the hook is seen to use, with whether it writes it. Only the end of its path is compared."""
+    for script in handler.programs:
+        reading = script.shell or script.python
+        for path, writes, place in reading.file_uses if reading else ():
+            tail = path.rpartition("}")[2].lstrip("/")
+            if any(map(str.isalpha, tail)) and not path.startswith("/dev/") and "${}" not in path.rpartition("/")[2]:
+                yield script, tail, writes, place
 
 
 @rule(

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from plugsmith.check.edits import remove_entry
-from plugsmith.check.exits import REFUSAL
-from plugsmith.check.flow import handles_error, swallowed_errors
+from plugsmith.check.flow import REFUSAL, always_runs, lead_up, refuses_in, tried_before
 from plugsmith.check.handler import Handler
-from plugsmith.check.rule import Violation, rule
+from plugsmith.check.outline import Block
+from plugsmith.check.rule import Severity, Violation, rule
 from plugsmith.check.script import ScriptCode
 from plugsmith.check.subject import Subject
 from plugsmith.host.events import GUARD_EVENTS, IGNORES_ON_FAILURE, STOP_EVENTS
@@ -21,6 +21,11 @@ _SKIPS_ITSELF = (
     r"(?:(?:command -v|which) (?:python3?|node|uv|bun|npx)\b"
     r"|\[ (?:! )?-[efx] .{0,20}PLUGIN_ROOT\S{0,200}\.(?:sh|py|\w?js)\b)"
     r"[^;|&\n]{0,40}(?:&1)?(?: ?\|\||; then)\s{1,20}exit 0"
+)
+_GIVES_UP = r"(?i)raise|throw|den[yi]|block|refuse|\b(?:fail|die)\w*\("
+_CATCHES_ALL = r"^$|Exception|DecodeError|ValueError"
+_KEEPS_STATE = (
+    r"\b(?:touch|unlink|remove|write_text|write_bytes|(?:writeFile|unlink|rm|rename)(?:Sync)?)\(|open\(.{0,80}[\"'][wx]"
 )
 _COUNTS_ROUNDS = r"(?i)max_?(?:iter|attempt|retr|round|block)"
 
@@ -72,20 +77,31 @@ def guard_passes_on_timeout(subject: Subject) -> Iterator[Violation]:
 )
 def guard_passes_on_error(subject: Subject) -> Iterator[Violation]:
     for guard in subject.guards:
-        passes = ((script, end) for script in guard.scripts for end in script.exits if end.status == 0)
-        spots = (script.span(end.start, end.end) for script, end in passes if handles_error(script, end.start))
-        caught = (script.span(*found.span()) for script in guard.scripts for found in swallowed_errors(script))
-        if span := next(spots, None) or guard.find(_ALWAYS_PASSES) or next(caught, None):
-            yield Violation(span, "The guard answers an error of its own with exit 0.")
+        # Without `onFailure` or its like, passing on an error may be just what the author wants.
+        level: Severity = "warning" if guard.blocks_on_failure or guard.fails_closed else "note"
+        caught = (script.span(each.start, each.end) for script in guard.programs for each in _swallowing(script))
+        if span := guard.find(_ALWAYS_PASSES) or next(caught, None):
+            yield Violation(span, "The guard answers an error of its own with exit 0.", severity=level)
         if span := guard.find(_SKIPS_ITSELF):
-            yield Violation(
-                span, "The guard passes the call when a part of it is missing.", "Exit 2, and say what is missing."
-            )
+            what = "The guard passes the call when a part of it is missing."
+            yield Violation(span, what, "Exit 2, and say what is missing.", severity=level)
+
+
+def _swallowing(script: ScriptCode) -> Iterator[Block]:
+    """Each `except` or `catch` that passes the call after the verdict broke down, or the input could not be read."""
+    for catch in [block for block in script.outline.blocks if block.kind == "catch"][:200] if script.refuses else ():
+        handling, tried = script.code[catch.start : catch.end], tried_before(script, catch)
+        statuses = {each.status for each in script.exits if catch.holds(each.start)}
+        if not tried or statuses - {0} or re.search(_GIVES_UP, handling) or not re.search(_CATCHES_ALL, catch.head):
+            continue
+        reads_input = re.search(r"stdin|readFileSync\(0", script.code[tried.start : tried.end])
+        if reads_input or refuses_in(script, tried.start, tried.end):
+            yield catch
 
 
 @rule(
     "guard-in-background",
-    "warning",
+    "error",
     title="A guard is asynchronous.",
     effect="The host does not wait for it, so neither its verdict nor `onFailure` stops the call.",
     fix='Remove "async" and "asyncRewake" from a guard.',
@@ -94,7 +110,12 @@ def guard_in_background(subject: Subject) -> Iterator[Violation]:
     for handler in (each for each in subject.handlers if each.in_background and each.event in GUARD_EVENTS):
         if handler.is_guard or handler.blocks_on_failure:
             key = "async" if handler.entry["async"].value is True else "asyncRewake"
-            yield Violation(handler.entry[key].span, "This guard runs in the background.")
+            # With `asyncRewake`, exit 2 is also the way to tell the model of something later.
+            is_certain = handler.blocks_on_failure or (
+                key == "async" and any(each.refuses for each in handler.programs)
+            )
+            level: Severity = "error" if is_certain else "warning"
+            yield Violation(handler.entry[key].span, "This guard runs in the background.", severity=level)
 
 
 @rule(
@@ -108,7 +129,7 @@ def guard_too_late(subject: Subject) -> Iterator[Violation]:
     for handler in (each for each in subject.handlers if each.event == "PostToolUse"):
         for script in subject.own_scripts(handler):
             for end in script.exits:
-                if end.status == 2 and re.search(REFUSAL, script.before(end.start, 2)):
+                if end.status == 2 and re.search(REFUSAL, lead_up(script, end.start)):
                     yield Violation(script.span(end.start, end.end), "This refusal comes after the call.")
 
 
@@ -155,15 +176,19 @@ def on_failure_no_effect(subject: Subject) -> Iterator[Violation]:
 )
 def stop_loop(subject: Subject) -> Iterator[Violation]:
     for handler in (each for each in subject.handlers if each.event in STOP_EVENTS and not each.in_background):
-        refusing = [script for script in subject.own_scripts(handler) if script.refuses]
+        refusing = [script for script in subject.own_scripts(handler) if script.refuses and handler.can_refuse]
         if handler.entry["once"].value is True and handler.level == "skill":
             continue
         if handler.fails_closed and not any(map(_knows_when_to_end, handler.launch.inline)):
             yield Violation(handler.entry["command"].span, "The command refuses to stop whenever its program fails.")
         elif refusing and not any(map(_knows_when_to_end, handler.scripts)):
-            yield Violation(
-                handler.entry["command"].span, "The hook refuses to stop, and never tests `stop_hook_active`."
-            )
+            if any(map(_keeps_state, [*handler.programs, *refusing])):
+                continue
+            script = handler.programs[-1]
+            is_endless = len(handler.scripts) <= 2 and any(always_runs(script, at) for at in script.refusals)
+            what = "The hook refuses to stop, and never tests `stop_hook_active`."
+            is_certain = is_endless and not script.outline.unread and not script.outline.calls[3:]
+            yield Violation(handler.entry["command"].span, what, severity="error" if is_certain else "warning")
 
 
 def _knows_when_to_end(script: ScriptCode) -> bool:
@@ -173,3 +198,14 @@ def _knows_when_to_end(script: ScriptCode) -> bool:
         if not copy or script.has(rf"(?<![\w.\"']){copy[1]}\b(?! ?=[^=])|\b(?:if|exit)\b.{{0,200}}stop_hook_active"):
             return True
     return script.has(_COUNTS_ROUNDS)
+
+
+def _keeps_state(script: ScriptCode) -> bool:
+    """Whether it makes or removes a file, by which a later run may know that it has refused before."""
+    if not (shell := script.shell):
+        return script.has(_KEEPS_STATE)
+    redirects = (each for command in shell.commands for each in command.node.redirects)
+    overwrites = any(
+        each.operator == ">" and not each.target[0].text.startswith("/dev/") for each in redirects if each.target
+    )
+    return overwrites or bool(shell.named("touch", "rm", "mv"))

@@ -12,7 +12,6 @@ from plugsmith.check.subject import Subject
 
 TOPIC = "Interpreters and packages that may not be there"
 
-_STARTS_PYTHON = r"^[ \t]{0,40}(?:exec )?(python3?) [^\n]{0,200}\.py\b"
 _LOOKS_FOR_PYTHON = r"""(?:command -v|which|type -[pP]|hash) (?:python3?\b|"?\$)"""
 _TRIES_PYTHON = r" -(?:c|V|-version)\b"
 _PACKAGE = {
@@ -39,10 +38,12 @@ def python_not_portable(subject: Subject) -> Iterator[Violation]:
     for guard in subject.guards:
         if guard.fails_closed and ">&2" in guard.command:
             continue  # it refuses with advice
-        for launcher in (each for each in guard.launch.files if each.language == "sh"):
-            started = list(launcher.matches(_STARTS_PYTHON))
+        for launcher in (each for each in guard.programs if not each.inline):
+            commands = launcher.shell.named("python", "python3") if launcher.shell else []
+            started = [each for each in commands if any(word.endswith(".py") for word in each.words)]
             if started and not launcher.has(f"{_LOOKS_FOR_PYTHON}|{_TRIES_PYTHON}|\\|\\|"):
-                yield Violation(launcher.span(*started[0].span(1)), f"The guard needs a working `{started[0][1]}`.")
+                span = launcher.span(started[0].start, started[0].end)
+                yield Violation(span, f"The guard needs a working `{started[0].name}`.")
         starts = [start for start in guard.launch.starts if not start.interpreter]
         direct = [source for start in starts if start.inside and (source := guard.launch.source(start.inside))]
         names = {*(start.word for start in starts), *map(shebang, direct)} & {"python", "python3", "py"}
@@ -58,7 +59,7 @@ def python_not_portable(subject: Subject) -> Iterator[Violation]:
     fix='Run each candidate once, as in: python3 -c "" 2>/dev/null.',
 )
 def python_not_tried(subject: Subject) -> Iterator[Violation]:
-    for script in (script for guard in subject.guards for script in guard.scripts if script.language == "sh"):
+    for script in (script for guard in subject.guards for script in guard.programs if script.shell):
         untried = script.has(r"\bpython3?\b") and not script.has(_TRIES_PYTHON)
         if untried and (found := next(script.matches(_LOOKS_FOR_PYTHON), None)):
             yield Violation(script.span(*found.span()), "Python is looked for, and not tried.")
@@ -75,7 +76,12 @@ def package_not_installed(subject: Subject) -> Iterator[Violation]:
     for launch in (handler.launch for handler in subject.handlers):
         for script in (each for each in launch.files if each.language in _PACKAGE):
             imports = script.matches(_PACKAGE[script.language])
-            foreign = [found for found in imports if _is_foreign(launch, script, found[1])]
+            bare = script.javascript.bare if script.javascript else script.code
+            foreign = [
+                found
+                for found in imports
+                if not bare[found.start()].isspace() and _is_foreign(launch, script, found[1])
+            ]
             if foreign and not any(each.has(_INSTALLS) for each in subject.hook_scripts):
                 yield Violation(script.span(*foreign[0].span(1)), f"Nothing installs {quote(foreign[0][1])}.")
 

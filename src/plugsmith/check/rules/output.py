@@ -4,10 +4,10 @@ import json
 import re
 from collections.abc import Iterator
 
-from plugsmith.check.flow import handles_error, in_one_function, is_default, prints_before, runs_into
+from plugsmith.check import flow
 from plugsmith.check.handler import Handler
-from plugsmith.check.output import TO_STDERR, Key, Print
-from plugsmith.check.rule import Violation, rule
+from plugsmith.check.outline import COMPUTED, Print
+from plugsmith.check.rule import Severity, Violation, rule
 from plugsmith.check.script import ScriptCode
 from plugsmith.check.subject import Subject
 from plugsmith.host.events import GUARD_EVENTS, STOP_EVENTS, TOOL_EVENTS
@@ -15,12 +15,13 @@ from plugsmith.layout import RUNTIME
 
 TOPIC = "Output that is lost or spoils the answer"
 
-_HEREDOC = r"cat <<-? ?['\"]?(\w{1,40})['\"]?\r?\n\s{0,80}(\{[^$`\\]{0,4000}?)\n\s{0,80}\1\b"
 _ANSWER = r"hookSpecificOutput|permissionDecision|[\"']decision|systemMessage"
-_DECIDES = r"hookSpecificOutput|[dD]ecision"
-_KEEPS_INPUT = r"^(?:const |let )?(\w{1,40}) ?= ?.{0,60}(?:\$\(cat\)|stdin|readFileSync\(0)"
-_LOUD_GREP = r"\bif (?:[^\n;]{0,200}\| ?)?(grep)(?![^\n;]{0,300}(?: -\w*q|--quiet|--silent|>|\| ))[^\n;]{0,300}; then"
-_NOT_JSON = "Python prints a dict with single quotes, which is not JSON."
+_TO_STDERR = r">&2|(?i:stderr)|console\.(?:error|warn)|Write-Error|Console\]::Error|\blog(?:ging|ger)\.|writeSync\(2"
+_LOG_ENTRY = (
+    r"(?i)debug|verbose|\binfo\b|\blevel\b|\bdate\b|timestamp|"
+    r"\$\?|(?<!\.)\berr(?:or)?\b|fail(?:ed|ure) to|could ?n.t|skipp"
+)
+_BESIDE = "This goes to stdout beside the JSON answer."
 
 
 @rule(
@@ -35,23 +36,24 @@ def reason_lost(subject: Subject) -> Iterator[Violation]:
         if handler.has("permissionDecisionReason"):
             continue
         for script, key in handler.keys("reason"):
-            if "permissionDecision" in key.within.keys:
+            if "permissionDecision" in key.within.keys and key.within.keys["permissionDecision"].refuses:
                 yield Violation(script.span(key.start, key.end), "Beside `permissionDecision`, `reason` is not read.")
-        if not any(handler.keys("reason")) and not handler.has(r"[{,]\s{0,80}reason\s{0,80}[,}]"):
-            yield from (hit for script in handler.scripts for hit in _refusals_without_reason(handler, script))
+        if not any(handler.keys("reason")):
+            yield from (hit for script in handler.programs for hit in _refusals_without_reason(handler, script))
 
 
 def _refusals_without_reason(handler: Handler, script: ScriptCode) -> Iterator[Violation]:
-    ends = [each for each in script.exits if each.status == 2]
+    ends = script.exits_with(2)
     for key in script.keys if not ends else ():
-        if key.word in ("deny", "block") and key.name != "behavior":
-            yield Violation(script.span(key.start, key.end), f"`{key.word}` comes without a reason for the model.")
-    for end in ends:
-        row = prints_before(script, end.start)
-        if row and not any(each.to_stderr for each in row) and not handler.has(r"exec 1?>&2|\} *1?>&2"):
-            yield Violation(script.span(row[0].start, row[0].end), "The reason for exit 2 goes to stdout.")
-        elif handler.is_guard and not script.inline and not handler.has(TO_STDERR):
-            yield Violation(script.span(end.start, end.end), "Exit 2 comes with nothing on stderr.")
+        if key.word in ("deny", "block") and key.name != "behavior" and script.outline.printer_of(key):
+            yield Violation(script.span_of(key), f"`{key.word}` comes without a reason for the model.")
+    for end in ends if not script.outline.unread else ():
+        row = flow.prints_before(script, end.start)
+        goes_to_stdout = row and all(each.stream == "stdout" for each in row)
+        if goes_to_stdout and not re.search(_TO_STDERR, flow.lead_up(script, end.start)):
+            yield Violation(script.span_of(row[0]), "The reason for exit 2 goes to stdout.")
+        elif handler.is_guard and not script.inline and not handler.has(_TO_STDERR):
+            yield Violation(script.span_of(end), "Exit 2 comes with nothing on stderr.")
     if ends and not script.inline and (lost := re.search(r"2> ?(?:/dev/null|&1) ?(?:\|\||\Z)", handler.command)):
         yield Violation(handler.entry["command"].find(lost[0]), "The command throws the script's stderr away.")
 
@@ -69,19 +71,22 @@ def feedback_lost(subject: Subject) -> Iterator[Violation]:
         if heard or handler.is_guard or handler.in_background:
             continue
         verdicts = {end for _, end in handler.deliberate_failures if not handler.blocks_on_failure}
-        for script in subject.own_scripts(handler):
+        for script in (each for each in subject.own_scripts(handler) if each in handler.programs):
             breakdowns = (end for end in script.exits if end.status and end not in verdicts)
-            reports = {each for end in breakdowns for each in prints_before(script, end.start)}
-            said = (each for each in script.prints if each.is_prose or (each.to_stderr and not script.inline))
-            if first := next((each for each in said if each not in reports and not _is_diagnostic(script, each)), None):
-                what = f"A {handler.event} hook writes to {'stderr' if first.to_stderr else 'stdout'} without exit 2."
-                yield Violation(script.span(first.start, first.end), what)
+            reports = {each for end in breakdowns for each in flow.prints_before(script, end.start)}
+            said = (each for each in script.prints if each not in reports and _is_message(script, each))
+            if first := next(said, None):
+                what = f"A {handler.event} hook writes to {first.stream} without exit 2."
+                yield Violation(script.span_of(first), what)
 
 
-def _is_diagnostic(script: ScriptCode, statement: Print) -> bool:
-    return bool(re.search(r"(?i)debug|=\$\?;", script.before(statement.end, 1))) or handles_error(
-        script, statement.start
-    )
+def _is_message(script: ScriptCode, statement: Print) -> bool:
+    """Whether it is meant for someone to read at once, rather than for a log."""
+    if not statement.is_prose and (statement.stream == "stdout" or script.inline):
+        return False
+    text = script.outline.block_at(statement.start).head + script.before(statement.end, 0)
+    is_log_entry = re.search(_LOG_ENTRY, text) or flow.handles_error(script, statement.start)
+    return not is_log_entry and flow.is_heard(script, statement)
 
 
 @rule(
@@ -101,80 +106,107 @@ def message_not_for_model(subject: Subject) -> Iterator[Violation]:
 
 @rule(
     "output-spoils-decision",
-    "warning",
+    "error",
     title="A JSON answer is malformed, goes to stderr or shares stdout with other output.",
     effect="The host reads no decision from it, and even with `onFailure` the call may go through.",
     fix="Print one JSON object on stdout, built by a JSON library, and all else on stderr. Or refuse with exit 2.",
 )
 def output_spoils_decision(subject: Subject) -> Iterator[Violation]:
-    for script in subject.hook_scripts:
-        prints, refusals = script.prints, [key for key in script.keys if key.refuses]
-        by_json_alone = bool(refusals) and all(each.status != 2 for each in script.exits)
-        for found in script.matches(_HEREDOC):
-            if re.search(_ANSWER, found[2]) and not _is_json(found[2]):
-                yield Violation(script.span(*found.span(2)), "This is not valid JSON.")
-        for each in prints:
-            span, answers = script.span(each.start, each.end), re.search(_ANSWER, each.text)
-            if answers and (fault := _fault_in_json(each.text)):
-                yield Violation(span, fault)
-            elif answers and each.to_stderr and by_json_alone:
-                yield Violation(span, "The decision goes to stderr.")
-            elif (named := re.fullmatch(r"print\((\w+)\s*", each.text)) and _holds_answer(script, named[1]):
-                yield Violation(span, _NOT_JSON)
     for handler in subject.handlers:
-        yield from _strays(handler)
+        for script in handler.programs:
+            yield from _malformed(script)
+            yield from _strays(handler, script)
 
 
-def _holds_answer(script: ScriptCode, name: str) -> bool:
-    return script.has(rf"\b{name} = \{{\s{{0,80}}[\"']?(?:{_ANSWER})") and not script.has(rf"\b{name} = [^{{]")
-
-
-def _strays(handler: Handler) -> Iterator[Violation]:
-    """Other text on stdout, from the script that answers or from a launcher before it."""
-    on_tool = handler.event in TOOL_EVENTS  # at a prompt or a session's start, plain text is context too
-    for at, script in enumerate(handler.scripts):
-        answers = [key for key in script.keys if key.refuses or (key.name == "additionalContext" and on_tool)]
-        answers = [key for key in answers if not _ends_in_exit_2(script, key)]
-        if not answers:
+def _malformed(script: ScriptCode) -> Iterator[Violation]:
+    answers = {script.outline.printer_of(key): key for key in sorted(script.keys, key=lambda key: key.refuses)}
+    for statement, key in answers.items():
+        if not statement or flow.ends_after(script, statement.start) == 2 or not flow.is_heard(script, statement):
             continue
-        for each in _chatter(script):
-            together = in_one_function(script, each.start, answers[-1].start) or is_default(script, each.start)
-            if together and runs_into(script, each, answers[-1].start) and not handles_error(script, each.start):
-                yield Violation(script.span(each.start, each.end), "This goes to stdout beside the JSON answer.")
-        for launcher in (each for each in handler.scripts[:at] if each.language == "sh"):
-            for each in _chatter(launcher):
-                if not launcher.before(each.start, 0):
-                    yield Violation(launcher.span(each.start, each.end), "This goes to stdout beside the JSON answer.")
+        span, says = script.span_of(statement), statement.says
+        block = script.outline.block_at(statement.start)
+        is_whole = sum(block.holds(each.start) and each.stream == "stdout" for each in script.prints) == 1
+        if statement.stream != "stdout":
+            if statement.stream == "stderr" and key.refuses and not script.exits_with(2):
+                yield Violation(span, "The decision goes to stderr.", severity="error" if not is_whole else "warning")
+        elif statement.is_object:
+            yield Violation(span, "This prints an object in the language's own form, which is not JSON.")
+        elif is_whole and "${" not in says and "\\" not in says and re.search(_ANSWER, says) and not _is_json(says):
+            yield Violation(span, "This is not valid JSON.")
+        elif _pastes_input(script, statement):
+            what = "Text from the call is put into JSON unescaped, so one quote in it breaks the answer."
+            yield Violation(span, what, severity="warning")
 
 
-def _ends_in_exit_2(script: ScriptCode, key: Key) -> bool:
-    end = next((each for each in script.exits if 0 < each.start - key.end < 400), None)
-    return end is not None and end.status == 2
+def _pastes_input(script: ScriptCode, statement: Print) -> bool:
+    """Whether a variable that holds free text of the call, as it came, stands inside a JSON string."""
+    for found in re.finditer(r"\$\{([\w.]+)\}", statement.says):
+        if statement.says.count('"', 0, found.start()) % 2 == 0:
+            continue
+        if shell := script.shell:
+            makers = [each for each in shell.commands if each.wiring.stored_in == found[1]]
+            is_escaped = any(each.name in ("sed", "tr", "awk", "basename") for each in makers)
+            is_cut_out = any(each.name != "echo" and shell.input_fields(each) and each.has_flag("r") for each in makers)
+            if is_cut_out and not is_escaped and set(shell.values[found[1]]) <= {COMPUTED, ""}:
+                return True
+        elif script.has(rf"\b{re.escape(found[1])} = .{{0,80}}tool_input(?!.*(?:dumps|stringify|replace))"):
+            return True
+    return False
+
+
+def _strays(handler: Handler, script: ScriptCode) -> Iterator[Violation]:
+    """Other text on stdout that comes whenever the answer does, from its script or from a launcher before it."""
+    on_tool = handler.event in TOOL_EVENTS  # at a prompt or a session's start, plain text is context too
+    keys = [key for key in script.keys if key.refuses or (key.name == "additionalContext" and on_tool)]
+    printers = {script.outline.printer_of(key) for key in keys[:20]}
+    answers = [each for each in printers if each and each.stream == "stdout"]
+    answers = [each for each in answers if flow.ends_after(script, each.start) != 2]
+    if not answers:
+        return
+    # An exit 2 elsewhere may still make the refusal hold.
+    level: Severity = "warning" if script.exits_with(2) else "error"
+    for stray in (each for each in _chatter(script) if each not in answers):
+        if any(_comes_with(script, stray, answer) for answer in answers):
+            yield Violation(script.span_of(stray), _BESIDE, severity=level)
+    for launcher in handler.programs[: handler.programs.index(script)]:
+        for stray in _chatter(launcher):
+            if flow.always_runs(launcher, stray.start):
+                yield Violation(launcher.span_of(stray), _BESIDE, severity=level)
+
+
+def _comes_with(script: ScriptCode, stray: Print, answer: Print) -> bool:
+    strays = [stray.start]
+    if flow.is_unconditional(script, stray.start) and not script.outline.function_at(stray.start).holds(answer.start):
+        function = script.outline.function_at(stray.start)
+        if not any(function.holds(at) for at in script.outline.jumps):
+            strays += [call.start for call in script.outline.calls_of(function)[:20] if call.is_heard]
+    ends_script = flow.ends_after(script, answer.start) is not None
+    for site in flow.call_sites(script, answer.start):
+        if any(flow.runs_with(script, at, site) and (at < site or (at > site and not ends_script)) for at in strays):
+            return True
+    return False
 
 
 def _chatter(script: ScriptCode) -> Iterator[Print]:
     """What is printed on stdout and is no answer: words, the input itself, a first JSON object, or what grep finds."""
-    inputs = {found[1] for found in script.matches(_KEEPS_INPUT)}
-    for each in (each for each in script.prints if not each.to_stderr):
-        named = re.fullmatch(r"""(?:echo "?\$\{?|print\(|console\.log\()(\w+)\}?"?\s*""", each.text)
-        always = not script.before(each.start, 0)
-        first_answer = always and "systemMessage" in each.text and not re.search(_DECIDES, each.text)
-        if each.is_prose or (always and named and named[1] in inputs) or first_answer:
+    shell = script.shell
+    inputs = [each.wiring.stored_in for each in shell.named("cat") if each.takes_stdin] if shell else []
+    for each in [each for each in script.prints if each.stream == "stdout"][:100]:
+        is_input = each.json_of and each.json_of in inputs
+        is_message = each.says.startswith('{"systemMessage"') and not re.search("hookSpecific|decision", each.says)
+        if each.is_prose or ((is_input or is_message) and flow.always_runs(script, each.start)):
             yield each
-    for found in script.matches(_LOUD_GREP) if script.language == "sh" else ():
-        yield Print(found[1], False, *found.span(1))
-
-
-def _fault_in_json(statement: str) -> str:
-    if literal := re.fullmatch(r"""(?:echo |print\(|console\.log\()'(\{[^'\\]*)'\s*""", statement):
-        return "" if _is_json(literal[1]) else "This is not valid JSON."
-    if re.match(r"print\(\s*(?:(?:str)?\()?\{", statement):
-        return _NOT_JSON
-    if re.match(r"console\.log\(\s*\{", statement):
-        return "console.log prints an object in a form that is not JSON."
-    if re.match(r"""echo .*(?:\\"[^"]*\$\{?|'"\$\{?)(?i:cmd|command|file|path|prompt|content|input)""", statement):
-        return "Text from the call is put into JSON unescaped, so one quote in it breaks the answer."
-    return ""
+    for grep in shell.named("grep") if shell else ():
+        is_quiet = grep.has_flag("q") or {"--quiet", "--silent"} & {*grep.words}
+        opens_a_branch = script.before(grep.start, 0).lstrip().startswith("if ") and "!" not in script.before(
+            grep.start, 0
+        )
+        if grep.wiring.stdout == "stdout" and opens_a_branch and not is_quiet and shell:
+            branches = (each for each in shell.blocks if each.kind == "branch" and each.start >= grep.end)
+            if (branch := min(branches, key=lambda each: each.start, default=None)) and any(
+                map(branch.holds, script.refusals)
+            ):
+                yield Print(COMPUTED, "stdout", grep.start, grep.end)
 
 
 def _is_json(text: str) -> bool:

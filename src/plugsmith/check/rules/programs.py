@@ -17,7 +17,6 @@ TOPIC = "Programs that cannot start"
 
 _FROM_ROOT = 'Name it from the plugin\'s root: "${CLAUDE_PLUGIN_ROOT}/PATH".'
 _PROVIDES_FOR_ABSENCE = r"\[ !? ?-[efxrs] |\btest -|Test-Path|\b(?:install|build|make|tsc|npm ci|uv sync)(?:$|[ ;)])"
-_BASH_ONLY = r"(?<![^\s;])\[\[ |<<<|o pipefail|^[ \t]{0,40}(?:source |declare |function |\w{1,40}=\()|BASH_SOURCE"
 
 
 def _own_starts(subject: Subject) -> Iterator[tuple[CommandLine, Start, str]]:
@@ -147,16 +146,18 @@ def script_wrong_interpreter(subject: Subject) -> Iterator[Violation]:
         if not start.interpreter and source.text.startswith(f"{BOM}#!"):
             yield Violation(Span(source, 0, 1), "A byte-order mark hides the #! line.")
         elif written_in and written_in != language_run_by(runner):
-            yield Violation(_spot(launch, start), f"{quote(source.path.name)} is run by {runner}.")
-        elif runner in ("sh", "dash") and (found := next(script.matches(_BASH_ONLY), None)):
-            yield Violation(
-                script.span(*found.span()), f"{quote(found[0])} needs bash, and the script is run by {runner}."
-            )
+            is_certain = SUFFIXES.get(source.path.suffix, written_in) == written_in and not script.has(r"\bexec\b")
+            what = f"{quote(source.path.name)} is run by {runner}."
+            yield Violation(_spot(launch, start), what, severity="error" if is_certain else "warning")
+        elif runner in ("sh", "dash") and script.shell and not script.has("BASH_VERSION"):
+            for each in script.shell.bashisms[:1]:
+                what = f"{quote(each.what)} needs bash, and the script is run by {runner}."
+                yield Violation(script.span(each.offset, each.offset + 1), what)
 
 
 @rule(
     "program-not-found",
-    "warning",
+    "error",
     title="A command names no program that the host can find.",
     effect="The host finds no such program, so it never starts.",
     fix='With "args", "command" is the program alone. Name a program in bin/ by "${CLAUDE_PLUGIN_ROOT}/bin/NAME".',
@@ -175,4 +176,6 @@ def program_not_found(subject: Subject) -> Iterator[Violation]:
             yield Violation(launch.entry["command"].span, "The command is empty.")
         for start in launch.starts if "PATH=" not in launch.command else ():
             if not start.interpreter and "/" not in start.word and launch.source(f"bin/{start.word}"):
-                yield Violation(_spot(launch, start), "The plugin's bin/ is on the PATH of the Bash tool only.")
+                yield Violation(
+                    _spot(launch, start), "The plugin's bin/ is on the PATH of the Bash tool only.", severity="warning"
+                )

@@ -69,7 +69,7 @@ def guard_misses_edits(subject: Subject) -> Iterator[Violation]:
 
 @rule(
     "guard-misses-notebooks",
-    "warning",
+    "note",
     title="A guard on Write and Edit does not watch NotebookEdit.",
     effect="Notebooks are changed unjudged.",
     fix="Add NotebookEdit, whose fields are `notebook_path` and `new_source`.",
@@ -126,7 +126,7 @@ def guard_misses_skill_commands(subject: Subject) -> Iterator[Violation]:
 
 @rule(
     "condition-narrows-guard",
-    "warning",
+    "note",
     title="A guard's `if` picks shell commands by their spelling.",
     effect="The guard is not started for `git -C . push`, `/usr/bin/git push` or `sh -c 'git push'` and their like.",
     fix='Remove "if", and judge every command in the hook.',

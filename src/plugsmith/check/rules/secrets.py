@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from plugsmith.check.flow import is_heard
 from plugsmith.check.references import option_references
 from plugsmith.check.rule import Violation, quote, rule
 from plugsmith.check.script import ScriptCode
@@ -15,8 +16,7 @@ TOPIC = "Secrets"
 _FROM_A_HOOK = "Use the secret in one of the plugin's own hooks, and give the model only the result."
 _CREDENTIAL = r"(?i)(?:token|secret|password|passwd|api_?key|private_?key)$"
 _TOKEN = re.compile(r"\b(?:gh[pos]_|github_pat_|glpat-|sk-ant-|sk_live_|xox[bp]-)[\w-]{16,200}")
-_LISTS_ALL = r"(?:/usr/bin/)?(?:printenv|env)|export -p|declare -[px]|set|cat /proc/[\w$]{1,9}/environ"
-_SHELL_DUMP = rf"(?:^|[;&|({{`'\"])[ \t]{{0,40}}({_LISTS_ALL}) ?(?=[>);]|2>|\|(?!\|)|\r?$)"
+_LISTS_ALL = r"(?:/usr/bin/)?(?:printenv|env)|export -p|declare -[px]|set|cat /proc/[^/]{1,9}/environ"
 _WHOLE_ENVIRONMENT = r"(?:os\.environ(?:\.copy\(\)|\.items\(\))?|process\.env)(?![.\[\w])|(?i:ChildItem env:(?![\w*]))"
 _WRITES_OUT = r"(?:dumps?|print|str|repr|(?:write|append)\w*|debug|info|log|warn\w*|error|stringify|inspect)\(|Get-$"
 
@@ -70,18 +70,12 @@ def secret_on_command_line(subject: Subject) -> Iterator[Violation]:
 )
 def environment_dumped(subject: Subject) -> Iterator[Violation]:
     for script in subject.hook_scripts:
-        for found in script.matches(_SHELL_DUMP) if script.language == "sh" else ():
-            if _is_command(script, found) and not _is_filtered(script.code[found.end() : found.end() + 200]):
-                yield Violation(script.span(*found.span(1)), "The hook writes out its whole environment.")
+        for command in script.shell.commands if script.shell else ():
+            if re.fullmatch(_LISTS_ALL, " ".join(command.words)) and not _is_filtered(script, command.end):
+                yield Violation(script.span(command.start, command.end), "The hook writes out its whole environment.")
         for found in script.matches(_WHOLE_ENVIRONMENT):
             if _is_written_out(script, found):
                 yield Violation(script.span(*found.span()), "The hook writes out its whole environment.")
-
-
-def _is_command(script: ScriptCode, found: re.Match[str]) -> bool:
-    """Rather than one of the alternatives in a pattern, or a label of `case`."""
-    head, after = script.before(found.start(1), 0), script.code[found.end(1) : found.end(1) + 1]
-    return not re.search(r"\w\|\Z", head) and (after != ")" or "(" in head)
 
 
 def _is_written_out(script: ScriptCode, found: re.Match[str]) -> bool:
@@ -97,8 +91,9 @@ def _is_written_out(script: ScriptCode, found: re.Match[str]) -> bool:
     return bool(named and re.search(rf"(?:{_WRITES_OUT}){named[0]}[,)]", below))
 
 
-def _is_filtered(rest: str) -> bool:
+def _is_filtered(script: ScriptCode, offset: int) -> bool:
     """Whether the rest of a pipeline drops the values, or keeps only variables other than the plugin's."""
+    rest = script.code[offset : offset + 200].lstrip(" ")
     keeps_options = re.search(r"grep(?: -[A-Za-uw-z]+)* ['\"]?\^?(?i:claude|plugin)", rest)
     return not keeps_options and re.match(r"\|.*\b(?:grep|cut|sed|awk|wc)\b", rest) is not None
 
@@ -118,13 +113,15 @@ def secret_printed(subject: Subject) -> Iterator[Violation]:
         for found in script.matches(r"^[ \t]{0,40}set -\w*x|\A#!.* -\w*x") if script.language == "sh" else ():
             yield Violation(script.span(*found.span()), "Tracing prints the secret with each command that uses it.")
         value = _value_of(script, names)
-        for each in script.prints:
-            if re.search(value, each.text):
-                yield Violation(script.span(each.start, each.end), "The hook prints a secret.")
-        for found in script.matches(
-            r"\b(?:echo|printf) [^|\n]{0,300}(?:>>|\| ?tee\b)|\.write\(.{0,300}|appendFile\w*\(.{0,300}"
-        ):
-            if re.search(value, found[0]):
+        for each in script.outline.prints:
+            if not re.search(value, script.code[each.start : each.end]):
+                continue
+            if each.stream != "elsewhere" and is_heard(script, each):
+                yield Violation(script.span_of(each), "The hook prints a secret.")
+            elif not script.shell or re.search(r">>|\| ?tee\b", script.code[each.start : each.end + 9]):
+                yield Violation(script.span_of(each), "The hook writes a secret to a file.")
+        for found in script.matches(r"(?:appendFile\w*|\.write)\(.{0,300}") if script.language == "js" else ():
+            if re.search(value, found[0]) and not script.code.endswith(("stdout", "stderr"), 0, found.start()):
                 yield Violation(script.span(*found.span()), "The hook writes a secret to a file.")
 
 

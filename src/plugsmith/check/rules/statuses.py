@@ -3,59 +3,71 @@
 import re
 from collections.abc import Iterator
 
-from plugsmith.check.exits import REFUSAL
-from plugsmith.check.handler import HIDES_STATUS, Handler
-from plugsmith.check.rule import Violation, quote, rule
+from plugsmith.check.flow import REFUSAL, handles_error, is_heard, is_unconditional, lead_up
+from plugsmith.check.handler import Handler
+from plugsmith.check.rule import Severity, Violation, quote, rule
 from plugsmith.check.script import ScriptCode
 from plugsmith.check.subject import Subject
 from plugsmith.host.events import GUARD_EVENTS, IGNORES_EXIT_2, STOP_EVENTS
 
 TOPIC = "Exit statuses that do not say what was meant"
 
-_STOPS_ON_ERROR = r"^[ \t]{0,40}set -\w*e|\A#!.* -\w*e|errexit"
-_ENDS_IN_A_TEST = (
-    r"^(?![^\n]{0,400}\|\|)[^\s}][^\n]{0,400}?(&&) ?(?:exit 2|\{[^{}]{0,600}\bexit 2\b[;\s]{1,80}\})\s*+\Z"
-)
-_KEEPS_MATCHES = r"^\w{1,40}=\"?\$\((?![^\n]{0,400}\|\|)(?:[^\n]{0,300}\| ?)?(grep)\b[^|\n]{0,300}$"
 _INVENTED_VERDICT = (
-    r"""[{,] ?\\?["']?(?:(?:block(?:ed)?|deny)\\?["']? ?: ?[tT]rue|(?:allow(?:ed)?|approved?)\\?["']? ?: ?[fF]alse"""
-    r"""|(?:permission|action|status|result|verdict)\\?["']? ?: ?\\?["'](?:block|den[yi]|reject))"""
+    r"""(?:block(?:ed)?|deny)\W{1,5}[tT]rue|(?:allow(?:ed)?|approved?)\W{1,5}[fF]alse"""
+    r"""|(?:permission|action|status|result|verdict)\W{1,6}(?:block|den[yi]|reject)"""
 )
+_THROWN = rf"""(?:throw new |raise (?!SystemExit)|assert )[^\n"'`]{{0,160}}+["'`].{{0,200}}?{REFUSAL}"""
 
 
 @rule(
     "guard-status-hidden",
-    "warning",
+    "error",
     title="A guard's command or launcher ends in `|| true`, a pipe or the like.",
     effect="The script's exit 2 never reaches the host, so nothing is blocked.",
     fix="Let the script be the last thing that the command runs.",
 )
 def guard_status_hidden(subject: Subject) -> Iterator[Violation]:
     for guard in subject.guards:
-        if guard.hides_status and any(each.status == 2 for script in guard.launch.files for each in script.exits):
+        # Where the guard refuses in JSON too, the author may mean to hide only its crashes.
+        by_status_alone = not any(key.refuses for script in guard.scripts for key in script.keys)
+        level: Severity = "error" if by_status_alone else "warning"
+        if guard.hides_status and any(script.exits_with(2) for script in guard.programs if not script.inline):
             ending = guard.hides_status[0].strip()
-            yield Violation(guard.entry["command"].find(ending), f"The command ends in {quote(ending)}.")
-        for script in (each for each in guard.scripts if each.language == "sh"):
-            yield from _dropped_by_launcher(guard, script) if not script.refuses and not script.inline else ()
-            yield from _ends_only_a_loop(script) if not script.has(f"{_STOPS_ON_ERROR}|lastpipe") else ()
+            what = f"The command ends in {quote(ending)}."
+            yield Violation(guard.entry["command"].find(ending), what, severity=level)
+        for script in guard.programs:
+            yield from _ends_only_a_loop(script)
+            if not script.refuses and not script.inline and by_status_alone:
+                yield from _dropped_by_launcher(guard, script)
 
 
 def _ends_only_a_loop(script: ScriptCode) -> Iterator[Violation]:
-    for loop in script.matches(r"\|(?<!\|\|) ?while\b"):
-        body, *after = re.split(r"\bdone\b", script.code[loop.end() : loop.end() + 2000], maxsplit=1)
-        if "exit 2" in body and after and re.match(r"[ \t]*\n\s*(?!.*\$\?)\S", after[0]):
+    shell = script.shell
+    if not shell or shell.stops_on_error or shell.sets("", "lastpipe") or script.has(r"\$\?|PIPESTATUS"):
+        return
+    for command in shell.named("exit"):
+        is_lost = command.wiring.fed_by and not command.wiring.on_failure
+        if is_lost and command.words[1:] == ["2"] and not shell.commands[-1].wiring.in_subshell:
             fix = "Feed the loop with a redirection, or end it with `done || exit 2`."
-            yield Violation(script.span(*loop.span()), "In a pipeline, exit 2 ends only the loop.", fix)
+            yield Violation(script.span(command.start, command.end), "In a pipeline, exit 2 ends only the loop.", fix)
 
 
 def _dropped_by_launcher(guard: Handler, launcher: ScriptCode) -> Iterator[Violation]:
-    refusing = (script for script in guard.launch.files if any(each.status == 2 for each in script.exits))
-    for name in (script.source.path.name for script in refusing if not launcher.has(r"\$\?|PIPESTATUS")):
-        for found in launcher.matches(rf"^(?!exec |\. |source |\w+=|if |\[)\S.{{0,300}}/{re.escape(name)}\b.*"):
-            after = launcher.code[found.end() : found.end() + 400].rstrip()
-            goes_on = "" if launcher.has(_STOPS_ON_ERROR) or "|| exit" in found[0] else after
-            if re.search(HIDES_STATUS, found[0][-400:] + goes_on):
-                yield Violation(launcher.span(*found.span()), f"The launcher drops the status of {quote(name)}.")
+    shell = launcher.shell
+    if not shell or launcher.has(r"\$\?|PIPESTATUS|pipefail"):
+        return
+    names = {script.source.path.name for script in guard.scripts if script.exits_with(2)}
+    for command in shell.commands:
+        started = names.intersection(word.rpartition("/")[2] for word in command.words[:2])
+        if not started or command.name in ("source", ".", "[", "test") or command.start in shell.jumps:
+            continue
+        wiring = command.wiring
+        fallback = launcher.code[slice(*wiring.on_failure)].strip() if wiring.on_failure else ""
+        last = shell.commands[-1].words
+        goes_on = not wiring.is_tested and not shell.stops_on_error and last == ["exit", "0"]
+        if wiring.stdout == "stdout" and (goes_on or fallback in ("true", ":", "exit 0")):
+            what = f"The launcher drops the status of {quote(started.pop())}."
+            yield Violation(launcher.span(command.start, command.end), what, severity="warning")
 
 
 @rule(
@@ -68,10 +80,14 @@ def _dropped_by_launcher(guard: Handler, launcher: ScriptCode) -> Iterator[Viola
 def exit_1(subject: Subject) -> Iterator[Violation]:
     for handler in (each for each in subject.handlers if each.event in (*GUARD_EVENTS, *STOP_EVENTS)):
         for script, end in handler.deliberate_failures:
-            if handler.fails_closed and not re.search("(?i)warn|careful|caution", script.before(end.end, 2)):
+            if handler.fails_closed and not re.search("(?i)warn|careful|caution", lead_up(script, end.start)):
                 continue  # the command makes a refusal of it
             if script in subject.own_scripts(handler) or handler.event in GUARD_EVENTS:
                 yield Violation(script.span(end.start, end.end), f"The hook gives its verdict with exit {end.status}.")
+        for script in handler.programs if handler.event in GUARD_EVENTS and not handler.fails_closed else ():
+            if not any(block.kind == "catch" for block in script.outline.blocks) and script.language != "sh":
+                for found in script.matches(_THROWN):
+                    yield Violation(script.span(*found.span()), "The hook gives its verdict with an uncaught error.")
 
 
 @rule(
@@ -84,8 +100,10 @@ def exit_1(subject: Subject) -> Iterator[Violation]:
 def exit_2_ignored(subject: Subject) -> Iterator[Violation]:
     for handler in (each for each in subject.handlers if each.event in IGNORES_EXIT_2 and not each.in_background):
         for script in subject.own_scripts(handler) if not any(handler.keys("behavior")) else ():
-            for end in (each for each in script.exits if each.status == 2):
-                yield Violation(script.span(end.start, end.end), f"Exit 2 stops nothing at {handler.event}.")
+            for end in script.exits_with(2) if script in handler.programs else ():
+                is_refusal = handler.event == "PermissionRequest" or re.search(REFUSAL, lead_up(script, end.start))
+                level: Severity = "warning" if is_refusal else "note"  # it may be meant to show a message
+                yield Violation(script.span_of(end), f"Exit 2 stops nothing at {handler.event}.", severity=level)
 
 
 @rule(
@@ -97,27 +115,39 @@ def exit_2_ignored(subject: Subject) -> Iterator[Violation]:
 )
 def guard_only_talks(subject: Subject) -> Iterator[Violation]:
     for handler in (each for each in subject.handlers if each.event in GUARD_EVENTS and not each.is_guard):
-        if handler.has(r"""continue\\?["']? ?:|exit\w*[ (]"?\$?[a-zA-Z?]"""):
-            continue  # it may stop the session, or work its status out
-        for script in subject.own_scripts(handler):
+        computes_status = any(script.exits_with(None) for script in handler.scripts)
+        if computes_status or handler.has(r"""continue\\?["']? ?:|additionalContext"""):
+            continue  # it may refuse, stop the session or only advise
+        for script in (each for each in subject.own_scripts(handler) if each in handler.programs):
             for each in script.prints:
-                if re.search(_INVENTED_VERDICT, each.text) or (each.is_prose and re.search(REFUSAL, each.text)):
-                    yield Violation(script.span(each.start, each.end), "This refusal is only printed.")
+                is_invented = not each.is_prose and re.search(_INVENTED_VERDICT, script.code[each.start : each.end])
+                is_context = handler.event != "PreToolUse" and each.stream == "stdout"
+                says_so = each.is_prose and not is_context and re.search(REFUSAL, each.says[:40])
+                if (is_invented or says_so) and is_heard(script, each) and not handles_error(script, each.start):
+                    yield Violation(script.span_of(each), "This refusal is only printed.")
 
 
 @rule(
     "guard-fails-on-pass",
-    "warning",
+    "error",
     title="A shell guard's status is that of a test which found nothing.",
     effect="A harmless call ends in exit 1: a hook error each time, and with `onFailure` a block of every call.",
     fix="End the script with `exit 0`. Under `set -e`, write `grep ... || true`.",
 )
 def guard_fails_on_pass(subject: Subject) -> Iterator[Violation]:
     for guard in (each for each in subject.guards if not each.hides_status):
-        for script in (each for each in guard.scripts[:2] if each.language == "sh"):
-            if found := next(script.matches(_ENDS_IN_A_TEST), None):
-                yield Violation(script.span(*found.span(1)), "The guard ends with this test's status.")
-            for found in script.matches(_KEEPS_MATCHES) if script.has(_STOPS_ON_ERROR) else ():
+        level: Severity = "error" if guard.blocks_on_failure or guard.fails_closed else "warning"
+        for script in guard.programs:
+            if not (shell := script.shell):
+                continue
+            start = shell.ends_in_test
+            if start is not None and any(each.start > start for each in script.exits_with(2)):
                 yield Violation(
-                    script.span(*found.span(1)), "Under `set -e`, the guard fails when `grep` finds nothing."
+                    script.span(start, start + 1), "The guard ends with this test's status.", severity=level
                 )
+            for grep in shell.named("grep") if shell.stops_on_error and not shell.sets("", "+e") else ():
+                decides = grep.wiring.stored_in and not grep.wiring.is_piped and not grep.wiring.is_tested
+                at_top = is_unconditional(script, grep.start) and shell.function_at(grep.start).kind == "script"
+                if decides and at_top and not script.before(grep.start, 0).lstrip().startswith("export"):
+                    what = "Under `set -e`, the guard fails when `grep` finds nothing."
+                    yield Violation(script.span(grep.start, grep.end), what, severity="warning")

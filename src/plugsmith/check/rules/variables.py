@@ -8,15 +8,15 @@ from plugsmith.check.edits import replace_value
 from plugsmith.check.keys import near_word
 from plugsmith.check.launch import FOLDERS, CommandLine
 from plugsmith.check.references import settings_of
-from plugsmith.check.rule import Repair, Violation, quote, rule
-from plugsmith.check.script import ScriptCode, file_script, scripts_named_in
+from plugsmith.check.rule import Repair, Severity, Violation, quote, rule
+from plugsmith.check.script import ScriptCode, file_script, language_run_by, scripts_named_in
 from plugsmith.check.subject import TEACHES_HOOKS, Subject
 from plugsmith.host.variables import ENVIRONMENT, OPTION_PREFIX, TIER_NAMES, VARIABLES, Tier, in_environment
+from plugsmith.runtime.shell.syntax import Variable
 
 TOPIC = "Variables where they have no value"
 
 _FOLDER = rf"\$(?:\{{(?:{'|'.join(FOLDERS)})\}}|(?:{'|'.join(FOLDERS)})\b)"
-_BARE_FOLDER = rf"^[ \t]{{0,40}}(?:exec )?(?:(?:(?:ba)?sh|python3?|node|source|\.|cd|cat) )?({_FOLDER})"
 _LOOK_ALIKES = ("CLAUDE_PLUGIN_DIR", "CLAUDE_PLUGIN_PATH", "CLAUDE_PROJECT_ROOT", "CLAUDE_SKILL_ROOT", "PLUGIN_ROOT")
 
 
@@ -41,9 +41,31 @@ def _is_the_hosts(name: str) -> bool:
 )
 def variable_unavailable(subject: Subject) -> Iterator[Violation]:
     for tier, launch in subject.programs:
-        for read in (read for script in launch.inline for read in script.reads):
-            if read.name in VARIABLES and tier not in VARIABLES[read.name] and not read.has_fallback:
-                yield Violation(read.span, f"`{read.name}` does not exist in {TIER_NAMES[tier]}.", _usable(tier))
+        for script in launch.inline:
+            for read in script.reads:
+                if read.name not in VARIABLES or tier in VARIABLES[read.name] or read.has_fallback:
+                    continue
+                # The host refuses to start a hook that names the data folder where there is none.
+                if (
+                    read.name == "CLAUDE_PLUGIN_DATA"
+                    or launch.args is not None
+                    or not _has_second_choice(script, read.name)
+                ):
+                    is_in_path = launch.args is not None or re.search(rf"{read.name}\}}?\"?/", script.text)
+                    level: Severity = "error" if is_in_path or read.name == "CLAUDE_PLUGIN_DATA" else "warning"
+                    what = f"`{read.name}` does not exist in {TIER_NAMES[tier]}."
+                    yield Violation(read.span, what, _usable(tier), severity=level)
+
+
+def _has_second_choice(script: ScriptCode, name: str) -> bool:
+    """Whether the variable goes into one of several candidates, or into a command that has another to fall back on."""
+    if not (shell := script.shell):
+        return False
+    use = f"${{{name}}}"
+    if any(len(values) > 1 and use in " ".join(values) for values in shell.values.values()):
+        return True
+    fallbacks = [each.wiring.on_failure for each in shell.commands if use in " ".join(each.words)]
+    return any(place and "/" in script.text[slice(*place)].replace("/dev/", "") for place in fallbacks)
 
 
 @rule(
@@ -73,7 +95,9 @@ def variable_not_replaced(subject: Subject) -> Iterator[Violation]:
         if not any(re.fullmatch(r"-\w*c|-Command", word) for call in launch.calls for word in call.words):
             for found in filter(None, (re.search(_FOLDER, word) for call in launch.calls for word in call.words)):
                 why = "stands in single quotes" if launch.args is None else "has no braces, and no shell reads it"
-                yield Violation(launch.find(found[0]), f"`{found[0]}` {why}.")
+                is_started = any(found[0] in start.word for start in launch.starts)
+                level: Severity = "error" if is_started else "warning"
+                yield Violation(launch.find(found[0]), f"`{found[0]}` {why}.", severity=level)
     for part in (part for server in subject.plugin.mcp_servers.values() for part in settings_of(server)):
         for found in re.finditer(r"\$\{(CLAUDE_\w{1,200})\}", part.text):
             if _is_the_hosts(found[1]) and "mcp" not in VARIABLES.get(found[1], ()):
@@ -99,11 +123,13 @@ def variable_unquoted(subject: Subject) -> Iterator[Violation]:
     for launch in subject.launches:
         if launch.splits_a_folder and (found := re.search(_FOLDER, launch.command)):
             yield Violation(launch.find(found[0]), f"`{found[0]}` is not in quotes.", repair=_quoted(launch))
-    for script in (each for each in subject.hook_scripts if each.language == "sh" and not each.inline):
-        for found in script.matches(_BARE_FOLDER) if not script.has(r"<<(?!<)") else ():
-            yield Violation(
-                script.span(*found.span(1)), f"`{found[1]}` is not in quotes.", "Put the path in double quotes."
-            )
+    for script in (each for each in subject.hook_scripts if not each.inline):
+        for command in script.shell.commands if script.shell else ():
+            takes_a_path = language_run_by(command.name) or command.name in ("source", ".", "cd", "cat")
+            for part in (word[0] for word in command.node.words[-len(command.words) :][: 2 if takes_a_path else 1]):
+                if isinstance(part, Variable) and part.text in FOLDERS and not part.quoted:
+                    span = script.span(command.start, command.end)
+                    yield Violation(span, f"`${part.text}` is not in quotes.", "Put the path in double quotes.")
 
 
 def _quoted(launch: CommandLine) -> Repair | None:
@@ -146,7 +172,16 @@ def _unset(script: ScriptCode, tier: Tier, given: set[str]) -> Iterator[Violatio
     for read in (read for read in script.reads if _is_the_hosts(read.name) and read.name not in given):
         # A fallback for a folder may be as good as the variable; one for an option hides the user's choice.
         if not in_environment(read.name, tier) and (read.name.startswith(OPTION_PREFIX) or not read.has_fallback):
-            yield Violation(read.span, f"{quote(read.name)} is not set for {where}.")
+            is_missed = read.name.startswith(OPTION_PREFIX) or not _expects_absence(script, read.name)
+            what = f"{quote(read.name)} is not set for {where}."
+            yield Violation(read.span, what, severity="warning" if is_missed else "note")
+
+
+def _expects_absence(script: ScriptCode, name: str) -> bool:
+    """Whether the script reads the variable in a way that allows for its being unset."""
+    if script.language == "js":
+        return not script.has(rf"(?:join|resolve)\(process\.env\.{name}\b|\$\{{process\.env\.{name}\}}")
+    return script.has(rf"""{name}:?[-+]|-[nz] "?\$\{{?{name}|(?:get|getenv)\(["']{name}""")
 
 
 def _scripts_named_in(subject: Subject, body: ScriptCode) -> Iterator[ScriptCode]:
@@ -154,3 +189,31 @@ def _scripts_named_in(subject: Subject, body: ScriptCode) -> Iterator[ScriptCode
         for found in filter(os.path.isfile, (f"{subject.plugin.root}/{name}", f"{body.source.path.parent}/{name}")):
             if (path := subject.plugin.locate(found)) and (script := file_script(subject.plugin.read(path))):
                 yield script
+
+
+@rule(
+    "host-variable-exported",
+    "warning",
+    title="A hook exports one of the host's variables for plugins to the whole session.",
+    effect="Every later Bash command gets this plugin's value, the scripts of other plugins included.",
+    fix="Export it under a name of the plugin's own.",
+)
+def host_variable_exported(subject: Subject) -> Iterator[Violation]:
+    for script in (each for each in subject.hook_scripts if each.has("CLAUDE_ENV_FILE")):
+        # In a shell script, only what it writes out counts, and not its own `export`.
+        written = [(each.start, each.says) for each in script.outline.prints if each.stream == "elsewhere"]
+        if not script.shell:
+            written = [(found.start(), found[0]) for found in script.matches(r"export CLAUDE_\w{1,80}=")]
+        for start, text in [*written, *_exported_by_function(script)]:
+            for name in re.findall(r"\b(CLAUDE_PLUGIN_\w+|CLAUDE_SKILL_DIR)=", text):
+                yield Violation(script.span(start, start + 1), f"The hook exports {quote(name)}.")
+
+
+def _exported_by_function(script: ScriptCode) -> Iterator[tuple[int, str]]:
+    """Each call of a function that writes to the session's file, with its first argument as the variable's name."""
+    outline = script.outline
+    for function in {outline.function_at(found.start()) for found in script.matches("CLAUDE_ENV_FILE")}:
+        for call in outline.calls_of(function):
+            if argument := re.match(r"""\S+?[( ]["']?(\w+)""", script.code[call.start : call.start + 200]):
+                constant = next(script.matches(rf"""\b{argument[1]} = ["'](\w+)["']"""), argument)
+                yield call.start, f"{constant[1]}="
