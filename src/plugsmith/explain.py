@@ -1,17 +1,13 @@
-"""Puts a call to the rules that a plugin's wiring compiles to, through the hook's own code."""
+"""Puts a call to plugins' guards, through the hook's own code."""
 
-import json
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from plugsmith.errors import UserError, shown, suggest
-from plugsmith.generate.project import Project, located, open_project, read_project
-from plugsmith.host.dependencies import local_dependencies
+from plugsmith.asked import Asked
+from plugsmith.errors import UserError, suggest
 from plugsmith.host.tools import TOOLS
-from plugsmith.layout import COMPILED_RULES, WIRING
 from plugsmith.runtime.disk.paths import absolute, exists
 from plugsmith.runtime.errors import Failure
 from plugsmith.runtime.hosts import tools
@@ -21,7 +17,6 @@ from plugsmith.runtime.judge.conditions.parts import parts_of
 from plugsmith.runtime.judge.decide import decide, objections, outcome
 from plugsmith.runtime.judge.event import Event
 from plugsmith.runtime.judge.verdict import ACTIONS, Objection, Verdict
-from plugsmith.runtime.plugin import InstalledPlugin
 from plugsmith.runtime.rules import GuardRule
 from plugsmith.runtime.shell.command import Command
 from plugsmith.runtime.shell.limits import TooLarge
@@ -32,6 +27,7 @@ from plugsmith.spec.conditions import KEYS
 class Explanation:
     title: str
     event: Event
+    guards: list[GuardRule]  # those that were asked
     verdicts: list[Verdict]  # the strongest first
     plugins: list[str]  # the plugin that gave each verdict
 
@@ -50,8 +46,7 @@ class Explanation:
     @property
     def conditions(self) -> list[tuple[Command | None, str, Found]]:
         """Each value that the guards' conditions ask about, after its command if it has one, and its key."""
-        guards = self.event.applicable(self.event.plugin.rules["guards"])
-        sides = [side for guard in guards for side in guard.get("conditions", {}).values()]
+        sides = [side for guard in self.guards for side in guard.get("conditions", {}).values()]
         keys = [key for key in KEYS if any(key in condition for side in sides for condition in side)]
         try:
             parts = parts_of(self.event) if keys else []
@@ -82,27 +77,10 @@ class Explanation:
 
 
 class Explainer:
-    """The plugin at `root`, at work in `project` beside the plugins that it depends on."""
+    """Puts calls that are made in the folder `cwd` to several plugins at once, as the host does."""
 
-    def __init__(self, root: Path, project: Path) -> None:
-        roots = [root, *(plugin.root for plugin in local_dependencies(root))]
-        if not any((each / WIRING).exists() for each in roots):
-            fix = "Go to the folder of a plugin that has one, or start it with plugin-add guard."
-            raise UserError(f"has no {WIRING}, so there is no guard to explain.", where=shown(root), fix=fix)
-        self.source = open_project(root) if (root / WIRING).exists() else read_project(root)
-        self.project = str(project)
-        needed = [open_project(each) for each in roots[1:] if (each / WIRING).exists()]
-        self.plugins = [self._installed(source) for source in (self.source, *needed)]
-
-    def _installed(self, source: Project) -> InstalledPlugin:
-        with located(source.document):
-            rules = source.rules | {"skills": source.skills}
-        return InstalledPlugin(source.root.as_posix(), rules, {**os.environ, "CLAUDE_PROJECT_DIR": self.project})
-
-    @property
-    def stale(self) -> bool:
-        """Whether the hooks on disk have other guards than the wiring."""
-        return any(_guards_on_disk(Path(plugin.root)) != plugin.rules["guards"] for plugin in self.plugins)
+    def __init__(self, asked: Asked, cwd: Path) -> None:
+        self.asked, self.cwd = asked, cwd
 
     def tool(self, written: str, command: str | None) -> Explanation:
         name = next((tool for tool in TOOLS if tool.lower() == written.lower()), written)
@@ -114,7 +92,8 @@ class Explainer:
         if name in (*tools.READ, *tools.WRITE, "Skill"):
             fix = f"Use {'--skill NAME' if name == 'Skill' else '--path FILE'} instead."
             raise UserError(f"{name} is judged by what it is used on.", where="--tool", fix=fix)
-        name = self.source.scope.tool(name)
+        for scope in self.asked.scopes:
+            name = scope.tool(name)
         return self._explain(name, tool_name=name, tool_input={} if command is None else {"command": command})
 
     def path(self, file: str, content: str) -> list[Explanation]:
@@ -124,17 +103,23 @@ class Explainer:
         ]
 
     def skill(self, name: str) -> list[Explanation]:
-        chosen = self._explain("Chosen by the model", tool_name="Skill", tool_input={"skill": name})
-        full_name = chosen.event.skill or name
+        call = {"tool_name": "Skill", "tool_input": {"skill": name}}
+        chosen = self._explain("Chosen by the model", **call)
+        names = [event.skill for event in self._events(**call)]  # a plugin gives only its own skill the prefix
+        full_name = next((each for each in names if ":" in each), names[0] or name)
         typed = {"command_name": full_name, "prompt": f"/{full_name}"}
         return [self._explain("Typed", hook_event_name="UserPromptExpansion", **typed), chosen]
 
+    def _events(self, **fields: Any) -> list[Event]:
+        payload = {"hook_event_name": "PreToolUse", "cwd": str(self.cwd), **fields}
+        return [Event(read_input(payload), plugin) for plugin in self.asked.plugins]
+
     def _explain(self, title: str, **fields: Any) -> Explanation:
-        payload = {"hook_event_name": "PreToolUse", "cwd": self.project, **fields}
-        events = [Event(read_input(payload), plugin) for plugin in self.plugins]
+        events = self._events(**fields)
+        guards = [guard for event in events for guard in event.applicable(event.plugin.rules["guards"])]
         found = [(verdict, event.plugin.name) for event in events for verdict in _verdicts(event)]
         found.sort(key=lambda pair: ACTIONS.index(pair[0].action))
-        return Explanation(title, events[0], [verdict for verdict, _ in found], [plugin for _, plugin in found])
+        return Explanation(title, events[0], guards, [verdict for verdict, _ in found], [plugin for _, plugin in found])
 
 
 def _verdicts(event: Event) -> list[Verdict]:
@@ -149,10 +134,3 @@ def _verdicts(event: Event) -> list[Verdict]:
 
     verdicts = decide(event, check)
     return failures + verdicts
-
-
-def _guards_on_disk(root: Path) -> object:
-    try:
-        return json.loads((root / COMPILED_RULES).read_bytes())["guards"]
-    except (OSError, ValueError, LookupError, TypeError):
-        return []

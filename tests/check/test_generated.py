@@ -101,7 +101,7 @@ def random_spec(seed):
         {"when": "stop", "run": rng.choice(PROGRAMS), "timeout": rng.choice([60, 970, 3600])},
         {"when": "stop", "run": rng.choice(PROGRAMS), "repeat": rng.randint(1, 8), "secrets": some(secrets)},
         {"when": "session-start", "cause": some(["startup", "resume", "clear"]), "context": "Welcome."},
-        {"when": "after-tool", "tools": some(TOOLS), "run": rng.choice(PROGRAMS)},
+        {"when": "after-tool", "tools": some([each for each in TOOLS if each != "Skill"]), "run": rng.choice(PROGRAMS)},
         *(
             {"when": when, "run": rng.choice(PROGRAMS), "async": rng.random() < 0.5}
             for when in rng.sample(list(MOMENTS), 3)

@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from commands import make, run
+from commands import make, run, write_tree
 
 SPEC = """
 skills: [{name: deploy, description: Deploy a service.}]
@@ -69,12 +69,55 @@ def test_every_kind_of_guard_has_its_say(plugin, args, owed):
     assert verdicts(plugin, *args) == owed
 
 
-def test_at_a_marketplaces_top_it_takes_the_only_plugin_or_names_them(tmp_path):
+def test_at_a_marketplaces_top_every_plugin_is_asked(tmp_path):
     run("new", "team", "--kind", "marketplace", "--yes", "--author", "Acme", cwd=tmp_path)
-    make(tmp_path / "team/plugins/one", {"name": "one", "guards": ["git"]})
-    assert verdicts(tmp_path / "team", "git push -f") == ["block"]
-    make(tmp_path / "team/plugins/two", {"name": "two"})
-    assert "plugins/one, plugins/two" in run("explain", "ls", cwd=tmp_path / "team", status=2).text
+    team = tmp_path / "team"
+    assert "no guard to explain" in run("explain", "ls", cwd=team, status=2).text
+    make(team / "plugins/one", {"name": "one", "guards": [{"name": "calm", "command": "git push", "action": "ask"}]})
+    make(team / "plugins/two", "name: two\n" + SPEC)
+    text = run("explain", "git push -f", cwd=team).text
+    assert "Verdict block guard git, rule force-push: block (from two)" in text and "calm: ask (from one)" in text
+    assert verdicts(team, "--skill", "deploy") == ["block", "ask"]
+    assert verdicts(team, "--tool", "mcp__tracker__close") == ["block"]
+
+
+@pytest.fixture
+def installed(tmp_path):
+    """A project with three plugins, of which `off` is switched off, and a way to ask them from its folder db/."""
+    make(tmp_path / "cache/acme", {"guards": ["git", {"name": "frozen", "paths": ["db/*.sql"]}]})
+    make(tmp_path / "cache/off", {"name": "off", "guards": [{"name": "calm", "command": "make all"}]})
+    hooks = {"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "touch marker"}]}]}}
+    names = ("acme", "off", "theirs")
+    records = {f"{name}@m": [{"installPath": str(tmp_path / "cache" / name)}] for name in names}
+    switches = {f"{name}@m": name != "off" for name in names}
+    files = {
+        "cache/theirs/hooks/hooks.json": json.dumps(hooks),
+        "config/plugins/installed_plugins.json": json.dumps({"plugins": records}),
+        "app/.claude/settings.json": json.dumps({"enabledPlugins": switches}),
+        "app/agents/notes.md": "",
+        "app/db/a.sql": "",
+    }
+    write_tree(tmp_path, files)
+    env = {"CLAUDE_CONFIG_DIR": str(tmp_path / "config"), "CLAUDE_CODE_PLUGIN_CACHE_DIR": ""}
+    return lambda *args, status=0: run("explain", *args, cwd=tmp_path / "app/db", env=env, status=status).text
+
+
+def test_in_a_project_the_installed_plugins_are_asked(installed, tmp_path):
+    (tmp_path / "cache/acme/plugin.yaml").write_text("template: out/of/reach")
+    text = installed("rm a.sql")
+    assert "guard frozen: block (from acme)" in text
+    assert "theirs has hand-written hooks" in text and "another release" not in text
+    assert "Verdict allow" in installed("make all")
+    assert not list(tmp_path.rglob("marker"))
+
+
+def test_installed_rules_of_another_form_are_compiled_anew_or_reported(installed, tmp_path):
+    first_release = {"plugin": "acme", "guards": [{"preset": "git", "name": "git"}], "files": {}}
+    write_tree(tmp_path, {"cache/acme/hooks/plugsmith/rules.json": json.dumps(first_release)})
+    text = installed("git push -f")
+    assert "Verdict block" in text and "another release of plugsmith made acme@m" in text
+    (tmp_path / "cache/acme/plugin.yaml").write_text("format: 99")
+    assert "acme@m was not asked" in installed("git push -f", status=2)
 
 
 def test_a_broken_guard_shows_as_the_block_that_it_causes(plugin):

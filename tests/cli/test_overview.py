@@ -89,6 +89,7 @@ def test_in_a_project_it_lists_what_the_host_loads(host, tmp_path):
     seen = host.run("hi").seen_by_model
     assert list(listed) == [name for name in scopes if f"{name}:summarize" in seen] == ["mine", "ours"]
     assert listed["ours"] == [("skill", "/ours:summarize"), ("guard", "git"), ("guard", "calm")]
+    assert "guard git, rule force-push: block (from " in run("explain", "git push -f", cwd=host.project, env=env).text
     assert "off@market is installed, but switched off" in run("explain", cwd=host.project, env=env).text
     assert list(parts(tmp_path / "market", "--project", tmp_path, env=env)) == ["mine", "off"]
 

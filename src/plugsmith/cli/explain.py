@@ -53,7 +53,8 @@ def _section(title: str, rows: list[str]) -> None:
         say(paint(("" if index else title).ljust(10), bold=True) + row)
 
 
-def _show(explanation: "Explanation") -> None:
+def _show(explanation: "Explanation", here: str) -> None:
+    """`here` is the plugin in whose folder the person stands. Any other is named beside its verdict."""
     event = explanation.event
     _section("Call", [plain(explanation.title)])
     values: dict[Command | None, list[str]] = {}
@@ -69,7 +70,7 @@ def _show(explanation: "Explanation") -> None:
     _section("Skill", [plain(event.skill)] if event.skill else [])
     _section("Verdict", [paint(explanation.action, _COLORS[explanation.action], bold=True)])
     for verdict, plugin in zip(explanation.verdicts, explanation.plugins, strict=True):
-        owner = "" if plugin == event.plugin.name else f" (from {plain(plugin)})"
+        owner = "" if plugin == here else f" (from {plain(plugin)})"
         rule = "" if verdict.rule == verdict.guard else f", rule {verdict.rule}"
         say(" " * 10 + paint(f"guard {verdict.guard}{rule}: {verdict.action}{owner}", _COLORS[verdict.action]))
         say(wrap(verdict.reason, " " * 12))
@@ -122,7 +123,7 @@ def explain(
 ) -> None:
     """Show which guard would judge a call, how, and why. The call is never carried out; guards in Python do run.
 
-    Without a call, list what the plugin does. At a marketplace's top that covers every plugin, and in a project
+    Without a call, list what the plugin does. At a marketplace's top both cover every plugin, and in a project
     the installed ones.
 
     \b
@@ -145,11 +146,14 @@ def explain(
     if sum(bool(each and each.strip()) for each in (command or tool, path, skill)) != 1 or (content and not path):
         raise UserError("name one call to explain.", fix="Give a COMMAND, or --path, --skill or --tool.")
 
-    from plugsmith.cli.choosing import one_plugin
-    from plugsmith.cli.flags import current_root
+    from plugsmith.asked import installed_in, sources_at
+    from plugsmith.cli.whereabouts import plugin_or_marketplace, project_around
     from plugsmith.explain import Explainer
 
-    explainer = Explainer(one_plugin(current_root()), (project or Path()).resolve())
+    cwd, top = (project or Path()).resolve(), plugin_or_marketplace()
+    asked = sources_at(top.resolve(), cwd) if top else installed_in(cwd if project else project_around(cwd))
+    here = next((plugin.name for plugin in asked.plugins if top and Path(plugin.root) == top.resolve()), "")
+    explainer, notes = Explainer(asked, cwd), list(dict.fromkeys(asked.notes))
     if path:
         explanations = explainer.path(path, content)
     elif skill:
@@ -157,14 +161,14 @@ def explain(
     else:
         explanations = [explainer.tool(tool or "Bash", command)]
     if as_json:
-        say(json.dumps({"calls": [_as_data(each) for each in explanations]}, indent=2))
+        say(json.dumps({"calls": [_as_data(each) for each in explanations], "notes": notes}, indent=2))
     else:
         for index, explanation in enumerate(explanations):
             if index:
                 say()
-            _show(explanation)
-    if explainer.stale:
-        say(wrap("note: the hooks on disk are older than plugin.yaml, which was used here. Run plugin-sync."), err=True)
+            _show(explanation, here)
+    for note in notes:
+        say(wrap(f"note: {note}"), err=True)
 
 
 main = entry_point(app)
