@@ -87,11 +87,15 @@ def test_in_a_project_it_lists_what_the_host_loads(host, tmp_path):
 
     listed = parts(host.project / "src", env=env)
     seen = host.run("hi").seen_by_model
+    assert listed.pop("market-policy") == [("guard", "git"), ("guard", "calm")]
     assert list(listed) == [name for name in scopes if f"{name}:summarize" in seen] == ["mine", "ours"]
-    assert listed["ours"] == [("skill", "/ours:summarize"), ("guard", "git"), ("guard", "calm")]
-    assert "guard git, rule force-push: block (from " in run("explain", "git push -f", cwd=host.project, env=env).text
+    assert listed["ours"] == [("skill", "/ours:summarize")]
+    assert (
+        "guard git, rule force-push: block (from market-policy)"
+        in run("explain", "git push -f", cwd=host.project, env=env).text
+    )
     assert "off@market is installed, but switched off" in run("explain", cwd=host.project, env=env).text
-    assert list(parts(tmp_path / "market", "--project", tmp_path, env=env)) == ["mine", "off"]
+    assert list(parts(tmp_path / "market", "--project", tmp_path, env=env)) == ["market-policy", "mine", "off"]
 
 
 def test_a_secret_in_a_hand_written_entry_is_not_shown(tmp_path):
