@@ -130,7 +130,7 @@ def random_spec(seed):
     styles = [described(always=True), described(replace_coding_instructions=True, body=rng.choice(TEXTS))]
     return described(
         repository=rng.choice([None, "https://example.com/acme/tools"]),
-        dependencies=some(["policy", "base@team"]),
+        dependencies=some(["policy@platform", "base@team"]),
         lsp=some(language_servers),
         output_styles=named("style", some(styles)),
         author=rng.choice(["Acme", {"name": "Acme", "email": "dev@example.com"}]),
