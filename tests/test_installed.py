@@ -99,12 +99,14 @@ def test_the_readmes_commands_run(clone, tmp_path, reference_host):
 
 def test_installed_from_git_it_records_that_commit_for_ci(clone, tmp_path):
     env = tool_environment(tmp_path)
-    uv("tool", "install", f"git+{clone.as_uri()}", env=env)
+    url = "https://example.invalid/tools/plugsmith"  # a file: source is never recorded, so git stands this in for it
+    env |= {"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": f"url.{clone.as_uri()}.insteadOf", "GIT_CONFIG_VALUE_0": url}
+    uv("tool", "install", f"git+{url}", env=env)
     for line in (
         "plugin-new acme --yes --recipe harness",
         "cd acme && plugin-add skill s --description d && plugin-check",
     ):
         subprocess.run(line, shell=True, cwd=tmp_path, env=env, check=True, capture_output=True)
     head = subprocess.run(["git", "rev-parse", "HEAD"], cwd=clone, capture_output=True, text=True).stdout.strip()
-    recorded = json.dumps(f"git+{clone.as_uri()}@{head}")
+    recorded = json.dumps(f"git+{url}@{head}")
     assert f"PLUGSMITH_SOURCE: {recorded}" in (tmp_path / "acme/.github/workflows/plugins.yml").read_text()

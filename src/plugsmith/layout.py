@@ -15,8 +15,9 @@ COMPILED_RULES = RUNTIME + "rules.json"
 AUTHORS_FILES = (
     *("README.md", "CHANGELOG.md", WIRING, LOCK, SCHEMA, ".claude-plugin/marketplace.json"),
     *(".gitignore", ".gitattributes", ".plugin-check.yaml", ".pre-commit-config.yaml"),
+    *(".gitlab-ci.yml", ".editorconfig", "CODEOWNERS", "CONTRIBUTING.md"),
 )
-AUTHORS_FOLDERS = ("tests", ".github", ".claude")
+AUTHORS_FOLDERS = ("tests", ".github", ".gitlab", ".claude")
 
 
 def is_shipped(relative: str, used: Collection[str] = ()) -> bool:

@@ -99,7 +99,7 @@ def test_a_description_stays_text_in_the_readme(tmp_path):
     assert (tmp_path / "acme/README.md").read_text().splitlines()[2] == r"\# \<b\>{{ x }}\</b\> \*a\* \[b\](c)"
 
 
-@pytest.mark.parametrize("kind", ["plugin", "marketplace"])
+@pytest.mark.parametrize("kind", ["plugin", "marketplace", "template"])
 def test_the_workflow_passes_actionlint(tmp_path, kind):
     if not shutil.which("actionlint"):
         pytest.skip("actionlint is not installed")
@@ -115,12 +115,11 @@ def test_the_workflow_passes_actionlint(tmp_path, kind):
 def test_the_workflow_installs_from_a_pinned_source_or_says_how(tmp_path, recorded, variable, installed):
     run("new", "acme", "--yes", cwd=tmp_path, env={"PLUGSMITH_SOURCE": recorded.replace("//", "//me:canary@")})
     workflow = yaml.safe_load((tmp_path / "acme" / WORKFLOW).read_text())
-    steps = [step["run"] for step in workflow["jobs"]["prove"]["steps"] if "run" in step]
-    assert [step.split()[0] for step in steps[1:]] == ["plugin-sync", "plugin-check", "plugin-test"]
+    install = next(step["run"] for step in workflow["jobs"]["prove"]["steps"] if step.get("id") == "install")
     write_tree(tmp_path, {"bin/python": '#!/bin/sh\necho "$@"\n'})
     (tmp_path / "bin/python").chmod(0o755)
     env = {**workflow["env"], "CONFIGURED": variable, "PATH": f"{tmp_path}/bin:/usr/bin:/bin"}
-    done = subprocess.run(["bash", "-e", "-c", steps[0]], env=env, capture_output=True, text=True)
+    done = subprocess.run(["bash", "-e", "-c", install], env=env, capture_output=True, text=True)
     if installed:
         assert (done.returncode, done.stdout) == (0, f"-m pip install {installed}\n")
     else:

@@ -84,6 +84,7 @@ def test_a_matcher_that_drifted_fails(reference_host, make_plugin, plugin_test):
 )
 def test_scenarios_that_the_spec_left_behind_say_so(reference_host, make_plugin, plugin_test, guards, status, said):
     root = write_tree(make_plugin(PUSH), {"plugin.yaml": f"guards: {guards}\n"})
+    write_tree(root, {"tests/no-push.yaml": (root / "tests/no-push.yaml").read_text() + "# Edited, so it stays.\n"})
     run("sync", cwd=root)
     assert said in plugin_test(reference_host, root, "-k", "no-push.yaml", status=status).text
 
@@ -107,6 +108,8 @@ def test_a_change_of_policy_fails_no_plugin(reference_host, tmp_path, plugin_tes
     (tmp_path / "spec.yaml").write_text("name: acme")
     cache = {"PLUGSMITH_CACHE": str(tmp_path / "cache")}
     run("new", "acme", "--spec", "spec.yaml", "--template", "./team", cwd=tmp_path, env=cache)
+    for path in (tmp_path / "acme/tests").iterdir():
+        path.write_text(path.read_text() + "# Edited, so it stays.\n")
     commit(tmp_path / "team", {"policy.yaml": policy % "{name: b, command: make b, action: warn}"})
     run("sync", "--upgrade", cwd=tmp_path / "acme", env=cache)
     done = plugin_test(reference_host, tmp_path / "acme", "-k", "scenarios")

@@ -31,7 +31,7 @@ def check(
         list[Path] | None,
         typer.Argument(
             metavar="[PATH]...",
-            help="Plugins, marketplaces, folders of either, or files in them. Default: the nearest.",
+            help="Plugins, marketplaces, folders of either, team templates, or files in them. Default: the nearest.",
             show_default=False,
         ),
     ] = None,
@@ -64,19 +64,31 @@ def check(
     from plugsmith.check.repair import RepairPlan, plan_repairs
     from plugsmith.check.rule import Finding
     from plugsmith.check.run import check_all, targets_for
+    from plugsmith.host.discover import survey
     from plugsmith.host.plugin import Plugin
     from plugsmith.host.source import Reader, read_source
+    from plugsmith.team.locate import template_around
 
     if explain is not None or rules:
         _document(EVERY_RULE if explain is None else rule_id(explain, "--explain"))
         return
     off = {rule_id(word.strip(), "--ignore") for words in ignore or () for word in words.split(",")}
-    targets = targets_for(paths or [Path()])
+    around = {path: template_around(path) for path in paths or [Path()]}
+    templates = sorted(set(filter(None, around.values())))
+    targets = targets_for(path for path, template in around.items() if not template)
+    for template in templates:  # its repository may hold plugins too
+        if template in map(Path.resolve, around):
+            targets += [each for each in survey(template) if not each.root.is_relative_to(template / "files")]
 
     def findings(read: Reader = read_source) -> list[Finding]:
-        return [each for each in check_all(targets, since=since, read=read) if not off & {each.rule, EVERY_RULE}]
+        found = check_all(targets, since=since, read=read)
+        for template in templates:
+            from plugsmith.cli.template import check_template  # the generator is slow to load
 
-    roots = [each.root for each in targets]
+            found += check_template(template, read)
+        return [each for each in found if not off & {each.rule, EVERY_RULE}]
+
+    roots = [each.root for each in targets] + templates
     if diff:
         plan = plan_repairs(findings, roots)
         _show_diff(plan)
@@ -88,7 +100,7 @@ def check(
     else:
         plan = RepairPlan(left=findings())
     if format is Format.TEXT:
-        _report(plan, sum(isinstance(each, Plugin) for each in targets), every=every)
+        _report(plan, sum(isinstance(each, Plugin) for each in targets), len(templates), every=every)
     else:
         from plugsmith.check.formats import FORMATS
 
@@ -98,7 +110,7 @@ def check(
         raise typer.Exit(1)
 
 
-def _report(plan: "RepairPlan", plugins: int, *, every: bool) -> None:
+def _report(plan: "RepairPlan", plugins: int, templates: int, *, every: bool) -> None:
     from plugsmith.cli.findings import by_rule, count, counted, show_counts, show_groups
     from plugsmith.errors import shown
 
@@ -110,7 +122,10 @@ def _report(plan: "RepairPlan", plugins: int, *, every: bool) -> None:
     show_groups([[each] for group in groups for each in group] if every else groups)
     if len(plan.left) > 1:
         show_counts(groups)
-    say(paint(f"Checked {counted(plugins, 'plugin')}: {count(plan.left) or 'no findings'}.", bold=True))
+    checked = [counted(plugins, "plugin")] if plugins or not templates else []
+    if templates:
+        checked.append(counted(templates, "team template"))
+    say(paint(f"Checked {' and '.join(checked)}: {count(plan.left) or 'no findings'}.", bold=True))
     if fixable := sum(each.repair is not None for each in plan.left):
         say(f"[*] {fixable} can be repaired with --fix; --diff shows how.")
 

@@ -149,8 +149,12 @@ def explain(
     from plugsmith.asked import installed_in, sources_at
     from plugsmith.cli.whereabouts import plugin_or_marketplace, project_around
     from plugsmith.explain import Explainer
+    from plugsmith.generate.sample import sample_plugin
+    from plugsmith.team.locate import template_around
 
     cwd, top = (project or Path()).resolve(), plugin_or_marketplace()
+    if template := template_around(Path.cwd()):
+        top = context.with_resource(sample_plugin(template)).root
     asked = sources_at(top.resolve(), cwd) if top else installed_in(cwd if project else project_around(cwd))
     here = next((plugin.name for plugin in asked.plugins if top and Path(plugin.root) == top.resolve()), "")
     explainer, notes = Explainer(asked, cwd), list(dict.fromkeys(asked.notes))

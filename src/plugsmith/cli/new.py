@@ -28,6 +28,12 @@ class Product(StrEnum):
     template = "template"
 
 
+class Service(StrEnum):
+    github = "github"
+    gitlab = "gitlab"
+    none = "none"
+
+
 @app.command()
 def new(
     folder: Annotated[Path | None, typer.Argument(metavar="[DIR]", help="Where to make it. Default: its name.")] = None,
@@ -49,6 +55,10 @@ def new(
     recipe: Annotated[str | None, typer.Option(metavar="NAME", help="Start from a recipe: skills or harness.")] = None,
     template: Annotated[str | None, typer.Option(metavar="URL[@REF]", help="Follow this team template.")] = None,
     no_template: Annotated[bool, typer.Option("--no-template", help="Ignore your default template.")] = False,
+    ci: Annotated[
+        Service | None,
+        typer.Option(metavar="SERVICE", case_sensitive=False, help="github, gitlab or none. Default: by git's remote."),
+    ] = None,
     dry_run: DryRun = False,
     version: Version = False,
 ) -> None:
@@ -74,6 +84,7 @@ def new(
     from plugsmith.cli.writing import apply_plan, show_check
     from plugsmith.generate import create
     from plugsmith.generate.carrier import plan_carrier, plan_first_carrier
+    from plugsmith.generate.ci import default_ci
     from plugsmith.spec.base import build
     from plugsmith.spec.starting import Spec
     from plugsmith.sync.apply import finish, locked
@@ -103,17 +114,20 @@ def new(
     base = workspace_of(root) if kind == Product.plugin else root
     if no_template and kind == Product.plugin:
         refuse_leaving(root)
+    if ci and base != root:
+        raise UserError("the marketplace's workflow covers this plugin.", where="--ci", fix="Leave out --ci.")
+    service = ci or default_ci(root, team)
     request = f"new {root} {kind} {checked.model_dump_json()}"
     with locked(base.parent if base == root else base):  # a folder that is there before and after
         if dry_run or not finish(base, request):
             create.check_vacant(root)
             if conversion:
-                plan = create.plan_plugin(root, checked, document, team, recipe, conversion.files)
+                plan = create.plan_plugin(root, checked, document, team, recipe, conversion.files, service)
                 plan.notes.extend(report(conversion))
             elif kind == Product.plugin:
-                plan = create.plan_plugin(root, checked, document, team, recipe)
+                plan = create.plan_plugin(root, checked, document, team, recipe, ci=service)
             else:
-                plan = create.plan_repository(kind, root, checked, team)
+                plan = create.plan_repository(kind, root, checked, team, service)
                 if team:
                     trial = plan_first_carrier(root, checked.name, team)
                     plan.changes.extend(trial.changes if dry_run else [])
@@ -185,7 +199,9 @@ def _show_next(kind: Product, name: str, root: Path, base: Path, marketplace: st
         ],
         Product.marketplace: [("plugin-new plugins/my-plugin", "make its first plugin")],
         Product.template: [
-            ("git init && git add . && git commit -m Start", "after editing policy.yaml"),
+            ("plugin-check", "after editing policy.yaml"),
+            (f"plugin-test --host {REFERENCE}", "prove it on Claude Code"),
+            ("git init && git add . && git commit -m Start", ""),
             ("cd ..", ""),
             (f"plugin-new my-plugin --template {shlex.quote(root.name)}", ""),
         ],

@@ -8,19 +8,25 @@ from typing import Any
 from plugsmith.cli.output import paint, say, show_error, wrap
 from plugsmith.errors import UserError
 from plugsmith.generate.inventory import by_heading
+from plugsmith.generate.sample import sample_plugin
 from plugsmith.host.dependencies import local_dependencies
 from plugsmith.host.discover import is_marketplace, nearest, survey
 from plugsmith.host.installed import config_folder, installations
 from plugsmith.host.plugin import MANIFEST, Plugin
 from plugsmith.overview import Overview, of_installed, of_source
+from plugsmith.team.locate import template_around
 
 _Listed = list[tuple[Overview, str]]  # each with the scope in which it is installed, if it is
 
 
 def explain_plugins(project: Path | None, *, as_json: bool) -> int:
     """`project` asks for the plugins that are installed there. Returns the exit status."""
+    template = None if project else template_around(Path.cwd())
     root = None if project else _plugin_or_marketplace()
-    if root:
+    if template:
+        with sample_plugin(template) as sample:
+            listed, notes, status = _sources(sample.root)
+    elif root:
         listed, notes, status = _sources(root)
     else:
         listed, notes, status = _installed((project or _project_around(Path.cwd())).resolve())

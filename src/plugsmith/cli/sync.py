@@ -28,6 +28,11 @@ class Level(StrEnum):
     major = "major"
 
 
+class Service(StrEnum):
+    github = "github"
+    gitlab = "gitlab"
+
+
 class _SyncCommand(TyperCommand):
     """Typer has no option whose value may be left out, so a bare --bump is given its value here."""
 
@@ -56,6 +61,10 @@ def sync(
     carrier: Annotated[
         bool, typer.Option("--carrier", help="Move a marketplace's policy into one plugin that the others depend on.")
     ] = False,
+    ci: Annotated[
+        Service | None,
+        typer.Option(metavar="github|gitlab", case_sensitive=False, help="Only write this release's CI workflow."),
+    ] = None,
     force: Force = False,
     dry_run: DryRun = False,
     version: Version = False,
@@ -76,6 +85,7 @@ def sync(
     from plugsmith.generate.update import Request, plan_marketplace
     from plugsmith.sync.apply import finish, locked
     from plugsmith.team.fetch import latest_commit
+    from plugsmith.team.locate import template_around
     from plugsmith.team.marketplace import carrier_folder, refuse_leaving, workspace_of
     from plugsmith.team.source import parse_source
 
@@ -83,6 +93,13 @@ def sync(
         raise UserError("--template and --no-template contradict each other.", fix="Give one of them.")
     if carrier and no_template:
         raise UserError("--carrier and --no-template contradict each other.", fix="Give one of them.")
+    if ci and (upgrade or bump or template or no_template):
+        raise UserError("--ci writes the workflow and nothing else.", fix="Run it on its own.")
+    if ci:
+        raise typer.Exit(_write_workflow(ci, check=check, dry_run=dry_run or check, force=force))
+    if folder := template_around(Path.cwd()):
+        fix = "Try it with plugin-check or plugin-test. Plugins take its commits with plugin-sync --upgrade."
+        raise UserError("is a team template, which has nothing to sync.", where=str(folder), fix=fix)
     root = current_root()
     base = workspace_of(root)
     if carrier and is_plugin(base):
@@ -101,6 +118,9 @@ def sync(
     with locked(base):
         if not dry_run:
             finish(base)
+        if not is_plugin(base) and _mend_listing(base, root, dry_run=dry_run) and check:
+            say(wrap("The marketplace's listing has drifted from its plugins. Run plugin-sync."))
+            raise typer.Exit(1)
         mode = {"check": check, "dry_run": dry_run, "force": force}
         if is_plugin(root):
             status = _sync_one(base, root, request, **mode)
@@ -161,6 +181,35 @@ def _sync_hand_written(top: Path, root: Path, request: "Request", *, check: bool
     elif check:
         say(wrap("The plugin does not depend on the one that holds the team's policy. Run plugin-sync."))
     return int(check and bool(plan.writes))
+
+
+def _write_workflow(ci: Service, *, check: bool, dry_run: bool, force: bool) -> int:
+    from plugsmith.cli.writing import apply_plan
+    from plugsmith.generate.pipeline import Plan
+    from plugsmith.generate.workflow import workflow_change
+    from plugsmith.sync.apply import locked
+    from plugsmith.team.locate import template_around
+    from plugsmith.team.marketplace import workspace_of
+
+    top = template_around(Path.cwd()) or workspace_of(current_root())
+    with locked(top):
+        change, notes = workflow_change(top, ci)
+        if change.conflict and not force:
+            fix = f"To replace it and keep yours as a .bak, run: plugin-sync --ci {ci} --force"
+            raise UserError("differs from this release's workflow.", where=shown(change.path), fix=fix, status=1)
+        apply_plan(top, Plan(top, [change], notes), "ci", dry_run=dry_run, force=force)
+    return int(check and change.is_write)
+
+
+def _mend_listing(top: Path, root: Path, *, dry_run: bool) -> bool:
+    """In a plugin's folder, only its own entry. True if anything needed mending."""
+    from plugsmith.cli.writing import apply_plan
+    from plugsmith.generate.pipeline import Plan
+    from plugsmith.team.catalog import mend_catalog
+
+    changes, notes = mend_catalog(top, only=None if root == top else root)
+    apply_plan(top, Plan(top, changes, notes), "listing", dry_run=dry_run)
+    return bool(changes)
 
 
 def _sync_all(root: Path, request: "Request", **mode: bool) -> int:

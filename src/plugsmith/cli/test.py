@@ -1,5 +1,6 @@
 """plugin-test"""
 
+import contextlib
 from pathlib import Path
 from typing import Annotated
 
@@ -21,7 +22,9 @@ Hosts = Annotated[
 
 @app.command()
 def test(
-    path: Annotated[Path | None, typer.Argument(help="A plugin or a marketplace. Default: the nearest one.")] = None,
+    path: Annotated[
+        Path | None, typer.Argument(help="A plugin, marketplace or template. Default: the nearest.")
+    ] = None,
     claude: Claudes = None,
     host: Hosts = None,
     keyword: Annotated[
@@ -43,8 +46,15 @@ def test(
       plugin-test -k "git push" --verbose
     """
     from plugsmith.cli.proving import prove_all
+    from plugsmith.generate.sample import sample_plugin
+    from plugsmith.team.locate import template_around
 
-    raise typer.Exit(prove_all(path or Path(), claude or [], host or [], keyword, junit, verbose=verbose))
+    path = path or Path()
+    template = template_around(path)
+    with sample_plugin(template) if template else contextlib.nullcontext() as sample:
+        root = sample.root if sample else path
+        status = prove_all(root, claude or [], host or [], keyword, junit, verbose=verbose)
+    raise typer.Exit(status)
 
 
 main = entry_point(app)

@@ -12,7 +12,6 @@ from plugsmith.generate.pipeline import Plan
 from plugsmith.generate.project import Project, open_carrier, read_project
 from plugsmith.generate.release import next_version
 from plugsmith.generate.update import Request, repinned
-from plugsmith.generate.wanted import WORKFLOW
 from plugsmith.host.dependencies import dependency_names
 from plugsmith.host.discover import plugins_in
 from plugsmith.host.marketplace import CATALOG, read_marketplace
@@ -90,7 +89,7 @@ def plan_first_carrier(top: Path, marketplace: str, team: Team) -> Plan:
     """A trial for a marketplace that is not written yet, so that a faulty template leaves nothing behind."""
     root = top / "plugins" / carrier_name(marketplace)
     plan, _ = _plan_at(root, None, team, {})
-    return replace(plan, changes=[each for each in plan.changes if each.path not in (root / CATALOG, root / WORKFLOW)])
+    return replace(plan, changes=[each for each in plan.changes if each.path != root / CATALOG])
 
 
 def _plan_at(root: Path, owner: object, team: Team, parts: dict[str, Any]) -> tuple[Plan, Project]:

@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from plugsmith.errors import UserError, shown
+from plugsmith.generate.ci import is_for_another_ci, source_notes
 from plugsmith.generate.dangling import check_files
 from plugsmith.generate.frontmatter import as_markdown
 from plugsmith.generate.pipeline import Plan, plan_files, with_lock
 from plugsmith.generate.project import EMPTY_WIRING, Project, located
 from plugsmith.generate.release import content_digest, with_listing
 from plugsmith.generate.render import render
-from plugsmith.generate.wanted import WORKFLOW
 from plugsmith.git import ask_git
 from plugsmith.host.marketplace import CATALOG
 from plugsmith.host.names import is_reserved_marketplace
@@ -104,6 +104,7 @@ def plan_plugin(
     team: Team | None,
     recipe: str | None,
     brought: dict[str, File] | None = None,
+    ci: str | None = None,
 ) -> Plan:
     spec = whole_spec(spec, document, team, recipe)
     own = Wiring.model_construct(**{key: getattr(spec, key) for key in Wiring.model_fields if key != "template"})
@@ -115,7 +116,7 @@ def plan_plugin(
     parts = [part for key in dict.fromkeys(kind.key for kind in KINDS.values()) for part in getattr(spec, key)]
     with located(document):
         project.check()
-        planned = plan_files(project, added=parts, new=_manifest(spec))
+        planned = plan_files(project, added=parts, new=_manifest(spec), ci=ci)
         check_files(project, planned.changes)
     changes = planned.changes
     release = Release(version=spec.version, digest=content_digest(project, changes))
@@ -124,13 +125,13 @@ def plan_plugin(
     changes, lock = with_listing(project, changes, planned.lock.model_copy(update={"release": release}))
     notes = planned.notes
     if project.workspace == root:
-        notes += _ci_notes(team, project.own.template)
+        notes += _ci_notes(team, project.own.template, ci)
     outer = [folder for folder in root.parents if (folder / MANIFEST).exists()]
     notes += [f"It lies inside the plugin at {folder}, and would be shipped as a part of that." for folder in outer]
     return Plan(root, with_lock(root, changes, lock), notes, templated=bool(team))
 
 
-def plan_repository(kind: str, root: Path, spec: Spec, team: Team | None) -> Plan:
+def plan_repository(kind: str, root: Path, spec: Spec, team: Team | None, ci: str | None) -> Plan:
     """A marketplace or a team template. All their files are the user's from the start."""
     if kind == "marketplace" and is_reserved_marketplace(spec.name):
         raise UserError(f"Claude Code reserves the marketplace name {spec.name}.", fix="Give another with --name.")
@@ -145,15 +146,14 @@ def plan_repository(kind: str, root: Path, spec: Spec, team: Team | None) -> Pla
         "host_version": REFERENCE,
         "default_presets": [guard["preset"] for guard in default_parts(None)["guards"]],
     }
-    files = render([built_in(kind)], data)
+    files = render([built_in(kind)], data, lambda path: not is_for_another_ci(path, ci))
     changes = [Change(root / path, None, file.content) for path, file in files.items()]
-    return Plan(root, changes, _ci_notes(team, template) if kind == "marketplace" else [])
+    return Plan(root, changes, _ci_notes(team, template, ci))
 
 
-def _ci_notes(team: Team | None, template: str | None) -> list[str]:
+def _ci_notes(team: Team | None, template: str | None, ci: str | None) -> list[str]:
     """What would make the first push fail."""
-    known = plugsmith_source(team.policy if team else None)
-    return reach_notes(template) + ([] if known else [f"Before CI can run, set PLUGSMITH_SOURCE in {WORKFLOW}."])
+    return reach_notes(template) + source_notes(ci, plugsmith_source(team.policy if team else None))
 
 
 def _refuse_replacing(spec: Spec, recipe: Recipe) -> None:

@@ -14,6 +14,7 @@ from plugsmith.generate.evidence import Evidence
 from plugsmith.generate.project import Project
 from plugsmith.generate.readme import renew_readme, with_parts_listed
 from plugsmith.generate.remarks import guard_remarks
+from plugsmith.generate.scenarios import outdated_scenarios, renew_scenarios, unseeded
 from plugsmith.generate.seeds import Seed, due_seeds
 from plugsmith.generate.wanted import wanted_files
 from plugsmith.host.plugin import MANIFEST
@@ -72,11 +73,14 @@ def plan_files(
     added: Sequence[Part] = (),
     new: dict[str, Any] | None = None,
     edited_manifest: str | None = None,
+    ci: str | None = None,
 ) -> PlannedFiles:
-    """`added` are the parts that the command adds. `new` is the manifest of a plugin that is being made."""
+    """`added` are the parts that the command adds. `new` is the manifest of a new plugin, and `ci` its CI service."""
     root = project.root
     seeds = due_seeds(project, added, {*project.overlay_paths, *built_in("plugin").paths, *project.lock.seeded})
-    wanted = wanted_files(project, new or _manifest_data(project, edited_manifest), seeds, new=bool(new))
+    outdated = outdated_scenarios(project)
+    manifest = new or _manifest_data(project, edited_manifest)
+    wanted = wanted_files(unseeded(project, outdated), manifest, seeds, new=bool(new), ci=ci)
     wanted = with_parts_listed(project, wanted)
     evidence = Evidence(root)
     known = evidence.added_to(project.lock)
@@ -93,8 +97,11 @@ def plan_files(
             changes[root / path] = replace(change, before=before)
     if not new and not edited_manifest and not wanted.shared[MANIFEST].entries and disk[MANIFEST] is None:
         del changes[root / MANIFEST]
-    lock = lock.model_copy(update={"own_files": project.own_files})
+    scenarios = renew_scenarios(project, outdated, wanted, lock.seeded)
+    changes |= {change.path: change for change in scenarios.changes}
+    lock = lock.model_copy(update={"own_files": project.own_files, "seeded": scenarios.seeded})
     notes = _ownership_notes(project, [seed for seed in seeds if disk.get(seed.path) is None])
+    notes += scenarios.notes
     notes += guard_remarks(project)
     notes += (f"Note that {each.what} {each.fix}" for each in dead_pointers(project.wiring, project.name, project.cast))
     renewed, readme_notes = renew_readme(project, wanted)

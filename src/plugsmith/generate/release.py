@@ -55,7 +55,7 @@ def with_listing(project: Project, changes: list[Change], lock: Lock) -> tuple[l
         or (project.workspace == project.root and CATALOG in lock.managed)
     ):
         return changes, lock
-    after, listing = follow_manifest(catalog, manifest, lock.listing, own_catalog=project.workspace == project.root)
+    after, listing = follow_manifest(catalog, manifest, lock.listing, project.workspace, project.root)
     if after != catalog:
         changes = [*(change for change in changes if change.path != path), Change(path, read(path), after)]
     return changes, lock.model_copy(update={"listing": listing})

@@ -12,14 +12,13 @@ from plugsmith.generate.mentions import Mention, is_file_named, mentions
 from plugsmith.generate.pipeline import Plan, manifest_text, plan_files, with_backups, with_lock
 from plugsmith.generate.project import Project, located
 from plugsmith.generate.release import release_notes
-from plugsmith.generate.wanted import first_scenarios
 from plugsmith.host.offered import offered_agents, offered_styles
 from plugsmith.host.plugin import MANIFEST, SKILL_FILE
 from plugsmith.layout import AUTHORS_FILES, RUNTIME
 from plugsmith.spec import edit
 from plugsmith.spec.base import DanglingName
 from plugsmith.spec.kinds import Kind
-from plugsmith.spec.scenario import FOLDER, read_scenarios
+from plugsmith.spec.scenario import read_scenarios
 from plugsmith.spec.wiring import Wiring
 from plugsmith.sync.files import Change, is_recorded
 
@@ -46,7 +45,7 @@ def plan_removal(project: Project, kind: Kind, name: str, *, force: bool) -> Pla
         index = names_of(project, kind).index(name)
         changes, reduced = [], replace(project, text=edit.remove(project.text, project.document.name, kind.key, index))
         _check(project, reduced, kind, name)
-        files = _files_only_of_part(project, reduced, name)
+        files = _files_only_of_part(project, reduced)
     notes = [f"Your text is left in {_relative(project, each.path)}." for each in changes if each.after]
     for relative in files:
         path = project.root / relative
@@ -60,6 +59,7 @@ def plan_removal(project: Project, kind: Kind, name: str, *, force: bool) -> Pla
     with located(reduced.document):
         planned = plan_files(reduced, edited_manifest=_manifest_without(project, main))
     changes = planned.changes + changes  # what names a file changes before the file goes
+    gone = [_relative(project, change.path) for change in changes if change.after is None]
     notes += [*_scenario_notes(project, kind, name, gone), *planned.notes, *release_notes(project, changes)]
     return Plan(project.root, with_lock(project.root, changes, planned.lock), notes)
 
@@ -149,11 +149,9 @@ def _files_beside(project: Project, main: Path) -> Iterator[str]:
                 yield _relative(project, path)
 
 
-def _files_only_of_part(project: Project, reduced: Project, name: str) -> list[str]:
-    """Its scripts and its first scenarios: what the wiring brings with the part, and not without it."""
-    maybe = [path for path in project.lock.seeded if path.startswith(f"{FOLDER}/") and name in path]
-    before, after = ({*each.own_files, *first_scenarios(_forgetting(each, maybe), ())} for each in (project, reduced))
-    paths = before - after - {MANIFEST, *AUTHORS_FILES}
+def _files_only_of_part(project: Project, reduced: Project) -> list[str]:
+    """Its scripts: what the wiring names with the part, and not without it."""
+    paths = set(project.own_files) - set(reduced.own_files) - {MANIFEST, *AUTHORS_FILES}
     return sorted(path for path in paths if os.path.isfile(project.root / path))
 
 

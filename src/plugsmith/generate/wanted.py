@@ -8,6 +8,7 @@ from plugsmith.compile.hook_scenarios import hook_scenario_files
 from plugsmith.compile.runtime_files import runtime_files
 from plugsmith.compile.scenarios import scenario_files
 from plugsmith.errors import UserError
+from plugsmith.generate.ci import WORKFLOWS
 from plugsmith.generate.declarations import SHARED, shared_files
 from plugsmith.generate.frontmatter import as_markdown
 from plugsmith.generate.project import Project
@@ -22,15 +23,16 @@ from plugsmith.sync.apply import STAGE
 from plugsmith.sync.files import File, Wanted
 from plugsmith.team.layers import TEMPLATES, Layer, built_in
 from plugsmith.team.marketplace import marketplace_name
-from plugsmith.team.settings import plugsmith_source
+from plugsmith.team.settings import plugsmith_source, policy_source
 
-WORKFLOW = ".github/workflows/plugins.yml"
 # The files of a new repository. A hand-written plugin has made its own choice of them.
-_STARTERS = (CATALOG, WORKFLOW, "README.md", ".gitattributes", ".gitignore")
+_STARTERS = (CATALOG, "README.md", ".gitattributes", ".gitignore")
 
 
-def wanted_files(project: Project, manifest: dict[str, Any], seeds: Sequence[Seed], *, new: bool) -> Wanted:
-    """`new` is true for a plugin that plugin-new is making."""
+def wanted_files(
+    project: Project, manifest: dict[str, Any], seeds: Sequence[Seed], *, new: bool, ci: str | None
+) -> Wanted:
+    """`new` is true for a plugin that plugin-new is making, and `ci` is the service that it gets a workflow for."""
     ours = built_in("plugin")
     hooks = hook_entries(project.rules, project.wiring.shell)
     only_ours = (ours.paths - project.overlay_paths) | {seed.path for seed in seeds}
@@ -42,11 +44,11 @@ def wanted_files(project: Project, manifest: dict[str, Any], seeds: Sequence[See
         """Copier is slow to start, so a template that would change nothing is not rendered."""
         if path in SHARED:
             return path in project.overlay_paths or not (project.root / path).exists()
-        if path in (CATALOG, WORKFLOW) and project.workspace != project.root:
+        if path in (CATALOG, *WORKFLOWS.values()) and project.workspace != project.root:
             return False  # the marketplace has its own
         if path in project.lock.seeded and not managed(path):
             return False
-        return (new and path in _STARTERS) or path not in only_ours
+        return (new and path in _STARTERS) or path == WORKFLOWS.get(ci or "") or path not in only_ours
 
     data = _facts(project, manifest, new=new)
     data["hooks"] = hooks.get(HOOKS_FILE, {})
@@ -94,7 +96,7 @@ def _facts(project: Project, manifest: dict[str, Any], *, new: bool) -> dict[str
         "wiring": project.wiring.model_dump(by_alias=True) | {"guards": guards},
         "marketplace": marketplace_name(project.root, project.name),
         # After the first run only the policy counts, or a managed file would differ from machine to machine.
-        "plugsmith_source": plugsmith_source(policy) if new else (policy and policy.plugsmith) or "",
+        "plugsmith_source": plugsmith_source(policy) if new else policy_source(policy),
         "host_version": REFERENCE,
     }
 

@@ -8,11 +8,11 @@ from plugsmith.errors import UserError
 from plugsmith.git import ask_git, git
 from plugsmith.layout import LOCK
 from plugsmith.sync.conflicts import conflict_sides
-from plugsmith.sync.files import read
+from plugsmith.sync.files import file_digest, read
 from plugsmith.sync.lock import Lock, NewerLock, Release, parse_lock
 
 _INCOMING = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD")  # each exists only while git is at that work
-_RECENT_LOCKS = 30
+_RECENT = 30  # versions of a file
 
 
 def last_committed_lock(root: Path) -> Lock | None:
@@ -35,7 +35,7 @@ def recorded_releases(root: Path) -> list[Release]:
     current = read(root / LOCK) or b""
     contents = list(conflict_sides(current) or [current])
     if _in_repository(root):
-        log = ("log", "--full-history", f"-{_RECENT_LOCKS}", "--format=%H", "--ignore-missing", "HEAD", "MERGE_HEAD")
+        log = ("log", "--full-history", f"-{_RECENT}", "--format=%H", "--ignore-missing", "HEAD", "MERGE_HEAD")
         contents += _versions(root / LOCK, ask_git("-C", root, *log, "--", LOCK).split())
     releases = []
     for content in dict.fromkeys(contents):
@@ -60,6 +60,32 @@ def made_by_merge(path: Path, content: bytes) -> bool:
 def merged_versions(path: Path) -> list[bytes]:
     """The file on each side of the merge that is under way, or of the one that last changed it."""
     return _versions(path, _merged_commits(path)) if _in_repository(path.parent) else []
+
+
+def is_merge_of_seeds(root: Path, relative: str, content: bytes) -> bool:
+    """Whether git has put a seeded file together from versions that were each just as plugsmith wrote them."""
+    path = root / relative
+    if not _in_repository(root):
+        return False
+    commits = _merged_commits(path)
+    versions = _versions(path, commits)
+    if len(commits) < 2 or not versions:
+        return False
+    try:
+        recorded = {parse_lock(lock, root).seeded.get(relative) for lock in _versions(root / LOCK, commits)}
+    except UserError:
+        return False
+    known = {line for version in versions for line in version.splitlines()}
+    lines = {line for side in conflict_sides(content) or [content] for line in side.splitlines()}
+    is_untouched = conflict_sides(content) or git("-C", root, "diff", "--quiet", "--", relative).returncode == 0
+    return bool(is_untouched) and lines <= known and all(file_digest(relative, each) in recorded for each in versions)
+
+
+def recent_versions(path: Path) -> list[bytes]:
+    """The file in the last commits that changed it, the latest first."""
+    if not _in_repository(path.parent):
+        return []
+    return _versions(path, ask_git("-C", path.parent, "log", f"-{_RECENT}", "--format=%H", "--", path.name).split())
 
 
 def _bare(line: bytes) -> bytes:

@@ -11,10 +11,10 @@ from plugsmith.cache import cache_folder
 from plugsmith.errors import UserError
 from plugsmith.git import ask_git, git, git_unattended
 from plugsmith.sync.files import File, digest
+from plugsmith.team.locate import POLICY
 from plugsmith.team.source import TemplateSource, without_credentials
 from plugsmith.team.trees import committed_files, folder_files, pack, unpack, working_files
 
-POLICY = "policy.yaml"
 PARTS = (POLICY, "files", "seeds")
 _FOLDER_PREFIX = "folder-"  # marks a hash that stands in for a commit
 

@@ -2,17 +2,20 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 from plugsmith import jsontext
+from plugsmith.host.marketplace import CATALOG, Marketplace
+from plugsmith.host.source import Source, Value
 from plugsmith.jsontext import Place
 from plugsmith.sync.files import digest
 
-_REPEATED = ("description", "version", "author", "license", "homepage", "repository", "keywords")
+REPEATED = ("description", "version", "author", "license", "homepage", "repository", "keywords")
 
 
 def follow_manifest(
-    catalog: bytes, manifest: Mapping[str, Any], known: Mapping[str, str], *, own_catalog: bool
+    catalog: bytes, manifest: Mapping[str, Any], known: Mapping[str, str], workspace: Path, root: Path
 ) -> tuple[bytes, dict[str, str]]:
     """The catalog, and for the lock a digest of each value that the two files share.
 
@@ -24,7 +27,8 @@ def follow_manifest(
     except ValueError:  # plugin-check reports it
         return catalog, dict(known)
     shared = {}
-    for place, key in _places(top.value, manifest.get("name"), own_catalog=own_catalog):
+    entries = Value(Source(workspace / CATALOG, text), top)["plugins"].items
+    for place, key in _places(Marketplace(workspace), entries, root, manifest.get("name")):
         node = top.find(place)
         if node is None or key not in manifest:
             continue
@@ -40,13 +44,13 @@ def value_digest(value: Any) -> str:
     return digest(json.dumps(value, sort_keys=True).encode())
 
 
-def _places(catalog: Any, name: object, *, own_catalog: bool) -> Iterator[tuple[Place, str]]:
-    """Where the catalog may repeat which key of the manifest."""
-    entries = catalog.get("plugins") if isinstance(catalog, dict) else None
-    if not isinstance(entries, list):
-        return
+def _places(marketplace: Marketplace, entries: list[Value], root: Path, name: object) -> Iterator[tuple[Place, str]]:
+    """Where the catalog may repeat which key of the manifest. An entry that points elsewhere is another plugin's."""
     for index, entry in enumerate(entries):
-        if isinstance(entry, dict) and entry.get("name") == name:
-            yield from ((("plugins", index, key), key) for key in _REPEATED)
-    if own_catalog and len(entries) == 1:
+        folder = marketplace.folder_of(entry)
+        # A plugin on its own may list itself by its repository's address.
+        is_itself = root == marketplace.root and folder is None and entry["name"].value == name
+        if is_itself or (folder and folder.resolve() == root):
+            yield from ((("plugins", index, key), key) for key in REPEATED)
+    if root == marketplace.root and len(entries) == 1:
         yield ("metadata", "description"), "description"

@@ -13,7 +13,7 @@ from plugsmith.sync.conflicts import conflict_sides
 from plugsmith.sync.files import json_text
 from plugsmith.sync.merge import add_item
 
-_SECTION = re.compile(rb"<!-- plugsmith: (\S+) -->.*?<!-- end of \1 -->", re.DOTALL)
+README_SECTION = re.compile(rb"<!-- plugsmith: (\S+) -->.*?<!-- end of \1 -->", re.DOTALL)
 
 
 def settled_catalog(workspace: Path, content: bytes) -> str:
@@ -53,9 +53,9 @@ def _without(data: dict[str, Any], key: str) -> dict[str, Any]:
 def settled_readme(content: bytes) -> bytes:
     """The README with the sections of both sides, if each has added some and they differ in nothing else."""
     sides = conflict_sides(content)
-    if not sides or _SECTION.sub(b"", sides[0]).split() != _SECTION.sub(b"", sides[1]).split():
+    if not sides or README_SECTION.sub(b"", sides[0]).split() != README_SECTION.sub(b"", sides[1]).split():
         return content
-    ours, theirs = ({found[1]: found for found in _SECTION.finditer(side)} for side in sides)
+    ours, theirs = ({found[1]: found for found in README_SECTION.finditer(side)} for side in sides)
     if ours.keys() == theirs.keys():  # each plugin settles its own section
         return content
     gap = b"\r\n\r\n" if b"\r\n" in content else b"\n\n"

@@ -24,12 +24,25 @@ def default_template() -> TemplateSource | None:
 
 def plugsmith_source(policy: Policy | None) -> str:
     """As configured, or else the git commit that this copy was installed from. Empty when neither is known."""
-    source = (policy and policy.plugsmith) or _setting("plugsmith") or ""
-    if not source:
-        origin = json.loads(distribution("plugsmith").read_text("direct_url.json") or "{}")
-        if origin.get("vcs_info", {}).get("vcs") == "git":
-            source = f"git+{origin['url']}@{origin['vcs_info']['commit_id']}"
+    return policy_source(policy) or _for_ci(_setting("plugsmith")) or _for_ci(_installed_from())
+
+
+def policy_source(policy: Policy | None) -> str:
+    return _for_ci(policy.plugsmith if policy else None)
+
+
+def _for_ci(source: str | None) -> str:
+    """A `file:` source exists on this machine only, so a workflow could never install from it."""
+    if not source or source.lower().startswith("git+file:"):
+        return ""
     return without_credentials(source)
+
+
+def _installed_from() -> str | None:
+    origin = json.loads(distribution("plugsmith").read_text("direct_url.json") or "{}")
+    if origin.get("vcs_info", {}).get("vcs") != "git":
+        return None
+    return f"git+{origin['url']}@{origin['vcs_info']['commit_id']}"
 
 
 def _setting(key: str) -> str | None:

@@ -15,8 +15,9 @@ from plugsmith.spec.policy import Policy, Required, W, with_required
 from plugsmith.spec.wiring import Wiring
 from plugsmith.sync.files import digest
 from plugsmith.team.carrier import Carrier
-from plugsmith.team.fetch import POLICY, fetch
+from plugsmith.team.fetch import fetch
 from plugsmith.team.layers import Layer, output_path
+from plugsmith.team.locate import POLICY
 from plugsmith.team.source import TemplateSource, without_credentials
 
 

@@ -80,3 +80,15 @@ def _where_named(subject: Subject, name: str) -> Span:
 
 def _as_sentence(text: str) -> str:
     return text[0].upper() + text[1:]
+
+
+@rule(
+    "template-invalid",
+    "error",
+    title="In a team template: its policy, one of its files or a scenario cannot be used.",
+    effect="The template fails for whoever starts a plugin from it, upgrades to it or tests it.",
+    fix="Mend the template.",
+)
+def template_invalid(subject: Subject) -> Iterator[Violation]:
+    """Never true of a plugin. plugin-check reports it when it cannot make the template's sample plugin."""
+    return iter(())

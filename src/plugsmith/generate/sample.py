@@ -1,0 +1,118 @@
+"""A team template is checked and tested through a sample plugin, made from its working tree in a scratch folder."""
+
+import contextlib
+import os
+import re
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from plugsmith.errors import UserError, shown
+from plugsmith.generate.create import plan_plugin
+from plugsmith.host.source import listing
+from plugsmith.spec.base import build
+from plugsmith.spec.scenario import FOLDER
+from plugsmith.spec.starting import Spec
+from plugsmith.spec.yamlfile import Document
+from plugsmith.sync.apply import apply
+from plugsmith.sync.files import Change
+from plugsmith.team.locate import POLICY
+from plugsmith.team.source import TemplateSource
+from plugsmith.team.template import Team, load_team
+
+NAME = "sample"
+_OWN_SCENARIOS = f"{FOLDER}/template."  # how the copies start, so that none replaces a guard's scenarios
+# A template's seeds show only in a skill or an agent, so the sample has one where the template has its seed.
+_SEEDED_PARTS = {
+    "seeds/SKILL.md.jinja": ("skills", {"name": "sample-skill", "description": "Use it to try the team's template."}),
+    "seeds/agent.md.jinja": (
+        "agents",
+        {"name": "sample-agent", "description": "Tries the template.", "tools": ["Read"]},
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Sample:
+    template: Path
+    root: Path
+    team: Team
+
+    def origin(self, path: Path) -> Path:
+        """The template's file that a file of the sample comes from. What has no other comes from the policy."""
+        relative = Path(os.path.relpath(path, self.root)).as_posix()
+        candidates = [f"files/{relative}.jinja", f"files/{relative}"]
+        if re.fullmatch(r"skills/[^/]+/SKILL\.md", relative):
+            candidates.append("seeds/SKILL.md.jinja")
+        if relative.startswith(_OWN_SCENARIOS):
+            candidates.append(f"{FOLDER}/{relative.removeprefix(_OWN_SCENARIOS)}")
+        if relative.startswith("agents/"):
+            candidates.append("seeds/agent.md.jinja")
+        found = (self.template / name for name in candidates if os.path.exists(self.template / name))
+        return next(found, self.template / POLICY)
+
+    def where(self, place: str) -> str:
+        """A `file:line` in the sample, as one in the template. Only a plain copy keeps its line."""
+        file, line = split_place(place)
+        path = Path(os.path.abspath(file))
+        if not path.is_relative_to(self.root):
+            return place
+        origin = self.origin(path)
+        if origin == self.template / POLICY and path.parent == self.root / FOLDER:
+            return f"{shown(origin)} ({path.stem})"
+        return f"{shown(origin)}:{line}" if line and self.is_copy(path) else shown(origin)
+
+    def is_copy(self, path: Path) -> bool:
+        origin = self.origin(path)
+        return origin.is_file() and path.is_file() and origin.read_bytes() == path.read_bytes()
+
+
+def split_place(place: str) -> tuple[str, int]:
+    """The file and the line of a `file:line`. The line is 0 if it has none."""
+    file, _, line = place.rpartition(":")
+    return (file, int(line)) if file and line.isdecimal() else (place, 0)
+
+
+@contextlib.contextmanager
+def sample_plugin(template: Path) -> Iterator[Sample]:
+    """An error, also one that is raised while the sample is in use, names a file of the template."""
+    try:
+        team = load_team(TemplateSource(str(template), is_working_tree=True))
+    except UserError as error:
+        error.where = _in_template(error.where, template)
+        raise
+    with tempfile.TemporaryDirectory(prefix="plugsmith-") as scratch:
+        sample = Sample(template, Path(scratch).resolve() / NAME, team)
+        try:
+            _write(sample)
+            yield sample
+        except UserError as error:
+            error.where = _in_template(sample.where(error.where), template) if error.where else ""
+            raise
+
+
+def _write(sample: Sample) -> None:
+    values: dict[str, object] = {"name": NAME}
+    if not sample.team.policy.defaults.description:
+        values["description"] = "What this team template gives to every plugin."
+    for seed, (key, part) in _SEEDED_PARTS.items():
+        if seed in sample.team.layer.includes:
+            values[key] = [part]
+    document = Document(values, shown(sample.template / POLICY))
+    plan = plan_plugin(sample.root, build(Spec, document), document, sample.team, None)
+    changes = [change for change in plan.changes if change.path.is_relative_to(sample.root)]
+    for entry in listing(sample.template / FOLDER):
+        if entry.name.lower().endswith((".yaml", ".yml")) and not entry.name.startswith(".") and entry.is_file():
+            changes.append(Change(sample.root / (_OWN_SCENARIOS + entry.name), None, Path(entry).read_bytes()))
+    apply(sample.root, changes, NAME)
+
+
+def _in_template(where: str, template: Path) -> str:
+    """Errors name a template by its location, which in its own folder is better said as a path from here."""
+    if where.endswith(f" in {template}"):
+        where = str(template / where.removesuffix(f" in {template}"))
+    file, line = split_place(where)
+    if not Path(file).is_relative_to(template):
+        return where
+    return f"{shown(Path(file))}:{line}" if line else shown(Path(file))

@@ -1,0 +1,48 @@
+"""Write this release's CI workflow into a plugin, marketplace or team template that exists already."""
+
+import re
+from pathlib import Path
+
+from plugsmith.generate.ci import WORKFLOWS, source_notes
+from plugsmith.generate.project import open_project
+from plugsmith.generate.render import render
+from plugsmith.host.discover import is_marketplace, is_plugin
+from plugsmith.host.versions import REFERENCE
+from plugsmith.sync.files import Change, digest, read
+from plugsmith.team.layers import built_in
+from plugsmith.team.marketplace import inherited_template
+from plugsmith.team.settings import plugsmith_source
+from plugsmith.team.source import TemplateSource
+from plugsmith.team.template import Team, load_team
+
+_PINNED_SOURCE = re.compile(rb"^ *PLUGSMITH_SOURCE: *[\"']?(git\+(?!file:)[^\s\"']+)", re.MULTILINE)
+
+
+def workflow_change(top: Path, ci: str) -> tuple[Change, list[str]]:
+    """The change and its notes. A workflow that is there already and differs makes a conflict."""
+    kind, team = _kind_and_team(top)
+    path = WORKFLOWS[ci]
+    source = _pinned_source(top, path) or plugsmith_source(team.policy if team else None)
+    data = {kind: {}, "plugsmith_source": source, "host_version": REFERENCE}
+    content = render([built_in(kind)], data, lambda each: each == path)[path].content
+    before = read(top / path)
+    if before is not None and digest(before) == digest(content):
+        return Change(top / path, before, before), []
+    return Change(top / path, before, content, conflict=before is not None), source_notes(ci, source)
+
+
+def _kind_and_team(top: Path) -> tuple[str, Team | None]:
+    if is_plugin(top):
+        return "plugin", open_project(top).team
+    if is_marketplace(top):
+        source = inherited_template(top)
+        return "marketplace", load_team(source) if source else None
+    return "template", load_team(TemplateSource(str(top), is_working_tree=True))
+
+
+def _pinned_source(top: Path, first: str) -> str:
+    """Where the repository's workflows install plugsmith from. Renewing one must not move that pin."""
+    for path in (first, *WORKFLOWS.values()):
+        if found := _PINNED_SOURCE.search(read(top / path) or b""):
+            return found[1].decode(errors="replace")
+    return ""
