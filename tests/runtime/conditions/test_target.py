@@ -61,6 +61,7 @@ psql zap
 psql -Uhugo -h dev-db zap
 psql zap -d postgres://me:secret@dev-db:5432/prod
 psql zap -d 'host=dev-db user=prod'
+psql zap -h dev-db -d $DB
 psql zap -d "$DEV_URL"
 psql zap -d "postgres://me:$PASSWORD@dev-db/app"
 mysql -hdev-db -psecrethprod zap
@@ -85,6 +86,10 @@ kubectl config use-context prod && kubectl zap
 kubectl config use-context prod; kubectl zap
 (kubectx prod); kubectl zap
 kubectx - && kubectl zap
+kubectl --request-timeout 5s config use-context prod && kubectl zap
+while true; do kubectl zap; kubectx prod; done
+kubie exec prod default kubectl zap
+python -c 'import os; os.environ["KUBECONFIG"] = "prod.yaml"; os.system("kubectl zap")'
 kubectx prod && kubectx dev; kubectl zap
 kubectx prod && kubectx dev || kubectl zap
 kubectx prod && ! kubectx dev && kubectl zap
@@ -115,6 +120,8 @@ helm --kube-context prod zap
 HELM_KUBECONTEXT=prod helm zap
 k9s zap --context prod
 aws zap --profile prod
+aws zap --prof prod
+aws-vault exec prod aws zap
 export AWS_PROFILE=prod && aws zap
 AWS_PROFILE=prod; aws zap
 AWS_DEFAULT_PROFILE=prod aws zap
@@ -150,6 +157,7 @@ psql -h dev-db,prod-db zap
 psql -h 10.0.3.4 zap
 PGHOST=prod-db psql zap
 PGSERVICE=live psql zap
+psql zap host=prod-db
 psql zap -d 'postgres://dev-db/app?host=prod-db'
 psql zap -d postgres://dev:dev@prod-db/dev
 psql zap -d "$PROD_URL"

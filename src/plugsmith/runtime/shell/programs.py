@@ -80,6 +80,7 @@ PREFIXES = {
     "rbenv exec": ("", 0),
     "asdf exec": ("", 0),
     "direnv exec": ("", 1),
+    "kubie exec": ("", 2),
 }
 # Workspace options may stand between these and their `exec` or `run`.
 PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun", "uv", "poetry", "pdm", "pipenv", "hatch", "pixi", "composer")
@@ -95,7 +96,7 @@ REMOTE_RUNNERS = (
     *("gcloud", "aws", "az", "fly", "flyctl", "heroku", "tailscale", "kamal", "ddev", "sail", "devcontainer"),
 )
 # These run what follows `--`.
-AFTER_DASHES = frozenset(("mise", "aws-vault", "op", "doppler", "dotenv", "dotenvx", "infisical", "runuser"))
+AFTER_DASHES = frozenset(("mise", "op", "doppler", "dotenv", "dotenvx", "infisical", "runuser"))
 # Each operand of these is a text for a shell.
 TAKE_CODE = {
     "concurrently": "-n -c -p --names --prefix --prefix-colors",

@@ -231,6 +231,13 @@ def _after_dashes(command: Command, state: CallState) -> list[Launch] | None:
     return _words_after(command, ("--",))
 
 
+def _aws_vault(command: Command, state: CallState) -> list[Launch] | None:
+    """`aws-vault exec PROFILE COMMAND` needs no `--` before a command without options."""
+    if "--" not in command.args and command.args[:1] == ["exec"] and len(command.args) > 2:
+        return [Launch(command.args[2:], command.scope, command.stdin)]
+    return _after_dashes(command, state)
+
+
 def _words_after(command: Command, markers: tuple[str, ...]) -> list[Launch] | None:
     for at, arg in enumerate(command.args[:-1]):
         if arg in markers:
@@ -308,6 +315,7 @@ _LAUNCHERS: dict[str, Callable[[Command, CallState], list[Launch] | None]] = {
     **dict.fromkeys(("xargs", "parallel", "find", "fd", "fdfind"), _foreach),
     **dict.fromkeys(REMOTE_RUNNERS, _remote),
     **dict.fromkeys(PACKAGE_MANAGERS, _package_manager),
+    "aws-vault": _aws_vault,
     "eval": _eval,
     "su": _su,
     "nix": _nix,

@@ -36,9 +36,12 @@ def objections_where_it_applies(
         excused = {_identity(each) for each in check(split.narrowed(split.exempt), guard)}
         together = [each for each in found if _identity(each) not in excused]
         found = [*check(split.narrowed(split.guarded), guard), *together]
+    firsts: dict[tuple[str, bool], Objection] = {}  # a verdict quotes no other
     for objection in found:
+        firsts.setdefault((objection.rule, objection.sure), objection)
+    for objection in firsts.values():
         objection.reason = f"{objection.reason} {split.why(objection)}".strip()
-    return found
+    return list(firsts.values())
 
 
 def applies_to_call(event: Event, guard: GuardRule) -> bool:

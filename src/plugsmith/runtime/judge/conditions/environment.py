@@ -47,4 +47,4 @@ def loads_variables(command: Command) -> bool:
         return any(arg.lower().startswith("env:") for arg in command.args)
     if "setenvironmentvariable" in " ".join(command.words).lower():
         return True
-    return command.program in ("assume", "asp") or command.program.endswith(".ps1")
+    return command.program in ("assume", "awsume", "asp", "kubie") or command.program.endswith(".ps1")

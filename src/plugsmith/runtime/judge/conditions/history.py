@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from ...disk.paths import absolute, within
 from ...shell.access import READ
-from ...shell.files import accesses
+from ...shell.programs import is_interpreter
 from ...shell.values import unknown, unknowns
-from .environment import loads_variables
+from .environment import Environment, loads_variables
 from .found import undetermined
 
 TYPE_CHECKING = False
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
     from ...shell.command import Command
     from ..event import Event
-    from .environment import Environment
     from .found import Found
 
 _OTHER_USER = ("sudo", "doas", "su", "runuser", "pkexec", "wsl", "chroot")
@@ -24,26 +23,45 @@ _LOAD_VARIABLES = ("direnv", "dotenv", "dotenvx", "doppler", "infisical", "op", 
 _SCRIPT_ENDINGS = (".sh", ".bash", ".zsh", ".ps1")
 
 
+class Call:
+    """What is worked out once for all the commands of a call."""
+
+    def __init__(self, event: Event) -> None:
+        self.environment = Environment(event)
+        self.position = {command: at for at, command in enumerate(event.commands)}
+        self.loaders = list(filter(loads_variables, event.commands))
+        self.changed: dict[Command | None, list[str]] = {}
+        for access in event.accesses:
+            if access.mode != READ:
+                self.changed.setdefault(access.command, []).append(absolute("/", access.path))
+        words = (event.call.command or "").split()
+        self.repeats = "while" in words or "until" in words  # so a later command may also run before an earlier one
+
+
 class History:
     """One command, and what came before it in its call."""
 
-    def __init__(self, event: Event, command: Command, environment: Environment) -> None:
+    def __init__(self, event: Event, command: Command, call: Call) -> None:
         self.event = event
-        self._environment = environment
         self.command = command
+        self._call = call
+        self._position = call.position[command]
 
     @property
     def earlier(self) -> list[Command]:
-        commands = self.event.commands
-        return commands[: commands.index(self.command)]
+        return self.event.commands[: self._position]
 
     @property
     def wrappers(self) -> list[Command]:
         return _wrappers_of(self.command, self.earlier)
 
+    @property
+    def _loaders(self) -> list[Command]:
+        return [each for each in self._call.loaders if self._call.position[each] < self._position]
+
     def of(self, command: Command) -> History:
         """That of another command of the same call."""
-        return History(self.event, command, self._environment)
+        return History(self.event, command, self._call)
 
     @property
     def elsewhere(self) -> str:
@@ -58,7 +76,7 @@ class History:
                 break
             if _replaces(wrapper, name):
                 return unknown(name)
-        if any(loads_variables(each) and own is each.scope.variables.get(name) for each in self.earlier):
+        if any(own is each.scope.variables.get(name) for each in self._loaders):
             return unknown(name)
         if own is None:
             return self._inherited(name)
@@ -69,13 +87,13 @@ class History:
     def expanded(self, word: str) -> str:
         """The word with the variables that the shell has inherited, as in `psql $DATABASE_URL`."""
         names = [name for name in unknowns(word) if name not in self.command.scope.variables]
-        if names and not any(map(loads_variables, self.earlier)):
+        if names and not self._loaders:
             for name in names:
                 word = word.replace(unknown(name), self._inherited(name) or unknown(name))
         return word
 
     def _inherited(self, name: str) -> str:
-        return unknown(name) if self.command.remote else self._environment.get(name)
+        return unknown(name) if self.command.remote else self._call.environment.get(name)
 
     def _is_exported(self, name: str) -> bool:
         """After `AWS_PROFILE=dev;` without `export`, programs do not see the variable."""
@@ -99,17 +117,15 @@ class History:
                 possible = chosen
             elif chosen:
                 possible = possible + chosen
+        if self._call.repeats:
+            for each in self.event.commands[self._position + 1 :]:
+                possible = possible + switch_in(each)
         return possible
 
-
-def writes_to(command: Command, files: list[str]) -> bool:
-    """Whether the command writes to one of these files, to a folder that holds one, or to `$KUBECONFIG` or its like."""
-    changes = [access for access in accesses(command) if access.mode != READ]
-    for access in changes:
-        path = absolute("/", access.path)
-        if any(within(file, path) for file in files) or (not access.rooted and "CONFIG" in path):
-            return True
-    return False
+    def is_changed_by(self, command: Command, files: list[str]) -> bool:
+        """Whether the command writes to one of the files, to a folder that holds one, or to `$KUBECONFIG`."""
+        paths = self._call.changed.get(command, ())
+        return any("CONFIG⟧" in path or within(file, path) for path in paths for file in files)
 
 
 def _wrappers_of(command: Command, earlier: list[Command]) -> list[Command]:
@@ -131,4 +147,6 @@ def _replaces(wrapper: Command, name: str) -> bool:
         return any(
             arg in ("-", "-i", "--ignore-environment", name, f"-u{name}", f"--unset={name}") for arg in wrapper.args
         )
-    return wrapper.program in (*_OTHER_USER, *_LOAD_VARIABLES) or wrapper.has_flag("--env-file")
+    if is_interpreter(wrapper.program) or wrapper.has_flag("--env-file"):
+        return True
+    return wrapper.program in (*_OTHER_USER, *_LOAD_VARIABLES)

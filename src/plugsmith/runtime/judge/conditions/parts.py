@@ -5,9 +5,8 @@ from __future__ import annotations
 
 from ...shell.access import READ
 from .checkouts import Checkouts, folder_of
-from .environment import Environment
 from .found import undetermined
-from .history import History
+from .history import Call, History
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -85,8 +84,8 @@ class Part:
 
 def parts_of(event: Event) -> list[Part]:
     checkouts = Checkouts(event.plugin.environ)
-    environment = Environment(event)
-    histories: dict[Command | None, History] = {each: History(event, each, environment) for each in event.commands}
+    call = Call(event)
+    histories: dict[Command | None, History] = {each: History(event, each, call) for each in event.commands}
     parts = [Part(event, checkouts, history, None) for history in histories.values()]
     parts += [Part(event, checkouts, histories.get(access.command), access) for access in event.accesses]
     return parts or [Part(event, checkouts, None, None)]

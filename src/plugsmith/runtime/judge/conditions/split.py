@@ -54,9 +54,12 @@ class Split:
 
     def why(self, objection: Objection) -> str:
         """A sentence for each key, on the value that made the guard apply."""
-        commands = [part for part in self.guarded if part.command and part.command.program]
-        parts = [part for part in commands if part.command and part.command.program in objection.reason]
-        parts = parts or list(filter(self._tells, self.guarded)) or self.guarded
+        quoted = set(objection.reason.replace(": ", " ").replace("`", " ").split())
+        telling = list(filter(self._tells, self.guarded)) or self.guarded
+        # The objection is about the commands of which it quotes the most.
+        shared = {part: len(quoted.intersection(part.command.words if part.command else ())) for part in telling}
+        most = max(shared.values())
+        parts = [part for part in telling if shared[part] == most]
         sentences = []
         for key in self.keys:
             found = [each for part in parts for each in part.found(key)]

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from ...shell.flags import Arguments
-from ...shell.values import first_word, is_known, may_be_flag, unknowns
+from ...shell.values import first_word, is_known, may_be_flag, producers, unknowns
 from .found import Found, undetermined
-from .history import writes_to
 from .hosts import hosts_in, is_address, is_connection_string, names_of
 from .stores import STORES, subscription_names
 from .tools import ACT_ON_NAME, FULL_NAMES, NAMING_OPTIONS, RECONNECTS, SWITCHES, TOOLS
@@ -18,7 +17,17 @@ if TYPE_CHECKING:
     from .tools import Tool
 
 _LONGEST_NAME = 300
-_TARGET_HINTS = ("context", "ctx", "profile", "conn", "url", "uri", "dsn")  # a variable so named may choose the target
+_SWITCH_WORDS = {form.removesuffix(" NAME").split()[-1] for forms in SWITCHES.values() for form in forms} | {"config"}
+_TARGET_HINTS = (
+    "context",
+    "ctx",
+    "profile",
+    "conn",
+    "url",
+    "uri",
+    "dsn",
+    "extra",
+)  # a variable so named may choose the target
 
 
 def target(history: History) -> list[Found]:
@@ -55,6 +64,10 @@ def _why_overridden(history: History, tool: Tool, arguments: Arguments) -> str:
         # A variable that only might be set, as after `source`, does not outweigh an option.
         if value and (name.startswith("-") or value != f"⟦{name}⟧"):
             return f"{name} leads past it"
+    options = [*tool.options.split(), *tool.overrides]
+    for name, _ in arguments.options:
+        if len(name) > 3 and name not in options and any(option.startswith(name) for option in options):
+            return f"{name} may be short for an option that names it"
     operands = arguments.operands[: arguments.separator]
     if arguments.unsettled or any(map(_may_choose_target, operands)):
         return "a variable or a command's output may hold it"
@@ -89,6 +102,8 @@ def _from_arguments(history: History, tool: Tool, arguments: Arguments) -> list[
         found = _found(value, option if is_written else f"${first_word(inherited)}", history, tool)
     if tool.is_host:
         for word in _connection_strings(command, arguments):
+            if given and word.startswith("⟦") and not producers(word) and not _may_choose_target(word):
+                continue  # in `psql -h HOST $DB`, that is the database
             is_written = any(word in arg for arg in command.args)
             found += _found(word, "the connection string" if is_written else f"${first_word(inherited)}", history, tool)
     elif not is_known(first_word(arguments.operands)):  # before the subcommand, a word can only be options
@@ -99,7 +114,9 @@ def _from_arguments(history: History, tool: Tool, arguments: Arguments) -> list[
 def _connection_strings(command: Command, arguments: Arguments) -> list[str]:
     """The arguments that are one, or may be: a database's name and a URL stand in the same place."""
     words = arguments.operands[:1] + arguments.values("-d --dbname --uri --url --database-url")
-    words += [word for word in arguments.operands[1:] + arguments.values("-u") if "://" in word]
+    words += filter(is_connection_string, arguments.operands[1:] + arguments.values("-u"))
+    if command.program in ("dropdb", "createdb", "dropuser"):  # their operand is a plain name
+        words = arguments.values("--maintenance-db")
     if command.program.endswith("-cli"):  # its operands are a command for the server
         words = arguments.values("-u")
     if command.program in ("mongo", "mongosh"):  # they also take host/database
@@ -134,8 +151,10 @@ def _from_store(history: History, tool: Tool) -> list[Found]:
 
 def _switch_in(command: Command, history: History, tool: Tool, store: Store) -> list[Found]:
     """The target that an earlier command sets in this store."""
-    if tool.store != "local" and writes_to(command, store.files):
+    if tool.store != "local" and history.is_changed_by(command, store.files):
         return undetermined("the call changes the tool's settings")
+    if _SWITCH_WORDS.isdisjoint([command.program, *command.args]):  # most commands end here
+        return []
     for form in SWITCHES.get(tool.store, ()):
         name = _named_by(form, command)
         if name is None or (form.endswith("NAME") and not name):
@@ -163,7 +182,8 @@ def _named_by(form: str, command: Command) -> str | None:
     args = [arg for arg in command.args if program not in ("terraform", "tofu") or not arg.startswith("-")]
     arguments = Arguments(args, valued)
     if arguments.operands[: len(words)] != words:
-        return None
+        # The value of an option that the table lacks may stand before the words.
+        return "-" if len(words) > 1 and " ".join(words) in " ".join(arguments.operands) else None
     if not form.endswith("NAME"):
         return ""
     name = first_word(arguments.operands[len(words) :] + arguments.values(NAMING_OPTIONS))

@@ -76,7 +76,7 @@ TOOLS = {
             "-h --host",
             "PGHOST",
             overrides="PGHOSTADDR PGSERVICE",
-            valued="-c --command -d --dbname -f --file -p --port -U --username -v --set -o -F -P",
+            valued="-c --command -d --dbname -f --file -p --port -U --username -v --set -o -F -P --maintenance-db",
             store="local",
             is_host=True,
         ),
