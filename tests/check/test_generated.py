@@ -93,6 +93,9 @@ def random_spec(seed):
         {"skill": skills[0]["name"] if skills else "other:deploy"},
     ]
     guards = [{"preset": each} for each in some(PRESETS, rng.choice([0, 4]))] + named("guard", some(subjects))
+    conditions = [{"target": ["dev*", "개발"]}, {"repository": "*/acme/*", "branch": "release/*"}, {"branch": "1.10"}]
+    for guard in random.Random(seed).sample(guards, len(guards) // 2):
+        guard |= {key: some(conditions, 2) for key in some(["only", "unless"])}
     helpers = [
         {"when": "session-start", "context": rng.choice(TEXTS)},
         {"when": "prompt", "match": "review|리뷰", "context": "Review it."},
