@@ -101,7 +101,9 @@ def test_check_fails_when_the_policy_would_not_reach_users(market, damage):
 
 def test_a_deleted_carrier_is_made_anew_only_on_request(market):
     delete_the_carrier(market)
+    before = tree(market)
     assert "Restore it from git" in run("sync", cwd=market, status=1).text
+    assert tree(market) == before
     run("sync", "--carrier", cwd=market)
     run("sync", "--check", cwd=market)
     assert "no-touch" in names(market / CARRIER)
@@ -232,6 +234,7 @@ def test_one_command_moves_the_policy_as_it_is_and_loses_no_edit(uncarried, tmp_
     assert "claude plugin install market-policy-2@market" in done.text
     assert (names(uncarried / "plugins/market-policy-2"), names(one)) == (guards, ["mine"])
     assert not (uncarried / "plugins/market-policy/hooks").exists()
+    assert not (one / "tests/no-touch.yaml").exists()
     for path in "plugins/one/plugin.yaml", "plugins/one/tests/git.yaml":
         assert (uncarried / path).read_bytes() == before[path]
     moved = tree(uncarried)
@@ -278,3 +281,8 @@ def test_with_three_plugins_installed_each_message_comes_once(host, tmp_path):
     assert len(answers) == 2 and "TAKE-CARE" in answers[0]["stdout"]
     lines = [line for log in host.home.rglob("events.jsonl") for line in log.read_text().splitlines()]
     assert [json.loads(line)["event"] for line in lines] == ["verdict", "verdict", "skill"]
+
+
+def test_the_readmes_managed_settings_name_the_carrier(market):
+    block = (market / "README.md").read_text().split("## Enforce it")[1].split("```json")[1].split("```")[0]
+    assert json.loads(block)["enabledPlugins"] == {"market-policy@market": True}

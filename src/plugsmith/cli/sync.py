@@ -82,6 +82,8 @@ def sync(
       plugin-sync --carrier --bump
     """
     from plugsmith.cli.writing import apply_plan, team_loader
+    from plugsmith.generate.carrier import has_carrier
+    from plugsmith.generate.project import open_carrier
     from plugsmith.generate.update import Request, plan_marketplace
     from plugsmith.sync.apply import finish, locked
     from plugsmith.team.fetch import latest_commit
@@ -118,6 +120,8 @@ def sync(
     with locked(base):
         if not dry_run:
             finish(base)
+        if not carrier and not has_carrier(base):
+            open_carrier(base, request.load)  # it refuses a deleted one, before that loses its entry
         if not is_plugin(base) and _mend_listing(base, root, dry_run=dry_run) and check:
             say(wrap("The marketplace's listing has drifted from its plugins. Run plugin-sync."))
             raise typer.Exit(1)

@@ -67,7 +67,10 @@ def plan_move(top: Path, request: Request) -> tuple[Plan, Project]:
     members = [read_project(root) for root in plugins_in(top) if (root / WIRING).exists()]
     commit = None if request.moves_pin else _common_commit(members, named)
     team = request.load(named, commit)
-    return plan_carrier(top, team, _common_parts(members, team))
+    parts = _common_parts(members, team)
+    if {member.own.shell for member in members} == {"powershell"}:  # their users may have no other shell
+        parts["shell"] = "powershell"
+    return plan_carrier(top, team, parts)
 
 
 def plan_carrier(top: Path, team: Team, parts: dict[str, Any] | None = None) -> tuple[Plan, Project]:
@@ -97,7 +100,7 @@ def _plan_at(root: Path, owner: object, team: Team, parts: dict[str, Any]) -> tu
     # The skills, agents and dependencies that the team gives to new plugins are for the members.
     kept = (defaults.model_fields_set & set(MANIFEST_KEYS)) - {"dependencies"}
     starting = Starting.model_construct(**{key: getattr(defaults, key) for key in kept})
-    team = replace(team, policy=team.policy.model_copy(update={"defaults": starting}), is_carrier=True)
+    team = replace(team, policy=team.policy.model_copy(update={"defaults": starting}), carrier=None, is_carrier=True)
     values = {"name": root.name, "description": "The team's policy. Every other plugin here depends on it.", **parts}
     if isinstance(owner, dict) and owner.get("name") and not defaults.author:
         values["author"] = {key: owner[key] for key in ("name", "email") if owner.get(key)}

@@ -31,7 +31,7 @@ from plugsmith.sync.apply import STAGE
 from plugsmith.sync.files import Change, File
 from plugsmith.sync.lock import Lock, Release
 from plugsmith.team.layers import built_in, read_recipe
-from plugsmith.team.marketplace import register
+from plugsmith.team.marketplace import carrier_name, register
 from plugsmith.team.settings import plugsmith_source
 from plugsmith.team.source import reach_notes
 from plugsmith.team.template import Team, under_policy
@@ -116,6 +116,7 @@ def plan_plugin(
     parts = [part for key in dict.fromkeys(kind.key for kind in KINDS.values()) for part in getattr(spec, key)]
     with located(document):
         project.check()
+        check_starting(spec, project.in_force, spec.name, names)  # a member lacks the options that its carrier has
         planned = plan_files(project, added=parts, new=_manifest(spec), ci=ci)
         check_files(project, planned.changes)
     changes = planned.changes
@@ -141,6 +142,7 @@ def plan_repository(kind: str, root: Path, spec: Spec, team: Team | None, ci: st
         kind: _manifest(spec),
         "summary": as_markdown(spec.description or ""),
         "template_line": edit.dump({"template": template}) if template else "",
+        "carrier": carrier_name(spec.name) if team else "",
         "author_lines": edit.dump({"author": _manifest(spec)["author"]}),
         "plugsmith_source": plugsmith_source(team.policy if team else None),
         "host_version": REFERENCE,

@@ -8,7 +8,7 @@ from plugsmith import jsontext
 from plugsmith.errors import UserError, shown
 from plugsmith.host.marketplace import CATALOG
 from plugsmith.host.names import RESERVED_PLUGIN_PREFIXES, is_reserved_marketplace
-from plugsmith.host.plugin import MANIFEST
+from plugsmith.host.plugin import MANIFEST, Plugin
 from plugsmith.layout import LOCK, RUNTIME, WIRING
 from plugsmith.spec import yamlfile
 from plugsmith.spec.base import build, slug
@@ -113,7 +113,9 @@ def rollout(workspace: Path, name: str, wiring: Wiring, written: str | None) -> 
     before = read(path) if (workspace / SETTINGS).exists() else None
     if before is None:
         return [], written
-    section = _section(name, _listed_name(workspace), wiring).encode()
+    carrier = carrier_folder(workspace)
+    needed = [Plugin(carrier).name] if carrier else []
+    section = _section(name, needed, _listed_name(workspace), wiring).encode()
     if b"\r\n" in before:
         section = section.replace(b"\n", b"\r\n")
     marks = [re.escape(mark.encode()) for mark in _marks(name)]
@@ -146,8 +148,8 @@ def _marks(name: str) -> tuple[str, str]:
     return f"<!-- plugsmith: {name} -->", f"<!-- end of {name} -->"
 
 
-def _section(name: str, marketplace: str, wiring: Wiring) -> str:
-    settings: dict[str, object] = {"enabledPlugins": {f"{name}@{marketplace}": True}}
+def _section(name: str, needed: list[str], marketplace: str, wiring: Wiring) -> str:
+    settings: dict[str, object] = {"enabledPlugins": {f"{each}@{marketplace}": True for each in (name, *needed)}}
     if deny := _deny_rules(wiring):
         settings["permissions"] = {"deny": deny}
     start, end = _marks(name)
