@@ -4,7 +4,22 @@ import json
 from pathlib import Path
 
 import pytest
-from samples import DENY, PY_INPUT, PY_REFUSE, REFUSE, ROOT, SAY_DENY, envelope, hook, js, py, says, sh, skill_hook
+from samples import (
+    DENY,
+    PY_INPUT,
+    PY_REFUSE,
+    REFUSE,
+    ROOT,
+    SAY_DENY,
+    envelope,
+    hook,
+    hooks,
+    js,
+    py,
+    says,
+    sh,
+    skill_hook,
+)
 
 from plugsmith.check.run import check_plugin
 from plugsmith.prove.model import Call
@@ -85,3 +100,18 @@ def test_a_hook_on_task_is_given_the_name_agent(plugin, host):
     call = Call("Agent", {"subagent_type": "general-purpose", "description": "Look", "prompt": "Look."})
     host.run("go", [call], plugins=[root])
     assert json.loads((host.project / "input.json").read_text())["tool_name"] == "Agent"
+
+
+def test_context_in_a_wrong_place_does_not_reach_the_model(plugin, host):
+    answers = [
+        envelope("SessionStart", additionalContext="in-its-place"),
+        {"additionalContext": "lost-at-the-top"},
+        envelope("SessionStart", message="lost-under-another-key"),
+        envelope("SessionStart", context={"additionalContext": "lost-too-deep"}),
+    ]
+    entries = [{"type": "command", "command": f"echo '{json.dumps(each)}'"} for each in answers]
+    root = plugin(hooks({"SessionStart": [{"hooks": entries}]}))
+    assert [finding.severity for finding in check_plugin(root)] == ["error"] * 3
+    seen = host.run("go", [], plugins=[root]).seen_by_model
+    assert "in-its-place" in seen
+    assert "lost-" not in seen

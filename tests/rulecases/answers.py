@@ -29,6 +29,10 @@ CASES = {
             js("console.log(JSON.stringify({ hookEventName: 'PreToolUse', permissionDecision: verdict }))"),
             says({"additionalContext": "x"}, "SessionStart"),
             says(envelope(decision="block")),
+            py(
+                "def make():\n    return {'additionalContext': x}\nout = make()\nprint(json.dumps(out))", "SessionStart"
+            ),
+            js("function make() { return {additionalContext} }\nconst a = make();\nconsole.log(JSON.stringify(a));"),
             says(envelope("SessionStart", context={"additionalContext": "x"}), "SessionStart"),
             py("def emit(answer):\n    print(json.dumps(answer))\nemit(dict(additionalContext='x'))", "SessionStart"),
             js("const out = { additionalContext: x };\nprocess.stdout.write(JSON.stringify(out));", "SessionStart"),
@@ -71,7 +75,12 @@ CASES = {
             says(envelope("SessionStart", additionalContext="x"), "UserPromptSubmit"),
             skill_guard(f"echo '{json.dumps(DENY)}'"),
         ],
-        [says(DENY), says({"decision": "block", "reason": "No."}, "UserPromptExpansion"), skill_guard(REFUSE)],
+        [
+            says(envelope("PostToolUse", seconds=1), "PostToolUse"),
+            says(DENY),
+            says({"decision": "block", "reason": "No."}, "UserPromptExpansion"),
+            skill_guard(REFUSE),
+        ],
     ),
     "decision-unknown": (
         [says(envelope(permissionDecision="block")), says({"decision": "deny"}), says({"decision": "allow"}, "Stop")],
@@ -85,6 +94,7 @@ CASES = {
         [
             sh(f"if grep -q x; then\n  exit 2\nfi\necho '{ALLOW}'"),
             sh(f"grep -q x && exit 2\necho '{ALLOW}'"),
+            sh('. "${0%/*}/lib.sh"\ngrep -q x && exit 2\npass') | {"lib.sh": f"pass() {{ echo '{ALLOW}'; }}"},
             py(f"{PY_INPUT}if event:\n{PY_REFUSE}\nelse:\n    print(json.dumps({ALLOW}))"),
             py(f"def main():\n    if bad:\n        sys.exit(2)\n    print(json.dumps({ALLOW}))"),
             js(f"if (bad) {{\n  process.exit(2);\n}}\nconsole.log(JSON.stringify({ALLOW}));"),

@@ -361,6 +361,7 @@ CASES = {
         [py("import yaml"), js("const yaml = require('js-yaml');"), js("import x from '@acme/sdk/x.js';")],
         [
             py("try:\n    import yaml\nexcept ImportError:\n    pass"),
+            py("sample = '''\nimport pytest\n'''"),
             py("import rules") | {"rules.py": ""},
             js("import fs from 'fs/promises';\nimport os from 'node:os';"),
             js("const yaml = require('js-yaml');") | {"package-lock.json": "{}"},

@@ -114,6 +114,7 @@ class Outline:
     calls: list[Call] = field(default_factory=list)
     prints: list[Print] = field(default_factory=list)
     keys: list[Key] = field(default_factory=list)
+    results: dict[str, set[str]] = field(default_factory=dict)  # for each variable, the functions that it is set from
     syntax_error: Flaw | None = None
     unread: str = ""  # why the script's structure is not known
 
@@ -149,7 +150,9 @@ class Outline:
         for each in self.prints:
             function = self.function_at(each.start)
             prints_its_argument = each.json_of and function.head == top.given_to and not function.holds(top.at)
-            if each.json_of == top.given_to or prints_its_argument:
+            is_returned = self.function_at(top.at).head == top.given_to
+            prints_its_result = is_returned and top.given_to in self.results.get(each.json_of, ())
+            if each.json_of == top.given_to or prints_its_argument or prints_its_result:
                 return each
         return None
 

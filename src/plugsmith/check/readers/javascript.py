@@ -21,6 +21,7 @@ _KEY = re.compile(r"""[{,]\s*+(?:(?P<spread>\.\.\.|\[)|["']?(?P<key>[\w$]{1,40})
 _SET_KEY = re.compile(r"""\.(?P<key>\w{1,40}) ?(?==[^=>])""")
 _VALUE = re.compile(r"""[:=]\s*(?:(?P<opens>\{)|["'`](?P<word>\w{1,40})["'`](?!\s*\|))""")
 _GIVEN_TO = re.compile(r"([\w$]+)(?:\(|(?:: ?\w+)? ?=)\s*$")
+_RESULT = re.compile(r"\b(\w+) =(?: await)?$")
 _STREAMS: dict[str, Stream] = {
     **dict.fromkeys(("console.log", "console.info", "process.stdout.write"), "stdout"),
     **dict.fromkeys(("console.error", "console.warn", "process.stderr.write"), "stderr"),
@@ -120,6 +121,8 @@ class _Reader:
         for found in calls:
             outline.calls.append(Call(found[1], found.start()))
             end = self.closers[found.end() - 1]
+            if not bare.startswith(".", end + 1) and (variable := _RESULT.search(_before(bare, found.start())[-60:])):
+                outline.results.setdefault(variable[1], set()).add(found[1])
             if found[1] in ("process.exit", "Deno.exit"):
                 self._exit(self.code[found.end() : end].strip() or "0", found.start(), end + 1)
             elif found[1] in _STREAMS:

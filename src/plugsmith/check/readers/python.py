@@ -153,6 +153,8 @@ class _Reader:
             if name := self._receiver(node):
                 assert isinstance(node, ast.Assign | ast.AnnAssign | ast.Return)
                 self.values.setdefault(name, []).extend(filter(None, [node.value]))
+                if isinstance(node.value, ast.Call):
+                    outline.results.setdefault(name, set()).add(dotted(node.value.func))
         for node in outline.nodes:  # a node comes before those inside it
             if isinstance(node, ast.Call):
                 self._call(node)

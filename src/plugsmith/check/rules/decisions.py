@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from plugsmith.check.flow import ends_after, is_default
+from plugsmith.check.flow import ends_after, is_default, is_unconditional
 from plugsmith.check.handler import Handler
 from plugsmith.check.outline import ENVELOPE, Key
 from plugsmith.check.rule import Severity, Violation, quote, rule
@@ -14,6 +14,7 @@ from plugsmith.host.events import EVENTS
 TOPIC = "Decisions that the host does not take"
 
 _ENVELOPED = ("permissionDecision", "additionalContext", "updatedInput", "updatedToolOutput")
+_MESSAGES = ("message", "context", "text", "content", "output", "feedback", "systemMessage")  # as people guess the key
 _WORDS = {"permissionDecision": ("allow", "deny", "ask", "defer"), "decision": ("approve", "block")}
 _VERDICTS = ("allow", "approve", "ask", "block", "blocked", "denied", "deny", "reject", "refuse", "warn")
 _APPROVALS = {"permissionDecision": "allow", "behavior": "allow", "decision": "approve"}
@@ -127,13 +128,14 @@ def _not_taken(handler: Handler, script: ScriptCode) -> Iterator[Violation]:
         beside = key.within.keys
         if key.name == "decision" and key.word == "block" and not protocol.blocks and _is_answer(script, key):
             yield Violation(script.span_of(key), f"{event} cannot be blocked this way.", severity="warning")
-        if key.within.name != ENVELOPE or key.name in ("hookEventName", "decision", "permissionDecisionReason"):
+        if key.within.name != ENVELOPE or key.name not in (*_ENVELOPED, *_MESSAGES) or "decision" in beside:
             continue
         named = beside["hookEventName"].word if "hookEventName" in beside else ""
-        if named not in ("", event) or beside.keys() & protocol.fields or key.within.is_partial:
+        added_later = {each.name for each in script.keys if each.within.is_partial}
+        if named not in ("", event) or {*beside, *added_later} & {*protocol.fields} or key.within.is_partial:
             continue
-        if "_" in key.name or (key.opens and key.name not in _ENVELOPED):
-            continue  # misspelt keys and deep nesting have their own rules
+        if key.opens and key.name in _MESSAGES:
+            continue  # deep nesting has its own rule
         has_another_way = script.exits_with(2) or any(each.word == "block" for each in script.keys)
         level = "warning" if has_another_way or not named else _level(handler, script, key)
         takes = ", ".join(f"`{name}`" for name in protocol.fields) or "nothing"
@@ -192,8 +194,16 @@ def blanket_allow(subject: Subject) -> Iterator[Violation]:
         if handler.entry["if"] and not handler.can_refuse:
             continue  # the entry itself picks the calls to approve
         for script, at, start, end in _approvals(handler):
-            if script in handler.programs and not script.outline.unread and is_default(script, at):
+            if not script.outline.unread and _is_given_by_default(handler, script, at):
                 yield Violation(script.span(start, end), "The hook answers `allow` by default.")
+
+
+def _is_given_by_default(handler: Handler, script: ScriptCode, offset: int) -> bool:
+    if script in handler.programs:
+        return is_default(script, offset)
+    function = script.outline.function_at(offset)  # of a library
+    calls = ((each, call) for each in handler.programs for call in each.outline.calls_of(function))
+    return is_unconditional(script, offset) and any(is_default(each, call.start) for each, call in calls)
 
 
 def _approvals(handler: Handler) -> Iterator[tuple[ScriptCode, int, int, int]]:

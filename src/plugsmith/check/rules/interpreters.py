@@ -76,14 +76,17 @@ def package_not_installed(subject: Subject) -> Iterator[Violation]:
     for launch in (handler.launch for handler in subject.handlers):
         for script in (each for each in launch.files if each.language in _PACKAGE):
             imports = script.matches(_PACKAGE[script.language])
-            bare = script.javascript.bare if script.javascript else script.code
-            foreign = [
-                found
-                for found in imports
-                if not bare[found.start()].isspace() and _is_foreign(launch, script, found[1])
-            ]
+            foreign = [found for found in imports if _is_foreign(launch, script, found[1])]
+            foreign = [found for found in foreign if _is_statement(script, found.start())]
             if foreign and not any(each.has(_INSTALLS) for each in subject.hook_scripts):
                 yield Violation(script.span(*foreign[0].span(1)), f"Nothing installs {quote(foreign[0][1])}.")
+
+
+def _is_statement(script: ScriptCode, offset: int) -> bool:
+    """Whether code begins here, rather than a line of a long string."""
+    if script.python:
+        return any(script.python.place(each)[0] == offset for each in script.python.tree.body)
+    return script.javascript is not None and not script.javascript.bare[offset].isspace()
 
 
 def _is_foreign(launch: CommandLine, script: ScriptCode, name: str) -> bool:

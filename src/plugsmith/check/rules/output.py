@@ -21,6 +21,7 @@ _LOG_ENTRY = (
     r"(?i)debug|verbose|\binfo\b|\blevel\b|\bdate\b|timestamp|"
     r"\$\?|(?<!\.)\berr(?:or)?\b|fail(?:ed|ure) to|could ?n.t|skipp"
 )
+_OTHER_WORK = r"json\.dump|(?:write|append)File|write_text|>>"
 _BESIDE = "This goes to stdout beside the JSON answer."
 
 
@@ -77,7 +78,9 @@ def feedback_lost(subject: Subject) -> Iterator[Violation]:
             said = (each for each in script.prints if each not in reports and _is_message(script, each))
             if first := next(said, None):
                 what = f"A {handler.event} hook writes to {first.stream} without exit 2."
-                yield Violation(script.span_of(first), what)
+                # In a hook that has other work to do, a line on stderr may be meant for the debug log.
+                may_be_a_log = first.stream == "stderr" and script.has(_OTHER_WORK)
+                yield Violation(script.span_of(first), what, severity="note" if may_be_a_log else "warning")
 
 
 def _is_message(script: ScriptCode, statement: Print) -> bool:

@@ -76,6 +76,9 @@ def script_outside_plugin(subject: Subject) -> Iterator[Violation]:
                 yield Violation(
                     _spot(launch, start), "Only Windows takes backslashes in a path.", "Write forward slashes."
                 )
+            elif word.startswith(f"{HOME}/.claude/plugins/marketplaces/"):
+                what = "This path exists only where the marketplace was added from git, under this name."
+                yield Violation(_spot(launch, start), what, severity="note")
             elif re.match(rf"/(?:Users|home)/[^/⌂]+/|[A-Z]:[/\\]Users|{HOME}/\.claude/plugins/", word):
                 yield Violation(_spot(launch, start), "This path exists on one machine only.")
             elif path and (start.cwd == PROJECT or word.startswith("⟦")) and (own := _meant(launch, word)):

@@ -78,7 +78,8 @@ def _has_second_choice(script: ScriptCode, name: str) -> bool:
 def variable_unknown(subject: Subject) -> Iterator[Violation]:
     for read in (read for launch in subject.launches for script in launch.inline for read in script.reads):
         looks_alike = read.name in _LOOK_ALIKES or near_word(read.name, FOLDERS, 0.88)
-        if looks_alike and not _is_the_hosts(read.name) and not read.has_fallback:
+        is_expanded = "env." not in read.span.source.text[read.span.start : read.span.end]
+        if looks_alike and is_expanded and not _is_the_hosts(read.name) and not read.has_fallback:
             yield Violation(read.span, f"The host has no variable {quote(read.name)}.")
 
 
@@ -106,9 +107,16 @@ def variable_not_replaced(subject: Subject) -> Iterator[Violation]:
     for tier, body in subject.prompts:
         for name, tiers in VARIABLES.items() if "CLAUDE_" in body.code and not body.has(TEACHES_HOOKS) else ():
             forms = rf"\${name}\b" + ("" if tier in tiers else rf"|\$\{{{name}\}}")
-            if f"{name}=" not in body.code and (written := re.search(forms, body.code)):
+            uses = (found for found in body.matches(forms) if not _is_only_mentioned(body, found))
+            if f"{name}=" not in body.code and (written := next(uses, None)):
                 what = f"{quote(written[0])} is not replaced in {TIER_NAMES[tier]}, nor set for its commands."
                 yield Violation(body.span(*written.span()), what, _usable(tier))
+
+
+def _is_only_mentioned(body: ScriptCode, found: re.Match[str]) -> bool:
+    """Whether the text speaks of the variable, alone in backticks or in a comment, rather than using it."""
+    before = body.before(found.start(), 0)
+    return before.lstrip().startswith("# ") or (before.endswith("`") and body.code.startswith("`", found.end()))
 
 
 @rule(
