@@ -216,3 +216,17 @@ def test_the_hosts_words_get_advice(tmp_path):
     write_tree(tmp_path, HAND_NAMED)
     assert "Run: plugin-remove skill" in run("remove", "command", "audit", cwd=tmp_path, status=2).text
     assert "Remove its entry by hand" in run("remove", "hook", "Stop", cwd=tmp_path, status=2).text
+
+
+@pytest.mark.parametrize(
+    ("page", "who"),
+    [("rules/x.md", "hook intro"), ("skills/s/references/api.md", "skill s"), ("output-styles/t.md", "output style t")],
+)
+def test_any_text_that_the_model_gets_can_name_a_part(make_plugin, page, who):
+    spec = {
+        "skills": [{"name": "s", "description": "Do.", "references": ["api"]}],
+        "agents": [{"name": "critic", "description": "Reviews."}],
+        "hooks": [{"name": "intro", "when": "session-start", "context_file": "rules/x.md"}],
+    }
+    root = write_tree(make_plugin(spec), {page: "Then ask acme:critic."})
+    assert f"{page}:1: the {who} names it" in run("remove", "agent", "critic", cwd=root, status=1).text

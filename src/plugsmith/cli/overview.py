@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from plugsmith.cli.output import paint, say, show_error, wrap
+from plugsmith.cli.whereabouts import plugin_or_marketplace, project_around
 from plugsmith.errors import UserError
 from plugsmith.generate.inventory import by_heading
 from plugsmith.generate.sample import sample_plugin
 from plugsmith.host.dependencies import local_dependencies
-from plugsmith.host.discover import is_marketplace, nearest, survey
-from plugsmith.host.installed import config_folder, installations
-from plugsmith.host.plugin import MANIFEST, Plugin
+from plugsmith.host.discover import survey
+from plugsmith.host.installed import installations
+from plugsmith.host.plugin import Plugin
 from plugsmith.overview import Overview, of_installed, of_source
 from plugsmith.team.locate import template_around
 
@@ -22,14 +23,14 @@ _Listed = list[tuple[Overview, str]]  # each with the scope in which it is insta
 def explain_plugins(project: Path | None, *, as_json: bool) -> int:
     """`project` asks for the plugins that are installed there. Returns the exit status."""
     template = None if project else template_around(Path.cwd())
-    root = None if project else _plugin_or_marketplace()
+    root = None if project else plugin_or_marketplace()
     if template:
         with sample_plugin(template) as sample:
             listed, notes, status = _sources(sample.root)
     elif root:
         listed, notes, status = _sources(root)
     else:
-        listed, notes, status = _installed((project or _project_around(Path.cwd())).resolve())
+        listed, notes, status = _installed((project or project_around(Path.cwd())).resolve())
     if as_json:
         say(
             json.dumps({"plugins": [_as_data(overview, scope) for overview, scope in listed], "notes": notes}, indent=2)
@@ -39,21 +40,6 @@ def explain_plugins(project: Path | None, *, as_json: bool) -> int:
     if blocks:
         say("\n\n".join(blocks))
     return status
-
-
-def _plugin_or_marketplace() -> Path | None:
-    """A project may have a folder such as agents/, which makes it look like a plugin without a manifest."""
-    root = nearest(Path.cwd())
-    if root and not (root / MANIFEST).exists() and not is_marketplace(root) and (root / ".claude").is_dir():
-        return None
-    return root
-
-
-def _project_around(start: Path) -> Path:
-    for folder in start, *start.parents:
-        if (folder / ".git").exists() or ((folder / ".claude").is_dir() and folder / ".claude" != config_folder()):
-            return folder
-    return start
 
 
 def _sources(root: Path) -> tuple[_Listed, list[str], int]:

@@ -10,7 +10,8 @@ from plugsmith.compile.references import requested_actions
 from plugsmith.errors import shown
 from plugsmith.generate.project import Project
 from plugsmith.host.links import full_name_pattern, preloads
-from plugsmith.host.plugin import LSP_FILE, MCP_FILE, Component
+from plugsmith.host.offered import offered_styles
+from plugsmith.host.plugin import LSP_FILE, MCP_FILE, Component, markdown_below
 from plugsmith.host.source import Source
 from plugsmith.host.tools import mcp_prefix
 from plugsmith.layout import RUNTIME
@@ -37,16 +38,16 @@ def mentions(project: Project, kind: Kind, name: str, own_files: Collection[Path
         if offset is not None:
             found.append(Mention(f"the {component.kind} {component.name}", _line(component.source, offset)))
     if pattern := _spelling(project.name, kind, name):
-        for who, source, start, end in _hand_written(project):
+        for who, source, start, end in _other_texts(project, own_files):
             if match := pattern.search(source.text, start, end):
                 found.append(Mention(who, _line(source, match.start())))
     return found
 
 
 def is_file_named(project: Project, relative: str, own_files: Collection[Path]) -> bool:
-    """Whether the text of a skill, an agent, or a hand-written hook or server has this path."""
+    """Whether the text of any other part has this path."""
     texts = [each.source.text for each in project.plugin.components if each.path not in own_files]
-    texts += [source.text[start:end] for _, source, start, end in _hand_written(project)]
+    texts += [source.text[start:end] for _, source, start, end in _other_texts(project, own_files)]
     return any(relative in text for text in texts)
 
 
@@ -92,6 +93,24 @@ def _offset_in(component: Component, plugin: str, kind: Kind, name: str) -> int 
     pattern = _spelling(plugin, kind, name)
     match = pattern.search(component.source.text) if pattern else None
     return match.start() if match else None
+
+
+def _other_texts(project: Project, own_files: Collection[Path]) -> Iterator[tuple[str, Source, int, int]]:
+    """Each text, beside those of skills and agents, that can name a part: whose it is, and where it starts and ends."""
+    plugin = project.plugin
+    pages = {path: f"the output style {name}" for name, path in offered_styles(plugin).items()}
+    for skill in plugin.skills:
+        if skill.path not in own_files and skill.path.parent != plugin.root:
+            references = [path for path, _ in markdown_below(skill.path.parent) if path != skill.path]
+            pages |= dict.fromkeys(references, f"the skill {skill.name}")
+    for hook in project.wiring.hooks:
+        if hook.context_file:
+            pages[plugin.root / hook.context_file] = f"the hook {hook.name}"
+    for path, who in pages.items():
+        if path not in own_files:
+            source = plugin.read(path)
+            yield who, source, 0, len(source.text)
+    yield from _hand_written(project)
 
 
 def _hand_written(project: Project) -> Iterator[tuple[str, Source, int, int]]:
