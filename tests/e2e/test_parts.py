@@ -260,3 +260,10 @@ def test_a_plugin_loads_only_beside_its_dependency(host, make_plugin):
     for plugins, loaded in ([plugin], False), ([plugin, make_plugin({"name": "base"})], True):
         assert ("acme" in [each["name"] for each in host.run(plugins=plugins).init["plugins"]]) == loaded
     assert_valid(host, plugin)
+
+
+def test_a_dependency_from_another_marketplace_is_installed_with_the_plugin(host, make_plugin):
+    for marketplace in make_plugin({"name": "base"}), make_plugin({"dependencies": ["base@base"]}):
+        assert host.cli("plugin", "marketplace", "add", marketplace).returncode == 0
+    assert host.cli("plugin", "install", "acme@acme").returncode == 0
+    assert {"acme", "base"} <= {each["name"] for each in host.run().init["plugins"]}

@@ -263,3 +263,13 @@ def test_what_a_template_declares_never_leaves_the_readme_behind(tmp_path):
     (tmp_path / "rules/files/hooks/hooks.json").unlink()
     run("sync", "--upgrade", cwd=tmp_path / "acme")
     assert "README.md" not in run("sync", "--dry-run", cwd=tmp_path / "acme").text
+
+
+def test_the_catalog_allows_a_dependencys_marketplace_until_its_owner_says_no(make_plugin):
+    root, key = make_plugin({"dependencies": ["a@tools", "b@tools", "c@acme"]}), "allowCrossMarketplaceDependenciesOn"
+    assert data(root / CATALOG)[key] == ["tools"]
+    (root / CATALOG).write_text(json.dumps(data(root / CATALOG) | {key: []}))
+    needed = ["a@tools", {"name": "d", "marketplace": "docs"}]
+    (root / MANIFEST).write_text(json.dumps(data(root / MANIFEST) | {"dependencies": needed}))
+    run("sync", cwd=root, status=None)
+    assert data(root / CATALOG)[key] == ["docs"]

@@ -10,8 +10,11 @@ from plugsmith.host.marketplace import CATALOG, Marketplace
 from plugsmith.host.source import Source, Value
 from plugsmith.jsontext import Place
 from plugsmith.sync.files import digest
+from plugsmith.sync.merge import add_item
 
 REPEATED = ("description", "version", "author", "license", "homepage", "repository", "keywords")
+# Without this list, the host installs a plugin but not what it needs of another marketplace, and so does not load it.
+_ALLOWED = "allowCrossMarketplaceDependenciesOn"
 
 
 def follow_manifest(
@@ -37,7 +40,24 @@ def follow_manifest(
         elif value_digest(node.value) == known.get(key):
             text = jsontext.put(text, place, manifest[key])
             shared[key] = value_digest(manifest[key])
+    for other in _other_marketplaces(manifest, top.value):
+        record = f"{_ALLOWED}:{other}"
+        allowed = top.find((_ALLOWED,))
+        if record not in known and not (allowed and other in [each.value for each in allowed.children]):
+            text = add_item(text, (_ALLOWED,), other)
+        shared[record] = value_digest(other)  # so that it stays out if the marketplace's owner takes it out
     return text.encode(), {**known, **shared}
+
+
+def _other_marketplaces(manifest: Mapping[str, Any], catalog: Any) -> list[str]:
+    """Those from which the plugin needs another, as NAME@MARKETPLACE or as an object."""
+    dependencies = manifest.get("dependencies")
+    if not isinstance(dependencies, list) or not isinstance(catalog, dict):
+        return []
+    names = [
+        each.get("marketplace") if isinstance(each, dict) else str(each).partition("@")[2] for each in dependencies
+    ]
+    return sorted({name for name in names if isinstance(name, str)} - {"", str(catalog.get("name"))})
 
 
 def value_digest(value: Any) -> str:
