@@ -108,10 +108,19 @@ def test_context_in_a_wrong_place_does_not_reach_the_model(plugin, host):
         {"additionalContext": "lost-at-the-top"},
         envelope("SessionStart", message="lost-under-another-key"),
         envelope("SessionStart", context={"additionalContext": "lost-too-deep"}),
+        envelope("SessionStart", additionalContext={"text": "lost-in-an-object"}),
+        {"output": envelope("SessionStart", additionalContext="lost-in-a-wrapper")},
     ]
     entries = [{"type": "command", "command": f"echo '{json.dumps(each)}'"} for each in answers]
     root = plugin(hooks({"SessionStart": [{"hooks": entries}]}))
-    assert [finding.severity for finding in check_plugin(root)] == ["error"] * 3
+    assert [finding.severity for finding in check_plugin(root)] == ["error"] * 5
     seen = host.run("go", [], plugins=[root]).seen_by_model
     assert "in-its-place" in seen
     assert "lost-" not in seen
+
+
+def test_an_event_that_takes_no_context_rejects_it(plugin, reference_host):
+    answer = json.dumps(envelope("SessionEnd", additionalContext="Bye."))
+    root = plugin(hook(f"echo '{answer}'", "SessionEnd"))
+    assert levels(root, "decision-wrong-event") == {"error"}
+    assert "validation failed" in reference_host.run("go", [], plugins=[root]).shown

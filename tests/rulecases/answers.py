@@ -29,6 +29,8 @@ CASES = {
             js("console.log(JSON.stringify({ hookEventName: 'PreToolUse', permissionDecision: verdict }))"),
             says({"additionalContext": "x"}, "SessionStart"),
             says(envelope(decision="block")),
+            says({"output": DENY}),
+            says(envelope("PermissionRequest", behavior="deny"), "PermissionRequest"),
             py(
                 "def make():\n    return {'additionalContext': x}\nout = make()\nprint(json.dumps(out))", "SessionStart"
             ),
@@ -166,6 +168,7 @@ CASES = {
             *(sh(f"echo '{json.dumps(DENY)[:-1]}'"), sh(f"echo '{json.dumps(DENY)}' >&2"), py(f"print({DENY})")),
             sh("C=$(jq -r .tool_input.command)\n" + r'echo "{\"decision\": \"block\", \"reason\": \"Not $C\"}"'),
             js(f"console.log({json.dumps(DENY)})"),
+            sh('c=$(jq -r .prompt)\nwhy="No: $c"\ncat <<END\n{"decision": "block", "reason": "$why"}\nEND'),
         ],
         [
             sh(SAY_DENY),

@@ -232,6 +232,7 @@ CASES = {
             hook(f'node "{ROOT}/g.mjs"') | {"g.mjs": "const fs = require('fs');"},
             hook(f'node "{ROOT}/g.cjs"') | {"g.cjs": "import fs from 'fs';"},
             *(js(text) | MODULE for text in ("require('fs');", "read(__dirname);")),
+            hook(f'node "{ROOT}/g.cjs"') | {"g.cjs": "const event = await read();"},
             js("import x from './lib';") | MODULE | {"lib.js": ""},
             js("import fs from 'fs';") | {"package.json": {"type": "commonjs"}},
         ],
@@ -262,7 +263,7 @@ CASES = {
             sh(text)
             for text in (
                 *("grep -oP x", "sed -i s/a/b/ f", "sed -i '' s/a/b/ f", "t=$(date -d now)", "stat -f %m f"),
-                *("timeout 5 lint", "declare -A seen", 'echo "${name,,}" >> log'),
+                *("timeout 5 lint", "declare -A seen", "sed -Ei s/a/b/ f", "head -n -1 f", 'echo "${name,,}" >> log'),
             )
         ],
         [
@@ -282,7 +283,10 @@ CASES = {
         [sh(f"""id=$(grep -o '"session_id": *"[^"]*"')\n{REFUSE}""")],
     ),
     "match-lost-in-pipe": (
-        [sh(f'set -o pipefail\n{CONTENT}if printf %s "$text" | grep -qE x; then exit 2; fi')],
+        [
+            sh('set -o pipefail\nall=$(cat)\nif echo "$all" | grep -q x; then exit 2; fi'),
+            sh(f'set -o pipefail\n{CONTENT}if printf %s "$text" | grep -qE x; then exit 2; fi'),
+        ],
         [
             sh(f'{CONTENT}if echo "$text" | grep -q x; then exit 2; fi'),
             sh(f'set -o pipefail\n{CONTENT}if grep -q x <<<"$text"; then exit 2; fi'),
@@ -291,6 +295,8 @@ CASES = {
     "tool-name-renamed": (
         [
             py_guard("event['tool_name'] == 'Task'", "Task"),
+            js_guard("['Task'].includes(event.tool_name)", "Task"),
+            sh('n=$(jq -r .tool_name)\n[ "$n" != Task ] || exit 2', matcher="Task"),
             sh('case "$(jq -r .tool_name)" in\n  Task) exit 2 ;;\nesac', matcher="*"),
         ],
         [
@@ -314,6 +320,8 @@ CASES = {
     "hooks-assumed-in-order": (
         [
             at_start('f="$CLAUDE_PLUGIN_DATA/index"; date > "$f"', 'jq . "$CLAUDE_PLUGIN_DATA/index"'),
+            at_start('date > "$CLAUDE_PLUGIN_DATA/index"', f'node "{ROOT}/g.js"')
+            | {"g.js": "const file = path.join(data, 'index');\nfs.readFileSync(file);"},
             at_start('date > "$CLAUDE_PLUGIN_DATA/index"', f'python3 "{ROOT}/g.py"')
             | {"g.py": "index = data / 'index'\nprint(index.read_text())"},
         ],

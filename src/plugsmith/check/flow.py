@@ -25,7 +25,11 @@ def is_unconditional(script: ScriptCode, offset: int) -> bool:
 
 def always_runs(script: ScriptCode, offset: int) -> bool:
     """Whether this stands at the top of the script, where nothing before it can have ended the script."""
-    return script.outline.block_at(offset).kind == "script" and all(at >= offset for at in _ends(script))
+    outline = script.outline
+    ends = [at for at in outline.jumps if outline.function_at(at).kind == "script"] + [
+        each.start for each in script.exits
+    ]
+    return outline.block_at(offset).kind == "script" and all(at >= offset for at in ends)
 
 
 def lead_up(script: ScriptCode, offset: int) -> str:

@@ -119,10 +119,10 @@ class Handler(HookEntry):
 
     @cached_property
     def can_refuse(self) -> bool:
-        return any(self._is_used(script, at) for script in self.scripts for at in script.refusals)
+        return any(self.uses(script, at) for script in self.scripts for at in script.refusals)
 
-    def _is_used(self, script: ScriptCode, offset: int) -> bool:
-        """A library may serve several hooks, of which only one calls the function that refuses."""
+    def uses(self, script: ScriptCode, offset: int) -> bool:
+        """Whether the hook may get to this place. A library has functions that only other hooks call."""
         if script in self.programs:
             return True
         names = {script.outline.function_at(at).head for at in call_sites(script, offset)}

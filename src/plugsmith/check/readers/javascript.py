@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from plugsmith.check.outline import COMPUTED, Block, BlockKind, Call, Exit, Object, Outline, Print, Stream
 from plugsmith.check.readers.text import read_objects, search
@@ -22,6 +22,7 @@ _SET_KEY = re.compile(r"""\.(?P<key>\w{1,40}) ?(?==[^=>])""")
 _VALUE = re.compile(r"""[:=]\s*(?:(?P<opens>\{)|["'`](?P<word>\w{1,40})["'`](?!\s*\|))""")
 _GIVEN_TO = re.compile(r"([\w$]+)(?:\(|(?:: ?\w+)? ?=)\s*$")
 _RESULT = re.compile(r"\b(\w+) =(?: await)?$")
+_PATH = r"""(?:[\w.]{1,40}\([^()\n]{0,200}, ?)?["']([\w./-]{1,80})["']\)?"""  # a string, or a `join` that ends in one
 _STREAMS: dict[str, Stream] = {
     **dict.fromkeys(("console.log", "console.info", "process.stdout.write"), "stdout"),
     **dict.fromkeys(("console.error", "console.warn", "process.stderr.write"), "stderr"),
@@ -34,6 +35,14 @@ _KEYWORDS: dict[str, BlockKind] = {"else": "otherwise", "try": "try", "finally":
 class JavaScriptOutline(Outline):
     bare: str = ""  # the text with its comments and the insides of its strings blanked
     closers: dict[int, int] = field(default_factory=dict)  # by the offset of each opening bracket
+    code: str = ""
+
+    @cached_property
+    def file_uses(self) -> list[tuple[str, bool, tuple[int, int]]]:
+        """The last part of the path of each file that it plainly reads or writes, with whether it writes it."""
+        named = dict(re.findall(rf"\b(\w{{1,40}}) = {_PATH};?\n", self.code))
+        uses = re.finditer(rf"\b(read|write|append)File(?:Sync)?\((?:{_PATH}|(\w+))[,)]", self.code)
+        return [(each[2] or named.get(each[3], ""), each[1] != "read", each.span()) for each in uses]
 
 
 @lru_cache(maxsize=64)
@@ -82,7 +91,7 @@ def _before(text: str, offset: int) -> str:
 
 def read(text: str) -> Outline:
     code, bare = blanked(text)
-    outline = JavaScriptOutline(bare=bare)
+    outline = JavaScriptOutline(bare=bare, code=code)
     opened: list[int] = []
     for found in re.finditer(r"[(){}\[\]]", bare):
         if found[0] in "({[":

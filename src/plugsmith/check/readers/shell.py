@@ -113,6 +113,12 @@ class ShellOutline(Outline):
         cutters = [each for each in self.commands if each is command or each.wiring.stored_in in names]
         return {name for each in cutters if each.name != "echo" for name in _FIELD.findall(" ".join(each.words))}
 
+    def has_whole_input(self, command: Command) -> bool:
+        """Whether the command prints all of the script's standard input, directly or from a variable."""
+        readers = [each for each in self.named("cat") if each.takes_stdin]
+        copies = {f"${{{each.wiring.stored_in}}}" for each in readers if each.wiring.stored_in}
+        return command in readers or not copies.isdisjoint(command.words)
+
     @cached_property
     def file_uses(self) -> list[tuple[str, bool, Place]]:
         """Each file that it plainly reads or writes, with whether it writes it."""

@@ -18,6 +18,7 @@ TOPIC = "Scripts that no interpreter takes"
 
 _COMMONJS = r"(?<![\w$.])(require(?=\()|__dirname|__filename|module\.exports)\b"
 _MODULE_SYNTAX = r"(?m)^(import(?= [\w{*\"'])|export(?= ))|\b(import\.meta)\b"
+_TOP_LEVEL_AWAIT = r"(?m)^(?:(?:const|let|var) [^=\n]{1,200}= )?await "
 _DEFINES_COMMONJS = r"createRequire|\b(?:require|__dirname|__filename) ?=|typeof (?:require|module|__dirname)"
 _RELATIVE_IMPORT = r"""^import [^"';]{0,400}["'](\.[\w./-]{1,200})["']"""
 
@@ -87,14 +88,24 @@ def _mixed_forms(subject: Subject, handler: Handler, script: ScriptCode) -> Iter
     is_module = kind == "module"
     if not is_module or not script.has(_DEFINES_COMMONJS):
         for found in re.finditer(_COMMONJS if is_module else _MODULE_SYNTAX, script.javascript.bare):
-            is_certain = script in handler.programs and (not is_module or always_runs(script, found.start()))
+            is_certain = script in handler.programs and (not is_module or _is_sure_to_run(script, found.start()))
             if not handles_error(script, found.start()):
                 what = f"{why}, so it cannot use `{found[0]}`."
                 yield Violation(script.span(*found.span()), what, severity="error" if is_certain else "warning")
+    for found in islice(re.finditer(_TOP_LEVEL_AWAIT, script.javascript.bare), 1) if not is_module else ():
+        if script.outline.function_at(found.start()).kind == "script":
+            yield Violation(script.span(*found.span()), f"{why}, so it cannot use `await` outside a function.")
     for found in script.matches(_RELATIVE_IMPORT) if is_module else ():
         path = f"{script.source.path.parent}/{found[1]}"
         if not os.path.isfile(path) and any(map(os.path.isfile, (f"{path}.js", f"{path}.mjs", f"{path}/index.js"))):
             yield Violation(script.span(*found.span(1)), f"{why}, so {quote(found[1])} needs its ending.")
+
+
+def _is_sure_to_run(script: ScriptCode, offset: int) -> bool:
+    function = script.outline.function_at(offset)
+    calls = script.outline.calls_of(function) if script.outline.block_at(offset) is function else []
+    is_first = not any(function.holds(at) and at < offset for at in script.outline.jumps)
+    return always_runs(script, offset) or (is_first and any(always_runs(script, call.start) for call in calls[:20]))
 
 
 def _module_kind(subject: Subject, script: ScriptCode) -> tuple[str, str]:

@@ -15,6 +15,7 @@ TOPIC = "Decisions that the host does not take"
 
 _ENVELOPED = ("permissionDecision", "additionalContext", "updatedInput", "updatedToolOutput")
 _MESSAGES = ("message", "context", "text", "content", "output", "feedback", "systemMessage")  # as people guess the key
+_BEHAVIOR = 'At PermissionRequest, write "decision": {"behavior": "deny"} inside "hookSpecificOutput".'
 _WORDS = {"permissionDecision": ("allow", "deny", "ask", "defer"), "decision": ("approve", "block")}
 _VERDICTS = ("allow", "approve", "ask", "block", "blocked", "denied", "deny", "reject", "refuse", "warn")
 _APPROVALS = {"permissionDecision": "allow", "behavior": "allow", "decision": "approve"}
@@ -55,9 +56,19 @@ def decision_outside_envelope(subject: Subject) -> Iterator[Violation]:
                     yield Violation(script.span_of(key), f"`{name}` lies too deep in `{ENVELOPE}`.", severity=level)
                 elif _is_misplaced(handler, script, key):
                     yield Violation(script.span_of(key), f"`{name}` is not inside `{ENVELOPE}`.", severity=level)
+        for script, key in handler.keys(ENVELOPE):
+            if key.within.parent and key.opens and script.outline.printer_of(key):
+                what = f"`{ENVELOPE}` is not at the top of the answer."
+                yield Violation(script.span_of(key), what, severity=_level(handler, script, key))
+        for script, key in handler.keys("behavior"):
+            if key.within.name == ENVELOPE:
+                yield Violation(
+                    script.span_of(key), "`behavior` is not inside `decision`.", _BEHAVIOR, severity="warning"
+                )
         for script, key in handler.keys("decision"):
             if key.within.name == ENVELOPE and key.word and "permissionDecision" not in key.within.keys:
                 fix = 'Move it to the top level, or at PreToolUse write "permissionDecision": "deny".'
+                fix = _BEHAVIOR if handler.event == "PermissionRequest" else fix
                 what = f"`decision` is inside `{ENVELOPE}`."
                 level = "warning" if script.exits_with(2) else _level(handler, script, key)
                 yield Violation(script.span_of(key), what, fix, severity=level)
@@ -152,6 +163,10 @@ def _not_taken(handler: Handler, script: ScriptCode) -> Iterator[Violation]:
 )
 def decision_unknown(subject: Subject) -> Iterator[Violation]:
     for handler in subject.handlers:
+        for script, key in handler.keys("additionalContext"):
+            if key.opens and key.within.name == ENVELOPE:
+                what, level = "`additionalContext` cannot be an object.", _level(handler, script, key)
+                yield Violation(script.span_of(key), what, "Give it a string.", severity=level)
         for name, words in _WORDS.items():
             for script, key in handler.keys(name):
                 is_read = key.within.name == ENVELOPE if name == "permissionDecision" else _is_answer(script, key)

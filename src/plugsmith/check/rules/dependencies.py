@@ -152,7 +152,7 @@ def hooks_assumed_in_order(subject: Subject) -> Iterator[Violation]:
 def _file_uses(handler: Handler) -> Iterator[tuple[ScriptCode, str, bool, tuple[int, int]]]:
     """Each file that the hook is seen to use, with whether it writes it. Only the end of its path is compared."""
     for script in handler.programs:
-        reading = script.shell or script.python
+        reading = script.shell or script.python or script.javascript
         for path, writes, place in reading.file_uses if reading else ():
             tail = path.rpartition("}")[2].lstrip("/")
             if any(map(str.isalpha, tail)) and not path.startswith("/dev/") and "${}" not in path.rpartition("/")[2]:

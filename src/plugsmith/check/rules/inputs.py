@@ -25,8 +25,8 @@ _FIRST_ARGUMENT = r"\$\{?1\b|sys\.argv\[1|process\.argv\[2"
 _STDIN = r"(?i:stdin)|readFileSync\(0|\binput\(|\$input \||Console\]::In|open\(0"
 _JUDGED = r"tool_input|\bprompt\b|\bcommand\b|file_path|\bcontent\b|new_string"
 _TESTS_FOR_TASK = (
-    r"""(?i:tool_?name|tool)\W{0,9}(?:[!=]=?=|(?:not )?in [(\[{]|= )\s{0,9}["']?Task\b"""
-    r"""|\bcase ["']Task["']|^[ \t]{0,40}"?Task"?\)"""
+    r"""(?:[!=]=|(?<= )=|\bin [(\[{]|\bcase) ?["']?Task\b(?![ :]\w)"""  # a comparison
+    r"""|\[["']Task["']\]\.includes|^[ \t]{0,40}"?Task"?\)"""  # a list, or a pattern of `case`
 )
 _CUTS_AT_A_QUOTE = r"""(?:command|content|new_string|prompt)\\?".{0,40}\[\^\\?"\]"""
 
@@ -162,7 +162,10 @@ def match_lost_in_pipe(subject: Subject) -> Iterator[Violation]:
                 writer = grep.wiring.fed_by
                 if not (writer and grep.has_flag("q") and grep.wiring.is_tested):
                     continue
-                if fields := script.shell.input_fields(writer):
+                fields = script.shell.input_fields(writer)
+                if script.shell.has_whole_input(writer):
+                    fields = {"content"} if guard.watches("Write") else {"command"}
+                if fields:
                     # It takes over 64 kB, which a file's content often has and a command seldom.
                     level: Severity = "warning" if fields & {"content", "new_string"} else "note"
                     what = "On a long input this match is lost."
@@ -183,7 +186,9 @@ def tool_name_renamed(subject: Subject) -> Iterator[Violation]:
             continue
         is_its_job = handler.selects.singles_out("Task") or handler.selects.singles_out("Agent")
         for script in handler.programs:
-            for found in islice(script.matches(_TESTS_FOR_TASK), 1):
+            tests = script.matches(_TESTS_FOR_TASK)
+            of_a_tool = (each for each in tests if is_its_job or "tool" in script.before(each.end(), 1).lower())
+            for found in islice(of_a_tool, 1):
                 what = "The host calls this tool `Agent`."
                 yield Violation(script.span(*found.span()), what, severity="error" if is_its_job else "warning")
 

@@ -143,8 +143,12 @@ def _malformed(script: ScriptCode) -> Iterator[Violation]:
 
 def _pastes_input(script: ScriptCode, statement: Print) -> bool:
     """Whether a variable that holds free text of the call, as it came, stands inside a JSON string."""
-    for found in re.finditer(r"\$\{([\w.]+)\}", statement.says):
-        if statement.says.count('"', 0, found.start()) % 2 == 0:
+    says = statement.says
+    for name, values in script.shell.values.items() if script.shell else ():
+        if len(values) == 1 and COMPUTED not in values[0] and len(says) < 4000:  # a message that is put together first
+            says = says.replace(f"${{{name}}}", values[0])
+    for found in re.finditer(r"\$\{([\w.]+)\}", says):
+        if says.count('"', 0, found.start()) % 2 == 0:
             continue
         if shell := script.shell:
             makers = [each for each in shell.commands if each.wiring.stored_in == found[1]]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, pairwise
 from typing import TYPE_CHECKING
 
 from plugsmith.check.handler import Handler
@@ -25,11 +25,13 @@ _ONE_SYSTEM = {
     "find": [(r"-printf|-regextype", "macOS")],
     "xargs": [(r"-d.*", "macOS")],
     "realpath": [(r"-m|--relative-to.*", "macOS")],
+    "readlink": [(r"-[em]", "macOS")],
+    "du": [(r"-s?b", "macOS")],
     "declare": [(r"-[a-z]*[An][a-z]*", "macOS")],
     "local": [(r"-[a-z]*[An][a-z]*", "macOS")],
 }
 _NOT_ON_MACOS = ("timeout", "tac", "flock", "mapfile", "readarray")
-_HAND_BUILT_URL = r"""import\.meta\.url ?[!=]==? ?(?:`file://\$\{|["']file://["'] ?\+ ?)process\.argv\[1\]\}?`?"""
+_HAND_BUILT_URL = r"""(?:`file://\$\{|["']file://["'] ?\+ ?)process\.argv\[1\]"""
 _URL_AS_PATH = r"new URL\([^()\n]{0,80}import\.meta\.url\)\.pathname"
 
 
@@ -66,7 +68,7 @@ def python_too_new(subject: Subject) -> Iterator[Violation]:
 )
 def shell_not_portable(subject: Subject) -> Iterator[Violation]:
     for handler in subject.handlers:
-        for script in (each for each in handler.programs if each.shell and not each.has(_TELLS_SYSTEMS_APART)):
+        for script in (each for each in handler.scripts if each.shell and not each.has(_TELLS_SYSTEMS_APART)):
             yield from islice(_unportable(handler, script), 1)
 
 
@@ -81,23 +83,43 @@ def _unportable(handler: Handler, script: ScriptCode) -> Iterator[Violation]:
         fallback = script.code[slice(*command.wiring.on_failure)] if command.wiring.on_failure else ""
         is_test = command.name == "grep"  # its failure reads as "no match", and is no sign to try another way
         tries_again = re.search(rf"\b(?:{command.name}|cat|python3?|perl|sed)\b", fallback) and not is_test
-        if has_both_forms or tries_again or command.name in looked_for:
+        if (
+            has_both_forms
+            or tries_again
+            or command.name in looked_for
+            or not _is_reached(handler, script, command.start)
+        ):
             continue
         level: Severity = "note" if fallback and not (is_test and handler.is_guard) else "warning"
         yield Violation(script.span(command.start, command.end), f"{system} has no `{form}`.", severity=level)
     for variable, start in shell.variables:
-        if variable.operator == "other" and variable.operand[0].text in (",,", "^^", ",", "^"):
+        if (
+            variable.operator == "other"
+            and variable.operand[0].text in (",,", "^^", ",", "^")
+            and _is_reached(handler, script, start)
+        ):
             form = f"${{{variable.text}{variable.operand[0].text}}}"
             yield Violation(script.span(start, start + 1), f"The bash of macOS has no `{form}`.")
+
+
+def _is_reached(handler: Handler, script: ScriptCode, offset: int) -> bool:
+    """In one of the hook's programs, or in what they use of a file that they source."""
+    if script in handler.programs:
+        return True
+    sourced = (each.shell.named("source", ".") for each in handler.programs if each.shell)
+    names = {word.rpartition("/")[2] for commands in sourced for each in commands for word in each.operands}
+    return script.source.path.name in names and handler.uses(script, offset)
 
 
 def _lacked(command: "Command") -> tuple[str, str] | None:
     """The form that one system lacks, and that system."""
     if command.name in _NOT_ON_MACOS:
         return command.name, "macOS"
-    if command.name == "sed" and "-i" in command.words[:-1]:
-        is_bsd = command.words[command.words.index("-i") + 1] == ""
-        return ("sed -i ''", "Linux") if is_bsd else ("sed -i SCRIPT", "macOS")
+    for flag, following in pairwise(command.words) if command.name == "sed" else ():
+        if re.fullmatch(r"-[Enr]*i|--in-place", flag):
+            return ("sed -i ''", "Linux") if following == "" else ("sed -i SCRIPT", "macOS")
+    if command.name == "head" and re.search(r" -[nc] ?-\d", " ".join(command.words)):
+        return "head -n -NUMBER", "macOS"
     for pattern, system in _ONE_SYSTEM.get(command.name, ()):
         for word in (each for each in command.words[1:] if re.fullmatch(pattern, each)):
             return f"{command.name} {word[:14]}", system
@@ -116,6 +138,9 @@ def url_taken_for_path(subject: Subject) -> Iterator[Violation]:
         if script.has(r"fileURLToPath\(import\.meta\.url\) ?===|pathToFileURL\(process|decodeURI"):
             continue
         for found in script.matches(_HAND_BUILT_URL):
-            yield Violation(script.span(*found.span()), "Where the two spellings differ, the hook does nothing.")
+            if "import.meta.url" in script.code[
+                max(0, found.start() - 30) : found.end() + 30
+            ] and "URL(" not in script.before(found.start(), 0):
+                yield Violation(script.span(*found.span()), "Where the two spellings differ, the hook does nothing.")
         for found in script.matches(_URL_AS_PATH):
             yield Violation(script.span(*found.span()), "This path keeps the URL's escapes, such as %20.")
