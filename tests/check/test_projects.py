@@ -121,6 +121,14 @@ def test_a_users_own_folder(project, tmp_path, monkeypatch, spelling):
     assert rules_at(home / ".claude") == set()
 
 
+def test_the_summary_names_the_project_and_the_way_to_a_plugin(project):
+    root = project(settings(GUARD), "my shop")
+    out = run("check", "my shop/.claude", cwd=root.parent).out
+    assert out.startswith("Checked 1 project: no findings.\n")
+    assert out.endswith("  plugin-new NAME --from 'my shop'\n")
+    assert run("check", cwd=project(manifest(), "my shop")).out == "Checked 1 plugin and 1 project: no findings.\n"
+
+
 def test_a_repair_keeps_the_other_settings(project):
     root = project(settings(GUARD, matcher="bash|PowerShell|Monitor"))
     run("check", "--fix", ".claude", cwd=root)

@@ -26,6 +26,14 @@ def test_every_place_is_still_to_be_had(plugin):
     assert len(json.loads(run("check", "--format", "json", cwd=root).out)["findings"]) == 30
 
 
+def test_a_long_report_only_counts_its_notes(plugin):
+    files = MANY | manifest(strict=False, name="claude-x", author="Ann", engines={"claude-code": ">=2"})
+    files |= hook(matcher="bash|Shell", timeout=5000, colour="red") | {"bin/tool": ""}
+    out = run("check", cwd=plugin(files), status=1).out
+    assert "note[bin-folder]" not in out
+    assert "1  note     bin-folder" in out
+
+
 def test_each_error_of_a_rule_keeps_its_own_fix(plugin):
     out = run("check", cwd=plugin(hook(matcher="bash|write")), status=1).out
     assert "also hooks/hooks.json:5: `write` is not `Write`. Write Write." in out

@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 
 from commands import commit, write_tree
 from handwritten import hook, hooks, markdown, plugin
@@ -88,7 +89,7 @@ def test_the_room_for_descriptions(reference_host, tmp_path):
 
 def test_the_types_of_hook_that_an_event_refuses(reference_host, tmp_path):
     host = reference_host
-    commit(host.project, {"CLAUDE.md": "Notes."})
+    commit(host.project, {"CLAUDE.md": "Notes.", ".claude/settings.json": "{}"})
     events = {*handlers.REFUSED_AT["agent"], "PostToolUse"}
     groups = {}
     for event in events:
@@ -99,7 +100,16 @@ def test_the_types_of_hook_that_an_event_refuses(reference_host, tmp_path):
         groups.setdefault(event, []).append({"hooks": remote})
     calls = [delegate("general-purpose"), Call("Bash", {"command": "touch a"}), Call("EnterWorktree", {"name": "w"})]
     root = plugin(tmp_path / "p", hooks(**groups))
-    run = host.run(["Go.", "/compact"], calls, plugins=[root], allow=["Agent", "EnterWorktree"], args=["--init"])
+
+    def prompts():
+        yield "Go."
+        write_tree(host.project, {".claude/settings.json": '{"cleanupPeriodDays": 9}'})
+        deadline = time.monotonic() + 30
+        while not (host.project / "ConfigChange").exists() and time.monotonic() < deadline:
+            time.sleep(0.1)
+        yield from ("/compact", "/model haiku", "Again.")
+
+    run = host.run(prompts(), calls, plugins=[root], allow=["Agent", "EnterWorktree"], args=["--init"])
 
     def failed_with(words):
         return {each["hook_event"] for each in run.hooks() if words in each["stderr"]}

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import shlex
 import sys
 from enum import StrEnum
 from pathlib import Path
@@ -14,8 +15,11 @@ from plugsmith.cli.output import paint, plain, say, wrap
 
 if TYPE_CHECKING:
     from plugsmith.check.repair import RepairPlan
+    from plugsmith.host.plugin import Plugin
 
 app = new_app()
+
+_LONG_REPORT = 8  # rules with findings
 
 
 class Format(StrEnum):
@@ -31,7 +35,7 @@ def check(
         list[Path] | None,
         typer.Argument(
             metavar="[PATH]...",
-            help="Plugins, marketplaces, folders of either, team templates, or files in them. Default: the nearest.",
+            help="Plugins, marketplaces, projects, team templates, folders of plugins, or files in them.",
             show_default=False,
         ),
     ] = None,
@@ -48,12 +52,13 @@ def check(
     rules: Annotated[bool, typer.Option("--rules", help="List the rules.")] = False,
     version: Version = False,
 ) -> None:
-    """Find the traps in any Claude Code plugin or marketplace. None of its code is run.
+    """Find the traps in any Claude Code plugin, marketplace or project. None of its code is run.
 
     \b
     Examples:
       plugin-check
       plugin-check --fix plugins/
+      plugin-check .claude
       plugin-check --strict --since origin/main --format github
     """
     # Collecting garbage while modules load, and again at exit, would take a fifth of a small check.
@@ -100,7 +105,7 @@ def check(
     else:
         plan = RepairPlan(left=findings())
     if format is Format.TEXT:
-        _report(plan, sum(isinstance(each, Plugin) for each in targets), len(templates), every=every)
+        _report(plan, [each for each in targets if isinstance(each, Plugin)], len(templates), every=every)
     else:
         from plugsmith.check.formats import FORMATS
 
@@ -110,7 +115,7 @@ def check(
         raise typer.Exit(1)
 
 
-def _report(plan: "RepairPlan", plugins: int, templates: int, *, every: bool) -> None:
+def _report(plan: "RepairPlan", checked: list["Plugin"], templates: int, *, every: bool) -> None:
     from plugsmith.cli.findings import by_rule, count, counted, show_counts, show_groups
     from plugsmith.errors import shown
 
@@ -119,15 +124,24 @@ def _report(plan: "RepairPlan", plugins: int, templates: int, *, every: bool) ->
     if plan.made:
         say()
     groups = by_rule(plan.left)
-    show_groups([[each] for group in groups for each in group] if every else groups)
+    if every:
+        show_groups([[each] for group in groups for each in group])
+    elif len(groups) > _LONG_REPORT and groups[-1][0].severity == "note":
+        show_groups([group for group in groups if group[0].severity != "note"])
+        say("Notes are only counted here; --all shows them.\n")
+    else:
+        show_groups(groups)
     if len(plan.left) > 1:
         show_counts(groups)
-    checked = [counted(plugins, "plugin")] if plugins or not templates else []
-    if templates:
-        checked.append(counted(templates, "team template"))
-    say(paint(f"Checked {' and '.join(checked)}: {count(plan.left) or 'no findings'}.", bold=True))
+    projects = [each.root for each in checked if each.is_project]
+    numbers = {"plugin": len(checked) - len(projects), "project": len(projects), "team template": templates}
+    what = " and ".join(counted(number, noun) for noun, number in numbers.items() if number) or "0 plugins"
+    say(paint(f"Checked {what}: {count(plan.left) or 'no findings'}.", bold=True))
     if fixable := sum(each.repair is not None for each in plan.left):
         say(f"[*] {fixable} can be repaired with --fix; --diff shows how.")
+    if projects and not numbers["plugin"]:
+        say("To share this set-up, and to prove its hooks with plugin-test, make it a plugin:")
+        say(f"  plugin-new NAME --from {plain(shlex.quote(shown(projects[0])))}")
 
 
 def _show_diff(plan: "RepairPlan") -> None:

@@ -3,7 +3,7 @@
 # These events have no conversation to put a question in.
 _WITHOUT_A_MODEL = (
     *("SessionStart", "Setup", "SubagentStart", "PreCompact", "PostCompact", "SessionEnd", "InstructionsLoaded"),
-    "WorktreeCreate",
+    *("WorktreeCreate", "ConfigChange", "MessageDisplay", "PreModelSwitch", "PostModelSwitch"),
 )
 
 # The events at which a hook of each type is never run.

@@ -30,9 +30,8 @@ def simple_commands(text: str) -> list[str]:
 def positionals_in_code(body: str) -> Iterator[tuple[re.Match[str], re.Match[str]]]:
     """Each block or stretch of code, with each `$1` in it that the host fills in. Both are placed in `body`."""
     for code in _CODE.finditer(body):
-        for found in _POSITIONAL.finditer(body, *code.span()):
-            if code[0] != f"`{found[0]}`":  # alone, it is only marked up as a placeholder
-                yield code, found
+        if not re.fullmatch(r"`\$\d+`", code[0]):  # alone, it is only marked up as a placeholder
+            yield from ((code, found) for found in _POSITIONAL.finditer(body, *code.span()))
 
 
 def positionals(body: str) -> Iterator[re.Match[str]]:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from plugsmith.check.references import files_in_text
 from plugsmith.check.rule import Severity, Violation, quote, rule
@@ -22,6 +23,7 @@ from plugsmith.host.source import Span
 TOPIC = "The text of skills"
 
 _OWN_FOLDER = r"\$\{CLAUDE_(?:PLUGIN_ROOT|SKILL_DIR)\}"
+_MAX_PLACES = 1_000  # of one kind in one file
 _LONG_TEXT = 8_000
 _MAX_SHELL_TEXT = 20_000
 # Code in which `$1` is that code's own.
@@ -45,7 +47,7 @@ def skill_command_not_allowed(subject: Subject) -> Iterator[Violation]:
     for skill in (each for each in _skills(subject) if "!`" in each.source.text or "`!" in each.source.text):
         rules = [each.text for each in (*skill.fields["allowed-tools"].each, *subject.plugin.allowed)]
         start = skill.frontmatter.end
-        for text, found in shell_texts(skill.source.text[start:]):
+        for text, found in islice(shell_texts(skill.source.text[start:]), _MAX_PLACES):
             if skill.fields["shell"].text == "powershell" or not (command := _unapproved(text, rules)):
                 continue
             # Where there are rules, the host may read more into them than we do. A project's user may have others.
@@ -96,7 +98,7 @@ def skill_parameter_replaced(subject: Subject) -> Iterator[Violation]:
 
 
 def _own_parameters(text: str) -> Iterator[re.Match[str]]:
-    for code, found in positionals_in_code(text) if re.search(r"\$\d", text) else ():
+    for code, found in islice(positionals_in_code(text), _MAX_PLACES) if re.search(r"\$\d", text) else ():
         above = text[max(code.start(), found.start() - 2000) : found.start()]
         if above.endswith("\\") or re.match(r"\.\d", text[found.end() : found.end() + 2]):
             continue
@@ -140,8 +142,10 @@ def skill_argument_skipped(subject: Subject) -> Iterator[Violation]:
 )
 def skill_file_missing(subject: Subject) -> Iterator[Violation]:
     for part in subject.components:
-        for path, span in files_in_text(subject.plugin, part):
-            if not os.path.lexists(path) and not re.search(TEACHES_HOOKS, part.source.text):
+        for path, span in islice(files_in_text(subject.plugin, part), _MAX_PLACES):
+            if not os.path.lexists(path):
+                if re.search(TEACHES_HOOKS, part.source.text):
+                    break
                 yield Violation(span, f"There is no {quote(os.path.relpath(path, subject.plugin.root))}.")
 
 

@@ -121,7 +121,7 @@ def guard_misses_skill_commands(subject: Subject) -> Iterator[Violation]:
     if of_calls - of_skills:
         for skill in (each for each in subject.components if each.kind != "agent"):
             if (found := _SKILL_COMMAND.search(skill.source.text)) and (span := skill.source.find(found[0])):
-                yield Violation(span, "The plugin guards Bash, but not this command.")
+                yield Violation(span, "A hook guards Bash, but not this command.")
 
 
 @rule(
