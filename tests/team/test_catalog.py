@@ -92,7 +92,7 @@ def test_a_hand_written_plugins_entry_follows_until_it_is_worded_by_hand(market)
 
 
 def test_an_entry_that_points_elsewhere_is_never_touched(market):
-    remote = {"source": {"source": "github", "repo": "acme/one"}}
+    remote = {"source": {"source": "github", "repo": "acme/one"}, "version": "0.1.0"}
     edit(market / CATALOG, lambda data: data["plugins"][0].update(remote))
     edit(market / CATALOG, lambda data: data["plugins"].append({"name": "far", "source": "https://example.com/a.git"}))
     edit(market / CATALOG, lambda data: data["plugins"].append({"name": "out", "source": "../out"}))

@@ -99,7 +99,10 @@ def relist(workspace: Path, name: str, version: str | None) -> list[Change]:
     text = _catalog(workspace)
     listed = jsontext.parse(text).value.get("plugins")
     for index, entry in enumerate(listed if isinstance(listed, list) else []):
-        if version and isinstance(entry, dict) and entry.get("name") == name and "version" in entry:
+        if not version or not isinstance(entry, dict) or entry.get("name") != name or "version" not in entry:
+            continue
+        # An entry with an address is another repository's plugin, unless this one lists itself so.
+        if isinstance(entry.get("source"), str) or (workspace / MANIFEST).exists():
             text = jsontext.put(text, ("plugins", index, "version"), version)
     return [Change(workspace / CATALOG, before, text.encode())] if text.encode() != before else []
 
