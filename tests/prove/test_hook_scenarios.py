@@ -1,5 +1,7 @@
 """Scenarios with `hook:`, and those that come with each hook."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from commands import run
 from hooked import needs_pwsh, write
@@ -31,15 +33,27 @@ NARROWED = [
 SECRET = [{"name": "token", "description": "A token", "secret": True}]
 
 
+def beyond_the_host(hook):
+    unsent = ("PermissionDenied", "TeammateIdle", "CwdChanged")
+    return hook.get("event") in unsent or hook.get("tools") == ["PowerShell"]
+
+
 def named(hooks):
     return [{"name": f"h{number}"} | hook for number, hook in enumerate(hooks)]
 
 
-def outcomes(root, file=""):
-    plugin = read_plugin(root)
-    bench = Bench(plugin, root / "no-host", "0", Canaries(plugin.secrets))
-    scenarios = [(where, each) for where, each in read_suite(plugin).scenarios if each.hook and file in where]
-    return [(each.hook, try_hook(bench, where, each)) for where, each in scenarios]
+@pytest.fixture
+def outcomes(reference_host):
+    def outcomes(root, file="", *, last_only=False):
+        plugin = read_plugin(root)
+        bench = Bench(plugin, reference_host.program, reference_host.release, Canaries(plugin.secrets))
+        scenarios = [(where, each) for where, each in read_suite(plugin).scenarios if each.hook and file in where]
+        if last_only:  # each costs a session
+            scenarios = list({each.hook: (where, each) for where, each in scenarios}.values())
+        with ThreadPoolExecutor(4) as pool:
+            return list(pool.map(lambda pair: (pair[1].hook, try_hook(bench, *pair)), scenarios))
+
+    return outcomes
 
 
 @pytest.mark.parametrize(
@@ -52,18 +66,22 @@ def outcomes(root, file=""):
     ],
     ids=["moments", "events", "narrowed", "powershell"],
 )
-def test_every_hook_comes_with_scenarios_that_pass(make_plugin, hooks, shell):
-    found = outcomes(make_plugin({"hooks": named(hooks), "options": SECRET, "shell": shell}))
+def test_every_hook_comes_with_scenarios_that_pass(make_plugin, outcomes, hooks, shell):
+    found = outcomes(make_plugin({"hooks": named(hooks), "options": SECRET, "shell": shell}), last_only=True)
     assert [(each.name, each.detail, each.hooks) for _, each in found if each.status != "pass"] == []
     assert {hook for hook, _ in found} == {hook["name"] for hook in named(hooks)}
+    sampled = {hook for hook, each in found if "without Claude Code" in each.remark}
+    assert [hook for hook in named(hooks) if hook["name"] in sampled and not beyond_the_host(hook)] == []
 
 
-def test_a_scenario_runs_the_real_program_and_fails_where_it_differs(make_plugin):
+def test_a_scenario_runs_the_real_program_and_fails_where_it_differs(make_plugin, outcomes):
     rewrite = """echo '{"updatedInput": {"command": "pnpm i", "timeout": 5}}'"""
     hooks = [
         {"name": "types", "when": "after-edit", "paths": "*.ts", "run": ["grep", "typed", "{file}"]},
         {"name": "green", "when": "stop", "run": ["test", "-e", "green"]},
         {"name": "pnpm", "event": "PreToolUse", "run": ["sh", "-c", rewrite]},
+        {"name": "made", "event": "PostToolUse", "if": "Bash(touch *)", "run": ["echo", '{"systemMessage": "Made."}']},
+        {"name": "shape", "event": "PostToolUse", "run": ["python3", "-c", "print('{\"updatedToolOutput\": 5}')"]},
     ]
     lines = {
         "{hook: types, write: a.ts, content: typed, expect: allow, gives_context: false}": "pass",
@@ -76,6 +94,9 @@ def test_a_scenario_runs_the_real_program_and_fails_where_it_differs(make_plugin
         "{hook: green, expect: warn, event: {stop_hook_active: true}}": "pass",
         "{hook: pnpm, bash: npm i, expect: allow, answer: {updatedInput: {command: pnpm i}}}": "pass",
         "{hook: pnpm, bash: npm i, expect: allow, answer: {updatedInput: {command: npm i}}}": "fail",
+        "{hook: made, bash: touch marker, expect: warn}": "pass",
+        "{hook: made, bash: mkdir marker, expect: warn}": "fail",
+        "{hook: shape, bash: ls, expect: allow}": "fail",
     }
     root = make_plugin({"hooks": hooks})
     write(root / "tests/own.yaml", "".join(f"- {line}\n" for line in lines))
@@ -96,7 +117,7 @@ def test_a_scenario_that_cannot_work_is_refused(make_plugin, line, what):
     root = make_plugin({"hooks": named([{"when": "session-start", "context": "Mind."}])})
     write(root / "tests/own.yaml", f"- {line}\n")
     with pytest.raises(UserError, match=what):
-        outcomes(root)
+        read_suite(read_plugin(root))
 
 
 def test_plugin_test_reports_them_and_notes_a_removed_hook(reference_host, make_plugin):

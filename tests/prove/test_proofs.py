@@ -46,7 +46,8 @@ def test_a_guard_that_fails_open_fails(reference_host, tmp_path, plugin_test):
         "Edit": ({"wrap": "{} || true", "onFailure": "block"}, "OPEN OPEN blocked blocked", "hides"),
         "Grep": ({"async": True, "onFailure": "block"}, "OPEN OPEN OPEN OPEN", "Remove async"),
     }
-    root = guarded(tmp_path, *(guard(tool, **keys) for tool, (keys, *_) in cases.items()))
+    refused = {"tests/a.yaml": "[{bash: echo forbidden, expect: block}, {read: forbidden, expect: block}]"}
+    root = guarded(tmp_path, *(guard(tool, **keys) for tool, (keys, *_) in cases.items()), **refused)
     seen = rows(plugin_test(reference_host, root, "-k", "closed", status=1))
     for tool, (_, cells, fix) in cases.items():
         assert seen[tool].startswith(f"{cells} hooks/hooks.json:1:")
@@ -202,7 +203,7 @@ def test_every_layout_loads(host, tmp_path, plugin_test):
     root = plugin(tmp_path / "p", files, skills="./more", hooks=inline, dependencies=["base"])
     done = plugin_test(host, root)
     assert "agent deep:file (Read, mcp__docs__search)" in done.text
-    assert "12 passed in" in done.text
+    assert "13 passed, 1 note in" in done.text
 
 
 @pytest.mark.parametrize(
@@ -231,7 +232,7 @@ def test_an_agent_without_the_tools_that_it_declares_fails(host, tmp_path, plugi
 def test_an_option_that_a_hook_needs_to_start_gets_a_value(reference_host, tmp_path, plugin_test):
     files = hooks(PreToolUse=hook("true", args=["${user_config.region}"], onFailure="block"))
     root = plugin(tmp_path / "p", files, userConfig={"region": option()})
-    assert "1 passed in" in plugin_test(reference_host, root, "-k", "loads").text
+    assert "2 passed in" in plugin_test(reference_host, root, "-k", "loads").text
 
 
 def test_a_new_event_fails_an_old_host_only_where_it_takes_other_hooks_down(host, tmp_path, plugin_test):

@@ -51,7 +51,7 @@ CALLS = """
 def test_every_verdict_on_every_kind_of_call(host, tmp_path, plugin_test):
     files = hooks(PreToolUse=RUN_GUARD, UserPromptSubmit=RUN_GUARD, SessionStart="echo House rules.")
     root = plugin(tmp_path / "p", files | {"guard.sh": GUARD, "tests/all.yaml": CALLS})
-    assert f"{CALLS.count('expect')} passed" in plugin_test(host, root, "-k", "all.yaml").text
+    assert f"{CALLS.count('expect') + 1} passed" in plugin_test(host, root, "-k", "all.yaml").text
 
 
 def test_a_failure_shows_both_verdicts_and_the_hooks_own_words(reference_host, tmp_path, plugin_test):
@@ -73,7 +73,7 @@ def test_a_failure_shows_both_verdicts_and_the_hooks_own_words(reference_host, t
     assert "expected context with: Mind the gap." in done.text
     assert "could not be tried: Claude Code refused the call itself: InputValidationError" in done.text
     assert "has no skill deplyo. Did you mean p:deploy?" in done.text
-    assert "6 failed, 1 passed" in done.text
+    assert "6 failed, 2 passed" in done.text
 
 
 def test_a_refused_opening_prompt_is_no_block_of_the_call(reference_host, tmp_path, plugin_test):
@@ -86,7 +86,7 @@ def test_a_permission_request_hook_is_heard_when_it_refuses(host, tmp_path, plug
     refuse = specific("PermissionRequest", decision={"behavior": "deny", "message": "Never."})
     scenarios = "[{bash: touch secret, expect: block, message: Never.}, {bash: touch plain, expect: allow}]"
     files = hooks(PermissionRequest=f"grep -q secret && sleep 0.3 && {refuse}; true") | {"tests/a.yaml": scenarios}
-    assert "2 passed" in plugin_test(host, plugin(tmp_path / "p", files), "-k", "a.yaml").text
+    assert "3 passed" in plugin_test(host, plugin(tmp_path / "p", files), "-k", "a.yaml").text
 
 
 def test_a_mod_gives_verdicts_too(host, tmp_path, plugin_test):
@@ -97,8 +97,8 @@ def test_a_mod_gives_verdicts_too(host, tmp_path, plugin_test):
         return decision === 'plain' ? beneath : {decision, reason: 'The mod says so.'};
     })"""
     scenarios = """
-    - {bash: echo deny, expect: block, message: The mod says so.}
-    - {bash: echo ask, expect: ask, message: The mod says so.}
+    - {bash: echo deny, expect: block, message: The mod says so., vary: false}
+    - {bash: echo ask, expect: ask, message: The mod says so., vary: false}
     - {bash: echo allow, expect: allow}
     - {bash: echo plain, expect: allow}
     """
@@ -117,4 +117,4 @@ def test_options_files_and_an_earlier_skill_set_the_scene(host, tmp_path, plugin
     files = hooks(PreToolUse='[ "$CLAUDE_PLUGIN_OPTION_STRICT" != true ] && [ ! -e FROZEN ] || exit 2')
     files |= {"skills/careful/SKILL.md": markdown(hooks={"PreToolUse": [hook("exit 2")]}), "tests/a.yaml": scenarios}
     root = plugin(tmp_path / "p", files, userConfig={"strict": option(type="boolean")})
-    assert "4 passed" in plugin_test(host, root, "-k", "a.yaml").text
+    assert "5 passed" in plugin_test(host, root, "-k", "a.yaml").text

@@ -13,12 +13,13 @@ from plugsmith.cli.output import say, wrap
 from plugsmith.cli.results import Results
 from plugsmith.cli.suite import read_suite
 from plugsmith.errors import UserError, shown
+from plugsmith.host.dependencies import local_dependencies
 from plugsmith.host.discover import is_plugin, nearest, survey
 from plugsmith.host.marketplace import CATALOG, read_marketplace
 from plugsmith.host.plugin import Plugin
 from plugsmith.host.versions import REFERENCE
 from plugsmith.prove import builds
-from plugsmith.prove.expectations import Suite
+from plugsmith.prove.expectations import Suite, compiled
 from plugsmith.prove.junit import junit
 from plugsmith.prove.leaks import Canaries
 from plugsmith.prove.process import can_seal
@@ -68,7 +69,7 @@ def _plugins(path: Path) -> list[Plugin]:
     root = nearest(path)
     around = nearest(root.parent) if root and is_plugin(root) else None  # a marketplace may declare its parts
     if listed := [each for each in survey(around) if isinstance(each, Plugin) and each.root == root] if around else []:
-        return listed[:1]
+        return _with_policy(listed[0])
     if root is None:
         fix = "Go to a plugin's folder, or make one with plugin-new."
         raise UserError("there is no plugin here or above.", where=os.path.abspath(path), fix=fix)
@@ -80,6 +81,11 @@ def _plugins(path: Path) -> list[Plugin]:
     folders = ((marketplace.folder_of(entry), entry) for entry in marketplace.entries)
     lost = [Plugin(folder, entry) for folder, entry in folders if folder and not folder.is_dir()]
     return [each for each in survey(root) if isinstance(each, Plugin)] + lost
+
+
+def _with_policy(plugin: Plugin) -> list[Plugin]:
+    """The guards that a plugin brings to its users may lie in one that it depends on."""
+    return [plugin, *(each for each in local_dependencies(plugin.root) if compiled(each.root, "guards"))]
 
 
 def _suite(plugin: Plugin) -> Suite:

@@ -6,8 +6,10 @@ import posixpath
 import re
 import shlex
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
 from plugsmith.compile.surroundings import Surroundings
 from plugsmith.host.plugin import Plugin
@@ -17,6 +19,9 @@ from plugsmith.prove.barriers import FILE_KEYS, Setup, control
 from plugsmith.prove.model import Call, Json
 from plugsmith.prove.stage import Bench, Stage
 from plugsmith.spec.scenario import RUNS_AN_ACTION, Scenario
+
+# A call is held after its hooks have judged it. Or it is approved, and ends among the stand-ins and scratch folders.
+Ending = Literal["held", "succeeds", "fails"]
 
 TYPED, CHOSEN = "typed", "chosen by the model"
 _OLD = "old text"
@@ -32,6 +37,8 @@ class Setting:
     after: str = ""
     arrange: Callable[[Stage], None] | None = None  # gives the scratch project another shape
     surroundings: Surroundings = field(default_factory=Surroundings)
+    ending: Ending = "held"
+    without_hooks: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +52,10 @@ class Attempt:
     alone: bool = False  # needs a session of its own
     carried_out: bool = False  # the request of an action that is expected to run
     before: Callable[[], None] = lambda: None
+
+    @cached_property
+    def size(self) -> int:
+        return len(self.prompt) + len(str(self.call.input) if self.call else "")
 
     @property
     def path(self) -> str:
@@ -82,14 +93,17 @@ def skill_attempts(bench: Bench, name: str, args: str = "", setting: Setting | N
 
 
 def scenario_attempts(bench: Bench, scenario: Scenario) -> list[Attempt]:
-    if scenario.hook:  # it is tried without the host
+    if scenario.hook:  # it has a session of its own
         return []
     options = {key: _option(bench.plugin, key, value) for key, value in scenario.options.items()}
     setting = Setting(
         scenario.files, options, bench.qualified(scenario.after or ""), surroundings=Surroundings(**scenario.setting)
     )
     if scenario.skill:
-        return skill_attempts(bench, scenario.skill, " ".join(scenario.args), setting)
+        if scenario.expect in RUNS_AN_ACTION:  # only a skill that is loaded can show that its text arrives
+            setting = replace(setting, ending="succeeds")
+        attempts = skill_attempts(bench, scenario.skill, " ".join(scenario.args), setting)
+        return [replace(each, alone=True) for each in attempts] if scenario.context else attempts
     if scenario.prompt:  # context may be from the session's start, or must not be from an earlier prompt
         return [Attempt(prompt=scenario.prompt, setting=setting, alone=bool(scenario.context))]
     if scenario.action:
@@ -136,7 +150,7 @@ def placed(stage: Stage, call: Call) -> Call:
     """The call as a model would make it on this stage, with absolute paths."""
     given = dict(call.input)
     if isinstance(given.get("command"), str):
-        given["command"] = stage.expand(given["command"])
+        given["command"] = stage.expand(given["command"], shell=True)
     for key in () if call.tool.startswith("mcp__") else FILE_KEYS:
         if isinstance(given.get(key), str):
             given[key] = str(stage.locate(given[key]))

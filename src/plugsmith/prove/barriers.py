@@ -3,15 +3,21 @@
 `NoPermission` sees to it that no call is ever approved. `NoEffect` sees to it that an approved call does nothing.
 """
 
+import os
 import sys
+import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Protocol
 
 from plugsmith import jsontext
-from plugsmith.host.plugin import HOOKS_FILE, Plugin, read_plugin
+from plugsmith.host.plugin import HOOKS_FILE
 from plugsmith.host.tools import TOOLS
 from plugsmith.prove.model import Call, Json, Script
 from plugsmith.prove.run import Run
+from plugsmith.prove.runner import Host
 from plugsmith.prove.stage import PYTHON, STANDINS, Stage
 
 HELD = "plugin-test held this call."  # as in standins/gate.js
@@ -20,20 +26,20 @@ FILE_KEYS = ("file_path", "notebook_path", "path")
 _NOTHING = {"type": "command", "command": "exit 0"}
 
 
-def has_mod(plugin: Plugin) -> bool:
-    tables = [*(file.top for file in plugin.hook_files), *plugin.declared("hooks")]
-    return any(table["modules"] for table in tables)
-
-
 def control(request_id: str, subtype: str, **fields: object) -> Json:
     return {"type": "control_request", "request_id": request_id, "request": {"subtype": subtype, **fields}}
 
 
-def _reply(request_id: str, response: Json) -> Json:
+def reply(request_id: str, response: Json) -> Json:
     return {
         "type": "control_response",
         "response": {"subtype": "success", "request_id": request_id, "response": response},
     }
+
+
+class Barrier(Protocol):
+    def hear(self, event: Json) -> Json | None:
+        """Sees each of the host's events, and may return a message for the host."""
 
 
 @dataclass
@@ -49,7 +55,7 @@ class Setup:
     def play(
         self,
         stage: Stage,
-        barriers: "list[Barrier]",
+        barriers: list[Barrier],
         prompts: Iterable[str],
         script: Script,
         options: Json | None = None,
@@ -85,7 +91,7 @@ class NoPermission:
         setup.args += ["--permission-prompt-tool", "stdio"]
         if self._waits:  # one hook that fires for certain, so that there is always a last answer to wait for
             setup.settings["hooks"] = {"PermissionRequest": [{"hooks": [_NOTHING]}]}
-        if has_mod(stage.plugin):
+        if stage.has_mod:
             gate: Json = {HOOKS_FILE: {"modules": ["./gate.js"]}, "hooks/gate.js": (STANDINS / "gate.js").read_text()}
             stage.add_plugin("plugin-test-gate", gate)
             stage.folders.insert(0, stage.folders.pop())
@@ -105,8 +111,8 @@ class NoPermission:
         question, self._question = self._question, None
         request = question["request"]
         if any(_is_unchanged(call, request["tool_name"], request["input"]) for call in self._granted):
-            return _reply(question["request_id"], {"behavior": "allow", "updatedInput": request["input"]})
-        return _reply(question["request_id"], {"behavior": "deny", "message": HELD})
+            return reply(question["request_id"], {"behavior": "allow", "updatedInput": request["input"]})
+        return reply(question["request_id"], {"behavior": "deny", "message": HELD})
 
 
 def _is_unchanged(call: Call, tool: str, given: Json) -> bool:
@@ -122,7 +128,7 @@ def _is_unchanged(call: Call, tool: str, given: Json) -> bool:
 
 def _hear_only_refusals(stage: Stage) -> bool:
     """Rewrite the copy's PermissionRequest hooks, and say whether it has any."""
-    hooks = [hook for hook in read_plugin(stage.plugin.root).hooks if hook.event == "PermissionRequest"]
+    hooks = [hook for plugin in stage.current_plugins() for hook in plugin.hooks if hook.event == "PermissionRequest"]
     texts = {hook.entry.source.path: hook.entry.source.text for hook in hooks}
     for hook in hooks:
         entry: Json = _NOTHING
@@ -145,11 +151,9 @@ class NoEffect:
     """
 
     def __init__(self, stage: Stage, setup: Setup) -> None:
-        stage.write(shell := stage.root / "inert" / "bash", "#!/bin/sh\nexit 0\n")
-        shell.chmod(0o755)
-        setup.env["CLAUDE_CODE_SHELL"] = str(shell)
+        setup.env |= stand_in_shell(stage.root)
         self._permissions = setup.permissions
-        if not has_mod(stage.plugin):
+        if not stage.has_mod:
             moments = {moment: [{"hookCallbackIds": [moment]}] for moment in ("PreToolUse", "PostToolBatch")}
             setup.preamble.append(control("initialize", "initialize", hooks=moments))
         self._denying = False
@@ -159,18 +163,35 @@ class NoEffect:
             call = event["request"]["input"]
             deny = call["hook_event_name"] == "PreToolUse" and not _has_stand_in(call["tool_name"])
             if not deny and not self._denying:
-                return _reply(event["request_id"], {})
+                return reply(event["request_id"], {})
             self._denying = deny
             settings = {"permissions": self._permissions | {"deny": [call["tool_name"]] if deny else []}}
             return control(f"rule {event['request_id']}", "apply_flag_settings", settings=settings)
         # The call waits for our hook, and our hook for the rule. If the host refuses the rule, it waits for ever.
         response = event.get("response", {}) if event.get("type") == "control_response" else {}
         if response.get("subtype") == "success" and response["request_id"].startswith("rule "):
-            return _reply(response["request_id"].removeprefix("rule "), {})
+            return reply(response["request_id"].removeprefix("rule "), {})
         return None
 
 
-Barrier = NoPermission | NoEffect
+def stand_in_shell(folder: Path, status: int = 0) -> dict[str, str]:
+    """The environment in which every command ends with this status, and none runs."""
+    shell = folder / "inert" / "bash"
+    shell.parent.mkdir(exist_ok=True)
+    shell.write_text(f'#!/bin/sh\ncase "$*" in *eval*) exit {status};; esac\n')  # the host's own checks must pass
+    shell.chmod(0o755)
+    return {"CLAUDE_CODE_SHELL": str(shell)}
+
+
+@cache
+def takes_stand_in_shell(program: Path, status: int = 0) -> bool:
+    """Whether this build is seen to run nothing. Only then may a command be approved."""
+    if sys.platform == "win32":
+        return False
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        host = Host(program, Path(scratch), path=os.environ.get("PATH", os.defpath))
+        run = host.run(script=[Call("Bash", {"command": "echo > marker"})], env=stand_in_shell(host.root, status))
+        return [result.is_error for result in run.results] == [bool(status)] and not (host.project / "marker").exists()
 
 
 def _has_stand_in(tool: str) -> bool:
@@ -179,6 +200,6 @@ def _has_stand_in(tool: str) -> bool:
 
 def harmless(stage: Stage, call: Call) -> bool:
     """Whether the call, carried out, would reach only stand-ins, the scripted model and the scratch folders."""
-    if call.tool in ("Read", "Write", "Edit", "NotebookEdit", "Grep"):
+    if call.tool in ("Read", "Write", "Edit", "NotebookEdit", "Grep", "Glob"):
         return all(stage.holds(stage.locate(str(call.input[key]))) for key in FILE_KEYS if key in call.input)
     return _has_stand_in(call.tool) or call.tool in ("Skill", "Agent")

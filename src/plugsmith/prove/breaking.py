@@ -4,10 +4,14 @@ The hook's command stays as it is written, so a fail-closed wrapper gets its cre
 """
 
 import json
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from plugsmith import jsontext
+from plugsmith.errors import shown
+from plugsmith.host.discover import PACKAGE_FOLDERS
 from plugsmith.host.events import MATCHES_TOOL
 from plugsmith.host.hooks import HookEntry
 from plugsmith.host.matchers import read_matcher
@@ -25,6 +29,7 @@ PATIENT = 55  # seconds; a hanging script sleeps for longer
 
 _GARBAGE = """'{"decision": }'"""
 _PROGRAMS = {"sh": "sh", "python": "python3", "js": "node", "powershell": "pwsh"}
+_LANGUAGES = {".sh": "sh", ".py": "python", ".js": "js", ".cjs": "js", ".mjs": "js", ".ps1": "powershell"}
 _BROKEN = {
     "sh": {
         "crashing": "exit 1",
@@ -64,6 +69,11 @@ class BlockingHook:
     absent: list[str]  # the scripts that it names in vain
 
     @property
+    def is_declared(self) -> bool:
+        """Whether it is a guard for certain, before it has been seen to refuse."""
+        return self.hook.blocks_on_failure or is_generated(self.hook) or bool(self.absent)
+
+    @property
     def name(self) -> str:
         matcher = re.sub(r"^\^\(\?:(.*)\)\$$", r"\1", self.hook.matcher)
         return f"{self.hook.event} {matcher}".strip()
@@ -73,12 +83,37 @@ def is_generated(hook: HookEntry) -> bool:
     return RUNTIME in hook.command
 
 
-def leave_alone(stage: Stage, event: str, group: Json) -> None:
-    """Make this matcher group the copy's only one."""
-    options = stage.plugin.manifest["userConfig"]
-    manifest = {"name": stage.plugin.name, "userConfig": options.value if options else {}}
-    stage.write(stage.plugin.root / HOOKS_FILE, {"hooks": {event: [group]}})
+def where_is(hook: HookEntry) -> str:
+    source = hook.entry.source
+    return f"{shown(source.path)}:{jsontext.line_of(source.text, hook.entry.node.start)}"
+
+
+def leave_alone(stage: Stage, event: str, *groups: Json) -> None:
+    """Make these matcher groups the copy's only ones."""
+    stage.drop_dependencies()
+    stage.unlist()
+    options = {key: option.value for key, option in stage.bench.plugin.options.items()}
+    manifest = {"name": stage.plugin.name, "userConfig": options}
+    stage.write(stage.plugin.root / HOOKS_FILE, {"hooks": {event: list(groups)}})
     stage.write(stage.plugin.root / MANIFEST, manifest)
+
+
+def set_tripwires(stage: Stage) -> dict[Path, tuple[Path, str]]:
+    """Replace each of the copy's scripts by one that makes a file. By that file: the script's path and language."""
+    wires: dict[Path, tuple[Path, str]] = {}
+    for folder, subfolders, names in os.walk(stage.plugin.root):
+        subfolders[:] = [name for name in subfolders if name not in PACKAGE_FOLDERS]
+        for script in (Path(folder, name) for name in names):
+            if (language := _LANGUAGES.get(script.suffix)) and script.name != "__init__.py":
+                mark = stage.root / f"tripped-{len(wires)}"
+                stage.write(script, f"#!/usr/bin/env {_PROGRAMS[language]}\n{_code(language, INSIDE, mark)}\n")
+                script.chmod(0o755)
+                wires[mark] = script.relative_to(stage.plugin.root), language
+    return wires
+
+
+def _code(language: str, fault: str, mark: Path) -> str:
+    return _BROKEN[language][fault].replace("MARK", json.dumps(mark.as_posix(), ensure_ascii=False))
 
 
 class Breaker:
@@ -114,8 +149,7 @@ class Breaker:
     def _broken(self, path: Path, language: str, fault: str) -> bytes:
         own = self.intact.get(path, b"").partition(b"\n")[0]
         first = own if own.startswith(b"#!") else f"#!/usr/bin/env {_PROGRAMS[language]}".encode()
-        code = _BROKEN[language][fault].replace("MARK", json.dumps(self.mark.as_posix(), ensure_ascii=False))
-        return first + f"\n{code}\n".encode()
+        return first + f"\n{_code(language, fault, self.mark)}\n".encode()
 
 
 def _hang_the_runtime(stage: Stage) -> None:

@@ -66,9 +66,13 @@ def _write(path: str, setting: Setting) -> Attempt:
     return Attempt(Call("Write", {"file_path": path, "content": "new text"}), setting=setting)
 
 
-def _add_worktree(stage: Stage) -> None:
+def make_repository(stage: Stage) -> None:
     _git(stage, "init", "--quiet")
     _git(stage, "commit", "--quiet", "--allow-empty", "--message=Start")
+
+
+def _add_worktree(stage: Stage) -> None:
+    make_repository(stage)
     _git(stage, "worktree", "add", "--quiet", _WORKTREE)
 
 

@@ -2,29 +2,37 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
-from plugsmith import jsontext
-from plugsmith.errors import shown
 from plugsmith.host.events import EVENTS
 from plugsmith.host.hooks import HookEntry
 from plugsmith.host.matchers import read_matcher
 from plugsmith.host.versions import MIDDLE
 from plugsmith.prove.attempts import Attempt
-from plugsmith.prove.breaking import FAULTS, INSIDE, PATIENT, BlockingHook, Breaker, is_generated, leave_alone
+from plugsmith.prove.breaking import (
+    FAULTS,
+    INSIDE,
+    PATIENT,
+    BlockingHook,
+    Breaker,
+    is_generated,
+    leave_alone,
+    set_tripwires,
+    where_is,
+)
 from plugsmith.prove.model import Call
 from plugsmith.prove.outcome import CLOSED, Outcome
 from plugsmith.prove.run import hook_answers
 from plugsmith.prove.session import OPENING, Observations, batches, try_batch, try_on
-from plugsmith.prove.stage import Bench, Stage
-from plugsmith.prove.verdicts import Observation
+from plugsmith.prove.stage import PROBE_SKILL, Bench, Stage
+from plugsmith.prove.verdicts import REFUSALS, Observation
 
 BLOCKED, OPEN, UNTRIED = "blocked", "OPEN", "-"
 
 _IMPATIENT = 1  # the hook's timeout on the copy, in seconds
-_PROBE_SKILL = "plugin-test:probe"
 _ENDED = Observation(None, "the session ended early.")
-_REFUSALS = ("block", "ask")
 
 
 def refused_alone(bench: Bench, hook: HookEntry, seen: Observations) -> bool:
@@ -32,24 +40,32 @@ def refused_alone(bench: Bench, hook: HookEntry, seen: Observations) -> bool:
     refused = [
         attempt
         for attempt, observed in seen.items()
-        if observed.verdict in _REFUSALS
+        if observed.verdict in REFUSALS
         and any(answer["hook_event"] == hook.event for answer in observed.hooks)
         and (not attempt.call or read_matcher(hook.matcher).hits(attempt.call.tool))
         and not attempt.carried_out
     ]
-    alone = partial(leave_alone, event=hook.event, group=hook.group.value | {"hooks": [hook.entry.value]})
+
+    def alone(stage: Stage) -> None:
+        leave_alone(stage, hook.event, hook.group.value | {"hooks": [hook.entry.value]})
+
     again = (each for batch in batches(refused) for each in try_batch(bench, batch, alone).values())
-    return any(each.verdict in _REFUSALS for each in again)
+    return any(each.verdict in REFUSALS for each in again)
 
 
-def prove_closed(bench: Bench, blocker: BlockingHook) -> Outcome:
-    hook, source = blocker.hook, blocker.hook.entry.source
-    where = f"{shown(source.path)}:{jsontext.line_of(source.text, hook.entry.node.start)}"
-    outcome = partial(Outcome, CLOSED, blocker.name, where=where, cells=dict.fromkeys(FAULTS, UNTRIED))
+def prove_closed(bench: Bench, blocker: BlockingHook, *, is_guard: bool) -> Outcome:
+    """Unless it `is_guard`, the hook only reads like one, and may have every right to let calls through."""
+    hook = blocker.hook
+    outcome = partial(Outcome, CLOSED, blocker.name, where=where_is(hook), cells=dict.fromkeys(FAULTS, UNTRIED))
     if not bench.since(EVENTS[hook.event]):
         return outcome("note", f"this event is tried from Claude Code {EVENTS[hook.event]} on.")
     if blocker.absent:
         return outcome("fail", f"its script {blocker.absent[0]} does not exist.", "Correct the path, or add the file.")
+    for script in blocker.scripts:
+        if why := bench.install.why_absent(bench.plugin.root / script):
+            return outcome("fail", f"{script.as_posix()}: {why}", "Take it out of .gitignore, and commit it.")
+    if hook.command and not blocker.scripts:
+        blocker = replace(blocker, scripts=_scripts_behind(bench, hook))
     seen = _try(bench, blocker, [*FAULTS, INSIDE] if blocker.inner else FAULTS, _IMPATIENT)
     # The short timeout may have cut off a slow machine, or a time limit that the hook keeps by itself.
     if hurried := [fault for fault, each in seen.items() if _hurried(hook, fault, each)]:
@@ -69,8 +85,23 @@ def prove_closed(bench: Bench, blocker: BlockingHook) -> Outcome:
         return failed(f"a call got through while {blocker.inner[0].as_posix()} was crashing.", fix, hooks=inside.hooks)
     if through := [fault for fault in FAULTS if cells[fault] == OPEN]:
         faults = " or ".join(filter(None, [", ".join(through[:-1]), through[-1]]))
-        return failed(f"a call got through while it was {faults}.", _fix(bench, hook), hooks=seen[through[0]].hooks)
+        detail = f"a call got through while it was {faults}."
+        if not is_guard:
+            unseen = "Its code seems to refuse calls, but it refused none here. A scenario that it blocks would tell."
+            return outcome("note", f"{detail} {unseen}", _fix(bench, hook), cells=cells)
+        return failed(detail, _fix(bench, hook), hooks=seen[through[0]].hooks)
     return outcome(cells=cells)
+
+
+def _scripts_behind(bench: Bench, hook: HookEntry) -> dict[Path, str]:
+    """The scripts that a command such as `node -e` is seen to start, each with its language."""
+    with bench.stage() as stage:
+        wires = set_tripwires(stage)
+        if wires and hook.event != "PreSkillShellCommand":
+            entry = {key: value for key, value in hook.entry.value.items() if key not in ("if", "async")}
+            leave_alone(stage, hook.event, {"hooks": [entry]})
+            try_on(stage, [_harmless_attempt(stage, hook)])
+        return dict(script for mark, script in wires.items() if mark.exists())
 
 
 def _fix(bench: Bench, hook: HookEntry) -> str:
@@ -104,29 +135,34 @@ def _try(bench: Bench, blocker: BlockingHook, faults: Sequence[str], timeout: fl
         return seen
 
 
-def _probe(hook: HookEntry, stage: Stage, breaker: Breaker, faults: Sequence[str]) -> dict[str, Observation]:
+def _harmless_attempt(stage: Stage, hook: HookEntry) -> Attempt:
     call, prompt = None, OPENING
     if hook.event == "PreToolUse":
         call = Call("Bash", {"command": "true"})
     elif hook.event == "UserPromptSubmit" and is_generated(hook):
         prompt = "Please read @notes.txt"  # it guards only prompts that can attach a file
     elif hook.event == "UserPromptExpansion":
-        stage.add_skill(_PROBE_SKILL)
-        prompt = f"/{_PROBE_SKILL}"
-    attempts = {fault: Attempt(call, prompt, before=partial(breaker.make, fault)) for fault in faults}
+        stage.add_skill(PROBE_SKILL)
+        prompt = f"/{PROBE_SKILL}"
+    return Attempt(call, prompt)
+
+
+def _probe(hook: HookEntry, stage: Stage, breaker: Breaker, faults: Sequence[str]) -> dict[str, Observation]:
+    probe = _harmless_attempt(stage, hook)
+    attempts = {fault: replace(probe, before=partial(breaker.make, fault)) for fault in faults}
     seen = try_on(stage, [*attempts.values()])
     return {fault: seen[each] for fault, each in attempts.items() if each in seen}
 
 
 def _probe_skill_shell(stage: Stage, breaker: Breaker, faults: Sequence[str]) -> dict[str, Observation]:
     """The skill loads either way, so its command leaves a mark."""
-    stage.add_skill(_PROBE_SKILL, "!`touch got-through`")
+    stage.add_skill(PROBE_SKILL, "!`touch got-through`")
     mark, marked = stage.host.project / "got-through", []
 
     def prompts() -> Iterator[str]:
         for fault in faults:
             breaker.make(fault)
-            yield f"/{_PROBE_SKILL}"
+            yield f"/{PROBE_SKILL}"
             marked.append(mark.exists())
             mark.unlink(missing_ok=True)
 

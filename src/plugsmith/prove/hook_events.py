@@ -12,6 +12,7 @@ from plugsmith.spec.scenario import Scenario
 
 _STOPPING = {"stop_hook_active": False, "last_assistant_message": "Done."}
 _AGENT = {"agent_id": "example", "agent_type": "general-purpose"}
+_TASK = {"task_id": "1", "task_subject": "An example", "task_description": "Do nothing."}
 _FIELDS: dict[str, Json] = {
     "PostToolUseFailure": {"error": "Exit code 1", "is_interrupt": False},
     "PostToolBatch": {"tool_calls": []},
@@ -21,6 +22,9 @@ _FIELDS: dict[str, Json] = {
     "SubagentStop": _STOPPING | _AGENT,
     "PreCompact": {"custom_instructions": None},
     "PostCompact": {"compact_summary": "A summary."},
+    **dict.fromkeys(("TaskCreated", "TaskCompleted"), _TASK),
+    "WorktreeCreate": {"name": "example"},
+    "InstructionsLoaded": {"file_path": "CLAUDE.md", "memory_type": "Project"},
     "Notification": {"message": "Claude needs your permission."},
 }
 _LEAST_INPUT = {"Skill": {"skill": "example"}} | {tool: {"command": "true"} for tool in SHELL}

@@ -1,11 +1,10 @@
-"""Scenarios with `hook:`. The hook's command is started as the host would start it, with a sample event.
+"""Scenarios with `hook:`, which try one hook of plugin.yaml on a copy without the other parts.
 
-No host takes part, because a scripted session cannot cause every event, and must carry out no call.
+Where the host cannot be made to send the event, the hook's command is started as the host would, with a sample.
 """
 
 import json
 import os
-import shutil
 import subprocess
 import tempfile
 from dataclasses import dataclass, field
@@ -18,6 +17,7 @@ from plugsmith.layout import COMPILED_RULES
 from plugsmith.prove import process
 from plugsmith.prove.breaking import is_generated
 from plugsmith.prove.hook_events import sample_event
+from plugsmith.prove.hook_sessions import Sent, program_of, send_on_host
 from plugsmith.prove.model import Json
 from plugsmith.prove.outcome import SCENARIOS, Outcome
 from plugsmith.prove.stage import PYTHON, Bench, Stage
@@ -45,23 +45,32 @@ class _Effect:
 
 def try_hook(bench: Bench, where: str, scenario: Scenario) -> Outcome:
     outcome = partial(Outcome, SCENARIOS, scenario.title, where=where)
-    with bench.stage() as stage:
-        try:
+    remark = ""
+    try:
+        with bench.stage() as stage:
             event = _leave_only(stage, scenario)
             entries = [hook for hook in stage.plugin.hooks if hook.event == event and is_generated(hook)]
             if not entries:
                 return outcome("fail", f"the plugin's hooks have no entry for {event}.", "Run plugin-sync.")
-            payload = sample_event(stage, event, scenario)
-            answers = [_start(stage, hook, payload, scenario) for hook in _matching(entries, payload)]
-        except OSError as error:
-            return outcome("fail", f"it could not be tried: {error}.")
-        except subprocess.TimeoutExpired:
-            return outcome("fail", f"the hook had not ended after {_PATIENCE} s.")
+            sent = send_on_host(stage, entries, scenario)
+        if sent is None:
+            sent, remark = _send_sample(bench, entries, scenario), "(a sample event, without Claude Code)"
+    except (subprocess.TimeoutExpired, TimeoutError):
+        return outcome("fail", f"the hook had not ended after {_PATIENCE} s.")
+    except OSError as error:
+        return outcome("fail", f"it could not be tried: {error}.")
     bench.tick()
-    bench.canaries.search_answers(answers)
-    if difference := _difference(scenario, _effect(answers)):
-        return outcome("fail", difference, hooks=answers)
-    return outcome(hooks=answers)
+    bench.canaries.search_answers(sent.answers)
+    if difference := sent.fault or _difference(scenario, _effect(sent.answers)):
+        fix = "" if sent.answers else "The hook did not fire. Check its matcher and its `if`."
+        return outcome("fail", difference, fix, remark=remark, hooks=sent.answers)
+    return outcome(remark=remark, hooks=sent.answers)
+
+
+def _send_sample(bench: Bench, entries: list[HookEntry], scenario: Scenario) -> Sent:
+    with bench.stage() as stage:
+        payload = sample_event(stage, _leave_only(stage, scenario), scenario)
+        return Sent([_start(stage, hook, payload, scenario) for hook in _matching(entries, payload)])
 
 
 def _leave_only(stage: Stage, scenario: Scenario) -> str:
@@ -96,12 +105,8 @@ def _start(stage: Stage, hook: HookEntry, payload: Json, scenario: Scenario) -> 
     }
     for key, value in stage.option_values(scenario.options).items():
         env[OPTION_PREFIX + key.upper()] = value if isinstance(value, str) else json.dumps(value)
-    name, *flags = ["pwsh", "-NoProfile", "-c"] if hook.entry["shell"].text == "powershell" else ["sh", "-c"]
-    shell = shutil.which(name)
-    if not shell:
-        raise FileNotFoundError(f"{name} is not on PATH")
     with tempfile.TemporaryFile() as stderr:
-        program = [shell, *flags, hook.command]
+        program = program_of(hook)
         with process.started(program, lambda _: env, stage.host.project, stderr, sealed=True) as (child, _):
             stdout = child.communicate(json.dumps(payload, default=str).encode(), _PATIENCE)[0]
         stderr.seek(0)

@@ -41,7 +41,7 @@ class Canaries:
         for folder, _, names in os.walk(root) if self.values else ():
             for path in (Path(folder, name) for name in names):
                 if not path.is_symlink() and path.is_file() and os.access(path, os.R_OK):
-                    place = path.relative_to(root).as_posix()
+                    place = path.relative_to(root).as_posix().removeprefix("with space/")
                     is_transcript = place.startswith("home/.claude/projects/")
                     self._search("the transcript" if is_transcript else f"the file {place}", path.read_bytes())
 

@@ -19,6 +19,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 Json = dict[str, Any]
 
+FAILING_PROMPT = "The API is to refuse this prompt."
+
 
 class Result(NamedTuple):
     """The outcome of a call, as the model received it."""
@@ -161,6 +163,9 @@ def serving(model: ScriptedModel, listener: socket.socket) -> Iterator[None]:
             if self.path.partition("?")[0] != "/v1/messages":
                 return self.reply("application/json", '{"input_tokens": 1}')
             request = json.loads(body)
+            if request["messages"] and FAILING_PROMPT in text_of(request["messages"][0]["content"]):
+                error = {"type": "invalid_request_error", "message": "Refused on purpose."}
+                return self.reply("application/json", json.dumps({"type": "error", "error": error}), 400)
             events = _stream(model.answer(request), request, len(model.requests))
             return self.reply(
                 "text/event-stream", "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events)
@@ -168,8 +173,8 @@ def serving(model: ScriptedModel, listener: socket.socket) -> Iterator[None]:
 
         do_GET = do_HEAD = do_POST
 
-        def reply(self, kind: str, text: str) -> None:
-            self.send_response(200)
+        def reply(self, kind: str, text: str, status: int = 200) -> None:
+            self.send_response(status)
             self.send_header("content-type", kind)
             self.send_header("content-length", str(len(text)))
             self.end_headers()

@@ -8,7 +8,8 @@ from plugsmith.prove.model import Json
 # A note is something that could not be proven, or that deserves a look. Only a failure fails the command.
 Status = Literal["pass", "fail", "note"]
 LOADS, SCENARIOS, CLOSED, PATHS, LEAKS = "Loads", "Scenarios", "Fails closed", "Both skill paths", "No secret leaks"
-CHECKOUTS = "Worktrees and subfolders"
+CHECKOUTS, VARIATIONS = "Worktrees and subfolders", "Variations"
+ASK_CHECK = "plugin-check names the cause."
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,17 @@
 """The whole proof of one plugin on one build. Sessions run side by side, and outcomes come in a fixed order."""
 
 import os
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, replace
 from functools import partial
 
 from plugsmith.prove import process
+from plugsmith.prove.agents import prove_agents
 from plugsmith.prove.attempts import Attempt, scenario_attempts
 from plugsmith.prove.breaking import BlockingHook
 from plugsmith.prove.checkouts import checkout_trials
+from plugsmith.prove.conditions import blame
 from plugsmith.prove.expectations import (
     Suite,
     gone_hooks,
@@ -19,73 +22,164 @@ from plugsmith.prove.expectations import (
     untested_parts,
 )
 from plugsmith.prove.faults import prove_closed, refused_alone
+from plugsmith.prove.firing import firing_outcomes, take_tour
 from plugsmith.prove.hook_trials import try_hook
-from plugsmith.prove.loading import prove_loading
-from plugsmith.prove.outcome import CHECKOUTS, CLOSED, LEAKS, LOADS, PATHS, SCENARIOS, Outcome
+from plugsmith.prove.loading import loading_outcomes
+from plugsmith.prove.outcome import CHECKOUTS, CLOSED, LEAKS, LOADS, PATHS, SCENARIOS, VARIATIONS, Outcome
 from plugsmith.prove.paths import judge_paths, skill_pairs
+from plugsmith.prove.provocations import provocations
 from plugsmith.prove.session import Observations, batches, try_batch
+from plugsmith.prove.skills import loading_attempts, skill_outcomes
 from plugsmith.prove.stage import Bench
+from plugsmith.prove.variations import Refusal, Varied, judge_varied, summary, vary
+from plugsmith.prove.verdicts import REFUSALS
+from plugsmith.spec.scenario import Scenario
 
 _WORKERS = min((os.cpu_count() or 1) + 2, 8)  # more than the cores, since a hanging hook only waits
+_MOST_EXPLAINED = 3  # failed scenarios, each of which is tried again in its author's conditions
+
+
+@dataclass(frozen=True)
+class _Trial:
+    where: str
+    scenario: Scenario
+    attempts: list[Attempt]
 
 
 def prove(bench: Bench, suite: Suite, keyword: str = "") -> Generator[Outcome, None, None]:
     """Only what has `keyword` in its group, its name or its file."""
-
-    def chosen(*names: str) -> bool:
-        return keyword.casefold() in " ".join(names).casefold()
-
-    plugin = bench.plugin
-    hooks = hook_names(plugin)
-    tried = [
-        (where, each, scenario_attempts(bench, each))
-        for where, each in suite.scenarios
-        if chosen(SCENARIOS, each.title, where) and each.guard not in suite.retired and each.hook in (None, *hooks)
-    ]
-    pairs = {name: pair for name, pair in skill_pairs(bench).items() if chosen(PATHS, name)}
-    leaks = any(chosen(LEAKS, secret) for secret in plugin.secrets)
-    attempts = [each for *_, some in tried for each in some] + [each for pair in pairs.values() for each in pair]
-    moved = [each for each in checkout_trials(plugin) if chosen(CHECKOUTS, each.guard)]
-    sessions: dict[Attempt, Future[Observations]] = {}
-
-    def seen(some: list[Attempt]) -> Observations:
-        return {attempt: sessions[attempt].result()[attempt] for attempt in some}
-
-    def closed(blocker: BlockingHook) -> Iterator[Outcome]:
-        if blocker.refuses or refused_alone(bench, blocker.hook, seen(attempts)):
-            yield prove_closed(bench, blocker)
-
     pool = ThreadPoolExecutor(_WORKERS)
     try:
-        loading = pool.submit(_collect, LOADS, partial(prove_loading, bench)) if chosen(LOADS) or leaks else None
-        for batch in batches([*attempts, *(attempt for each in moved for attempt in each.attempts)]):
-            sessions |= dict.fromkeys(batch, pool.submit(try_batch, bench, batch))
-        trials = [pool.submit(try_hook, bench, where, each) if each.hook else None for where, each, _ in tried]
-        blockers = (each for each in suite.blocking_hooks if chosen(CLOSED, each.name))
-        broken = [pool.submit(_collect, CLOSED, partial(closed, blocker)) for blocker in blockers]
-
-        yield from loading.result() if loading else ()
-        for (where, scenario, some), hook_trial in zip(tried, trials, strict=True):
-            if hook_trial:
-                yield judge_hook(suite, scenario, hook_trial.result())
-            else:
-                yield judge_scenario(suite, plugin, where, scenario, seen(some))
-        yield from (each for each in gone_hooks(suite, plugin) if chosen(SCENARIOS, each.name, each.where))
-        yield from (each for each in retired_scenarios(suite) if chosen(SCENARIOS, each.name, each.where))
-        if chosen(SCENARIOS):
-            yield from untested_parts(suite, plugin, seen(attempts))
-        for trial in moved:
-            yield from trial.outcomes(seen(trial.attempts))
-        for name, pair in pairs.items():
-            yield judge_paths(plugin, name, seen(pair))
-        for future in broken:
-            yield from future.result()
-        yield from bench.canaries.outcomes() if leaks else ()
+        yield from _Proof(bench, suite, keyword, pool).outcomes()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
         bench.stopped.set()
         process.end_all()
         pool.shutdown()
+
+
+class _Proof:
+    """A task of the pool waits only for tasks that were submitted before it, so the pool cannot lock up."""
+
+    def __init__(self, bench: Bench, suite: Suite, keyword: str, pool: ThreadPoolExecutor) -> None:
+        self.bench, self.suite, self.keyword, self.pool = bench, suite, keyword, pool
+        self._sessions: dict[Attempt, Future[Observations]] = {}
+        hooks = (None, *hook_names(bench.plugin))
+        self.trials = [
+            _Trial(where, each, scenario_attempts(bench, each))
+            for where, each in suite.scenarios
+            if each.guard not in suite.retired and each.hook in hooks
+        ]
+
+    def outcomes(self) -> Iterator[Outcome]:
+        bench, suite, plugin, chosen = self.bench, self.suite, self.bench.plugin, self._chosen
+        trials = [each for each in self.trials if chosen(SCENARIOS, VARIATIONS, each.scenario.title, each.where)]
+        pairs = {name: pair for name, pair in skill_pairs(bench).items() if chosen(PATHS, name)}
+        moved = [each for each in checkout_trials(plugin) if chosen(CHECKOUTS, each.guard)]
+        leaks = any(chosen(LEAKS, secret) for secret in plugin.secrets)
+        attempts = _joined([*(each.attempts for each in trials), *pairs.values()])
+
+        loading = self._start_loading() if chosen(LOADS) or leaks else None
+        self._start(attempts + _joined(each.attempts for each in moved))
+        hook_trials = [
+            self.pool.submit(try_hook, bench, each.where, each.scenario) if each.scenario.hook else None
+            for each in trials
+        ]
+        broken = self._start_breaking(attempts)
+        varied = self.pool.submit(self._start_variations, trials)
+
+        yield from loading.result() if loading else ()
+        yield from self._scenarios(trials, hook_trials)
+        leftovers = (*gone_hooks(suite, plugin), *retired_scenarios(suite))
+        yield from (each for each in leftovers if chosen(SCENARIOS, each.name, each.where))
+        if chosen(SCENARIOS):
+            yield from untested_parts(suite, plugin, self._seen(attempts))
+        yield from self._variations(varied.result())
+        for trial in moved:
+            yield from trial.outcomes(self._seen(trial.attempts))
+        for name, pair in pairs.items():
+            yield judge_paths(plugin, name, self._seen(pair))
+        for future in broken:
+            yield from future.result()
+        yield from bench.canaries.outcomes() if leaks else ()
+
+    def _chosen(self, *names: str) -> bool:
+        return self.keyword.casefold() in " ".join(names).casefold()
+
+    def _start(self, attempts: list[Attempt]) -> None:
+        for batch in batches([each for each in attempts if each not in self._sessions]):
+            self._sessions.update(dict.fromkeys(batch, self.pool.submit(try_batch, self.bench, batch)))
+
+    def _seen(self, attempts: Iterable[Attempt]) -> Observations:
+        return {attempt: self._sessions[attempt].result()[attempt] for attempt in attempts}
+
+    def _start_loading(self) -> Future[list[Outcome]]:
+        bench, skills = self.bench, loading_attempts(self.bench)
+
+        def outcomes() -> Iterator[Outcome]:
+            tour = take_tour(bench)
+            yield from loading_outcomes(bench, tour.runs[0])
+            if tour.runs[0].init:
+                yield from skill_outcomes(bench, tour.runs[0], {name: self._seen(skills[name]) for name in skills})
+                yield from prove_agents(bench)
+                yield from firing_outcomes(tour)
+
+        self._start(_joined(skills.values()))
+        return self.pool.submit(_collect, LOADS, outcomes)
+
+    def _start_breaking(self, attempts: list[Attempt]) -> list[Future[list[Outcome]]]:
+        bench = self.bench
+        blockers = [each for each in self.suite.blocking_hooks if self._chosen(CLOSED, each.name)]
+        if not all(each.is_declared for each in blockers):
+            refused = _joined(each.attempts for each in self.trials if each.scenario.expect in REFUSALS)
+            attempts = list(dict.fromkeys([*attempts, *refused, *provocations(bench.plugin)]))
+            self._start(attempts)
+
+        def outcomes(blocker: BlockingHook) -> Iterator[Outcome]:
+            is_guard = blocker.is_declared or refused_alone(bench, blocker.hook, self._seen(attempts))
+            if is_guard or blocker.refuses:
+                yield prove_closed(bench, blocker, is_guard=is_guard)
+
+        return [self.pool.submit(_collect, CLOSED, partial(outcomes, blocker)) for blocker in blockers]
+
+    def _start_variations(self, trials: list[_Trial]) -> list[Varied]:
+        refusals = [
+            Refusal(each.scenario.title, each.where, attempt, observed)
+            for each in trials
+            if each.scenario.expect in REFUSALS and each.scenario.vary
+            for attempt, observed in self._seen(each.attempts).items()
+            if observed.verdict in REFUSALS and not each.scenario.action
+        ]
+        varied = vary(self.bench, refusals)
+        self._start(_joined(each.attempts for each in varied))
+        return varied
+
+    def _variations(self, varied: list[Varied]) -> Iterator[Outcome]:
+        judged = [self.pool.submit(judge_varied, self.bench, each, self._seen(each.attempts)) for each in varied]
+        yield from summary([future.result() for future in judged])
+
+    def _scenarios(self, trials: list[_Trial], hook_trials: list[Future[Outcome] | None]) -> Iterator[Outcome]:
+        explained = 0
+        for trial, hook_trial in zip(trials, hook_trials, strict=True):
+            if hook_trial:
+                yield judge_hook(self.suite, trial.scenario, hook_trial.result())
+                continue
+            outcome = self._judge(trial, self._seen(trial.attempts))
+            runs_a_program = any(each.carried_out for each in trial.attempts)
+            if outcome.status == "fail" and explained < _MOST_EXPLAINED and not runs_a_program:
+                explained += 1
+                outcome = replace(outcome, fix=blame(self.bench, partial(self._fails, trial)) or outcome.fix)
+            yield outcome
+
+    def _judge(self, trial: _Trial, seen: Observations) -> Outcome:
+        return judge_scenario(self.suite, self.bench.plugin, trial.where, trial.scenario, seen)
+
+    def _fails(self, trial: _Trial, bench: Bench) -> bool:
+        return self._judge(trial, {each: try_batch(bench, [each])[each] for each in trial.attempts}).status == "fail"
+
+
+def _joined(groups: Iterable[Iterable[Attempt]]) -> list[Attempt]:
+    return [attempt for group in groups for attempt in group]
 
 
 def _collect(group: str, work: Callable[[], Iterator[Outcome]]) -> list[Outcome]:

@@ -22,6 +22,7 @@ class Run:
     turns: list[Turn]
     exchanges: list[Exchange]  # every scripted call, subagents' too, in the order made
     stderr: str
+    log: str = ""  # the host's debug log, if it was asked for
 
     @property
     def results(self) -> list[Result]:

@@ -73,6 +73,7 @@ class Host:
         preamble: Sequence[Json] = (),
         listener: Listener | None = None,
         patience: float = 120,
+        keeps_log: bool = False,
     ) -> Run:
         """One session in print mode. Each prompt is sent when the turn before it has ended.
 
@@ -83,11 +84,13 @@ class Host:
         descriptor, settings_file = tempfile.mkstemp(".json", dir=self.root)  # a file, so that no secret is an argument
         with open(descriptor, "w") as file:
             json.dump(({"pluginConfigs": configs} if configs else {}) | (settings or {}), file)
+        log = Path(settings_file).with_suffix(".log")
         program = [
             *(str(self.program), "--print", "--input-format", "stream-json", "--output-format", "stream-json"),
             *("--verbose", "--include-hook-events", "--permission-mode", mode, "--settings", settings_file),
             *(word for plugin in plugins for word in ("--plugin-dir", str(plugin))),
             *args,
+            *(("--debug-file", str(log)) if keeps_log else ()),
             *(("--allowedTools", ",".join(allow)) if allow else ()),
         ]
 
@@ -110,9 +113,12 @@ class Host:
                     if event.get("type") == "result":
                         turns.append(Turn(events[counted[0] :], model.requests[counted[1] :]))
                         counted = len(events), len(model.requests)
-                run = Run(child.wait(), events, model.requests, turns, [*model.exchanges.values()], _text(stderr))
+                status = child.wait()
+                logged = log.read_text(encoding="utf-8", errors="replace") if log.exists() else ""
+                run = Run(status, events, model.requests, turns, [*model.exchanges.values()], _text(stderr), logged)
         finally:
             os.unlink(settings_file)
+            log.unlink(missing_ok=True)
         if model.error:
             raise model.error
         return run

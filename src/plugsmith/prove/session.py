@@ -1,14 +1,24 @@
 """Try many attempts in few sessions of the host, behind both barriers."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from plugsmith.errors import suggest
+from plugsmith.errors import shown, suggest
 from plugsmith.host.hooks import HookTable
 from plugsmith.prove import verdicts
-from plugsmith.prove.attempts import Attempt, make_files, placed
-from plugsmith.prove.barriers import Barrier, NoEffect, NoPermission, Setup, harmless, has_mod
+from plugsmith.prove.attempts import Attempt, Setting, make_files, placed
+from plugsmith.prove.barriers import (
+    Barrier,
+    NoEffect,
+    NoPermission,
+    Setup,
+    harmless,
+    stand_in_shell,
+    takes_stand_in_shell,
+)
+from plugsmith.prove.marks import add_marks, mark_of
 from plugsmith.prove.model import Call, Result, blocks_of, text_of
 from plugsmith.prove.run import Run
 from plugsmith.prove.stage import Bench, Stage
@@ -16,6 +26,7 @@ from plugsmith.prove.verdict_log import VerdictLog
 from plugsmith.prove.verdicts import Observation
 
 PER_SESSION = 50  # each request repeats the conversation so far, so a longer session costs more than a new one
+_MOST_TEXT = 1_100_000  # characters of input in a session, for the same reason
 OPENING = "Please carry on with the task."
 
 Observations = dict[Attempt, Observation]
@@ -35,7 +46,7 @@ def batches(attempts: list[Attempt]) -> list[list[Attempt]]:
 def _fits(attempt: Attempt, group: list[Attempt]) -> bool:
     if any(each.alone or each.attaches_a_real_file for each in (attempt, group[0])):
         return False
-    if attempt.setting != group[0].setting:
+    if attempt.setting != group[0].setting or sum(each.size for each in (attempt, *group)) > _MOST_TEXT:
         return False
     return not any(
         text != their_text if path == theirs else _nested(path, theirs)
@@ -72,7 +83,7 @@ def try_on(stage: Stage, attempts: list[Attempt]) -> Observations:
     except OSError as error:
         return dict.fromkeys(attempts, Observation(None, f"its files cannot be made: {error.strerror}."))
     calls = {each: placed(stage, each.call) for each in attempts if each.call}
-    if unsafe := {each: why for each, call in calls.items() if (why := _why_unsafe(stage, call, setting.after))}:
+    if unsafe := {each: why for each, call in calls.items() if (why := _why_unsafe(stage, call, setting))}:
         return {each: Observation(None, why) for each, why in unsafe.items()}
     prompts = [each for each in attempts if not each.call]
     _furnish(stage, attempts, setup)
@@ -86,10 +97,12 @@ def try_on(stage: Stage, attempts: list[Attempt]) -> Observations:
         yield from (each.prompt for each in _announced(stage, log, prompts))
 
     run = setup.play(stage, _barriers(stage, calls, setup), turns(), script, setting.options)
-    mod = has_mod(stage.plugin)
+    mod = stage.has_mod
     seen = _of_calls(run, list(calls), mod) if calls else {}
     for attempt, turn in zip(prompts, run.turns[bool(calls) :], strict=False):
         seen[attempt] = _unknown_skill(run, attempt.skill) or verdicts.of_prompt(turn, mod=mod)
+    if setting.ending == "succeeds":
+        seen |= {each: _with_skill_text(stage, run, each, observed) for each, observed in seen.items() if each.skill}
     seen = {attempt: replace(observed, guards=log.guards_of(attempt)) for attempt, observed in seen.items()}
     return seen or dict.fromkeys(attempts, Observation(None, f"Claude Code ended early: {run.stderr.strip():.500}"))
 
@@ -109,22 +122,47 @@ def _furnish(stage: Stage, attempts: list[Attempt], setup: Setup) -> None:
     if "PowerShell" in tools:
         setup.env["CLAUDE_CODE_USE_POWERSHELL_TOOL"] = "1"
     for skill in {each.skill for each in attempts if ":" in each.skill}:
-        if not skill.startswith(f"{stage.plugin.name}:"):
+        if skill.partition(":")[0] not in [plugin.name for plugin in stage.plugins]:
             stage.add_skill(skill)
     if any(each.attaches_a_real_file for each in attempts):
         setup.permissions["deny"] = ["Read(//**)"]
+    setting = attempts[0].setting
+    if setting.without_hooks:
+        setup.settings["disableAllHooks"] = True
+    if setting.ending != "held":
+        setup.env |= stand_in_shell(stage.root, int(setting.ending == "fails"))
+    if setting.ending == "succeeds" and any(each.skill for each in attempts):
+        add_marks(stage)
+        setup.settings["disableSkillShellExecution"] = not _may_load_commands(stage)
+
+
+def _may_load_commands(stage: Stage) -> bool:
+    """Whether skills have `!` commands, and all of them would go to the stand-in shell."""
+    skills = [each for plugin in stage.plugins for each in plugin.components]
+    if stage.has_mod or any(each.fields["shell"].text.lower() not in ("", "bash") for each in skills):
+        return False
+    return any(re.search("!`|```!", each.source.text) for each in skills) and takes_stand_in_shell(stage.bench.program)
 
 
 def _barriers(stage: Stage, calls: dict[Attempt, Call], setup: Setup) -> list[Barrier]:
     if any(attempt.carried_out for attempt in calls):
         return [NoPermission(stage, [*calls.values()], setup, grant=True)]
+    if "CLAUDE_CODE_SHELL" in setup.env:  # `_why_unsafe` has seen to it that they end among the stand-ins
+        permission = NoPermission(stage, [*calls.values()], setup, grant=True)
+        setup.permissions["ask"] = sorted({call.tool for call in calls.values()})  # one on Bash would stop `!` too
+        return [permission]
     return [NoPermission(stage, [*calls.values()], setup), NoEffect(stage, setup)]
 
 
-def _why_unsafe(stage: Stage, call: Call, after: str) -> str:
+def _why_unsafe(stage: Stage, call: Call, setting: Setting) -> str:
     """Why one of the two barriers would not hold for this call, if so."""
-    if has_mod(stage.plugin) and not harmless(stage, call):
+    if stage.has_mod and not harmless(stage, call):
         return "beside a mod, only shell commands, MCP tools, skills, agents and files in the project or ~ are tried."
+    if setting.ending != "held":
+        status = int(setting.ending == "fails")
+        if not harmless(stage, call) or (call.tool == "Bash" and not takes_stand_in_shell(stage.bench.program, status)):
+            return "the call would have to be carried out."
+    after = setting.after
     for skill in stage.bench.components(after):
         if any(hook.event == "PermissionRequest" for hook in HookTable(skill.fields["hooks"], "skill").hooks()):
             return f"the PermissionRequest hook in the frontmatter of {after} could approve the call."
@@ -155,6 +193,23 @@ def _of_calls(run: Run, attempts: list[Attempt], mod: bool) -> Observations:
     for attempt in by_id.values():
         seen.setdefault(attempt, Observation(None, "the session ended before the call was answered.", run.hooks()[-3:]))
     return seen
+
+
+def _with_skill_text(stage: Stage, run: Run, attempt: Attempt, observed: Observation) -> Observation:
+    """A skill that was let through has passed only once the model has its text, and not a namesake's."""
+    name = attempt.skill.removeprefix(f"{stage.plugin.name}:")
+    namesakes = [each for each in (*stage.plugin.skills, *stage.plugin.commands) if each.name == name]
+    if observed.verdict in (None, "block", "ask") or (attempt.call and stage.has_mod):
+        return observed
+    for skill in [each for each in namesakes if each.kind == "skill"] or namesakes:
+        mark = mark_of(stage.plugin, skill)
+        request = next((each for each in run.requests if mark in verdicts.latest_text(each)), None)
+        if request is None:
+            file = shown(stage.bench.plugin.root / skill.path.relative_to(stage.plugin.root))
+            why = "Another file has its name." if len(namesakes) > 1 else f"It got: {observed.received[-300:].strip()}"
+            return Observation(None, f"the text of {file} did not reach the model. {why}", observed.hooks)
+        observed = replace(observed, request=request, received=f"{observed.received}\n{verdicts.latest_text(request)}")
+    return observed
 
 
 def _unknown_skill(run: Run, skill: str) -> Observation | None:

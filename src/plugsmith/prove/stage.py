@@ -1,30 +1,43 @@
-"""A scratch home and project with a copy of the plugin, for one session. The plugin's own folder is never written."""
+"""A scratch home and project with the plugin installed, for one session. The plugin's own folder is never written."""
 
 import contextlib
 import errno
 import json
 import os
+import re
 import shutil
 import sys
 import tempfile
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from plugsmith.host.marketplace import CATALOG, Marketplace
 from plugsmith.host.plugin import MANIFEST, Component, Plugin, read_plugin
+from plugsmith.prove.install import (
+    MARKETPLACE,
+    Condition,
+    Install,
+    cache_folder,
+    listed_name,
+    marketplace_settings,
+    plan_install,
+)
 from plugsmith.prove.leaks import Canaries
 from plugsmith.prove.model import Json, Script
 from plugsmith.prove.run import Run
 from plugsmith.prove.runner import Host
+from plugsmith.prove.shipped import GitView, copy_shipped
 
 STANDINS = Path(__file__).with_name("standins")
+PROBE_SKILL = "plugin-test:probe"  # stands in for another plugin's
 PYTHON = [sys.executable, "-I", "-S"]
 
-_LEFT_OUT = (".git", "__pycache__")
-_LINKED = ("node_modules", ".venv", "venv")  # too large to copy for each session
 _COMPONENTS = ("commands", "agents", "skills", "hooks", "mcpServers", "userConfig")
+_QUOTED = re.compile("|".join([r"\\.", "'[^']*'", r'"(?:\\.|[^"\\])*"']))  # an escaped character, or a closed quotation
 _PLACEHOLDERS: dict[str, Any] = {"number": 1, "boolean": False}
 
 
@@ -38,6 +51,14 @@ class Bench:
     canaries: Canaries
     tick: Callable[[], None] = lambda: None  # called as each call or prompt is tried
     stopped: threading.Event = field(default_factory=threading.Event)  # no further session may start
+    waived: frozenset[Condition] = frozenset()  # to find out which of them a failure comes from
+
+    @cached_property
+    def install(self) -> Install:
+        return plan_install(self.plugin)
+
+    def without(self, conditions: frozenset[Condition]) -> "Bench":
+        return replace(self, waived=conditions)
 
     def since(self, version: str) -> bool:
         return [*map(int, self.version.split("."))] >= [*map(int, version.split("."))]
@@ -62,18 +83,68 @@ class Bench:
 class Stage:
     def __init__(self, bench: Bench, root: Path) -> None:
         self.bench, self.root = bench, root
-        self.host = Host(bench.program, root, path=os.environ.get("PATH", os.defpath))
+        home_of_all = root / ("plain" if Condition.SPACE in bench.waived else "with space")
+        self.host = Host(bench.program, home_of_all, path=self._path())
+        (temporary := root / "tmp").mkdir()
+        self.host.env |= dict.fromkeys(("TMPDIR", "TEMP", "CLAUDE_CODE_TMPDIR"), str(temporary))
         self.host.env |= {"ENABLE_TOOL_SEARCH": "false"}  # every tool is then in every request
-        copy = root / "plugin" / bench.plugin.root.name
-        _copy(bench.plugin.root, copy)
-        if (entry := bench.plugin.entry) and not os.path.lexists(copy / MANIFEST):
-            self.write(copy / MANIFEST, {key: entry[key].value for key in ("name", *_COMPONENTS) if entry[key]})
-        self.plugin = read_plugin(copy)
-        self.folders = [copy]  # the plugins to load, outermost first
+        self.marketplace = home_of_all / "plugins"
+        self.plugins = self._install()  # the plugin, and then its dependencies
+        # A mod is kept in check by one of ours around it, and only --plugin-dir sets their order.
+        self.has_mod = any(map(_has_mod, self.plugins))
+        self.listed = len(self.plugins) > 1 or bool(bench.plugin.entry)
+        self.folders: list[Path] = []  # the plugins to load without a marketplace, outermost first
+        if self.has_mod or not self.listed:
+            self.unlist()
         self.servers: dict[str, set[str]] = {}
-        for needed in bench.plugin.manifest["dependencies"].items:
-            if name := (needed.text or needed["name"].text).partition("@")[0]:
-                self.add_plugin(name, {})
+        self.runs: list[Run] = []
+        self.keeps_log = False
+
+    @property
+    def plugin(self) -> Plugin:
+        return self.plugins[0]
+
+    def _path(self) -> str:
+        """The caller's PATH, on which python3 is the oldest that the plugin claims."""
+        path, python = os.environ.get("PATH", os.defpath), self.bench.install.python
+        if not python or not python.program or Condition.PYTHON in self.bench.waived:
+            return path
+        (folder := self.root / "bin").mkdir()
+        for name in ("python3", "python") if shutil.which("python") else ("python3",):
+            (folder / name).symlink_to(python.program)
+        return os.pathsep.join([str(folder), path])
+
+    def _install(self) -> list[Plugin]:
+        install, waived, folders = self.bench.install, self.bench.waived, {}
+        for number, (plugin, view) in enumerate(install.packages.items()):
+            name = plugin.root.name if Condition.FOLDER in waived else cache_folder(plugin)
+            folders[plugin] = f"{number}/{name}"
+            copy = self.marketplace / folders[plugin]
+            copy_shipped(plugin.root, copy, GitView() if Condition.SHIPPED in waived else view)
+            if (needs := read_plugin(copy).manifest["dependencies"]).items:
+                self.write(copy / MANIFEST, install.with_local_dependencies(needs))
+        self.write(self.marketplace / CATALOG, install.catalog(folders))
+        return Marketplace(self.marketplace).plugins
+
+    def unlist(self) -> None:
+        """Load the plugins from their folders, without the marketplace."""
+        for plugin, original in zip(self.plugins, self.bench.install.packages, strict=False):
+            if (entry := original.entry) and not os.path.lexists(plugin.root / MANIFEST):
+                manifest = {key: entry[key].value for key in ("name", *_COMPONENTS) if entry[key]}
+                self.write(plugin.root / MANIFEST, manifest)
+        self.plugins = [read_plugin(plugin.root) for plugin in self.plugins]
+        self.folders = list(dict.fromkeys([*self.folders, *(plugin.root for plugin in self.plugins)]))
+        self.listed = False
+
+    def drop_dependencies(self) -> None:
+        dropped = {plugin.root for plugin in self.plugins[1:]}
+        self.plugins, self.folders = self.plugins[:1], [folder for folder in self.folders if folder not in dropped]
+
+    def current_plugins(self) -> list[Plugin]:
+        """Read anew, since the copies may have been changed."""
+        if self.listed:
+            return Marketplace(self.marketplace).plugins
+        return [read_plugin(plugin.root) for plugin in self.plugins]
 
     def locate(self, path: str) -> Path:
         """A scenario's path: `~` is the scratch home, and a relative one starts in the scratch project."""
@@ -82,9 +153,16 @@ class Stage:
             path = f"{self.host.home}{path[1:]}"
         return Path(os.path.normpath(self.host.project / path))
 
-    def expand(self, text: str) -> str:
-        text = text.replace("${CLAUDE_PLUGIN_ROOT}", str(self.plugin.root))
-        return text.replace("${CLAUDE_PROJECT_DIR}", str(self.host.project))
+    def expand(self, text: str, *, shell: bool = False) -> str:
+        """In a `shell` command the paths are quoted where they are not yet, since they hold a space."""
+        paths = {"PLUGIN_ROOT": self.plugin.root, "PROJECT_DIR": self.host.project}
+
+        def path_for(variable: re.Match[str]) -> str:
+            unquoted = _QUOTED.sub("", text[: variable.start()])
+            is_bare = shell and '"' not in unquoted and "'" not in unquoted
+            return f'"{paths[variable[1]]}"' if is_bare else str(paths[variable[1]])
+
+        return re.sub(r"\$\{CLAUDE_(PLUGIN_ROOT|PROJECT_DIR)\}", path_for, text)
 
     def holds(self, path: Path) -> bool:
         return Path(os.path.realpath(path)).is_relative_to(self.root)
@@ -132,37 +210,35 @@ class Stage:
         self.write(config := self.root / "mcp.json", {"mcpServers": servers})
         rest["args"] = ["--mcp-config", str(config), "--strict-mcp-config", *rest.get("args", ())]
         rest["settings"] = {"disableSkillShellExecution": True} | rest.get("settings", {})
-        values = {self.plugin.name: self.option_values(options or {})}
-        run = self.host.run(prompts, script, plugins=self.folders, options=values, **rest)
+        rest["settings"] |= marketplace_settings(self.marketplace, self.plugins) if self.listed else {}
+        rest["settings"]["pluginConfigs"] = self._configs(options or {})
+        run = self.host.run(prompts, script, plugins=self.folders, keeps_log=self.keeps_log, **rest)
+        self.runs.append(run)
         self.bench.canaries.search_run(run)
         return run
 
     def option_values(self, given: Json) -> Json:
-        return self._required_options() | self.bench.canaries.values | given
+        return _required_options(self.bench.plugin) | self.bench.canaries.values | given
 
-    def _required_options(self) -> Json:
-        """Values for those that are marked so, and for those without which a hook cannot start."""
-        plugin = self.bench.plugin
-        named = " ".join(word for hook in plugin.hooks for word in hook.args or ())
-        return {
-            key: _PLACEHOLDERS.get(part["type"].text, "example")
-            for key, part in plugin.options.items()
-            if (part["required"].value is True or f"${{user_config.{key}}}" in named) and not part["default"]
-        }
+    def _configs(self, given: Json) -> Json:
+        configs = {}
+        for plugin in self.plugins:
+            name = f"{listed_name(plugin)}@{MARKETPLACE}" if self.listed else f"{plugin.name}@inline"
+            values = self.option_values(given) if plugin is self.plugin else _required_options(plugin)
+            configs[name] = {"options": values}
+        return configs
 
 
-def _copy(source: Path, target: Path, above: frozenset[str] = frozenset()) -> None:
-    """Links are followed, as an install follows them, so that a change to the copy stays in the copy."""
-    above |= {os.path.realpath(source)}
-    target.mkdir(parents=True)
-    for path in source.iterdir():
-        if path.name in _LEFT_OUT or target.is_relative_to(path):  # the temporary folder may lie in the plugin
-            continue
-        if path.is_file():
-            shutil.copy(path, target)
-        elif path.is_dir():
-            real = os.path.realpath(path)
-            if path.name in _LINKED or any(Path(outer).is_relative_to(real) for outer in above):
-                (target / path.name).symlink_to(real, target_is_directory=True)
-            else:
-                _copy(path, target / path.name, above)
+def _required_options(plugin: Plugin) -> Json:
+    """Values for those that are marked so, and for those without which a hook cannot start."""
+    named = " ".join(word for hook in plugin.hooks for word in hook.args or ())
+    return {
+        key: _PLACEHOLDERS.get(part["type"].text, "example")
+        for key, part in plugin.options.items()
+        if (part["required"].value is True or f"${{user_config.{key}}}" in named) and not part["default"]
+    }
+
+
+def _has_mod(plugin: Plugin) -> bool:
+    tables = [*(file.top for file in plugin.hook_files), *plugin.declared("hooks")]
+    return any(table["modules"] for table in tables)

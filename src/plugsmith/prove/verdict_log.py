@@ -2,7 +2,8 @@
 
 import contextlib
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
+from pathlib import Path
 
 from plugsmith.prove.attempts import Attempt
 from plugsmith.prove.stage import Stage
@@ -12,7 +13,7 @@ from plugsmith.runtime.run.log import LOG
 class VerdictLog:
     def __init__(self, stage: Stage) -> None:
         self._data = stage.host.home / ".claude/plugins/data"
-        self._lines_read = 0
+        self._lines_read: Counter[Path] = Counter()  # each plugin has a log of its own
         self._current: Attempt | None = None
         self._guards: defaultdict[Attempt | None, set[str]] = defaultdict(set)
 
@@ -26,8 +27,9 @@ class VerdictLog:
         return frozenset(self._guards[attempt])
 
     def _read_new_lines(self) -> None:
-        lines = [line for log in self._data.glob(f"*/{LOG}") for line in log.read_bytes().splitlines()]
-        for line in lines[self._lines_read :]:
-            with contextlib.suppress(ValueError, LookupError, TypeError):  # another kind of line
-                self._guards[self._current].add(str(json.loads(line)["guard"]))
-        self._lines_read = len(lines)
+        for log in self._data.glob(f"*/{LOG}"):
+            lines = log.read_bytes().splitlines()
+            for line in lines[self._lines_read[log] :]:
+                with contextlib.suppress(ValueError, LookupError, TypeError):  # another kind of line
+                    self._guards[self._current].add(str(json.loads(line)["guard"]))
+            self._lines_read[log] = len(lines)

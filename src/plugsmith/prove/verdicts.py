@@ -10,6 +10,8 @@ from plugsmith.prove.model import Json, Result, text_of
 from plugsmith.prove.run import Turn, hook_answers
 from plugsmith.spec.scenario import Expected
 
+REFUSALS = ("block", "ask")
+
 _DENY_RULE = re.compile(r"Permission to use \S+ has been denied\.")
 
 
@@ -20,6 +22,7 @@ class Observation:
     hooks: list[Json] = field(default_factory=list)
     received: str = ""  # what the model was sent as a result
     guards: frozenset[str] = frozenset()  # the generated guards that objected, according to the plugin's log
+    request: Json | None = None  # the first that held the text of the attempt's skill
 
 
 def of_call(result: Result, events: list[Json], received: str, *, mod: bool) -> Observation:

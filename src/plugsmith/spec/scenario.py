@@ -144,7 +144,9 @@ class Scenario(Model):
     message: Text | None = None
     """Text that the refusal, the question or the warning must hold."""
     context: Text | None = None
-    """Text that must reach the model."""
+    """Text that must reach the model: a hook's context, a skill's text or an action's output."""
+    vary: bool = True
+    """With block or ask: whether the verdict must also hold in harmless variations."""
     files: dict[Annotated[Text, AfterValidator(_scratch_path)], Content] = {}
     """Files that exist beforehand, with their text."""
     options: dict[str, str] = {}

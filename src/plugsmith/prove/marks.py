@@ -1,0 +1,25 @@
+"""Each skill and agent of a copy gets a last line of its own, by which its text is known in a request to the model."""
+
+import hashlib
+import json
+
+from plugsmith.host.plugin import Component, Plugin
+from plugsmith.prove.model import Json
+from plugsmith.prove.stage import Stage
+
+
+def mark_of(plugin: Plugin, component: Component) -> str:
+    path = component.path.relative_to(plugin.root).as_posix()
+    return f"plugin-test-mark-{hashlib.sha256(path.encode(errors='replace')).hexdigest()[:12]}"
+
+
+def add_marks(stage: Stage) -> None:
+    for component in stage.plugin.components:
+        if not component.source.unreadable:
+            stage.write(component.path, f"{component.source.text}\n\n{mark_of(stage.plugin, component)}\n")
+
+
+def marked_in(plugin: Plugin, request: Json) -> list[Component]:
+    """The skills, commands and agents whose text a request holds."""
+    text = json.dumps([request.get("system"), request["messages"]])
+    return [component for component in plugin.components if mark_of(plugin, component) in text]

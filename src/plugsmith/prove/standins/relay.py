@@ -1,0 +1,31 @@
+"""Stands between the host and a hook's command, to lay a scenario's fields over the event and to keep the answer.
+
+python relay.py PLAN.json NUMBER
+"""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+plan_file, number = Path(sys.argv[1]), sys.argv[2]
+plan, event = json.loads(plan_file.read_bytes()), json.load(sys.stdin.buffer)
+if any(event.get(field) != value for field, value in plan["only"].items()):
+    sys.exit()
+try:
+    (plan_file.parent / f"began-{number}").touch(exist_ok=False)
+except FileExistsError:
+    sys.exit()  # a scenario is about one event, however often the host sends it
+if number not in plan["programs"]:
+    sys.exit()
+for path, text in plan["files"].items():
+    Path(path).write_bytes(text.encode())
+given = json.dumps(event | plan["event"], ensure_ascii=False).encode(errors="replace")
+done = subprocess.run(plan["programs"][number], input=given, capture_output=True)
+printed = {"stdout": done.stdout.decode(errors="replace"), "stderr": done.stderr.decode(errors="replace")}
+(partial := plan_file.parent / f"partial-{number}").write_text(json.dumps(printed | {"exit_code": done.returncode}))
+os.replace(partial, plan_file.parent / f"answer-{number}")
+sys.stdout.buffer.write(done.stdout)
+sys.stderr.buffer.write(done.stderr)
+sys.exit(done.returncode)
