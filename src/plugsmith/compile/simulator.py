@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from plugsmith.compile.surroundings import Surroundings
 from plugsmith.runtime.hosts.claude_code import read_input
 from plugsmith.runtime.judge.decide import decide, objections
 from plugsmith.runtime.judge.event import Event
@@ -17,6 +16,7 @@ from plugsmith.runtime.rules import GuardRule, Rules
 from plugsmith.spec.guards.base import ExampleCall
 from plugsmith.spec.scenario import Scenario
 from plugsmith.spec.scope import PluginScope
+from plugsmith.spec.surroundings import Surroundings
 
 _NOWHERE = "/plugsmith-examples"  # guards look at the disk, and must find nothing there
 

@@ -11,7 +11,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-from plugsmith.compile.surroundings import Surroundings
 from plugsmith.host.plugin import Plugin
 from plugsmith.host.tools import mcp_prefix
 from plugsmith.layout import RUNTIME
@@ -19,6 +18,7 @@ from plugsmith.prove.barriers import FILE_KEYS, Setup, control
 from plugsmith.prove.model import Call, Json
 from plugsmith.prove.stage import Bench, Stage
 from plugsmith.spec.scenario import RUNS_AN_ACTION, Scenario
+from plugsmith.spec.surroundings import Surroundings
 
 # A call is held after its hooks have judged it. Or it is approved, and ends among the stand-ins and scratch folders.
 Ending = Literal["held", "succeeds", "fails"]
