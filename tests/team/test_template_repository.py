@@ -81,7 +81,9 @@ def test_another_tools_policy_file_makes_no_template(tmp_path, make_plugin):
 
 def test_the_templates_scenarios_run_on_the_host_beside_each_guards_own(reference_host, team):
     scenarios = "- {bash: touch marker, expect: block, message: platform}\n- {bash: mkdir made, expect: block}\n"
+    scenarios += "- {bash: touch other, expect: ask, guard: no-touch}\n"
     write_tree(team, {"tests/no-touch.yaml": scenarios})
     done = run("test", "--claude", reference_host.program, "-k", "no-touch", cwd=team, status=1)
     assert "ok touch marker is refused" in done.text and "ok touch is refused" in done.text
-    assert "FAIL mkdir made is refused" in done.text
+    assert "FAIL mkdir made is refused tests/no-touch.yaml:2:" in done.text
+    assert "FAIL touch other needs confirmation tests/no-touch.yaml:3:" in done.text

@@ -6,6 +6,7 @@ import shutil
 import signal
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from plugsmith.cli.boundary import from_os_error
@@ -13,6 +14,7 @@ from plugsmith.cli.output import say, wrap
 from plugsmith.cli.results import Results
 from plugsmith.cli.suite import read_suite
 from plugsmith.errors import UserError, shown
+from plugsmith.generate.sample import Sample
 from plugsmith.host.dependencies import local_dependencies
 from plugsmith.host.discover import is_plugin, nearest, survey
 from plugsmith.host.marketplace import CATALOG, read_marketplace
@@ -29,13 +31,22 @@ from plugsmith.prove.stage import Bench
 
 
 def prove_all(
-    path: Path, programs: list[str], releases: list[str], keyword: str, xml: Path | None, *, verbose: bool
+    path: Path,
+    programs: list[str],
+    releases: list[str],
+    keyword: str,
+    xml: Path | None,
+    *,
+    verbose: bool,
+    sample: Sample | None = None,
 ) -> int:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that a cancelled CI job ends its hosts too
     plugins = _plugins(path)
     if xml and xml.is_dir():
         raise UserError("is a folder.", where=f"--junit {xml}", fix="Name a file, such as results.xml.")
     only = _suite(plugins[0]) if len(plugins) == 1 else None  # a slip in a scenario should not wait for a download
+    if sample and only:
+        only = _for_template(only, sample)
     hosts = _hosts(programs, releases)
     if not plugins:
         say("This marketplace has no plugin in its own folder yet.")
@@ -93,6 +104,12 @@ def _suite(plugin: Plugin) -> Suite:
         fix = "Correct its source in the marketplace, or remove the entry."
         raise UserError("is listed as a plugin, and is no folder.", where=shown(plugin.root), fix=fix)
     return read_suite(plugin)
+
+
+def _for_template(suite: Suite, sample: Sample) -> Suite:
+    """A plugin's scenario is excused when it differs from the policy. The template's own scenarios are not."""
+    scenarios = [(sample.where(where), scenario) for where, scenario in suite.scenarios]
+    return replace(suite, scenarios=scenarios, required=frozenset(), required_hooks=frozenset())
 
 
 def _hosts(programs: list[str], releases: list[str]) -> dict[Path, str]:

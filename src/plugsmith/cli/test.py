@@ -53,7 +53,7 @@ def test(
     template = template_around(path)
     with sample_plugin(template) if template else contextlib.nullcontext() as sample:
         root = sample.root if sample else path
-        status = prove_all(root, claude or [], host or [], keyword, junit, verbose=verbose)
+        status = prove_all(root, claude or [], host or [], keyword, junit, verbose=verbose, sample=sample)
     raise typer.Exit(status)
 
 
