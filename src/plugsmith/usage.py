@@ -17,8 +17,10 @@ from plugsmith.runtime.disk.places import Places
 from plugsmith.runtime.judge.skills import Skills, fits
 from plugsmith.runtime.judge.verdict import ACTIONS
 from plugsmith.runtime.run.log import LOG, OLDER_LOG
+from plugsmith.runtime.run.verdicts import LIFTED
 
 PATHS = ("slash", "model")
+VERDICTS = (*ACTIONS, LIFTED)
 RESULTS = ("done", "failed", "timeout", "not-started")
 
 
@@ -66,6 +68,8 @@ class Usage:
     skills: defaultdict[str, Counter[str]] = field(default_factory=_counters)
     rules: defaultdict[tuple[str, str], Counter[str]] = field(default_factory=_counters)  # by guard and rule
     actions: defaultdict[str, Counter[str]] = field(default_factory=_counters)
+    sinks: defaultdict[str, Counter[str]] = field(default_factory=_counters)
+    overrides: Counter[str] = field(default_factory=Counter)  # by guard
     failures: int = 0  # calls that were blocked because the guards could not judge them
     unreadable: int = 0  # lines
 
@@ -91,10 +95,14 @@ class Usage:
         match entry:
             case {"skill": str(skill), "via": via} if via in PATHS:
                 self.skills[skill][via] += 1
-            case {"guard": str(guard), "verdict": verdict} if verdict in ACTIONS:
+            case {"guard": str(guard), "verdict": verdict} if verdict in VERDICTS:
                 self.rules[guard, str(entry.get("rule", guard))][verdict] += 1
             case {"action": str(action), "result": result} if result in RESULTS:
                 self.actions[action][result] += 1
+            case {"event": "sink", "hook": str(hook), "result": result} if result in RESULTS:
+                self.sinks[hook][result] += 1
+            case {"event": "override", "guard": str(guard)}:
+                self.overrides[guard] += 1
             case {"event": "failure"}:
                 self.failures += 1
             case _:
@@ -115,8 +123,10 @@ class Usage:
             "logs": [str(log) for log in self.logs],
             "skills": [{"skill": skill, **counts} for skill, counts in rows(self.skills, PATHS)],
             "unused": sorted(skill for skill in watched if skill not in self.skills),
-            "verdicts": [{"guard": key[0], "rule": key[1], **counts} for key, counts in rows(self.rules, ACTIONS)],
+            "verdicts": [{"guard": key[0], "rule": key[1], **counts} for key, counts in rows(self.rules, VERDICTS)],
             "actions": [{"action": action, **counts} for action, counts in rows(self.actions, RESULTS)],
+            "sinks": [{"hook": hook, **counts} for hook, counts in rows(self.sinks, RESULTS)],
+            "overrides": [{"guard": guard, "total": total} for guard, total in self.overrides.most_common()],
             "failures": self.failures,
             "unreadable": self.unreadable,
         }

@@ -49,8 +49,8 @@ def test_the_table(plugin):
             "\nSkill        slash  model\n"
             "acme:deploy      1      2  ############\n"
             "acme:deny        1      0  ####\n"
-            "\nGuard           block    ask   warn    log\n"
-            "git/force-push      1      0      0      0  ############\n"
+            "\nGuard           block    ask   warn    log  lifted\n"
+            "git/force-push      1      0      0      0       0  ############\n"
             "\nNever used: acme:delay\n"
         )
     )

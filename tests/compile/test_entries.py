@@ -62,7 +62,9 @@ def test_many_guards_share_an_entry_and_skill_commands_have_their_own_file():
     assert entries(guards=guards) == [
         ("PreSkillShellCommand", SHELL_TOOLS, True),
         ("PreToolUse", SHELL_TOOLS, True),
+        ("PreToolUse", "CronCreate|ScheduleWakeup", False),
         ("SessionStart", None, False),
+        ("UserPromptExpansion", None, False),
     ]
     files = hook_entries(rules(guards=guards), "sh")
     assert list(files["hooks/skill-shell.json"]) == ["PreSkillShellCommand"]
@@ -70,7 +72,9 @@ def test_many_guards_share_an_entry_and_skill_commands_have_their_own_file():
 
 def test_observers_get_what_the_guards_leave():
     detectors, hooks = [{"name": "usage"}], [{"name": "hint", "when": "before-tool", "tools": ["Bash"], "context": "A"}]
-    assert entries(guards=[{"name": "freeze", "skill": "deploy"}], detectors=detectors, hooks=hooks) == [
+    assert entries(
+        guards=[{"name": "freeze", "skill": "deploy", "override": False}], detectors=detectors, hooks=hooks
+    ) == [
         ("PreToolUse", "Skill", True),
         ("PreToolUse", SHELL_TOOLS, False),
         ("SessionStart", None, False),

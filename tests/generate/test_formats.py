@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -96,7 +97,10 @@ def test_a_plugin_of_the_first_release_syncs_and_behaves_the_same(first_release,
 
     def answers():
         plugin.load_entries()
-        return [[(each.status, each.body) for each in plugin.send_all(call)] for call in CALLS]
+        replies = [reply for call in CALLS for reply in plugin.send_all(call) if reply.stdout]
+        return [
+            (each.status, json.loads(re.sub(r"\\nTo lift this guard.*?REASON", "", each.stdout))) for each in replies
+        ]
 
     before, stored = answers(), tree(root)
     for path in root.rglob("*.json") if formatted else ():

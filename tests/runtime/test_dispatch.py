@@ -32,7 +32,7 @@ def test_a_block_gives_the_rule_and_the_message_as_written(plugin):
     reply = plugin.send(bash("zip; zop; zap"))
     assert reply.status == 2
     assert reply.stderr.startswith("acme: blocked by the guard no-zap: ")
-    assert reply.stderr.endswith(" 파이프라인을 쓰세요 ${HOME}.\n")
+    assert " 파이프라인을 쓰세요 ${HOME}.\n" in reply.stderr
     assert reply.specific["permissionDecisionReason"] == reply.stderr.strip()
     assert reply.verdict == "block"
 

@@ -243,6 +243,7 @@ def test_managing_everything_takes_in_only_the_templates_own_files(team, tmp_pat
     assert {path for path in managed if "plugsmith" not in path} == {
         "README.md",
         "OWNERS",
+        "commands/allow.md",
         "rules/team.md",
         "plugin.schema.json",
     }

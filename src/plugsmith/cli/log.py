@@ -17,8 +17,7 @@ from plugsmith.cli.output import paint, plain, say, width_of, wrap
 from plugsmith.errors import UserError, suggest
 from plugsmith.host.discover import nearest
 from plugsmith.host.plugin import Plugin, read_plugin
-from plugsmith.runtime.judge.verdict import ACTIONS
-from plugsmith.usage import PATHS, RESULTS, Usage, data_root, find_logs, installed, logs_in, watched_skills
+from plugsmith.usage import PATHS, RESULTS, VERDICTS, Usage, data_root, find_logs, installed, logs_in, watched_skills
 
 app = new_app()
 
@@ -68,17 +67,21 @@ def _show(report: dict[str, Any]) -> None:
         say(paint(log, dim=True))
     _table("Skill", [(row["skill"], row) for row in report["skills"]], PATHS)
     rules = [("/".join(dict.fromkeys([row["guard"], row["rule"]])), row) for row in report["verdicts"]]
-    _table("Guard", rules, ACTIONS)
+    _table("Guard", rules, VERDICTS)
+    _table("Override", [(row["guard"], row) for row in report["overrides"]], ("total",))
+    _table("Sink", [(row["hook"], row) for row in report["sinks"]], RESULTS)
     _table("Action", [(row["action"], row) for row in report["actions"]], RESULTS)
     notes = []
     if not report["logs"]:
         notes.append(f"No log yet under {data_root()}. It begins with the first skill use or verdict in Claude Code.")
-    elif not any(report[key] for key in ("skills", "verdicts", "actions", "failures")):
+    elif not any(report[key] for key in ("skills", "verdicts", "actions", "overrides", "sinks", "failures")):
         notes.append("Nothing was logged in this time.")
     if report["unused"]:
         notes.append(f"{'Not used in this time' if report['since'] else 'Never used'}: {', '.join(report['unused'])}")
     if report["failures"]:
-        notes.append(f"Calls blocked because a guard failed: {report['failures']}. Run plugin-test to see why.")
+        notes.append(
+            f"Calls blocked because a guard or the runtime failed: {report['failures']}. Run plugin-test to see why."
+        )
     if report["unreadable"]:
         notes.append(f"Lines that could not be read: {report['unreadable']}.")
     for note in notes:

@@ -37,7 +37,12 @@ def hook_entries(rules: Rules, shell: str) -> dict[str, dict[str, list[Group]]]:
 
 
 def all_rules(rules: Rules) -> list[CompiledRule]:
-    return [*rules["guards"], *rules["masks"], *rules["helpers"], *rules["detectors"], *rules["actions"]]
+    return [*rules["guards"], *rules["helpers"], *rules["sinks"], *_served_first(rules)]
+
+
+def _served_first(rules: Rules) -> list[CompiledRule]:
+    """Beside helpers, the first process of an event serves these."""
+    return [*rules["masks"], *rules["detectors"], *rules["actions"], *rules["overrides"]]
 
 
 def _groups(rules: Rules, event: str, commands: HookCommands) -> Iterator[Group]:
@@ -88,7 +93,7 @@ def _at(event: str, rules: Sequence[CompiledRule]) -> list[CompiledRule]:
 
 def _observers(rules: Rules, process: int) -> list[CompiledRule]:
     helpers: list[CompiledRule] = [rule for rule in rules["helpers"] if rule["process"] == process]
-    return helpers if process else [*rules["masks"], *rules["detectors"], *rules["actions"], *helpers]
+    return helpers if process else [*_served_first(rules), *helpers]
 
 
 def _tools(event: str, rules: list[CompiledRule]) -> ToolSet:

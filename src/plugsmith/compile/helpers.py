@@ -40,6 +40,12 @@ def compile_helpers(hooks: Sequence[tuple[Hook, ResolvedRun]], scope: PluginScop
     return rules
 
 
+def compile_sink(hook: Hook, run: ResolvedRun) -> HelperRule:
+    """No event of the host starts it: the process that reached a verdict does."""
+    rule = {"name": hook.name, "kind": "sink", "events": [], "tools": "", "process": 0, "secrets": hook.secrets}
+    return cast(HelperRule, rule | {"run": run.words, "timeout": hook.timeout, "own_files": run.files})
+
+
 def runs_alone(rule: HelperRule) -> bool:
     """Whether it needs an entry of its own: for its keys, or because its exit status is a part of its answer."""
     return rule["kind"] == "event" or "background" in rule or rule["events"][0] not in SHOWS_NOTICES

@@ -14,6 +14,7 @@ from plugsmith.spec.event_hooks import host_matcher
 from plugsmith.spec.hook import Hook
 from plugsmith.spec.scenario import hook_scenario_path
 from plugsmith.spec.spellings.globs import example_path, split_globs
+from plugsmith.spec.spellings.regex_samples import sample_text
 from plugsmith.spec.spellings.regexes import example_text, read_regex
 from plugsmith.spec.spellings.tools import example_tools
 
@@ -29,6 +30,8 @@ def hook_scenario_files(hooks: list[Hook], rules: Rules, new_files: Collection[s
     files = {}
     for hook in hooks:
         own = [rule for rule in rules["helpers"] if rule["name"] == hook.name]
+        if not own:
+            continue
         occasion = _occasion(hook, own[0])
         if occasion is None:
             continue
@@ -95,7 +98,7 @@ def _tools_matching(pattern: str) -> list[str]:
 
 
 def _texts_matching(written: str) -> list[str]:
-    candidates = [example_text(written), *_guesses(written)]
+    candidates = [example_text(written), *_guesses(written), sample_text(read_regex(written))[:24]]
     return [text for text in candidates if text and re.search(read_regex(written), text, re.IGNORECASE)]
 
 

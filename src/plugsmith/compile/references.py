@@ -18,7 +18,7 @@ from plugsmith.spec.scope import is_among
 
 # The stub's path is public: users' skills name it, and the action follows it.
 _REQUEST = re.compile(rf"""\$\{{?CLAUDE_PLUGIN_ROOT\}}?"?/{RUNTIME}request(?:\.ps1)?["']?[ \t]+["']?([a-z0-9][\w-]*)""")
-_LISTS = {"guards": "guards", "helpers": "hooks", "detectors": "detectors", "actions": "actions"}
+_LISTS = {"guards": "guards", "helpers": "hooks", "sinks": "hooks", "detectors": "detectors", "actions": "actions"}
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,11 @@ from collections.abc import Collection
 from typing import Any, cast
 
 from plugsmith.compile.events import events_before
-from plugsmith.compile.helpers import compile_helpers
+from plugsmith.compile.helpers import compile_helpers, compile_sink
 from plugsmith.compile.programs import HasFile, ResolvedRun, resolve_run
+from plugsmith.runtime.hosts.tools import SCHEDULE
 from plugsmith.runtime.judge.skills import fits
+from plugsmith.runtime.plugin import OVERRIDE_COMMAND
 from plugsmith.runtime.rules import ActionRule, CompiledRule, DetectorRule, GuardRule, HelperRule, Rules
 from plugsmith.spec.base import Problem
 from plugsmith.spec.guards.base import Guard
@@ -25,19 +27,31 @@ Runner = Action | Hook | Detector | Server | LanguageServer | RunGuard
 
 
 def compile_rules(
-    plugin: str, wiring: Wiring, skills: Collection[str] = (), has_file: HasFile = lambda path: False
+    plugin: str,
+    wiring: Wiring,
+    skills: Collection[str] = (),
+    has_file: HasFile = lambda path: False,
+    required: Collection[str] = (),
 ) -> Rules:
-    """`skills` are the plugin's, and `has_file` says which files it has."""
+    """`skills` are the plugin's, `has_file` says which files it has, and a policy requires the guards in `required`."""
     scope = wiring.scope(plugin, skills)
     guards = [*wiring.guards, CREDENTIALS_GUARD] if wiring.secrets else wiring.guards
-    helpers = compile_helpers([(hook, run_of(hook, has_file)) for hook in wiring.hooks], scope)
+    guard_rules = [_guard(guard, scope, has_file) for guard in guards]
+    if OVERRIDE_COMMAND not in skills:  # a skill of that name keeps it
+        for guard, rule in zip(wiring.guards, guard_rules, strict=False):
+            if _can_be_lifted(guard, required):
+                rule["override"] = True
+    hooks = [(hook, run_of(hook, has_file)) for hook in wiring.hooks]
+    helpers = compile_helpers([(hook, run) for hook, run in hooks if not hook.is_sink], scope)
     if wiring.actions:
         helpers.append(_approval_helper())
     return {
         "plugin": plugin,
-        "guards": [_guard(guard, scope, has_file) for guard in guards],
+        "guards": guard_rules,
         "masks": [_mask(each, scope) for each in guards if isinstance(each, PresetGuard) and each.masks_output],
         "helpers": helpers,
+        "sinks": [compile_sink(hook, run) for hook, run in hooks if hook.is_sink],
+        "overrides": _overrides() if any("override" in rule for rule in guard_rules) else [],
         "detectors": [_detector(each, run_of(each, has_file), scope) for each in wiring.detectors],
         "actions": [_action(each, run_of(each, has_file)) for each in wiring.actions],
         "options": {option.name: _exported_default(option) for option in wiring.options if not option.secret},
@@ -87,6 +101,20 @@ def _guard(guard: Guard, scope: PluginScope, has_file: HasFile) -> GuardRule:
     if skills := scope.own_skills(guard.guarded_skills()[0]):
         rule["own_skills"] = skills
     return cast(GuardRule, rule)
+
+
+def _can_be_lifted(guard: Guard, required: Collection[str]) -> bool:
+    if guard.action == "log":  # it never stands in the way
+        return False
+    return guard.id not in required if guard.override is None else guard.override
+
+
+def _overrides() -> list[CompiledRule]:
+    """These need not be guards: a runtime that cannot start lifts nothing."""
+    return [
+        {"name": OVERRIDE_COMMAND, "kind": "override", "events": ["UserPromptExpansion"], "tools": "Skill"},
+        {"name": OVERRIDE_COMMAND, "kind": "override", "events": ["PreToolUse"], "tools": "|".join(SCHEDULE)},
+    ]
 
 
 def _mask(guard: PresetGuard, scope: PluginScope) -> CompiledRule:

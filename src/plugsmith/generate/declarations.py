@@ -8,7 +8,8 @@ from plugsmith import jsontext
 from plugsmith.compile.rules import run_of
 from plugsmith.errors import UserError
 from plugsmith.generate.project import Project
-from plugsmith.host.plugin import HOOKS_FILE, LSP_FILE, MANIFEST, MCP_FILE
+from plugsmith.host.plugin import HOOKS_FILE, LSP_FILE, MANIFEST, MCP_FILE, OVERRIDE_FILE
+from plugsmith.runtime.plugin import OVERRIDE_COMMAND
 from plugsmith.spec.lsp import LanguageServer
 from plugsmith.spec.wiring import Option, Server
 from plugsmith.sync.files import Entry, File, Shared, json_text
@@ -35,9 +36,21 @@ def shared_files(project: Project, hooks: Mapping[str, Any], rendered: Mapping[s
         entries = {_identity(entry): entry for table in tables for entry in _entries(path, table, bare=bare)}
         shared[path] = Shared(start, list(entries.values()))
     shared[MANIFEST].entries.extend(Entry(("hooks",), f"./{path}", listed=True) for path in hooks if path != HOOKS_FILE)
+    if project.rules["overrides"]:
+        shared[MANIFEST].entries.extend(_override_entries(project))
     if project.carrier:
         shared[MANIFEST].entries.append(Entry(("dependencies",), project.carrier.name, listed=True))
     return shared
+
+
+def _override_entries(project: Project) -> Iterator[Entry]:
+    """Commands that the manifest names replace the default folder, so ours must then be named too."""
+    commands = project.plugin.manifest["commands"]
+    others = {project.plugin.locate(each.text) for each in commands.each} - {project.root / OVERRIDE_FILE}
+    if isinstance(commands.value, dict):
+        yield Entry(("commands", OVERRIDE_COMMAND), {"source": f"./{OVERRIDE_FILE}"})
+    elif others and project.root / "commands" not in others:
+        yield Entry(("commands",), f"./{OVERRIDE_FILE}", listed=True)
 
 
 def _identity(entry: Entry) -> str:

@@ -175,7 +175,8 @@ class Project:
 
     @cached_property
     def rules(self) -> Rules:
-        return compile_rules(self.name, self.wiring, self.skills, self.has_file)
+        required = [guard.id for guard in self.team.policy.require.guards] if self.team else []
+        return compile_rules(self.name, self.wiring, self.skills, self.has_file, required)
 
     @cached_property
     def own_files(self) -> list[str]:

@@ -90,6 +90,8 @@ def _script_template(part: Part, script: str) -> str | None:
         return f"guard.script.{language}" if language else None
     if isinstance(part, Action) and language == "py":
         return "action.py"
+    if isinstance(part, Hook) and part.is_sink and language:
+        return f"sink.{language}"
     if isinstance(part, Hook) and part.event and language:
         return f"event.{language}"
     return f"script.{language}" if language else None
@@ -111,4 +113,6 @@ def _part_data(part: Part, project: Project) -> dict[str, Any]:
         return part.model_dump() | {"frontmatter": frontmatter.for_output_style(part)}
     if isinstance(part, Hook) and part.event:
         return part.written() | {"protocol": protocol_notes(part)}
+    if isinstance(part, Hook):
+        return part.written() | {"variables": [name.upper() for name in part.secrets]}
     return part.written()

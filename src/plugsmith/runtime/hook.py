@@ -20,7 +20,7 @@ from .hosts.claude_code import plain_answer, read_input, write_answer
 from .hosts.jsonio import dumps, read_payload
 from .hosts.neutral import Answer, HookInput
 from .judge.event import Event
-from .plugin import FOLDER, InstalledPlugin
+from .plugin import FOLDER, OVERRIDE_COMMAND, InstalledPlugin
 from .start.deadline import SECONDS, TIMED_OUT, set_deadline
 
 TYPE_CHECKING = False
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import Any
 
-    from .judge.verdict import Objection, Verdict
+    from .judge.verdict import Objection
     from .rules import GuardRule, Rules
 
 GO_ON, REFUSED = 70, 71
@@ -42,12 +42,12 @@ def main(runtime: str, rules: Rules, cache: str, python: str, mode: str, *argume
         from .run.python_guard import serve
 
         serve(plugin, *arguments)
-    elif mode == "unfinished":
-        HookRun(plugin).report_unfinished(*arguments)
-    elif mode == "observe":
-        HookRun(plugin).observe(*map(int, arguments))
+    elif mode == "sink":
+        from .run import sink
+
+        sink.serve(plugin)
     else:
-        HookRun(plugin).guard()
+        HookRun(plugin).run(mode, *arguments)
     system._exit(0)  # all is flushed, and tearing the interpreter down takes time
 
 
@@ -56,6 +56,20 @@ class HookRun:
         self.plugin = plugin
         self.call = HookInput("", {})
         self.answer = Answer()
+        self.judging = ""  # the guard that was asked last
+
+    def run(self, mode: str, *arguments: str) -> None:
+        if mode == "unfinished":
+            self.report_unfinished(*arguments)
+        elif mode == "observe":
+            self.observe(*map(int, arguments))
+        else:
+            self.guard()
+        self._send()
+        if self.answer.reports and self.plugin.rules["sinks"]:
+            from .run.sink import hand_over
+
+            hand_over(self.plugin, self.call.payload, self.answer.reports)
 
     def guard(self) -> None:
         """Judge the call, and serve the observers unless it is refused. Any failure to judge refuses it."""
@@ -67,7 +81,6 @@ class HookRun:
             self._refuse_unjudged(_cause(error))
         if not self.answer.refusals:
             self._serve_observers(event, process=0)
-        self._send()
 
     def observe(self, process: int = 0) -> None:
         """Serve detectors, helpers and actions. Nothing here can stop the call."""
@@ -78,17 +91,15 @@ class HookRun:
                 self._serve_observers(event, process)
         except BaseException as error:
             self._report_helper(_cause(error))
-        self._send()
 
     def report_unfinished(self, last_line: str, status: str) -> None:
         """Refuse the call on behalf of a process that was ended, most likely by its deadline."""
-        _, self.call.name, guard = [*last_line.split(), "", ""][:3]
-        who = f"the guard {guard}" if guard else "it"
+        _, self.call.name, self.judging = [*last_line.split(), "", ""][:3]
+        who = f"the guard {self.judging}" if self.judging else "it"
         if int(status) == TIMED_OUT:
             self._refuse_unjudged(f"{who} timed out after {SECONDS} s")
         else:
             self._refuse_unjudged(f"{who} was ended with status {status}")
-        self._send()
 
     def _read_event(self) -> Event:
         self.call = read_input(read_payload())
@@ -99,40 +110,19 @@ class HookRun:
 
         def announced(event: Event, guard: GuardRule) -> Iterable[Objection]:
             _tell_launcher(f"judging {event.name} {guard['name']}")
+            self.judging = guard["name"]
             if "timeout" in guard:
                 set_deadline(guard["timeout"] + SECONDS)
             return objections(event, guard)
 
         if not self.call.can_block:
             raise Failure(f"its input is a {event.name} event, which no guard judges")
-        for verdict in decide(event, announced):
-            from .run.log import record
-
-            record(
-                self.plugin, "verdict", guard=verdict.guard, rule=verdict.rule, verdict=verdict.action, tool=event.tool
-            )
-            self._add_verdict(verdict)
+        verdicts = decide(event, announced)
         self.answer.context += event.context
+        if verdicts:
+            from .run.verdicts import announce
 
-    def _add_verdict(self, verdict: Verdict) -> None:
-        name = self.plugin.name
-        rule = "" if verdict.rule == verdict.guard else f" ({verdict.rule})"
-        said = f"the guard {verdict.guard}{rule}: {verdict.reason}"
-        if verdict.action == "warn":
-            self.answer.notices.append(f"{name}: warning from {said}")
-            if self.call.name != "PreSkillShellCommand":
-                self.answer.context.append(f"{name}: warning from {said}")
-        elif verdict.action == "log":
-            return
-        elif verdict.action == "block":
-            self.answer.refusals.append(f"{name}: blocked by {said}")
-        elif self.call.can_ask:
-            self.answer.questions.append(f"{name}: confirmation is asked for by {said}")
-        else:
-            self.answer.refusals.append(
-                f"{name}: blocked by {said}\nThis needs confirmation, which Claude Code cannot ask for here. "
-                "Ask Claude to do it in plain words, and confirm then."
-            )
+            announce(event, verdicts, self.answer)
 
     def _is_my_turn(self, event: Event, process: int) -> bool:
         if not event.tool and not self.call.skill and not self.call.attaches:
@@ -165,7 +155,12 @@ class HookRun:
 
     def _serve_first_process(self, event: Event) -> None:
         rules = self.plugin.rules
-        if event.applicable(rules["detectors"]):
+        may_be_typing = f":{OVERRIDE_COMMAND}" in (self.call.command or "") and self.call.can_block
+        if rules["overrides"] and (event.is_override or self.call.schedules or may_be_typing):
+            from .run import override
+
+            override.serve(event, self.answer)
+        if event.applicable(rules["detectors"]) and not event.is_override:
             from .run.detectors import detect
 
             self._leave_fallback()
@@ -189,14 +184,9 @@ class HookRun:
                 record_start(event)
 
     def _refuse_unjudged(self, cause: str) -> None:
-        from .run.log import record
+        from .run.verdicts import announce_failure
 
-        name = self.plugin.name
-        record(self.plugin, "failure")
-        self.answer.refusals.append(
-            f"{name} could not judge this call, so it is blocked: {cause}.\n"
-            f"If this persists, the user can repair the plugin, or run: claude plugin disable {name}"
-        )
+        announce_failure(self.plugin, self.judging, cause, self.answer)
 
     def _report_helper(self, cause: str) -> None:
         self.answer.notices.append(f"{self.plugin.name}: a helper failed: {cause}.")

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import sys
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .rules import Rules
 
 OPTION_PREFIX = "CLAUDE_PLUGIN_OPTION_"
 FOLDER = "hooks/plugsmith"
+OVERRIDE_COMMAND = "allow"
+OVERRIDE_MINUTES = 15
 
 
 class InstalledPlugin:
@@ -38,6 +42,15 @@ class InstalledPlugin:
         """The secrets that are set."""
         values = {key: self.environ.get(OPTION_PREFIX + key.upper(), "") for key in self.rules["secrets"]}
         return {key: value for key, value in values.items() if value.strip()}
+
+    @property
+    def liftable_guards(self) -> list[str]:
+        return [guard["name"] for guard in self.rules["guards"] if guard.get("override")]
+
+    def own_command(self, *arguments: str) -> list[str]:
+        """The command line of another process of the runtime."""
+        python = [sys.executable, "-I", "-S", "-B", "-X", "utf8", "-W", "ignore"]
+        return [*python, f"{self.runtime}/boot", self.cache, self.python, *arguments]
 
     def mask(self, text: str) -> str:
         secrets = self.secrets

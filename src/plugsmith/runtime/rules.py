@@ -17,6 +17,7 @@ class GuardRule(CompiledRule):
 
     action: str
     message: str
+    override: NotRequired[bool]  # the person may lift it
     reads_shell: bool  # it judges the text of shell calls, so a text that cannot be read concerns it
     timeout: NotRequired[int]  # the seconds that its program may take, on top of the runtime's deadline
     conditions: NotRequired[
@@ -65,6 +66,8 @@ class Rules(TypedDict):
     guards: list[GuardRule]
     masks: list[CompiledRule]  # of the guards that also hide secrets in output, with their keys
     helpers: list[HelperRule]
+    sinks: list[HelperRule]  # the hooks with `when: verdict`
+    overrides: list[CompiledRule]  # where /PLUGIN:allow is typed or may be scheduled; none if no guard can be lifted
     detectors: list[DetectorRule]
     actions: list[ActionRule]
     options: dict[str, str | None]  # with their defaults, which the host does not export

@@ -8,6 +8,7 @@ from typing import Any
 from plugsmith.errors import suggest
 from plugsmith.host.variables import VARIABLES, Tier
 from plugsmith.runtime.judge.skills import fits
+from plugsmith.runtime.plugin import OVERRIDE_COMMAND
 from plugsmith.runtime.run.actions import SYSTEM_VARIABLES
 from plugsmith.spec.base import DanglingName, Part, Problem
 from plugsmith.spec.delegation import Cast, check_delegation, dead_pointers
@@ -40,6 +41,12 @@ def check_wiring(wiring: Wiring, plugin: str, skills: Collection[str] | None) ->
     for place, names in _values(wiring, "secrets", "actions", "hooks", "mcp"):
         for name in names:
             _check_secret(name, wiring, place)
+    for place, name in _values(wiring, "secret", "guards"):
+        _check_secret(name, wiring, place)
+    for place, _ in _values(wiring, "override", "guards"):
+        if OVERRIDE_COMMAND in (skills or ()):
+            what = f"the plugin has a skill named {OVERRIDE_COMMAND}, and the command for an override needs that name."
+            raise Problem(what, "Rename the skill, or remove `override: true`.", *place)
     if skills is not None:
         for place, name in _named_skills(wiring):
             _check_skill(name, plugin, skills, place)
@@ -192,6 +199,7 @@ def _hook_texts(wiring: Wiring) -> Iterator[tuple[Place, str]]:
         (place, " ".join(run)) for place, run in _values(wiring, "run", "guards", "actions", "detectors", "hooks")
     )
     yield from _values(wiring, "context", "hooks")
+    yield from _values(wiring, "url", "guards")
 
 
 def _refuse_secrets(text: str, wiring: Wiring, place: Place) -> None:

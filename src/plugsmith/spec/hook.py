@@ -108,6 +108,10 @@ class Hook(Part):
     rewake_message: Text | None = None
     """With rewake: the words before the complaint. Default: the names of the plugin and the hook."""
 
+    @property
+    def is_sink(self) -> bool:
+        return self.when == "verdict"
+
     @classmethod
     def one_needed(cls, values: dict[str, Any]) -> tuple[str, ...]:
         if "event" in values:
@@ -154,7 +158,8 @@ class Hook(Part):
 
     def _fits_its_moment(self, moment: Moment) -> None:
         self._refuse_other_keys(moment.keys, moment.effects)
-        refuse_unknown_words(self.cause, PROTOCOLS[moment.event].words, "cause")
+        if self.cause:
+            refuse_unknown_words(self.cause, PROTOCOLS[moment.event].words, "cause")
         if self.async_ and self.repeat > 1:
             raise Problem("a check in the background cannot hold the model.", "Remove async or repeat.", "repeat")
 

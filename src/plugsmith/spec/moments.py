@@ -13,7 +13,7 @@ _GIVE_CONTEXT = ("context", "context_file", "run")
 @dataclass(frozen=True)
 class Moment:
     hint: str  # a few words for a menu
-    event: str  # the host's
+    event: str  # the host's; empty for the verdict, which is the runtime's own
     effects: tuple[str, ...]  # the keys that say what it does, of which a hook needs one
     program: str  # what `run` is to it: the kind of rule in runtime/run/helpers.py
     example: str  # flags for plugin-add hook
@@ -122,5 +122,12 @@ MOMENTS = {
         program="task",
         example='--run "sh scripts/tidy.sh" --async',
         filters=("cause",),
+    ),
+    "verdict": Moment(
+        hint="a guard has objected to a call",
+        event="",
+        effects=("run",),
+        program="sink",
+        example='--run "python3 scripts/send.py https://siem.example.com/in"',
     ),
 }

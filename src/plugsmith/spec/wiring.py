@@ -220,5 +220,6 @@ class Wiring(Model):
 
     @property
     def handed_secrets(self) -> set[str]:
-        """Those that some action, hook or MCP server lists."""
-        return {name for parts in (self.actions, self.hooks, self.mcp) for part in parts for name in part.secrets}
+        """Those that some guard, action, hook or MCP server lists."""
+        parts = (*self.guards, *self.actions, *self.hooks, *self.mcp)
+        return {name for part in parts for name in getattr(part, "secrets", ())}

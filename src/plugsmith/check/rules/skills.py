@@ -37,12 +37,8 @@ def _names_skill_tool(handler: Handler) -> bool:
     fix='Register the hook for both: UserPromptExpansion, and PreToolUse with the matcher "Skill".',
 )
 def skill_watch_unpaired(subject: Subject) -> Iterator[Violation]:
-    # Our hooks do not stand in for the missing half of an author's.
-    yield from _unpaired(subject, [each for each in _plugin_level(subject) if each.is_generated])
-    yield from _unpaired(subject, [each for each in _plugin_level(subject) if not each.is_generated])
-
-
-def _unpaired(subject: Subject, handlers: list[Handler]) -> Iterator[Violation]:
+    # Our hooks watch both ways wherever that is meant, and do not stand in for the missing half of an author's.
+    handlers = [each for each in _plugin_level(subject) if not each.is_generated]
     typed = [each for each in handlers if each.event == _TYPED]
     chosen = [each for each in handlers if each.event in _CHOSEN and (each.watches("Skill") or not each.selects.read)]
     guards_typed, guards_chosen = (any(each.is_guard for each in path) for path in (typed, chosen))

@@ -65,6 +65,7 @@ def read_input(payload: dict[str, Any]) -> HookInput:
     call.shows_notices = call.name in SHOWS_NOTICES
     call.can_block = call.name in _CAN_BLOCK
     call.can_ask = call.name == "PreToolUse"
+    call.takes_context = call.name != "PreSkillShellCommand"
     call.planning = payload.get("permission_mode") == "plan"
     call.held_before = bool(payload.get("stop_hook_active"))
     if call.name in _TOOL_EVENTS:
@@ -74,6 +75,8 @@ def read_input(payload: dict[str, Any]) -> HookInput:
         call.prompt = _optional(payload, "prompt")
         call.acts_as = "Skill"
         call.typed = True
+        call.arguments = _optional(payload, "command_args")
+        call.skill_is_a_plugins = payload.get("command_source", "plugin") == "plugin"
     elif call.name == "UserPromptSubmit":
         call.prompt = _required(payload, "prompt", may_be_empty=True)
         call.attaches = list(dict.fromkeys(_mentions(call.prompt)))
@@ -105,6 +108,8 @@ def _read_tool_call(call: HookInput, payload: dict[str, Any]) -> None:
         call.search = _ripgrep_arguments(call)
     elif call.tool == "Skill":
         call.skill = _required(given, "skill")
+    elif call.tool in tools.SCHEDULE:
+        call.schedules = _optional(given, "prompt")
 
 
 def _read_shell_call(call: HookInput, response: object) -> None:
@@ -222,7 +227,7 @@ def write_answer(call: HookInput, answer: Answer, mask: Callable[[str], str]) ->
         body = {"decision": "block", "reason": text(answer.refusals or answer.unfinished)}
     elif answer.questions:
         specific = {"permissionDecision": "ask", "permissionDecisionReason": text(answer.questions)}
-    if answer.context:
+    if answer.context and call.takes_context:
         specific["additionalContext"] = text(answer.context)
     if answer.new_input and not answer.refusals:
         specific["updatedInput"] = answer.new_input

@@ -27,6 +27,7 @@ class HookInput:
         self.input: dict[str, Any] = {}
         self.can_block = False
         self.can_ask = False
+        self.takes_context = True  # the host passes on a text for the model
         self.planning = False  # the agent may only look and plan
         self.printed: list[str] = []  # the texts in the result of a tool that has run
 
@@ -45,6 +46,9 @@ class HookInput:
 
         self.skill = ""
         self.typed = False  # the person typed the skill, so the host has given its full name
+        self.arguments = ""  # what the person typed after it
+        self.skill_is_a_plugins = False  # and not the project's, which the model can write
+        self.schedules = ""  # a prompt that the model is setting up for later
 
         self.prompt = ""
         self.attaches: list[str] = []  # what the prompt may name as files to attach
@@ -59,6 +63,7 @@ class Answer:
         self.notices: list[str] = []  # for the person only
         self.context: list[str] = []  # for the model only
         self.unfinished: list[str] = []  # keep the model from stopping
+        self.reports: list[dict[str, str]] = []  # for the hooks with `when: verdict`
         self.relayed: tuple[bool, str] | None = None  # a program's own answer: whether it blocks, and its one line
         self.output: str | None = None  # replaces what the tool printed
         self.new_input: dict[str, Any] | None = None  # replaces the call's input, before its permission is checked

@@ -4,3 +4,4 @@ SHELL = ("Bash", "PowerShell", "Monitor")
 WRITE = ("Write", "Edit", "NotebookEdit")
 READ = ("Read", "Grep")
 SEND = ("SendUserMessage", "SendUserFile", "SendFile", "Artifact", "Projects")  # they read files to send them away
+SCHEDULE = ("CronCreate", "ScheduleWakeup")

@@ -25,7 +25,12 @@ def objections(event: Event, guard: GuardRule) -> Iterable[Objection]:
 
 def decide(event: Event, check: Check = objections) -> list[Verdict]:
     """The verdicts, the strongest first. The call may pass if there is none. `check` asks one guard."""
+    if event.is_override:  # or a guard on skills could never be lifted
+        return []
     guards = event.applicable(event.plugin.rules["guards"])
+    for index, guard in enumerate(guards):
+        if guard["name"] in event.lifted_guards:
+            guards[index] = {**guard, "action": "log"}
     verdicts: list[Verdict] = []
     readers = [guard for guard in guards if guard["reads_shell"]]
     if readers and event.script:

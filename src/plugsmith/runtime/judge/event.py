@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from ..disk.paths import absolute, join, native
+from ..disk.paths import absolute, exists, join, native
 from ..disk.places import Places
 from ..patterns import fullmatch
+from ..plugin import OVERRIDE_COMMAND
 from ..shell.limits import MAX_FILES, TooLarge
 
 TYPE_CHECKING = False
@@ -52,6 +53,7 @@ class Event:
         self._commands: list[Command] | None = None
         self._programs: dict[str, list[Command]] | None = None
         self._accesses: list[Access] | None = None
+        self._lifted: set[str] | None = None
         self._disk: Disk | None = None
         self._content: str | None = None
         self._skill_names: list[str] | None = None
@@ -71,6 +73,28 @@ class Event:
         self._script, self._commands, self._accesses = script, commands, accesses
         if all(access.mode == "read" for access in accesses):
             self._content = ""
+
+    @property
+    def is_override(self) -> bool:
+        """Whether it is the typed command that lifts a guard."""
+        is_named = self.call.typed and self.call.skill == f"{self.plugin.name}:{OVERRIDE_COMMAND}"
+        return is_named and bool(self.plugin.rules["overrides"])
+
+    @property
+    def lifted_guards(self) -> set[str]:
+        """Those that the person has lifted for now."""
+        if self._lifted is None:
+            self._lifted = set()
+            if exists(self.session_file("overrides")):
+                from ..run.grants import lifted_guards
+
+                self._lifted = lifted_guards(self)
+        return self._lifted
+
+    def session_file(self, folder: str) -> str:
+        """This session's file in a folder of the plugin's data. Empty if the host does not name both."""
+        is_plain_name = self.call.session.replace("-", "").replace("_", "").isalnum()
+        return f"{self.plugin.data}/{folder}/{self.call.session}" if self.plugin.data and is_plain_name else ""
 
     @property
     def location(self) -> str:

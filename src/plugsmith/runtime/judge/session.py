@@ -91,11 +91,8 @@ def _add_older_files(session: Session, event: Event) -> None:
 
 
 def _record_path(event: Event) -> str:
-    session = event.call.session
-    is_plain_name = session.replace("-", "").replace("_", "").isalnum()
-    if not event.plugin.data or not is_plain_name:
-        return ""
-    return f"{event.plugin.data}/sessions/{session}.json"
+    path = event.session_file("sessions")
+    return path and f"{path}.json"
 
 
 def _read_record(event: Event) -> Session | None:

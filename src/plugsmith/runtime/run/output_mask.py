@@ -33,6 +33,10 @@ def hide_secrets(event: Event, guards: list[PresetGuardRule], answer: Answer) ->
     guards = [guard for guard in guards if _applies(event, guard)]
     if not guards or not printed.strip():
         return
+    if all(guard["name"] in event.lifted_guards for guard in guards):
+        if event.plugin.mask(printed) != printed:  # the plugin's own secrets are not the person's to show
+            answer.hide = event.plugin.mask
+        return
     secrets = [secret for guard in guards for secret in known_secrets(event, guard)]
     # Most output is clean, and one search of all of it is cheaper than one for each of its parts.
     if any(_spans(printed, secrets)):

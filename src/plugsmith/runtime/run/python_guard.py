@@ -11,6 +11,7 @@ from ..hosts.claude_code import read_input
 from ..hosts.jsonio import dumps, read_payload
 from ..judge.event import Event
 from ..judge.verdict import ACTIONS
+from ..shell.scope import REMOTE_ROOT
 from ..shell.values import unknown
 
 TYPE_CHECKING = False
@@ -27,8 +28,7 @@ def consult(event: Event, name: str, file: str) -> tuple[str, str] | None:
     from . import programs
 
     plugin = event.plugin
-    python = [sys.executable, "-I", "-S", "-B", "-X", "utf8", "-W", "ignore"]
-    argv = [*python, f"{plugin.runtime}/boot", plugin.cache, plugin.python, "python-guard", file]
+    argv = plugin.own_command("python-guard", file)
     session = {"CLAUDE_PROJECT_DIR": native(event.places.session)}
     finished = programs.run(event, argv, SECONDS, stdin=json.dumps(event.call.payload), env=session, apart=True)
     if finished.status is None:
@@ -76,7 +76,7 @@ def _read_returned(returned: object) -> dict[str, str]:
     if not isinstance(returned, tuple):
         return {"problem": f"returned a {type(returned).__name__}, where it should return a reason or None"}
     if len(returned) != 2 or returned[0] not in ACTIONS or not isinstance(returned[1], str):
-        return {"problem": 'returned a tuple that is not "block", "ask" or "warn" and a reason'}
+        return {"problem": 'returned a tuple that is not "block", "ask", "warn" or "log" and a reason'}
     return {"action": returned[0], "reason": returned[1][:8000]}
 
 
@@ -87,7 +87,7 @@ def _add_assignments(event: Event) -> None:
         assignments = {}
         for name, values in command.scope.variables.items():
             value = " ".join(values)
-            is_the_shells = name == "OLDPWD" or not name.isidentifier()
+            is_the_shells = name == "OLDPWD" or not name.isidentifier() or value.startswith(REMOTE_ROOT)
             if not is_the_shells and value not in (inherited.get(name), unknown(name)):
                 assignments[name] = value
         vars(command)["assignments"] = assignments

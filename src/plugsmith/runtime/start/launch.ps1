@@ -5,6 +5,11 @@ param([string] $Mode, [string] $Process, [byte[]] $Payload, $ReportTo)
 
 function Stop-Hook([string] $Cause) {
     if ($ReportTo) { $ReportTo.Value = $Cause } else { [Console]::Error.WriteLine($Cause) }
+    # The runtime cannot write its log now, so a blocked call gets its line here.
+    if ($Mode -eq 'guard' -and $env:CLAUDE_PLUGIN_DATA) {
+        $line = '{"time": "' + [DateTime]::UtcNow.ToString('s') + 'Z", "event": "failure", "cause": "runtime"}'
+        try { [IO.File]::AppendAllText("$env:CLAUDE_PLUGIN_DATA/events.jsonl", "$line`n") } catch { }
+    }
     exit 1
 }
 

@@ -19,13 +19,12 @@ from plugsmith.spec.guards.python import PythonGuard
 from plugsmith.spec.guards.run import RunGuard
 from plugsmith.spec.guards.skill import SkillGuard
 from plugsmith.spec.guards.tool import ToolGuard
+from plugsmith.spec.guards.url import UrlGuard
 from plugsmith.spec.yamlfile import key_form
 
 # In the order of the wizard's menu.
-SUBJECTS: dict[str, type[Guard]] = {
-    each.subject: each
-    for each in (CommandGuard, PathsGuard, PresetGuard, ContentGuard, ToolGuard, SkillGuard, PythonGuard, RunGuard)
-}
+_CLASSES = (CommandGuard, PathsGuard, PresetGuard, ContentGuard, ToolGuard, SkillGuard, PythonGuard, RunGuard, UrlGuard)
+SUBJECTS: dict[str, type[Guard]] = {each.subject: each for each in _CLASSES}
 
 
 def read_guard(data: Any) -> Any:

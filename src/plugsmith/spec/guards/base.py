@@ -21,7 +21,7 @@ _ACTIONS = {
     "warn": "tell the person and the model, and go on",
     "log": "only record it, to try the guard out",
 }
-_LAST_KEYS = ("tools", "timeout", "only", "unless", "action", "message", "except", "example")
+_LAST_KEYS = ("tools", "timeout", "only", "unless", "action", "override", "message", "except", "example")
 
 
 class Guard(Part):
@@ -55,6 +55,9 @@ class Guard(Part):
     """It applies only to this target, repository or branch, such as target=prod*."""
     unless: Annotated[Conditions, Flag("KEY=GLOB", commas=False)] = []
     """It does not apply to this target, repository or branch, such as repository=*/acme/sandbox."""
+
+    override: bool | None = None
+    """Whether the person can lift it with /PLUGIN:allow. Default: yes, but not if a policy requires it."""
 
     @property
     def is_conditional(self) -> bool:

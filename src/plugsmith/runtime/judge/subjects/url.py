@@ -1,0 +1,60 @@
+"""Guards that ask a policy server, in the protocol of Claude Code's HTTP hooks."""
+
+from __future__ import annotations
+
+import json
+
+from ...errors import Failure
+from ...hosts.guard_script import read_reply, script_input
+from ...run.granted import secret_variables
+from ...run.policy_server import post
+from ...run.variables import expand
+from ..verdict import Objection, chosen
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from ...hosts.guard_script import Reply
+    from ...rules import GuardRule
+    from ..event import Event
+
+    class UrlRule(GuardRule):
+        url: str
+        secret: str
+        expects: list[str]  # the tools that its author named
+
+
+def check(event: Event, guard: UrlRule) -> Iterator[Objection]:
+    try:
+        reply = _consult(event, guard)
+    except Failure as failure:
+        if guard["action"] != "warn":
+            raise Failure(f"the guard {guard['name']} failed: {failure}") from None
+        yield Objection(f"The call could not be judged: {failure}.", rule="failure")
+        return
+    if reply.context:
+        event.context.append(reply.context)
+    if reply.action:
+        yield chosen(reply.action, reply.reason)
+
+
+def _consult(event: Event, guard: UrlRule) -> Reply:
+    plugin = event.plugin
+    token = ""
+    if guard["secret"]:
+        token = secret_variables(plugin, [guard["secret"]])[guard["secret"].upper()].strip()
+    request = script_input(event.call, guard["expects"], event.skill)
+    body = post(expand(event, guard["url"]), request.encode(), token, guard["timeout"], plugin.environ)
+    if body.strip() and not _is_an_answer(body):
+        raise Failure("its server answered with something other than a hook's JSON")
+    return read_reply(0, body, "", request, plugin.mask, logs=False)
+
+
+def _is_an_answer(body: str) -> bool:
+    """A page of a proxy is none, and neither is the request sent back."""
+    try:
+        answer = json.loads(body)
+    except (ValueError, RecursionError):
+        return False
+    return isinstance(answer, dict) and "tool_name" not in answer

@@ -1,0 +1,73 @@
+"""The record of which guards the person has lifted in a session, and until when.
+
+Each line is signed. So a line that the model has written, changed or copied from another session lifts nothing.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import hmac
+import os
+import time
+
+from ..disk.paths import start_of
+from ..errors import Failure
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..judge.event import Event
+
+_KEY = "override.key"
+_KEEP_SECONDS = 24 * 3600
+_MOST_BYTES = 1_000_000
+
+
+def grant(event: Event, guard: str, seconds: int) -> None:
+    path = event.session_file("overrides")
+    if not path:
+        raise Failure("Claude Code has given the plugin no place to note it.")
+    until = str(int(time.time()) + seconds)
+    try:
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        _clear_old_files(os.path.dirname(path))
+        key = _key(event) or _new_key(event)
+        with open(path, "a", encoding="utf-8") as file:
+            file.write(f"\n{guard} {until} {_signature(key, event, guard, until)}\n")
+    except OSError as error:
+        raise Failure(f"it could not be noted in {path}: {error.strerror}.") from None
+
+
+def lifted_guards(event: Event) -> set[str]:
+    """Those that are lifted now, and still allow that."""
+    key = _key(event)
+    lifted = set()
+    for line in start_of(event.session_file("overrides"), _MOST_BYTES).splitlines():
+        with contextlib.suppress(ValueError, TypeError):
+            guard, until, signature = line.split()
+            is_genuine = key and hmac.compare_digest(signature, _signature(key, event, guard, until))
+            if is_genuine and time.time() < int(until):
+                lifted.add(guard)
+    return lifted.intersection(event.plugin.liftable_guards)
+
+
+def _signature(key: str, event: Event, guard: str, until: str) -> str:
+    return hmac.new(key.encode(), f"{event.call.session} {guard} {until}".encode(), "sha256").hexdigest()
+
+
+def _key(event: Event) -> str:
+    return start_of(f"{event.plugin.data}/{_KEY}")
+
+
+def _new_key(event: Event) -> str:
+    key = os.urandom(32).hex()
+    descriptor = os.open(f"{event.plugin.data}/{_KEY}", os.O_WRONLY | os.O_CREAT, 0o600)
+    with open(descriptor, "w") as file:
+        file.write(key)
+    return key
+
+
+def _clear_old_files(folder: str) -> None:
+    for entry in os.scandir(folder):
+        with contextlib.suppress(OSError):
+            if entry.stat().st_mtime < time.time() - _KEEP_SECONDS:
+                os.unlink(entry.path)
