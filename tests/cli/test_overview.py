@@ -107,3 +107,10 @@ def test_a_secret_in_a_hand_written_entry_is_not_shown(tmp_path):
     for flags in [], ["--json"]:
         text = run("explain", *flags, cwd=tmp_path).text
         assert "canary" not in text and text.count("since it holds a secret") == 2
+
+
+def test_agents_and_styles_are_listed_as_the_host_names_them(tmp_path):
+    named = "---\nname: given\ndescription: Works.\n---\nText"
+    manifest = json.dumps({"name": "acme", "outputStyles": "./styles"})
+    write_tree(tmp_path, {".claude-plugin/plugin.json": manifest, "agents/sub/a.md": named, "styles/a.md": named})
+    assert parts(tmp_path) == {"acme": [("agent", "sub:given"), ("output-style", "given")]}

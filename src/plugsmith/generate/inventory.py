@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from plugsmith.host.frontmatter import read_frontmatter
-from plugsmith.host.plugin import SKILL_FILE, Plugin, markdown_below
+from plugsmith.host.offered import offered_styles
+from plugsmith.host.plugin import SKILL_FILE, Plugin
 from plugsmith.host.source import Source
 from plugsmith.spec.base import Part
 from plugsmith.spec.guards.base import Guard
@@ -114,6 +115,10 @@ def _file_items(kind: Kind, plugin: Plugin, plugin_name: str, pending: Pending) 
         fields = read_frontmatter(source).fields
         if kind.word == "skill" and str(fields["user-invocable"].value).lower() != "false":
             name = f"/{plugin_name}:{name}"
+        elif kind.word == "agent" and fields["name"].text:  # the host takes it in place of the file's name
+            name = ":".join([*name.split(":")[:-1], fields["name"].text])
+        elif kind.word == "output-style":
+            name = fields["name"].text or path.stem
         yield Item(kind.word, name, shortened(fields["description"].text))
 
 
@@ -128,6 +133,6 @@ def _files(kind: Kind, plugin: Plugin, pending: Pending) -> dict[Path, str]:
     elif kind.word == "agent":
         found = {each.path: each.name for each in plugin.agents}
     else:
-        found = dict(markdown_below(folder))
+        found = {path: path.stem for path in offered_styles(plugin).values()}
     below = [path for path in coming if path.is_relative_to(folder)]
     return found | {path: ":".join(path.relative_to(folder).with_suffix("").parts) for path in below}
