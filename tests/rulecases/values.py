@@ -30,6 +30,7 @@ CASES = {
             hook(f"sh -c 'ls \"{ROOT}\"'"),
             skill(body="Read ${CLAUDE_SKILL_DIR}/x."),
             agent(body=f"Read {ROOT}/x."),
+            skill(body="`$CLAUDE_PLUGIN_ROOT` is empty here.\n$CLAUDE_PROJECT_DIR = the project"),
         ],
     ),
     "variable-unquoted": (

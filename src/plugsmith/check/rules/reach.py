@@ -121,7 +121,10 @@ def guard_misses_skill_commands(subject: Subject) -> Iterator[Violation]:
     if of_calls - of_skills:
         for skill in (each for each in subject.components if each.kind != "agent"):
             if (found := _SKILL_COMMAND.search(skill.source.text)) and (span := skill.source.find(found[0])):
-                yield Violation(span, "A hook guards Bash, but not this command.")
+                # A fixed command is the author's own; one with arguments runs what the user or the model wrote.
+                has_arguments = re.search(r"\$(?:ARGUMENTS|\d)|^```", found[0])
+                what = "A hook guards Bash, but not this command."
+                yield Violation(span, what, severity="warning" if has_arguments else "note")
 
 
 @rule(

@@ -116,6 +116,8 @@ def variable_not_replaced(subject: Subject) -> Iterator[Violation]:
 def _is_only_mentioned(body: ScriptCode, found: re.Match[str]) -> bool:
     """Whether the text speaks of the variable, alone in backticks or in a comment, rather than using it."""
     before = body.before(found.start(), 0)
+    if before.endswith("\\") or body.code.startswith(" = ", found.end()):
+        return True  # escaped, or explained as in `$NAME = the project's folder`
     return before.lstrip().startswith("# ") or (before.endswith("`") and body.code.startswith("`", found.end()))
 
 
