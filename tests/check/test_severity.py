@@ -24,6 +24,8 @@ from plugsmith.check.run import check_plugin
         ),
         ("skill-agent-unknown", "error", forked("a")),
         ("skill-agent-unknown", "warning", forked("the-users-own")),
+        ("agent-denylist", "warning", agent("disallowedTools: Write, Edit")),
+        ("agent-denylist", "note", agent("disallowedTools: Write, Edit", "Run the tests with Bash.")),
         ("preload-skipped", "warning", agent("skills: the-users-own")),
         ("skill-shadowed", "error", skill() | command("Use the Skill tool to start p:s.")),
         ("skill-shadowed", "warning", skill() | command("Do it.")),

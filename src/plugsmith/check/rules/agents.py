@@ -58,7 +58,10 @@ def agent_denylist(subject: Subject) -> Iterator[Violation]:
         unlimited = agent.fields["tools"].value is None or "*" in allowed
         left = [tool for tool in (*WRITE, *SHELL, "Agent") if tool not in denied and (unlimited or tool in allowed)]
         if left and denied & {*WRITE, *(SHELL if unlimited else ())}:
-            yield Violation(agent.fields["disallowedTools"].span, f"The denylist leaves {', '.join(left)}.")
+            # An author who tells the agent to use Bash has left that way open on purpose.
+            on_purpose = "Bash" in left and "Bash" in agent.source.text[agent.frontmatter.end :]
+            what = f"The denylist leaves {', '.join(left)}."
+            yield Violation(agent.fields["disallowedTools"].span, what, severity="note" if on_purpose else None)
 
 
 @rule(

@@ -39,7 +39,7 @@ def _spot(launch: CommandLine, start: Start) -> Span:
     "error",
     title="A hook or an MCP server starts a file that the plugin does not have.",
     effect="It cannot start. A guard then passes every call, or with `onFailure` or Python's exit 2 blocks all.",
-    fix="Correct the path, or add the file to the plugin.",
+    fix="Correct the path, or add the file.",
 )
 def script_missing(subject: Subject) -> Iterator[Violation]:
     for launch, start, inside in _own_starts(subject):
@@ -51,7 +51,7 @@ def script_missing(subject: Subject) -> Iterator[Violation]:
             continue
         if not re.search(_PROVIDES_FOR_ABSENCE, launch.command) and (launch.args is None or " " not in inside):
             near = did_you_mean(path.name, [entry.name for entry in listing(path.parent)])
-            yield Violation(_spot(launch, start), f"The plugin has no {quote(inside)}.", near)
+            yield Violation(_spot(launch, start), f"There is no file {quote(inside)}.", near)
 
 
 @rule(
