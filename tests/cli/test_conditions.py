@@ -94,6 +94,9 @@ def test_first_scenarios_try_both_sides(tmp_path):
         ("prod", "example.com/acme/sandbox", "allow"),
         ("elsewhere", "example.org/someone/else", "allow"),
     ]
+    assert (
+        "cd src && redis-cli -h prod flushall, target: prod, expect: block" in (root / "tests/cache.yaml").read_text()
+    )
     for name in ("cache", "frozen", "freeze"):
         scenarios = yaml.safe_load((root / f"tests/{name}.yaml").read_text())
         assert {each["expect"] for each in scenarios} == {"block", "allow"}

@@ -140,14 +140,12 @@ def one_repository(text: str) -> str:
 
 def in_setting(call: dict[str, Any], setting: Setting) -> dict[str, Any]:
     """The scenario with these values. A client that keeps no current host is given the target as an option."""
-    before, space, after = call.get("bash", "").partition(" ")
-    tool = TOOLS.get(before)
+    lead, operator, last = call.get("bash", "").rpartition(" && ")
+    program, _, args = last.partition(" ")
+    tool = TOOLS.get(program)
     if tool and "target" in setting and not tool.variables and tool.store in ("", "local"):
-        return (
-            call
-            | {"bash": f"{before} {tool.options.split()[0]} {shlex.quote(setting['target'])}{space}{after}"}
-            | setting
-        )
+        option = shlex.join([tool.options.split()[0], setting["target"]])
+        call = call | {"bash": f"{lead}{operator}{program} {option} {args}".strip()}
     return call | setting
 
 
