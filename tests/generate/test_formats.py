@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -89,6 +88,13 @@ def first_release(tmp_path):
     return command
 
 
+def _decision(reply):
+    """What a reply said in the first release, which named no override and gave the model no warning."""
+    said = reply.specific.get("permissionDecisionReason") or reply.body.get("reason", "")
+    context = reply.specific.get("additionalContext", "").partition("acme: warning from")[0]
+    return reply.verdict, said.partition("\nTo lift")[0], reply.body.get("systemMessage"), context
+
+
 @pytest.mark.parametrize("formatted", [False, True])
 def test_a_plugin_of_the_first_release_syncs_and_behaves_the_same(first_release, tmp_path, formatted):
     write_tree(tmp_path, {"spec.yaml": FIRST_SPEC})
@@ -97,10 +103,7 @@ def test_a_plugin_of_the_first_release_syncs_and_behaves_the_same(first_release,
 
     def answers():
         plugin.load_entries()
-        replies = [reply for call in CALLS for reply in plugin.send_all(call) if reply.stdout]
-        return [
-            (each.status, json.loads(re.sub(r"\\nTo lift this guard.*?REASON", "", each.stdout))) for each in replies
-        ]
+        return [_decision(reply) for call in CALLS for reply in plugin.send_all(call) if reply.stdout]
 
     before, stored = answers(), tree(root)
     for path in root.rglob("*.json") if formatted else ():

@@ -14,7 +14,7 @@ def guarded(tmp_path, source, **keys):
     plugin = Hooked(
         tmp_path,
         {"guards/own.py": source},
-        guards=[{"name": "own", "python": "guards/own.py", **keys}],
+        guards=[{"name": "own", "python": "guards/own.py", "override": False, **keys}],
         options=options,
     )
     plugin.env |= {"CLAUDE_PLUGIN_OPTION_TOKEN": CANARY, "ELSEWHERE": f"Bearer {CANARY}"}
