@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from plugsmith.host.dependencies import local_dependencies
 from plugsmith.host.installed import plugins_folder, recorded_copies
 from plugsmith.host.plugin import Plugin
 from plugsmith.host.source import read_json, read_source
@@ -35,10 +36,19 @@ def installed() -> dict[str, Path]:
     return {key.partition("@")[0]: Path(copy["installPath"].text) for key, copies in recorded for copy in copies}
 
 
+def dependencies_of(plugin: Plugin) -> list[Plugin]:
+    """They log for it, as a marketplace's carrier does. Those in the source come before installed copies."""
+    copies = installed()
+    names = [each.text for each in plugin.manifest["dependencies"].items]
+    return local_dependencies(plugin.root) or [Plugin(copies[name]) for name in names if name in copies]
+
+
 def watched_skills(plugin: Plugin) -> list[str]:
     """Only a skill that a detector watches can be called unused."""
-    rules = read_json(plugin.root / COMPILED_RULES, read_source).top
-    patterns = [pattern.text for detector in rules["detectors"].each for pattern in detector["skills"].each]
+    patterns = []
+    for each in (plugin, *dependencies_of(plugin)):
+        detectors = read_json(each.root / COMPILED_RULES, read_source).top["detectors"].each
+        patterns += [pattern.text for detector in detectors for pattern in detector["skills"].each]
     skills = Skills(plugin.name, [], Places(str(plugin.root), {}))
     full_names = [f"{plugin.name}:{name}" for name in plugin.skill_names]
     return [name for name in full_names if any(fits(pattern, skills.names(name)) for pattern in patterns)]
@@ -64,6 +74,7 @@ def _counters() -> defaultdict[Any, Counter[str]]:
 class Usage:
     plugin: str
     since: datetime | None = None
+    dependencies: tuple[str, ...] = ()  # their lines count too
     logs: list[Path] = field(default_factory=list)  # those that hold lines of this plugin
     skills: defaultdict[str, Counter[str]] = field(default_factory=_counters)
     rules: defaultdict[tuple[str, str], Counter[str]] = field(default_factory=_counters)  # by guard and rule
@@ -76,7 +87,7 @@ class Usage:
     def read(self, log: Path) -> None:
         for time, entry in self._entries(log):
             # The folder of acme-tools begins like those of acme.
-            if entry.get("plugin", self.plugin) == self.plugin:
+            if entry.get("plugin", self.plugin) in (self.plugin, *self.dependencies):
                 self.logs += [] if log in self.logs else [log]
                 if not self.since or time >= self.since:
                     self._count(entry)

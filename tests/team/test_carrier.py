@@ -283,6 +283,39 @@ def test_with_three_plugins_installed_each_message_comes_once(host, tmp_path):
     assert [json.loads(line)["event"] for line in lines] == ["verdict", "verdict", "skill"]
 
 
+def test_a_members_secret_is_still_masked_and_the_carrier_alone_masks_the_rest(reference_host, tmp_path):
+    market = make_market(tmp_path, {"policy.yaml": "require: {guards: [secret-files]}"})
+    one = market / "plugins/one"
+    run("add", "secret", "token", "--description", "A token", cwd=one)
+    own, other = "canary-of-the-member-7c1e", "canary-of-the-project-9a55"
+    write_tree(reference_host.project, {"a.log": own, "b.log": other, ".env": f"API_KEY={other}"})
+    calls = [Call("Bash", {"command": f"cat {name}"}) for name in ("a.log", "b.log")]
+
+    done = reference_host.run("Go.", calls, plugins=[one, market / CARRIER], options={"one": {"token": own}})
+
+    assert own not in done.seen_by_model and other not in done.seen_by_model
+    assert json.dumps(done.requests[-1]).count("stands for a secret") == 2
+
+
+def test_plugin_log_in_a_member_reads_the_carriers_log_too(market, tmp_path):
+    for name in "hello", "idle":
+        run("add", "skill", name, "--description", "Greets.", cwd=market / "plugins/one")
+    lines = [{"skill": "one:hello", "via": "slash"}, {"guard": "no-touch", "verdict": "block"}]
+    log = "".join(json.dumps({"plugin": "market-policy", **line}) + "\n" for line in lines)
+    write_tree(tmp_path, {"config/plugins/data/market-policy-market/events.jsonl": log})
+    env = {"CLAUDE_CONFIG_DIR": str(tmp_path / "config")}
+    report = json.loads(run("log", "--json", cwd=market / "plugins/one", env=env).out)
+    assert (report["skills"][0]["total"], report["verdicts"][0]["block"], report["unused"]) == (1, 1, ["one:idle"])
+
+
 def test_the_readmes_managed_settings_name_the_carrier(market):
     block = (market / "README.md").read_text().split("## Enforce it")[1].split("```json")[1].split("```")[0]
     assert json.loads(block)["enabledPlugins"] == {"market-policy@market": True}
+
+
+def test_a_required_sink_also_hears_of_a_members_own_guards(tmp_path):
+    policy = "require: {guards: [git], hooks: [{name: siem, when: verdict, run: [sh, scripts/send.sh]}]}"
+    one = make_market(tmp_path, {"policy.yaml": policy, "files/scripts/send.sh": "true\n"}) / "plugins/one"
+    assert not (one / "hooks").exists()
+    run("add", "guard", "mine", "--command", "touch mine", cwd=one)
+    assert "siem" in (one / "hooks/plugsmith/rules.json").read_text() and (one / "scripts/send.sh").exists()

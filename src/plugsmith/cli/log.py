@@ -17,7 +17,18 @@ from plugsmith.cli.output import paint, plain, say, width_of, wrap
 from plugsmith.errors import UserError, suggest
 from plugsmith.host.discover import nearest
 from plugsmith.host.plugin import Plugin, read_plugin
-from plugsmith.usage import PATHS, RESULTS, VERDICTS, Usage, data_root, find_logs, installed, logs_in, watched_skills
+from plugsmith.usage import (
+    PATHS,
+    RESULTS,
+    VERDICTS,
+    Usage,
+    data_root,
+    dependencies_of,
+    find_logs,
+    installed,
+    logs_in,
+    watched_skills,
+)
 
 app = new_app()
 
@@ -105,13 +116,17 @@ def log(
       plugin-log --since 7d
     """
     name, files = _locate(plugin)
-    logs = ([data] if data.is_file() else logs_in(data)) if data else find_logs(name)
+    needed = tuple(each.name for each in dependencies_of(files)) if files else ()
+    if data:
+        logs = [data] if data.is_file() else logs_in(data)
+    else:
+        logs = list(dict.fromkeys(log for each in (name, *needed) for log in find_logs(each)))
     if data and not logs:
         raise UserError("holds no events.jsonl.", where=str(data), fix=f"Name a plugin's folder under {data_root()}.")
     if not logs and not files:
         fix = suggest(name, names) if (names := installed()) else "See: claude plugin list"
         raise UserError(f"no plugin {name} is installed, and there is no log of one.", fix=fix)
-    usage = Usage(name, None if since is None else _moment(since))
+    usage = Usage(name, None if since is None else _moment(since), needed)
     for path in logs:
         usage.read(path)
     if data and not usage.logs:

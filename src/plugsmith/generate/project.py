@@ -27,7 +27,14 @@ from plugsmith.sync.conflicts import conflict_sides
 from plugsmith.sync.files import File
 from plugsmith.sync.history import last_committed_lock
 from plugsmith.sync.lock import Lock, Pin, read_lock
-from plugsmith.team.carrier import HOOKED_PARTS, Carrier, is_portable, without_carried, without_dead_pointers
+from plugsmith.team.carrier import (
+    HOOKED_PARTS,
+    Carrier,
+    is_portable,
+    with_carried_masks,
+    without_carried,
+    without_dead_pointers,
+)
 from plugsmith.team.layers import Layer, output_path, read_recipe
 from plugsmith.team.marketplace import SETTINGS, carrier_folder, inherited_template, workspace_of
 from plugsmith.team.source import TemplateSource, parse_source, without_credentials
@@ -176,7 +183,8 @@ class Project:
     @cached_property
     def rules(self) -> Rules:
         required = [guard.id for guard in self.team.policy.require.guards] if self.team else []
-        return compile_rules(self.name, self.wiring, self.skills, self.has_file, required)
+        rules = compile_rules(self.name, self.wiring, self.skills, self.has_file, required)
+        return with_carried_masks(rules, self.carrier) if self.carrier else rules
 
     @cached_property
     def own_files(self) -> list[str]:

@@ -6,10 +6,14 @@ This module decides which parts each of them runs, so that none runs twice and n
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+from plugsmith.compile.rules import compile_rules
 from plugsmith.runtime.judge.skills import fits
+from plugsmith.runtime.rules import Rules
 from plugsmith.spec.base import Part
 from plugsmith.spec.guards.base import Guard
+from plugsmith.spec.guards.preset import PresetGuard
 from plugsmith.spec.hook import Hook
 from plugsmith.spec.policy import is_same_part
 from plugsmith.spec.scope import PluginScope
@@ -41,7 +45,23 @@ def without_carried(wiring: Wiring, carrier: Carrier, scope: PluginScope) -> Wir
     for key in HOOKED_PARTS:
         carried = getattr(carrier.wiring, key)
         kept[key] = [part for part in getattr(wiring, key) if not _is_served(part, carried, scope)]
+    if kept["guards"]:  # a sink hears only of its own plugin's verdicts
+        kept["hooks"] = [hook for hook in wiring.hooks if hook in kept["hooks"] or hook.when == "verdict"]
     return wiring.model_copy(update=kept)
+
+
+def with_carried_masks(rules: Rules, carrier: Carrier) -> Rules:
+    """The carrier cannot hide a member's secrets, which it does not get, nor see what a member's programs print."""
+    programs = [rule for rule in (*rules["helpers"], *rules["actions"]) if "run" in rule]
+    tools = [""] if rules["secrets"] else [rule["tools"] for rule in programs if "PostToolUse" in rule["events"]]
+    if rules["masks"] or not tools:
+        return rules
+    presets = [guard for guard in carrier.wiring.guards if isinstance(guard, PresetGuard)]
+    masks: list[Any] = compile_rules(carrier.name, Wiring().model_copy(update={"guards": presets}))["masks"]
+    for mask in masks:
+        mask.pop("conditions", None)
+        mask |= {"carried": True, "tools": "|".join(dict.fromkeys(tools)) if all(tools) else ""}
+    return {**rules, "masks": masks}
 
 
 def is_portable(part: Part) -> bool:

@@ -62,6 +62,6 @@ def mask_for(event: Event) -> Callable[[str], str]:
     from .output_mask import hide_secrets
 
     scratch = Answer()
-    hide_secrets(event, masks, scratch)
+    hide_secrets(event, masks, scratch, is_result=False)
     hide = scratch.hide or str
     return lambda text: hide(event.plugin.mask(text))

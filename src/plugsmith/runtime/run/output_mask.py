@@ -28,7 +28,8 @@ _BETWEEN_NAME_AND_VALUE = [
 ]
 
 
-def hide_secrets(event: Event, guards: list[PresetGuardRule], answer: Answer) -> None:
+def hide_secrets(event: Event, guards: list[PresetGuardRule], answer: Answer, *, is_result: bool = True) -> None:
+    """`is_result` is false where the text to hide in is a program's output, and not the tool's."""
     printed = "\n".join([*event.call.printed, answer.output or ""])
     guards = [guard for guard in guards if _applies(event, guard)]
     if not guards or not printed.strip():
@@ -36,6 +37,9 @@ def hide_secrets(event: Event, guards: list[PresetGuardRule], answer: Answer) ->
     if all(guard["name"] in event.lifted_guards for guard in guards):
         if event.plugin.mask(printed) != printed:  # the plugin's own secrets are not the person's to show
             answer.hide = event.plugin.mask
+        return
+    carrier_sees_it = is_result and answer.output is None and all("carried" in guard for guard in guards)
+    if carrier_sees_it and event.plugin.mask(printed) == printed:  # it knows every secret but this plugin's own
         return
     secrets = [secret for guard in guards for secret in known_secrets(event, guard)]
     # Most output is clean, and one search of all of it is cheaper than one for each of its parts.
