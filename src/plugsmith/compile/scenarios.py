@@ -18,7 +18,7 @@ _EVERYDAY: list[ExampleCall] = [{"bash": "git status"}, {"bash": "echo hello"}, 
 _FEW_GUARDS = 100
 _HEADER = """\
 # Scenarios for the guard {}, yours to change. plugin-test tries them on Claude Code, and never carries them out.
-# Each has one of bash, read, write, edit, tool, prompt or skill, and expects allow, block, ask, warn or log.
+# Each has one of bash, read, write, edit, tool, prompt or skill, and expects allow, block, ask or warn.
 """
 
 
