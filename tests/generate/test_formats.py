@@ -114,7 +114,8 @@ def test_a_plugin_of_the_first_release_syncs_and_behaves_the_same(first_release,
     assert answers() == before
     assert len(list((root / "hooks/plugsmith").iterdir())) <= 8
     now = tree(root)
-    users = [path for path in stored if not path.startswith("hooks/") and not path.endswith((".json", ".lock"))]
+    ours = ("hooks/", "tests/")  # first scenarios that nobody has edited follow their guards
+    users = [path for path in stored if not path.startswith(ours) and not path.endswith((".json", ".lock"))]
     assert [now[path] for path in users] == [stored[path] for path in users]
     assert "from a newer plugsmith" in first_release("sync", cwd=root).stderr
     assert tree(root) == now
