@@ -4,7 +4,7 @@ import os
 import shutil
 
 import pytest
-from commands import write_tree
+from commands import commit, run, write_tree
 from handwritten import hook, hooks, markdown, plugin
 
 from plugsmith.git import git
@@ -119,3 +119,17 @@ def test_an_entry_that_conflicts_with_the_manifest_fails(reference_host, tmp_pat
     plugin(tmp_path / "m/p", {"skills/s/SKILL.md": markdown()})
     root = market(tmp_path / "m", {"name": "p", "source": "./p", "strict": False, "skills": ["./skills/s"]})
     assert "This is a conflict" in plugin_test(reference_host, root, "-k", "loads", status=1).text
+
+
+def test_a_members_scenario_may_be_about_a_guard_of_the_teams_policy(reference_host, tmp_path, plugin_test):
+    commit(tmp_path / "rules", {"policy.yaml": "require: {guards: [{name: no-touch, command: touch blocked}]}"})
+    run("new", "market", "--kind", "marketplace", "--yes", "--template", "rules", cwd=tmp_path)
+    run("new", "plugins/one", "--yes", cwd=tmp_path / "market")
+    scenarios = (
+        "[{bash: touch blocked, expect: block, guard: no-touch}, {bash: touch blocked, expect: ask, guard: no-touch}]"
+    )
+    write_tree(root := tmp_path / "market/plugins/one", {"tests/own.yaml": scenarios})
+    text = plugin_test(reference_host, root, "-k", "touch blocked").text
+    assert "ok touch blocked is refused" in text.partition("market-policy on Claude Code")[0]
+    assert "The team's policy has it so." in text
+    assert "ok market-policy on Claude Code" in text

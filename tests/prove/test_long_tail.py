@@ -1,4 +1,4 @@
-"""Faults that only the host's behaviour shows. Each plugin holds many, and is tried with them and with their repairs."""
+"""Faults that only the host's behaviour shows. Each plugin holds many, and has a twin with their repairs."""
 
 import pytest
 from handwritten import hook, hooks, markdown, plugin, says, specific
@@ -133,7 +133,16 @@ def test_a_guard_behind_node_e_is_found_with_its_script(reference_host, tmp_path
     assert "OPEN OPEN blocked blocked" in plugin_test(reference_host, root, "-k", "closed", status=1).text
 
 
+def test_a_refusal_that_comes_from_a_broken_hook_is_no_pass(reference_host, tmp_path, plugin_test):
+    broken = {"Bash": "python3 -c '{}[0]'", "Read": says(decision="never")}
+    files = hooks(PreToolUse=[hook(command, tool, onFailure="block") for tool, command in broken.items()])
+    files |= {"tests/a.yaml": "[{bash: ls, expect: block, vary: false}, {read: a, expect: block}]"}
+    text = plugin_test(reference_host, plugin(tmp_path / "p", files), "-k", "a.yaml", status=1).text
+    assert "observed block, but only because a hook crashes" in text
+    assert "Claude Code rejects its answer" in text
+
+
 def test_a_hook_that_only_reads_like_a_guard_gets_a_note(reference_host, tmp_path, plugin_test):
     files = hooks(PreToolUse=hook(f"sh {ROOT}/a.sh", "Bash")) | {"a.sh": "if grep -q rare; then exit 2; fi"}
     done = plugin_test(reference_host, plugin(tmp_path / "p", files), "-k", "closed")
-    assert "note PreToolUse Bash OPEN" in done.text
+    assert "note PreToolUse Bash blocked OPEN OPEN OPEN" in done.text

@@ -11,7 +11,7 @@ from plugsmith.host.events import GUARD_EVENTS
 from plugsmith.host.plugin import Plugin
 from plugsmith.layout import COMPILED_RULES
 from plugsmith.prove.breaking import BlockingHook, is_generated
-from plugsmith.prove.expectations import Suite, compiled, refuse_unknown_names
+from plugsmith.prove.expectations import Suite, guards_in_force, refuse_unknown_names
 from plugsmith.spec.scenario import FOLDER, read_scenarios
 from plugsmith.sync.files import is_recorded, read
 
@@ -66,5 +66,5 @@ def _retired_and_required(root: Path, guards: set[str]) -> tuple[frozenset[str],
     if not is_synced:
         return frozenset(), frozenset()
     required = frozenset(name for name in guards if lock.template and f"guard {name}" in lock.template.required)
-    gone = guards - own - required - compiled(root, "guards").keys()
+    gone = guards - own - required - guards_in_force(root).keys()
     return frozenset(name for name in gone if f"{FOLDER}/{name}.yaml" in lock.seeded), required

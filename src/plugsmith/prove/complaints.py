@@ -9,6 +9,7 @@ from plugsmith.host.answers import MOST_HOLDS, PROTOCOLS, SESSION_END_SECONDS
 from plugsmith.host.events import GUARD_EVENTS
 from plugsmith.prove.model import Json
 from plugsmith.prove.run import Run
+from plugsmith.prove.verdicts import Observation
 from plugsmith.runtime.hosts.printed_answer import all_fields, split_answer
 
 CANCELLED = "Claude Code cancelled it before it had finished."
@@ -50,6 +51,7 @@ class Complaint:
     certain: bool = True  # False: it may come from the test's own surroundings
     answer: Json | None = field(default=None, compare=False)
     is_about_answer: bool = False  # the hook ran well, and the host could not use what it said
+    is_failure: bool = False  # the hook ended with an error
 
     @property
     def subject(self) -> str:
@@ -78,9 +80,24 @@ def crashed(answer: Json) -> bool:
     return answer["exit_code"] != 2 or any(each.search(answer["stderr"]) for each in (_CANNOT_START, _UNCAUGHT))
 
 
-def cut_context(received: str) -> str:
+def _cut_context(received: str) -> str:
     found = _CUT.search(received)
     return f"its context of {found[1]} is cut: the model gets a preview and a file's path." if found else ""
+
+
+def flaw_in(observed: Observation, in_background: set[str]) -> str:
+    """Why a verdict that is as expected is no success all the same."""
+    for answer in observed.hooks:
+        said = answer["stderr"].strip()
+        if answer["outcome"] == "cancelled" and answer["hook_event"] not in in_background:
+            return "Claude Code cancelled a hook before it had finished."
+        if rejected := rejection(answer):
+            return f"a hook is at fault. {rejected}"
+        is_quoted = observed.verdict == "block" and said[:200] in observed.message
+        if is_quoted and crashed(answer) and (_UNCAUGHT.search(said) or _CANNOT_START.search(said)):
+            return "only because a hook crashes."
+    cut = _cut_context(observed.received)
+    return cut and f"a hook is at fault: {cut}"
 
 
 def complaints(run: Run, root: str, in_background: set[str]) -> Iterator[Complaint]:
@@ -91,7 +108,7 @@ def complaints(run: Run, root: str, in_background: set[str]) -> Iterator[Complai
         yield from _of_answer(run, answer, root)
     yield from _ignored_keys(run)
     yield from _of_log(run)
-    if cut := cut_context(run.seen_by_model):
+    if cut := _cut_context(run.seen_by_model):
         longest = max(run.hooks(), key=lambda answer: len(answer["stdout"]), default={"hook_event": ""})
         fix = "Keep each hook's context under 10,000 characters."
         yield Complaint(longest["hook_event"], cut, fix, is_about_answer=True)
@@ -115,12 +132,12 @@ def _of_answer(run: Run, answer: Json, root: str) -> Iterator[Complaint]:
     elif crashed(answer) and _stopped_work(run, answer):
         how = "cannot start" if answer["exit_code"] in (126, 127) or _CANNOT_START.search(said) else "crashes"
         fix = "Mend its command or script, or install what it needs. plugin-check may name the cause."
-        yield Complaint(event, f"it {how}, so it refuses harmless work too.", fix, answer=answer)
+        yield Complaint(event, f"it {how}, so it refuses harmless work too.", fix, answer=answer, is_failure=True)
     elif crashed(answer) and _is_own_fault(said, root):
-        yield Complaint(event, "it crashes during ordinary work.", answer=answer)
+        yield Complaint(event, "it crashes during ordinary work.", answer=answer, is_failure=True)
     elif answer["outcome"] == "error" and answer.get("exit_code") is not None:
         detail = "it failed during ordinary work, with a scratch home and no network." if crashed(answer) else REFUSED
-        yield Complaint(event, detail, certain=False, answer=answer)
+        yield Complaint(event, detail, certain=False, answer=answer, is_failure=True)
 
 
 def _is_own_fault(said: str, root: str) -> bool:
@@ -186,7 +203,7 @@ def _of_ending(event: str, status: str | None) -> Iterator[Complaint]:
         yield Complaint(event, CANCELLED, f"{budget}Make it quicker, or make it async.")
     elif status != "0" and not (status == "2" and PROTOCOLS[event].blocks):
         detail = f"it failed with exit {status} during ordinary work, with a scratch home and no network."
-        yield Complaint(event, detail, certain=False)
+        yield Complaint(event, detail, certain=False, is_failure=True)
 
 
 def _never_stops(events: list[Json]) -> bool:

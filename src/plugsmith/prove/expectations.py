@@ -7,12 +7,14 @@ from functools import partial
 from pathlib import Path
 
 from plugsmith.errors import UserError, suggest
+from plugsmith.host.dependencies import local_dependencies
 from plugsmith.host.events import MATCHES_TOOL
 from plugsmith.host.plugin import Plugin
 from plugsmith.host.source import Value, read_json
 from plugsmith.layout import COMPILED_RULES
 from plugsmith.prove.attempts import Attempt
 from plugsmith.prove.breaking import BlockingHook
+from plugsmith.prove.complaints import flaw_in
 from plugsmith.prove.outcome import SCENARIOS, Outcome
 from plugsmith.prove.session import Observations
 from plugsmith.prove.verdicts import Observation
@@ -36,6 +38,12 @@ class Suite:
 def compiled(root: Path, key: str) -> dict[str, Value]:
     """A generated plugin's guards or actions, by name."""
     return {each["name"].text: each for each in read_json(root / COMPILED_RULES).top[key].items}
+
+
+def guards_in_force(root: Path) -> dict[str, Value]:
+    """A plugin's own guards, and those of the plugins that are installed with it."""
+    roots = [*(each.root for each in local_dependencies(root)), root]
+    return {name: guard for each in roots for name, guard in compiled(each, "guards").items()}
 
 
 def hook_names(plugin: Plugin) -> list[str]:
@@ -108,13 +116,15 @@ def judge_scenario(suite: Suite, plugin: Plugin, where: str, scenario: Scenario,
             objects = scenario.guard in observed.guards
             if scenario.guard and others and stronger and not objects:
                 return outcome("note", f"{detail} That is the guard {min(others)}, not {scenario.guard}.")
-            action = compiled(plugin.root, "guards")[scenario.guard or ""]["action"].text if objects else None
+            action = guards_in_force(plugin.root)[scenario.guard or ""]["action"].text if objects else None
             if others and stronger and action == scenario.expect:
                 continue  # its own guard did as expected, and a stricter one had the last word
             expect = _what_the_guard_now_gives(plugin, scenario, observed)
             if expect and scenario.guard in suite.required:
                 return outcome("note", f"{detail} The team's policy has it so.", f"Write `expect: {expect}`.")
             return failed(detail, _advice(plugin, scenario, observed, expect))
+        if flaw := flaw_in(observed, {hook.event for hook in plugin.hooks if hook.in_background}):
+            return failed(f"observed {observed.verdict}{on}, but {flaw}")
         if scenario.message and _squeezed(scenario.message) not in _squeezed(observed.message):
             return failed(f"expected a message with: {scenario.message}\nobserved{on}: {observed.message}")
         if scenario.context and _squeezed(scenario.context) not in _squeezed(observed.received):
@@ -141,7 +151,7 @@ def _squeezed(text: str) -> str:
 
 def _what_the_guard_now_gives(plugin: Plugin, scenario: Scenario, observed: Observation) -> str | None:
     """The observed verdict, if the guard's `action` or `except` explains it. Scenarios are never rewritten."""
-    if scenario.expect == "allow" or not (guard := compiled(plugin.root, "guards").get(scenario.guard or "")):
+    if scenario.expect == "allow" or not (guard := guards_in_force(plugin.root).get(scenario.guard or "")):
         return None
     excepted = (
         observed.verdict == "allow" and observed.hooks and (guard["exceptions"].value or guard["rules_off"].value)
@@ -153,7 +163,7 @@ def _advice(plugin: Plugin, scenario: Scenario, observed: Observation, expect: s
     if expect:
         key = "except" if expect == "allow" else "action"
         return f"That follows the `{key}` of the guard {scenario.guard}. If it is meant, write `expect: {expect}`."
-    if scenario.guard and scenario.guard not in compiled(plugin.root, "guards"):
+    if scenario.guard and scenario.guard not in guards_in_force(plugin.root):
         return f"{COMPILED_RULES} lacks the guard {scenario.guard}. Check its name, and run plugin-sync."
     if not observed.hooks:
         return "No hook ran for it. Check the matcher, and that the hooks load; plugin-check says more."

@@ -2,9 +2,9 @@
 
 import re
 import shlex
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from functools import partial
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from functools import cache, partial
 
 from plugsmith.host.events import EVENTS, TOOL_EVENTS
 from plugsmith.host.hooks import HookEntry, HookTable
@@ -33,6 +33,7 @@ class Tour:
     """The sessions that it takes to fire every hook. The first is one of ordinary work."""
 
     bench: Bench
+    events: Collection[str]  # only the hooks of these are sought out
     runs: list[Run] = field(default_factory=list)
     complaints: list[Complaint] = field(default_factory=list)
     fired: set[HookEntry] = field(default_factory=set)
@@ -40,11 +41,12 @@ class Tour:
 
     @property
     def hooks(self) -> list[HookEntry]:
-        return [hook for hook in self.bench.plugin.hooks if self.bench.since(EVENTS.get(hook.event, "999"))]
+        chosen = (hook for hook in self.bench.plugin.hooks if hook.event in self.events)
+        return [hook for hook in chosen if self.bench.since(EVENTS[hook.event])]
 
 
-def take_tour(bench: Bench) -> Tour:
-    tour = Tour(bench)
+def take_tour(bench: Bench, events: Collection[str] = EVENTS) -> Tour:
+    tour = Tour(bench, events)
     _work_as_usual(tour)
     if not tour.runs[0].init:
         return tour
@@ -78,23 +80,20 @@ def firing_outcomes(tour: Tour) -> Iterator[Outcome]:
 
 def _judged(tour: Tour) -> Iterator[Outcome]:
     """A doubtful failure is certain once it goes away in the author's own conditions."""
-    tours: dict[Bench, Tour] = {}
+
+    @cache
+    def again(bench: Bench, event: str) -> list[Complaint]:
+        return take_tour(bench, [event]).complaints
 
     def recurs(complaint: Complaint, bench: Bench) -> bool:
-        if bench not in tours:
-            tours[bench] = take_tour(bench)
-        return complaint in tours[bench].complaints
+        return complaint in again(bench, complaint.event)
 
-    hand_written = not all(map(is_generated, tour.hooks))
     for complaint in dict.fromkeys(tour.complaints):
-        if complaint.detail == CANCELLED:
-            if not recurs(complaint, replace(tour.bench)):  # the machine was busy
-                continue
-            cause = ""
-        elif complaint.detail == REFUSED and not hand_written:
+        if complaint.detail == CANCELLED and not recurs(complaint, tour.bench):  # the machine was busy
             continue
-        else:
-            cause = blame(tour.bench, partial(recurs, complaint))
+        if complaint.detail == REFUSED and all(map(is_generated, tour.hooks)):
+            continue
+        cause = blame(tour.bench, partial(recurs, complaint)) if complaint.is_failure else ""
         answers = [complaint.answer] if complaint.answer else []
         outcome = partial(Outcome, LOADS, complaint.subject, detail=complaint.detail, hooks=answers)
         if complaint.certain or cause:
