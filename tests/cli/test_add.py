@@ -153,10 +153,16 @@ def test_a_dry_run_writes_nothing(root, args):
     assert tree(root) == before
 
 
-@pytest.mark.parametrize("args", [["add", "guard", "--preset", "delete"], ["sync"]])
-def test_findings_in_the_users_own_files_are_shown(root, args):
+def test_an_older_finding_is_shown_by_sync_and_not_by_add(root):
     (root / "skills/deploy/SKILL.md").write_text("---\ndescription: d\n---\nUse ${user_config.token}.\n")
-    assert "skills/deploy/SKILL.md:4" in run(*args, cwd=root).text
+    assert "skills/deploy/SKILL.md:4" not in run("add", "guard", "--preset", "delete", cwd=root).text
+    assert "skills/deploy/SKILL.md:4" in run("sync", cwd=root).text
+
+
+def test_a_finding_that_the_new_part_brings_is_shown(root):
+    assert (
+        "[mention-dead]" in run("add", "agent", "a", "--description", "A.", "--body", "Run /acme:gone.", cwd=root).text
+    )
 
 
 def test_outside_a_plugin_it_says_so(tmp_path):
