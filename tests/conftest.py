@@ -32,7 +32,7 @@ def own_cache(tmp_path_factory, monkeypatch):
 def _cache(request):
     """The generator's tests get an empty cache. Those with a host need the real one, which holds the builds."""
     generates = request.path.parent.name in ("generate", "compile", "sync", "team")
-    if generates and not {"host", "reference_host"} & set(request.fixturenames):
+    if generates and not {"host", "reference_host", "codex", "copilot"} & set(request.fixturenames):
         request.getfixturevalue("own_cache")
 
 

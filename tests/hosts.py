@@ -1,4 +1,4 @@
-"""Fixtures that run real builds of Claude Code, installed from npm on first use. Never a `claude` from PATH."""
+"""Fixtures that run real builds of Claude Code, Codex and Copilot CLI, installed from npm. Never one from PATH."""
 
 import os
 import sys
@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 from plugsmith.prove import builds
+from plugsmith.prove.other_agents.codex import Codex
+from plugsmith.prove.other_agents.copilot import Copilot
 from plugsmith.prove.runner import Host
 
 REFERENCE = "2.1.358"
@@ -46,7 +48,7 @@ def pytest_generate_tests(metafunc):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if {"release", "reference_host"} & set(getattr(item, "fixturenames", ())):
+        if {"release", "reference_host", "codex", "copilot"} & set(getattr(item, "fixturenames", ())):
             item.add_marker("host")
 
 
@@ -60,3 +62,13 @@ def host(release, tmp_path):
 def reference_host(request, tmp_path):
     """The reference build alone, or the first one that --host names."""
     return Build(request.config.releases[0], tmp_path / "host")
+
+
+@pytest.fixture
+def codex(tmp_path):
+    return Codex(builds.install(builds.CODEX.reference, builds.CODEX), tmp_path / "codex", path=PATH)
+
+
+@pytest.fixture
+def copilot(tmp_path):
+    return Copilot(builds.install(builds.COPILOT.reference, builds.COPILOT), tmp_path / "copilot", path=PATH)

@@ -8,14 +8,15 @@ A script is a list of steps, or a generator that is sent what each step gave:
         yield "Finished."
 """
 
-import contextlib
 import json
 import socket
 import threading
 from collections.abc import Generator, Iterable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler
 from typing import Any, NamedTuple, TypeAlias
+
+from plugsmith.prove.endpoint import Reply, event_stream, json_reply, serve
 
 Json = dict[str, Any]
 
@@ -153,48 +154,14 @@ def _stream(blocks: list[Json], request: Json, number: int) -> Iterator[Json]:
     yield {"type": "message_stop"}
 
 
-@contextlib.contextmanager
-def serving(model: ScriptedModel, listener: socket.socket) -> Iterator[None]:
-    class Handler(BaseHTTPRequestHandler):
-        disable_nagle_algorithm = True
+def serving(model: ScriptedModel, listener: socket.socket) -> AbstractContextManager[None]:
+    def respond(path: str, body: bytes) -> Reply:
+        if path != "/v1/messages":
+            return json_reply({"input_tokens": 1})
+        request = json.loads(body)
+        if request["messages"] and FAILING_PROMPT in text_of(request["messages"][0]["content"]):
+            error = {"type": "invalid_request_error", "message": "Refused on purpose."}
+            return json_reply({"type": "error", "error": error}, 400)
+        return event_stream(_stream(model.answer(request), request, len(model.requests)))
 
-        def do_POST(self) -> None:
-            body = self.rfile.read(int(self.headers.get("content-length", 0)))
-            if self.path.partition("?")[0] != "/v1/messages":
-                return self.reply("application/json", '{"input_tokens": 1}')
-            request = json.loads(body)
-            if request["messages"] and FAILING_PROMPT in text_of(request["messages"][0]["content"]):
-                error = {"type": "invalid_request_error", "message": "Refused on purpose."}
-                return self.reply("application/json", json.dumps({"type": "error", "error": error}), 400)
-            events = _stream(model.answer(request), request, len(model.requests))
-            return self.reply(
-                "text/event-stream", "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events)
-            )
-
-        do_GET = do_HEAD = do_POST
-
-        def reply(self, kind: str, text: str, status: int = 200) -> None:
-            self.send_response(status)
-            self.send_header("content-type", kind)
-            self.send_header("content-length", str(len(text)))
-            self.end_headers()
-            self.wfile.write(text.encode())
-
-        def log_message(self, *_: Any) -> None:
-            """The default writes each request to stderr."""
-
-    def handle(connection: socket.socket, address: Any) -> None:
-        with connection, contextlib.suppress(ConnectionError):
-            Handler(connection, address, None)  # type: ignore[arg-type]
-
-    def accept() -> None:
-        with contextlib.suppress(OSError):
-            while True:
-                threading.Thread(target=handle, args=listener.accept(), daemon=True).start()
-
-    threading.Thread(target=accept, daemon=True).start()
-    try:
-        yield
-    finally:
-        with contextlib.suppress(OSError):
-            listener.shutdown(socket.SHUT_RDWR)  # wakes `accept`
+    return serve(respond, listener)

@@ -1,0 +1,1 @@
+"""Prove a plugin on Codex and on Copilot CLI."""
