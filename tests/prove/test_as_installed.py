@@ -99,10 +99,11 @@ def test_a_python_that_is_not_at_hand_is_noted(reference_host, tmp_path, plugin_
 def test_a_plugin_loads_through_its_entry_and_with_its_dependencies(host, tmp_path, plugin_test):
     refuses = hooks(PreToolUse=hook('grep -q "$CLAUDE_PLUGIN_OPTION_WORD" && exit 2; exit 0', "Bash"))
     word = {"type": "string", "title": "Word", "description": "A word.", "required": True}
-    plugin(tmp_path / "m/base", refuses, userConfig={"word": word})
+    plugin(tmp_path / "m/base", refuses | {"skills/s/SKILL.md": markdown("Of the base")}, userConfig={"word": word})
     scenarios = """
     - {bash: echo example, expect: block, vary: false}
     - {bash: "cat ${CLAUDE_PLUGIN_ROOT}/a", expect: allow}
+    - {skill: "base:s", expect: allow, context: Of the base}
     - {prompt: Hello, expect: allow, context: From the entry}
     """
     root = plugin(tmp_path / "m/p", {"tests/a.yaml": scenarios}, dependencies=["base@team"])

@@ -9,6 +9,7 @@ from plugsmith.host.plugin import Component
 from plugsmith.host.tools import FORMER_NAMES, RETIRED, TOOLS
 from plugsmith.prove.barriers import NoPermission, Setup
 from plugsmith.prove.causes import delegation
+from plugsmith.prove.checkouts import make_repository
 from plugsmith.prove.marks import add_marks, marked_in
 from plugsmith.prove.model import Json, text_of
 from plugsmith.prove.outcome import ASK_CHECK, LOADS, Outcome
@@ -25,6 +26,8 @@ def prove_agents(bench: Bench) -> Iterator[Outcome]:
         return
     with bench.stage() as stage:
         add_marks(stage)
+        if any(agent.fields["isolation"].text == "worktree" for agent in agents):
+            make_repository(stage)
         stage.add_tools(tool for agent in agents for tool in _declared(agent) or () if "*" not in tool)
         calls = [delegation(agent_name(bench, agent), _task(bench, agent)) for agent in agents]
         setup = Setup(settings={"disableAllHooks": True})  # a guard may refuse the task
@@ -77,7 +80,8 @@ def _agent(bench: Bench, run: Run, agent: Component) -> Outcome:
         detail = f"its name, {agent_name(bench, agent)}, starts {other} instead."
         return outcome("fail", detail, "Give each agent a `name` of its own.")
     if extra := extra_tools(agent, request):
-        return outcome("fail", f"it also gets {', '.join(extra)}.", ASK_CHECK)
+        fix = "`memory` brings Read, Write and Edit. List them, or remove it." if agent.fields["memory"] else ASK_CHECK
+        return outcome("fail", f"it also gets {', '.join(extra)}.", fix)
     if lost := _lost_skills(bench, agent, present):
         fix = "A skill with disable-model-invocation cannot be preloaded. Otherwise, check its name."
         return outcome("fail", f"it does not get the text of the skill {', '.join(lost)}.", fix)

@@ -100,6 +100,22 @@ def marketplace_settings(folder: Path, plugins: list[Plugin]) -> Json:
     }
 
 
+def install_records(folder: Path, plugins: list[Plugin]) -> dict[str, Json]:
+    """What an install leaves in ~/.claude/plugins. Without it, an older host starts its first turn with no hooks."""
+    when = "2026-01-01T00:00:00.000Z"
+    source = {"source": {"source": "directory", "path": str(folder)}, "installLocation": str(folder)}
+    installed = {
+        f"{listed_name(each)}@{MARKETPLACE}": [
+            {"scope": "user", "installPath": str(each.root), "version": each.root.name, "installedAt": when}
+        ]
+        for each in plugins
+    }
+    return {
+        "known_marketplaces.json": {MARKETPLACE: source | {"lastUpdated": when}},
+        "installed_plugins.json": {"version": 2, "plugins": installed},
+    }
+
+
 def _dependencies(plugin: Plugin) -> list[Value]:
     return [part["dependencies"] for part in (plugin.manifest, plugin.entry) if part]
 

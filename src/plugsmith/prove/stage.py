@@ -22,6 +22,7 @@ from plugsmith.prove.install import (
     Condition,
     Install,
     cache_folder,
+    install_records,
     listed_name,
     marketplace_settings,
     plan_install,
@@ -210,7 +211,10 @@ class Stage:
         self.write(config := self.root / "mcp.json", {"mcpServers": servers})
         rest["args"] = ["--mcp-config", str(config), "--strict-mcp-config", *rest.get("args", ())]
         rest["settings"] = {"disableSkillShellExecution": True} | rest.get("settings", {})
-        rest["settings"] |= marketplace_settings(self.marketplace, self.plugins) if self.listed else {}
+        if self.listed:
+            rest["settings"] |= marketplace_settings(self.marketplace, self.plugins)
+            for name, record in install_records(self.marketplace, self.plugins).items():
+                self.write(self.host.home / ".claude/plugins" / name, record)
         rest["settings"]["pluginConfigs"] = self._configs(options or {})
         run = self.host.run(prompts, script, plugins=self.folders, keeps_log=self.keeps_log, **rest)
         self.runs.append(run)
