@@ -92,7 +92,8 @@ def _decision(reply):
     """What a reply said in the first release, which named no override and gave the model no warning."""
     said = reply.specific.get("permissionDecisionReason") or reply.body.get("reason", "")
     context = reply.specific.get("additionalContext", "").partition("acme: warning from")[0]
-    return reply.verdict, said.partition("\nTo lift")[0], reply.body.get("systemMessage"), context
+    shown = reply.body.get("systemMessage", "").partition("To lift")[0]
+    return reply.verdict, said.partition("\nTo lift")[0], shown.strip(), context
 
 
 @pytest.mark.parametrize("formatted", [False, True])

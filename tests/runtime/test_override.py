@@ -28,9 +28,11 @@ def verdict(plugin, command, session=SESSION):
 
 
 def test_a_block_names_the_way_past_it_only_where_there_is_one(plugin):
-    assert "15 minutes, the person can type: /acme:allow no-ship REASON" in plugin.send(bash("ship")).stderr
+    reply = plugin.send(bash("ship"))
+    for told in reply.stderr, reply.body["systemMessage"]:
+        assert "15 minutes, the person can type: /acme:allow no-ship REASON" in told
     for command in "scuttle", "cat ~/.claude/.credentials.json":
-        assert ":allow" not in plugin.send(bash(command)).stderr
+        assert ":allow" not in plugin.send(bash(command)).stdout
 
 
 @pytest.mark.parametrize("name", ["no-ship", "No-Ship:", "`no-ship`"])

@@ -31,6 +31,10 @@ def announce(event: Event, verdicts: list[Verdict], answer: Answer) -> None:
             }
         )
         _say(event, verdict, answer)
+    blocking = dict.fromkeys(verdict.guard for verdict in verdicts if verdict.action == "block")
+    if event.tool and all(guard in event.plugin.liftable_guards for guard in blocking):
+        # Of a tool call's refusal, the host shows the person only the first 200 characters.
+        answer.notices += [_way_past(event.plugin, guard).strip() for guard in blocking]
     answer.context = share(answer.context, MAX_CONTEXT + 1)
 
 
