@@ -97,11 +97,17 @@ def test_the_readmes_commands_run(clone, tmp_path, reference_host):
     assert "no-destroy" in follow(lines, clone, tool_environment(tmp_path), reference_host)
 
 
-def test_installed_from_git_it_records_that_commit_for_ci(clone, tmp_path):
+def test_it_runs_from_git_without_a_clone_and_records_that_commit_for_ci(clone, tmp_path):
     env = tool_environment(tmp_path)
     url = "https://example.invalid/tools/plugsmith"  # a file: source is never recorded, so git stands this in for it
     env |= {"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": f"url.{clone.as_uri()}.insteadOf", "GIT_CONFIG_VALUE_0": url}
-    uv("tool", "install", f"git+{url}", env=env)
+    env["PATH"] = os.pathsep.join(
+        each for each in env["PATH"].split(os.pathsep) if not shutil.which("plugin-add", path=each)
+    )
+    once = [UV, "tool", "run", "--from", f"git+{url}", "plugsmith", "new", "first", "--yes", "--recipe", "skills"]
+    printed = subprocess.run(once, cwd=tmp_path, env=env, check=True, capture_output=True, text=True).stdout
+    [install] = [line.split() for line in printed.splitlines() if "uv tool install" in line]
+    uv(*install[1:], env=env)
     for line in (
         "plugin-new acme --yes --recipe harness",
         "cd acme && plugin-add skill s --description d && plugin-check",

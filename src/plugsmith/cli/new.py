@@ -184,10 +184,13 @@ def _document(
 
 def _show_next(kind: Product, name: str, root: Path, base: Path, marketplace: str) -> None:
     from plugsmith.host.dependencies import local_dependencies
+    from plugsmith.team.settings import source_to_install
 
     needed = [Path(os.path.relpath(plugin.root, root)).as_posix() for plugin in local_dependencies(root)]
     plugin_dirs = " ".join(f"--plugin-dir {shlex.quote(folder)}" for folder in (".", *needed))
     here = [] if root == Path.cwd() else [(f"cd {shlex.quote(shown(root))}", "")]
+    if source := source_to_install():
+        here.insert(0, (f"uv tool install {shlex.quote(source)}", ""))
     to_marketplace = "./" if base == root else "/".join([".."] * len(root.relative_to(base).parts)) + "/"
     steps = {
         Product.plugin: [

@@ -2,6 +2,8 @@
 
 import json
 import os
+import shutil
+import sys
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -36,6 +38,17 @@ def _for_ci(source: str | None) -> str:
     if not source or source.lower().startswith("git+file:"):
         return ""
     return without_credentials(source)
+
+
+def source_to_install() -> str | None:
+    """The git source of this copy, if its commands are gone once this one ends, as they are under uvx."""
+    own = Path(sys.prefix)
+    elsewhere = [folder for folder in os.get_exec_path() if not Path(folder).is_relative_to(own)]
+    is_active = os.environ.get("VIRTUAL_ENV") == sys.prefix or sys.prefix == sys.base_prefix
+    if is_active or shutil.which("plugin-add", path=os.pathsep.join(elsewhere)):
+        return None
+    source = _installed_from()
+    return source and without_credentials(source)
 
 
 def _installed_from() -> str | None:
