@@ -29,10 +29,10 @@ def hook_scenario_files(hooks: list[Hook], rules: Rules, new_files: Collection[s
     """A file for each hook that some event can be shown to set off. `new_files` are being seeded, so they work."""
     files = {}
     for hook in hooks:
-        own = [rule for rule in rules["helpers"] if rule["name"] == hook.name]
+        own = [rule for rule in (*rules["helpers"], *rules["sinks"]) if rule["name"] == hook.name]
         if not own:
             continue
-        occasion = _occasion(hook, own[0])
+        occasion = {} if hook.is_sink else _occasion(hook, own[0])
         if occasion is None:
             continue
         lines = [f"- {dump({'hook': hook.name} | occasion | each, flow=True)}" for each in _cases(own, new_files)]
@@ -45,6 +45,10 @@ def _cases(rules: list[HelperRule], new_files: Collection[str]) -> Iterator[Keys
     program = next((rule for rule in rules if "run" in rule), None)
     if program is None:
         yield {"expect": "allow", "gives_context": True}
+        return
+    if program["kind"] == "sink":  # its own program would send the sample to a real server
+        yield {"exits": 0, "expect": "allow"}
+        yield {"exits": 1, "expect": "warn", "message": "failed"}
         return
     kind, fails = program["kind"], {"exits": 1, "prints": _COMPLAINT}
     if kind in ("output", "report"):

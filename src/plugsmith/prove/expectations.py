@@ -48,7 +48,8 @@ def guards_in_force(root: Path) -> dict[str, Value]:
 
 def hook_names(plugin: Plugin) -> list[str]:
     """The hooks of plugin.yaml."""
-    return [name for name, rule in compiled(plugin.root, "helpers").items() if rule["kind"].text != "approval"]
+    rules = compiled(plugin.root, "helpers") | compiled(plugin.root, "sinks")
+    return [name for name, rule in rules.items() if rule["kind"].text != "approval"]
 
 
 def refuse_unknown_names(plugin: Plugin, where: str, scenario: Scenario) -> None:
@@ -73,6 +74,11 @@ def _refuse_unfit_hook(plugin: Plugin, where: str, scenario: Scenario, name: str
             return
         fix = suggest(name, known) if known else "Add it with plugin-add hook, or remove the scenario."
         raise UserError(f"the plugin has no hook {name}.", where=where, fix=fix)
+    if name in compiled(plugin.root, "sinks"):
+        if scenario.subject != "hook":
+            what = f"the hook {name} gets a sample verdict, and no call or prompt."
+            raise UserError(what, where=where, fix=f"Remove {scenario.subject}. Fields go under `event:`.")
+        return
     rule = compiled(plugin.root, "helpers")[name]  # its last, which is the program if it has one
     event = rule["events"].items[0].text
     fits = event.startswith("UserPrompt") if scenario.prompt else event in MATCHES_TOOL

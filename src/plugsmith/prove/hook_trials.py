@@ -13,9 +13,10 @@ from functools import partial
 from plugsmith.host.answers import PROTOCOLS
 from plugsmith.host.hooks import HookEntry
 from plugsmith.host.matchers import read_matcher
-from plugsmith.layout import COMPILED_RULES
+from plugsmith.layout import COMPILED_RULES, RUNTIME
 from plugsmith.prove import process
 from plugsmith.prove.breaking import is_generated
+from plugsmith.prove.expectations import compiled
 from plugsmith.prove.hook_events import sample_event
 from plugsmith.prove.hook_sessions import Sent, program_of, send_on_host
 from plugsmith.prove.model import Json
@@ -23,10 +24,12 @@ from plugsmith.prove.outcome import SCENARIOS, Outcome
 from plugsmith.prove.stage import PYTHON, Bench, Stage
 from plugsmith.runtime.hosts.printed_answer import REFUSALS, all_fields, decision_of, split_answer
 from plugsmith.runtime.plugin import OPTION_PREFIX
+from plugsmith.runtime.run.log import LOG
 from plugsmith.signature import signed_json
 from plugsmith.spec.scenario import Scenario
 
 _STAND_IN = "import sys; n = int(sys.argv[1]); print(sys.argv[2], file=sys.stderr if n else sys.stdout); sys.exit(n)"
+_SAMPLE_VERDICT = {"event": "verdict", "guard": "example", "rule": "example", "action": "block", "reason": "A test."}
 _PATIENCE = 120  # seconds
 
 
@@ -47,6 +50,9 @@ def try_hook(bench: Bench, where: str, scenario: Scenario) -> Outcome:
     outcome = partial(Outcome, SCENARIOS, scenario.title, where=where)
     remark = ""
     try:
+        if sink := compiled(bench.plugin.root, "sinks").get(str(scenario.hook)):
+            difference = _difference(scenario, _deliver(bench, sink.value, scenario))
+            return outcome("fail" if difference else "pass", difference, remark="(a sample verdict)")
         with bench.stage() as stage:
             event = _leave_only(stage, scenario)
             entries = [hook for hook in stage.plugin.hooks if hook.event == event and is_generated(hook)]
@@ -67,6 +73,19 @@ def try_hook(bench: Bench, where: str, scenario: Scenario) -> Outcome:
     return outcome(remark=remark, hooks=sent.answers)
 
 
+def _deliver(bench: Bench, sink: Json, scenario: Scenario) -> _Effect:
+    """A hook with `when: verdict` answers no one. The plugin's log says how it ended."""
+    with bench.stage() as stage:
+        _change_rules(stage, {"sinks": [_with_stand_in(sink, scenario)]})
+        report = _SAMPLE_VERDICT | scenario.event
+        work = {"time": "2026-01-01T00:00:00Z", "payload": sample_event(stage, "PreToolUse", scenario)}
+        program = [*PYTHON, "-B", "-X", "utf8", str(stage.plugin.root / RUNTIME / "boot"), "", PYTHON[0], "sink"]
+        _run(stage, program, work | {"reports": [report]}, scenario)
+        lines = [line for log in (stage.root / "data").glob(LOG) for line in log.read_bytes().splitlines()]
+    result = json.loads(lines[-1]).get("result") if lines else "not-started"
+    return _Effect({} if result == "done" else {"warn": str(result)})
+
+
 def _send_sample(bench: Bench, entries: list[HookEntry], scenario: Scenario) -> Sent:
     with bench.stage() as stage:
         payload = sample_event(stage, _leave_only(stage, scenario), scenario)
@@ -75,15 +94,23 @@ def _send_sample(bench: Bench, entries: list[HookEntry], scenario: Scenario) -> 
 
 def _leave_only(stage: Stage, scenario: Scenario) -> str:
     """Take every other part out of the copy's rules, and say at which event the hook runs."""
+    helpers = json.loads((stage.plugin.root / COMPILED_RULES).read_bytes())["helpers"]
+    own = [_with_stand_in(rule, scenario) for rule in helpers if rule["name"] == scenario.hook]
+    _change_rules(stage, {"helpers": own, "guards": [], "detectors": [], "actions": []})
+    return str(own[0]["events"][0])
+
+
+def _change_rules(stage: Stage, changes: Json) -> None:
     path = stage.plugin.root / COMPILED_RULES
     rules = json.loads(path.read_bytes())
-    own = [rule for rule in rules["helpers"] if rule["name"] == scenario.hook]
-    for rule in own:
-        if "run" in rule and scenario.has_stand_in:
-            rule["run"] = [*PYTHON, "-X", "utf8", "-c", _STAND_IN, str(scenario.exits or 0), scenario.prints or ""]
     rules.pop("$comment", None)
-    stage.write(path, signed_json(rules | {"helpers": own, "guards": [], "detectors": [], "actions": []}).decode())
-    return str(own[0]["events"][0])
+    stage.write(path, signed_json(rules | changes).decode())
+
+
+def _with_stand_in(rule: Json, scenario: Scenario) -> Json:
+    if "run" not in rule or not scenario.has_stand_in:
+        return rule
+    return rule | {"run": [*PYTHON, "-X", "utf8", "-c", _STAND_IN, str(scenario.exits or 0), scenario.prints or ""]}
 
 
 def _matching(entries: list[HookEntry], payload: Json) -> list[HookEntry]:
@@ -96,6 +123,10 @@ def _matching(entries: list[HookEntry], payload: Json) -> list[HookEntry]:
 
 def _start(stage: Stage, hook: HookEntry, payload: Json, scenario: Scenario) -> Json:
     """The hook's answer, in the shape in which the host reports one."""
+    return {"hook_event": hook.event, "hook_name": hook.event, **_run(stage, program_of(hook), payload, scenario)}
+
+
+def _run(stage: Stage, program: list[str], payload: Json, scenario: Scenario) -> Json:
     if stage.bench.stopped.is_set():
         raise InterruptedError
     env = stage.host.env | {
@@ -106,13 +137,12 @@ def _start(stage: Stage, hook: HookEntry, payload: Json, scenario: Scenario) -> 
     for key, value in stage.option_values(scenario.options).items():
         env[OPTION_PREFIX + key.upper()] = value if isinstance(value, str) else json.dumps(value)
     with tempfile.TemporaryFile() as stderr:
-        program = program_of(hook)
         with process.started(program, lambda _: env, stage.host.project, stderr, sealed=True) as (child, _):
             stdout = child.communicate(json.dumps(payload, default=str).encode(), _PATIENCE)[0]
         stderr.seek(0)
         printed = {"stdout": stdout.decode(errors="replace"), "stderr": stderr.read().decode(errors="replace")}
     ending = {"exit_code": child.returncode, "outcome": "error" if child.returncode else "success"}
-    return {"hook_event": hook.event, "hook_name": hook.event, **ending, **printed}
+    return ending | printed
 
 
 def _effect(answers: list[Json]) -> _Effect:

@@ -9,6 +9,7 @@ from plugsmith.prove.complaints import log_entries
 from plugsmith.prove.install import MARKETPLACE, listed_name
 from plugsmith.prove.model import Json
 from plugsmith.prove.outcome import ASK_CHECK, LOADS, Outcome
+from plugsmith.prove.remote_parts import url_guards
 from plugsmith.prove.run import Run
 from plugsmith.prove.stage import Bench
 
@@ -23,6 +24,9 @@ def loading_outcomes(bench: Bench, run: Run) -> Iterator[Outcome]:
         detail = f"it is the oldest that the plugin is taken to support, and is not at hand. The hooks got {instead}."
         fix = f"Install it, as with `uv python install 3.{python.claimed}`, or state requires-python in pyproject.toml."
         yield Outcome(LOADS, f"Python 3.{python.claimed} is untested", "note", detail, fix)
+    for name in (name for plugin in bench.install.packages for name in url_guards(plugin)):
+        detail = "a stand-in answered for it, which refuses only what the guard's scenarios expect it to."
+        yield Outcome(LOADS, f"the server of the guard {name} is untested", "note", detail)
     for name in bench.install.absent_dependencies:
         detail = "it does not lie in this marketplace's folder, so the plugin was tried without it."
         yield Outcome(LOADS, f"the dependency {name} is absent", "note", detail)

@@ -17,6 +17,7 @@ from typing import Any
 
 from plugsmith.host.marketplace import CATALOG, Marketplace
 from plugsmith.host.plugin import MANIFEST, Component, Plugin, read_plugin
+from plugsmith.layout import COMPILED_RULES
 from plugsmith.prove.install import (
     MARKETPLACE,
     Condition,
@@ -29,6 +30,7 @@ from plugsmith.prove.install import (
 )
 from plugsmith.prove.leaks import Canaries
 from plugsmith.prove.model import Json, Script
+from plugsmith.prove.remote_parts import RemoteParts
 from plugsmith.prove.run import Run
 from plugsmith.prove.runner import Host
 from plugsmith.prove.shipped import GitView, copy_shipped
@@ -91,6 +93,10 @@ class Stage:
         self.host.env |= {"ENABLE_TOOL_SEARCH": "false"}  # every tool is then in every request
         self.marketplace = home_of_all / "plugins"
         self.plugins = self._install()  # the plugin, and then its dependencies
+        self.remote = RemoteParts()
+        for copy, plugin in zip(self.plugins, bench.install.packages, strict=False):
+            if (copy.root / COMPILED_RULES).is_file() and (rules := self.remote.local_rules(plugin)):
+                self.write(copy.root / COMPILED_RULES, rules)
         # A mod is kept in check by one of ours around it, and only --plugin-dir sets their order.
         self.has_mod = any(map(_has_mod, self.plugins))
         self.listed = len(self.plugins) > 1 or bool(bench.plugin.entry)
@@ -208,6 +214,10 @@ class Stage:
             name: {"command": PYTHON[0], "args": [*serve, *sorted(tools)], "alwaysLoad": True}
             for name, tools in self.servers.items()
         }
+        if self.remote.refused:
+            self.write(refused := self.root / "refused.json", json.dumps(self.remote.refused))
+            args = [*PYTHON[1:], str(STANDINS / "policy_server.py"), str(self.remote.port), str(refused)]
+            servers["plugin-test-policy"] = {"command": PYTHON[0], "args": args, "alwaysLoad": True}
         self.write(config := self.root / "mcp.json", {"mcpServers": servers})
         rest["args"] = ["--mcp-config", str(config), "--strict-mcp-config", *rest.get("args", ())]
         rest["settings"] = {"disableSkillShellExecution": True} | rest.get("settings", {})

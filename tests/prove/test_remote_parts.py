@@ -1,0 +1,20 @@
+"""No test reaches the server of a `url` guard, or a hook that reports verdicts."""
+
+from hooked import write
+
+
+def test_a_url_guard_asks_a_stand_in_and_only_its_own_scenario_runs_a_sink(host, make_plugin, plugin_test, tmp_path):
+    guard = {"name": "central", "url": "https://policy.example.com/judge", "secret": "token", "tools": ["Bash"]}
+    spec = {
+        "options": [{"name": "token", "description": "A token", "secret": True}],
+        "guards": [guard | {"example": "touch marker"}],
+        "hooks": [{"name": "siem", "when": "verdict", "run": ["sh", "-c", f"cat >> {tmp_path}/sent"]}],
+    }
+    root = make_plugin(spec)
+    write(root / "tests/own.yaml", "- {hook: siem, event: {reason: Our own.}, expect: allow}\n")
+    text = plugin_test(host, root).text
+    assert "note the server of the guard central is untested" in text
+    assert "ok touch marker is refused" in text
+    assert "ok hook siem tells the person when a stand-in exits with 1" in text
+    [sent] = (tmp_path / "sent").read_text().splitlines()
+    assert "Our own." in sent
