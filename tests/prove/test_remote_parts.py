@@ -3,7 +3,9 @@
 from hooked import write
 
 
-def test_a_url_guard_asks_a_stand_in_and_only_its_own_scenario_runs_a_sink(host, make_plugin, plugin_test, tmp_path):
+def test_a_url_guard_asks_a_stand_in_and_only_its_own_scenario_runs_a_sink(
+    reference_host, make_plugin, plugin_test, tmp_path
+):
     guard = {"name": "central", "url": "https://policy.example.com/judge", "secret": "token", "tools": ["Bash"]}
     spec = {
         "options": [{"name": "token", "description": "A token", "secret": True}],
@@ -12,7 +14,7 @@ def test_a_url_guard_asks_a_stand_in_and_only_its_own_scenario_runs_a_sink(host,
     }
     root = make_plugin(spec)
     write(root / "tests/own.yaml", "- {hook: siem, event: {reason: Our own.}, expect: allow}\n")
-    text = plugin_test(host, root).text
+    text = plugin_test(reference_host, root).text
     assert "note the server of the guard central is untested" in text
     assert "ok touch marker is refused" in text
     assert "ok hook siem tells the person when a stand-in exits with 1" in text

@@ -77,6 +77,7 @@ def _deliver(bench: Bench, sink: Json, scenario: Scenario) -> _Effect:
     """A hook with `when: verdict` answers no one. The plugin's log says how it ended."""
     with bench.stage() as stage:
         _change_rules(stage, {"sinks": [_with_stand_in(sink, scenario)]})
+        (stage.root / "data").mkdir()
         report = _SAMPLE_VERDICT | scenario.event
         work = {"time": "2026-01-01T00:00:00Z", "payload": sample_event(stage, "PreToolUse", scenario)}
         program = [*PYTHON, "-B", "-X", "utf8", str(stage.plugin.root / RUNTIME / "boot"), "", PYTHON[0], "sink"]

@@ -5,7 +5,8 @@ from functools import partial
 from plugsmith.host.matchers import read_matcher
 from plugsmith.host.plugin import Plugin
 from plugsmith.prove.attempts import CHOSEN, TYPED, Attempt, skill_attempts
-from plugsmith.prove.expectations import as_expected
+from plugsmith.prove.breaking import is_generated
+from plugsmith.prove.expectations import as_expected, compiled
 from plugsmith.prove.outcome import PATHS, Outcome
 from plugsmith.prove.session import Observations
 from plugsmith.prove.stage import Bench
@@ -36,13 +37,19 @@ def judge_paths(plugin: Plugin, name: str, seen: Observations) -> Outcome:
     if typed.verdict != "block":
         if chosen.hooks and _watches_choosing(plugin) and not _watches_typing(plugin):
             return outcome("fail", f"a hook sees it only when it is {CHOSEN}.", _WATCH_BOTH)
-        if not chosen.hooks and any(answer["hook_event"] == "UserPromptExpansion" for answer in typed.hooks):
+        is_seen_typed = any(answer["hook_event"] == "UserPromptExpansion" for answer in typed.hooks)
+        if not chosen.hooks and is_seen_typed and _watches_typing(plugin):
             return outcome("fail", f"a hook sees it only when it is {TYPED}.", _WATCH_BOTH)
     return outcome(remark=f"{OUTCOMES[chosen.verdict]}, {TYPED} or {CHOSEN}")
 
 
 def _watches_typing(plugin: Plugin) -> bool:
-    return any(hook.event == "UserPromptExpansion" for hook in plugin.hooks)
+    """The generated hook that only waits for /PLUGIN:allow does not count: that is for the person alone."""
+    hooks = [hook for hook in plugin.hooks if hook.event == "UserPromptExpansion"]
+    if hooks and all(map(is_generated, hooks)):
+        rules = (rule for key in ("guards", "helpers", "detectors") for rule in compiled(plugin.root, key).values())
+        return any(event.text == "UserPromptExpansion" for rule in rules for event in rule["events"].items)
+    return bool(hooks)
 
 
 def _watches_choosing(plugin: Plugin) -> bool:

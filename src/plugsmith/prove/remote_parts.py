@@ -1,4 +1,4 @@
-"""Keeps a generated plugin's copy from the team's real servers: its sinks are dropped, and `url` guards ask a stand-in."""
+"""Keeps a generated plugin's copy from real servers: its sinks are dropped, and `url` guards ask a stand-in."""
 
 import socket
 from collections.abc import Iterator
