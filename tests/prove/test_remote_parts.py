@@ -3,9 +3,7 @@
 from hooked import write
 
 
-def test_a_url_guard_asks_a_stand_in_and_only_its_own_scenario_runs_a_sink(
-    reference_host, make_plugin, plugin_test, tmp_path
-):
+def test_a_url_guard_asks_a_stand_in_and_no_call_reaches_a_sink(reference_host, make_plugin, plugin_test, tmp_path):
     guard = {"name": "central", "url": "https://policy.example.com/judge", "secret": "token", "tools": ["Bash"]}
     spec = {
         "options": [{"name": "token", "description": "A token", "secret": True}],
