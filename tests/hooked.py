@@ -39,6 +39,14 @@ def patch_runtime(root, old, new):
     rules.write_text(rules.read_text().replace(digest(before), digest(modules.read_bytes())))
 
 
+def use_shell(root, shell):
+    """Have the host start the plugin's hooks with this shell. By itself it takes PowerShell only on Windows."""
+    if shell == "powershell":
+        for path in root.glob("hooks/*.json"):
+            path.write_text(path.read_text().replace('"type": "command"', '"type": "command", "shell": "powershell"'))
+    return root
+
+
 def shorten_deadline(root):
     patch_runtime(root, b"\nSECONDS = 10\n", b"\nSECONDS = 2\n")
 
@@ -90,14 +98,15 @@ class Reply:
 class Hooked:
     """The plugin acme with this wiring. `files` are its author's; `bin` is first on PATH, and holds python3."""
 
-    def __init__(self, folder, files=None, name="acme", **wiring):
+    def __init__(self, folder, files=None, name="acme", shell="sh", **wiring):
+        self.shell = shell  # the one that the host would start the hooks with
         self.wiring = Wiring.model_validate(wiring)
         self.root, self.data, self.project, self.bin = (folder / each for each in (name, "data", "project", "bin"))
         self.runtime = self.root / "hooks/plugsmith"
         self.rules = compile_rules(name, self.wiring, has_file=(files or {}).__contains__)
-        by_file = hook_entries(self.rules, self.wiring.shell)
+        by_file = hook_entries(self.rules)
         self.entries = {event: groups for file in by_file.values() for event, groups in file.items()}
-        for path, content in runtime_files(self.rules, self.wiring.shell).items():
+        for path, content in runtime_files(self.rules).items():
             write(self.root / path, content.decode())
         for path, text in (files or {}).items():
             write(self.root / path, text)
@@ -134,7 +143,7 @@ class Hooked:
         return [hook for group in groups if matches(group.get("matcher", "")) for hook in group["hooks"]]
 
     def start(self, hook, stdin, sh="/bin/sh"):
-        shell = [PWSH, "-NoProfile", "-NonInteractive", "-Command"] if hook.get("shell") else [sh, "-c"]
+        shell = [PWSH, "-NoProfile", "-NonInteractive", "-Command"] if self.shell == "powershell" else [sh, "-c"]
         done = subprocess.run(
             [*shell, hook["command"]],
             input=stdin,

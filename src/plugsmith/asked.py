@@ -73,7 +73,7 @@ def _add_installed(asked: Asked, installation: Installation) -> None:
     root = installation.root
     rules = _written_rules(root)
     try:
-        is_our_runtime = digest(runtime_files(rules, "sh")[RUNTIME + MODULES]) == rules["files"][MODULES]
+        is_our_runtime = digest(runtime_files(rules)[RUNTIME + MODULES]) == rules["files"][MODULES]
     except (LookupError, TypeError, AttributeError, OSError):
         is_our_runtime = False
         try:

@@ -145,7 +145,6 @@ def random_spec(seed):
         actions=actions,
         hooks=named("helper", some(helpers, 8)),
         mcp=some(servers),
-        shell=rng.choice(["sh", "sh", "powershell"]),
     )
 
 
@@ -178,10 +177,9 @@ def test_a_random_spec_can_be_taken_apart(make_plugin, seed):
     assert tree(root).keys() == tree(make_plugin({})).keys()
 
 
-@pytest.mark.parametrize("shell", ["sh", "powershell"])
-def test_a_hook_at_every_event_gives_no_finding(make_plugin, shell):
+def test_a_hook_at_every_event_gives_no_finding(make_plugin):
     hooks = [{"name": event.lower(), "event": event, "run": [f"hooks/{event}.py"]} for event in PROTOCOLS]
-    assert all_findings(make_plugin({"hooks": hooks, "shell": shell})) == []
+    assert all_findings(make_plugin({"hooks": hooks})) == []
 
 
 @pytest.mark.parametrize("flags", [[], ["--recipe", "harness"], ["--kind", "marketplace"]], ids=str)
@@ -206,11 +204,10 @@ DRIFTS = {
 }
 
 
-@pytest.mark.parametrize("shell", ["sh", "powershell"])
 @pytest.mark.parametrize("rule", DRIFTS)
-def test_a_drifted_copy_is_caught(make_plugin, rule, shell):
+def test_a_drifted_copy_is_caught(make_plugin, rule):
     guards = [{"preset": "git"}, {"name": "freeze", "skill": "other:deploy"}]
-    path = make_plugin({"guards": guards, "shell": shell}) / "hooks/hooks.json"
+    path = make_plugin({"guards": guards}) / "hooks/hooks.json"
     hooks = json.loads(path.read_text())
     DRIFTS[rule](hooks["hooks"])
     path.write_text(json.dumps(hooks))

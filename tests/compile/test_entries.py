@@ -43,7 +43,7 @@ PARTS = {
 
 def entries(**wiring):
     """Each entry as its event, its matcher and whether it blocks."""
-    files = hook_entries(rules(**wiring), "sh").values()
+    files = hook_entries(rules(**wiring)).values()
     groups = [(event, group) for file in files for event, groups in file.items() for group in groups]
     return [(event, group.get("matcher"), "onFailure" in group["hooks"][0]) for event, group in groups]
 
@@ -54,7 +54,7 @@ def rules(skills=(), **wiring):
 
 def test_no_rule_needs_no_hook():
     compiled = rules(options=[{"name": "region", "description": "Where"}])
-    assert hook_entries(compiled, "sh") == runtime_files(compiled, "sh") == {}
+    assert hook_entries(compiled) == runtime_files(compiled) == {}
 
 
 def test_many_guards_share_an_entry_and_skill_commands_have_their_own_file():
@@ -66,7 +66,7 @@ def test_many_guards_share_an_entry_and_skill_commands_have_their_own_file():
         ("SessionStart", None, False),
         ("UserPromptExpansion", None, False),
     ]
-    files = hook_entries(rules(guards=guards), "sh")
+    files = hook_entries(rules(guards=guards))
     assert list(files["hooks/skill-shell.json"]) == ["PreSkillShellCommand"]
 
 
@@ -108,7 +108,7 @@ def test_a_new_skill_changes_no_managed_file():
 
 def test_the_host_waits_longer_than_all_programs_together():
     hooks = [{"name": name, "when": "stop", "run": ["true"], "timeout": 100} for name in "ab"]
-    [group] = hook_entries(rules(hooks=hooks), "sh")["hooks/hooks.json"]["Stop"]
+    [group] = hook_entries(rules(hooks=hooks))["hooks/hooks.json"]["Stop"]
     assert group["hooks"][0]["timeout"] > 200
 
 
@@ -138,17 +138,17 @@ def test_javascript_takes_in_every_name_that_python_matches():
 def test_generated_hooks_raise_no_finding(make_plugin, seed):
     chance = random.Random(seed)
     spec = {key: chance.sample(parts, chance.randint(0, min(len(parts), 2))) for key, parts in PARTS.items()}
-    plugin = make_plugin(spec | {"description": "Tools", "shell": chance.choice(["sh", "powershell"])})
+    plugin = make_plugin(spec | {"description": "Tools"})
     assert check_plugin(plugin) == [], spec
 
 
 def modules(**wiring):
-    files = runtime_files(rules(**wiring), "sh")
+    files = runtime_files(rules(**wiring))
     return set(re.findall(r"^# === (\S+)", files["hooks/plugsmith/runtime"].decode(), re.MULTILINE))
 
 
 def test_the_runtime_is_a_few_marked_files_that_no_formatter_takes_for_python():
-    files = runtime_files(rules(**PARTS, options=[SECRET]), "powershell")
+    files = runtime_files(rules(**PARTS, options=[SECRET]))
     assert len(files) <= 8
     assert not [path for path, content in files.items() if path.endswith(".py") or b"@generated" not in content[:200]]
 

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from urllib.parse import quote
 
-from hooked import PWSH, needs_pwsh, write
+from hooked import PWSH, needs_pwsh, use_shell, write
 
 from plugsmith.prove.model import Call, text_of
 
@@ -130,11 +130,15 @@ def test_trouble_reaches_the_model_as_such(host, make_plugin):
 
 @needs_pwsh
 def test_a_request_from_the_powershell_tool(host, make_plugin):
-    plugin = make_plugin(SPEC | {"shell": "powershell"})
+    plugin = make_plugin(SPEC)
+    use_shell(plugin, "powershell")
     host.env["PATH"] += f":{Path(PWSH).parent}"
     line = f'& "{plugin}/hooks/plugsmith/request.ps1" ship'
     script = [Call("PowerShell", {"command": f"{line} {rest}"}) for rest in ("'it''s $5' \"a b\"", "$HOME")]
+    script.append(Call("PowerShell", {"command": f'sh "{plugin}/hooks/plugsmith/request" ship "as for Bash"'}))
     env = {"CLAUDE_CODE_USE_POWERSHELL_TOOL": "1"}
-    done, not_done = host.run("Go.", script, plugins=[plugin], options=OPTIONS, allow=["PowerShell"], env=env).results
+    run = host.run("Go.", script, plugins=[plugin], options=OPTIONS, allow=["PowerShell"], env=env)
+    done, not_done, respelled = run.results
+    assert "['as for Bash']" in respelled.text
     assert """["it's $5", 'a b']""" in done.text
     assert "Nothing was done" in not_done.text

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from hooked import PWSH, PYTHON, needs_pwsh, prompt, shorten_deadline, write
+from hooked import PWSH, PYTHON, needs_pwsh, prompt, shorten_deadline, use_shell, write
 
 from plugsmith.prove.model import Call
 from plugsmith.runtime.hosts.claude_code import read_input
@@ -82,7 +82,7 @@ def test_a_prompt_cannot_attach_a_guarded_file(host, make_plugin):
 
 @pytest.mark.parametrize("shell", SHELLS)
 def test_a_broken_runtime_blocks(host, make_plugin, tmp_path, shell):
-    plugin = make_plugin({"guards": [NO_TOUCH], "shell": shell})
+    plugin = use_shell(make_plugin({"guards": [NO_TOUCH]}), shell)
     runtime, programs = plugin / "hooks/plugsmith", tmp_path / "bin"
     programs.mkdir()
     for name in "sh", "bash", "mkdir", "sleep", "dirname":
@@ -135,9 +135,9 @@ def test_a_misbehaving_python_guard_and_garbage_block(host, make_plugin):
 @needs_pwsh
 def test_powershell_hooks_judge_korean_text(host, make_plugin):
     plugin = make_plugin(
-        {"guards": [{"name": "no-mark", "command": "touch 표시", "message": "안 됩니다."}], "shell": "powershell"},
-        "내 plugin",
+        {"guards": [{"name": "no-mark", "command": "touch 표시", "message": "안 됩니다."}]}, "내 plugin"
     )
+    use_shell(plugin, "powershell")
     host.env["PATH"] += f":{Path(PWSH).parent}"
     run = host.run("Go.", [bash("touch 표시"), bash("touch 다른")], plugins=[plugin])
     assert "안 됩니다." in run.results[0].text

@@ -3,7 +3,6 @@
 import shutil
 import subprocess
 
-import pytest
 from commands import tree
 
 from plugsmith.prove.model import Call
@@ -32,9 +31,8 @@ def assert_it_works(host, log_of, **keywords):
     assert [line["event"] for line in log_of()] == ["verdict", "skill"]
 
 
-@pytest.mark.parametrize("shell", ["sh", "powershell"])
-def test_strict_validation_passes(reference_host, make_plugin, shell):
-    plugin = make_plugin(SPEC | {"shell": shell})
+def test_strict_validation_passes(reference_host, make_plugin):
+    plugin = make_plugin(SPEC)
     for target in plugin, plugin / ".claude-plugin/plugin.json":
         done = reference_host.cli("plugin", "validate", "--strict", target)
         assert done.returncode == 0, done.stdout + done.stderr

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from commands import run
-from hooked import needs_pwsh, write
+from hooked import write
 
 from plugsmith.cli.suite import read_suite
 from plugsmith.errors import UserError
@@ -57,17 +57,16 @@ def outcomes(reference_host):
 
 
 @pytest.mark.parametrize(
-    ("hooks", "shell"),
+    "hooks",
     [
-        ([{"when": when, "run": TEST} for when in MOMENTS], "sh"),
-        ([{"event": event, "run": TEST} for event in PROTOCOLS], "sh"),
-        (NARROWED, "sh"),
-        pytest.param([{"when": "before-compact", "run": TEST}], "powershell", marks=needs_pwsh),
+        [{"when": when, "run": TEST} for when in MOMENTS],
+        [{"event": event, "run": TEST} for event in PROTOCOLS],
+        NARROWED,
     ],
-    ids=["moments", "events", "narrowed", "powershell"],
+    ids=["moments", "events", "narrowed"],
 )
-def test_every_hook_comes_with_scenarios_that_pass(make_plugin, outcomes, hooks, shell):
-    found = outcomes(make_plugin({"hooks": named(hooks), "options": SECRET, "shell": shell}), last_only=True)
+def test_every_hook_comes_with_scenarios_that_pass(make_plugin, outcomes, hooks):
+    found = outcomes(make_plugin({"hooks": named(hooks), "options": SECRET}), last_only=True)
     assert [(each.name, each.detail, each.hooks) for _, each in found if each.status != "pass"] == []
     assert {hook for hook, _ in found} == {hook["name"] for hook in named(hooks)}
     sampled = {hook for hook, each in found if "without Claude Code" in each.remark}

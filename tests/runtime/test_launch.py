@@ -60,12 +60,12 @@ def test_a_lost_folder_still_names_the_way_out(tmp_path, shell):
 
 @pytest.mark.parametrize("shell", SHELLS)
 def test_the_plugins_name_stays_text_in_the_command(tmp_path, shell):
-    name = "a';mkdir marker;'b\u2019$HOME"
+    name = "a';mkdir marker;'b\u2019$HOME#>"
     plugin = Hooked(tmp_path, name=name, guards=GUARDS, shell=shell)
     shutil.rmtree(plugin.runtime)
     reply = plugin.send(bash("ls"))
     assert (reply.status, list(plugin.project.iterdir())) == (2, [])
-    assert f"claude plugin disable {name}" in reply.stderr
+    assert "claude plugin disable a??mkdir?marker??b??HOME??" in reply.stderr
 
 
 @needs_pwsh
@@ -143,11 +143,39 @@ def test_a_python_with_only_a_versioned_name_is_found(plugin):
     assert judges(plugin)
 
 
-def test_a_python_in_the_project_is_never_tried(plugin):
-    write(plugin.project / "python3", "#!/bin/sh\nmkdir marker\n", executable=True)
-    plugin.env["PATH"] = f".::{plugin.bin}"
+@pytest.mark.parametrize("shell", SHELLS)
+def test_a_python_in_the_project_is_never_tried(tmp_path, shell):
+    plugin = Hooked(tmp_path, guards=GUARDS, shell=shell)
+    for name in "python3", ".venv/bin/python3":
+        own = write(plugin.project / name, "#!/bin/sh\nmkdir marker\n", executable=True)
+    write(tmp_path / "shims/python3", f"#!/bin/sh\nprintf %s '{own}'\n", executable=True)
+    plugin.env["PATH"] = f".::.venv/bin:{own.parent}:{tmp_path / 'shims'}:{plugin.bin}"
     assert judges(plugin)
     assert not (plugin.project / "marker").exists()
+
+
+def test_a_python_that_was_remembered_elsewhere_is_not_used_in_its_own_project(plugin, tmp_path):
+    assert judges(plugin)
+    (tmp_path / "link").symlink_to(plugin.bin)
+    plugin.env["CLAUDE_PROJECT_DIR"] = str(tmp_path / "link")
+    assert_blocked_for(plugin, "outside the project")
+
+
+@pytest.mark.parametrize("shell", SHELLS)
+def test_a_session_in_the_home_folder_may_use_the_python_there(tmp_path, shell):
+    plugin = Hooked(tmp_path, guards=GUARDS, shell=shell)
+    plugin.env |= {"CLAUDE_PROJECT_DIR": str(tmp_path), "HOME": str(tmp_path)}
+    assert judges(plugin)
+
+
+@pytest.mark.parametrize("answer", ["exit 2", "echo /Applications/Deleted.app"])
+def test_apples_python_is_left_alone_until_the_developer_tools_are_there(plugin, tmp_path, answer):
+    plugin.put_on_path("python3", f'mkdir "{tmp_path}/started"; exec "{PYTHON}" "$@"')
+    plugin.put_on_path("xcode-select", answer)
+    assert_blocked_for(plugin, "Install Python 3.9")
+    assert not (tmp_path / "started").exists()
+    plugin.put_on_path("xcode-select", f'echo "{tmp_path}"')
+    assert judges(plugin)
 
 
 def test_a_shim_is_paid_for_once_and_again_when_its_python_is_gone(plugin, tmp_path):

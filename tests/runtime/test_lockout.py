@@ -67,6 +67,7 @@ def test_python_starts_only_for_a_prompt_that_may_attach_a_file(tmp_path, sh, lo
     ("shell", "sh", "locale"),
     [
         *(("sh", sh, locale) for sh in ("sh", "bash") for locale in ("C", "C.UTF-8")),
+        pytest.param("sh", "zsh", "C.UTF-8", marks=pytest.mark.skipif(not shutil.which("zsh"), reason="needs zsh")),
         pytest.param("powershell", "sh", "C.UTF-8", marks=needs_pwsh),
     ],
 )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from plugsmith.compile.commands import HookCommands, commands_for
+from plugsmith.compile.commands import HookCommands
 from plugsmith.compile.helpers import runs_alone
 from plugsmith.compile.matchers import ToolSet
 from plugsmith.host.events import EVENTS, MATCHES_TOOL
@@ -23,12 +23,12 @@ _SPARE_SECONDS = 20 + deadline.SECONDS
 Group = dict[str, Any]
 
 
-def hook_entries(rules: Rules, shell: str) -> dict[str, dict[str, list[Group]]]:
+def hook_entries(rules: Rules) -> dict[str, dict[str, list[Group]]]:
     """Matcher groups by hooks file and event."""
     events = {event for rule in all_rules(rules) for event in rule["events"]}
     if rules["guards"]:
         events.add("SessionStart")  # so that the person hears of damage before it blocks anything
-    commands = commands_for(rules["plugin"], shell)
+    commands = HookCommands(rules["plugin"])
     entries: dict[str, dict[str, list[Group]]] = {}
     for event in sorted(events):
         file = HOOKS_FILE if EVENTS[event] == OLDEST else SKILL_SHELL_FILE
@@ -49,7 +49,7 @@ def _groups(rules: Rules, event: str, commands: HookCommands) -> Iterator[Group]
     """The guards' entry also serves the observers of the calls that it matches. The others cannot block."""
 
     def group(tools: ToolSet, command: str, *, blocks: bool = False) -> Group:
-        hook = {"type": "command", "command": command, "timeout": _seconds(rules, event), **commands.keys}
+        hook = {"type": "command", "command": command, "timeout": _seconds(rules, event)}
         if blocks:
             hook["onFailure"] = "block"
         return {"matcher": tools.text, "hooks": [hook]} if tools.text else {"hooks": [hook]}
@@ -76,7 +76,7 @@ def _groups(rules: Rules, event: str, commands: HookCommands) -> Iterator[Group]
 
 def _own_group(plugin: str, event: str, rule: HelperRule, commands: HookCommands) -> Group:
     timeout = _unlike_milliseconds(_SPARE_SECONDS + rule.get("timeout", 0))
-    hook = {"type": "command", "command": commands.relay(rule["process"]), "timeout": timeout, **commands.keys}
+    hook = {"type": "command", "command": commands.relay(rule["process"]), "timeout": timeout}
     if "background" in rule:
         hook[rule["background"]] = True
     if rule.get("background") == "asyncRewake":  # the host's own words speak of a Stop hook, whatever the event

@@ -42,13 +42,13 @@ _FOR_TYPE_CHECKING = re.compile(r"\nif TYPE_CHECKING:(?:\n+ .*)*")
 _ALWAYS = ("start/cache.py", "start/importer.py", "hook.py")  # boot expects the first of them to come first
 
 
-def runtime_files(rules: Rules, shell: str) -> dict[str, bytes]:
+def runtime_files(rules: Rules) -> dict[str, bytes]:
     """By their paths in the plugin. The rules vouch for the rest."""
     if not all_rules(rules):
         return {}
-    scripts = ["launch.ps1" if shell == "powershell" else "launch"]
+    scripts = ["launch", "launch.ps1"]
     if rules["actions"]:
-        scripts += ["request", "request.ps1"] if shell == "powershell" else ["request"]
+        scripts += ["request", "request.ps1"]
     files = {name: _read(f"start/{name}") for name in scripts}
     files["boot"] = _read("start/boot.py")
     files[MODULES] = b"".join(SECTION + path.encode() + b"\n" + _read(path) for path in _needed_modules(rules))

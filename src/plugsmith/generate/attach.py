@@ -32,7 +32,7 @@ def plan_attachment(project: Project, skill: Component, names: Sequence[str]) ->
     before = skill.path.read_bytes()
     after = before
     for action in new:
-        after = _with_section(after, action_instructions(action, project.wiring.shell))
+        after = _with_section(after, action_instructions(action))
     lock, changes = project.lock, [Change(skill.path, before, after)]
     if is_recorded(relative, before, lock.seeded.get(relative)):  # our addition is no edit of the user's
         lock = lock.model_copy(update={"seeded": lock.seeded | {relative: file_digest(relative, after)}})

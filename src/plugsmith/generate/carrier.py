@@ -67,10 +67,7 @@ def plan_move(top: Path, request: Request) -> tuple[Plan, Project]:
     members = [read_project(root) for root in plugins_in(top) if (root / WIRING).exists()]
     commit = None if request.moves_pin else _common_commit(members, named)
     team = request.load(named, commit)
-    parts = _common_parts(members, team)
-    if {member.own.shell for member in members} == {"powershell"}:  # their users may have no other shell
-        parts["shell"] = "powershell"
-    return plan_carrier(top, team, parts)
+    return plan_carrier(top, team, _common_parts(members, team))
 
 
 def plan_carrier(top: Path, team: Team, parts: dict[str, Any] | None = None) -> tuple[Plan, Project]:

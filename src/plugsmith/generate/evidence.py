@@ -68,10 +68,9 @@ class Evidence:
         rules: Any = _parsed(self._rules_file)
         if not is_signed(rules):
             return []
-        shell = "powershell" if "launch.ps1" in self._digests else "sh"
         entries = []
         with contextlib.suppress(LookupError, TypeError):  # another release has compiled them
-            for path, events in hook_entries(rules, shell).items():
+            for path, events in hook_entries(rules).items():
                 for event, groups in events.items():
                     entries += [(path, Entry(("hooks", event), group, listed=True)) for group in groups]
                 if path == SKILL_SHELL_FILE:

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from plugsmith.layout import RUNTIME
 from plugsmith.spec.starting import INTERPRETERS, Skill
-from plugsmith.spec.wiring import Action, Shell
+from plugsmith.spec.wiring import Action
 
 
 def _inert(text: str) -> str:
@@ -25,17 +25,14 @@ def file_instructions(skill: Skill) -> str:
     return "\n".join(["## Files", "", *lines]) if lines else ""
 
 
-def action_instructions(action: Action, shell: Shell) -> str:
+def action_instructions(action: Action) -> str:
     """Markdown that tells the model how a skill requests the action."""
     stub = f"${{CLAUDE_PLUGIN_ROOT}}/{RUNTIME}request"
-    ways = [("Bash", "sh", f'sh "{stub}" {action.name}')]
-    if shell == "powershell":
-        ways.insert(0, ("PowerShell", "powershell", f'& "{stub}.ps1" {action.name}'))
-    calls = "\n\nor ".join(f"with the {tool} tool:\n\n```{language}\n{line}\n```" for tool, language, line in ways)
     paragraphs = [
         f"## Action: {action.name}",
         _inert(action.description or ""),
-        f"Request it {calls}",
+        f'Request it with the Bash tool:\n\n```sh\nsh "{stub}" {action.name}\n```',
+        f'Without that tool, use the PowerShell tool:\n\n```powershell\n& "{stub}.ps1" {action.name}\n```',
         "Put any arguments after the action's name, written out literally. Send the request as the whole command and "
         "in the foreground: with a variable, a pipe, a redirection or a second command, nothing is done. "
         "The output is the action's result.",

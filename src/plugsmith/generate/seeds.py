@@ -105,7 +105,7 @@ def _part_data(part: Part, project: Project) -> dict[str, Any]:
             "title": re.sub(r"[-_]+", " ", part.name).capitalize(),
             "frontmatter": frontmatter.for_skill(part, project.scope),
             "file_instructions": file_instructions(part),
-            "action_instructions": [action_instructions(actions[name], wiring.shell) for name in part.actions],
+            "action_instructions": [action_instructions(actions[name]) for name in part.actions],
         }
     if isinstance(part, Agent):
         return part.model_dump() | {"frontmatter": frontmatter.for_agent(part, project.scope)}

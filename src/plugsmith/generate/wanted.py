@@ -34,7 +34,7 @@ def wanted_files(
 ) -> Wanted:
     """`new` is true for a plugin that plugin-new is making, and `ci` is the service that it gets a workflow for."""
     ours = built_in("plugin")
-    hooks = hook_entries(project.rules, project.wiring.shell)
+    hooks = hook_entries(project.rules)
     only_ours = (ours.paths - project.overlay_paths) | {seed.path for seed in seeds}
 
     def managed(path: str) -> bool:
@@ -68,7 +68,7 @@ def wanted_files(
 
 
 def _generated_files(project: Project) -> dict[str, File]:
-    contents = runtime_files(project.rules, project.wiring.shell)
+    contents = runtime_files(project.rules)
     contents[SCHEMA] = (TEMPLATES / SCHEMA).read_bytes()
     return {path: File(content) for path, content in contents.items()}
 

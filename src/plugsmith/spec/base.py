@@ -37,6 +37,7 @@ class Model(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, defer_build=True)
 
     refused: ClassVar[dict[str, tuple[str, str]]] = {}  # keys that people try: why not, and what instead
+    retired: ClassVar[tuple[str, ...]] = ()  # keys of earlier releases that no longer decide anything
 
     @classmethod
     def from_text(cls, text: str) -> Any:
@@ -59,6 +60,8 @@ class Model(BaseModel):
         tidy: dict[str | int, Any] = {}
         for written, value in data.items():
             key = key_form(written)
+            if key in cls.retired:
+                continue
             if key in tidy:
                 raise Problem(f"the key {key} is given twice.", "Join the two, or remove one.", key)
             if key not in known:

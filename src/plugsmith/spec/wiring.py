@@ -25,7 +25,6 @@ MANIFEST_KEYS = (
 )
 
 OptionType = Literal["string", "number", "boolean", "directory", "file"]
-Shell = Literal["sh", "powershell"]
 SecretNames = Annotated[Many[str], Flag("NAME", also="secret")]
 
 _SECRET_NAME = re.compile(r"(authorization|token|secret|password|api[-_]?key)$", re.IGNORECASE)
@@ -189,6 +188,7 @@ class Wiring(Model):
             for kind in ("skill", "agent", "output-style")
         },
     }
+    retired: ClassVar = ("shell",)
 
     format: Format = FORMAT
     """The version of this file's format."""
@@ -208,8 +208,6 @@ class Wiring(Model):
     """MCP servers."""
     lsp: Many[LanguageServer] = []
     """Language servers."""
-    shell: Annotated[Shell, OneOf("shell", get_args(Shell))] = "sh"
-    """The shell that starts the hooks. Choose powershell for Windows without Git Bash."""
 
     def scope(self, plugin: str, skills: Collection[str] = ()) -> PluginScope:
         return PluginScope(plugin, [server.name for server in self.mcp], skills)

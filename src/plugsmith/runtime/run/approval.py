@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from ..errors import Failure
 from . import prompts
-from .requests import own_request
+from .requests import own_request, respelled_for_powershell
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -53,9 +53,12 @@ def require_approval(event: Event) -> None:
 
 def _before_request(event: Event, answer: Answer) -> None:
     call, plugin = event.call, event.plugin
-    request = own_request(plugin, call.command or "", powershell=call.powershell)
+    respelled = respelled_for_powershell(plugin, call.command or "") if call.powershell else None
+    request = own_request(plugin, respelled or call.command or "", powershell=call.powershell)
     if request is None:
         return
+    if respelled:
+        answer.new_input = call.input | {"command": respelled}
     prompts.take(event)  # a prompt that was refused has left its note
     if call.planning:
         answer.refusals.append(f"{plugin.name}: blocked, because {_PLANNING}.")
