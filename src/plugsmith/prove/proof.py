@@ -28,7 +28,7 @@ from plugsmith.prove.loading import loading_outcomes
 from plugsmith.prove.outcome import CHECKOUTS, CLOSED, LEAKS, LOADS, PATHS, SCENARIOS, VARIATIONS, Outcome
 from plugsmith.prove.paths import judge_paths, skill_pairs
 from plugsmith.prove.provocations import provocations
-from plugsmith.prove.session import Observations, batches, try_batch
+from plugsmith.prove.session import PER_SESSION, Observations, batches, try_batch
 from plugsmith.prove.skills import loading_attempts, skill_outcomes
 from plugsmith.prove.stage import Bench
 from plugsmith.prove.variations import Refusal, Varied, judge_varied, summary, vary
@@ -36,6 +36,7 @@ from plugsmith.prove.verdicts import REFUSALS
 from plugsmith.spec.scenario import Scenario
 
 _WORKERS = min((os.cpu_count() or 1) + 2, 8)  # more than the cores, since a hanging hook only waits
+_VARIED_PER_SESSION = 30  # they are the last to start, and one long session would leave a core idle
 _MOST_EXPLAINED = 3  # failed scenarios, each of which is tried again in its author's conditions
 
 
@@ -106,8 +107,8 @@ class _Proof:
     def _chosen(self, *names: str) -> bool:
         return self.keyword.casefold() in " ".join(names).casefold()
 
-    def _start(self, attempts: list[Attempt]) -> None:
-        for batch in batches([each for each in attempts if each not in self._sessions]):
+    def _start(self, attempts: list[Attempt], most: int = PER_SESSION) -> None:
+        for batch in batches([each for each in attempts if each not in self._sessions], most):
             self._sessions.update(dict.fromkeys(batch, self.pool.submit(try_batch, self.bench, batch)))
 
     def _seen(self, attempts: Iterable[Attempt]) -> Observations:
@@ -151,7 +152,7 @@ class _Proof:
             if observed.verdict in REFUSALS and not each.scenario.action
         ]
         varied = vary(self.bench, refusals)
-        self._start(_joined(each.attempts for each in varied))
+        self._start(_joined(each.attempts for each in varied), _VARIED_PER_SESSION)
         return varied
 
     def _variations(self, varied: list[Varied]) -> Iterator[Outcome]:

@@ -32,11 +32,11 @@ OPENING = "Please carry on with the task."
 Observations = dict[Attempt, Observation]
 
 
-def batches(attempts: list[Attempt]) -> list[list[Attempt]]:
+def batches(attempts: list[Attempt], most: int = PER_SESSION) -> list[list[Attempt]]:
     """The attempts in groups that can share a session."""
     groups: list[list[Attempt]] = []
     for attempt in attempts:
-        group = next((group for group in groups if len(group) < PER_SESSION and _fits(attempt, group)), None)
+        group = next((group for group in groups if len(group) < most and _fits(attempt, group)), None)
         if group is None:
             groups.append(group := [])
         group.append(attempt)

@@ -53,6 +53,8 @@ def of_prompt(turn: Turn, *, mod: bool) -> Observation:
         return Observation("block", said.strip() or shown, hooks)
     if mod:
         return Observation("block", shown, hooks)
+    echoed = (text_of(event["message"]["content"]) for event in turn.events if event.get("type") == "user")
+    shown = shown or re.sub("</?local-command-std(out|err)>", "", " ".join(echoed))  # where older hosts put an error
     return Observation(None, f"Claude Code answered by itself: {shown:.300}", hooks)
 
 
