@@ -69,6 +69,9 @@ mongosh zap --host dev-db:27017
 redis-cli -u redis://:secret@dev-cache:6379/0 zap
 DATABASE_URL=postgres://dev-db/app prisma zap
 kubectl exec db -- psql -h localhost zap
+kubectl config set-context --current --namespace=web && kubectl zap
+kubectl --context admin@dev zap
+psql zap -d postgresql:///app
 """
 GUARDED = """
 kubectl --context prod zap
@@ -168,6 +171,20 @@ kubectl --context prod exec db -- psql zap
 mysql --login-path=live zap
 mongosh zap --host prod-db
 redis-cli -h prod-cache zap
+kubectl zap -f --context prod
+kubectl zap -p --context=prod
+kubectl --context admin@prod zap
+kubectl --context shop/prod-example-com:6443/developer zap
+for i in $(seq 2); do kubectl zap; kubectx prod; done
+k config use-context prod && kubectl zap
+gcloud container clusters get-credentials prod && kubectl zap
+gcloud container fleet memberships get-credentials prod && kubectl zap
+doctl k8s cluster kubeconfig save prod && kubectl zap
+kops export kubeconfig prod && kubectl zap
+find . -name live -execdir terraform zap ';'
+saml2aws exec -a prod -- aws zap
+kubectl exec db -- env PGHOST=prod-db psql zap
+PGHOST=prod-db psql zap -d postgresql:///app
 prisma zap
 """
 
@@ -219,6 +236,24 @@ def test_a_call_on_another_target_is_exempt(machine, both, command):
 @pytest.mark.parametrize("command", GUARDED.strip().splitlines())
 def test_a_call_that_may_reach_the_target_is_guarded(both, command):
     assert [session.bash(command) for session in both] == ["block", "block"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "pg_restore -c -h HOST -d app app.dump",
+        "pg_restore -vh HOST app.dump",
+        "pg_dump -c postgres://HOST/app",
+        "dropdb -f -h HOST app",
+        "psql -L log.txt $NAME_URL",
+        "mongosh HOST.example.com",
+        "mongosh --authenticationDatabase admin HOST/app",
+    ],
+)
+def test_another_option_does_not_hide_the_host(machine, command):
+    session = machine(command=command.split()[0], unless={"target": ["dev*", "localhost"]})
+    for name, action in ("prod", "block"), ("dev", "allow"):
+        assert session.bash(command.replace("HOST", f"{name}-db").replace("NAME", name.upper())) == action
 
 
 @pytest.mark.parametrize(
@@ -292,3 +327,7 @@ def test_a_command_that_names_its_target_acts_on_that(machine):
     assert session.bash("terraform workspace delete prod") == "block"
     assert session.bash("kubectl config use-context prod") == "block"
     assert session.bash("kubectl config use-context staging") == "allow"
+
+
+def test_variables_from_a_commands_output_exempt_nothing(both):
+    assert [session.bash("env $(cat prod.env) psql zap") for session in both] == ["ask", "ask"]

@@ -96,7 +96,9 @@ REMOTE_RUNNERS = (
     *("gcloud", "aws", "az", "fly", "flyctl", "heroku", "tailscale", "kamal", "ddev", "sail", "devcontainer"),
 )
 # These run what follows `--`.
-AFTER_DASHES = frozenset(("mise", "op", "doppler", "dotenv", "dotenvx", "infisical", "runuser"))
+AFTER_DASHES = frozenset(
+    ("mise", "op", "doppler", "dotenv", "dotenv-cli", "dotenvx", "infisical", "chamber", "saml2aws", "runuser")
+)
 # Each operand of these is a text for a shell.
 TAKE_CODE = {
     "concurrently": "-n -c -p --names --prefix --prefix-colors",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ...disk.paths import absolute, within
 from ...shell.access import READ
-from ...shell.programs import is_interpreter
+from ...shell.programs import AFTER_DASHES, is_interpreter, is_stand_in
 from ...shell.values import unknown, unknowns
 from .environment import Environment, loads_variables
 from .found import undetermined
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _OTHER_USER = ("sudo", "doas", "su", "runuser", "pkexec", "wsl", "chroot")
 # These start a program with variables from a file or a vault, which may replace those that the call has set.
-_LOAD_VARIABLES = ("direnv", "dotenv", "dotenvx", "doppler", "infisical", "op", "mise", "railway", "pipenv", "devbox")
+_LOAD_VARIABLES = (*AFTER_DASHES, "direnv", "railway", "pipenv", "devbox")
 _SCRIPT_ENDINGS = (".sh", ".bash", ".zsh", ".ps1")
 
 
@@ -34,8 +34,9 @@ class Call:
         for access in event.accesses:
             if access.mode != READ:
                 self.changed.setdefault(access.command, []).append(absolute("/", access.path))
-        words = (event.call.command or "").split()
-        self.repeats = "while" in words or "until" in words  # so a later command may also run before an earlier one
+        words = set((event.call.command or "").replace(";", " ").replace("(", " ").split())
+        # In a loop, a later command may also run before an earlier one.
+        self.repeats = "while" in words or ("do" in words and not words.isdisjoint(("for", "until")))
 
 
 class History:
@@ -66,6 +67,8 @@ class History:
     @property
     def elsewhere(self) -> str:
         """The wrapper behind which the command has other variables and settings than ours."""
+        if any("-execdir" in wrapper.args for wrapper in self.wrappers):
+            return "find -execdir"
         return self.command.remote or next((name for name in self.command.via if name in _OTHER_USER), "")
 
     def variable(self, name: str) -> str:
@@ -147,6 +150,8 @@ def _replaces(wrapper: Command, name: str) -> bool:
         return any(
             arg in ("-", "-i", "--ignore-environment", name, f"-u{name}", f"--unset={name}") for arg in wrapper.args
         )
+    if is_stand_in(wrapper.program):  # as in `env $(cat .env) psql`
+        return True
     if is_interpreter(wrapper.program) or wrapper.has_flag("--env-file"):
         return True
     return wrapper.program in (*_OTHER_USER, *_LOAD_VARIABLES)

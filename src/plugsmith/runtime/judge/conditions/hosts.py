@@ -43,7 +43,10 @@ def _hosts_in_url(rest: str) -> list[str]:
     authority = location.partition("/")[0]
     if "⟦" in query:
         return [""]
-    return _hosts_in_settings(_settings(query.split("&"))) or [_host(each) for each in authority.split(",")]
+    named = _hosts_in_settings(_settings(query.split("&")))
+    if named or not authority:  # `postgres:///app` leaves the host to the tool's other settings
+        return named
+    return [_host(each) for each in authority.split(",")]
 
 
 def _settings(pairs: list[str]) -> dict[str, str]:

@@ -36,11 +36,13 @@ def target(history: History) -> list[Found]:
     tool = TOOLS.get(command.program)
     if tool is None:
         return _of_the_pod(history) or undetermined(f"no target is known for {command.program[:40] or 'the shell'}")
-    arguments = Arguments([history.expanded(arg) for arg in command.args], tool.valued, attached=tool.attached)
+    arguments = _arguments(history, tool)
     why = _why_overridden(history, tool, arguments)
     if why:
         return undetermined(why)
     named = _from_arguments(history, tool, arguments)
+    if not named and command.remote and any(name in command.scope.variables for name in tool.variables):
+        named = _from_variables(history, tool)
     if named and command.remote and any("localhost" in each.names for each in named):
         named = []  # that is the other machine
     if named:
@@ -48,6 +50,17 @@ def target(history: History) -> list[Found]:
     if command.remote:
         return _of_the_pod(history) or undetermined(f"it runs behind {command.remote}")
     return _from_variables(history, tool) or _from_store(history, tool)
+
+
+def _arguments(history: History, tool: Tool) -> Arguments:
+    """`-f` takes a value in `kubectl delete` and none in `kubectl logs`, so no option is read as another's value."""
+    valued = tool.valued.split()
+    args: list[str] = []
+    for arg in map(history.expanded, history.command.args):
+        if args and args[-1] in valued and arg.startswith("-") and arg.partition("=")[0] in valued:
+            args.append("")
+        args.append(arg)
+    return Arguments(args, tool.valued, attached=tool.attached)
 
 
 def _of_the_pod(history: History) -> list[Found]:
@@ -115,13 +128,21 @@ def _connection_strings(command: Command, arguments: Arguments) -> list[str]:
     """The arguments that are one, or may be: a database's name and a URL stand in the same place."""
     words = arguments.operands[:1] + arguments.values("-d --dbname --uri --url --database-url")
     words += filter(is_connection_string, arguments.operands[1:] + arguments.values("-u"))
+    if not any(map(is_connection_string, words)):  # the first operand may be the value of an option that we lack
+        words += [word for word in arguments.operands[1:] if TOOLS[command.program].store and word.startswith("⟦")]
     if command.program in ("dropdb", "createdb", "dropuser"):  # their operand is a plain name
         words = arguments.values("--maintenance-db")
     if command.program.endswith("-cli"):  # its operands are a command for the server
         words = arguments.values("-u")
-    if command.program in ("mongo", "mongosh"):  # they also take host/database
-        words = [f"mongodb://{word}" if "://" not in word and ("/" in word or ":" in word) else word for word in words]
+    if command.program in ("mongo", "mongosh"):
+        words = list(map(_as_mongo_url, words))
     return [word for word in words if is_connection_string(word) or word.startswith("⟦")]
+
+
+def _as_mongo_url(word: str) -> str:
+    """Its shell also takes `host/database`, `host:port` and a host with a dot."""
+    is_host = any(mark in word for mark in "/:.") and "://" not in word and not word.endswith(".js")
+    return f"mongodb://{word}" if is_host else word
 
 
 def _from_variables(history: History, tool: Tool) -> list[Found]:
@@ -144,14 +165,14 @@ def _from_store(history: History, tool: Tool) -> list[Found]:
     if not tool.store:
         return undetermined("the call does not name it")
     store = STORES[tool.store](history)
-    if not store.is_known:
+    if not store.is_known or tool.store == "local":  # nothing can switch that one
         return store.current(history)
     return history.switched(store.current(history), lambda command: _switch_in(command, history, tool, store))
 
 
 def _switch_in(command: Command, history: History, tool: Tool, store: Store) -> list[Found]:
     """The target that an earlier command sets in this store."""
-    if tool.store != "local" and history.is_changed_by(command, store.files):
+    if history.is_changed_by(command, store.files):
         return undetermined("the call changes the tool's settings")
     if _SWITCH_WORDS.isdisjoint([command.program, *command.args]):  # most commands end here
         return []
@@ -161,7 +182,7 @@ def _switch_in(command: Command, history: History, tool: Tool, store: Store) -> 
             continue
         earlier = history.of(command)
         if not name or earlier.elsewhere:
-            return undetermined(f"{form.removesuffix(' NAME')} changes it earlier in the call")
+            return undetermined(f"{form.removesuffix(' NAME').removeprefix('* ')} changes it earlier in the call")
         other = STORES[tool.store](earlier)
         if other.files == store.files:
             return _found(name, "a switch earlier in the call", history, tool)
@@ -173,7 +194,7 @@ def _switch_in(command: Command, history: History, tool: Tool, store: Store) -> 
 def _named_by(form: str, command: Command) -> str | None:
     """The NAME in a command of this form, or an empty text. None if the command has another form."""
     program, *words = form.removesuffix(" NAME").split()
-    if command.program != program or not {"--help", "-help", "-h"}.isdisjoint(command.args):
+    if program not in (command.program, "*") or not {"--help", "-help", "-h"}.isdisjoint(command.args):
         return None
     if words and words[-1].startswith("--") and not command.has_flag(words.pop()):
         return None
@@ -183,7 +204,8 @@ def _named_by(form: str, command: Command) -> str | None:
     arguments = Arguments(args, valued)
     if arguments.operands[: len(words)] != words:
         # The value of an option that the table lacks may stand before the words.
-        return "-" if len(words) > 1 and " ".join(words) in " ".join(arguments.operands) else None
+        is_later = any(arguments.operands[at : at + len(words)] == words for at in range(len(arguments.operands)))
+        return "-" if len(words) > 1 and is_later else None
     if not form.endswith("NAME"):
         return ""
     name = first_word(arguments.operands[len(words) :] + arguments.values(NAMING_OPTIONS))
@@ -207,8 +229,15 @@ def _is_uuid(text: str) -> bool:
 
 
 def with_short_names(found: Found) -> Found:
-    """Also by the last part of a long name: the cluster of an EKS or GKE context, or a stack without its project."""
-    names = list(found.names)
-    for name in found.names:
-        names.append(name.rpartition("_")[2] if name.startswith("gke_") else name.rpartition("/")[2])
+    names = [*found.names, *map(_short_name, found.names)]
     return Found(list(dict.fromkeys(names)), found.source, vague=found.vague)
+
+
+def _short_name(name: str) -> str:
+    """The cluster in a context's long name, or a stack without its project."""
+    if name.startswith("gke_"):
+        return name.rpartition("_")[2]
+    pieces = name.split("/")
+    if len(pieces) == 3 and ":" in pieces[1]:  # OpenShift's project/cluster:port/user
+        return pieces[1]
+    return pieces[-1].rpartition("@")[2]  # kubeadm and eksctl put the user first

@@ -39,6 +39,12 @@ def _each(programs: str, tool: Tool) -> dict[str, Tool]:
     return dict.fromkeys(programs.split(), tool)
 
 
+def _postgres(valued: str) -> Tool:
+    """Its programs give one letter different meanings: `-c` takes a value in psql, and none in pg_restore."""
+    valued += " -d --dbname -p --port -U --username"
+    return Tool("-h --host", "PGHOST", overrides="PGHOSTADDR PGSERVICE", valued=valued, store="local", is_host=True)
+
+
 _KUBERNETES = "--kubeconfig -n --namespace -l --selector -o --output -f -c -p -k -L"
 _OTHER_CLUSTER = "--cluster --server KUBERNETES_MASTER"
 TOOLS = {
@@ -70,17 +76,9 @@ TOOLS = {
     "az": Tool("--subscription", store="azure"),
     **_each("terraform tofu", Tool("", "TF_WORKSPACE", store="terraform")),
     "pulumi": Tool("-s --stack", "PULUMI_STACK", valued="-C --cwd -m --message -c -t", store="pulumi"),
-    **_each(
-        "psql pgcli pg_dump pg_dumpall pg_restore createdb dropdb dropuser vacuumdb",
-        Tool(
-            "-h --host",
-            "PGHOST",
-            overrides="PGHOSTADDR PGSERVICE",
-            valued="-c --command -d --dbname -f --file -p --port -U --username -v --set -o -F -P --maintenance-db",
-            store="local",
-            is_host=True,
-        ),
-    ),
+    **_each("psql pgcli", _postgres("-c --command -f --file -v --set -o -F -P")),
+    **_each("pg_dump pg_dumpall pg_restore", _postgres("-f --file -F -j -n -t")),
+    **_each("createdb dropdb dropuser vacuumdb", _postgres("--maintenance-db")),
     **_each(
         "mysql mariadb mycli mysqladmin mysqldump mariadb-admin",
         Tool(
@@ -94,7 +92,14 @@ TOOLS = {
     ),
     **_each(
         "mongosh mongo mongorestore mongodump mongoimport",
-        Tool("-h --host", valued="--eval -u --username -p --password --uri -f --file", store="local", is_host=True),
+        Tool(
+            "-h --host",
+            overrides="--config",
+            valued="--eval -u --username -p --password --uri -f --file --port --apiVersion --authenticationDatabase "
+            "--authenticationMechanism --tlsCAFile --tlsCertificateKeyFile",
+            store="local",
+            is_host=True,
+        ),
     ),
     **_each(
         "redis-cli valkey-cli keydb-cli",
@@ -106,15 +111,17 @@ TOOLS = {
 }
 
 # For each store, the commands that change it, by their first words. `NAME` is the operand or the option that holds the
-# new target. After a command without one, the target cannot be determined.
+# new target. After a command without one, the target cannot be determined. `*` is any program, such as an alias.
 SWITCHES = {
     "kubernetes": (
         *("kubectl config use-context NAME", "kubectl config use NAME", "kubectl config set current-context NAME"),
         *("oc config use-context NAME", "kubectx NAME", "kubectl ctx NAME"),
         *("kubectl config set", "kubectl config set-cluster", "kubectl config unset", "kubectl config rename-context"),
         "kubectl config set-context --cluster",
-        *("oc login", "oc project", "aws eks update-kubeconfig", "gcloud container clusters get-credentials"),
-        *("az aks get-credentials", "doctl kubernetes cluster", "eksctl create", "eksctl utils", "tsh kube login"),
+        *("oc login", "oc project", "aws eks update-kubeconfig", "gcloud clusters get-credentials"),
+        *("* config use-context", "kubectl-ctx NAME", "gcloud memberships get-credentials", "vcluster connect"),
+        *("kops export", "doctl cluster kubeconfig", "doctl cluster create"),
+        *("az aks get-credentials", "eksctl create", "eksctl utils", "tsh kube login"),
         *("kind create", "kind export", "k3d cluster", "k3d kubeconfig", "minikube start", "kubeswitch"),
     ),
     "aws": ("aws configure",),
@@ -139,4 +146,4 @@ ACT_ON_NAME = (
 )
 RECONNECTS = ("\\c ", "\\connect ", "new Mongo(", "connect(")  # in a statement, these may lead to another host
 # An argument with one of these names its own project or subscription.
-FULL_NAMES = {"gcloud": "projects/", "az": "/subscriptions/"}
+FULL_NAMES = {"gcloud": "projects/", "az": "/subscriptions/", "bq": ":"}
