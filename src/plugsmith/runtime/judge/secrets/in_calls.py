@@ -14,50 +14,85 @@ if TYPE_CHECKING:
 
 _SHORTEST = 3
 _VALUE = r"""(?:\\?"(?P<double>[^"]{1,4096}?)\\?"|'(?P<single>[^']{1,4096})'|(?P<bare>[^\s"';&|,]{1,4096}))"""
+# A whole word of the shell, which may mix quoted, escaped and plain pieces.
+_WORD = r"""(?P<bare>(?:\\.|'[^']{0,4096}'|"(?:\\.|[^"\\]){0,4096}"|[^\s"'\\;&|()]){1,4096})"""
+_OPTIONS = r"[^\n;|&]{0,500}?"  # some of the arguments of one command
+_REFERENCE = re.compile(r"""\\?"?\$[({]?(?P<name>\w+)""")
 # A name, and what stands between it and its value. The value is only looked at, because it may hold another name.
 _NAMED = [
     re.compile(rf"""(?<![\w.-])(?P<name>[\w.-]{{1,100}})\\?["']?[ \t]*[=:][ \t]*(?={_VALUE})"""),
+    re.compile(rf"(?<!\S)(?P<name>[\w-]{{1,100}})=(?={_WORD})"),
     re.compile(rf"(?<![\w-])-{{1,2}}(?P<name>[\w-]{{1,100}})[ \t]+(?!-)(?={_VALUE})"),
-    re.compile(rf"(?<![\w-])(?P<name>[A-Za-z]\w{{0,50}}_\w{{1,50}})[ \t]+(?!-)(?={_VALUE})"),  # aws configure set
+    re.compile(rf"(?<![\w-])(?P<name>\w{{0,50}}_\w{{1,50}})[ \t]+(?!-)(?={_VALUE})"),  # aws configure set
 ]
 # Places where a value is a secret whatever it is called.
+_TAKES_INPUT = r"[^\n;|&]{0,500}(?:-stdin\b|--with-token\b|\bsudo -S\b|\bsecrets? (?:set|put|create)\b)"
 _PLACED = [
-    re.compile(rf"(?i)\b(?:bearer|authorization:(?:[ \t]*(?:basic|bearer|token|apikey))?|cookie:)[ \t]+{_VALUE}"),
-    re.compile(r"(?i)\b(?:password|identified[ \t]+by)[ \t]+'(?P<single>[^']{1,4096})'"),  # in SQL
+    re.compile(rf"(?i)\b(?:bearer|authorization:(?:[ \t]*(?:basic|bearer|token|apikey))?)[ \t]+{_VALUE}"),
+    re.compile(r"""(?i)\bcookie:[ \t]*(?P<bare>[^"'\n]{1,4096})"""),
+    re.compile(rf"(?i)\b(?:password|identified[ \t]+by)[ \t]+(?=\\?[\"']){_VALUE}"),  # in SQL
     re.compile(r"://[^\s/:@]{0,200}:(?P<bare>[^\s/]{1,4096})@"),
-    re.compile(rf"""\s(?:-u|--user)[ =]?["']?[^\s:]{{1,200}}:{_VALUE}"""),
-    re.compile(rf"\b(?:mysql\w*|mariadb[\w-]*)\s[^\n;|&]{{0,500}}?(?<=\s)-p{_VALUE}"),
-    re.compile(rf"\b(?:sshpass|login|mongo\w*|sqlcmd)\s[^\n;|&]{{0,500}}?(?<=\s)-[pP] ?{_VALUE}"),
-    re.compile(rf"\bredis-cli\s[^\n;|&]{{0,500}}?(?<=\s)-a {_VALUE}"),
+    re.compile(r"https?://(?P<bare>[^\s/:@]{8,4096})@"),
+    re.compile(rf"[?&](?:key|sig|signature|X-\w+-Signature)={_VALUE}"),
+    re.compile(rf"""\s(?:-[a-zA-Z]{{0,5}}u|--user)[ =]?["']?[^\s:]{{1,200}}:{_VALUE}"""),
+    re.compile(rf"\bcurl\s{_OPTIONS}(?<=\s)(?:-b|--cookie) {_VALUE}"),
+    re.compile(rf"\b(?:mysql\w*|mariadb[\w-]*)\s{_OPTIONS}(?<=\s)(?:-p|password ){_VALUE}"),
+    re.compile(rf"\b(?:sshpass|login|mongo\w*|sqlcmd)\s{_OPTIONS}(?<=\s)-[pP] ?{_VALUE}"),
+    re.compile(rf"\bredis-cli\s{_OPTIONS}(?<=\s)(?:-a|AUTH|auth) {_VALUE}"),
+    re.compile(rf"(?:\bREDISCLI_AUTH=|\bvault login (?!-)){_VALUE}"),
+    re.compile(rf"\b(?:echo|printf)(?: -n| '%s'| %s)? {_VALUE}[ \t]*\|{_TAKES_INPUT}"),
+    re.compile(rf"(?:-stdin|--with-token)\b{_OPTIONS}<<<[ \t]*{_VALUE}"),
 ]
+# A command that stores a secret, and the values in it, which may go by any name.
+_STORING = re.compile(
+    r"(?:\bsecret(?:s|smanager)? (?:set|put|create|generic|update)|put-parameter|kv put)\b(?:\\\n|.)*"
+)
+_STORED = re.compile(rf"(?:\s(?:--value|--body|-b|--secret-string)[ =]|(?:\s|--from-literal=)[\"']?\w[\w.-]*=){_VALUE}")
 _URL = re.compile(r"""https?://[^\s"']{1,4096}""")
 
 
 def secrets_in_call(call: HookInput) -> set[str]:
     values = {*_in_fields(call.input), *_in_text(call.arguments)}
-    return {value for value in values if len(value) >= _SHORTEST and not value.startswith("$")}
+    return {value for value in values if len(value) >= _SHORTEST}
 
 
 def _in_fields(value: object, name: str = "") -> Iterator[str]:
     if isinstance(value, dict):
         for key, item in value.items():
-            yield from _in_fields(item, key)
+            if key == "value":  # as in {"name": "API_TOKEN", "value": …}
+                key = str(value.get("name") or value.get("key"))
+            yield from _in_fields(item, name if is_secret_name(name) else key)
     elif isinstance(value, list):
         for item in value:
             yield from _in_fields(item, name)
     elif isinstance(value, str):
-        yield from _if_secret(name, value)
+        if not _REFERENCE.fullmatch(value.rstrip("}")):
+            yield from _if_secret(name, value)
         yield from _in_text(value)
 
 
 def _in_text(text: str) -> Iterator[str]:
     for pattern in _NAMED:
         for found in pattern.finditer(text):
-            yield from _if_secret(found["name"], _value(found))
-    for pattern in _PLACED:
-        yield from map(_value, pattern.finditer(text))
+            if is_secret_name(found["name"]):
+                yield from _written_out(found, text)
+            else:
+                yield from _if_secret(found["name"], _value(found))
+    placed = [found for pattern in _PLACED for found in pattern.finditer(text)]
+    placed += [found for command in _STORING.findall(text) for found in _STORED.finditer(command)]
+    for found in placed:
+        yield from _written_out(found, text)
     for url in _URL.findall(text):
         yield from _if_secret("", url)
+
+
+def _written_out(found: re.Match[str], text: str) -> list[str]:
+    """The value, or for `$NAME` what the call assigns to that variable."""
+    reference = _REFERENCE.match(_value(found))
+    if not reference or found.groupdict().get("single"):
+        return [_value(found)]
+    assignments = re.finditer(rf"\b{reference['name']}(?:=|:-){_VALUE}", text)
+    return [value for value in map(_value, assignments) if not value.startswith("$")]
 
 
 def _if_secret(name: str, value: str) -> Iterator[str]:
