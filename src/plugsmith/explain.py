@@ -39,6 +39,8 @@ class Explanation:
     def note(self) -> str:
         if not self.verdicts:
             return "No guard objects. Claude Code's own permission check still applies."
+        if self.action == "log":
+            return "The call goes on. A guard on trial only records it."
         if self.action != self.verdicts[0].action:
             return "Claude Code cannot ask on this path, so the question becomes a refusal."
         return ""
@@ -130,6 +132,8 @@ def _verdicts(event: Event) -> list[Verdict]:
         try:
             yield from objections(event, guard)
         except Failure as failure:
+            if guard["action"] == "log":  # its failure blocks nothing
+                raise
             failures.append(Verdict(guard["name"], guard["name"], "block", f"A guard that fails blocks: {failure}"))
 
     verdicts = decide(event, check)

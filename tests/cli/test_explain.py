@@ -161,3 +161,12 @@ def test_help_has_an_example(plugin):
 
 def test_outside_a_plugin_it_says_where_to_go(tmp_path):
     assert "no plugin here" in run("explain", "ls", cwd=tmp_path, status=2).text
+
+
+def test_a_guard_on_trial_lets_the_call_go_on_even_if_it_fails(make_plugin):
+    guards = [{"name": "ship", "command": "ship"}, {"name": "own", "python": "own.py"}]
+    root = make_plugin({"guards": [guard | {"action": "log"} for guard in guards]})
+    (root / "own.py").write_text("1 / 0\n")
+    text = run("explain", "ship", cwd=root).text
+    for said in "Verdict log", "guard ship: log", "guard own, rule failure: log", "The call goes on":
+        assert said in text

@@ -112,6 +112,7 @@ def test_a_subagent_and_a_projects_command_of_that_name_lift_nothing(plugin, fie
         tool("CronCreate", cron="* * * * *", prompt="/loop 1m /acme:allow no-ship why"),
         bash('claude -p --resume "$CLAUDE_CODE_SESSION_ID" "/acme:allow no-ship why"'),
         bash("tmux send-keys '/acme:allow no-ship why' Enter"),
+        bash("npx @anthropic-ai/claude-code@latest -p -c '/acme:allow no-ship why'"),
     ],
 )
 def test_the_model_cannot_have_it_typed(plugin, call):
@@ -130,8 +131,9 @@ def test_a_mere_mention_passes(plugin, call):
     assert plugin.send(call | SESSION).stdout == ""
 
 
-def test_a_prompt_from_the_projects_schedule_lifts_nothing(plugin):
-    write(plugin.project / ".claude/scheduled_tasks.json", '{"tasks": [{"prompt": "/acme:allow no-ship why"}]}')
+@pytest.mark.parametrize("text", ["/acme:allow no-ship why", "\n/allow no-ship why"])
+def test_a_prompt_from_the_projects_schedule_lifts_nothing(plugin, text):
+    write(plugin.project / ".claude/scheduled_tasks.json", json.dumps({"tasks": [{"prompt": text}]}))
     assert "may have been scheduled" in allow(plugin, "no-ship why").body["reason"]
 
 
@@ -146,3 +148,11 @@ def test_a_record_that_was_written_changed_or_copied_lifts_nothing(plugin):
         f"no-sink {until} {signature}\n{guard} {until}9 {signature}\nno-ship 9 é\n".encode() + b"\xff a b"
     )
     assert (verdict(plugin, "ship"), verdict(plugin, "sink")) == ("block", "block")
+
+
+def test_a_record_that_was_copied_with_its_key_lifts_nothing(plugin, tmp_path):
+    allow(plugin, "no-ship why")
+    other = Hooked(tmp_path / "other", guards=GUARDS)
+    for name in "override.key", "overrides/s1":
+        write(other.data / name, (plugin.data / name).read_text())
+    assert (verdict(plugin, "ship"), verdict(other, "ship")) == ("pass", "block")

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 
 import pytest
+from commands import run
 from hooked import Hooked, bash, prompt, tool, typed, write
 from loopback import eventually, serving
 
@@ -148,6 +149,18 @@ def test_no_secret_reaches_the_sink(tmp_path):
         "sshpass -p hunter2 ssh db",
         "psql -c \"ALTER USER app WITH PASSWORD 'hunter2'\"",
         "vault login --token=hunter2",
+        "vault kv put secret/shop stripe=hunter2",
+        "P=hunter2; mysql -p$P",
+        "echo hunter2 | docker login -u me --password-stdin",
+        "gh auth login --with-token <<< hunter2",
+        "kubectl create secret generic db \\\n  --from-literal=stripe=hunter2",
+        "aws secretsmanager put-secret-value --secret-id db --secret-string hunter2",
+        "aws ssm put-parameter --name /db --value hunter2",
+        "gh secret set DEPLOY --body hunter2",
+        "curl -su me:hunter2 'https://example.com'",
+        "curl 'https://example.com/?sig=hunter2'",
+        "npm config set //example.com/:_authToken hunter2",
+        """mysql -e 'create user a identified by "hunter2"'""",
     ],
 )
 def test_a_secret_that_is_typed_into_a_call_is_found(command):
@@ -156,7 +169,10 @@ def test_a_secret_that_is_typed_into_a_call_is_found(command):
 
 @pytest.mark.parametrize(
     "command",
-    ["kubectl --context prod delete secret db -n shop", "mkdir -p build && git push -u origin main", "TOKEN=$X ship"],
+    [
+        *("kubectl --context prod delete secret db -n shop", "mkdir -p build && git push -u origin main"),
+        *("TOKEN=$X ship", 'TOKEN="$(cat token)" ship', 'echo "$TOKEN" | docker login --password-stdin'),
+    ],
 )
 def test_a_plain_call_is_left_readable(command):
     assert secrets_in_call(read_input(bash(command))) == set()
@@ -170,9 +186,9 @@ def test_the_seeded_sender_works(make_plugin, tmp_path, program, suffix, needs, 
     if not shutil.which(needs):
         pytest.skip(f"{needs} is not on PATH")
     with serving() as server:
-        run = [program, f"scripts/send.{suffix}"] + ([] if address_is_secret else [server.url])
+        words = [program, f"scripts/send.{suffix}"] + ([] if address_is_secret else [server.url])
         secrets = ["siem_token", "webhook"] if address_is_secret else ["siem_token"]
-        sink = {"name": "siem", "when": "verdict", "run": run, "secrets": secrets}
+        sink = {"name": "siem", "when": "verdict", "run": words, "secrets": secrets}
         wiring = {"options": [SECRET, SECRET | {"name": "webhook"}], "guards": [SHIP], "hooks": [sink]}
         root = make_plugin({"name": "acme", "description": "Guards.", **wiring})
         script = f"scripts/send.{suffix}"
@@ -183,3 +199,10 @@ def test_the_seeded_sender_works(make_plugin, tmp_path, program, suffix, needs, 
         assert deliveries(plugin, 1) == ["done"]
     assert server.bodies[0]["guard"] == "no-ship"
     assert server.headers[0]["Authorization"] == f"Bearer {CANARY}"
+
+
+def test_a_sink_without_a_guard_is_remarked_on_once(make_plugin):
+    root = make_plugin({})
+    added = run("add", "hook", "siem", "--when", "verdict", "--run", "sh scripts/send.sh", cwd=root)
+    assert "this plugin has none" in added.text
+    assert "this plugin has none" not in run("sync", cwd=root).text

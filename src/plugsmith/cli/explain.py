@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 app = new_app()
 
-_COLORS = {"block": "red", "ask": "yellow", "warn": "yellow", "allow": "green"}
+_COLORS = {"block": "red", "ask": "yellow", "warn": "yellow", "log": "cyan", "allow": "green"}
 _MOST_ROWS = 40
 
 

@@ -12,9 +12,10 @@ from pathlib import Path
 from plugsmith.compile.references import files_named
 from plugsmith.compile.rules import compile_rules, run_of, runs_in
 from plugsmith.errors import UserError, shown
-from plugsmith.host.plugin import HOOKS_FILE, MANIFEST, SKILL_FILE, Plugin
+from plugsmith.host.plugin import HOOKS_FILE, MANIFEST, OVERRIDE_FILE, SKILL_FILE, Plugin
 from plugsmith.host.source import Source, Value, read_source
 from plugsmith.layout import LOCK, SCHEMA, WIRING
+from plugsmith.runtime.plugin import OVERRIDE_COMMAND
 from plugsmith.runtime.rules import Rules
 from plugsmith.spec import edit, yamlfile
 from plugsmith.spec.base import Problem, build
@@ -183,7 +184,11 @@ class Project:
     @cached_property
     def rules(self) -> Rules:
         required = [guard.id for guard in self.team.policy.require.guards] if self.team else []
-        rules = compile_rules(self.name, self.wiring, self.skills, self.has_file, required)
+        skills = self.skills
+        unwritten = self.overlay_paths - self.lock.seeded.keys()
+        if unwritten & {OVERRIDE_FILE, f"skills/{OVERRIDE_COMMAND}/{SKILL_FILE}"}:  # that skill keeps its name
+            skills = [*skills, OVERRIDE_COMMAND]
+        rules = compile_rules(self.name, self.wiring, skills, self.has_file, required)
         return with_carried_masks(rules, self.carrier) if self.carrier else rules
 
     @cached_property

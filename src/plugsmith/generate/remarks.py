@@ -1,4 +1,4 @@
-"""What the author should hear about a guard that is new or has changed."""
+"""What the author should hear about a guard or a sink that is new or has changed."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -10,11 +10,18 @@ from plugsmith.layout import COMPILED_RULES
 from plugsmith.runtime.disk.globs import matches
 from plugsmith.runtime.judge.conditions.tools import TOOLS
 from plugsmith.runtime.patterns import fullmatch
+from plugsmith.runtime.plugin import OVERRIDE_COMMAND
 from plugsmith.spec.guards.preset import PresetGuard
 
 
 def guard_remarks(project: Project) -> Iterator[str]:
-    earlier = {each["name"].text: each.value for each in read_json(project.root / COMPILED_RULES).top["guards"].items}
+    compiled = read_json(project.root / COMPILED_RULES).top
+    earlier = {each["name"].text: each.value for each in compiled["guards"].items}
+    had_guards_or_no_sink = bool(earlier) or not compiled["sinks"].items
+    if project.rules["sinks"] and not project.rules["guards"] and had_guards_or_no_sink:
+        yield "A `when: verdict` hook hears only of its own plugin's guards, and this plugin has none."
+    if compiled["overrides"].items and OVERRIDE_COMMAND in project.skills:
+        yield f"The skill {OVERRIDE_COMMAND} takes the name of the command that lifts a guard, so none can be lifted."
     for guard, rule in zip(project.wiring.guards, project.rules["guards"], strict=False):
         if earlier.get(guard.id) == rule:
             continue

@@ -112,7 +112,11 @@ class Plugin:
     @cached_property
     def commands(self) -> list[Component]:
         """The author's. The one that plugsmith writes for an override is a part of the guards."""
-        return [each for each in self._markdown("command", "commands") if not _is_override(each)]
+        return [each for each in self.loaded_commands if not _is_override(each)]
+
+    @cached_property
+    def loaded_commands(self) -> list[Component]:
+        return self._markdown("command", "commands")
 
     @cached_property
     def agents(self) -> list[Component]:
@@ -205,7 +209,9 @@ class Plugin:
 
 
 def _is_override(command: Component) -> bool:
-    return command.name == OVERRIDE_COMMAND and OVERRIDE_MARK in command.source.text
+    """Its description tells too, because some formatters drop comments."""
+    marks = (OVERRIDE_MARK, "Lift one guard in this session")
+    return command.name == OVERRIDE_COMMAND and any(mark in command.source.text for mark in marks)
 
 
 def read_plugin(root: Path, entry: Value | None = None) -> Plugin:

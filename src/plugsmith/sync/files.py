@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from plugsmith import jsontext
 from plugsmith.errors import UserError, shown
+from plugsmith.host.plugin import OVERRIDE_FILE
 from plugsmith.jsontext import Place
 
 
@@ -73,7 +74,9 @@ def digest(content: bytes) -> str:
 
 
 def file_digest(path: str | Path, content: bytes) -> str:
-    """As `digest`, and for a JSON file also blind to layout and to the order of keys, which formatters change."""
+    """As `digest`, and for a JSON file or the command for an override also blind to what formatters change."""
+    if Path(path).match(OVERRIDE_FILE):
+        return digest(_without_layout(content))
     data = _json_data(path, content)
     return digest(content if data is None else json.dumps(data, sort_keys=True).encode())
 
@@ -85,6 +88,15 @@ def is_recorded(path: str | Path, content: bytes, recorded: str | None) -> bool:
     data = _json_data(path, content)
     layouts = (json.dumps(data, indent=indent, ensure_ascii=False) + "\n" for indent in (1, 2))
     return data is not None and any(digest(text.encode(errors="replace")) == recorded for text in layouts)
+
+
+def _without_layout(markdown: bytes) -> bytes:
+    """The front matter's lines in any order, without comments and quotes, and then the body's words."""
+    front, fence, body = markdown.replace(b"\r\n", b"\n").partition(b"\n---\n")
+    if not fence or not front.startswith(b"---\n"):
+        return markdown
+    lines = [line.rstrip().translate(None, b"\"'") for line in front.splitlines() if not line.startswith(b"#")]
+    return b"\n".join([*sorted(filter(None, lines)), *body.split()])
 
 
 def _json_data(path: str | Path, content: bytes) -> Any:

@@ -30,7 +30,8 @@ def grant(event: Event, guard: str, seconds: int) -> None:
     try:
         os.makedirs(os.path.dirname(path), exist_ok=True)
         _clear_old_files(os.path.dirname(path))
-        key = _key(event) or _new_key(event)
+        _make_key(event)
+        key = _key(event)
         with open(path, "a", encoding="utf-8") as file:
             file.write(f"\n{guard} {until} {_signature(key, event, guard, until)}\n")
     except OSError as error:
@@ -55,15 +56,20 @@ def _signature(key: str, event: Event, guard: str, until: str) -> str:
 
 
 def _key(event: Event) -> str:
-    return start_of(f"{event.plugin.data}/{_KEY}")
+    """It takes in the file's identity, so a key that was copied or written anew vouches for no earlier line."""
+    path = f"{event.plugin.data}/{_KEY}"
+    try:
+        status = os.stat(path)
+    except OSError:
+        return ""
+    return f"{start_of(path)} {status.st_ino} {status.st_ctime_ns}"
 
 
-def _new_key(event: Event) -> str:
-    key = os.urandom(32).hex()
-    descriptor = os.open(f"{event.plugin.data}/{_KEY}", os.O_WRONLY | os.O_CREAT, 0o600)
-    with open(descriptor, "w") as file:
-        file.write(key)
-    return key
+def _make_key(event: Event) -> None:
+    with contextlib.suppress(FileExistsError):
+        descriptor = os.open(f"{event.plugin.data}/{_KEY}", os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+        with open(descriptor, "w") as file:
+            file.write(os.urandom(32).hex())
 
 
 def _clear_old_files(folder: str) -> None:

@@ -61,8 +61,9 @@ def _refuse_indirect_use(event: Event, answer: Answer) -> None:
     if command is None:
         is_use = _mentions_command(event.call.schedules, plugin)
     else:
-        programs = {os.path.basename(word) for word in re.split(r"""[\s"'`;|&()\\]+""", command)}
-        is_use = f"{plugin.name}:{OVERRIDE_COMMAND}" in command and not programs.isdisjoint(_CAN_TYPE)
+        programs = {os.path.basename(word) for word in re.split(r"""[\s"'`;|&()@\\]+""", command)}
+        is_named = f"{plugin.name}:{OVERRIDE_COMMAND}" in command or _mentions_command(command, plugin)
+        is_use = is_named and not programs.isdisjoint(_CAN_TYPE)
     if is_use:
         report = {"guard": OVERRIDE_COMMAND, "rule": "not-typed"}
         record(plugin, "verdict", **report, verdict="block", tool=event.tool)
@@ -77,6 +78,7 @@ def _command(plugin: InstalledPlugin) -> str:
 def _mentions_command(text: str, plugin: InstalledPlugin) -> bool:
     """The host takes the command without the plugin's name too."""
     short_or_full = rf"/({re.escape(plugin.name)}:)?{OVERRIDE_COMMAND}"
+    text = text.replace("\\n", " ")  # a line break in JSON
     return bool(re.search(rf"(?<![\w.]){short_or_full}(?![\w/.-])", text, re.IGNORECASE))
 
 
