@@ -28,7 +28,13 @@ from plugsmith.check.run import check_plugin
         ("agent-denylist", "note", agent("disallowedTools: Write, Edit", "Run the tests with Bash.")),
         ("preload-skipped", "warning", agent("skills: the-users-own")),
         ("skill-shadowed", "error", skill() | command("Use the Skill tool to start p:s.")),
+        ("skill-shadowed", "error", skill() | command("Follow the steps of the `s` skill.")),
         ("skill-shadowed", "warning", skill() | command("Do it.")),
+        ("skill-shadowed", "warning", skill() | command("Use the style skill for its tests.")),
+        ("skill-shadowed", "note", skill() | command("Check one more thing.\n" * 20)),
+        ("agent-denylist", "note", agent("tools: Read, Bash\ndisallowedTools: Write")),
+        ("skill-agent-unknown", "warning", skill("agent: a") | agent("tools: Read")),
+        ("skill-agent-unknown", "note", skill("agent: a") | agent()),
     ],
 )
 def test_severity(plugin, rule, severity, files):

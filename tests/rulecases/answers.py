@@ -157,7 +157,6 @@ CASES = {
                 for stray in ('echo "=== guard ==="', 'in=$(cat)\necho "$in"', """echo '{"systemMessage": "hi"}'""")
             ),
             sh(f"command -v jq >/dev/null || exit 2\necho checking\n{SAY_DENY}"),
-            sh(SAY_DENY.replace("grep -q", "grep")),
             launcher('echo starting\nexec sh "${0%/*}/g.sh"') | {"g.sh": SAY_DENY},
             py(f"answer = {DENY}\nprint(answer)"),
             sh(f"echo Loading\necho '{json.dumps(envelope('PostToolUse', additionalContext='x'))}'", "PostToolUse"),

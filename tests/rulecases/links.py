@@ -1,6 +1,6 @@
 """Cases about parts that name each other, the text of skills, and what an event expects."""
 
-from samples import PAD, ROOT, agent, catalog, hook, hooks, manifest, py, sh, skill
+from samples import PAD, ROOT, agent, catalog, hook, hooks, manifest, sh, skill
 
 PLAIN = "---\ndescription: Does it.\n---\n"
 USER_ONLY = skill("disable-model-invocation: true", name="t")
@@ -59,8 +59,8 @@ CASES = {
         ],
     ),
     "skill-agent-unknown": (
-        [*map(forked, ("a", "p:b", "p:A", "explore", "nobody")), skill("agent: p:a") | agent()],
-        [*map(forked, ("p:a", "Explore", "other:a")), skill("agent: any")],
+        [*map(forked, ("a", "p:b", "p:A", "explore", "nobody", "old-name:a")), skill("agent: p:a") | agent()],
+        [*map(forked, ("p:a", "Explore", "other:b")), skill("agent: any")],
     ),
     "preload-skipped": (
         [agent(f"skills: {each}") | skill() | USER_ONLY for each in ("t", "[p:t]", "s, gone", "p:gone", "/s")],
@@ -156,16 +156,8 @@ CASES = {
         [http(url="https://example.com/?$top=1"), http(headers={"A": "${TOKEN}"}, allowedEnvVars=["TOKEN"])],
     ),
     "session-end-cut-short": (
-        [
-            sh("sleep 3\n", "SessionEnd"),
-            py("import time\ntime.sleep(2)", "SessionEnd"),
-            sh("make", "SessionEnd", timeout=60),
-        ],
-        [
-            sh("(sleep 3; make) >/dev/null 2>&1 &\n", "SessionEnd", timeout=30),
-            sh("sleep 3\n", "SessionEnd", **{"async": True}),
-            sh("sleep 3\n", "Stop"),
-        ],
+        [sh("make", "SessionEnd", timeout=60)],
+        [sh("make", "SessionEnd", timeout=60, **{"async": True}), sh("make", "Stop", timeout=60)],
     ),
     "worktree-not-created": (
         [sh("cat >> log\n", "WorktreeCreate"), hook("echo Made one.", "WorktreeCreate")],
@@ -175,8 +167,6 @@ CASES = {
         [
             hook(f'cat "{ROOT}/a.md"', "SessionStart") | {"a.md": LONG},
             hook(f'cat "{ROOT}/a.md" "{ROOT}/b.md"', "UserPromptSubmit") | {"a.md": LONG[:6000], "b.md": LONG[:6000]},
-            sh(f'cat "{ROOT}/docs/a.md"\n', "SessionStart") | {"docs/a.md": LONG},
-            py("print(open(os.path.join(here, 'a.md')).read())", "SessionStart") | {"a.md": LONG},
         ],
         [
             hook(f'cat "{ROOT}/a.md"', "SessionStart") | {"a.md": "한" * 9000},

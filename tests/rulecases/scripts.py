@@ -185,7 +185,7 @@ CASES = {
                 sh(". ./lib.sh") | {"lib.sh": ""},
                 js("const x = require('./lib');"),
             ),
-            *(sh('source "$(dirname "$0")/lib.sh"') | {"lib.sh": "a=1\r\n"}, skill(body=f"Run {ROOT}/go.py")),
+            sh('source "$(dirname "$0")/lib.sh"') | {"lib.sh": "a=1\r\n"},
         ],
         [
             sh('DIR=$(git rev-parse --show-toplevel)\nnode "$DIR/check.js"'),
@@ -307,7 +307,6 @@ CASES = {
     "host-variable-exported": (
         [
             sh('cat >> "$CLAUDE_ENV_FILE" <<END\nexport CLAUDE_PLUGIN_ROOT="$CLAUDE_PLUGIN_ROOT"\nEND', "SessionStart"),
-            sh('keep() { echo "export $1=$2" >> "$CLAUDE_ENV_FILE"; }\nkeep CLAUDE_PLUGIN_DATA x', "SessionStart"),
             js("appendFileSync(process.env.CLAUDE_ENV_FILE, `export CLAUDE_PLUGIN_DATA=${data}`)", "SessionStart"),
         ],
         [

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from plugsmith.check.outline import Block, Print
+from plugsmith.check.outline import Block, Key, Print
 from plugsmith.check.script import ScriptCode
 
 # The words with which a message turns a call down.
@@ -53,6 +53,12 @@ def is_heard(script: ScriptCode, statement: Print) -> bool:
     """A shell function often prints its result for a caller that keeps it."""
     sites = call_sites(script, statement.start)
     return not script.shell or any(script.outline.function_at(at).kind == "script" for at in sites)
+
+
+def is_answered(script: ScriptCode, key: Key) -> bool:
+    """Whether the script is seen to print the key's object to the host, and not to a log or a caller."""
+    printer = script.outline.printer_of(key)
+    return printer is not None and printer.stream == "stdout" and is_heard(script, printer)
 
 
 def refuses_in(script: ScriptCode, start: int, end: int) -> bool:

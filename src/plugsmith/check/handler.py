@@ -90,7 +90,7 @@ class Handler(HookEntry):
     def hides_status(self) -> re.Match[str] | None:
         """The end of a command that succeeds whatever its program did."""
         decides = self.args is not None or re.search(r"\bexit [^0]", self.command)
-        return None if decides else re.search(_HIDES_STATUS, self.command[-400:])
+        return None if decides or "pipefail" in self.command else re.search(_HIDES_STATUS, self.command[-400:])
 
     @cached_property
     def deliberate_failures(self) -> list[tuple[ScriptCode, Exit]]:

@@ -28,7 +28,10 @@ MAX_NAMES = 200
 _TASK_RUNNERS = ("uv", "deno", "bun")  # their argument may be a task's name
 _TAKES_VALUE = ("-X", "-W", "-o", "-r", "--require", "--import", "--loader", "--env-file", "-ExecutionPolicy")
 _SCRIPT_FOLDERS = ("", "hooks/", "scripts/", "src/")
-_PATH_FROM_ARGUMENT = r"/\$\{?(?:1|(?i:script|hook|name)\w{0,20})\b|(?:join|resolve)\(.{0,120}argv\["
+_PATH_FROM_ARGUMENT = (
+    r"/\$\{?(?:1|(?i:script|hook|name)\w{0,20})\b"  # "$DIR/$1"
+    r"|(?:join|resolve)\(.{0,120}(?:arg[sv]\[|(?:script|hook)Name)"  # join(dir, args[0])
+)
 _PYTHON_IMPORT = r"^[ \t]{0,40}(?:from|import) \.?([\w.]{1,200})"
 _JS_IMPORT = r"""(?:require\(|import\(|from )["'](\.[\w./-]{1,200})["']"""
 

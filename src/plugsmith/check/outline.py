@@ -72,6 +72,7 @@ class Object:
     keys: dict[str, "Key"] = field(default_factory=dict)
     is_partial: bool = False  # it may have keys that are not written here
     given_to: str = ""  # the variable that holds it, or the function that gets or returns it
+    is_argument: bool = False  # the function in `given_to` gets it
     printed_by: Print | None = None
 
     @property
@@ -116,6 +117,7 @@ class Outline:
     keys: list[Key] = field(default_factory=list)
     results: dict[str, set[str]] = field(default_factory=dict)  # for each variable, the functions that it is set from
     syntax_error: Flaw | None = None
+    has_local_variables: bool = True  # a shell's are seen in other functions too
     unread: str = ""  # why the script's structure is not known
 
     def add_key(self, name: str, word: str, opens: bool, within: Object, start: int, end: int) -> None:
@@ -147,14 +149,18 @@ class Outline:
         top = key.within.ancestry[-1]
         if top.printed_by or not top.given_to:
             return top.printed_by
-        for each in self.prints:
-            function = self.function_at(each.start)
-            prints_its_argument = each.json_of and function.head == top.given_to and not function.holds(top.at)
-            is_returned = self.function_at(top.at).head == top.given_to
-            prints_its_result = is_returned and top.given_to in self.results.get(each.json_of, ())
-            if each.json_of == top.given_to or prints_its_argument or prints_its_result:
-                return each
-        return None
+        printers = [each for each in self.prints if each.json_of and self._prints(each, top)]
+        return min(printers, key=lambda each: each.stream != "stdout", default=None)  # it may be logged too
+
+    def _prints(self, statement: Print, top: Object) -> bool:
+        printed_in, built_in = self.function_at(statement.start), self.function_at(top.at)
+        if top.is_argument:
+            return printed_in.head == top.given_to and printed_in is not built_in
+        is_result = built_in.head in (statement.json_of, *self.results.get(statement.json_of, ()))
+        if top.given_to == built_in.head:  # it is returned
+            return is_result
+        is_visible = built_in.holds(statement.start) or not self.has_local_variables
+        return statement.json_of == top.given_to and (is_visible or is_result)
 
     @cached_property
     def _calls_by_name(self) -> dict[str, list[Call]]:

@@ -15,7 +15,7 @@ from plugsmith.check.subject import Subject
 from plugsmith.errors import UserError, shown
 from plugsmith.host.discover import is_plugin, nearest, survey
 from plugsmith.host.marketplace import Marketplace
-from plugsmith.host.plugin import MCP_FILE, Plugin, read_plugin
+from plugsmith.host.plugin import HOOKS_FILE, MANIFEST, MCP_FILE, Plugin, read_plugin
 from plugsmith.host.project import ProjectSetup, is_home, is_project, project_around
 from plugsmith.host.source import Reader, read_source
 
@@ -73,7 +73,8 @@ def _targets_at(path: Path, surveyed: Callable[[Path], list[Target]]) -> list[Ta
     if top := project_around(path):
         return [ProjectSetup(top)]
     if is_project(path):
-        return [ProjectSetup(path), *([] if is_home(path) else surveyed(path))]
+        inside = [] if is_home(path) else surveyed(path)
+        return [ProjectSetup(path), *(each for each in inside if _is_meant_as_a_plugin(each, path))]
     around, inside = nearest(path), surveyed(path)
     # A plugin's own folders can look like plugins; a marketplace's hold some.
     if around and around != path and is_plugin(around):
@@ -91,6 +92,14 @@ def _targets_at(path: Path, surveyed: Callable[[Path], list[Target]]) -> list[Ta
         "Name a project with .claude/, or a folder with .claude-plugin/, skills/, agents/ or commands/ in or below it."
     )
     raise UserError("there is no plugin or marketplace here, and no project's set-up.", where=shown(path), fix=fix)
+
+
+def _is_meant_as_a_plugin(target: Target, project: Path) -> bool:
+    """In a project, docs/agents/ or src/commands/ can make any folder look like a plugin that has no manifest."""
+    if isinstance(target, Marketplace) or target.entry or target.root == project:
+        return True
+    has_plugin_files = any(os.path.lexists(target.root / name) for name in (MANIFEST, HOOKS_FILE))
+    return has_plugin_files or target.root.parent.name == "plugins"
 
 
 def in_order(findings: Iterable[Finding]) -> list[Finding]:

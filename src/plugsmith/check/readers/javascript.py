@@ -37,6 +37,10 @@ class JavaScriptOutline(Outline):
     closers: dict[int, int] = field(default_factory=dict)  # by the offset of each opening bracket
     code: str = ""
 
+    def is_code(self, offset: int) -> bool:
+        """Whether JavaScript stands here, rather than the text of a string or a comment."""
+        return not self.bare[offset].isspace()
+
     @cached_property
     def file_uses(self) -> list[tuple[str, bool, tuple[int, int]]]:
         """The last part of the path of each file that it plainly reads or writes, with whether it writes it."""
@@ -215,7 +219,9 @@ class _Reader:
             given_to = named[1] if (named := _GIVEN_TO.search(before[-60:])) else ""
             if before.endswith("return"):
                 given_to = self.outline.function_at(start).head
-            self.objects[start] = Object(start, given_to=given_to, printed_by=self.printed.get(start))
+            self.objects[start] = Object(
+                start, given_to=given_to, is_argument=before.endswith("("), printed_by=self.printed.get(start)
+            )
         within, at = self.objects[start], start
         while at < self.closers[start]:
             if (at == start or self.bare[at] == ",") and (found := _KEY.match(self.code, at)):

@@ -13,6 +13,7 @@ from plugsmith.host.source import BOM
 _LONG_LINE = 2000  # past this column, a place need not be exact
 _MAX_VALUES = 20  # of one variable
 _EXITS = ("sys.exit", "exit", "quit", "os._exit", "SystemExit")
+_DUMPS = ("json.dumps", "json.dump", "dumps")
 _STREAMS: dict[str, Stream] = {
     **dict.fromkeys(("sys.stdout", "sys.stdout.buffer", "stdout"), "stdout"),
     **dict.fromkeys(("sys.stderr", "sys.stderr.buffer", "stderr"), "stderr"),
@@ -245,12 +246,12 @@ class _Reader:
         if isinstance(value, ast.BinOp) and string(value.right) == "\n":
             value = value.left
         says, json_of, is_object = _says(value), "", False
-        if isinstance(value, ast.Call) and dotted(value.func) in ("json.dumps", "json.dump", "dumps") and value.args:
+        function = dotted(value.func) if isinstance(value, ast.Call) else ""
+        if isinstance(value, ast.Call) and value.args and function in (*_DUMPS, "str"):
             value = value.args[0]
+        if function in _DUMPS:
             json_of = dotted(value.func if isinstance(value, ast.Call) else value)
-        elif isinstance(value, ast.Call) and dotted(value.func) == "str" and value.args:
-            value = value.args[0]
-        if value is statement.args[0] or "dump" not in self.outline.text[start:end]:
+        else:
             given = self.values.get(dotted(value), [value])
             if given and all(isinstance(each, ast.Dict) for each in given):
                 value, is_object = given[0], True
@@ -266,8 +267,10 @@ class _Reader:
         outline = self.outline
         if node not in self.objects:
             user = outline.parents[node]
-            given_to = dotted(user.func) if isinstance(user, ast.Call) else self._receiver(user)
-            self.objects[node] = Object(outline.place(node)[0], given_to=given_to, printed_by=self.printed.get(node))
+            made = Object(outline.place(node)[0], given_to=self._receiver(user), printed_by=self.printed.get(node))
+            if isinstance(user, ast.Call):
+                made.given_to, made.is_argument = dotted(user.func), True
+            self.objects[node] = made
         within = self.objects[node]
         for key, value in entries:
             name = key.arg if isinstance(key, ast.keyword) else string(key)

@@ -81,8 +81,16 @@ class Command:
         if self.name == "cat":
             return self.operands in ([], ["/dev/stdin"])
         if self.name in ("jq", "grep", "sed", "awk"):
-            return len(self.operands) == 1 and not (self.name == "jq" and self.has_flag("n"))
+            return len(self.operands) == 1 and not self.is_jq_without_input
         return self.name == "read" or (self.name == "timeout" and self.words[-1] == "cat")
+
+    @property
+    def is_jq_without_input(self) -> bool:
+        return self.name == "jq" and (self.has_flag("n") or "--null-input" in self.words)
+
+    @property
+    def is_quiet(self) -> bool:
+        return self.has_flag("q") or "--quiet" in self.words or "--silent" in self.words
 
     def has_flag(self, letter: str) -> bool:
         return any(word[:1] == "-" and word[1:].isalpha() and letter in word for word in self.words[1:])
@@ -153,7 +161,7 @@ def spell(word: list[WordPart]) -> str:
 
 
 def read(text: str) -> ShellOutline:
-    outline = ShellOutline()
+    outline = ShellOutline(has_local_variables=False)
     parser = _PlacingParser(text, Budget(len(text)))
     try:
         tree = parser.script()
@@ -162,6 +170,9 @@ def read(text: str) -> ShellOutline:
         return outline
     if parser.unclosed:
         parser.flaws.append(Flaw(f"The shell finds {parser.unclosed} that is never closed.", parser.last_statement))
+    if parser.flaws and "extglob" in text:  # the parser does not know its patterns in a `case`
+        outline.unread = "uses extglob"
+        return outline
     outline.syntax_error = next(iter(parser.flaws), None)
     _Reader(outline, parser).read(tree)
     outline.stops_on_error = outline.sets("e", "errexit") or re.match(r"#!.* -\w*e", text) is not None
@@ -359,7 +370,7 @@ class _Reader:
             return
         heredoc = next(filter(None, map(self.parser.bodies.get, node.redirects)), None)
         words = [spell(word) for word in node.words]
-        command = Command(node, words[1:] if words[:1] == ["exec"] else words, wiring, start, end, heredoc)
+        command = Command(node, _without_prefix(words), wiring, start, end, heredoc)
         outline.commands.append(command)
         if command.name in ("source", "declare", "shopt") or (command.name == "set" and "pipefail" in words):
             outline.bashisms.append(Flaw(" ".join(words[:3]), start))
@@ -383,7 +394,7 @@ class _Reader:
             says = says.replace("%", COMPUTED)
         elif command.name == "cat" and command.fed_text:
             says = command.fed_text
-        elif command.name == "jq" and command.has_flag("n"):
+        elif command.is_jq_without_input and not re.search(r"\}\s*\|", "".join(operands)):  # no filter follows
             says = COMPUTED
         else:
             return None
@@ -401,6 +412,12 @@ class _Reader:
                 top.given_to = next((each.name for each in command.node.assignments), "")
             elif is_json and not command.wiring.is_piped:
                 top.given_to = command.wiring.stored_in
+
+
+def _without_prefix(words: list[str]) -> list[str]:
+    """`exec grep` and `command grep` start grep, but `command -v grep` does not."""
+    starts_the_rest = words[:1] == ["command"] and not "".join(words[1:2]).startswith("-")
+    return words[1:] if starts_the_rest or words[:1] == ["exec"] else words
 
 
 def _redirected(command: Simple, wiring: Wiring) -> Wiring:

@@ -21,6 +21,7 @@ _CLAIMS_READ_ONLY = (
     r"|\bread[- ]only (?:agent|review|analy|audit|explor|access)"
     r"|\b(?:never|cannot|does not|without) (?:modif|edit|writ|chang)\w* (?:any )?(?:files|code|anything)\b(?! \w)"
 )
+_TOLD_TO_RUN = r"\bBash\b|\b[Rr]un (?:[\w-]+ ){0,2}commands"
 _TOLD_READ_ONLY = r"(?i)\byou are (?:an? |strictly )?read[- ]only"
 
 
@@ -58,8 +59,9 @@ def agent_denylist(subject: Subject) -> Iterator[Violation]:
         unlimited = agent.fields["tools"].value is None or "*" in allowed
         left = [tool for tool in (*WRITE, *SHELL, "Agent") if tool not in denied and (unlimited or tool in allowed)]
         if left and denied & {*WRITE, *(SHELL if unlimited else ())}:
-            # An author who tells the agent to use Bash has left that way open on purpose.
-            on_purpose = "Bash" in left and "Bash" in agent.source.text[agent.frontmatter.end :]
+            # An author who lists Bash, or tells the agent to run commands, has left that way open on purpose.
+            body = agent.source.text[agent.frontmatter.end :]
+            on_purpose = "Bash" in left and ("Bash" in allowed or re.search(_TOLD_TO_RUN, body))
             what = f"The denylist leaves {', '.join(left)}."
             yield Violation(agent.fields["disallowedTools"].span, what, severity="note" if on_purpose else None)
 

@@ -107,7 +107,8 @@ def _own_parameters(text: str) -> Iterator[re.Match[str]]:
         line = above.rpartition("\n")[2]
         in_quotes = any(line.count(mark) % 2 for mark in "'\"")
         in_awk_program = re.search(_SPARED_AWK, above)
-        if in_function or in_awk_program or "#!/" in above or (in_quotes and re.search(_HAS_OWN_PARAMETERS, line)):
+        is_whole_program = "#!/" in above or code[0].lstrip().startswith("```sql")
+        if in_function or in_awk_program or is_whole_program or (in_quotes and re.search(_HAS_OWN_PARAMETERS, line)):
             yield found
 
 

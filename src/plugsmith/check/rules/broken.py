@@ -9,6 +9,7 @@ from itertools import islice
 
 from plugsmith.check.flow import always_runs, handles_error
 from plugsmith.check.handler import Handler
+from plugsmith.check.launch import HOME
 from plugsmith.check.rule import Severity, Violation, quote, rule
 from plugsmith.check.script import ScriptCode, language_run_by
 from plugsmith.check.subject import Subject
@@ -19,7 +20,7 @@ TOPIC = "Scripts that no interpreter takes"
 _COMMONJS = r"(?<![\w$.])(require(?=\()|__dirname|__filename|module\.exports)\b"
 _MODULE_SYNTAX = r"(?m)^(import(?= [\w{*\"'])|export(?= ))|\b(import\.meta)\b"
 _TOP_LEVEL_AWAIT = r"(?m)^(?:(?:const|let|var) [^=\n]{1,200}= )?await "
-_DEFINES_COMMONJS = r"createRequire|\b(?:require|__dirname|__filename) ?=|typeof (?:require|module|__dirname)"
+_DEFINES_COMMONJS = r"createRequire|\b(?:require|__dirname|__filename) ?=|(?:typeof|function) (?:require|module|__dir)"
 _RELATIVE_IMPORT = r"""^import [^"';]{0,400}["'](\.[\w./-]{1,200})["']"""
 
 
@@ -131,7 +132,7 @@ def _module_kind(subject: Subject, script: ScriptCode) -> tuple[str, str]:
     fix="Try the hook with plugin-test, which runs it.",
 )
 def script_not_read(subject: Subject) -> Iterator[Violation]:
-    computed = []
+    computed, elsewhere = [], []
     for handler in (each for each in subject.handlers if each.command):
         for script in handler.programs:
             if script.outline.unread and not script.inline and not script.outer:
@@ -143,6 +144,13 @@ def script_not_read(subject: Subject) -> Iterator[Violation]:
                 yield Violation(Span(source), f"The file {source.unreadable or 'is in no language that we read'}.")
         if handler.has(r"\bnode (?:-e|--eval) (?s:.{0,4000})require\([^'\"]") and not read:
             computed.append(handler.entry["command"].span)
-    if computed:
-        others = f" So do {len(computed) - 1} more." if len(computed) > 1 else ""
-        yield Violation(computed[0], f"The command works out which script to load as it runs.{others}")
+        in_home = any(start.interpreter and start.word.startswith(HOME) for start in handler.launch.starts)
+        if in_home and subject.plugin.is_project and not read:
+            elsewhere.append(handler.entry["command"].span)
+    yield from _first_of(computed, "The command works out which script to load as it runs.")
+    yield from _first_of(elsewhere, "The command starts a script in the home folder.")
+
+
+def _first_of(spans: list[Span], what: str) -> Iterator[Violation]:
+    if spans:
+        yield Violation(spans[0], f"{what} So do {len(spans) - 1} more." if spans[1:] else what)

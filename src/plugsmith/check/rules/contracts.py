@@ -1,26 +1,20 @@
 """The rules of plugin-check on what an event expects of its hooks."""
 
-import os
 import re
 from collections.abc import Iterator
 
 from plugsmith.check.handler import Handler
 from plugsmith.check.launch import ROOT
-from plugsmith.check.rule import Severity, Violation, quote, rule
-from plugsmith.check.script import ScriptCode
+from plugsmith.check.rule import Violation, quote, rule
 from plugsmith.check.subject import Subject
 from plugsmith.host.answers import PROTOCOLS, SESSION_END_SECONDS
 from plugsmith.host.events import GUARD_EVENTS
 from plugsmith.host.handlers import BEFORE_SERVERS, REFUSED_AT
-from plugsmith.host.source import Source, Span
+from plugsmith.host.source import Source
 from plugsmith.host.variables import OPTION_PREFIX
 from plugsmith.runtime.hosts.claude_code import MAX_CONTEXT
 
 TOPIC = "What an event expects"
-
-_SLEEPS = r"(?:sleep |time\.sleep\()(\d{1,6}(?:\.\d+)?)"
-_WHOLE_FILE = r"""(?:\bcat ["$]|\$\(< ?|read_text\(|\.read\(\)|readFileSync\()"""
-_SHORTENS = r"\b(?:head|tail|sed|awk|grep|cut|slice|substring|split|splitlines|match|(?i:truncat\w*))\b|\[:\w|:0:"
 
 
 @rule(
@@ -76,40 +70,17 @@ def http_value_not_filled(subject: Subject) -> Iterator[Violation]:
 
 @rule(
     "session-end-cut-short",
-    "warning",
-    title="A SessionEnd hook needs more time than the host gives it.",
-    effect=f"The host ends it after {SESSION_END_SECONDS} seconds. Only in settings does a `timeout` give it longer.",
+    "note",
+    title="A plugin's SessionEnd hook asks for more time than the host gives it.",
+    effect=f"The host ends it after {SESSION_END_SECONDS} seconds. plugin-test shows whether it is done by then.",
     fix='Add "async": true, which lets it outlive the session, or start the slow work in the background.',
 )
 def session_end_cut_short(subject: Subject) -> Iterator[Violation]:
     for handler in (each for each in subject.handlers if each.event == "SessionEnd" and not each.in_background):
         timeout = handler.entry["timeout"]
-        if handler.is_generated or (subject.plugin.is_project and timeout):
-            continue
-        has_longer_timeout = isinstance(timeout.value, int | float) and timeout.value > SESSION_END_SECONDS
-        span = _long_sleep(subject, handler)
-        if not (span or has_longer_timeout) or any(map(_detaches, subject.own_scripts(handler))):
-            continue
-        if span:
-            yield Violation(span, "The hook waits for longer than it is given.")
-        else:
-            # A few seconds are what people write for any hook. More says that this one is slow.
-            severity: Severity = "warning" if timeout.value > 10 else "note"
-            yield Violation(timeout.span, "A plugin's `timeout` does not count at SessionEnd.", severity=severity)
-
-
-def _detaches(script: ScriptCode) -> bool:
-    """Whether it may leave work running in the background."""
-    words = ("nohup", "setsid", "disown", "detached", "start_new_session", "Popen", "fork(")
-    return any(word in script.code for word in words) or script.has(r"(?m)&(?<!&&)[ \t)]{0,9}$")
-
-
-def _long_sleep(subject: Subject, handler: Handler) -> Span | None:
-    for script in subject.own_scripts(handler):
-        for found in script.matches(_SLEEPS):
-            if float(found[1]) >= SESSION_END_SECONDS:
-                return script.span(*found.span(1))
-    return None
+        is_longer = isinstance(timeout.value, int | float) and timeout.value > SESSION_END_SECONDS
+        if is_longer and not handler.is_generated and not subject.plugin.is_project:  # in settings it does count
+            yield Violation(timeout.span, "A plugin's `timeout` does not count at SessionEnd.")
 
 
 @rule(
@@ -141,22 +112,17 @@ def _may_make_a_worktree(handler: Handler) -> bool:
 
 @rule(
     "context-too-long",
-    "warning",
-    title="A hook gives the model a file that is longer than the host passes on.",
+    "error",
+    title="A hook's command prints a file that is longer than the host passes on.",
     effect=f"Past {MAX_CONTEXT:,} characters, the model gets only about the first 2,000 and the path of a copy.",
     fix="Shorten the file, split it between several hooks, or move the detail to a skill.",
 )
 def context_too_long(subject: Subject) -> Iterator[Violation]:
     for handler in (each for each in subject.handlers if each.command and not each.is_generated):
-        if PROTOCOLS[handler.event].text != "context" and not handler.has("additionalContext"):
-            continue
         printed = _printed_files(handler) if PROTOCOLS[handler.event].text == "context" else []
-        if (length := sum(len(each.text.strip()) for each in printed)) > MAX_CONTEXT:
-            yield Violation(handler.entry["command"].span, f"The hook prints {length:,} characters.", severity="error")
-        elif not printed:
-            for source, span in _files_read_whole(subject, handler):
-                if (length := len(source.text.strip())) > MAX_CONTEXT:
-                    yield Violation(span, f"{quote(source.path.name)} has {length:,} characters.")
+        length = sum(len(each.text.strip()) for each in printed)
+        if length > MAX_CONTEXT:
+            yield Violation(handler.entry["command"].span, f"The hook prints {length:,} characters.")
 
 
 def _printed_files(handler: Handler) -> list[Source]:
@@ -166,16 +132,3 @@ def _printed_files(handler: Handler) -> list[Source]:
     words = (word for call in handler.launch.calls if call.words[:1] == ("cat",) for word in call.words[1:])
     sources = (handler.launch.source(word.removeprefix(f"{ROOT}/")) for word in words if word.startswith(ROOT))
     return [each for each in sources if each]
-
-
-def _files_read_whole(subject: Subject, handler: Handler) -> Iterator[tuple[Source, Span]]:
-    """Text files of the plugin that a script of the hook names, where it reads files whole and cuts none."""
-    for script in subject.own_scripts(handler):
-        names_one = ".md" in script.code or ".txt" in script.code
-        if not names_one or script.has(_SHORTENS) or not script.has(_WHOLE_FILE):
-            continue
-        for found in script.matches(r"""(?<![\w.-])[\w.-][\w./-]{0,200}\.(?:md|txt)\b"""):
-            name = re.sub(r"^\w*(?:ROOT|DIR)/", "", found[0])
-            beside = os.path.join(script.source.path.parent, name)
-            if source := handler.launch.source(beside) or handler.launch.source(name):
-                yield source, script.span(*found.span())

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from plugsmith.check.flow import ends_after, is_default, is_unconditional
+from plugsmith.check.flow import ends_after, is_answered, is_default, is_unconditional
 from plugsmith.check.handler import Handler
 from plugsmith.check.outline import ENVELOPE, Key
 from plugsmith.check.rule import Severity, Violation, quote, rule
@@ -18,17 +18,20 @@ _MESSAGES = ("message", "context", "text", "content", "output", "feedback", "sys
 _BEHAVIOR = 'At PermissionRequest, write "decision": {"behavior": "deny"} inside "hookSpecificOutput".'
 _WORDS = {"permissionDecision": ("allow", "deny", "ask", "defer"), "decision": ("approve", "block")}
 _VERDICTS = ("allow", "approve", "ask", "block", "blocked", "denied", "deny", "reject", "refuse", "warn")
+# Such a script may have answers that this hook never gives.
+_HAS_MODES = r"""sys\.argv|argparse|process\.argv(?!\[1\])|^case "?\$\{?1\b"""
 _APPROVALS = {"permissionDecision": "allow", "behavior": "allow", "decision": "approve"}
 
 
 def _level(handler: Handler, script: ScriptCode, key: Key) -> Severity:
     """A wrong answer is a certain failure where the hook is seen to print it as it is written."""
-    return "error" if script in handler.programs and script.outline.printer_of(key) else "warning"
+    is_certain = script in handler.programs and is_answered(script, key) and not script.has(_HAS_MODES)
+    return "error" if is_certain else "warning"
 
 
 def _is_answer(script: ScriptCode, key: Key) -> bool:
     """Whether the key is one of a printed object's own, rather than of data that the script keeps for itself."""
-    return not key.within.parent and script.outline.printer_of(key) is not None
+    return not key.within.parent and is_answered(script, key)
 
 
 def _is_nested_too_deep(key: Key) -> bool:
@@ -57,7 +60,7 @@ def decision_outside_envelope(subject: Subject) -> Iterator[Violation]:
                 elif _is_misplaced(handler, script, key):
                     yield Violation(script.span_of(key), f"`{name}` is not inside `{ENVELOPE}`.", severity=level)
         for script, key in handler.keys(ENVELOPE):
-            if key.within.parent and key.opens and script.outline.printer_of(key):
+            if key.within.parent and key.opens and is_answered(script, key):
                 what = f"`{ENVELOPE}` is not at the top of the answer."
                 yield Violation(script.span_of(key), what, severity=_level(handler, script, key))
         for script, key in handler.keys("behavior"):
@@ -76,13 +79,10 @@ def decision_outside_envelope(subject: Subject) -> Iterator[Violation]:
 
 def _is_misplaced(handler: Handler, script: ScriptCode, key: Key) -> bool:
     if handler.has(ENVELOPE):
-        printer = script.outline.printer_of(key)
-        may_be_wrapped = (
-            printer is not None and not key.within.printed_by and script.has(rf"{ENVELOPE}\W+[a-z]+\W*[}};]")
-        )
+        may_be_wrapped = not key.within.printed_by and script.has(rf"{ENVELOPE}\W+[a-z]+\W*[}};]")
         return _is_answer(script, key) and not may_be_wrapped
     is_decision = key.name == "permissionDecision" and not key.within.is_partial
-    return is_decision or script.outline.printer_of(key) is not None
+    return is_decision or is_answered(script, key)
 
 
 @rule(
@@ -100,7 +100,9 @@ def decision_without_event(subject: Subject) -> Iterator[Violation]:
             envelope = key.within
             if envelope.name != ENVELOPE or envelope.is_partial or "hookEventName" in envelope.keys:
                 continue
-            may_be_added = mentions > len(named) and not envelope.ancestry[-1].printed_by
+            printer = envelope.ancestry[-1].printed_by
+            is_written_out = printer and "hookEventName" not in script.code[printer.start : printer.end]
+            may_be_added = mentions > len(named) and not is_written_out
             if not may_be_added:
                 what = f"`{key.name}` comes without `hookEventName`."
                 yield Violation(script.span_of(key), what, severity=_level(handler, script, key))
@@ -192,7 +194,7 @@ def decision_key_misspelt(subject: Subject) -> Iterator[Violation]:
                 continue
             for script in handler.scripts:
                 for key in script.outline.keys:
-                    if key.name == written and script.outline.printer_of(key):
+                    if key.name == written and is_answered(script, key):
                         what, level = f"`{written}` is not `{proper}`.", _level(handler, script, key)
                         yield Violation(script.span_of(key), what, f"Write {proper}.", severity=level)
 

@@ -3,25 +3,28 @@
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 from plugsmith.check.flow import always_runs, is_unconditional
 from plugsmith.check.handler import Handler
-from plugsmith.check.launch import CommandLine, Start
+from plugsmith.check.launch import FOLDERS, CommandLine, Start
 from plugsmith.check.outline import COMPUTED
 from plugsmith.check.rule import Severity, Violation, quote, rule
 from plugsmith.check.script import ScriptCode, language_run_by
-from plugsmith.check.subject import TEACHES_HOOKS, Subject
+from plugsmith.check.subject import Subject
+from plugsmith.host.source import Span
 
 TOPIC = "Scripts that break once they run"
 
+_MAX_FILE_USES = 200  # in one script
 _IMPORT = r"""(?:^[ \t]{0,40}(?:from|import) |(?:import_module|__import__)\(["'])([\w-]+)(?:\.| import )(\w+)"""
 _ABOVE_THE_ROOT = r"sys\.path.{0,80}(?:parents\[[2-9]|(?:\.parent){3}|dirname\(.{0,20}(?i:plugin_root))"
 _OWN_FOLDER = r"""(?:\$\((?:cd "?\$\()?dirname [^()]{1,40}\)(?:"? && pwd(?: -P)?\))?|\$\{0%/\*\})"""
 _REQUIRED = r"""^(?:(?:const|let|var) [^=\n]{1,200}= )?(?:require\(|import [^"'\n]{0,200})["'](\.[\w./-]{1,200})["']"""
+_BUILDS = r"\b(?:install|build|make|tsc|esbuild|npm ci|uv sync|curl)\b"
 _JS_ENDINGS = ("", ".js", ".cjs", ".mjs", ".json", ".ts", ".node")
 _RUN_BY_SKILL = r"!`(?:(?:ba)?sh |python3? |node )?((?:\./)?\w[\w.-]{0,80}/[\w./-]{1,200})"
-_IN_PROMPT = r"\$\{CLAUDE_(PLUGIN_ROOT|SKILL_DIR)\}\"?/([\w./-]{1,200}\.(?:sh|py|[cm]?js))\b"
 
 
 @rule(
@@ -40,7 +43,7 @@ def dependency_missing(subject: Subject) -> Iterator[Violation]:
         yield from _started(subject, script) if script.language == "sh" else ()
         for found in script.matches(_REQUIRED) if script.source.path.suffix.endswith("js") else ():
             exists = any(os.path.exists(f"{folder}/{found[1]}{ending}") for ending in _JS_ENDINGS)
-            if not exists and _is_code(script, found.start()):
+            if not exists and script.javascript and script.javascript.is_code(found.start()):
                 is_started = any(script in launch.files[:1] for launch in subject.launches)
                 level: Severity = "error" if is_started and always_runs(script, found.start()) else "warning"
                 what = f"There is no {quote(found[1])} beside the script."
@@ -54,15 +57,6 @@ def dependency_missing(subject: Subject) -> Iterator[Violation]:
                 yield Violation(
                     body.span(*found.span(1)), f"{quote(found[1])} is looked for in the user's project.", fix
                 )
-        for found in body.matches(_IN_PROMPT):
-            folder = root if found[1] == "PLUGIN_ROOT" else body.source.path.parent
-            if not os.path.exists(f"{folder}/{found[2]}") and not body.has(TEACHES_HOOKS):
-                yield Violation(body.span(*found.span()), f"There is no {quote(found[2])} there.")
-
-
-def _is_code(script: ScriptCode, offset: int) -> bool:
-    """Whether JavaScript stands here, rather than the text of a template string."""
-    return script.javascript is not None and not script.javascript.bare[offset].isspace()
 
 
 def _started(subject: Subject, script: ScriptCode) -> Iterator[Violation]:
@@ -87,7 +81,7 @@ def _started(subject: Subject, script: ScriptCode) -> Iterator[Violation]:
             if exists and not script.has(r"\bcd "):
                 yield Violation(span, f"{name} is looked for in the user's project.")
         elif not path or not exists:
-            if not script.has(rf"-[efx] .{{0,80}}{re.escape(relative)}|\b(?:install|build)\b"):
+            if not script.has(rf"-[efx] .{{0,80}}{re.escape(relative)}|{_BUILDS}"):
                 level: Severity = "error" if path and always_runs(script, command.start) else "warning"
                 yield Violation(span, f"The plugin has no {name} there.", severity=level)
         elif by in (".", "source", "sh", "bash", "") and "\r\n" in plugin.read(path).text[: None if by else 100]:
@@ -139,24 +133,39 @@ def hooks_assumed_in_order(subject: Subject) -> Iterator[Violation]:
     for reader in subject.handlers:
         earlier = subject.handlers[: subject.handlers.index(reader)]
         together = [each for each in earlier if (each.event, each.matcher) == (reader.event, reader.matcher)]
-        written = {path for each in together for _, path, writes, _ in _file_uses(each) if writes}
-        uses = list(_file_uses(reader)) if written else []
-        written -= {path for _, path, writes, _ in uses if writes}  # a file that both keep up to date
-        for script, path, _, place in uses:
-            if path in written:
-                what = f"An earlier entry under {reader.event} writes {quote(path.rpartition('/')[2])}."
-                yield Violation(script.span(*place), what)
+        written = [use for each in together for use in _file_uses(each) if use.writes]
+        uses = _file_uses(reader) if written else []
+        for use in uses:
+            keeps_it_too = any(each.writes and each.is_of(use) for each in uses)
+            if not keeps_it_too and any(each.is_of(use) for each in written):
+                what = f"An earlier entry under {reader.event} writes {quote(use.tail.rpartition('/')[2])}."
+                yield Violation(use.span, what)
                 break
 
 
-def _file_uses(handler: Handler) -> Iterator[tuple[ScriptCode, str, bool, tuple[int, int]]]:
-    """Each file that the hook is seen to use, with whether it writes it. Only the end of its path is compared."""
+@dataclass(frozen=True)
+class _FileUse:
+    folder: str  # the host's variable with which the path begins, where that is known
+    tail: str  # the part of the path that is written out
+    writes: bool
+    span: Span
+
+    def is_of(self, other: "_FileUse") -> bool:
+        """Whether both seem to be uses of one file."""
+        return self.tail == other.tail and (self.folder == other.folder or not self.folder or not other.folder)
+
+
+def _file_uses(handler: Handler) -> list[_FileUse]:
+    uses = []
     for script in handler.programs:
         reading = script.shell or script.python or script.javascript
-        for path, writes, place in reading.file_uses if reading else ():
+        for path, writes, place in reading.file_uses[:_MAX_FILE_USES] if reading else ():
+            folder = next((name for name in FOLDERS if path.startswith(f"${{{name}}}")), "")
             tail = path.rpartition("}")[2].lstrip("/")
-            if any(map(str.isalpha, tail)) and not path.startswith("/dev/") and "${}" not in path.rpartition("/")[2]:
-                yield script, tail, writes, place
+            is_named = any(map(str.isalpha, tail)) and COMPUTED not in path.rpartition("/")[2]
+            if is_named and not path.startswith("/dev/"):
+                uses.append(_FileUse(folder, tail, writes, script.span(*place)))
+    return uses
 
 
 @rule(

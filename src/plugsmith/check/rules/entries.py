@@ -1,10 +1,12 @@
 """The rules of plugin-check on hook entries."""
 
+import re
 from collections.abc import Iterator
 
 from plugsmith.check.edits import rename_key
 from plugsmith.check.keys import did_you_mean, folded, misfits, near_word, same_word
 from plugsmith.check.rule import Severity, Violation, quote, rule
+from plugsmith.check.rules.matchers import CONDITION
 from plugsmith.check.subject import Subject
 from plugsmith.host.events import EVENTS, GUARD_EVENTS, STRICT_EVENTS
 from plugsmith.host.shapes import GROUP_KEYS, HOOK_KEYS, HOOK_TYPE, HOOKS_FILE_KEYS
@@ -152,9 +154,10 @@ def key_misplaced(subject: Subject) -> Iterator[Violation]:
             yield Violation(matcher.span, "`matcher` stands in a hook.", 'Move it up, beside "hooks".')
         for key, part in handler.group.entries.items():
             if key in _HANDLER_KEYS and key != "onFailure":
-                yield Violation(
-                    part.span, f"`{key}` stands in the matcher group.", 'Move it into the hook, beside "type".'
-                )
+                fix = 'Move it into the hook, beside "type".'
+                if key == "if" and not re.fullmatch(CONDITION, part.text.strip()):
+                    fix = "Remove it, and make this test in the script. In a hook, only a permission rule can be true."
+                yield Violation(part.span, f"`{key}` stands in the matcher group.", fix)
     for top in (file.top for file in subject.plugin.hook_files if file.top["hooks"] or subject.plugin.is_project):
         for key, part in top.entries.items():
             if key in EVENTS and key not in STRICT_EVENTS:

@@ -204,8 +204,9 @@ def _keeps_state(script: ScriptCode) -> bool:
     """Whether it makes or removes a file, by which a later run may know that it has refused before."""
     if not (shell := script.shell):
         return script.has(_KEEPS_STATE)
-    redirects = (each for command in shell.commands for each in command.node.redirects)
-    overwrites = any(
-        each.operator == ">" and not each.target[0].text.startswith("/dev/") for each in redirects if each.target
-    )
-    return overwrites or bool(shell.named("touch", "rm", "mv"))
+    written = {path for path, writes, _ in shell.file_uses if writes}
+    reads_back = any(path in written for path, writes, _ in shell.file_uses if not writes)
+    takes_a_lock = any(each.wiring.is_tested and not each.has_flag("p") for each in shell.named("mkdir"))
+    redirects = (each for command in shell.commands for each in command.node.redirects if each.target)
+    overwrites = any(each.operator == ">" and not each.target[0].text.startswith("/dev/") for each in redirects)
+    return overwrites or reads_back or takes_a_lock or bool(shell.named("touch", "rm", "mv"))

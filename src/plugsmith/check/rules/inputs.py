@@ -25,10 +25,11 @@ _FIRST_ARGUMENT = r"\$\{?1\b|sys\.argv\[1|process\.argv\[2"
 _STDIN = r"(?i:stdin)|readFileSync\(0|\binput\(|\$input \||Console\]::In|open\(0"
 _JUDGED = r"tool_input|\bprompt\b|\bcommand\b|file_path|\bcontent\b|new_string"
 _TESTS_FOR_TASK = (
-    r"""(?:[!=]=|(?<= )=|\bin [(\[{]|\bcase) ?["']?Task\b(?![ :]\w)"""  # a comparison
-    r"""|\[["']Task["']\]\.includes|^[ \t]{0,40}"?Task"?\)"""  # a list, or a pattern of `case`
+    r"""(?:[!=]=|\bin [(\[{]|\bcase) ?["']?Task\b(?![ :]\w)| = ["']?Task["']? \]"""  # a comparison
+    r"""|\[["']Task["']\]\.includes|(?:= |Set\()[(\[{]["']Task["']"""  # a list
+    r"""|^[ \t]{0,40}"?Task"?\)"""  # a pattern of `case`
 )
-_CUTS_AT_A_QUOTE = r"""(?:command|content|new_string|prompt)\\?".{0,40}\[\^\\?"\]"""
+_CUTS_AT_A_QUOTE = r"""(?:command|content|new_string|prompt)\\?".{0,40}(?:\[\^\\?"\]|\(\.[*+]\?\)")"""
 
 
 def _reads_stdin(handler: Handler) -> bool:
@@ -160,7 +161,7 @@ def match_lost_in_pipe(subject: Subject) -> Iterator[Violation]:
             assert script.shell
             for grep in script.shell.named("grep"):
                 writer = grep.wiring.fed_by
-                if not (writer and grep.has_flag("q") and grep.wiring.is_tested):
+                if not (writer and grep.is_quiet and grep.wiring.is_tested):
                     continue
                 fields = script.shell.input_fields(writer)
                 if script.shell.has_whole_input(writer):

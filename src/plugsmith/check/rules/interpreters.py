@@ -78,7 +78,9 @@ def package_not_installed(subject: Subject) -> Iterator[Violation]:
             imports = script.matches(_PACKAGE[script.language])
             foreign = [found for found in imports if _is_foreign(launch, script, found[1])]
             foreign = [found for found in foreign if _is_statement(script, found.start())]
-            if foreign and not any(each.has(_INSTALLS) for each in subject.hook_scripts):
+            if not foreign or re.search(_INSTALLS, shebang(script.source)):
+                continue
+            if not any(each.has(_INSTALLS) for each in subject.hook_scripts):
                 yield Violation(script.span(*foreign[0].span(1)), f"Nothing installs {quote(foreign[0][1])}.")
 
 
@@ -86,7 +88,7 @@ def _is_statement(script: ScriptCode, offset: int) -> bool:
     """Whether code begins here, rather than a line of a long string."""
     if script.python:
         return any(script.python.place(each)[0] == offset for each in script.python.tree.body)
-    return script.javascript is not None and not script.javascript.bare[offset].isspace()
+    return script.javascript is not None and script.javascript.is_code(offset)
 
 
 def _is_foreign(launch: CommandLine, script: ScriptCode, name: str) -> bool:

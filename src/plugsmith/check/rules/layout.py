@@ -14,6 +14,7 @@ from plugsmith.host.versions import MIDDLE, REFERENCE
 
 TOPIC = "Files in the wrong place"
 
+_PUT_ASIDE = r"[._]|(?i:archived?|deprecated|disabled|drafts?|retired)$"  # a folder so named is meant not to load
 _LOOK_ALIKES = {
     "hooks.json": HOOKS_FILE,
     "hooks/hook.json": HOOKS_FILE,
@@ -86,28 +87,34 @@ def _look_alikes(plugin: Plugin) -> Iterator[Violation]:
             yield Violation(whole(root / name), f"`{name}/` is not `{proper}/`.", f"Move it to {proper}/.")
 
 
-def _is_read_as_a_file(plugin: Plugin, path: Path) -> bool:
-    """Whether a skill, a command or an agent sends the model to it by its path."""
-    relative = path.relative_to(plugin.parts_folder / "skills").as_posix()
-    return any(f"skills/{relative}" in each.source.text for each in plugin.components)
-
-
 def _stray_skills(plugin: Plugin) -> Iterator[Violation]:
+    """One finding for each entry of a folder of skills, however many skills are grouped below it."""
     loaded = {skill.path for skill in plugin.skills}
-    for path in map(Path, listing(plugin.parts_folder / "skills")):
-        if path / SKILL_FILE in loaded or path.name.startswith((".", "_")):  # so named to keep it from loading
-            continue
-        inner = [Path(entry) for entry in listing(path)]
-        strays = [each for each in inner if each.name.lower() in ("skill.md", "skills.md")]
-        strays += [each for each, _ in markdown_below(path) if each.name == SKILL_FILE and each not in strays]
-        strays += [path] if path.suffix == ".md" and plugin.read(path).text.removeprefix(BOM).startswith("---") else []
-        for stray in (each for each in strays if each not in loaded and not _is_read_as_a_file(plugin, each)):
-            fix = (
-                "Move it there."
-                if plugin.is_project
-                else 'Move it there, or list its folder under "skills" in the manifest.'
-            )
-            yield Violation(whole(stray), "This skill is not at skills/NAME/SKILL.md.", fix)
+    named = filter(None, (plugin.locate(part.text) for part in plugin.declared("skills") if part.text))
+    folders = [each for each in named if each != plugin.root and each / SKILL_FILE not in loaded]
+    fix = "Move it there." if plugin.is_project else 'Move it there, or list its folder under "skills" in the manifest.'
+    for folder in dict.fromkeys([plugin.parts_folder / "skills", *folders]):
+        for path in map(Path, listing(folder)):
+            if path / SKILL_FILE in loaded or re.match(_PUT_ASIDE, path.name):
+                continue
+            unloaded = (each for each in _skill_files(plugin, path) if each not in loaded)
+            strays = [each for each in unloaded if not _is_read_as_a_file(plugin, each.relative_to(folder.parent))]
+            if strays:
+                more = f", nor are {len(strays) - 1} more in {quote(path.name)}" if len(strays) > 1 else ""
+                yield Violation(whole(strays[0]), f"This skill is not at skills/NAME/SKILL.md{more}.", fix)
+
+
+def _skill_files(plugin: Plugin, path: Path) -> list[Path]:
+    """The files at or below the path that look like skills."""
+    if path.suffix == ".md" and plugin.read(path).text.removeprefix(BOM).startswith("---"):
+        return [path]
+    misspelt = [Path(entry) for entry in listing(path) if entry.name.lower() in ("skill.md", "skills.md")]
+    return list(dict.fromkeys([*misspelt, *(each for each, _ in markdown_below(path) if each.name == SKILL_FILE)]))
+
+
+def _is_read_as_a_file(plugin: Plugin, relative: Path) -> bool:
+    """Whether a skill, a command or an agent sends the model to it by its path."""
+    return any(relative.as_posix() in each.source.text for each in plugin.components)
 
 
 @rule(

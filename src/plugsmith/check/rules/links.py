@@ -14,10 +14,17 @@ from plugsmith.host.source import Span
 TOPIC = "Parts that name each other"
 
 # What stands before or after a name that is meant to be used, and is not just written with a colon.
-_BEFORE_A_NAME = r"""(?:(?<![\w/.])/|(?:subagent_type|\bskill)["']?\s?[:=]\s?["'`]?|\b(?:Skill|Task|Agent)\(["'`]?)\Z"""
+_BEFORE_A_NAME = (
+    r"(?:(?<![\w/.])/"  # /p:name
+    r"""|(?:subagent_type|\bskill)["']?\s?[:=]\s?["'`]?"""  # skill: "p:name"
+    r"""|\b(?:Skill|Task|Agent)\(["'`]?"""  # Skill(p:name)
+    r"|\b(?:skill|(?:sub-?)?agent) [`*]{1,3})\Z"  # the agent `p:name`
+)
 _AFTER_A_NAME = r"""[`*"']{0,3} (?:skill|(?:sub-?)?agent|command)\b"""
 _AGENT_TYPE = r"""subagent_type["']?\s?[:=]\s?["'`]?([\w-]+)(?![\w:-])"""
 _INVOKES = r"(?i)\bSkill(?:\(|`? tool)|\b(?:invoke|use|load|call)\b(?! this skill).{0,80}\bskill\b"
+_IS_HISTORY = r"(?i)\b(?:was|is|been|were) (?:removed|renamed|replaced|deprecated)|\b(?:formerly|no longer)\b"
+_STUB = 300  # a command with fewer characters has no instructions of its own
 _FOR_THE_USER = r"(?i)\b(?:user|not|never|cannot|don't|suggest|recommend|when|if)\b"
 
 
@@ -65,18 +72,36 @@ def name_taken(subject: Subject) -> Iterator[Violation]:
 )
 def skill_shadowed(subject: Subject) -> Iterator[Violation]:
     plugin = subject.plugin
-    skills = {each.name for each in plugin.skills}
-    for command in (each for each in subject.components if each.kind == "command" and each.name in skills):
-        name, body = command.name, command.source.text[command.frontmatter.end :]
+    skills = {each.name: each for each in plugin.skills}
+    aliases = {each.fields["name"].text: each for each in subject.components if each.kind == "skill"}
+    for command in (each for each in subject.components if each.kind == "command"):
+        name, span = command.name, whole(command.path)
+        body = command.source.text[command.frontmatter.end :]
         if plugin.is_project:
-            yield Violation(whole(command.path), f"The skill {quote(name)} hides this command.")
+            if name in skills:
+                yield Violation(span, f"The skill {quote(name)} hides this command.")
         elif command.only_typed or f"{name}/SKILL.md" in body:
             continue  # the model still gets the skill, or is sent to its file
-        elif any(name in line and re.search(_INVOKES, line[:500]) for line in body.splitlines()):
+        elif (name in skills or name in aliases) and _asks_for_skill(body, plugin.prefix, name):
             what = f"The command asks for the skill {quote(name)} and hides it, so the model gets the command again."
-            yield Violation(whole(command.path), what, severity="error")
-        else:
-            yield Violation(whole(command.path), f"This command hides the skill {quote(name)}.")
+            yield Violation(span, what, severity="error")
+        elif name in skills:
+            # Authors often keep one text twice: as a command for Claude Code, and as a skill for other agents.
+            does_the_job = (len(body) > _STUB or "SKILL.md" in body) and not skills[name].fields["hooks"]
+            what = f"This command hides the skill {quote(name)}."
+            yield Violation(span, what, severity="note" if does_the_job else "warning")
+
+
+def _asks_for_skill(body: str, prefix: str, name: str) -> bool:
+    named = rf"""[`*"'/]{{0,3}}(?<![\w:-])(?:{re.escape(prefix)})?{re.escape(name)}(?![\w-])[`*"']{{0,3}}"""
+    verb = r"\b(?i:invoke|use|load|call|follow|run|apply|activate)\b.{0,60}"
+    forms = (
+        rf"{verb}{named} (?i:skill)\b",  # Use the NAME skill.
+        rf"{verb}\bskill:? {named}",  # Load the skill NAME.
+        rf"\bSkill(?:\(|`? tool).{{0,60}}{named}",  # Skill(NAME)
+        rf"{named}.{{0,30}}\bSkill`? tool",  # Start NAME with the Skill tool.
+    )
+    return any(re.search(form, body) for form in forms)
 
 
 @rule(
@@ -93,9 +118,10 @@ def skill_agent_unknown(subject: Subject) -> Iterator[Violation]:
         known = [*(prefix + name for name in subject.names.agents), *HOST_AGENTS]
         if skill.fields["context"].text != "fork":
             if named in known or prefix + named in known:  # any other word may be the author's own label
-                yield Violation(
-                    span, "`agent` counts only beside `context: fork`.", "Add `context: fork`.", None, "warning"
-                )
+                agent = subject.names.agents.get(named.removeprefix(prefix))
+                loses_limits = not agent or agent.fields["tools"] or agent.fields["disallowedTools"]
+                what, fix = "`agent` counts only beside `context: fork`.", "Add `context: fork`."
+                yield Violation(span, what, fix, severity="warning" if loses_limits else "note")
         elif named in known:
             continue
         elif proper := same_word(named, known) or same_word(prefix + named, known):
@@ -105,6 +131,8 @@ def skill_agent_unknown(subject: Subject) -> Iterator[Violation]:
         elif ":" not in named:  # it may be one of the user's own
             what = f"There is no agent {quote(named)} here."
             yield Violation(span, what, did_you_mean(prefix + named, known), severity="warning")
+        elif (own := prefix + named.partition(":")[2]) in known and not subject.plugin.manifest["dependencies"]:
+            yield Violation(span, f"{quote(named)} names another plugin's agent.", f"Write {own}.", severity="warning")
 
 
 @rule(
@@ -138,11 +166,18 @@ def preload_skipped(subject: Subject) -> Iterator[Violation]:
 )
 def mention_dead(subject: Subject) -> Iterator[Violation]:
     for part in subject.components:
-        yield from _dead_full_names(subject, part)
-        for found in re.finditer(_AGENT_TYPE, part.source.text) if subject.plugin.prefix else ():
-            if found[1] in subject.names.agents and not same_word(found[1], HOST_AGENTS):
-                what = f"The Agent tool does not know {quote(found[1])} without the plugin's name."
-                yield Violation(Span(part.source, *found.span(1)), what, f"Write {subject.plugin.prefix}{found[1]}.")
+        first: dict[str, Violation] = {}  # a name that a file repeats is one mistake
+        for each in (*_dead_full_names(subject, part), *_bare_agent_names(subject, part)):
+            first.setdefault(each.what, each)
+        yield from first.values()
+
+
+def _bare_agent_names(subject: Subject, part: Component) -> Iterator[Violation]:
+    for found in re.finditer(_AGENT_TYPE, part.source.text) if subject.plugin.prefix else ():
+        agent = subject.names.agents.get(found[1])
+        if agent and agent is not part and not same_word(found[1], HOST_AGENTS):
+            what = f"The Agent tool does not know {quote(found[1])} without the plugin's name."
+            yield Violation(Span(part.source, *found.span(1)), what, f"Write {subject.plugin.prefix}{found[1]}.")
 
 
 def _dead_full_names(subject: Subject, part: Component) -> Iterator[Violation]:
@@ -161,6 +196,8 @@ def _dead_full_names(subject: Subject, part: Component) -> Iterator[Violation]:
 def _is_meant_for_use(name: str, before: str, after: str) -> bool:
     if name.isupper() or re.search(r"(?:^|-)(?:name|command|skill|agent|x+|foo|)$", name):
         return False  # a placeholder
+    if re.search(_IS_HISTORY, before + after):
+        return False
     if re.match(r"[{<]|:\S|\*(?!\*)", after):
         return False  # the start of a pattern
     return bool(re.search(_BEFORE_A_NAME, before) or re.match(_AFTER_A_NAME, after))

@@ -16,6 +16,7 @@ from plugsmith.host.versions import OLDEST
 
 TOPIC = "Matchers that never fire"
 
+CONDITION = r"(?s)[*-]*\w[\w*-]*(?:\(.*\))?"  # the form of an `if`: one permission rule
 _NAMES = (*TOOLS, *FORMER_NAMES)
 _IN_NO_NAME = r"""(?<!\?)[:=]|[ "'/]|\\\."""
 _PERMISSION_RULE = re.compile(r"(\w{1,200})\((.*)\)", re.DOTALL)
@@ -88,7 +89,7 @@ def matcher_dead(subject: Subject) -> Iterator[Violation]:
     "matcher-unknown",
     "warning",
     title="A matcher names an unknown tool or source.",
-    effect="No measured host has that name, so the matcher does not select it.",
+    effect="The hook does not fire when its author means it to.",
     fix="Use a name that the host sends, such as Bash, Write or Skill.",
 )
 def matcher_unknown(subject: Subject) -> Iterator[Violation]:
@@ -115,7 +116,17 @@ def matcher_unknown(subject: Subject) -> Iterator[Violation]:
         severity = _severity_of_dead(subject, handler) if dead == parts else "warning"
         for part in dead:
             what = f"{quote(part)} matches nothing at {handler.event}."
-            yield Violation(handler.group["matcher"].find(part), what, did_you_mean(part, words), severity=severity)
+            yield Violation(handler.group["matcher"].find(part), what, _remedy(handler, part), severity=severity)
+
+
+def _remedy(handler: Handler, dead: str) -> str:
+    if handler.event in MATCHES_TOOL:
+        if "==" in dead:
+            return 'A matcher is no expression. Name the tool alone, and test the call in the hook or with its "if".'
+        return did_you_mean(dead, _NAMES)
+    fix = f"{handler.event} has {', '.join(_words(handler))}."
+    owner = next((event for event, protocol in PROTOCOLS.items() if dead in protocol.words), None)
+    return f"{fix} {quote(dead)} belongs to {owner}." if owner else fix
 
 
 def _severity_of_dead(subject: Subject, handler: Handler) -> Severity:
@@ -194,7 +205,7 @@ def condition_dead(subject: Subject) -> Iterator[Violation]:
             yield Violation(condition.span, f"`if` tests a tool call, and {handler.event} has none.")
         elif re.search(rf"\)\s{{0,9}}(?:\|\|?|&&|,|(?i:or|and))?\s{{0,9}}(?:{'|'.join(_NAMES)})\(", condition.text):
             yield Violation(condition.span, "`if` takes one permission rule, not several.", "Write one hook for each.")
-        elif not re.fullmatch(r"[\w*-]*\w[\w*-]*(?:\(.*\))?", condition.text.strip(), re.DOTALL):
+        elif not re.fullmatch(CONDITION, condition.text.strip()):
             yield Violation(condition.span, f"{quote(condition.text)} is not one permission rule, such as Bash(git *).")
         elif tool == "Bash" and re.search(r"\(\^|\* ?\|\|? ?\w|\(\{\w+,", condition.text):
             yield Violation(condition.span, "A permission rule has no wildcard but `*`.", "Write one hook for each.")

@@ -128,10 +128,11 @@ def _malformed(script: ScriptCode) -> Iterator[Violation]:
             continue
         span, says = script.span_of(statement), statement.says
         block = script.outline.block_at(statement.start)
-        is_whole = sum(block.holds(each.start) and each.stream == "stdout" for each in script.prints) == 1
+        on_stdout = [each for each in script.prints if block.holds(each.start) and each.stream == "stdout"]
+        is_whole = len(on_stdout) == 1
         if statement.stream != "stdout":
-            if statement.stream == "stderr" and key.refuses and not script.exits_with(2):
-                yield Violation(span, "The decision goes to stderr.", severity="error" if not is_whole else "warning")
+            if statement.stream == "stderr" and key.refuses and not on_stdout and not script.exits_with(2):
+                yield Violation(span, "The decision goes to stderr.")
         elif statement.is_object:
             yield Violation(span, "This prints an object in the language's own form, which is not JSON.")
         elif is_whole and "${" not in says and "\\" not in says and re.search(_ANSWER, says) and not _is_json(says):
@@ -168,7 +169,8 @@ def _strays(handler: Handler, script: ScriptCode) -> Iterator[Violation]:
     printers = {script.outline.printer_of(key) for key in keys[:20]}
     answers = [each for each in printers if each and each.stream == "stdout"]
     answers = [each for each in answers if flow.ends_after(script, each.start) != 2]
-    if not answers:
+    is_printed_in_pieces = any(each.says.count("{") > each.says.count("}") for each in answers)
+    if not answers or is_printed_in_pieces or script.has(r"redirect_stdout|sys\.stdout ?=|console\.log ?="):
         return
     # An exit 2 elsewhere may still make the refusal hold.
     level: Severity = "warning" if script.exits_with(2) else "error"
@@ -195,7 +197,7 @@ def _comes_with(script: ScriptCode, stray: Print, answer: Print) -> bool:
 
 
 def _chatter(script: ScriptCode) -> Iterator[Print]:
-    """What is printed on stdout and is no answer: words, the input itself, a first JSON object, or what grep finds."""
+    """What is printed on stdout and is no answer: words, the input itself, or a first JSON object."""
     shell = script.shell
     inputs = [each.wiring.stored_in for each in shell.named("cat") if each.takes_stdin] if shell else []
     for each in [each for each in script.prints if each.stream == "stdout"][:100]:
@@ -203,17 +205,6 @@ def _chatter(script: ScriptCode) -> Iterator[Print]:
         is_message = each.says.startswith('{"systemMessage"') and not re.search("hookSpecific|decision", each.says)
         if each.is_prose or ((is_input or is_message) and flow.always_runs(script, each.start)):
             yield each
-    for grep in shell.named("grep") if shell else ():
-        is_quiet = grep.has_flag("q") or {"--quiet", "--silent"} & {*grep.words}
-        opens_a_branch = script.before(grep.start, 0).lstrip().startswith("if ") and "!" not in script.before(
-            grep.start, 0
-        )
-        if grep.wiring.stdout == "stdout" and opens_a_branch and not is_quiet and shell:
-            branches = (each for each in shell.blocks if each.kind == "branch" and each.start >= grep.end)
-            if (branch := min(branches, key=lambda each: each.start, default=None)) and any(
-                map(branch.holds, script.refusals)
-            ):
-                yield Print(COMPUTED, "stdout", grep.start, grep.end)
 
 
 def _is_json(text: str) -> bool:

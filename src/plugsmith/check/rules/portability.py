@@ -31,7 +31,7 @@ _ONE_SYSTEM = {
     "local": [(r"-[a-z]*[An][a-z]*", "macOS")],
 }
 _NOT_ON_MACOS = ("timeout", "tac", "flock", "mapfile", "readarray")
-_HAND_BUILT_URL = r"""(?:`file://\$\{|["']file://["'] ?\+ ?)process\.argv\[1\]"""
+_CONVERTS = r"URL(?:ToPath)?\(|basename|split\("
 _URL_AS_PATH = r"new URL\([^()\n]{0,80}import\.meta\.url\)\.pathname"
 
 
@@ -45,11 +45,8 @@ _URL_AS_PATH = r"new URL\([^()\n]{0,80}import\.meta\.url\)\.pathname"
 def python_too_new(subject: Subject) -> Iterator[Violation]:
     for handler in subject.handlers:
         scripts = [each for each in handler.scripts if each.python and not each.outline.syntax_error]
-        if (
-            not scripts
-            or handler.has(_CHOOSES_PYTHON)
-            or any(re.search(_CHOOSES_PYTHON, each.text[:80]) for each in scripts)
-        ):
+        first_lines = "".join(each.text[:80] for each in scripts)
+        if not scripts or handler.has(_CHOOSES_PYTHON) or re.search(_CHOOSES_PYTHON, first_lines):
             continue
         from plugsmith.check.readers.versions import too_new
 
@@ -78,26 +75,21 @@ def _unportable(handler: Handler, script: ScriptCode) -> Iterator[Violation]:
     lacks = {command: lacked for command in shell.commands if (lacked := _lacked(command))}
     forms = {(command.name, system) for command, (_, system) in lacks.items()}
     looked_for = {word for each in shell.named("command", "which", "type", "hash") for word in each.words}
+    provided_for = looked_for | {block.head for block in shell.blocks if block.kind == "function"}
     for command, (form, system) in lacks.items():
         has_both_forms = {(command.name, "macOS"), (command.name, "Linux")} <= forms
         fallback = script.code[slice(*command.wiring.on_failure)] if command.wiring.on_failure else ""
         is_test = command.name == "grep"  # its failure reads as "no match", and is no sign to try another way
         tries_again = re.search(rf"\b(?:{command.name}|cat|python3?|perl|sed)\b", fallback) and not is_test
-        if (
-            has_both_forms
-            or tries_again
-            or command.name in looked_for
-            or not _is_reached(handler, script, command.start)
-        ):
+        if has_both_forms or tries_again or command.name in provided_for:
+            continue
+        if not _is_reached(handler, script, command.start):
             continue
         level: Severity = "note" if fallback and not (is_test and handler.is_guard) else "warning"
         yield Violation(script.span(command.start, command.end), f"{system} has no `{form}`.", severity=level)
     for variable, start in shell.variables:
-        if (
-            variable.operator == "other"
-            and variable.operand[0].text in (",,", "^^", ",", "^")
-            and _is_reached(handler, script, start)
-        ):
+        changes_case = variable.operator == "other" and variable.operand[0].text in (",,", "^^", ",", "^")
+        if changes_case and _is_reached(handler, script, start):
             form = f"${{{variable.text}{variable.operand[0].text}}}"
             yield Violation(script.span(start, start + 1), f"The bash of macOS has no `{form}`.")
 
@@ -137,10 +129,9 @@ def url_taken_for_path(subject: Subject) -> Iterator[Violation]:
     for script in (script for handler in subject.handlers for script in handler.programs if script.javascript):
         if script.has(r"fileURLToPath\(import\.meta\.url\) ?===|pathToFileURL\(process|decodeURI"):
             continue
-        for found in script.matches(_HAND_BUILT_URL):
-            if "import.meta.url" in script.code[
-                max(0, found.start() - 30) : found.end() + 30
-            ] and "URL(" not in script.before(found.start(), 0):
+        for found in script.matches(r"import\.meta\.url"):
+            line = script.before(found.start(), 0) + script.code[found.end() : found.end() + 200].partition("\n")[0]
+            if "process.argv[1]" in line and not re.search(_CONVERTS, line):
                 yield Violation(script.span(*found.span()), "Where the two spellings differ, the hook does nothing.")
         for found in script.matches(_URL_AS_PATH):
             yield Violation(script.span(*found.span()), "This path keeps the URL's escapes, such as %20.")

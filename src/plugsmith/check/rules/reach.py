@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from plugsmith.check.handler import Handler
 from plugsmith.check.rule import Violation, quote, rule
 from plugsmith.check.subject import Subject
+from plugsmith.host.skill_text import shell_texts
+from plugsmith.host.source import Span
 from plugsmith.host.versions import REFERENCE
 
 TOPIC = "Ways around a guard"
-
-_SKILL_COMMAND = re.compile(r"(?<!\S)!`[^`\n]{1,2000}`|^```!", re.MULTILINE)
 
 
 def _read_guards(subject: Subject) -> list[Handler]:
@@ -120,10 +121,10 @@ def guard_misses_skill_commands(subject: Subject) -> Iterator[Violation]:
     of_skills = {guard.is_generated for guard in guards if guard.event == "PreSkillShellCommand"}
     if of_calls - of_skills:
         for skill in (each for each in subject.components if each.kind != "agent"):
-            if (found := _SKILL_COMMAND.search(skill.source.text)) and (span := skill.source.find(found[0])):
+            for _, found in islice(shell_texts(skill.source.text), 1):
                 # A fixed command is the author's own; one with arguments runs what the user or the model wrote.
-                has_arguments = re.search(r"\$(?:ARGUMENTS|\d)|^```", found[0])
-                what = "A hook guards Bash, but not this command."
+                has_arguments = re.search(r"\$(?:ARGUMENTS|\d)", found[0])
+                span, what = Span(skill.source, *found.span()), "A hook guards Bash, but not this command."
                 yield Violation(span, what, severity="warning" if has_arguments else "note")
 
 

@@ -46,6 +46,10 @@ def skill_watch_unpaired(subject: Subject) -> Iterator[Violation]:
         span = (handler.group["matcher"] or handler.entry).span
         if not typed:
             in_passing = handler.selects.everything and not handler.is_guard
+            # A hook on prompts sees a typed skill too, as text.
+            on_prompts = [each for each in handlers if each.event == "UserPromptSubmit"]
+            if on_prompts and (handler.selects.everything or not handler.is_guard):
+                in_passing = in_passing or any(each.has(r"(?i)\bskill|slash") for each in on_prompts)
             yield Violation(span, "This hook misses skills that are typed.", severity="note" if in_passing else None)
         elif handler.is_guard and handler.selects.names == ("Skill",) and not guards_typed:
             yield Violation(span, "This guard does not stop a skill that is typed.")

@@ -105,12 +105,24 @@ def variable_not_replaced(subject: Subject) -> Iterator[Violation]:
                 fix = f"Write an option as ${{user_config.KEY}}. {_usable('mcp')}"
                 yield Violation(part.find(found[0]), f"{quote(found[0])} is not replaced for an MCP server.", fix)
     for tier, body in subject.prompts:
-        for name, tiers in VARIABLES.items() if "CLAUDE_" in body.code and not body.has(TEACHES_HOOKS) else ():
-            forms = rf"\${name}\b" + ("" if tier in tiers else rf"|\$\{{{name}\}}")
-            uses = (found for found in body.matches(forms) if not _is_only_mentioned(body, found))
-            if f"{name}=" not in body.code and (written := next(uses, None)):
-                what = f"{quote(written[0])} is not replaced in {TIER_NAMES[tier]}, nor set for its commands."
-                yield Violation(body.span(*written.span()), what, _usable(tier))
+        if "CLAUDE_" in body.code and not body.has(TEACHES_HOOKS):
+            yield from _not_replaced_in_text(subject, tier, body)
+
+
+def _not_replaced_in_text(subject: Subject, tier: Tier, body: ScriptCode) -> Iterator[Violation]:
+    for name in (each for each in VARIABLES if f"{each}=" not in body.code):
+        if subject.plugin.is_project and (tier == "agent" or name.startswith("CLAUDE_PLUGIN_")):
+            is_replaced, fix = False, "Write the path from the project's top, without a variable."
+        elif tier in VARIABLES[name]:
+            is_replaced, fix = True, f"Write ${{{name}}}, with the braces."
+        else:
+            is_replaced, fix = False, _usable(tier)
+        forms = rf"\${name}\b" if is_replaced else rf"\${name}\b|\$\{{{name}\}}"
+        for found in body.matches(forms):
+            if not _is_only_mentioned(body, found):
+                what = f"{quote(found[0])} is not replaced in {TIER_NAMES[tier]}, nor set for its commands."
+                yield Violation(body.span(*found.span()), what, fix)
+                break
 
 
 def _is_only_mentioned(body: ScriptCode, found: re.Match[str]) -> bool:
@@ -214,16 +226,6 @@ def host_variable_exported(subject: Subject) -> Iterator[Violation]:
         written = [(each.start, each.says) for each in script.outline.prints if each.stream == "elsewhere"]
         if not script.shell:
             written = [(found.start(), found[0]) for found in script.matches(r"export CLAUDE_\w{1,80}=")]
-        for start, text in [*written, *_exported_by_function(script)]:
+        for start, text in written:
             for name in re.findall(r"\b(CLAUDE_PLUGIN_\w+|CLAUDE_SKILL_DIR)=", text):
                 yield Violation(script.span(start, start + 1), f"The hook exports {quote(name)}.")
-
-
-def _exported_by_function(script: ScriptCode) -> Iterator[tuple[int, str]]:
-    """Each call of a function that writes to the session's file, with its first argument as the variable's name."""
-    outline = script.outline
-    for function in {outline.function_at(found.start()) for found in script.matches("CLAUDE_ENV_FILE")}:
-        for call in outline.calls_of(function):
-            if argument := re.match(r"""\S+?[( ]["']?(\w+)""", script.code[call.start : call.start + 200]):
-                constant = next(script.matches(rf"""\b{argument[1]} = ["'](\w+)["']"""), argument)
-                yield call.start, f"{constant[1]}="
