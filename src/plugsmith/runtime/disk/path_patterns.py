@@ -22,6 +22,8 @@ def needed_text(pattern: str) -> str:
     """A text, perhaps empty, that is in every path that the pattern covers. It rules most paths out quickly."""
     if not _INTRICATE.isdisjoint(pattern) or ".." in pattern:
         return ""
+    if pattern.startswith("/"):
+        pattern = absolute("/", pattern)
     return max(fold(pattern).replace("*", "/").split("/"), key=len).strip(".")
 
 
@@ -62,16 +64,22 @@ def _pairs(patterns: list[str], path: str, places: Places) -> Iterator[tuple[lis
     relative = [_split(each) for each in places.relative_paths(path)]
     for pattern in patterns:
         if pattern.startswith(("~/", "../")) or pattern == "~" or pattern[1:3] == ":/":
-            for start in {places.session, places.project}:
-                yield _split(absolute(start, places.expand_home(pattern))), _split(path)
+            for each in _absolute_patterns(pattern, places):
+                yield _split(each), _split(path)
             continue
         parts = _split(pattern)
         if pattern.startswith("/"):  # it may be absolute, or anchored as in .gitignore
-            yield parts, _split(path)
+            yield _split(absolute(places.session, pattern)), _split(path)
         if "/" not in pattern.rstrip("/"):
             parts = ["**", *parts]
         for names in relative:
             yield parts, names
+
+
+def _absolute_patterns(pattern: str, places: Places) -> set[str]:
+    if pattern.startswith("~"):
+        return {absolute(home, "." + pattern[1:]) for home in (places.home, places.real(places.home))}
+    return {absolute(start, pattern) for start in (places.session, places.project)}
 
 
 def _split(path: str) -> list[str]:

@@ -12,13 +12,38 @@ if sys.platform == "win32":
 else:
     import posix as system
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .naming import Naming
+
 MAX_PATH = 4096  # no file has a longer name
 _MAX_LINKS = 40
-_WINDOWS = sys.platform == "win32"
+
+
+def _system_naming() -> Naming | None:
+    """None where a file has only one spelling."""
+    if sys.platform == "win32":
+        import os
+
+        from .windows_naming import WindowsNaming
+
+        return WindowsNaming(system, os.environ)
+    if sys.platform == "darwin":
+        from .naming import MacNaming
+
+        return MacNaming(system)
+    return None
+
+
+naming = _system_naming()
+
+
+def on_windows() -> bool:
+    return naming is not None and naming.is_windows
 
 
 def environment() -> dict[str, str]:
-    if _WINDOWS or "os" in sys.modules:
+    if "os" in sys.modules:
         import os
 
         return dict(os.environ)
@@ -27,28 +52,46 @@ def environment() -> dict[str, str]:
 
 def join(folder: str, path: str) -> str:
     """`path` as seen from `folder`, with `..` left in. A drive is spelt as Git Bash does: `C:\\x` is `/c/x`."""
+    joined = naming and naming.join(folder, path)
+    if joined:
+        return joined
     if path[1:3] in (":\\", ":/") and path[0].isalpha():
         return f"/{path[0].lower()}/" + path[3:].replace("\\", "/")
-    if _WINDOWS:
-        path = path.replace("\\", "/")
     return path if path.startswith("/") else f"{folder}/{path}"
 
 
+def is_absolute(path: str) -> bool:
+    """Whether it means the same in every folder of a drive."""
+    return join("/c/one", path) == join("/c/other", path)
+
+
 def absolute(folder: str, path: str) -> str:
-    """`path` as seen from `folder`, without `.` and `..`. Links are not followed."""
+    """`path` as seen from `folder`, without `.` and `..`, and spelt as the disk keeps it. Links are not followed."""
+    path = "/" + "/".join(_names(join(folder, path)))
+    return naming.canonical(path) if naming else path
+
+
+def other_readings(path: str) -> list[str]:
+    """The files besides `absolute`'s that some programs take an absolute path for."""
+    return naming.other_readings(_names(path)) if naming else []
+
+
+def _names(path: str) -> list[str]:
     names: list[str] = []
-    for name in join(folder, path).split("/"):
+    for name in path.split("/"):
         if name == "..":
             del names[-1:]
         elif name not in ("", "."):
             names.append(name)
-    return "/" + "/".join(names)
+    return names
 
 
 def resolve(path: str) -> str:
     """The file that an absolute path leads to, through every link."""
     if len(path) > MAX_PATH:
         return absolute("/", path)
+    if on_windows():  # it takes `..` away before it follows any link
+        path = absolute("/", path)
     done, links = "", 0
     pending = path.split("/")[::-1]
     while pending:
@@ -63,14 +106,12 @@ def resolve(path: str) -> str:
                 links += 1
                 pending += join(done, target).split("/")[::-1]
             done = "" if target else f"{done}/{name}"
-    return done or "/"
+    return absolute("/", done) if naming else done or "/"
 
 
 def native(path: str) -> str:
     """An absolute path as the system spells it."""
-    if _WINDOWS and path[2:3] in ("/", ""):
-        return f"{path[1:2]}:/{path[3:]}"
-    return path
+    return naming.native(path) if naming else path
 
 
 def fold(text: str) -> str:
@@ -79,6 +120,8 @@ def fold(text: str) -> str:
         return text.lower()
     from unicodedata import normalize
 
+    if naming and not naming.is_windows:  # macOS also takes `ß` for `ss`
+        return normalize("NFC", normalize("NFD", text).casefold())
     return normalize("NFC", text).lower()
 
 
@@ -139,8 +182,11 @@ def _kind(path: str) -> int:
 
 def _link_target(path: str) -> str | None:
     """Empty for what is no link, and None for what is not there."""
+    target = naming.root_target(path) if naming else None
+    if target is not None:
+        return target
     try:
-        return _decode(system.readlink(_encode(path))).removeprefix("\\\\?\\")
+        return _decode(system.readlink(_encode(path)))
     except FileNotFoundError:
         return None
     except (OSError, ValueError):

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from .paths import absolute, is_folder, join, parent_of, resolve, within
+from .paths import absolute, is_folder, join, on_windows, parent_of, resolve, within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .checkouts import Checkout, CheckoutFinder
 
 _SHARED = ("TMPDIR", "TEMP", "TMP", "CLAUDE_CONFIG_DIR")
+_WINDOWS_FOLDERS = ("USERPROFILE", "APPDATA", "LOCALAPPDATA")
+_WINDOWS_PATH_PARTS = ("HOMEDRIVE", "HOMEPATH", "SYSTEMDRIVE", "USERNAME")
 
 
 class Places:
@@ -41,7 +43,10 @@ class Places:
 
     def variables(self) -> dict[str, str]:
         """The variables that the model's shell is sure to share with the hook."""
-        shared = {name: join("", self._environ[name]) for name in _SHARED if self._environ.get(name)}
+        environ = self._environ
+        shared = {name: join("", environ[name]) for name in _SHARED + _WINDOWS_FOLDERS if environ.get(name)}
+        if on_windows():
+            shared |= {name: environ[name] for name in _WINDOWS_PATH_PARTS if name in environ}
         return {"HOME": self.home, "USERPROFILE": self.home, **shared}
 
     def checkouts_of(self, path: str) -> list[Checkout]:
@@ -110,7 +115,7 @@ class Places:
         return None
 
     def expand_home(self, path: str) -> str:
-        if path == "~" or path.startswith("~/"):
+        if path == "~" or path.startswith("~/") or (path.startswith("~\\") and on_windows()):
             return self.home + path[1:]
         return path
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..disk.paths import absolute, exists, name_of, parent_of, resolve
+from ..disk.paths import absolute, exists, name_of, other_readings, parent_of, resolve
 from .values import OPEN, Glob, like
 
 TYPE_CHECKING = False
@@ -42,7 +42,7 @@ class Access:
         if not self._spellings:
             names = []
             for path in [self.path, *self._expansions(disk)]:
-                names += [like(path, absolute("/", path)), like(path, self.target(path))]
+                names += [like(path, absolute("/", path)), like(path, self.target(path)), *other_readings(path)]
             self._spellings = list(dict.fromkeys(names))
         return self._spellings
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from ..disk.globs import has_wildcard
+from ..disk.paths import on_windows
 from .command import Command, Launch
-from .values import Glob, first_word, unknown
+from .values import Glob, WindowsGlob, first_word, unknown
 
 _NAMES = {
     "rm": "remove-item ri rm del erase rd rmdir",
@@ -186,7 +187,9 @@ def _expand_path(word: str, command: Command) -> str:
     if path == "~" or path.startswith("~/"):
         home = command.variable("HOME") or unknown("HOME")
         path = home + path[1:]
-    return Glob(path) if has_wildcard(path) else path
+    if not has_wildcard(path.removeprefix("//?/")):
+        return path
+    return WindowsGlob(path) if on_windows() else Glob(path)
 
 
 def _parameters(args: list[str], *, cmd: bool) -> tuple[dict[str, list[str]], list[str]]:

@@ -29,7 +29,7 @@ def copied_files(command: Command, arguments: Arguments) -> Iterator[Access]:
         if is_remote:
             continue
         if into_folder:
-            yield Access(like(source, f"{target}/{name_of(source)}"), WRITE)
+            yield Access(like(source, f"{target}/{name_of(locate(command.cwd, source))}"), WRITE)
         else:
             yield Access(target, WRITE)
     if program == "install" and arguments.has("-d"):

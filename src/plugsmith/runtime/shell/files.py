@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 from ..disk.globs import has_wildcard
-from ..disk.paths import name_of, parent_of
+from ..disk.paths import name_of, on_windows, parent_of
 from .access import READ, REMOVE, TOUCH, WRITE, Access
 from .command import Command
 from .flags import Arguments
@@ -317,6 +317,8 @@ def _file_named_in(word: str) -> str:
 
 def _looks_like_path(word: str) -> bool:
     """Whether the word is not a setting, a URL or several lines of text. A drive letter's colon is allowed."""
+    if on_windows():
+        word = word.replace("\\", "/").removeprefix("//?/").removeprefix("//./").partition("::$")[0]
     return "=" not in word and ":" not in word[2:] and "\n" not in word
 
 

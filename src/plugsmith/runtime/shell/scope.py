@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..disk.paths import MAX_PATH, absolute, join
+from ..disk.paths import MAX_PATH, absolute, is_absolute, join
 from .values import OPEN, like, unknown
 
 # The folders of a container or another machine are not known. These stand in for them, and exist nowhere.
@@ -44,7 +44,7 @@ class Scope:
             cwd = unknown("PWD")
         elif not cwd.startswith(OPEN):
             cwd = like(cwd, absolute("/", cwd))
-        jumped = self.jumped or (folder.startswith("/") and ".." not in folder)
+        jumped = self.jumped or (is_absolute(folder) and ".." not in folder)
         return Scope(cwd, {**self.variables, "OLDPWD": [self.cwd]}, jumped, self.remote)
 
 

@@ -12,9 +12,15 @@ class Glob(str):
     """A word with a wildcard that the shell will expand."""
 
 
+class WindowsGlob(Glob):
+    """A wildcard that PowerShell or cmd expands: in any letter case, and to names with a leading dot too."""
+
+    is_windows = True
+
+
 def like(model: str, text: str) -> str:
     """Return `text`, marked as a `Glob` if `model` is one."""
-    return Glob(text) if isinstance(model, Glob) else text
+    return type(model)(text) if isinstance(model, Glob) else text
 
 
 def glob_if_starred(text: str) -> str:

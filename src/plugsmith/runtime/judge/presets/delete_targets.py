@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 from ...disk.globs import matches, shell_matches, shell_matches_path
-from ...disk.paths import absolute, name_of, parent_of, within
+from ...disk.paths import absolute, is_absolute, name_of, parent_of, within
 from ...shell.access import REMOVE, Access
 from ...shell.flags import Arguments
 from ...shell.scope import locate
@@ -151,7 +151,8 @@ def _takes_in(target: str, path: str, wild: bool) -> bool:
 
 def _climbs_out(access: Access, places: Places) -> bool:
     """`../other` is a neighbour of the project and no scratch folder, even when both lie in the temporary folder."""
-    if access.word.startswith("/"):
-        return within(access.word, places.project) and "/.." in access.word
+    if is_absolute(access.word):
+        start, climbs, _ = locate(places.project, access.word).partition("/..")
+        return bool(climbs) and within(absolute("/", start), places.project)
     command = access.command
     return command is not None and (not command.scope.jumped or places.in_project(command.cwd) is not None)

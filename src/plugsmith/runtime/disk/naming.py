@@ -1,0 +1,97 @@
+"""The disks of macOS and Windows take many spellings for one name. Guards compare paths as text, so they need one."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_DATA_VOLUME = "/System/Volumes/Data"  # macOS shows its folders at the root too, and no link tells of that
+_NO_FOLLOW = "/.nofollow"
+_PRIVATE = ("/private/tmp/", "/private/var/", "/private/etc/")
+
+
+class Naming:
+    """How a system names files. `system` is its module beneath `os`."""
+
+    is_windows = False
+
+    def __init__(self, system: Any) -> None:
+        self._system = system
+        self._stored: dict[str, dict[str, str]] = {}  # by folder, the stored name for each spelling that was seen
+
+    def join(self, folder: str, path: str) -> str | None:
+        """None where paths are joined as on Linux."""
+        return None
+
+    def native(self, path: str) -> str:
+        return path
+
+    def canonical(self, path: str) -> str:
+        """The one spelling of an absolute path without `.` and `..`. Links are not followed."""
+        raise NotImplementedError
+
+    def other_readings(self, names: list[str]) -> list[str]:
+        """The other files that some programs take the path with these names for."""
+        return []
+
+    def root_target(self, path: str) -> str | None:
+        """Where a drive or a share leads: empty if to itself, and None if the path is no such thing."""
+        return None
+
+    def _with_stored_names(self, root: str, names: list[str]) -> str:
+        """The path with each name as the disk keeps it, as far as it exists."""
+        for at, name in enumerate(names):
+            stored = self._stored_name(root, name)
+            if stored is None:
+                return "/".join([root, *names[at:]])
+            root = f"{root}/{stored}"
+        return root or "/"
+
+    def _stored_name(self, folder: str, name: str) -> str | None:
+        """The disk is asked which entry a name stands for. So a folder that tells letter cases apart still does."""
+        known = self._stored.setdefault(folder, {})
+        if name in known:
+            return known[name]
+        identity = self._identity(f"{folder}/{name}")
+        if identity is None:
+            return None
+        entries = self._entries(folder)
+        known.update(zip(entries, entries))
+        if name not in known:
+            entries.sort(key=lambda entry: _difference(entry, name))
+            if not identity[1]:  # some network disks give their files no numbers
+                entries = [entry for entry in entries if entry.lower() == name.lower()]
+            same = (entry for entry in entries if self._identity(f"{folder}/{entry}") == identity)
+            known[name] = next(same, name)
+        return known[name]
+
+    def _identity(self, path: str) -> tuple[int, int] | None:
+        try:
+            status = self._system.lstat(self.native(path))
+        except (OSError, ValueError):
+            return None
+        return status.st_dev, status.st_ino
+
+    def _entries(self, folder: str) -> list[str]:
+        try:
+            return list(self._system.listdir(self.native(folder or "/")))
+        except (OSError, ValueError):
+            return []
+
+
+class MacNaming(Naming):
+    def canonical(self, path: str) -> str:
+        path = self._with_stored_names("", path.split("/")[1:])
+        for prefix in _NO_FOLLOW, _DATA_VOLUME:
+            if path.startswith(f"{prefix}/"):
+                path = self._with_stored_names("", path.removeprefix(prefix).split("/")[1:])
+        if f"{path}/".startswith(_PRIVATE):
+            return path.removeprefix("/private")
+        return path
+
+
+def _difference(entry: str, name: str) -> tuple[bool, bool]:
+    """Puts the likeliest entries first, since each costs a look at the disk. `ENV~1` is a short name of `.env`."""
+    entry, name = entry.lower(), name.lower()
+    return entry != name, entry.lstrip(".")[:2] != name.lstrip(".")[:2]

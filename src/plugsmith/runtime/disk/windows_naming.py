@@ -1,0 +1,166 @@
+"""Windows' spellings of a path.
+
+The runtime writes a drive as Git Bash does, `/c/x` for `C:\\x`, and a share as `/UNC/server/share/x`.
+"""
+
+from __future__ import annotations
+
+from .naming import Naming
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+_SHARES = "/UNC"
+_DEVICE_PREFIXES = ("//?/", "//./", "/??/")
+_PROVIDERS = ("microsoft.powershell.core/filesystem::", "filesystem::")
+_DRIVE_FOLDERS = ("/cygdrive/", "/proc/cygdrive/", "/mnt/")  # of Cygwin, Git Bash and WSL
+_ON_NO_DRIVE = ("/dev/", "/proc/", "/(remote)/")
+_THIS_MACHINE = ("localhost", "127.0.0.1", "--1.ipv6-literal.net")
+_OWN_FOLDERS = ("CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA", "HOME", "USERPROFILE", "APPDATA")
+
+
+class WindowsNaming(Naming):
+    is_windows = True
+
+    def __init__(self, system: Any, environ: Mapping[str, str]) -> None:
+        super().__init__(system)
+        self._environ = environ
+        self._root_targets: dict[str, str] = {}
+        self._own_servers: set[str] | None = None
+
+    def join(self, folder: str, path: str) -> str:
+        is_from_drive_root = path.startswith("\\")  # `\a\b` has no drive, where `/a/b` may be Git Bash's `A:\b`
+        path = _without_prefix(path.replace("\\", "/"))
+        root = _root_of(folder)
+        if _is_letter(path[:1]) and path[1:2] == ":":
+            drive, rest = f"/{path[0].lower()}", path[2:]
+            if rest.startswith("/"):
+                return drive + rest
+            return f"{folder if drive == root else drive}/{rest}"
+        if path.startswith("//") and path.strip("/"):
+            return self._on_share(path)
+        if not path.startswith("/"):
+            return f"{folder}/{path}"
+        return root + path if is_from_drive_root else self._from_root(root, path)
+
+    def native(self, path: str) -> str:
+        root = _root_of(path)
+        if len(root) == 2:
+            return f"{root[1].upper()}:/{path[3:]}"
+        if root and self._may_ask(root):
+            return _on_network(path)
+        return path
+
+    def canonical(self, path: str) -> str:
+        root = _root_of(path)
+        if not root:
+            return path
+        names = map(_plain_name, path[len(root) :].split("/"))
+        return self._with_stored_names(root, list(filter(None, names)))
+
+    def other_readings(self, names: list[str]) -> list[str]:
+        """To Git Bash and Node.js `a.` is a file of its own, so an exception for `a` must not excuse it."""
+        for at, name in enumerate(names):
+            if _plain_name(name) != name:
+                return ["/".join([self.canonical("/".join(["", *names[:at]])), *names[at:]])]
+        return []
+
+    def root_target(self, path: str) -> str | None:
+        root = _root_of(path)
+        if not root:
+            return "" if path.startswith(_SHARES) else None
+        if root != path:
+            return None
+        if root not in self._root_targets:
+            self._root_targets[root] = self._final_root(root)
+        return self._root_targets[root]
+
+    def _final_root(self, root: str) -> str:
+        """A drive may stand for a folder, as after `subst`, or for a share."""
+        try:
+            target = self.join("/", self._system._getfinalpathname(self.native(root))).rstrip("/")
+        except (OSError, ValueError):
+            return ""
+        return "" if target == root else target
+
+    def _on_share(self, path: str) -> str:
+        server, share, rest = [*path.lstrip("/").split("/", 2), "", ""][:3]
+        server, share = server.lower(), share.lower()
+        is_here = server in _THIS_MACHINE or server == self._environ.get("COMPUTERNAME", "").lower()
+        if is_here and share[1:] == "$":  # `\\localhost\c$` is the drive C:
+            return f"/{share[0]}/{rest}"
+        return f"{_SHARES}/{server}/{share}/{rest}"
+
+    def _from_root(self, root: str, path: str) -> str:
+        """A path that starts with a slash: one of Git Bash's, or else one on the drive of the working folder."""
+        for prefix in _DRIVE_FOLDERS:
+            if path.startswith(prefix) and _root_of(path[len(prefix) - 1 :]):
+                return self._from_root(root, path[len(prefix) - 1 :])
+        named = _root_of(path)
+        if len(named) == 2:
+            drive = named.lower()
+            is_folder = root and drive != root and self._exists(root + named) and not self._exists(drive)
+            return root + path if is_folder else drive + path[2:]
+        if named or not root or f"{path}/".startswith(_ON_NO_DRIVE):
+            return path
+        temp = self._environ.get("TEMP")
+        entry = "/".join(path.split("/")[:3])
+        if temp and f"{path}/".startswith("/tmp/") and not self._exists(root + entry):
+            return self.join("/", temp) + path.removeprefix("/tmp")
+        return root + path
+
+    def _exists(self, path: str) -> bool:
+        return self._identity(path) is not None
+
+    def _may_ask(self, share: str) -> bool:
+        """Looking at a share sends the person's login to its server. So only those that they work on are asked."""
+        server, name = share.split("/")[2:]
+        if server in ("?", "."):  # a device, such as a pipe
+            return name.startswith("volume{")
+        if self._own_servers is None:
+            self._own_servers = set()
+            folders = [self._system.getcwd(), *(self._environ.get(variable, "") for variable in _OWN_FOLDERS)]
+            for root in {_root_of(self.join("/", folder)) for folder in folders}:
+                target = self.root_target(root) if len(root) == 2 else root
+                if target and target.startswith(_SHARES):
+                    self._own_servers.add(target.split("/")[2])
+        return server in self._own_servers
+
+
+def _is_letter(text: str) -> bool:
+    return len(text) == 1 and text.isascii() and text.isalpha()
+
+
+def _root_of(path: str) -> str:
+    """The drive or the share with which one of the runtime's paths starts, if any."""
+    names = path.split("/", 4)
+    if names[0] or len(names) < 2:
+        return ""
+    if _is_letter(names[1]):
+        return path[:2]
+    return "/".join(names[:4]) if f"/{names[1]}" == _SHARES and len(names) >= 4 else ""
+
+
+def _on_network(path: str) -> str:
+    """The top of a share needs a slash after it."""
+    return "/" + path.removeprefix(_SHARES) + ("/" if path == _root_of(path) else "")
+
+
+def _without_prefix(path: str) -> str:
+    """`C:/x` for `//?/C:/x`, for PowerShell's `FileSystem::C:/x`, and for the `/C:/x` of a file URL."""
+    for provider in _PROVIDERS:
+        if path[: len(provider)].lower() == provider:
+            path = path[len(provider) :]
+    if path.startswith(_DEVICE_PREFIXES):
+        if path[4:8].lower() == "unc/":
+            return "//" + path[8:]
+        if path[5:6] == ":":
+            return path[4:]
+    return path[1:] if path.startswith("/") and path[2:4] == ":/" else path
+
+
+def _plain_name(name: str) -> str:
+    """Windows drops the dots and spaces that end a name, and `a::$DATA` and `a:notes` are streams of the file `a`."""
+    return name.partition(":")[0].rstrip(". ")
