@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 import subprocess
-import sys
 import time
 
-from .paths import absolute, native, parent_of, resolve, within
+from .executables import programs_named
+from .paths import absolute, native, on_windows, parent_of, resolve, within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -53,21 +53,28 @@ class Inspection:
         settings = [word for setting in _SETTINGS for word in ("-c", setting)]
         env = {name: self._environ[name] for name in _INHERITED if name in self._environ}
         env |= {**_VARIABLES, "PATH": os.path.dirname(program), "GIT_CEILING_DIRECTORIES": native(parent_of(top))}
+        seconds = self.seconds_left()
         try:
-            done = subprocess.run(
+            process = subprocess.Popen(
                 [program, *settings, *args],
                 cwd=native(folder),
                 env=env,
                 stdin=subprocess.DEVNULL,
-                capture_output=True,
-                timeout=self.seconds_left(),
-                check=True,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
             )
-        except subprocess.TimeoutExpired:
-            raise Unknown("there is too much to look through") from None
-        except (OSError, ValueError, subprocess.CalledProcessError):
+        except (OSError, ValueError):
             raise Unknown("git could not tell its state") from None
-        return done.stdout.decode("utf-8", "surrogateescape")
+        try:
+            output, _ = process.communicate(timeout=seconds)
+        except subprocess.TimeoutExpired:
+            # `subprocess.run` would go on reading, and on Windows git.exe leaves a child that holds the pipe.
+            process.kill()
+            process.wait()
+            raise Unknown("there is too much to look through") from None
+        if process.returncode:
+            raise Unknown("git could not tell its state")
+        return output.decode("utf-8", "surrogateescape")
 
     def git_list(self, folder: str, *args: str) -> list[str]:
         """The entries that git prints with `-z`."""
@@ -89,12 +96,8 @@ class Inspection:
     def _find_git(self, top: str) -> str:
         """The first git on PATH that the project cannot have put there."""
         own_folders = (top, self.places.real_project, self.places.real(self.places.session))
-        name = "git.exe" if sys.platform == "win32" else "git"
-        for folder in self._environ.get("PATH", os.defpath).split(os.pathsep):
-            program = os.path.join(folder, name)
-            if not os.path.isabs(folder) or not os.path.isfile(program) or not os.access(program, os.X_OK):
-                continue
-            spellings = (resolve(absolute("/", folder)), resolve(absolute("/", program)))
+        for program in programs_named("git.exe" if on_windows() else "git", self._environ):
+            spellings = (resolve(absolute("/", os.path.dirname(program))), resolve(absolute("/", program)))
             if not any(within(path, own) for path in spellings for own in own_folders):
                 return program
         raise Unknown("git was not found")

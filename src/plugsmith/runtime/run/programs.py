@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import contextlib
 import os
-import shutil
 import signal
 import subprocess
 import sys
 import threading
 
+from ..disk.executables import program_at, programs_named, search_folders, system_program
+from ..disk.paths import on_windows
 from ..errors import Failure
 from ..hosts.claude_code import input_line
 from ..plugin import OPTION_PREFIX, InstalledPlugin
@@ -76,6 +77,10 @@ def environment(event: Event) -> dict[str, str]:
     env = inherited_variables(plugin)
     env.setdefault("PYTHONUTF8", "1")  # its output is read as UTF-8
     env["PYTHONDONTWRITEBYTECODE"] = "1"  # a script's imports would litter the plugin
+    # What the program starts in turn must not come from the project's folder either. An empty PATH means that folder.
+    env["PATH"] = os.pathsep.join(search_folders(plugin.environ)) or os.devnull
+    if on_windows():
+        env["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
     return env | {OPTION_PREFIX + key.upper(): value for key, value in plugin.options.items()}
 
 
@@ -85,21 +90,26 @@ def command_line(event: Event, words: list[str]) -> list[str]:
     program, *arguments = [expand(event, word) for word in words]
     script = os.path.join(folder, program)
     is_path = bool(os.path.dirname(program))
-    interpreter = interpreter_for(script) if is_path or program.endswith(tuple(BY_SUFFIX)) else []
+    if is_path and on_windows():  # npm puts `eslint.cmd` beside `eslint`, which is a script for sh
+        script = program_at(script) or script
+    environ = event.plugin.environ
+    interpreter = interpreter_for(script, environ) if is_path or program.endswith(tuple(BY_SUFFIX)) else []
     if interpreter:
         program, arguments = interpreter[0], [*interpreter[1:], script, *arguments]
     elif is_path:
         program = script
-    found = shutil.which(program)  # on Windows, pnpm is pnpm.cmd
+    found = program if os.path.isabs(program) else next(programs_named(program, environ), None)
     if program in ("python", "python3") and _needs_our_python(event, program, found, arguments):
         return [sys.executable, *arguments]
-    return readable_by_shell([found or program, *arguments], folder)
+    if not found:  # given the bare name, Windows would look in the working folder
+        raise Failure(f"{program} could not be started: No such file or directory")
+    return readable_by_shell([found, *arguments], folder)
 
 
 def _needs_our_python(event: Event, name: str, found: str | None, arguments: list[str]) -> bool:
     """Whether the first Python of this name on PATH is missing, or one that the launcher passed over."""
     chosen = event.plugin.python
-    if not found:
+    if not found or "WindowsApps" in found:  # there it may only offer to install Python
         return True
     if name == "python" or found == chosen:
         return False
@@ -118,10 +128,21 @@ def _feed(pipe: IO[bytes], data: bytes) -> None:
 def _end(process: subprocess.Popen[bytes]) -> None:
     """End the program and all that it started."""
     if sys.platform == "win32":
-        subprocess.run(["taskkill", "/T", "/F", "/PID", str(process.pid)], capture_output=True)
+        taskkill = [system_program("taskkill.exe", os.environ), "/T", "/F", "/PID", str(process.pid)]
+        with contextlib.suppress(OSError, subprocess.TimeoutExpired):
+            subprocess.run(taskkill, capture_output=True, timeout=5)
+        process.kill()
     else:
         os.killpg(process.pid, signal.SIGKILL)
     process.wait()
+
+
+def _as_started(event: Event, argv: list[str]) -> list[str] | str:
+    if not on_windows() or not argv[0].lower().endswith((".cmd", ".bat")):
+        return argv
+    from .batch_files import command_text
+
+    return command_text(system_program("cmd.exe", event.plugin.environ), argv)
 
 
 def run(
@@ -138,7 +159,7 @@ def run(
     signal.signal(signal.SIGTERM, lambda *_: sys.exit("the host stopped the hook"))  # so that the program ends too
     try:
         process = subprocess.Popen(
-            argv,
+            _as_started(event, argv),
             bufsize=0,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

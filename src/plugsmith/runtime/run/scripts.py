@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import os
 import re
-import shutil
 import sys
+
+from ..disk.executables import program_at, programs_named
 
 _BOM = b"\xef\xbb\xbf"
 _SHELLS = ("sh", "bash", "dash", "zsh", "ksh")
 BY_SUFFIX = {".py": sys.executable, ".sh": "sh", ".js": "node", ".mjs": "node", ".cjs": "node"}
 
 
-def interpreter_for(script: str) -> list[str]:
+def interpreter_for(script: str, environ: dict[str, str]) -> list[str]:
     """The words that start a script which cannot start by itself. None are needed for any other file."""
     line = _first_line(script)
     if line is None:
@@ -25,9 +26,10 @@ def interpreter_for(script: str) -> list[str]:
     if not by_suffix:
         return named
     # Our own Python is known to work, where the first on PATH may be a stub.
-    if named and shutil.which(named[0]) and not named[0].startswith("python"):
-        return named
-    return [by_suffix]
+    if not named or named[0].startswith("python"):
+        return [by_suffix]
+    is_there = program_at(named[0]) if os.path.isabs(named[0]) else any(programs_named(named[0], environ))
+    return named if is_there else [by_suffix]
 
 
 def readable_by_shell(argv: list[str], folder: str) -> list[str]:
@@ -64,6 +66,6 @@ def _named_interpreter(line: bytes) -> list[str]:
     words = line[2:].decode(errors="replace").split()
     if words and os.path.basename(words[0]) == "env":
         words = [word for word in words[1:] if word != "-S"]
-    if words and not os.path.isfile(words[0]):  # such as /bin/bash on Windows
+    if words and not (os.path.isabs(words[0]) and os.path.isfile(words[0])):  # such as /bin/bash on Windows
         words[0] = os.path.basename(words[0])
     return words

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from ..disk.globs import has_wildcard
-from ..disk.paths import on_windows
 from .command import Command, Launch
-from .values import Glob, WindowsGlob, first_word, unknown
+from .values import first_word, unknown
+from .windows_programs import as_path
 
 _NAMES = {
     "rm": "remove-item ri rm del erase rd rmdir",
@@ -100,6 +100,8 @@ def _write_output(cmdlet: _Cmdlet) -> list[str]:
 
 def _start_process(cmdlet: _Cmdlet) -> list[str]:
     words = [arg for arg in cmdlet.command.args if not _is_parameter_name(arg)]
+    while "cmd" in cmdlet.command.via and words and (not words[0] or words[0].startswith("/")):
+        del words[0]  # the title and the switches of cmd's `start`
     if not words:
         return ["true"]
     program, *argument_lists = words
@@ -187,9 +189,7 @@ def _expand_path(word: str, command: Command) -> str:
     if path == "~" or path.startswith("~/"):
         home = command.variable("HOME") or unknown("HOME")
         path = home + path[1:]
-    if not has_wildcard(path.removeprefix("//?/")):
-        return path
-    return WindowsGlob(path) if on_windows() else Glob(path)
+    return as_path(path)
 
 
 def _parameters(args: list[str], *, cmd: bool) -> tuple[dict[str, list[str]], list[str]]:
@@ -203,7 +203,7 @@ def _parameters(args: list[str], *, cmd: bool) -> tuple[dict[str, list[str]], li
         if arg in ("-rf", "-fr", "-Rf", "-rF"):
             named["recurse"] = []
         elif cmd and len(arg) == 2 and arg.startswith("/"):
-            named["recurse" if written == "s" else "force"] = []
+            named["force"] = []
         elif arg.startswith("-") and written.isalpha():
             name = _full_parameter_name(written)
             if name in _VALUED.split():
@@ -220,7 +220,7 @@ def _full_parameter_name(prefix: str) -> str:
 
 
 def _shell(command: Command) -> list[Launch]:
-    code = _shell_code(command)
+    code = _cmd_code(command) if command.program == "cmd" else _shell_code(command)
     if not code:
         return []
     launch = Launch(code, command.scope, None)
@@ -228,13 +228,19 @@ def _shell(command: Command) -> list[Launch]:
     return [launch]
 
 
+def _cmd_code(command: Command) -> str:
+    from .cmd import as_powershell, code_of
+
+    return as_powershell(code_of(command.args) or command.stdin or "")
+
+
 def _shell_code(command: Command) -> str | None:
-    """The code that pwsh or cmd is given: after `-Command` or `/c`, encoded, or as its input."""
+    """The code that pwsh is given: after `-Command`, encoded, or as its input."""
     for at, arg in enumerate(command.args[:20]):
         if len(arg) < 2 or not arg.startswith(("-", "/")):
             continue
         option = arg.lower().lstrip("-/")
-        if "command".startswith(option) or option == "k":
+        if "command".startswith(option):
             words = command.args[at + 1 :]
             return command.stdin if words == ["-"] else " ".join(words)
         if "encodedcommand".startswith(option) or option == "ec":

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..disk.paths import MAX_PATH, absolute, is_absolute, join
+from ..disk.paths import MAX_PATH, absolute, is_absolute, join, on_windows
 from .values import OPEN, like, unknown
 
 # The folders of a container or another machine are not known. These stand in for them, and exist nowhere.
@@ -50,7 +50,9 @@ class Scope:
 
 def locate(cwd: str, word: str) -> str:
     """The path that a word names, with `..` left in. It starts with an unknown if its root is one."""
-    return word if word.startswith(OPEN) else like(word, join(cwd, word))
+    if word.startswith(OPEN):
+        return like(word, word.replace("\\", "/")) if on_windows() else word
+    return like(word, join(cwd, word))
 
 
 def distinct(scopes: list[Scope]) -> list[Scope]:

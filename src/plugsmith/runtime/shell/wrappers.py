@@ -29,11 +29,18 @@ _SOURCE = ("source", ".")
 _WITH_COMMAND_OPTION = ("su", "runuser", "script", "sg", "nix-shell")
 _PACKAGE_RUNNERS = ("npx", "bunx", "uvx", "pnpx", "bun x", "npm x", "npm exec", "pnpm dlx", "yarn dlx")
 _SAME_SHELL_PREFIXES = ("command", "builtin", "time")
+_WINDOWS_PROGRAMS = frozenset(("rd", "rmdir", "del", "erase", "robocopy", "xcopy", "findstr", "forfiles"))
 
 
 def launches(command: Command, state: CallState) -> list[Launch]:
     """What the command starts. Empty if it starts nothing that can be told from its text."""
     program = command.program
+    if program in _WINDOWS_PROGRAMS:
+        from . import windows_programs
+
+        translated = windows_programs.launches(command)
+        if translated:
+            return translated
     if state.powershell or program in ("pwsh", "powershell", "cmd"):
         from . import cmdlets
 

@@ -32,6 +32,8 @@ rules:
         - "{pass show,gopass show,lpass show,secret-tool lookup,keyring get}"
         - security {find-generic-password,find-internet-password} {-w,-g}
         - security dump-keychain -d
+        - "{get-secret -AsPlainText,get-azkeyvaultsecret -AsPlainText,get-storedcredential -AsCredentialObject}"
+        - "{netsh wlan show * key=clear,dotnet user-secrets list}"
         - "{terraform,tofu,terragrunt} {output -raw,output -json,state pull}"
         - pulumi --show-secrets
         - "{sops -d,sops --decrypt,sops decrypt,ansible-vault view,gpg --export-secret-keys,dotenvx get}"

@@ -37,6 +37,7 @@ rules:
         - diskutil {erase*,zeroDisk,randomDisk,secureErase,partitionDisk,reformat,apfs delete*,apfs erase*}
         - "{zfs destroy,zpool destroy,lvremove,vgremove,pvremove,btrfs subvolume delete,tmutil delete}"
         - "{format-volume,clear-disk,remove-partition,format [a-z]:,vssadmin delete,wsl --unregister}"
+        - "{diskpart,format.com [a-z]:,cipher /w*,wbadmin delete,wmic shadowcopy delete,bcdedit /delete}"
         - "{pm clear,fastboot erase,fastboot -w,fastboot flashing unlock,simctl erase all,simctl delete all}"
       except: [zfs -n, "{lvremove,vgremove,pvremove} {-t,--test}", -WhatIf]
       message: Tell the person what it holds, and let them confirm.
@@ -76,5 +77,7 @@ rules:
         - "{iptables,ip6tables} {-F,--flush}"
         - "{ufw disable,ufw reset,nft flush ruleset,pfctl -d,firewall-cmd --panic-on}"
         - systemctl {stop,disable,mask} * {ssh,sshd,firewalld,ufw,nftables}{,.service}
+        - "{remove-localuser,net user * /delete,schtasks /delete,reg delete {HKLM,HKEY_LOCAL_MACHINE}*,cmdkey /delete*}"
+        - "{netsh advfirewall set * state off,netsh advfirewall reset,manage-bde -off,disable-bitlocker}"
         - "{setenforce 0,csrutil disable,spctl --master-disable,spctl --global-disable}"
       message: Change only the one entry that needs it, or let the person confirm.

@@ -25,6 +25,26 @@ STORES = tuple(
     "/.config/rclone/rclone.conf /.config/glab-cli/config.yml /.cache/huggingface/token /.pulumi/credentials.json "
     "/.s3cfg /.databrickscfg".split()
 )
+# Windows and macOS keep most of them in folders of their own.
+WINDOWS_STORES = tuple(
+    f"/appdata/roaming/{store}"
+    for store in (
+        *("github cli/hosts.yml", "postgresql/pgpass.conf", "terraform.d/credentials.tfrc.json", "pypoetry/auth.toml"),
+        *("gcloud/credentials.db", "gcloud/access_tokens.db", "gcloud/application_default_credentials.json"),
+        *("composer/auth.json", "rclone/rclone.conf", "mysql/.mylogin.cnf", "gnupg/secring.gpg", "s3cmd.ini"),
+    )
+)
+_ALL_STORES = (
+    *(*STORES, *WINDOWS_STORES, "/.azure/msal_token_cache.bin", "/appdata/local/glab-cli/config.yml"),
+    *("/library/application support/pypoetry/auth.toml", "/library/application support/glab-cli/config.yml"),
+)
+# Every file in these is secret.
+_VAULTS = (
+    *("/.aws/sso/cache/", "/appdata/roaming/gnupg/private-keys-v1.d/", "/library/keychains/", "/.gcm/dpapi_store/"),
+    *("/appdata/roaming/microsoft/credentials/", "/appdata/local/microsoft/credentials/"),
+    *("/appdata/roaming/microsoft/protect/", "/appdata/roaming/microsoft/vault/", "/appdata/local/microsoft/vault/"),
+    *("/appdata/roaming/microsoft/usersecrets/", "/.microsoft/usersecrets/"),
+)
 HOME_STORES = (".npmrc", ".my.cnf")  # a project's files of these names are usually plain settings
 
 _TEMPLATES = frozenset("example examples sample template tmpl tpl dist defaults schema j2 jinja".split())
@@ -33,7 +53,10 @@ _KEY_TYPES = ("_rsa", "_dsa", "_ecdsa", "_ed25519")
 _PUBLIC_IN_SSH = ("config", "known_hosts", "authorized_keys", "allowed_signers")
 _PUBLIC = frozenset(("pub", "public", "pubkey", "publickey"))
 _CERTIFICATES = ("cert", "certs", "certificate", "crt", "chain", "bundle", "csr", "dhparam", "root", "ca")
-_STORE_FOLDERS = ("/.aws", "/.kube", "/.config/gh", "/.config/gcloud", "/.azure")
+_STORE_FOLDERS = (
+    *("/.aws", "/.kube", "/.config/gh", "/.config/gcloud", "/.azure"),
+    *("/appdata/roaming/github cli", "/appdata/roaming/gcloud", "/appdata/roaming/gnupg"),
+)
 _BACKUP_ENDINGS = frozenset("bak backup bk old orig save prev copy".split())
 # Files of these names are secret unless they prove to hold no secret, as a translation may.
 _USUALLY_SECRET = ("credentials.json", "service-account", "service_account", "serviceaccount", "client_secret")
@@ -144,10 +167,14 @@ def _is_key(path: str, wild: bool, tree: bool) -> bool:
 
 
 def _is_store(path: str, wild: bool, tree: bool) -> bool:
-    if "/.aws/sso/cache/" in path + "/" * tree:
+    if path.startswith("⟦"):
+        path = path.replace("⟦appdata⟧", "/appdata/roaming").replace("⟦localappdata⟧", "/appdata/local")
+    if any(vault in (f"{path}/" if tree else path) for vault in _VAULTS):
         return True
-    stores = STORES + _STORE_FOLDERS if tree else STORES
-    return path.endswith(stores) or (wild and "/." in path and any(_may_end_with(path, store) for store in stores))
+    stores = _ALL_STORES + _STORE_FOLDERS if tree else _ALL_STORES
+    if path.endswith(stores):
+        return True
+    return wild and ("/." in path or "/appdata/" in path) and any(_may_end_with(path, store) for store in stores)
 
 
 def _may_end_with(pattern: str, store: str) -> bool:

@@ -6,8 +6,8 @@ from __future__ import annotations
 import marshal
 import time
 
-from ...disk.paths import entries_in, native, resolve, within
-from .names import HOME_STORES, NAME_PARTS, STORES, kind_of
+from ...disk.paths import entries_in, native, on_windows, resolve, within
+from .names import HOME_STORES, NAME_PARTS, STORES, WINDOWS_STORES, kind_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,6 +49,8 @@ def home_stores(event: Event) -> list[str]:
     """Where tools keep credentials. Most of these files do not exist."""
     places = event.places
     stores = [*STORES, *(f"/{name}" for name in HOME_STORES)]
+    if on_windows():
+        stores += WINDOWS_STORES
     return [places.home + store for store in stores] + [f"{folder}/.credentials.json" for folder in places.configs]
 
 
