@@ -37,6 +37,7 @@ PROJECT_ON_WINDOWS = [
     rf"\\localhost\C${PROJECT[2:]}",
     rf"\\?\UNC\desk\c${PROJECT[2:]}",
     rf"C:\Users\{short_name('Émile Roy')}\{short_name('Büro')}",
+    f"{PROJECT}.",
     rf"{HOME}\missing\..\Büro",
 ]
 
@@ -67,13 +68,13 @@ def test_windows_every_spelling_of_the_project_has_the_same_verdicts(windows, pr
     assert ways_to_read(session, rf"{project}\DATA\Vault\a.txt") == {"block"}
     assert session.call("Write", file_path=rf"{project}\data\VAULT\new.txt", content="") == "block"
     assert ways_to_read(session, rf"{project}\.ENV") == {"block"}
-    for harmless in r"data\vault\OPEN.txt", r"src\a.txt", r"Fixtures\.env":
+    for harmless in r"data\vault\OPEN.txt", r"data\vault\open.txt::$DATA", r"src\a.txt", r"Fixtures\.env":
         assert ways_to_read(session, rf"{project}\{harmless}") == {"allow"}
     assert session.call("PowerShell", command=rf"Remove-Item -Recurse '{project}\node_modules'") == "allow"
     assert session.call("PowerShell", command=rf"cd '{project}'; Remove-Item -Recurse .") == "block"
 
 
-@pytest.mark.parametrize("project", [PROJECT.upper(), "/c/users/émile roy/büro", PROJECT_ON_WINDOWS[-2]])
+@pytest.mark.parametrize("project", [PROJECT.upper(), "/c/users/émile roy/büro", PROJECT_ON_WINDOWS[-3]])
 def test_windows_the_session_may_start_under_any_spelling(windows, project):
     assert ways_to_read(on_windows([VAULT], project), rf"{PROJECT}\data\vault\a.txt") == {"block"}
 

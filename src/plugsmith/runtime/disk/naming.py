@@ -31,7 +31,7 @@ class Naming:
         """The one spelling of an absolute path without `.` and `..`. Links are not followed."""
         raise NotImplementedError
 
-    def other_readings(self, names: list[str]) -> list[str]:
+    def other_readings(self, names: list[str], *, creates: bool) -> list[str]:
         """The other files that some programs take the path with these names for."""
         return []
 

@@ -71,9 +71,9 @@ def absolute(folder: str, path: str) -> str:
     return naming.canonical(path) if naming else path
 
 
-def other_readings(path: str) -> list[str]:
+def other_readings(path: str, *, creates: bool) -> list[str]:
     """The files besides `absolute`'s that some programs take an absolute path for."""
-    return naming.other_readings(_names(path)) if naming else []
+    return naming.other_readings(_names(path), creates=creates) if naming else []
 
 
 def _names(path: str) -> list[str]:

@@ -60,11 +60,15 @@ class WindowsNaming(Naming):
         names = map(_plain_name, path[len(root) :].split("/"))
         return self._with_stored_names(root, list(filter(None, names)))
 
-    def other_readings(self, names: list[str]) -> list[str]:
+    def other_readings(self, names: list[str], *, creates: bool) -> list[str]:
         """To Git Bash and Node.js `a.` is a file of its own, so an exception for `a` must not excuse it."""
         for at, name in enumerate(names):
-            if _plain_name(name) != name:
-                return ["/".join([self.canonical("/".join(["", *names[:at]])), *names[at:]])]
+            if _plain_name(name) == name:
+                continue
+            folder = self.canonical("/".join(["", *names[:at]]))
+            may_be_remote = ":" in name and "::" not in name  # as in `scp web:.env .`
+            if creates or may_be_remote or name.lower() in map(str.lower, self._entries(folder)):
+                return ["/".join([folder, *names[at:]])]
         return []
 
     def root_target(self, path: str) -> str | None:

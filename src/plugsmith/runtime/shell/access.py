@@ -42,7 +42,8 @@ class Access:
         if not self._spellings:
             names = []
             for path in [self.path, *self._expansions(disk)]:
-                names += [like(path, absolute("/", path)), like(path, self.target(path)), *other_readings(path)]
+                names += [like(path, absolute("/", path)), like(path, self.target(path))]
+                names += other_readings(path, creates=self.mode in (WRITE, TOUCH))
             self._spellings = list(dict.fromkeys(names))
         return self._spellings
 

@@ -77,7 +77,8 @@ rules:
         - "{iptables,ip6tables} {-F,--flush}"
         - "{ufw disable,ufw reset,nft flush ruleset,pfctl -d,firewall-cmd --panic-on}"
         - systemctl {stop,disable,mask} * {ssh,sshd,firewalld,ufw,nftables}{,.service}
-        - "{remove-localuser,net user * /delete,schtasks /delete,reg delete {HKLM,HKEY_LOCAL_MACHINE}*,cmdkey /delete*}"
+        - "{remove-localuser,net user * /delete,schtasks /delete,cmdkey /delete*}"
+        - reg delete {HKLM,HKEY_LOCAL_MACHINE}*
         - "{netsh advfirewall set * state off,netsh advfirewall reset,manage-bde -off,disable-bitlocker}"
         - "{setenforce 0,csrutil disable,spctl --master-disable,spctl --global-disable}"
       message: Change only the one entry that needs it, or let the person confirm.
