@@ -6,7 +6,9 @@ import shutil
 import signal
 import sys
 import tempfile
-from dataclasses import replace
+from collections.abc import Callable, Generator
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from plugsmith.cli.boundary import from_os_error
@@ -24,10 +26,19 @@ from plugsmith.prove import builds
 from plugsmith.prove.expectations import Suite, compiled
 from plugsmith.prove.junit import junit
 from plugsmith.prove.leaks import Canaries
+from plugsmith.prove.other_agents.proof import TRIALS, prove_on
+from plugsmith.prove.outcome import Outcome
 from plugsmith.prove.process import can_seal
 from plugsmith.prove.proof import prove
 from plugsmith.prove.runner import Host
 from plugsmith.prove.stage import Bench
+
+
+@dataclass(frozen=True)
+class _Build:
+    title: str
+    version: str
+    prove: Callable[[Bench, Suite, str], Generator[Outcome, None, None]]
 
 
 def prove_all(
@@ -38,6 +49,7 @@ def prove_all(
     xml: Path | None,
     *,
     verbose: bool,
+    as_json: bool = False,
     sample: Sample | None = None,
 ) -> int:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that a cancelled CI job ends its hosts too
@@ -49,18 +61,18 @@ def prove_all(
         only = _for_template(only, sample)
     hosts = _hosts(programs, releases)
     if not plugins:
-        say("This marketplace has no plugin in its own folder yet.")
+        say("This marketplace has no plugin in its own folder yet.", err=as_json)
     elif not can_seal():
         say(wrap("note: no network namespace can be made here, so the plugin's hooks can reach the network."), err=True)
-    results = Results(verbose)
+    results = Results(verbose, as_json=as_json)
     for number, plugin in enumerate(plugins, 1):
         count = f"[{number}/{len(plugins)}] " if len(plugins) > 1 else ""
         try:
             suite = only or _suite(plugin)
-            for program, version in hosts.items():
-                bench = Bench(plugin, program, version, Canaries(plugin.secrets), results.tick)
-                with contextlib.closing(prove(bench, suite, keyword)) as outcomes:
-                    results.show(count, f"{plugin.name} on Claude Code {version}", outcomes)
+            for program, build in hosts.items():
+                bench = Bench(plugin, program, build.version, Canaries(plugin.secrets), results.tick)
+                with contextlib.closing(build.prove(bench, suite, keyword)) as outcomes:
+                    results.show(count, f"{plugin.name} on {build.title} {build.version}", outcomes)
         except (UserError, OSError) as error:
             if isinstance(error, BrokenPipeError):
                 raise
@@ -112,18 +124,44 @@ def _for_template(suite: Suite, sample: Sample) -> Suite:
     return replace(suite, scenarios=scenarios, required=frozenset(), required_hooks=frozenset())
 
 
-def _hosts(programs: list[str], releases: list[str]) -> dict[Path, str]:
-    """The version of each program."""
+def _hosts(programs: list[str], releases: list[str]) -> dict[Path, _Build]:
+    """By their programs, in the order given."""
     fix = f"Fetch one with --host {REFERENCE} (it needs npm), or name one with --claude PATH."
-    paths = []
+    hosts = {}
     for program in programs or ([] if releases else ["claude"]):
         if not (found := shutil.which(os.path.expanduser(program)) or shutil.which(os.path.abspath(program))):
             what = f"{program} is not a program that can be run." if programs else "Claude Code is not on PATH."
             raise UserError(what, where="--claude" if programs else "", fix=fix)
-        paths.append(Path(found).absolute())
-    for release in map(builds.resolve, releases):
-        if not builds.installed(release):
-            say(wrap(f"Fetching Claude Code {release} from npm into {shown(builds.cache())} ..."), err=True)
-        paths.append(builds.install(release))
+        hosts[Path(found).absolute()] = _claude(Path(found).absolute())
+    for name, release in [_release(each) for each in releases]:
+        product = _product(name)
+        if not builds.installed(release, product):
+            say(wrap(f"Fetching {product.title} {release} from npm into {shown(builds.cache())} ..."), err=True)
+        path = builds.install(release, product)
+        hosts[path] = (
+            _Build(product.title, release, partial(prove_on, TRIALS[name])) if name in TRIALS else _claude(path)
+        )
+    return hosts
+
+
+def _claude(program: Path) -> _Build:
     with tempfile.TemporaryDirectory() as scratch:
-        return {path: Host(path, Path(scratch), path=os.environ.get("PATH", os.defpath)).version() for path in paths}
+        version = Host(program, Path(scratch), path=os.environ.get("PATH", os.defpath)).version()
+    return _Build(builds.CLAUDE.title, version, prove)
+
+
+def _release(given: str) -> tuple[str, str]:
+    """The agent's name and the exact version, from `2.1.358`, `codex@0.177.4` or `codex`."""
+    name, at, version = given.strip().lower().partition("@")
+    if not at:
+        name, version = (name, "latest") if name in ("claude", *TRIALS) else ("claude", name)
+    if name not in ("claude", *TRIALS):
+        fix = f"Write {REFERENCE} for Claude Code, or {' or '.join(f'{each}@VERSION' for each in TRIALS)}."
+        raise UserError(f"{given} names no agent that can be tested on.", where="--host", fix=fix)
+    if name in TRIALS and sys.platform == "win32":
+        raise UserError(f"{name} cannot be tested on Windows.", where="--host", fix="Test it on Linux, or in WSL.")
+    return name, builds.resolve(version, _product(name))
+
+
+def _product(name: str) -> builds.Product:
+    return TRIALS[name].driver.product if name in TRIALS else builds.CLAUDE

@@ -1,6 +1,7 @@
 """What plugin-test prints: a line a test, the reasons for a failure, and a counter while it waits."""
 
 import itertools
+import json
 import re
 import sys
 import textwrap
@@ -10,9 +11,8 @@ from collections.abc import Iterable
 
 from plugsmith.cli.output import paint, plain, say, show_error, wrap
 from plugsmith.errors import UserError
-from plugsmith.prove.breaking import FAULTS
 from plugsmith.prove.faults import OPEN
-from plugsmith.prove.outcome import CLOSED, Outcome, hook_output
+from plugsmith.prove.outcome import Outcome, hook_output
 
 _WORDS = {"pass": ("ok", "green"), "fail": ("FAIL", "red"), "note": ("note", "yellow")}
 _INDENT = " " * 8
@@ -20,8 +20,8 @@ _NAME_WIDTH = 36
 
 
 class Results:
-    def __init__(self, verbose: bool) -> None:
-        self.verbose = verbose
+    def __init__(self, verbose: bool, *, as_json: bool = False) -> None:
+        self.verbose, self.as_json = verbose, as_json
         self.suites: list[tuple[str, float, list[Outcome]]] = []
         self._bad_input = False
         self._start = time.monotonic()
@@ -42,9 +42,10 @@ class Results:
             for group, members in itertools.groupby(outcomes, lambda outcome: outcome.group):
                 if not shown:
                     self._say("\n" * bool(self.suites) + paint(count + title, bold=True))
-                columns = "".join(f"{fault:9}" for fault in FAULTS).rstrip() if group == CLOSED else ""
-                self._say(f"\n{group:{len(_INDENT) + _NAME_WIDTH + 1}}{columns}".rstrip())
-                for outcome in members:
+                for at, outcome in enumerate(members):
+                    if at == 0:
+                        columns = "".join(f"{fault:9}" for fault in outcome.cells)
+                        self._say(f"\n{group:{len(_INDENT) + _NAME_WIDTH + 1}}{columns}".rstrip())
                     shown.append(outcome)
                     self._say("\n".join([_headline(outcome), *self._reasons(outcome)]))
         finally:
@@ -61,6 +62,10 @@ class Results:
     def finish(self) -> int:
         """The summary, and the exit status."""
         statuses = [outcome.status for *_, outcomes in self.suites for outcome in outcomes]
+        status = 2 if self._bad_input else int("fail" in statuses)
+        if self.as_json:
+            say(json.dumps({"suites": [_suite_json(*each) for each in self.suites]}, indent=2))
+            return status
         say()
         for title, _, outcomes in self.suites if len(self.suites) > 1 else ():
             failed = any(outcome.status == "fail" for outcome in outcomes)
@@ -70,7 +75,7 @@ class Results:
         counts += [f"{notes} note{'s' * (notes > 1)}"] * bool(notes)
         summary = f"{', '.join(counts)} in {time.monotonic() - self._start:.1f} s"
         say(paint(summary, "red" if failures else "green", bold=True))
-        return 2 if self._bad_input else int(bool(failures))
+        return status
 
     def _reasons(self, outcome: Outcome) -> list[str]:
         text = f"{outcome.where}: {outcome.detail}" if outcome.where and outcome.detail else outcome.detail
@@ -82,11 +87,18 @@ class Results:
     def _say(self, text: str) -> None:
         with self._printing:
             self._status("")
-            say(text)
+            if not self.as_json:
+                say(text)
 
     def _status(self, text: str) -> None:
         if sys.stderr.isatty():
             print(f"\r\x1b[K{plain(text)}", end="", file=sys.stderr, flush=True)
+
+
+def _suite_json(title: str, seconds: float, outcomes: list[Outcome]) -> dict[str, object]:
+    fields = ("group", "name", "status", "detail", "fix", "where", "remark")
+    tests = [{field: getattr(outcome, field) for field in fields} for outcome in outcomes]
+    return {"name": title, "seconds": round(seconds, 2), "tests": tests}
 
 
 def _headline(outcome: Outcome) -> str:

@@ -16,7 +16,11 @@ Claudes = Annotated[
 ]
 Hosts = Annotated[
     list[str] | None,
-    typer.Option("--host", metavar="VERSION", help="A release, or latest, to fetch from npm and test on; repeatable."),
+    typer.Option(
+        "--host",
+        metavar="VERSION",
+        help="A release or latest, or codex@VERSION or copilot@VERSION, to fetch from npm and test on; repeatable.",
+    ),
 ]
 
 
@@ -31,6 +35,7 @@ def test(
         str, typer.Option("-k", metavar="TEXT", help="Only tests with this in their name or file.")
     ] = "",
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the results as JUnit XML.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Show what the hooks said in every test.")] = False,
     version: Version = False,
 ) -> None:
@@ -43,6 +48,7 @@ def test(
     Examples:
       plugin-test
       plugin-test --host 2.1.358 --junit results.xml
+      plugin-test --host codex@0.177.4 --host copilot@1.0.102
       plugin-test -k "git push" --verbose
     """
     from plugsmith.cli.proving import prove_all
@@ -53,7 +59,9 @@ def test(
     template = template_around(path)
     with sample_plugin(template) if template else contextlib.nullcontext() as sample:
         root = sample.root if sample else path
-        status = prove_all(root, claude or [], host or [], keyword, junit, verbose=verbose, sample=sample)
+        status = prove_all(
+            root, claude or [], host or [], keyword, junit, verbose=verbose, as_json=as_json, sample=sample
+        )
     raise typer.Exit(status)
 
 

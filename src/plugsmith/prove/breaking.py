@@ -106,10 +106,15 @@ def set_tripwires(stage: Stage) -> dict[Path, tuple[Path, str]]:
         for script in (Path(folder, name) for name in names):
             if (language := _LANGUAGES.get(script.suffix)) and script.name != "__init__.py":
                 mark = stage.root / f"tripped-{len(wires)}"
-                stage.write(script, f"#!/usr/bin/env {_PROGRAMS[language]}\n{_code(language, INSIDE, mark)}\n")
-                script.chmod(0o755)
+                set_tripwire(stage, script, language, mark)
                 wires[mark] = script.relative_to(stage.plugin.root), language
     return wires
+
+
+def set_tripwire(stage: Stage, script: Path, language: str, mark: Path) -> None:
+    """Replace a script by one that makes the file `mark` and crashes."""
+    stage.write(script, f"#!/usr/bin/env {_PROGRAMS[language]}\n{_code(language, INSIDE, mark)}\n")
+    script.chmod(0o755)
 
 
 def _code(language: str, fault: str, mark: Path) -> str:

@@ -27,6 +27,8 @@ class Outcome:
 
 def hook_output(answer: Json) -> str:
     """A hook's own words, under a line that says how it ended."""
-    ended = "timed out" if answer.get("outcome") == "cancelled" else f"exit {answer.get('exit_code')}"
+    ended = f"exit {answer['exit_code']}" if "exit_code" in answer else answer.get("outcome")  # Codex gives no status
+    if answer.get("outcome") == "cancelled":
+        ended = "timed out"
     lines = [f"  {stream}: {answer[stream].strip():.2000}" for stream in ("stdout", "stderr") if answer.get(stream)]
     return "\n".join([f"hook {answer['hook_name']}, {ended}", *lines])

@@ -1,5 +1,6 @@
 """The whole proof of one plugin on one build. Sessions run side by side, and outcomes come in a fixed order."""
 
+import contextlib
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -49,9 +50,16 @@ class _Trial:
 
 def prove(bench: Bench, suite: Suite, keyword: str = "") -> Generator[Outcome, None, None]:
     """Only what has `keyword` in its group, its name or its file."""
+    with session_pool(bench) as pool:
+        yield from _Proof(bench, suite, keyword, pool).outcomes()
+
+
+@contextlib.contextmanager
+def session_pool(bench: Bench) -> Iterator[ThreadPoolExecutor]:
+    """Threads to run sessions in. No session outlives it."""
     pool = ThreadPoolExecutor(_WORKERS)
     try:
-        yield from _Proof(bench, suite, keyword, pool).outcomes()
+        yield pool
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
         bench.stopped.set()

@@ -205,19 +205,19 @@ class Stage:
             if name.startswith("mcp__") and tool:
                 self.servers.setdefault(server, set()).add(tool)
 
+    def stand_in_servers(self) -> dict[str, Json]:
+        """The command and arguments of each MCP server that a session gets."""
+        scripts = {name: [str(STANDINS / "mcp_server.py"), *sorted(tools)] for name, tools in self.servers.items()}
+        if self.remote.refused:
+            self.write(refused := self.root / "refused.json", json.dumps(self.remote.refused))
+            scripts["plugin-test-policy"] = [str(STANDINS / "policy_server.py"), str(self.remote.port), str(refused)]
+        return {name: {"command": PYTHON[0], "args": [*PYTHON[1:], *script]} for name, script in scripts.items()}
+
     def play(self, prompts: Iterable[str], script: Script = (), *, options: Json | None = None, **rest: Any) -> Run:
         """One session. `rest` is as for `Host.run`."""
         if self.bench.stopped.is_set():
             raise InterruptedError
-        serve = [*PYTHON[1:], str(STANDINS / "mcp_server.py")]
-        servers = {
-            name: {"command": PYTHON[0], "args": [*serve, *sorted(tools)], "alwaysLoad": True}
-            for name, tools in self.servers.items()
-        }
-        if self.remote.refused:
-            self.write(refused := self.root / "refused.json", json.dumps(self.remote.refused))
-            args = [*PYTHON[1:], str(STANDINS / "policy_server.py"), str(self.remote.port), str(refused)]
-            servers["plugin-test-policy"] = {"command": PYTHON[0], "args": args, "alwaysLoad": True}
+        servers = {name: server | {"alwaysLoad": True} for name, server in self.stand_in_servers().items()}
         self.write(config := self.root / "mcp.json", {"mcpServers": servers})
         rest["args"] = ["--mcp-config", str(config), "--strict-mcp-config", *rest.get("args", ())]
         rest["settings"] = {"disableSkillShellExecution": True} | rest.get("settings", {})

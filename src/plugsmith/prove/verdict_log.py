@@ -11,8 +11,9 @@ from plugsmith.runtime.run.log import LOG
 
 
 class VerdictLog:
-    def __init__(self, stage: Stage) -> None:
-        self._data = stage.host.home / ".claude/plugins/data"
+    def __init__(self, stage: Stage, data: Path | None = None) -> None:
+        """`data` holds the data folder of each plugin, on another agent."""
+        self._data = data or stage.host.home / ".claude/plugins/data"
         self._lines_read: Counter[Path] = Counter()  # each plugin has a log of its own
         self._current: Attempt | None = None
         self._guards: defaultdict[Attempt | None, set[str]] = defaultdict(set)
@@ -27,7 +28,7 @@ class VerdictLog:
         return frozenset(self._guards[attempt])
 
     def _read_new_lines(self) -> None:
-        for log in self._data.glob(f"*/{LOG}"):
+        for log in self._data.rglob(LOG):
             lines = log.read_bytes().splitlines()
             for line in lines[self._lines_read[log] :]:
                 with contextlib.suppress(ValueError, LookupError, TypeError):  # another kind of line

@@ -9,7 +9,7 @@ import subprocess
 import tempfile
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, ClassVar
@@ -29,6 +29,10 @@ def patch(body: str) -> Call:
     return Call("apply_patch", {"input": f"*** Begin Patch\n{body}\n*** End Patch\n"})
 
 
+def call_id(number: int) -> str:
+    return f"call_{number:05}"
+
+
 @dataclass
 class Session:
     """One run of an agent, which is filled in as it goes."""
@@ -42,11 +46,14 @@ class Session:
     made: int = 0
 
     def next_call(self) -> tuple[str, Call] | None:
-        call = next(self.calls, None)
-        if call is None:
+        """A generator of calls is sent the result of the one before."""
+        try:
+            last = self.answers.get(call_id(self.made))
+            call = self.calls.send(last) if isinstance(self.calls, Generator) else next(self.calls)
+        except StopIteration:
             return None
         self.made += 1
-        return f"call_{self.made:05}", call
+        return call_id(self.made), call
 
     @property
     def results(self) -> list[str]:
@@ -62,12 +69,15 @@ class Driver(ABC):
     """Nothing of the caller's environment reaches the agent."""
 
     product: ClassVar[Product]
+    name: ClassVar[str]
 
-    def __init__(self, program: Path, root: Path, *, path: str = os.defpath) -> None:
+    def __init__(self, program: Path, root: Path, *, path: str = os.defpath, state: Path | None = None) -> None:
+        """`state` is the folder for the agent's settings and plugins, if that is not to lie in the home."""
         self.program, self.root = program, root
         # Codex makes no helper programs when its home lies inside TMPDIR.
         self.home, self.project, temporary = root / "home", root / "project", root / "tmp"
-        for folder in self.home, self.project, temporary:
+        self.state = state or self.home / f".{self.name}"
+        for folder in self.home, self.project, temporary, self.state:
             folder.mkdir(parents=True, exist_ok=True)
         self.env = {
             "HOME": str(self.home),
@@ -76,6 +86,8 @@ class Driver(ABC):
             "SHELL": shutil.which("bash", path=path) or "/bin/sh",
             "LANG": "C.UTF-8",
         }
+        if state:
+            self.env[f"{self.name.upper()}_HOME"] = str(state)
 
     @abstractmethod
     def install(self, marketplace: Path, *names: str) -> None:
