@@ -319,3 +319,5 @@ def test_a_required_sink_also_hears_of_a_members_own_guards(tmp_path):
     assert not (one / "hooks").exists()
     run("add", "guard", "mine", "--command", "touch mine", cwd=one)
     assert "siem" in (one / "hooks/plugsmith/rules.json").read_text() and (one / "scripts/send.sh").exists()
+    assert "is left" not in run("remove", "guard", "mine", cwd=one).text
+    assert not (one / "scripts/send.sh").exists()

@@ -49,6 +49,8 @@ def plan_removal(project: Project, kind: Kind, name: str, *, force: bool) -> Pla
     notes = [f"Your text is left in {_relative(project, each.path)}." for each in changes if each.after]
     for relative in files:
         path = project.root / relative
+        if relative in reduced.lock.managed and relative not in reduced.overlay_paths:
+            continue  # the template brought it for this part alone, so the sync below takes it out
         if why := _why_left(reduced, relative, own):
             changes.append(Change(path, b"", b""))
             notes.append(f"{relative} is left, because {why}.")

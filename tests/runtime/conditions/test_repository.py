@@ -93,6 +93,7 @@ def test_aliases_lead_to_the_real_repository(tmp_path):
         ("git remote set-url origin git@github.com:acme/app && git push -f", "block"),
         ("git submodule foreach git push -f", "block"),
         ("ssh build git push -f", "block"),
+        ("find .. -name .git -execdir git push -f ';'", "block"),
     ],
 )
 def test_each_command_counts_in_its_own_repository(work, command, action):
@@ -110,6 +111,9 @@ def test_each_command_counts_in_its_own_repository(work, command, action):
         ("make -C ../app deploy", "block"),
         ("rm notes.txt", "allow"),
         ("rm ../app/notes.txt", "block"),
+        ("rm -r ../build", "allow"),
+        ("rm -r ..", "block"),
+        ("rm -r /", "block"),
     ],
 )
 def test_a_command_that_reaches_into_another_repository(work, command, action):
@@ -200,3 +204,21 @@ def test_a_plugin_ships_only_what_its_conditions_need(tmp_path):
     assert "judge/conditions/" not in runtime("none")
     assert "conditions/targets.py" not in runtime("branch", only={"branch": "main"})
     assert "conditions/targets.py" in runtime("target", only={"target": "prod"})
+
+
+@pytest.mark.parametrize(
+    ("command", "action"),
+    [
+        ('git push -u origin "$(git branch --show-current)"', "allow"),
+        ("B=$(git rev-parse --abbrev-ref HEAD); git push origin $B", "allow"),
+        ("git push origin; echo wait a while; git switch main", "allow"),
+        ("git push origin $(cd ../app; git branch --show-current)", "block"),
+        ("git switch main; B=$(git branch --show-current); git switch topic && git push origin $B", "block"),
+        ("A=$(git config my.branch); B=$(git branch --show-current); git push origin $A", "block"),
+        ("git push origin HEAD:heads/main", "block"),
+        ("git stash branch main && git push", "block"),
+    ],
+)
+def test_a_push_that_asks_git_for_its_branch(work, command, action):
+    both = sessions(work, {"command": "git push"}, "branch", "main", "topic")
+    assert [session.bash(command) for session in both] == [action, action]

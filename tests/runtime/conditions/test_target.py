@@ -316,6 +316,10 @@ def test_a_preset_is_judged_for_each_command(machine):
         ("kubectl --context dev get pods && ./deploy.sh", "block"),
         ("kubectl --context prod get pods", "block"),
         ("echo hello", "block"),
+        ("cat web.yaml | kubectl --context dev apply -f - && echo done 2>/dev/null", "allow"),
+        ("kubectl --context dev get pods; cat .env", "block"),
+        ("kubectl --context dev get pods && sed -i s/a/b/ main.py", "block"),
+        ("echo x > ~/.bashrc; kubectl --context dev get pods", "block"),
     ],
 )
 def test_a_guard_on_the_whole_call_is_off_only_if_every_command_is_exempt(command, action):

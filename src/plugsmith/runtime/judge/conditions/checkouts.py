@@ -27,6 +27,7 @@ _FOLDER_OPTIONS = {
     "pnpm": ("-C", "--dir"),
     "uv": ("--directory", "--project"),
 }
+_PRINT_THE_BRANCH = ("git branch --show-current", "git rev-parse --abbrev-ref HEAD", "git symbolic-ref --short HEAD")
 _GIT_LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR")
 
 
@@ -88,7 +89,26 @@ class Checkouts:
         if history is None:
             return possible
         possible = history.switched(possible, lambda command: self._switch_in(command, top))
-        return possible + _pushed_to(history.command)
+        return possible + self._pushed_to(history)
+
+    def _pushed_to(self, history: History) -> list[Found]:
+        """A push acts on the branches that it names, whichever is checked out."""
+        git = Git(history.command) if history.command.program == "git" else None
+        if git is None or git.subcommand != "push":
+            return []
+        if git.arguments.has("--all --branches --mirror"):
+            return undetermined("the push takes in every branch")
+        found = []
+        for refspec in git.arguments.operands[1:]:
+            name = refspec.lstrip("+").rpartition(":")[2].removeprefix("refs/").removeprefix("heads/")
+            printer = None if is_known(name) else history.printer_of(name)
+            if printer and " ".join(printer.words) in _PRINT_THE_BRANCH:
+                found += self.branch(folder_of(printer), history.of(printer))
+            elif not name or not is_known(name) or "*" in name:
+                found += undetermined("the push does not name its branch")
+            elif name not in ("HEAD", "@"):
+                found.append(Found([name], "the push"))
+        return found
 
     def _switch_in(self, command: Command, top: str) -> list[Found]:
         if command.program == "gh" and "checkout" in command.args:
@@ -115,6 +135,8 @@ def _switches_to(git: Git) -> str:
         return operands[0] if len(operands) == 1 else "-"
     if git.subcommand in ("bisect", "symbolic-ref", "rebase") and len(operands) > 1:
         return "-"
+    if git.subcommand == "stash" and operands[:1] == ["branch"]:
+        return first_word(operands[1:])
     if git.subcommand not in ("checkout", "switch"):
         return ""
     created = arguments.values("-b -B -c -C --create --force-create --orphan")
@@ -132,23 +154,6 @@ def _switches_to(git: Git) -> str:
     if names_file(git.scope.cwd, name):
         return ""
     return name if has_branch(git.scope.cwd, name) else "-"  # a tag or a commit detaches HEAD
-
-
-def _pushed_to(command: Command) -> list[Found]:
-    """A push acts on the branches that it names, whichever is checked out."""
-    git = Git(command) if command.program == "git" else None
-    if git is None or git.subcommand != "push":
-        return []
-    if git.arguments.has("--all --branches --mirror"):
-        return undetermined("the push takes in every branch")
-    found = []
-    for refspec in git.arguments.operands[1:]:
-        name = refspec.lstrip("+").rpartition(":")[2].removeprefix("refs/heads/")
-        if not name or not is_known(name) or "*" in name:
-            found += undetermined("the push does not name its branch")
-        elif name not in ("HEAD", "@"):
-            found.append(Found([name], "the push"))
-    return found
 
 
 def _named_repositories(history: History) -> list[Found]:

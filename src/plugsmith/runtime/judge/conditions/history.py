@@ -36,7 +36,8 @@ class Call:
                 self.changed.setdefault(access.command, []).append(absolute("/", access.path))
         words = set((event.call.command or "").replace(";", " ").replace("(", " ").split())
         # In a loop, a later command may also run before an earlier one.
-        self.repeats = "while" in words or ("do" in words and not words.isdisjoint(("for", "until")))
+        has_body = "do" in words or event.call.powershell
+        self.repeats = has_body and not words.isdisjoint(("while", "until", "for", "foreach"))
 
 
 class History:
@@ -65,9 +66,18 @@ class History:
         return History(self.event, command, self._call)
 
     @property
+    def runs_in_found_folders(self) -> bool:
+        return any("-execdir" in wrapper.args for wrapper in self.wrappers)
+
+    def printer_of(self, word: str) -> Command | None:
+        """The command whose whole output the word is, as in `$(git branch --show-current)`."""
+        outputs = self.event.script.outputs if self.event.script else []
+        return next((command for command, output in outputs if "".join(output).strip() == word), None)
+
+    @property
     def elsewhere(self) -> str:
         """The wrapper behind which the command has other variables and settings than ours."""
-        if any("-execdir" in wrapper.args for wrapper in self.wrappers):
+        if self.runs_in_found_folders:
             return "find -execdir"
         return self.command.remote or next((name for name in self.command.via if name in _OTHER_USER), "")
 

@@ -3,6 +3,7 @@
 # ruff: noqa: SIM905  (tables of names read best as plain words)
 from __future__ import annotations
 
+from ...disk.paths import exists, names_in, within
 from ...shell.access import READ
 from .checkouts import Checkouts, folder_of
 from .found import undetermined
@@ -57,18 +58,35 @@ class Part:
 
     def _folder(self) -> str:
         """A file counts in its own checkout. One that lies in none counts where the call works."""
+        if self._history and self._history.runs_in_found_folders:
+            return ""
         access = self.access
         if access and not (self.command and self.command.remote):
             if not access.rooted:
                 return ""
-            tops = {self._checkouts.top_of(path) for path in self._event.spellings(access)} - {""}
+            paths = self._event.spellings(access)
+            tops = {self._checkouts.top_of(path) for path in paths} - {""}
             if tops:
                 return tops.pop() if len(tops) == 1 else ""
+            if access.tree and self.is_changed_file and any(map(self._holds_checkouts, paths)):
+                return ""
         return folder_of(self.command) if self.command else self._event.cwd
+
+    def _holds_checkouts(self, folder: str) -> bool:
+        """As `..` and `~` do. Only the call's own checkout and those right in the folder are looked for."""
+        return within(self._event.cwd, folder) or any(exists(f"{folder}/{name}/.git") for name in names_in(folder))
 
     @property
     def is_changed_file(self) -> bool:
         return self.access is not None and self.access.mode != READ and not self.access.guessed
+
+    def _works_on_files(self, command: Command) -> bool:
+        """As `cat .env` and `sed -i` do, unlike a filter in a pipeline."""
+        if command.stdin is not None:
+            return False
+        own = [each for each in self._event.accesses if each.command is command and not each.guessed]
+        files = [each for each in own if not each.path.startswith("/dev/")]
+        return any(each.mode != READ or command.output_shown for each in files)
 
     def tells_of(self, key: str) -> bool:
         """Whether its value for the key says something of the call as a whole."""
@@ -77,6 +95,8 @@ class Part:
         if self.command is None:
             return True
         program = self.command.program
+        if key == "target" and not self.command.wraps and self._works_on_files(self.command):
+            return True
         if not program or program in _PLUMBING or (self.command.wraps and not self.command.program.startswith("⟦")):
             return False
         return key != "target" or program not in _FILTERS
