@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from commands import commit, run
+from commands import commit, run, write_tree
 
 SHIP = {"guards": [{"name": "no-ship", "command": "ship"}]}
 OWN_SKILL = "---\ndescription: Allow a host through the firewall.\n---\n\nAllow it.\n"
@@ -57,3 +57,9 @@ def test_a_templates_skill_keeps_the_name(tmp_path, path):
     assert (tmp_path / "acme" / path).read_text() == OWN_SKILL
     assert not can_lift(tmp_path / "acme")
     run("sync", "--check", cwd=tmp_path / "acme")
+
+
+def test_a_manifest_that_lists_its_commands_draws_no_warning(tmp_path):
+    manifest = {"name": "acme", "version": "1.0.0", "commands": ["./commands/open.md"]}
+    write_tree(tmp_path, {".claude-plugin/plugin.json": json.dumps(manifest), "commands/open.md": OWN_SKILL})
+    assert "warning" not in run("add", "guard", "no-ship", "--command", "ship", cwd=tmp_path).text

@@ -126,7 +126,7 @@ def _is_read_as_a_file(plugin: Plugin, relative: Path) -> bool:
 )
 def component_hidden(subject: Subject) -> Iterator[Violation]:
     plugin = subject.plugin
-    loaded = {each.path for each in plugin.components}
+    loaded = {each.path for each in (*plugin.components, *plugin.loaded_commands)}
     if os.path.isfile(own := plugin.root / SKILL_FILE) and own not in loaded:
         yield Violation(whole(own), "A SKILL.md at the root counts only in a plugin with no other skills.")
     for key in ("agents", "commands"):
