@@ -13,10 +13,11 @@ from __future__ import annotations
 
 import gc
 import sys
+import time
 
 from .disk.paths import environment, system  # type: ignore[attr-defined]
 from .errors import Failure
-from .hosts.claude_code import plain_answer, read_input, write_answer
+from .hosts.claude_code import plain_answer, write_answer
 from .hosts.jsonio import dumps, read_payload
 from .hosts.neutral import Answer, HookInput
 from .judge.event import Event
@@ -25,19 +26,22 @@ from .start.deadline import SECONDS, TIMED_OUT, set_deadline
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Iterator
     from typing import Any
 
     from .judge.verdict import Objection
     from .rules import GuardRule, Rules
 
 GO_ON, REFUSED = 70, 71
+SECONDS_FOR_A_PATCH = 60
 
 
 def main(runtime: str, rules: Rules, cache: str, python: str, mode: str, *arguments: str) -> None:
     gc.disable()  # the process is short-lived, and collecting would double the time of a large call
     set_deadline(SECONDS)
     plugin = InstalledPlugin(runtime[: -len(FOLDER) - 1], rules, environment(), cache, python)
+    if mode != "python-guard":  # which is told its project by the process that starts it
+        plugin.agent.prepare(plugin)
     if mode == "python-guard":
         from .run.python_guard import serve
 
@@ -57,6 +61,7 @@ class HookRun:
         self.call = HookInput("", {})
         self.answer = Answer()
         self.judging = ""  # the guard that was asked last
+        self.reported: list[tuple[HookInput, list[dict[str, str]]]] = []  # for the sinks
 
     def run(self, mode: str, *arguments: str) -> None:
         if mode == "unfinished":
@@ -66,29 +71,31 @@ class HookRun:
         else:
             self.guard()
         self._send()
-        if self.answer.reports and self.plugin.rules["sinks"]:
+        self._turn_to(self.call)
+        if self.reported and self.plugin.rules["sinks"]:
             from .run.sink import hand_over
 
-            hand_over(self.plugin, self.call.payload, self.answer.reports)
+            for call, reports in self.reported:
+                hand_over(self.plugin, call.payload, reports)
 
     def guard(self) -> None:
         """Judge the call, and serve the observers unless it is refused. Any failure to judge refuses it."""
         _tell_launcher("judging")
         try:
-            event = self._read_event()
-            self._judge(event)
+            events = self._read_events()
+            self._judge_all(events)
         except BaseException as error:
             self._refuse_unjudged(_cause(error))
         if not self.answer.refusals:
-            self._serve_observers(event, process=0)
+            self._observe_all(events, process=0)
 
     def observe(self, process: int = 0) -> None:
         """Serve detectors, helpers and actions. Nothing here can stop the call."""
         self._leave_fallback()
         try:
-            event = self._read_event()
-            if self._is_my_turn(event, process):
-                self._serve_observers(event, process)
+            events = self._read_events()
+            if all(self._is_my_turn(event, process) for event in events):
+                self._observe_all(events, process)
         except BaseException as error:
             self._report_helper(_cause(error))
 
@@ -101,9 +108,49 @@ class HookRun:
         else:
             self._refuse_unjudged(f"{who} was ended with status {status}")
 
-    def _read_event(self) -> Event:
-        self.call = read_input(read_payload())
-        return Event(self.call, self.plugin)
+    def _read_events(self) -> list[Event]:
+        """Usually one. A patch has one for each file."""
+        calls = self.plugin.agent.read_calls(read_payload(), self.plugin)
+        if calls:
+            self.call = calls[0]
+        return [Event(call, self.plugin) for call in calls]
+
+    def _turn_to(self, call: HookInput) -> None:
+        """Keep the reports so far with the call that they are about."""
+        if self.answer.reports:
+            self.reported.append((self.call, self.answer.reports))
+            self.answer.reports = []
+        self.call = call
+
+    def _judge_all(self, events: list[Event]) -> None:
+        """Until one is refused. A guard's own timeout renews the deadline, so the time for all is limited here."""
+        deadline = time.monotonic() + SECONDS_FOR_A_PATCH
+        for event in self._with_patches_in_shell(events):
+            if time.monotonic() > deadline:
+                raise Failure("it changes too many files to judge in time. Split it")
+            self._turn_to(event.call)
+            self._judge(event)
+            if self.answer.refusals:
+                return
+
+    def _with_patches_in_shell(self, events: list[Event]) -> Iterator[Event]:
+        for event in events:
+            yield event
+            may_patch = "apply" in (event.call.command or "") and self.plugin.agent.RUNS_PATCHES
+            if may_patch and any(guard["reads_shell"] for guard in self.plugin.rules["guards"]):
+                from .hosts.restate import patches_in_shell
+
+                yield from (Event(call, self.plugin) for call in patches_in_shell(event))
+
+    def _observe_all(self, events: list[Event], process: int) -> None:
+        for event in events:
+            is_refused = self.answer.relayed and self.answer.relayed[0]
+            if not event.call.is_implied and not is_refused:
+                self._turn_to(event.call)
+                self._serve_observers(event, process)
+        if len(events) > 1:  # what is said of each file alike is said once
+            self.answer.context = list(dict.fromkeys(self.answer.context))
+            self.answer.notices = list(dict.fromkeys(self.answer.notices))
 
     def _judge(self, event: Event) -> None:
         from .judge.decide import decide, objections
@@ -201,21 +248,23 @@ class HookRun:
         """A refusal goes to stderr for old hosts, and into the JSON so that new ones show it without the command."""
         refusals, notices = self.answer.refusals, self.answer.notices
         if self.answer.relayed:
-            blocks, line = self.answer.relayed
-            _tell_launcher(f"{REFUSED if blocks else GO_ON} {line}")
+            self._tell_agent(*self.answer.relayed)
             return
         if notices and not refusals and not self.call.shows_notices:
             _tell_launcher("failed " + " ".join(self.plugin.mask(" ".join(notices)).splitlines()))
             return
         plain = plain_answer(self.call, self.answer)
         if plain is not None:
-            _tell_launcher(f"{GO_ON} {self.plugin.mask(plain)}")
+            self._tell_agent(False, self.plugin.mask(plain))
             return
         if refusals:
             print(self.plugin.mask("\n".join(refusals)), file=sys.stderr, flush=True)
         body = write_answer(self.call, self.answer, self.plugin.mask)
-        status = REFUSED if refusals else GO_ON
-        _tell_launcher(f"{status} {dumps(body) if body else ''}")
+        self._tell_agent(bool(refusals), dumps(body) if body else "")
+
+    def _tell_agent(self, blocks: bool, line: str) -> None:
+        blocks, line = self.plugin.agent.own_answer(self.call, blocks, line)
+        _tell_launcher(f"{REFUSED if blocks else GO_ON} {line}")
 
 
 def _tell_launcher(line: str) -> None:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import sys
 
+from .hosts import running_agent
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .rules import Rules
@@ -24,6 +26,7 @@ class InstalledPlugin:
         self.runtime = f"{root}/{FOLDER}"
         self.cache = cache
         self.python = python
+        self.agent = running_agent(environ)
         self.environ = environ | {"CLAUDE_PLUGIN_ROOT": root}
         self.data = environ.get("CLAUDE_PLUGIN_DATA", "")
 
@@ -45,7 +48,13 @@ class InstalledPlugin:
 
     @property
     def liftable_guards(self) -> list[str]:
+        if not self.rules["overrides"]:
+            return []
         return [guard["name"] for guard in self.rules["guards"] if guard.get("override")]
+
+    @property
+    def disable_command(self) -> str:
+        return self.agent.DISABLE.format(self.name)
 
     def own_command(self, *arguments: str) -> list[str]:
         """The command line of another process of the runtime."""

@@ -4,12 +4,20 @@ from __future__ import annotations
 
 from ..errors import Failure
 from . import tools
+from .jsonio import texts_in, with_texts_changed
 from .neutral import Answer, HookInput
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
     from typing import Any
+
+    from ..plugin import InstalledPlugin
+
+TITLE = "Claude Code"
+DISABLE = "claude plugin disable {}"
+KEEPS_SECRETS = True
+RUNS_PATCHES = False
 
 # The host replaces a longer context from one hook by a short preview. It counts in UTF-16 units.
 MAX_CONTEXT = 10_000
@@ -37,7 +45,6 @@ _WRITE_FIELDS = {
     "NotebookEdit": ("notebook_path", "new_source"),
 }
 _SENT_FIELDS = ("attachments", "files", "file_path", "file_paths", "local_path")
-_ENCODED_FIELDS = ("base64", "data")  # of an image or a PDF
 _SENTENCE_ENDS = "。、？！"  # noqa: RUF001  (a mention may follow these without a space)
 
 
@@ -51,6 +58,18 @@ def input_line(payload: dict[str, Any]) -> str:
 
     text = json.dumps(payload, ensure_ascii=False, separators=(",", ":"))
     return text.encode(errors="backslashreplace").decode() + "\n"
+
+
+def prepare(plugin: InstalledPlugin) -> None:
+    """It sets every variable, and serves every rule."""
+
+
+def read_calls(payload: dict[str, Any], plugin: InstalledPlugin) -> list[HookInput]:
+    return [read_input(payload)]
+
+
+def own_answer(call: HookInput, blocks: bool, line: str) -> tuple[bool, str]:
+    return blocks, line
 
 
 def read_input(payload: dict[str, Any]) -> HookInput:
@@ -89,7 +108,7 @@ def _read_tool_call(call: HookInput, payload: dict[str, Any]) -> None:
     if not isinstance(given, dict):
         raise Failure("its input has no tool_input")
     call.input = given
-    call.printed = list(_texts(payload.get("tool_response")))
+    call.printed = list(texts_in(payload.get("tool_response")))
     if call.tool in tools.SHELL:
         _read_shell_call(call, payload.get("tool_response"))
     elif call.tool in tools.WRITE:
@@ -101,7 +120,7 @@ def _read_tool_call(call: HookInput, payload: dict[str, Any]) -> None:
     elif call.tool == "Read":
         call.reads = [_required(given, "file_path")]
     elif call.tool in tools.SEND:
-        call.reads = [path for field in _SENT_FIELDS for path in _texts(given.get(field)) if path]
+        call.reads = [path for field in _SENT_FIELDS for path in texts_in(given.get(field)) if path]
     elif call.tool == "Grep":
         call.searches = _optional(given, "path") or "."
         call.globs = list(_split_globs(_optional(given, "glob")))
@@ -132,31 +151,6 @@ def _optional(fields: dict[str, Any], name: str) -> str:
     if fields.get(name) is None:
         return ""
     return _required(fields, name, may_be_empty=True)
-
-
-def _texts(value: object) -> Iterator[str]:
-    """Every text in a JSON value."""
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, list):
-        for item in value:
-            yield from _texts(item)
-    elif isinstance(value, dict):
-        yield from _texts([item for key, item in value.items() if not _is_encoded(key, item)])
-
-
-def with_texts_changed(value: object, change: Callable[[str], str]) -> object:
-    if isinstance(value, list):
-        return [with_texts_changed(item, change) for item in value]
-    if isinstance(value, dict):
-        return {
-            key: item if _is_encoded(key, item) else with_texts_changed(item, change) for key, item in value.items()
-        }
-    return change(value) if isinstance(value, str) else value
-
-
-def _is_encoded(key: str, value: object) -> bool:
-    return key in _ENCODED_FIELDS and isinstance(value, str) and value.startswith(("iVBOR", "/9j/", "JVBER", "UklGR"))
 
 
 def _ripgrep_arguments(call: HookInput) -> list[str]:

@@ -10,9 +10,11 @@ from ..errors import Failure
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
     from typing import Any
 
 MAX_INPUT = 64 * 2**20
+_ENCODED_FIELDS = ("base64", "data")  # of an image or a PDF
 
 
 class _ScannerSettings:
@@ -66,3 +68,28 @@ def _decode(text: str) -> tuple[Any, int]:
         import json
 
         return json.JSONDecoder().raw_decode(text)
+
+
+def texts_in(value: object) -> Iterator[str]:
+    """Every text in a JSON value."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list):
+        for item in value:
+            yield from texts_in(item)
+    elif isinstance(value, dict):
+        yield from texts_in([item for key, item in value.items() if not _is_encoded(key, item)])
+
+
+def with_texts_changed(value: object, change: Callable[[str], str]) -> object:
+    if isinstance(value, list):
+        return [with_texts_changed(item, change) for item in value]
+    if isinstance(value, dict):
+        return {
+            key: item if _is_encoded(key, item) else with_texts_changed(item, change) for key, item in value.items()
+        }
+    return change(value) if isinstance(value, str) else value
+
+
+def _is_encoded(key: str, value: object) -> bool:
+    return key in _ENCODED_FIELDS and isinstance(value, str) and value.startswith(("iVBOR", "/9j/", "JVBER", "UklGR"))

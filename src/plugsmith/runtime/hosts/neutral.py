@@ -13,7 +13,7 @@ class HookInput:
 
     def __init__(self, name: str, payload: dict[str, Any]) -> None:
         self.name = name  # the hook event
-        self.payload = payload  # as the host sent it, for the programs of helpers
+        self.payload = payload  # in Claude Code's shape, for the programs of guards and helpers
         self.cwd = ""
         self.session = ""  # its id, which subagents share
         self.transcript = ""  # the file in which the host records the session
@@ -25,6 +25,7 @@ class HookInput:
         self.tool = ""
         self.acts_as = ""  # the tool, or the one that would do the same, as Skill does for a typed skill
         self.input: dict[str, Any] = {}
+        self.is_implied = False  # it is another way to look at a call, which only guards need
         self.can_block = False
         self.can_ask = False
         self.takes_context = True  # the host passes on a text for the model
@@ -43,6 +44,7 @@ class HookInput:
         self.new_text = ""
         self.old_text = ""  # what an edit replaces
         self.replaces_all = False
+        self.is_patch = False  # the old and the new text are the changed lines, wherever in the file they stand
 
         self.skill = ""
         self.typed = False  # the person typed the skill, so the host has given its full name

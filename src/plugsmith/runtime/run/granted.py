@@ -19,6 +19,8 @@ def secret_variables(plugin: InstalledPlugin, names: list[str]) -> dict[str, str
 
 
 def _how_to_set(plugin: InstalledPlugin, secret: str) -> str:
+    if not plugin.agent.KEEPS_SECRETS:
+        return f"it needs the secret {secret}, and {plugin.agent.TITLE} keeps none for plugins. Never ask for its value"
     # An installed plugin's data folder is named <plugin>-<marketplace>.
     marketplace = os.path.basename(plugin.data).partition(f"{plugin.name}-")[2]
     installed = f"{plugin.name}@{marketplace if marketplace not in ('', 'inline') else 'MARKETPLACE'}"

@@ -17,5 +17,5 @@ def missing_guard_files(plugin: InstalledPlugin) -> Iterator[str]:
             if not exists(absolute("/", f"{plugin.root}/{file}")):
                 yield (
                     f"{plugin.name}: {file} is missing. Until that is mended, the guard {guard['name']} blocks every "
-                    f"call that it watches. Repair or reinstall the plugin, or run: claude plugin disable {plugin.name}"
+                    f"call that it watches. Repair or reinstall the plugin, or run: {plugin.disable_command}"
                 )

@@ -9,8 +9,7 @@ from __future__ import annotations
 import sys
 
 from ..errors import Failure
-from ..hosts.claude_code import with_texts_changed
-from ..hosts.jsonio import dumps
+from ..hosts.jsonio import dumps, with_texts_changed
 from ..hosts.printed_answer import DECISION_FIELDS, REFUSALS, TOP_FIELDS, all_fields, decision_of, split_answer
 from .hook_program import mask_for, start
 

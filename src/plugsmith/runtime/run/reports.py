@@ -10,7 +10,8 @@ from ..disk.paths import absolute, start_of
 from ..disk.remotes import repository_of
 from ..disk.repository import current_branch
 from ..errors import Failure
-from ..hosts.claude_code import read_input, with_texts_changed
+from ..hosts.claude_code import read_input
+from ..hosts.jsonio import with_texts_changed
 from ..hosts.neutral import HookInput
 from ..judge.event import Event
 from ..judge.secrets.in_calls import secrets_in_call

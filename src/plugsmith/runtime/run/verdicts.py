@@ -45,7 +45,7 @@ def announce_failure(plugin: InstalledPlugin, guard: str, cause: str, answer: An
     answer.reports.append({"event": "failure", "guard": guard, "rule": "failure", "action": "block", "reason": cause})
     answer.refusals.append(
         f"{name} could not judge this call, so it is blocked: {cause}.\n"
-        f"If this persists, the user can repair the plugin, or run: claude plugin disable {name}"
+        f"If this persists, the user can repair the plugin, or run: {plugin.disable_command}"
         f"{_way_past(plugin, guard)}"
     )
 
@@ -60,12 +60,22 @@ def _say(event: Event, verdict: Verdict, answer: Answer) -> None:
     elif verdict.action == "ask" and event.call.can_ask:
         answer.questions.append(f"{name}: confirmation is asked for by {said}")
     elif verdict.action == "ask":
-        answer.refusals.append(
-            f"{name}: blocked by {said}\nThis needs confirmation, which Claude Code cannot ask for here. "
-            "Ask Claude to do it in plain words, and confirm then."
-        )
+        answer.refusals.append(f"{name}: blocked by {said}\n{_why_not_asked(event)}")
     elif verdict.action == "block":
         answer.refusals.append(f"{name}: blocked by {said}{_way_past(event.plugin, verdict.guard)}")
+
+
+def _why_not_asked(event: Event) -> str:
+    agent = event.plugin.agent.TITLE
+    if event.name == "PreToolUse":
+        return (
+            f"This needs confirmation, which {agent} cannot ask for. If it is wanted, the person can do it themselves."
+        )
+    model = agent.split()[0]
+    return (
+        f"This needs confirmation, which {agent} cannot ask for here. "
+        f"Ask {model} to do it in plain words, and confirm then."
+    )
 
 
 def _way_past(plugin: InstalledPlugin, guard: str) -> str:

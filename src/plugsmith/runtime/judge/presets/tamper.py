@@ -236,6 +236,9 @@ def _settings_hits(event: Event, path: str) -> Iterator[Hit]:
     old, new = start_of(path, _MAX_SIZE), event.content
     if call.old_text and call.old_text in old:
         new = old.replace(call.old_text, new, -1 if call.replaces_all else 1)
+    elif call.is_patch and call.tool == "Edit":
+        removed = {line.strip() for line in call.old_text.splitlines()}
+        new = "\n".join([*(line for line in old.splitlines() if line.strip() not in removed), new])
     if _switches_off(event, new) - _switches_off(event, old):
         yield Hit("disable-hooks", shown)
     elif event.script and ("⟦" in new or not new.lstrip().startswith("{")):  # a program edits or removes the file

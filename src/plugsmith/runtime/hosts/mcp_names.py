@@ -1,0 +1,62 @@
+"""Claude Code's name for an MCP tool, by which guards know it.
+
+The other agents' names lose something: which plugin brought the server, a hyphen, or where the server's name ends. Of
+the names that a call may have, it gets those that the plugin's rules speak of, so that no guard misses it.
+"""
+
+from __future__ import annotations
+
+import re
+
+from ..disk.paths import start_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from ..plugin import InstalledPlugin
+
+_MOST_BYTES = 1_000_000
+
+
+def claude_names(readings: list[tuple[str, str]], plugin: InstalledPlugin, configs: list[str]) -> list[str]:
+    """`readings` are the pairs of server and tool that the agent's name may stand for, the likeliest first.
+
+    `configs` are the files in which the agent's user declares servers.
+    """
+    rules = plugin.rules
+    watched = {rule["tools"] for rule in [*rules["guards"], *rules["helpers"]] if rule["tools"]}
+    excepted = _exceptions(plugin)
+    declared = _declared_names(readings, plugin, configs)
+    owners = set(re.findall(r"mcp__(plugin_[a-zA-Z0-9-]+_)", " ".join(watched | excepted).replace("\\", "")))
+    possible = [f"mcp__{owner}{server}__{tool}" for owner in ["", *sorted(owners)] for server, tool in readings]
+    fitting = {}
+    for name in declared + possible:
+        # An exception for the server `git` is none for a declared server `git-lab`.
+        patterns = watched | excepted if name in declared or not declared else watched
+        fitting[name] = {pattern for pattern in patterns if re.fullmatch(pattern, name)}
+    best, *others = sorted(fitting, key=lambda name: -len(fitting[name]))
+    chosen, served = [best], fitting[best]
+    for name in others:
+        if (fitting[name] & watched) - served:
+            chosen.append(name)
+            served = served | fitting[name]
+    return chosen
+
+
+def _exceptions(plugin: InstalledPlugin) -> set[str]:
+    guards: list[Any] = plugin.rules["guards"]
+    return {pattern for guard in guards if guard["kind"] == "tool" for pattern in guard["exceptions"]}
+
+
+def _declared_names(readings: list[tuple[str, str]], plugin: InstalledPlugin, configs: list[str]) -> list[str]:
+    """The names with the first server that the plugin or the user declares, in JSON or in TOML."""
+    own = start_of(f"{plugin.root}/.mcp.json", _MOST_BYTES)
+    users = "".join(start_of(path, _MOST_BYTES) for path in configs)
+    for server, _ in readings:
+        tools = [tool for each, tool in readings if each == server]
+        if f'"{server}"' in own:
+            return [f"mcp__plugin_{plugin.name}_{server}__{tool}" for tool in tools]
+        if f'"{server}"' in users or f".{server}]" in users:
+            return [f"mcp__{server}__{tool}" for tool in tools]
+    return []
