@@ -1,11 +1,13 @@
 """What a plugin does, whether it is generated, written by hand or installed. Nothing of it is run."""
 
 import contextlib
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from plugsmith.errors import UserError
+from plugsmith.generate.agent_limits import agent_limits
 from plugsmith.generate.declared import declared_items
 from plugsmith.generate.inventory import Item, guard_sentence, inventory, shortened
 from plugsmith.generate.project import open_project, read_project
@@ -23,12 +25,15 @@ class Overview:
     version: str
     description: str
     items: list[Item]
+    limits: dict[str, list[str]]  # what each other agent cannot do of this
 
 
 def of_source(plugin: Plugin) -> Overview:
     """By its plugin.yaml and its team's policy, if it has them."""
-    wiring = open_project(plugin.root).wiring if (plugin.root / WIRING).exists() else Wiring()
-    return _overview(plugin, wiring, [])
+    if not (plugin.root / WIRING).exists():
+        return _overview(plugin, Wiring(), [], agent_limits(plugin, {}))
+    project = open_project(plugin.root)
+    return _overview(plugin, project.wiring, [], agent_limits(plugin, dict(project.rules)))
 
 
 def of_installed(root: Path) -> Overview:
@@ -36,10 +41,14 @@ def of_installed(root: Path) -> Overview:
     plugin, wiring = read_plugin(root), Wiring()
     with contextlib.suppress(UserError):
         wiring = read_project(root).own if (root / WIRING).exists() else wiring
-    return _overview(plugin, wiring, list(_compiled_items(root)))
+    try:
+        limits = agent_limits(plugin, read_json(root / COMPILED_RULES).top.value or {})
+    except (LookupError, TypeError, AttributeError, re.error):  # its rules are damaged, or another release's
+        limits = agent_limits(plugin, {})
+    return _overview(plugin, wiring, list(_compiled_items(root)), limits)
 
 
-def _overview(plugin: Plugin, wiring: Wiring, compiled: list[Item]) -> Overview:
+def _overview(plugin: Plugin, wiring: Wiring, compiled: list[Item], limits: dict[str, list[str]]) -> Overview:
     own = inventory(plugin, plugin.name, wiring, {})
     declared = [item for item, _ in declared_items(plugin)]
     items = list(own)
@@ -47,7 +56,7 @@ def _overview(plugin: Plugin, wiring: Wiring, compiled: list[Item]) -> Overview:
         listed = {(item.kind, item.name) for item in items}
         items += [item for item in more if (item.kind, item.name) not in listed]
     description = plugin.manifest["description"].text or (plugin.entry["description"].text if plugin.entry else "")
-    return Overview(plugin.name, plugin.manifest["version"].text, description, items)
+    return Overview(plugin.name, plugin.manifest["version"].text, description, items, limits)
 
 
 def _compiled_items(root: Path) -> Iterator[Item]:

@@ -85,4 +85,7 @@ def _as_text(overview: Overview, scope: str) -> str:
     for heading, items in by_heading(overview.items).items():
         lines.append(paint(f"  {heading}", "cyan"))
         lines += [wrap(f"{item.name}: {item.text}" if item.text else item.name, " " * 6, " " * 4) for item in items]
+    for agent, limits in overview.limits.items():
+        lines.append(paint(f"  In {agent}", "cyan"))
+        lines += [wrap(limit, " " * 6, " " * 4) for limit in limits]
     return "\n".join(lines if overview.items else [*lines, "  It has no parts."])

@@ -11,6 +11,7 @@ from plugsmith import jsontext
 from plugsmith.compile.programs import PROJECT_DIR
 from plugsmith.compile.rules import runs_in
 from plugsmith.generate.evidence import Evidence
+from plugsmith.generate.other_agents import with_other_agents
 from plugsmith.generate.project import Project
 from plugsmith.generate.readme import renew_readme, with_parts_listed
 from plugsmith.generate.remarks import guard_remarks
@@ -81,7 +82,7 @@ def plan_files(
     outdated = outdated_scenarios(project)
     manifest = new or _manifest_data(project, edited_manifest)
     wanted = wanted_files(unseeded(project, outdated), manifest, seeds, new=bool(new), ci=ci)
-    wanted = with_parts_listed(project, wanted)
+    wanted = with_other_agents(project, manifest, with_parts_listed(project, wanted))
     evidence = Evidence(root)
     known = evidence.added_to(project.lock)
     disk = {path: _found(root, path, wanted, known) for path in paths_needed(wanted, known)}

@@ -98,7 +98,8 @@ def _body(project: Project, wanted: Wanted) -> bytes:
         paragraphs.append("Its hooks need Python 3.9 or newer and a shell.")
     if project.carrier:
         paragraphs.append(
-            f"The team's rules come from {as_markdown(project.carrier.name)}, which is installed with it."
+            f"The team's rules come from {as_markdown(project.carrier.name)}, which is installed with it. "
+            "In Codex and Copilot CLI, install that yourself."
         )
     return ("\n\n".join(paragraphs) or "Nothing yet.").encode(errors="replace")
 

@@ -1,5 +1,6 @@
 """The host serves an installed plugin from its cache until the version rises."""
 
+import contextlib
 import os
 import re
 from collections.abc import Sequence
@@ -10,6 +11,7 @@ from plugsmith.errors import UserError, shown
 from plugsmith.generate.project import Project
 from plugsmith.git import git
 from plugsmith.host.marketplace import CATALOG
+from plugsmith.host.other_agents import AGENTS
 from plugsmith.host.plugin import MANIFEST
 from plugsmith.layout import is_shipped
 from plugsmith.sync.conflicts import conflict_sides, edit_sides
@@ -31,8 +33,10 @@ def content_digest(project: Project, changes: Sequence[Change]) -> str:
     root = project.root
     contents: dict[Path, bytes | None] = {path: path.read_bytes() for path in _files(root) if path.is_file()}
     contents |= {change.path: change.after for change in changes}
-    if manifest := contents.get(root / MANIFEST):
-        contents[root / MANIFEST] = jsontext.remove(manifest.decode(), ("version",)).encode()
+    for name in (MANIFEST, *(each for agent in AGENTS.values() for each in agent.manifests)):
+        if manifest := contents.get(root / name):
+            with contextlib.suppress(ValueError):  # another agent's may be its author's, and broken
+                contents[root / name] = jsontext.remove(manifest.decode(), ("version",)).encode()
     hashes = [
         (path.relative_to(root).as_posix(), file_digest(path, content))
         for path, content in contents.items()

@@ -25,6 +25,7 @@ from plugsmith.check.rules import (
     marketplace,
     matchers,
     options,
+    other_agents,
     output,
     portability,
     programs,
@@ -66,7 +67,7 @@ _MODULES = (
         skills,
         agents,
     ),
-    *(links, bodies, generated, release, marketplace, projects),
+    *(links, bodies, generated, other_agents, release, marketplace, projects),
 )
 
 TOPICS: dict[str, list[Rule[Any]]] = {
@@ -81,7 +82,7 @@ def _ids(*modules: ModuleType) -> set[str]:
 
 _NOT_FOR_PLUGINS = _ids(marketplace, projects)
 # These are about a plugin's layout, its names or its being installed elsewhere, or hold only for a plugin.
-_NOT_FOR_PROJECTS = _ids(marketplace, manifest, options, generated, release) | {
+_NOT_FOR_PROJECTS = _ids(marketplace, manifest, options, generated, other_agents, release) | {
     *("inside-manifest-folder", "component-hidden", "settings-ignored", "root-claude-md", "bin-folder"),
     *("hooks-file-bom", "event-too-new", "frontmatter-key-ignored", "mod-overrides-guards"),
     *("matcher-mcp-unscoped", "tool-mcp-unscoped", "skill-name-as-written"),
