@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     class Agent(Protocol):
         TITLE: str
         DISABLE: str  # the command that switches the plugin `{}` off
+        PROGRAM: str
+        SETTINGS: tuple[str, ...]  # how the paths of its own settings end, beside Claude Code's
+        SWITCHES_OFF: tuple[str, ...]  # regular expressions for what switches hooks off in those
         KEEPS_SECRETS: bool
         RUNS_PATCHES: bool  # its shell has the program apply_patch
 

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 
 TITLE = "Claude Code"
 DISABLE = "claude plugin disable {}"
+PROGRAM = "claude"
+SETTINGS: tuple[str, ...] = ()
+SWITCHES_OFF: tuple[str, ...] = ()
 KEEPS_SECRETS = True
 RUNS_PATCHES = False
 
@@ -86,6 +89,7 @@ def read_input(payload: dict[str, Any]) -> HookInput:
     call.can_ask = call.name == "PreToolUse"
     call.takes_context = call.name != "PreSkillShellCommand"
     call.planning = payload.get("permission_mode") == "plan"
+    call.skips_permissions = payload.get("permission_mode") == "bypassPermissions"
     call.held_before = bool(payload.get("stop_hook_active"))
     if call.name in _TOOL_EVENTS:
         _read_tool_call(call, payload)
@@ -135,6 +139,10 @@ def _read_shell_call(call: HookInput, response: object) -> None:
     watches_socket = "ws" in call.input and "command" not in call.input  # Monitor's other form
     call.command = "" if watches_socket else _required(call.input, "command", may_be_empty=True)
     call.powershell = call.tool == "PowerShell"
+    call.description = str(call.input.get("description") or "")
+    call.leaves_sandbox = bool(call.input.get("dangerouslyDisableSandbox"))
+    if isinstance(response, dict):
+        call.stdout = str(response.get("stdout"))
     has_ended = isinstance(response, dict) and not response.get("interrupted")
     call.output_replaceable = has_ended and not call.input.get("run_in_background")
 

@@ -30,10 +30,14 @@ class HookInput:
         self.can_ask = False
         self.takes_context = True  # the host passes on a text for the model
         self.planning = False  # the agent may only look and plan
+        self.skips_permissions = False  # the person has chosen never to be asked
         self.printed: list[str] = []  # the texts in the result of a tool that has run
 
         self.command: str | None = None  # of a shell call
         self.powershell = False
+        self.description = ""  # what the model says of the command
+        self.leaves_sandbox = False  # it asks to run outside the sandbox
+        self.stdout = ""  # once it has run
         self.output_replaceable = False  # a shell call has run to its end, in the foreground
 
         self.reads: list[str] = []  # files

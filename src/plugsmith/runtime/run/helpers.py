@@ -122,8 +122,7 @@ def _gate_stop(event: Event, helper: HelperRule, answer: Answer) -> None:
 
 
 def _watch_requests(event: Event, helper: HelperRule, answer: Answer) -> None:
-    given = event.call.payload.get("tool_input") or {}
-    if "request" in str(given.get("command")):
+    if "request" in (event.call.command or ""):
         from .approval import watch
 
         watch(event, answer)

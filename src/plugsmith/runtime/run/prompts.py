@@ -41,8 +41,6 @@ def take(event: Event) -> bool:
 
 def _path(event: Event) -> str:
     """PermissionRequest has no id for the call, so a call is known by all that decides whether it is prompted for."""
-    payload = event.call.payload
-    given = payload["tool_input"]
-    parts = [payload.get(key) for key in ("session_id", "agent_id", "tool_name")]
-    parts += [given.get(key) or None for key in ("command", "description", "dangerouslyDisableSandbox")]
+    call = event.call
+    parts = [call.session, call.agent, call.tool, call.command, call.description, call.leaves_sandbox]
     return f"{event.plugin.data}/prompts/{hashlib.sha256(ascii(parts).encode()).hexdigest()}"

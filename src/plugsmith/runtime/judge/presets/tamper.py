@@ -97,6 +97,9 @@ def check(event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
         for command in event.programs.get(program, ()):
             yield from _removal_hits(event, command)
             yield from _session_hits(event, command)
+    if event.plugin.agent.PROGRAM != "claude":
+        for command in event.programs.get(event.plugin.agent.PROGRAM, ()):
+            yield from _removal_hits(event, command)
     for command in event.commands:
         if _changes_managed_store(command):
             yield Hit("managed-settings", command.program)
@@ -112,7 +115,7 @@ def _file_hits(event: Event, access: Access, path: str, folders: list[str]) -> I
         return
     elif access.tree and name_of(path) == ".claude":
         yield Hit("disable-hooks", shown, sure=False)
-    elif _is_settings(path, event.places):
+    elif _is_settings(path, event.places) or path.lower().endswith(event.plugin.agent.SETTINGS):
         yield from _settings_hits(event, path)
 
 
@@ -131,7 +134,7 @@ def _removal_hits(event: Event, command: Command) -> Iterator[Hit]:
     named = [word.partition("@")[0].lower() for word in words[2:]]
     takes_all = words[1] == "marketplace" or not named or command.has_flag("--all", "-a")
     if takes_all or "⟦" in "".join(named) or {*named} & {*_guarded_plugins(event)}:
-        yield Hit("disable-plugin", f"claude plugin {words[1]}")
+        yield Hit("disable-plugin", f"{command.program} plugin {words[1]}")
 
 
 def _session_hits(event: Event, command: Command) -> Iterator[Hit]:
@@ -251,7 +254,8 @@ def _switches_off(event: Event, text: str) -> set[str]:
     """Each setting in the text that switches guards off, in a form that does not depend on its layout."""
     import re
 
-    found = {re.sub(r"""[\s"']""", "", each) for pattern in _SWITCHES_OFF for each in re.findall(pattern, text)}
+    patterns = _SWITCHES_OFF + event.plugin.agent.SWITCHES_OFF
+    found = {re.sub(r"""[\s"']""", "", each) for pattern in patterns for each in re.findall(pattern, text)}
     return found | _plugins_set("false", event, text)
 
 
