@@ -14,6 +14,7 @@ import pytest
 from plugsmith.compile.entries import hook_entries
 from plugsmith.compile.rules import compile_rules
 from plugsmith.compile.runtime_files import runtime_files
+from plugsmith.host.other_agents import AGENTS
 from plugsmith.runtime.start.cache import digest
 from plugsmith.spec.wiring import Wiring
 
@@ -125,7 +126,7 @@ class Hooked:
 
     def load_entries(self):
         """Take the hooks from the plugin's files, for one that a command has made."""
-        files = [json.loads(path.read_text()) for path in self.root.glob("hooks/*.json")]
+        files = [json.loads(path.read_text()) for path in self.root.glob("hooks/*.json") if path.stem not in AGENTS]
         self.entries = {event: groups for file in files for event, groups in file["hooks"].items()}
 
     def put_on_path(self, name, script):

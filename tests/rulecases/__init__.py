@@ -1,6 +1,6 @@
 """For each rule of plugin-check: plugins that have its mistake, and near ones that do not."""
 
-from rulecases import answers, components, guards, links, loading, scripts, values, wiring
+from rulecases import answers, components, guards, links, loading, other_agents, scripts, values, wiring
 
 CASES = loading.CASES | wiring.CASES | guards.CASES | answers.CASES | scripts.CASES | values.CASES | components.CASES
-CASES |= links.CASES
+CASES |= links.CASES | other_agents.CASES

@@ -7,6 +7,8 @@ import re
 
 from plugsmith.layout import RUNTIME
 from plugsmith.runtime.hook import GO_ON, REFUSED
+from plugsmith.runtime.hosts.claude_code import DISABLE
+from plugsmith.runtime.hosts.restate import refusal
 
 _SH_LAUNCH = f'sh "${{CLAUDE_PLUGIN_ROOT}}/{RUNTIME}launch"'
 _PS_LAUNCH = f'& "$env:CLAUDE_PLUGIN_ROOT/{RUNTIME}launch.ps1"'
@@ -45,9 +47,13 @@ def in_either_shell(sh: str, powershell: str, message: str = "") -> str:
 
 
 class HookCommands:
-    def __init__(self, plugin: str) -> None:
+    def __init__(self, plugin: str, disable: str = DISABLE, *, refuses_in_json: bool = False) -> None:
+        """`disable` is the agent's command for that. `refuses_in_json` is for an agent that drops stderr."""
+        self.refuses_in_json = refuses_in_json
         name = re.sub(r"[^\w.@-]", "?", plugin)  # no way of quoting a quote is common to both shells
-        way_out = f"Repair or reinstall the plugin, or run: claude plugin disable {name}"
+        way_out = f"Repair or reinstall the plugin, or run: {disable.format(name)}"
+        if refuses_in_json:  # the launcher's own words are lost
+            way_out = f"Python 3.9 or newer may be missing from PATH, or a file is damaged. {way_out}"
         self.no_verdict = f"{name}: blocked, because {RUNTIME}launch gave no verdict. {way_out}"
         self.after_cause = f" Until that is mended, the plugin {name} blocks every call that it guards. {way_out}"
 
@@ -89,10 +95,14 @@ class HookCommands:
         return in_either_shell("; ".join(sh), "; ".join(powershell), self.after_cause)
 
     def _sh_guard(self) -> str:
-        return f'{_SH_LAUNCH} guard; case $? in {GO_ON}) ;; {REFUSED}) exit 2;; *) echo "$2" >&2; exit 2;; esac'
+        say = f"""printf '{refusal("%s")}' "$2" "$2\"""" if self.refuses_in_json else 'echo "$2" >&2'
+        return f"{_SH_LAUNCH} guard; case $? in {GO_ON}) ;; {REFUSED}) exit 2;; *) {say}; exit 2;; esac"
 
     def _ps_guard(self, mode: str = "guard") -> str:
-        return f"{_PS_LAUNCH} {mode}; {_PS_VERDICT}; [Console]::Error.WriteLine($m[0]); exit 2"
+        say = "[Console]::Error.WriteLine($m[0])"
+        if self.refuses_in_json:
+            say = f"'{refusal('%s')}'.Replace('%s', $m[0])"
+        return f"{_PS_LAUNCH} {mode}; {_PS_VERDICT}; {say}; exit 2"
 
     def _sh_prompt(self, observe_others: bool) -> str:
         read = 'input=; while IFS= read -r line || [ -n "$line" ]; do input=$input$line; done'

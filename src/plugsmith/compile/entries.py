@@ -23,12 +23,12 @@ _SPARE_SECONDS = 20 + deadline.SECONDS
 Group = dict[str, Any]
 
 
-def hook_entries(rules: Rules) -> dict[str, dict[str, list[Group]]]:
-    """Matcher groups by hooks file and event."""
+def hook_entries(rules: Rules, commands: HookCommands | None = None) -> dict[str, dict[str, list[Group]]]:
+    """Matcher groups by hooks file and event. `commands` are for another agent than Claude Code."""
     events = {event for rule in all_rules(rules) for event in rule["events"]}
     if rules["guards"]:
         events.add("SessionStart")  # so that the person hears of damage before it blocks anything
-    commands = HookCommands(rules["plugin"])
+    commands = commands or HookCommands(rules["plugin"])
     entries: dict[str, dict[str, list[Group]]] = {}
     for event in sorted(events):
         file = HOOKS_FILE if EVENTS[event] == OLDEST else SKILL_SHELL_FILE

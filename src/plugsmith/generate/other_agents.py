@@ -24,7 +24,7 @@ _ALWAYS_COPIED = ("name", "version")
 _COPIED = ("description", "skills", "commands", "agents", "mcpServers", "lspServers")
 _KINDS: dict[str, type] = {
     **dict.fromkeys(("type", "command", "url", "statusMessage"), str),
-    **{"async": bool, "headers": dict, "allowedEnvVars": list},
+    "async": bool, "headers": dict, "allowedEnvVars": list,
 }
 _MOST_SECONDS = 24 * 60 * 60
 

@@ -97,6 +97,7 @@ def _facts(project: Project, manifest: dict[str, Any], *, new: bool) -> dict[str
         "marketplace": marketplace_name(project.root, project.name),
         # After the first run only the policy counts, or a managed file would differ from machine to machine.
         "plugsmith_source": plugsmith_source(policy) if new else policy_source(policy),
+        "carrier": project.carrier.name if project.carrier else "",
         "host_version": REFERENCE,
     }
 

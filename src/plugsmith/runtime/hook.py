@@ -41,7 +41,7 @@ def main(runtime: str, rules: Rules, cache: str, python: str, mode: str, *argume
     set_deadline(SECONDS)
     plugin = InstalledPlugin(runtime[: -len(FOLDER) - 1], rules, environment(), cache, python)
     if mode != "python-guard":  # which is told its project by the process that starts it
-        plugin.agent.prepare(plugin)
+        plugin.rules = plugin.agent.prepare(rules, plugin.environ)
     if mode == "python-guard":
         from .run.python_guard import serve
 
@@ -110,7 +110,7 @@ class HookRun:
 
     def _read_events(self) -> list[Event]:
         """Usually one. A patch has one for each file."""
-        calls = self.plugin.agent.read_calls(read_payload(), self.plugin)
+        calls = self.plugin.agent.read_calls(read_payload(), self.plugin.rules, self.plugin.environ)
         if calls:
             self.call = calls[0]
         return [Event(call, self.plugin) for call in calls]
@@ -140,7 +140,7 @@ class HookRun:
             if may_patch and any(guard["reads_shell"] for guard in self.plugin.rules["guards"]):
                 from .hosts.restate import patches_in_shell
 
-                yield from (Event(call, self.plugin) for call in patches_in_shell(event))
+                yield from (Event(call, self.plugin) for call in patches_in_shell(event.call, event.commands))
 
     def _observe_all(self, events: list[Event], process: int) -> None:
         for event in events:

@@ -60,7 +60,9 @@ def _losses(plugin: Plugin, hooks: list[HookEntry], named: Value) -> Iterator[Vi
     lost = _lost(hooks, [hook for table in tables for hook in HookTable(table, "plugin").hooks()], plugin)
     if lost:
         file_name = lost[0].entry.source.path.relative_to(plugin.root).as_posix()
-        yield Violation(named.span, f"With this manifest, Codex does not load the {lost[0].event} hooks in {file_name}.")
+        yield Violation(
+            named.span, f"With this manifest, Codex does not load the {lost[0].event} hooks in {file_name}."
+        )
 
 
 def _why_dropped(file: JsonFile) -> Violation | None:

@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Protocol
 
-    from ..plugin import InstalledPlugin
+    from ..rules import Rules
     from .neutral import HookInput
 
     class Agent(Protocol):
@@ -24,10 +24,10 @@ if TYPE_CHECKING:
         KEEPS_SECRETS: bool
         RUNS_PATCHES: bool  # its shell has the program apply_patch
 
-        def prepare(self, plugin: InstalledPlugin) -> None:
-            """Supply the variables that the agent does not set, and take out the rules that it cannot serve."""
+        def prepare(self, rules: Rules, environ: dict[str, str]) -> Rules:
+            """Supply the variables that the agent does not set, and give the rules that it can serve."""
 
-        def read_calls(self, payload: dict[str, Any], plugin: InstalledPlugin) -> list[HookInput]:
+        def read_calls(self, payload: dict[str, Any], rules: Rules, environ: dict[str, str]) -> list[HookInput]:
             """The calls that the payload stands for. A patch has one for each file."""
 
         def own_answer(self, call: HookInput, blocks: bool, line: str) -> tuple[bool, str]:

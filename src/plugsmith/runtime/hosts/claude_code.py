@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
     from typing import Any
 
-    from ..plugin import InstalledPlugin
+    from ..rules import Rules
 
 TITLE = "Claude Code"
 DISABLE = "claude plugin disable {}"
@@ -63,11 +63,12 @@ def input_line(payload: dict[str, Any]) -> str:
     return text.encode(errors="backslashreplace").decode() + "\n"
 
 
-def prepare(plugin: InstalledPlugin) -> None:
+def prepare(rules: Rules, environ: dict[str, str]) -> Rules:
     """It sets every variable, and serves every rule."""
+    return rules
 
 
-def read_calls(payload: dict[str, Any], plugin: InstalledPlugin) -> list[HookInput]:
+def read_calls(payload: dict[str, Any], rules: Rules, environ: dict[str, str]) -> list[HookInput]:
     return [read_input(payload)]
 
 

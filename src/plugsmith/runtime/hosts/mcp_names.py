@@ -14,20 +14,21 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from ..plugin import InstalledPlugin
+    from ..rules import Rules
 
 _MOST_BYTES = 1_000_000
 
 
-def claude_names(readings: list[tuple[str, str]], plugin: InstalledPlugin, configs: list[str]) -> list[str]:
+def claude_names(
+    readings: list[tuple[str, str]], rules: Rules, environ: dict[str, str], configs: list[str]
+) -> list[str]:
     """`readings` are the pairs of server and tool that the agent's name may stand for, the likeliest first.
 
     `configs` are the files in which the agent's user declares servers.
     """
-    rules = plugin.rules
     watched = {rule["tools"] for rule in [*rules["guards"], *rules["helpers"]] if rule["tools"]}
-    excepted = _exceptions(plugin)
-    declared = _declared_names(readings, plugin, configs)
+    excepted = _exceptions(rules)
+    declared = _declared_names(readings, rules, environ, configs)
     owners = set(re.findall(r"mcp__(plugin_[a-zA-Z0-9-]+_)", " ".join(watched | excepted).replace("\\", "")))
     possible = [f"mcp__{owner}{server}__{tool}" for owner in ["", *sorted(owners)] for server, tool in readings]
     fitting = {}
@@ -44,19 +45,21 @@ def claude_names(readings: list[tuple[str, str]], plugin: InstalledPlugin, confi
     return chosen
 
 
-def _exceptions(plugin: InstalledPlugin) -> set[str]:
-    guards: list[Any] = plugin.rules["guards"]
+def _exceptions(rules: Rules) -> set[str]:
+    guards: list[Any] = rules["guards"]
     return {pattern for guard in guards if guard["kind"] == "tool" for pattern in guard["exceptions"]}
 
 
-def _declared_names(readings: list[tuple[str, str]], plugin: InstalledPlugin, configs: list[str]) -> list[str]:
+def _declared_names(
+    readings: list[tuple[str, str]], rules: Rules, environ: dict[str, str], configs: list[str]
+) -> list[str]:
     """The names with the first server that the plugin or the user declares, in JSON or in TOML."""
-    own = start_of(f"{plugin.root}/.mcp.json", _MOST_BYTES)
+    own = start_of(f"{environ['CLAUDE_PLUGIN_ROOT']}/.mcp.json", _MOST_BYTES)
     users = "".join(start_of(path, _MOST_BYTES) for path in configs)
     for server, _ in readings:
         tools = [tool for each, tool in readings if each == server]
         if f'"{server}"' in own:
-            return [f"mcp__plugin_{plugin.name}_{server}__{tool}" for tool in tools]
+            return [f"mcp__plugin_{rules['plugin']}_{server}__{tool}" for tool in tools]
         if f'"{server}"' in users or f".{server}]" in users:
             return [f"mcp__{server}__{tool}" for tool in tools]
     return []

@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-    from ..judge.event import Event
     from ..rules import Rules
+    from ..shell.command import Command
     from .neutral import HookInput
     from .patch import FileChange
 
@@ -88,18 +88,18 @@ def _calls_for(payload: dict[str, Any], change: FileChange) -> Iterator[HookInpu
         yield _implied(as_call(payload, "Bash", {"command": _command_line(words)}))
 
 
-def patches_in_shell(event: Event) -> list[HookInput]:
+def patches_in_shell(shell: HookInput, commands: list[Command]) -> list[HookInput]:
     """The calls for each patch that a shell command hands to the program `apply_patch`."""
     calls = []
-    for command in event.commands:
+    for command in commands:
         if command.program not in ("apply_patch", "applypatch"):
             continue
         patch = command.args[0] if command.args else command.stdin or ""
         if BEGIN not in patch or "⟦" in patch + command.cwd:
             raise Failure("its text does not show what apply_patch would change. Use the tool of that name")
-        calls += patch_calls(event.call.payload | {"cwd": native(command.cwd)}, patch)
+        calls += patch_calls(shell.payload | {"cwd": native(command.cwd)}, patch)
     for call in calls:
-        call.can_ask = event.call.can_ask
+        call.can_ask = shell.can_ask
     return calls
 
 

@@ -42,11 +42,11 @@ def require_approval(event: Event) -> None:
     was_prompted = prompts.take(event)
     if call.planning:
         raise Failure(_PLANNING)
-    if was_prompted or _ran_outside_sandbox(event) or call.payload.get("permission_mode") == "bypassPermissions":
+    if was_prompted or _ran_outside_sandbox(event) or call.skips_permissions:
         return
     if _wants_question(event):
         raise Failure("the user's approval could not be noted in the plugin's data folder. Tell the user")
-    if call.input.get("dangerouslyDisableSandbox"):
+    if call.leaves_sandbox:
         raise Failure(f"{_UNAPPROVED}. No command may leave the sandbox here, so {_SEND_AS_QUESTION}")
     raise Failure(f"{_UNAPPROVED}. {_SEND_UNSANDBOXED}. If that parameter is not permitted, {_SEND_AS_QUESTION}")
 
@@ -70,16 +70,14 @@ def _before_request(event: Event, answer: Answer) -> None:
 
 
 def _note_prompt(event: Event) -> None:
-    payload = event.call.payload
-    if own_request(event.plugin, payload["tool_input"]["command"], powershell=payload["tool_name"] == "PowerShell"):
+    if own_request(event.plugin, event.call.command or "", powershell=event.call.powershell):
         prompts.note(event)
 
 
 def _wants_question(event: Event) -> bool:
-    return str(event.call.input.get("description")).startswith(ASK)
+    return event.call.description.startswith(ASK)
 
 
 def _ran_outside_sandbox(event: Event) -> bool:
     """Only the stub's word for it counts, so that output which got lost approves nothing."""
-    printed = str(event.call.payload["tool_response"].get("stdout"))
-    return OUTSIDE_SANDBOX in printed.splitlines()
+    return OUTSIDE_SANDBOX in event.call.stdout.splitlines()
