@@ -95,7 +95,7 @@ def _body(project: Project, wanted: Wanted) -> bytes:
         installed_as = as_markdown(f"{project.name}@{marketplace_name(project.root, project.name)}")
         paragraphs.append(f"To set the values, type `/plugin` in Claude Code, and configure {installed_as}.")
     if any(project.rules.get(key) for key in ("guards", "helpers", "detectors", "actions")):
-        paragraphs.append("Its hooks need Python 3.9 or newer and a shell.")
+        paragraphs.append("Its hooks need Python 3.9 or newer and a shell. Codex runs them only once you trust them.")
     if project.carrier:
         paragraphs.append(
             f"The team's rules come from {as_markdown(project.carrier.name)}, which is installed with it. "

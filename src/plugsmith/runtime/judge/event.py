@@ -88,7 +88,7 @@ class Event:
             if exists(self.session_file("overrides")):
                 from ..run.grants import lifted_guards
 
-                self._lifted = lifted_guards(self)
+                self._lifted = lifted_guards(self.plugin, self.session_file("overrides"))
         return self._lifted
 
     def session_file(self, folder: str) -> str:

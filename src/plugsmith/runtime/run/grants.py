@@ -15,49 +15,49 @@ from ..errors import Failure
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..judge.event import Event
+    from ..plugin import InstalledPlugin
 
 _KEY = "override.key"
 _KEEP_SECONDS = 24 * 3600
 _MOST_BYTES = 1_000_000
 
 
-def grant(event: Event, guard: str, seconds: int) -> None:
-    path = event.session_file("overrides")
+def grant(plugin: InstalledPlugin, path: str, guard: str, seconds: int) -> None:
+    """`path` is the session's file, which is named after it."""
     if not path:
         raise Failure("Claude Code has given the plugin no place to note it.")
     until = str(int(time.time()) + seconds)
     try:
         os.makedirs(os.path.dirname(path), exist_ok=True)
         _clear_old_files(os.path.dirname(path))
-        _make_key(event)
-        key = _key(event)
+        _make_key(plugin)
+        key = _key(plugin)
         with open(path, "a", encoding="utf-8") as file:
-            file.write(f"\n{guard} {until} {_signature(key, event, guard, until)}\n")
+            file.write(f"\n{guard} {until} {_signature(key, path, guard, until)}\n")
     except OSError as error:
         raise Failure(f"it could not be noted in {path}: {error.strerror}.") from None
 
 
-def lifted_guards(event: Event) -> set[str]:
+def lifted_guards(plugin: InstalledPlugin, path: str) -> set[str]:
     """Those that are lifted now, and still allow that."""
-    key = _key(event)
+    key = _key(plugin)
     lifted = set()
-    for line in start_of(event.session_file("overrides"), _MOST_BYTES).splitlines():
+    for line in start_of(path, _MOST_BYTES).splitlines():
         with contextlib.suppress(ValueError, TypeError):
             guard, until, signature = line.split()
-            is_genuine = key and hmac.compare_digest(signature, _signature(key, event, guard, until))
+            is_genuine = key and hmac.compare_digest(signature, _signature(key, path, guard, until))
             if is_genuine and time.time() < int(until):
                 lifted.add(guard)
-    return lifted.intersection(event.plugin.liftable_guards)
+    return lifted.intersection(plugin.liftable_guards)
 
 
-def _signature(key: str, event: Event, guard: str, until: str) -> str:
-    return hmac.new(key.encode(), f"{event.call.session} {guard} {until}".encode(), "sha256").hexdigest()
+def _signature(key: str, path: str, guard: str, until: str) -> str:
+    return hmac.new(key.encode(), f"{os.path.basename(path)} {guard} {until}".encode(), "sha256").hexdigest()
 
 
-def _key(event: Event) -> str:
+def _key(plugin: InstalledPlugin) -> str:
     """It takes in the file's identity, so a key that was copied or written anew vouches for no earlier line."""
-    path = f"{event.plugin.data}/{_KEY}"
+    path = f"{plugin.data}/{_KEY}"
     try:
         status = os.stat(path)
     except OSError:
@@ -65,9 +65,9 @@ def _key(event: Event) -> str:
     return f"{start_of(path)} {status.st_ino} {status.st_ctime_ns}"
 
 
-def _make_key(event: Event) -> None:
+def _make_key(plugin: InstalledPlugin) -> None:
     with contextlib.suppress(FileExistsError):
-        descriptor = os.open(f"{event.plugin.data}/{_KEY}", os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+        descriptor = os.open(f"{plugin.data}/{_KEY}", os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
         with open(descriptor, "w") as file:
             file.write(os.urandom(32).hex())
 

@@ -42,7 +42,7 @@ def _lift(event: Event, answer: Answer) -> None:
         guard = _guard_named(plugin, words[0])
         if not words[1:] or words[1:] == ["REASON"]:
             raise Failure(f"say why, as in {_command(plugin)} {guard} restoring the backup for INC-42")
-        grants.grant(event, guard, OVERRIDE_MINUTES * 60)
+        grants.grant(plugin, event.session_file("overrides"), guard, OVERRIDE_MINUTES * 60)
     except Failure as failure:
         answer.refusals.append(f"{plugin.name}: nothing was lifted: {failure}")
         return
