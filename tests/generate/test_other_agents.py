@@ -62,12 +62,15 @@ def test_hand_written_hooks_are_copied_where_they_can_run(root):
 
 
 def test_an_authors_manifest_for_codex_keeps_what_it_says(tmp_path):
-    own = {"name": "acme", "version": "1.0.0", "description": "For Codex.", "interface": {}, "hooks": "./own.json"}
+    own = {"name": "acme", "version": "0.9.0", "description": "For Codex.", "interface": {}}
+    own["hooks"] = ["./own.json", "./hooks/hooks.json"]
     files = {MANIFEST: {"name": "acme", "version": "1.0.0", "description": "Ours."}, CODEX.manifest: own}
     root = write_tree(tmp_path / "acme", {path: json.dumps(data) for path, data in files.items()})
     run("add", "guard", "--preset", "git", cwd=root)
     run("sync", "--check", cwd=root)
-    assert load(root, CODEX.manifest) == own | {"hooks": ["./own.json", "./hooks/codex.json"]}
+    assert load(root, CODEX.manifest) == own | {"version": "1.0.0", "hooks": ["./own.json", "./hooks/codex.json"]}
+    run("remove", "guard", "git", cwd=root)
+    assert load(root, CODEX.manifest) == own | {"version": "1.0.0", "hooks": ["./own.json"]}
 
 
 def test_explain_shows_the_limits_that_concern_the_plugin(tmp_path):

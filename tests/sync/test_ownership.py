@@ -25,10 +25,11 @@ def change_json(path, change, **style):
     path.write_text(json.dumps(data, **style))
 
 
-def assert_sync_only_lists_it(root):
+def assert_sync_only_lists_and_copies_it(root):
     before = tree(root)
     run("sync", cwd=root)
-    assert [path for path, content in tree(root).items() if content != before.get(path)] == ["README.md"]
+    changed = {path for path, content in tree(root).items() if content != before.get(path)}
+    assert changed == {"README.md", "hooks/codex.json", "hooks/copilot.json", "plugin.lock"}
 
 
 def test_a_new_plugin_is_in_sync(root):
@@ -106,7 +107,7 @@ def test_the_users_entries_keep_their_place_and_spelling(root):
     change_json(root / HOOKS, lambda data: data["hooks"]["PreToolUse"].insert(0, THEIRS), indent="\t")
     text = (root / HOOKS).read_text().replace('"true"', '"tru\\u0065", "timeout": 1.50')
     (root / HOOKS).write_text(text)
-    assert_sync_only_lists_it(root)
+    assert_sync_only_lists_and_copies_it(root)
     run("add", "guard", "frozen", "--paths", "a/**", cwd=root)
     after = (root / HOOKS).read_text()
     assert after.startswith(text[: text.index("1.50") + 4])
@@ -119,7 +120,7 @@ def test_the_users_entries_keep_their_place_and_spelling(root):
 def test_a_handler_that_the_user_put_into_our_group_stays_with_its_matcher(root):
     change_json(root / HOOKS, lambda data: data["hooks"]["PreToolUse"][0]["hooks"].extend(THEIRS["hooks"]))
     matcher = json.loads((root / HOOKS).read_text())["hooks"]["PreToolUse"][0]["matcher"]
-    assert_sync_only_lists_it(root)
+    assert_sync_only_lists_and_copies_it(root)
     run("add", "guard", "frozen", "--paths", "a/**", cwd=root)
     theirs, ours = json.loads((root / HOOKS).read_text())["hooks"]["PreToolUse"]
     assert theirs == {"matcher": matcher, "hooks": THEIRS["hooks"]}
@@ -221,7 +222,7 @@ def test_files_that_git_ignores_raise_no_version(root):
 def test_a_hook_of_the_users_with_a_name_like_ours_is_theirs(root):
     theirs = {"hooks": [{"type": "command", "command": "echo hooks/plugsmith-notes.sh"}]}
     change_json(root / HOOKS, lambda data: data["hooks"]["PreToolUse"].append(theirs))
-    assert_sync_only_lists_it(root)
+    assert_sync_only_lists_and_copies_it(root)
 
 
 def test_a_slip_in_a_guards_path_does_not_swap_its_code_for_the_example(root):

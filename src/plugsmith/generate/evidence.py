@@ -10,7 +10,7 @@ from typing import Any
 from plugsmith.compile.agent_entries import agent_entries
 from plugsmith.compile.entries import SKILL_SHELL_FILE, hook_entries
 from plugsmith.compile.runtime_files import ATTRIBUTES
-from plugsmith.host.other_agents import AGENTS, Agent
+from plugsmith.host.other_agents import AGENTS
 from plugsmith.host.plugin import MANIFEST
 from plugsmith.layout import COMPILED_RULES, RUNTIME
 from plugsmith.runtime.start.cache import MODULES
@@ -80,19 +80,7 @@ class Evidence:
             for agent in AGENTS.values():
                 for event, groups in agent_entries(rules, agent).items():
                     entries += [(agent.hooks_file, Entry(("hooks", event), group, listed=True)) for group in groups]
-                for path in filter(lambda path: (self.root / path).is_file(), agent.manifests):
-                    entries += self._manifest_entries(agent, path)
         return entries
-
-    def _manifest_entries(self, agent: Agent, path: str) -> list[tuple[str, Entry]]:
-        """In a manifest that names our hooks file, the version is a copy, whichever it is."""
-        found, ours = _parsed(read(self.root / path) or b""), f"./{agent.hooks_file}"
-        named = found.get("hooks")
-        if ours not in (named if isinstance(named, list) else [named]):
-            return []
-        entries = [Entry(("hooks",), ours, listed=agent.takes_hooks_list)]
-        entries += [Entry((key,), found[key]) for key in ("name", "version") if key in found]
-        return [(path, entry) for entry in entries]
 
 
 def _parsed(content: bytes) -> dict[str, Any]:

@@ -20,11 +20,12 @@ from plugsmith.sync.files import Entry, Shared, Wanted, json_text, read
 from plugsmith.sync.merge import record
 
 # An agent that has a manifest of its own reads nothing of Claude Code's.
-_ALWAYS_COPIED = ("name", "version")
-_COPIED = ("description", "skills", "commands", "agents", "mcpServers", "lspServers")
+_COPIED = ("name", "version", "description", "skills", "commands", "agents", "mcpServers", "lspServers")
 _KINDS: dict[str, type] = {
     **dict.fromkeys(("type", "command", "url", "statusMessage"), str),
-    "async": bool, "headers": dict, "allowedEnvVars": list,
+    "async": bool,
+    "headers": dict,
+    "allowedEnvVars": list,
 }
 _MOST_SECONDS = 24 * 60 * 60
 
@@ -32,40 +33,57 @@ Hooks = list[tuple[str, dict[str, Any]]]  # each matcher group after its event
 
 
 def with_other_agents(project: Project, manifest: dict[str, Any], wanted: Wanted) -> Wanted:
-    if COMPILED_RULES not in wanted.managed:
-        return wanted
     shared = dict(wanted.shared)
-    hand_written = _hand_written_hooks(project, wanted)
+    manifest = {"name": project.name} | manifest
     for agent in AGENTS.values():
-        ours = [(event, group) for event, groups in agent_entries(project.rules, agent).items() for group in groups]
         path = next((each for each in agent.manifests if os.path.lexists(project.root / each)), agent.manifest)
-        authors = _authors_keys(project, path)
-        hooks = ours if _names_own_hooks(project, agent, path) else [*ours, *_fit_for(agent, hand_written)]
-        entries = [Entry(("hooks", event), group, listed=True) for event, group in hooks]
-        if not entries:  # still, the agent must not fall back on Claude Code's file
-            entries = [Entry(("hooks", "PreToolUse"), [])]
-        shared[agent.hooks_file] = Shared("{}\n", entries)
-        shared[path] = Shared("{}\n", list(_manifest_entries(agent, {"name": project.name} | manifest, authors)))
+        found = _on_disk(project, path)
+        ours = {entry.place[0] for entry in project.lock.shared.get(path, ())}
+        authors_keys = found.keys() - ours
+        own_hooks = _own_hooks(project, agent, found)
+        entries = list(_copied_entries(manifest, authors_keys))
+        if COMPILED_RULES in wanted.managed:
+            copies = [] if own_hooks else list(_fit_for(agent, _hand_written_hooks(project, wanted)))
+            shared[agent.hooks_file] = _hooks_file(project, agent, copies)
+            shared[path] = Shared("{}\n", [*entries, _hooks_entry(agent, own_hooks)])
+        elif ours and (authors_keys or own_hooks):  # the last hook is gone, and the author's manifest stays whole
+            entries += [Entry(("hooks",), own_hooks, is_derived=True)] if own_hooks else []
+            shared[path] = Shared("{}\n", entries)
     return replace(wanted, shared=shared)
 
 
-def _manifest_entries(agent: Agent, manifest: dict[str, Any], authors: set[str]) -> Iterator[Entry]:
-    for key in (*_ALWAYS_COPIED, *(key for key in _COPIED if key not in authors)):
-        if manifest.get(key) is not None:
-            yield Entry((key,), manifest[key])
-    yield Entry(("hooks",), f"./{agent.hooks_file}", listed=agent.takes_hooks_list)
+def _copied_entries(manifest: dict[str, Any], authors_keys: set[str]) -> Iterator[Entry]:
+    """What the author has written for this agent alone stays as it is, but for the version."""
+    for key in _COPIED:
+        if manifest.get(key) is not None and (key == "version" or key not in authors_keys):
+            yield Entry((key,), manifest[key], is_derived=key == "version")
 
 
-def _authors_keys(project: Project, path: str) -> set[str]:
-    """The keys that the author has written for this agent alone. They stay as they are."""
-    ours = {entry.place[0] for entry in project.lock.shared.get(path, ())}
-    return set(_on_disk(project, path)) - ours
+def _own_hooks(project: Project, agent: Agent, found: dict[str, Any]) -> list[Any]:
+    """The hooks that the author has for this agent alone. Our file stands in for those of Claude Code's."""
+    covered = {project.root / HOOKS_FILE, project.root / agent.hooks_file}
+    covered |= {file.source.path for file in project.plugin.hook_files}
+    named = found.get("hooks") or []
+    return [
+        each
+        for each in (named if isinstance(named, list) else [named])
+        if not isinstance(each, str) or project.plugin.locate(each) not in covered
+    ]
 
 
-def _names_own_hooks(project: Project, agent: Agent, path: str) -> bool:
-    """Whether the author has chosen hooks for this agent, beside which copies of Claude Code's would run twice."""
-    named = _on_disk(project, path).get("hooks", [])
-    return any(each != f"./{agent.hooks_file}" for each in (named if isinstance(named, list) else [named]))
+def _hooks_entry(agent: Agent, own_hooks: list[Any]) -> Entry:
+    """Where the manifest cannot name the author's hooks beside ours, that is a conflict for them to settle."""
+    ours = f"./{agent.hooks_file}"
+    if agent.takes_hooks_list and all(isinstance(each, str) for each in own_hooks):
+        return Entry(("hooks",), [*own_hooks, ours], is_derived=True)
+    return Entry(("hooks",), ours, is_derived=not own_hooks)
+
+
+def _hooks_file(project: Project, agent: Agent, copies: Hooks) -> Shared:
+    ours = [(event, group) for event, groups in agent_entries(project.rules, agent).items() for group in groups]
+    entries = [Entry(("hooks", event), group, listed=True) for event, group in [*ours, *copies]]
+    # Without any, the file must still exist, or the manifest would name a missing one.
+    return Shared("{}\n", entries or [Entry(("description",), f"{agent.title} can run none of the plugin's hooks.")])
 
 
 def _hand_written_hooks(project: Project, wanted: Wanted) -> Hooks:

@@ -25,6 +25,7 @@ class Entry:
     place: Place
     value: Any
     listed: bool = False
+    is_derived: bool = False  # it follows from what the user wrote elsewhere, so replacing it loses nothing
 
 
 @dataclass(frozen=True)

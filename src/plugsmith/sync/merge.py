@@ -43,7 +43,8 @@ def merge(text: str, wanted: Sequence[Entry], written: Sequence[Written]) -> tup
         _check_shape(text, place[:-1])
         text, stale = _merge_list(text, place, [each.value for each in wanted if each.place == place], known[place])
         dropped += [(place, value) for value in stale]
-    return text, any(_digest(value) not in known[place] for place, value in dropped)
+    derived = {entry.place for entry in wanted if entry.is_derived}
+    return text, any(_digest(value) not in known[place] for place, value in dropped if place not in derived)
 
 
 def _events_we_serve(text: str) -> list[Place]:
