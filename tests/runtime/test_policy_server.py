@@ -147,3 +147,16 @@ def test_https_is_verified_against_the_authorities_that_claude_code_is_given(tmp
         plugin.env["NODE_EXTRA_CA_CERTS"] = str(certificate)
         assert plugin.send(bash("ls")).verdict == "pass"
     assert len(server.bodies) == 1
+
+
+def test_an_address_may_have_letters_outside_ascii(tmp_path):
+    paths = []
+    with serving(lambda handler, body: paths.append(handler.path) or (200, "{}")) as server:
+        assert guarded(tmp_path, f"{server.url}/é?team=a%20b").send(bash("ls")).verdict == "pass"
+    assert paths == ["/in/%C3%A9?team=a%20b"]
+
+
+def test_a_token_in_the_address_is_refused(tmp_path):
+    with pytest.raises(ValidationError, match="holds a secret"):
+        guarded(tmp_path, f"https://policy.example.com/judge?token={TOKEN}")
+    assert guarded(tmp_path, "https://a1b2c3d4e5.example.com/judge?team=shop&key=${user_config.team}").rules

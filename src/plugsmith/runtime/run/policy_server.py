@@ -5,9 +5,10 @@ from __future__ import annotations
 import ipaddress
 import queue
 import ssl
+import string
 import threading
 import urllib.request
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from ..errors import Failure
 
@@ -39,6 +40,9 @@ def post(url: str, body: bytes, token: str, seconds: int, environ: dict[str, str
     headers = {"Content-Type": "application/json", "User-Agent": "plugsmith"}
     if token:
         headers["Authorization"] = f"Bearer {token}"
+    parts = urlsplit(url)
+    path, query = (quote(each, safe=string.punctuation) for each in (parts.path, parts.query))  # a request is ASCII
+    url = parts._replace(path=path, query=query).geturl()
     results: queue.Queue[tuple[int, bytes] | Exception] = queue.Queue()
 
     def ask() -> None:
@@ -53,7 +57,7 @@ def post(url: str, body: bytes, token: str, seconds: int, environ: dict[str, str
 
     # A socket's timeout would cover neither the name's lookup nor an answer that trickles.
     threading.Thread(target=ask, daemon=True).start()
-    server = f"its server {urlsplit(url).netloc}"
+    server = f"its server {parts.netloc}"
     try:
         result = results.get(timeout=seconds)
     except queue.Empty:

@@ -5,6 +5,7 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import AfterValidator, Field
 
+from plugsmith.runtime.judge.secrets.values import secrets_in_environment
 from plugsmith.spec.annotations import Flag, Question
 from plugsmith.spec.base import Problem, Text
 from plugsmith.spec.guards.own_code import OwnCodeGuard
@@ -21,6 +22,9 @@ def _safe_address(url: str) -> str:
     if problem := problem_with(re.sub(_OPTION, "1", url)):
         fix = "Write https://HOST/PATH, or http:// with 127.0.0.1. A token goes into `secret`."
         raise Problem(f"the URL {problem}.", fix)
+    if any(secrets_in_environment({"": url})):
+        fix = "Declare a secret (plugin-add secret NAME), and name it under `secret`."
+        raise Problem("the URL holds a secret, which would be published with the plugin.", fix)
     return url
 
 
