@@ -81,6 +81,11 @@ class Naming:
 
 
 class MacNaming(Naming):
+    """The runtime writes `/tmp` for `/private/tmp`, as people and presets do."""
+
+    def native(self, path: str) -> str:
+        return f"/private{path}" if f"/private{path}".startswith(_PRIVATE) else path
+
     def canonical(self, path: str) -> str:
         path = self._with_stored_names("", path.split("/")[1:])
         for prefix in _NO_FOLLOW, _DATA_VOLUME:

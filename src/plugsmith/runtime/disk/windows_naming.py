@@ -39,10 +39,10 @@ class WindowsNaming(Naming):
             if rest.startswith("/"):
                 return drive + rest
             return f"{folder if drive == root else drive}/{rest}"
-        if path.startswith("//") and path.strip("/"):
+        if path.startswith("//") and "/" in path.strip("/"):
             return self._on_share(path)
         if not path.startswith("/"):
-            return f"{folder}/{path}"
+            return f"{folder.rstrip('/')}/{path}"
         return root + path if is_from_drive_root else self._from_root(root, path)
 
     def native(self, path: str) -> str:

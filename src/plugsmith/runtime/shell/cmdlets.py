@@ -132,7 +132,9 @@ def _get_content(cmdlet: _Cmdlet) -> list[str]:
 
 
 def _select_string(cmdlet: _Cmdlet) -> list[str]:
-    return ["grep", "-e", "pattern", "--", *cmdlet.paths()]
+    pattern = first_word(cmdlet.values("pattern") or cmdlet.operands)
+    syntax = "-F" if "simplematch" in cmdlet.named else "-P"
+    return ["grep", "-i", syntax, "-e", pattern, "--", *cmdlet.paths()]
 
 
 def _set_content(cmdlet: _Cmdlet) -> list[str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..disk.paths import absolute, is_folder, name_of
+from ..disk.paths import absolute, is_folder, name_of, on_windows
 from .access import READ, REMOVE, TOUCH, WRITE, Access
 from .command import Command
 from .flags import Arguments
@@ -21,7 +21,8 @@ def copied_files(command: Command, arguments: Arguments) -> Iterator[Access]:
     target_folders = _target_folders(program, arguments)
     sources, target = _sources_and_target(program, arguments.operands + target_folders[-1:])
     into_folder = bool(target_folders) or len(sources) > 1 or _names_folder(target, command)
-    is_remote = program in _OVER_NETWORK and ":" in target.partition("/")[0]
+    has_drive = on_windows() and target[1:3] in (":/", ":\\")
+    is_remote = program in _OVER_NETWORK and ":" in target.partition("/")[0] and not has_drive
     for source in sources:
         yield Access(source, READ, tree=True)
         if program == "mv":

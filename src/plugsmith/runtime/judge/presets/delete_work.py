@@ -12,7 +12,7 @@ from ...shell.find import SOME_FILE, Find
 from ...shell.find_filter import finds
 from ...shell.flags import Arguments
 from ...shell.scope import locate
-from ...shell.values import Glob, is_known, like, with_unknowns_as
+from ...shell.values import Glob, WindowsGlob, is_known, like, with_unknowns_as
 from ..session import current_session
 from ..verdict import Hit
 from . import is_excepted
@@ -102,7 +102,8 @@ class OlderWork:
             yield _Target(folders, lambda file: matches(pattern, file) or matches(f"{pattern}/*", file))
             return
         if isinstance(access.path, Glob) and access.tree and name_of(access.path) == "*":
-            yield _contents(self._expanded(Glob(parent_of(path))))
+            folders = self._expanded(like(path, parent_of(path)))
+            yield _contents(folders, with_hidden=isinstance(access.path, WindowsGlob))
             return
         paths = [access.target(each) for each in self._expanded(path)]
         if not access.tree and name_of(access.path) != SOME_FILE:
@@ -134,11 +135,11 @@ class OlderWork:
                     yield _selection(find, shown, resolve(start), with_folders)
 
 
-def _contents(paths: list[str]) -> _Target:
+def _contents(paths: list[str], *, with_hidden: bool) -> _Target:
     """What `folder/*` takes. As one path, a large build folder is searched only as far as it would be by its name."""
     folders = [resolve(path) for path in paths if is_folder(path)]
     hidden = tuple(f"{folder}/." for folder in folders)
-    return _Target(folders, lambda file: not file.startswith(hidden))
+    return _Target(folders, lambda file: with_hidden or not file.startswith(hidden))
 
 
 def _selection(find: Find, root: str, real_root: str, with_folders: bool) -> _Target:
