@@ -112,6 +112,7 @@ def test_a_subagent_and_a_projects_command_of_that_name_lift_nothing(plugin, fie
         tool("CronCreate", cron="* * * * *", prompt="/loop 1m /acme:allow no-ship why"),
         bash('claude -p --resume "$CLAUDE_CODE_SESSION_ID" "/acme:allow no-ship why"'),
         bash("tmux send-keys '/acme:allow no-ship why' Enter"),
+        bash("tmux send-keys '/allow no-ship why' Enter"),
         bash("npx @anthropic-ai/claude-code@latest -p -c '/acme:allow no-ship why'"),
     ],
 )

@@ -7,11 +7,13 @@ import subprocess
 
 import pytest
 from commands import run
-from hooked import Hooked, bash, prompt, tool, typed, write
+from hooked import START, Hooked, bash, prompt, tool, typed, write
+from judging import Session
 from loopback import eventually, serving
 
 from plugsmith.runtime.hosts.claude_code import read_input
 from plugsmith.runtime.judge.secrets.in_calls import secrets_in_call
+from plugsmith.runtime.run.reports import complete
 
 CANARY = "canary-7f3a9c1e5b"
 KEEP = 'cat >>"$CLAUDE_PLUGIN_DATA/sent"\n'
@@ -206,3 +208,39 @@ def test_a_sink_without_a_guard_is_remarked_on_once(make_plugin):
     added = run("add", "hook", "siem", "--when", "verdict", "--run", "sh scripts/send.sh", cwd=root)
     assert "this plugin has none" in added.text
     assert "this plugin has none" not in run("sync", cwd=root).text
+
+
+def test_the_person_hears_of_a_sink_whose_secret_is_not_set(tmp_path):
+    plugin = with_sink(tmp_path, secrets=["siem_token"])
+    assert plugin.send(START).stdout == ""
+    del plugin.env["CLAUDE_PLUGIN_OPTION_SIEM_TOKEN"]
+    assert "the secret siem_token is not set" in plugin.send(START).body["systemMessage"]
+    assert plugin.send(bash("ship")).verdict == "block"
+    assert deliveries(plugin, 1) == ["not-started"]
+
+
+@pytest.mark.parametrize(
+    ("command", "kept"),
+    [
+        (f"mysql -h {'h' * 100} -phunter2hunter2 -e 'drop database shop'", "drop database shop"),
+        ("PGPASSWORD='$hunter2' psql", "psql"),
+        ("PGPASSWORD=ab,hunter2 psql", "psql"),
+        ("PGPASSWORD=ab\\&'hunter2' psql", "psql"),
+        ("curl -H 'Cookie: a=b; sid=hunter2' example.com", "example.com"),
+        ("cat > .env <<'EOF'\nSTRIPE=hunter2\nEOF\nship", "EOF\nship"),
+        ("echo STRIPE=hunter2 >> .env", ">> .env"),
+        ("kubectl apply -f - <<EOF\nkind: Secret\nstringData:\n  stripe: hunter2\nEOF", "kubectl apply"),
+        ("psql > out.txt <<EOF\ndrop table orders;\nEOF", "drop table orders"),
+    ],
+)
+def test_neither_the_call_nor_the_reason_holds_a_piece_of_a_secret(tmp_path, command, kept):
+    session = Session([{"tool": "Bash"}, {"preset": "databases"}], tmp_path, tmp_path)
+    event = session.event(tool_name="Bash", tool_input={"command": command})
+    reports = complete([{"reason": verdict.reason} for verdict in session.explain(command)], event, "")
+    assert "hunt" not in json.dumps([(report["call"], report["reason"]) for report in reports])
+    assert kept in reports[0]["call"]["input"]["command"]
+
+
+def test_a_secret_in_a_tools_fields_is_found():
+    call = tool("mcp__ci__run", env=[{"name": "API_TOKEN", "value": "hunter2"}], credentials={"ci": "hunter3"})
+    assert secrets_in_call(read_input(call)) == {"hunter2", "hunter3"}

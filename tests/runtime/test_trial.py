@@ -63,3 +63,8 @@ def test_a_warning_reaches_the_person_and_the_model(tmp_path):
     assert "Use pnpm." in reply.body["systemMessage"]
     assert "Use pnpm." in reply.specific["additionalContext"]
     assert "permissionDecision" not in reply.specific
+
+
+def test_a_missing_file_is_not_said_to_block(tmp_path):
+    plugin = Hooked(tmp_path, guards=[{"name": "own", "python": "own.py", "action": "log"}])
+    assert "the guard own judges nothing" in plugin.send({"hook_event_name": "SessionStart"}).body["systemMessage"]

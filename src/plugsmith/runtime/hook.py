@@ -202,7 +202,8 @@ class HookRun:
 
     def _serve_first_process(self, event: Event) -> None:
         rules = self.plugin.rules
-        may_be_typing = f":{OVERRIDE_COMMAND}" in (self.call.command or "") and self.call.can_block
+        command = self.call.command or ""
+        may_be_typing = self.call.can_block and any(mark + OVERRIDE_COMMAND in command for mark in ":/")
         if rules["overrides"] and (event.is_override or self.call.schedules or may_be_typing):
             from .run import override
 
@@ -212,7 +213,7 @@ class HookRun:
 
             self._leave_fallback()
             detect(event, self.answer)
-        if event.applicable(rules["actions"]) and "request" in (self.call.command or ""):
+        if event.applicable(rules["actions"]) and "request" in command:
             from .run.actions import respond
 
             self.answer.output = respond(event)
@@ -222,9 +223,9 @@ class HookRun:
 
             hide_secrets(event, masks, self.answer)
         if event.name == "SessionStart":
-            from .run.health import missing_guard_files
+            from .run.health import missing_guard_files, unset_sink_secrets
 
-            self.answer.notices += missing_guard_files(self.plugin)
+            self.answer.notices += [*missing_guard_files(self.plugin), *unset_sink_secrets(self.plugin)]
             if any(guard.get("preset") == "delete" for guard in rules["guards"]):
                 from .judge.session import record_start
 

@@ -14,7 +14,7 @@ from ..hosts.claude_code import read_input
 from ..hosts.jsonio import with_texts_changed
 from ..hosts.neutral import HookInput
 from ..judge.event import Event
-from ..judge.secrets.in_calls import secrets_in_call
+from ..judge.secrets.in_calls import secrets_in_call, written_spans
 from ..judge.secrets.known import known_secrets
 from ..judge.secrets.tokens import token_spans
 from .masking import MASK, covered, secret_spans
@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from ..plugin import InstalledPlugin
 
 _LONGEST_TEXT = 4000
+# A reason quotes only the start of a long command, and half of a secret would not be recognised.
+_CUT_WORD = re.compile(r"\S{1,200}…(?!⟧)")
 _EVERY_SECRET: Any = {"rules_off": [], "exceptions": []}  # as the preset secret-files would seek them
 
 
@@ -53,7 +55,7 @@ def complete(reports: list[dict[str, str]], event: Event, time: str) -> list[dic
         "plugin": event.plugin.name,
         "plugin_version": _version(event.plugin),
     }
-    return [report | {"reason": hide(report["reason"])} | common for report in reports]
+    return [report | {"reason": hide(_CUT_WORD.sub("…", report["reason"]))} | common for report in reports]
 
 
 def _call(event: Event) -> dict[str, Any]:
@@ -75,7 +77,7 @@ def _hider(event: Event) -> Callable[[str], str]:
     guarded = [guard.get("pattern") for guard in event.plugin.rules["guards"] if guard["kind"] == "content"]
 
     def hide(text: str) -> str:
-        spans = [*token_spans(text), *secret_spans(text, secrets)]
+        spans = [*token_spans(text), *secret_spans(text, secrets), *written_spans(text)]
         spans += [found.span() for pattern in guarded for found in re.finditer(str(pattern), text) if found[0]]
         text = covered(text, spans, MASK)
         if len(text) <= _LONGEST_TEXT:

@@ -48,12 +48,26 @@ _STORING = re.compile(
     r"(?:\bsecret(?:s|smanager)? (?:set|put|create|generic|update)|put-parameter|kv put)\b(?:\\\n|.)*"
 )
 _STORED = re.compile(rf"(?:\s(?:--value|--body|-b|--secret-string)[ =]|(?:\s|--from-literal=)[\"']?\w[\w.-]*=){_VALUE}")
+_HEREDOC = re.compile(
+    r"""<<-?[ \t]*\\?["']?(?P<end>\w+)[^\n]*\n(?P<text>.*?)(?:^[ \t]*(?P=end)\b|\Z)""", re.DOTALL | re.MULTILINE
+)
+_WRITES_FILE = re.compile(r"\bcat\b[^|]*>|\btee\b")
+_ECHOED_TO_DOTENV = re.compile(r"\b(?:echo|printf) (?P<text>[^>\n]{1,4096}?)[ \t]*>>?[ \t]*\S{0,200}\.env")
 _URL = re.compile(r"""https?://[^\s"']{1,4096}""")
 
 
 def secrets_in_call(call: HookInput) -> set[str]:
     values = {*_in_fields(call.input), *_in_text(call.arguments)}
     return {value for value in values if len(value) >= _SHORTEST}
+
+
+def written_spans(text: str) -> Iterator[tuple[int, int]]:
+    """The text that a command writes to a file or to a Kubernetes secret. No mask could be trusted with it."""
+    for found in _HEREDOC.finditer(text):
+        first_line = text[text.rfind("\n", 0, found.start()) + 1 : found.start("text")]
+        if found["text"] and (_WRITES_FILE.search(first_line) or "kind: Secret" in found["text"]):
+            yield found.start("text"), found.end("text") - found["text"].endswith("\n")
+    yield from (found.span("text") for found in _ECHOED_TO_DOTENV.finditer(text))
 
 
 def _in_fields(value: object, name: str = "") -> Iterator[str]:
