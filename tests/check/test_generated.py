@@ -90,12 +90,15 @@ def random_spec(seed):
         {"tool": rng.choice(PATTERNS)},
         {"python": "guards/ticket.py", "tools": some(TOOLS)},
         {"run": ["node", "guards/sql.js"], "tools": some(TOOLS), "timeout": 30, "logs": rng.random() < 0.5},
+        {"url": "https://policy.example.com/judge", "tools": some(TOOLS), "secret": rng.choice([None, *secrets])},
         {"skill": skills[0]["name"] if skills else "other:deploy"},
     ]
     guards = [{"preset": each} for each in some(PRESETS, rng.choice([0, 4]))] + named("guard", some(subjects))
     conditions = [{"target": ["dev*", "개발"]}, {"repository": "*/acme/*", "branch": "release/*"}, {"branch": "1.10"}]
     for guard in random.Random(seed).sample(guards, len(guards) // 2):
         guard |= {key: some(conditions, 2) for key in some(["only", "unless"])}
+    for guard in some(guards):
+        guard["override"] = rng.random() < 0.5
     helpers = [
         {"when": "session-start", "context": rng.choice(TEXTS)},
         {"when": "prompt", "match": "review|리뷰", "context": "Review it."},
@@ -111,6 +114,7 @@ def random_spec(seed):
         ),
         *(event_hook(rng, event) | {"secrets": some(secrets)} for event in rng.sample(list(PROTOCOLS), 6)),
     ]
+    sinks = [{"when": "verdict", "run": ["python3", "scripts/send.py"], "secrets": some(secrets)}]
     servers = [
         {"name": "tracker", "run": rng.choice(PROGRAMS), "secrets": some(secrets)},
         {"name": "remote", "url": "https://example.com/mcp", "secrets": some(secrets, 1)},
@@ -140,10 +144,10 @@ def random_spec(seed):
         skills=skills,
         agents=agents,
         options=options,
-        guards=[{**each, "action": rng.choice(["block", "ask", "warn"])} for each in guards],
+        guards=[{**each, "action": rng.choice(["block", "ask", "warn", "log"])} for each in guards],
         detectors=some([{"name": "usage"}], 1),
         actions=actions,
-        hooks=named("helper", some(helpers, 8)),
+        hooks=named("helper", some(helpers, 8) + some(sinks)),
         mcp=some(servers),
     )
 
