@@ -6,7 +6,7 @@ import re
 import pytest
 from hooked import START, Hooked, bash, prompt, tool, typed
 
-from plugsmith.runtime.hosts.claude_code import MAX_CONTEXT
+from plugsmith.runtime.hosts.neutral import MAX_CONTEXT
 
 FILES = {
     "one.md": "<one>" + "1" * 6000 + "</one>",

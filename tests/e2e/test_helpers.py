@@ -6,7 +6,7 @@ import shutil
 from hooked import write
 
 from plugsmith.prove.model import Call
-from plugsmith.runtime.hosts.claude_code import MAX_CONTEXT
+from plugsmith.runtime.hosts.neutral import MAX_CONTEXT
 
 HOOKS = [
     {"name": "conventions", "when": "session-start", "context_file": "rules/conventions.md"},

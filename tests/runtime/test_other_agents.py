@@ -107,6 +107,8 @@ def test_an_indented_directive_in_an_update_is_read_both_ways():
         ("cd migrations && apply_patch <<'E'\n{}E", "frozen"),
         ("cd migrations; cat <<'E' | applypatch\n{}E", "frozen"),
         ("cd migrations; apply_patch '{}'", "frozen"),
+        ("apply_patch <<E\n*** Begin Patch\n*** Add File: a\n+echo $NAME\n*** End Patch\nE", ""),
+        ("apply_patch <<E\n*** Begin Patch\n*** Add File: $NAME\n+x\n*** End Patch\nE", "does not show"),
         ("apply_patch < change.patch", "does not show"),
         ("git apply --check x.patch; echo apply_patch", ""),
     ],
@@ -128,6 +130,10 @@ def test_a_patch_in_a_shell_command_is_judged(guarded, command, expected):
         ("copilot", tool("Grep", pattern="old", output_mode="content", paths="src"), ""),
         ("copilot", tool("Grep", pattern="KEY", output_mode="content"), "secret-files"),
         ("copilot", tool("Grep", pattern=".", output_mode="content", paths=["src", ".env"]), "secret-files"),
+        ("copilot", tool("Grep", pattern=".", output_mode="content", paths="src .env"), "secret-files"),
+        ("copilot", tool("Grep", pattern=".", output_mode="content", paths="src", path=".env"), "secret-files"),
+        ("codex", tool("list_dir", path="migrations"), ""),
+        ("codex", tool("read_file", file_path=".env"), "secret-files"),
         ("copilot", tool("Glob", pattern="*", paths=["migrations"]), ""),
         ("copilot", tool("sql", query="select 1"), ""),
         ("copilot", prompt("see @.env"), "secret-files"),
@@ -270,3 +276,15 @@ def test_copilot_hears_why_when_the_runtime_cannot_start(tmp_path, shell):
         assert "Python 3.9" in reason("copilot", reply)
         assert reply.body["decision"] == "block"
     assert plugin.send(prompt("hello")).status == 0
+
+
+@pytest.mark.parametrize("name", ["spawn_agent", "collaborationspawn_agent"])
+def test_the_start_of_a_subagent_is_guarded_on_codex(tmp_path, name):
+    plugin = under("codex", tmp_path, guards=[{"name": "alone", "tool": "Agent"}])
+    assert "The tool Agent is guarded" in reason("codex", plugin.send(tool(name, message="Go.")))
+
+
+def test_a_patch_deletes_as_rm_does_unless_it_writes_the_file_anew(tmp_path):
+    plugin = under("codex", tmp_path, guards=[{"name": "keep", "command": "rm"}])
+    assert "keep" in reason("codex", plugin.send(patch("codex", "*** Add File: a\n+x\n*** Delete File: a")))
+    assert not reason("codex", plugin.send(patch("codex", "*** Delete File: a\n*** Add File: a\n+x")))

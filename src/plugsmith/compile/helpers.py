@@ -12,7 +12,8 @@ from plugsmith.compile.events import events_before
 from plugsmith.compile.programs import ResolvedRun
 from plugsmith.host.answers import PROTOCOLS
 from plugsmith.host.events import MATCHES_TOOL
-from plugsmith.runtime.hosts.claude_code import MAX_CONTEXT, SHOWS_NOTICES, context_length
+from plugsmith.runtime.hosts.claude_code import SHOWS_NOTICES
+from plugsmith.runtime.hosts.neutral import MAX_CONTEXT, context_length
 from plugsmith.runtime.rules import HelperRule
 from plugsmith.runtime.run.shorten import MAX_OUTPUT
 from plugsmith.spec.event_hooks import host_matcher

@@ -12,7 +12,7 @@ from plugsmith.host.plugin import Component
 from plugsmith.host.source import Span
 from plugsmith.layout import RUNTIME
 from plugsmith.runtime.errors import Failure
-from plugsmith.runtime.hosts.claude_code import MAX_CONTEXT, context_length
+from plugsmith.runtime.hosts.neutral import MAX_CONTEXT, context_length
 from plugsmith.runtime.run.helpers import decode_context
 from plugsmith.spec.scope import is_among
 

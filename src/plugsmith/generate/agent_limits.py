@@ -40,6 +40,7 @@ def _parts_by_topic(agent: Agent, plugin: Plugin, rules: dict[str, Any]) -> dict
         "trust": bool(plugin.hooks),
         "ask": any(guard["action"] in ("block", "ask") for guard in guards),
         "running-shell": any(_watches(guard, *SHELL) for guard in guards),
+        "web": [guard["name"] for guard in guards if _watches(guard, "WebSearch", "WebFetch")],
         "skill-guards": on_skills,
         "typed-skills": on_skills,
         "timeout": has_guards,

@@ -48,7 +48,7 @@ CODEX = Agent(
     hooks_file="hooks/codex.json",
     events=(*_COMMON_EVENTS, "PermissionRequest", "SubagentStart", "PreCompact", "PostCompact", "Interrupt"),
     handler_types=("command",),
-    tools={"Write": "apply_patch", "Edit": "apply_patch", "Read": "view_image", "Agent": "spawn_agent"},
+    tools={"Write": "apply_patch", "Edit": "apply_patch", "Read": "view_image", "Agent": ".*spawn_agent"},
     mcp_tools="mcp__.+",
     # After an update, a hook that blocks on failure blocks until it is trusted again. `codex exec` would then drop
     # every prompt without a word.
@@ -82,6 +82,7 @@ LIMITS: dict[str, tuple[tuple[str, ...], str]] = {
     "trust": (("codex",), "Hooks do nothing until they are trusted, and every update needs that again."),
     "ask": (("codex",), "A guard cannot ask, so it blocks instead and says why."),
     "running-shell": (("codex",), "No guard sees what the model types into a shell that is already running."),
+    "web": (("codex",), "No guard sees a web search, which runs at the provider."),
     "skill-guards": (("codex",), "Guards and detectors do not see the use of a skill."),
     "typed-skills": (("copilot",), "Guards and detectors see a skill only when the model loads it with its tool."),
     "timeout": (("copilot",), "A call goes ahead if the machine stalls until the agent gives up on the hook."),

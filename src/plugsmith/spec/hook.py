@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from plugsmith.host.answers import MOST_HOLDS, PROTOCOLS, SESSION_END_SECONDS
-from plugsmith.runtime.hosts.claude_code import MAX_CONTEXT, context_length
+from plugsmith.runtime.hosts.neutral import MAX_CONTEXT, context_length
 from plugsmith.spec.annotations import Flag, OneOf, Question
 from plugsmith.spec.base import InsidePath, Many, Name, Part, Problem, Text
 from plugsmith.spec.event_hooks import check_conditions, host_matcher, refuse_unknown_words

@@ -12,7 +12,7 @@ from plugsmith.host.events import GUARD_EVENTS
 from plugsmith.host.handlers import BEFORE_SERVERS, REFUSED_AT
 from plugsmith.host.source import Source
 from plugsmith.host.variables import OPTION_PREFIX
-from plugsmith.runtime.hosts.claude_code import MAX_CONTEXT
+from plugsmith.runtime.hosts.neutral import MAX_CONTEXT
 
 TOPIC = "What an event expects"
 

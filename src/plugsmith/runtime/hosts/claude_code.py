@@ -22,9 +22,6 @@ SWITCHES_OFF: tuple[str, ...] = ()
 KEEPS_SECRETS = True
 RUNS_PATCHES = False
 
-# The host replaces a longer context from one hook by a short preview. It counts in UTF-16 units.
-MAX_CONTEXT = 10_000
-
 _TOOL_EVENTS = (
     *("PreToolUse", "PreSkillShellCommand", "PermissionRequest", "PermissionDenied"),
     *("PostToolUse", "PostToolUseFailure"),
@@ -49,18 +46,6 @@ _WRITE_FIELDS = {
 }
 _SENT_FIELDS = ("attachments", "files", "file_path", "file_paths", "local_path")
 _SENTENCE_ENDS = "。、？！"  # noqa: RUF001  (a mention may follow these without a space)
-
-
-def context_length(text: str) -> int:
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2
-
-
-def input_line(payload: dict[str, Any]) -> str:
-    """A hook's input spelt as the host spells it, because shell scripts search the text and read it as a line."""
-    import json
-
-    text = json.dumps(payload, ensure_ascii=False, separators=(",", ":"))
-    return text.encode(errors="backslashreplace").decode() + "\n"
 
 
 def prepare(rules: Rules, environ: dict[str, str]) -> Rules:

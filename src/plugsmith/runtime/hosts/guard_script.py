@@ -6,7 +6,7 @@ import json
 
 from ..errors import Failure
 from . import tools
-from .claude_code import input_line
+from .jsonio import input_line
 from .printed_answer import split_answer
 
 TYPE_CHECKING = False

@@ -39,6 +39,14 @@ def dumps(value: object) -> str:
         return json.dumps(value)
 
 
+def input_line(payload: dict[str, Any]) -> str:
+    """A hook's input spelt as Claude Code spells it, because shell scripts search the text and read it as a line."""
+    import json
+
+    text = json.dumps(payload, ensure_ascii=False, separators=(",", ":"))
+    return text.encode(errors="backslashreplace").decode() + "\n"
+
+
 def read_payload() -> dict[str, Any]:
     """The JSON object on standard input."""
     raw = bytearray()

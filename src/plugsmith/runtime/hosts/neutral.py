@@ -7,6 +7,13 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+# Claude Code replaces a longer context from one hook by a short preview. It counts in UTF-16 units.
+MAX_CONTEXT = 10_000
+
+
+def context_length(text: str) -> int:
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
 
 class HookInput:
     """What the agent is about to do, or has done. A host's module fills in the fields that apply."""

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 # By these fields a tool that we do not know shows that it runs a command or touches a file.
 _COMMAND_FIELDS = ("command", "commands", "cmd", "script", "chars")
 _PATH_FIELDS = ("path", "paths", "file", "files", "file_path", "file_paths", "filePath", "filename")
+_READING_VERBS = ("read", "view", "list", "grep")  # a name that starts otherwise may be a writer's
 
 
 def portable_rules(rules: Rules) -> Rules:
@@ -65,7 +66,13 @@ def shell_call(payload: dict[str, Any], given: dict[str, Any]) -> HookInput:
 def patch_calls(payload: dict[str, Any], patch: object) -> list[HookInput]:
     if not isinstance(patch, str):
         raise Failure("its patch is no text")
-    calls = [call for change in read_patch(patch) for call in _calls_for(payload, change)]
+    changes = read_patch(patch)
+    last_added = {change.path: index for index, change in enumerate(changes) if change.kind == ADD}
+    calls: list[HookInput] = []
+    for index, change in enumerate(changes):
+        is_rewritten = change.kind == DELETE and last_added.get(change.path, -1) > index  # that is a Write
+        if not is_rewritten:
+            calls += _calls_for(payload, change)
     for call in calls:
         call.is_patch = True
     return calls
@@ -92,10 +99,12 @@ def patches_in_shell(shell: HookInput, commands: list[Command]) -> list[HookInpu
     """The calls for each patch that a shell command hands to the program `apply_patch`."""
     calls = []
     for command in commands:
-        if command.program not in ("apply_patch", "applypatch"):
+        if command.program not in ("apply_patch", "applypatch") or command.args == ["--help"]:
             continue
         patch = command.args[0] if command.args else command.stdin or ""
-        if BEGIN not in patch or "⟦" in patch + command.cwd:
+        directives = [line for line in patch.split("\n") if not line.startswith(("+", "-", "@@"))]
+        has_unknown = any("⟦" in line for line in directives if not line.startswith(" ") or "***" in line)
+        if BEGIN not in patch or has_unknown or "⟦" in command.cwd:
             raise Failure("its text does not show what apply_patch would change. Use the tool of that name")
         calls += patch_calls(shell.payload | {"cwd": native(command.cwd)}, patch)
     for call in calls:
@@ -120,8 +129,10 @@ def unknown_tool_calls(payload: dict[str, Any]) -> list[HookInput]:
         elif value and name in _PATH_FIELDS:
             content = "\n".join(texts_in({key: each for key, each in fields.items() if key != name}))
             for path in value if isinstance(value, list) else [value]:
-                calls.append(as_call(payload, "Read", {"file_path": full_path(payload, path)}))
-                calls.append(as_call(payload, "Write", {"file_path": full_path(payload, path), "content": content}))
+                file = {"file_path": full_path(payload, path)}
+                calls.append(as_call(payload, "Read", file))
+                if not tool.lower().startswith(_READING_VERBS):
+                    calls.append(as_call(payload, "Write", file | {"content": content}))
     return [as_call(payload, tool, fields), *map(_implied, calls)]
 
 

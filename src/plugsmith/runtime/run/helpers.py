@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..errors import Failure
-from ..hosts.claude_code import MAX_CONTEXT, context_length
+from ..hosts.neutral import MAX_CONTEXT, context_length
 from ..patterns import search
 from .variables import expand
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from ..errors import Failure
-from ..hosts.claude_code import input_line
+from ..hosts.jsonio import input_line
 from ..hosts.neutral import Answer
 from ..hosts.printed_answer import all_fields, split_answer
 from ..start.deadline import SECONDS, set_deadline

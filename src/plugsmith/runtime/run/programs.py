@@ -12,7 +12,7 @@ import threading
 from ..disk.executables import program_at, programs_named, search_folders, system_program
 from ..disk.paths import on_windows
 from ..errors import Failure
-from ..hosts.claude_code import input_line
+from ..hosts.jsonio import input_line
 from ..plugin import OPTION_PREFIX, InstalledPlugin
 from ..start.deadline import SECONDS, set_deadline
 from .inherited import inherited_variables

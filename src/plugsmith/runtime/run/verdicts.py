@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..hosts.claude_code import MAX_CONTEXT
+from ..hosts.neutral import MAX_CONTEXT
 from ..plugin import OVERRIDE_COMMAND, OVERRIDE_MINUTES
 from .log import record
 from .shorten import share
