@@ -186,7 +186,8 @@ def test_without_the_lock_what_is_provably_ours_is_replaced(make_plugin, committ
     run("sync", cwd=root)
     assert_settled(root, root)
     assert not (root / "hooks/plugsmith/request").exists()
-    assert json.loads((root / "hooks/hooks.json").read_text())["hooks"].keys() == {"PreToolUse", "SessionStart"}
+    for path in "hooks/hooks.json", "hooks/codex.json", "hooks/copilot.json":
+        assert "PostToolUse" not in json.loads((root / path).read_text())["hooks"]
 
 
 @pytest.mark.parametrize("path", ["plugsmith/runtime", "plugsmith/rules.json", "hooks.json"])
