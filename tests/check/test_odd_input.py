@@ -71,8 +71,9 @@ def test_wrong_types_anywhere(plugin, seed):
         b"---\n? [a]\n: &x {<<: *x}\n...\nb\n---",
         "{}".encode("utf-32"),
         b" " * 2_000_001,
+        b"$1 `a $1` " * 5_000,
     ],
-    ids=["binary", "empty", "deep", "deep-yaml", "alias-bomb", "odd-yaml", "utf-32", "huge"],
+    ids=["binary", "empty", "deep", "deep-yaml", "alias-bomb", "odd-yaml", "utf-32", "huge", "backticks"],
 )
 def test_odd_content(plugin, content):
     survives(plugin(dict.fromkeys(FILES, content)))

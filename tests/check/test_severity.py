@@ -2,9 +2,9 @@
 
 import pytest
 from rulecases.links import command, forked
-from samples import PAD, agent, hook, skill
+from samples import PAD, agent, catalog, hook, manifest, skill
 
-from plugsmith.check.run import check_plugin
+from plugsmith.check.run import check_all, check_plugin, targets_for
 
 
 @pytest.mark.parametrize(
@@ -26,6 +26,8 @@ from plugsmith.check.run import check_plugin
         ("skill-agent-unknown", "warning", forked("the-users-own")),
         ("agent-denylist", "warning", agent("disallowedTools: Write, Edit")),
         ("agent-denylist", "note", agent("disallowedTools: Write, Edit", "Run the tests with Bash.")),
+        ("reserved-name", "warning", manifest(name="claude-p")),
+        ("reserved-name", "note", manifest(name="claude-p") | catalog({"name": "claude-p", "source": "./"})),
         ("preload-skipped", "warning", agent("skills: the-users-own")),
         ("skill-shadowed", "error", skill() | command("Use the Skill tool to start p:s.")),
         ("skill-shadowed", "error", skill() | command("Follow the steps of the `s` skill.")),
@@ -38,7 +40,8 @@ from plugsmith.check.run import check_plugin
     ],
 )
 def test_severity(plugin, rule, severity, files):
-    assert {each.severity for each in check_plugin(plugin(files)) if each.rule == rule} == {severity}
+    findings = check_all(targets_for([plugin(files)]))
+    assert {each.severity for each in findings if each.rule == rule} == {severity}
 
 
 def test_one_list_of_tools_is_one_finding(plugin):

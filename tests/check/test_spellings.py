@@ -125,6 +125,11 @@ SOUND = {
     "its-own-timeout": sh('timeout() { shift; "$@"; }\ntimeout 3 git status', "SessionStart"),
     "one-name-in-two-folders": at_start('date >> "$CLAUDE_PLUGIN_DATA/log"', 'cat "$CLAUDE_PROJECT_DIR/log" || true'),
     "long-file-only-named": sh(f'cat "{ROOT}/a.txt"\necho "See b.md"', "SessionStart") | {"a.txt": "", "b.md": LONG},
+    "usage-text": sh(f'[ $# = 0 ] || {{ echo "Usage: run [--blocked]" >&2; exit 1; }}\n{REFUSE}'),
+    "handler-for-another-event": js(
+        f"const onTool = (call) => call.tool_name ? {BODY} : {{}};\nserve({{onTool, onPrompt}});", "UserPromptSubmit"
+    ),
+    "example-in-a-long-skill": command(f"{LONG}Use $1 or ?:\n```js\ndb.query('SELECT a WHERE id = $1')\n```"),
     "extglob": sh(f"shopt -s extglob\ncase $1 in @(a|b)*) : ;; esac\n{SAY_DENY}"),
     "name-that-was-removed": skill(body="`/p:old` was removed."),
     "archived-skill": skill() | {"skills/archive/old/SKILL.md": PLAIN},

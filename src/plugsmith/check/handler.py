@@ -106,7 +106,7 @@ class Handler(HookEntry):
         if handles_error(script, end.start):
             return False
         text = lead_up(script, end.start) + script.code[end.start : end.end]
-        if re.search(_VERDICT, text):
+        if re.search(_VERDICT, text) and "usage:" not in text.lower():
             return True
         # An author who refuses properly in one place does not mean another exit as a refusal.
         passes_a_status_on = bool(script.exits_with(None))
@@ -119,7 +119,16 @@ class Handler(HookEntry):
 
     @cached_property
     def can_refuse(self) -> bool:
-        return any(self.uses(script, at) for script in self.scripts for at in script.refusals)
+        return any(self.uses(script, at) for script in self.scripts for at in self._refusals(script))
+
+    def _refusals(self, script: ScriptCode) -> list[int]:
+        meant_for_others = {key.within.at for key in script.keys if self.is_for_another_event(script, key)}
+        return [at for at in script.refusals if at not in meant_for_others]
+
+    def is_for_another_event(self, script: ScriptCode, key: Key) -> bool:
+        """A script that serves several events decides on tool calls in a part that this hook does not get to."""
+        is_about_a_call = key.name == "permissionDecision" and self.event not in MATCHES_TOOL
+        return is_about_a_call and self.event != "UserPromptExpansion" and script.has("tool_name")
 
     def uses(self, script: ScriptCode, offset: int) -> bool:
         """Whether the hook may get to this place. A library has functions that only other hooks call."""

@@ -15,7 +15,7 @@ from plugsmith.check.subject import Subject
 from plugsmith.errors import UserError, shown
 from plugsmith.host.discover import is_plugin, nearest, survey
 from plugsmith.host.marketplace import Marketplace
-from plugsmith.host.plugin import HOOKS_FILE, MANIFEST, MCP_FILE, Plugin, read_plugin
+from plugsmith.host.plugin import MANIFEST, MCP_FILE, Plugin, read_plugin
 from plugsmith.host.project import ProjectSetup, is_home, is_project, project_around
 from plugsmith.host.source import Reader, read_source
 
@@ -98,8 +98,7 @@ def _is_meant_as_a_plugin(target: Target, project: Path) -> bool:
     """In a project, docs/agents/ or src/commands/ can make any folder look like a plugin that has no manifest."""
     if isinstance(target, Marketplace) or target.entry or target.root == project:
         return True
-    has_plugin_files = any(os.path.lexists(target.root / name) for name in (MANIFEST, HOOKS_FILE))
-    return has_plugin_files or target.root.parent.name == "plugins"
+    return os.path.lexists(target.root / MANIFEST) or target.root.parent.name == "plugins"
 
 
 def in_order(findings: Iterable[Finding]) -> list[Finding]:

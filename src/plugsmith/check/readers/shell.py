@@ -378,9 +378,11 @@ class _Reader:
         if command.name in ("return", "break", "continue") or (words[:1] == ["exec"] and command.words):
             outline.jumps.append(start)
         statement = self._print(command)
+        # The text of a command in backticks is read once, with the command around it.
+        is_unread = node in self.parser.places and len(outline.keys) == known_keys
         if command.program and wiring.stdout == "stdout":
             outline.programs.append(command)
-        elif len(outline.keys) == known_keys and command.name not in ("grep", "sed", "[", "test"):
+        elif is_unread and command.name not in ("grep", "sed", "[", "test"):
             self._objects(command, statement)
 
     def _print(self, command: Command) -> Print | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from plugsmith.check.references import files_in_text
-from plugsmith.check.rule import Severity, Violation, quote, rule
+from plugsmith.check.rule import Violation, quote, rule
 from plugsmith.check.subject import TEACHES_HOOKS, Subject
 from plugsmith.host import listing
 from plugsmith.host.plugin import Component
@@ -24,12 +24,12 @@ TOPIC = "The text of skills"
 
 _OWN_FOLDER = r"\$\{CLAUDE_(?:PLUGIN_ROOT|SKILL_DIR)\}"
 _MAX_PLACES = 1_000  # of one kind in one file
-_LONG_TEXT = 8_000
+_LONG_TEXT = 8_000  # in a longer skill, most code is there as an example
 _MAX_SHELL_TEXT = 20_000
 # Code in which `$1` is that code's own.
 _FUNCTION = r"(?:\w ?\(\)|\bfunction [\w-]+)\s{0,9}\{"
 _HAS_OWN_PARAMETERS = r"\b(?:awk|sed|perl|(?:ba)?sh -c|replace|replaceAll|(?i:select|where|values))\b"
-_SPARED_AWK = r"\bawk [^']{0,80}'[^']*\Z"
+_AWK_PROGRAM = r"\bawk [^']{0,80}'[^']*\Z"
 
 
 def _skills(subject: Subject) -> list[Component]:
@@ -87,14 +87,20 @@ def skill_parameter_replaced(subject: Subject) -> Iterator[Violation]:
     for skill in _skills(subject):
         text = skill.source.text
         takes_words = "$ARGUMENTS" in text or skill.fields["argument-hint"] or skill.kind == "command"
-        for found in _own_parameters(text):
-            line = text[max(0, found.start() - 200) : found.start()].rpartition("\n")[2]
-            # The reference build leaves a one-line awk program alone.
-            severity: Severity = "warning" if takes_words and not re.search(_SPARED_AWK, line) else "note"
-            span = Span(skill.source, *found.span())
-            yield Violation(span, f"{quote(found[0])} belongs to the code around it.", severity=severity)
-            if severity == "warning" or not takes_words:
-                break
+        own = list(_own_parameters(text))
+        harmed = [each for each in own if takes_words and _is_likely_run(text, each.start())]
+        for found in (harmed or own)[:1]:
+            span, what = Span(skill.source, *found.span()), f"{quote(found[0])} belongs to the code around it."
+            yield Violation(span, what, severity="warning" if harmed else "note")
+
+
+def _is_likely_run(text: str, offset: int) -> bool:
+    """Whether the model is to run this code, and would get it broken."""
+    above = text[max(0, offset - 2000) : offset]
+    if re.search(_AWK_PROGRAM, above.rpartition("\n")[2]):
+        return False  # the reference build leaves a one-line awk program alone
+    is_an_example = len(text) > _LONG_TEXT and not _ends_in_function(above) and not re.search(_AWK_PROGRAM, above)
+    return not is_an_example
 
 
 def _own_parameters(text: str) -> Iterator[re.Match[str]]:
@@ -102,14 +108,17 @@ def _own_parameters(text: str) -> Iterator[re.Match[str]]:
         above = text[max(code.start(), found.start() - 2000) : found.start()]
         if above.endswith("\\") or re.match(r"\.\d", text[found.end() : found.end() + 2]):
             continue
-        since_function = re.split(_FUNCTION, above)
-        in_function = len(since_function) > 1 and since_function[-1].count("}") <= since_function[-1].count("{")
         line = above.rpartition("\n")[2]
         in_quotes = any(line.count(mark) % 2 for mark in "'\"")
-        in_awk_program = re.search(_SPARED_AWK, above)
-        is_whole_program = "#!/" in above or code[0].lstrip().startswith("```sql")
-        if in_function or in_awk_program or is_whole_program or (in_quotes and re.search(_HAS_OWN_PARAMETERS, line)):
+        in_quoted_program = re.search(_AWK_PROGRAM, above) or (in_quotes and re.search(_HAS_OWN_PARAMETERS, line))
+        in_whole_program = "#!/" in above or code[0].lstrip().startswith("```sql")
+        if in_quoted_program or in_whole_program or _ends_in_function(above):
             yield found
+
+
+def _ends_in_function(code: str) -> bool:
+    *before, body = re.split(_FUNCTION, code)
+    return bool(before) and body.count("}") <= body.count("{")
 
 
 @rule(
@@ -130,7 +139,9 @@ def skill_argument_skipped(subject: Subject) -> Iterator[Violation]:
         for found in (each for each in positionals(text) if each[0] == "$1" and each.start() not in own):
             is_price = re.match(r"[.,]\d|/[a-zA-Z]{1,5}\b| per |[-+]", text[found.end() : found.end() + 7])
             if found.start() > skill.frontmatter.end and not is_price:
-                yield Violation(Span(skill.source, *found.span()), "The skill uses `$1`, and never `$0`.")
+                may_be_about_code = len(text) > _LONG_TEXT and bool(own)
+                span, what = Span(skill.source, *found.span()), "The skill uses `$1`, and never `$0`."
+                yield Violation(span, what, severity="note" if may_be_about_code else "warning")
                 break
 
 

@@ -50,7 +50,7 @@ def _is_nested_too_deep(key: Key) -> bool:
 def decision_outside_envelope(subject: Subject) -> Iterator[Violation]:
     for handler in subject.handlers:
         for name in _ENVELOPED:
-            keys = list(handler.keys(name))
+            keys = [each for each in handler.keys(name) if not handler.is_for_another_event(*each)]
             # A script that serves other agents too may print both forms.
             enveloped = {key.word for _, key in keys if key.within.name == ENVELOPE}
             for script, key in (each for each in keys if not enveloped & {"", each[1].word}):

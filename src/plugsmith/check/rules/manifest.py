@@ -134,7 +134,9 @@ def reserved_name(subject: Subject) -> Iterator[Violation]:
     name = subject.plugin.manifest["name"]
     for prefix in RESERVED_PLUGIN_PREFIXES:
         if name.text.lower().startswith(prefix):
-            yield Violation(name.span, f"Names that start with `{prefix}` are reserved.")
+            # It installs and loads all the same, and a new name would cut off those who have it from a marketplace.
+            what = f"Names that start with `{prefix}` are reserved."
+            yield Violation(name.span, what, severity="note" if subject.plugin.entry else "warning")
 
 
 @rule(
