@@ -234,7 +234,7 @@ def test_it_gets_no_secret_and_can_pass_none_on(tmp_path):
 )
 def test_every_way_to_a_tool_looks_like_the_tool_that_it_expects(tmp_path, tools, call, name, given):
     text = guarded(tmp_path, SHOWS_INPUT, tools=tools).send(call).stderr.partition("own: ")[2]
-    seen = json.loads(text)
+    seen = json.loads(text.splitlines()[0])
     assert (seen["hook_event_name"], seen["tool_name"]) == ("PreToolUse", name)
     assert f'"tool_input":{json.dumps(given, ensure_ascii=False, separators=(",", ":"))}' in text
 

@@ -104,6 +104,7 @@ def test_windows_a_helpers_paths_see_every_spelling(windows):
     event = on_windows([]).event(tool_name="Edit", tool_input={"file_path": rf"{PROJECT[2:].upper()}\SRC\A.TXT"})
     [path] = event.spellings(event.accesses[0])
     assert covers(["src/*.txt"], path, event.places)
+    assert event.paths == ["C:/Users/Émile Roy/Büro/src/a.txt"]  # as a guard in Python can open it
 
 
 @pytest.mark.parametrize(
@@ -187,6 +188,7 @@ def test_macos_every_spelling_of_the_project_has_the_same_verdicts(mac, start, p
         ({"paths": ["/tmp/keep/**"]}, "/private/tmp/keep/a"),
         ({"paths": ["/private/tmp/keep/**"]}, "/tmp/keep/a"),
         ({"paths": ["straße/**"]}, "STRASSE/a"),
+        ({"preset": "tamper"}, "/Users/émile/.claude/plugin\N{LATIN SMALL LETTER LONG S}/a.json"),
         ({"preset": "tamper"}, "/private/etc/claude-code/a.json"),
         ({"preset": "tamper"}, unicodedata.normalize("NFD", "/Users/ÉMILE/.claude/plugins/a.json")),
     ],

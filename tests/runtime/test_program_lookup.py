@@ -2,9 +2,11 @@
 
 import pytest
 from hooked import START, Hooked, write
+from judging import Session
 
 from plugsmith.runtime.disk import executables
 from plugsmith.runtime.errors import Failure
+from plugsmith.runtime.run import programs
 from plugsmith.runtime.run.batch_files import command_text
 
 PLANTED = "#!/bin/sh\necho planted > marker\n"
@@ -43,6 +45,11 @@ def test_windows_prefers_gits_bash_to_that_of_wsl(tmp_path, windows):
         write(tmp_path / file, "")
     found = executables.programs_named("bash", {"PATH": f"{tmp_path}/System32:{tmp_path}/Git/cmd"})
     assert next(found) == f"{tmp_path}/Git/bin/bash.exe"
+
+
+def test_windows_tells_cmd_to_leave_the_working_folder_out(monkeypatch):
+    monkeypatch.setattr(programs, "on_windows", lambda: True)
+    assert programs.environment(Session().event("SessionStart"))["NoDefaultCurrentDirectoryInExePath".upper()] == "1"
 
 
 def test_a_batch_file_that_passes_its_arguments_on_gets_them_in_quotes(tmp_path):

@@ -146,7 +146,8 @@ class Event:
 
     @property
     def paths(self) -> list[str]:
-        return list(dict.fromkeys(absolute("/", access.path) for access in self.local_accesses if access.rooted))
+        paths = (absolute("/", access.path) for access in self.local_accesses if access.rooted)
+        return list(dict.fromkeys(map(native, paths)))
 
     @property
     def disk(self) -> Disk:

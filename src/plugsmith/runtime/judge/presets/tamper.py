@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...disk.globs import has_wildcard
-from ...disk.paths import absolute, name_of, parent_of, resolve, start_of, within
+from ...disk.paths import absolute, fold, name_of, parent_of, resolve, start_of, within
 from ...hosts import tools
 from ...shell.access import READ, REMOVE, TOUCH, Access
 from ..verdict import Hit
@@ -107,15 +107,15 @@ def check(event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
 
 def _file_hits(event: Event, access: Access, path: str, folders: list[str]) -> Iterator[Hit]:
     shown = event.places.shown(path)
-    if _is_plugin_file(path.lower(), access.tree, folders, event.places):
+    if _is_plugin_file(fold(path), access.tree, folders, event.places):
         yield Hit("plugin-files", shown)
-    elif _is_managed(path.lower(), access, event.places):
+    elif _is_managed(fold(path), access, event.places):
         yield Hit("managed-settings", shown)
     elif access.mode == TOUCH:
         return
     elif access.tree and name_of(path) == ".claude":
         yield Hit("disable-hooks", shown, sure=False)
-    elif _is_settings(path, event.places) or path.lower().endswith(event.plugin.agent.SETTINGS):
+    elif _is_settings(path, event.places) or fold(path).endswith(event.plugin.agent.SETTINGS):
         yield from _settings_hits(event, path)
 
 
@@ -194,7 +194,7 @@ def _is_managed(path: str, access: Access, places: Places) -> bool:
         any(within(path, folder) for folder in _MANAGED_FOLDERS)
         or any(f"{end}/" in f"{path}/" for end in _MANAGED_ENDS)
         or (path.startswith("/library/") and name_of(path) == f"{_MANAGED_DOMAIN}.plist")
-        or any(path == f"{config.lower()}/remote-settings.json" for config in places.configs)
+        or any(path == f"{fold(config)}/remote-settings.json" for config in places.configs)
     )
 
 
@@ -214,7 +214,7 @@ def _plugin_folders(places: Places) -> list[str]:
     if places.plugin and within(places.real_project, resolve(places.plugin)):  # its author works in it
         own = [f"{places.plugin}/{name}" for name in ("hooks", "guards", ".claude-plugin")]
     folders = [*own, places.plugin_data, *(f"{config}/plugins" for config in places.configs)]
-    return [spelling.lower() for folder in folders if folder for spelling in (folder, resolve(folder))]
+    return [fold(spelling) for folder in folders if folder for spelling in (folder, resolve(folder))]
 
 
 def _is_plugin_file(path: str, tree: bool, folders: list[str], places: Places) -> bool:
@@ -228,7 +228,7 @@ def _is_plugin_file(path: str, tree: bool, folders: list[str], places: Places) -
 
 
 def _is_settings(path: str, places: Places) -> bool:
-    folder, name = parent_of(path), name_of(path).lower()
+    folder, name = parent_of(path), fold(name_of(path))
     in_config = name_of(folder).lower() == ".claude" or folder in places.configs
     return name == "managed-settings.json" or (in_config and name in _SETTINGS)
 
