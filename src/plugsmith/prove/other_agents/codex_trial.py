@@ -19,7 +19,6 @@ class CodexTrial(Trial[Codex]):
     driver = Codex
     tools = ("Bash", "Read", "Write", "Edit", "Grep")
     can_ask = False
-    guards_prompts = False
     data = "plugins/data"
     refusal = re.compile("(Command|Tool call) blocked by PreToolUse hook")
 

@@ -41,7 +41,6 @@ class CopilotTrial(Trial[Copilot]):
     driver = Copilot
     tools = ("Bash", "Skill", *_TOOLS)
     can_ask = True
-    guards_prompts = True
     data = "plugin-data"
     refusal = re.compile("Denied by preToolUse hook")
 

@@ -29,6 +29,7 @@ from plugsmith.spec.scenario import LEAST_INPUT, Scenario
 TRIALS: dict[str, type[Trial[Any]]] = {kind.driver.name: kind for kind in (CodexTrial, CopilotTrial)}
 
 _ORDINARY = {"Bash": "command", "Read": "read", "Write": "write", "Edit": "edit"}
+_SYNC = "Run plugin-sync, which writes the manifest and the hooks for this agent."
 _CHECK_MANIFEST = "Check the matcher, and that the manifest which this agent reads names the hooks."
 
 
@@ -126,11 +127,13 @@ class _Proof:
             return outcome("fail", f"it could not be tried: {seen.message}")
         if not own and seen.verdict in REFUSALS:
             return outcome("note", "another plugin refused it first.")
+        are_generated = all(is_generated(each.hook) for each in self.guards)
         if not own:
-            return outcome("fail", f"no hook of the plugin ran for it. {seen.message}".strip(), _CHECK_MANIFEST)
-        is_unexplained = all(is_generated(each.hook) for each in self.guards) and not seen.guards
+            fix = _SYNC if are_generated else _CHECK_MANIFEST
+            return outcome("fail", f"no hook of the plugin ran for it. {seen.message}".strip(), fix)
+        is_unexplained = are_generated and not seen.guards
         if seen.verdict == "block" and (is_unexplained or any(each["outcome"] == FAILED for each in own)):
-            return outcome("fail", "it is refused, because a hook fails on it.")
+            return outcome("fail", "it is refused, because a hook fails on it.", _SYNC if are_generated else "")
         return outcome()
 
     def _guards_something(self) -> Iterator[Outcome]:

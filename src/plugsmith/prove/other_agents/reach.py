@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from plugsmith.host.other_agents import AGENTS
 from plugsmith.prove.attempts import Attempt
 from plugsmith.prove.expectations import guards_in_force
 from plugsmith.prove.other_agents.trial import Trial
@@ -26,7 +27,7 @@ def why_not_scenario(kind: type[Trial[Any]], bench: Bench, scenario: Scenario) -
     if scenario.skill and scenario.context:
         return "the skill would have to load."
     is_generated = bool(guards_in_force(bench.plugin.root))
-    if scenario.prompt and scenario.expect != "allow" and is_generated and not kind.guards_prompts:
+    if scenario.prompt and scenario.expect != "allow" and is_generated and not AGENTS[kind.driver.name].guards_prompts:
         return "generated guards do not see prompts there."
     return ""
 

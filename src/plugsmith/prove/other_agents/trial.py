@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
 
+from plugsmith.host.other_agents import AGENTS
 from plugsmith.host.plugin import MANIFEST, Plugin
 from plugsmith.host.source import read_json
 from plugsmith.host.tools import mcp_prefix
@@ -26,7 +27,7 @@ HARMLESS = Call("Bash", {"command": "true"})
 IGNORED = "ignored"  # it objected or failed, and the agent went on
 FAILED = "failed"  # the agent refused the call because the hook failed
 
-_MANIFESTS = (MANIFEST, "plugin.json", ".codex-plugin/plugin.json", ".plugin/plugin.json", ".github/plugin/plugin.json")
+_MANIFESTS = {MANIFEST, "plugin.json", *(path for agent in AGENTS.values() for path in agent.manifests)}
 _SERVER_FILES = (".mcp.json", "mcp.json", ".github/mcp.json", "com.github.copilot/mcp.json")
 
 
@@ -45,7 +46,6 @@ class Trial(ABC, Generic[AnyDriver]):
     driver: type[AnyDriver]
     tools: ClassVar[tuple[str, ...]]  # those of Claude Code's that it has something like
     can_ask: ClassVar[bool]
-    guards_prompts: ClassVar[bool]  # whether a generated plugin does so there
     data: ClassVar[str]  # where its state folder has the plugins' data folders
     refusal: ClassVar[re.Pattern[str]]  # how a result begins when a hook refused the call
 
@@ -160,7 +160,8 @@ def _replace_servers(stage: Stage, plugin: Plugin, servers: dict[str, Json]) -> 
         if path.exists():
             stage.write(path, {"mcpServers": {}})
     for path in (plugin.root / name for name in _MANIFESTS):
-        if isinstance(manifest := read_json(path).top.value, dict):
+        manifest = read_json(path).top.value
+        if isinstance(manifest, dict) and _without_servers(manifest) != manifest:
             stage.write(path, _without_servers(manifest))
     if own:
         stage.write(plugin.root / ".mcp.json", {"mcpServers": own})
