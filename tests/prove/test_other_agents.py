@@ -4,7 +4,7 @@ import json
 from xml.etree import ElementTree
 
 import pytest
-from commands import run
+from commands import commit, run, write_tree
 
 from plugsmith.errors import UserError
 from plugsmith.host.plugin import read_plugin
@@ -113,6 +113,26 @@ def test_a_plugin_that_guards_nothing_there_fails_without_a_scenario(codex, copi
     assert on_codex["its guards judge an ordinary command"] == "fail"
     assert on_copilot["its guards judge an ordinary command"] == "pass"
     assert on_copilot["it guards on Copilot CLI"] == "fail"
+
+
+def test_the_default_plugin_passes(agent, tmp_path):
+    run("new", "acme", "--yes", cwd=tmp_path)
+    done = run("test", host_flag(agent), "--json", cwd=tmp_path / "acme")
+    seen = statuses(json.loads(done.out)["suites"][0])
+    untried = ["prompt Explain @.env is refused"] if agent.name == "codex" else []
+    assert [name for name, status in seen.items() if status != "pass"] == untried
+    assert {"read .env is refused", "its guards judge an ordinary edit"} <= seen.keys()
+    assert {"with Python missing", "with the runtime damaged"} <= seen.keys()
+
+
+def test_the_policy_that_a_plugin_depends_on_is_installed_with_it(codex, tmp_path):
+    commit(tmp_path / "rules", {"policy.yaml": "require:\n  guards: [{name: no-touch, command: touch blocked}]\n"})
+    run("new", "market", "--kind", "marketplace", "--yes", "--template", "rules", cwd=tmp_path)
+    run("new", "plugins/one", "--yes", cwd=tmp_path / "market")
+    root = tmp_path / "market/plugins/one"
+    write_tree(root, {"tests/own.yaml": "- {name: from the policy, bash: touch blocked, expect: block}"})
+    done = run("test", host_flag(codex), "-k", "from the policy", "--json", cwd=root)
+    assert statuses(json.loads(done.out)["suites"][0]) == {"from the policy": "pass"}
 
 
 def test_a_guard_that_fails_open_on_codex_is_found(codex, tmp_path):

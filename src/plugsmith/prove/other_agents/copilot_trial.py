@@ -51,10 +51,12 @@ class CopilotTrial(Trial[Copilot]):
         self._record = self.stage.root / "hook-answers.jsonl"
         self._record.touch()
         self._starts = [0]  # for the prompt and each call, how many hooks had answered before it
+        self._calls: list[Call] = []
 
     def next_call(self, call: Call) -> Call:
         self._starts.append(len(self._answers()))
-        return super().next_call(call)
+        self._calls.append(super().next_call(call))
+        return self._calls[-1]
 
     def translate(self, call: Call) -> Call:
         if call.tool == "Bash":
@@ -97,6 +99,9 @@ class CopilotTrial(Trial[Copilot]):
         result = session.answers.get(call_id(number), "the session ended before the call was answered.")
         if not self.refusal.match(result):
             return Observation(None, f"Copilot CLI showed the call to no hook: {result:.500}")
+        tool = self._calls[number - 1].tool
+        if tool not in _offered(session):  # Copilot shows its hooks even such a call
+            return Observation(None, f"Copilot CLI offers the model no tool {tool}.")
         answers = [each for each in answers if each["event"] == "PreToolUse"]
         if HELD in result:
             return self._let_through(answers, _news(session.requests, call_id(number)))
@@ -129,6 +134,11 @@ class CopilotTrial(Trial[Copilot]):
             printed = {key: answer[key] for key in ("exit_code", "stdout", "stderr")}
             hooks.append(self.hook_answer(answer["event"], answer["plugin"], outcome=outcome, **printed))
         return hooks
+
+
+def _offered(session: Session) -> set[str]:
+    tools = [tool for request in (session.requests[0], session.requests[-1]) for tool in request.get("tools", ())]
+    return {tool[tool["type"]]["name"] for tool in tools}
 
 
 def _news(requests: list[Json], called: str) -> str:
