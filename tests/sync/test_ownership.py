@@ -122,7 +122,7 @@ def test_a_handler_that_the_user_put_into_our_group_stays_with_its_matcher(root)
     matcher = json.loads((root / HOOKS).read_text())["hooks"]["PreToolUse"][0]["matcher"]
     assert_sync_only_lists_and_copies_it(root)
     run("add", "guard", "frozen", "--paths", "a/**", cwd=root)
-    theirs, ours, _override = json.loads((root / HOOKS).read_text())["hooks"]["PreToolUse"]
+    theirs, _override, ours = json.loads((root / HOOKS).read_text())["hooks"]["PreToolUse"]
     assert theirs == {"matcher": matcher, "hooks": THEIRS["hooks"]}
     assert "Write" in ours["matcher"]
 

@@ -38,7 +38,7 @@ def _parts_by_topic(agent: Agent, plugin: Plugin, rules: dict[str, Any]) -> dict
     servers = plugin.mcp_servers.items()
     return {
         "trust": bool(plugin.hooks),
-        "ask": any(guard["action"] in ("block", "ask") for guard in guards),
+        "ask": any(map(_may_ask, guards)),
         "running-shell": any(_watches(guard, *SHELL) for guard in guards),
         "web": [guard["name"] for guard in guards if _watches(guard, "WebSearch", "WebFetch")],
         "skill-guards": on_skills,
@@ -68,6 +68,11 @@ def _helpers_left_out(agent: Agent, helpers: list[Any]) -> Iterator[str]:
     for helper in helpers:
         if helper["kind"] != "approval" and not events_served(agent, helper):
             yield helper["name"]
+
+
+def _may_ask(guard: dict[str, Any]) -> bool:
+    """One that blocks asks too, where the call's text does not settle the matter."""
+    return bool(guard["action"] == "ask" or (guard["action"] == "block" and guard["kind"] not in ("tool", "skill")))
 
 
 def _watches(rule: dict[str, Any], *tools: str) -> bool:

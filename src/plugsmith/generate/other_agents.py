@@ -110,7 +110,8 @@ def _fit_for(agent: Agent, hooks: Hooks) -> Iterator[tuple[str, dict[str, Any]]]
         if event in agent.events and isinstance(handlers, list):
             kept = [_copy(agent, event, handler) for handler in handlers if can_run(agent, handler)]
             if kept:
-                yield event, {key: group[key] for key in ("matcher",) if key in group} | {"hooks": kept}
+                matcher = {"matcher": group["matcher"]} if isinstance(group.get("matcher"), str) else {}
+                yield event, matcher | {"hooks": kept}
 
 
 def can_run(agent: Agent, handler: object) -> bool:
