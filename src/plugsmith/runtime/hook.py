@@ -123,11 +123,13 @@ class HookRun:
         self.call = call
 
     def _judge_all(self, events: list[Event]) -> None:
-        """Until one is refused. A guard's own timeout renews the deadline, so the time for all is limited here."""
+        """Until one is refused. Each has a deadline of its own, and the time for all is limited here."""
         deadline = time.monotonic() + SECONDS_FOR_A_PATCH
         for event in self._with_patches_in_shell(events):
             if time.monotonic() > deadline:
                 raise Failure("it changes too many files to judge in time. Split it")
+            if event is not events[0]:
+                set_deadline(SECONDS)
             self._turn_to(event.call)
             self._judge(event)
             if self.answer.refusals:

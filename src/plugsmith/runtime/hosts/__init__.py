@@ -34,6 +34,10 @@ if TYPE_CHECKING:
             """An answer in Claude Code's protocol, as this agent takes it: whether to exit with 2, and the output."""
 
 
+# Between the runtime's processes, a call travels as `HookInput.payload`, whichever agent made it.
+read_call = claude_code.read_input
+
+
 def running_agent(environ: dict[str, str]) -> Agent:
     """The agent that started this hook. One that merely runs around it has not named this plugin's folder."""
     root = environ.get("CLAUDE_PLUGIN_ROOT")

@@ -7,7 +7,7 @@ import sys
 
 from ..disk.paths import native
 from ..errors import Failure
-from ..hosts.claude_code import read_input
+from ..hosts import read_call
 from ..hosts.jsonio import dumps, read_payload
 from ..judge.event import Event
 from ..judge.verdict import ACTIONS
@@ -95,7 +95,7 @@ def _add_assignments(event: Event) -> None:
 
 def serve(plugin: InstalledPlugin, path: str) -> None:
     """The other side of `consult`. Whatever the guard prints lands on stderr, apart from the result."""
-    event = Event(read_input(read_payload()), plugin)
+    event = Event(read_call(read_payload()), plugin)
     _add_assignments(event)
     with open(os.dup(1), "w") as channel:
         os.dup2(2, 1)

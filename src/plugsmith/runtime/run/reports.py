@@ -10,7 +10,7 @@ from ..disk.paths import absolute, start_of
 from ..disk.remotes import repository_of
 from ..disk.repository import current_branch
 from ..errors import Failure
-from ..hosts.claude_code import read_input
+from ..hosts import read_call
 from ..hosts.jsonio import with_texts_changed
 from ..hosts.neutral import HookInput
 from ..judge.event import Event
@@ -36,7 +36,7 @@ _EVERY_SECRET: Any = {"rules_off": [], "exceptions": []}  # as the preset secret
 def event_of(payload: dict[str, Any], plugin: InstalledPlugin) -> Event:
     """A call that could not be read, or was lost with its process, is reported as an empty one."""
     try:
-        return Event(read_input(payload), plugin)
+        return Event(read_call(payload), plugin)
     except Failure:
         return Event(HookInput("", {}), plugin)
 
