@@ -43,6 +43,7 @@ LEVELS = [
     ("variable-unavailable", "warning", skill_hook('echo "${CLAUDE_SESSION_ID}" >> log')),
     ("stop-loop", "error", sh("echo More >&2\nexit 2", "Stop")),
     ("stop-loop", "warning", sh(REFUSE, "Stop")),
+    ("stop-loop", "note", sh(f"jq .last_assistant_message | {REFUSE}", "Stop")),
 ]
 
 # Each has a guard that means to refuse the call, and a fault that its script's text shows for certain.

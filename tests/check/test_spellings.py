@@ -130,6 +130,7 @@ SOUND = {
         f"const onTool = (call) => call.tool_name ? {BODY} : {{}};\nserve({{onTool, onPrompt}});", "UserPromptSubmit"
     ),
     "example-in-a-long-skill": command(f"{LONG}Use $1 or ?:\n```js\ndb.query('SELECT a WHERE id = $1')\n```"),
+    "guard-of-one-command": hook(matcher="Bash", **{"if": "Bash(touch *)"}),
     "extglob": sh(f"shopt -s extglob\ncase $1 in @(a|b)*) : ;; esac\n{SAY_DENY}"),
     "name-that-was-removed": skill(body="`/p:old` was removed."),
     "archived-skill": skill() | {"skills/archive/old/SKILL.md": PLAIN},

@@ -39,35 +39,11 @@ from plugsmith.check.rules import (
 )
 
 _MODULES = (
-    *(
-        files,
-        layout,
-        manifest,
-        entries,
-        contracts,
-        matchers,
-        reach,
-        guards,
-        statuses,
-        decisions,
-        output,
-        inputs,
-        fields,
-    ),
-    *(
-        programs,
-        broken,
-        interpreters,
-        portability,
-        dependencies,
-        variables,
-        options,
-        secrets,
-        frontmatter,
-        skills,
-        agents,
-    ),
-    *(links, bodies, generated, other_agents, release, marketplace, projects),
+    *(files, layout, manifest, entries, contracts, matchers, reach),
+    *(guards, statuses, decisions, output, inputs, fields, programs),
+    *(broken, interpreters, portability, dependencies, variables, options, secrets),
+    *(frontmatter, skills, agents, links, bodies, generated, other_agents),
+    *(release, marketplace, projects),
 )
 
 TOPICS: dict[str, list[Rule[Any]]] = {

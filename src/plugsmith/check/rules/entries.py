@@ -168,7 +168,7 @@ def key_misplaced(subject: Subject) -> Iterator[Violation]:
     "key-unknown",
     "warning",
     title="A hooks file, a matcher group or a hook has an unknown key.",
-    effect="The host ignores it.",
+    effect=f"The host ignores it, and {REFERENCE} logs an error about it when it loads a plugin.",
     fix='Write only the keys that the host knows. A note can go in "description" at the top of the file.',
 )
 def key_unknown(subject: Subject) -> Iterator[Violation]:

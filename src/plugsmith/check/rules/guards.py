@@ -188,7 +188,9 @@ def stop_loop(subject: Subject) -> Iterator[Violation]:
             is_endless = len(handler.scripts) <= 2 and any(always_runs(script, at) for at in script.refusals)
             what = "The hook refuses to stop, and never tests `stop_hook_active`."
             is_certain = is_endless and not script.outline.unread and not script.outline.calls[3:]
-            yield Violation(handler.entry["command"].span, what, severity="error" if is_certain else "warning")
+            # The model can satisfy a hook that judges its last answer by giving another.
+            level: Severity = "note" if handler.has("last_assistant_message") else "warning"
+            yield Violation(handler.entry["command"].span, what, severity="error" if is_certain else level)
 
 
 def _knows_when_to_end(script: ScriptCode) -> bool:

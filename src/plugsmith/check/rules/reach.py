@@ -13,6 +13,8 @@ from plugsmith.host.versions import REFERENCE
 
 TOPIC = "Ways around a guard"
 
+_PICKS_COMMANDS = r"Bash\((?!\*\))"
+
 
 def _read_guards(subject: Subject) -> list[Handler]:
     named = (guard for guard in subject.guards if guard.watches("Read") and guard.selects.singles_out("Read"))
@@ -37,7 +39,9 @@ def _gaps(subject: Subject, watched: Sequence[str], other: str) -> Iterator[Hand
 )
 def guard_misses_powershell(subject: Subject) -> Iterator[Violation]:
     for guard in _gaps(subject, ["Bash"], "PowerShell"):
-        yield Violation(guard.group["matcher"].span, "The guard watches Bash but not PowerShell.")
+        # With such an `if`, a wider matcher changes nothing. That has a note of its own.
+        if not re.match(_PICKS_COMMANDS, guard.entry["if"].text):
+            yield Violation(guard.group["matcher"].span, "The guard watches Bash but not PowerShell.")
 
 
 @rule(
@@ -137,5 +141,6 @@ def guard_misses_skill_commands(subject: Subject) -> Iterator[Violation]:
 )
 def condition_narrows_guard(subject: Subject) -> Iterator[Violation]:
     for guard in subject.guards:
-        if re.match(r"Bash\((?!\*\))", (condition := guard.entry["if"]).text):
+        condition = guard.entry["if"]
+        if re.match(_PICKS_COMMANDS, condition.text):
             yield Violation(condition.span, f"{quote(condition.text)} matches only the plain spelling of the command.")

@@ -1,5 +1,6 @@
 """The rules of plugin-check on skills and their watchers."""
 
+import json
 import re
 from collections.abc import Iterator
 
@@ -37,6 +38,7 @@ def _names_skill_tool(handler: Handler) -> bool:
     fix='Register the hook for both: UserPromptExpansion, and PreToolUse with the matcher "Skill".',
 )
 def skill_watch_unpaired(subject: Subject) -> Iterator[Violation]:
+    yield from _typed_half_removed(subject)
     # Our hooks watch both ways wherever that is meant, and do not stand in for the missing half of an author's.
     handlers = [each for each in _plugin_level(subject) if not each.is_generated]
     typed = [each for each in handlers if each.event == _TYPED]
@@ -58,6 +60,16 @@ def skill_watch_unpaired(subject: Subject) -> Iterator[Violation]:
             named = [each for each in _skills(subject) if handler.selects.singles_out(_full_name(subject, each))]
             if not named or not all(each.only_typed for each in named):
                 yield Violation(handler.entry.span, "This hook misses skills that the model picks.")
+
+
+def _typed_half_removed(subject: Subject) -> Iterator[Violation]:
+    """plugsmith compiled a guard for typed skills, and its entry has since been taken out of the hooks file."""
+    ours = [each for each in _plugin_level(subject) if each.is_generated]
+    guards_typed = f'"{_TYPED}"' in json.dumps(subject.compiled_rules.get("guards"))
+    if guards_typed and all(each.event != _TYPED for each in ours):
+        for handler in filter(_names_skill_tool, ours):
+            what = "This guard does not stop a skill that is typed."
+            yield Violation(handler.group["matcher"].span, what, "Run plugin-sync.")
 
 
 def _skills(subject: Subject) -> list[Component]:
