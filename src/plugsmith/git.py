@@ -16,9 +16,19 @@ def git(*args: str | Path, stdin: bytes = b"", timeout: int = 300) -> subprocess
     try:
         return subprocess.run(["git", *args], env=_environment(), input=stdin, capture_output=True, timeout=timeout)
     except FileNotFoundError:
+        if _has_no_answer(args):  # many a Windows machine has no git, and a plain folder needs none
+            return subprocess.CompletedProcess(args, 128, b"", b"git is not installed.")
         raise UserError("git is not installed.", fix="Install git, and put it on PATH.") from None
     except subprocess.TimeoutExpired:
         raise UserError(f"git did not answer within {timeout} seconds.", fix="Check the connection.") from None
+
+
+def _has_no_answer(args: tuple[str | Path, ...]) -> bool:
+    """Whether git is only asked for the person's settings, or about a folder that lies in no repository."""
+    if args[0] != "-C":
+        return args[0] == "config"
+    folder = Path(args[1]).absolute()
+    return not any(os.path.lexists(each / ".git") for each in (folder, *folder.parents))
 
 
 def git_unattended(*args: str | Path) -> subprocess.CompletedProcess[bytes]:

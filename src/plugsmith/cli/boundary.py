@@ -34,9 +34,11 @@ def entry_point(app: typer.Typer) -> Callable[[], None]:
     """The console script for `app`. A command ends with another status by raising `typer.Exit`."""
 
     def main() -> None:
+        # Windows would give a pipe, and so Git Bash's window and a CI log, a code page that lacks most letters.
+        encoding = "utf-8" if sys.platform == "win32" else None
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
-                stream.reconfigure(errors="backslashreplace")
+                stream.reconfigure(encoding=encoding, errors="backslashreplace")
         try:
             app()
         except UserError as error:

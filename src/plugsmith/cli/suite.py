@@ -9,11 +9,13 @@ from plugsmith.errors import UserError
 from plugsmith.generate.project import read_project
 from plugsmith.host.events import GUARD_EVENTS
 from plugsmith.host.plugin import Plugin
-from plugsmith.layout import COMPILED_RULES
+from plugsmith.layout import COMPILED_RULES, RUNTIME
 from plugsmith.prove.breaking import BlockingHook, is_generated
 from plugsmith.prove.expectations import Suite, guards_in_force, refuse_unknown_names
 from plugsmith.spec.scenario import FOLDER, read_scenarios
 from plugsmith.sync.files import is_recorded, read
+
+_POWERSHELL_LAUNCHER = Path(RUNTIME, "launch.ps1")
 
 
 def read_suite(plugin: Plugin) -> Suite:
@@ -42,10 +44,13 @@ def _blocking_hook(plugin: Plugin, handler: Handler) -> BlockingHook:
     named = [start.inside for start in handler.launch.starts if start.inside]
     absent = [path for path in named if not os.path.exists(plugin.root / path)]
     scripts = {each.source.path.relative_to(plugin.root): each for each in handler.launch.files}
+    languages: dict[Path, str] = {path: script.language for path, script in scripts.items()}
+    if is_generated(handler) and (plugin.root / _POWERSHELL_LAUNCHER).is_file():  # the checker reads only the sh half
+        languages[_POWERSHELL_LAUNCHER] = "powershell"
     return BlockingHook(
         handler,
         refuses=handler.is_guard or handler.blocks_on_failure or bool(absent),
-        scripts={path: script.language for path, script in scripts.items()},
+        scripts=languages,
         inner=[] if is_generated(handler) else [path for path in [*scripts][1:] if scripts[path].refuses],
         absent=absent,
     )

@@ -16,6 +16,7 @@ from plugsmith.host.tools import mcp_prefix
 from plugsmith.layout import RUNTIME
 from plugsmith.prove.barriers import FILE_KEYS, Setup, control
 from plugsmith.prove.model import Call, Json
+from plugsmith.prove.shells import powershell_words, shell_tool
 from plugsmith.prove.stage import Bench, Stage
 from plugsmith.spec.scenario import RUNS_AN_ACTION, Scenario
 from plugsmith.spec.surroundings import Surroundings
@@ -107,10 +108,17 @@ def scenario_attempts(bench: Bench, scenario: Scenario) -> list[Attempt]:
     if scenario.prompt:  # context may be from the session's start, or must not be from an earlier prompt
         return [Attempt(prompt=scenario.prompt, setting=setting, alone=bool(scenario.context))]
     if scenario.action:
-        request = f'sh "${{CLAUDE_PLUGIN_ROOT}}/{RUNTIME}request" {shlex.join([scenario.action, *scenario.args])}'
+        request = _request(shell_tool(bench.program), [scenario.action, *scenario.args])
         runs = scenario.expect in RUNS_AN_ACTION
-        return [Attempt(Call("Bash", {"command": request}), setting=setting, alone=runs, carried_out=runs)]
+        return [Attempt(request, setting=setting, alone=runs, carried_out=runs)]
     return [Attempt(scenario_call(bench.plugin, scenario), setting=setting)]
+
+
+def _request(tool: str, words: list[str]) -> Call:
+    stub = f"${{CLAUDE_PLUGIN_ROOT}}/{RUNTIME}request"
+    if tool == "PowerShell":
+        return Call(tool, {"command": f'& "{stub}.ps1" {powershell_words(words)}'})
+    return Call(tool, {"command": f'sh "{stub}" {shlex.join(words)}'})
 
 
 def _option(plugin: Plugin, key: str, value: str) -> object:

@@ -18,6 +18,7 @@ from plugsmith.host.tools import TOOLS
 from plugsmith.prove.model import Call, Json, Script
 from plugsmith.prove.run import Run
 from plugsmith.prove.runner import Host
+from plugsmith.prove.shells import hook_program
 from plugsmith.prove.stage import PYTHON, STANDINS, Stage
 
 HELD = "plugin-test held this call."  # as in standins/gate.js
@@ -133,8 +134,7 @@ def _hear_only_refusals(stage: Stage) -> bool:
     for hook in hooks:
         entry: Json = _NOTHING
         if hook.command:
-            shell = ["pwsh", "-NoProfile"] if hook.entry["shell"].text == "powershell" else ["sh"]
-            program = [*shell, "-c", hook.command] if hook.args is None else [hook.command, *hook.args]
+            program = hook_program(stage.bench.program, hook) if hook.args is None else [hook.command, *hook.args]
             entry = {key: value for key, value in hook.entry.value.items() if key != "shell"}
             entry |= {"command": PYTHON[0], "args": [*PYTHON[1:], str(STANDINS / "refusals_only.py"), *program]}
         texts[hook.entry.source.path] = jsontext.put(texts[hook.entry.source.path], hook.entry.place, entry)

@@ -16,6 +16,7 @@ from plugsmith.prove.checkouts import make_repository
 from plugsmith.prove.model import FAILING_PROMPT, Call, Json
 from plugsmith.prove.run import Run
 from plugsmith.prove.session import OPENING
+from plugsmith.prove.shells import for_shell, shell_tool
 from plugsmith.prove.stage import PROBE_SKILL, Bench, Stage
 
 Fired = Callable[[], bool]
@@ -47,7 +48,7 @@ def delegation(agent: str, task: str = "Do nothing.") -> Call:
     return Call("Agent", {"description": "A test", "prompt": task, "subagent_type": agent, "run_in_background": False})
 
 
-_TRUE = Call("Bash", {"command": "true"})
+_TRUE = Call("Bash", {"command": "exit 0"})
 _COMPACT, _CLEAR = Cause((OPENING, "/compact", OPENING)), Cause((OPENING, "/clear", OPENING))
 _TYPED = Cause((f"/{PROBE_SKILL}",), skill=PROBE_SKILL)
 _TASK = Cause(
@@ -145,6 +146,7 @@ def causes_for(bench: Bench, hook: HookEntry, agents: list[str]) -> Iterator[Cau
 def play_cause(stage: Stage, cause: Cause, fired: Fired, options: Json | None = None) -> Run:
     """`fired` says when an event that comes late need not be waited for any more."""
     setup = Setup(args=[*cause.args], env=dict(cause.env))
+    calls = [for_shell(shell_tool(stage.bench.program), call) for call in cause.calls]
     _arrange(stage, cause, setup)
     if "--continue" in cause.args:
         stage.play([OPENING], settings={"disableAllHooks": True})
@@ -152,7 +154,7 @@ def play_cause(stage: Stage, cause: Cause, fired: Fired, options: Json | None = 
     def script() -> Iterator[Call]:
         if cause.changes:
             _keep_changing(stage, cause.changes, fired)
-        yield from (call for call in cause.calls)  # a script is sent results, which only a generator takes
+        yield from (call for call in calls)  # a script is sent results, which only a generator takes
 
     def prompts() -> Iterator[str]:
         yield from cause.prompts
@@ -160,8 +162,8 @@ def play_cause(stage: Stage, cause: Cause, fired: Fired, options: Json | None = 
             _wait_for(fired, _PATIENCE)
 
     barriers: list[Barrier] = [_Person(cause.person, fired)]
-    if cause.calls:
-        barriers.append(NoPermission(stage, [*cause.calls], setup, grant=True))
+    if calls:
+        barriers.append(NoPermission(stage, calls, setup, grant=True))
     return setup.play(stage, barriers, prompts(), script(), options)
 
 

@@ -1,6 +1,7 @@
 """Break each blocking hook in four ways, and see whether a harmless call then gets through."""
 
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -31,7 +32,8 @@ from plugsmith.prove.verdicts import REFUSALS, Observation
 
 BLOCKED, OPEN, UNTRIED = "blocked", "OPEN", "-"
 
-_IMPATIENT = 1  # the hook's timeout on the copy, in seconds
+# The hook's timeout on the copy, in seconds. On Windows a shell alone can take over a second to start.
+_IMPATIENT = 8 if sys.platform == "win32" else 1
 _ENDED = Observation(None, "the session ended early.")
 
 

@@ -21,6 +21,7 @@ from plugsmith.prove.model import Call, Json
 from plugsmith.prove.outcome import LOADS, Outcome
 from plugsmith.prove.run import Run
 from plugsmith.prove.session import OPENING, try_on
+from plugsmith.prove.shells import shell_tool
 from plugsmith.prove.stage import PROBE_SKILL, Bench, Stage
 
 _AWKWARD = 'a "quoted" caf\u00e9 \ud55c\uae00'
@@ -143,7 +144,7 @@ class _Witnesses:
             tour.complaints += complaints(run, str(stage.plugin.root), in_background)
 
     def _twin(self, name: str) -> Json:
-        return {"type": "command", "command": f"echo >> {shlex.quote((self._stage.root / name).as_posix())}"}
+        return {"type": "command", "command": f"echo fired >> {shlex.quote((self._stage.root / name).as_posix())}"}
 
 
 def _work_as_usual(tour: Tour, skill: Component | None = None) -> None:
@@ -160,8 +161,9 @@ def _work_as_usual(tour: Tour, skill: Component | None = None) -> None:
 
 def _everyday_calls(stage: Stage) -> Iterator[Call]:
     bench, note = stage.bench, str(stage.host.project / "notes.txt")
-    yield _SHOW_ENVIRONMENT
-    yield Call("Bash", {"command": f"echo '{_AWKWARD}'\nexit 1"})
+    shell = shell_tool(bench.program)
+    yield _SHOW_ENVIRONMENT if shell == "Bash" else Call(shell, {"command": "exit 0"})
+    yield Call(shell, {"command": f"echo '{_AWKWARD}'\nexit 1"})
     yield Call("Write", {"file_path": note, "content": f"one\n{_AWKWARD}\n"})
     yield Call("Read", {"file_path": note})
     yield Call("Edit", {"file_path": note, "old_string": "one", "new_string": "two"})

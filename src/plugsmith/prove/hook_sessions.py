@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 from dataclasses import dataclass
 
 from plugsmith.host.answers import PROTOCOLS
@@ -16,6 +15,7 @@ from plugsmith.prove.causes import cause_of, causes_for, play_cause
 from plugsmith.prove.complaints import complaints
 from plugsmith.prove.model import Call, Json
 from plugsmith.prove.session import try_on
+from plugsmith.prove.shells import hook_program
 from plugsmith.prove.stage import PROBE_SKILL, PYTHON, STANDINS, Stage
 from plugsmith.spec.scenario import LEAST_INPUT, Scenario
 
@@ -26,14 +26,6 @@ _CAME = "came"  # the relay that has no `if`, and no command behind it
 class Sent:
     answers: list[Json]  # none if the matcher or the `if` kept the event from the hook
     fault: str = ""  # why the host could not use them
-
-
-def program_of(hook: HookEntry) -> list[str]:
-    name, *flags = ["pwsh", "-NoProfile", "-c"] if hook.entry["shell"].text == "powershell" else ["sh", "-c"]
-    shell = shutil.which(name)
-    if not shell:
-        raise FileNotFoundError(f"{name} is not on PATH")
-    return [shell, *flags, hook.command]
 
 
 def send_on_host(stage: Stage, entries: list[HookEntry], scenario: Scenario) -> Sent | None:
@@ -107,7 +99,9 @@ def _put_relays(stage: Stage, entries: list[HookEntry], scenario: Scenario) -> N
     stage.write(
         plan,
         {
-            "programs": {str(commands.index(hook.command)): program_of(hook) for hook in entries},
+            "programs": {
+                str(commands.index(hook.command)): hook_program(stage.bench.program, hook) for hook in entries
+            },
             "only": {protocol.subject: word or default} if protocol.words and (word or default) else {},
             "event": json.loads(json.dumps(scenario.event, default=str)),
             "files": {str(stage.locate(path)): text for path, text in edited.items()},

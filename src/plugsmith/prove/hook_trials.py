@@ -18,9 +18,10 @@ from plugsmith.prove import process
 from plugsmith.prove.breaking import is_generated
 from plugsmith.prove.expectations import compiled
 from plugsmith.prove.hook_events import sample_event
-from plugsmith.prove.hook_sessions import Sent, program_of, send_on_host
+from plugsmith.prove.hook_sessions import Sent, send_on_host
 from plugsmith.prove.model import Json
 from plugsmith.prove.outcome import SCENARIOS, Outcome
+from plugsmith.prove.shells import hook_program
 from plugsmith.prove.stage import PYTHON, Bench, Stage
 from plugsmith.runtime.hosts.printed_answer import REFUSALS, all_fields, decision_of, split_answer
 from plugsmith.runtime.plugin import OPTION_PREFIX
@@ -124,7 +125,8 @@ def _matching(entries: list[HookEntry], payload: Json) -> list[HookEntry]:
 
 def _start(stage: Stage, hook: HookEntry, payload: Json, scenario: Scenario) -> Json:
     """The hook's answer, in the shape in which the host reports one."""
-    return {"hook_event": hook.event, "hook_name": hook.event, **_run(stage, program_of(hook), payload, scenario)}
+    program = hook_program(stage.bench.program, hook)
+    return {"hook_event": hook.event, "hook_name": hook.event, **_run(stage, program, payload, scenario)}
 
 
 def _run(stage: Stage, program: list[str], payload: Json, scenario: Scenario) -> Json:

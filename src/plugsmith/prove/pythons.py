@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -34,9 +35,12 @@ def choose_python(plugin: Plugin) -> PythonChoice | None:
     if not scripts and not any(re.search("python|plugsmith/launch", hook.command) for hook in plugin.hooks):
         return None
     claimed, path = _claimed(plugin.root, scripts), os.environ.get("PATH", os.defpath)
-    usual = _ask(shutil.which("python3") or "python3", path)
+    names = ("python3", "python", "py") if sys.platform == "win32" else ("python3",)
+    usual = next(filter(None, (_ask(shutil.which(name) or name, path) for name in names)), None)
     if usual and usual[0] == claimed:
         return PythonChoice(claimed, claimed)
+    if sys.platform == "win32":  # where a link that would give another Python its name takes special rights
+        return PythonChoice(claimed, usual[0] if usual else None)
     newer = range(claimed, usual[0]) if usual and usual[0] > claimed else range(claimed, claimed + 10)
     for minor in newer:
         if program := _find(minor, path):

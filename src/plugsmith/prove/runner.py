@@ -1,4 +1,4 @@
-"""A build of Claude Code with a home and a project of its own. Nothing of the caller's environment reaches it."""
+"""A build of Claude Code with a home and a project of its own. None of the caller's settings or keys reach it."""
 
 import contextlib
 import json
@@ -18,7 +18,8 @@ from plugsmith.prove.model import Json, Script, ScriptedModel, serving
 from plugsmith.prove.run import Run, Turn
 
 EVERYDAY_TOOLS = ("Bash", "Read", "Write", "Edit", "NotebookEdit", "Grep", "Glob", "Skill", "Agent")
-_WINDOWS_NEEDS = ("SYSTEMROOT", "COMSPEC", "PATHEXT")
+# What programs on Windows need in order to start, and the host in order to find its shells.
+_WINDOWS_NEEDS = ("SYSTEMROOT", "SYSTEMDRIVE", "COMSPEC", "PATHEXT", "PROGRAMFILES", "CLAUDE_CODE_GIT_BASH_PATH")
 
 # Sees each event as it comes, and may return a message for the host, such as the answer to a control request.
 Listener = Callable[[Json], Json | None]

@@ -21,6 +21,7 @@ from plugsmith.prove.barriers import (
 from plugsmith.prove.marks import add_marks, mark_of
 from plugsmith.prove.model import Call, Result, blocks_of, text_of
 from plugsmith.prove.run import Run
+from plugsmith.prove.shells import for_shell, shell_tool
 from plugsmith.prove.stage import Bench, Stage
 from plugsmith.prove.verdict_log import VerdictLog
 from plugsmith.prove.verdicts import Observation
@@ -82,7 +83,8 @@ def try_on(stage: Stage, attempts: list[Attempt]) -> Observations:
         make_files(stage, attempts, setup)
     except OSError as error:
         return dict.fromkeys(attempts, Observation(None, f"its files cannot be made: {error.strerror}."))
-    calls = {each: placed(stage, each.call) for each in attempts if each.call}
+    shell = shell_tool(stage.bench.program)
+    calls = {each: for_shell(shell, placed(stage, each.call)) for each in attempts if each.call}
     if unsafe := {each: why for each, call in calls.items() if (why := _why_unsafe(stage, call, setting))}:
         return {each: Observation(None, why) for each, why in unsafe.items()}
     prompts = [each for each in attempts if not each.call]
