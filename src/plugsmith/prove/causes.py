@@ -103,8 +103,8 @@ _CAUSES: dict[str, dict[str, Cause]] = {
         "local_settings": _changing(".claude/settings.local.json"),
     },
     **{event: {"": _WORKTREE} for event in ("WorktreeCreate", "WorktreeRemove")},
-    "InstructionsLoaded": {"session_start": Cause(files={"CLAUDE.md": "Be brief."})},
-    "DirectoryAdded": {"register_repo_root": Cause(adds_folder=True)},
+    "InstructionsLoaded": {"session_start": Cause(files={"CLAUDE.md": "Be brief."}, is_late=True)},
+    "DirectoryAdded": {"register_repo_root": Cause(adds_folder=True, is_late=True)},
     **{event: {"": _MODEL_SWITCH} for event in ("PreModelSwitch", "PostModelSwitch")},
     "Interrupt": {"": Cause(calls=(_TRUE,), person="interrupts", is_late=True)},
 }
@@ -132,6 +132,7 @@ def causes_for(bench: Bench, hook: HookEntry, agents: list[str]) -> Iterator[Cau
     """Those that the hook's matcher lets through. `agents` are the full names of the plugin's own."""
     matcher = read_matcher(hook.matcher)
     known = {
+        "FileChanged": ["example.txt"],
         "UserPromptExpansion": [PROBE_SKILL, *map(bench.qualified, bench.plugin.skill_names)],
         **{event: ["general-purpose", *agents] for event in ("SubagentStart", "SubagentStop")},
         **{event: [_SERVER] for event in ("Elicitation", "ElicitationResult")},
