@@ -167,7 +167,7 @@ class _Proof:
             and all(each.verdict == "block" for each in seen.values())
         ):
             seen = {attempt: replace(observed, verdict="ask") for attempt, observed in seen.items()}
-            remark = f"(blocked, since {self.title} cannot ask)"
+            remark = "(blocked instead)"
         outcome = judge_scenario(self.suite, self.bench.plugin, where, scenario, seen)
         if outcome.status == "pass" and left_out:
             detail = f"as expected when {attempts[0].path}, and otherwise not tried on {self.title}: {left_out}"
