@@ -48,7 +48,7 @@ def test_each_subject_blocks_and_the_rest_passes(host, make_plugin):
         assert f"acme: blocked by the guard {name}" in result.text
     assert "Use mkdir." in run.results[-1].text
     assert "Rather not." in run.shown
-    assert "Rather not." not in run.seen_by_model
+    assert "Rather not." in run.seen_by_model
     assert "plugin disable" not in run.seen_by_model
     assert len(run.hooks("PreToolUse")) == len(script)
 
