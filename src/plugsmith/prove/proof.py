@@ -1,6 +1,7 @@
 """The whole proof of one plugin on one build. Sessions run side by side, and outcomes come in a fixed order."""
 
 import contextlib
+import math
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -29,7 +30,7 @@ from plugsmith.prove.loading import loading_outcomes
 from plugsmith.prove.outcome import CHECKOUTS, CLOSED, LEAKS, LOADS, PATHS, SCENARIOS, VARIATIONS, Outcome
 from plugsmith.prove.paths import judge_paths, skill_pairs
 from plugsmith.prove.provocations import provocations
-from plugsmith.prove.session import PER_SESSION, Observations, batches, try_batch
+from plugsmith.prove.session import Observations, batches, try_batch
 from plugsmith.prove.skills import loading_attempts, skill_outcomes
 from plugsmith.prove.stage import Bench
 from plugsmith.prove.variations import Refusal, Varied, judge_varied, summary, vary
@@ -115,8 +116,8 @@ class _Proof:
     def _chosen(self, *names: str) -> bool:
         return self.keyword.casefold() in " ".join(names).casefold()
 
-    def _start(self, attempts: list[Attempt], most: int = PER_SESSION) -> None:
-        for batch in batches([each for each in attempts if each not in self._sessions], most):
+    def _start(self, attempts: list[Attempt]) -> None:
+        for batch in batches([each for each in attempts if each not in self._sessions]):
             self._sessions.update(dict.fromkeys(batch, self.pool.submit(try_batch, self.bench, batch)))
 
     def _seen(self, attempts: Iterable[Attempt]) -> Observations:
@@ -160,7 +161,11 @@ class _Proof:
             if observed.verdict in REFUSALS and not each.scenario.action
         ]
         varied = vary(self.bench, refusals)
-        self._start(_joined(each.attempts for each in varied), _VARIED_PER_SESSION)
+        # Each request repeats the inputs before it, so every session gets its share of the large ones, at its end.
+        attempts = sorted(_joined(each.attempts for each in varied), key=lambda each: each.size)
+        sessions = math.ceil(len(attempts) / _VARIED_PER_SESSION)
+        for number in range(sessions):
+            self._start(attempts[number::sessions])
         return varied
 
     def _variations(self, varied: list[Varied]) -> Iterator[Outcome]:
