@@ -18,7 +18,8 @@ if __name__ == "__main__" and sys.version_info >= (3, 9):
         if checksum != crc32(bundle).to_bytes(4, "big") or not bundle:
             raise OSError
         cached_for, stamps, rules, distances = marshal.loads(bundle)
-        modules = {path: memoryview(bundle)[-distance:] for path, distance in distances.items()}
+        view = memoryview(bundle)
+        modules = {path: view[-distance:] for path, distance in distances.items()}
         for path, stamp in stamps:
             now = stat(path)
             if cached_for != owner or stamp != (now.st_size, now.st_mtime_ns, now.st_ctime_ns):

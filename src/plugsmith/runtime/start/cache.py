@@ -1,6 +1,7 @@
 """Verifies the runtime's files, compiles them, and caches the result for as long as none of them changes."""
 
 from __future__ import annotations
+import __future__
 
 import contextlib
 import hashlib
@@ -30,7 +31,10 @@ class LazyModules(dict[str, bytes]):
     """Holds sources, and gives marshalled code. Without a cache, only what the call imports is worth compiling."""
 
     def __getitem__(self, path: str) -> bytes:
-        code = compile(super().__getitem__(path), f"<{MODULES}: {path}>", "exec", dont_inherit=True, optimize=2)
+        # The flag does the work of this line, without the import that it would cost every call.
+        source = super().__getitem__(path).replace(b"from __future__ import annotations", b"", 1)
+        flags = __future__.annotations.compiler_flag
+        code = compile(source, f"<{MODULES}: {path}>", "exec", flags, dont_inherit=True, optimize=2)
         return marshal.dumps(code)
 
 
