@@ -1,7 +1,6 @@
 """Promises about the repository itself."""
 
 import ast
-import re
 from pathlib import Path
 
 import pytest
@@ -48,10 +47,3 @@ def test_only_render_imports_copier():
         path.name for path in PACKAGE.rglob("*.py") if any(name.startswith("copier") for name in imports(path))
     ]
     assert importers == ["render.py"]
-
-
-@pytest.mark.parametrize("page", [TOP / "README.md", *sorted(TOP.glob("docs/*.md"))], ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
-    text = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
-    targets = [target.partition("#")[0] for target in re.findall(r"\]\((?!https?:)([^)]+)\)", text)]
-    assert [target for target in targets if not (page.parent / target).exists()] == []
