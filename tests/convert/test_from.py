@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 import yaml
-from commands import run
+from commands import run, tree
 from hooked import Hooked, bash, tool, write
 
 from plugsmith.prove.model import Call
@@ -197,6 +197,28 @@ def test_links_out_of_the_project_and_ignored_files_stay(project, tmp_path):
     done = convert(project)
     assert "skills/mine: it is a link out of the project" in done.text
     assert "hooks/run.log: git ignores it" in done.text
+
+
+@pytest.mark.parametrize(("ignored", "is_copied"), [("mine.json\nscripts/", False), (".claude/", True)])
+def test_a_private_file_or_folder_stays_unless_git_ignores_the_whole_set_up(project, tmp_path, ignored, is_copied):
+    write(project / ".claude/hooks/load.sh", "cat mine.json")
+    write(project / ".claude/mine.json", '{"who": "PRIVATE-NOTE"}')
+    write(project / ".claude/scripts/own.sh", "echo PRIVATE-NOTE")
+    write(project / ".gitignore", ignored)
+    subprocess.run(["git", "init", "-q", project], check=True)
+    convert(project)
+    copies = [path for path, content in tree(tmp_path / "acme").items() if b"PRIVATE-NOTE" in content]
+    assert copies == (["mine.json", "scripts/own.sh"] if is_copied else [])
+
+
+def test_a_password_in_a_script_is_taken_out(project, tmp_path):
+    kept = 'TOKEN="$1"\ntoken = args.token1\nKEY_FILE=/etc/key1\nPASSWORD_LENGTH=12345678901\n'
+    secret = "DB_PASSWORD=tr0ub4dor9\nconst apiKey = 'c4nary-55aa-91';\nURL=postgres://app:s3cret-pw@db/shop\n"
+    write(project / ".claude/hooks/db.sh", kept + secret)
+    assert "hooks/db.sh: a token, key or password is replaced" in convert(project).text
+    for value in "tr0ub4dor9", "c4nary-55aa-91", "s3cret-pw":
+        secret = secret.replace(value, "TOKEN-REMOVED")
+    assert (tmp_path / "acme/hooks/db.sh").read_text() == kept + secret
 
 
 @pytest.mark.parametrize(

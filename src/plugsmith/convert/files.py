@@ -14,6 +14,7 @@ from plugsmith.host.tools import mcp_prefix
 from plugsmith.layout import RUNTIME
 from plugsmith.runtime.judge.secrets.names import kind_of
 from plugsmith.runtime.judge.secrets.tokens import token_spans
+from plugsmith.runtime.judge.secrets.values import secrets_in_environment
 from plugsmith.runtime.run.masking import covered
 from plugsmith.sync.files import File
 
@@ -36,6 +37,15 @@ _CLIMBS = re.compile(
     | \.parent \.parent \.parent
     | parents\[ [2-9]
     | dirname .* dirname .* dirname
+    """,
+    re.VERBOSE,
+)
+_ASSIGNMENT = re.compile(
+    r"""
+    \b (?P<name> \w{1,100} )
+    (?: ["']? \ * [=:] \ * ["'] (?P<quoted> [^\s"'${}]{1,500} ) ["']
+      | (?<= [A-Z] ) = (?P<bare> [^\s"'$`;(){}]{1,500} ) (?= [\s;] | $ )    # in a shell
+    )
     """,
     re.VERBOSE,
 )
@@ -86,11 +96,13 @@ def _walk(start: Path, conversion: Conversion) -> Iterator[Path]:
 
 def _ignored_by_git(project: Path, paths: list[Path]) -> set[Path]:
     """Many projects ignore all of .claude/. That says nothing about a single file."""
+    in_project = ("-C", project, "-c", "core.fsmonitor=")
+    if not git(*in_project, "ls-files", "--cached", "--others", "--exclude-standard", ".claude").stdout:
+        return set()
     real = {path.resolve(): path for path in paths}
     names = b"\0".join(os.fsencode(path) for path in real)
-    listed = git("-C", project, "-c", "core.fsmonitor=", "check-ignore", "-z", "--stdin", stdin=names).stdout
-    ignored = {real[Path(os.fsdecode(name))] for name in listed.split(b"\0") if name}
-    return ignored if len(ignored) < len(real) else set()
+    listed = git(*in_project, "check-ignore", "-z", "--stdin", stdin=names).stdout
+    return {real[Path(os.fsdecode(name))] for name in listed.split(b"\0") if name}
 
 
 def _why_not(path: Path, relative: str) -> str:
@@ -123,10 +135,10 @@ def rewrite_files(conversion: Conversion) -> None:
         if codec is None:
             continue
         text = file.content.decode(*codec)
-        if spans := list(token_spans(text)):
+        if spans := [*token_spans(text), *_password_spans(relative, text)]:
             text = covered(text, spans, _REMOVED)
             conversion.to_check.append(
-                f"{relative}: a token or key is replaced by {_REMOVED}. Declare a secret for it."
+                f"{relative}: a token, key or password is replaced by {_REMOVED}. Declare a secret for it."
             )
         for server in conversion.parts.get("mcp", []):
             prefix = mcp_prefix(conversion.plugin, server["name"]).removesuffix("__")
@@ -135,6 +147,18 @@ def rewrite_files(conversion: Conversion) -> None:
         if relative.startswith("agents/") and (keys := _IGNORED_IN_AGENTS.findall(text.partition("\n---")[0])):
             conversion.left.append(f"{', '.join(keys)} of .claude/{relative}: a plugin's agent cannot have that.")
         conversion.files[relative] = File(text.encode(*codec), file.executable)
+
+
+def _password_spans(relative: str, text: str) -> Iterator[tuple[int, int]]:
+    """Values that code assigns to a name such as DB_PASSWORD. In Markdown such a value is mostly an example."""
+    if relative.endswith(".md"):
+        return
+    for found in _ASSIGNMENT.finditer(text):
+        group = "quoted" if found["quoted"] else "bare"
+        for secret in secrets_in_environment({found["name"]: found[group]}):
+            if secret.is_distinctive and any(map(str.isdigit, secret.value)):
+                start = found.start(group) + found[group].find(secret.value)
+                yield start, start + len(secret.value)
 
 
 def _codec_of(content: bytes) -> tuple[str, str] | None:

@@ -32,6 +32,12 @@ def check(event: Event, guard: PathsRule) -> Iterator[Objection]:
         for path, sure in _guarded_paths(event, access, guard["patterns"]):
             if not covers(guard["exceptions"], path, event.places):
                 yield is_guarded(f"{verb} {event.places.shown(path)}", sure)
+    if "find" in event.programs:
+        from ..found_files import changed_by_find
+
+        for path in changed_by_find(event, guard["patterns"]):
+            if not covers(guard["exceptions"], path, event.places):
+                yield is_guarded(f"Changing {event.places.shown(path)}")
 
 
 def _guarded_paths(event: Event, access: Access, patterns: list[str]) -> Iterator[tuple[str, bool]]:
