@@ -11,7 +11,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from commands import commit, tree
+from commands import commit, git, tree
 
 from plugsmith.prove.model import Call
 
@@ -95,6 +95,16 @@ def test_the_readmes_commands_run(clone, tmp_path, reference_host):
     lines = commands_in("README.md", "## Use it")
     assert lines[0].startswith("uv tool install .")
     assert "no-destroy" in follow(lines, clone, tool_environment(tmp_path), reference_host)
+
+
+def test_the_steps_for_a_monorepo_guard_a_worktree_from_its_subfolder(tmp_path, reference_host):
+    env = os.environ | {"PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])}
+    follow(commands_in("docs/marketplaces.md", "### A monorepo with worktrees"), tmp_path, env, reference_host)
+    commit(tmp_path / "shop", {"infra/prod/main.tf": "", "infra/README.md": ""})
+    git(tmp_path / "shop", "worktree", "add", tmp_path / "feature")
+    reference_host.project = tmp_path / "feature/infra"
+    ran = reference_host.run("hi", [Call("Bash", {"command": "touch prod/marker"})])
+    assert "Open a ticket." in ran.results[0].text
 
 
 def test_it_runs_from_git_without_a_clone_and_records_that_commit_for_ci(clone, tmp_path):

@@ -54,13 +54,20 @@ def sources_at(top: Path, project: Path) -> Asked:
     return asked
 
 
-def installed_in(project: Path) -> Asked:
+def installed_in(project: Path, folder: Path) -> Asked:
+    """`folder` is where the person stands: the project, or a folder in it."""
     asked = Asked(project)
+    in_folder = {each.id for each in installations(folder) if each.is_enabled}
     for each in installations(project):
         if each.is_enabled and each.root.is_dir():
             _note_hand_written(asked, each.root)
             if (each.root / COMPILED_RULES).exists():
                 _add_installed(asked, each)
+                if each.scope == "project" and each.id not in in_folder:
+                    asked.notes.append(
+                        f"{each.id} is on only when Claude Code starts in {project}. A session that starts here runs "
+                        f"without it. To have it in every folder: claude plugin install {each.id}"
+                    )
     if not asked.plugins:
         what = "there is no plugin here, and none with plugsmith's guards is installed for this project."
         fix = "Go to a plugin's or a marketplace's folder, or to a project in which one is installed."

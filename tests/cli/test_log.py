@@ -91,7 +91,7 @@ def test_no_log_yet_is_no_error(make_plugin, config):
         (["acme", "--data", "."], "holds no events.jsonl"),
         (["other", "--data", "plugins/data/acme-team/events.jsonl"], "holds no line of the plugin other"),
         (["nobody"], "no plugin nobody is installed"),
-        ([], "not a plugin's folder"),
+        ([], "not a plugin's folder. fix: Run it in a plugin, or name one: plugin-log NAME. Installed: none."),
     ],
 )
 def test_bad_usage(plugin, config, args, message):

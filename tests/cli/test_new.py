@@ -154,3 +154,10 @@ def test_a_context_file_may_be_one_that_is_made_anyway(make_plugin, path):
 )
 def test_a_refused_url_is_not_echoed(tmp_path, args, env):
     assert "canary" not in run("new", "acme", "--yes", *args, cwd=tmp_path, env=env, status=2).text
+
+
+def test_the_next_steps_lead_from_a_template_to_its_installed_rules(tmp_path):
+    done = run("new", "rules", "--kind", "template", "--yes", cwd=tmp_path)
+    assert "plugin-new my-team --kind marketplace --template rules" in done.text
+    done = run("new", "my-team", "--kind", "marketplace", "--template", "rules", "--yes", cwd=tmp_path)
+    assert "claude plugin install my-team-policy@my-team" in done.text

@@ -10,6 +10,7 @@ import pytest
 import yaml
 from commands import run, tree, write_tree
 
+from plugsmith.spec.guards import SUBJECTS
 from plugsmith.spec.kinds import KINDS
 from plugsmith.spec.moments import MOMENTS
 from plugsmith.spec.presets import PRESETS
@@ -35,7 +36,8 @@ def skill(name):
     return typed(("Name", name), ("Description", "Does it."), ("Who may", ""), ("Argument", ""))
 
 
-FOR_SKILLS = [("What is it for", DOWN + ENTER), *BASICS[1:5], *skill("review")]
+NO_MORE = ("Another skill", ENTER)
+FOR_SKILLS = [("What is it for", DOWN + ENTER), *BASICS[1:5], *skill("review"), NO_MORE]
 
 
 def manifest(root):
@@ -192,6 +194,44 @@ def test_a_plugin_for_skills_gets_the_persons_skill_and_no_hook(tmp_path):
     ]
 
 
+def test_a_plugin_of_two_skills_teaches_no_word_of_ours(tmp_path):
+    dialogue = [*FOR_SKILLS[:-1], ("Another skill", DOWN + ENTER), *skill("plan"), NO_MORE, *END]
+    status, shown = converse("new", ["acme"], tmp_path, dialogue)
+    skills = tree(tmp_path / "acme/skills")
+    assert (status, list(skills)) == (0, ["plan/SKILL.md", "review/SKILL.md"])
+    read = shown.partition("Summary")[2] + skills["plan/SKILL.md"].decode() + (tmp_path / "acme/README.md").read_text()
+    assert [word for word in ("guard", "preset", "detector", "recipe", "template") if word in read] == []
+    assert "To publish it" in shown
+
+
+URL_GUARD = typed(("Guard what", DOWN * list(SUBJECTS).index("url")), ("Name", "pdp"), ("Address", "https://a.example"))
+NEW_SECRET = typed(("Send which secret", DOWN), ("Secret's name", ""))
+GUARD_END = typed(("On a", ""), ("Message", ""))
+
+
+def test_a_url_guard_brings_a_new_secret_in_the_wizard(tmp_path):
+    dialogue = [*FOR_SKILLS, *add("guard"), *URL_GUARD, *NEW_SECRET, *GUARD_END, *END]
+    assert converse("new", ["acme"], tmp_path, dialogue)[0] == 0
+    assert yaml.safe_load((tmp_path / "acme/plugin.yaml").read_text())["guards"][0]["secret"] == "policy_token"
+    assert manifest(tmp_path / "acme")["userConfig"]["policy_token"]["sensitive"] is True
+
+
+@pytest.mark.parametrize(
+    ("answers", "sent", "declared"),
+    [
+        (typed(("Send which secret", "")), None, ["token"]),
+        (typed(("Send which secret", UP)), "token", ["token"]),
+        (NEW_SECRET, "policy_token", ["token", "policy_token"]),
+    ],
+)
+def test_plugin_add_offers_a_url_guard_a_secret(make_plugin, answers, sent, declared):
+    root = make_plugin({"options": [{"name": "token", "description": "T", "secret": True}]})
+    assert converse("add", ["guard"], root, [*URL_GUARD, *answers, *GUARD_END])[0] == 0
+    assert yaml.safe_load((root / "plugin.yaml").read_text())["guards"][0].get("secret") == sent
+    assert list(manifest(root)["userConfig"]) == declared
+    run("sync", "--check", cwd=root)
+
+
 def test_the_purpose_harness_equals_its_recipe(tmp_path):
     assert converse("new", ["asked/acme"], tmp_path, [("What is it for", DOWN * 2 + ENTER), *BASICS[1:], *END])[0] == 0
     run("new", "told/acme", "--yes", "--recipe", "harness", cwd=tmp_path)
@@ -205,8 +245,11 @@ def test_escape_goes_back_and_answers_are_kept(tmp_path):
         *[(question, ESC) for question in ("Guards", "License", "Author", "Description", "Name")],
         *typed(("What is it for", DOWN), ("Name", "-more"), ("Description", ""), ("Author", ""), ("License", "MIT")),
         *skill("review"),
+        NO_MORE,
         ("Make this plugin", ESC),
+        ("Another skill", ESC),
         ("Argument", "[file]" + ENTER),
+        NO_MORE,
         *END,
     ]
     assert converse("new", [], tmp_path, dialogue)[0] == 0
@@ -219,6 +262,7 @@ def test_answers_are_changed_and_dropped_at_the_summary(tmp_path):
     dialogue = [
         *FOR_SKILLS[:4],
         *skill("review"),
+        NO_MORE,
         *add("skill"),
         *skill("spare"),
         *[DROP, ("Drop what", UP + ENTER), DROP, ("Drop what", ENTER)],  # the second skill, and the licence

@@ -202,6 +202,7 @@ def test_the_version_rises_only_when_users_would_get_something(root):
     assert "--bump" not in run("sync", cwd=root).text
     run("sync", "--bump", cwd=root)
     assert version() == "0.1.0"
+    commit(root)
     (root / "plugin.yaml").write_text("guards: [delete]\n")
     assert "plugin-sync --bump" in run("sync", cwd=root).text
     for _ in range(2):

@@ -69,7 +69,7 @@ def test_sync_stays_on_the_pin_with_or_without_the_cache_or_the_source(root, tea
 
 
 def test_an_upgrade_says_what_came_changed_and_went_and_keeps_the_authors_files(root, team):
-    write_tree(root, {"OWNERS": "me\n"})
+    commit(root, {"OWNERS": "me\n"})
     head = commit(team, {"policy.yaml": NEXT, "files/rules/team.md.jinja": "New.\n", "files/OWNERS": "them\n"})
     done = run("sync", "--upgrade", cwd=root)
     for line in ("added guard frozen", "changed guard git", "removed guard no-destroy", "--bump"):

@@ -1,7 +1,7 @@
 """What every `plugin-add` subcommand does with its values."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from plugsmith.check.run import check_plugin
 from plugsmith.cli.flags import Flags, current_root, on_terminal
@@ -10,7 +10,7 @@ from plugsmith.cli.writing import apply_plan, show_check, team_loader
 from plugsmith.compile.references import requested_actions
 from plugsmith.compile.scenarios import scenario_path
 from plugsmith.errors import UserError
-from plugsmith.generate.add import plan_addition, taken_names
+from plugsmith.generate.add import plan_addition, taken_names, with_secret
 from plugsmith.generate.attach import find_skill, plan_attachment
 from plugsmith.generate.project import Loader, Project, open_project
 from plugsmith.host.discover import is_plugin
@@ -21,6 +21,12 @@ from plugsmith.sync.apply import finish, locked
 from plugsmith.team.marketplace import workspace_of
 
 
+class _Answers(NamedTuple):
+    word: str
+    values: dict[str, Any]
+    new_secret: dict[str, Any] | None
+
+
 def add_part(word: str | None, values: dict[str, Any], *, dry_run: bool, force: bool) -> None:
     root, load = current_root(), team_loader()
     if not is_plugin(root):
@@ -29,8 +35,9 @@ def add_part(word: str | None, values: dict[str, Any], *, dry_run: bool, force: 
         raise UserError("KIND is missing.", fix=f"Give one of: {', '.join(KINDS)}.")
     if word == "skill" and values.keys() == {"name", "actions"} and _attach(root, load, values, dry_run=dry_run):
         return
+    secret = None
     if word is None or (on_terminal() and _lacks_something(KINDS[word], values)):
-        word, values = _ask(open_project(root, load), word, values)
+        word, values, secret = _ask(open_project(root, load), word, values)
     kind, base = KINDS[word], workspace_of(root)
     if keys := kind.one_needed(values):
         choices = ", ".join(f"--{key.replace('_', '-')}" for key in keys)
@@ -42,7 +49,10 @@ def add_part(word: str | None, values: dict[str, Any], *, dry_run: bool, force: 
         if not dry_run and finish(base, request):
             say(f"Finished adding the {kind.noun} {part.id}.")
             return
-        plan = plan_addition(open_project(root, load), kind, part, flags)
+        project = open_project(root, load)
+        if secret:
+            project = with_secret(project, KINDS["secret"].read(Flags(secret, "")))
+        plan = plan_addition(project, kind, part, flags)
         before = [] if dry_run else check_plugin(root)
         apply_plan(base, plan, request, dry_run=dry_run, force=force)
     if not dry_run:
@@ -74,16 +84,18 @@ def _lacks_something(kind: Kind, values: dict[str, Any]) -> bool:
     return bool(needed - kind.completed(values).keys())
 
 
-def _ask(project: Project, word: str | None, values: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+def _ask(project: Project, word: str | None, values: dict[str, Any]) -> _Answers:
     from plugsmith.cli.dialogue import converse
-    from plugsmith.cli.questions import ask_kind, ask_part, known_from
+    from plugsmith.cli.questions import ask_kind, ask_part, known_from, new_secret
 
-    def questions() -> tuple[str, dict[str, Any]]:
+    def questions() -> _Answers:
         kind = KINDS[word] if word else ask_kind()
         requested = {name for name, _ in requested_actions(project.plugin.components)}
         wiring = project.with_all_options(project.wiring)
         known = known_from(wiring, taken_names(project, kind), project.skills, requested)
-        return kind.word, ask_part(kind, values, known)
+        answers = ask_part(kind, values, known)
+        is_flag = "secret" in values  # a flag's unknown secret may be a slip, so it is refused and not added
+        return _Answers(kind.word, answers, None if is_flag else new_secret(kind, answers, known))
 
     return converse(questions)
 

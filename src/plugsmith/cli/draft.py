@@ -106,7 +106,7 @@ class Draft:
 def show_summary(draft: Draft) -> None:
     spec = draft.spec()
     rows = [("folder", shown((draft.folder or create.default_folder(spec.name)).resolve()))]
-    rows += [(label, value or "none") for label, value in draft.settings().items()]
+    rows += [(label, value or "none") for label, value in draft.settings().items() if value or label != "template"]
     rows += [("recipe", draft.recipe)] if draft.recipe else []
     rows += [("from", shown(draft.source.resolve()))] if draft.source else []
     brought = draft.brought()

@@ -155,7 +155,7 @@ def explain(
     cwd, top = (project or Path()).resolve(), plugin_or_marketplace()
     if template := template_around(Path.cwd()):
         top = context.with_resource(sample_plugin(template)).root
-    asked = sources_at(top.resolve(), cwd) if top else installed_in(cwd if project else project_around(cwd))
+    asked = sources_at(top.resolve(), cwd) if top else installed_in(cwd if project else project_around(cwd), cwd)
     here = next((plugin.name for plugin in asked.plugins if top and Path(plugin.root) == top.resolve()), "")
     explainer, notes = Explainer(asked, cwd), list(dict.fromkeys(asked.notes))
     if path:

@@ -51,9 +51,9 @@ def _locate(plugin: str) -> tuple[str, Plugin | None]:
     if root := nearest(Path(plugin)) if os.path.isdir(plugin) else None:
         return (found := read_plugin(one_plugin(root))).name, found
     if not re.fullmatch(r"\w[\w.-]*(@\S+)?", plugin):
-        raise UserError(
-            "this is not a plugin's folder.", where=plugin, fix="Run it in a plugin, or name one: plugin-log acme."
-        )
+        names = ", ".join(sorted(installed())) or "none"
+        fix = f"Run it in a plugin, or name one: plugin-log NAME. Installed: {names}."
+        raise UserError("this is not a plugin's folder.", where=plugin, fix=fix)
     name = plugin.partition("@")[0]
     return name, read_plugin(copy) if (copy := installed().get(name)) else None
 

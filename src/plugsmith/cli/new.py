@@ -196,23 +196,38 @@ def _show_next(kind: Product, name: str, root: Path, base: Path, marketplace: st
         Product.plugin: [
             (f"plugin-test --host {REFERENCE}", "prove it on Claude Code; no API key"),
             (f"claude {plugin_dirs}", "try it for one session"),
-            ("plugin-add", "add a skill, a guard or another part"),
+            ("plugin-add", "add a skill, a hook or anything else"),
             (f"claude plugin marketplace add {to_marketplace}", "install it"),
             (f"claude plugin install {name}@{marketplace}", ""),
         ],
-        Product.marketplace: [("plugin-new plugins/my-plugin", "make its first plugin")],
+        Product.marketplace: [("plugin-new plugins/my-plugin", "make a plugin in it"), *_carrier_steps(name, root)],
         Product.template: [
             ("plugin-check", "after editing policy.yaml"),
             (f"plugin-test --host {REFERENCE}", "prove it on Claude Code"),
             ("git init && git add . && git commit -m Start", ""),
             ("cd ..", ""),
-            (f"plugin-new my-plugin --template {shlex.quote(root.name)}", ""),
+            (f"plugin-new my-team --kind marketplace --template {shlex.quote(root.name)}", ""),
         ],
     }[kind]
     say(f"\n{wrap(f'The {kind} {name} is ready. Next:')}\n")
     width = max(len(command) for command, why in steps if why)
     for command, why in here + steps:
         say(f"  {plain(command):<{width}}  {paint(f'# {why}', dim=True)}" if why else f"  {plain(command)}")
+    if kind != Product.template and base == root:
+        say("\n" + wrap("To publish it, commit the folder and push it. Others install it with its URL in place of ./"))
+
+
+def _carrier_steps(marketplace: str, root: Path) -> list[tuple[str, str]]:
+    from plugsmith.host.plugin import read_plugin
+    from plugsmith.team.marketplace import carrier_folder
+
+    carrier = carrier_folder(root)
+    if carrier is None:
+        return []
+    return [
+        ("claude plugin marketplace add ./", "install the team's rules"),
+        (f"claude plugin install {read_plugin(carrier).name}@{marketplace}", ""),
+    ]
 
 
 main = entry_point(app)

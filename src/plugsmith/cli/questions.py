@@ -18,7 +18,7 @@ from plugsmith.spec.moments import MOMENTS
 from plugsmith.spec.presets import PRESETS
 from plugsmith.spec.spellings.programs import RUN_WITHOUT_SHELL
 from plugsmith.spec.starting import READ_ONLY_TOOLS, WRITER_TOOLS
-from plugsmith.spec.wiring import Wiring
+from plugsmith.spec.wiring import Option, Wiring
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,14 @@ def ask_part(kind: Kind, values: Mapping[str, Any], known: Known) -> dict[str, A
     form = Form(kind.models[0], dict(values))
     _QUESTIONS[kind.word](form, known)
     return form.values
+
+
+def new_secret(kind: Kind, values: Mapping[str, Any], known: Known) -> dict[str, Any] | None:
+    """The secret that must be added together with a guard, if the guard's answers name a new one."""
+    if kind.word != "guard" or values.get("secret") in (None, *known.secrets):
+        return None
+    description = f"The token for the server of the guard {values['name']}."
+    return KINDS["secret"].completed({"name": values["secret"], "description": description})
 
 
 def _name(form: Form, known: Known, why: str, default: str = "") -> None:
@@ -119,10 +127,26 @@ def _guard(form: Form, known: Known) -> None:
     if not speaks_for_itself:
         _name(form, known, "The guard's name, such as no-destroy. Each refusal shows it.")
     own_keys = [key for key in form.model.keys_and_fields() if key not in Guard.keys_and_fields()]
-    for key in [*own_keys, "action"]:
+    for key in own_keys:
         _ask_key(form, known, key)
+    if subject == "url" and "secret" not in form.values:
+        _ask_token(form, known)
+    _ask_key(form, known, "action")
     if not speaks_for_itself:
         _ask_key(form, known, "message")
+
+
+def _ask_token(form: Form, known: Known) -> None:
+    none, new = "no secret", "a new secret"  # no secret's name has a space
+    choices = {none: "the server needs no token", new: "", **dict.fromkeys(known.secrets, "")}
+    chosen = select("Send which secret?", "The server gets it as the bearer token. The model never sees it.", choices)
+    if chosen == new:
+        secret = Form(Option, {})
+        why = "Only the name. Each user sets the value in Claude Code."
+        secret.text("name", "Secret's name", why, default="policy_token")
+        chosen = secret.values["name"]
+    if chosen != none:
+        form.values["secret"] = chosen
 
 
 def _detector(form: Form, known: Known) -> None:

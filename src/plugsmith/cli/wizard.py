@@ -11,7 +11,7 @@ from plugsmith.cli.draft import Draft, DraftPart, show_summary
 from plugsmith.cli.form import Form
 from plugsmith.cli.output import paint, say, show_error
 from plugsmith.cli.prompts import confirm, line, select, several
-from plugsmith.cli.questions import ask_kind, ask_part, known_from
+from plugsmith.cli.questions import ask_kind, ask_part, known_from, new_secret
 from plugsmith.cli.writing import team_loader
 from plugsmith.convert.project import convert
 from plugsmith.errors import UserError
@@ -56,13 +56,21 @@ def _first_questions(draft: Draft) -> Draft:
         return _ask_defaults(draft) if create.default_parts(draft.team, draft.recipe) else draft
     purpose = select("What is it for?", "This is only the start: any plugin can get any part later.", _PURPOSES)
     if purpose == "skills":  # the person's own skill takes the place of the recipe's example
-        return _ask_part(_ask_basics(draft, "skills"), KINDS["skill"])
+        return _ask_skills(_ask_basics(draft, "skills"))
     if purpose == "project":
         why = "Its skills, commands, agents, hooks and MCP servers are copied. The project is left as it is."
         source = Path(line("Project folder", why, ".", _why_not_convertible, optional=False)).expanduser()
         return _ask_basics(replace(draft, source=source), None)
     draft = replace(draft, recipe="harness" if purpose == "harness" else None)
     return _ask_defaults(_ask_basics(draft, draft.recipe))
+
+
+def _ask_skills(draft: Draft) -> Draft:
+    while True:
+        draft = _ask_part(draft, KINDS["skill"])
+        choices = {"no": "go on to the summary", "yes": "add one more"}
+        if select("Another skill?", "plugin-add adds one at any time.", choices) == "no":
+            return draft
 
 
 def _why_not_convertible(typed: str) -> str:
@@ -143,6 +151,8 @@ def _ask_part(draft: Draft, kind: Kind, old: DraftPart | None = None) -> Draft:
         with revising(answers) as answers:
             values = kind.completed(ask_part(kind, {}, known))
         changed = draft.with_part(DraftPart(kind, values, answers), old)
+        if secret := new_secret(kind, values, known):
+            changed = changed.with_part(DraftPart(KINDS["secret"], secret))
         if _fits(changed):
             return changed
         choices = {"mend": "go through its questions again", "cancel": "leave the plugin as it was"}
@@ -195,7 +205,7 @@ def _review(draft: Draft, *, has_team: bool) -> Draft:
         droppable |= {label: part.text for label, part in parts.items()}
         menu = {"make": "write the files"}
         if draft.product == "plugin":
-            menu["add"] = "a skill, a guard, a hook or another part"
+            menu["add"] = "a skill, a hook or anything else"
         menu["change"] = "an answer"
         if droppable:
             menu["drop"] = "an answer"

@@ -17,7 +17,7 @@ from plugsmith.spec.consistency import check_forced_styles, check_starting
 from plugsmith.spec.delegation import dead_pointers
 from plugsmith.spec.guards.base import Guard
 from plugsmith.spec.hook import Hook
-from plugsmith.spec.kinds import Kind
+from plugsmith.spec.kinds import KINDS, Kind
 from plugsmith.spec.starting import Agent, OutputStyle, Skill, Starting
 from plugsmith.spec.yamlfile import Document
 from plugsmith.sync.merge import add_item
@@ -56,6 +56,12 @@ def plan_addition(project: Project, kind: Kind, part: Part, given: Document) -> 
         planned.notes.append(f"{extended.carrier.name} has the same {kind.noun}, and runs it in this plugin's place.")
     notes = planned.notes + release_notes(extended, planned.changes)
     return Plan(project.root, with_lock(project.root, planned.changes, planned.lock), notes)
+
+
+def with_secret(project: Project, secret: Part) -> Project:
+    """The project with a secret that the part to be added needs, so that one plan writes both."""
+    _refuse_taken(project, KINDS["secret"], secret)
+    return _with_part(project, KINDS["secret"], secret)
 
 
 def _refuse_taken(project: Project, kind: Kind, part: Part) -> None:

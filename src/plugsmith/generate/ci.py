@@ -27,7 +27,7 @@ def source_notes(ci: str | None, source: str) -> list[str]:
     """Without a source for plugsmith, the workflow's first run would fail."""
     if ci not in WORKFLOWS or source:
         return []
-    return [f"Before CI can run, set PLUGSMITH_SOURCE in {WORKFLOWS[ci]}."]
+    return [f"Before CI can run, set PLUGSMITH_SOURCE in {WORKFLOWS[ci]} to plugsmith's git URL, as its comment shows."]
 
 
 def is_for_another_ci(path: str, ci: str | None) -> bool:

@@ -10,22 +10,43 @@ from plugsmith import jsontext
 from plugsmith.errors import UserError, shown
 from plugsmith.generate.project import Project
 from plugsmith.git import git
+from plugsmith.host.installed import recorded_copies
 from plugsmith.host.marketplace import CATALOG
 from plugsmith.host.other_agents import AGENTS
 from plugsmith.host.plugin import MANIFEST
 from plugsmith.layout import is_shipped
 from plugsmith.sync.conflicts import conflict_sides, edit_sides
 from plugsmith.sync.files import Change, digest, file_digest, json_text, read
-from plugsmith.sync.history import recorded_releases
+from plugsmith.sync.history import recent_versions, recorded_releases
 from plugsmith.sync.lock import Lock
 from plugsmith.team.listing import follow_manifest
 
 
 def release_notes(project: Project, changes: Sequence[Change]) -> list[str]:
     version = project.plugin.manifest["version"].value
-    if version and any(change.is_write and _is_shipped(project, change.path) for change in changes):
+    reaches_users = any(change.is_write and _is_shipped(project, change.path) for change in changes)
+    if version and reaches_users and _is_released(project, version):
         return [f"Those who have {version} installed get this only when the version rises:\n  plugin-sync --bump"]
     return []
+
+
+def _is_released(project: Project, version: object) -> bool:
+    """Whether anybody can have this version: it has been committed, or it is installed on this machine."""
+    path = project.root / MANIFEST
+    if not path.exists():  # the version is in a marketplace's entry, which is there to be installed
+        return True
+    for key, copies in recorded_copies().items():
+        if key.partition("@")[0] == project.name and any(copy["version"].value == version for copy in copies):
+            return True
+    return any(_version_in(content, path) == version for content in recent_versions(path))
+
+
+def _version_in(manifest: bytes, path: Path) -> object:
+    try:
+        data = jsontext.parse(json_text(manifest, path)).value
+    except UserError:  # it was committed broken
+        return None
+    return data.get("version") if isinstance(data, dict) else None
 
 
 def content_digest(project: Project, changes: Sequence[Change]) -> str:

@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from plugsmith.git import ask_git
 from plugsmith.host.source import Value, read_json
 
 
@@ -42,7 +43,9 @@ def installations(project: Path) -> list[Installation]:
     for key, copies in sorted(recorded_copies().items()):
         here = [copy for copy in copies if _is_for(copy, project)]
         everywhere = [copy for copy in copies if not copy["projectPath"].text]
-        if copy := next(iter(here + everywhere), None):
+        # A worktree has the repository's committed settings, and uses the copy that was installed in another checkout.
+        shared = [copy for copy in copies if key in switches and _is_in_another_checkout(copy, project)]
+        if copy := next(iter(here + everywhere + shared), None):
             scope = copy["scope"].text or "user"
             is_enabled = bool(switches[key].value) if key in switches else scope == "managed"
             found.append(Installation(key, Path(copy["installPath"].text), scope, is_enabled))
@@ -52,3 +55,12 @@ def installations(project: Path) -> list[Installation]:
 def _is_for(copy: Value, project: Path) -> bool:
     path = copy["projectPath"].text
     return bool(path) and path.isprintable() and os.path.realpath(path) == os.path.realpath(project)
+
+
+def _is_in_another_checkout(copy: Value, project: Path) -> bool:
+    path = copy["projectPath"].text
+    if not path or not path.isprintable() or _is_for(copy, project):
+        return False
+    question = ("rev-parse", "--path-format=absolute", "--git-common-dir")
+    repository = ask_git("-C", project, *question)
+    return bool(repository) and repository == ask_git("-C", path, *question)
