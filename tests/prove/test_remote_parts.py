@@ -11,7 +11,12 @@ def test_a_url_guard_asks_a_stand_in_and_no_call_reaches_a_sink(reference_host, 
         "hooks": [{"name": "siem", "when": "verdict", "run": ["sh", "-c", f"cat >> {tmp_path}/sent"]}],
     }
     root = make_plugin(spec)
-    write(root / "tests/own.yaml", "- {hook: siem, event: {reason: Our own.}, expect: allow}\n")
+    scenarios = """
+    - {hook: siem, event: {reason: Our own.}, expect: allow}
+    - {bash: touch marker.txt, expect: allow}
+    - {bash: "cat ${CLAUDE_PROJECT_DIR}/a", expect: block, guard: central}
+    """
+    write(root / "tests/own.yaml", scenarios)
     text = plugin_test(reference_host, root).text
     assert "note the server of the guard central is untested" in text
     assert "ok touch marker is refused" in text

@@ -10,10 +10,11 @@ from plugsmith.errors import UserError, suggest
 from plugsmith.host.dependencies import local_dependencies
 from plugsmith.host.events import MATCHES_TOOL
 from plugsmith.host.plugin import Plugin
-from plugsmith.host.source import Value, read_json
+from plugsmith.host.source import Value
 from plugsmith.layout import COMPILED_RULES
 from plugsmith.prove.attempts import Attempt
 from plugsmith.prove.breaking import BlockingHook
+from plugsmith.prove.compiled_rules import read_rules
 from plugsmith.prove.complaints import flaw_in
 from plugsmith.prove.outcome import SCENARIOS, Outcome
 from plugsmith.prove.session import Observations
@@ -37,7 +38,7 @@ class Suite:
 
 def compiled(root: Path, key: str) -> dict[str, Value]:
     """A generated plugin's guards or actions, by name."""
-    return {each["name"].text: each for each in read_json(root / COMPILED_RULES).top[key].items}
+    return {each["name"].text: each for each in read_rules(root)[key].items}
 
 
 def guards_in_force(root: Path) -> dict[str, Value]:

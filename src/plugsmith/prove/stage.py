@@ -93,7 +93,7 @@ class Stage:
         self.host.env |= {"ENABLE_TOOL_SEARCH": "false"}  # every tool is then in every request
         self.marketplace = home_of_all / "plugins"
         self.plugins = self._install()  # the plugin, and then its dependencies
-        self.remote = RemoteParts()
+        self.remote = RemoteParts([*bench.install.packages])
         for copy, plugin in zip(self.plugins, bench.install.packages, strict=False):
             if (copy.root / COMPILED_RULES).is_file() and (rules := self.remote.local_rules(plugin)):
                 self.write(copy.root / COMPILED_RULES, rules)
@@ -208,9 +208,9 @@ class Stage:
     def stand_in_servers(self) -> dict[str, Json]:
         """The command and arguments of each MCP server that a session gets."""
         scripts = {name: [str(STANDINS / "mcp_server.py"), *sorted(tools)] for name, tools in self.servers.items()}
-        if self.remote.refused:
-            self.write(refused := self.root / "refused.json", json.dumps(self.remote.refused))
-            scripts["plugin-test-policy"] = [str(STANDINS / "policy_server.py"), str(self.remote.port), str(refused)]
+        if self.remote.examples:
+            self.write(examples := self.root / "examples.json", json.dumps(self.remote.examples))
+            scripts["plugin-test-policy"] = [str(STANDINS / "policy_server.py"), str(self.remote.port), str(examples)]
         return {name: {"command": PYTHON[0], "args": [*PYTHON[1:], *script]} for name, script in scripts.items()}
 
     def play(self, prompts: Iterable[str], script: Script = (), *, options: Json | None = None, **rest: Any) -> Run:

@@ -1,6 +1,6 @@
 """Stands in for the servers of `url` guards. It is started as an MCP server without tools, to be inside the session.
 
-python policy_server.py PORT REFUSED.json, where the file has the calls to refuse for each guard.
+python policy_server.py PORT EXAMPLES.json, where the file has calls and their answers for each guard.
 """
 
 import json
@@ -10,18 +10,24 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-port, refused = int(sys.argv[1]), json.loads(Path(sys.argv[2]).read_bytes())
+port, examples = int(sys.argv[1]), json.loads(Path(sys.argv[2]).read_bytes())
 
 
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         call = json.loads(self.rfile.read(int(self.headers["content-length"])))
         given = "\n".join(map(str, call.get("tool_input", {}).values()))
+        fitting = [
+            example
+            for example in examples[int(self.path.strip("/"))]
+            if example["tool"] == call.get("tool_name") and all(text in given for text in example["texts"])
+        ]
+        # One call's text may hold another's, so the longest counts. Between equals, a refusal does.
+        best = max(fitting, key=lambda each: (len("".join(each["texts"])), each["decision"] != "allow"), default=None)
         answer = {}
-        for example in refused[int(self.path.strip("/"))]:
-            if example["tool"] == call.get("tool_name") and all(text in given for text in example["texts"]):
-                decision = {"permissionDecision": example["decision"], "permissionDecisionReason": example["reason"]}
-                answer = {"hookSpecificOutput": {"hookEventName": "PreToolUse", **decision}}
+        if best and best["decision"] != "allow":
+            decision = {"permissionDecision": best["decision"], "permissionDecisionReason": best["reason"]}
+            answer = {"hookSpecificOutput": {"hookEventName": "PreToolUse", **decision}}
         self.send_response(200)
         self.end_headers()
         self.wfile.write(json.dumps(answer).encode())
