@@ -13,7 +13,6 @@ from plugsmith.host.plugin import read_plugin
 from plugsmith.prove.pythons import choose_python
 from plugsmith.prove.shipped import copy_shipped, git_view
 
-needs_old_python = pytest.mark.skipif(not shutil.which("python3.9"), reason="needs python3.9")
 FILES = {
     ".gitignore": "dist/\n*.log\nnode_modules\n",
     "dist/a.js": "",
@@ -77,18 +76,19 @@ def test_the_python_that_a_plugin_claims(tmp_path, files, minor):
     assert choose_python(read_plugin(root)).claimed == minor
 
 
-@pytest.mark.parametrize(
-    ("command", "said"),
-    [
-        ('sh "$CLAUDE_PLUGIN_ROOT/dist/a.sh"', "what git does not ship: dist."),
-        ("test -d $CLAUDE_PLUGIN_ROOT", "only where its path has no space"),
-        ('test -d "$CLAUDE_PLUGIN_ROOT/../p"', "It needs its folder's name"),
-        pytest.param("python3 -c 'import tomllib'", "not on Python 3.9", marks=needs_old_python),
-    ],
-)
-def test_what_works_only_for_its_author_fails_with_the_reason(reference_host, tmp_path, plugin_test, command, said):
-    root = plugin(tmp_path / "p", hooks(SessionStart=command) | {"dist/a.sh": "", ".gitignore": "dist"})
-    assert said in plugin_test(reference_host, root, "-k", "loads", status=1).text
+def test_what_works_only_for_its_author_fails_with_the_reason(reference_host, tmp_path, plugin_test):
+    cases = {
+        "SessionStart": ('sh "$CLAUDE_PLUGIN_ROOT/dist/a.sh"', "what git does not ship: dist."),
+        "SubagentStart": ("test -d $CLAUDE_PLUGIN_ROOT", "only where its path has no space"),
+        "Stop": ('test -d "$CLAUDE_PLUGIN_ROOT/../p"', "It needs its folder's name"),
+    }
+    if shutil.which("python3.9"):
+        cases["UserPromptSubmit"] = ("python3 -c 'import tomllib'", "not on Python 3.9")
+    files = hooks(**{event: command for event, (command, _) in cases.items()})
+    root = plugin(tmp_path / "p", files | {"dist/a.sh": "", ".gitignore": "dist"})
+    text = plugin_test(reference_host, root, "-k", "loads", status=1).text
+    failures = {part.split()[0]: part for part in text.split("FAIL a ")[1:]}
+    assert [event for event, (_, said) in cases.items() if said not in failures.get(event, "")] == [], text
 
 
 def test_a_python_that_is_not_at_hand_is_noted(reference_host, tmp_path, plugin_test):

@@ -16,16 +16,22 @@ def answers(pick):
         f'echo "export {pick("CLAUDE_PLUGIN_DATA", "OWN_DATA")}=here" >> "$CLAUDE_ENV_FILE"',
     ]
     rules = pick(["Bash(touch *)|Bash(mkdir *)"], ["Bash(touch *)", "Bash(mkdir:*)", "Edit(*.ts)"])
-    worktree = "git worktree add -q ../made && cd ../made && pwd"
+    worktree = f"git worktree add -q ../made && cd ../made && echo {pick('Created ', '')}$PWD"
+    hold = pick("", "grep -q 'active\": *true' || ") + says(decision="block", reason="More.")
+    approval = pick({"permissionDecision": "allow"}, {"decision": {"behavior": "allow"}})
+    crash = f"python3 -c '{pick('{}[0]', 'pass')}'"
     files = hooks(
         SessionStart=[*map(hook, start), *pick([{"hooks": [{"type": "prompt", "prompt": "Read it."}]}], [])],
         PreToolUse=[hook(pick("echo Checking; ", "") + specific("PreToolUse", **note), "WebFetch")],
         PostToolUse=[hook("true", **{"if": rule}) for rule in rules],
         PreCompact=pick(specific("PreCompact", **note), "echo A note."),
-        SubagentStart=hook(f"python3 -c '{pick('{}[0]', 'pass')}'", "Explore"),
-        Stop=pick("", "grep -q 'active\": *true' || ") + says(decision="block", reason="More."),
+        SubagentStart=hook(crash, "Explore"),
+        PostCompact=crash,
+        PermissionRequest=hook(specific("PermissionRequest", **approval), "Read"),
+        Stop=hold,
+        SubagentStop=hook(hold, "general-purpose"),
         SessionEnd=hook("sleep 3", **pick({"timeout": 30}, {"async": True})),
-        WorktreeCreate=pick("cat > /dev/null", worktree),
+        WorktreeCreate=worktree,
     )
     server = {"command": "true", pick("fileExtensions", "extensionToLanguage"): {".toy": "toy"}}
     return files | {".lsp.json": {"toy": server}}
@@ -80,7 +86,10 @@ KINDS = {
             "its `if` never matches: Bash with touch example",
             "PreCompact hook Claude Code rejects its answer",
             "SubagentStart hook it crashes during ordinary work",
-            "Stop hook it sends the model back to work until",
+            "PostCompact hook it crashes during ordinary work",
+            "FAIL a PermissionRequest hook Claude Code rejects its answer",
+            "a Stop hook it sends the model back to work until",
+            "SubagentStop hook it sends the model back to work until",
             "SessionEnd hook Claude Code cancelled it",
             "WorktreeCreate hook no worktree can be made",
             "LSP config validation failed",

@@ -4,10 +4,11 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
 
 from plugsmith.host.answers import MOST_HOLDS, PROTOCOLS, SESSION_END_SECONDS
 from plugsmith.host.events import GUARD_EVENTS
-from plugsmith.prove.model import Json
+from plugsmith.prove.model import Json, text_of
 from plugsmith.prove.run import Run
 from plugsmith.prove.verdicts import Observation
 from plugsmith.runtime.hosts.printed_answer import all_fields, split_answer
@@ -15,6 +16,8 @@ from plugsmith.runtime.hosts.printed_answer import all_fields, split_answer
 CANCELLED = "Claude Code cancelled it before it had finished."
 REFUSED = "it refuses harmless work."
 
+_CRASHES = "it crashes during ordinary work."
+_FAILED_HERE = "it failed during ordinary work, with a scratch home and no network."
 _CANNOT_START = re.compile(
     r"^Failed to run: |can(?:'t|not) open .*No such file|No module named|Cannot find (module|package)|: not found$"
     r"|: command not found|SyntaxError: |[Ss]yntax error|bad interpreter",
@@ -37,7 +40,10 @@ _IDLE_FIELDS = {"continue", "suppressOutput"}
 _CUT = re.compile(r"Output too large \(([^)]+)\)\. Full output saved to: [^\n]*?[/\\]hook-")
 _IGNORED_KEYS = re.compile(r"unrecognized keys \(ignored\): (.+?)\.(?: Did you mean|$)", re.MULTILINE)
 # The hooks of some events, such as SessionEnd and PreCompact, are reported only in the log.
-_ENDING = re.compile(r"(?P<event>\w+)(?::\S+)? \[.*\] (?:completed with status (?P<status>\d+)|cancelled)$", re.DOTALL)
+_ENDING = re.compile(
+    r"(?P<event>\w+)(?::\S+)? (?P<command>\[.*\]) (?:completed with status (?P<status>\d+)|cancelled)$", re.DOTALL
+)
+_NEXT_REPORT = re.compile(rf"^(?:{'|'.join(PROTOCOLS)})(?: hook)? \[|</local-command-stdout>", re.MULTILINE)
 _REJECTION = re.compile(
     r"(?P<event>\w+)(?:(?::\S+)? \[.*\] failed to run: (?=Hook )| hook(?:'s| returned) (?=updated))(?P<why>.*)"
 )
@@ -107,14 +113,15 @@ def complaints(run: Run, root: str, in_background: set[str]) -> Iterator[Complai
             continue  # print mode ends these with the session
         yield from _of_answer(run, answer, root)
     yield from _ignored_keys(run)
-    yield from _of_log(run)
+    yield from _of_log(run, root)
     if cut := _cut_context(run.seen_by_model):
         longest = max(run.hooks(), key=lambda answer: len(answer["stdout"]), default={"hook_event": ""})
         fix = "Keep each hook's context under 10,000 characters."
         yield Complaint(longest["hook_event"], cut, fix, is_about_answer=True)
-    if any(_never_stops(turn.events) for turn in run.turns):
-        detail = "it sends the model back to work until Claude Code overrules it."
-        yield Complaint("Stop", detail, "Let the model stop when the event has stop_hook_active.")
+    for event in "Stop", "SubagentStop":
+        if any(_never_stops(turn.events, event) for turn in run.turns):
+            detail = "it sends the model back to work until Claude Code overrules it."
+            yield Complaint(event, detail, "Let the model stop when the event has stop_hook_active.")
 
 
 def log_entries(run: Run) -> list[tuple[str, str]]:
@@ -134,9 +141,9 @@ def _of_answer(run: Run, answer: Json, root: str) -> Iterator[Complaint]:
         fix = "Mend its command or script, or install what it needs. plugin-check may name the cause."
         yield Complaint(event, f"it {how}, so it refuses harmless work too.", fix, answer=answer, is_failure=True)
     elif crashed(answer) and _is_own_fault(said, root):
-        yield Complaint(event, "it crashes during ordinary work.", answer=answer, is_failure=True)
+        yield Complaint(event, _CRASHES, answer=answer, is_failure=True)
     elif answer["outcome"] == "error" and answer.get("exit_code") is not None:
-        detail = "it failed during ordinary work, with a scratch home and no network." if crashed(answer) else REFUSED
+        detail = _FAILED_HERE if crashed(answer) else REFUSED
         yield Complaint(event, detail, certain=False, answer=answer, is_failure=True)
 
 
@@ -188,32 +195,44 @@ def _judge_ignored(answer: Json, printed: Json, keys: list[str]) -> Complaint:
     return Complaint(event, detail, fix, is_lost, answer, is_about_answer=True)
 
 
-def _of_log(run: Run) -> Iterator[Complaint]:
+def _of_log(run: Run, root: str) -> Iterator[Complaint]:
     for _, text in log_entries(run):
         if rejected := _REJECTION.match(text):
             detail = f"Claude Code rejects its answer: {rejected['why']:.300}"
             yield Complaint(rejected["event"], detail, is_about_answer=True)
         elif (ending := _ENDING.match(text)) and ending["event"] in PROTOCOLS:
-            yield from _of_ending(ending["event"], ending["status"])
+            yield from _of_ending(ending["event"], ending["status"], _told_of_failure(run, ending["command"]), root)
 
 
-def _of_ending(event: str, status: str | None) -> Iterator[Complaint]:
+def _told_of_failure(run: Run, command: str) -> str:
+    """The words of a hook that failed outside a turn. The person sees them on stderr, or as a command's output."""
+    echoed = [text_of(event["message"]["content"]) for event in run.events if event.get("type") == "user"]
+    said = next(filter(None, (text.partition(f"{command} failed: ")[2] for text in (run.stderr, *echoed))), "")
+    return _NEXT_REPORT.split(said)[0]
+
+
+def _of_ending(event: str, status: str | None, said: str, root: str) -> Iterator[Complaint]:
     if status is None:
         budget = f"It gets {SESSION_END_SECONDS} s, whatever its timeout. " if event == "SessionEnd" else ""
         yield Complaint(event, CANCELLED, f"{budget}Make it quicker, or make it async.")
     elif status != "0" and not (status == "2" and PROTOCOLS[event].blocks):
-        detail = f"it failed with exit {status} during ordinary work, with a scratch home and no network."
-        yield Complaint(event, detail, certain=False, is_failure=True)
+        answer = {"hook_event": event, "hook_name": event, "exit_code": int(status), "stdout": "", "stderr": said}
+        if _is_own_fault(said, root):
+            yield Complaint(event, _CRASHES, answer=answer, is_failure=True)
+        else:
+            yield Complaint(event, _FAILED_HERE, certain=False, answer=answer, is_failure=True)
 
 
-def _never_stops(events: list[Json]) -> bool:
-    """Several hooks may hold the model at once, so it is the replies after which one did that are counted."""
-    replies, held_after = 0, set()
-    for event in events:
-        replies += event.get("type") == "assistant"
-        if event.get("subtype") == "hook_response" and event["hook_event"] == "Stop" and _holds(event):
-            held_after.add(replies)
-    return len(held_after) > MOST_HOLDS
+def _never_stops(events: list[Json], name: str) -> bool:
+    """At each try to stop, all hooks start and then all answer. One that holds the model is enough."""
+    own = [each for each in events if each.get("hook_event") == name and each["subtype"] != "hook_progress"]
+    held_in_a_row = 0
+    for subtype, group in groupby(own, key=lambda each: each["subtype"]):
+        if subtype == "hook_response":
+            held_in_a_row = held_in_a_row + 1 if any(map(_holds, group)) else 0
+            if held_in_a_row > MOST_HOLDS:
+                return True
+    return False
 
 
 def _holds(answer: Json) -> bool:

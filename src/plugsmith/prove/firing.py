@@ -15,7 +15,7 @@ from plugsmith.prove.attempts import Attempt, Setting, skill_attempts
 from plugsmith.prove.barriers import NoPermission, Setup
 from plugsmith.prove.breaking import is_generated, where_is
 from plugsmith.prove.causes import Cause, causes_for, delegation, play_cause
-from plugsmith.prove.complaints import CANCELLED, REFUSED, Complaint, complaints
+from plugsmith.prove.complaints import CANCELLED, REFUSED, Complaint, complaints, log_entries
 from plugsmith.prove.conditions import blame
 from plugsmith.prove.model import Call, Json
 from plugsmith.prove.outcome import LOADS, Outcome
@@ -81,18 +81,21 @@ def firing_outcomes(tour: Tour) -> Iterator[Outcome]:
 
 def _judged(tour: Tour) -> Iterator[Outcome]:
     """A doubtful failure is certain once it goes away in the author's own conditions."""
+    found = list(dict.fromkeys(tour.complaints))
+    if all(map(is_generated, tour.hooks)):
+        found = [each for each in found if each.detail != REFUSED]
+    cancelled = frozenset(each.event for each in found if each.detail == CANCELLED)
+    failed = frozenset(each.event for each in found if each.is_failure)
 
     @cache
-    def again(bench: Bench, event: str) -> list[Complaint]:
-        return take_tour(bench, [event]).complaints
+    def again(bench: Bench, events: frozenset[str]) -> list[Complaint]:
+        return take_tour(bench, events).complaints
 
     def recurs(complaint: Complaint, bench: Bench) -> bool:
-        return complaint in again(bench, complaint.event)
+        return complaint in again(bench, failed if complaint.is_failure else cancelled)
 
-    for complaint in dict.fromkeys(tour.complaints):
+    for complaint in found:
         if complaint.detail == CANCELLED and not recurs(complaint, tour.bench):  # the machine was busy
-            continue
-        if complaint.detail == REFUSED and all(map(is_generated, tour.hooks)):
             continue
         cause = blame(tour.bench, partial(recurs, complaint)) if complaint.is_failure else ""
         answers = [complaint.answer] if complaint.answer else []
@@ -211,9 +214,17 @@ def _cause(tour: Tour, hook: HookEntry, cause: Cause) -> None:
         if hook not in tour.fired and witnesses.saw(hook, "came"):
             tour.passed_over[hook] = "its event"
     if cause.in_repository and run.results:
-        tour.fired.update(each for each in tour.hooks if each.event == "WorktreeCreate")
-        if run.results[0].is_error and "WorktreeCreate" in run.results[0].text:
-            detail = f"no worktree can be made: {run.results[0].text.partition(str(stage.root))[0]:.300}"
-            fix = "This hook replaces git: it must make the worktree, and print its path."
-            failed = any(each.event == "WorktreeCreate" for each in tour.complaints)  # perhaps for want of a program
-            tour.complaints.append(Complaint("WorktreeCreate", detail, fix, certain=not failed))
+        _judge_worktree(tour, run, stage)
+
+
+def _judge_worktree(tour: Tour, run: Run, stage: Stage) -> None:
+    """The session's first call enters a new worktree. A guard may have refused it before any hook could make one."""
+    event, entered = "WorktreeCreate", run.results[0]
+    ran = event in entered.text or any(text.startswith(f"{event} [") for _, text in log_entries(run))
+    if ran or not entered.is_error:
+        tour.fired.update(each for each in tour.hooks if each.event == event)
+    if ran and entered.is_error:
+        detail = f"no worktree can be made: {entered.text.replace(str(stage.root), ''):.300}"
+        fix = "This hook replaces git: it must make the worktree, and print only its path."
+        failed = any(each.event == event for each in tour.complaints)  # perhaps for want of a program
+        tour.complaints.append(Complaint(event, detail, fix, certain=not failed))

@@ -11,6 +11,8 @@ LOADS, SCENARIOS, CLOSED, PATHS, LEAKS = "Loads", "Scenarios", "Fails closed", "
 CHECKOUTS, VARIATIONS = "Worktrees and subfolders", "Variations"
 ASK_CHECK = "plugin-check names the cause."
 
+_ECHO = "\n\nThe hook's output was: "  # from here on, Claude Code repeats a rejected answer and prints its whole schema
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -30,5 +32,6 @@ def hook_output(answer: Json) -> str:
     ended = f"exit {answer['exit_code']}" if "exit_code" in answer else answer.get("outcome")  # Codex gives no status
     if answer.get("outcome") == "cancelled":
         ended = "timed out"
-    lines = [f"  {stream}: {answer[stream].strip():.2000}" for stream in ("stdout", "stderr") if answer.get(stream)]
+    said = {stream: answer[stream] for stream in ("stdout", "stderr") if answer.get(stream)}
+    lines = [f"  {stream}: {text.partition(_ECHO)[0].strip():.2000}" for stream, text in said.items()]
     return "\n".join([f"hook {answer['hook_name']}, {ended}", *lines])
