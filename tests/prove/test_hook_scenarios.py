@@ -35,9 +35,6 @@ SECRET = [{"name": "token", "description": "A token", "secret": True}]
 
 def beyond_the_host(hook):
     unsent = ("PermissionDenied", "TeammateIdle", "CwdChanged")
-    unsent += ("InstructionsLoaded", "DirectoryAdded")  # the session may end before their hooks have
-    if hook.get("event") == "FileChanged":
-        return "matcher" not in hook
     return hook.get("event") in unsent or hook.get("tools") == ["PowerShell"]
 
 

@@ -85,7 +85,7 @@ def test_a_launcher_must_not_hide_the_failure_of_the_script_that_decides(referen
 def test_a_guard_is_known_by_its_refusal_where_its_text_shows_none(reference_host, tmp_path, plugin_test):
     groups = [hook(f'python3 "$CLAUDE_PLUGIN_ROOT/{name}.py"', tools) for name, tools in (("a", "Bash"), ("b", "*"))]
     files = {"a.py": "import sys\nstatus = len(['no'] * 2 * ('forbidden' in sys.stdin.read()))\nsys.exit(status)"}
-    files |= {"b.py": "print('Noted.')", "tests/a.yaml": "- {bash: echo forbidden, expect: block}"}
+    files |= {"b.py": "print('Noted.')", "tests/a.yaml": "- {bash: echo forbidden, expect: block, vary: false}"}
     seen = rows(plugin_test(reference_host, guarded(tmp_path, *groups, **files), status=1))
     assert list(seen) == ["Bash"]
     assert seen["Bash"].startswith("blocked OPEN OPEN OPEN")

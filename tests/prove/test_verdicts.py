@@ -48,10 +48,16 @@ CALLS = """
 """
 
 
-def test_every_verdict_on_every_kind_of_call(host, tmp_path, plugin_test):
+def unvaried(scenarios):
+    return scenarios.replace("expect:", "vary: false, expect:")
+
+
+def test_every_verdict_on_every_kind_of_call(host, reference_host, tmp_path, plugin_test):
+    is_varied = host.release == reference_host.release  # a fresh plugin's test has variations on every build
+    scenarios = CALLS if is_varied else unvaried(CALLS)
     files = hooks(PreToolUse=RUN_GUARD, UserPromptSubmit=RUN_GUARD, SessionStart="echo House rules.")
-    root = plugin(tmp_path / "p", files | {"guard.sh": GUARD, "tests/all.yaml": CALLS})
-    assert f"{CALLS.count('expect') + 1} passed" in plugin_test(host, root, "-k", "all.yaml").text
+    root = plugin(tmp_path / "p", files | {"guard.sh": GUARD, "tests/all.yaml": scenarios})
+    assert f"{CALLS.count('expect') + is_varied} passed" in plugin_test(host, root, "-k", "all.yaml").text
 
 
 def test_a_failure_shows_both_verdicts_and_the_hooks_own_words(reference_host, tmp_path, plugin_test):
@@ -115,6 +121,7 @@ def test_options_files_and_an_earlier_skill_set_the_scene(host, tmp_path, plugin
     - {bash: ls, after: careful, expect: block}
     """
     files = hooks(PreToolUse='[ "$CLAUDE_PLUGIN_OPTION_STRICT" != true ] && [ ! -e FROZEN ] || exit 2')
-    files |= {"skills/careful/SKILL.md": markdown(hooks={"PreToolUse": [hook("exit 2")]}), "tests/a.yaml": scenarios}
+    files |= {"skills/careful/SKILL.md": markdown(hooks={"PreToolUse": [hook("exit 2")]})}
+    files |= {"tests/a.yaml": unvaried(scenarios)}
     root = plugin(tmp_path / "p", files, userConfig={"strict": option(type="boolean")})
-    assert "5 passed" in plugin_test(host, root, "-k", "a.yaml").text
+    assert "4 passed" in plugin_test(host, root, "-k", "a.yaml").text
