@@ -124,7 +124,7 @@ def test_every_kind_can_be_added_and_answers_are_checked_as_they_are_typed(tmp_p
         "guards": [
             {"preset": "delete"},
             {"preset": "secret-files"},
-            *({"preset": name} for name, preset in PRESETS.items() if preset.guards),
+            *({"preset": name} for name, preset in PRESETS.items() if preset.guards and preset.about.is_default),
             {"name": "g", "command": "a b", "flags": ["-x"], "action": "ask"},
         ],
         "detectors": [{"name": "usage", "skills": ["deploy"]}],

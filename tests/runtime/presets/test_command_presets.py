@@ -16,7 +16,7 @@ DEFAULTS = [{"preset": name} for name, preset in PRESETS.items() if preset.about
 
 @pytest.mark.parametrize("name", NAMES)
 def test_each_command_has_its_verdict_under_the_default_presets(name):
-    session = Session(DEFAULTS)
+    session = Session(DEFAULTS if PRESETS[name].about.is_default else [*DEFAULTS, {"preset": name}])
     results = [(command, owed, session.bash(command)) for owed, command in labelled(name)]
     assert [result for result in results if result[1] != result[2]] == []
 
