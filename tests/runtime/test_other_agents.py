@@ -288,3 +288,106 @@ def test_a_patch_deletes_as_rm_does_unless_it_writes_the_file_anew(tmp_path):
     plugin = under("codex", tmp_path, guards=[{"name": "keep", "command": "rm"}])
     assert "keep" in reason("codex", plugin.send(patch("codex", "*** Add File: a\n+x\n*** Delete File: a")))
     assert not reason("codex", plugin.send(patch("codex", "*** Delete File: a\n*** Add File: a\n+x")))
+
+
+@pytest.mark.parametrize(
+    ("agent", "guarded_tool", "name", "blocks"),
+    [
+        ("copilot", "db__drop_table", "db-drop-table", True),  # the server calls it drop.table
+        ("copilot", "my_db__admin_*_all", "my-db-admin-rows-all", True),
+        ("copilot", "db__drop_table", "db-drop-tables", False),
+        ("copilot", "db__" + "drop_" * 14 + "all", ("db-" + "drop_" * 14)[:64], True),
+        ("copilot", "db__" + "drop_" * 14 + "all", "db-drop_", False),
+        ("codex", "db__a_b_c-d_e_f_g_h", "mcp__db__a_b_c_d_e_f_g_h", True),
+    ],
+)
+def test_an_mcp_tool_whose_name_the_agent_changes_or_cuts(tmp_path, agent, guarded_tool, name, blocks):
+    plugin = under(agent, tmp_path, guards=[{"name": "g", "tool": f"mcp__{guarded_tool}"}])
+    assert bool(reason(agent, plugin.send(tool(name)))) == blocks
+
+
+def test_copilots_language_server_changes_a_file_only_when_it_renames(guarded):
+    def answer(operation):
+        return reason("copilot", guarded["copilot"].send(tool("lsp", operation=operation, file="migrations/a.py")))
+
+    assert not answer("findReferences")
+    assert "frozen" in answer("rename")
+
+
+CODEX_CONFIG = """\
+[analytics]
+enabled = false
+
+[mcp_servers.docs]
+enabled = true
+
+[plugins."acme@m"]
+enabled = true
+
+[hooks.state."acme@m:hooks/codex.json:pre_tool_use:0:0"]
+trusted_hash = "sha256:1"
+"""
+
+
+@pytest.fixture(scope="module")
+def moved(tmp_path_factory):
+    """Each agent with its own folder at ../state."""
+    plugins = {agent: under(agent, tmp_path_factory.mktemp(agent), guards=GUARDS[-1:]) for agent in AGENTS}
+    for agent, plugin in plugins.items():
+        state = plugin.project.parent / "state"
+        plugin.env[f"{agent.upper()}_HOME"] = str(state)
+        write(state / "config.toml", CODEX_CONFIG)
+        write(state / "settings.json", '{"enabledPlugins": {"acme@m": true}}')
+    return plugins
+
+
+@pytest.mark.parametrize(
+    ("hunk", "blocks"),
+    [
+        ('@@\n [plugins."acme@m"]\n-enabled = true\n+enabled = false', True),
+        ('@@ [plugins."acme@m"]\n-enabled = true\n+enabled = false', True),
+        ('@@\n-[plugins."acme@m"]\n-enabled = true', True),
+        ('@@\n-trusted_hash = "sha256:1"', True),
+        ("@@\n+enabled = false", True),
+        ("@@\n+[features]\n+'hooks'=false # slow", True),
+        ("@@\n+features = { a = true, plugins = false }\n [analytics]", True),
+        ("@@\n [mcp_servers.docs]\n-enabled = true\n+enabled = false", False),
+        ('@@\n+[plugins."other@m"]\n+enabled = false', False),
+        ('@@\n+model = "x"\n [analytics]', False),
+    ],
+)
+def test_codexs_settings_are_read_by_their_tables(moved, hunk, blocks):
+    found = reason("codex", moved["codex"].send(patch("codex", f"*** Update File: ../state/config.toml\n{hunk}")))
+    assert "disable-hooks" in found if blocks else not found
+
+
+@pytest.mark.parametrize(
+    ("agent", "call", "blocks"),
+    [
+        ("codex", bash("codex features disable hooks"), True),
+        ("codex", bash("codex exec --disable=plugins go"), True),
+        ("codex", bash("codex -c features.hooks=false exec go"), True),
+        ("codex", bash("codex exec --ignore-user-config go"), True),
+        ("codex", bash("codex exec -c analytics.enabled=false --disable apps 'disable hooks'"), False),
+        ("codex", bash("rm -rf ../state/plugins/cache"), True),
+        ("codex", bash('rm "$CODEX_HOME/config.toml"'), True),
+        ("codex", bash("cat ../state/config.toml; mkdir -p ../state/skills/a"), False),
+        ("codex", patch("codex", "*** Add File: ../state/fast.config.toml\n+features.hooks = false"), True),
+        ("codex", patch("codex", "*** Add File: config.toml\n+features.hooks = false"), False),
+        ("copilot", tool("Edit", path="../state/settings.json", old_str="true", new_str="false"), True),
+        ("copilot", bash("rm -rf ../state"), True),
+        ("copilot", tool("Write", path="../state/session-state/1/plan.md", file_text="x"), False),
+    ],
+)
+def test_the_agents_own_switches(moved, agent, call, blocks):
+    found = reason(agent, moved[agent].send(call))
+    assert "guard tamper" in found if blocks else not found
+
+
+def test_copilots_own_credentials(tmp_path):
+    plugin = under("copilot", tmp_path, guards=[{"preset": "secret-files"}])
+    config = write(tmp_path / "home/.copilot/config.json", '// Managed.\n{"firstLaunchAt": "2026-03-11"}')
+    assert not reason("copilot", plugin.send(tool("Read", path=str(config))))
+    write(config, "// Managed.\n" + json.dumps({"copilotTokens": {"https://github.com:me": TOKEN}}))
+    for path in ".copilot/config.json", ".copilot/mcp-oauth-config/1.tokens.json", ".config/github-copilot/apps.json":
+        assert "credentials" in reason("copilot", plugin.send(bash(f"cat ~/{path}")))

@@ -19,13 +19,14 @@ if TYPE_CHECKING:
         TITLE: str
         DISABLE: str  # the command that switches the plugin `{}` off
         PROGRAM: str
-        SETTINGS: tuple[str, ...]  # how the paths of its own settings end, beside Claude Code's
-        SWITCHES_OFF: tuple[str, ...]  # regular expressions for what switches hooks off in those
         KEEPS_SECRETS: bool
         RUNS_PATCHES: bool  # its shell has the program apply_patch
 
         def prepare(self, rules: Rules, environ: dict[str, str]) -> Rules:
             """Supply the variables that the agent does not set, and give the rules that it can serve."""
+
+        def own_folder(self, environ: dict[str, str]) -> str:
+            """Where it keeps the user's settings and plugins."""
 
         def read_calls(self, payload: dict[str, Any], rules: Rules, environ: dict[str, str]) -> list[HookInput]:
             """The calls that the payload stands for. A patch has one for each file."""

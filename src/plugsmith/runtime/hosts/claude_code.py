@@ -17,8 +17,6 @@ if TYPE_CHECKING:
 TITLE = "Claude Code"
 DISABLE = "claude plugin disable {}"
 PROGRAM = "claude"
-SETTINGS: tuple[str, ...] = ()
-SWITCHES_OFF: tuple[str, ...] = ()
 KEEPS_SECRETS = True
 RUNS_PATCHES = False
 
@@ -51,6 +49,11 @@ _SENTENCE_ENDS = "。、？！"  # noqa: RUF001  (a mention may follow these wit
 def prepare(rules: Rules, environ: dict[str, str]) -> Rules:
     """It sets every variable, and serves every rule."""
     return rules
+
+
+def own_folder(environ: dict[str, str]) -> str:
+    """None beside `Places.configs`, which the other agents read too."""
+    return ""
 
 
 def read_calls(payload: dict[str, Any], rules: Rules, environ: dict[str, str]) -> list[HookInput]:

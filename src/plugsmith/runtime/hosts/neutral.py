@@ -7,6 +7,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+    from .patch import FileChange
+
 # Claude Code replaces a longer context from one hook by a short preview. It counts in UTF-16 units.
 MAX_CONTEXT = 10_000
 
@@ -55,7 +57,7 @@ class HookInput:
         self.new_text = ""
         self.old_text = ""  # what an edit replaces
         self.replaces_all = False
-        self.is_patch = False  # the old and the new text are the changed lines, wherever in the file they stand
+        self.change: FileChange | None = None  # with a patch, the old and the new text are only the changed lines
 
         self.skill = ""
         self.typed = False  # the person typed the skill, so the host has given its full name

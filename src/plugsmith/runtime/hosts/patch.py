@@ -18,14 +18,38 @@ class FileChange:
         self.moves_to = ""
         self.added: list[str] = []  # lines
         self.removed: list[str] = []
+        self._lines: list[str] = []  # of the patch
+
+    def applied_to(self, text: str) -> str:
+        """The file's text after an update. The agents overlook white space when they seek a hunk's place."""
+        lines, position = text.splitlines(), 0
+        for hunk in "\n".join(["", *self._lines]).split("\n@@"):
+            anchor, *body = hunk.rstrip("\n").split("\n")
+            old = [line[1:] for line in body if not line.startswith("+")]
+            new = [line[1:] for line in body if not line.startswith("-")]
+            if anchor.strip():
+                position = (_find([anchor], lines, position) or position) + 1
+            start = _find(old, lines, position) if old else len(lines)
+            if start is None:  # an agent may be more lenient still
+                lines = [line for line in lines if line.strip() not in map(str.strip, self.removed)] + new
+            else:
+                lines[start : start + len(old)] = new
+                position = start + len(new) if old else position
+        return "\n".join(lines)
 
     def take(self, line: str) -> None:
+        self._lines.append(line)
         if line.startswith("+"):
             self.added.append(line[1:])
         elif self.kind == UPDATE and line.startswith("-"):
             self.removed.append(line[1:])
         elif self.kind == ADD and line:  # a lenient agent may write it, though its sign is missing
             self.added.append(line)
+
+
+def _find(wanted: list[str], lines: list[str], position: int) -> int | None:
+    wanted, lines = [line.strip() for line in wanted], [line.strip() for line in lines]
+    return next((at for at in range(position, len(lines)) if lines[at : at + len(wanted)] == wanted), None)
 
 
 def read_patch(text: str) -> list[FileChange]:

@@ -32,6 +32,11 @@ def portable_rules(rules: Rules) -> Rules:
     return {**rules, "helpers": helpers, "actions": [], "overrides": []}
 
 
+def own_folder(environ: dict[str, str], variable: str, name: str) -> str:
+    home = environ.get("HOME") or environ.get("USERPROFILE")
+    return absolute("/", environ.get(variable) or f"{home}/{name}")
+
+
 def fields_of(payload: dict[str, Any]) -> dict[str, Any]:
     given = payload.get("tool_input")
     if not isinstance(given, dict):
@@ -72,8 +77,6 @@ def patch_calls(payload: dict[str, Any], patch: object) -> list[HookInput]:
         is_rewritten = change.kind == DELETE and last_added.get(change.path, -1) > index  # that is a Write
         if not is_rewritten:
             calls += _calls_for(payload, change)
-    for call in calls:
-        call.is_patch = True
     return calls
 
 
@@ -86,7 +89,9 @@ def _calls_for(payload: dict[str, Any], change: FileChange) -> Iterator[HookInpu
     if change.kind == ADD:
         yield as_call(payload, "Write", {"file_path": target, "content": added})
     elif change.kind != DELETE:
-        yield as_call(payload, "Edit", {"file_path": target, "old_string": removed, "new_string": added})
+        edit = as_call(payload, "Edit", {"file_path": target, "old_string": removed, "new_string": added})
+        edit.change = change
+        yield edit
     if change.kind == DELETE or target != path:
         # Claude Code would need the shell for this. Guards that watch only the file tools must hear of it too.
         words = ["rm", "--", path] if change.kind == DELETE else ["mv", "--", path, target]

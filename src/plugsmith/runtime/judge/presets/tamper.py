@@ -48,7 +48,7 @@ RULES: tuple[PresetRule, ...] = (
     ),
     PresetRule(
         "unguarded-session",
-        "this starts Claude Code with its hooks off, so no guard would see what that session does.",
+        "this starts the agent with its hooks off, so no guard would see what that session does.",
         instead="Start it without that option or variable.",
         stops="claude --bare -p hello",
         passes="claude -p hello",
@@ -62,7 +62,15 @@ RULES: tuple[PresetRule, ...] = (
     ),
 )
 _MAX_SIZE = 1_000_000
+_MANIFEST_FOLDERS = (".claude-plugin", ".codex-plugin", ".plugin")
 _SETTINGS = ("settings.json", "settings.local.json")
+_OTHER_SETTINGS = {  # in the agent's own folder, and in a project
+    "codex": (("config.toml",), ("/.codex/config.toml",)),
+    "copilot": (
+        ("settings.json", "config.json"),
+        ("/.github/copilot/settings.json", "/.github/copilot/settings.local.json"),
+    ),
+}
 
 # In lower case. The folder on Windows is known by its end: it may lie on any drive, or behind a variable.
 _MANAGED_FOLDERS = ("/etc/claude-code", "/library/application support/claudecode")
@@ -86,7 +94,7 @@ _SWITCHES_OFF = (
 
 def check(event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
     changes = [access for access in event.local_accesses if access.mode != READ]
-    folders = _plugin_folders(event.places) if changes else []
+    folders = _plugin_folders(event) if changes else []
     for access in changes:
         for path in event.spellings(access):
             if not is_excepted(path, event, guard):
@@ -100,6 +108,12 @@ def check(event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
     if event.plugin.agent.PROGRAM != "claude":
         for command in event.programs.get(event.plugin.agent.PROGRAM, ()):
             yield from _removal_hits(event, command)
+            if command.program == "codex":
+                from .tamper_codex import unguarding_option
+
+                option = unguarding_option(command.args, _guarded_plugins(event))
+                if option:
+                    yield Hit("unguarded-session" if option.startswith("-") else "disable-hooks", f"codex {option}")
     for command in event.commands:
         if _changes_managed_store(command):
             yield Hit("managed-settings", command.program)
@@ -115,7 +129,7 @@ def _file_hits(event: Event, access: Access, path: str, folders: list[str]) -> I
         return
     elif access.tree and name_of(path) == ".claude":
         yield Hit("disable-hooks", shown, sure=False)
-    elif _is_settings(path, event.places) or fold(path).endswith(event.plugin.agent.SETTINGS):
+    elif _is_settings(path, event.places) or _is_other_agents_settings(fold(path), event):
         yield from _settings_hits(event, path)
 
 
@@ -209,11 +223,14 @@ def _changes_managed_store(command: Command) -> bool:
     return _MANAGED_DOMAIN in text or _MANAGED_KEY in text
 
 
-def _plugin_folders(places: Places) -> list[str]:
+def _plugin_folders(event: Event) -> list[str]:
+    places, agents_folder = event.places, event.plugin.agent.own_folder(event.plugin.environ)
     own = [places.plugin]
     if places.plugin and within(places.real_project, resolve(places.plugin)):  # its author works in it
-        own = [f"{places.plugin}/{name}" for name in ("hooks", "guards", ".claude-plugin")]
+        own = [f"{places.plugin}/{name}" for name in ("hooks", "guards", *_MANIFEST_FOLDERS)]
     folders = [*own, places.plugin_data, *(f"{config}/plugins" for config in places.configs)]
+    if agents_folder:
+        folders += [f"{agents_folder}/plugins", f"{agents_folder}/installed-plugins"]
     return [fold(spelling) for folder in folders if folder for spelling in (folder, resolve(folder))]
 
 
@@ -233,29 +250,50 @@ def _is_settings(path: str, places: Places) -> bool:
     return name == "managed-settings.json" or (in_config and name in _SETTINGS)
 
 
+def _is_other_agents_settings(path: str, event: Event) -> bool:
+    """Whether it holds settings of Codex or Copilot, whichever is running."""
+    agent = event.plugin.agent
+    if agent.PROGRAM not in _OTHER_SETTINGS:
+        return False
+    names, in_project = _OTHER_SETTINGS[agent.PROGRAM]
+    own = agent.own_folder(event.plugin.environ)
+    folders = (fold(own), fold(resolve(own)), f"⟦{agent.PROGRAM}_home⟧")
+    is_in_own = parent_of(path).lower().endswith((*map(str.lower, folders), f"/.{agent.PROGRAM}"))
+    return path.endswith(in_project) or (is_in_own and path.endswith(names))  # a profile is NAME.config.toml
+
+
 def _settings_hits(event: Event, path: str) -> Iterator[Hit]:
     """A hit if the new settings switch guards off, and an unsure one if that cannot be told."""
     call, shown = event.call, event.places.shown(path)
     old, new = start_of(path, _MAX_SIZE), event.content
-    if call.old_text and call.old_text in old:
+    if call.change:
+        new = call.change.applied_to(old)
+    elif call.old_text and call.old_text in old:
         new = old.replace(call.old_text, new, -1 if call.replaces_all else 1)
-    elif call.is_patch and call.tool == "Edit":
-        removed = {line.strip() for line in call.old_text.splitlines()}
-        new = "\n".join([*(line for line in old.splitlines() if line.strip() not in removed), new])
-    if _switches_off(event, new) - _switches_off(event, old):
+    (was_off, was_on), (is_off, is_on) = _switches(event, path, old), _switches(event, path, new)
+    if is_off - was_off:
         yield Hit("disable-hooks", shown)
     elif event.script and ("⟦" in new or not new.lstrip().startswith("{")):  # a program edits or removes the file
         yield Hit("disable-hooks", shown, sure=False)
-    elif _plugins_set("true", event, old) - _plugins_set("true", event, new):
+    elif was_on - is_on:
         yield Hit("disable-hooks", shown)
+
+
+def _switches(event: Event, path: str, text: str) -> tuple[set[str], set[str]]:
+    """The settings in a file's text that switch guards off, and those that keep them on."""
+    if not fold(path).endswith(".toml"):
+        return _switches_off(event, text), _plugins_set("true", event, text)
+    from .tamper_codex import switches_off, switches_on
+
+    plugins = _guarded_plugins(event)
+    return switches_off(text, plugins), switches_on(text, plugins)
 
 
 def _switches_off(event: Event, text: str) -> set[str]:
     """Each setting in the text that switches guards off, in a form that does not depend on its layout."""
     import re
 
-    patterns = _SWITCHES_OFF + event.plugin.agent.SWITCHES_OFF
-    found = {re.sub(r"""[\s"']""", "", each) for pattern in patterns for each in re.findall(pattern, text)}
+    found = {re.sub(r"""[\s"']""", "", each) for pattern in _SWITCHES_OFF for each in re.findall(pattern, text)}
     return found | _plugins_set("false", event, text)
 
 

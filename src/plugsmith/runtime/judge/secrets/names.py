@@ -23,7 +23,8 @@ STORES = tuple(
     "/.azure/msal_token_cache.json /.azure/accesstokens.json /.claude/.credentials.json "
     "/.config/containers/auth.json /.config/pypoetry/auth.toml /.composer/auth.json /.config/composer/auth.json "
     "/.config/rclone/rclone.conf /.config/glab-cli/config.yml /.cache/huggingface/token /.pulumi/credentials.json "
-    "/.s3cfg /.databrickscfg".split()
+    "/.s3cfg /.databrickscfg /.codex/.credentials.json /.config/github-copilot/apps.json "
+    "/.config/github-copilot/hosts.json".split()
 )
 # Windows and macOS keep most of them in folders of their own.
 WINDOWS_STORES = tuple(
@@ -44,6 +45,7 @@ _VAULTS = (
     *("/appdata/roaming/microsoft/credentials/", "/appdata/local/microsoft/credentials/"),
     *("/appdata/roaming/microsoft/protect/", "/appdata/roaming/microsoft/vault/", "/appdata/local/microsoft/vault/"),
     *("/appdata/roaming/microsoft/usersecrets/", "/.microsoft/usersecrets/"),
+    *("/.copilot/mcp-oauth-config/", "/.copilot/mcp-secrets/"),
 )
 HOME_STORES = (".npmrc", ".my.cnf")  # a project's files of these names are usually plain settings
 
@@ -65,6 +67,7 @@ _SOMETIMES_SECRET = (
     *("secrets.yml", "secrets.yaml", "secrets.json", "secrets.toml", "credentials.yml", "credentials.yaml"),
     *(".tfvars", "auth.json", *HOME_STORES),
 )
+_COPILOT_CONFIG = "/.copilot/config.json"  # it holds the login where there is no keychain
 # The name of every secret file in a project holds one of these.
 NAME_PARTS = (
     *("env", ".dev.vars", "id_", "credential", "secret", "service", ".tf", "netrc", "pgpass", "pypirc", "token"),
@@ -96,7 +99,8 @@ def kind_of(path: str, home: str, *, tree: bool = False, may_be_word: bool = Fal
         return "credentials"
     if ending == "tfstate" or (ending == "json" and any(part in name for part in _USUALLY_SECRET)):
         return "credentials" if (_holds_a_secret(path) if exists(path) else not may_be_word) else ""
-    return "credentials" if name.endswith(_SOMETIMES_SECRET) and _holds_a_secret(path) else ""
+    may_be_secret = name.endswith(_SOMETIMES_SECRET) or folded.endswith(_COPILOT_CONFIG)
+    return "credentials" if may_be_secret and _holds_a_secret(path) else ""
 
 
 def text_of(path: str) -> str:
