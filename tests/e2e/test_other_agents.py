@@ -1,7 +1,7 @@
 """A generated plugin on the real Codex and Copilot CLI. What its guards let through is carried out."""
 
 import pytest
-from commands import make, write_tree
+from commands import make, run, write_tree
 
 from plugsmith.prove.model import Call
 from plugsmith.prove.other_agents import codex as on_codex
@@ -56,11 +56,11 @@ def test_guards_and_helpers_on_codex(codex, plugin):
         "code 0": on_codex.shell("touch warned"),
         "API_KEY=": on_codex.shell("sh show.sh"),
     }
-    run = codex.run("hello @.env", calls=list(calls.values()))
-    assert [(text, result) for text, result in zip(calls, run.results, strict=True) if text not in result] == []
+    session = codex.run("hello @.env", calls=list(calls.values()))
+    assert [(text, result) for text, result in zip(calls, session.results, strict=True) if text not in result] == []
     assert made(codex) == {"fine", "warned", "ended"}
-    assert [note for note in NOTES if note not in run.seen_by_model] == []
-    assert CANARY not in run.seen_by_model
+    assert [note for note in NOTES if note not in session.seen_by_model] == []
+    assert CANARY not in session.seen_by_model
 
 
 def test_guards_and_helpers_on_copilot(copilot, plugin):
@@ -78,11 +78,11 @@ def test_guards_and_helpers_on_copilot(copilot, plugin):
         "code 0": on_copilot.shell("touch warned"),
         "API_KEY=": on_copilot.shell("sh show.sh"),
     }
-    run = copilot.run("hello", calls=list(calls.values()))
-    assert [(text, result) for text, result in zip(calls, run.results, strict=True) if text not in result] == []
+    session = copilot.run("hello", calls=list(calls.values()))
+    assert [(text, result) for text, result in zip(calls, session.results, strict=True) if text not in result] == []
     assert made(copilot) == {"fine", "warned", "ended"}
-    assert [note for note in NOTES if note not in run.seen_by_model] == []
-    assert CANARY not in run.seen_by_model
+    assert [note for note in NOTES if note not in session.seen_by_model] == []
+    assert CANARY not in session.seen_by_model
 
 
 def test_an_update_drops_no_prompt_on_codex_and_a_damaged_runtime_blocks(codex, tmp_path):
@@ -105,3 +105,17 @@ def test_a_damaged_runtime_blocks_on_copilot_and_says_why(copilot, tmp_path):
     copilot.install(plugin)
     assert "copilot plugin disable acme" in copilot.run("hello", calls=[on_copilot.shell("touch fine")]).results[0]
     assert not made(copilot)
+
+
+def test_guards_hold_under_a_manifest_of_the_agent_plugins_standard(codex, copilot, tmp_path):
+    plugin = make(tmp_path / "acme", "guards: [{name: no-marker, command: touch marker}]")
+    standard = '{"$schema": "https://agent-plugins.org/schemas/1.0.0/plugin.schema.json", "name": "acme"}'
+    write_tree(plugin, {"plugin.json": standard})
+    assert "codex-loses-hooks" in run("check", cwd=plugin, status=None).out
+    run("sync", cwd=plugin)
+    assert "no findings" in run("check", cwd=plugin).out
+    codex.install(plugin)
+    codex.trust_hooks()
+    copilot.install(plugin)
+    assert "no-marker" in codex.run(calls=[on_codex.shell("touch marker")]).results[0]
+    assert "no-marker" in copilot.run(calls=[on_copilot.shell("touch marker")]).results[0]

@@ -33,6 +33,7 @@ CASES = {
             file("hooks/hooks.json", hooks=GUARD, **{"$schema": "x"}) | codex(),
             file("hooks/hooks.json", hooks=GUARD | HTTP) | codex(),
             DEFAULT | file("plugin.json", **STANDARD) | codex(),
+            DEFAULT | file("plugin.json", **STANDARD) | codex(hooks="./hooks/hooks.json"),
         ],
         [
             DEFAULT,

@@ -7,6 +7,7 @@ from typing import Any
 
 from plugsmith.compile.agent_entries import events_served
 from plugsmith.generate.other_agents import can_run
+from plugsmith.host.events import MATCHES_TOOL
 from plugsmith.host.other_agents import AGENTS, Agent
 from plugsmith.host.plugin import Plugin
 from plugsmith.runtime.hosts.tools import SHELL
@@ -40,6 +41,7 @@ def _parts_by_topic(agent: Agent, plugin: Plugin, rules: dict[str, Any]) -> dict
         "trust": bool(plugin.hooks),
         "ask": any(map(_may_ask, guards)),
         "running-shell": any(_watches(guard, *SHELL) for guard in guards),
+        "running-output": bool(rules.get("masks")),
         "web": [guard["name"] for guard in guards if _watches(guard, "WebSearch", "WebFetch")],
         "skill-guards": on_skills,
         "typed-skills": on_skills,
@@ -56,6 +58,8 @@ def _parts_by_topic(agent: Agent, plugin: Plugin, rules: dict[str, Any]) -> dict
             if rule["kind"] in ("text", "file", "output") and "PreCompact" in events_served(agent, rule)
         ],
         "servers": [name for name, server in servers if _PLUGIN_ROOT in json.dumps(server.value)],
+        "server-places": bool(plugin.declared("mcpServers")) and len(plugin.mcp_servers) > 1,
+        "own-fields": [hook.event for hook in by_hand if hook.event in MATCHES_TOOL and hook.event in agent.events],
         "subagents": [each.name for each in plugin.agents],
         "hooks": [
             *_helpers_left_out(agent, helpers),

@@ -12,7 +12,15 @@ from plugsmith.compile.agent_entries import agent_entries
 from plugsmith.errors import UserError
 from plugsmith.generate.project import Project
 from plugsmith.host.hooks import HookTable
-from plugsmith.host.other_agents import AGENTS, Agent
+from plugsmith.host.other_agents import (
+    AGENT_PLUGINS_SCHEMA,
+    AGENTS,
+    CODEX,
+    CODEX_EXTENSION,
+    COPILOT,
+    COPILOT_EXTENSION_HOOKS,
+    Agent,
+)
 from plugsmith.host.plugin import HOOKS_FILE
 from plugsmith.layout import COMPILED_RULES, RUNTIME
 from plugsmith.sync.conflicts import our_side
@@ -27,6 +35,7 @@ _KINDS: dict[str, type] = {
     "headers": dict,
     "allowedEnvVars": list,
 }
+_ROOT_MANIFEST = "plugin.json"
 _MOST_SECONDS = 24 * 60 * 60
 
 Hooks = list[tuple[str, dict[str, Any]]]  # each matcher group after its event
@@ -34,11 +43,13 @@ Hooks = list[tuple[str, dict[str, Any]]]  # each matcher group after its event
 
 def with_other_agents(project: Project, manifest: dict[str, Any], wanted: Wanted) -> Wanted:
     shared = dict(wanted.shared)
-    manifest = {"name": project.name} | manifest
+    manifest = {"name": project.name} | manifest | _with_default_skills(project, manifest)
     for agent in AGENTS.values():
-        path = next((each for each in agent.manifests if os.path.lexists(project.root / each)), agent.manifest)
+        path = _manifest_path(project, agent)
         found = _on_disk(project, path)
         ours = {entry.place[0] for entry in project.lock.shared.get(path, ())}
+        if not ours and agent.hooks_file in str(found.get("hooks")):  # we wrote it, and the lock was lost
+            ours = {key for key in found if key == "hooks" or (key in _COPIED and found[key] == manifest.get(key))}
         authors_keys = found.keys() - ours
         own_hooks = _own_hooks(project, agent, found)
         entries = list(_copied_entries(manifest, authors_keys))
@@ -49,7 +60,51 @@ def with_other_agents(project: Project, manifest: dict[str, Any], wanted: Wanted
         elif ours and (authors_keys or own_hooks):  # the last hook is gone, and the author's manifest stays whole
             entries += [Entry(("hooks",), own_hooks, is_derived=True)] if own_hooks else []
             shared[path] = Shared("{}\n", entries)
+    standard = _on_disk(project, _ROOT_MANIFEST)
+    if AGENT_PLUGINS_SCHEMA in str(standard.get("$schema")):
+        shared |= _for_standard_manifest(project, standard, wanted)
     return replace(wanted, shared=shared)
+
+
+def _for_standard_manifest(project: Project, standard: dict[str, Any], wanted: Wanted) -> dict[str, Shared]:
+    """Under a manifest of the Agent Plugins standard, each agent seeks hooks in a place of its own."""
+    extension: Any = standard
+    for key in CODEX_EXTENSION:
+        extension = extension[key] if isinstance(extension.get(key), dict) else {}
+    own_hooks = _own_hooks(project, CODEX, extension)
+    place = (*CODEX_EXTENSION, "hooks")
+    if COMPILED_RULES not in wanted.managed:
+        keeps_own = own_hooks and _ROOT_MANIFEST in project.lock.shared
+        return {_ROOT_MANIFEST: Shared("{}\n", [Entry(place, own_hooks, is_derived=True)])} if keeps_own else {}
+    by_hand = _hand_written_hooks(project, wanted)
+    written = project.lock.shared.get(COPILOT_EXTENSION_HOOKS, ())
+    for_copilot = _groups_in(_on_disk(project, COPILOT_EXTENSION_HOOKS).get("hooks"))
+    has_own = any(record(Entry(("hooks", event), group, listed=True)) not in written for event, group in for_copilot)
+    return {
+        _ROOT_MANIFEST: Shared("{}\n", [replace(_hooks_entry(CODEX, own_hooks), place=place)]),
+        CODEX.hooks_file: _hooks_file(project, CODEX, [] if own_hooks else list(_fit_for(CODEX, by_hand))),
+        COPILOT_EXTENSION_HOOKS: _hooks_file(project, COPILOT, [] if has_own else list(_fit_for(COPILOT, by_hand))),
+    }
+
+
+def _with_default_skills(project: Project, manifest: dict[str, Any]) -> dict[str, Any]:
+    """Claude Code reads the folders under `skills` beside skills/, and the other agents in its place."""
+    named = manifest.get("skills") or []
+    named = named if isinstance(named, list) else [named]
+    if not named or any(project.plugin.locate(str(each)) == project.root / "skills" for each in named):
+        return {}
+    return {"skills": ["./skills/", *named]}
+
+
+def _manifest_path(project: Project, agent: Agent) -> str:
+    """The one that the agent reads, so that ours hides no author's. One at the root may be meant for something else."""
+    path = next((each for each in agent.manifests if os.path.lexists(project.root / each)), agent.manifest)
+    if path != _ROOT_MANIFEST:
+        return path
+    found = _on_disk(project, path)
+    takes_hooks = AGENT_PLUGINS_SCHEMA not in str(found.get("$schema"))
+    is_the_agents = found.get("name") == project.name and not (project.root / path).is_symlink()
+    return path if is_the_agents and takes_hooks else agent.manifest
 
 
 def _copied_entries(manifest: dict[str, Any], authors_keys: set[str]) -> Iterator[Entry]:
@@ -92,12 +147,17 @@ def _hand_written_hooks(project: Project, wanted: Wanted) -> Hooks:
     written = project.lock.shared.get(HOOKS_FILE, ())
     others = [table.events.value for table in project.plugin.hook_tables if not _is_default_file(project, table)]
     for table in (_on_disk(project, HOOKS_FILE).get("hooks"), *others):
-        for event, groups in table.items() if isinstance(table, dict) else ():
-            for group in groups if isinstance(groups, list) else ():
-                is_known = (event, group) in hooks or record(Entry(("hooks", event), group, listed=True)) in written
-                if not is_known:
-                    hooks.append((event, group))
+        for event, group in _groups_in(table):
+            is_known = (event, group) in hooks or record(Entry(("hooks", event), group, listed=True)) in written
+            if not is_known:
+                hooks.append((event, group))
     return [(event, group) for event, group in hooks if isinstance(group, dict)]
+
+
+def _groups_in(table: object) -> Iterator[tuple[str, Any]]:
+    for event, groups in table.items() if isinstance(table, dict) else ():
+        for group in groups if isinstance(groups, list) else ():
+            yield event, group
 
 
 def _is_default_file(project: Project, table: HookTable) -> bool:

@@ -60,7 +60,7 @@ COPILOT = Agent(
     name="copilot",
     title=copilot.TITLE,
     disable=copilot.DISABLE,
-    manifests=(".plugin/plugin.json", ".github/plugin/plugin.json"),
+    manifests=(".plugin/plugin.json", "plugin.json", ".github/plugin/plugin.json"),
     takes_hooks_list=False,
     hooks_file="hooks/copilot.json",
     events=(*_COMMON_EVENTS, "PostToolUseFailure"),
@@ -73,8 +73,10 @@ COPILOT = Agent(
 )
 AGENTS = {agent.name: agent for agent in (CODEX, COPILOT)}
 
-# A plugin.json at the plugin's root with this in its `$schema` outranks Codex's own manifest.
+# A plugin.json at the plugin's root with this in its `$schema` outranks both agents' own manifests.
 AGENT_PLUGINS_SCHEMA = "agent-plugins"
+CODEX_EXTENSION = ("extensions", "com.openai")  # then Codex takes `hooks` only from this place in it
+COPILOT_EXTENSION_HOOKS = "com.github.copilot/hooks/hooks.json"  # and Copilot reads only this hooks file
 
 _BOTH = ("codex", "copilot")
 # What an agent cannot do, by topic. docs/agents.md has the same table, and a test holds it to this one.
@@ -82,6 +84,7 @@ LIMITS: dict[str, tuple[tuple[str, ...], str]] = {
     "trust": (("codex",), "Hooks do nothing until they are trusted, and every update needs that again."),
     "ask": (("codex",), "A guard cannot ask, so it blocks instead and says why."),
     "running-shell": (("codex",), "No guard sees what the model types into a shell that is already running."),
+    "running-output": (("codex",), "Secrets are not masked in what a command prints while it is still running."),
     "web": (("codex",), "No guard sees a web search, which runs at the provider."),
     "skill-guards": (("codex",), "Guards and detectors do not see the use of a skill."),
     "typed-skills": (("copilot",), "Guards and detectors see a skill only when the model loads it with its tool."),
@@ -94,6 +97,8 @@ LIMITS: dict[str, tuple[tuple[str, ...], str]] = {
     "skill-text": (_BOTH, "A skill's `!` commands and `${CLAUDE_PLUGIN_ROOT}` stay text."),
     "compaction": (_BOTH, "A hook cannot give instructions for a compaction."),
     "servers": (("codex",), "An MCP server that is a file of the plugin does not start."),
+    "server-places": (_BOTH, "MCP servers load from one place only. Keep them all in `.mcp.json`."),
     "subagents": (("codex",), "The plugin's agents are not offered."),
+    "own-fields": (_BOTH, "A hand-written hook gets the agent's own tool names and fields, and may miss its calls."),
     "hooks": (_BOTH, "A hook does not run if the agent lacks its event, or if it has `if`, `args` or `rewake`."),
 }

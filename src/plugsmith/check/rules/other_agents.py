@@ -30,11 +30,13 @@ def codex_loses_hooks(subject: Subject) -> Iterator[Violation]:
     own = read_json(plugin.root / CODEX.manifest, plugin.read).top
     if hooks and AGENT_PLUGINS_SCHEMA in standard["$schema"].text:
         named = standard["extensions"]["com.openai"]["hooks"]
-        if named or own["hooks"]:
-            yield from _losses(plugin, hooks, named or own["hooks"])
+        if named:
+            yield from _losses(plugin, hooks, named)
         else:
             what = "Under an Agent Plugins manifest, Codex loads no hooks by default."
-            yield Violation(standard["$schema"].span, what, 'Name the hooks file in extensions."com.openai".hooks.')
+            by_hand = 'Name the hooks file in extensions."com.openai".hooks.'
+            fix = "Run plugin-sync." if any(hook.is_generated for hook in hooks) else by_hand
+            yield Violation(standard["$schema"].span, what, fix)
     elif hooks and own:
         yield from _losses(plugin, hooks, own["hooks"])
 
