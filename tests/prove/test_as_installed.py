@@ -123,12 +123,15 @@ def test_an_entry_that_conflicts_with_the_manifest_fails(reference_host, tmp_pat
 
 
 def test_a_members_scenario_may_be_about_a_guard_of_the_teams_policy(reference_host, tmp_path, plugin_test):
-    commit(tmp_path / "rules", {"policy.yaml": "require: {guards: [{name: no-touch, command: touch blocked}]}"})
+    guards = "{name: no-touch, command: touch blocked}, {name: central, url: 'https://example.com/', tools: [Write]}"
+    commit(tmp_path / "rules", {"policy.yaml": f"require: {{guards: [{guards}]}}"})
     run("new", "market", "--kind", "marketplace", "--yes", "--template", "rules", cwd=tmp_path)
     run("new", "plugins/one", "--yes", cwd=tmp_path / "market")
-    scenarios = (
-        "[{bash: touch blocked, expect: block, guard: no-touch}, {bash: touch blocked, expect: ask, guard: no-touch}]"
-    )
+    scenarios = """
+    - {bash: touch blocked, expect: block, guard: no-touch}
+    - {bash: touch blocked, expect: ask, guard: no-touch}
+    - {write: a.txt, content: touch blocked, expect: block, guard: central}
+    """
     write_tree(root := tmp_path / "market/plugins/one", {"tests/own.yaml": scenarios})
     text = plugin_test(reference_host, root, "-k", "touch blocked").text
     assert "ok touch blocked is refused" in text.partition("market-policy on Claude Code")[0]

@@ -60,7 +60,10 @@ def _skill(bench: Bench, run: Run, listing: dict[str, str], name: str, seen: Obs
 
 def _fix_for(message: str) -> str:
     if "permission" in message.lower():
-        return "Allow each of its `!` commands in its allowed-tools."
+        return (
+            "Allow each of its `!` commands in its allowed-tools, with the same quotes. "
+            "Even then, one such as cat reads only in the project."
+        )
     return ASK_CHECK
 
 
