@@ -84,7 +84,7 @@ LIMITS: dict[str, tuple[tuple[str, ...], str]] = {
     "trust": (("codex",), "Hooks do nothing until they are trusted, and every update needs that again."),
     "ask": (("codex",), "A guard cannot ask, so it blocks instead and says why."),
     "running-shell": (("codex",), "No guard sees what the model types into a shell that is already running."),
-    "running-output": (("codex",), "Secrets are not masked in what a command prints while it is still running."),
+    "running-output": (_BOTH, "Secrets may stay unmasked in the output of a command that goes on in the background."),
     "web": (("codex",), "No guard sees a web search, which runs at the provider."),
     "skill-guards": (("codex",), "Guards and detectors do not see the use of a skill."),
     "typed-skills": (("copilot",), "Guards and detectors see a skill only when the model loads it with its tool."),

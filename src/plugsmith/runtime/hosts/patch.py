@@ -53,11 +53,18 @@ def _find(wanted: list[str], lines: list[str], position: int) -> int | None:
 
 
 def read_patch(text: str) -> list[FileChange]:
-    """What the patch does to each file. A directive that we do not know might change any file, so it is a Failure."""
+    """What the patch does to each file. A carriage return alone ends a line for Copilot, so it is read both ways."""
+    text = text.replace("\r\n", "\n")
+    readings = dict.fromkeys([text, text.replace("\r", "\n")])
+    return [change for reading in readings for change in _changes(reading)]
+
+
+def _changes(text: str) -> list[FileChange]:
+    """A directive that we do not know might change any file, so it is a Failure."""
     changes: list[FileChange] = []
     open_changes: list[FileChange] = []  # those that the next line may belong to
-    for line in text.replace("\r\n", "\n").split("\n"):
-        directive = line.strip()
+    for line in text.split("\n"):
+        directive = line.replace("\ufeff", "").strip()  # Copilot trims a byte order mark as white space
         # Codex takes an indented directive for one, except in an update, where it may be a line of the file.
         may_be_context = line.startswith(" ") and any(change.kind == UPDATE for change in open_changes)
         if directive.startswith((ADD, UPDATE, DELETE)):
