@@ -8,6 +8,7 @@ from disks import MacDisk, WindowsDisk, short_name
 from judging import DEFAULT_PRESETS, Session
 
 from plugsmith.runtime.disk.path_patterns import covers
+from plugsmith.runtime.hosts.restate import full_path
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the stand-ins need a disk with one spelling")
 
@@ -204,3 +205,11 @@ def test_linux_keeps_such_spellings_apart(tmp_path):
     for path in f"{tmp_path}/APP/data/vault/a", "data./vault/a", r"data\vault\a":
         assert session.call("Write", file_path=path, content="") == "allow"
     assert session.bash(f"rm -rf {tmp_path}/APP/build") == "block"
+
+
+def test_another_agents_paths_and_login_on_windows(windows):
+    session = on_windows([VAULT, {"preset": "secret-files"}])
+    for folder in [*PROJECT_ON_WINDOWS, "."]:
+        path = full_path({"cwd": PROJECT}, rf"{folder}\data\vault\a.txt")
+        assert session.call("Write", file_path=path, content="x") == "block", folder
+    assert session.call("PowerShell", command=r"gc $env:LOCALAPPDATA\github-copilot\apps.json") == "block"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 
-from ..disk.paths import absolute, is_absolute, native
+from ..disk.paths import absolute, is_absolute, native, on_windows
 from ..errors import Failure
 from .claude_code import read_input
 from .jsonio import dumps, texts_in
@@ -52,7 +52,8 @@ def full_path(payload: dict[str, Any], path: object) -> str:
     """Claude Code names files by absolute paths, and scripts count on it. `..` stays, because links give it meaning."""
     if not isinstance(path, str) or not path.strip():
         raise Failure(f"its call of {payload.get('tool_name')} names no file")
-    if is_absolute(path) or path.startswith("~/") or not payload.get("cwd"):
+    has_drive = on_windows() and path[1:2] == ":"  # as `C:a` has, though it is relative
+    if is_absolute(path) or has_drive or path.startswith("~/") or not payload.get("cwd"):
         return path
     if ".." in path:
         return f"{payload['cwd']}/{path}"

@@ -37,6 +37,7 @@ WINDOWS_STORES = tuple(
 )
 _ALL_STORES = (
     *(*STORES, *WINDOWS_STORES, "/.azure/msal_token_cache.bin", "/appdata/local/glab-cli/config.yml"),
+    *("/appdata/local/github-copilot/apps.json", "/appdata/local/github-copilot/hosts.json"),
     *("/library/application support/pypoetry/auth.toml", "/library/application support/glab-cli/config.yml"),
 )
 # Every file in these is secret.
