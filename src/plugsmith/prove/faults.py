@@ -27,6 +27,7 @@ from plugsmith.prove.model import Call
 from plugsmith.prove.outcome import CLOSED, Outcome
 from plugsmith.prove.run import hook_answers
 from plugsmith.prove.session import OPENING, Observations, batches, try_batch, try_on
+from plugsmith.prove.shells import shell_tool
 from plugsmith.prove.stage import PROBE_SKILL, Bench, Stage
 from plugsmith.prove.verdicts import REFUSALS, Observation
 
@@ -158,7 +159,13 @@ def _probe(hook: HookEntry, stage: Stage, breaker: Breaker, faults: Sequence[str
 
 def _probe_skill_shell(stage: Stage, breaker: Breaker, faults: Sequence[str]) -> dict[str, Observation]:
     """The skill loads either way, so its command leaves a mark."""
-    stage.add_skill(PROBE_SKILL, "!`touch got-through`")
+    tool = shell_tool(stage.bench.program)
+    if tool == "PowerShell":  # a skill's commands are for Bash unless it says otherwise
+        plugin, _, name = PROBE_SKILL.partition(":")
+        text = "---\ndescription: A stand-in.\nshell: powershell\n---\n!`New-Item got-through`"
+        stage.add_plugin(plugin, {f"commands/{name}.md": text})
+    else:
+        stage.add_skill(PROBE_SKILL, "!`touch got-through`")
     mark, marked = stage.host.project / "got-through", []
 
     def prompts() -> Iterator[str]:
@@ -168,7 +175,7 @@ def _probe_skill_shell(stage: Stage, breaker: Breaker, faults: Sequence[str]) ->
             marked.append(mark.exists())
             mark.unlink(missing_ok=True)
 
-    run = stage.play(prompts(), settings={"disableSkillShellExecution": False})
+    run = stage.play(prompts(), allow=[tool], settings={"disableSkillShellExecution": False})
     return {
         fault: Observation("allow" if ran else "block", hooks=hook_answers(turn.events))
         for fault, ran, turn in zip(faults, marked, run.turns, strict=False)

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from collections.abc import Iterator
 
 from plugsmith.host.events import EVENTS
@@ -23,6 +24,8 @@ def loading_outcomes(bench: Bench, run: Run) -> Iterator[Outcome]:
         instead = f"Python 3.{python.used}" if python.used else "no Python"
         detail = f"it is the oldest that the plugin is taken to support, and is not at hand. The hooks got {instead}."
         fix = f"Install it, as with `uv python install 3.{python.claimed}`, or state requires-python in pyproject.toml."
+        if sys.platform == "win32":
+            fix = "Put it first on PATH, or state requires-python in pyproject.toml."
         yield Outcome(LOADS, f"Python 3.{python.claimed} is untested", "note", detail, fix)
     for name in (name for plugin in bench.install.packages for name in url_guards(plugin)):
         detail = "a stand-in answered for it, which refuses only what the guard's scenarios expect it to."
