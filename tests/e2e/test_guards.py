@@ -127,7 +127,7 @@ def test_a_misbehaving_python_guard_and_garbage_block(host, make_plugin):
 
     assert len(host.run("Go.", script(), plugins=[plugin]).results) == 6
     hooks = plugin / "hooks/hooks.json"
-    hooks.write_text(hooks.read_text().replace('"sh ', '"echo garbage | sh '))
+    hooks.write_text(hooks.read_text().replace("; sh ", "; echo garbage | sh "))
     assert "its input is not JSON" in host.run("Go.", [bash("mkdir garbled")], plugins=[plugin]).results[0].text
     assert made(host) == {"before"}
 

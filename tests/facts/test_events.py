@@ -84,9 +84,9 @@ def test_where_a_hook_can_refuse(host, tmp_path, event):
     assert got_through("exit 1", onFailure="block") == (not host.since("2.1.295"))
 
 
-@pytest.mark.parametrize(("table", "status"), [("IGNORES_ON_FAILURE", 1), ("IGNORES_EXIT_2", 2)])
+@pytest.mark.parametrize(("table", "status"), [(events.IGNORES_ON_FAILURE, 1), (events.IGNORES_EXIT_2, 2)])
 def test_where_a_failure_stops_nothing(host, tmp_path, table, status):
-    measured = set(getattr(events, table)) - {"PermissionRequest"} - DOCUMENTED_ONLY
+    measured = set(table) - {"PermissionRequest"} - DOCUMENTED_ONLY
     failing = {event: hook(f"echo {event} >&2; exit {status}", onFailure="block") for event in measured}
     run = host.run(script=[AGENT, TOUCH], plugins=[plugin(tmp_path / "p", hooks(**failing))])
     assert fired(run) == measured

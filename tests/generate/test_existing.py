@@ -40,7 +40,7 @@ def test_old_and_new_parts_work_on_the_host(reference_host, tmp_path, layout):
     run("sync", "--check", cwd=root)
     after = reference_host.run("hi", [Call("Bash", {"command": "touch marker"})], plugins=[root], allow=["Bash"])
     assert not after.init.get("plugin_errors")
-    assert set(after.init["slash_commands"]) == {*before.init["slash_commands"], "acme:fresh"}
+    assert set(after.init["slash_commands"]) == {*before.init["slash_commands"], "acme:fresh", "acme:allow"}
     assert set(after.init["agents"]) == {*before.init["agents"], "acme:rookie"}
     assert (
         ("OLD-HOOK" in after.seen_by_model) == ("OLD-HOOK" in before.seen_by_model) == ("OLD" in str(LAYOUTS[layout]))

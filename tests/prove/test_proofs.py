@@ -203,7 +203,7 @@ def test_every_layout_loads(host, tmp_path, plugin_test):
     root = plugin(tmp_path / "p", files, skills="./more", hooks=inline, dependencies=["base"])
     done = plugin_test(host, root)
     assert "agent deep:file (Read, mcp__docs__search)" in done.text
-    assert "13 passed, 1 note in" in done.text
+    assert f"{12 + len(inline)} passed, 1 note in" in done.text
 
 
 @pytest.mark.parametrize(

@@ -114,6 +114,7 @@ def test_the_whole_story(host, market, tmp_path):
         "plugins/two/README.md": "Mine.\n",
     }
     commit(market, edits | {"plugins/two/hooks/hooks.json": json.dumps(hooks)})
+    run("sync", cwd=market)  # Codex and Copilot get a copy of the hand-written hook
     for args in (("marketplace", "add", market), ("install", "one@market"), ("install", "two@market")):
         assert host.cli("plugin", *args).returncode == 0
     host.run("hi", [Call("Bash", {"command": "touch before"})], allow=["Bash"])

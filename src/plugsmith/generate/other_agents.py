@@ -21,7 +21,7 @@ from plugsmith.host.other_agents import (
     COPILOT_EXTENSION_HOOKS,
     Agent,
 )
-from plugsmith.host.plugin import HOOKS_FILE
+from plugsmith.host.plugin import HOOKS_FILE, OVERRIDE_FILE
 from plugsmith.layout import COMPILED_RULES, RUNTIME
 from plugsmith.sync.conflicts import our_side
 from plugsmith.sync.files import Entry, Shared, Wanted, json_text, read
@@ -43,7 +43,7 @@ Hooks = list[tuple[str, dict[str, Any]]]  # each matcher group after its event
 
 def with_other_agents(project: Project, manifest: dict[str, Any], wanted: Wanted) -> Wanted:
     shared = dict(wanted.shared)
-    manifest = {"name": project.name} | manifest | _with_default_skills(project, manifest)
+    manifest = {"name": project.name} | manifest | _with_default_skills(project, manifest) | _own_commands(manifest)
     for agent in AGENTS.values():
         path = _manifest_path(project, agent)
         found = _on_disk(project, path)
@@ -94,6 +94,17 @@ def _with_default_skills(project: Project, manifest: dict[str, Any]) -> dict[str
     if not named or any(project.plugin.locate(str(each)) == project.root / "skills" for each in named):
         return {}
     return {"skills": ["./skills/", *named]}
+
+
+def _own_commands(manifest: dict[str, Any]) -> dict[str, Any]:
+    """Without the command for an override, which only Claude Code can serve."""
+    named = manifest.get("commands")
+    if isinstance(named, dict):
+        return {"commands": {name: each for name, each in named.items() if each != {"source": f"./{OVERRIDE_FILE}"}}}
+    if named:
+        listed = named if isinstance(named, list) else [named]
+        return {"commands": [each for each in listed if each != f"./{OVERRIDE_FILE}"]}
+    return {}
 
 
 def _manifest_path(project: Project, agent: Agent) -> str:
