@@ -10,6 +10,9 @@ LOCK = "plugin.lock"
 SCHEMA = "plugin.schema.json"
 RUNTIME = FOLDER + "/"
 COMPILED_RULES = RUNTIME + "rules.json"
+# How a hook's command starts the launcher, in each shell.
+SH_LAUNCH = f'sh "${{CLAUDE_PLUGIN_ROOT}}/{RUNTIME}launch"'
+PS_LAUNCH = f'& "$env:CLAUDE_PLUGIN_ROOT/{RUNTIME}launch.ps1"'
 
 # What only a plugin's authors use: a change to it needs no release.
 AUTHORS_FILES = (

@@ -11,7 +11,7 @@ from plugsmith.check.script import SUFFIXES, ScriptCode, file_script, inline_scr
 from plugsmith.host.plugin import Plugin
 from plugsmith.host.project import is_home
 from plugsmith.host.source import Source, Span, Value
-from plugsmith.layout import RUNTIME
+from plugsmith.layout import PS_LAUNCH, RUNTIME, SH_LAUNCH
 from plugsmith.runtime.disk.places import Places
 from plugsmith.runtime.shell import walk
 from plugsmith.runtime.shell.command import program_name
@@ -82,10 +82,15 @@ class CommandLine:
     def find(self, word: str) -> Span:
         return next((part for part in self.texts if word in part.text), self.entry["command"]).find(word)
 
+    @property
+    def _shell_text(self) -> str:
+        """Our own commands start only the launcher, and reading all of them would take a fifth of a check's time."""
+        return SH_LAUNCH if SH_LAUNCH in self.command and PS_LAUNCH in self.command else self.command
+
     @cached_property
     def calls(self) -> list[ShellCall]:
         if self.args is None:
-            calls = _calls(self.command, self.powershell, split=False)
+            calls = _calls(self._shell_text, self.powershell, split=False)
         else:
             words = [self.command, *self.args]
             for name, folder in FOLDERS.items():
@@ -105,7 +110,7 @@ class CommandLine:
 
     @cached_property
     def splits_a_folder(self) -> bool:
-        calls = [] if self.args is not None else _calls(self.command, self.powershell, split=True)
+        calls = [] if self.args is not None else _calls(self._shell_text, self.powershell, split=True)
         return any(word.endswith(CUT) for call in calls if call.words[:1] != ("echo",) for word in call.words)
 
     @cached_property

@@ -5,13 +5,11 @@ Each is one line that sh and PowerShell both read, because the host chooses the 
 
 import re
 
-from plugsmith.layout import RUNTIME
+from plugsmith.layout import PS_LAUNCH, RUNTIME, SH_LAUNCH
 from plugsmith.runtime.hook import GO_ON, REFUSED
 from plugsmith.runtime.hosts.claude_code import DISABLE
 from plugsmith.runtime.hosts.restate import refusal
 
-_SH_LAUNCH = f'sh "${{CLAUDE_PLUGIN_ROOT}}/{RUNTIME}launch"'
-_PS_LAUNCH = f'& "$env:CLAUDE_PLUGIN_ROOT/{RUNTIME}launch.ps1"'
 _PS_VERDICT = f"switch ($LASTEXITCODE) {{{GO_ON} {{exit 0}} {REFUSED} {{exit 2}}}}"
 
 _BEFORE_MENTION = (
@@ -64,12 +62,12 @@ class HookCommands:
     def observe(self, process: int = 0) -> str:
         """Never blocks."""
         mode = f"observe {process}" if process else "observe"
-        return in_either_shell(f"{_SH_LAUNCH} {mode}; exit 0", f"{_PS_LAUNCH} {mode}; exit 0")
+        return in_either_shell(f"{SH_LAUNCH} {mode}; exit 0", f"{PS_LAUNCH} {mode}; exit 0")
 
     def relay(self, process: int) -> str:
         """Blocks if the hook's program does. A failure is shown to the person, and blocks nothing."""
-        sh = f"{_SH_LAUNCH} observe {process}; case $? in {GO_ON}) ;; {REFUSED}) exit 2;; *) exit 1;; esac"
-        return in_either_shell(sh, f"{_PS_LAUNCH} observe {process}; {_PS_VERDICT}; exit 1")
+        sh = f"{SH_LAUNCH} observe {process}; case $? in {GO_ON}) ;; {REFUSED}) exit 2;; *) exit 1;; esac"
+        return in_either_shell(sh, f"{PS_LAUNCH} observe {process}; {_PS_VERDICT}; exit 1")
 
     def guard_prompt(self, *, observe_others: bool) -> str:
         """Guards a prompt that may attach a file. Any other needs no Python, and is never dropped."""
@@ -80,14 +78,14 @@ class HookCommands:
         unknown = f"'{RUNTIME}launch or boot is missing or damaged.'"
         forbidden = f"'The execution policy of PowerShell forbids {RUNTIME}launch.ps1.'"
         sh = [
-            f"{{ cause=$({_SH_LAUNCH} observe 2>&1 >&3); }} 3>&1",
+            f"{{ cause=$({SH_LAUNCH} observe 2>&1 >&3); }} 3>&1",
             f"[ $? = {GO_ON} ] && exit 0",
             rf"""case $cause in ''|*['"\'[:cntrl:]]*) cause={unknown};; esac""",  # it would not fit into JSON
             """printf '{"systemMessage": "%s%s"}' "$cause" "$2\"""",
         ]
         powershell = [
             f"$cause = {unknown}",
-            f"try {{{_PS_LAUNCH} observe -ReportTo ([ref] $cause); if ($LASTEXITCODE -eq {GO_ON}) {{exit 0}}}} "
+            f"try {{{PS_LAUNCH} observe -ReportTo ([ref] $cause); if ($LASTEXITCODE -eq {GO_ON}) {{exit 0}}}} "
             f"catch [Management.Automation.PSSecurityException] {{$cause = {forbidden}}} catch {{}}",
             "@{systemMessage = $cause + $m[0]} | ConvertTo-Json -Compress",
             "exit 0",
@@ -96,18 +94,18 @@ class HookCommands:
 
     def _sh_guard(self) -> str:
         say = f"""printf '{refusal("%s")}' "$2" "$2\"""" if self.refuses_in_json else 'echo "$2" >&2'
-        return f"{_SH_LAUNCH} guard; case $? in {GO_ON}) ;; {REFUSED}) exit 2;; *) {say}; exit 2;; esac"
+        return f"{SH_LAUNCH} guard; case $? in {GO_ON}) ;; {REFUSED}) exit 2;; *) {say}; exit 2;; esac"
 
     def _ps_guard(self, mode: str = "guard") -> str:
         say = "[Console]::Error.WriteLine($m[0])"
         if self.refuses_in_json:
             say = f"'{refusal('%s')}'.Replace('%s', $m[0])"
-        return f"{_PS_LAUNCH} {mode}; {_PS_VERDICT}; {say}; exit 2"
+        return f"{PS_LAUNCH} {mode}; {_PS_VERDICT}; {say}; exit 2"
 
     def _sh_prompt(self, observe_others: bool) -> str:
         read = 'input=; while IFS= read -r line || [ -n "$line" ]; do input=$input$line; done'
         feed = 'printf %s "$input" | '
-        plain = f"{feed}{_SH_LAUNCH} observe; exit 0" if observe_others else "exit 0"
+        plain = f"{feed}{SH_LAUNCH} observe; exit 0" if observe_others else "exit 0"
         seek = f"found=3; case $input in {_SH_MAY_ATTACH}) {_SH_SEEK_MENTION}; found=$?;; esac"
         return f"""{read}; {seek}; case $found:$input in 3:*'"prompt"'*) {plain};; esac; {feed}{self._sh_guard()}"""
 
@@ -115,5 +113,5 @@ class HookCommands:
         # Unlike [Console]::In, a new reader takes its bytes for UTF-8.
         read = "$text = [IO.StreamReader]::new([Console]::OpenStandardInput()).ReadToEnd()"
         is_plain = f"$text -notmatch '{_PS_MAY_ATTACH}' -and $text -match '.prompt.'"
-        plain = f"trap {{continue}}; {_PS_LAUNCH} observe -Payload $text; exit 0" if observe_others else "exit 0"
+        plain = f"trap {{continue}}; {PS_LAUNCH} observe -Payload $text; exit 0" if observe_others else "exit 0"
         return f"{read}; if ({is_plain}) {{{plain}}}; {self._ps_guard('guard -Payload $text')}"
