@@ -5,6 +5,7 @@ import shutil
 import time
 
 import pytest
+from commands import commit
 from commands import run as command
 from handwritten import says, specific
 
@@ -137,3 +138,13 @@ def test_a_seeded_script_works_and_can_answer(reference_host, make_plugin, tmp_p
     script = plugin / program.split()[1]
     script.write_text(script.read_text().replace(old, new))
     assert "SEEDED" in reference_host.run(script=[TOUCH], plugins=[plugin]).seen_by_model
+
+
+@pytest.mark.parametrize("program", ["python3 scripts/tree.py", "node scripts/tree.js", "sh scripts/tree.sh"])
+def test_the_first_script_of_a_worktree_hook_makes_one(reference_host, make_plugin, program):
+    plugin = make_plugin({"hooks": [{"name": "tree", "event": "WorktreeCreate", "run": program}]})
+    commit(reference_host.project, {"README.md": "A shop."})
+    calls = [Call("EnterWorktree", {"name": "fix"}), Call("Bash", {"command": "git branch --show-current"})]
+    done = reference_host.run("Go.", calls, plugins=[plugin], allow=["EnterWorktree", "Bash"])
+    assert done.results[1].text == "worktree-fix"
+    assert "no findings" in command("check", "--strict", cwd=plugin).text

@@ -20,6 +20,6 @@ def test_a_url_guard_asks_a_stand_in_and_no_call_reaches_a_sink(reference_host, 
     text = plugin_test(reference_host, root).text
     assert "note the server of the guard central is untested" in text
     assert "ok touch marker is refused" in text
-    assert "ok hook siem tells the person when a stand-in exits with 1" in text
+    assert "ok a failure of siem is logged" in text
     [sent] = (tmp_path / "sent").read_text().splitlines()
     assert "Our own." in sent

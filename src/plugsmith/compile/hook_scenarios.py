@@ -47,8 +47,8 @@ def _cases(rules: list[HelperRule], new_files: Collection[str]) -> Iterator[Keys
         yield {"expect": "allow", "gives_context": True}
         return
     if program["kind"] == "sink":  # its own program would send the sample to a real server
-        yield {"exits": 0, "expect": "allow"}
-        yield {"exits": 1, "expect": "warn", "message": "failed"}
+        yield {"exits": 0, "expect": "allow", "name": f"hook {program['name']} gets a verdict"}
+        yield {"exits": 1, "expect": "warn", "message": "failed", "name": f"a failure of {program['name']} is logged"}
         return
     kind, fails = program["kind"], {"exits": 1, "prints": _COMPLAINT}
     if kind in ("output", "report"):

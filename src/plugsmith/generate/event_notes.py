@@ -19,10 +19,7 @@ def protocol_notes(hook: Hook) -> list[str]:
         notes.append("To wake the model, print the reason on standard error and exit with status 2.")
     elif keys["blocks"]:
         notes.append("To object, print the reason on standard error and exit with status 2.")
-    if hook.event == "WorktreeCreate":
-        notes.append("It replaces Claude Code's own way, so no worktree can be made until it gives the path of one.")
-        notes.append("Make a folder for the input's name, and print its path last or answer with worktreePath.")
-    elif keys["plain"] == "result":
+    if keys["plain"] == "result":
         notes.append(f"Plain output is the result that Claude Code takes from a {hook.event} hook.")
     if keys["fields"]:
         notes.append("Its answer may have these fields:")

@@ -92,6 +92,8 @@ def _script_template(part: Part, script: str) -> str | None:
         return "action.py"
     if isinstance(part, Hook) and part.is_sink and language:
         return f"sink.{language}"
+    if isinstance(part, Hook) and part.event == "WorktreeCreate" and language:  # it replaces the host's own work
+        return f"worktree.{language}"
     if isinstance(part, Hook) and part.event and language:
         return f"event.{language}"
     return f"script.{language}" if language else None
