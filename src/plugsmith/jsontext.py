@@ -40,6 +40,23 @@ def parse(text: str) -> JsonNode:
     return root
 
 
+def is_json(text: str) -> bool:
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+def object_in(content: bytes) -> dict[str, Any]:
+    """The JSON object that a file holds, or an empty one if it holds anything else."""
+    try:
+        data = json.loads(content)
+    except (ValueError, RecursionError):
+        return {}
+    return data if isinstance(data, dict) else {}
+
+
 def line_of(text: str, offset: int) -> int:
     return text.count("\n", 0, offset) + 1
 

@@ -30,8 +30,6 @@ def hook_scenario_files(hooks: list[Hook], rules: Rules, new_files: Collection[s
     files = {}
     for hook in hooks:
         own = [rule for rule in (*rules["helpers"], *rules["sinks"]) if rule["name"] == hook.name]
-        if not own:
-            continue
         occasion = {} if hook.is_sink else _occasion(hook, own[0])
         if occasion is None:
             continue

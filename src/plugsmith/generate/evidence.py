@@ -1,7 +1,6 @@
 """Tells our own files from edited ones where the lock cannot: after a merge, or when the lock is missing."""
 
 import contextlib
-import json
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +11,7 @@ from plugsmith.compile.entries import SKILL_SHELL_FILE, hook_entries
 from plugsmith.compile.runtime_files import ATTRIBUTES
 from plugsmith.host.other_agents import AGENTS
 from plugsmith.host.plugin import MANIFEST
+from plugsmith.jsontext import object_in
 from plugsmith.layout import COMPILED_RULES, RUNTIME
 from plugsmith.runtime.start.cache import MODULES
 from plugsmith.runtime.start.cache import digest as runtime_digest
@@ -51,7 +51,7 @@ class Evidence:
         name = path.relative_to(self.root).as_posix().removeprefix(RUNTIME)
         if name == ".gitattributes" and content.replace(b"\r\n", b"\n") == ATTRIBUTES:
             return True
-        if is_signed(_parsed(content)) or self._digests.get(name) == runtime_digest(content):
+        if is_signed(object_in(content)) or self._digests.get(name) == runtime_digest(content):
             return True
         if name == MODULES and conflict_sides(self._rules_file):  # git has merged its sections without a conflict
             return True
@@ -63,11 +63,11 @@ class Evidence:
 
     @cached_property
     def _digests(self) -> dict[str, Any]:
-        digests = _parsed(self._rules_file).get("files")
+        digests = object_in(self._rules_file).get("files")
         return digests if isinstance(digests, dict) else {}
 
     def _entries(self) -> list[tuple[str, Entry]]:
-        rules: Any = _parsed(self._rules_file)
+        rules: Any = object_in(self._rules_file)
         if not is_signed(rules):
             return []
         entries = []
@@ -81,11 +81,3 @@ class Evidence:
                 for event, groups in agent_entries(rules, agent).items():
                     entries += [(agent.hooks_file, Entry(("hooks", event), group, listed=True)) for group in groups]
         return entries
-
-
-def _parsed(content: bytes) -> dict[str, Any]:
-    try:
-        data = json.loads(content)
-    except (ValueError, RecursionError):
-        return {}
-    return data if isinstance(data, dict) else {}

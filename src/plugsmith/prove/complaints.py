@@ -8,6 +8,7 @@ from itertools import groupby
 
 from plugsmith.host.answers import MOST_HOLDS, PROTOCOLS, SESSION_END_SECONDS
 from plugsmith.host.events import GUARD_EVENTS
+from plugsmith.jsontext import is_json
 from plugsmith.prove.model import Json, text_of
 from plugsmith.prove.run import Run
 from plugsmith.prove.verdicts import Observation
@@ -72,7 +73,7 @@ def rejection(answer: Json) -> str:
         reason = said.removeprefix("Failed to run: ").partition("\n")[0].partition(" Full stdout")[0]
         return f"Claude Code rejects {'it' if refused_by_host else 'its answer'}: {reason:.300}"
     protocol = PROTOCOLS.get(answer["hook_event"])
-    if answer["outcome"] != "success" or not protocol or protocol.text or _is_json(stdout):
+    if answer["outcome"] != "success" or not protocol or protocol.text or is_json(stdout):
         return ""
     if split_answer(stdout)[0] or (stdout.startswith("{") and "hookSpecificOutput" in stdout):
         return "Claude Code takes its answer for plain text and drops it, because the output is not one JSON object."
@@ -127,7 +128,7 @@ def complaints(run: Run, root: str, in_background: set[str]) -> Iterator[Complai
 def log_entries(run: Run) -> list[tuple[str, str]]:
     """Each entry's level and text. One of several lines is written as a JSON string."""
     entries = re.findall(r"^\S+ \[([A-Z]+)\] (.*)", run.log, re.MULTILINE)
-    return [(level, json.loads(text) if text[:1] == '"' and _is_json(text) else text) for level, text in entries]
+    return [(level, json.loads(text) if text[:1] == '"' and is_json(text) else text) for level, text in entries]
 
 
 def _of_answer(run: Run, answer: Json, root: str) -> Iterator[Complaint]:
@@ -168,7 +169,7 @@ def _ignored_keys(run: Run) -> Iterator[Complaint]:
     for listed in set(_IGNORED_KEYS.findall(run.log)):
         keys = listed.split(", ")
         for answer in run.hooks():
-            printed = json.loads(answer["stdout"]) if _is_json(answer["stdout"]) else None
+            printed = json.loads(answer["stdout"]) if is_json(answer["stdout"]) else None
             if isinstance(printed, dict) and all(key in _paths(printed) for key in keys):
                 yield _judge_ignored(answer, printed, keys)
 
@@ -238,11 +239,3 @@ def _never_stops(events: list[Json], name: str) -> bool:
 def _holds(answer: Json) -> bool:
     printed = split_answer(answer["stdout"])[0] or {}
     return answer.get("exit_code") == 2 or all_fields(printed).get("decision") == "block"
-
-
-def _is_json(text: str) -> bool:
-    try:
-        json.loads(text)
-    except (ValueError, RecursionError):
-        return False
-    return True

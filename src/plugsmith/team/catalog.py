@@ -1,6 +1,5 @@
 """Mends a marketplace's catalog and README after plugins' folders were added, moved, renamed or deleted by hand."""
 
-import json
 import os
 import re
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from plugsmith.host.discover import plugins_in
 from plugsmith.host.marketplace import CATALOG, Marketplace
 from plugsmith.host.plugin import MANIFEST
 from plugsmith.host.source import Source, listing, read_json
+from plugsmith.jsontext import object_in
 from plugsmith.layout import COMPILED_RULES, LOCK
 from plugsmith.spec import edit
 from plugsmith.sync.files import Change, read
@@ -35,7 +35,7 @@ class _PluginFolder:
 
     @cached_property
     def manifest(self) -> dict[str, Any]:
-        return _as_object(read(self.path / MANIFEST) or b"")
+        return object_in(read(self.path / MANIFEST) or b"")
 
     @property
     def name(self) -> str:
@@ -45,7 +45,7 @@ class _PluginFolder:
 
     @cached_property
     def earlier_manifests(self) -> list[dict[str, Any]]:
-        return [_as_object(content) for content in recent_versions(self.path / MANIFEST)]
+        return [object_in(content) for content in recent_versions(self.path / MANIFEST)]
 
     def once_had(self, key: str, value: Any) -> bool:
         """Whether an entry's value is a stale copy from the manifest, as opposed to somebody's own wording."""
@@ -173,14 +173,6 @@ class _Mender:
         self.names.add(plugin.name)
         self.newly_named.append(plugin.path)
         self.notes.append(f"The plugin {plugin.name} is added to the marketplace's listing.")
-
-
-def _as_object(content: bytes) -> dict[str, Any]:
-    try:
-        data = json.loads(content)
-    except (ValueError, RecursionError):
-        return {}
-    return data if isinstance(data, dict) else {}
 
 
 def _successor(name: Any, unlisted: list[_PluginFolder]) -> _PluginFolder | None:

@@ -1,6 +1,5 @@
 """The rules of plugin-check on output that is lost or spoils the answer."""
 
-import json
 import re
 from collections.abc import Iterator
 
@@ -11,6 +10,7 @@ from plugsmith.check.rule import Severity, Violation, rule
 from plugsmith.check.script import ScriptCode
 from plugsmith.check.subject import Subject
 from plugsmith.host.events import GUARD_EVENTS, STOP_EVENTS, TOOL_EVENTS
+from plugsmith.jsontext import is_json
 from plugsmith.layout import RUNTIME
 
 TOPIC = "Output that is lost or spoils the answer"
@@ -135,7 +135,7 @@ def _malformed(script: ScriptCode) -> Iterator[Violation]:
                 yield Violation(span, "The decision goes to stderr.")
         elif statement.is_object:
             yield Violation(span, "This prints an object in the language's own form, which is not JSON.")
-        elif is_whole and "${" not in says and "\\" not in says and re.search(_ANSWER, says) and not _is_json(says):
+        elif is_whole and "${" not in says and "\\" not in says and re.search(_ANSWER, says) and not is_json(says):
             yield Violation(span, "This is not valid JSON.")
         elif _pastes_input(script, statement):
             what = "Text from the call is put into JSON unescaped, so one quote in it breaks the answer."
@@ -205,11 +205,3 @@ def _chatter(script: ScriptCode) -> Iterator[Print]:
         is_message = each.says.startswith('{"systemMessage"') and not re.search("hookSpecific|decision", each.says)
         if each.is_prose or ((is_input or is_message) and flow.always_runs(script, each.start)):
             yield each
-
-
-def _is_json(text: str) -> bool:
-    try:
-        json.loads(text)
-    except (ValueError, RecursionError):
-        return False
-    return True

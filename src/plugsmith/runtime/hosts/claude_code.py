@@ -88,7 +88,7 @@ def read_input(payload: dict[str, Any]) -> HookInput:
         call.acts_as = "Skill"
         call.typed = True
         call.arguments = _optional(payload, "command_args")
-        call.skill_is_a_plugins = payload.get("command_source", "plugin") == "plugin"
+        call.is_plugin_skill = payload.get("command_source", "plugin") == "plugin"
     elif call.name == "UserPromptSubmit":
         call.prompt = _required(payload, "prompt", may_be_empty=True)
         call.attaches = list(dict.fromkeys(_mentions(call.prompt)))

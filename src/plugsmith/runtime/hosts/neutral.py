@@ -62,7 +62,7 @@ class HookInput:
         self.skill = ""
         self.typed = False  # the person typed the skill, so the host has given its full name
         self.arguments = ""  # what the person typed after it
-        self.skill_is_a_plugins = False  # and not the project's, which the model can write
+        self.is_plugin_skill = False  # and not the project's, which the model can write
         self.schedules = ""  # a prompt that the model is setting up for later
 
         self.prompt = ""

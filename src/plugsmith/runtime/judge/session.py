@@ -10,6 +10,7 @@ import time
 
 from ..disk.file_times import made_at, written_at
 from ..disk.git_process import Inspection, Unknown
+from ..disk.old_files import remove_old_files
 from ..disk.status import EDITED
 from ..disk.unsaved import unsaved_files
 from ..hosts.transcript import first_time, last_reply_time
@@ -112,6 +113,4 @@ def _write_record(path: str, text: str) -> None:
     with open(f"{path}.{os.getpid()}", "w", encoding="utf-8") as file:
         file.write(text)
     os.replace(file.name, path)
-    for entry in os.scandir(folder):
-        if entry.stat().st_mtime < time.time() - _KEEP_SECONDS:
-            os.unlink(entry.path)
+    remove_old_files(folder, _KEEP_SECONDS)

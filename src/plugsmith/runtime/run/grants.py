@@ -10,6 +10,7 @@ import hmac
 import os
 import time
 
+from ..disk.old_files import remove_old_files
 from ..disk.paths import start_of
 from ..errors import Failure
 
@@ -29,7 +30,7 @@ def grant(plugin: InstalledPlugin, path: str, guard: str, seconds: int) -> None:
     until = str(int(time.time()) + seconds)
     try:
         os.makedirs(os.path.dirname(path), exist_ok=True)
-        _clear_old_files(os.path.dirname(path))
+        remove_old_files(os.path.dirname(path), _KEEP_SECONDS)
         _make_key(plugin)
         key = _key(plugin)
         with open(path, "a", encoding="utf-8") as file:
@@ -56,7 +57,7 @@ def _signature(key: str, path: str, guard: str, until: str) -> str:
 
 
 def _key(plugin: InstalledPlugin) -> str:
-    """It takes in the file's identity, so a key that was copied or written anew vouches for no earlier line."""
+    """The key file's text, inode and change time. So copying or rewriting that file voids every earlier signature."""
     path = f"{plugin.data}/{_KEY}"
     try:
         status = os.stat(path)
@@ -70,10 +71,3 @@ def _make_key(plugin: InstalledPlugin) -> None:
         descriptor = os.open(f"{plugin.data}/{_KEY}", os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
         with open(descriptor, "w") as file:
             file.write(os.urandom(32).hex())
-
-
-def _clear_old_files(folder: str) -> None:
-    for entry in os.scandir(folder):
-        with contextlib.suppress(OSError):
-            if entry.stat().st_mtime < time.time() - _KEEP_SECONDS:
-                os.unlink(entry.path)

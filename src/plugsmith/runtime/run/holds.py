@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import contextlib
 import os
-import time
 from binascii import crc32
+
+from ..disk.old_files import remove_old_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,10 +30,7 @@ def may_hold(event: Event, check: str, most: int) -> bool:
             count = file.tell()
     except OSError:
         return not event.call.held_before
-    with contextlib.suppress(OSError), os.scandir(os.path.dirname(path)) as entries:
-        for entry in entries:
-            if entry.stat().st_mtime < time.time() - _STALE_SECONDS:
-                os.unlink(entry)
+    remove_old_files(os.path.dirname(path), _STALE_SECONDS)
     return count <= most
 
 

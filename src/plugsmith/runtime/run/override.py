@@ -97,7 +97,7 @@ def _guard_named(plugin: InstalledPlugin, word: str) -> str:
 
 
 def _refuse_the_model(event: Event) -> None:
-    if event.call.agent or not event.call.skill_is_a_plugins or _runs_within_a_tool_call(event.call.session):
+    if event.call.agent or not event.call.is_plugin_skill or _runs_within_a_tool_call(event.call.session):
         raise Failure(_ONLY_THE_PERSON)
     for file in _SCHEDULE_FILES:
         if _mentions_command(start_of(f"{event.places.session}/{file}", _MOST_BYTES), event.plugin):
@@ -105,12 +105,15 @@ def _refuse_the_model(event: Event) -> None:
 
 
 def _runs_within_a_tool_call(session: str) -> bool:
-    """Whether the session's own shell has started this process, through a second host or a script. Linux tells."""
+    """Whether the session's own shell has started this process, through a second host or a script.
+
+    It reads the ancestors' environments in /proc, so on other systems than Linux the answer is always no.
+    """
     process = "self"
     while status := start_of(f"/proc/{process}/status"):
         variables = start_of(f"/proc/{process}/environ", _MOST_BYTES).split("\0")
-        is_a_tools = any(each.startswith("AI_AGENT=") and each.endswith("_agent") for each in variables)
-        if is_a_tools and f"CLAUDE_CODE_SESSION_ID={session}" in variables:
+        is_tool_process = any(each.startswith("AI_AGENT=") and each.endswith("_agent") for each in variables)
+        if is_tool_process and f"CLAUDE_CODE_SESSION_ID={session}" in variables:
             return True
         process = status.partition("\nPPid:")[2].split()[0]
     return False

@@ -5,7 +5,8 @@ from __future__ import annotations
 import contextlib
 import hashlib
 import os
-import time
+
+from ..disk.old_files import remove_old_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,9 +24,7 @@ def note(event: Event) -> None:
     with contextlib.suppress(OSError):
         os.makedirs(folder, exist_ok=True)
         open(path, "wb").close()
-        for entry in os.scandir(folder):
-            if entry.stat().st_mtime < time.time() - _KEEP_SECONDS:
-                os.unlink(entry.path)
+        remove_old_files(folder, _KEEP_SECONDS)
 
 
 def take(event: Event) -> bool:

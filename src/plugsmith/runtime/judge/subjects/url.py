@@ -52,7 +52,7 @@ def _consult(event: Event, guard: UrlRule) -> Reply:
 
 
 def _is_an_answer(body: str) -> bool:
-    """A page of a proxy is none, and neither is the request sent back."""
+    """Whether it is a JSON object. A proxy's HTML page is not, and our own request echoed back does not count."""
     try:
         answer = json.loads(body)
     except (ValueError, RecursionError):
