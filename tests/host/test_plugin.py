@@ -5,7 +5,7 @@ import json
 import pytest
 from samples import HOOKS, MANIFEST, agent, catalog, events, hook, manifest, skill, write_plugin
 
-from plugsmith.host.discover import nearest, plugins_in
+from plugsmith.host.discover import nearest_root, plugins_in
 from plugsmith.host.plugin import Plugin, read_plugin
 
 TEXT = "---\ndescription: Does it.\n---\nDo it.\n"
@@ -65,5 +65,5 @@ def test_discovery(tmp_path):
     unlisted = write_plugin(team / "plugins/b", {})
     write_plugin(tmp_path / "node_modules/x", {})
     assert plugins_in(tmp_path) == [alone, listed, unlisted]
-    assert [nearest(each / "skills/s") for each in (listed, alone)] == [listed, alone]
-    assert (nearest(team / "docs"), nearest(tmp_path)) == (team, None)
+    assert [nearest_root(each / "skills/s") for each in (listed, alone)] == [listed, alone]
+    assert (nearest_root(team / "docs"), nearest_root(tmp_path)) == (team, None)

@@ -16,9 +16,9 @@ def misfits(part: Value, shapes: Mapping[str, Shape], noun: str) -> Iterator[Vio
         return
     for key, shape in shapes.items():
         if not part[key] and shape.required:
-            yield Violation(part.span, f"{noun} has no `{key}`.", f"Add `{key}`: {shape.wanted}.")
+            yield Violation(part.span, f"{noun} has no `{key}`.", f"Add `{key}`: {shape.expected}.")
         elif part[key] and not shape.fits(part[key].value):
-            yield Violation(part[key].span, f"`{key}` has a value that the host refuses.", f"Make it {shape.wanted}.")
+            yield Violation(part[key].span, f"`{key}` has a value that the host refuses.", f"Make it {shape.expected}.")
 
 
 def folded(word: str) -> str:

@@ -13,7 +13,7 @@ from plugsmith.check.rule import SEVERITIES, Finding, Rule, T
 from plugsmith.check.rules import MARKETPLACE_RULES, PLUGIN_RULES, PROJECT_RULES, SHARING_RULES
 from plugsmith.check.subject import Subject
 from plugsmith.errors import UserError, shown
-from plugsmith.host.discover import is_plugin, nearest, survey
+from plugsmith.host.discover import discover_below, is_plugin, nearest_root
 from plugsmith.host.marketplace import Marketplace
 from plugsmith.host.plugin import MANIFEST, MCP_FILE, Plugin, read_plugin
 from plugsmith.host.project import ProjectSetup, is_home, is_project, project_around
@@ -61,7 +61,7 @@ def check_all(targets: Iterable[Target], *, since: str | None = None, read: Read
 def targets_for(paths: Iterable[Path]) -> list[Target]:
     """What lies in each path, or else the plugin, marketplace or project that the path lies in."""
     targets: list[Target] = []
-    surveyed = cache(survey)  # a commit hook names many files of one plugin
+    surveyed = cache(discover_below)  # a commit hook names many files of one plugin
     for path in (Path(os.path.abspath(path)) for path in paths):
         if not os.path.exists(path):
             raise UserError("there is no such file or folder.", where=shown(path), fix="Check the path.")
@@ -75,7 +75,7 @@ def _targets_at(path: Path, surveyed: Callable[[Path], list[Target]]) -> list[Ta
     if is_project(path):
         inside = [] if is_home(path) else surveyed(path)
         return [ProjectSetup(path), *(each for each in inside if _is_meant_as_a_plugin(each, path))]
-    around, inside = nearest(path), surveyed(path)
+    around, inside = nearest_root(path), surveyed(path)
     # A plugin's own folders can look like plugins; a marketplace's hold some.
     if around and around != path and is_plugin(around):
         inside = [each for each in inside if os.path.isdir(each.root / ".claude-plugin")]

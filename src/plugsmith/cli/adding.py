@@ -42,7 +42,7 @@ def add_part(word: str | None, values: dict[str, Any], *, dry_run: bool, force: 
     if keys := kind.one_needed(values):
         choices = ", ".join(f"--{key.replace('_', '-')}" for key in keys)
         raise UserError(f"the {kind.noun} has nothing to do.", fix=f"Give one of: {choices}.")
-    flags = Flags(kind.completed(values), "", spellings={"name": "NAME"})
+    flags = Flags(kind.with_implied(values), "", spellings={"name": "NAME"})
     part = kind.read(flags)
     request = f"add {root} {kind.key} {part.model_dump_json()}"
     with locked(base):
@@ -81,7 +81,7 @@ def _lacks_something(kind: Kind, values: dict[str, Any]) -> bool:
     needed = {key for key, infos in kind.fields().items() if len(infos) == len(kind.models) and infos[0].is_required()}
     if "preset" not in values:  # a preset goes by its own name
         needed.add("name")
-    return bool(needed - kind.completed(values).keys())
+    return bool(needed - kind.with_implied(values).keys())
 
 
 def _ask(project: Project, word: str | None, values: dict[str, Any]) -> _Answers:

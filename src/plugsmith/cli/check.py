@@ -69,7 +69,7 @@ def check(
     from plugsmith.check.repair import RepairPlan, plan_repairs
     from plugsmith.check.rule import Finding
     from plugsmith.check.run import check_all, targets_for
-    from plugsmith.host.discover import survey
+    from plugsmith.host.discover import discover_below
     from plugsmith.host.plugin import Plugin
     from plugsmith.host.source import Reader, read_source
     from plugsmith.team.locate import template_around
@@ -83,7 +83,7 @@ def check(
     targets = targets_for(path for path, template in around.items() if not template)
     for template in templates:  # its repository may hold plugins too
         if template in map(Path.resolve, around):
-            targets += [each for each in survey(template) if not each.root.is_relative_to(template / "files")]
+            targets += [each for each in discover_below(template) if not each.root.is_relative_to(template / "files")]
 
     def findings(read: Reader = read_source) -> list[Finding]:
         found = check_all(targets, since=since, read=read)

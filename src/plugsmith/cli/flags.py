@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from plugsmith.errors import UserError
-from plugsmith.host.discover import nearest
+from plugsmith.host.discover import nearest_root
 from plugsmith.spec.yamlfile import Document, Place
 
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change, and write nothing.")]
@@ -60,6 +60,6 @@ def on_terminal() -> bool:
 
 def current_root() -> Path:
     """The plugin or marketplace at or above the working directory."""
-    if root := nearest(Path.cwd()):
+    if root := nearest_root(Path.cwd()):
         return root.resolve()
     raise UserError("there is no plugin here or above.", fix="Go to a plugin's folder, or make one with plugin-new.")

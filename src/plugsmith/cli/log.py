@@ -15,7 +15,7 @@ from plugsmith.cli.boundary import Version, entry_point, new_app
 from plugsmith.cli.choosing import one_plugin
 from plugsmith.cli.output import paint, plain, say, width_of, wrap
 from plugsmith.errors import UserError, suggest
-from plugsmith.host.discover import nearest
+from plugsmith.host.discover import nearest_root
 from plugsmith.host.plugin import Plugin, read_plugin
 from plugsmith.usage import (
     PATHS,
@@ -48,7 +48,7 @@ def _moment(since: str) -> datetime:
 
 def _locate(plugin: str) -> tuple[str, Plugin | None]:
     """The plugin's name, and its files if they are at hand."""
-    if root := nearest(Path(plugin)) if os.path.isdir(plugin) else None:
+    if root := nearest_root(Path(plugin)) if os.path.isdir(plugin) else None:
         return (found := read_plugin(one_plugin(root))).name, found
     if not re.fullmatch(r"\w[\w.-]*(@\S+)?", plugin):
         names = ", ".join(sorted(installed())) or "none"

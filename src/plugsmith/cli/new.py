@@ -90,7 +90,7 @@ def new(
     from plugsmith.sync.apply import finish, locked
     from plugsmith.team.marketplace import carrier_folder, marketplace_name, refuse_leaving, workspace_of
 
-    file = yamlfile.filled(yamlfile.read(spec)) if spec else None
+    file = yamlfile.refuse_empty(yamlfile.read(spec)) if spec else None
     team = None if kind == Product.template else _team(folder, template, file, personal=not no_template)
     values = given(name=name, description=description, author=author, license=license)
     if not (yes or spec or source):

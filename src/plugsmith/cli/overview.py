@@ -11,7 +11,7 @@ from plugsmith.errors import UserError
 from plugsmith.generate.inventory import by_heading
 from plugsmith.generate.sample import sample_plugin
 from plugsmith.host.dependencies import local_dependencies
-from plugsmith.host.discover import survey
+from plugsmith.host.discover import discover_below
 from plugsmith.host.installed import installations
 from plugsmith.host.plugin import Plugin
 from plugsmith.overview import Overview, of_installed, of_source
@@ -43,7 +43,7 @@ def explain_plugins(project: Path | None, *, as_json: bool) -> int:
 
 
 def _sources(root: Path) -> tuple[_Listed, list[str], int]:
-    plugins = {each.root: each for each in survey(root) if isinstance(each, Plugin)}
+    plugins = {each.root: each for each in discover_below(root) if isinstance(each, Plugin)}
     plugins |= {each.root: each for each in local_dependencies(root)}
     listed, status = [], 0
     for plugin in plugins.values():

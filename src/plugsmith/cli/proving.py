@@ -18,7 +18,7 @@ from plugsmith.cli.suite import read_suite
 from plugsmith.errors import UserError, shown
 from plugsmith.generate.sample import Sample
 from plugsmith.host.dependencies import local_dependencies
-from plugsmith.host.discover import is_plugin, nearest, survey
+from plugsmith.host.discover import discover_below, is_plugin, nearest_root
 from plugsmith.host.marketplace import CATALOG, read_marketplace
 from plugsmith.host.plugin import Plugin
 from plugsmith.host.versions import REFERENCE
@@ -89,9 +89,13 @@ def prove_all(
 def _plugins(path: Path) -> list[Plugin]:
     if not path.exists():
         raise UserError("does not exist.", where=str(path), fix="Name a plugin's or a marketplace's folder.")
-    root = nearest(path)
-    around = nearest(root.parent) if root and is_plugin(root) else None  # a marketplace may declare its parts
-    if listed := [each for each in survey(around) if isinstance(each, Plugin) and each.root == root] if around else []:
+    root = nearest_root(path)
+    around = nearest_root(root.parent) if root and is_plugin(root) else None  # a marketplace may declare its parts
+    if (
+        listed := [each for each in discover_below(around) if isinstance(each, Plugin) and each.root == root]
+        if around
+        else []
+    ):
         return _with_policy(listed[0])
     if root is None:
         fix = "Go to a plugin's folder, or make one with plugin-new."
@@ -103,7 +107,7 @@ def _plugins(path: Path) -> list[Plugin]:
         )
     folders = ((marketplace.folder_of(entry), entry) for entry in marketplace.entries)
     lost = [Plugin(folder, entry) for folder, entry in folders if folder and not folder.is_dir()]
-    return [each for each in survey(root) if isinstance(each, Plugin)] + lost
+    return [each for each in discover_below(root) if isinstance(each, Plugin)] + lost
 
 
 def _with_policy(plugin: Plugin) -> list[Plugin]:

@@ -59,7 +59,7 @@ def new_secret(kind: Kind, values: Mapping[str, Any], known: Known) -> dict[str,
     if kind.word != "guard" or values.get("secret") in (None, *known.secrets):
         return None
     description = f"The token for the server of the guard {values['name']}."
-    return KINDS["secret"].completed({"name": values["secret"], "description": description})
+    return KINDS["secret"].with_implied({"name": values["secret"], "description": description})
 
 
 def _name(form: Form, known: Known, why: str, default: str = "") -> None:

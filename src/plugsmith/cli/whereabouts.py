@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from plugsmith.host.discover import is_marketplace, nearest
+from plugsmith.host.discover import is_marketplace, nearest_root
 from plugsmith.host.installed import config_folder
 from plugsmith.host.plugin import MANIFEST
 from plugsmith.layout import WIRING
@@ -10,7 +10,7 @@ from plugsmith.layout import WIRING
 
 def plugin_or_marketplace() -> Path | None:
     """A project may have a folder such as agents/, which makes it look like a plugin without a manifest."""
-    root = nearest(Path.cwd())
+    root = nearest_root(Path.cwd())
     if root is None or is_marketplace(root) or (root / MANIFEST).exists() or (root / WIRING).exists():
         return root
     return None if (root / ".claude").is_dir() else root

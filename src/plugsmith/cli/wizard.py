@@ -149,7 +149,7 @@ def _ask_part(draft: Draft, kind: Kind, old: DraftPart | None = None) -> Draft:
     answers = old.answers if old else {}
     while True:
         with revising(answers) as answers:
-            values = kind.completed(ask_part(kind, {}, known))
+            values = kind.with_implied(ask_part(kind, {}, known))
         changed = draft.with_part(DraftPart(kind, values, answers), old)
         if secret := new_secret(kind, values, known):
             changed = changed.with_part(DraftPart(KINDS["secret"], secret))

@@ -7,7 +7,7 @@ from typing import Any, cast
 from plugsmith.compile.commands import HookCommands
 from plugsmith.compile.entries import Group, hook_entries
 from plugsmith.host.events import MATCHES_TOOL
-from plugsmith.host.other_agents import Agent
+from plugsmith.host.other_agents import OtherAgent
 from plugsmith.runtime.hook import SECONDS_FOR_A_PATCH
 from plugsmith.runtime.hosts.restate import portable_rules
 from plugsmith.runtime.hosts.tools import READ, SHELL, WRITE
@@ -16,7 +16,7 @@ from plugsmith.runtime.rules import CompiledRule, Rules
 _EVERY_TOOL = ""
 
 
-def agent_entries(rules: Rules, agent: Agent) -> dict[str, list[Group]]:
+def agent_entries(rules: Rules, agent: OtherAgent) -> dict[str, list[Group]]:
     """Matcher groups by event."""
     commands = HookCommands(rules["plugin"], agent.disable, refuses_in_json=not agent.shows_stderr)
     by_file = hook_entries(_rules_for(agent, rules), commands)
@@ -29,7 +29,7 @@ def agent_entries(rules: Rules, agent: Agent) -> dict[str, list[Group]]:
     return entries
 
 
-def events_served(agent: Agent, rule: CompiledRule) -> list[str]:
+def events_served(agent: OtherAgent, rule: CompiledRule) -> list[str]:
     """Neither agent knows `if`, and a hook must not run for the calls that its `if` leaves out."""
     keys = cast(dict[str, Any], rule)
     if rule["kind"] == "event" and (keys.get("conditions") or keys.get("background") == "asyncRewake"):
@@ -37,7 +37,7 @@ def events_served(agent: Agent, rule: CompiledRule) -> list[str]:
     return [event for event in rule["events"] if event in agent.events]
 
 
-def _rules_for(agent: Agent, rules: Rules) -> Rules:
+def _rules_for(agent: OtherAgent, rules: Rules) -> Rules:
     """The rules with the agent's events and its names for tools. They serve only to choose the entries."""
     portable: dict[str, Any] = dict(portable_rules(rules))
     for key in "guards", "helpers", "detectors", "masks":
@@ -61,7 +61,7 @@ def _watches_shell_or_files(guards: Iterable[CompiledRule]) -> bool:
     return any(re.fullmatch(guard["tools"], tool) for guard in guards for tool in (*SHELL, *WRITE, *READ))
 
 
-def _own_pattern(agent: Agent, pattern: str) -> str:
+def _own_pattern(agent: OtherAgent, pattern: str) -> str:
     """A pattern that takes in at least these tools. The runtime picks exactly."""
     names = []
     for name in pattern.split("|"):

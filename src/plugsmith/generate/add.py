@@ -14,7 +14,7 @@ from plugsmith.host.offered import forced_styles, offered_styles
 from plugsmith.spec import edit
 from plugsmith.spec.base import Part, Problem
 from plugsmith.spec.consistency import check_forced_styles, check_starting
-from plugsmith.spec.delegation import dead_pointers
+from plugsmith.spec.delegation import hooks_on_user_only_skills
 from plugsmith.spec.guards.base import Guard
 from plugsmith.spec.hook import Hook
 from plugsmith.spec.kinds import KINDS, Kind
@@ -86,9 +86,9 @@ def _with_part(project: Project, kind: Kind, part: Part) -> Project:
         text = edit.append(project.text, project.document.name, kind.key, part.written())
         extended, starting = replace(project, text=text), Starting()
     extended.check()
-    check_starting(starting, extended.in_force, extended.name, extended.skills, project.cast)
+    check_starting(starting, extended.in_force, extended.name, extended.skills, project.known_parts)
     if isinstance(part, Hook):
-        for problem in dead_pointers(extended.own, extended.name, project.cast):
+        for problem in hooks_on_user_only_skills(extended.own, extended.name, project.known_parts):
             if problem.at[1] == len(project.own.hooks):
                 raise problem
     # Asked for by name, a part gets its files even if the user once deleted others of that name.

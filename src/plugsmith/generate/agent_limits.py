@@ -8,7 +8,7 @@ from typing import Any
 from plugsmith.compile.agent_entries import events_served
 from plugsmith.generate.other_agents import can_run
 from plugsmith.host.events import MATCHES_TOOL
-from plugsmith.host.other_agents import AGENTS, Agent
+from plugsmith.host.other_agents import AGENTS, OtherAgent
 from plugsmith.host.plugin import Plugin
 from plugsmith.runtime.hosts.tools import SHELL
 
@@ -30,7 +30,7 @@ def _sentence(text: str, parts: list[str] | bool) -> str:
     return f"{text} Here: {', '.join(dict.fromkeys(parts))}." if isinstance(parts, list) else text
 
 
-def _parts_by_topic(agent: Agent, plugin: Plugin, rules: dict[str, Any]) -> dict[str, list[str] | bool]:
+def _parts_by_topic(agent: OtherAgent, plugin: Plugin, rules: dict[str, Any]) -> dict[str, list[str] | bool]:
     """The names of the parts that each limit concerns, or whether it concerns the plugin as a whole."""
     guards, helpers = rules.get("guards", []), rules.get("helpers", [])
     by_hand = [hook for hook in plugin.hooks if not hook.is_generated]
@@ -68,7 +68,7 @@ def _parts_by_topic(agent: Agent, plugin: Plugin, rules: dict[str, Any]) -> dict
     }
 
 
-def _helpers_left_out(agent: Agent, helpers: list[Any]) -> Iterator[str]:
+def _helpers_left_out(agent: OtherAgent, helpers: list[Any]) -> Iterator[str]:
     for helper in helpers:
         if helper["kind"] != "approval" and not events_served(agent, helper):
             yield helper["name"]

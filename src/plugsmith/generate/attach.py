@@ -48,7 +48,7 @@ def _refuse_unfit(project: Project, skill: Component, relative: str) -> None:
     if b"\0" in skill.path.read_bytes():
         raise UserError("is not UTF-8 text.", where=where, fix="Save it as UTF-8.")
     agent = skill.fields["agent"].text.removeprefix(f"{project.name}:")
-    if skill.fields["context"].text == "fork" and not project.cast.has_shell.get(agent, True):
+    if skill.fields["context"].text == "fork" and not project.known_parts.has_shell.get(agent, True):
         what = f"runs in the agent {agent}, which has no Bash and so cannot request an action."
         raise UserError(what, where=where, fix="Add Bash to the agent's tools.")
 

@@ -19,7 +19,7 @@ from plugsmith.host.other_agents import (
     CODEX_EXTENSION,
     COPILOT,
     COPILOT_EXTENSION_HOOKS,
-    Agent,
+    OtherAgent,
 )
 from plugsmith.host.plugin import HOOKS_FILE, OVERRIDE_FILE
 from plugsmith.layout import COMPILED_RULES, RUNTIME
@@ -107,7 +107,7 @@ def _own_commands(manifest: dict[str, Any]) -> dict[str, Any]:
     return {}
 
 
-def _manifest_path(project: Project, agent: Agent) -> str:
+def _manifest_path(project: Project, agent: OtherAgent) -> str:
     """The one that the agent reads, so that ours hides no author's. One at the root may be meant for something else."""
     path = next((each for each in agent.manifests if os.path.lexists(project.root / each)), agent.manifest)
     if path != _ROOT_MANIFEST:
@@ -125,7 +125,7 @@ def _copied_entries(manifest: dict[str, Any], authors_keys: set[str]) -> Iterato
             yield Entry((key,), manifest[key], is_derived=key == "version")
 
 
-def _own_hooks(project: Project, agent: Agent, found: dict[str, Any]) -> list[Any]:
+def _own_hooks(project: Project, agent: OtherAgent, found: dict[str, Any]) -> list[Any]:
     """The hooks that the author has for this agent alone. Our file stands in for those of Claude Code's."""
     covered = {project.root / HOOKS_FILE, project.root / agent.hooks_file}
     covered |= {file.source.path for file in project.plugin.hook_files}
@@ -137,7 +137,7 @@ def _own_hooks(project: Project, agent: Agent, found: dict[str, Any]) -> list[An
     ]
 
 
-def _hooks_entry(agent: Agent, own_hooks: list[Any]) -> Entry:
+def _hooks_entry(agent: OtherAgent, own_hooks: list[Any]) -> Entry:
     """Where the manifest cannot name the author's hooks beside ours, that is a conflict for them to settle."""
     ours = f"./{agent.hooks_file}"
     if agent.takes_hooks_list and all(isinstance(each, str) for each in own_hooks):
@@ -145,7 +145,7 @@ def _hooks_entry(agent: Agent, own_hooks: list[Any]) -> Entry:
     return Entry(("hooks",), ours, is_derived=not own_hooks)
 
 
-def _hooks_file(project: Project, agent: Agent, copies: Hooks) -> Shared:
+def _hooks_file(project: Project, agent: OtherAgent, copies: Hooks) -> Shared:
     ours = [(event, group) for event, groups in agent_entries(project.rules, agent).items() for group in groups]
     entries = [Entry(("hooks", event), group, listed=True) for event, group in [*ours, *copies]]
     # Without any, the file must still exist, or the manifest would name a missing one.
@@ -175,7 +175,7 @@ def _is_default_file(project: Project, table: HookTable) -> bool:
     return table.events.source.path == project.root / HOOKS_FILE
 
 
-def _fit_for(agent: Agent, hooks: Hooks) -> Iterator[tuple[str, dict[str, Any]]]:
+def _fit_for(agent: OtherAgent, hooks: Hooks) -> Iterator[tuple[str, dict[str, Any]]]:
     for event, group in hooks:
         handlers = group.get("hooks")
         if event in agent.events and isinstance(handlers, list):
@@ -185,7 +185,7 @@ def _fit_for(agent: Agent, hooks: Hooks) -> Iterator[tuple[str, dict[str, Any]]]
                 yield event, matcher | {"hooks": kept}
 
 
-def can_run(agent: Agent, handler: object) -> bool:
+def can_run(agent: OtherAgent, handler: object) -> bool:
     """Whether the agent would run a hand-written handler as it is meant. Over some, Codex drops the whole file."""
     if not isinstance(handler, dict) or handler.get("type") not in agent.handler_types:
         return False
@@ -195,7 +195,7 @@ def can_run(agent: Agent, handler: object) -> bool:
     return handler.keys().isdisjoint(("if", "args", "asyncRewake"))
 
 
-def _copy(agent: Agent, event: str, handler: dict[str, Any]) -> dict[str, Any]:
+def _copy(agent: OtherAgent, event: str, handler: dict[str, Any]) -> dict[str, Any]:
     """Without the values over which Codex would drop the file, and with it the guards."""
     copy = {key: value for key, value in handler.items() if isinstance(value, _KINDS.get(key, ()))}
     if isinstance(handler.get("timeout"), int | float) and handler["timeout"] > 0:

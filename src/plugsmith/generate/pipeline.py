@@ -21,7 +21,7 @@ from plugsmith.generate.wanted import wanted_files
 from plugsmith.host.plugin import MANIFEST
 from plugsmith.layout import LOCK, WIRING
 from plugsmith.spec.base import Part
-from plugsmith.spec.delegation import dead_pointers
+from plugsmith.spec.delegation import hooks_on_user_only_skills
 from plugsmith.sync.conflicts import our_side
 from plugsmith.sync.files import Change, Wanted, file_digest, inside, json_text, read
 from plugsmith.sync.lock import Lock
@@ -104,7 +104,10 @@ def plan_files(
     notes = _ownership_notes(project, [seed for seed in seeds if disk.get(seed.path) is None])
     notes += scenarios.notes
     notes += guard_remarks(project)
-    notes += (f"Note that {each.what} {each.fix}" for each in dead_pointers(project.wiring, project.name, project.cast))
+    notes += (
+        f"Note that {each.what} {each.fix}"
+        for each in hooks_on_user_only_skills(project.wiring, project.name, project.known_parts)
+    )
     renewed, readme_notes = renew_readme(project, wanted)
     changes |= {change.path: change for change in renewed}
     notes += readme_notes

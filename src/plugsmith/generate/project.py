@@ -20,7 +20,7 @@ from plugsmith.runtime.rules import Rules
 from plugsmith.spec import edit, yamlfile
 from plugsmith.spec.base import Problem, build
 from plugsmith.spec.consistency import check_preloads, check_wiring
-from plugsmith.spec.delegation import Cast
+from plugsmith.spec.delegation import KnownParts
 from plugsmith.spec.scope import PluginScope
 from plugsmith.spec.wiring import FORMAT, Option, Wiring
 from plugsmith.spec.yamlfile import Document
@@ -34,7 +34,7 @@ from plugsmith.team.carrier import (
     is_portable,
     with_carried_masks,
     without_carried,
-    without_dead_pointers,
+    without_hooks_on_user_only_skills,
 )
 from plugsmith.team.layers import Layer, output_path, read_recipe
 from plugsmith.team.marketplace import SETTINGS, carrier_folder, inherited_template, workspace_of
@@ -78,7 +78,7 @@ class Project:
     @cached_property
     def own(self) -> Wiring:
         """What plugin.yaml says."""
-        return build(Wiring, yamlfile.filled(self.document) if self.lock.managed else self.document)
+        return build(Wiring, yamlfile.refuse_empty(self.document) if self.lock.managed else self.document)
 
     @property
     def carrier(self) -> Carrier | None:
@@ -94,7 +94,7 @@ class Project:
             return wiring
         shipped = [Path(path).parent.name for path in self.team.layer.paths if Path(path).match(_SKILLS)]
         scope = wiring.scope(self.name, [*self.skills, *shipped])
-        wiring = without_dead_pointers(wiring, scope)
+        wiring = without_hooks_on_user_only_skills(wiring, scope)
         if not self.carrier:
             return wiring
         wiring = without_carried(wiring, self.carrier, scope)
@@ -138,15 +138,15 @@ class Project:
         return sorted({*plugin.skill_names, *self.new_skills} - leaving)
 
     @cached_property
-    def cast(self) -> Cast:
+    def known_parts(self) -> KnownParts:
         plugin = self.plugin
-        user_only = [each.name for each in (*plugin.skills, *plugin.commands) if each.only_typed]
+        user_only = [each.name for each in (*plugin.skills, *plugin.commands) if each.is_user_only]
         has_shell = {}
         for agent in plugin.agents:
             tools = agent.fields["tools"].value
             name = agent.fields["name"].text or agent.name
             has_shell[name] = tools is None or bool(re.search(r"\bBash\b|(?<![\w.])\*", str(tools)))
-        return Cast(user_only, has_shell)
+        return KnownParts(user_only, has_shell)
 
     @property
     def scope(self) -> PluginScope:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from plugsmith.errors import UserError, shown
 from plugsmith.generate.create import plan_plugin
-from plugsmith.host.source import listing
+from plugsmith.host.source import list_folder
 from plugsmith.spec.base import build
 from plugsmith.spec.scenario import FOLDER
 from plugsmith.spec.starting import Spec
@@ -102,7 +102,7 @@ def _write(sample: Sample) -> None:
     document = Document(values, shown(sample.template / POLICY))
     plan = plan_plugin(sample.root, build(Spec, document), document, sample.team, None)
     changes = [change for change in plan.changes if change.path.is_relative_to(sample.root)]
-    for entry in listing(sample.template / FOLDER):
+    for entry in list_folder(sample.template / FOLDER):
         if entry.name.lower().endswith((".yaml", ".yml")) and not entry.name.startswith(".") and entry.is_file():
             changes.append(Change(sample.root / (_OWN_SCENARIOS + entry.name), None, Path(entry).read_bytes()))
     apply(sample.root, changes, NAME)

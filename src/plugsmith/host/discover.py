@@ -6,7 +6,7 @@ from pathlib import Path
 
 from plugsmith.host.marketplace import CATALOG, Marketplace
 from plugsmith.host.plugin import HOOKS_FILE, MANIFEST, MAX_FOLDER_DEPTH, SKILL_FILE, Plugin
-from plugsmith.host.source import listing
+from plugsmith.host.source import list_folder
 
 PACKAGE_FOLDERS = ("node_modules", ".venv", "venv")  # what package managers fill
 _NOT_SEARCHED = (*PACKAGE_FOLDERS, "__pycache__")
@@ -23,7 +23,7 @@ def is_plugin(folder: Path) -> bool:
     return _has_manifest(folder) or _has_components(folder) or os.path.isfile(folder / SKILL_FILE)
 
 
-def nearest(start: Path) -> Path | None:
+def nearest_root(start: Path) -> Path | None:
     """The root of the plugin or marketplace at or above `start`, which may be a file."""
     start = Path(os.path.abspath(start))
     upward = [start, *start.parents]
@@ -39,10 +39,10 @@ def nearest(start: Path) -> Path | None:
 
 def plugins_in(path: Path) -> list[Path]:
     """The root of each plugin in a plugin, a marketplace or a folder of either."""
-    return list(dict.fromkeys(each.root for each in survey(path) if isinstance(each, Plugin)))
+    return list(dict.fromkeys(each.root for each in discover_below(path) if isinstance(each, Plugin)))
 
 
-def survey(path: Path) -> list[Plugin | Marketplace]:
+def discover_below(path: Path) -> list[Plugin | Marketplace]:
     """Every marketplace and plugin at or below `path`."""
     return list(_survey(Path(os.path.abspath(path)), 0))
 
@@ -52,7 +52,7 @@ def _survey(folder: Path, depth: int) -> Iterator[Plugin | Marketplace]:
         yield (marketplace := Marketplace(folder))
         yield from marketplace.plugins
         listed = {plugin.root for plugin in marketplace.plugins}
-        others = [folder, *map(Path, listing(folder / "plugins"))]
+        others = [folder, *map(Path, list_folder(folder / "plugins"))]
         yield from (Plugin(root) for root in others if root not in listed and _has_manifest(root))
     elif _has_manifest(folder):
         yield Plugin(folder)
@@ -66,7 +66,7 @@ def _survey(folder: Path, depth: int) -> Iterator[Plugin | Marketplace]:
 
 
 def _subfolders(folder: Path, depth: int) -> Iterator[Path]:
-    for entry in listing(folder) if depth < MAX_FOLDER_DEPTH else []:
+    for entry in list_folder(folder) if depth < MAX_FOLDER_DEPTH else []:
         if entry.name.startswith(".") or entry.name in _NOT_SEARCHED:
             continue
         if entry.is_dir(follow_symlinks=False) or _has_manifest(Path(entry)):  # a link is followed only to a plugin
@@ -82,6 +82,6 @@ def _has_components(folder: Path) -> bool:
         return False  # a project's settings and a skill's own folder look alike
     return (
         os.path.lexists(folder / HOOKS_FILE)
-        or any(os.path.isfile(Path(entry, SKILL_FILE)) for entry in listing(folder / "skills"))
-        or any(entry.name.endswith(".md") for name in ("commands", "agents") for entry in listing(folder / name))
+        or any(os.path.isfile(Path(entry, SKILL_FILE)) for entry in list_folder(folder / "skills"))
+        or any(entry.name.endswith(".md") for name in ("commands", "agents") for entry in list_folder(folder / name))
     )

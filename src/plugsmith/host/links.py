@@ -22,7 +22,7 @@ class PartNames:
     @cached_property
     def skills(self) -> dict[str, Component]:
         """By path and by `name`. Of two with one name, the one that the model can start counts."""
-        parts = sorted([*self.plugin.skills, *self.plugin.commands], key=lambda each: not each.only_typed)
+        parts = sorted([*self.plugin.skills, *self.plugin.commands], key=lambda each: not each.is_user_only)
         aliases = {each.fields["name"].text: each for each in parts if each.fields["name"].text}
         return aliases | {each.name: each for each in parts}
 

@@ -16,4 +16,4 @@ def description_of(skill: Component) -> str:
 
 
 def room_taken(full_name: str, skill: Component) -> int:
-    return 0 if skill.only_typed else len(f"- {full_name}: {description_of(skill)[:LONGEST_DESCRIPTION]}\n")
+    return 0 if skill.is_user_only else len(f"- {full_name}: {description_of(skill)[:LONGEST_DESCRIPTION]}\n")

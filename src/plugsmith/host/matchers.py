@@ -25,7 +25,7 @@ class Matcher:
     invalid: bool = False
 
     @property
-    def read(self) -> bool:
+    def is_understood(self) -> bool:
         return self.everything or self.invalid or bool(self.names or self.regex)
 
     def hits(self, name: str) -> bool:

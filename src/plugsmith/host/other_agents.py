@@ -9,7 +9,7 @@ from plugsmith.runtime.hosts import codex, copilot
 
 
 @dataclass(frozen=True)
-class Agent:
+class OtherAgent:
     name: str
     title: str
     disable: str  # the command that switches the plugin `{}` off
@@ -39,7 +39,7 @@ _COMMON_EVENTS = (
     *("SessionStart", "SessionEnd", "Stop", "SubagentStop"),
 )
 
-CODEX = Agent(
+CODEX = OtherAgent(
     name="codex",
     title=codex.TITLE,
     disable=codex.DISABLE,
@@ -56,7 +56,7 @@ CODEX = Agent(
     shows_stderr=True,
     most_seconds={"SessionEnd": 3, "Interrupt": 3},
 )
-COPILOT = Agent(
+COPILOT = OtherAgent(
     name="copilot",
     title=copilot.TITLE,
     disable=copilot.DISABLE,

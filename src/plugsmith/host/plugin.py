@@ -9,7 +9,7 @@ from typing import ClassVar, Literal
 
 from plugsmith.host.frontmatter import Frontmatter, read_frontmatter
 from plugsmith.host.hooks import HookEntry, HookTable
-from plugsmith.host.source import JsonFile, Reader, Source, Value, listing, read_json, read_source
+from plugsmith.host.source import JsonFile, Reader, Source, Value, list_folder, read_json, read_source
 from plugsmith.runtime.plugin import OVERRIDE_COMMAND
 
 MANIFEST = ".claude-plugin/plugin.json"
@@ -46,7 +46,7 @@ class Component:
         return self.frontmatter.fields
 
     @property
-    def only_typed(self) -> bool:
+    def is_user_only(self) -> bool:
         """Whether the model is kept from invoking it."""
         return str(self.fields["disable-model-invocation"].value).lower() in ("true", "yes")
 
@@ -220,7 +220,7 @@ def read_plugin(root: Path, entry: Value | None = None) -> Plugin:
 
 def markdown_below(folder: Path, prefix: str = "") -> Iterator[tuple[Path, str]]:
     """Markdown files with their names, which subfolders prefix. A subfolder with a SKILL.md is one skill."""
-    for entry in listing(folder):
+    for entry in list_folder(folder):
         if os.path.isfile(skill := Path(entry, SKILL_FILE)):
             yield skill, prefix + entry.name
         elif entry.is_dir(follow_symlinks=False) and prefix.count(":") < MAX_FOLDER_DEPTH:
@@ -230,6 +230,6 @@ def markdown_below(folder: Path, prefix: str = "") -> Iterator[tuple[Path, str]]
 
 
 def _skills_below(folder: Path) -> Iterator[tuple[Path, str]]:
-    for entry in listing(folder):
+    for entry in list_folder(folder):
         if os.path.isfile(path := os.path.join(entry.path, SKILL_FILE)):
             yield Path(path), entry.name

@@ -8,30 +8,30 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Shape:
-    wanted: str
+    expected: str
     fits: Callable[[Any], object]
     required: bool = False
 
 
 def _needed(shape: Shape) -> Shape:
-    return Shape(shape.wanted, shape.fits, required=True)
+    return Shape(shape.expected, shape.fits, required=True)
 
 
-def _text(wanted: str, pattern: str) -> Shape:
-    return Shape(wanted, lambda value: isinstance(value, str) and re.fullmatch(pattern, value, re.DOTALL))
+def _text(expected: str, pattern: str) -> Shape:
+    return Shape(expected, lambda value: isinstance(value, str) and re.fullmatch(pattern, value, re.DOTALL))
 
 
 def _one_of(*words: str) -> Shape:
     return Shape(" or ".join(f'"{word}"' for word in words), lambda value: value in words)
 
 
-def _list_of(shape: Shape, wanted: str) -> Shape:
-    return Shape(wanted, lambda value: isinstance(value, list) and all(map(shape.fits, value)))
+def _list_of(shape: Shape, expected: str) -> Shape:
+    return Shape(expected, lambda value: isinstance(value, list) and all(map(shape.fits, value)))
 
 
 def _either(*shapes: Shape) -> Shape:
-    wanted = ", or ".join(shape.wanted for shape in shapes)
-    return Shape(wanted, lambda value: any(shape.fits(value) for shape in shapes))
+    expected = ", or ".join(shape.expected for shape in shapes)
+    return Shape(expected, lambda value: any(shape.fits(value) for shape in shapes))
 
 
 def _some(shape: Shape) -> Shape:
@@ -68,7 +68,7 @@ MANIFEST_KEYS = {
     "version": TEXT,
     "agents": _some(_text('the path of a .md file that starts with "./"', r"\./.*\.md")),
     "commands": _either(_some(PATH), TABLE),
-    "skills": _some(_text(PATH.wanted, r"\./.*|\.")),
+    "skills": _some(_text(PATH.expected, r"\./.*|\.")),
     "hooks": _some(_either(JSON_PATH, TABLE)),
     "mcpServers": _some(_either(JSON_PATH, TABLE, _text("an .mcpb bundle", r".*\.(mcpb|dxt)"))),
     "outputStyles": _some(PATH),

@@ -73,7 +73,7 @@ def read_source(path: Path) -> Source:
 Reader = Callable[[Path], Source]
 
 
-def listing(folder: Path) -> list[os.DirEntry[str]]:
+def list_folder(folder: Path) -> list[os.DirEntry[str]]:
     """A folder's entries by name; none if it cannot be listed."""
     try:
         with os.scandir(folder) as entries:

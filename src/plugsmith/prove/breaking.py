@@ -179,7 +179,7 @@ def _is_dead(stage: Stage, hook: HookEntry) -> bool:
     matcher, plugin = read_matcher(hook.matcher), stage.bench.plugin
     if hook.event == "UserPromptExpansion":
         return matcher.invalid or (bool(matcher.names) and set(matcher.names) <= set(plugin.skill_names))
-    if hook.event not in MATCHES_TOOL or not matcher.read or any(map(matcher.hits, TOOLS)):
+    if hook.event not in MATCHES_TOOL or not matcher.is_understood or any(map(matcher.hits, TOOLS)):
         return False
     if any(f"mcp__{server}__" in hook.matcher for server in plugin.mcp_servers):
         return True

@@ -11,7 +11,7 @@ from plugsmith.runtime.judge.skills import fits
 from plugsmith.runtime.plugin import OVERRIDE_COMMAND
 from plugsmith.runtime.run.actions import SYSTEM_VARIABLES
 from plugsmith.spec.base import DanglingName, Part, Problem
-from plugsmith.spec.delegation import Cast, check_delegation, dead_pointers
+from plugsmith.spec.delegation import KnownParts, check_delegation, hooks_on_user_only_skills
 from plugsmith.spec.kinds import KINDS
 from plugsmith.spec.scope import PluginScope, is_among
 from plugsmith.spec.skill_body import missing_rules, refuse_shell_parameters
@@ -72,7 +72,7 @@ def _check_language_servers(wiring: Wiring) -> None:
 
 
 def check_starting(
-    starting: Starting, wiring: Wiring, plugin: str, skills: Collection[str], existing: Cast | None = None
+    starting: Starting, wiring: Wiring, plugin: str, skills: Collection[str], existing: KnownParts | None = None
 ) -> None:
     """`existing` are the skills and agents on disk. Without them the plugin is new, and so is every hook."""
     check_names(starting)
@@ -102,10 +102,10 @@ def check_starting(
     for place, model in _values(starting, "model", "skills", "agents"):
         with _at(*place):
             check_model(model)
-    cast = (existing or Cast()).joined_by(starting)
+    cast = (existing or KnownParts()).joined_by(starting)
     check_delegation(starting, plugin, cast)
     if existing is None:
-        for problem in dead_pointers(wiring, plugin, cast):
+        for problem in hooks_on_user_only_skills(wiring, plugin, cast):
             raise problem
         check_forced_styles(starting, [])
 

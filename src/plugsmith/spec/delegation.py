@@ -14,19 +14,19 @@ _OPEN_IT = "Name another skill, or let the model start this one (`invocation: bo
 
 
 @dataclass(frozen=True)
-class Cast:
+class KnownParts:
     """A plugin's skills and agents, as far as other parts depend on them."""
 
     user_only: Collection[str] = ()  # the skills that the model cannot start
     has_shell: Mapping[str, bool] = field(default_factory=dict)  # for each agent
 
-    def joined_by(self, starting: Starting) -> "Cast":
+    def joined_by(self, starting: Starting) -> "KnownParts":
         user_only = [skill.name for skill in starting.skills if skill.invocation == "user"]
         has_shell = {agent.name: agent.has_all_tools or "Bash" in agent.tools for agent in starting.agents}
-        return Cast([*self.user_only, *user_only], {**self.has_shell, **has_shell})
+        return KnownParts([*self.user_only, *user_only], {**self.has_shell, **has_shell})
 
 
-def check_delegation(starting: Starting, plugin: str, cast: Cast) -> None:
+def check_delegation(starting: Starting, plugin: str, cast: KnownParts) -> None:
     scope = PluginScope(plugin)
     for index, agent in enumerate(starting.agents):
         for name in agent.skills:
@@ -40,7 +40,7 @@ def check_delegation(starting: Starting, plugin: str, cast: Cast) -> None:
             raise Problem(problem.what, problem.fix, "skills", index, "agent") from None
 
 
-def dead_pointers(wiring: Wiring, plugin: str, cast: Cast) -> Iterator[Problem]:
+def hooks_on_user_only_skills(wiring: Wiring, plugin: str, cast: KnownParts) -> Iterator[Problem]:
     """One for each hook that tells the model to use a skill which it cannot start."""
     for index, hook in enumerate(wiring.hooks):
         if hook.skill and PluginScope(plugin).own_skill(hook.skill) in cast.user_only:
@@ -48,7 +48,7 @@ def dead_pointers(wiring: Wiring, plugin: str, cast: Cast) -> Iterator[Problem]:
             yield Problem(what, _OPEN_IT, "hooks", index, "skill")
 
 
-def _check_fork(skill: Skill, plugin: str, cast: Cast) -> None:
+def _check_fork(skill: Skill, plugin: str, cast: KnownParts) -> None:
     """For an agent that it does not know, the host silently takes one that has every tool."""
     if skill.agent is None or skill.agent in BUILT_IN_AGENTS:
         return

@@ -30,7 +30,7 @@ class _Dumper(yaml.SafeDumper):
 
 
 _Dumper.add_representer(str, _Dumper.text)
-_Dumper.add_representer(yamlfile.Bare, _Dumper.text)
+_Dumper.add_representer(yamlfile.Unquoted, _Dumper.text)
 _Dumper.add_representer(list, _Dumper.items)
 
 

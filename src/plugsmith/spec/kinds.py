@@ -41,7 +41,7 @@ class Kind:
                 fields.setdefault(key, []).append(info)
         return subject_first(fields) if self.key == "guards" else fields
 
-    def completed(self, values: dict[str, Any]) -> dict[str, Any]:
+    def with_implied(self, values: dict[str, Any]) -> dict[str, Any]:
         """The values of flags or questions, with what the kind implies."""
         return self.implied(values) | values
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 from pydantic import AfterValidator, BeforeValidator, Field, RootModel, model_validator
 
 from plugsmith.errors import shown
-from plugsmith.host.source import listing
+from plugsmith.host.source import list_folder
 from plugsmith.spec import yamlfile
 from plugsmith.spec.annotations import OneOf
 from plugsmith.spec.base import Model, Problem, Text, build, split_words
@@ -250,7 +250,7 @@ class _Scenarios(RootModel[list[Scenario]]):
 def read_scenarios(root: Path) -> list[tuple[str, Scenario]]:
     """The scenarios in a plugin's tests/*.yaml, each after its `file:line`."""
     found = []
-    for entry in listing(root / FOLDER):
+    for entry in list_folder(root / FOLDER):
         if entry.name.lower().endswith((".yaml", ".yml")) and not entry.name.startswith(".") and entry.is_file():
             document = yamlfile.read(Path(entry), shown(Path(entry)))
             if document.data is not None:

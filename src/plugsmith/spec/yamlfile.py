@@ -32,7 +32,7 @@ _SLIPS = {
 }
 
 
-class Bare(str):
+class Unquoted(str):
     """A scalar that was written without quotes, for the few readers that want YAML's own types."""
 
 
@@ -42,7 +42,7 @@ def typed(value: Any) -> Any:
         return {key: typed(item) for key, item in value.items()}
     if isinstance(value, list):
         return [typed(item) for item in value]
-    if isinstance(value, Bare) and _JSON_SCALAR.fullmatch(value):
+    if isinstance(value, Unquoted) and _JSON_SCALAR.fullmatch(value):
         return json.loads(value.lower())
     return value
 
@@ -100,7 +100,7 @@ def parse(source: bytes | str, name: str) -> Document:
         raise UserError(what, where=f"{name}:{line}", fix="Save it as UTF-8.") from None
 
 
-def filled(document: Document) -> Document:
+def refuse_empty(document: Document) -> Document:
     """For a file whose emptiness would switch rules off, and is more likely an accident than meant."""
     if document.data is None:
         fix = "Restore it. If it is meant to hold nothing, write `format: 1` in it."
@@ -153,7 +153,7 @@ class _Builder:
         values, characters, deepest, self.deepest = self.values, self.characters, self.deepest, 0
         self.count(event, 1, len(getattr(event, "value", "")), len(place))
         if isinstance(event, yaml.ScalarEvent):
-            data = event.value if event.style else None if event.value in ("", "~", "null") else Bare(event.value)
+            data = event.value if event.style else None if event.value in ("", "~", "null") else Unquoted(event.value)
         else:
             data = self.items(place) if isinstance(event, yaml.SequenceStartEvent) else self.entries(place)
         if event.anchor:
@@ -168,7 +168,7 @@ class _Builder:
             self.lines[*place, len(items)] = event.start_mark.line + 1
             item = self.value(event, (*place, len(items)))
             if item is not None or event.value:  # a `-` with nothing after it is no item; `~` is a word
-                items.append(Bare(event.value) if item is None else item)
+                items.append(Unquoted(event.value) if item is None else item)
         return items
 
     def entries(self, place: Place) -> dict[str, Any]:

@@ -33,7 +33,7 @@ class Carrier:
     wiring: Wiring  # what it runs in the member's place
 
 
-def without_dead_pointers(wiring: Wiring, scope: PluginScope) -> Wiring:
+def without_hooks_on_user_only_skills(wiring: Wiring, scope: PluginScope) -> Wiring:
     """A required hook that points the model to "the plugin's" skill belongs only where that skill is."""
     hooks = [hook for hook in wiring.hooks if not hook.skill or ":" in hook.skill or _names_own_part(hook, scope)]
     return wiring.model_copy(update={"hooks": hooks})

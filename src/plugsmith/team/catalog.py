@@ -13,7 +13,7 @@ from plugsmith.git import ask_git
 from plugsmith.host.discover import plugins_in
 from plugsmith.host.marketplace import CATALOG, Marketplace
 from plugsmith.host.plugin import MANIFEST
-from plugsmith.host.source import Source, listing, read_json
+from plugsmith.host.source import Source, list_folder, read_json
 from plugsmith.jsontext import object_in
 from plugsmith.layout import COMPILED_RULES, LOCK
 from plugsmith.spec import edit
@@ -117,12 +117,12 @@ class _Mender:
         if self.only:
             folders = {self.only}
         elif anywhere:
-            tops = [Path(entry) for entry in listing(self.workspace) if entry.is_dir() and entry.name[0] != "."]
+            tops = [Path(entry) for entry in list_folder(self.workspace) if entry.is_dir() and entry.name[0] != "."]
             folders = {root for top in tops for root in plugins_in(top)}
         else:
             parents = {folder.parent for _, folder in self.entries if folder and folder != self.workspace}
             parents.add(Path(os.path.normpath(self.workspace / (self.plugin_root or "plugins"))))
-            folders = {Path(entry) for parent in parents for entry in listing(parent) if entry.is_dir()}
+            folders = {Path(entry) for parent in parents for entry in list_folder(parent) if entry.is_dir()}
         folders = {folder for folder in folders if folder.resolve().is_relative_to(self.workspace)}
         plugins = [_PluginFolder(folder) for folder in sorted(folders) if folder.resolve() not in listed]
         return [plugin for plugin in plugins if plugin.name and not _is_private(plugin.path)]

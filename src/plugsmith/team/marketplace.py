@@ -65,7 +65,7 @@ def _settings(workspace: Path) -> MarketplaceSettings:
     path = workspace / SETTINGS
     if not path.exists():
         return MarketplaceSettings()
-    return build(MarketplaceSettings, yamlfile.filled(yamlfile.read(path, shown(path))))
+    return build(MarketplaceSettings, yamlfile.refuse_empty(yamlfile.read(path, shown(path))))
 
 
 def refuse_leaving(root: Path) -> None:

@@ -46,7 +46,7 @@ def load_team(source: TemplateSource, commit: str | None = None) -> Team:
     is_pinned = commit is not None
     commit, files = fetch(source, commit)
     origin = without_credentials(source.location)
-    document = yamlfile.filled(yamlfile.parse(files[POLICY].content, f"{origin}/{POLICY}"))
+    document = yamlfile.refuse_empty(yamlfile.parse(files[POLICY].content, f"{origin}/{POLICY}"))
     try:
         policy = build(Policy, document)
     except UserError as error:

@@ -26,7 +26,7 @@ def _gaps(subject: Subject, watched: Sequence[str], other: str) -> Iterator[Hand
     for guard in subject.guards:
         if guard.event != "PreSkillShellCommand" and any(map(guard.watches, watched)):
             beside = [each for each in subject.guards_beside(guard) if each.event == guard.event]
-            if not any(each.watches(other) or not each.selects.read for each in beside):
+            if not any(each.watches(other) or not each.selects.is_understood for each in beside):
                 yield guard
 
 

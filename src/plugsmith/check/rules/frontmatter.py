@@ -128,11 +128,11 @@ def frontmatter_key_misspelt(subject: Subject) -> Iterator[Violation]:
 def skill_unreachable(subject: Subject) -> Iterator[Violation]:
     for each in (each for each in subject.components if each.kind != "command"):
         fields = each.fields
-        if each.only_typed and fields["user-invocable"].value is False:
+        if each.is_user_only and fields["user-invocable"].value is False:
             yield Violation(fields["user-invocable"].span, "Neither the user nor the model may invoke this skill.")
         elif each.kind == "agent" and subject.plugin.is_project:
             continue  # it is not loaded at all, which has a rule of its own
-        elif fields.entries and not (each.only_typed or fields["description"].value or fields["when_to_use"]):
+        elif fields.entries and not (each.is_user_only or fields["description"].value or fields["when_to_use"]):
             yield Violation(fields.span, f"The {each.kind} has no description.")
         elif each.kind == "skill" and each.source.text and "---" not in each.source.text[:600]:
             yield Violation(Span(each.source), "The skill has no frontmatter, and so no description.")

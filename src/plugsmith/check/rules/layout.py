@@ -9,7 +9,7 @@ from plugsmith.check.rule import Violation, quote, rule, whole
 from plugsmith.check.subject import Subject
 from plugsmith.host.marketplace import CATALOG, Marketplace
 from plugsmith.host.plugin import HOOKS_FILE, MANIFEST, MCP_FILE, SKILL_FILE, Plugin, markdown_below
-from plugsmith.host.source import BOM, listing, read_json
+from plugsmith.host.source import BOM, list_folder, read_json
 from plugsmith.host.versions import MIDDLE, REFERENCE
 
 TOPIC = "Files in the wrong place"
@@ -94,7 +94,7 @@ def _stray_skills(plugin: Plugin) -> Iterator[Violation]:
     folders = [each for each in named if each != plugin.root and each / SKILL_FILE not in loaded]
     fix = "Move it there." if plugin.is_project else 'Move it there, or list its folder under "skills" in the manifest.'
     for folder in dict.fromkeys([plugin.parts_folder / "skills", *folders]):
-        for path in map(Path, listing(folder)):
+        for path in map(Path, list_folder(folder)):
             if path / SKILL_FILE in loaded or re.match(_PUT_ASIDE, path.name):
                 continue
             unloaded = (each for each in _skill_files(plugin, path) if each not in loaded)
@@ -108,7 +108,7 @@ def _skill_files(plugin: Plugin, path: Path) -> list[Path]:
     """The files at or below the path that look like skills."""
     if path.suffix == ".md" and plugin.read(path).text.removeprefix(BOM).startswith("---"):
         return [path]
-    misspelt = [Path(entry) for entry in listing(path) if entry.name.lower() in ("skill.md", "skills.md")]
+    misspelt = [Path(entry) for entry in list_folder(path) if entry.name.lower() in ("skill.md", "skills.md")]
     return list(dict.fromkeys([*misspelt, *(each for each, _ in markdown_below(path) if each.name == SKILL_FILE)]))
 
 
@@ -212,5 +212,5 @@ def root_claude_md(subject: Subject) -> Iterator[Violation]:
     hosts=(REFERENCE,),
 )
 def bin_folder(subject: Subject) -> Iterator[Violation]:
-    if listing(path := subject.plugin.root / "bin"):
+    if list_folder(path := subject.plugin.root / "bin"):
         yield Violation(whole(path), "The plugin has a bin/ folder.")

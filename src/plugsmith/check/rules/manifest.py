@@ -45,7 +45,7 @@ def manifest_metadata(subject: Subject) -> Iterator[Violation]:
     for key, shape in shapes.METADATA_KEYS.items():
         if (part := subject.plugin.manifest[key]) and not shape.fits(part.value):
             yield Violation(
-                part.span, f"`{key}` is not {shape.wanted}.", f"Make it {shape.wanted}.", _reshaped(key, part)
+                part.span, f"`{key}` is not {shape.expected}.", f"Make it {shape.expected}.", _reshaped(key, part)
             )
 
 

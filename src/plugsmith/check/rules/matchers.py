@@ -33,7 +33,7 @@ def _words(handler: Handler) -> tuple[str, ...]:
 
 def _alternatives(handler: Handler) -> list[str]:
     """Each is judged alone, so that one live name cannot hide a dead one."""
-    if handler.selects.names or not handler.selects.read:
+    if handler.selects.names or not handler.selects.is_understood:
         return list(handler.selects.names)
     inner = re.sub(r"^\^?\((?:\?:)?([^()]*)\)\$?$", r"\1", handler.matcher)
     parts = [re.sub(r"^\^(\w+)\$$", r"\1", part) for part in re.split(r"\|(?![^()]*\))", inner)]
@@ -43,7 +43,7 @@ def _alternatives(handler: Handler) -> list[str]:
 def _is_permission_rule(part: str) -> bool:
     found = _PERMISSION_RULE.fullmatch(part.strip())
     selects = read_matcher(part)
-    return bool(found and found[1] in _NAMES and selects.read and not any(map(selects.hits, TOOLS)))
+    return bool(found and found[1] in _NAMES and selects.is_understood and not any(map(selects.hits, TOOLS)))
 
 
 @rule(
@@ -111,7 +111,7 @@ def matcher_unknown(subject: Subject) -> Iterator[Violation]:
                 continue
             # Inside a regular expression, a plain word matches any name that holds it.
             loose = handler.selects.regex and any(part in word and handler.selects.hits(word) for word in words)
-            if selects.read and not loose and not any(map(selects.hits, words)):
+            if selects.is_understood and not loose and not any(map(selects.hits, words)):
                 dead.append(part)
         severity = _severity_of_dead(subject, handler) if dead == parts else "warning"
         for part in dead:

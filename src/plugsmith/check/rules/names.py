@@ -80,7 +80,7 @@ def skill_shadowed(subject: Subject) -> Iterator[Violation]:
         if plugin.is_project:
             if name in skills:
                 yield Violation(span, f"The skill {quote(name)} hides this command.")
-        elif command.only_typed or f"{name}/SKILL.md" in body:
+        elif command.is_user_only or f"{name}/SKILL.md" in body:
             continue  # the model still gets the skill, or is sent to its file
         elif (name in skills or name in aliases) and _asks_for_skill(body, plugin.prefix, name):
             what = f"The command asks for the skill {quote(name)} and hides it, so the model gets the command again."
@@ -146,7 +146,7 @@ def preload_skipped(subject: Subject) -> Iterator[Violation]:
     prefix, names = subject.plugin.prefix, subject.names
     for written, span in (each for agent in subject.agents for each in preloads(agent)):
         name = written.removeprefix(prefix)
-        if name in names.skills and names.skills[name].only_typed:
+        if name in names.skills and names.skills[name].is_user_only:
             yield Violation(span, f"{quote(name)} has `disable-model-invocation`, so it is not preloaded.")
         elif "/" in name:
             yield Violation(span, f"{quote(written)} is not a skill's name.", "Write the name alone, without a slash.")
@@ -185,7 +185,7 @@ def _dead_full_names(subject: Subject, part: Component) -> Iterator[Violation]:
     for name, span in _full_names(subject, part):
         before, after = _line_around(span)
         skill = names.skills.get(name)
-        if skill and skill.only_typed and skill is not part and not names.has_agent(name):
+        if skill and skill.is_user_only and skill is not part and not names.has_agent(name):
             if re.search(_INVOKES, before + after) and not re.search(_FOR_THE_USER, before + after):
                 yield Violation(span, f"Only the user may start {quote(name)}.")
         elif not names.has_skill(name) and not names.has_agent(name) and _is_meant_for_use(name, before, after):

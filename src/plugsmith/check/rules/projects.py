@@ -33,7 +33,7 @@ def project_not_loaded(subject: Subject) -> Iterator[Violation]:
         for rules in (settings["permissions"][key] for key in ("allow", "ask", "deny")):
             if rules.text:
                 yield Violation(
-                    rules.span, "These rules are not a list, so the file's hooks are off.", f"Make it {TEXTS.wanted}."
+                    rules.span, "These rules are not a list, so the file's hooks are off.", f"Make it {TEXTS.expected}."
                 )
     for top in (file.top for file in subject.plugin.mcp_files):
         if top.entries and not top["mcpServers"]:

@@ -11,7 +11,7 @@ from plugsmith.check.rule import Violation, quote, rule, whole
 from plugsmith.check.subject import Subject
 from plugsmith.errors import UserError, shown
 from plugsmith.host.plugin import MANIFEST
-from plugsmith.host.source import BOM, Value, listing, read_json
+from plugsmith.host.source import BOM, Value, list_folder, read_json
 from plugsmith.layout import LOCK, RUNTIME, SCHEMA, WIRING, is_shipped
 
 TOPIC = "Releases"
@@ -67,7 +67,7 @@ def _needed_files(subject: Subject) -> list[str]:
     paths = [each.source.path for each in (*plugin.hook_files, *plugin.mcp_files, *plugin.lsp_files)]
     paths += [path for each in subject.components for path, _ in files_in_text(plugin, each)]
     paths += [each.path for each in subject.components]
-    paths += [Path(entry) for entry in listing(plugin.root / RUNTIME)]
+    paths += [Path(entry) for entry in list_folder(plugin.root / RUNTIME)]
     needed = [MANIFEST, WIRING, LOCK, SCHEMA, *(path.relative_to(plugin.root).as_posix() for path in paths)]
     needed += [*subject.used_files, *_lock_paths(subject)]
     needed = [path for path in needed if not _INSTALLED.search(path)]

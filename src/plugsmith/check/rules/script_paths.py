@@ -10,7 +10,7 @@ from plugsmith.check.rule import Repair, Violation, quote, rule
 from plugsmith.check.script import SUFFIXES, language_run_by, shebang
 from plugsmith.check.subject import Subject
 from plugsmith.host.discover import PACKAGE_FOLDERS
-from plugsmith.host.source import BOM, Source, Span, listing
+from plugsmith.host.source import BOM, Source, Span, list_folder
 from plugsmith.host.variables import VARIABLES
 
 TOPIC = "Programs that cannot start"
@@ -50,7 +50,7 @@ def script_missing(subject: Subject) -> Iterator[Violation]:
         if not path or any(map(os.path.exists, spellings)) or set(path.parts) & set(PACKAGE_FOLDERS):
             continue
         if not re.search(_PROVIDES_FOR_ABSENCE, launch.command) and (launch.args is None or " " not in inside):
-            near = did_you_mean(path.name, [entry.name for entry in listing(path.parent)])
+            near = did_you_mean(path.name, [entry.name for entry in list_folder(path.parent)])
             yield Violation(_spot(launch, start), f"There is no file {quote(inside)}.", near)
 
 

@@ -42,7 +42,9 @@ def skill_watch_unpaired(subject: Subject) -> Iterator[Violation]:
     # Our hooks watch both ways wherever that is meant, and do not stand in for the missing half of an author's.
     handlers = [each for each in _plugin_level(subject) if not each.is_generated]
     typed = [each for each in handlers if each.event == _TYPED]
-    chosen = [each for each in handlers if each.event in _CHOSEN and (each.watches("Skill") or not each.selects.read)]
+    chosen = [
+        each for each in handlers if each.event in _CHOSEN and (each.watches("Skill") or not each.selects.is_understood)
+    ]
     guards_typed, guards_chosen = (any(each.is_guard for each in path) for path in (typed, chosen))
     for handler in filter(_names_skill_tool, handlers):
         span = (handler.group["matcher"] or handler.entry).span
@@ -58,7 +60,7 @@ def skill_watch_unpaired(subject: Subject) -> Iterator[Violation]:
     for handler in typed:
         if not chosen or (handler.is_guard and not guards_chosen):
             named = [each for each in _skills(subject) if handler.selects.singles_out(_full_name(subject, each))]
-            if not named or not all(each.only_typed for each in named):
+            if not named or not all(each.is_user_only for each in named):
                 yield Violation(handler.entry.span, "This hook misses skills that the model picks.")
 
 
@@ -91,7 +93,7 @@ def matcher_without_namespace(subject: Subject) -> Iterator[Violation]:
     plugin = subject.plugin
     for handler in (each for each in subject.handlers if each.event in (_TYPED, "SubagentStart", "SubagentStop")):
         names = plugin.skill_names if handler.event == _TYPED else list(subject.names.agents)
-        for name in names if handler.selects.read else ():
+        for name in names if handler.selects.is_understood else ():
             full = plugin.prefix + name
             if not handler.selects.hits(full) and any(map(handler.selects.hits, (name, f"/{name}", f"/{full}"))):
                 fix = f"Write {quote(f'^{full}$')}."
