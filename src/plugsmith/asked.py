@@ -8,7 +8,8 @@ from typing import Any
 
 from plugsmith.compile.runtime_files import runtime_files
 from plugsmith.errors import UserError, shown
-from plugsmith.generate.project import Project, located, open_project, read_project
+from plugsmith.generate.loading import open_project, read_project
+from plugsmith.generate.project import Project, located
 from plugsmith.host.dependencies import local_dependencies
 from plugsmith.host.discover import is_plugin, plugins_in
 from plugsmith.host.installed import Installation, installations

@@ -10,7 +10,7 @@ from plugsmith.errors import UserError
 from plugsmith.generate.agent_limits import agent_limits
 from plugsmith.generate.declared import declared_items
 from plugsmith.generate.inventory import Item, guard_sentence, inventory, shortened
-from plugsmith.generate.project import open_project, read_project
+from plugsmith.generate.loading import open_project, read_project
 from plugsmith.host.plugin import Plugin, read_plugin
 from plugsmith.host.source import read_json
 from plugsmith.layout import COMPILED_RULES, WIRING

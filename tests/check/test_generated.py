@@ -8,7 +8,7 @@ import pytest
 from commands import commit, git, run, tree
 
 from plugsmith.check.run import check_all, check_plugin, targets_for
-from plugsmith.generate.project import open_project
+from plugsmith.generate.loading import open_project
 from plugsmith.generate.remove import names_of
 from plugsmith.host.answers import PROTOCOLS
 from plugsmith.host.events import TOOL_EVENTS

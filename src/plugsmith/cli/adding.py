@@ -12,12 +12,13 @@ from plugsmith.compile.scenarios import scenario_path
 from plugsmith.errors import UserError
 from plugsmith.generate.add import plan_addition, taken_names, with_secret
 from plugsmith.generate.attach import find_skill, plan_attachment
-from plugsmith.generate.project import Loader, Project, open_project
+from plugsmith.generate.loading import Loader, open_project
+from plugsmith.generate.project import Project
 from plugsmith.host.discover import is_plugin
 from plugsmith.spec.base import Part
 from plugsmith.spec.guards.base import Guard
 from plugsmith.spec.kinds import KINDS, Kind
-from plugsmith.sync.apply import finish, locked
+from plugsmith.sync.apply import finish_staged, locked
 from plugsmith.team.marketplace import workspace_of
 
 
@@ -46,7 +47,7 @@ def add_part(word: str | None, values: dict[str, Any], *, dry_run: bool, force: 
     part = kind.read(flags)
     request = f"add {root} {kind.key} {part.model_dump_json()}"
     with locked(base):
-        if not dry_run and finish(base, request):
+        if not dry_run and finish_staged(base, request):
             say(f"Finished adding the {kind.noun} {part.id}.")
             return
         project = open_project(root, load)
@@ -66,7 +67,7 @@ def _attach(root: Path, load: Loader, values: dict[str, Any], *, dry_run: bool) 
     base = workspace_of(root)
     with locked(base):
         if not dry_run:
-            finish(base)
+            finish_staged(base)
         project = open_project(root, load)
         skill = find_skill(project, values["name"])
         if skill is None:

@@ -87,7 +87,7 @@ def new(
     from plugsmith.generate.ci import default_ci
     from plugsmith.spec.base import build
     from plugsmith.spec.starting import Spec
-    from plugsmith.sync.apply import finish, locked
+    from plugsmith.sync.apply import finish_staged, locked
     from plugsmith.team.marketplace import carrier_folder, marketplace_name, refuse_leaving, workspace_of
 
     file = yamlfile.refuse_empty(yamlfile.read(spec)) if spec else None
@@ -119,7 +119,7 @@ def new(
     service = ci or default_ci(root, team)
     request = f"new {root} {kind} {checked.model_dump_json()}"
     with locked(base.parent if base == root else base):  # a folder that is there before and after
-        if dry_run or not finish(base, request):
+        if dry_run or not finish_staged(base, request):
             create.check_vacant(root)
             if conversion:
                 plan = create.plan_plugin(root, checked, document, team, recipe, conversion.files, service)
@@ -143,7 +143,7 @@ def new(
 def _team(folder: Path | None, flag: str | None, file: Document | None, *, personal: bool) -> "Team | None":
     """The first that is named: by the flag, the spec, the marketplace around, or the person's settings."""
     from plugsmith.cli.writing import team_loader
-    from plugsmith.generate.project import team_at
+    from plugsmith.generate.loading import team_at
     from plugsmith.team.marketplace import inherited_template, workspace_of
     from plugsmith.team.settings import default_template
     from plugsmith.team.source import parse_source

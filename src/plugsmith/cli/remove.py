@@ -41,11 +41,11 @@ def remove(
     """
     from plugsmith.cli.host_words import refuse_host_word
     from plugsmith.cli.writing import apply_plan, show_check, team_loader
-    from plugsmith.generate.project import open_project
+    from plugsmith.generate.loading import open_project
     from plugsmith.generate.remove import names_of, plan_removal
     from plugsmith.host.discover import is_plugin
     from plugsmith.spec.kinds import KINDS
-    from plugsmith.sync.apply import finish, locked
+    from plugsmith.sync.apply import finish_staged, locked
     from plugsmith.team.marketplace import workspace_of
 
     kind = KINDS.get(word.lower().replace("_", "-"))
@@ -57,7 +57,7 @@ def remove(
         raise UserError("this is a marketplace.", fix="Go to one of its plugins.")
     base, request = workspace_of(root), f"remove {root} {kind.key} {name}"
     with locked(base):
-        if not dry_run and finish(base, request):
+        if not dry_run and finish_staged(base, request):
             say(f"Finished removing the {kind.noun} {name}.")
             return
         project = open_project(root, team_loader())

@@ -6,7 +6,7 @@ from pathlib import Path
 from plugsmith.check.handler import Handler
 from plugsmith.check.subject import Subject
 from plugsmith.errors import UserError
-from plugsmith.generate.project import read_project
+from plugsmith.generate.loading import read_project
 from plugsmith.host.events import GUARD_EVENTS
 from plugsmith.host.plugin import Plugin
 from plugsmith.layout import COMPILED_RULES, RUNTIME

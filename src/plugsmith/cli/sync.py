@@ -83,9 +83,9 @@ def sync(
     """
     from plugsmith.cli.writing import apply_plan, team_loader
     from plugsmith.generate.carrier import has_carrier
-    from plugsmith.generate.project import open_carrier
+    from plugsmith.generate.loading import open_carrier
     from plugsmith.generate.update import Request, plan_marketplace
-    from plugsmith.sync.apply import finish, locked
+    from plugsmith.sync.apply import finish_staged, locked
     from plugsmith.team.fetch import latest_commit
     from plugsmith.team.locate import template_around
     from plugsmith.team.marketplace import carrier_folder, refuse_leaving, workspace_of
@@ -119,7 +119,7 @@ def sync(
     latest_commit.cache_clear()
     with locked(base):
         if not dry_run:
-            finish(base)
+            finish_staged(base)
         if not carrier and not has_carrier(base):
             open_carrier(base, request.load)  # it refuses a deleted one, before that loses its entry
         if not is_plugin(base) and _mend_listing(base, root, dry_run=dry_run) and check:

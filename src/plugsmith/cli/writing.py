@@ -15,10 +15,10 @@ from plugsmith.check.run import check_plugin, load_failures, new_findings
 from plugsmith.cli.findings import by_rule, count, show_groups
 from plugsmith.cli.output import paint, plain, say, wrap
 from plugsmith.errors import UserError, shown
+from plugsmith.generate.loading import Loader
 from plugsmith.generate.pipeline import Plan, with_backups
-from plugsmith.generate.project import Loader
 from plugsmith.host.source import Reader
-from plugsmith.sync.apply import apply, finish, locked, trial_copy
+from plugsmith.sync.apply import apply, finish_staged, locked, trial_copy
 from plugsmith.sync.files import Change
 from plugsmith.team.fetch import has_uncommitted_work
 from plugsmith.team.marketplace import workspace_of
@@ -59,7 +59,7 @@ def apply_repairs(check: Callable[[Reader], list[Finding]], roots: Sequence[Path
     bases = sorted({workspace_of(root.resolve()) for root in roots})
     for base in bases:
         with locked(base):
-            finish(base)
+            finish_staged(base)
     plan = plan_repairs(check, roots)
     waiting = plan.changes()
     for base in reversed(bases):  # the innermost first

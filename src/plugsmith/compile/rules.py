@@ -41,7 +41,7 @@ def compile_rules(
         for guard, rule in zip(wiring.guards, guard_rules, strict=False):
             if _can_be_lifted(guard, required):
                 rule["override"] = True
-    hooks = [(hook, run_of(hook, has_file)) for hook in wiring.hooks]
+    hooks = [(hook, resolve_part_run(hook, has_file)) for hook in wiring.hooks]
     helpers = compile_helpers([(hook, run) for hook, run in hooks if not hook.is_sink], scope)
     if wiring.actions:
         helpers.append(_approval_helper())
@@ -52,20 +52,20 @@ def compile_rules(
         "helpers": helpers,
         "sinks": [compile_sink(hook, run) for hook, run in hooks if hook.is_sink],
         "overrides": _overrides() if any("override" in rule for rule in guard_rules) else [],
-        "detectors": [_detector(each, run_of(each, has_file), scope) for each in wiring.detectors],
-        "actions": [_action(each, run_of(each, has_file)) for each in wiring.actions],
+        "detectors": [_detector(each, resolve_part_run(each, has_file), scope) for each in wiring.detectors],
+        "actions": [_action(each, resolve_part_run(each, has_file)) for each in wiring.actions],
         "options": {option.name: _exported_default(option) for option in wiring.options if not option.secret},
         "secrets": wiring.secrets,
         "skills": _guarded_by_full_name(guards, scope),
     }
 
 
-def run_of(part: Runner, has_file: HasFile) -> ResolvedRun:
+def resolve_part_run(part: Runner, has_file: HasFile) -> ResolvedRun:
     gets_secrets = isinstance(part, Action | Hook | Server) and bool(part.secrets)
     return resolve_run(part.run, has_file, gets_secrets=gets_secrets)
 
 
-def runs_in(wiring: object, has_file: HasFile) -> dict[tuple[str, int], ResolvedRun]:
+def resolve_runs(wiring: object, has_file: HasFile) -> dict[tuple[str, int], ResolvedRun]:
     """The `run` of each part, by its place in a wiring or a policy. A `Problem` gets that place too."""
     runs = {}
     for key in _RUNNING_PARTS:
@@ -73,7 +73,7 @@ def runs_in(wiring: object, has_file: HasFile) -> dict[tuple[str, int], Resolved
             if not isinstance(part, Runner):
                 continue
             try:
-                runs[key, index] = run_of(part, has_file)
+                runs[key, index] = resolve_part_run(part, has_file)
             except Problem as problem:
                 raise Problem(problem.what, problem.fix, key, index, *problem.at) from None
     return runs
@@ -96,7 +96,7 @@ def _guard(guard: Guard, scope: PluginScope, has_file: HasFile) -> GuardRule:
     if file:
         rule["own_files"] = [file]
     if isinstance(guard, RunGuard):
-        run = run_of(guard, has_file)
+        run = resolve_part_run(guard, has_file)
         rule |= {"run": run.words, "own_files": run.files}
     if skills := scope.own_skills(guard.guarded_skills()[0]):
         rule["own_skills"] = skills

@@ -8,8 +8,9 @@ from typing import Any
 from plugsmith import jsontext
 from plugsmith.errors import UserError, shown
 from plugsmith.generate.create import plan_plugin
+from plugsmith.generate.loading import open_carrier, read_project
 from plugsmith.generate.pipeline import Plan
-from plugsmith.generate.project import Project, open_carrier, read_project
+from plugsmith.generate.project import Project
 from plugsmith.generate.release import next_version
 from plugsmith.generate.update import Request, repinned
 from plugsmith.host.dependencies import dependency_names

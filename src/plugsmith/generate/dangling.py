@@ -9,7 +9,7 @@ from plugsmith.compile.references import (
     requested_actions,
     unknown_action,
 )
-from plugsmith.compile.rules import run_of
+from plugsmith.compile.rules import resolve_part_run
 from plugsmith.errors import DanglingError, shown
 from plugsmith.generate.project import Project
 from plugsmith.jsontext import Place
@@ -48,7 +48,7 @@ def _broken_after(project: Project, changes: Sequence[Change]) -> Iterator[Broke
     yield from broken_references(project.rules, read, project.skills)
     for kind in (KINDS["mcp"], KINDS["lsp"]):
         for server in getattr(project.wiring, kind.key):
-            for path in run_of(server, project.has_file).files:
+            for path in resolve_part_run(server, project.has_file).files:
                 if read(path) is None:
                     what, fix = missing_file(path)
                     what = f"the {kind.noun} {server.name} cannot work: {what}"

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from plugsmith import jsontext
-from plugsmith.compile.rules import run_of
+from plugsmith.compile.rules import resolve_part_run
 from plugsmith.errors import UserError
 from plugsmith.generate.project import Project
 from plugsmith.host.plugin import HOOKS_FILE, LSP_FILE, MANIFEST, MCP_FILE, OVERRIDE_FILE
@@ -87,7 +87,7 @@ def _option(option: Option) -> dict[str, Any]:
 
 
 def _language_server(project: Project, server: LanguageServer) -> dict[str, Any]:
-    command, *args = run_of(server, project.has_file).words
+    command, *args = resolve_part_run(server, project.has_file).words
     languages = {}
     for suffix, language in server.languages.items():
         # Claude Code 2.1.150 finds a suffix's language only under its lower-case spelling.
@@ -112,6 +112,6 @@ def _server(project: Project, server: Server) -> dict[str, Any]:
             headers = {"Authorization": f"Bearer {secret}"} | headers
         entry = {"type": "http", "url": server.url}
         return entry | {"headers": headers} if headers else entry
-    command, *args = run_of(server, project.has_file).words
+    command, *args = resolve_part_run(server, project.has_file).words
     env = {name.upper(): value for name, value in secrets.items()} | server.env
     return {"command": command, "args": args} | ({"env": env} if env else {})

@@ -9,7 +9,7 @@ from typing import Any
 
 from plugsmith import jsontext
 from plugsmith.compile.programs import PROJECT_DIR
-from plugsmith.compile.rules import runs_in
+from plugsmith.compile.rules import resolve_runs
 from plugsmith.generate.evidence import Evidence
 from plugsmith.generate.other_agents import with_other_agents
 from plugsmith.generate.project import Project
@@ -23,7 +23,7 @@ from plugsmith.layout import LOCK, WIRING
 from plugsmith.spec.base import Part
 from plugsmith.spec.delegation import hooks_on_user_only_skills
 from plugsmith.sync.conflicts import our_side
-from plugsmith.sync.files import Change, Wanted, file_digest, inside, json_text, read
+from plugsmith.sync.files import Change, Wanted, file_digest, json_text, read, resolve_inside
 from plugsmith.sync.lock import Lock
 from plugsmith.sync.plan import paths_needed, plan
 from plugsmith.team.layers import built_in
@@ -121,7 +121,7 @@ def _ownership_notes(project: Project, created: list[Seed]) -> list[str]:
     """Where a word of `run` has just been settled as the plugin's file, the user hears of it."""
     scripts = [seed.path for seed in created if seed.is_script and not seed.template.startswith("action")]
     notes = [f"{path} starts as an example. For the project's file, write {PROJECT_DIR}{path}" for path in scripts]
-    inferred = {path for run in runs_in(project.own, project.has_file).values() for path in run.inferred}
+    inferred = {path for run in resolve_runs(project.own, project.has_file).values() for path in run.inferred}
     for path in sorted(inferred - set(project.lock.own_files)):
         notes.append(f"{path} in `run` is the plugin's file. For the project's, write {PROJECT_DIR}{path}")
     return notes
@@ -150,4 +150,4 @@ def _found(root: Path, path: str, wanted: Wanted, lock: Lock) -> bytes | None:
     """What is at `path`. Of a seed only its presence matters, and it may well be a link to elsewhere."""
     if path in wanted.seeded and (path in lock.seeded or os.path.lexists(root / path)):
         return b""
-    return read(inside(root, path))
+    return read(resolve_inside(root, path))

@@ -3,18 +3,18 @@
 import json
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 from plugsmith.compile.references import files_named
-from plugsmith.compile.rules import compile_rules, run_of, runs_in
+from plugsmith.compile.rules import compile_rules, resolve_part_run, resolve_runs
 from plugsmith.errors import UserError, shown
 from plugsmith.host.plugin import HOOKS_FILE, MANIFEST, OVERRIDE_FILE, SKILL_FILE, Plugin
 from plugsmith.host.source import Source, Value, read_source
-from plugsmith.layout import LOCK, SCHEMA, WIRING
+from plugsmith.layout import SCHEMA, WIRING
 from plugsmith.runtime.plugin import OVERRIDE_COMMAND
 from plugsmith.runtime.rules import Rules
 from plugsmith.spec import edit, yamlfile
@@ -26,20 +26,17 @@ from plugsmith.spec.wiring import FORMAT, Option, Wiring
 from plugsmith.spec.yamlfile import Document
 from plugsmith.sync.conflicts import conflict_sides
 from plugsmith.sync.files import File
-from plugsmith.sync.history import last_committed_lock
-from plugsmith.sync.lock import Lock, Pin, read_lock
+from plugsmith.sync.lock import Lock, Pin
 from plugsmith.team.carrier import (
-    HOOKED_PARTS,
     Carrier,
-    is_portable,
     with_carried_masks,
     without_carried,
     without_hooks_on_user_only_skills,
 )
 from plugsmith.team.layers import Layer, output_path, read_recipe
-from plugsmith.team.marketplace import SETTINGS, carrier_folder, inherited_template, workspace_of
+from plugsmith.team.marketplace import carrier_folder, inherited_template, workspace_of
 from plugsmith.team.source import TemplateSource, parse_source, without_credentials
-from plugsmith.team.template import Team, load_team, under_policy
+from plugsmith.team.template import Team, under_policy
 
 EMPTY_WIRING = f"""\
 # yaml-language-server: $schema={SCHEMA}
@@ -48,8 +45,6 @@ format: {FORMAT}
 """.encode()
 
 _SKILLS = f"skills/*/{SKILL_FILE}"
-
-Loader = Callable[[TemplateSource, str | None], Team]
 
 
 @dataclass(frozen=True)
@@ -65,7 +60,7 @@ class Project:
 
     @cached_property
     def plugin(self) -> Plugin:
-        return _read_despite_conflicts(self.root)
+        return read_despite_conflicts(self.root)
 
     @cached_property
     def workspace(self) -> Path:
@@ -196,7 +191,7 @@ class Project:
         """The files of the plugin that the wiring names."""
         named = set(files_named(self.rules))
         for servers in (self.wiring.mcp, self.wiring.lsp):
-            named |= {path for server in servers for path in run_of(server, self.has_file).files}
+            named |= {path for server in servers for path in resolve_part_run(server, self.has_file).files}
         return sorted(named)
 
     def check(self) -> None:
@@ -211,7 +206,7 @@ class Project:
             raise Problem(problem.what, problem.fix, "template") from None
 
     def _check_against_files(self, wiring: Wiring) -> None:
-        runs_in(wiring, self.has_file)
+        resolve_runs(wiring, self.has_file)
         self._check_preloads(wiring)
 
     def _check_preloads(self, wiring: Wiring) -> None:
@@ -248,80 +243,12 @@ def located(document: Document) -> Iterator[None]:
         raise problem.located(document) from None
 
 
-def read_project(root: Path) -> Project:
-    """The project without its team template. A hand-written plugin gets an empty wiring."""
-    root = root.resolve()
-    lock = read_lock(root)
-    if (root / WIRING).exists():
-        lock = lock or last_committed_lock(root)
-        text = yamlfile.read_bytes(root / WIRING, shown(root / WIRING))
-    elif lock:
-        fix = f"Restore it from git. To start over, delete {LOCK} too."
-        raise UserError("is missing, and with it every guard.", where=shown(root / WIRING), fix=fix, status=1)
-    else:
-        text = EMPTY_WIRING
-    return Project(root, _read_despite_conflicts(root).name, text, lock or Lock())
-
-
-def open_project(root: Path, load: Loader = load_team, carrier: Project | None = None) -> Project:
-    """The project with its team template at the pinned commit. `carrier` stands for the one on the disk."""
-    project = read_project(root)
-    source, pin = project.named_template(), project.lock.template
-    if pin and source != parse_source(pin.source, project.root):
-        raise UserError(
-            f"the plugin is pinned to the team template {pin.source}, and this no longer says so.",
-            where=project.document.where(("template",)),
-            fix=f"Put it back, or run plugin-sync {'--upgrade' if source else '--no-template'}.",
-            status=1,
-        )
-    if not source:
-        return project
-    return project.following(team_at(project.root, source, pin.commit if pin else None, load, carrier))
-
-
-def team_at(
-    root: Path, source: TemplateSource, commit: str | None, load: Loader, carrier: Project | None = None
-) -> Team:
-    """The team template, as it applies to the plugin at `root`. A member takes its carrier's commit."""
-    workspace = workspace_of(root)
-    folder = carrier_folder(workspace) if workspace != root else None
-    if root == (carrier.root if carrier else folder):
-        return replace(load(source, commit), is_carrier=True)
-    if folder and not carrier:
-        carrier = open_carrier(workspace, load)
-    if not carrier or not carrier.team:
-        return load(source, commit)
-    is_alike = carrier.team.source == source
-    team = carrier.team if is_alike else load(source, commit)
-    carried = {}
-    for key in HOOKED_PARTS:
-        # Equal words mean an equal part only if they name no file, or one that comes from the same template.
-        required = getattr(team.policy.require, key) if is_alike else []
-        carried[key] = [part for part in getattr(carrier.declared, key) if part in required or is_portable(part)]
-    seen = Carrier(carrier.name, carrier.root, carrier.team.source, Wiring().model_copy(update=carried))
-    return replace(team, carrier=seen, is_carrier=False)
-
-
-def open_carrier(workspace: Path, load: Loader) -> Project | None:
-    root = carrier_folder(workspace)
-    if root is None:
-        return None
-    if not (root / WIRING).exists():
-        raise UserError(
-            f"the plugin that holds the policy is missing: {shown(root)} has no {WIRING}.",
-            where=shown(workspace / SETTINGS),
-            fix="Restore it from git, or correct `carrier` if it has moved. plugin-sync --carrier makes it anew.",
-            status=1,
-        )
-    return open_project(root, load)
-
-
 def _options_named(wiring: Wiring, *texts: str) -> set[str]:
     named = re.findall(r"\$\{user_config\.(\w+)\}", " ".join([wiring.model_dump_json(), *texts]))
     return wiring.handed_secrets | set(named)
 
 
-def _read_despite_conflicts(root: Path) -> Plugin:
+def read_despite_conflicts(root: Path) -> Plugin:
     """The plugin, with our side of a JSON file that a merge has left in conflict. The plan settles that file."""
 
     def read(path: Path) -> Source:

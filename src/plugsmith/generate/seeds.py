@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any
 
-from plugsmith.compile.rules import run_of
+from plugsmith.compile.rules import resolve_part_run
 from plugsmith.generate import frontmatter
 from plugsmith.generate.event_notes import protocol_notes
 from plugsmith.generate.instructions import action_instructions, file_instructions
@@ -43,7 +43,7 @@ def seeds_of(part: Part, project: Project) -> list[Seed]:
     if isinstance(part, Hook) and part.context_file:
         seeds.append(Seed(part.context_file, "context.md", part))
     if isinstance(part, Action | Hook | Detector | Server | RunGuard):
-        script = run_of(part, project.has_file).script
+        script = resolve_part_run(part, project.has_file).script
         if script and (template := _script_template(part, script)):
             seeds.append(Seed(script, template, part, is_script=True))
     return seeds

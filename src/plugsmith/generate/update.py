@@ -6,8 +6,9 @@ from pathlib import Path
 
 from plugsmith.errors import UserError, shown
 from plugsmith.generate.dangling import check_files, check_requests
+from plugsmith.generate.loading import Loader, open_project, read_project, team_at
 from plugsmith.generate.pipeline import Plan, PlannedFiles, plan_files, with_lock
-from plugsmith.generate.project import Loader, Project, located, open_project, read_project, team_at
+from plugsmith.generate.project import Project, located
 from plugsmith.generate.release import (
     competing_versions,
     content_digest,

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from plugsmith.generate.ci import WORKFLOWS, source_notes
-from plugsmith.generate.project import open_project
+from plugsmith.generate.loading import open_project
 from plugsmith.generate.render import render
 from plugsmith.host.discover import is_marketplace, is_plugin
 from plugsmith.host.versions import REFERENCE

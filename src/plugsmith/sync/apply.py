@@ -16,7 +16,7 @@ from pathlib import Path
 
 from plugsmith.cache import cache_folder
 from plugsmith.errors import UserError
-from plugsmith.sync.files import Change, digest, inside, read
+from plugsmith.sync.files import Change, digest, read, resolve_inside
 
 STAGE = ".plugsmith-staging"
 _JOURNAL = "journal.json"
@@ -46,7 +46,7 @@ def apply(base: Path, changes: Sequence[Change], request: str) -> None:
     writes = [change for change in changes if change.is_write]
     if not writes:
         return
-    targets = [inside(base, change.path) for change in writes]
+    targets = [resolve_inside(base, change.path) for change in writes]
     for target in (*targets, base / STAGE):
         _check_writable(target)
     missing = [folder for folder in (base, *base.parents) if not folder.exists()]
@@ -68,24 +68,26 @@ def apply(base: Path, changes: Sequence[Change], request: str) -> None:
             raise UserError(what, where=str(base), fix="Free some space or allow writing, then try again.") from None
         raise
     try:
-        finish(base)
+        finish_staged(base)
     except KeyboardInterrupt:
-        finish(base)
+        finish_staged(base)
         raise
 
 
-def finish(base: Path, request: str = "") -> bool:
+def finish_staged(base: Path, request: str = "") -> bool:
     """Complete the run that was staged in `base`; true if it was `request`. One that never got ready is dropped."""
     stage = base / STAGE
     if not stage.exists():
         return False
     same = False
-    if content := read(inside(base, stage / _JOURNAL)):
+    if content := read(resolve_inside(base, stage / _JOURNAL)):
         try:
             journal = json.loads(content)
             same = journal["request"] == digest(os.fsencode(request))
             for number, step in enumerate(journal["steps"]):
-                _apply_step(stage / str(number), inside(base, step["path"]), step["before"], step["remove"], base)
+                _apply_step(
+                    stage / str(number), resolve_inside(base, step["path"]), step["before"], step["remove"], base
+                )
         except (ValueError, KeyError, TypeError):
             raise UserError("is damaged.", where=str(stage), fix="Delete this folder and run plugin-sync.") from None
     shutil.rmtree(stage)

@@ -111,7 +111,7 @@ def read(path: Path) -> bytes | None:
     return path.read_bytes() if path.exists() else None
 
 
-def inside(root: Path, path: str | Path) -> Path:
+def resolve_inside(root: Path, path: str | Path) -> Path:
     """Where a write to `path` really lands, which must be below `root` and not in `.git`."""
     real = (root / path).resolve()
     if root not in real.parents or any(part.lower() == ".git" for part in real.relative_to(root).parts):

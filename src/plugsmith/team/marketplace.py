@@ -15,7 +15,7 @@ from plugsmith.spec.base import build, slug
 from plugsmith.spec.policy import MarketplaceSettings
 from plugsmith.spec.wiring import Wiring
 from plugsmith.sync.conflicts import conflict_sides
-from plugsmith.sync.files import Change, digest, inside, read
+from plugsmith.sync.files import Change, digest, read, resolve_inside
 from plugsmith.sync.history import made_by_merge
 from plugsmith.sync.merge import add_item
 from plugsmith.team.merging import settled_catalog, settled_readme
@@ -51,7 +51,7 @@ def inherited_template(workspace: Path) -> TemplateSource | None:
 def carrier_folder(workspace: Path) -> Path | None:
     """Where the marketplace keeps its policy, if it keeps it in one plugin."""
     written = _settings(workspace).carrier
-    return inside(workspace, written) if written else None
+    return resolve_inside(workspace, written) if written else None
 
 
 def carrier_name(marketplace: str, number: int = 1) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from plugsmith.compile.programs import PROJECT_DIR
-from plugsmith.compile.rules import runs_in
+from plugsmith.compile.rules import resolve_runs
 from plugsmith.errors import UserError
 from plugsmith.jsontext import Place
 from plugsmith.spec import yamlfile
@@ -84,7 +84,7 @@ def _files_used(required: Required, shipped: set[str]) -> Iterator[str]:
         if path and path not in shipped:
             raise Problem(f"the template does not ship {path}.", f"Add files/{path} to it.", *place)
     yield from filter(None, named.values())
-    for place, run in runs_in(required, shipped.__contains__).items():
+    for place, run in resolve_runs(required, shipped.__contains__).items():
         if run.script and run.script not in shipped:
             fix = f"Add files/{run.script} to it. A project's file is {PROJECT_DIR}{run.script}"
             raise Problem(f"the template does not ship {run.script}.", fix, *place, "run")
