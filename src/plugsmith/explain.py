@@ -65,7 +65,7 @@ class Explanation:
     def files(self) -> list[tuple[str, str]]:
         """What a shell command does to which file, leaving out the arguments that only might be files."""
         event = self.event
-        if not event.script or event.script.excess:
+        if not event.script or event.script.exceeded_limit:
             return []
         try:
             accesses = [access for access in event.accesses if not access.guessed or exists(access.path)]

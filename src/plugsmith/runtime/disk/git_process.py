@@ -21,7 +21,7 @@ _SETTINGS = ("core.fsmonitor=", f"core.hooksPath={os.devnull}")
 _FILTER_SETTINGS = ("clean=", "smudge=", "process=", "required=false")
 
 
-class Unknown(Exception):
+class InspectionError(Exception):
     """The disk cannot tell, or not in time."""
 
 
@@ -36,18 +36,18 @@ class Inspection:
     def seconds_left(self) -> float:
         seconds = self._deadline - time.monotonic()
         if seconds <= 0:
-            raise Unknown("there is too much to look through")
+            raise InspectionError("there is too much to look through")
         return seconds
 
     def top_of(self, folder: str) -> str:
         """The top of the checkout that a folder lies in, with links followed."""
         checkouts = self.places.checkouts_of(self.places.real(folder))
         if not checkouts:
-            raise Unknown("it is in no repository")
+            raise InspectionError("it is in no repository")
         return checkouts[0].top
 
     def git(self, folder: str, *args: str) -> str:
-        """What git prints. It raises `Unknown` if git fails."""
+        """What git prints. It raises `InspectionError` if git fails."""
         top = self.top_of(folder)
         program = self._find_git(top)
         settings = [word for setting in _SETTINGS for word in ("-c", setting)]
@@ -64,16 +64,16 @@ class Inspection:
                 stderr=subprocess.DEVNULL,
             )
         except (OSError, ValueError):
-            raise Unknown("git could not tell its state") from None
+            raise InspectionError("git could not tell its state") from None
         try:
             output, _ = process.communicate(timeout=seconds)
         except subprocess.TimeoutExpired:
             # `subprocess.run` would go on reading, and on Windows git.exe leaves a child that holds the pipe.
             process.kill()
             process.wait()
-            raise Unknown("there is too much to look through") from None
+            raise InspectionError("there is too much to look through") from None
         if process.returncode:
-            raise Unknown("git could not tell its state")
+            raise InspectionError("git could not tell its state")
         return output.decode("utf-8", "surrogateescape")
 
     def git_list(self, folder: str, *args: str) -> list[str]:
@@ -87,7 +87,7 @@ class Inspection:
             if not key.startswith("filter."):
                 continue
             if "=" in key:  # `-c` has no way to spell it
-                raise Unknown("git could not tell its state")
+                raise InspectionError("git could not tell its state")
             section = key.rpartition(".")[0]
             for setting in _FILTER_SETTINGS:
                 options += ["-c", f"{section}.{setting}"]
@@ -100,4 +100,4 @@ class Inspection:
             spellings = (resolve(absolute("/", os.path.dirname(program))), resolve(absolute("/", program)))
             if not any(within(path, own) for path in spellings for own in own_folders):
                 return program
-        raise Unknown("git was not found")
+        raise InspectionError("git was not found")

@@ -7,7 +7,7 @@ from collections import deque
 from itertools import islice
 
 from .file_kinds import is_build_output, is_cache, is_precious
-from .git_process import Unknown
+from .git_process import InspectionError
 from .paths import fold, is_folder, name_of, native, parent_of, within
 from .status import EDITED, HIDDEN, IGNORED, UNTRACKED, Change, changes
 
@@ -34,7 +34,7 @@ def unsaved_files(inspection: Inspection, paths: list[str]) -> Iterator[Change]:
     for top, inside in by_top.items():
         try:
             yield from _in_checkout(inspection, top, inside)
-        except Unknown:  # then any of the files may be unsaved
+        except InspectionError:  # then any of the files may be unsaved
             for path in inside:
                 yield from _outside_git(inspection, path)
 

@@ -38,8 +38,8 @@ def decide(event: Event, check: Check = objections) -> list[Verdict]:
 
         # Of the guards that read shell, the strictest answers for what could not be read.
         strictest = min(readers, key=lambda guard: ACTIONS.index(guard["action"]))
-        if event.script.excess:
-            verdicts.append(_too_large(strictest, event.script.excess))
+        if event.script.exceeded_limit:
+            verdicts.append(_too_large(strictest, event.script.exceeded_limit))
             guards = [guard for guard in guards if not guard["reads_shell"]]
         else:
             for rule, reason in unreadable_parts(event.script):

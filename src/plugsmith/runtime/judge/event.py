@@ -213,9 +213,9 @@ class Event:
         if call.searches:
             yield Access(self._located(call.searches), READ, tree=True)
         for glob in call.globs:
-            from ..shell.files import searched
+            from ..shell.files import files_picked_by_glob
 
-            yield from searched([self._located(call.searches)], glob)
+            yield from files_picked_by_glob([self._located(call.searches)], glob)
         for mention in call.attaches:
             access = Access(mention, READ, guessed=True)
             access.path = self._located(mention)

@@ -9,7 +9,7 @@ import os
 import time
 
 from ..disk.file_times import made_at, written_at
-from ..disk.git_process import Inspection, Unknown
+from ..disk.git_process import Inspection
 from ..disk.old_files import remove_old_files
 from ..disk.status import EDITED
 from ..disk.unsaved import unsaved_files
@@ -82,7 +82,7 @@ def record_start(event: Event) -> None:
 def _add_older_files(session: Session, event: Event) -> None:
     """For those that are not found in time, their own times decide."""
     inspection = Inspection(event.places, event.plugin.environ, _SECONDS_AT_START)
-    with contextlib.suppress(Unknown):
+    with contextlib.suppress(InspectionError):
         top = inspection.top_of(event.places.project)  # outside a repository, it may be a whole home folder
         for change in unsaved_files(inspection, [top]):
             if len(session.older) >= _MAX_OLDER_FILES:

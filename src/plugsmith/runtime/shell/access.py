@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..disk.paths import absolute, exists, name_of, other_readings, parent_of, resolve
-from .values import OPEN, Glob, like
+from .values import OPEN, Glob, keep_glob
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ class Access:
         if not self._spellings:
             names = []
             for path in [self.path, *self._expansions(disk)]:
-                names += [like(path, absolute("/", path)), like(path, self.target(path))]
+                names += [keep_glob(path, absolute("/", path)), keep_glob(path, self.target(path))]
                 names += other_readings(path, creates=self.mode in (WRITE, TOUCH))
             self._spellings = list(dict.fromkeys(names))
         return self._spellings

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .programs import is_stand_in
+from .programs import is_unknown_program
 from .scope import Scope
 from .values import is_known
 
@@ -61,7 +61,7 @@ class Command:
     @property
     def is_guessed(self) -> bool:
         """Whether it runs only if an unknown program before it is a wrapper, or empty."""
-        return any(map(is_stand_in, self.via))
+        return any(map(is_unknown_program, self.via))
 
     @property
     def lists_variables(self) -> bool:

@@ -7,7 +7,7 @@ from .access import READ, REMOVE, TOUCH, WRITE, Access
 from .command import Command
 from .flags import Arguments
 from .scope import locate
-from .values import like
+from .values import keep_glob
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ def copied_files(command: Command, arguments: Arguments) -> Iterator[Access]:
         if is_remote:
             continue
         if into_folder:
-            yield Access(like(source, f"{target}/{name_of(locate(command.cwd, source))}"), WRITE)
+            yield Access(keep_glob(source, f"{target}/{name_of(locate(command.cwd, source))}"), WRITE)
         else:
             yield Access(target, WRITE)
     if program == "install" and arguments.has("-d"):

@@ -6,7 +6,7 @@ from ..disk.globs import has_wildcard, matches
 from .limits import Budget
 from .scope import Scope
 from .syntax import Assignment, Substitution, Variable, WordPart
-from .values import ITEM, Glob, first_word, is_known, like, unknown
+from .values import ITEM, Glob, first_word, is_known, keep_glob, unknown
 
 # While a word is built, its quoted special characters are hidden as Unicode non-characters.
 _SPECIAL = "{},*?[ \t\n"
@@ -205,5 +205,5 @@ def _trimmed(value: str, operator: str, pattern: str) -> str:
             cut = len(value) - size
             kept, removed = value[:cut], value[cut:]
         if matches(pattern, removed):
-            return like(value, kept)
+            return keep_glob(value, kept)
     return value

@@ -10,7 +10,7 @@ from .command import Command
 from .flags import Arguments
 from .programs import is_interpreter
 from .scope import locate
-from .values import Glob, first_word, is_known, like
+from .values import Glob, first_word, is_known, keep_glob
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -120,7 +120,7 @@ def _plain(command: Command) -> Iterator[Access]:
         # Removing all that `find` comes up with is as good as a recursive delete.
         if recursive or (mode == REMOVE and _comes_from_find(file, command)):
             yield Access(file, mode, tree=True)
-        elif mode == REMOVE and is_known(file) and arguments.unsettled:
+        elif mode == REMOVE and is_known(file) and arguments.may_hide_options:
             yield Access(file, mode, tree=True, guessed=True)
         else:
             yield Access(file, mode)
@@ -148,7 +148,7 @@ def _scripted(command: Command) -> Iterator[Access]:
         yield Access(file, READ)
     if recursive:
         for pattern in arguments.values("--include -g --glob --iglob"):
-            yield from searched(files or ["."], pattern)
+            yield from files_picked_by_glob(files or ["."], pattern)
 
 
 def _input_files(program: str, arguments: Arguments) -> list[str]:
@@ -180,7 +180,7 @@ def _searches_recursively(program: str, arguments: Arguments) -> bool:
     return _SCRIPTED[program] is RIPGREP_VALUED
 
 
-def searched(folders: list[str], pattern: str) -> Iterator[Access]:
+def files_picked_by_glob(folders: list[str], pattern: str) -> Iterator[Access]:
     """The files that a search of these folders reads when a glob picks them."""
     from .braces import expand_braces
 
@@ -248,7 +248,7 @@ def _read_by_git(git: Git) -> list[str]:
     if git.subcommand == "grep" and not arguments.has("-e"):
         operands = operands[1:]  # the first is the pattern
     included = [word for word in operands if not word.startswith((":!", ":^", ":(ex"))]
-    return [like(word, word.rpartition(":")[2]) for word in included]  # the path of `REVISION:path`
+    return [keep_glob(word, word.rpartition(":")[2]) for word in included]  # the path of `REVISION:path`
 
 
 def _written_by_git(git: Git) -> list[str]:
@@ -279,7 +279,7 @@ def _guess(command: Command) -> Iterator[Access]:
     for word in _possible_inputs(command, arguments, unread_options.split()):
         file = _file_named_in(word)
         if _looks_like_path(file):
-            yield Access(like(word, file), mode, tree=program in _TREE_READERS, guessed=True)
+            yield Access(keep_glob(word, file), mode, tree=program in _TREE_READERS, guessed=True)
 
 
 def _implied_outputs(command: Command, arguments: Arguments) -> list[str]:

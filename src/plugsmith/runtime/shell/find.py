@@ -5,7 +5,7 @@ from __future__ import annotations
 
 from ..disk.globs import has_wildcard
 from .limits import TooLarge
-from .values import Glob, like
+from .values import Glob, keep_glob
 
 SOME_FILE = "{}"  # the name of a file that passed a test other than its name
 _LEADING_OPTIONS = ("-H", "-L", "-P", "-E", "-x", "-s", "-d", "--")
@@ -129,4 +129,4 @@ def ends_exec(previous: str, arg: str) -> bool:
 
 def _below(root: str, name: str) -> str:
     path = f"{root.rstrip('/')}/{name}"
-    return Glob(path) if has_wildcard(name) else like(root, path)
+    return Glob(path) if has_wildcard(name) else keep_glob(root, path)

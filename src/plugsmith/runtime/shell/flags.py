@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .values import like, may_be_flag
+from .values import keep_glob, may_be_flag
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ class Arguments:
         if name in takes_value and not equals:
             self.options.append((name, next(rest, "")))
         else:
-            self.options.append((name, like(arg, value)))
+            self.options.append((name, keep_glob(arg, value)))
 
     def _add_short_options(self, arg: str, rest: Iterator[str], takes_value: list[str], attached: str) -> None:
         """Add each letter of a bundle such as `-xvf`, up to the first that takes a value."""
@@ -49,7 +49,7 @@ class Arguments:
             if name not in takes_value and letter not in attached:
                 self.options.append((name, ""))
                 continue
-            value = like(arg, arg[end:])
+            value = keep_glob(arg, arg[end:])
             if not value:
                 value = "" if letter in attached else next(rest, "")
             self.options.append((name, value))
@@ -82,7 +82,7 @@ class Arguments:
         return later.has(names)
 
     @property
-    def unsettled(self) -> bool:
+    def may_hide_options(self) -> bool:
         """Whether more options may hide in a variable."""
         words = self.operands[: self.separator] + [name for name, _ in self.options]
         return any(map(may_be_flag, words))

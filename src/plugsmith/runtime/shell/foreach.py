@@ -6,7 +6,7 @@ from .command import Command, Launch
 from .flags import Arguments
 from .limits import Budget
 from .programs import XARGS
-from .values import glob_if_starred, like, unknown
+from .values import glob_if_starred, keep_glob, unknown
 
 _FD_EXEC = ("-x", "-X", "--exec", "--exec-batch")
 _FD_VALUED = "-t -e -E -d --type --extension --exclude --max-depth"
@@ -76,7 +76,7 @@ def _fd(command: Command, budget: Budget) -> list[Launch]:
     if not any("{}" in word for word in words):
         words.append("{}")
     roots = Arguments(args[:exec_at], _FD_VALUED).operands[1:] or ["."]
-    found = [like(root, root + "/{}") for root in roots]
+    found = [keep_glob(root, root + "/{}") for root in roots]
     return _for_each(words, "{}", found, command, budget)
 
 
@@ -94,4 +94,4 @@ def _for_each(words: list[str], placeholder: str, items: list[str], command: Com
 def _fill(word: str, placeholder: str, item: str) -> str:
     if placeholder not in word:
         return word
-    return like(item, word.replace(placeholder, item))
+    return keep_glob(item, word.replace(placeholder, item))

@@ -113,6 +113,6 @@ def is_interpreter(program: str) -> bool:
     return program.rstrip("0123456789.") in _INTERPRETERS
 
 
-def is_stand_in(program: str) -> bool:
+def is_unknown_program(program: str) -> bool:
     """Whether a variable or a substitution names the program, and it is not known to be a shell."""
     return program.startswith("⟦") and program.endswith("⟧") and program not in SHELLS

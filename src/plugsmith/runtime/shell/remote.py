@@ -6,7 +6,7 @@ from __future__ import annotations
 from .command import Command, Launch
 from .flags import Arguments
 from .options import valued_options
-from .programs import CONTAINER_ENGINES, SSH_CLIENTS, is_stand_in
+from .programs import CONTAINER_ENGINES, SSH_CLIENTS, is_unknown_program
 from .scope import REMOTE_FOLDER, REMOTE_HOME, Scope
 from .values import first_word, may_be_flag
 
@@ -82,7 +82,7 @@ def launches(command: Command) -> list[Launch]:
 
 def _scope(command: Command, folder: str = REMOTE_FOLDER) -> Scope:
     """A fresh shell over there. It has none of the local variables."""
-    return Scope(folder, {"HOME": [REMOTE_HOME]}, jumped=True, remote=command.program)
+    return Scope(folder, {"HOME": [REMOTE_HOME]}, has_absolute_cd=True, remote=command.program)
 
 
 def _subcommand(command: Command, depth: int) -> tuple[str, list[str]]:
@@ -98,7 +98,7 @@ def _subcommand(command: Command, depth: int) -> tuple[str, list[str]]:
 
 def _operands(args: list[str], valued: str) -> list[str]:
     """All from the first operand on. A word such as `$OPTIONS` is no operand."""
-    plain = [arg for arg in args[:50] if not (is_stand_in(arg) and may_be_flag(arg) and arg != args[-1])]
+    plain = [arg for arg in args[:50] if not (is_unknown_program(arg) and may_be_flag(arg) and arg != args[-1])]
     return Arguments(plain + args[50:], valued, in_order=True).operands
 
 
@@ -109,7 +109,7 @@ def _after_dashes(args: list[str]) -> list[str]:
 def _words(command: Command, words: list[str], scope: Scope) -> list[Launch]:
     if not words or words[0].startswith("-"):  # options for the image's own program
         return []
-    if len(words) == 1 and is_stand_in(words[0]):  # in `docker run $MOUNTS $IMAGE` it is no command
+    if len(words) == 1 and is_unknown_program(words[0]):  # in `docker run $MOUNTS $IMAGE` it is no command
         return []
     return [Launch(words, scope, command.stdin)]
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..disk.paths import MAX_PATH, absolute, is_absolute, join, on_windows
-from .values import OPEN, like, unknown
+from .values import OPEN, keep_glob, unknown
 
 # The folders of a container or another machine are not known. These stand in for them, and exist nowhere.
 REMOTE_ROOT = "/(remote)"
@@ -16,10 +16,12 @@ _MAX_SCOPES = 8
 class Scope:
     """A folder and variables; every variable is a list. A change makes a new scope, so branches can share one."""
 
-    def __init__(self, cwd: str, variables: dict[str, list[str]], jumped: bool = False, remote: str = "") -> None:
+    def __init__(
+        self, cwd: str, variables: dict[str, list[str]], has_absolute_cd: bool = False, remote: str = ""
+    ) -> None:
         self.cwd = cwd
         self.variables = variables
-        self.jumped = jumped  # a `cd` was given an absolute path
+        self.has_absolute_cd = has_absolute_cd  # a `cd` was given an absolute path
         self.remote = remote  # the wrapper, such as ssh, behind which this shell runs
 
     def lookup(self, name: str) -> list[str]:
@@ -29,30 +31,30 @@ class Scope:
     def assign(self, name: str, values: list[str]) -> Scope:
         if len(self.variables) >= _MAX_VARIABLES and name not in self.variables:
             return self
-        return Scope(self.cwd, {**self.variables, name: values}, self.jumped, self.remote)
+        return Scope(self.cwd, {**self.variables, name: values}, self.has_absolute_cd, self.remote)
 
     def restore(self, name: str, earlier: Scope) -> Scope:
         """With the variable as it was in an earlier scope, where it may not have been set."""
         if name in earlier.variables:
             return self.assign(name, earlier.variables[name])
         variables = {key: values for key, values in self.variables.items() if key != name}
-        return Scope(self.cwd, variables, self.jumped, self.remote)
+        return Scope(self.cwd, variables, self.has_absolute_cd, self.remote)
 
     def enter(self, folder: str) -> Scope:
         cwd = locate(self.cwd, folder)
         if len(cwd) > MAX_PATH:
             cwd = unknown("PWD")
         elif not cwd.startswith(OPEN):
-            cwd = like(cwd, absolute("/", cwd))
-        jumped = self.jumped or (is_absolute(folder) and ".." not in folder)
-        return Scope(cwd, {**self.variables, "OLDPWD": [self.cwd]}, jumped, self.remote)
+            cwd = keep_glob(cwd, absolute("/", cwd))
+        has_absolute_cd = self.has_absolute_cd or (is_absolute(folder) and ".." not in folder)
+        return Scope(cwd, {**self.variables, "OLDPWD": [self.cwd]}, has_absolute_cd, self.remote)
 
 
 def locate(cwd: str, word: str) -> str:
     """The path that a word names, with `..` left in. It starts with an unknown if its root is one."""
     if word.startswith(OPEN):
-        return like(word, word.replace("\\", "/")) if on_windows() else word
-    return like(word, join(cwd, word))
+        return keep_glob(word, word.replace("\\", "/")) if on_windows() else word
+    return keep_glob(word, join(cwd, word))
 
 
 def distinct(scopes: list[Scope]) -> list[Scope]:

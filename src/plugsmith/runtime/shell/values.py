@@ -18,7 +18,7 @@ class WindowsGlob(Glob):
     is_windows = True
 
 
-def like(model: str, text: str) -> str:
+def keep_glob(model: str, text: str) -> str:
     """Return `text`, marked as a `Glob` if `model` is one."""
     return type(model)(text) if isinstance(model, Glob) else text
 
@@ -69,7 +69,7 @@ def producers(word: str) -> list[str]:
 def with_unknowns_as(word: str, stand_in: str) -> str:
     """The word with each placeholder replaced by `stand_in`."""
     first, *rest = word.split(OPEN)
-    return like(word, first + "".join(stand_in + piece.partition(CLOSE)[2] for piece in rest))
+    return keep_glob(word, first + "".join(stand_in + piece.partition(CLOSE)[2] for piece in rest))
 
 
 def may_be_flag(word: str) -> bool:

@@ -18,12 +18,12 @@ from .values import unknown, unknown_output
 
 
 class Script(CallState, Expander):
-    """The commands of one shell call. `unclosed` and `excess` say why some of it may have gone unread."""
+    """The commands of one shell call. `unclosed` and `exceeded_limit` say why some of it may have gone unread."""
 
     def __init__(self, text: str, cwd: str, places: Places, *, powershell: bool = False) -> None:
         super().__init__(Budget(len(text)), places, powershell=powershell)
         self.commands: list[Command] = []
-        self.excess = ""
+        self.exceeded_limit = ""
         self.printed: list[str] = []  # the output so far of the script, stage or substitution being followed
         self.via: tuple[str, ...] = ()  # the wrappers around the command being followed
         self.succeeded: tuple[Command, ...] = ()  # the commands before `&&` that lead to the one being followed
@@ -34,13 +34,13 @@ class Script(CallState, Expander):
             if len(text) > MAX_CHARACTERS:
                 raise TooLarge(f"is longer than {MAX_CHARACTERS:,} characters")
             variables = {name: [value] for name, value in places.variables().items()}
-            scope = Scope(cwd, variables, jumped=places.in_project(cwd) is None)
+            scope = Scope(cwd, variables, has_absolute_cd=places.in_project(cwd) is None)
             scopes = self.run(self.parse(text), [scope], None)
             self._run_postponed(scopes)
         except TooLarge as error:
-            self.excess = str(error)
+            self.exceeded_limit = str(error)
         except RecursionError:
-            self.excess = "is nested too deeply"
+            self.exceeded_limit = "is nested too deeply"
 
     def _is_shown(self, command: Command) -> bool:
         """Whether the command's output reaches the model. Few calls need to know, so it is worked out on demand."""

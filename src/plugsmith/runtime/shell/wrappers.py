@@ -15,7 +15,7 @@ from .programs import (
     STDIN_FILES,
     TAKE_CODE,
     is_interpreter,
-    is_stand_in,
+    is_unknown_program,
 )
 from .scope import Scope
 from .state import CallState
@@ -68,7 +68,7 @@ def only_wraps(command: Command) -> bool:
     program = command.program
     if is_interpreter(program):
         return bool(_python_module(command))
-    return program != "find" and program not in _SOURCE and not is_stand_in(program)
+    return program != "find" and program not in _SOURCE and not is_unknown_program(program)
 
 
 def _unlisted_program(command: Command, state: CallState) -> list[Launch]:
@@ -86,7 +86,7 @@ def _unlisted_program(command: Command, state: CallState) -> list[Launch]:
         from .inline import started
 
         return [Launch(code, command.scope, None) for code in started(command)]
-    if is_stand_in(program) and first_word(args).isalpha():
+    if is_unknown_program(program) and first_word(args).isalpha():
         # In `$SUDO git push`, the variable may hold a wrapper or be empty.
         return [Launch(args, command.scope, command.stdin)]
     return _written_script(command, state)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ...disk.paths import absolute, within
 from ...shell.access import READ
-from ...shell.programs import AFTER_DASHES, is_interpreter, is_stand_in
+from ...shell.programs import AFTER_DASHES, is_interpreter, is_unknown_program
 from ...shell.values import unknown, unknowns
 from .environment import Environment, loads_variables
 from .found import undetermined
@@ -160,7 +160,7 @@ def _replaces(wrapper: Command, name: str) -> bool:
         return any(
             arg in ("-", "-i", "--ignore-environment", name, f"-u{name}", f"--unset={name}") for arg in wrapper.args
         )
-    if is_stand_in(wrapper.program):  # as in `env $(cat .env) psql`
+    if is_unknown_program(wrapper.program):  # as in `env $(cat .env) psql`
         return True
     if is_interpreter(wrapper.program) or wrapper.has_flag("--env-file"):
         return True

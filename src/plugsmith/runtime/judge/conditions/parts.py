@@ -41,7 +41,7 @@ class Part:
 
     def _find(self, key: str) -> list[Found]:
         script = self._event.script
-        if script and (script.excess or script.unclosed):
+        if script and (script.exceeded_limit or script.unclosed):
             return undetermined("the call cannot be read to its end")
         if len(self._event.commands) > _MAX_COMMANDS:
             return undetermined(f"the call has more than {_MAX_COMMANDS} commands")

@@ -82,7 +82,7 @@ def _why_overridden(history: History, tool: Tool, arguments: Arguments) -> str:
         if len(name) > 3 and name not in options and any(option.startswith(name) for option in options):
             return f"{name} may be short for an option that names it"
     operands = arguments.operands[: arguments.separator]
-    if arguments.unsettled or any(map(_may_choose_target, operands)):
+    if arguments.may_hide_options or any(map(_may_choose_target, operands)):
         return "a variable or a command's output may hold it"
     marker = FULL_NAMES.get(history.command.program)
     if marker and any(marker in arg for arg in history.command.args):

@@ -8,7 +8,7 @@ from ...disk.paths import absolute, is_absolute, name_of, parent_of, within
 from ...shell.access import REMOVE, Access
 from ...shell.flags import Arguments
 from ...shell.scope import locate
-from ...shell.values import Glob, is_known, like, unknowns, with_unknowns_as
+from ...shell.values import Glob, is_known, keep_glob, unknowns, with_unknowns_as
 from ..verdict import Hit
 from . import is_excepted
 
@@ -61,7 +61,7 @@ def broken_rule(access: Access, path: str, event: Event, guard: PresetGuardRule)
     places = event.places
     found = event.disk.expand(path)[0] if isinstance(path, Glob) else []
     for each in [path, *found]:
-        target = like(each, access.target(each))
+        target = keep_glob(each, access.target(each))
         rule = _rule_for(target, access, places)
         if rule and not (is_excepted(target, event, guard) or is_excepted(absolute("/", each), event, guard)):
             return rule
@@ -155,4 +155,4 @@ def _climbs_out(access: Access, places: Places) -> bool:
         start, climbs, _ = locate(places.project, access.word).partition("/..")
         return bool(climbs) and within(absolute("/", start), places.project)
     command = access.command
-    return command is not None and (not command.scope.jumped or places.in_project(command.cwd) is not None)
+    return command is not None and (not command.scope.has_absolute_cd or places.in_project(command.cwd) is not None)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...disk.file_kinds import is_cache
-from ...disk.git_process import Inspection, Unknown
+from ...disk.git_process import Inspection, InspectionError
 from ...disk.globs import matches
 from ...disk.paths import absolute, exists, is_folder, name_of, parent_of, resolve, within
 from ...disk.status import UNTRACKED, Change
@@ -12,7 +12,7 @@ from ...shell.find import SOME_FILE, Find
 from ...shell.find_filter import finds
 from ...shell.flags import Arguments
 from ...shell.scope import locate
-from ...shell.values import Glob, WindowsGlob, is_known, like, with_unknowns_as
+from ...shell.values import Glob, WindowsGlob, is_known, keep_glob, with_unknowns_as
 from ..session import current_session
 from ..verdict import Hit
 from . import is_excepted
@@ -49,7 +49,7 @@ class OlderWork:
     def hits(self, accesses: list[Access]) -> Iterator[Hit]:
         try:
             files = self._first_files(accesses)
-        except Unknown as cause:
+        except InspectionError as cause:
             subject = self._event.places.shown(absolute("/", accesses[0].path))
             yield Hit("unsaved-work", f"{subject}, as far as can be told ({cause})")
             return
@@ -61,7 +61,7 @@ class OlderWork:
         try:
             is_there = any(target.paths for target in self._targets(access))
             return is_there and not self._first_files([access])
-        except Unknown:
+        except InspectionError:
             return False
 
     def _listed(self, files: list[str]) -> str:
@@ -102,7 +102,7 @@ class OlderWork:
             yield _Target(folders, lambda file: matches(pattern, file) or matches(f"{pattern}/*", file))
             return
         if isinstance(access.path, Glob) and access.tree and name_of(access.path) == "*":
-            folders = self._expanded(like(path, parent_of(path)))
+            folders = self._expanded(keep_glob(path, parent_of(path)))
             yield _contents(folders, with_hidden=isinstance(access.path, WindowsGlob))
             return
         paths = [access.target(each) for each in self._expanded(path)]
@@ -115,7 +115,7 @@ class OlderWork:
             return [path] if exists(path) else []
         found, cut_short = self._event.disk.expand(path)
         if cut_short:
-            raise Unknown("there is too much to look through")
+            raise InspectionError("there is too much to look through")
         return list(filter(exists, found))
 
     def _found_by_find(self, access: Access) -> Iterator[_Target]:
@@ -152,5 +152,5 @@ def _selection(find: Find, root: str, real_root: str, with_folders: bool) -> _Ta
 def _as_pattern(path: str) -> str:
     """The path with a wildcard for each name that the text does not settle."""
     if name_of(path) == SOME_FILE:
-        return like(path, parent_of(path))
+        return keep_glob(path, parent_of(path))
     return path if is_known(path) else Glob(with_unknowns_as(path, "*"))

@@ -70,7 +70,7 @@ def _loses_work(git: Git) -> str:
 def _suspected_rule(git: Git) -> str:
     """The rule that the command could break through the value of a variable, or an empty string."""
     subcommand, arguments = git.subcommand, git.arguments
-    if subcommand in _ONE_FLAG_AWAY and arguments.unsettled and not _is_dry_run(git):
+    if subcommand in _ONE_FLAG_AWAY and arguments.may_hide_options and not _is_dry_run(git):
         return _ONE_FLAG_AWAY[subcommand]
     if subcommand == "reset" and not arguments.options and _starts_with_unknown(arguments.operands):
         return "reset-hard"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...disk.file_kinds import is_build_output, is_cache
-from ...disk.git_process import Unknown
+from ...disk.git_process import InspectionError
 from ...disk.paths import absolute, exists, is_folder, parent_of, resolve, within
 from ...disk.repository import current_branch, names_file
 from ...disk.status import CONFLICT, EDITED, HIDDEN, IGNORED, STAGED, UNTRACKED, Change, changes
@@ -28,7 +28,7 @@ _MOVE_HEAD = _ADD_COMMITS | {"switch", "pull"}
 
 
 class Losses:
-    """Of one command. Each method raises `Unknown` where the disk cannot tell.
+    """Of one command. Each method raises `InspectionError` where the disk cannot tell.
 
     `doomed_refs` names the branches and tags that the call deletes, which are no safe place for a commit.
     """
@@ -54,11 +54,11 @@ class Losses:
             "branch": self._of_branch_deletion,
             "stash": self._of_stash_deletion,
         }
-        if self._git.subcommand not in finders or self._arguments.unsettled:
-            raise Unknown
+        if self._git.subcommand not in finders or self._arguments.may_hide_options:
+            raise InspectionError
         yield from finders[self._git.subcommand]()
         if self._history.may_have_edited(self._inspection.top_of(self._folder)):
-            raise Unknown
+            raise InspectionError
 
     def _of_reset(self) -> Iterator[Change]:
         revision = first_word(self._arguments.operands) or "HEAD"
@@ -120,7 +120,7 @@ class Losses:
     def _of_worktree_removal(self) -> Iterator[Change]:
         path = locate(self._folder, first_word(self._arguments.operands[1:]))
         if not is_known(path) or not exists(f"{path}/.git"):
-            raise Unknown
+            raise InspectionError
         top = resolve(path)
         for change in changes(self._inspection, top, []):
             if change.kind != IGNORED and not is_cache(change.path.removeprefix(top)):
@@ -131,7 +131,7 @@ class Losses:
             if self._is_only_here(self._inspection.git(top, "rev-parse", "HEAD").strip()):
                 yield Change("HEAD", COMMITS)
         if self._history.may_have_edited(top):
-            raise Unknown
+            raise InspectionError
 
     def _of_branch_deletion(self) -> Iterator[Change]:
         self._require_none_of(_ADD_COMMITS)
@@ -215,12 +215,12 @@ class Losses:
 
     def _commit(self, revision: str) -> str:
         if revision.startswith("-") or not is_known(revision):
-            raise Unknown
+            raise InspectionError
         return self._ask("rev-parse", "--verify", f"{revision}^{{commit}}")
 
     def _require_none_of(self, subcommands: frozenset[str]) -> None:
         if self._earlier & subcommands:
-            raise Unknown
+            raise InspectionError
 
     def _ask(self, *args: str) -> str:
         return self._inspection.git(self._folder, *args).strip()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import islice
 
-from ...disk.git_process import Inspection, Unknown
+from ...disk.git_process import Inspection, InspectionError
 from ...disk.globs import has_wildcard
 from ...disk.paths import absolute, exists, name_of
 from ...disk.status import HIDDEN, IGNORED
@@ -61,13 +61,13 @@ class _Reviewer:
         losses: list[Change] = []
         try:
             if not hit.sure or not folder_of(git) or not is_known(git.scope.cwd):
-                raise Unknown
+                raise InspectionError
             found = Losses(git, self._inspection, self.history, self._doomed_refs).find()
             for loss in islice(found, _LOSSES_NAMED):
-                losses.append(loss)  # one by one, so that those before an `Unknown` are kept
+                losses.append(loss)  # one by one, so that those before an `InspectionError` are kept
             if not losses:
                 return
-        except Unknown:
+        except InspectionError:
             if not losses and hit.sure and _is_routine(git):
                 return
         names = ", ".join(dict.fromkeys(self._places.shown(loss.path) for loss in losses))
@@ -110,7 +110,7 @@ class _Reviewer:
     def _prints_something(self, git: Git, *args: str) -> bool:
         try:
             return is_known(git.scope.cwd) and bool(self._inspection.git(git.scope.cwd, *args))
-        except Unknown:
+        except InspectionError:
             return False
 
 

@@ -150,11 +150,11 @@ def _is_ignored(path: str, event: Event) -> bool:
 
 
 def _ask_git(folder: str, event: Event, *args: str) -> list[str]:
-    from ...disk.git_process import Inspection, Unknown
+    from ...disk.git_process import Inspection, InspectionError
 
     try:
         return list(filter(None, Inspection(event.places, event.plugin.environ).git(folder, *args).split("\0")))
-    except Unknown:
+    except InspectionError:
         return []
 
 

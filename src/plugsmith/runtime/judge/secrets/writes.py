@@ -65,13 +65,13 @@ def _secrets_in(text: str, event: Event, guard: PresetGuardRule) -> list[str]:
 
 def _git_would_take(path: str, event: Event) -> bool:
     """Whether the file is tracked, or is new and not ignored."""
-    from ...disk.git_process import Inspection, Unknown
+    from ...disk.git_process import Inspection, InspectionError
 
     top = event.places.checkouts_of(path)[0].top
     if within(path, f"{top}/.git"):
         return False
     try:
         Inspection(event.places, event.plugin.environ).git(top, "check-ignore", "--", path.removeprefix(f"{top}/"))
-    except Unknown:  # it fails for a file that is not ignored
+    except InspectionError:  # it fails for a file that is not ignored
         return True
     return False
