@@ -12,8 +12,8 @@ from plugsmith.runtime.disk.paths import absolute, exists
 from plugsmith.runtime.errors import Failure
 from plugsmith.runtime.hosts import tools
 from plugsmith.runtime.hosts.claude_code import read_input
-from plugsmith.runtime.judge.conditions.found import Found
 from plugsmith.runtime.judge.conditions.parts import parts_of
+from plugsmith.runtime.judge.conditions.values import ConditionValue
 from plugsmith.runtime.judge.decide import decide, objections, outcome
 from plugsmith.runtime.judge.event import Event
 from plugsmith.runtime.judge.verdict import ACTIONS, Objection, Verdict
@@ -46,7 +46,7 @@ class Explanation:
         return ""
 
     @property
-    def conditions(self) -> list[tuple[Command | None, str, Found]]:
+    def conditions(self) -> list[tuple[Command | None, str, ConditionValue]]:
         """Each value that the guards' conditions ask about, after its command if it has one, and its key."""
         sides = [side for guard in self.guards for side in guard.get("conditions", {}).values()]
         keys = [key for key in KEYS if any(key in condition for side in sides for condition in side)]
@@ -56,8 +56,8 @@ class Explanation:
             return []
         rows = {}
         for part in parts:
-            for key in filter(part.tells_of, keys):
-                for found in part.found(key):
+            for key in filter(part.is_relevant_to, keys):
+                for found in part.values_of(key):
                     rows[part.command, key, *found.names, found.source] = (part.command, key, found)
         return list(rows.values())
 

@@ -13,7 +13,7 @@ from plugsmith.errors import UserError
 
 if TYPE_CHECKING:
     from plugsmith.explain import Explanation
-    from plugsmith.runtime.judge.conditions.found import Found
+    from plugsmith.runtime.judge.conditions.values import ConditionValue
     from plugsmith.runtime.shell.command import Command
 
 app = new_app()
@@ -42,7 +42,7 @@ def _command_line(command: "Command", explanation: "Explanation") -> str:
     return "  " * len(command.via) + " ".join(words) + ("" if folder == "." else paint(f"  (in {folder})", dim=True))
 
 
-def _value_line(key: str, found: "Found") -> str:
+def _value_line(key: str, found: "ConditionValue") -> str:
     line = f"{key} {found.names[0]}, from {found.source}" if found.names else f"{key} undetermined: {found.source}"
     return paint(plain(line), dim=True)
 

@@ -3,7 +3,7 @@
 import pytest
 from judging import Session, labelled
 
-from plugsmith.runtime.judge.command_preset import ReadRule
+from plugsmith.runtime.judge.command_preset import ParsedRule
 from plugsmith.spec.guards import read_guard
 from plugsmith.spec.presets import PRESETS
 from plugsmith.spec.presets.compiled import written_rule
@@ -25,13 +25,13 @@ def test_each_command_has_its_verdict_under_the_default_presets(name):
 def test_the_runtime_reads_a_rule_as_plugin_yaml_would(preset, rule):
     guard = preset.guards[rule.id]
     keys = read_guard(guard).rule_keys(PluginScope("acme"))
-    read = ReadRule(written_rule(rule, guard))
+    read = ParsedRule(written_rule(rule, guard))
     assert read.patterns == keys.pop("patterns")
     assert read.exceptions == keys.pop("exceptions")
     assert {key: read.conditions[key] for key in keys} == keys
     for program in {pattern["program"] for pattern in read.patterns}:
         own = [pattern for pattern in read.patterns if pattern["program"] == program]
-        assert ReadRule(read.rule, program).patterns == own
+        assert ParsedRule(read.rule, program).patterns == own
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -36,7 +36,7 @@ def words_of(lines: list[str]) -> list[list[str]]:
     return [choice.split() for line in lines for choice in expand_braces(line)]
 
 
-class ReadRule:
+class ParsedRule:
     """A rule as patterns. With a `program`, only those that concern it."""
 
     def __init__(self, rule: WrittenRule, program: str = "") -> None:
@@ -65,7 +65,7 @@ def broken_rules(
     for rule in rules:
         if not any(program in line for line in rule["command"]):
             continue
-        read = ReadRule(rule, program)
+        read = ParsedRule(rule, program)
         for command in commands:
             found = read.match(command, event)
             if found != Match.NO:

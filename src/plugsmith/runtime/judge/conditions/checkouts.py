@@ -9,7 +9,7 @@ from ...disk.repository import current_branch, has_branch, names_file
 from ...shell.flags import Arguments
 from ...shell.git import Git
 from ...shell.values import first_word, is_known
-from .found import Found, undetermined
+from .values import ConditionValue, undetermined
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -54,14 +54,14 @@ class Checkouts:
     def __init__(self, environ: dict[str, str]) -> None:
         self._environ = environ
         self._finder = CheckoutFinder()
-        self._repositories: dict[str, list[Found]] = {}
+        self._repositories: dict[str, list[ConditionValue]] = {}
 
     def top_of(self, path: str) -> str:
         """The top of the checkout that holds the path; empty if none does."""
         checkout = self._finder.innermost(resolve(absolute("/", path))) if path else None
         return checkout.top if checkout else ""
 
-    def repository(self, folder: str, history: History | None) -> list[Found]:
+    def repository(self, folder: str, history: History | None) -> list[ConditionValue]:
         named = _named_repositories(history) if history else []
         if named:
             return named
@@ -71,7 +71,7 @@ class Checkouts:
         if top not in self._repositories:
             remotes = remotes_of(top, self._environ)
             found = [
-                Found(names, f"the remote {remote}" if names else "a remote is a local path")
+                ConditionValue(names, f"the remote {remote}" if names else "a remote is a local path")
                 for remote, names in remotes
             ]
             self._repositories[top] = found or undetermined("the repository has no remote")
@@ -79,19 +79,21 @@ class Checkouts:
             return undetermined("the call may change the remotes")
         return self._repositories[top]
 
-    def branch(self, folder: str, history: History | None) -> list[Found]:
+    def branch(self, folder: str, history: History | None) -> list[ConditionValue]:
         top = self.top_of(folder)
         if not top:
             return _outside(folder)
         name = current_branch(top)
         # A repository that keeps its refs in a reftable has this name in its HEAD file.
-        possible = [Found([name], "HEAD")] if name not in ("", ".invalid") else undetermined("HEAD names no branch")
+        possible = (
+            [ConditionValue([name], "HEAD")] if name not in ("", ".invalid") else undetermined("HEAD names no branch")
+        )
         if history is None:
             return possible
         possible = history.switched(possible, lambda command: self._switch_in(command, top))
         return possible + self._pushed_to(history)
 
-    def _pushed_to(self, history: History) -> list[Found]:
+    def _pushed_to(self, history: History) -> list[ConditionValue]:
         """A push acts on the branches that it names, whichever is checked out."""
         git = Git(history.command) if history.command.program == "git" else None
         if git is None or git.subcommand != "push":
@@ -107,10 +109,10 @@ class Checkouts:
             elif not name or not is_known(name) or "*" in name:
                 found += undetermined("the push does not name its branch")
             elif name not in ("HEAD", "@"):
-                found.append(Found([name], "the push"))
+                found.append(ConditionValue([name], "the push"))
         return found
 
-    def _switch_in(self, command: Command, top: str) -> list[Found]:
+    def _switch_in(self, command: Command, top: str) -> list[ConditionValue]:
         if command.program == "gh" and "checkout" in command.args:
             return undetermined("gh switches it earlier in the call")
         if command.program != "git":
@@ -121,10 +123,10 @@ class Checkouts:
             return []
         if not folder or not is_known(name) or name.startswith(("-", "@")):
             return undetermined("git switches it earlier in the call")
-        return [Found([name], "a switch earlier in the call")]
+        return [ConditionValue([name], "a switch earlier in the call")]
 
 
-def _outside(folder: str) -> list[Found]:
+def _outside(folder: str) -> list[ConditionValue]:
     return undetermined("the folder is in no repository" if folder else "the folder is not known, or does not exist")
 
 
@@ -156,7 +158,7 @@ def _switches_to(git: Git) -> str:
     return name if has_branch(git.scope.cwd, name) else "-"  # a tag or a commit detaches HEAD
 
 
-def _named_repositories(history: History) -> list[Found]:
+def _named_repositories(history: History) -> list[ConditionValue]:
     """The repository that the command names in place of its folder's, as `gh -R` and `git push URL` do."""
     command = history.command
     if command.program == "git":
@@ -186,8 +188,10 @@ def _hosted_name(name: str, history: History) -> str:
     return repository_name(f"https://{host}{name}")
 
 
-def _named(name: str, source: str) -> list[Found]:
-    return [Found([name], source)] if name and is_known(name) else undetermined(f"it is not plain from {source}")
+def _named(name: str, source: str) -> list[ConditionValue]:
+    return (
+        [ConditionValue([name], source)] if name and is_known(name) else undetermined(f"it is not plain from {source}")
+    )
 
 
 def _changes_remotes(command: Command) -> bool:

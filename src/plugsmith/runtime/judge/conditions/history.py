@@ -7,7 +7,7 @@ from ...shell.access import READ
 from ...shell.programs import AFTER_DASHES, is_interpreter, is_unknown_program
 from ...shell.values import unknown, unknowns
 from .environment import Environment, loads_variables
-from .found import undetermined
+from .values import undetermined
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from ...shell.command import Command
     from ..event import Event
-    from .found import Found
+    from .values import ConditionValue
 
 _OTHER_USER = ("sudo", "doas", "su", "runuser", "pkexec", "wsl", "chroot")
 # These start a program with variables from a file or a vault, which may replace those that the call has set.
@@ -117,7 +117,9 @@ class History:
         exports = (each for each in self.earlier if each.program == "export")
         return any(name in each.args and name in each.scope.variables for each in exports)
 
-    def switched(self, before: list[Found], switch_in: Callable[[Command], list[Found]]) -> list[Found]:
+    def switched(
+        self, before: list[ConditionValue], switch_in: Callable[[Command], list[ConditionValue]]
+    ) -> list[ConditionValue]:
         """What a stored setting may be by now. A switch replaces it only if `&&` shows that the switch has worked."""
         possible = before
         for each in self.earlier:

@@ -6,15 +6,15 @@ from __future__ import annotations
 from ...disk.paths import exists, names_in, within
 from ...shell.access import READ
 from .checkouts import Checkouts, folder_of
-from .found import undetermined
 from .history import Call, History
+from .values import undetermined
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ...shell.access import Access
     from ...shell.command import Command
     from ..event import Event
-    from .found import Found
+    from .values import ConditionValue
 
 _MAX_COMMANDS = 200  # looking back from each command takes quadratic time
 # These move the shell or pass text on, so they say nothing of where a call acts.
@@ -31,15 +31,15 @@ class Part:
         self.access = access
         self._event = event
         self._checkouts = checkouts
-        self._found: dict[str, list[Found]] = {}
+        self._found: dict[str, list[ConditionValue]] = {}
 
-    def found(self, key: str) -> list[Found]:
+    def values_of(self, key: str) -> list[ConditionValue]:
         """Each value that its repository, branch or target may have."""
         if key not in self._found:
             self._found[key] = self._find(key)
         return self._found[key]
 
-    def _find(self, key: str) -> list[Found]:
+    def _find(self, key: str) -> list[ConditionValue]:
         script = self._event.script
         if script and (script.exceeded_limit or script.unclosed):
             return undetermined("the call cannot be read to its end")
@@ -88,7 +88,7 @@ class Part:
         files = [each for each in own if not each.path.startswith("/dev/")]
         return any(each.mode != READ or command.output_shown for each in files)
 
-    def tells_of(self, key: str) -> bool:
+    def is_relevant_to(self, key: str) -> bool:
         """Whether its value for the key says something of the call as a whole."""
         if self.access:
             return self.command is None or (key != "target" and not self.access.guessed)

@@ -9,8 +9,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ...rules import GuardRule
     from ..verdict import Objection
-    from .found import Found
     from .parts import Part
+    from .values import ConditionValue
 
     Condition = dict[str, list[str]]  # for each key that must hold, the patterns of which one must fit
 
@@ -62,14 +62,14 @@ class Split:
         parts = [part for part in telling if shared[part] == most]
         sentences = []
         for key in self.keys:
-            found = [each for part in parts for each in part.found(key)]
+            found = [each for part in parts for each in part.values_of(key)]
             decisive = [each for each in found if self._counts_against(key, each)]
             if decisive:
                 sentences.append(_sentence(key, min(decisive, key=lambda each: each.vague), found))
         return " ".join(sentences)
 
     def _tells(self, part: Part) -> bool:
-        return all(map(part.tells_of, self.keys))
+        return all(map(part.is_relevant_to, self.keys))
 
     def _applies_to(self, part: Part) -> bool:
         """What cannot be determined may meet an `only`, and never meets an `unless`."""
@@ -77,25 +77,25 @@ class Split:
             return False
         return not any(_surely_holds(condition, part) for condition in self._unless)
 
-    def _counts_against(self, key: str, found: Found) -> bool:
+    def _counts_against(self, key: str, found: ConditionValue) -> bool:
         if any(key in condition for condition in self._only):
             return found.vague or any(_fits(key, found, condition) for condition in self._only)
         return not any(_fits(key, found, condition) for condition in self._unless)
 
 
-def _fits(key: str, found: Found, condition: Condition) -> bool:
+def _fits(key: str, found: ConditionValue, condition: Condition) -> bool:
     return found.fits(condition.get(key, []), any_case=key != "branch")
 
 
 def _may_hold(condition: Condition, part: Part) -> bool:
-    return all(any(each.vague or _fits(key, each, condition) for each in part.found(key)) for key in condition)
+    return all(any(each.vague or _fits(key, each, condition) for each in part.values_of(key)) for key in condition)
 
 
 def _surely_holds(condition: Condition, part: Part) -> bool:
-    return all(_fits(key, each, condition) for key in condition for each in part.found(key))
+    return all(_fits(key, each, condition) for key in condition for each in part.values_of(key))
 
 
-def _sentence(key: str, found: Found, others: list[Found]) -> str:
+def _sentence(key: str, found: ConditionValue, others: list[ConditionValue]) -> str:
     if not found.names:
         return f"The {key} cannot be determined: {found.source}.{_ADVICE[key]}"
     if found.source.startswith("$"):  # a variable may hold anything, so its value stays out of messages

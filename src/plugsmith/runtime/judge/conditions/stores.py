@@ -8,7 +8,7 @@ from ...disk.paths import absolute, exists, join, native, parent_of, start_of
 from ...shell.flags import Arguments
 from ...shell.values import is_known, unknown
 from .checkouts import folder_of
-from .found import Found, undetermined
+from .values import ConditionValue, undetermined
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,13 +26,15 @@ class Store:
     `otherwise` holds if no file has the setting.
     """
 
-    def __init__(self, files: list[str], read: Callable[[str], list[str]], otherwise: Found | None = None) -> None:
+    def __init__(
+        self, files: list[str], read: Callable[[str], list[str]], otherwise: ConditionValue | None = None
+    ) -> None:
         self.files = files
         self.is_known = bool(files) and all(map(is_known, files))
         self._read = read
         self._otherwise = otherwise
 
-    def current(self, history: History) -> list[Found]:
+    def current(self, history: History) -> list[ConditionValue]:
         if not self.is_known:
             return undetermined("the call does not show which settings the tool reads")
         for file in self.files:
@@ -40,7 +42,7 @@ class Store:
             if not all(map(is_known, names)):
                 return undetermined("the tool's settings cannot be read")
             if names:
-                return [Found(names, history.event.places.shown(file))]
+                return [ConditionValue(names, history.event.places.shown(file))]
         return [self._otherwise] if self._otherwise else undetermined("the tool has no current setting")
 
 
@@ -66,7 +68,9 @@ def _current_context(text: str) -> list[str]:
 
 def aws(history: History) -> Store:
     config = history.variable("AWS_CONFIG_FILE") or "~/.aws/config"
-    return Store([_path(history, config)], lambda text: [], Found(["default"], "no profile being set", vague=True))
+    return Store(
+        [_path(history, config)], lambda text: [], ConditionValue(["default"], "no profile being set", vague=True)
+    )
 
 
 def gcloud(history: History) -> Store:
@@ -114,7 +118,7 @@ def _subscriptions(text: str) -> list[dict[str, Any]]:
 def terraform(history: History) -> Store:
     folder = folder_of(history.command)
     file = absolute(folder, (history.variable("TF_DATA_DIR") or ".terraform") + "/environment")
-    unchosen = Found(["default"], "no workspace being selected", vague=True)
+    unchosen = ConditionValue(["default"], "no workspace being selected", vague=True)
     return Store([file] if folder else [], lambda text: text.split()[:1], unchosen)
 
 
@@ -139,15 +143,15 @@ def mysql(history: History) -> Store:
     lines = [line.strip() for file in files for line in _text(file).splitlines()]
     host = history.variable("MYSQL_HOST")
     if exists(files[1]) or any(line.startswith("host") for line in lines) or not is_known(host):
-        return Store(files, lambda text: [], Found([], "an option file or a variable may name the host"))
-    return Store(files, lambda text: [], Found([host], "$MYSQL_HOST") if host else _LOCALHOST)
+        return Store(files, lambda text: [], ConditionValue([], "an option file or a variable may name the host"))
+    return Store(files, lambda text: [], ConditionValue([host], "$MYSQL_HOST") if host else _LOCALHOST)
 
 
 def local(history: History) -> Store:
     return Store(["/dev/null"], lambda text: [], _LOCALHOST)
 
 
-_LOCALHOST = Found(["localhost"], "no host being given")
+_LOCALHOST = ConditionValue(["localhost"], "no host being given")
 STORES = {each.__name__: each for each in (kubernetes, aws, gcloud, azure, terraform, pulumi, mysql, local)}
 
 

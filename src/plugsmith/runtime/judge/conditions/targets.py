@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from ...shell.flags import Arguments
 from ...shell.values import first_word, is_known, may_be_flag, producers, unknowns
-from .found import Found, undetermined
 from .hosts import hosts_in, is_address, is_connection_string, names_of
 from .stores import STORES, subscription_names
 from .tools import ACT_ON_NAME, FULL_NAMES, NAMING_OPTIONS, RECONNECTS, SWITCHES, TOOLS
+from .values import ConditionValue, undetermined
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ _TARGET_HINTS = (
 )  # a variable so named may choose the target
 
 
-def target(history: History) -> list[Found]:
+def target(history: History) -> list[ConditionValue]:
     """Each target that the command may have."""
     command = history.command
     tool = TOOLS.get(command.program)
@@ -63,7 +63,7 @@ def _arguments(history: History, tool: Tool) -> Arguments:
     return Arguments(args, tool.valued, attached=tool.attached)
 
 
-def _of_the_pod(history: History) -> list[Found]:
+def _of_the_pod(history: History) -> list[ConditionValue]:
     """What `kubectl exec` runs acts on the cluster of that kubectl."""
     if history.command.remote not in ("kubectl", "oc"):
         return []
@@ -99,7 +99,7 @@ def _may_choose_target(word: str) -> bool:
     return may_be_flag(word) or any(hint in unknowns(word)[0].lower() for hint in _TARGET_HINTS)
 
 
-def _from_arguments(history: History, tool: Tool, arguments: Arguments) -> list[Found]:
+def _from_arguments(history: History, tool: Tool, arguments: Arguments) -> list[ConditionValue]:
     command = history.command
     for form in (*ACT_ON_NAME, *SWITCHES.get(tool.store, ())):
         name = _named_by(form, command)
@@ -145,7 +145,7 @@ def _as_mongo_url(word: str) -> str:
     return f"mongodb://{word}" if is_host else word
 
 
-def _from_variables(history: History, tool: Tool) -> list[Found]:
+def _from_variables(history: History, tool: Tool) -> list[ConditionValue]:
     if tool.store == "aws":
         vault = next((each for each in reversed(history.wrappers) if each.program == "aws-vault"), None)
         if vault:
@@ -159,7 +159,7 @@ def _from_variables(history: History, tool: Tool) -> list[Found]:
     return [each for name, value in chosen.items() if value for each in _found(value, f"${name}", history, tool)]
 
 
-def _from_store(history: History, tool: Tool) -> list[Found]:
+def _from_store(history: History, tool: Tool) -> list[ConditionValue]:
     if history.elsewhere:
         return undetermined(f"it runs behind {history.elsewhere}")
     if not tool.store:
@@ -170,7 +170,7 @@ def _from_store(history: History, tool: Tool) -> list[Found]:
     return history.switched(store.current(history), lambda command: _switch_in(command, history, tool, store))
 
 
-def _switch_in(command: Command, history: History, tool: Tool, store: Store) -> list[Found]:
+def _switch_in(command: Command, history: History, tool: Tool, store: Store) -> list[ConditionValue]:
     """The target that an earlier command sets in this store."""
     if history.is_changed_by(command, store.files):
         return undetermined("the call changes the tool's settings")
@@ -213,14 +213,14 @@ def _named_by(form: str, command: Command) -> str | None:
     return name if is_plain or not name else "-"
 
 
-def _found(value: str, source: str, history: History, tool: Tool) -> list[Found]:
+def _found(value: str, source: str, history: History, tool: Tool) -> list[ConditionValue]:
     if tool.is_host:
         hosts = hosts_in(value)
         if all(hosts):
-            return [Found(names_of(host), source, vague=is_address(host)) for host in hosts]
+            return [ConditionValue(names_of(host), source, vague=is_address(host)) for host in hosts]
     elif value not in ("", "-") and is_known(value) and len(value) <= _LONGEST_NAME and "://" not in value:
         names = subscription_names(value, history) if tool.store == "azure" else [value]
-        return [Found(names, source, vague=len(names) == 1 and _is_uuid(value))]
+        return [ConditionValue(names, source, vague=len(names) == 1 and _is_uuid(value))]
     return undetermined(f"it is not plain from {source}")
 
 
@@ -228,9 +228,9 @@ def _is_uuid(text: str) -> bool:
     return [len(piece) for piece in text.split("-")] == [8, 4, 4, 4, 12]
 
 
-def with_short_names(found: Found) -> Found:
+def with_short_names(found: ConditionValue) -> ConditionValue:
     names = [*found.names, *map(_short_name, found.names)]
-    return Found(list(dict.fromkeys(names)), found.source, vague=found.vague)
+    return ConditionValue(list(dict.fromkeys(names)), found.source, vague=found.vague)
 
 
 def _short_name(name: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ...disk.globs import matches
 
 
-class Found:
+class ConditionValue:
     """One value, by each of its `names`. It has none if it cannot be determined, and then `source` says why.
 
     A `vague` value, such as a workspace that was never chosen, can fit a pattern and cannot rule one out.
@@ -22,5 +22,5 @@ class Found:
         return any(matches(pattern, name) for pattern in patterns for name in self.names)
 
 
-def undetermined(why: str) -> list[Found]:
-    return [Found([], why)]
+def undetermined(why: str) -> list[ConditionValue]:
+    return [ConditionValue([], why)]
