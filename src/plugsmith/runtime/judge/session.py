@@ -9,7 +9,7 @@ import os
 import time
 
 from ..disk.file_times import made_at, written_at
-from ..disk.git_process import Inspection
+from ..disk.git_process import Inspection, InspectionError
 from ..disk.old_files import remove_old_files
 from ..disk.status import EDITED
 from ..disk.unsaved import unsaved_files
