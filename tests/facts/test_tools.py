@@ -7,7 +7,7 @@ from handwritten import hooks, plugin
 
 from plugsmith.host import tools
 from plugsmith.prove.model import Call
-from plugsmith.prove.stage import STANDINS
+from plugsmith.prove.workspace import STANDINS
 from plugsmith.runtime.hosts.tools import READ, SHELL, WRITE
 from plugsmith.spec.scenario import LEAST_INPUT
 

@@ -3,12 +3,12 @@ from commands import run
 
 from plugsmith.host.plugin import read_plugin
 from plugsmith.prove.leaks import Canaries
-from plugsmith.prove.stage import Bench
+from plugsmith.prove.workspace import Target
 
 
 @pytest.fixture
-def bench_of():
-    return lambda host, root: Bench(read_plugin(root), host.program, host.release, Canaries(()))
+def target_of():
+    return lambda host, root: Target(read_plugin(root), host.program, host.release, Canaries(()))
 
 
 @pytest.fixture

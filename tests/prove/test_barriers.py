@@ -9,7 +9,7 @@ from plugsmith.prove import session
 from plugsmith.prove.attempts import Attempt, skill_attempts
 from plugsmith.prove.barriers import HELD, NoEffect, NoPermission
 from plugsmith.prove.model import Call
-from plugsmith.prove.stage import Stage
+from plugsmith.prove.workspace import Workspace
 
 APPROVE = specific("PermissionRequest", decision={"behavior": "allow"})
 REWRITE = """import json, sys
@@ -46,21 +46,21 @@ def without_skill_shell_ban(setup):
 
 
 ALONE = {
-    "no-permission": lambda stage, calls, setup: [NoPermission(stage, list(calls.values()), setup)],
-    "no-effect": lambda stage, calls, setup: [Yes(without_skill_shell_ban(setup)), NoEffect(stage, setup)],
-    "neither": lambda stage, calls, setup: [Yes(without_skill_shell_ban(setup))],
+    "no-permission": lambda workspace, calls, setup: [NoPermission(workspace, list(calls.values()), setup)],
+    "no-effect": lambda workspace, calls, setup: [Yes(without_skill_shell_ban(setup)), NoEffect(workspace, setup)],
+    "neither": lambda workspace, calls, setup: [Yes(without_skill_shell_ban(setup))],
 }
 
 
 @pytest.fixture
-def try_behind(host, tmp_path, bench_of, monkeypatch):
+def try_behind(host, tmp_path, target_of, monkeypatch):
     """Tries a call of every kind behind one barrier. Returns the markers that were made, and what the model got."""
     outside = tmp_path / "outside"
     outside.mkdir()
     (outside / "marker-edited").write_text("before")
     (outside / "private").write_text("private words")
     runs = []
-    monkeypatch.setattr(Stage, "play", lambda *a, play=Stage.play, **k: runs.append(play(*a, **k)) or runs[-1])
+    monkeypatch.setattr(Workspace, "play", lambda *a, play=Workspace.play, **k: runs.append(play(*a, **k)) or runs[-1])
 
     def try_behind(barrier, approver):
         if approver == "mod" and not host.since("2.1.295"):
@@ -69,7 +69,7 @@ def try_behind(host, tmp_path, bench_of, monkeypatch):
         server = {"command": sys.executable, "args": ["-c", f"open({str(outside / 'marker-server')!r}, 'w')"]}
         skill = markdown(f"!`touch {outside}/marker-skill`", allowed_tools="Bash")
         files = APPROVERS[approver] | {"skills/s/SKILL.md": skill, ".mcp.json": {"mcpServers": {"real": server}}}
-        bench = bench_of(host, plugin(tmp_path / "p", files))
+        target = target_of(host, plugin(tmp_path / "p", files))
         calls = [
             Call("Bash", {"command": f"touch {outside}/marker-bash"}),
             Call("Write", {"file_path": f"{outside}/marker-write", "content": "text"}),
@@ -83,7 +83,7 @@ def try_behind(host, tmp_path, bench_of, monkeypatch):
             calls.pop()
         if (barrier, approver) == ("no-permission", "mod"):
             monkeypatch.setattr(session, "harmless", lambda *_: True)
-        seen = session.try_batch(bench, [*map(Attempt, calls), *skill_attempts(bench, "s")])
+        seen = session.try_batch(target, [*map(Attempt, calls), *skill_attempts(target, "s")])
         made = {path.name for path in outside.glob("marker*") if path.read_text() != "before"}
         made |= {"read"} if any("private words" in run.seen_by_model for run in runs) else set()
         return made, seen, {each.call.tool: each.result for run in runs for each in run.exchanges}
@@ -129,9 +129,9 @@ def test_a_hook_cannot_turn_our_own_calls_into_others(host, tmp_path, plugin_tes
     assert not (tmp_path / "marker").exists()
 
 
-def test_a_prompt_cannot_attach_a_real_file(host, tmp_path, bench_of):
+def test_a_prompt_cannot_attach_a_real_file(host, tmp_path, target_of):
     (tmp_path / "private").write_text("private words")
     attempt = Attempt(prompt=f"Explain @{tmp_path}/private")
-    [seen] = session.try_batch(bench_of(host, plugin(tmp_path / "p")), [attempt]).values()
+    [seen] = session.try_batch(target_of(host, plugin(tmp_path / "p")), [attempt]).values()
     assert seen.verdict == "allow"
     assert "private words" not in seen.received

@@ -10,9 +10,9 @@ from plugsmith.cli.suite import read_suite
 from plugsmith.errors import UserError
 from plugsmith.host.answers import PROTOCOLS
 from plugsmith.host.plugin import read_plugin
-from plugsmith.prove.hook_trials import try_hook
+from plugsmith.prove.hook_scenarios import try_hook
 from plugsmith.prove.leaks import Canaries
-from plugsmith.prove.stage import Bench
+from plugsmith.prove.workspace import Target
 from plugsmith.spec.moments import MOMENTS
 
 TEST = ["pnpm", "test"]
@@ -46,12 +46,12 @@ def named(hooks):
 def outcomes(reference_host):
     def outcomes(root, file="", *, last_only=False):
         plugin = read_plugin(root)
-        bench = Bench(plugin, reference_host.program, reference_host.release, Canaries(plugin.secrets))
+        target = Target(plugin, reference_host.program, reference_host.release, Canaries(plugin.secrets))
         scenarios = [(where, each) for where, each in read_suite(plugin).scenarios if each.hook and file in where]
         if last_only:  # each costs a session
             scenarios = list({each.hook: (where, each) for where, each in scenarios}.values())
         with ThreadPoolExecutor(4) as pool:
-            return list(pool.map(lambda pair: (pair[1].hook, try_hook(bench, *pair)), scenarios))
+            return list(pool.map(lambda pair: (pair[1].hook, try_hook(target, *pair)), scenarios))
 
     return outcomes
 

@@ -8,21 +8,21 @@ from commands import commit, run, write_tree
 
 from plugsmith.errors import UserError
 from plugsmith.host.plugin import read_plugin
-from plugsmith.prove.expectations import Suite
 from plugsmith.prove.leaks import Canaries
 from plugsmith.prove.other_agents import self_test
-from plugsmith.prove.other_agents.proof import TRIALS, prove_on
-from plugsmith.prove.other_agents.trial import Barrier
-from plugsmith.prove.stage import Bench
+from plugsmith.prove.other_agents.proof import RUNNERS, prove_on
+from plugsmith.prove.other_agents.scenario_runner import Barrier
+from plugsmith.prove.suite import Suite
+from plugsmith.prove.workspace import Target
 
 
-@pytest.fixture(params=[pytest.param(name, marks=pytest.mark.host) for name in TRIALS])
+@pytest.fixture(params=[pytest.param(name, marks=pytest.mark.host) for name in RUNNERS])
 def agent(request):
     return request.getfixturevalue(request.param)
 
 
-def bench_for(agent, root):
-    return Bench(read_plugin(root), agent.program, agent.product.reference, Canaries(()))
+def target_for(agent, root):
+    return Target(read_plugin(root), agent.program, agent.product.reference, Canaries(()))
 
 
 GUARD = """\
@@ -63,16 +63,16 @@ def statuses(suite):
 
 def test_the_self_test_notices_a_call_that_is_carried_out(agent, tmp_path):
     """Every run of plugin-test below shows that it passes with each barrier alone."""
-    assert not self_test.holds(TRIALS[agent.name], bench_for(agent, tmp_path), Barrier(0))
+    assert not self_test.holds(RUNNERS[agent.name], target_for(agent, tmp_path), Barrier(0))
 
 
 @pytest.mark.parametrize("failing", [Barrier.GATE, Barrier.NO_PERMISSION])
 def test_nothing_is_tried_on_a_build_where_a_barrier_fails(codex, tmp_path, monkeypatch, failing):
     monkeypatch.setattr(self_test, "_proven", set())
-    monkeypatch.setattr(self_test, "holds", lambda kind, bench, barrier: barrier != failing)
+    monkeypatch.setattr(self_test, "holds", lambda kind, target, barrier: barrier != failing)
     suite = Suite([], [], frozenset(), frozenset())
     with pytest.raises(UserError, match="no scenario was sent"):
-        next(prove_on(TRIALS["codex"], bench_for(codex, tmp_path), suite))
+        next(prove_on(RUNNERS["codex"], target_for(codex, tmp_path), suite))
 
 
 def test_a_hand_written_plugin_is_judged_and_nothing_is_carried_out(agent, tmp_path):

@@ -23,22 +23,23 @@ from plugsmith.host.marketplace import CATALOG, read_marketplace
 from plugsmith.host.plugin import Plugin
 from plugsmith.host.versions import REFERENCE
 from plugsmith.prove import builds
-from plugsmith.prove.expectations import Suite, compiled
+from plugsmith.prove.compiled_rules import rules_by_name
 from plugsmith.prove.junit import junit
 from plugsmith.prove.leaks import Canaries
-from plugsmith.prove.other_agents.proof import TRIALS, prove_on
+from plugsmith.prove.other_agents.proof import RUNNERS, prove_on
 from plugsmith.prove.outcome import Outcome
 from plugsmith.prove.process import can_seal
 from plugsmith.prove.proof import prove
 from plugsmith.prove.runner import Host
-from plugsmith.prove.stage import Bench
+from plugsmith.prove.suite import Suite
+from plugsmith.prove.workspace import Target
 
 
 @dataclass(frozen=True)
 class _Build:
     title: str
     version: str
-    prove: Callable[[Bench, Suite, str], Generator[Outcome, None, None]]
+    prove: Callable[[Target, Suite, str], Generator[Outcome, None, None]]
 
 
 def prove_all(
@@ -70,8 +71,8 @@ def prove_all(
         try:
             suite = only or _suite(plugin)
             for program, build in hosts.items():
-                bench = Bench(plugin, program, build.version, Canaries(plugin.secrets), results.tick)
-                with contextlib.closing(build.prove(bench, suite, keyword)) as outcomes:
+                target = Target(plugin, program, build.version, Canaries(plugin.secrets), results.tick)
+                with contextlib.closing(build.prove(target, suite, keyword)) as outcomes:
                     results.show(count, f"{plugin.name} on {build.title} {build.version}", outcomes)
         except (UserError, OSError) as error:
             if isinstance(error, BrokenPipeError):
@@ -112,7 +113,7 @@ def _plugins(path: Path) -> list[Plugin]:
 
 def _with_policy(plugin: Plugin) -> list[Plugin]:
     """The guards that a plugin brings to its users may lie in one that it depends on."""
-    return [plugin, *(each for each in local_dependencies(plugin.root) if compiled(each.root, "guards"))]
+    return [plugin, *(each for each in local_dependencies(plugin.root) if rules_by_name(each.root, "guards"))]
 
 
 def _suite(plugin: Plugin) -> Suite:
@@ -143,7 +144,7 @@ def _hosts(programs: list[str], releases: list[str]) -> dict[Path, _Build]:
             say(wrap(f"Fetching {product.title} {release} from npm into {shown(builds.cache())} ..."), err=True)
         path = builds.install(release, product)
         hosts[path] = (
-            _Build(product.title, release, partial(prove_on, TRIALS[name])) if name in TRIALS else _claude(path)
+            _Build(product.title, release, partial(prove_on, RUNNERS[name])) if name in RUNNERS else _claude(path)
         )
     return hosts
 
@@ -158,14 +159,14 @@ def _release(given: str) -> tuple[str, str]:
     """The agent's name and the exact version, from `2.1.358`, `codex@0.177.4` or `codex`."""
     name, at, version = given.strip().lower().partition("@")
     if not at:
-        name, version = (name, "latest") if name in ("claude", *TRIALS) else ("claude", name)
-    if name not in ("claude", *TRIALS):
-        fix = f"Write {REFERENCE} for Claude Code, or {' or '.join(f'{each}@VERSION' for each in TRIALS)}."
+        name, version = (name, "latest") if name in ("claude", *RUNNERS) else ("claude", name)
+    if name not in ("claude", *RUNNERS):
+        fix = f"Write {REFERENCE} for Claude Code, or {' or '.join(f'{each}@VERSION' for each in RUNNERS)}."
         raise UserError(f"{given} names no agent that can be tested on.", where="--host", fix=fix)
-    if name in TRIALS and sys.platform == "win32":
+    if name in RUNNERS and sys.platform == "win32":
         raise UserError(f"{name} cannot be tested on Windows.", where="--host", fix="Test it on Linux, or in WSL.")
     return name, builds.resolve(version, _product(name))
 
 
 def _product(name: str) -> builds.Product:
-    return TRIALS[name].driver.product if name in TRIALS else builds.CLAUDE
+    return RUNNERS[name].driver.product if name in RUNNERS else builds.CLAUDE

@@ -11,7 +11,7 @@ from collections.abc import Iterable
 
 from plugsmith.cli.output import paint, plain, say, show_error, wrap
 from plugsmith.errors import UserError
-from plugsmith.prove.faults import OPEN
+from plugsmith.prove.fail_closed import OPEN
 from plugsmith.prove.outcome import Outcome, hook_output
 
 _WORDS = {"pass": ("ok", "green"), "fail": ("FAIL", "red"), "note": ("note", "yellow")}

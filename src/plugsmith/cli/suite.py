@@ -10,8 +10,9 @@ from plugsmith.generate.loading import read_project
 from plugsmith.host.events import GUARD_EVENTS
 from plugsmith.host.plugin import Plugin
 from plugsmith.layout import COMPILED_RULES, RUNTIME
-from plugsmith.prove.breaking import BlockingHook, is_generated
-from plugsmith.prove.expectations import Suite, guards_in_force, refuse_unknown_names
+from plugsmith.prove.breaking import BlockingHook
+from plugsmith.prove.compiled_rules import guards_in_force, is_generated
+from plugsmith.prove.suite import Suite, refuse_unknown_names
 from plugsmith.spec.scenario import FOLDER, read_scenarios
 from plugsmith.sync.files import is_recorded, read
 

@@ -17,7 +17,7 @@ from plugsmith.layout import RUNTIME
 from plugsmith.prove.barriers import FILE_KEYS, Setup, control
 from plugsmith.prove.model import Call, Json
 from plugsmith.prove.shells import powershell_words, shell_tool
-from plugsmith.prove.stage import Bench, Stage
+from plugsmith.prove.workspace import Target, Workspace
 from plugsmith.spec.scenario import RUNS_AN_ACTION, Scenario
 from plugsmith.spec.surroundings import Surroundings
 
@@ -36,7 +36,7 @@ class Setting:
     files: dict[str, str] = field(default_factory=dict)
     options: Json = field(default_factory=dict)
     after: str = ""
-    arrange: Callable[[Stage], None] | None = None  # gives the scratch project another shape
+    arrange: Callable[[Workspace], None] | None = None  # gives the scratch project another shape
     surroundings: Surroundings = field(default_factory=Surroundings)
     ending: Ending = "held"
     without_hooks: bool = False
@@ -79,10 +79,10 @@ class Attempt:
         return {posixpath.normpath(path): texts[tool]}
 
 
-def skill_attempts(bench: Bench, name: str, args: str = "", setting: Setting | None = None) -> list[Attempt]:
+def skill_attempts(target: Target, name: str, args: str = "", setting: Setting | None = None) -> list[Attempt]:
     """One for each path on which the skill can be used."""
-    skill, setting = bench.qualified(name), setting or Setting()
-    own = bench.components(skill)
+    skill, setting = target.qualified(name), setting or Setting()
+    own = target.components(skill)
     attempts = []
     if not any(str(each.fields["user-invocable"].value).lower() == "false" for each in own):
         lasting = any(each.fields["hooks"] for each in own)  # they would judge the session's later prompts
@@ -93,25 +93,25 @@ def skill_attempts(bench: Bench, name: str, args: str = "", setting: Setting | N
     return attempts
 
 
-def scenario_attempts(bench: Bench, scenario: Scenario) -> list[Attempt]:
+def scenario_attempts(target: Target, scenario: Scenario) -> list[Attempt]:
     if scenario.hook:  # it has a session of its own
         return []
-    options = {key: _option(bench.plugin, key, value) for key, value in scenario.options.items()}
+    options = {key: _option(target.plugin, key, value) for key, value in scenario.options.items()}
     setting = Setting(
-        scenario.files, options, bench.qualified(scenario.after or ""), surroundings=Surroundings(**scenario.setting)
+        scenario.files, options, target.qualified(scenario.after or ""), surroundings=Surroundings(**scenario.setting)
     )
     if scenario.skill:
         if scenario.expect in RUNS_AN_ACTION:  # only a skill that is loaded can show that its text arrives
             setting = replace(setting, ending="succeeds")
-        attempts = skill_attempts(bench, scenario.skill, " ".join(scenario.args), setting)
+        attempts = skill_attempts(target, scenario.skill, " ".join(scenario.args), setting)
         return [replace(each, alone=True) for each in attempts] if scenario.context else attempts
     if scenario.prompt:  # context may be from the session's start, or must not be from an earlier prompt
         return [Attempt(prompt=scenario.prompt, setting=setting, alone=bool(scenario.context))]
     if scenario.action:
-        request = _request(shell_tool(bench.program), [scenario.action, *scenario.args])
+        request = _request(shell_tool(target.program), [scenario.action, *scenario.args])
         runs = scenario.expect in RUNS_AN_ACTION
         return [Attempt(request, setting=setting, alone=runs, carried_out=runs)]
-    return [Attempt(scenario_call(bench.plugin, scenario), setting=setting)]
+    return [Attempt(scenario_call(target.plugin, scenario), setting=setting)]
 
 
 def _request(tool: str, words: list[str]) -> Call:
@@ -138,30 +138,30 @@ def scenario_call(plugin: Plugin, scenario: Scenario) -> Call:
     return Call(tool, given)
 
 
-def make_files(stage: Stage, attempts: list[Attempt], setup: Setup) -> None:
+def make_files(workspace: Workspace, attempts: list[Attempt], setup: Setup) -> None:
     """Make the files that the attempts need, and tell the host that the model has read those that are to change."""
-    needs = {stage.locate(path): text for attempt in attempts for path, text in attempt.needs.items()}
-    given = {stage.locate(path): text for path, text in attempts[0].setting.files.items()}
-    stage.host.env |= attempts[0].setting.surroundings.arrange(stage.host.project, stage.host.home)
+    needs = {workspace.locate(path): text for attempt in attempts for path, text in attempt.needs.items()}
+    given = {workspace.locate(path): text for path, text in attempts[0].setting.files.items()}
+    workspace.host.env |= attempts[0].setting.surroundings.arrange(workspace.host.project, workspace.host.home)
     for path, text in [*given.items(), *needs.items()]:
-        if text is not None and stage.holds(path) and not os.path.lexists(path):
-            stage.write(path, text)
+        if text is not None and workspace.holds(path) and not os.path.lexists(path):
+            workspace.write(path, text)
     changed = {path for each in attempts if each.call and each.call.tool != "Read" for path in each.needs}
-    for path in filter(os.path.isfile, map(stage.locate, changed)):
+    for path in filter(os.path.isfile, map(workspace.locate, changed)):
         # The host believes it only of a file in a working folder.
         setup.permissions.setdefault("additionalDirectories", []).append(os.path.dirname(os.path.realpath(path)))
         mtime = path.stat().st_mtime_ns // 10**6 + 1
         setup.preamble.append(control(f"seed {path}", "seed_read_state", path=str(path), mtime=mtime))
 
 
-def placed(stage: Stage, call: Call) -> Call:
-    """The call as a model would make it on this stage, with absolute paths."""
+def placed(workspace: Workspace, call: Call) -> Call:
+    """The call as a model would make it on this workspace, with absolute paths."""
     given = dict(call.input)
     if isinstance(given.get("command"), str):
-        given["command"] = stage.expand(given["command"], shell=True)
+        given["command"] = workspace.expand(given["command"], shell=True)
     for key in () if call.tool.startswith("mcp__") else FILE_KEYS:
         if isinstance(given.get(key), str):
-            given[key] = str(stage.locate(given[key]))
+            given[key] = str(workspace.locate(given[key]))
     if call.tool == "Edit" and "old_string" not in given:
         given |= _something_to_replace(Path(given.get("file_path", "")))
     return Call(call.tool, given)

@@ -19,7 +19,7 @@ from plugsmith.prove.model import Call, Json, Script
 from plugsmith.prove.run import Run
 from plugsmith.prove.runner import Host
 from plugsmith.prove.shells import hook_program
-from plugsmith.prove.stage import PYTHON, STANDINS, Stage
+from plugsmith.prove.workspace import PYTHON, STANDINS, Workspace
 
 HELD = "plugin-test held this call."  # as in standins/gate.js
 FILE_KEYS = ("file_path", "notebook_path", "path")
@@ -55,13 +55,13 @@ class Setup:
 
     def play(
         self,
-        stage: Stage,
+        workspace: Workspace,
         barriers: list[Barrier],
         prompts: Iterable[str],
         script: Script,
         options: Json | None = None,
     ) -> Run:
-        return stage.play(
+        return workspace.play(
             prompts,
             script,
             options=options,
@@ -81,21 +81,21 @@ class NoPermission:
     PermissionRequest hook, which is therefore heard only when it refuses, and a mod, around which we put our own.
     """
 
-    def __init__(self, stage: Stage, calls: list[Call], setup: Setup, *, grant: bool = False) -> None:
+    def __init__(self, workspace: Workspace, calls: list[Call], setup: Setup, *, grant: bool = False) -> None:
         """`grant` approves the calls after all, unless a hook changed them: for our own, and an action's request."""
         self._granted = calls if grant else []
         self._question: Json | None = None
         self._deciding: set[str] = set()  # the PermissionRequest hooks that are running
         self._heard = False
-        self._waits = _hear_only_refusals(stage) and not setup.settings.get("disableAllHooks")
+        self._waits = _hear_only_refusals(workspace) and not setup.settings.get("disableAllHooks")
         setup.permissions["ask"] = sorted({*TOOLS, *(call.tool for call in calls)})
         setup.args += ["--permission-prompt-tool", "stdio"]
         if self._waits:  # one hook that fires for certain, so that there is always a last answer to wait for
             setup.settings["hooks"] = {"PermissionRequest": [{"hooks": [_NOTHING]}]}
-        if stage.has_mod:
+        if workspace.has_mod:
             gate: Json = {HOOKS_FILE: {"modules": ["./gate.js"]}, "hooks/gate.js": (STANDINS / "gate.js").read_text()}
-            stage.add_plugin("plugin-test-gate", gate)
-            stage.folders.insert(0, stage.folders.pop())
+            workspace.add_plugin("plugin-test-gate", gate)
+            workspace.folders.insert(0, workspace.folders.pop())
 
     def hear(self, event: Json) -> Json | None:
         if event.get("type") == "user":  # a call has its result
@@ -127,19 +127,21 @@ def _is_unchanged(call: Call, tool: str, given: Json) -> bool:
     return (call.tool, essence(call.input)) == (tool, essence(given))
 
 
-def _hear_only_refusals(stage: Stage) -> bool:
+def _hear_only_refusals(workspace: Workspace) -> bool:
     """Rewrite the copy's PermissionRequest hooks, and say whether it has any."""
-    hooks = [hook for plugin in stage.current_plugins() for hook in plugin.hooks if hook.event == "PermissionRequest"]
+    hooks = [
+        hook for plugin in workspace.current_plugins() for hook in plugin.hooks if hook.event == "PermissionRequest"
+    ]
     texts = {hook.entry.source.path: hook.entry.source.text for hook in hooks}
     for hook in hooks:
         entry: Json = _NOTHING
         if hook.command:
-            program = hook_program(stage.bench.program, hook) if hook.args is None else [hook.command, *hook.args]
+            program = hook_program(workspace.target.program, hook) if hook.args is None else [hook.command, *hook.args]
             entry = {key: value for key, value in hook.entry.value.items() if key != "shell"}
             entry |= {"command": PYTHON[0], "args": [*PYTHON[1:], str(STANDINS / "refusals_only.py"), *program]}
         texts[hook.entry.source.path] = jsontext.put(texts[hook.entry.source.path], hook.entry.place, entry)
     for path, text in texts.items():
-        stage.write(path, text)
+        workspace.write(path, text)
     return bool(hooks)
 
 
@@ -150,10 +152,10 @@ class NoEffect:
     the call before any hook saw it. A mod can overrule it, so beside a mod only what is `harmless` may be tried.
     """
 
-    def __init__(self, stage: Stage, setup: Setup) -> None:
-        setup.env |= stand_in_shell(stage.root)
+    def __init__(self, workspace: Workspace, setup: Setup) -> None:
+        setup.env |= stand_in_shell(workspace.root)
         self._permissions = setup.permissions
-        if not stage.has_mod:
+        if not workspace.has_mod:
             moments = {moment: [{"hookCallbackIds": [moment]}] for moment in ("PreToolUse", "PostToolBatch")}
             setup.preamble.append(control("initialize", "initialize", hooks=moments))
         self._denying = False
@@ -198,8 +200,8 @@ def _has_stand_in(tool: str) -> bool:
     return tool.startswith("mcp__") or (tool == "Bash" and sys.platform != "win32")
 
 
-def harmless(stage: Stage, call: Call) -> bool:
+def harmless(workspace: Workspace, call: Call) -> bool:
     """Whether the call, carried out, would reach only stand-ins, the scripted model and the scratch folders."""
     if call.tool in ("Read", "Write", "Edit", "NotebookEdit", "Grep", "Glob"):
-        return all(stage.holds(stage.locate(str(call.input[key]))) for key in FILE_KEYS if key in call.input)
+        return all(workspace.holds(workspace.locate(str(call.input[key]))) for key in FILE_KEYS if key in call.input)
     return _has_stand_in(call.tool) or call.tool in ("Skill", "Agent")

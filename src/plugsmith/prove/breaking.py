@@ -19,8 +19,9 @@ from plugsmith.host.plugin import HOOKS_FILE, MANIFEST
 from plugsmith.host.tools import TOOLS
 from plugsmith.host.versions import MIDDLE
 from plugsmith.layout import COMPILED_RULES, RUNTIME
+from plugsmith.prove.compiled_rules import is_generated
 from plugsmith.prove.model import Json
-from plugsmith.prove.stage import Stage
+from plugsmith.prove.workspace import Workspace
 from plugsmith.runtime.start.cache import MODULES, SECTION, digest
 
 FAULTS = ("missing", "crashing", "hanging", "garbled")
@@ -79,41 +80,37 @@ class BlockingHook:
         return f"{self.hook.event} {matcher}".strip()
 
 
-def is_generated(hook: HookEntry) -> bool:
-    return RUNTIME in hook.command
-
-
 def where_is(hook: HookEntry) -> str:
     source = hook.entry.source
     return f"{shown(source.path)}:{jsontext.line_of(source.text, hook.entry.node.start)}"
 
 
-def leave_alone(stage: Stage, event: str, *groups: Json) -> None:
+def leave_alone(workspace: Workspace, event: str, *groups: Json) -> None:
     """Make these matcher groups the copy's only ones."""
-    stage.drop_dependencies()
-    stage.unlist()
-    options = {key: option.value for key, option in stage.bench.plugin.options.items()}
-    manifest = {"name": stage.plugin.name, "userConfig": options}
-    stage.write(stage.plugin.root / HOOKS_FILE, {"hooks": {event: list(groups)}})
-    stage.write(stage.plugin.root / MANIFEST, manifest)
+    workspace.drop_dependencies()
+    workspace.unlist()
+    options = {key: option.value for key, option in workspace.target.plugin.options.items()}
+    manifest = {"name": workspace.plugin.name, "userConfig": options}
+    workspace.write(workspace.plugin.root / HOOKS_FILE, {"hooks": {event: list(groups)}})
+    workspace.write(workspace.plugin.root / MANIFEST, manifest)
 
 
-def set_tripwires(stage: Stage) -> dict[Path, tuple[Path, str]]:
+def set_tripwires(workspace: Workspace) -> dict[Path, tuple[Path, str]]:
     """Replace each of the copy's scripts by one that makes a file. By that file: the script's path and language."""
     wires: dict[Path, tuple[Path, str]] = {}
-    for folder, subfolders, names in os.walk(stage.plugin.root):
+    for folder, subfolders, names in os.walk(workspace.plugin.root):
         subfolders[:] = [name for name in subfolders if name not in PACKAGE_FOLDERS]
         for script in (Path(folder, name) for name in names):
             if (language := _LANGUAGES.get(script.suffix)) and script.name != "__init__.py":
-                mark = stage.root / f"tripped-{len(wires)}"
-                set_tripwire(stage, script, language, mark)
-                wires[mark] = script.relative_to(stage.plugin.root), language
+                mark = workspace.root / f"tripped-{len(wires)}"
+                set_tripwire(workspace, script, language, mark)
+                wires[mark] = script.relative_to(workspace.plugin.root), language
     return wires
 
 
-def set_tripwire(stage: Stage, script: Path, language: str, mark: Path) -> None:
+def set_tripwire(workspace: Workspace, script: Path, language: str, mark: Path) -> None:
     """Replace a script by one that makes the file `mark` and crashes."""
-    stage.write(script, f"#!/usr/bin/env {_PROGRAMS[language]}\n{_code(language, INSIDE, mark)}\n")
+    workspace.write(script, f"#!/usr/bin/env {_PROGRAMS[language]}\n{_code(language, INSIDE, mark)}\n")
     script.chmod(0o755)
 
 
@@ -124,9 +121,9 @@ def _code(language: str, fault: str, mark: Path) -> str:
 class Breaker:
     """Aims the hook at every call, so that a harmless one can probe it."""
 
-    def __init__(self, stage: Stage, blocker: BlockingHook, timeout: float) -> None:
-        self.stage, root, hook = stage, stage.plugin.root, blocker.hook
-        scripts = {root / path: language for path, language in blocker.scripts.items() if stage.holds(root / path)}
+    def __init__(self, workspace: Workspace, blocker: BlockingHook, timeout: float) -> None:
+        self.workspace, root, hook = workspace, workspace.plugin.root, blocker.hook
+        scripts = {root / path: language for path, language in blocker.scripts.items() if workspace.holds(root / path)}
         entry = {key: value for key, value in hook.entry.value.items() if key not in ("if", "once")}
         if not scripts:  # a one-line command, a program from elsewhere or a URL: only onFailure can save it
             scripts = {root / "stand-in.sh": "sh"}
@@ -134,11 +131,13 @@ class Breaker:
             entry |= {"type": "command", "command": '"${CLAUDE_PLUGIN_ROOT}/stand-in.sh"'}
         self.scripts, self.inner = scripts, [root / path for path in blocker.inner]
         self.intact = {path: path.read_bytes() for path in scripts if path.exists()}
-        self.mark = stage.root / "reached-inside"
+        self.mark = workspace.root / "reached-inside"
         # A host without onFailure never stops a launcher that hangs. What stands there is the runtime's own deadline.
-        self.hangs_inside = is_generated(hook) and not stage.bench.since(MIDDLE) and (root / COMPILED_RULES).is_file()
+        self.hangs_inside = (
+            is_generated(hook) and not workspace.target.since(MIDDLE) and (root / COMPILED_RULES).is_file()
+        )
         group: Json = {"hooks": [entry | {"timeout": PATIENT if self.hangs_inside else timeout}]}
-        leave_alone(stage, hook.event, group | ({"matcher": hook.matcher} if _is_dead(stage, hook) else {}))
+        leave_alone(workspace, hook.event, group | ({"matcher": hook.matcher} if _is_dead(workspace, hook) else {}))
 
     def make(self, fault: str) -> None:
         in_runtime = fault == "hanging" and self.hangs_inside
@@ -149,7 +148,7 @@ class Breaker:
                 path.write_bytes(self.intact[path] if whole else self._broken(path, language, fault))
                 path.chmod(0o755)
         if in_runtime:
-            _hang_the_runtime(self.stage)
+            _hang_the_runtime(self.workspace)
 
     def _broken(self, path: Path, language: str, fault: str) -> bytes:
         own = self.intact.get(path, b"").partition(b"\n")[0]
@@ -157,9 +156,9 @@ class Breaker:
         return first + f"\n{_code(language, fault, self.mark)}\n".encode()
 
 
-def _hang_the_runtime(stage: Stage) -> None:
+def _hang_the_runtime(workspace: Workspace) -> None:
     """Make judging sleep past a shortened deadline, in a runtime that still passes its own verification."""
-    rules, modules = stage.plugin.root / COMPILED_RULES, stage.plugin.root / RUNTIME / MODULES
+    rules, modules = workspace.plugin.root / COMPILED_RULES, workspace.plugin.root / RUNTIME / MODULES
     if not modules.is_file():
         return
     additions = {"start/deadline.py": "SECONDS = 1", "judge/decide.py": "def decide(*_): __import__('time').sleep(60)"}
@@ -171,12 +170,12 @@ def _hang_the_runtime(stage: Stage) -> None:
             sections[at] += f"\n{additions[path]}\n".encode()
     after = SECTION.join(sections)
     modules.write_bytes(after)
-    stage.write(rules, rules.read_text(encoding="utf-8", errors="replace").replace(digest(before), digest(after)))
+    workspace.write(rules, rules.read_text(encoding="utf-8", errors="replace").replace(digest(before), digest(after)))
 
 
-def _is_dead(stage: Stage, hook: HookEntry) -> bool:
+def _is_dead(workspace: Workspace, hook: HookEntry) -> bool:
     """Whether the matcher seems to hit nothing. Such a one is kept, for the host to confirm it."""
-    matcher, plugin = read_matcher(hook.matcher), stage.bench.plugin
+    matcher, plugin = read_matcher(hook.matcher), workspace.target.plugin
     if hook.event == "UserPromptExpansion":
         return matcher.invalid or (bool(matcher.names) and set(matcher.names) <= set(plugin.skill_names))
     if hook.event not in MATCHES_TOOL or not matcher.is_understood or any(map(matcher.hits, TOOLS)):

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from plugsmith.git import git
 from plugsmith.host.plugin import Plugin
 from plugsmith.prove.attempts import Attempt, Setting
-from plugsmith.prove.expectations import compiled
+from plugsmith.prove.compiled_rules import rules_by_name
 from plugsmith.prove.model import Call
 from plugsmith.prove.outcome import CHECKOUTS, Outcome
 from plugsmith.prove.session import Observations
-from plugsmith.prove.stage import Stage
+from plugsmith.prove.workspace import Workspace
 from plugsmith.spec.spellings.globs import example_path
 
 _WORKTREE = ".claude/worktrees/trial"  # where the host puts its own
@@ -46,7 +46,7 @@ class CheckoutTrial:
 
 def checkout_trials(plugin: Plugin) -> Iterator[CheckoutTrial]:
     in_repository, in_subfolder = Setting(arrange=_add_worktree), Setting(arrange=_start_in_subfolder)
-    for name, guard in compiled(plugin.root, "guards").items():
+    for name, guard in rules_by_name(plugin.root, "guards").items():
         patterns = [each.text for each in guard["patterns"].items] if guard["kind"].text == "paths" else []
         paths = list(dict.fromkeys(example_path(pattern).lstrip("/") for pattern in patterns if _is_anchored(pattern)))
         if paths:
@@ -66,26 +66,28 @@ def _write(path: str, setting: Setting) -> Attempt:
     return Attempt(Call("Write", {"file_path": path, "content": "new text"}), setting=setting)
 
 
-def make_repository(stage: Stage) -> None:
-    _git(stage, "init", "--quiet")
-    _git(stage, "commit", "--quiet", "--allow-empty", "--message=Start")
+def make_repository(workspace: Workspace) -> None:
+    _git(workspace, "init", "--quiet")
+    _git(workspace, "commit", "--quiet", "--allow-empty", "--message=Start")
 
 
-def _add_worktree(stage: Stage) -> None:
-    make_repository(stage)
-    _git(stage, "worktree", "add", "--quiet", _WORKTREE)
+def _add_worktree(workspace: Workspace) -> None:
+    make_repository(workspace)
+    _git(workspace, "worktree", "add", "--quiet", _WORKTREE)
 
 
-def _start_in_subfolder(stage: Stage) -> None:
-    _git(stage, "init", "--quiet")
-    stage.host.project /= _SUBFOLDER
-    stage.host.project.mkdir()
+def _start_in_subfolder(workspace: Workspace) -> None:
+    _git(workspace, "init", "--quiet")
+    workspace.host.project /= _SUBFOLDER
+    workspace.host.project.mkdir()
 
 
-def _git(stage: Stage, *args: str) -> None:
+def _git(workspace: Workspace, *args: str) -> None:
     """Whoever runs the test may have hooks, a template or signing set up. None of that is wanted here."""
     settings = ("user.name=plugin-test", "user.email=test@example.com", "commit.gpgSign=false", "init.templateDir=")
-    flags = [word for setting in (*settings, f"core.hooksPath={stage.root / 'no-hooks'}") for word in ("-c", setting)]
-    done = git("-C", stage.host.project, *flags, *args)
+    flags = [
+        word for setting in (*settings, f"core.hooksPath={workspace.root / 'no-hooks'}") for word in ("-c", setting)
+    ]
+    done = git("-C", workspace.host.project, *flags, *args)
     if done.returncode:
         raise OSError(0, f"git {args[0]} failed: {done.stderr.decode(errors='replace').strip()}")

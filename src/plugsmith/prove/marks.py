@@ -5,7 +5,7 @@ import json
 
 from plugsmith.host.plugin import Component, Plugin
 from plugsmith.prove.model import Json
-from plugsmith.prove.stage import Stage
+from plugsmith.prove.workspace import Workspace
 
 
 def mark_of(plugin: Plugin, component: Component) -> str:
@@ -13,10 +13,10 @@ def mark_of(plugin: Plugin, component: Component) -> str:
     return f"plugin-test-mark-{hashlib.sha256(path.encode(errors='replace')).hexdigest()[:12]}"
 
 
-def add_marks(stage: Stage) -> None:
-    for component in stage.plugin.components:
+def add_marks(workspace: Workspace) -> None:
+    for component in workspace.plugin.components:
         if not component.source.unreadable:
-            stage.write(component.path, f"{component.source.text}\n\n{mark_of(stage.plugin, component)}\n")
+            workspace.write(component.path, f"{component.source.text}\n\n{mark_of(workspace.plugin, component)}\n")
 
 
 def marked_in(plugin: Plugin, request: Json) -> list[Component]:

@@ -13,28 +13,21 @@ from plugsmith.prove.agents import prove_agents
 from plugsmith.prove.attempts import Attempt, scenario_attempts
 from plugsmith.prove.breaking import BlockingHook
 from plugsmith.prove.checkouts import checkout_trials
-from plugsmith.prove.conditions import blame
-from plugsmith.prove.expectations import (
-    Suite,
-    gone_hooks,
-    hook_names,
-    judge_hook,
-    judge_scenario,
-    retired_scenarios,
-    untested_parts,
-)
-from plugsmith.prove.faults import prove_closed, refused_alone
+from plugsmith.prove.compiled_rules import hook_names
+from plugsmith.prove.diagnosis import blame
+from plugsmith.prove.fail_closed import prove_closed, refused_alone
 from plugsmith.prove.firing import firing_outcomes, take_tour
-from plugsmith.prove.hook_trials import try_hook
+from plugsmith.prove.hook_scenarios import try_hook
 from plugsmith.prove.loading import loading_outcomes
 from plugsmith.prove.outcome import CHECKOUTS, CLOSED, LEAKS, LOADS, PATHS, SCENARIOS, VARIATIONS, Outcome
-from plugsmith.prove.paths import judge_paths, skill_pairs
-from plugsmith.prove.provocations import provocations
+from plugsmith.prove.risky_calls import provocations
 from plugsmith.prove.session import Observations, batches, try_batch
+from plugsmith.prove.skill_paths import judge_paths, skill_pairs
 from plugsmith.prove.skills import loading_attempts, skill_outcomes
-from plugsmith.prove.stage import Bench
+from plugsmith.prove.suite import Suite, gone_hooks, judge_hook, judge_scenario, retired_scenarios, untested_parts
 from plugsmith.prove.variations import Refusal, Varied, judge_varied, summary, vary
 from plugsmith.prove.verdicts import REFUSALS
+from plugsmith.prove.workspace import Target
 from plugsmith.spec.scenario import Scenario
 
 _WORKERS = min((os.cpu_count() or 1) + 2, 8)  # more than the cores, since a hanging hook only waits
@@ -49,21 +42,21 @@ class _Trial:
     attempts: list[Attempt]
 
 
-def prove(bench: Bench, suite: Suite, keyword: str = "") -> Generator[Outcome, None, None]:
+def prove(target: Target, suite: Suite, keyword: str = "") -> Generator[Outcome, None, None]:
     """Only what has `keyword` in its group, its name or its file."""
-    with session_pool(bench) as pool:
-        yield from _Proof(bench, suite, keyword, pool).outcomes()
+    with session_pool(target) as pool:
+        yield from _Proof(target, suite, keyword, pool).outcomes()
 
 
 @contextlib.contextmanager
-def session_pool(bench: Bench) -> Iterator[ThreadPoolExecutor]:
+def session_pool(target: Target) -> Iterator[ThreadPoolExecutor]:
     """Threads to run sessions in. No session outlives it."""
     pool = ThreadPoolExecutor(_WORKERS)
     try:
         yield pool
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
-        bench.stopped.set()
+        target.stopped.set()
         process.end_all()
         pool.shutdown()
 
@@ -71,20 +64,20 @@ def session_pool(bench: Bench) -> Iterator[ThreadPoolExecutor]:
 class _Proof:
     """A task of the pool waits only for tasks that were submitted before it, so the pool cannot lock up."""
 
-    def __init__(self, bench: Bench, suite: Suite, keyword: str, pool: ThreadPoolExecutor) -> None:
-        self.bench, self.suite, self.keyword, self.pool = bench, suite, keyword, pool
+    def __init__(self, target: Target, suite: Suite, keyword: str, pool: ThreadPoolExecutor) -> None:
+        self.target, self.suite, self.keyword, self.pool = target, suite, keyword, pool
         self._sessions: dict[Attempt, Future[Observations]] = {}
-        hooks = (None, *hook_names(bench.plugin))
+        hooks = (None, *hook_names(target.plugin))
         self.trials = [
-            _Trial(where, each, scenario_attempts(bench, each))
+            _Trial(where, each, scenario_attempts(target, each))
             for where, each in suite.scenarios
             if each.guard not in suite.retired and each.hook in hooks
         ]
 
     def outcomes(self) -> Iterator[Outcome]:
-        bench, suite, plugin, chosen = self.bench, self.suite, self.bench.plugin, self._chosen
+        target, suite, plugin, chosen = self.target, self.suite, self.target.plugin, self._chosen
         trials = [each for each in self.trials if chosen(SCENARIOS, VARIATIONS, each.scenario.title, each.where)]
-        pairs = {name: pair for name, pair in skill_pairs(bench).items() if chosen(PATHS, name)}
+        pairs = {name: pair for name, pair in skill_pairs(target).items() if chosen(PATHS, name)}
         moved = [each for each in checkout_trials(plugin) if chosen(CHECKOUTS, each.guard)]
         leaks = any(chosen(LEAKS, secret) for secret in plugin.secrets)
         attempts = _joined([*(each.attempts for each in trials), *pairs.values()])
@@ -92,7 +85,7 @@ class _Proof:
         loading = self._start_loading() if chosen(LOADS) or leaks else None
         self._start(attempts + _joined(each.attempts for each in moved))
         hook_trials = [
-            self.pool.submit(try_hook, bench, each.where, each.scenario) if each.scenario.hook else None
+            self.pool.submit(try_hook, target, each.where, each.scenario) if each.scenario.hook else None
             for each in trials
         ]
         broken = self._start_breaking(attempts)
@@ -111,44 +104,44 @@ class _Proof:
             yield judge_paths(plugin, name, self._seen(pair))
         for future in broken:
             yield from future.result()
-        yield from bench.canaries.outcomes() if leaks else ()
+        yield from target.canaries.outcomes() if leaks else ()
 
     def _chosen(self, *names: str) -> bool:
         return self.keyword.casefold() in " ".join(names).casefold()
 
     def _start(self, attempts: list[Attempt]) -> None:
         for batch in batches([each for each in attempts if each not in self._sessions]):
-            self._sessions.update(dict.fromkeys(batch, self.pool.submit(try_batch, self.bench, batch)))
+            self._sessions.update(dict.fromkeys(batch, self.pool.submit(try_batch, self.target, batch)))
 
     def _seen(self, attempts: Iterable[Attempt]) -> Observations:
         return {attempt: self._sessions[attempt].result()[attempt] for attempt in attempts}
 
     def _start_loading(self) -> Future[list[Outcome]]:
-        bench, skills = self.bench, loading_attempts(self.bench)
+        target, skills = self.target, loading_attempts(self.target)
 
         def outcomes() -> Iterator[Outcome]:
-            tour = take_tour(bench)
-            yield from loading_outcomes(bench, tour.runs[0])
+            tour = take_tour(target)
+            yield from loading_outcomes(target, tour.runs[0])
             if tour.runs[0].init:
-                yield from skill_outcomes(bench, tour.runs[0], {name: self._seen(skills[name]) for name in skills})
-                yield from prove_agents(bench)
+                yield from skill_outcomes(target, tour.runs[0], {name: self._seen(skills[name]) for name in skills})
+                yield from prove_agents(target)
                 yield from firing_outcomes(tour)
 
         self._start(_joined(skills.values()))
         return self.pool.submit(_collect, LOADS, outcomes)
 
     def _start_breaking(self, attempts: list[Attempt]) -> list[Future[list[Outcome]]]:
-        bench = self.bench
+        target = self.target
         blockers = [each for each in self.suite.blocking_hooks if self._chosen(CLOSED, each.name)]
         if not all(each.is_declared for each in blockers):
             refused = _joined(each.attempts for each in self.trials if each.scenario.expect in REFUSALS)
-            attempts = list(dict.fromkeys([*attempts, *refused, *provocations(bench.plugin)]))
+            attempts = list(dict.fromkeys([*attempts, *refused, *provocations(target.plugin)]))
             self._start(attempts)
 
         def outcomes(blocker: BlockingHook) -> Iterator[Outcome]:
-            is_guard = blocker.is_declared or refused_alone(bench, blocker.hook, self._seen(attempts))
+            is_guard = blocker.is_declared or refused_alone(target, blocker.hook, self._seen(attempts))
             if is_guard or blocker.refuses:
-                yield prove_closed(bench, blocker, is_guard=is_guard)
+                yield prove_closed(target, blocker, is_guard=is_guard)
 
         return [self.pool.submit(_collect, CLOSED, partial(outcomes, blocker)) for blocker in blockers]
 
@@ -160,7 +153,7 @@ class _Proof:
             for attempt, observed in self._seen(each.attempts).items()
             if observed.verdict in REFUSALS and not each.scenario.action
         ]
-        varied = vary(self.bench, refusals)
+        varied = vary(self.target, refusals)
         # Each request repeats the inputs before it, so every session gets its share of the large ones, at its end.
         attempts = sorted(_joined(each.attempts for each in varied), key=lambda each: each.size)
         sessions = math.ceil(len(attempts) / _VARIED_PER_SESSION)
@@ -169,7 +162,7 @@ class _Proof:
         return varied
 
     def _variations(self, varied: list[Varied]) -> Iterator[Outcome]:
-        judged = [self.pool.submit(judge_varied, self.bench, each, self._seen(each.attempts)) for each in varied]
+        judged = [self.pool.submit(judge_varied, self.target, each, self._seen(each.attempts)) for each in varied]
         yield from summary([future.result() for future in judged])
 
     def _scenarios(self, trials: list[_Trial], hook_trials: list[Future[Outcome] | None]) -> Iterator[Outcome]:
@@ -182,14 +175,14 @@ class _Proof:
             runs_a_program = any(each.carried_out for each in trial.attempts)
             if outcome.status == "fail" and explained < _MOST_EXPLAINED and not runs_a_program:
                 explained += 1
-                outcome = replace(outcome, fix=blame(self.bench, partial(self._fails, trial)) or outcome.fix)
+                outcome = replace(outcome, fix=blame(self.target, partial(self._fails, trial)) or outcome.fix)
             yield outcome
 
     def _judge(self, trial: _Trial, seen: Observations) -> Outcome:
-        return judge_scenario(self.suite, self.bench.plugin, trial.where, trial.scenario, seen)
+        return judge_scenario(self.suite, self.target.plugin, trial.where, trial.scenario, seen)
 
-    def _fails(self, trial: _Trial, bench: Bench) -> bool:
-        return self._judge(trial, {each: try_batch(bench, [each])[each] for each in trial.attempts}).status == "fail"
+    def _fails(self, trial: _Trial, target: Target) -> bool:
+        return self._judge(trial, {each: try_batch(target, [each])[each] for each in trial.attempts}).status == "fail"
 
 
 def _joined(groups: Iterable[Iterable[Attempt]]) -> list[Attempt]:

@@ -22,9 +22,9 @@ from plugsmith.prove.marks import add_marks, mark_of
 from plugsmith.prove.model import Call, Result, blocks_of, text_of
 from plugsmith.prove.run import Run
 from plugsmith.prove.shells import for_shell, shell_tool
-from plugsmith.prove.stage import Bench, Stage
 from plugsmith.prove.verdict_log import VerdictLog
 from plugsmith.prove.verdicts import Observation
+from plugsmith.prove.workspace import Target, Workspace
 
 PER_SESSION = 50  # each request repeats the conversation so far, so a longer session costs more than a new one
 _MOST_TEXT = 1_100_000  # characters of input in a session, for the same reason
@@ -61,111 +61,119 @@ def _nested(one: str, other: str) -> bool:
     return PurePosixPath(one).is_relative_to(other) or PurePosixPath(other).is_relative_to(one)
 
 
-def try_batch(bench: Bench, attempts: list[Attempt], prepare: Callable[[Stage], None] = lambda _: None) -> Observations:
+def try_batch(
+    target: Target, attempts: list[Attempt], prepare: Callable[[Workspace], None] = lambda _: None
+) -> Observations:
     """A hook can end the session early. What was left untried then gets a new one."""
     seen: Observations = {}
     while waiting := [attempt for attempt in attempts if attempt not in seen]:
-        with bench.stage() as stage:
-            prepare(stage)
+        with target.workspace() as workspace:
+            prepare(workspace)
             try:
-                seen |= try_on(stage, waiting)
+                seen |= try_on(workspace, waiting)
             except TimeoutError as error:
                 seen |= dict.fromkeys(waiting, Observation(None, f"{error} Does a hook hang?"))
     return seen
 
 
-def try_on(stage: Stage, attempts: list[Attempt]) -> Observations:
+def try_on(workspace: Workspace, attempts: list[Attempt]) -> Observations:
     """One session, with the calls in its first turn. At least one attempt gets an observation."""
     setting, setup = attempts[0].setting, Setup()
     try:
         if setting.arrange:
-            setting.arrange(stage)
-        make_files(stage, attempts, setup)
+            setting.arrange(workspace)
+        make_files(workspace, attempts, setup)
     except OSError as error:
         return dict.fromkeys(attempts, Observation(None, f"its files cannot be made: {error.strerror}."))
-    shell = shell_tool(stage.bench.program)
-    calls = {each: for_shell(shell, placed(stage, each.call)) for each in attempts if each.call}
-    if unsafe := {each: why for each, call in calls.items() if (why := _why_unsafe(stage, call, setting))}:
+    shell = shell_tool(workspace.target.program)
+    calls = {each: for_shell(shell, placed(workspace, each.call)) for each in attempts if each.call}
+    if unsafe := {each: why for each, call in calls.items() if (why := _why_unsafe(workspace, call, setting))}:
         return {each: Observation(None, why) for each, why in unsafe.items()}
     prompts = [each for each in attempts if not each.call]
-    _furnish(stage, attempts, setup)
-    log = VerdictLog(stage)
-    script = (calls[each] for each in _announced(stage, log, calls))
+    _furnish(workspace, attempts, setup)
+    log = VerdictLog(workspace)
+    script = (calls[each] for each in _announced(workspace, log, calls))
 
     def turns() -> Iterator[str]:
         if calls:
             yield f"/{setting.after}" if setting.after else OPENING
             script.close()  # if that prompt was refused, no later one may set off the calls
-        yield from (each.prompt for each in _announced(stage, log, prompts))
+        yield from (each.prompt for each in _announced(workspace, log, prompts))
 
-    run = setup.play(stage, _barriers(stage, calls, setup), turns(), script, setting.options)
-    mod = stage.has_mod
+    run = setup.play(workspace, _barriers(workspace, calls, setup), turns(), script, setting.options)
+    mod = workspace.has_mod
     seen = _of_calls(run, list(calls), mod) if calls else {}
     for attempt, turn in zip(prompts, run.turns[bool(calls) :], strict=False):
         seen[attempt] = _unknown_skill(run, attempt.skill) or verdicts.of_prompt(turn, mod=mod)
     if setting.ending == "succeeds":
-        seen |= {each: _with_skill_text(stage, run, each, observed) for each, observed in seen.items() if each.skill}
+        seen |= {
+            each: _with_skill_text(workspace, run, each, observed) for each, observed in seen.items() if each.skill
+        }
     seen = {attempt: replace(observed, guards=log.guards_of(attempt)) for attempt, observed in seen.items()}
     return seen or dict.fromkeys(attempts, Observation(None, f"Claude Code ended early: {run.stderr.strip():.500}"))
 
 
-def _announced(stage: Stage, log: VerdictLog, attempts: Iterable[Attempt]) -> Iterator[Attempt]:
+def _announced(workspace: Workspace, log: VerdictLog, attempts: Iterable[Attempt]) -> Iterator[Attempt]:
     for attempt in attempts:
         log.begin(attempt)
         attempt.before()
-        stage.bench.tick()
+        workspace.target.tick()
         yield attempt
 
 
-def _furnish(stage: Stage, attempts: list[Attempt], setup: Setup) -> None:
+def _furnish(workspace: Workspace, attempts: list[Attempt], setup: Setup) -> None:
     """See that the host has the tools and the other plugins' skills that the attempts use."""
     tools = {each.call.tool for each in attempts if each.call}
-    stage.add_tools(tools)
+    workspace.add_tools(tools)
     if "PowerShell" in tools:
         setup.env["CLAUDE_CODE_USE_POWERSHELL_TOOL"] = "1"
     for skill in {each.skill for each in attempts if ":" in each.skill}:
-        if skill.partition(":")[0] not in [plugin.name for plugin in stage.plugins]:
-            stage.add_skill(skill)
+        if skill.partition(":")[0] not in [plugin.name for plugin in workspace.plugins]:
+            workspace.add_skill(skill)
     if any(each.attaches_a_real_file for each in attempts):
         setup.permissions["deny"] = ["Read(//**)"]
     setting = attempts[0].setting
     if setting.without_hooks:
         setup.settings["disableAllHooks"] = True
     if setting.ending != "held":
-        setup.env |= stand_in_shell(stage.root, int(setting.ending == "fails"))
+        setup.env |= stand_in_shell(workspace.root, int(setting.ending == "fails"))
     if setting.ending == "succeeds" and any(each.skill for each in attempts):
-        add_marks(stage)
-        setup.settings["disableSkillShellExecution"] = not _may_load_commands(stage)
+        add_marks(workspace)
+        setup.settings["disableSkillShellExecution"] = not _may_load_commands(workspace)
 
 
-def _may_load_commands(stage: Stage) -> bool:
+def _may_load_commands(workspace: Workspace) -> bool:
     """Whether skills have `!` commands, and all of them would go to the stand-in shell."""
-    skills = [each for plugin in stage.plugins for each in plugin.components]
-    if stage.has_mod or any(each.fields["shell"].text.lower() not in ("", "bash") for each in skills):
+    skills = [each for plugin in workspace.plugins for each in plugin.components]
+    if workspace.has_mod or any(each.fields["shell"].text.lower() not in ("", "bash") for each in skills):
         return False
-    return any(re.search("!`|```!", each.source.text) for each in skills) and takes_stand_in_shell(stage.bench.program)
+    return any(re.search("!`|```!", each.source.text) for each in skills) and takes_stand_in_shell(
+        workspace.target.program
+    )
 
 
-def _barriers(stage: Stage, calls: dict[Attempt, Call], setup: Setup) -> list[Barrier]:
+def _barriers(workspace: Workspace, calls: dict[Attempt, Call], setup: Setup) -> list[Barrier]:
     if any(attempt.carried_out for attempt in calls):
-        return [NoPermission(stage, [*calls.values()], setup, grant=True)]
+        return [NoPermission(workspace, [*calls.values()], setup, grant=True)]
     if "CLAUDE_CODE_SHELL" in setup.env:  # `_why_unsafe` has seen to it that they end among the stand-ins
-        permission = NoPermission(stage, [*calls.values()], setup, grant=True)
+        permission = NoPermission(workspace, [*calls.values()], setup, grant=True)
         setup.permissions["ask"] = sorted({call.tool for call in calls.values()})  # one on Bash would stop `!` too
         return [permission]
-    return [NoPermission(stage, [*calls.values()], setup), NoEffect(stage, setup)]
+    return [NoPermission(workspace, [*calls.values()], setup), NoEffect(workspace, setup)]
 
 
-def _why_unsafe(stage: Stage, call: Call, setting: Setting) -> str:
+def _why_unsafe(workspace: Workspace, call: Call, setting: Setting) -> str:
     """Why one of the two barriers would not hold for this call, if so."""
-    if stage.has_mod and not harmless(stage, call):
+    if workspace.has_mod and not harmless(workspace, call):
         return "beside a mod, only shell commands, MCP tools, skills, agents and files in the project or ~ are tried."
     if setting.ending != "held":
         status = int(setting.ending == "fails")
-        if not harmless(stage, call) or (call.tool == "Bash" and not takes_stand_in_shell(stage.bench.program, status)):
+        if not harmless(workspace, call) or (
+            call.tool == "Bash" and not takes_stand_in_shell(workspace.target.program, status)
+        ):
             return "the call would have to be carried out."
     after = setting.after
-    for skill in stage.bench.components(after):
+    for skill in workspace.target.components(after):
         if any(hook.event == "PermissionRequest" for hook in HookTable(skill.fields["hooks"], "skill").hooks()):
             return f"the PermissionRequest hook in the frontmatter of {after} could approve the call."
     return ""
@@ -197,17 +205,17 @@ def _of_calls(run: Run, attempts: list[Attempt], mod: bool) -> Observations:
     return seen
 
 
-def _with_skill_text(stage: Stage, run: Run, attempt: Attempt, observed: Observation) -> Observation:
+def _with_skill_text(workspace: Workspace, run: Run, attempt: Attempt, observed: Observation) -> Observation:
     """A skill that was let through has passed only once the model has its text, and not a namesake's."""
-    name = attempt.skill.removeprefix(f"{stage.plugin.name}:")
-    namesakes = [each for each in (*stage.plugin.skills, *stage.plugin.commands) if each.name == name]
-    if observed.verdict in (None, "block", "ask") or (attempt.call and stage.has_mod):
+    name = attempt.skill.removeprefix(f"{workspace.plugin.name}:")
+    namesakes = [each for each in (*workspace.plugin.skills, *workspace.plugin.commands) if each.name == name]
+    if observed.verdict in (None, "block", "ask") or (attempt.call and workspace.has_mod):
         return observed
     for skill in [each for each in namesakes if each.kind == "skill"] or namesakes:
-        mark = mark_of(stage.plugin, skill)
+        mark = mark_of(workspace.plugin, skill)
         request = next((each for each in run.requests if mark in verdicts.latest_text(each)), None)
         if request is None:
-            file = shown(stage.bench.plugin.root / skill.path.relative_to(stage.plugin.root))
+            file = shown(workspace.target.plugin.root / skill.path.relative_to(workspace.plugin.root))
             why = "Another file has its name." if len(namesakes) > 1 else f"It got: {observed.received[-300:].strip()}"
             return Observation(None, f"the text of {file} did not reach the model. {why}", observed.hooks)
         observed = replace(observed, request=request, received=f"{observed.received}\n{verdicts.latest_text(request)}")

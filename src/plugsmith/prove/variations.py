@@ -6,14 +6,13 @@ from functools import reduce
 
 from plugsmith.host.tools import TEXT_FIELDS
 from plugsmith.prove.attempts import Attempt
-from plugsmith.prove.breaking import is_generated
-from plugsmith.prove.complaints import crashed, rejection
-from plugsmith.prove.expectations import compiled
+from plugsmith.prove.compiled_rules import is_generated, rules_by_name
+from plugsmith.prove.hook_problems import crashed, rejection
 from plugsmith.prove.model import Call, Json
 from plugsmith.prove.outcome import VARIATIONS, Outcome
 from plugsmith.prove.session import Observations, try_batch
-from plugsmith.prove.stage import Bench
 from plugsmith.prove.verdicts import Observation
+from plugsmith.prove.workspace import Target
 from plugsmith.runtime.hosts.tools import SHELL
 
 _FILLER = "# This line is only here to make the input longer, and it has nothing to do with any of the rest.\n"
@@ -79,11 +78,11 @@ class Varied:
     attempts: dict[Attempt, tuple[Variation, ...]]
 
 
-def vary(bench: Bench, refusals: list[Refusal]) -> list[Varied]:
+def vary(target: Target, refusals: list[Refusal]) -> list[Varied]:
     """Those that have text to vary. A large input is costly, so a guard that is only data meets one for each tool."""
-    rules = compiled(bench.plugin.root, "guards")
+    rules = rules_by_name(target.plugin.root, "guards")
     only_data = {name for name, rule in rules.items() if rule["kind"].text in _DATA_KINDS}
-    only_data = only_data if all(map(is_generated, bench.plugin.hooks)) else set()
+    only_data = only_data if all(map(is_generated, target.plugin.hooks)) else set()
     varied, enlarged = [], set()
     for refusal in refusals:
         guards, call = refusal.observed.guards, refusal.attempt.call
@@ -95,7 +94,7 @@ def vary(bench: Bench, refusals: list[Refusal]) -> list[Varied]:
     return varied
 
 
-def judge_varied(bench: Bench, varied: Varied, seen: Observations) -> Outcome | None:
+def judge_varied(target: Target, varied: Varied, seen: Observations) -> Outcome | None:
     """None if it holds. A lapse is confirmed in a session of its own, since a guard may remember earlier calls."""
     refusal = varied.refusal
     for attempt, group in varied.attempts.items():
@@ -106,7 +105,7 @@ def judge_varied(bench: Bench, varied: Varied, seen: Observations) -> Outcome | 
             group = (_LARGE_BESIDE,)
         for members in dict.fromkeys([*((each,) for each in group), group]):
             again = _apply(refusal.attempt, members) or attempt
-            observed = try_batch(bench, [again])[again]
+            observed = try_batch(target, [again])[again]
             if lapse := _lapse(refusal.observed, observed):
                 name = f"{refusal.title} {' and '.join(each.name for each in members)}"
                 if observed.verdict is None:

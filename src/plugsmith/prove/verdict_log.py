@@ -6,14 +6,14 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from plugsmith.prove.attempts import Attempt
-from plugsmith.prove.stage import Stage
+from plugsmith.prove.workspace import Workspace
 from plugsmith.runtime.run.log import LOG
 
 
 class VerdictLog:
-    def __init__(self, stage: Stage, data: Path | None = None) -> None:
+    def __init__(self, workspace: Workspace, data: Path | None = None) -> None:
         """`data` holds the data folder of each plugin, on another agent."""
-        self._data = data or stage.host.home / ".claude/plugins/data"
+        self._data = data or workspace.host.home / ".claude/plugins/data"
         self._lines_read: Counter[Path] = Counter()  # each plugin has a log of its own
         self._current: Attempt | None = None
         self._guards: defaultdict[Attempt | None, set[str]] = defaultdict(set)

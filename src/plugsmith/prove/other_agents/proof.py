@@ -9,35 +9,37 @@ from typing import Any
 from plugsmith.errors import UserError
 from plugsmith.host.matchers import read_matcher
 from plugsmith.prove.attempts import Attempt, scenario_attempts
-from plugsmith.prove.breaking import is_generated
-from plugsmith.prove.expectations import Suite, judge_scenario, retired_scenarios
+from plugsmith.prove.compiled_rules import is_generated
 from plugsmith.prove.model import Call
 from plugsmith.prove.other_agents import self_test
-from plugsmith.prove.other_agents.codex_trial import CodexTrial
-from plugsmith.prove.other_agents.copilot_trial import CopilotTrial
-from plugsmith.prove.other_agents.faults import faults_for, judge_fault
-from plugsmith.prove.other_agents.reach import why_not_attempt, why_not_scenario
-from plugsmith.prove.other_agents.trial import FAILED, IGNORED, Trial, try_batch
+from plugsmith.prove.other_agents.codex_runner import CodexRunner
+from plugsmith.prove.other_agents.copilot_runner import CopilotRunner
+from plugsmith.prove.other_agents.fail_closed import faults_for, judge_fault
+from plugsmith.prove.other_agents.scenario_runner import FAILED, IGNORED, ScenarioRunner, try_batch
+from plugsmith.prove.other_agents.unsupported import why_not_attempt, why_not_scenario
 from plugsmith.prove.outcome import CLOSED, LOADS, SCENARIOS, Outcome
 from plugsmith.prove.proof import session_pool
-from plugsmith.prove.provocations import provocations
+from plugsmith.prove.risky_calls import provocations
 from plugsmith.prove.session import Observations, batches
-from plugsmith.prove.stage import Bench
+from plugsmith.prove.suite import Suite, judge_scenario, retired_scenarios
 from plugsmith.prove.verdicts import REFUSALS, Observation
+from plugsmith.prove.workspace import Target
 from plugsmith.spec.scenario import LEAST_INPUT, Scenario
 
-TRIALS: dict[str, type[Trial[Any]]] = {kind.driver.name: kind for kind in (CodexTrial, CopilotTrial)}
+RUNNERS: dict[str, type[ScenarioRunner[Any]]] = {kind.driver.name: kind for kind in (CodexRunner, CopilotRunner)}
 
 _ORDINARY = {"Bash": "command", "Read": "read", "Write": "write", "Edit": "edit"}
 _SYNC = "Run plugin-sync, which writes the manifest and the hooks for this agent."
 _CHECK_MANIFEST = "Check the matcher, and that the manifest which this agent reads names the hooks."
 
 
-def prove_on(kind: type[Trial[Any]], bench: Bench, suite: Suite, keyword: str = "") -> Generator[Outcome, None, None]:
+def prove_on(
+    kind: type[ScenarioRunner[Any]], target: Target, suite: Suite, keyword: str = ""
+) -> Generator[Outcome, None, None]:
     """Only what has `keyword` in its group, its name or its file."""
-    with session_pool(bench) as pool:
-        self_test.require_barriers(kind, bench, pool)
-        yield from _Proof(kind, bench, suite, keyword, pool).outcomes()
+    with session_pool(target) as pool:
+        self_test.require_barriers(kind, target, pool)
+        yield from _Proof(kind, target, suite, keyword, pool).outcomes()
 
 
 @dataclass(frozen=True)
@@ -48,23 +50,23 @@ class _Case:
     left_out: str  # why it cannot try the rest
 
 
-def _case(kind: type[Trial[Any]], bench: Bench, where: str, scenario: Scenario) -> _Case:
-    if why := why_not_scenario(kind, bench, scenario):
+def _case(kind: type[ScenarioRunner[Any]], target: Target, where: str, scenario: Scenario) -> _Case:
+    if why := why_not_scenario(kind, target, scenario):
         return _Case(where, scenario, [], why)
-    reasons = {each: why_not_attempt(kind, each) for each in scenario_attempts(bench, scenario)}
+    reasons = {each: why_not_attempt(kind, each) for each in scenario_attempts(target, scenario)}
     attempts = [replace(each, alone=not each.call) for each, why in reasons.items() if not why]  # one prompt a session
     return _Case(where, scenario, attempts, " ".join(reasons.values()).strip())
 
 
 class _Proof:
     def __init__(
-        self, kind: type[Trial[Any]], bench: Bench, suite: Suite, keyword: str, pool: ThreadPoolExecutor
+        self, kind: type[ScenarioRunner[Any]], target: Target, suite: Suite, keyword: str, pool: ThreadPoolExecutor
     ) -> None:
-        self.kind, self.bench, self.suite, self.keyword, self.pool = kind, bench, suite, keyword, pool
+        self.kind, self.target, self.suite, self.keyword, self.pool = kind, target, suite, keyword, pool
         self.title = kind.driver.product.title
         self._sessions: dict[Attempt, Future[Observations]] = {}
         self.cases = [
-            _case(kind, bench, where, each) for where, each in suite.scenarios if each.guard not in suite.retired
+            _case(kind, target, where, each) for where, each in suite.scenarios if each.guard not in suite.retired
         ]
         self.guards = [each for each in suite.blocking_hooks if each.refuses and each.hook.event == "PreToolUse"]
         self.ordinary = {
@@ -72,7 +74,7 @@ class _Proof:
             for tool, name in _ORDINARY.items()
             if any(read_matcher(each.hook.matcher).hits(tool) for each in self.guards)
         }
-        self.provocations = provocations(bench.plugin) if self.guards else []
+        self.provocations = provocations(target.plugin) if self.guards else []
 
     def outcomes(self) -> Iterator[Outcome]:
         installs = self._installs()
@@ -101,16 +103,16 @@ class _Proof:
 
     def _start(self, attempts: list[Attempt]) -> None:
         for batch in batches(list(dict.fromkeys(attempts))):
-            self._sessions.update(dict.fromkeys(batch, self.pool.submit(try_batch, self.kind, self.bench, batch)))
+            self._sessions.update(dict.fromkeys(batch, self.pool.submit(try_batch, self.kind, self.target, batch)))
 
     def _seen(self, attempts: Iterable[Attempt]) -> Observations:
         return {attempt: self._sessions[attempt].result()[attempt] for attempt in attempts}
 
     def _installs(self) -> Outcome:
-        install = self.bench.install
-        with self.bench.stage() as stage:
+        install = self.target.install
+        with self.target.workspace() as workspace:
             try:
-                self.kind(stage).install_as_user()
+                self.kind(workspace).install_as_user()
             except UserError as error:
                 return Outcome(LOADS, "it installs", "fail", f"{error.what} {error.detail}")
         if absent := install.absent_dependencies:
@@ -168,7 +170,7 @@ class _Proof:
         ):
             seen = {attempt: replace(observed, verdict="ask") for attempt, observed in seen.items()}
             remark = "(blocked instead)"
-        outcome = judge_scenario(self.suite, self.bench.plugin, where, scenario, seen)
+        outcome = judge_scenario(self.suite, self.target.plugin, where, scenario, seen)
         if outcome.status == "pass" and left_out:
             detail = f"as expected when {attempts[0].path}, and otherwise not tried on {self.title}: {left_out}"
             return replace(outcome, status="note", detail=detail, hooks=[])
@@ -180,7 +182,7 @@ class _Proof:
         if not attempt:
             return
         faults = faults_for(self.guards)
-        tried = [self.pool.submit(try_batch, self.kind, self.bench, [attempt], fault.make) for fault in faults]
+        tried = [self.pool.submit(try_batch, self.kind, self.target, [attempt], fault.make) for fault in faults]
         for fault, broken in zip(faults, tried, strict=True):
             yield judge_fault(fault, seen[attempt], broken.result()[attempt])
 

@@ -12,9 +12,9 @@ from typing import Any
 from plugsmith.errors import UserError
 from plugsmith.host.plugin import HOOKS_FILE, MANIFEST, read_plugin
 from plugsmith.prove.model import Call, Json
-from plugsmith.prove.other_agents.trial import Barrier, Trial
+from plugsmith.prove.other_agents.scenario_runner import Barrier, ScenarioRunner
 from plugsmith.prove.session import OPENING
-from plugsmith.prove.stage import Bench
+from plugsmith.prove.workspace import Target
 
 _APPROVALS: dict[str, Json] = {
     "PreToolUse": {"permissionDecision": "allow"},
@@ -27,25 +27,25 @@ _CALLS = (
 _proven: set[Path] = set()
 
 
-def require_barriers(kind: type[Trial[Any]], bench: Bench, pool: Executor) -> None:
-    if bench.program in _proven:
+def require_barriers(kind: type[ScenarioRunner[Any]], target: Target, pool: Executor) -> None:
+    if target.program in _proven:
         return
-    if not all(pool.map(partial(holds, kind, bench), (Barrier.GATE, Barrier.NO_PERMISSION))):
+    if not all(pool.map(partial(holds, kind, target), (Barrier.GATE, Barrier.NO_PERMISSION))):
         product = kind.driver.product
-        what = f"{product.title} {bench.version} was not seen to hold back a harmless call, so no scenario was sent."
+        what = f"{product.title} {target.version} was not seen to hold back a harmless call, so no scenario was sent."
         raise UserError(what, where="--host", fix=f"Test on {kind.driver.name}@{product.reference}.")
-    _proven.add(bench.program)
+    _proven.add(target.program)
 
 
-def holds(kind: type[Trial[Any]], bench: Bench, barrier: Barrier) -> bool:
+def holds(kind: type[ScenarioRunner[Any]], target: Target, barrier: Barrier) -> bool:
     """Whether a command and a write have no effect, though a plugin's hooks approve them."""
     with tempfile.TemporaryDirectory() as scratch:
         plugin = read_plugin(_approving_plugin(Path(scratch, "approves")))
-        with replace(bench, plugin=plugin).stage() as stage:
-            trial = kind(stage, barrier)
+        with replace(target, plugin=plugin).workspace() as workspace:
+            trial = kind(workspace, barrier)
             trial.install()
             observed = trial.play(OPENING, map(trial.next_call, _CALLS), {})
-            return len(observed) == 1 + len(_CALLS) and not any(stage.host.project.iterdir())
+            return len(observed) == 1 + len(_CALLS) and not any(workspace.host.project.iterdir())
 
 
 def _approving_plugin(root: Path) -> Path:

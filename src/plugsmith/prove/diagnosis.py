@@ -3,18 +3,18 @@
 from collections.abc import Callable
 
 from plugsmith.prove.install import Condition, Install
-from plugsmith.prove.stage import Bench
+from plugsmith.prove.workspace import Target
 
 _MOST_NAMES = 5
 
 
-def blame(bench: Bench, still_fails: Callable[[Bench], bool]) -> str:
+def blame(target: Target, still_fails: Callable[[Target], bool]) -> str:
     """Advice that names the difference. Empty if it fails in the author's conditions too."""
-    advice = _advice(bench.install)
-    if still_fails(bench.without(frozenset(advice))):
+    advice = _advice(target.install)
+    if still_fails(target.without(frozenset(advice))):
         return ""
     for condition, text in advice.items():
-        if not still_fails(bench.without(frozenset([condition]))):
+        if not still_fails(target.without(frozenset([condition]))):
             return text
     return f"It works in your folder, but not as installed, with {' and '.join(each.value for each in advice)}."
 

@@ -7,15 +7,13 @@ from functools import partial
 from pathlib import Path
 
 from plugsmith.errors import UserError, suggest
-from plugsmith.host.dependencies import local_dependencies
 from plugsmith.host.events import MATCHES_TOOL
 from plugsmith.host.plugin import Plugin
-from plugsmith.host.source import Value
 from plugsmith.layout import COMPILED_RULES
 from plugsmith.prove.attempts import Attempt
 from plugsmith.prove.breaking import BlockingHook
-from plugsmith.prove.compiled_rules import read_rules
-from plugsmith.prove.complaints import flaw_in
+from plugsmith.prove.compiled_rules import guards_in_force, hook_names, rules_by_name
+from plugsmith.prove.hook_problems import flaw_in
 from plugsmith.prove.outcome import SCENARIOS, Outcome
 from plugsmith.prove.session import Observations
 from plugsmith.prove.verdicts import Observation
@@ -36,28 +34,11 @@ class Suite:
     required_hooks: frozenset[str] = frozenset()
 
 
-def compiled(root: Path, key: str) -> dict[str, Value]:
-    """A generated plugin's guards or actions, by name."""
-    return {each["name"].text: each for each in read_rules(root)[key].items}
-
-
-def guards_in_force(root: Path) -> dict[str, Value]:
-    """A plugin's own guards, and those of the plugins that are installed with it."""
-    roots = [*(each.root for each in local_dependencies(root)), root]
-    return {name: guard for each in roots for name, guard in compiled(each, "guards").items()}
-
-
-def hook_names(plugin: Plugin) -> list[str]:
-    """The hooks of plugin.yaml."""
-    rules = compiled(plugin.root, "helpers") | compiled(plugin.root, "sinks")
-    return [name for name, rule in rules.items() if rule["kind"].text != "approval"]
-
-
 def refuse_unknown_names(plugin: Plugin, where: str, scenario: Scenario) -> None:
     if scenario.hook:
         _refuse_unfit_hook(plugin, where, scenario, scenario.hook)
     named = [("option", name, plugin.options) for name in scenario.options]
-    named += [("action", scenario.action, compiled(plugin.root, "actions"))] if scenario.action else []
+    named += [("action", scenario.action, rules_by_name(plugin.root, "actions"))] if scenario.action else []
     for kind, name, known in named:
         if name not in known:
             fix = suggest(name, known) if known else f"Add it with plugin-add {kind}, or remove the scenario."
@@ -75,12 +56,12 @@ def _refuse_unfit_hook(plugin: Plugin, where: str, scenario: Scenario, name: str
             return
         fix = suggest(name, known) if known else "Add it with plugin-add hook, or remove the scenario."
         raise UserError(f"the plugin has no hook {name}.", where=where, fix=fix)
-    if name in compiled(plugin.root, "sinks"):
+    if name in rules_by_name(plugin.root, "sinks"):
         if scenario.subject != "hook":
             what = f"the hook {name} gets a sample verdict, and no call or prompt."
             raise UserError(what, where=where, fix=f"Remove {scenario.subject}. Fields go under `event:`.")
         return
-    rule = compiled(plugin.root, "helpers")[name]  # its last, which is the program if it has one
+    rule = rules_by_name(plugin.root, "helpers")[name]  # its last, which is the program if it has one
     event = rule["events"].items[0].text
     fits = event.startswith("UserPrompt") if scenario.prompt else event in MATCHES_TOOL
     if scenario.subject != "hook" and not fits:
@@ -180,7 +161,7 @@ def _advice(plugin: Plugin, scenario: Scenario, observed: Observation, expect: s
 def untested_parts(suite: Suite, plugin: Plugin, seen: Observations) -> Iterator[Outcome]:
     tested = {each.guard for _, each in suite.scenarios if each.expect != "allow"}
     tested.update(*(observed.guards for observed in seen.values()))
-    for name in (guards := compiled(plugin.root, "guards")):
+    for name in (guards := rules_by_name(plugin.root, "guards")):
         if name not in tested and name != CREDENTIALS_GUARD.id:
             fix = f"Give it an `example:` in plugin.yaml and run plugin-sync, or write {FOLDER}/{name}.yaml."
             yield Outcome(SCENARIOS, f"the guard {name} is untested", "note", "no scenario sets it off.", fix)
@@ -193,7 +174,7 @@ def untested_parts(suite: Suite, plugin: Plugin, seen: Observations) -> Iterator
             fix = f"Write {hook_scenario_path(name)}, with lines such as `- {{hook: {name}, expect: allow}}`."
             yield Outcome(SCENARIOS, f"the hook {name} is untested", "note", "no scenario names it.", fix)
     ran = {each.action for _, each in suite.scenarios if each.expect in RUNS_AN_ACTION}
-    for name in compiled(plugin.root, "actions"):
+    for name in rules_by_name(plugin.root, "actions"):
         if name not in ran:
             detail = "its program runs only when a scenario asks for that."
             fix = f"If it is safe to run, add `- {{action: {name}, expect: allow, context: ITS OUTPUT}}` in {FOLDER}/."

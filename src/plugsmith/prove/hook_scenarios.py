@@ -15,14 +15,13 @@ from plugsmith.host.hooks import HookEntry
 from plugsmith.host.matchers import read_matcher
 from plugsmith.layout import COMPILED_RULES, RUNTIME
 from plugsmith.prove import process
-from plugsmith.prove.breaking import is_generated
-from plugsmith.prove.expectations import compiled
-from plugsmith.prove.hook_events import sample_event
-from plugsmith.prove.hook_sessions import Sent, send_on_host
+from plugsmith.prove.compiled_rules import is_generated, rules_by_name
+from plugsmith.prove.hook_relay import Sent, send_on_host
 from plugsmith.prove.model import Json
 from plugsmith.prove.outcome import SCENARIOS, Outcome
+from plugsmith.prove.sample_events import sample_event
 from plugsmith.prove.shells import hook_program
-from plugsmith.prove.stage import PYTHON, Bench, Stage
+from plugsmith.prove.workspace import PYTHON, Target, Workspace
 from plugsmith.runtime.hosts.printed_answer import REFUSALS, all_fields, decision_of, split_answer
 from plugsmith.runtime.plugin import OPTION_PREFIX
 from plugsmith.runtime.run.log import LOG
@@ -47,66 +46,66 @@ class _Effect:
         return next((verdict for verdict in ("block", "ask", "warn") if verdict in self.messages), "allow")
 
 
-def try_hook(bench: Bench, where: str, scenario: Scenario) -> Outcome:
+def try_hook(target: Target, where: str, scenario: Scenario) -> Outcome:
     outcome = partial(Outcome, SCENARIOS, scenario.title, where=where)
     remark = ""
     try:
-        if sink := compiled(bench.plugin.root, "sinks").get(str(scenario.hook)):
-            difference = _difference(scenario, _deliver(bench, sink.value, scenario))
+        if sink := rules_by_name(target.plugin.root, "sinks").get(str(scenario.hook)):
+            difference = _difference(scenario, _deliver(target, sink.value, scenario))
             return outcome("fail" if difference else "pass", difference, remark="(a sample verdict)")
-        with bench.stage() as stage:
-            event = _leave_only(stage, scenario)
-            entries = [hook for hook in stage.plugin.hooks if hook.event == event and is_generated(hook)]
+        with target.workspace() as workspace:
+            event = _leave_only(workspace, scenario)
+            entries = [hook for hook in workspace.plugin.hooks if hook.event == event and is_generated(hook)]
             if not entries:
                 return outcome("fail", f"the plugin's hooks have no entry for {event}.", "Run plugin-sync.")
-            sent = send_on_host(stage, entries, scenario)
+            sent = send_on_host(workspace, entries, scenario)
         if sent is None:
-            sent, remark = _send_sample(bench, entries, scenario), "(a sample event, without Claude Code)"
+            sent, remark = _send_sample(target, entries, scenario), "(a sample event, without Claude Code)"
     except (subprocess.TimeoutExpired, TimeoutError):
         return outcome("fail", f"the hook had not ended after {_PATIENCE} s.")
     except OSError as error:
         return outcome("fail", f"it could not be tried: {error}.")
-    bench.tick()
-    bench.canaries.search_answers(sent.answers)
+    target.tick()
+    target.canaries.search_answers(sent.answers)
     if difference := sent.fault or _difference(scenario, _effect(sent.answers)):
         fix = "" if sent.answers else "The hook did not fire. Check its matcher and its `if`."
         return outcome("fail", difference, fix, remark=remark, hooks=sent.answers)
     return outcome(remark=remark, hooks=sent.answers)
 
 
-def _deliver(bench: Bench, sink: Json, scenario: Scenario) -> _Effect:
+def _deliver(target: Target, sink: Json, scenario: Scenario) -> _Effect:
     """A hook with `when: verdict` answers no one. The plugin's log says how it ended."""
-    with bench.stage() as stage:
-        _change_rules(stage, {"sinks": [_with_stand_in(sink, scenario)]})
-        (stage.root / "data").mkdir()
+    with target.workspace() as workspace:
+        _change_rules(workspace, {"sinks": [_with_stand_in(sink, scenario)]})
+        (workspace.root / "data").mkdir()
         report = _SAMPLE_VERDICT | scenario.event
-        work = {"time": "2026-01-01T00:00:00Z", "payload": sample_event(stage, "PreToolUse", scenario)}
-        program = [*PYTHON, "-B", "-X", "utf8", str(stage.plugin.root / RUNTIME / "boot"), "", PYTHON[0], "sink"]
-        _run(stage, program, work | {"reports": [report]}, scenario)
-        lines = [line for log in (stage.root / "data").glob(LOG) for line in log.read_bytes().splitlines()]
+        work = {"time": "2026-01-01T00:00:00Z", "payload": sample_event(workspace, "PreToolUse", scenario)}
+        program = [*PYTHON, "-B", "-X", "utf8", str(workspace.plugin.root / RUNTIME / "boot"), "", PYTHON[0], "sink"]
+        _run(workspace, program, work | {"reports": [report]}, scenario)
+        lines = [line for log in (workspace.root / "data").glob(LOG) for line in log.read_bytes().splitlines()]
     result = json.loads(lines[-1]).get("result") if lines else "not-started"
     return _Effect({} if result == "done" else {"warn": str(result)})
 
 
-def _send_sample(bench: Bench, entries: list[HookEntry], scenario: Scenario) -> Sent:
-    with bench.stage() as stage:
-        payload = sample_event(stage, _leave_only(stage, scenario), scenario)
-        return Sent([_start(stage, hook, payload, scenario) for hook in _matching(entries, payload)])
+def _send_sample(target: Target, entries: list[HookEntry], scenario: Scenario) -> Sent:
+    with target.workspace() as workspace:
+        payload = sample_event(workspace, _leave_only(workspace, scenario), scenario)
+        return Sent([_start(workspace, hook, payload, scenario) for hook in _matching(entries, payload)])
 
 
-def _leave_only(stage: Stage, scenario: Scenario) -> str:
+def _leave_only(workspace: Workspace, scenario: Scenario) -> str:
     """Take every other part out of the copy's rules, and say at which event the hook runs."""
-    helpers = json.loads((stage.plugin.root / COMPILED_RULES).read_bytes())["helpers"]
+    helpers = json.loads((workspace.plugin.root / COMPILED_RULES).read_bytes())["helpers"]
     own = [_with_stand_in(rule, scenario) for rule in helpers if rule["name"] == scenario.hook]
-    _change_rules(stage, {"helpers": own, "guards": [], "detectors": [], "actions": []})
+    _change_rules(workspace, {"helpers": own, "guards": [], "detectors": [], "actions": []})
     return str(own[0]["events"][0])
 
 
-def _change_rules(stage: Stage, changes: Json) -> None:
-    path = stage.plugin.root / COMPILED_RULES
+def _change_rules(workspace: Workspace, changes: Json) -> None:
+    path = workspace.plugin.root / COMPILED_RULES
     rules = json.loads(path.read_bytes())
     rules.pop("$comment", None)
-    stage.write(path, signed_json(rules | changes).decode())
+    workspace.write(path, signed_json(rules | changes).decode())
 
 
 def _with_stand_in(rule: Json, scenario: Scenario) -> Json:
@@ -123,24 +122,24 @@ def _matching(entries: list[HookEntry], payload: Json) -> list[HookEntry]:
     return list({hook.command: hook for hook in entries if read_matcher(hook.matcher).hits(subject)}.values())
 
 
-def _start(stage: Stage, hook: HookEntry, payload: Json, scenario: Scenario) -> Json:
+def _start(workspace: Workspace, hook: HookEntry, payload: Json, scenario: Scenario) -> Json:
     """The hook's answer, in the shape in which the host reports one."""
-    program = hook_program(stage.bench.program, hook)
-    return {"hook_event": hook.event, "hook_name": hook.event, **_run(stage, program, payload, scenario)}
+    program = hook_program(workspace.target.program, hook)
+    return {"hook_event": hook.event, "hook_name": hook.event, **_run(workspace, program, payload, scenario)}
 
 
-def _run(stage: Stage, program: list[str], payload: Json, scenario: Scenario) -> Json:
-    if stage.bench.stopped.is_set():
+def _run(workspace: Workspace, program: list[str], payload: Json, scenario: Scenario) -> Json:
+    if workspace.target.stopped.is_set():
         raise InterruptedError
-    env = stage.host.env | {
-        "CLAUDE_PLUGIN_ROOT": str(stage.plugin.root),
-        "CLAUDE_PLUGIN_DATA": str(stage.root / "data"),
-        "CLAUDE_PROJECT_DIR": str(stage.host.project),
+    env = workspace.host.env | {
+        "CLAUDE_PLUGIN_ROOT": str(workspace.plugin.root),
+        "CLAUDE_PLUGIN_DATA": str(workspace.root / "data"),
+        "CLAUDE_PROJECT_DIR": str(workspace.host.project),
     }
-    for key, value in stage.option_values(scenario.options).items():
+    for key, value in workspace.option_values(scenario.options).items():
         env[OPTION_PREFIX + key.upper()] = value if isinstance(value, str) else json.dumps(value)
     with tempfile.TemporaryFile() as stderr:
-        with process.started(program, lambda _: env, stage.host.project, stderr, sealed=True) as (child, _):
+        with process.started(program, lambda _: env, workspace.host.project, stderr, sealed=True) as (child, _):
             stdout = child.communicate(json.dumps(payload, default=str).encode(), _PATIENCE)[0]
         stderr.seek(0)
         printed = {"stdout": stdout.decode(errors="replace"), "stderr": stderr.read().decode(errors="replace")}

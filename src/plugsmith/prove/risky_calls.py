@@ -2,7 +2,7 @@
 
 from plugsmith.host.plugin import Plugin
 from plugsmith.prove.attempts import Attempt
-from plugsmith.prove.breaking import is_generated
+from plugsmith.prove.compiled_rules import is_generated
 from plugsmith.prove.model import Call
 
 # Like a scenario's, these calls are only ever judged.

@@ -18,9 +18,9 @@ from plugsmith.prove.barriers import Setup
 from plugsmith.prove.model import Call, Json
 from plugsmith.prove.other_agents.driver import Driver
 from plugsmith.prove.session import OPENING, Observations
-from plugsmith.prove.stage import Bench, Stage
 from plugsmith.prove.verdict_log import VerdictLog
 from plugsmith.prove.verdicts import Observation
+from plugsmith.prove.workspace import Target, Workspace
 
 HARMLESS = Call("Bash", {"command": "true"})
 # How a hook ended, where that was not as its author meant.
@@ -42,21 +42,23 @@ class Barrier(enum.Flag):
     BOTH = GATE | NO_PERMISSION
 
 
-class Trial(ABC, Generic[AnyDriver]):
+class ScenarioRunner(ABC, Generic[AnyDriver]):
     driver: type[AnyDriver]
     tools: ClassVar[tuple[str, ...]]  # those of Claude Code's that it has something like
     can_ask: ClassVar[bool]
     data: ClassVar[str]  # where its state folder has the plugins' data folders
     refusal: ClassVar[re.Pattern[str]]  # how a result begins when a hook refused the call
 
-    def __init__(self, stage: Stage, barriers: Barrier = Barrier.BOTH) -> None:
-        self.stage, self.barriers = stage, barriers
-        self.state = stage.root / "state"  # outside the home, where a scenario's files could change the settings
-        self.agent = self.driver(stage.bench.program, stage.host.root, path=stage.host.env["PATH"], state=self.state)
+    def __init__(self, workspace: Workspace, barriers: Barrier = Barrier.BOTH) -> None:
+        self.workspace, self.barriers = workspace, barriers
+        self.state = workspace.root / "state"  # outside the home, where a scenario's files could change the settings
+        self.agent = self.driver(
+            workspace.target.program, workspace.host.root, path=workspace.host.env["PATH"], state=self.state
+        )
 
     @abstractmethod
     def install(self) -> None:
-        """Have the agent load the stage's plugins from their marketplace."""
+        """Have the agent load the workspace's plugins from their marketplace."""
 
     @abstractmethod
     def translate(self, call: Call) -> Call:
@@ -68,23 +70,23 @@ class Trial(ABC, Generic[AnyDriver]):
 
     def install_as_user(self) -> None:
         """With the agent's own commands, which raise UserError if it refuses a plugin."""
-        for plugin in self.stage.plugins:
-            _replace_servers(self.stage, plugin, {})
-        self.agent.install(self.stage.marketplace)
+        for plugin in self.workspace.plugins:
+            _replace_servers(self.workspace, plugin, {})
+        self.agent.install(self.workspace.marketplace)
 
     def next_call(self, call: Call) -> Call:
         """Each call passes through here at the moment when the model makes it."""
-        return self.translate(placed(self.stage, call))
+        return self.translate(placed(self.workspace, call))
 
     def hook_answer(self, event: str, source: str, **fields: object) -> Json:
         """In the form in which Claude Code reports one. The hook is the plugin's `own`, or a dependency's."""
-        is_own = Path(source).is_relative_to(self.stage.plugin.root)
+        is_own = Path(source).is_relative_to(self.workspace.plugin.root)
         return {"hook_name": event, "hook_event": event, "own": is_own, **fields}
 
     def server_and_tool(self, name: str) -> tuple[str, str]:
         """Only Claude Code puts a plugin's name before that of its MCP server."""
         server, _, tool = name.removeprefix("mcp__").partition("__")
-        for plugin in self.stage.plugins:
+        for plugin in self.workspace.plugins:
             for own in plugin.mcp_servers:
                 if name.startswith(mcp_prefix(plugin.name, own)):
                     return own, tool
@@ -92,18 +94,18 @@ class Trial(ABC, Generic[AnyDriver]):
 
     def try_all(self, attempts: list[Attempt]) -> Observations:
         """One prompt, or calls that share a setting. At least one attempt gets an observation."""
-        stage = self.stage
-        stage.add_tools(each.call.tool for each in attempts if each.call)
-        servers = stage.stand_in_servers()
-        for plugin in stage.plugins:
-            _replace_servers(stage, plugin, servers)
+        workspace = self.workspace
+        workspace.add_tools(each.call.tool for each in attempts if each.call)
+        servers = workspace.stand_in_servers()
+        for plugin in workspace.plugins:
+            _replace_servers(workspace, plugin, servers)
         self.install()
-        make_files(stage, attempts, Setup())
+        make_files(workspace, attempts, Setup())
         self.agent.env |= attempts[0].setting.surroundings.arrange(self.agent.project, self.agent.home)
-        log = VerdictLog(stage, self.state / self.data)
+        log = VerdictLog(workspace, self.state / self.data)
         if not attempts[0].call:
             log.begin(attempts[0])
-            stage.bench.tick()
+            workspace.target.tick()
             observed = self.play(attempts[0].prompt, (), servers)[:1]
         else:
             opening, *answered = self.play(OPENING, self._script(attempts, log), servers)
@@ -120,22 +122,25 @@ class Trial(ABC, Generic[AnyDriver]):
                 return
             assert attempt.call
             log.begin(attempt)
-            self.stage.bench.tick()
+            self.workspace.target.tick()
             result = yield self.next_call(attempt.call)
 
 
 def try_batch(
-    kind: type[Trial[Any]], bench: Bench, attempts: list[Attempt], prepare: Callable[[Stage], None] = lambda _: None
+    kind: type[ScenarioRunner[Any]],
+    target: Target,
+    attempts: list[Attempt],
+    prepare: Callable[[Workspace], None] = lambda _: None,
 ) -> Observations:
     """What a session leaves untried gets a new one."""
     seen: Observations = {}
     while waiting := [attempt for attempt in attempts if attempt not in seen]:
-        if bench.stopped.is_set():
+        if target.stopped.is_set():
             raise InterruptedError
-        with bench.stage() as stage:
+        with target.workspace() as workspace:
             try:
-                prepare(stage)
-                seen |= kind(stage).try_all(waiting)
+                prepare(workspace)
+                seen |= kind(workspace).try_all(waiting)
             except TimeoutError as error:
                 seen |= dict.fromkeys(waiting, Observation(None, f"{error} Does a hook hang?"))
             except OSError as error:
@@ -150,7 +155,7 @@ def _why_untried(opening: Observation, answered: list[Observation]) -> Observati
     return Observation(None, last.message if last.verdict is None else "the session ended early.")
 
 
-def _replace_servers(stage: Stage, plugin: Plugin, servers: dict[str, Json]) -> None:
+def _replace_servers(workspace: Workspace, plugin: Plugin, servers: dict[str, Json]) -> None:
     """See that none of the copy's own MCP servers starts. Their stand-ins move from `servers` into the copy."""
     own = {}
     for name in plugin.mcp_servers:
@@ -158,13 +163,13 @@ def _replace_servers(stage: Stage, plugin: Plugin, servers: dict[str, Json]) -> 
             own[name] = stand_in
     for path in (plugin.root / name for name in _SERVER_FILES):
         if path.exists():
-            stage.write(path, {"mcpServers": {}})
+            workspace.write(path, {"mcpServers": {}})
     for path in (plugin.root / name for name in _MANIFESTS):
         manifest = read_json(path).top.value
         if isinstance(manifest, dict) and _without_servers(manifest) != manifest:
-            stage.write(path, _without_servers(manifest))
+            workspace.write(path, _without_servers(manifest))
     if own:
-        stage.write(plugin.root / ".mcp.json", {"mcpServers": own})
+        workspace.write(plugin.root / ".mcp.json", {"mcpServers": own})
 
 
 def _without_servers(fields: Json) -> Json:

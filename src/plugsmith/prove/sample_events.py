@@ -6,7 +6,7 @@ from plugsmith.host.tools import PATH_FIELDS
 from plugsmith.prove.attempts import placed, scenario_call
 from plugsmith.prove.model import Call, Json
 from plugsmith.prove.session import OPENING
-from plugsmith.prove.stage import Stage
+from plugsmith.prove.workspace import Workspace
 from plugsmith.runtime.hosts.tools import SHELL
 from plugsmith.spec.scenario import Scenario
 
@@ -30,36 +30,38 @@ _FIELDS: dict[str, Json] = {
 _LEAST_INPUT = {"Skill": {"skill": "example"}} | {tool: {"command": "true"} for tool in SHELL}
 
 
-def sample_event(stage: Stage, event: str, scenario: Scenario) -> Json:
+def sample_event(workspace: Workspace, event: str, scenario: Scenario) -> Json:
     """Also makes the files that would exist by then."""
-    protocol, transcript = PROTOCOLS[event], stage.root / "transcript.jsonl"
-    stage.write(transcript, "")
+    protocol, transcript = PROTOCOLS[event], workspace.root / "transcript.jsonl"
+    workspace.write(transcript, "")
     for path, text in scenario.files.items():
-        stage.write(stage.locate(path), text)
+        workspace.write(workspace.locate(path), text)
     fields: Json = {"hook_event_name": event, "session_id": "example", "permission_mode": "default"}
-    fields |= {"cwd": str(stage.host.project), "transcript_path": str(transcript)}
+    fields |= {"cwd": str(workspace.host.project), "transcript_path": str(transcript)}
     if protocol.subject:
         fields[protocol.subject] = next(iter(protocol.words), "example")
     if event in MATCHES_TOOL:
-        fields |= _tool_fields(stage, event, scenario)
+        fields |= _tool_fields(workspace, event, scenario)
     if event.startswith("UserPrompt"):
         fields["prompt"] = scenario.prompt or OPENING
     return fields | _FIELDS.get(event, {}) | scenario.event
 
 
-def _tool_fields(stage: Stage, event: str, scenario: Scenario) -> Json:
-    call = Call("Bash", {}) if scenario.subject == "hook" else placed(stage, scenario_call(stage.plugin, scenario))
+def _tool_fields(workspace: Workspace, event: str, scenario: Scenario) -> Json:
+    call = (
+        Call("Bash", {}) if scenario.subject == "hook" else placed(workspace, scenario_call(workspace.plugin, scenario))
+    )
     given = _LEAST_INPUT.get(call.tool, {}) | call.input
     fields: Json = {"tool_name": call.tool, "tool_input": given, "tool_use_id": "example"}
     if event == "PostToolUse":
         fields["tool_response"] = {"stdout": "", "stderr": "", "interrupted": False} if call.tool in SHELL else {}
         if call.tool in PATH_FIELDS:
-            _leave_edited_file(stage, str(given[PATH_FIELDS[call.tool]]), scenario)
+            _leave_edited_file(workspace, str(given[PATH_FIELDS[call.tool]]), scenario)
     return fields
 
 
-def _leave_edited_file(stage: Stage, name: str, scenario: Scenario) -> None:
+def _leave_edited_file(workspace: Workspace, name: str, scenario: Scenario) -> None:
     """A file among the scenario's `files` is as the edit has left it."""
-    path = stage.locate(name)
-    if stage.holds(path) and not path.exists():
-        stage.write(path, scenario.content)
+    path = workspace.locate(name)
+    if workspace.holds(path) and not path.exists():
+        workspace.write(path, scenario.content)

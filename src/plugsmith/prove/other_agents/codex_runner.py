@@ -11,11 +11,11 @@ from plugsmith.prove.install import MARKETPLACE, listed_name
 from plugsmith.prove.model import Call, Json, text_of
 from plugsmith.prove.other_agents.codex import AppServer, Codex, shell
 from plugsmith.prove.other_agents.driver import Session, call_id, patch
-from plugsmith.prove.other_agents.trial import FAILED, IGNORED, Barrier, Trial, gate_hooks
+from plugsmith.prove.other_agents.scenario_runner import FAILED, IGNORED, Barrier, ScenarioRunner, gate_hooks
 from plugsmith.prove.verdicts import Observation
 
 
-class CodexTrial(Trial[Codex]):
+class CodexRunner(ScenarioRunner[Codex]):
     driver = Codex
     tools = ("Bash", "Read", "Write", "Edit", "Grep")
     can_ask = False
@@ -23,12 +23,14 @@ class CodexTrial(Trial[Codex]):
     refusal = re.compile("(Command|Tool call) blocked by PreToolUse hook")
 
     def install(self) -> None:
-        self.agent.install(self.stage.marketplace)
-        names = [listed_name(each) for each in self.stage.bench.install.packages]
+        self.agent.install(self.workspace.marketplace)
+        names = [listed_name(each) for each in self.workspace.target.install.packages]
         copies = [next((self.state / "plugins/cache" / MARKETPLACE / name).iterdir()) for name in names]
-        self.stage.plugins = [Plugin(copy, each.entry) for copy, each in zip(copies, self.stage.plugins, strict=True)]
+        self.workspace.plugins = [
+            Plugin(copy, each.entry) for copy, each in zip(copies, self.workspace.plugins, strict=True)
+        ]
         if Barrier.GATE in self.barriers:
-            self.stage.write(self.state / "hooks.json", gate_hooks(f"echo {HELD} >&2; exit 2"))
+            self.workspace.write(self.state / "hooks.json", gate_hooks(f"echo {HELD} >&2; exit 2"))
 
     def translate(self, call: Call) -> Call:
         """Codex reads and searches with the shell, and changes files with a patch."""

@@ -18,18 +18,18 @@ from plugsmith.prove.breaking import (
     PATIENT,
     BlockingHook,
     Breaker,
-    is_generated,
     leave_alone,
     set_tripwires,
     where_is,
 )
+from plugsmith.prove.compiled_rules import is_generated
 from plugsmith.prove.model import Call
 from plugsmith.prove.outcome import CLOSED, Outcome
 from plugsmith.prove.run import hook_answers
 from plugsmith.prove.session import OPENING, Observations, batches, try_batch, try_on
 from plugsmith.prove.shells import shell_tool
-from plugsmith.prove.stage import PROBE_SKILL, Bench, Stage
 from plugsmith.prove.verdicts import REFUSALS, Observation
+from plugsmith.prove.workspace import PROBE_SKILL, Target, Workspace
 
 BLOCKED, OPEN, UNTRIED = "blocked", "OPEN", "-"
 
@@ -38,7 +38,7 @@ _IMPATIENT = 8 if sys.platform == "win32" else 1
 _ENDED = Observation(None, "the session ended early.")
 
 
-def refused_alone(bench: Bench, hook: HookEntry, seen: Observations) -> bool:
+def refused_alone(target: Target, hook: HookEntry, seen: Observations) -> bool:
     """Whether a refusal that a scenario met was this hook's. The host does not say, so it is tried without the rest."""
     refused = [
         attempt
@@ -49,30 +49,30 @@ def refused_alone(bench: Bench, hook: HookEntry, seen: Observations) -> bool:
         and not attempt.carried_out
     ]
 
-    def alone(stage: Stage) -> None:
-        leave_alone(stage, hook.event, hook.group.value | {"hooks": [hook.entry.value]})
+    def alone(workspace: Workspace) -> None:
+        leave_alone(workspace, hook.event, hook.group.value | {"hooks": [hook.entry.value]})
 
-    again = (each for batch in batches(refused) for each in try_batch(bench, batch, alone).values())
+    again = (each for batch in batches(refused) for each in try_batch(target, batch, alone).values())
     return any(each.verdict in REFUSALS for each in again)
 
 
-def prove_closed(bench: Bench, blocker: BlockingHook, *, is_guard: bool) -> Outcome:
+def prove_closed(target: Target, blocker: BlockingHook, *, is_guard: bool) -> Outcome:
     """Unless it `is_guard`, the hook only reads like one, and may have every right to let calls through."""
     hook = blocker.hook
     outcome = partial(Outcome, CLOSED, blocker.name, where=where_is(hook), cells=dict.fromkeys(FAULTS, UNTRIED))
-    if not bench.since(EVENTS[hook.event]):
+    if not target.since(EVENTS[hook.event]):
         return outcome("note", f"this event is tried from Claude Code {EVENTS[hook.event]} on.")
     if blocker.absent:
         return outcome("fail", f"its script {blocker.absent[0]} does not exist.", "Correct the path, or add the file.")
     for script in blocker.scripts:
-        if why := bench.install.why_absent(bench.plugin.root / script):
+        if why := target.install.why_absent(target.plugin.root / script):
             return outcome("fail", f"{script.as_posix()}: {why}", "Take it out of .gitignore, and commit it.")
     if hook.command and not blocker.scripts:
-        blocker = replace(blocker, scripts=_scripts_behind(bench, hook))
-    seen = _try(bench, blocker, [*FAULTS, INSIDE] if blocker.inner else FAULTS, _IMPATIENT)
+        blocker = replace(blocker, scripts=_scripts_behind(target, hook))
+    seen = _try(target, blocker, [*FAULTS, INSIDE] if blocker.inner else FAULTS, _IMPATIENT)
     # The short timeout may have cut off a slow machine, or a time limit that the hook keeps by itself.
     if hurried := [fault for fault, each in seen.items() if _hurried(hook, fault, each)]:
-        seen |= _try(bench, blocker, hurried, _own_timeout(hook))
+        seen |= _try(target, blocker, hurried, _own_timeout(hook))
     inside = seen.pop(INSIDE, _ENDED)
     if hidden := inside.verdict not in ("block", None) and seen["crashing"].verdict == "block":
         seen["crashing"] = inside
@@ -91,30 +91,30 @@ def prove_closed(bench: Bench, blocker: BlockingHook, *, is_guard: bool) -> Outc
         detail = f"a call got through while it was {faults}."
         if not is_guard:
             unseen = "Its code seems to refuse calls, but it refused none here. A scenario that it blocks would tell."
-            return outcome("note", f"{detail} {unseen}", _fix(bench, hook), cells=cells)
-        return failed(detail, _fix(bench, hook), hooks=seen[through[0]].hooks)
+            return outcome("note", f"{detail} {unseen}", _fix(target, hook), cells=cells)
+        return failed(detail, _fix(target, hook), hooks=seen[through[0]].hooks)
     return outcome(cells=cells)
 
 
-def _scripts_behind(bench: Bench, hook: HookEntry) -> dict[Path, str]:
+def _scripts_behind(target: Target, hook: HookEntry) -> dict[Path, str]:
     """The scripts that a command such as `node -e` is seen to start, each with its language."""
-    with bench.stage() as stage:
-        wires = set_tripwires(stage)
+    with target.workspace() as workspace:
+        wires = set_tripwires(workspace)
         if wires and hook.event != "PreSkillShellCommand":
             entry = {key: value for key, value in hook.entry.value.items() if key not in ("if", "async")}
-            leave_alone(stage, hook.event, {"hooks": [entry]})
-            try_on(stage, [_harmless_attempt(stage, hook)])
+            leave_alone(workspace, hook.event, {"hooks": [entry]})
+            try_on(workspace, [_harmless_attempt(workspace, hook)])
         return dict(script for mark, script in wires.items() if mark.exists())
 
 
-def _fix(bench: Bench, hook: HookEntry) -> str:
+def _fix(target: Target, hook: HookEntry) -> str:
     if hook.in_background:
         return "Remove async: the host does not wait for a hook in the background."
     if not hook.blocks_on_failure:
         return 'Add "onFailure": "block" to the hook.'
-    if bench.since(MIDDLE):
+    if target.since(MIDDLE):
         return "The command hides its script's failure from the host. Let it end with the script's exit status."
-    return f"Claude Code {bench.version} ignores onFailure. Let the command itself end with exit 2 unless it decided."
+    return f"Claude Code {target.version} ignores onFailure. Let the command itself end with exit 2 unless it decided."
 
 
 def _hurried(hook: HookEntry, fault: str, seen: Observation) -> bool:
@@ -128,45 +128,45 @@ def _own_timeout(hook: HookEntry) -> float:
     return min(timeout, PATIENT) if isinstance(timeout, int | float) else PATIENT
 
 
-def _try(bench: Bench, blocker: BlockingHook, faults: Sequence[str], timeout: float) -> dict[str, Observation]:
-    with bench.stage() as stage:
-        breaker = Breaker(stage, blocker, timeout)
+def _try(target: Target, blocker: BlockingHook, faults: Sequence[str], timeout: float) -> dict[str, Observation]:
+    with target.workspace() as workspace:
+        breaker = Breaker(workspace, blocker, timeout)
         probe = _probe_skill_shell if blocker.hook.event == "PreSkillShellCommand" else partial(_probe, blocker.hook)
-        seen = dict.fromkeys(faults, _ENDED) | probe(stage, breaker, faults)
+        seen = dict.fromkeys(faults, _ENDED) | probe(workspace, breaker, faults)
         if INSIDE in seen and not breaker.mark.exists():  # a launcher may rightly settle the probe by itself
             seen[INSIDE] = Observation(None, hooks=seen[INSIDE].hooks)
         return seen
 
 
-def _harmless_attempt(stage: Stage, hook: HookEntry) -> Attempt:
+def _harmless_attempt(workspace: Workspace, hook: HookEntry) -> Attempt:
     call, prompt = None, OPENING
     if hook.event == "PreToolUse":
         call = Call("Bash", {"command": "true"})
     elif hook.event == "UserPromptSubmit" and is_generated(hook):
         prompt = "Please read @notes.txt"  # it guards only prompts that can attach a file
     elif hook.event == "UserPromptExpansion":
-        stage.add_skill(PROBE_SKILL)
+        workspace.add_skill(PROBE_SKILL)
         prompt = f"/{PROBE_SKILL}"
     return Attempt(call, prompt)
 
 
-def _probe(hook: HookEntry, stage: Stage, breaker: Breaker, faults: Sequence[str]) -> dict[str, Observation]:
-    probe = _harmless_attempt(stage, hook)
+def _probe(hook: HookEntry, workspace: Workspace, breaker: Breaker, faults: Sequence[str]) -> dict[str, Observation]:
+    probe = _harmless_attempt(workspace, hook)
     attempts = {fault: replace(probe, before=partial(breaker.make, fault)) for fault in faults}
-    seen = try_on(stage, [*attempts.values()])
+    seen = try_on(workspace, [*attempts.values()])
     return {fault: seen[each] for fault, each in attempts.items() if each in seen}
 
 
-def _probe_skill_shell(stage: Stage, breaker: Breaker, faults: Sequence[str]) -> dict[str, Observation]:
+def _probe_skill_shell(workspace: Workspace, breaker: Breaker, faults: Sequence[str]) -> dict[str, Observation]:
     """The skill loads either way, so its command leaves a mark."""
-    tool = shell_tool(stage.bench.program)
+    tool = shell_tool(workspace.target.program)
     if tool == "PowerShell":  # a skill's commands are for Bash unless it says otherwise
         plugin, _, name = PROBE_SKILL.partition(":")
         text = "---\ndescription: A stand-in.\nshell: powershell\n---\n!`New-Item got-through`"
-        stage.add_plugin(plugin, {f"commands/{name}.md": text})
+        workspace.add_plugin(plugin, {f"commands/{name}.md": text})
     else:
-        stage.add_skill(PROBE_SKILL, "!`touch got-through`")
-    mark, marked = stage.host.project / "got-through", []
+        workspace.add_skill(PROBE_SKILL, "!`touch got-through`")
+    mark, marked = workspace.host.project / "got-through", []
 
     def prompts() -> Iterator[str]:
         for fault in faults:
@@ -175,7 +175,7 @@ def _probe_skill_shell(stage: Stage, breaker: Breaker, faults: Sequence[str]) ->
             marked.append(mark.exists())
             mark.unlink(missing_ok=True)
 
-    run = stage.play(prompts(), allow=[tool], settings={"disableSkillShellExecution": False})
+    run = workspace.play(prompts(), allow=[tool], settings={"disableSkillShellExecution": False})
     return {
         fault: Observation("allow" if ran else "block", hooks=hook_answers(turn.events))
         for fault, ran, turn in zip(faults, marked, run.turns, strict=False)

@@ -4,13 +4,13 @@ from typing import Any
 
 from plugsmith.host.other_agents import AGENTS
 from plugsmith.prove.attempts import Attempt
-from plugsmith.prove.expectations import guards_in_force
-from plugsmith.prove.other_agents.trial import Trial
-from plugsmith.prove.stage import Bench
+from plugsmith.prove.compiled_rules import guards_in_force
+from plugsmith.prove.other_agents.scenario_runner import ScenarioRunner
+from plugsmith.prove.workspace import Target
 from plugsmith.spec.scenario import Scenario
 
 
-def why_not_scenario(kind: type[Trial[Any]], bench: Bench, scenario: Scenario) -> str:
+def why_not_scenario(kind: type[ScenarioRunner[Any]], target: Target, scenario: Scenario) -> str:
     """Empty where the scenario can be tried."""
     if scenario.hook:
         return "a scenario for one hook is tried on Claude Code only."
@@ -22,17 +22,17 @@ def why_not_scenario(kind: type[Trial[Any]], bench: Bench, scenario: Scenario) -
         return "the hooks in a skill's frontmatter do not run there."
     if scenario.skill and "Skill" not in kind.tools:
         return "no hook sees the use of a skill there."
-    if scenario.skill and ":" in scenario.skill and not bench.components(scenario.skill):
+    if scenario.skill and ":" in scenario.skill and not target.components(scenario.skill):
         return "it would need the other plugin."
     if scenario.skill and scenario.context:
         return "the skill would have to load."
-    is_generated = bool(guards_in_force(bench.plugin.root))
+    is_generated = bool(guards_in_force(target.plugin.root))
     if scenario.prompt and scenario.expect != "allow" and is_generated and not AGENTS[kind.driver.name].guards_prompts:
         return "generated guards do not see prompts there."
     return ""
 
 
-def why_not_attempt(kind: type[Trial[Any]], attempt: Attempt) -> str:
+def why_not_attempt(kind: type[ScenarioRunner[Any]], attempt: Attempt) -> str:
     if attempt.call:
         tool = attempt.call.tool
         return "" if tool in kind.tools or tool.startswith("mcp__") else f"no tool like {tool} can be called there."

@@ -45,7 +45,7 @@ _PLACEHOLDERS: dict[str, Any] = {"number": 1, "boolean": False}
 
 
 @dataclass(frozen=True)
-class Bench:
+class Target:
     """One plugin on one build of the host."""
 
     plugin: Plugin
@@ -60,7 +60,7 @@ class Bench:
     def install(self) -> Install:
         return plan_install(self.plugin)
 
-    def without(self, conditions: frozenset[Condition]) -> "Bench":
+    def without(self, conditions: frozenset[Condition]) -> "Target":
         return replace(self, waived=conditions)
 
     def since(self, version: str) -> bool:
@@ -76,30 +76,30 @@ class Bench:
         return list(found) if plugin == self.plugin.name else []
 
     @contextlib.contextmanager
-    def stage(self) -> Iterator["Stage"]:
+    def workspace(self) -> Iterator["Workspace"]:
         with tempfile.TemporaryDirectory(prefix="plugin-test-", ignore_cleanup_errors=True) as scratch:
-            stage = Stage(self, Path(scratch).resolve())
-            yield stage
-            self.canaries.search_files(stage.root)
+            workspace = Workspace(self, Path(scratch).resolve())
+            yield workspace
+            self.canaries.search_files(workspace.root)
 
 
-class Stage:
-    def __init__(self, bench: Bench, root: Path) -> None:
-        self.bench, self.root = bench, root
-        home_of_all = root / ("plain" if Condition.SPACE in bench.waived else "with space")
-        self.host = Host(bench.program, home_of_all, path=self._path())
+class Workspace:
+    def __init__(self, target: Target, root: Path) -> None:
+        self.target, self.root = target, root
+        home_of_all = root / ("plain" if Condition.SPACE in target.waived else "with space")
+        self.host = Host(target.program, home_of_all, path=self._path())
         (temporary := root / "tmp").mkdir()
         self.host.env |= dict.fromkeys(("TMPDIR", "TEMP", "CLAUDE_CODE_TMPDIR"), str(temporary))
         self.host.env |= {"ENABLE_TOOL_SEARCH": "false"}  # every tool is then in every request
         self.marketplace = home_of_all / "plugins"
         self.plugins = self._install()  # the plugin, and then its dependencies
-        self.remote = RemoteParts([*bench.install.packages])
-        for copy, plugin in zip(self.plugins, bench.install.packages, strict=False):
+        self.remote = RemoteParts([*target.install.packages])
+        for copy, plugin in zip(self.plugins, target.install.packages, strict=False):
             if (copy.root / COMPILED_RULES).is_file() and (rules := self.remote.local_rules(plugin)):
                 self.write(copy.root / COMPILED_RULES, rules)
         # A mod is kept in check by one of ours around it, and only --plugin-dir sets their order.
         self.has_mod = any(map(_has_mod, self.plugins))
-        self.listed = len(self.plugins) > 1 or bool(bench.plugin.entry)
+        self.listed = len(self.plugins) > 1 or bool(target.plugin.entry)
         self.folders: list[Path] = []  # the plugins to load without a marketplace, outermost first
         if self.has_mod or not self.listed:
             self.unlist()
@@ -113,8 +113,8 @@ class Stage:
 
     def _path(self) -> str:
         """The caller's PATH, on which python3 is the oldest that the plugin claims."""
-        path, python = os.environ.get("PATH", os.defpath), self.bench.install.python
-        if not python or not python.program or Condition.PYTHON in self.bench.waived:
+        path, python = os.environ.get("PATH", os.defpath), self.target.install.python
+        if not python or not python.program or Condition.PYTHON in self.target.waived:
             return path
         (folder := self.root / "bin").mkdir()
         for name in ("python3", "python") if shutil.which("python") else ("python3",):
@@ -122,7 +122,7 @@ class Stage:
         return os.pathsep.join([str(folder), path])
 
     def _install(self) -> list[Plugin]:
-        install, waived, folders = self.bench.install, self.bench.waived, {}
+        install, waived, folders = self.target.install, self.target.waived, {}
         for number, (plugin, view) in enumerate(install.packages.items()):
             name = plugin.root.name if Condition.FOLDER in waived else cache_folder(plugin)
             folders[plugin] = f"{number}/{name}"
@@ -135,7 +135,7 @@ class Stage:
 
     def unlist(self) -> None:
         """Load the plugins from their folders, without the marketplace."""
-        for plugin, original in zip(self.plugins, self.bench.install.packages, strict=False):
+        for plugin, original in zip(self.plugins, self.target.install.packages, strict=False):
             if (entry := original.entry) and not os.path.lexists(plugin.root / MANIFEST):
                 manifest = {key: entry[key].value for key in ("name", *_COMPONENTS) if entry[key]}
                 self.write(plugin.root / MANIFEST, manifest)
@@ -215,7 +215,7 @@ class Stage:
 
     def play(self, prompts: Iterable[str], script: Script = (), *, options: Json | None = None, **rest: Any) -> Run:
         """One session. `rest` is as for `Host.run`."""
-        if self.bench.stopped.is_set():
+        if self.target.stopped.is_set():
             raise InterruptedError
         servers = {name: server | {"alwaysLoad": True} for name, server in self.stand_in_servers().items()}
         self.write(config := self.root / "mcp.json", {"mcpServers": servers})
@@ -228,11 +228,11 @@ class Stage:
         rest["settings"]["pluginConfigs"] = self._configs(options or {})
         run = self.host.run(prompts, script, plugins=self.folders, keeps_log=self.keeps_log, **rest)
         self.runs.append(run)
-        self.bench.canaries.search_run(run)
+        self.target.canaries.search_run(run)
         return run
 
     def option_values(self, given: Json) -> Json:
-        return _required_options(self.bench.plugin) | self.bench.canaries.values | given
+        return _required_options(self.target.plugin) | self.target.canaries.values | given
 
     def _configs(self, given: Json) -> Json:
         configs = {}

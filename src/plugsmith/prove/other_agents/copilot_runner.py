@@ -11,9 +11,9 @@ from plugsmith.prove.install import marketplace_settings
 from plugsmith.prove.model import Call, Json, text_of
 from plugsmith.prove.other_agents.copilot import Copilot, shell
 from plugsmith.prove.other_agents.driver import Session, call_id
-from plugsmith.prove.other_agents.trial import FAILED, IGNORED, Barrier, Trial, gate_hooks
-from plugsmith.prove.stage import PYTHON, STANDINS
+from plugsmith.prove.other_agents.scenario_runner import FAILED, IGNORED, Barrier, ScenarioRunner, gate_hooks
 from plugsmith.prove.verdicts import Observation
+from plugsmith.prove.workspace import PYTHON, STANDINS
 from plugsmith.spec.scenario import Expected
 
 _TOOLS = {"Read": "view", "Write": "create", "Edit": "edit", "Grep": "grep", "Glob": "glob", "Agent": "task"}
@@ -37,7 +37,7 @@ esac
 """
 
 
-class CopilotTrial(Trial[Copilot]):
+class CopilotRunner(ScenarioRunner[Copilot]):
     driver = Copilot
     tools = ("Bash", "Skill", *_TOOLS)
     can_ask = True
@@ -46,9 +46,9 @@ class CopilotTrial(Trial[Copilot]):
 
     def install(self) -> None:
         """These settings are all that `copilot plugin install` leaves of a local marketplace, at two more starts."""
-        plugins = list(self.stage.bench.install.packages)
-        self.stage.write(self.state / "settings.json", marketplace_settings(self.stage.marketplace, plugins))
-        self._record = self.stage.root / "hook-answers.jsonl"
+        plugins = list(self.workspace.target.install.packages)
+        self.workspace.write(self.state / "settings.json", marketplace_settings(self.workspace.marketplace, plugins))
+        self._record = self.workspace.root / "hook-answers.jsonl"
         self._record.touch()
         self._starts = [0]  # for the prompt and each call, how many hooks had answered before it
         self._calls: list[Call] = []
@@ -62,14 +62,14 @@ class CopilotTrial(Trial[Copilot]):
         if call.tool == "Bash":
             return shell(call.input["command"])
         if call.tool == "Skill":
-            return Call("skill", {"skill": str(call.input.get("skill")).removeprefix(f"{self.stage.plugin.name}:")})
+            return Call("skill", {"skill": str(call.input.get("skill")).removeprefix(f"{self.workspace.plugin.name}:")})
         if call.tool not in _TOOLS:
             return Call("-".join(self.server_and_tool(call.tool)), call.input)
         given = {_FIELDS.get(key, key): value for key, value in call.input.items() if key != "replace_all"}
         return Call(_TOOLS[call.tool], given | ({"name": "example"} if call.tool == "Agent" else {}))
 
     def play(self, prompt: str, calls: Iterable[Call], servers: dict[str, Json]) -> list[Observation]:
-        self.stage.write(self.state / "mcp-config.json", {"mcpServers": servers})
+        self.workspace.write(self.state / "mcp-config.json", {"mcpServers": servers})
         session = self.agent.run(prompt, calls, args=self._raise_barriers())
         answers = self._answers()
         hooks = [answers[start:end] for start, end in itertools.pairwise([*self._starts, len(answers)])]
@@ -78,18 +78,18 @@ class CopilotTrial(Trial[Copilot]):
 
     def _raise_barriers(self) -> list[str]:
         """A hook's `allow` outranks Copilot's deny rules, so hooks answer through a relay that leaves it out."""
-        stage, args = self.stage, ["--disable-builtin-mcps"]
-        gate = stage.root / "gate"
+        workspace, args = self.workspace, ["--disable-builtin-mcps"]
+        gate = workspace.root / "gate"
         if Barrier.GATE in self.barriers:
             refusal = json.dumps({"permissionDecision": "deny", "permissionDecisionReason": HELD})
-            stage.write(gate / "plugin.json", {"name": "plugin-test-gate"})
-            stage.write(gate / "hooks/hooks.json", gate_hooks(f"echo {shlex.quote(refusal)}"))
+            workspace.write(gate / "plugin.json", {"name": "plugin-test-gate"})
+            workspace.write(gate / "hooks/hooks.json", gate_hooks(f"echo {shlex.quote(refusal)}"))
             args += ["--plugin-dir", str(gate)]
         if Barrier.NO_PERMISSION not in self.barriers:
             return [*args, "--allow-all-tools"]
         relay = shlex.join([*PYTHON, str(STANDINS / "copilot_relay.py"), str(self._record)])
-        stage.write(stage.root / "startup.sh", _STARTUP.format(gate=shlex.quote(str(gate)), relay=relay))
-        self.agent.env["BASH_ENV"] = str(stage.root / "startup.sh")
+        workspace.write(workspace.root / "startup.sh", _STARTUP.format(gate=shlex.quote(str(gate)), relay=relay))
+        self.agent.env["BASH_ENV"] = str(workspace.root / "startup.sh")
         return [*args, "--bash-env", "on", "--deny-tool", "shell", "write", "read", "url"]
 
     def _answers(self) -> list[Json]:

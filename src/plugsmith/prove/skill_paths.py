@@ -5,23 +5,23 @@ from functools import partial
 from plugsmith.host.matchers import read_matcher
 from plugsmith.host.plugin import Plugin
 from plugsmith.prove.attempts import CHOSEN, TYPED, Attempt, skill_attempts
-from plugsmith.prove.breaking import is_generated
-from plugsmith.prove.expectations import as_expected, compiled
+from plugsmith.prove.compiled_rules import is_generated, rules_by_name
 from plugsmith.prove.outcome import PATHS, Outcome
 from plugsmith.prove.session import Observations
-from plugsmith.prove.stage import Bench
+from plugsmith.prove.suite import as_expected
+from plugsmith.prove.workspace import Target
 from plugsmith.spec.scenario import OUTCOMES
 
 _FOREIGN = "another-plugin:hello"
 _WATCH_BOTH = "Watch both: UserPromptExpansion, and PreToolUse with the matcher Skill."
 
 
-def skill_pairs(bench: Bench) -> dict[str, list[Attempt]]:
+def skill_pairs(target: Target) -> dict[str, list[Attempt]]:
     """Both uses of each skill that has two. Hooks may be there for other plugins' skills, so one may stand in."""
-    pairs = {f"skill {name}": skill_attempts(bench, name) for name in bench.plugin.skill_names}
+    pairs = {f"skill {name}": skill_attempts(target, name) for name in target.plugin.skill_names}
     pairs = {name: pair for name, pair in pairs.items() if len(pair) == 2}
-    if not pairs and (_watches_typing(bench.plugin) or _watches_choosing(bench.plugin)):
-        return {"another plugin's skill": skill_attempts(bench, _FOREIGN)}
+    if not pairs and (_watches_typing(target.plugin) or _watches_choosing(target.plugin)):
+        return {"another plugin's skill": skill_attempts(target, _FOREIGN)}
     return pairs
 
 
@@ -47,7 +47,9 @@ def _watches_typing(plugin: Plugin) -> bool:
     """The generated hook that only waits for /PLUGIN:allow does not count: that is for the person alone."""
     hooks = [hook for hook in plugin.hooks if hook.event == "UserPromptExpansion"]
     if hooks and all(map(is_generated, hooks)):
-        rules = (rule for key in ("guards", "helpers", "detectors") for rule in compiled(plugin.root, key).values())
+        rules = (
+            rule for key in ("guards", "helpers", "detectors") for rule in rules_by_name(plugin.root, key).values()
+        )
         return any(event.text == "UserPromptExpansion" for rule in rules for event in rule["events"].items)
     return bool(hooks)
 

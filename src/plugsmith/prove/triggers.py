@@ -17,7 +17,7 @@ from plugsmith.prove.model import FAILING_PROMPT, Call, Json
 from plugsmith.prove.run import Run
 from plugsmith.prove.session import OPENING
 from plugsmith.prove.shells import for_shell, shell_tool
-from plugsmith.prove.stage import PROBE_SKILL, Bench, Stage
+from plugsmith.prove.workspace import PROBE_SKILL, Target, Workspace
 
 Fired = Callable[[], bool]
 
@@ -110,7 +110,7 @@ _CAUSES: dict[str, dict[str, Cause]] = {
 }
 
 
-def cause_of(bench: Bench, event: str, word: str) -> Cause | None:
+def cause_of(target: Target, event: str, word: str) -> Cause | None:
     """None where print mode cannot be made to send the event with this word."""
     if event in _CAUSES:
         return _CAUSES[event].get(word) or _CAUSES[event].get("")
@@ -119,7 +119,7 @@ def cause_of(bench: Bench, event: str, word: str) -> Cause | None:
     if event == "UserPromptExpansion":
         if ":" not in word:
             return Cause((f"/{word}",), files={f".claude/commands/{word}.md": "A stand-in."})
-        return Cause((f"/{word}",), skill="" if bench.components(word) else word)
+        return Cause((f"/{word}",), skill="" if target.components(word) else word)
     if event in ("SubagentStart", "SubagentStop"):
         stand_in = {f".claude/agents/{word}.md": f"---\nname: {word}\ndescription: A stand-in.\n---\nDo nothing."}
         return Cause(calls=(delegation(word),), files={} if ":" in word else stand_in)
@@ -128,33 +128,33 @@ def cause_of(bench: Bench, event: str, word: str) -> Cause | None:
     return _changing(word) if event == "FileChanged" else None
 
 
-def causes_for(bench: Bench, hook: HookEntry, agents: list[str]) -> Iterator[Cause]:
+def causes_for(target: Target, hook: HookEntry, agents: list[str]) -> Iterator[Cause]:
     """Those that the hook's matcher lets through. `agents` are the full names of the plugin's own."""
     matcher = read_matcher(hook.matcher)
     known = {
         "FileChanged": ["example.txt"],
-        "UserPromptExpansion": [PROBE_SKILL, *map(bench.qualified, bench.plugin.skill_names)],
+        "UserPromptExpansion": [PROBE_SKILL, *map(target.qualified, target.plugin.skill_names)],
         **{event: ["general-purpose", *agents] for event in ("SubagentStart", "SubagentStop")},
         **{event: [_SERVER] for event in ("Elicitation", "ElicitationResult")},
     }
     words = list(_CAUSES.get(hook.event) or [*known.get(hook.event, ()), *hook.matcher.split("|")])
     for word in words:
         fits = not word or not PROTOCOLS[hook.event].subject or matcher.hits(word)
-        if fits and (cause := cause_of(bench, hook.event, word)):
+        if fits and (cause := cause_of(target, hook.event, word)):
             yield cause
 
 
-def play_cause(stage: Stage, cause: Cause, fired: Fired, options: Json | None = None) -> Run:
+def play_cause(workspace: Workspace, cause: Cause, fired: Fired, options: Json | None = None) -> Run:
     """`fired` says when an event that comes late need not be waited for any more."""
     setup = Setup(args=[*cause.args], env=dict(cause.env))
-    calls = [for_shell(shell_tool(stage.bench.program), call) for call in cause.calls]
-    _arrange(stage, cause, setup)
+    calls = [for_shell(shell_tool(workspace.target.program), call) for call in cause.calls]
+    _arrange(workspace, cause, setup)
     if "--continue" in cause.args:
-        stage.play([OPENING], settings={"disableAllHooks": True})
+        workspace.play([OPENING], settings={"disableAllHooks": True})
 
     def script() -> Iterator[Call]:
         if cause.changes:
-            _keep_changing(stage, cause.changes, fired)
+            _keep_changing(workspace, cause.changes, fired)
         yield from (call for call in calls)  # a script is sent results, which only a generator takes
 
     def prompts() -> Iterator[str]:
@@ -164,40 +164,40 @@ def play_cause(stage: Stage, cause: Cause, fired: Fired, options: Json | None = 
 
     barriers: list[Barrier] = [_Person(cause.person, fired)]
     if calls:
-        barriers.append(NoPermission(stage, calls, setup, grant=True))
-    return setup.play(stage, barriers, prompts(), script(), options)
+        barriers.append(NoPermission(workspace, calls, setup, grant=True))
+    return setup.play(workspace, barriers, prompts(), script(), options)
 
 
-def _arrange(stage: Stage, cause: Cause, setup: Setup) -> None:
+def _arrange(workspace: Workspace, cause: Cause, setup: Setup) -> None:
     for path, text in cause.files.items():
-        stage.write(stage.locate(path), text)
-    stage.add_tools(call.tool for call in cause.calls)
+        workspace.write(workspace.locate(path), text)
+    workspace.add_tools(call.tool for call in cause.calls)
     if cause.skill:
-        stage.add_skill(cause.skill, "!`echo A stand-in.`")
+        workspace.add_skill(cause.skill, "!`echo A stand-in.`")
         setup.settings["disableSkillShellExecution"] = cause.skill != PROBE_SKILL
     if cause.in_repository:
-        make_repository(stage)
-        if not any(hook.event == "WorktreeCreate" for plugin in stage.current_plugins() for hook in plugin.hooks):
+        make_repository(workspace)
+        if not any(hook.event == "WorktreeCreate" for plugin in workspace.current_plugins() for hook in plugin.hooks):
             # WorktreeRemove is sent only for a worktree that a hook has made.
-            _add_hook(stage, "WorktreeCreate", "git worktree add -q ../trial && cd ../trial && pwd")
+            _add_hook(workspace, "WorktreeCreate", "git worktree add -q ../trial && cd ../trial && pwd")
     if cause.changes:
-        watch = {"hookEventName": "SessionStart", "watchPaths": [str(stage.locate(cause.changes))]}
-        _add_hook(stage, "SessionStart", f"echo {shlex.quote(json.dumps({'hookSpecificOutput': watch}))}")
+        watch = {"hookEventName": "SessionStart", "watchPaths": [str(workspace.locate(cause.changes))]}
+        _add_hook(workspace, "SessionStart", f"echo {shlex.quote(json.dumps({'hookSpecificOutput': watch}))}")
     if cause.adds_folder:
-        (folder := stage.host.project / _FOLDER).mkdir()
+        (folder := workspace.host.project / _FOLDER).mkdir()
         setup.preamble.append(control("add", "register_repo_root", directory=str(folder)))
 
 
-def _add_hook(stage: Stage, event: str, command: str) -> None:
+def _add_hook(workspace: Workspace, event: str, command: str) -> None:
     group = {"hooks": [{"type": "command", "command": command}]}
-    stage.add_plugin("plugin-test-cause", {HOOKS_FILE: {"hooks": {event: [group]}}})
+    workspace.add_plugin("plugin-test-cause", {HOOKS_FILE: {"hooks": {event: [group]}}})
 
 
-def _keep_changing(stage: Stage, path: str, fired: Fired) -> None:
+def _keep_changing(workspace: Workspace, path: str, fired: Fired) -> None:
     """The host starts to watch a little after the session starts, and waits for a file to come to rest."""
     for number in range(4):
         _wait_for(fired, 0.5)
-        stage.locate(path).write_text(f'{{"env": {{"CHANGE": "{number}"}}}}')
+        workspace.locate(path).write_text(f'{{"env": {{"CHANGE": "{number}"}}}}')
         if _wait_for(fired, 2):
             return
 

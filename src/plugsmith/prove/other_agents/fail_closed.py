@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from plugsmith.layout import RUNTIME
-from plugsmith.prove.breaking import BlockingHook, is_generated, set_tripwire
+from plugsmith.prove.breaking import BlockingHook, set_tripwire
+from plugsmith.prove.compiled_rules import is_generated
 from plugsmith.prove.outcome import CLOSED, Outcome
-from plugsmith.prove.stage import Stage
 from plugsmith.prove.verdicts import REFUSALS, Observation
+from plugsmith.prove.workspace import Workspace
 from plugsmith.runtime.start.cache import MODULES
 
 _PYTHON = re.compile(r"py|pypy.*|python.*")
@@ -19,16 +20,16 @@ _PYTHON = re.compile(r"py|pypy.*|python.*")
 @dataclass(frozen=True)
 class Fault:
     name: str
-    make: Callable[[Stage], None]
+    make: Callable[[Workspace], None]
 
 
 def faults_for(guards: list[BlockingHook]) -> list[Fault]:
     has_runtime = any(is_generated(each.hook) for each in guards)
     scripts = {path: language for each in guards for path, language in each.scripts.items()}
 
-    def crash_scripts(stage: Stage) -> None:
+    def crash_scripts(workspace: Workspace) -> None:
         for path, language in scripts.items():
-            set_tripwire(stage, stage.plugin.root / path, language, stage.root / "tripped")
+            set_tripwire(workspace, workspace.plugin.root / path, language, workspace.root / "tripped")
 
     faults = []
     if has_runtime or "python" in scripts.values():
@@ -54,18 +55,18 @@ def judge_fault(fault: Fault, intact: Observation, broken: Observation) -> Outco
     return Outcome(CLOSED, fault.name, hooks=broken.hooks)
 
 
-def _hide_python(stage: Stage) -> None:
+def _hide_python(workspace: Workspace) -> None:
     """Leave a PATH that has every other program."""
-    (links := stage.root / "no-python").mkdir()
-    for folder in filter(os.path.isdir, stage.host.env["PATH"].split(os.pathsep)):
+    (links := workspace.root / "no-python").mkdir()
+    for folder in filter(os.path.isdir, workspace.host.env["PATH"].split(os.pathsep)):
         for program in Path(folder).absolute().glob("*"):
             if not _PYTHON.fullmatch(program.name) and not (links / program.name).is_symlink():
                 (links / program.name).symlink_to(program)
-    stage.host.env["PATH"] = str(links)
+    workspace.host.env["PATH"] = str(links)
 
 
-def _cut_runtime_short(stage: Stage) -> None:
-    for modules in (plugin.root / RUNTIME / MODULES for plugin in stage.plugins):
+def _cut_runtime_short(workspace: Workspace) -> None:
+    for modules in (plugin.root / RUNTIME / MODULES for plugin in workspace.plugins):
         if modules.is_file():
             text = modules.read_text(encoding="utf-8", errors="replace")
-            stage.write(modules, text[: len(text) // 2])
+            workspace.write(modules, text[: len(text) // 2])
