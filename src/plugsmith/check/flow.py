@@ -32,7 +32,7 @@ def always_runs(script: ScriptCode, offset: int) -> bool:
     return outline.block_at(offset).kind == "script" and all(at >= offset for at in ends)
 
 
-def lead_up(script: ScriptCode, offset: int) -> str:
+def code_leading_to(script: ScriptCode, offset: int) -> str:
     """The test and the statements by which the script comes to this place."""
     block = script.outline.block_at(offset)
     if block.kind in _UNCONDITIONAL:
@@ -45,20 +45,20 @@ def call_sites(script: ScriptCode, offset: int, depth: int = _MAX_DEPTH) -> Iter
     yield offset
     function = script.outline.function_at(offset)
     for call in script.outline.calls_of(function)[:_MAX_CALLS] if depth else ():
-        if call.is_heard and not function.holds(call.start):
+        if call.reaches_stdout and not function.contains(call.start):
             yield from islice(call_sites(script, call.start, depth - 1), _MAX_CALLS)
 
 
-def is_heard(script: ScriptCode, statement: Print) -> bool:
+def reaches_stdout(script: ScriptCode, statement: Print) -> bool:
     """A shell function often prints its result for a caller that keeps it."""
     sites = call_sites(script, statement.start)
     return not script.shell or any(script.outline.function_at(at).kind == "script" for at in sites)
 
 
-def is_answered(script: ScriptCode, key: Key) -> bool:
+def is_printed_to_host(script: ScriptCode, key: Key) -> bool:
     """Whether the script is seen to print the key's object to the host, and not to a log or a caller."""
     printer = script.outline.printer_of(key)
-    return printer is not None and printer.stream == "stdout" and is_heard(script, printer)
+    return printer is not None and printer.stream == "stdout" and reaches_stdout(script, printer)
 
 
 def refuses_in(script: ScriptCode, start: int, end: int) -> bool:
@@ -66,7 +66,7 @@ def refuses_in(script: ScriptCode, start: int, end: int) -> bool:
     return any(start <= at < end for refusal in script.refusals[:50] for at in call_sites(script, refusal, 2))
 
 
-def is_default(script: ScriptCode, offset: int, depth: int = _MAX_DEPTH) -> bool:
+def is_default_path(script: ScriptCode, offset: int, depth: int = _MAX_DEPTH) -> bool:
     """Whether the script gets here with whatever it has not refused, rather than with what a test picked out."""
     outline = script.outline
     *blocks, function = outline.blocks_around(offset)
@@ -76,12 +76,12 @@ def is_default(script: ScriptCode, offset: int, depth: int = _MAX_DEPTH) -> bool
             return False
     if earlier := [at for at in _ends(script) if at < offset and outline.function_at(at) is function]:
         last = outline.block_at(max(earlier))
-        if not last.holds(offset) and last.kind != "catch" and not _turns_down(script, last):
+        if not last.contains(offset) and last.kind != "catch" and not _turns_down(script, last):
             return False
     if function.kind == "script" or function.head in ("", "main"):
         return True
     return depth > 0 and any(
-        is_default(script, call.start, depth - 1) for call in outline.calls_of(function)[:_MAX_CALLS]
+        is_default_path(script, call.start, depth - 1) for call in outline.calls_of(function)[:_MAX_CALLS]
     )
 
 
@@ -104,7 +104,7 @@ def runs_with(script: ScriptCode, first: int, second: int) -> bool:
     return not any(second < at < first and outline.block_at(at) in around for at in _ends(script))
 
 
-def ends_after(script: ScriptCode, offset: int) -> int | None:
+def exit_status_after(script: ScriptCode, offset: int) -> int | None:
     """The status with which the script is sure to exit, in the block of this place."""
     block = script.outline.block_at(offset)
     later = (each for each in script.exits if each.start > offset and script.outline.block_at(each.start) is block)
@@ -115,9 +115,9 @@ def prints_before(script: ScriptCode, offset: int) -> list[Print]:
     """The statements that print before this place in its own branch, the nearest first."""
     block = script.outline.block_at(offset)
     start = offset - 200 if block.kind in _UNCONDITIONAL else block.start
-    return [each for each in reversed(script.prints) if start <= each.start < offset and block.holds(each.start)]
+    return [each for each in reversed(script.prints) if start <= each.start < offset and block.contains(each.start)]
 
 
-def tried_before(script: ScriptCode, catch: Block) -> Block | None:
+def try_block_of(script: ScriptCode, catch: Block) -> Block | None:
     blocks = script.outline.blocks
     return next((each for each in blocks if each.kind == "try" and each.statement == catch.statement), None)

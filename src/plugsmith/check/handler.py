@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from plugsmith.check.flow import call_sites, handles_error, is_unconditional, lead_up
-from plugsmith.check.launch import CommandLine
+from plugsmith.check.command_line import CommandLine
+from plugsmith.check.flow import call_sites, code_leading_to, handles_error, is_unconditional
 from plugsmith.check.outline import Exit, Key
 from plugsmith.check.script import ScriptCode
 from plugsmith.host.events import GUARD_EVENTS, MATCHES_TOOL
@@ -32,34 +32,34 @@ _VERDICT = r"(?i)\b(?:warn|block|den[yi]|refus|forbid|reject|prohibit|danger|car
 
 @dataclass(frozen=True, eq=False)
 class Handler(HookEntry):
-    launch: CommandLine
+    command_line: CommandLine
 
     @property
-    def selects(self) -> Matcher:
+    def parsed_matcher(self) -> Matcher:
         return read_matcher(self.matcher)
 
     def watches(self, tool: str) -> bool:
-        return self.event in MATCHES_TOOL and self.selects.hits(tool)
+        return self.event in MATCHES_TOOL and self.parsed_matcher.hits(tool)
 
     @cached_property
     def scripts(self) -> list[ScriptCode]:
-        scripts = self.launch.scripts if self.command and not self.is_relay else []
+        scripts = self.command_line.scripts if self.command and not self.is_relay else []
         return [each for script in scripts for each in (script, *script.embedded)]
 
     @cached_property
     def programs(self) -> list[ScriptCode]:
         """The scripts whose output and status are the hook's, and so not their libraries and helpers."""
-        words = [word for call in self.launch.calls for word in call.words]
+        words = [word for call in self.command_line.calls for word in call.words]
         programs: list[ScriptCode] = []
         for script in self.scripts:
             path = script.source.path
             is_named = any(word.rpartition("/")[2] in (path.name, path.stem) for word in words)
-            if not (script.outer[0] in programs if script.outer else script.inline or is_named):
+            if not (script.embedded_in[0] in programs if script.embedded_in else script.inline or is_named):
                 continue
             programs.append(script)
             if shell := script.shell:
                 heard = (
-                    each for each in shell.commands if each.wiring.stdout == "stdout" and not each.wiring.is_tested
+                    each for each in shell.commands if each.context.stdout == "stdout" and not each.context.is_tested
                 )
                 started = (each for each in heard if each.name not in ("source", ".", "echo", "printf"))
                 words += [shell.expand(word) for each in started for word in each.words[:3]]
@@ -105,24 +105,24 @@ class Handler(HookEntry):
     def _reads_as_verdict(self, script: ScriptCode, end: Exit) -> bool:
         if handles_error(script, end.start):
             return False
-        text = lead_up(script, end.start) + script.code[end.start : end.end]
+        text = code_leading_to(script, end.start) + script.code[end.start : end.end]
         if re.search(_VERDICT, text) and "usage:" not in text.lower():
             return True
         # An author who refuses properly in one place does not mean another exit as a refusal.
         passes_a_status_on = bool(script.exits_with(None))
-        if self.can_refuse or passes_a_status_on or script.outer or re.search(_BREAKDOWN, text):
+        if self.can_refuse or passes_a_status_on or script.embedded_in or re.search(_BREAKDOWN, text):
             return False
         if is_unconditional(script, end.start):
             return any(each.start == end.start and each.status == 0 for each in script.exits)
         block = script.outline.block_at(end.start)
-        return block.kind == "branch" or any(block.holds(each.start) for each in script.prints)
+        return block.kind == "branch" or any(block.contains(each.start) for each in script.prints)
 
     @cached_property
     def can_refuse(self) -> bool:
-        return any(self.uses(script, at) for script in self.scripts for at in self._refusals(script))
+        return any(self.may_reach(script, at) for script in self.scripts for at in self._refusals(script))
 
     def _refusals(self, script: ScriptCode) -> list[int]:
-        meant_for_others = {key.within.at for key in script.keys if self.is_for_another_event(script, key)}
+        meant_for_others = {key.owner.statement_start for key in script.keys if self.is_for_another_event(script, key)}
         return [at for at in script.refusals if at not in meant_for_others]
 
     def is_for_another_event(self, script: ScriptCode, key: Key) -> bool:
@@ -130,7 +130,7 @@ class Handler(HookEntry):
         is_about_a_call = key.name == "permissionDecision" and self.event not in MATCHES_TOOL
         return is_about_a_call and self.event != "UserPromptExpansion" and script.has("tool_name")
 
-    def uses(self, script: ScriptCode, offset: int) -> bool:
+    def may_reach(self, script: ScriptCode, offset: int) -> bool:
         """Whether the hook may get to this place. A library has functions that only other hooks call."""
         if script in self.programs:
             return True

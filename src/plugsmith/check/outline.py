@@ -26,7 +26,7 @@ class Block:
     statement: int = -1  # where its `if`, `case` or `try` begins, which its sibling blocks share
     parent: "Block | None" = None
 
-    def holds(self, offset: int) -> bool:
+    def contains(self, offset: int) -> bool:
         return self.start <= offset < self.end
 
 
@@ -41,14 +41,14 @@ class Exit:
 class Call:
     name: str
     start: int
-    is_heard: bool = True  # what it prints goes to the script's own stdout
+    reaches_stdout: bool = True  # what it prints goes to the script's own stdout
 
 
 @dataclass(frozen=True)
 class Print:
     """`says` is the printed text, with `${NAME}` for each part that is computed."""
 
-    says: str
+    text: str
     stream: Stream
     start: int
     end: int
@@ -58,7 +58,7 @@ class Print:
     @property
     def is_prose(self) -> bool:
         """Whether it begins with literal words, so that it cannot be JSON."""
-        text = self.says.lstrip().removeprefix("[")
+        text = self.text.lstrip().removeprefix("[")
         return bool(text) and (text[0].isalpha() or not text[0].isascii() or text[:2] in ("--", "==", "**", "##"))
 
 
@@ -66,7 +66,7 @@ class Print:
 class Object:
     """A JSON object, a dict or an object literal. `name` is the key of `parent` whose value it is."""
 
-    at: int  # the statement that builds it
+    statement_start: int  # the statement that builds it
     name: str = ""
     parent: "Object | None" = None
     keys: dict[str, "Key"] = field(default_factory=dict)
@@ -76,7 +76,7 @@ class Object:
     printed_by: Print | None = None
 
     @property
-    def ancestry(self) -> list["Object"]:
+    def self_and_parents(self) -> list["Object"]:
         """Itself, and then each object around it."""
         objects = [self]
         while objects[-1].parent:
@@ -88,8 +88,8 @@ class Object:
 class Key:
     name: str
     word: str  # the value, where it is written out as one word
-    opens: bool  # the value is an object written in place
-    within: Object
+    has_object_value: bool  # the value is an object written in place
+    owner: Object
     start: int
     end: int
 
@@ -102,7 +102,7 @@ class Key:
 
 
 @dataclass(frozen=True)
-class Flaw:
+class ScriptProblem:
     what: str
     offset: int = 0
 
@@ -116,9 +116,9 @@ class Outline:
     prints: list[Print] = field(default_factory=list)
     keys: list[Key] = field(default_factory=list)
     results: dict[str, set[str]] = field(default_factory=dict)  # for each variable, the functions that it is set from
-    syntax_error: Flaw | None = None
+    syntax_error: ScriptProblem | None = None
     has_local_variables: bool = True  # a shell's are seen in other functions too
-    unread: str = ""  # why the script's structure is not known
+    why_unparsed: str = ""  # why the script's structure is not known
 
     def add_key(self, name: str, word: str, opens: bool, within: Object, start: int, end: int) -> None:
         within.keys[name] = Key(name, word, opens, within, start, end)
@@ -128,7 +128,7 @@ class Outline:
         """The innermost first, up to and including the function or the script."""
         block: Block | None = self._nested[bisect_right(self._nested, offset, key=lambda each: each.start) - 1]
         while block:
-            if block.holds(offset):
+            if block.contains(offset):
                 yield block
                 if block.kind == "function":
                     return
@@ -146,20 +146,20 @@ class Outline:
 
     def printer_of(self, key: Key) -> Print | None:
         """The statement that prints the key's object as it is written, where that can be told."""
-        top = key.within.ancestry[-1]
+        top = key.owner.self_and_parents[-1]
         if top.printed_by or not top.given_to:
             return top.printed_by
         printers = [each for each in self.prints if each.json_of and self._prints(each, top)]
         return min(printers, key=lambda each: each.stream != "stdout", default=None)  # it may be logged too
 
     def _prints(self, statement: Print, top: Object) -> bool:
-        printed_in, built_in = self.function_at(statement.start), self.function_at(top.at)
+        printed_in, built_in = self.function_at(statement.start), self.function_at(top.statement_start)
         if top.is_argument:
             return printed_in.head == top.given_to and printed_in is not built_in
         is_result = built_in.head in (statement.json_of, *self.results.get(statement.json_of, ()))
         if top.given_to == built_in.head:  # it is returned
             return is_result
-        is_visible = built_in.holds(statement.start) or not self.has_local_variables
+        is_visible = built_in.contains(statement.start) or not self.has_local_variables
         return statement.json_of == top.given_to and (is_visible or is_result)
 
     @cached_property
@@ -174,7 +174,7 @@ class Outline:
         """The blocks in the order of the text, each with its parent."""
         blocks = [Block("script", -1, 2**62), *sorted(self.blocks, key=lambda each: (each.start, -each.end))]
         for previous, block in pairwise(blocks):
-            while previous.parent and not previous.holds(block.start):
+            while previous.parent and not previous.contains(block.start):
                 previous = previous.parent
             block.parent = previous
         return blocks

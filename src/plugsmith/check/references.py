@@ -27,7 +27,7 @@ def option_references(subject: Subject) -> Iterator[Reference]:
     for tier, launch in subject.programs:
         yield from _in_values(launch.texts, tier, on_command_line=True)
     for server in subject.plugin.mcp_servers.values():
-        yield from _in_values(settings_of(server), "mcp")
+        yield from _in_values(server_settings(server), "mcp")
     for tier, body in subject.prompts:
         for found in _REFERENCE.finditer(body.code):
             yield Reference(found[1], tier, body.span(*found.span()))
@@ -44,7 +44,7 @@ def files_in_text(plugin: Plugin, part: Component) -> Iterator[tuple[Path, Span]
             yield path, Span(part.source, *found.span())
 
 
-def settings_of(server: Value) -> list[Value]:
+def server_settings(server: Value) -> list[Value]:
     """The values of an MCP server in which variables are replaced, apart from its command line."""
     return [server["url"], *server["env"].entries.values(), *server["headers"].entries.values()]
 

@@ -91,7 +91,7 @@ class Finding:
         return f"{self.what} {self.effect}"
 
 
-def whole(path: Path) -> Span:
+def file_span(path: Path) -> Span:
     """For a finding about a file or folder as such."""
     return Span(Source(path))
 

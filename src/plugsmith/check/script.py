@@ -17,7 +17,7 @@ from plugsmith.host.source import BOM, Source, Span, Value
 if TYPE_CHECKING:
     from plugsmith.check.readers.javascript import JavaScriptOutline
     from plugsmith.check.readers.python import PythonOutline
-    from plugsmith.check.readers.shell import ShellOutline
+    from plugsmith.check.readers.shell_outline import ShellOutline
 
 Language = Literal["sh", "python", "js", "powershell"]
 
@@ -79,11 +79,11 @@ class ScriptCode:
     inline: Value | None = None
     text: str = ""
     imported: bool = False
-    outer: "tuple[ScriptCode, int] | None" = None  # the shell script that holds this code, and where
+    embedded_in: "tuple[ScriptCode, int] | None" = None  # the shell script that holds this code, and where
 
     def span(self, start: int, end: int) -> Span:
-        if self.outer:
-            script, offset = self.outer
+        if self.embedded_in:
+            script, offset = self.embedded_in
             found = script.text.find(self.text[start:end], offset)
             return script.span(found, found + end - start) if found >= 0 else script.span(offset, offset + 1)
         return self.inline.find(self.code[start:end]) if self.inline else Span(self.source, start, end)
@@ -104,7 +104,7 @@ class ScriptCode:
 
     @cached_property
     def outline(self) -> Outline:
-        is_file = not self.inline and not self.outer
+        is_file = not self.inline and not self.embedded_in
         program = shebang(self.source) if is_file else ""
         if self.language == "powershell":
             return _search(self.code, "is PowerShell")
@@ -127,7 +127,7 @@ class ScriptCode:
         return cast("JavaScriptOutline", self.outline) if self._is_read_as("js") else None
 
     def _is_read_as(self, language: Language) -> bool:
-        return self.language == language and not self.outline.unread
+        return self.language == language and not self.outline.why_unparsed
 
     @cached_property
     def embedded(self) -> list["ScriptCode"]:
@@ -137,7 +137,9 @@ class ScriptCode:
             assert command.program
             language, text = command.program
             code = _without_comments(text, language)
-            scripts.append(ScriptCode(self.source, language, code, self.inline, text, outer=(self, command.start)))
+            scripts.append(
+                ScriptCode(self.source, language, code, self.inline, text, embedded_in=(self, command.start))
+            )
         return scripts
 
     @cached_property
@@ -160,7 +162,7 @@ class ScriptCode:
     def refusals(self) -> list[int]:
         """Where it exits 2, or builds an answer that refuses."""
         by_status = [each.start for each in self.exits if each.status == 2]
-        return by_status + [key.within.at for key in self.keys if key.refuses]
+        return by_status + [key.owner.statement_start for key in self.keys if key.refuses]
 
     @property
     def refuses(self) -> bool:

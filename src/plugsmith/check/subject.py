@@ -9,8 +9,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from plugsmith.check.command_line import ROOT, CommandLine
 from plugsmith.check.handler import Handler
-from plugsmith.check.launch import ROOT, CommandLine
 from plugsmith.check.rule import Severity
 from plugsmith.check.script import ScriptCode
 from plugsmith.compile.references import files_named
@@ -46,10 +46,14 @@ class Subject:
     def used_files(self) -> list[str]:
         """The plugin's files that its hooks and servers name, by their paths in it."""
         paths = [
-            each.source.path.relative_to(self.plugin.root).as_posix() for one in self.launches for each in one.files
+            each.source.path.relative_to(self.plugin.root).as_posix()
+            for one in self.command_lines
+            for each in one.files
         ]
-        paths += [start.inside for launch in self.launches for start in launch.starts if start.inside]
-        words = (word for launch in self.launches for call in launch.calls for word in call.words)
+        paths += [
+            start.plugin_path for launch in self.command_lines for start in launch.started_files if start.plugin_path
+        ]
+        words = (word for launch in self.command_lines for call in launch.calls for word in call.words)
         paths += [os.path.normpath(word.removeprefix(f"{ROOT}/")) for word in words if word.startswith(f"{ROOT}/")]
         with contextlib.suppress(LookupError, TypeError, AttributeError):  # a damaged file has its own rule
             paths += map(str, files_named(self.compiled_rules))
@@ -110,7 +114,9 @@ class Subject:
         refusing = [script for script in handler.scripts if script.refuses]
         shared = refusing and all(not each.inline and "Stop" in self._events[each.source.path] for each in refusing)
         unsure = handler.event == "UserPromptSubmit" and not handler.blocks_on_failure
-        return bool(unsure and shared and any(each.has(r"""== ?["']Stop["']""") for each in handler.launch.files[:2]))
+        return bool(
+            unsure and shared and any(each.has(r"""== ?["']Stop["']""") for each in handler.command_line.files[:2])
+        )
 
     @cached_property
     def servers(self) -> list[CommandLine]:
@@ -119,13 +125,13 @@ class Subject:
         return [CommandLine(self.plugin, entry, [item.text for item in entry["args"].items]) for entry in entries]
 
     @property
-    def launches(self) -> list[CommandLine]:
+    def command_lines(self) -> list[CommandLine]:
         return [launch for _, launch in self.programs]
 
     @cached_property
     def programs(self) -> list[tuple[Tier, CommandLine]]:
         """Each hook's and server's program, with the tier that it runs in."""
-        hooks = ((handler.tier, handler.launch) for handler in self.handlers if handler.kind == "command")
+        hooks = ((handler.tier, handler.command_line) for handler in self.handlers if handler.kind == "command")
         return [*hooks, *(("mcp", server) for server in self.servers)]
 
     @cached_property

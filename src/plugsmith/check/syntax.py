@@ -6,19 +6,19 @@ from plugsmith.check.rule import Repair, Violation, quote
 from plugsmith.host.source import BOM, JsonFile, Source, Span, Value
 
 
-def bom(source: Source) -> Iterator[Violation]:
+def find_bom(source: Source) -> Iterator[Violation]:
     if source.text.startswith(BOM):
         yield Violation(Span(source, 0, 1), "The file starts with a byte-order mark.", repair=Repair(0, 1))
 
 
-def json_flaw(file: JsonFile) -> Iterator[Violation]:
+def find_json_error(file: JsonFile) -> Iterator[Violation]:
     if file.parse_error:
         at = file.parse_error.offset
         repair = Repair(at, at + 1) if file.parse_error.what.endswith("Trailing comma") else None
         yield Violation(Span(file.source, at, at + 1), f"The file {file.parse_error.what}.", repair=repair)
 
 
-def repeated_keys(top: Value) -> Iterator[Violation]:
+def find_repeated_keys(top: Value) -> Iterator[Violation]:
     pending = [top.node] if top else []
     for node in pending:
         pending += node.children

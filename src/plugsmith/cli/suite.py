@@ -42,9 +42,9 @@ def _required_hooks(root: Path) -> frozenset[str]:
 
 
 def _blocking_hook(plugin: Plugin, handler: Handler) -> BlockingHook:
-    named = [start.inside for start in handler.launch.starts if start.inside]
+    named = [start.plugin_path for start in handler.command_line.started_files if start.plugin_path]
     absent = [path for path in named if not os.path.exists(plugin.root / path)]
-    scripts = {each.source.path.relative_to(plugin.root): each for each in handler.launch.files}
+    scripts = {each.source.path.relative_to(plugin.root): each for each in handler.command_line.files}
     languages: dict[Path, str] = {path: script.language for path, script in scripts.items()}
     if is_generated(handler) and (plugin.root / _POWERSHELL_LAUNCHER).is_file():  # the checker reads only the sh half
         languages[_POWERSHELL_LAUNCHER] = "powershell"

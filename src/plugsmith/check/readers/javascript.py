@@ -236,4 +236,4 @@ class _Reader:
         opens, word = bool(value and value["opens"]), (value and value["word"]) or ""
         self.outline.add_key(found["key"], word, opens, within, *found.span("key"))
         if value and opens:
-            self.objects[value.start("opens")] = Object(within.at, found["key"], within)
+            self.objects[value.start("opens")] = Object(within.statement_start, found["key"], within)

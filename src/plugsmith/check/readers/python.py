@@ -6,7 +6,18 @@ import warnings
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from plugsmith.check.outline import COMPUTED, Block, BlockKind, Call, Exit, Flaw, Object, Outline, Print, Stream
+from plugsmith.check.outline import (
+    COMPUTED,
+    Block,
+    BlockKind,
+    Call,
+    Exit,
+    Object,
+    Outline,
+    Print,
+    ScriptProblem,
+    Stream,
+)
 from plugsmith.check.readers.text import read_objects
 from plugsmith.host.source import BOM
 
@@ -44,7 +55,7 @@ class PythonOutline(Outline):
                 stream = dotted(node.args[0])
             stream = stream.removeprefix("sys.")
             if method in ("load", "read", "readlines") and stream in ("stdin", "stdin.buffer"):
-                reads.append((self.place(node), stream == "stdin"))
+                reads.append((self.range_of(node), stream == "stdin"))
         return reads
 
     @cached_property
@@ -62,7 +73,7 @@ class PythonOutline(Outline):
             path = assigned.get(dotted(path), path) if dotted(path) else path
             if isinstance(path, ast.Call) and path.args:  # os.path.join(...) or Path(...)
                 path = path.args[-1]
-            uses.append((string(path.right if isinstance(path, ast.BinOp) else path), writes, self.place(node)))
+            uses.append((string(path.right if isinstance(path, ast.BinOp) else path), writes, self.range_of(node)))
         return uses
 
     @cached_property
@@ -77,13 +88,13 @@ class PythonOutline(Outline):
             return min(start + column, len(self.text))
         return start + len(self.text[start : start + column].encode()[:column].decode(errors="ignore"))
 
-    def place(self, node: ast.AST) -> tuple[int, int]:
+    def range_of(self, node: ast.AST) -> tuple[int, int]:
         assert isinstance(node, ast.stmt | ast.expr | ast.excepthandler | ast.pattern | ast.keyword)
         end = self.offset(node.end_lineno or node.lineno, node.end_col_offset or 0)
         return self.offset(node.lineno, node.col_offset), end
 
     def source_of(self, node: ast.AST) -> str:
-        start, end = self.place(node)
+        start, end = self.range_of(node)
         return self.text[start:end]
 
 
@@ -97,10 +108,12 @@ def read(text: str, *, imported: bool) -> PythonOutline:
     try:
         outline.tree = parse(text)
     except SyntaxError as error:
-        outline.syntax_error = Flaw(f"Python cannot compile this: {error.msg}.", outline.offset(error.lineno or 1))
+        outline.syntax_error = ScriptProblem(
+            f"Python cannot compile this: {error.msg}.", outline.offset(error.lineno or 1)
+        )
         return outline
     except (ValueError, RecursionError, MemoryError):
-        outline.unread = "is not UTF-8, or is nested too deeply"
+        outline.why_unparsed = "is not UTF-8, or is nested too deeply"
         return outline
     if imported:
         outline.tree.body = [each for each in outline.tree.body if not _is_main_block(each)]
@@ -164,7 +177,7 @@ class _Reader:
             elif isinstance(node, ast.Assign) and isinstance(target := node.targets[0], ast.Subscript):
                 self._object(target, [(target.slice, node.value)]).is_partial = True
             elif isinstance(node, ast.Return | ast.Raise | ast.Break | ast.Continue):
-                outline.jumps.append(outline.place(node)[0])
+                outline.jumps.append(outline.range_of(node)[0])
 
     def _receiver(self, node: ast.AST | None) -> str:
         """The variable that a statement assigns, or the function from which it returns."""
@@ -173,7 +186,7 @@ class _Reader:
         if isinstance(node, ast.AnnAssign):
             return dotted(node.target)
         if isinstance(node, ast.Return):
-            return self.outline.function_at(self.outline.place(node)[0]).head
+            return self.outline.function_at(self.outline.range_of(node)[0]).head
         return ""
 
     def _blocks(self, node: ast.AST) -> None:
@@ -181,8 +194,8 @@ class _Reader:
 
         def add(kind: BlockKind, body: list[ast.stmt] | list[ast.expr], head: str = "") -> None:
             if body:
-                start, end = outline.place(body[0])[0], outline.place(body[-1])[1]
-                outline.blocks.append(Block(kind, start, end, head, outline.place(node)[0]))
+                start, end = outline.range_of(body[0])[0], outline.range_of(body[-1])[1]
+                outline.blocks.append(Block(kind, start, end, head, outline.range_of(node)[0]))
 
         if isinstance(node, Function):
             add("function", node.body, node.name)
@@ -208,7 +221,7 @@ class _Reader:
 
     def _call(self, node: ast.Call) -> None:
         outline, name = self.outline, dotted(node.func)
-        outline.calls.append(Call(name.removeprefix("self."), outline.place(node)[0]))
+        outline.calls.append(Call(name.removeprefix("self."), outline.range_of(node)[0]))
         keywords = {each.arg: each.value for each in node.keywords}
         if name in _EXITS:
             self._exit(node.args[0] if node.args else ast.Constant(0), node, set())
@@ -239,10 +252,10 @@ class _Reader:
                 number = 1
             elif isinstance(status, ast.Constant) and isinstance(status.value, int | None):
                 number = int(status.value or 0)
-            self.outline.exits.append(Exit(number, *self.outline.place(statement)))
+            self.outline.exits.append(Exit(number, *self.outline.range_of(statement)))
 
     def _print(self, statement: ast.Call, value: ast.expr, stream: Stream) -> None:
-        start, end = self.outline.place(statement)
+        start, end = self.outline.range_of(statement)
         if isinstance(value, ast.BinOp) and string(value.right) == "\n":
             value = value.left
         says, json_of, is_object = _says(value), "", False
@@ -267,7 +280,7 @@ class _Reader:
         outline = self.outline
         if node not in self.objects:
             user = outline.parents[node]
-            made = Object(outline.place(node)[0], given_to=self._receiver(user), printed_by=self.printed.get(node))
+            made = Object(outline.range_of(node)[0], given_to=self._receiver(user), printed_by=self.printed.get(node))
             if isinstance(user, ast.Call):
                 made.given_to, made.is_argument = dotted(user.func), True
             self.objects[node] = made
@@ -278,7 +291,7 @@ class _Reader:
                 within.is_partial = True
                 continue
             opens = isinstance(value, ast.Dict) or (isinstance(value, ast.Call) and dotted(value.func) == "dict")
-            outline.add_key(name, _word(value), opens, within, *outline.place(key))
+            outline.add_key(name, _word(value), opens, within, *outline.range_of(key))
             if opens:
-                self.objects[value] = Object(within.at, name, within)
+                self.objects[value] = Object(within.statement_start, name, within)
         return within

@@ -1,13 +1,12 @@
 """Reads sh and bash with the parser that the guards use."""
 
 import re
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import replace
 from typing import TypeVar
 
-from plugsmith.check.outline import COMPUTED, Block, BlockKind, Call, Exit, Flaw, Outline, Print, Stream
+from plugsmith.check.outline import COMPUTED, Block, BlockKind, Call, Exit, Print, ScriptProblem, Stream
+from plugsmith.check.readers.shell_outline import Command, ShellOutline, Wiring, spell
 from plugsmith.check.readers.text import read_objects
-from plugsmith.check.script import Language, language_run_by
 from plugsmith.runtime.shell import syntax
 from plugsmith.runtime.shell.grammar import Parser
 from plugsmith.runtime.shell.limits import Budget, TooLarge
@@ -22,160 +21,24 @@ _FIELD = re.compile(r"""[."'](command|content|new_string|file_path|prompt)\b""")
 _DEVICES: dict[str, Stream] = {"/dev/stderr": "stderr", "/dev/stdout": "stdout"}
 
 
-@dataclass(frozen=True)
-class Wiring:
-    """How a command is connected to what stands around it."""
-
-    stdout: Stream = "stdout"
-    has_stdin: bool = True  # it reads the script's own standard input
-    fed_by: "Command | None" = None  # the stage before it in a pipeline
-    in_subshell: bool = False
-    is_piped: bool = False  # another stage follows, whose status is the pipeline's
-    is_tested: bool = False  # `if`, `while`, `&&` or `||` looks at its status
-    on_failure: Place | None = None
-    stored_in: str = ""  # the variable that gets its output
-    writes: tuple[str, ...] = ()  # the files that its output is redirected to
-
-
-@dataclass(eq=False)
-class Command:
-    """A simple command. In `words`, a variable is `${NAME}` and any other expansion is `${}`."""
-
-    node: Simple
-    words: list[str]
-    wiring: Wiring
-    start: int
-    end: int
-    heredoc: Place | None = None
-
-    @property
-    def name(self) -> str:
-        return self.words[0].rpartition("/")[2] if self.words else ""
-
-    @property
-    def fed_text(self) -> str:
-        """The heredoc or the here-string that it reads."""
-        return next((spell(each.target) for each in self.node.redirects if each.operator in _INPUTS[1:]), "")
-
-    @property
-    def program(self) -> tuple[Language, str] | None:
-        """The code that it hands to an interpreter, as in `python3 -c CODE` or `node <<END`."""
-        language = language_run_by(self.name)
-        if not language:
-            return None
-        for flag, code in zip(self.words[1:], self.words[2:], strict=False):
-            if flag in (("-e", "--eval") if language == "js" else ("-c",)):
-                return language, code
-        reads_code = self.words[1:2] in ([], ["-"])
-        return (language, self.fed_text) if self.heredoc and reads_code else None
-
-    @property
-    def operands(self) -> list[str]:
-        return [word for word in self.words[1:] if not word.startswith("-")]
-
-    @property
-    def takes_stdin(self) -> bool:
-        """Whether it reads the script's standard input, as far as it is one of the usual readers."""
-        if not self.wiring.has_stdin:
-            return False
-        if self.name == "cat":
-            return self.operands in ([], ["/dev/stdin"])
-        if self.name in ("jq", "grep", "sed", "awk"):
-            return len(self.operands) == 1 and not self.is_jq_without_input
-        return self.name == "read" or (self.name == "timeout" and self.words[-1] == "cat")
-
-    @property
-    def is_jq_without_input(self) -> bool:
-        return self.name == "jq" and (self.has_flag("n") or "--null-input" in self.words)
-
-    @property
-    def is_quiet(self) -> bool:
-        return self.has_flag("q") or "--quiet" in self.words or "--silent" in self.words
-
-    def has_flag(self, letter: str) -> bool:
-        return any(word[:1] == "-" and word[1:].isalpha() and letter in word for word in self.words[1:])
-
-
-@dataclass(eq=False)
-class ShellOutline(Outline):
-    commands: list[Command] = field(default_factory=list)
-    programs: list[Command] = field(default_factory=list)  # those whose `program` writes to the script's stdout
-    values: dict[str, list[str]] = field(default_factory=dict)  # what each variable is given
-    variables: list[tuple[Variable, int]] = field(default_factory=list)  # each use, and its command's start
-    bashisms: list[Flaw] = field(default_factory=list)
-    ends_in_test: int | None = None  # where the script's last statement is `TEST && ...`
-    stops_on_error: bool = False  # `set -e`
-
-    def named(self, *names: str) -> list[Command]:
-        return [command for command in self.commands if command.name in names]
-
-    def sets(self, letter: str, option: str) -> bool:
-        return any(
-            (letter and each.has_flag(letter)) or (option in each.words and "+o" not in each.words)
-            for each in self.named("set", "shopt")
-        )
-
-    def input_fields(self, command: Command) -> set[str]:
-        """The fields of free text in the hook's input that the command takes out, or is given through a variable."""
-        names = {name for word in [*command.words, command.fed_text] for name in re.findall(r"\$\{(\w+)\}", word)}
-        cutters = [each for each in self.commands if each is command or each.wiring.stored_in in names]
-        return {name for each in cutters if each.name != "echo" for name in _FIELD.findall(" ".join(each.words))}
-
-    def has_whole_input(self, command: Command) -> bool:
-        """Whether the command prints all of the script's standard input, directly or from a variable."""
-        readers = [each for each in self.named("cat") if each.takes_stdin]
-        copies = {f"${{{each.wiring.stored_in}}}" for each in readers if each.wiring.stored_in}
-        return command in readers or not copies.isdisjoint(command.words)
-
-    @cached_property
-    def file_uses(self) -> list[tuple[str, bool, Place]]:
-        """Each file that it plainly reads or writes, with whether it writes it."""
-        uses = []
-        for command in self.commands:
-            place = (command.start, command.end)
-            written = [*command.wiring.writes, *(command.operands if command.name in ("touch", "tee") else ())]
-            written += command.operands[-1:] if command.name in ("mv", "cp") else ()
-            read = [spell(each.target) for each in command.node.redirects if each.operator == "<"]
-            read += command.operands if command.name in ("cat", "source", ".") else ()
-            read += command.operands[1:][-1:] if command.name in ("jq", "grep", "head", "tail") else ()
-            uses += [(self.expand(path), path in written, place) for path in [*written, *read]]
-        return uses
-
-    def expand(self, word: str) -> str:
-        """The word, with each variable that has only one value filled in."""
-        for _ in range(4):
-            for name, values in self.values.items() if "${" in word and len(word) < 500 else ():
-                if len(values) == 1 and f"${{{name}}}" not in values[0]:
-                    word = word.replace(f"${{{name}}}", values[0][:500], 1)
-        return word
-
-
-def spell(word: list[WordPart]) -> str:
-    pieces = []
-    for part in word:
-        if isinstance(part, Variable):
-            pieces.append(f"${{{part.text}}}" if part.operator in ("", ":-", "-", ":?") else COMPUTED)
-        else:
-            pieces.append(COMPUTED if isinstance(part, Substitution) else part.text)
-    return "".join(pieces)
-
-
 def read(text: str) -> ShellOutline:
     outline = ShellOutline(has_local_variables=False)
     parser = _PlacingParser(text, Budget(len(text)))
     try:
         tree = parser.script()
     except (TooLarge, RecursionError):
-        outline.unread = "is too long, or is nested too deeply"
+        outline.why_unparsed = "is too long, or is nested too deeply"
         return outline
     if parser.unclosed:
-        parser.flaws.append(Flaw(f"The shell finds {parser.unclosed} that is never closed.", parser.last_statement))
+        parser.flaws.append(
+            ScriptProblem(f"The shell finds {parser.unclosed} that is never closed.", parser.last_statement)
+        )
     if parser.flaws and "extglob" in text:  # the parser does not know its patterns in a `case`
-        outline.unread = "uses extglob"
+        outline.why_unparsed = "uses extglob"
         return outline
     outline.syntax_error = next(iter(parser.flaws), None)
     _Reader(outline, parser).read(tree)
-    outline.stops_on_error = outline.sets("e", "errexit") or re.match(r"#!.* -\w*e", text) is not None
+    outline.stops_on_error = outline.sets_option("e", "errexit") or re.match(r"#!.* -\w*e", text) is not None
     return outline
 
 
@@ -187,7 +50,7 @@ class _PlacingParser(Parser):
         self.places: dict[Node, Place] = {}
         self.keywords: dict[Node, str] = {}  # `if`, `while`, `case` and so on
         self.bodies: dict[Redirect, Place] = {}  # of heredocs
-        self.flaws: list[Flaw] = []
+        self.flaws: list[ScriptProblem] = []
         self.last_statement = 0
         self._unplaced: list[Redirect] = []
 
@@ -218,13 +81,13 @@ class _PlacingParser(Parser):
         start = self.at
         body = self._sequence((end,))
         if not self.take(end):
-            self.flaws.append(Flaw(f"The shell finds no `{end}` for this.", min(start, self.last_statement)))
+            self.flaws.append(ScriptProblem(f"The shell finds no `{end}` for this.", min(start, self.last_statement)))
         return body
 
     def _cannot_start_command(self, keyword: str) -> bool:
         is_stray = super()._cannot_start_command(keyword)
         if is_stray and keyword not in (";", "&"):
-            self.flaws.append(Flaw(f"The shell does not expect `{keyword}` here.", self.at))
+            self.flaws.append(ScriptProblem(f"The shell does not expect `{keyword}` here.", self.at))
         return is_stray
 
     def _heredoc_bodies(self) -> None:
@@ -253,9 +116,9 @@ class _Reader:
         if isinstance(last, syntax.Chain) and all(operator == "&&" for operator, _ in last.steps):
             outline.ends_in_test = self.parser.places[last][0]
         main = spell(last.words[0]) if isinstance(last, Simple) and last.words else None
-        for command in outline.named("exit", "return"):
+        for command in outline.commands_named("exit", "return"):
             is_exit = command.name == "exit" or outline.function_at(command.start).head == main
-            is_kept = command.wiring.in_subshell and command.wiring.stdout == "elsewhere"
+            is_kept = command.context.in_subshell and command.context.stdout == "elsewhere"
             if is_exit and not is_kept:
                 outline.exits += [Exit(status, command.start, command.end) for status in self._statuses(command)]
 
@@ -268,7 +131,7 @@ class _Reader:
         outer, self.place = self.place, self.parser.places.get(node, self.place)
         keyword = self.parser.keywords.get(node, "")
         if keyword in ("[[", "function"):
-            self.outline.bashisms.append(Flaw(keyword, self.place[0]))
+            self.outline.bashisms.append(ScriptProblem(keyword, self.place[0]))
         if isinstance(node, Simple):
             self._simple(node, wiring)
         elif isinstance(node, syntax.Sequence) and node.steps and isinstance(node.steps[-1], syntax.Choice):
@@ -350,7 +213,7 @@ class _Reader:
             elif isinstance(part, Variable):
                 self.outline.variables.append((part, self.place[0]))
                 if part.text == "BASH_SOURCE":
-                    self.outline.bashisms.append(Flaw(part.text, self.place[0]))
+                    self.outline.bashisms.append(ScriptProblem(part.text, self.place[0]))
                 self._expansions([part.operand], wiring, stored_in)
 
     def _simple(self, node: Simple, wiring: Wiring) -> None:
@@ -360,10 +223,10 @@ class _Reader:
             outline.values.setdefault(each.name, []).append(" ".join(map(spell, each.values)))
             self._expansions(each.values, wiring, each.name)
             if each.array:
-                outline.bashisms.append(Flaw(f"{each.name}=(", start))
+                outline.bashisms.append(ScriptProblem(f"{each.name}=(", start))
         self._expansions([*node.words, *(each.target for each in node.redirects)], wiring, wiring.stored_in)
         if any(each.operator == "<<<" for each in node.redirects):
-            outline.bashisms.append(Flaw("<<<", start))
+            outline.bashisms.append(ScriptProblem("<<<", start))
         wiring = _redirected(node, wiring)
         if node.body:
             self._visit(node.body, wiring)
@@ -373,7 +236,7 @@ class _Reader:
         command = Command(node, _without_prefix(words), wiring, start, end, heredoc)
         outline.commands.append(command)
         if command.name in ("source", "declare", "shopt") or (command.name == "set" and "pipefail" in words):
-            outline.bashisms.append(Flaw(" ".join(words[:3]), start))
+            outline.bashisms.append(ScriptProblem(" ".join(words[:3]), start))
         outline.calls.append(Call(command.name, start, wiring.stdout == "stdout"))
         if command.name in ("return", "break", "continue") or (words[:1] == ["exec"] and command.words):
             outline.jumps.append(start)
@@ -401,19 +264,19 @@ class _Reader:
         else:
             return None
         json_of = says[2:-1] if says.startswith("${") and says[2:-1].isidentifier() else ""
-        self.outline.prints.append(Print(says, command.wiring.stdout, command.start, command.end, json_of))
+        self.outline.prints.append(Print(says, command.context.stdout, command.start, command.end, json_of))
         return self.outline.prints[-1]
 
     def _objects(self, command: Command, statement: Print | None) -> None:
         start, end = command.heredoc or (command.start, command.end)
-        is_json = statement is not None and statement.says.lstrip().startswith(("{", COMPUTED))
+        is_json = statement is not None and statement.text.lstrip().startswith(("{", COMPUTED))
         for top in read_objects(self.outline, self.text, start, end, command.start):
-            if is_json and command.wiring.stdout != "elsewhere":
+            if is_json and command.context.stdout != "elsewhere":
                 top.printed_by = statement
             elif not command.words:
                 top.given_to = next((each.name for each in command.node.assignments), "")
-            elif is_json and not command.wiring.is_piped:
-                top.given_to = command.wiring.stored_in
+            elif is_json and not command.context.is_piped:
+                top.given_to = command.context.stored_in
 
 
 def _without_prefix(words: list[str]) -> list[str]:

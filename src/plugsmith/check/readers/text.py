@@ -30,9 +30,9 @@ def read_objects(outline: Outline, text: str, start: int, end: int, at: int) -> 
 
 def search(code: str, why: str) -> Outline:
     """Only what tells a guard from another hook: the exit statuses, and the keys of its answers."""
-    outline = Outline(unread=why)
+    outline = Outline(why_unparsed=why)
     outline.exits = [Exit(int(found[2]), *found.span(1)) for found in _EXIT.finditer(code)]
     read_objects(outline, code, 0, len(code), 0)
     for key in outline.keys:
-        key.within.is_partial = True
+        key.owner.is_partial = True
     return outline

@@ -4,7 +4,7 @@ import ast
 import sys
 from collections.abc import Iterator
 
-from plugsmith.check.outline import Flaw
+from plugsmith.check.outline import ScriptProblem
 from plugsmith.check.readers.python import Function, PythonOutline, dotted, parse
 
 _NEW_NAMES = {
@@ -19,12 +19,12 @@ _NEW_KEYWORDS = {"zip": {"strict"}, "dataclass": {"slots", "kw_only"}, "field": 
 _TYPES = ("str", "int", "float", "bool", "bytes", "list", "dict", "set", "tuple")
 
 
-def too_new(outline: PythonOutline) -> Iterator[Flaw]:
+def find_newer_features(outline: PythonOutline) -> Iterator[ScriptProblem]:
     try:
         parse(outline.text, (3, 9))
     except SyntaxError as error:
         if "Parenthesized context" not in error.msg:  # 3.9 takes them, though it does not promise to
-            yield Flaw(f"{error.msg}.", outline.offset(error.lineno or 1))
+            yield ScriptProblem(f"{error.msg}.", outline.offset(error.lineno or 1))
     postponed = any(isinstance(node, ast.alias) and node.name == "annotations" for node in outline.nodes)
     annotations = {inner for node in outline.nodes for inner in _annotation_parts(node)}
     for node in outline.nodes:
@@ -34,7 +34,7 @@ def too_new(outline: PythonOutline) -> Iterator[Flaw]:
             continue
         what = _new_part(outline, node, in_annotation=node in annotations)
         if what and not _is_provided_for(outline, node):
-            yield Flaw(what, outline.place(node)[0])
+            yield ScriptProblem(what, outline.range_of(node)[0])
 
 
 def _annotation_parts(node: ast.AST) -> Iterator[ast.AST]:
@@ -47,11 +47,11 @@ def _is_evaluated(outline: PythonOutline, annotation: ast.AST) -> bool:
     statement = annotation
     while not isinstance(statement, ast.stmt):
         statement = outline.parents[statement]
-    return isinstance(statement, Function) or outline.function_at(outline.place(statement)[0]).kind == "script"
+    return isinstance(statement, Function) or outline.function_at(outline.range_of(statement)[0]).kind == "script"
 
 
 def _is_provided_for(outline: PythonOutline, node: ast.AST) -> bool:
-    blocks = outline.blocks_around(outline.place(node)[0])
+    blocks = outline.blocks_around(outline.range_of(node)[0])
     is_import = isinstance(node, ast.Import | ast.ImportFrom)
     return any((is_import and each.kind in ("try", "catch")) or "TYPE_CHECKING" in each.head for each in blocks)
 

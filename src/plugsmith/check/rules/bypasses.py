@@ -17,7 +17,7 @@ _PICKS_COMMANDS = r"Bash\((?!\*\))"
 
 
 def _read_guards(subject: Subject) -> list[Handler]:
-    named = (guard for guard in subject.guards if guard.watches("Read") and guard.selects.singles_out("Read"))
+    named = (guard for guard in subject.guards if guard.watches("Read") and guard.parsed_matcher.singles_out("Read"))
     return [guard for guard in named if guard.has(r"file_path|\.env\b")]
 
 
@@ -26,7 +26,7 @@ def _gaps(subject: Subject, watched: Sequence[str], other: str) -> Iterator[Hand
     for guard in subject.guards:
         if guard.event != "PreSkillShellCommand" and any(map(guard.watches, watched)):
             beside = [each for each in subject.guards_beside(guard) if each.event == guard.event]
-            if not any(each.watches(other) or not each.selects.is_understood for each in beside):
+            if not any(each.watches(other) or not each.parsed_matcher.is_understood for each in beside):
                 yield guard
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from plugsmith.check.flow import ends_after, is_answered, is_default, is_unconditional
+from plugsmith.check.flow import exit_status_after, is_default_path, is_printed_to_host, is_unconditional
 from plugsmith.check.handler import Handler
 from plugsmith.check.outline import ENVELOPE, Key
 from plugsmith.check.rule import Severity, Violation, quote, rule
@@ -25,17 +25,17 @@ _APPROVALS = {"permissionDecision": "allow", "behavior": "allow", "decision": "a
 
 def _level(handler: Handler, script: ScriptCode, key: Key) -> Severity:
     """A wrong answer is a certain failure where the hook is seen to print it as it is written."""
-    is_certain = script in handler.programs and is_answered(script, key) and not script.has(_HAS_MODES)
+    is_certain = script in handler.programs and is_printed_to_host(script, key) and not script.has(_HAS_MODES)
     return "error" if is_certain else "warning"
 
 
 def _is_answer(script: ScriptCode, key: Key) -> bool:
     """Whether the key is one of a printed object's own, rather than of data that the script keeps for itself."""
-    return not key.within.parent and is_answered(script, key)
+    return not key.owner.parent and is_printed_to_host(script, key)
 
 
 def _is_nested_too_deep(key: Key) -> bool:
-    names = [each.name for each in key.within.ancestry]
+    names = [each.name for each in key.owner.self_and_parents]
     # These keys hold objects with keys of their own.
     return ENVELOPE in names[1:] and not {"decision", "updatedInput", "updatedToolOutput"} & {*names}
 
@@ -52,7 +52,7 @@ def decision_outside_envelope(subject: Subject) -> Iterator[Violation]:
         for name in _ENVELOPED:
             keys = [each for each in handler.keys(name) if not handler.is_for_another_event(*each)]
             # A script that serves other agents too may print both forms.
-            enveloped = {key.word for _, key in keys if key.within.name == ENVELOPE}
+            enveloped = {key.word for _, key in keys if key.owner.name == ENVELOPE}
             for script, key in (each for each in keys if not enveloped & {"", each[1].word}):
                 level = _level(handler, script, key)
                 if _is_nested_too_deep(key):
@@ -60,16 +60,16 @@ def decision_outside_envelope(subject: Subject) -> Iterator[Violation]:
                 elif _is_misplaced(handler, script, key):
                     yield Violation(script.span_of(key), f"`{name}` is not inside `{ENVELOPE}`.", severity=level)
         for script, key in handler.keys(ENVELOPE):
-            if key.within.parent and key.opens and is_answered(script, key):
+            if key.owner.parent and key.has_object_value and is_printed_to_host(script, key):
                 what = f"`{ENVELOPE}` is not at the top of the answer."
                 yield Violation(script.span_of(key), what, severity=_level(handler, script, key))
         for script, key in handler.keys("behavior"):
-            if key.within.name == ENVELOPE:
+            if key.owner.name == ENVELOPE:
                 yield Violation(
                     script.span_of(key), "`behavior` is not inside `decision`.", _BEHAVIOR, severity="warning"
                 )
         for script, key in handler.keys("decision"):
-            if key.within.name == ENVELOPE and key.word and "permissionDecision" not in key.within.keys:
+            if key.owner.name == ENVELOPE and key.word and "permissionDecision" not in key.owner.keys:
                 fix = 'Move it to the top level, or at PreToolUse write "permissionDecision": "deny".'
                 fix = _BEHAVIOR if handler.event == "PermissionRequest" else fix
                 what = f"`decision` is inside `{ENVELOPE}`."
@@ -79,10 +79,10 @@ def decision_outside_envelope(subject: Subject) -> Iterator[Violation]:
 
 def _is_misplaced(handler: Handler, script: ScriptCode, key: Key) -> bool:
     if handler.has(ENVELOPE):
-        may_be_wrapped = not key.within.printed_by and script.has(rf"{ENVELOPE}\W+[a-z]+\W*[}};]")
+        may_be_wrapped = not key.owner.printed_by and script.has(rf"{ENVELOPE}\W+[a-z]+\W*[}};]")
         return _is_answer(script, key) and not may_be_wrapped
-    is_decision = key.name == "permissionDecision" and not key.within.is_partial
-    return is_decision or is_answered(script, key)
+    is_decision = key.name == "permissionDecision" and not key.owner.is_partial
+    return is_decision or is_printed_to_host(script, key)
 
 
 @rule(
@@ -94,13 +94,13 @@ def _is_misplaced(handler: Handler, script: ScriptCode, key: Key) -> bool:
 )
 def decision_without_event(subject: Subject) -> Iterator[Violation]:
     for handler in subject.handlers:
-        named = [key for _, key in handler.keys("hookEventName") if not key.within.is_partial]
-        mentions = sum(script.code.count("hookEventName") for script in handler.scripts if not script.outer)
+        named = [key for _, key in handler.keys("hookEventName") if not key.owner.is_partial]
+        mentions = sum(script.code.count("hookEventName") for script in handler.scripts if not script.embedded_in)
         for script, key in (each for name in _ENVELOPED for each in handler.keys(name)):
-            envelope = key.within
+            envelope = key.owner
             if envelope.name != ENVELOPE or envelope.is_partial or "hookEventName" in envelope.keys:
                 continue
-            printer = envelope.ancestry[-1].printed_by
+            printer = envelope.self_and_parents[-1].printed_by
             is_written_out = printer and "hookEventName" not in script.code[printer.start : printer.end]
             may_be_added = mentions > len(named) and not is_written_out
             if not may_be_added:
@@ -120,7 +120,7 @@ def decision_wrong_event(subject: Subject) -> Iterator[Violation]:
         for script in (each for each in subject.own_scripts(handler) if each in handler.programs):
             # A script that names several events chooses between them.
             chooses = script.has(rf"\b{handler.event}\b")
-            for key in (each for each in script.keys if not each.within.is_partial):
+            for key in (each for each in script.keys if not each.owner.is_partial):
                 is_other = key.name == "hookEventName" and key.word not in ("", handler.event)
                 if is_other and (key.word not in EVENTS or not chooses):
                     what = f"A {handler.event} hook answers as {quote(key.word)}."
@@ -138,16 +138,16 @@ def _not_taken(handler: Handler, script: ScriptCode) -> Iterator[Violation]:
     """The keys that the hook's event does not take, in answers that hold nothing else for it."""
     event, protocol = handler.event, PROTOCOLS[handler.event]
     for key in script.outline.keys[:MAX_MATCHES] if event != "PreSkillShellCommand" else ():
-        beside = key.within.keys
+        beside = key.owner.keys
         if key.name == "decision" and key.word == "block" and not protocol.blocks and _is_answer(script, key):
             yield Violation(script.span_of(key), f"{event} cannot be blocked this way.", severity="warning")
-        if key.within.name != ENVELOPE or key.name not in (*_ENVELOPED, *_MESSAGES) or "decision" in beside:
+        if key.owner.name != ENVELOPE or key.name not in (*_ENVELOPED, *_MESSAGES) or "decision" in beside:
             continue
         named = beside["hookEventName"].word if "hookEventName" in beside else ""
-        added_later = {each.name for each in script.keys if each.within.is_partial}
-        if named not in ("", event) or {*beside, *added_later} & {*protocol.fields} or key.within.is_partial:
+        added_later = {each.name for each in script.keys if each.owner.is_partial}
+        if named not in ("", event) or {*beside, *added_later} & {*protocol.fields} or key.owner.is_partial:
             continue
-        if key.opens and key.name in _MESSAGES:
+        if key.has_object_value and key.name in _MESSAGES:
             continue  # deep nesting has its own rule
         has_another_way = script.exits_with(2) or any(each.word == "block" for each in script.keys)
         level = "warning" if has_another_way or not named else _level(handler, script, key)
@@ -166,15 +166,18 @@ def _not_taken(handler: Handler, script: ScriptCode) -> Iterator[Violation]:
 def decision_unknown(subject: Subject) -> Iterator[Violation]:
     for handler in subject.handlers:
         for script, key in handler.keys("additionalContext"):
-            if key.opens and key.within.name == ENVELOPE:
+            if key.has_object_value and key.owner.name == ENVELOPE:
                 what, level = "`additionalContext` cannot be an object.", _level(handler, script, key)
                 yield Violation(script.span_of(key), what, "Give it a string.", severity=level)
         for name, words in _WORDS.items():
             for script, key in handler.keys(name):
-                is_read = key.within.name == ENVELOPE if name == "permissionDecision" else _is_answer(script, key)
+                is_read = key.owner.name == ENVELOPE if name == "permissionDecision" else _is_answer(script, key)
                 if is_read and key.word.lower() in _VERDICTS and key.word not in words:
                     # Where the hook means to pass, or exits 2 as well, the call ends as its author meant.
-                    is_harmless = key.word.lower() in ("allow", "approve") or ends_after(script, key.within.at) == 2
+                    is_harmless = (
+                        key.word.lower() in ("allow", "approve")
+                        or exit_status_after(script, key.owner.statement_start) == 2
+                    )
                     level = "warning" if is_harmless else _level(handler, script, key)
                     yield Violation(script.span_of(key), f"`{name}` cannot be {quote(key.word)}.", severity=level)
 
@@ -194,7 +197,7 @@ def decision_key_misspelt(subject: Subject) -> Iterator[Violation]:
                 continue
             for script in handler.scripts:
                 for key in script.outline.keys:
-                    if key.name == written and is_answered(script, key):
+                    if key.name == written and is_printed_to_host(script, key):
                         what, level = f"`{written}` is not `{proper}`.", _level(handler, script, key)
                         yield Violation(script.span_of(key), what, f"Write {proper}.", severity=level)
 
@@ -211,24 +214,24 @@ def blanket_allow(subject: Subject) -> Iterator[Violation]:
         if handler.entry["if"] and not handler.can_refuse:
             continue  # the entry itself picks the calls to approve
         for script, at, start, end in _approvals(handler):
-            if not script.outline.unread and _is_given_by_default(handler, script, at):
+            if not script.outline.why_unparsed and _is_given_by_default(handler, script, at):
                 yield Violation(script.span(start, end), "The hook answers `allow` by default.")
 
 
 def _is_given_by_default(handler: Handler, script: ScriptCode, offset: int) -> bool:
     if script in handler.programs:
-        return is_default(script, offset)
+        return is_default_path(script, offset)
     function = script.outline.function_at(offset)  # of a library
     calls = ((each, call) for each in handler.programs for call in each.outline.calls_of(function))
-    return is_unconditional(script, offset) and any(is_default(each, call.start) for each, call in calls)
+    return is_unconditional(script, offset) and any(is_default_path(each, call.start) for each, call in calls)
 
 
 def _approvals(handler: Handler) -> Iterator[tuple[ScriptCode, int, int, int]]:
     """The statement and the text of each answer that is written out, or of the word for one that is put together."""
     for name, word in _APPROVALS.items():
         for script, key in handler.keys(name):
-            if key.word == word and "updatedInput" not in key.within.keys:
-                yield script, key.within.at, key.start, key.end
+            if key.word == word and "updatedInput" not in key.owner.keys:
+                yield script, key.owner.statement_start, key.start, key.end
     for script in {script: None for script, key in handler.keys("permissionDecision") if not key.word}:
         for found in script.matches(r"""(?:\w\(|: |else )["']allow["']|^[ \t]{0,40}\w{1,40} "?allow"?$"""):
             yield script, found.end() - 1, *found.span()

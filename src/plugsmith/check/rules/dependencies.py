@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from plugsmith.check.command_line import FOLDERS, CommandLine, StartedFile
 from plugsmith.check.flow import always_runs, is_unconditional
 from plugsmith.check.handler import Handler
-from plugsmith.check.launch import FOLDERS, CommandLine, Start
 from plugsmith.check.outline import COMPUTED
 from plugsmith.check.rule import Severity, Violation, quote, rule
 from plugsmith.check.script import ScriptCode, language_run_by
@@ -37,18 +37,18 @@ _RUN_BY_SKILL = r"!`(?:(?:ba)?sh |python3? |node )?((?:\./)?\w[\w.-]{0,80}/[\w./
 def dependency_missing(subject: Subject) -> Iterator[Violation]:
     root = subject.plugin.root
     for script in dict.fromkeys(
-        script for launch in subject.launches for script in launch.scripts if not script.inline
+        script for launch in subject.command_lines for script in launch.scripts if not script.inline
     ):
         folder = script.source.path.parent
         yield from _started(subject, script) if script.language == "sh" else ()
         for found in script.matches(_REQUIRED) if script.source.path.suffix.endswith("js") else ():
             exists = any(os.path.exists(f"{folder}/{found[1]}{ending}") for ending in _JS_ENDINGS)
             if not exists and script.javascript and script.javascript.is_code(found.start()):
-                is_started = any(script in launch.files[:1] for launch in subject.launches)
+                is_started = any(script in launch.files[:1] for launch in subject.command_lines)
                 level: Severity = "error" if is_started and always_runs(script, found.start()) else "warning"
                 what = f"There is no {quote(found[1])} beside the script."
                 yield Violation(script.span(*found.span(1)), what, severity=level)
-    for launch in subject.launches:
+    for launch in subject.command_lines:
         yield from _shown(launch)
     for _, body in subject.prompts:
         for found in body.matches(_RUN_BY_SKILL):
@@ -66,7 +66,7 @@ def _started(subject: Subject, script: ScriptCode) -> Iterator[Violation]:
         by = command.name if language_run_by(command.name) or command.name in (".", "source") else ""
         word = "".join(command.words[1:2] if by else command.words[:1])
         base, _, relative = word.partition("/")
-        if not relative or "${" in relative or command.wiring.is_tested or not is_unconditional(script, command.start):
+        if not relative or "${" in relative or command.context.is_tested or not is_unconditional(script, command.start):
             continue
         folder = _folder(subject, script, base, script.code[command.start : command.end])
         if not folder or script.outline.function_at(command.start).kind != "script":
@@ -103,7 +103,7 @@ def _folder(subject: Subject, script: ScriptCode, base: str, written: str) -> Pa
 
 def _shown(launch: CommandLine) -> Iterator[Violation]:
     for call in (each for each in launch.calls if each.words[:1] == ("cat",) and "||" not in launch.command):
-        for inside in filter(None, (Start(word, call.cwd, "").inside for word in call.words[1:])):
+        for inside in filter(None, (StartedFile(word, call.cwd, "").plugin_path for word in call.words[1:])):
             if not os.path.exists(launch.plugin.root / inside) and not re.search(r"\[ |\btest ", launch.command):
                 yield Violation(launch.find(os.path.basename(inside)), f"The plugin has no {quote(inside)}.")
 
@@ -118,7 +118,7 @@ def _shown(launch: CommandLine) -> Iterator[Violation]:
 def state_in_plugin_root(subject: Subject) -> Iterator[Violation]:
     for script in subject.hook_scripts:
         for command in script.shell.commands if script.shell else ():
-            if any(path.startswith("${CLAUDE_PLUGIN_ROOT}") for path in command.wiring.writes):
+            if any(path.startswith("${CLAUDE_PLUGIN_ROOT}") for path in command.context.writes):
                 yield Violation(script.span(command.start, command.end), "The hook writes below the plugin's root.")
 
 
@@ -178,7 +178,7 @@ def _file_uses(handler: Handler) -> list[_FileUse]:
 def import_by_folder_name(subject: Subject) -> Iterator[Violation]:
     plugin = subject.plugin
     names = {each for name in (plugin.name, plugin.root.name) for each in (name, name.replace("-", "_"))}
-    for launch in subject.launches:
+    for launch in subject.command_lines:
         for script in launch.files:
             folders = (script.source.path.parent, plugin.root, plugin.root / "src", plugin.root / "lib")
             for found in script.matches(_IMPORT) if script.language == "python" else ():

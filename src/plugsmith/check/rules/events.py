@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from plugsmith.check.command_line import ROOT
 from plugsmith.check.handler import Handler
-from plugsmith.check.launch import ROOT
 from plugsmith.check.rule import Violation, quote, rule
 from plugsmith.check.subject import Subject
 from plugsmith.host.answers import PROTOCOLS, SESSION_END_SECONDS
@@ -27,7 +27,7 @@ TOPIC = "What an event expects"
 def hook_type_refused(subject: Subject) -> Iterator[Violation]:
     for handler in subject.handlers:
         span = handler.entry["type"].span
-        at_the_start = handler.event == "Setup" or handler.selects.hits("startup")
+        at_the_start = handler.event == "Setup" or handler.parsed_matcher.hits("startup")
         if handler.event in REFUSED_AT.get(handler.kind, ()):
             yield Violation(span, f"{handler.event} takes no hook of the type `{handler.kind}`.")
         elif handler.kind == "mcp_tool" and handler.event in BEFORE_SERVERS and at_the_start:
@@ -102,9 +102,11 @@ def worktree_not_created(subject: Subject) -> Iterator[Violation]:
 def _may_make_a_worktree(handler: Handler) -> bool:
     makes = r"""worktree["', ]{1,4}add|worktreePath|\b(?:clone|checkout|copytree|rsync|mktemp|mkdtemp|workspace)\b"""
     only_shell = all(
-        call.words[0] in ("echo", "printf", "cat", "jq", "tee", "true") for call in handler.launch.calls if call.words
+        call.words[0] in ("echo", "printf", "cat", "jq", "tee", "true")
+        for call in handler.command_line.calls
+        if call.words
     )
-    if handler.is_generated or handler.has(makes) or not (handler.launch.files or only_shell):
+    if handler.is_generated or handler.has(makes) or not (handler.command_line.files or only_shell):
         return True  # also a program that cannot be read
     prints = any(each.stream == "stdout" and not each.is_prose for script in handler.scripts for each in script.prints)
     return prints and handler.has(r"\b(?:mkdir|makedirs|mkdirSync|cp|pwd|cwd)\b")
@@ -129,6 +131,6 @@ def _printed_files(handler: Handler) -> list[Source]:
     """The plugin's files that the command hands to `cat`, if nothing else could become of the output."""
     if re.search(r"[|>`]|\$\(", re.sub(r"2> ?/dev/null|\|\|", "", handler.command)):
         return []
-    words = (word for call in handler.launch.calls if call.words[:1] == ("cat",) for word in call.words[1:])
-    sources = (handler.launch.source(word.removeprefix(f"{ROOT}/")) for word in words if word.startswith(ROOT))
+    words = (word for call in handler.command_line.calls if call.words[:1] == ("cat",) for word in call.words[1:])
+    sources = (handler.command_line.source(word.removeprefix(f"{ROOT}/")) for word in words if word.startswith(ROOT))
     return [each for each in sources if each]

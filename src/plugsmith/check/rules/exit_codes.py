@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from plugsmith.check.flow import REFUSAL, handles_error, is_heard, is_unconditional, lead_up
+from plugsmith.check.flow import REFUSAL, code_leading_to, handles_error, is_unconditional, reaches_stdout
 from plugsmith.check.handler import Handler
 from plugsmith.check.rule import Severity, Violation, quote, rule
 from plugsmith.check.script import ScriptCode
@@ -43,11 +43,11 @@ def guard_status_hidden(subject: Subject) -> Iterator[Violation]:
 
 def _ends_only_a_loop(script: ScriptCode) -> Iterator[Violation]:
     shell = script.shell
-    if not shell or shell.stops_on_error or shell.sets("", "lastpipe") or script.has(r"\$\?|PIPESTATUS"):
+    if not shell or shell.stops_on_error or shell.sets_option("", "lastpipe") or script.has(r"\$\?|PIPESTATUS"):
         return
-    for command in shell.named("exit"):
-        is_lost = command.wiring.fed_by and not command.wiring.on_failure
-        if is_lost and command.words[1:] == ["2"] and not shell.commands[-1].wiring.in_subshell:
+    for command in shell.commands_named("exit"):
+        is_lost = command.context.fed_by and not command.context.on_failure
+        if is_lost and command.words[1:] == ["2"] and not shell.commands[-1].context.in_subshell:
             fix = "Feed the loop with a redirection, or end it with `done || exit 2`."
             yield Violation(script.span(command.start, command.end), "In a pipeline, exit 2 ends only the loop.", fix)
 
@@ -61,7 +61,7 @@ def _dropped_by_launcher(guard: Handler, launcher: ScriptCode) -> Iterator[Viola
         started = names.intersection(word.rpartition("/")[2] for word in command.words[:2])
         if not started or command.name in ("source", ".", "[", "test") or command.start in shell.jumps:
             continue
-        wiring = command.wiring
+        wiring = command.context
         fallback = launcher.code[slice(*wiring.on_failure)].strip() if wiring.on_failure else ""
         last = shell.commands[-1].words
         goes_on = not wiring.is_tested and not shell.stops_on_error and last == ["exit", "0"]
@@ -80,7 +80,7 @@ def _dropped_by_launcher(guard: Handler, launcher: ScriptCode) -> Iterator[Viola
 def exit_1(subject: Subject) -> Iterator[Violation]:
     for handler in (each for each in subject.handlers if each.event in (*GUARD_EVENTS, *STOP_EVENTS)):
         for script, end in handler.deliberate_failures:
-            if handler.fails_closed and not re.search("(?i)warn|careful|caution", lead_up(script, end.start)):
+            if handler.fails_closed and not re.search("(?i)warn|careful|caution", code_leading_to(script, end.start)):
                 continue  # the command makes a refusal of it
             if script in subject.own_scripts(handler) or handler.event in GUARD_EVENTS:
                 yield Violation(script.span(end.start, end.end), f"The hook gives its verdict with exit {end.status}.")
@@ -101,7 +101,9 @@ def exit_2_ignored(subject: Subject) -> Iterator[Violation]:
     for handler in (each for each in subject.handlers if each.event in IGNORES_EXIT_2 and not each.in_background):
         for script in subject.own_scripts(handler) if not any(handler.keys("behavior")) else ():
             for end in script.exits_with(2) if script in handler.programs else ():
-                is_refusal = handler.event == "PermissionRequest" or re.search(REFUSAL, lead_up(script, end.start))
+                is_refusal = handler.event == "PermissionRequest" or re.search(
+                    REFUSAL, code_leading_to(script, end.start)
+                )
                 level: Severity = "warning" if is_refusal else "note"  # it may be meant to show a message
                 yield Violation(script.span_of(end), f"Exit 2 stops nothing at {handler.event}.", severity=level)
 
@@ -122,8 +124,8 @@ def guard_only_talks(subject: Subject) -> Iterator[Violation]:
             for each in script.prints:
                 is_invented = not each.is_prose and re.search(_INVENTED_VERDICT, script.code[each.start : each.end])
                 is_context = handler.event != "PreToolUse" and each.stream == "stdout"
-                says_so = each.is_prose and not is_context and re.search(REFUSAL, each.says[:40])
-                if (is_invented or says_so) and is_heard(script, each) and not handles_error(script, each.start):
+                says_so = each.is_prose and not is_context and re.search(REFUSAL, each.text[:40])
+                if (is_invented or says_so) and reaches_stdout(script, each) and not handles_error(script, each.start):
                     yield Violation(script.span_of(each), "This refusal is only printed.")
 
 
@@ -145,8 +147,10 @@ def guard_fails_on_pass(subject: Subject) -> Iterator[Violation]:
                 yield Violation(
                     script.span(start, start + 1), "The guard ends with this test's status.", severity=level
                 )
-            for grep in shell.named("grep") if shell.stops_on_error and not shell.sets("", "+e") else ():
-                decides = grep.wiring.stored_in and not grep.wiring.is_piped and not grep.wiring.is_tested
+            for grep in (
+                shell.commands_named("grep") if shell.stops_on_error and not shell.sets_option("", "+e") else ()
+            ):
+                decides = grep.context.stored_in and not grep.context.is_piped and not grep.context.is_tested
                 at_top = is_unconditional(script, grep.start) and shell.function_at(grep.start).kind == "script"
                 if decides and at_top and not script.before(grep.start, 0).lstrip().startswith("export"):
                     what = "Under `set -e`, the guard fails when `grep` finds nothing."

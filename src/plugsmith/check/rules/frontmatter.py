@@ -7,7 +7,7 @@ from plugsmith.check.edits import rename_key
 from plugsmith.check.keys import near_word, same_word
 from plugsmith.check.rule import Repair, Violation, quote, rule
 from plugsmith.check.subject import Subject
-from plugsmith.check.syntax import bom
+from plugsmith.check.syntax import find_bom
 from plugsmith.host.plugin import Component
 from plugsmith.host.shapes import AGENT_KEYS, SKILL_KEYS
 from plugsmith.host.source import BOM, Span
@@ -95,7 +95,7 @@ def frontmatter_not_found(subject: Subject) -> Iterator[Violation]:
 def frontmatter_bom(subject: Subject) -> Iterator[Violation]:
     for each in subject.components:
         if each.frontmatter.end:
-            yield from bom(each.source)
+            yield from find_bom(each.source)
 
 
 @rule(

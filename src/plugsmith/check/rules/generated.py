@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from plugsmith.check.rule import Violation, rule, whole
+from plugsmith.check.rule import Violation, file_span, rule
 from plugsmith.check.subject import Subject
 from plugsmith.compile.references import broken_references, requested_actions, unknown_action
 from plugsmith.host.source import Span
@@ -26,14 +26,14 @@ def runtime_damaged(subject: Subject) -> Iterator[Violation]:
         return
     digests = subject.compiled_rules.get("files")
     if not digests or not isinstance(digests, dict):
-        yield Violation(whole(root / COMPILED_RULES), f"{COMPILED_RULES} is missing or damaged.")
+        yield Violation(file_span(root / COMPILED_RULES), f"{COMPILED_RULES} is missing or damaged.")
         return
     for name, expected in digests.items():
         content = subject.read_bytes(RUNTIME + name)
         if content is None:
-            yield Violation(whole(root / RUNTIME / name), f"{RUNTIME}{name} is missing.")
+            yield Violation(file_span(root / RUNTIME / name), f"{RUNTIME}{name} is missing.")
         elif digest(content) != expected:
-            yield Violation(whole(root / RUNTIME / name), f"{RUNTIME}{name} has been changed.")
+            yield Violation(file_span(root / RUNTIME / name), f"{RUNTIME}{name} has been changed.")
 
 
 @rule(
@@ -49,7 +49,7 @@ def dangling_name(subject: Subject) -> Iterator[Violation]:
         found = list(broken_references(subject.compiled_rules, subject.read_bytes, plugin.skill_names))
     except (LookupError, TypeError, AttributeError):
         yield Violation(
-            whole(plugin.root / COMPILED_RULES), f"{COMPILED_RULES} is damaged.", "Run plugin-sync --force."
+            file_span(plugin.root / COMPILED_RULES), f"{COMPILED_RULES} is damaged.", "Run plugin-sync --force."
         )
         return
     for broken in found:
@@ -75,7 +75,7 @@ def dangling_action(subject: Subject) -> Iterator[Violation]:
 def _where_named(subject: Subject, name: str) -> Span:
     path = subject.plugin.root / WIRING
     found = subject.plugin.read(path).find(name) if os.path.isfile(path) else None
-    return found or whole(subject.plugin.root / COMPILED_RULES)
+    return found or file_span(subject.plugin.root / COMPILED_RULES)
 
 
 def _as_sentence(text: str) -> str:

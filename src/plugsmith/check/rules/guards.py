@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from plugsmith.check.edits import remove_entry
-from plugsmith.check.flow import REFUSAL, always_runs, lead_up, refuses_in, tried_before
+from plugsmith.check.flow import REFUSAL, always_runs, code_leading_to, refuses_in, try_block_of
 from plugsmith.check.handler import Handler
 from plugsmith.check.outline import Block
 from plugsmith.check.rule import Severity, Violation, rule
@@ -90,8 +90,8 @@ def guard_passes_on_error(subject: Subject) -> Iterator[Violation]:
 def _swallowing(script: ScriptCode) -> Iterator[Block]:
     """Each `except` or `catch` that passes the call after the verdict broke down, or the input could not be read."""
     for catch in [block for block in script.outline.blocks if block.kind == "catch"][:200] if script.refuses else ():
-        handling, tried = script.code[catch.start : catch.end], tried_before(script, catch)
-        statuses = {each.status for each in script.exits if catch.holds(each.start)}
+        handling, tried = script.code[catch.start : catch.end], try_block_of(script, catch)
+        statuses = {each.status for each in script.exits if catch.contains(each.start)}
         if not tried or statuses - {0} or re.search(_GIVES_UP, handling) or not re.search(_CATCHES_ALL, catch.head):
             continue
         reads_input = re.search(r"stdin|readFileSync\(0", script.code[tried.start : tried.end])
@@ -129,7 +129,7 @@ def guard_too_late(subject: Subject) -> Iterator[Violation]:
     for handler in (each for each in subject.handlers if each.event == "PostToolUse"):
         for script in subject.own_scripts(handler):
             for end in script.exits:
-                if end.status == 2 and re.search(REFUSAL, lead_up(script, end.start)):
+                if end.status == 2 and re.search(REFUSAL, code_leading_to(script, end.start)):
                     yield Violation(script.span(end.start, end.end), "This refusal comes after the call.")
 
 
@@ -179,7 +179,7 @@ def stop_loop(subject: Subject) -> Iterator[Violation]:
         refusing = [script for script in subject.own_scripts(handler) if script.refuses and handler.can_refuse]
         if handler.entry["once"].value is True and handler.level == "skill":
             continue
-        if handler.fails_closed and not any(map(_knows_when_to_end, handler.launch.inline)):
+        if handler.fails_closed and not any(map(_knows_when_to_end, handler.command_line.inline)):
             yield Violation(handler.entry["command"].span, "The command refuses to stop whenever its program fails.")
         elif refusing and not any(map(_knows_when_to_end, handler.scripts)):
             if any(map(_keeps_state, [*handler.programs, *refusing])):
@@ -187,7 +187,7 @@ def stop_loop(subject: Subject) -> Iterator[Violation]:
             script = handler.programs[-1]
             is_endless = len(handler.scripts) <= 2 and any(always_runs(script, at) for at in script.refusals)
             what = "The hook refuses to stop, and never tests `stop_hook_active`."
-            is_certain = is_endless and not script.outline.unread and not script.outline.calls[3:]
+            is_certain = is_endless and not script.outline.why_unparsed and not script.outline.calls[3:]
             # The model can satisfy a hook that judges its last answer by giving another.
             level: Severity = "note" if handler.has("last_assistant_message") else "warning"
             yield Violation(handler.entry["command"].span, what, severity="error" if is_certain else level)
@@ -208,7 +208,7 @@ def _keeps_state(script: ScriptCode) -> bool:
         return script.has(_KEEPS_STATE)
     written = {path for path, writes, _ in shell.file_uses if writes}
     reads_back = any(path in written for path, writes, _ in shell.file_uses if not writes)
-    takes_a_lock = any(each.wiring.is_tested and not each.has_flag("p") for each in shell.named("mkdir"))
+    takes_a_lock = any(each.context.is_tested and not each.has_flag("p") for each in shell.commands_named("mkdir"))
     redirects = (each for command in shell.commands for each in command.node.redirects if each.target)
     overwrites = any(each.operator == ">" and not each.target[0].text.startswith("/dev/") for each in redirects)
-    return overwrites or reads_back or takes_a_lock or bool(shell.named("touch", "rm", "mv"))
+    return overwrites or reads_back or takes_a_lock or bool(shell.commands_named("touch", "rm", "mv"))

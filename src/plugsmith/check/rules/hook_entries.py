@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from plugsmith.check.edits import rename_key
-from plugsmith.check.keys import did_you_mean, folded, misfits, near_word, same_word
+from plugsmith.check.keys import did_you_mean, find_shape_violations, near_word, normalize_word, same_word
 from plugsmith.check.rule import Severity, Violation, quote, rule
 from plugsmith.check.rules.matchers import CONDITION
 from plugsmith.check.subject import Subject
@@ -33,9 +33,11 @@ def _invalid(subject: Subject, *, fatal: bool) -> Iterator[Violation]:
             if groups.value is not None and not isinstance(groups.value, list):
                 yield Violation(groups.span, f"`{event}` is not a list.")
             for group in groups.items:
-                yield from misfits(group, GROUP_KEYS, "This matcher group")
+                yield from find_shape_violations(group, GROUP_KEYS, "This matcher group")
                 for entry in group["hooks"].items:
-                    yield from misfits(entry, HOOK_TYPE | HOOK_KEYS.get(entry["type"].text, {}), "This hook")
+                    yield from find_shape_violations(
+                        entry, HOOK_TYPE | HOOK_KEYS.get(entry["type"].text, {}), "This hook"
+                    )
 
 
 @rule(
@@ -115,7 +117,7 @@ def event_too_new(subject: Subject) -> Iterator[Violation]:
 
 
 def _means_on_failure(key: str) -> bool:
-    return folded(key) in _OTHER_WORDS_FOR_ON_FAILURE or near_word(key, ["onFailure"]) is not None
+    return normalize_word(key) in _OTHER_WORDS_FOR_ON_FAILURE or near_word(key, ["onFailure"]) is not None
 
 
 @rule(
@@ -133,7 +135,7 @@ def on_failure_misspelt(subject: Subject) -> Iterator[Violation]:
         # A hook that warns with exit 1 would begin to block.
         safe = handler.event in GUARD_EVENTS and handler.can_refuse and not handler.deliberate_failures
         for key, part in near:
-            certain = safe and len(near) == 1 and folded(key) == "onfailure" and part.text == "block"
+            certain = safe and len(near) == 1 and normalize_word(key) == "onfailure" and part.text == "block"
             repair = rename_key(part, "onFailure") if certain else None
             yield Violation(part.span, f"{quote(key)} is not `onFailure`.", repair=repair)
         for key, part in handler.group.entries.items():

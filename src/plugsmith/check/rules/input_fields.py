@@ -52,7 +52,7 @@ def input_field_missed(subject: Subject) -> Iterator[Violation]:
     fix="Also read `notebook_path` and `new_source`.",
 )
 def input_misses_notebooks(subject: Subject) -> Iterator[Violation]:
-    for guard in (each for each in subject.guards if each.selects.singles_out("NotebookEdit")):
+    for guard in (each for each in subject.guards if each.parsed_matcher.singles_out("NotebookEdit")):
         yield from _unread_field(guard, TEXT_FIELDS, ("NotebookEdit",))
         yield from _unread_field(guard, PATH_FIELDS, ("NotebookEdit",))
 
@@ -65,13 +65,13 @@ def _unread_field(guard: Handler, fields: dict[str, str], tools: tuple[str, ...]
     """The guard reads one tool's field for a thing, and not the field that another of its tools has for it."""
     read = next((name for name in fields.values() if guard.has(_field(name))), None)
     for tool in filter(guard.watches, tools):
-        meant = guard.selects.singles_out(tool) or guard.has(rf"\b{tool}\b") or not guard.has("tool_name")
+        meant = guard.parsed_matcher.singles_out(tool) or guard.has(rf"\b{tool}\b") or not guard.has("tool_name")
         if read and meant and not guard.has(_field(fields[tool])) and (span := guard.find(_field(read))):
             yield Violation(span, f"The guard reads `{read}`, and {tool} sends `{fields[tool]}`.")
 
 
 def _no_tools_field(handler: Handler) -> Iterator[Violation]:
-    tools = [tool for tool in handler.selects.names if tool in INPUT_FIELDS]
+    tools = [tool for tool in handler.parsed_matcher.names if tool in INPUT_FIELDS]
     sent = {name for tool in tools for name in INPUT_FIELDS[tool]}
     if tools and not any(handler.has(_field(name)) for name in sent) and (span := handler.find(_UNDER_TOOL_INPUT)):
         yield Violation(span, f"The hook reads none of {tools[0]}'s fields: {', '.join(INPUT_FIELDS[tools[0]])}.")
@@ -94,7 +94,7 @@ def input_field_unknown(subject: Subject) -> Iterator[Violation]:
         typed, chosen = handler.find(_field("command_name")), handler.find(_field("tool_input"))
         if handler.event == "UserPromptExpansion" and chosen and not typed and not handler.has(_field("prompt")):
             yield Violation(chosen, "A typed skill comes with no `tool_input`.", "Also read `command_name`.")
-        elif handler.watches("Skill") and handler.selects.singles_out("Skill") and typed and not chosen:
+        elif handler.watches("Skill") and handler.parsed_matcher.singles_out("Skill") and typed and not chosen:
             yield Violation(typed, "The Skill tool sends no `command_name`.", "Also read `tool_input.skill`.")
 
 
@@ -112,7 +112,7 @@ def tool_name_missed(subject: Subject) -> Iterator[Violation]:
             if proper in INPUT_FIELDS and name.islower() and not guard.has(rf"(?i:lower)|,,|\btr |{proper}"):
                 yield Violation(span, f"{quote(name)} is not `{proper}`.", f"Write {proper}.")
             for tool in (tool for alike in _ALIKE if name in alike for tool in alike):
-                if guard.selects.singles_out(tool) and not guard.has(rf"\b{tool}\b"):
+                if guard.parsed_matcher.singles_out(tool) and not guard.has(rf"\b{tool}\b"):
                     yield Violation(span, f"The matcher names {tool}, and the script knows only {name}.")
 
 

@@ -12,7 +12,7 @@ from plugsmith.check.script import ScriptCode
 from plugsmith.check.subject import Subject
 
 if TYPE_CHECKING:
-    from plugsmith.check.readers.shell import Command
+    from plugsmith.check.readers.shell_outline import Command
 
 TOPIC = "Hooks that misread their input"
 
@@ -54,7 +54,7 @@ def input_from_environment(subject: Subject) -> Iterator[Violation]:
             level: Severity = "note" if _reads_stdin(handler) else "warning"  # the variable may be a second choice
             yield Violation(first.span, f"The hook looks for its input in {quote(first.name)}.", severity=level)
     for guard in subject.guards:
-        gets_arguments = any(len(call.words) > 2 for call in guard.launch.calls)
+        gets_arguments = any(len(call.words) > 2 for call in guard.command_line.calls)
         if not gets_arguments and not _reads_stdin(guard) and (span := guard.find(_FIRST_ARGUMENT)):
             yield Violation(span, "The hook looks for its input in an argument.")
 
@@ -77,7 +77,7 @@ def input_read_twice(subject: Subject) -> Iterator[Violation]:
 
 def _whole_reads(script: ScriptCode) -> Iterator[tuple[int, int]]:
     if script.shell and not script.has(r"\bexec 0?<"):
-        for command in script.shell.named("cat", "jq"):
+        for command in script.shell.commands_named("cat", "jq"):
             is_default_value = script.code.endswith(":-$(", 0, command.start)
             if command.takes_stdin and not is_default_value and "${" not in "".join(command.operands):
                 yield command.start, command.end
@@ -106,23 +106,23 @@ def _parsers(script: ScriptCode) -> Iterator["Command"]:
     """The commands that cut the text to be judged out of the input."""
     for command in script.shell.commands if script.shell else ():
         is_parser = command.name == "jq" or command.name.startswith(("python", "node"))
-        if not is_parser or command.wiring.stdout != "elsewhere" or command.has_flag("n"):
+        if not is_parser or command.context.stdout != "elsewhere" or command.has_flag("n"):
             continue
-        reads_it_all = command.program and command.wiring.has_stdin and re.search(_STDIN, command.program[1])
+        reads_it_all = command.program and command.context.has_stdin and re.search(_STDIN, command.program[1])
         if reads_it_all or re.search(_JUDGED, " ".join(command.words[1:])):
             yield command
 
 
 def _when_it_fails(script: ScriptCode, parser: "Command") -> Severity | None:
     """None if the guard then refuses, and a note if its author has seen the case and chosen otherwise."""
-    shell, wiring = script.shell, parser.wiring
+    shell, wiring = script.shell, parser.context
     assert shell
-    for lookup in shell.named("command", "which", "type", "hash"):
+    for lookup in shell.commands_named("command", "which", "type", "hash"):
         if parser.name in lookup.words:
-            return None if lookup.wiring.on_failure and _gives_up(script, *lookup.wiring.on_failure) else "note"
+            return None if lookup.context.on_failure and _gives_up(script, *lookup.context.on_failure) else "note"
     if wiring.on_failure and not wiring.is_piped:
         return None if _gives_up(script, *wiring.on_failure) else "note"
-    if shell.stops_on_error and wiring.stored_in and (not wiring.is_piped or shell.sets("", "pipefail")):
+    if shell.stops_on_error and wiring.stored_in and (not wiring.is_piped or shell.sets_option("", "pipefail")):
         return None
     checks = (block for block in shell.blocks if block.start > parser.start and re.search(r"-[zn] |\$\?", block.head))
     check = next((block for block in checks if wiring.stored_in in block.head or "$?" in block.head), None)
@@ -157,11 +157,11 @@ def input_cut_by_pattern(subject: Subject) -> Iterator[Violation]:
 )
 def match_lost_in_pipe(subject: Subject) -> Iterator[Violation]:
     for guard in subject.guards:
-        for script in (each for each in guard.programs if each.shell and each.shell.sets("", "pipefail")):
+        for script in (each for each in guard.programs if each.shell and each.shell.sets_option("", "pipefail")):
             assert script.shell
-            for grep in script.shell.named("grep"):
-                writer = grep.wiring.fed_by
-                if not (writer and grep.is_quiet and grep.wiring.is_tested):
+            for grep in script.shell.commands_named("grep"):
+                writer = grep.context.fed_by
+                if not (writer and grep.is_quiet and grep.context.is_tested):
                     continue
                 fields = script.shell.input_fields(writer)
                 if script.shell.has_whole_input(writer):
@@ -185,7 +185,7 @@ def tool_name_renamed(subject: Subject) -> Iterator[Violation]:
     for handler in (each for each in subject.handlers if each.watches("Task") or each.watches("Agent")):
         if not handler.has("tool_name") or handler.has(r"""["'|(] ?Agent\b|\bAgent[|)]"""):
             continue
-        is_its_job = handler.selects.singles_out("Task") or handler.selects.singles_out("Agent")
+        is_its_job = handler.parsed_matcher.singles_out("Task") or handler.parsed_matcher.singles_out("Agent")
         for script in handler.programs:
             tests = script.matches(_TESTS_FOR_TASK)
             of_a_tool = (each for each in tests if is_its_job or "tool" in script.before(each.end(), 1).lower())
@@ -214,8 +214,8 @@ def input_in_locale(subject: Subject) -> Iterator[Violation]:
 
 
 def _text_reads(script: ScriptCode) -> Iterator[tuple[int, int]]:
-    if script.python and not script.outer:
+    if script.python and not script.embedded_in:
         yield from (place for place, is_text in script.python.stdin_reads if is_text)
     for command in script.shell.commands if script.shell else ():
-        if command.wiring.has_stdin and command.program and re.search(r"sys\.stdin(?!\.buffer)", command.program[1]):
+        if command.context.has_stdin and command.program and re.search(r"sys\.stdin(?!\.buffer)", command.program[1]):
             yield command.start, command.end

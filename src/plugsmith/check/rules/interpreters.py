@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Iterator
 
-from plugsmith.check.launch import CommandLine
+from plugsmith.check.command_line import CommandLine
 from plugsmith.check.rule import Violation, quote, rule
 from plugsmith.check.script import ScriptCode, shebang
 from plugsmith.check.subject import Subject
@@ -39,16 +39,18 @@ def python_not_portable(subject: Subject) -> Iterator[Violation]:
         if guard.fails_closed and ">&2" in guard.command:
             continue  # it refuses with advice
         for launcher in (each for each in guard.programs if not each.inline):
-            commands = launcher.shell.named("python", "python3") if launcher.shell else []
+            commands = launcher.shell.commands_named("python", "python3") if launcher.shell else []
             started = [each for each in commands if any(word.endswith(".py") for word in each.words)]
             if started and not launcher.has(f"{_LOOKS_FOR_PYTHON}|{_TRIES_PYTHON}|\\|\\|"):
                 span = launcher.span(started[0].start, started[0].end)
                 yield Violation(span, f"The guard needs a working `{started[0].name}`.")
-        starts = [start for start in guard.launch.starts if not start.interpreter]
-        direct = [source for start in starts if start.inside and (source := guard.launch.source(start.inside))]
+        starts = [start for start in guard.command_line.started_files if not start.interpreter]
+        direct = [
+            source for start in starts if start.plugin_path and (source := guard.command_line.source(start.plugin_path))
+        ]
         names = {*(start.word for start in starts), *map(shebang, direct)} & {"python", "python3", "py"}
         if len(names) == 1:
-            yield Violation(guard.launch.find(name := names.pop()), f"The guard needs a working `{name}`.")
+            yield Violation(guard.command_line.find(name := names.pop()), f"The guard needs a working `{name}`.")
 
 
 @rule(
@@ -73,7 +75,7 @@ def python_not_tried(subject: Subject) -> Iterator[Violation]:
     fix="Keep to the standard library, bundle the package, or start the script with a tool that installs it.",
 )
 def package_not_installed(subject: Subject) -> Iterator[Violation]:
-    for launch in (handler.launch for handler in subject.handlers):
+    for launch in (handler.command_line for handler in subject.handlers):
         for script in (each for each in launch.files if each.language in _PACKAGE):
             imports = script.matches(_PACKAGE[script.language])
             foreign = [found for found in imports if _is_foreign(launch, script, found[1])]
@@ -87,7 +89,7 @@ def package_not_installed(subject: Subject) -> Iterator[Violation]:
 def _is_statement(script: ScriptCode, offset: int) -> bool:
     """Whether code begins here, rather than a line of a long string."""
     if script.python:
-        return any(script.python.place(each)[0] == offset for each in script.python.tree.body)
+        return any(script.python.range_of(each)[0] == offset for each in script.python.tree.body)
     return script.javascript is not None and script.javascript.is_code(offset)
 
 

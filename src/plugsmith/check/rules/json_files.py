@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from plugsmith.check.edits import wrap_in
-from plugsmith.check.keys import did_you_mean, misfits
-from plugsmith.check.rule import Violation, quote, rule, whole
+from plugsmith.check.keys import did_you_mean, find_shape_violations
+from plugsmith.check.rule import Violation, file_span, quote, rule
 from plugsmith.check.subject import Subject
-from plugsmith.check.syntax import bom, json_flaw, repeated_keys
+from plugsmith.check.syntax import find_bom, find_json_error, find_repeated_keys
 from plugsmith.host.events import EVENTS, STRICT_EVENTS
 from plugsmith.host.shapes import LSP_SERVER_KEYS, PROGRAM_SERVER_KEYS, REMOTE_SERVER_KEYS
 from plugsmith.host.source import JsonFile
@@ -38,7 +38,7 @@ def _json_files(subject: Subject) -> list[JsonFile]:
 def invalid_json(subject: Subject) -> Iterator[Violation]:
     for file in (subject.plugin.manifest_file, *subject.plugin.hook_files):
         if file.source.text.strip() or not subject.plugin.is_project:  # empty settings lose nothing
-            yield from json_flaw(file)
+            yield from find_json_error(file)
 
 
 @rule(
@@ -52,7 +52,7 @@ def invalid_json(subject: Subject) -> Iterator[Violation]:
 )
 def hooks_file_bom(subject: Subject) -> Iterator[Violation]:
     for file in subject.plugin.hook_files:
-        yield from bom(file.source)
+        yield from find_bom(file.source)
 
 
 @rule(
@@ -66,7 +66,7 @@ def hooks_file_bom(subject: Subject) -> Iterator[Violation]:
     repairs=True,
 )
 def manifest_bom(subject: Subject) -> Iterator[Violation]:
-    yield from bom(subject.plugin.manifest_file.source)
+    yield from find_bom(subject.plugin.manifest_file.source)
 
 
 @rule(
@@ -102,7 +102,7 @@ def hooks_wrapper(subject: Subject) -> Iterator[Violation]:
 )
 def repeated_key(subject: Subject) -> Iterator[Violation]:
     for top in (*(file.top for file in _json_files(subject)), *(each.fields for each in subject.components)):
-        yield from repeated_keys(top)
+        yield from find_repeated_keys(top)
 
 
 @rule(
@@ -115,13 +115,13 @@ def repeated_key(subject: Subject) -> Iterator[Violation]:
 )
 def mcp_invalid(subject: Subject) -> Iterator[Violation]:
     for file in subject.plugin.mcp_files:
-        yield from json_flaw(file)
-        yield from () if subject.plugin.is_project else bom(file.source)
+        yield from find_json_error(file)
+        yield from () if subject.plugin.is_project else find_bom(file.source)
     for name, server in subject.plugin.mcp_servers.items():
         if server["command"] or server["type"].text == "stdio" or not (server["url"] or server["type"]):
-            yield from misfits(server, PROGRAM_SERVER_KEYS, f"The server {quote(name)}")
+            yield from find_shape_violations(server, PROGRAM_SERVER_KEYS, f"The server {quote(name)}")
         elif server["type"].text in ("", "http", "sse", "ws"):
-            yield from misfits(server, REMOTE_SERVER_KEYS, f"The server {quote(name)}")
+            yield from find_shape_violations(server, REMOTE_SERVER_KEYS, f"The server {quote(name)}")
 
 
 @rule(
@@ -134,7 +134,7 @@ def mcp_invalid(subject: Subject) -> Iterator[Violation]:
 )
 def lsp_invalid(subject: Subject) -> Iterator[Violation]:
     for file in subject.plugin.lsp_files:
-        yield from json_flaw(file)
+        yield from find_json_error(file)
     for table in subject.plugin.lsp_tables:
         if table["lspServers"] and not table["lspServers"]["command"]:
             yield Violation(
@@ -144,7 +144,7 @@ def lsp_invalid(subject: Subject) -> Iterator[Violation]:
         if not isinstance(table.value, dict):
             yield Violation(table.span, "The file is not an object whose keys are the servers' names.")
         for name, server in table.entries.items():
-            yield from misfits(server, LSP_SERVER_KEYS, f"The server {quote(name)}")
+            yield from find_shape_violations(server, LSP_SERVER_KEYS, f"The server {quote(name)}")
             for key in (key for key in server.entries if key not in LSP_SERVER_KEYS):
                 fix = did_you_mean(key, LSP_SERVER_KEYS)
                 yield Violation(server[key].span, f"A language server has no key {quote(key)}.", fix)
@@ -160,4 +160,4 @@ def lsp_invalid(subject: Subject) -> Iterator[Violation]:
 def file_not_checked(subject: Subject) -> Iterator[Violation]:
     for source in [file.source for file in _json_files(subject)] + [each.source for each in subject.components]:
         if source.unreadable:
-            yield Violation(whole(source.path), f"The file {source.unreadable}.")
+            yield Violation(file_span(source.path), f"The file {source.unreadable}.")

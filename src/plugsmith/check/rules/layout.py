@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from plugsmith.check.rule import Violation, quote, rule, whole
+from plugsmith.check.rule import Violation, file_span, quote, rule
 from plugsmith.check.subject import Subject
 from plugsmith.host.marketplace import CATALOG, Marketplace
 from plugsmith.host.plugin import HOOKS_FILE, MANIFEST, MCP_FILE, SKILL_FILE, Plugin, markdown_below
@@ -54,7 +54,7 @@ def inside_manifest_folder(subject: Subject) -> Iterator[Violation]:
         path, proper = root / ".claude-plugin" / name, _LOOK_ALIKES.get(name, name)
         if os.path.exists(path) and not _is_filled(subject.plugin, proper) and not _is_named(subject.plugin, path):
             yield Violation(
-                whole(path), f"`{name}` lies inside .claude-plugin/.", f"Move it to {proper} at the plugin's root."
+                file_span(path), f"`{name}` lies inside .claude-plugin/.", f"Move it to {proper} at the plugin's root."
             )
 
 
@@ -75,7 +75,7 @@ def _look_alikes(plugin: Plugin) -> Iterator[Violation]:
     root = plugin.root
     for name, proper in _LOOK_ALIKES.items():
         if os.path.isfile(root / name) and not _is_filled(plugin, proper) and not _is_named(plugin, root / name):
-            yield Violation(whole(root / name), f"`{name}` is not `{proper}`.", f"Move it to {proper}.")
+            yield Violation(file_span(root / name), f"`{name}` is not `{proper}`.", f"Move it to {proper}.")
     lists_others = any(each.root != root for each in Marketplace(root).plugins)
     for name, proper in _FOLDER_LOOK_ALIKES.items() if os.path.isfile(root / MANIFEST) else ():
         # Beside other parts, .claude/ holds the tools of the plugin's authors.
@@ -84,7 +84,7 @@ def _look_alikes(plugin: Plugin) -> Iterator[Violation]:
         )
         misplaced = alone and not os.path.exists(root / proper) and any(markdown_below(root / name))
         if misplaced and not _is_named(plugin, root / name):
-            yield Violation(whole(root / name), f"`{name}/` is not `{proper}/`.", f"Move it to {proper}/.")
+            yield Violation(file_span(root / name), f"`{name}/` is not `{proper}/`.", f"Move it to {proper}/.")
 
 
 def _stray_skills(plugin: Plugin) -> Iterator[Violation]:
@@ -101,7 +101,7 @@ def _stray_skills(plugin: Plugin) -> Iterator[Violation]:
             strays = [each for each in unloaded if not _is_read_as_a_file(plugin, each.relative_to(folder.parent))]
             if strays:
                 more = f", nor are {len(strays) - 1} more in {quote(path.name)}" if len(strays) > 1 else ""
-                yield Violation(whole(strays[0]), f"This skill is not at skills/NAME/SKILL.md{more}.", fix)
+                yield Violation(file_span(strays[0]), f"This skill is not at skills/NAME/SKILL.md{more}.", fix)
 
 
 def _skill_files(plugin: Plugin, path: Path) -> list[Path]:
@@ -128,13 +128,13 @@ def component_hidden(subject: Subject) -> Iterator[Violation]:
     plugin = subject.plugin
     loaded = {each.path for each in (*plugin.components, *plugin.loaded_commands)}
     if os.path.isfile(own := plugin.root / SKILL_FILE) and own not in loaded:
-        yield Violation(whole(own), "A SKILL.md at the root counts only in a plugin with no other skills.")
+        yield Violation(file_span(own), "A SKILL.md at the root counts only in a plugin with no other skills.")
     for key in ("agents", "commands"):
         for path, _ in markdown_below(plugin.root / key) if plugin.manifest[key] else ():
             if path not in loaded and path.name != "README.md":
                 fix = f"Add it to `{key}` in the manifest, or remove that key."
                 yield Violation(
-                    whole(path), f"The manifest's `{key}` replaces the {key}/ folder, and omits this file.", fix
+                    file_span(path), f"The manifest's `{key}` replaces the {key}/ folder, and omits this file.", fix
                 )
 
 
@@ -200,7 +200,9 @@ def root_claude_md(subject: Subject) -> Iterator[Violation]:
     if os.path.isfile(path := root / "CLAUDE.md"):
         # At the top of a repository it serves those who work on the plugin.
         is_top = any(os.path.lexists(root / name) for name in (".git", ".github", CATALOG))
-        yield Violation(whole(path), "There is a CLAUDE.md at the plugin's root.", severity="note" if is_top else None)
+        yield Violation(
+            file_span(path), "There is a CLAUDE.md at the plugin's root.", severity="note" if is_top else None
+        )
 
 
 @rule(
@@ -213,4 +215,4 @@ def root_claude_md(subject: Subject) -> Iterator[Violation]:
 )
 def bin_folder(subject: Subject) -> Iterator[Violation]:
     if list_folder(path := subject.plugin.root / "bin"):
-        yield Violation(whole(path), "The plugin has a bin/ folder.")
+        yield Violation(file_span(path), "The plugin has a bin/ folder.")

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from plugsmith.check.edits import remove_entry, replace_value
-from plugsmith.check.keys import did_you_mean, misfits
+from plugsmith.check.keys import did_you_mean, find_shape_violations
 from plugsmith.check.rule import Repair, Violation, quote, rule
 from plugsmith.check.subject import Subject
 from plugsmith.host import shapes
@@ -28,7 +28,7 @@ _KNOWN_KEYS = (*shapes.MANIFEST_KEYS, *shapes.METADATA_KEYS, *shapes.OTHER_MANIF
 )
 def manifest_invalid(subject: Subject) -> Iterator[Violation]:
     if manifest := subject.plugin.manifest:
-        yield from misfits(manifest, shapes.MANIFEST_KEYS, "The manifest")
+        yield from find_shape_violations(manifest, shapes.MANIFEST_KEYS, "The manifest")
 
 
 @rule(

@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from plugsmith.check.keys import did_you_mean, misfits
-from plugsmith.check.rule import Violation, quote, rule, whole
-from plugsmith.check.syntax import json_flaw, repeated_keys
+from plugsmith.check.keys import did_you_mean, find_shape_violations
+from plugsmith.check.rule import Violation, file_span, quote, rule
+from plugsmith.check.syntax import find_json_error, find_repeated_keys
 from plugsmith.host.dependencies import dependency_names
 from plugsmith.host.marketplace import Marketplace
 from plugsmith.host.names import is_reserved_marketplace
@@ -29,13 +29,13 @@ _PART_SHAPES = {key: MANIFEST_KEYS[key] for key in ENTRY_PART_KEYS}
 def marketplace_invalid(marketplace: Marketplace) -> Iterator[Violation]:
     file = marketplace.catalog_file
     if file.source.unreadable:
-        yield Violation(whole(file.source.path), f"The file {file.source.unreadable}.")
-    yield from json_flaw(file)
+        yield Violation(file_span(file.source.path), f"The file {file.source.unreadable}.")
+    yield from find_json_error(file)
     if marketplace.catalog:
-        yield from misfits(marketplace.catalog, CATALOG_KEYS, "The marketplace")
+        yield from find_shape_violations(marketplace.catalog, CATALOG_KEYS, "The marketplace")
     for entry in marketplace.entries:
-        yield from misfits(entry, CATALOG_ENTRY_KEYS, "This entry")
-        yield from misfits(entry, _PART_SHAPES, "This entry") if entry.entries else ()
+        yield from find_shape_violations(entry, CATALOG_ENTRY_KEYS, "This entry")
+        yield from find_shape_violations(entry, _PART_SHAPES, "This entry") if entry.entries else ()
 
 
 @rule(
@@ -103,7 +103,7 @@ def marketplace_dependency(marketplace: Marketplace) -> Iterator[Violation]:
     fix="List each plugin once, under its own name, and keep its version in plugin.json alone.",
 )
 def marketplace_conflict(marketplace: Marketplace) -> Iterator[Violation]:
-    yield from repeated_keys(marketplace.catalog)
+    yield from find_repeated_keys(marketplace.catalog)
     names = set()
     for name in (entry["name"] for entry in marketplace.entries if entry["name"].text):
         if name.text in names:

@@ -33,8 +33,8 @@ def _words(handler: Handler) -> tuple[str, ...]:
 
 def _alternatives(handler: Handler) -> list[str]:
     """Each is judged alone, so that one live name cannot hide a dead one."""
-    if handler.selects.names or not handler.selects.is_understood:
-        return list(handler.selects.names)
+    if handler.parsed_matcher.names or not handler.parsed_matcher.is_understood:
+        return list(handler.parsed_matcher.names)
     inner = re.sub(r"^\^?\((?:\?:)?([^()]*)\)\$?$", r"\1", handler.matcher)
     parts = [re.sub(r"^\^(\w+)\$$", r"\1", part) for part in re.split(r"\|(?![^()]*\))", inner)]
     return parts if all(part.count("(") == part.count(")") for part in parts) else [handler.matcher]
@@ -55,7 +55,7 @@ def _is_permission_rule(part: str) -> bool:
 )
 def matcher_invalid(subject: Subject) -> Iterator[Violation]:
     for handler in subject.handlers:
-        if handler.selects.invalid and PROTOCOLS[handler.event].subject:
+        if handler.parsed_matcher.invalid and PROTOCOLS[handler.event].subject:
             yield Violation(handler.group["matcher"].span, f"{quote(handler.matcher)} is not a regular expression.")
 
 
@@ -69,11 +69,11 @@ def matcher_invalid(subject: Subject) -> Iterator[Violation]:
 )
 def matcher_dead(subject: Subject) -> Iterator[Violation]:
     for handler in subject.handlers:
-        matcher, names = handler.group["matcher"], handler.selects.names
+        matcher, names = handler.group["matcher"], handler.parsed_matcher.names
         words = _words(handler)
         for part in _alternatives(handler) if words else ():
             proper = next((word for word in words if word.lower() == part.lower()), None)
-            if proper and not handler.selects.hits(proper):
+            if proper and not handler.parsed_matcher.hits(proper):
                 mended = "|".join(proper if name == part else name for name in names)
                 repair = replace_value(matcher, mended) if names else None
                 yield Violation(matcher.find(part), f"{quote(part)} is not `{proper}`.", f"Write {proper}.", repair)
@@ -95,13 +95,13 @@ def matcher_dead(subject: Subject) -> Iterator[Violation]:
 def matcher_unknown(subject: Subject) -> Iterator[Violation]:
     for handler in subject.handlers:
         words = _words(handler)
-        if not words or handler.selects.everything or handler.selects.invalid:
+        if not words or handler.parsed_matcher.everything or handler.parsed_matcher.invalid:
             continue
-        if "||" in handler.matcher and handler.selects.regex and handler.selects.hits(""):
+        if "||" in handler.matcher and handler.parsed_matcher.regex and handler.parsed_matcher.hits(""):
             what = "In a regular expression `||` matches everything, so this hook fires every time."
             yield Violation(handler.group["matcher"].find("||"), what, "Join the names with one |: Edit|Write.")
             continue
-        harmless = RETIRED if any(map(handler.selects.hits, words)) else ()
+        harmless = RETIRED if any(map(handler.parsed_matcher.hits, words)) else ()
         dead = []
         for part in (parts := _alternatives(handler)):
             selects = read_matcher(part)
@@ -110,7 +110,9 @@ def matcher_unknown(subject: Subject) -> Iterator[Violation]:
             if may_be_mcp or part in harmless or part.lower() in map(str.lower, words) or _is_permission_rule(part):
                 continue
             # Inside a regular expression, a plain word matches any name that holds it.
-            loose = handler.selects.regex and any(part in word and handler.selects.hits(word) for word in words)
+            loose = handler.parsed_matcher.regex and any(
+                part in word and handler.parsed_matcher.hits(word) for word in words
+            )
             if selects.is_understood and not loose and not any(map(selects.hits, words)):
                 dead.append(part)
         severity = _severity_of_dead(subject, handler) if dead == parts else "warning"
@@ -147,7 +149,7 @@ def _severity_of_dead(subject: Subject, handler: Handler) -> Severity:
 )
 def matcher_separator(subject: Subject) -> Iterator[Violation]:
     for handler in _on_tools(subject):
-        if (names := handler.selects.names) and re.search("[, ]", handler.matcher) and " " not in "".join(names):
+        if (names := handler.parsed_matcher.names) and re.search("[, ]", handler.matcher) and " " not in "".join(names):
             matcher = handler.group["matcher"]
             repair = replace_value(matcher, "|".join(names))
             yield Violation(matcher.span, "The matcher holds a comma or a space.", repair=repair)
@@ -215,7 +217,7 @@ def condition_dead(subject: Subject) -> Iterator[Violation]:
             yield Violation(condition.span, f"{quote(tool)} is not `{proper}`.", f"Write {proper}.")
         elif (
             tool in ("Bash", "WebFetch")
-            and handler.selects.names
-            and not {tool, "Monitor"} & set(handler.selects.names)
+            and handler.parsed_matcher.names
+            and not {tool, "Monitor"} & set(handler.parsed_matcher.names)
         ):
             yield Violation(condition.span, f"`if` is about {tool}, which the matcher leaves out.")

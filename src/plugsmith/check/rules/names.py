@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from plugsmith.check.keys import did_you_mean, same_word
-from plugsmith.check.rule import Severity, Violation, quote, rule, whole
+from plugsmith.check.rule import Severity, Violation, file_span, quote, rule
 from plugsmith.check.subject import Subject
 from plugsmith.host.links import full_name_pattern, preloads
 from plugsmith.host.models import HOST_AGENTS
@@ -59,7 +59,7 @@ def name_taken(subject: Subject) -> Iterator[Violation]:
         other = first.setdefault((each.kind, name), each)
         if name and other.source.text != each.source.text:
             path = other.path.relative_to(plugin.root).as_posix()
-            span = each.fields["name"].span if each.kind == "agent" else whole(each.path)
+            span = each.fields["name"].span if each.kind == "agent" else file_span(each.path)
             yield Violation(span, f"The {each.kind} in {quote(path)} is also named {quote(name)}.")
 
 
@@ -75,7 +75,7 @@ def skill_shadowed(subject: Subject) -> Iterator[Violation]:
     skills = {each.name: each for each in plugin.skills}
     aliases = {each.fields["name"].text: each for each in subject.components if each.kind == "skill"}
     for command in (each for each in subject.components if each.kind == "command"):
-        name, span = command.name, whole(command.path)
+        name, span = command.name, file_span(command.path)
         body = command.source.text[command.frontmatter.end :]
         if plugin.is_project:
             if name in skills:
@@ -231,4 +231,4 @@ def notes_loaded(subject: Subject) -> Iterator[Violation]:
         if is_notes and not each.frontmatter.end and not re.search(r"---\r?\n[\w-]+:", each.source.text[:900]):
             name = subject.plugin.prefix + each.name
             what = f"This file has no frontmatter, and loads as the {each.kind} {quote(name)}."
-            yield Violation(whole(each.path), what)
+            yield Violation(file_span(each.path), what)

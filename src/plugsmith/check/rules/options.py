@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from plugsmith.check.keys import did_you_mean, misfits
+from plugsmith.check.keys import did_you_mean, find_shape_violations
 from plugsmith.check.references import option_references
 from plugsmith.check.rule import Violation, quote, rule
 from plugsmith.check.subject import Subject
@@ -30,7 +30,7 @@ def option_invalid(subject: Subject) -> Iterator[Violation]:
     for key, option in subject.plugin.manifest["userConfig"].entries.items():
         if not re.fullmatch(OPTION_KEY, key):
             yield Violation(option.span, f"{quote(key)} cannot be an option's key.")
-        yield from misfits(option, OPTION_KEYS, f"The option {quote(key)}")
+        yield from find_shape_violations(option, OPTION_KEYS, f"The option {quote(key)}")
         for name, part in option.entries.items():
             if name not in OPTION_KEYS:
                 fix = 'Write "sensitive".' if name == "secret" else did_you_mean(name, OPTION_KEYS) or "Remove it."
@@ -80,7 +80,7 @@ def option_undeclared(subject: Subject) -> Iterator[Violation]:
     for each in option_references(subject):
         if each.key not in options and each.span.source not in lessons:
             yield Violation(each.span, f"The plugin has no option {quote(each.key)}.", did_you_mean(each.key, options))
-    for script in (script for launch in subject.launches for script in launch.scripts):
+    for script in (script for launch in subject.command_lines for script in launch.scripts):
         for read in script.reads:
             if read.name.startswith(OPTION_PREFIX) and read.name not in (*variables, OPTION_PREFIX):
                 yield Violation(read.span, f"No option gives {quote(read.name)}.", did_you_mean(read.name, variables))

@@ -37,7 +37,7 @@ def reason_lost(subject: Subject) -> Iterator[Violation]:
         if handler.has("permissionDecisionReason"):
             continue
         for script, key in handler.keys("reason"):
-            if "permissionDecision" in key.within.keys and key.within.keys["permissionDecision"].refuses:
+            if "permissionDecision" in key.owner.keys and key.owner.keys["permissionDecision"].refuses:
                 yield Violation(script.span(key.start, key.end), "Beside `permissionDecision`, `reason` is not read.")
         if not any(handler.keys("reason")):
             yield from (hit for script in handler.programs for hit in _refusals_without_reason(handler, script))
@@ -48,10 +48,10 @@ def _refusals_without_reason(handler: Handler, script: ScriptCode) -> Iterator[V
     for key in script.keys if not ends else ():
         if key.word in ("deny", "block") and key.name != "behavior" and script.outline.printer_of(key):
             yield Violation(script.span_of(key), f"`{key.word}` comes without a reason for the model.")
-    for end in ends if not script.outline.unread else ():
+    for end in ends if not script.outline.why_unparsed else ():
         row = flow.prints_before(script, end.start)
         goes_to_stdout = row and all(each.stream == "stdout" for each in row)
-        if goes_to_stdout and not re.search(_TO_STDERR, flow.lead_up(script, end.start)):
+        if goes_to_stdout and not re.search(_TO_STDERR, flow.code_leading_to(script, end.start)):
             yield Violation(script.span_of(row[0]), "The reason for exit 2 goes to stdout.")
         elif handler.is_guard and not script.inline and not handler.has(_TO_STDERR):
             yield Violation(script.span_of(end), "Exit 2 comes with nothing on stderr.")
@@ -89,7 +89,7 @@ def _is_message(script: ScriptCode, statement: Print) -> bool:
         return False
     text = script.outline.block_at(statement.start).head + script.before(statement.end, 0)
     is_log_entry = re.search(_LOG_ENTRY, text) or flow.handles_error(script, statement.start)
-    return not is_log_entry and flow.is_heard(script, statement)
+    return not is_log_entry and flow.reaches_stdout(script, statement)
 
 
 @rule(
@@ -124,11 +124,15 @@ def output_spoils_decision(subject: Subject) -> Iterator[Violation]:
 def _malformed(script: ScriptCode) -> Iterator[Violation]:
     answers = {script.outline.printer_of(key): key for key in sorted(script.keys, key=lambda key: key.refuses)}
     for statement, key in answers.items():
-        if not statement or flow.ends_after(script, statement.start) == 2 or not flow.is_heard(script, statement):
+        if (
+            not statement
+            or flow.exit_status_after(script, statement.start) == 2
+            or not flow.reaches_stdout(script, statement)
+        ):
             continue
-        span, says = script.span_of(statement), statement.says
+        span, says = script.span_of(statement), statement.text
         block = script.outline.block_at(statement.start)
-        on_stdout = [each for each in script.prints if block.holds(each.start) and each.stream == "stdout"]
+        on_stdout = [each for each in script.prints if block.contains(each.start) and each.stream == "stdout"]
         is_whole = len(on_stdout) == 1
         if statement.stream != "stdout":
             if statement.stream == "stderr" and key.refuses and not on_stdout and not script.exits_with(2):
@@ -144,7 +148,7 @@ def _malformed(script: ScriptCode) -> Iterator[Violation]:
 
 def _pastes_input(script: ScriptCode, statement: Print) -> bool:
     """Whether a variable that holds free text of the call, as it came, stands inside a JSON string."""
-    says = statement.says
+    says = statement.text
     for name, values in script.shell.values.items() if script.shell else ():
         if len(values) == 1 and COMPUTED not in values[0] and len(says) < 4000:  # a message that is put together first
             says = says.replace(f"${{{name}}}", values[0])
@@ -152,7 +156,7 @@ def _pastes_input(script: ScriptCode, statement: Print) -> bool:
         if says.count('"', 0, found.start()) % 2 == 0:
             continue
         if shell := script.shell:
-            makers = [each for each in shell.commands if each.wiring.stored_in == found[1]]
+            makers = [each for each in shell.commands if each.context.stored_in == found[1]]
             is_escaped = any(each.name in ("sed", "tr", "awk", "basename") for each in makers)
             is_cut_out = any(each.name != "echo" and shell.input_fields(each) and each.has_flag("r") for each in makers)
             if is_cut_out and not is_escaped and set(shell.values[found[1]]) <= {COMPUTED, ""}:
@@ -168,8 +172,8 @@ def _strays(handler: Handler, script: ScriptCode) -> Iterator[Violation]:
     keys = [key for key in script.keys if key.refuses or (key.name == "additionalContext" and on_tool)]
     printers = {script.outline.printer_of(key) for key in keys[:20]}
     answers = [each for each in printers if each and each.stream == "stdout"]
-    answers = [each for each in answers if flow.ends_after(script, each.start) != 2]
-    is_printed_in_pieces = any(each.says.count("{") > each.says.count("}") for each in answers)
+    answers = [each for each in answers if flow.exit_status_after(script, each.start) != 2]
+    is_printed_in_pieces = any(each.text.count("{") > each.text.count("}") for each in answers)
     if not answers or is_printed_in_pieces or script.has(r"redirect_stdout|sys\.stdout ?=|console\.log ?="):
         return
     # An exit 2 elsewhere may still make the refusal hold.
@@ -185,11 +189,13 @@ def _strays(handler: Handler, script: ScriptCode) -> Iterator[Violation]:
 
 def _comes_with(script: ScriptCode, stray: Print, answer: Print) -> bool:
     strays = [stray.start]
-    if flow.is_unconditional(script, stray.start) and not script.outline.function_at(stray.start).holds(answer.start):
+    if flow.is_unconditional(script, stray.start) and not script.outline.function_at(stray.start).contains(
+        answer.start
+    ):
         function = script.outline.function_at(stray.start)
-        if not any(function.holds(at) for at in script.outline.jumps):
-            strays += [call.start for call in script.outline.calls_of(function)[:20] if call.is_heard]
-    ends_script = flow.ends_after(script, answer.start) is not None
+        if not any(function.contains(at) for at in script.outline.jumps):
+            strays += [call.start for call in script.outline.calls_of(function)[:20] if call.reaches_stdout]
+    ends_script = flow.exit_status_after(script, answer.start) is not None
     for site in flow.call_sites(script, answer.start):
         if any(flow.runs_with(script, at, site) and (at < site or (at > site and not ends_script)) for at in strays):
             return True
@@ -199,9 +205,9 @@ def _comes_with(script: ScriptCode, stray: Print, answer: Print) -> bool:
 def _chatter(script: ScriptCode) -> Iterator[Print]:
     """What is printed on stdout and is no answer: words, the input itself, or a first JSON object."""
     shell = script.shell
-    inputs = [each.wiring.stored_in for each in shell.named("cat") if each.takes_stdin] if shell else []
+    inputs = [each.context.stored_in for each in shell.commands_named("cat") if each.takes_stdin] if shell else []
     for each in [each for each in script.prints if each.stream == "stdout"][:100]:
         is_input = each.json_of and each.json_of in inputs
-        is_message = each.says.startswith('{"systemMessage"') and not re.search("hookSpecific|decision", each.says)
+        is_message = each.text.startswith('{"systemMessage"') and not re.search("hookSpecific|decision", each.text)
         if each.is_prose or ((is_input or is_message) and flow.always_runs(script, each.start)):
             yield each

@@ -11,7 +11,7 @@ from plugsmith.check.script import ScriptCode
 from plugsmith.check.subject import Subject
 
 if TYPE_CHECKING:
-    from plugsmith.check.readers.shell import Command
+    from plugsmith.check.readers.shell_outline import Command
 
 TOPIC = "Scripts that work on some machines only"
 
@@ -48,11 +48,11 @@ def python_too_new(subject: Subject) -> Iterator[Violation]:
         first_lines = "".join(each.text[:80] for each in scripts)
         if not scripts or handler.has(_CHOOSES_PYTHON) or re.search(_CHOOSES_PYTHON, first_lines):
             continue
-        from plugsmith.check.readers.versions import too_new
+        from plugsmith.check.readers.versions import find_newer_features
 
         for script in scripts:
             assert script.python
-            for flaw in islice(too_new(script.python), 1):
+            for flaw in islice(find_newer_features(script.python), 1):
                 yield Violation(script.span(flaw.offset, flaw.offset + 1), flaw.what)
 
 
@@ -74,11 +74,11 @@ def _unportable(handler: Handler, script: ScriptCode) -> Iterator[Violation]:
     assert shell
     lacks = {command: lacked for command in shell.commands if (lacked := _lacked(command))}
     forms = {(command.name, system) for command, (_, system) in lacks.items()}
-    looked_for = {word for each in shell.named("command", "which", "type", "hash") for word in each.words}
+    looked_for = {word for each in shell.commands_named("command", "which", "type", "hash") for word in each.words}
     provided_for = looked_for | {block.head for block in shell.blocks if block.kind == "function"}
     for command, (form, system) in lacks.items():
         has_both_forms = {(command.name, "macOS"), (command.name, "Linux")} <= forms
-        fallback = script.code[slice(*command.wiring.on_failure)] if command.wiring.on_failure else ""
+        fallback = script.code[slice(*command.context.on_failure)] if command.context.on_failure else ""
         is_test = command.name == "grep"  # its failure reads as "no match", and is no sign to try another way
         tries_again = re.search(rf"\b(?:{command.name}|cat|python3?|perl|sed)\b", fallback) and not is_test
         if has_both_forms or tries_again or command.name in provided_for:
@@ -98,9 +98,9 @@ def _is_reached(handler: Handler, script: ScriptCode, offset: int) -> bool:
     """In one of the hook's programs, or in what they use of a file that they source."""
     if script in handler.programs:
         return True
-    sourced = (each.shell.named("source", ".") for each in handler.programs if each.shell)
+    sourced = (each.shell.commands_named("source", ".") for each in handler.programs if each.shell)
     names = {word.rpartition("/")[2] for commands in sourced for each in commands for word in each.operands}
-    return script.source.path.name in names and handler.uses(script, offset)
+    return script.source.path.name in names and handler.may_reach(script, offset)
 
 
 def _lacked(command: "Command") -> tuple[str, str] | None:

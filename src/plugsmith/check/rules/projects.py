@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from plugsmith.check.rule import Violation, quote, rule, whole
+from plugsmith.check.rule import Violation, file_span, quote, rule
 from plugsmith.check.subject import Subject
 from plugsmith.host.plugin import HOOKS_FILE, MCP_FILE
 from plugsmith.host.shapes import TEXTS
@@ -55,7 +55,9 @@ def project_file_ignored(subject: Subject) -> Iterator[Violation]:
     for name, proper in _LOOK_ALIKES.items():
         has_others = project.hooks if "hooks" in name else project.mcp_servers
         if os.path.isfile(path := project.parts_folder / name) and not has_others:
-            yield Violation(whole(path), f"The host does not read .claude/{name}.", f"Move its contents to {proper}.")
+            yield Violation(
+                file_span(path), f"The host does not read .claude/{name}.", f"Move its contents to {proper}."
+            )
     for servers in (file.top["mcpServers"] for file in project.hook_files if file.top["mcpServers"].entries):
         yield Violation(servers.span, "Settings cannot hold MCP servers.", f"Move them to {MCP_FILE}.")
 
@@ -68,7 +70,7 @@ def project_file_ignored(subject: Subject) -> Iterator[Violation]:
     fix='Name the script from the project\'s top: "$CLAUDE_PROJECT_DIR/.claude/hooks/NAME".',
 )
 def project_plugin_variable(subject: Subject) -> Iterator[Violation]:
-    for part in (part for handler in subject.handlers if handler.command for part in handler.launch.texts):
+    for part in (part for handler in subject.handlers if handler.command for part in handler.command_line.texts):
         found = re.search(r"\$\{CLAUDE_PLUGIN_(?:ROOT|DATA)\}|\$CLAUDE_PLUGIN_ROOT(?=\"?/)", part.text)
         if found and ("{" in found[0] or not re.search(r"CLAUDE_PLUGIN_ROOT[=:]|\[ ", part.text)):
             yield Violation(part.find(found[0]), f"{quote(found[0])} does not exist outside a plugin.")
@@ -83,8 +85,10 @@ def project_plugin_variable(subject: Subject) -> Iterator[Violation]:
 )
 def project_script_relative(subject: Subject) -> Iterator[Violation]:
     for handler in (each for each in subject.handlers if each.command and not re.search(r"\bcd ", each.command)):
-        if handler.event == "Setup" or (handler.event == "SessionStart" and not handler.selects.hits("compact")):
+        if handler.event == "Setup" or (handler.event == "SessionStart" and not handler.parsed_matcher.hits("compact")):
             continue  # nothing has moved yet
-        for start in (each for each in handler.launch.starts if each.inside and not each.word.startswith("/")):
+        for start in (
+            each for each in handler.command_line.started_files if each.plugin_path and not each.word.startswith("/")
+        ):
             what = "The path to the script depends on the working folder."
-            yield Violation(handler.launch.find(start.word), what)
+            yield Violation(handler.command_line.find(start.word), what)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from plugsmith.check.references import files_in_text
-from plugsmith.check.rule import Violation, quote, rule, whole
+from plugsmith.check.rule import Violation, file_span, quote, rule
 from plugsmith.check.subject import Subject
 from plugsmith.errors import UserError, shown
 from plugsmith.host.plugin import MANIFEST
@@ -59,7 +59,7 @@ def file_ignored(subject: Subject) -> Iterator[Violation]:
         # An installed copy or a trial lies in such a folder, and is not meant to be shipped from there.
         ignored = [WIRING] if WIRING in ignored else []
     for path in ignored:
-        yield Violation(whole(root / path), f"Git ignores {quote(path)}.")
+        yield Violation(file_span(root / path), f"Git ignores {quote(path)}.")
 
 
 def _needed_files(subject: Subject) -> list[str]:

@@ -4,8 +4,8 @@ import os
 import re
 from collections.abc import Iterator
 
+from plugsmith.check.command_line import HOME, PROJECT, ROOT, CommandLine, StartedFile
 from plugsmith.check.keys import did_you_mean
-from plugsmith.check.launch import HOME, PROJECT, ROOT, CommandLine, Start
 from plugsmith.check.rule import Repair, Violation, quote, rule
 from plugsmith.check.script import SUFFIXES, language_run_by, shebang
 from plugsmith.check.subject import Subject
@@ -19,18 +19,18 @@ _FROM_ROOT = 'Name it from the plugin\'s root: "${CLAUDE_PLUGIN_ROOT}/PATH".'
 _PROVIDES_FOR_ABSENCE = r"\[ !? ?-[efxrs] |\btest -|Test-Path|\b(?:install|build|make|tsc|npm ci|uv sync)(?:$|[ ;)])"
 
 
-def _own_starts(subject: Subject) -> Iterator[tuple[CommandLine, Start, str]]:
-    for launch in subject.launches:
-        yield from ((launch, start, start.inside) for start in launch.starts if start.inside)
+def _own_starts(subject: Subject) -> Iterator[tuple[CommandLine, StartedFile, str]]:
+    for launch in subject.command_lines:
+        yield from ((launch, start, start.plugin_path) for start in launch.started_files if start.plugin_path)
 
 
-def _started_sources(subject: Subject) -> Iterator[tuple[CommandLine, Start, Source]]:
+def _started_sources(subject: Subject) -> Iterator[tuple[CommandLine, StartedFile, Source]]:
     for launch, start, inside in _own_starts(subject):
         if (source := launch.source(inside)) and not source.unreadable and not launch.powershell:
             yield launch, start, source
 
 
-def _spot(launch: CommandLine, start: Start) -> Span:
+def _spot(launch: CommandLine, start: StartedFile) -> Span:
     return launch.find(start.word.rpartition("/")[2])
 
 
@@ -62,13 +62,13 @@ def script_missing(subject: Subject) -> Iterator[Violation]:
     fix=_FROM_ROOT,
 )
 def script_outside_plugin(subject: Subject) -> Iterator[Violation]:
-    for launch in subject.launches:
-        for start in launch.starts:
+    for launch in subject.command_lines:
+        for start in launch.started_files:
             word, path = start.word, start.interpreter or "/" in start.word
-            if start.inside:
-                source = None if start.interpreter else launch.source(start.inside)
-                if start.inside.startswith(".."):
-                    yield Violation(_spot(launch, start), f"{quote(start.inside)} lies outside the plugin.")
+            if start.plugin_path:
+                source = None if start.interpreter else launch.source(start.plugin_path)
+                if start.plugin_path.startswith(".."):
+                    yield Violation(_spot(launch, start), f"{quote(start.plugin_path)} lies outside the plugin.")
                 elif source and (found := re.match(r"#! ?/(?:Users|home|opt/homebrew)/\S*", source.text)):
                     fix = "Write #!/usr/bin/env and the interpreter's name."
                     yield Violation(Span(source, *found.span()), "This path exists on some machines only.", fix)
@@ -166,7 +166,7 @@ def script_wrong_interpreter(subject: Subject) -> Iterator[Violation]:
     fix='With "args", "command" is the program alone. Name a program in bin/ by "${CLAUDE_PLUGIN_ROOT}/bin/NAME".',
 )
 def program_not_found(subject: Subject) -> Iterator[Violation]:
-    for launch in subject.launches:
+    for launch in subject.command_lines:
         if launch.args is not None and re.match(r"""[\w.-]+ |["']""", launch.command):
             yield Violation(
                 launch.entry["command"].span, "No shell reads this command, so all of it is the program's name."
@@ -177,7 +177,7 @@ def program_not_found(subject: Subject) -> Iterator[Violation]:
                 yield Violation(launch.find(quoted[0][1:-1]), what, "Remove the inner quotes.")
         elif not launch.command.strip():
             yield Violation(launch.entry["command"].span, "The command is empty.")
-        for start in launch.starts if "PATH=" not in launch.command else ():
+        for start in launch.started_files if "PATH=" not in launch.command else ():
             if not start.interpreter and "/" not in start.word and launch.source(f"bin/{start.word}"):
                 yield Violation(
                     _spot(launch, start), "The plugin's bin/ is on the PATH of the Bash tool only.", severity="warning"

@@ -7,9 +7,9 @@ import sys
 from collections.abc import Iterator
 from itertools import islice
 
+from plugsmith.check.command_line import HOME
 from plugsmith.check.flow import always_runs, handles_error
 from plugsmith.check.handler import Handler
-from plugsmith.check.launch import HOME
 from plugsmith.check.rule import Severity, Violation, quote, rule
 from plugsmith.check.script import ScriptCode, language_run_by
 from plugsmith.check.subject import Subject
@@ -33,15 +33,15 @@ _RELATIVE_IMPORT = r"""^import [^"';]{0,400}["'](\.[\w./-]{1,200})["']"""
 )
 def script_broken(subject: Subject) -> Iterator[Violation]:
     for handler in (each for each in subject.handlers if each.command):
-        launch = handler.launch
-        for start in (each for each in launch.starts if each.inside and language_run_by(each.interpreter)):
-            source = launch.source(start.inside or "")
+        launch = handler.command_line
+        for start in (each for each in launch.started_files if each.plugin_path and language_run_by(each.interpreter)):
+            source = launch.source(start.plugin_path or "")
             # bash takes a NUL byte below the first line, and PowerShell reads UTF-16.
             if source and "\0" in source.text.partition("\n")[0] and source.path.suffix != ".ps1":
                 yield Violation(Span(source), "The script is not text, or is saved as UTF-16.", "Save it as UTF-8.")
         for script in handler.scripts:
             is_shell_text = not script.inline or launch.args is None
-            if is_shell_text and not script.outer:
+            if is_shell_text and not script.embedded_in:
                 yield from _faults(script, is_started=script in handler.programs)
 
 
@@ -78,7 +78,7 @@ def module_kind_wrong(subject: Subject) -> Iterator[Violation]:
     for handler in subject.handlers:
         if handler.has(r"\b(?:bun|deno|tsx)\b"):
             continue  # these take both forms
-        for script in (each for each in handler.scripts if each.language == "js" and not each.outer):
+        for script in (each for each in handler.scripts if each.language == "js" and not each.embedded_in):
             yield from islice(_mixed_forms(subject, handler, script), 1)
 
 
@@ -105,7 +105,7 @@ def _mixed_forms(subject: Subject, handler: Handler, script: ScriptCode) -> Iter
 def _is_sure_to_run(script: ScriptCode, offset: int) -> bool:
     function = script.outline.function_at(offset)
     calls = script.outline.calls_of(function) if script.outline.block_at(offset) is function else []
-    is_first = not any(function.holds(at) and at < offset for at in script.outline.jumps)
+    is_first = not any(function.contains(at) and at < offset for at in script.outline.jumps)
     return always_runs(script, offset) or (is_first and any(always_runs(script, call.start) for call in calls[:20]))
 
 
@@ -135,16 +135,16 @@ def script_not_read(subject: Subject) -> Iterator[Violation]:
     computed, elsewhere = [], []
     for handler in (each for each in subject.handlers if each.command):
         for script in handler.programs:
-            if script.outline.unread and not script.inline and not script.outer:
-                yield Violation(Span(script.source), f"The script {script.outline.unread}.")
-        read = {script.source.path for script in handler.launch.files}
-        for start in (each for each in handler.launch.starts if each.inside):
-            source = handler.launch.source(start.inside or "")
+            if script.outline.why_unparsed and not script.inline and not script.embedded_in:
+                yield Violation(Span(script.source), f"The script {script.outline.why_unparsed}.")
+        read = {script.source.path for script in handler.command_line.files}
+        for start in (each for each in handler.command_line.started_files if each.plugin_path):
+            source = handler.command_line.source(start.plugin_path or "")
             if source and source.path not in read:
                 yield Violation(Span(source), f"The file {source.unreadable or 'is in no language that we read'}.")
         if handler.has(r"\bnode (?:-e|--eval) (?s:.{0,4000})require\([^'\"]") and not read:
             computed.append(handler.entry["command"].span)
-        in_home = any(start.interpreter and start.word.startswith(HOME) for start in handler.launch.starts)
+        in_home = any(start.interpreter and start.word.startswith(HOME) for start in handler.command_line.started_files)
         if in_home and subject.plugin.is_project and not read:
             elsewhere.append(handler.entry["command"].span)
     yield from _first_of(computed, "The command works out which script to load as it runs.")

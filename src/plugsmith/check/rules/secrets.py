@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from plugsmith.check.flow import is_heard
+from plugsmith.check.flow import reaches_stdout
 from plugsmith.check.references import option_references
 from plugsmith.check.rule import Violation, quote, rule
 from plugsmith.check.script import ScriptCode
@@ -116,7 +116,7 @@ def secret_printed(subject: Subject) -> Iterator[Violation]:
         for each in script.outline.prints:
             if not re.search(value, script.code[each.start : each.end]):
                 continue
-            if each.stream != "elsewhere" and is_heard(script, each):
+            if each.stream != "elsewhere" and reaches_stdout(script, each):
                 yield Violation(script.span_of(each), "The hook prints a secret.")
             elif not script.shell or re.search(r">>|\| ?tee\b", script.code[each.start : each.end + 9]):
                 yield Violation(script.span_of(each), "The hook writes a secret to a file.")

@@ -26,8 +26,8 @@ def _plugin_level(subject: Subject) -> list[Handler]:
 
 
 def _names_skill_tool(handler: Handler) -> bool:
-    in_code = handler.selects.everything and handler.has(r"""["']Skill["']|tool_input\.skill\b""")
-    return handler.event in _CHOSEN and (handler.selects.singles_out("Skill") or in_code)
+    in_code = handler.parsed_matcher.everything and handler.has(r"""["']Skill["']|tool_input\.skill\b""")
+    return handler.event in _CHOSEN and (handler.parsed_matcher.singles_out("Skill") or in_code)
 
 
 @rule(
@@ -43,23 +43,25 @@ def skill_watch_unpaired(subject: Subject) -> Iterator[Violation]:
     handlers = [each for each in _plugin_level(subject) if not each.is_generated]
     typed = [each for each in handlers if each.event == _TYPED]
     chosen = [
-        each for each in handlers if each.event in _CHOSEN and (each.watches("Skill") or not each.selects.is_understood)
+        each
+        for each in handlers
+        if each.event in _CHOSEN and (each.watches("Skill") or not each.parsed_matcher.is_understood)
     ]
     guards_typed, guards_chosen = (any(each.is_guard for each in path) for path in (typed, chosen))
     for handler in filter(_names_skill_tool, handlers):
         span = (handler.group["matcher"] or handler.entry).span
         if not typed:
-            in_passing = handler.selects.everything and not handler.is_guard
+            in_passing = handler.parsed_matcher.everything and not handler.is_guard
             # A hook on prompts sees a typed skill too, as text.
             on_prompts = [each for each in handlers if each.event == "UserPromptSubmit"]
-            if on_prompts and (handler.selects.everything or not handler.is_guard):
+            if on_prompts and (handler.parsed_matcher.everything or not handler.is_guard):
                 in_passing = in_passing or any(each.has(r"(?i)\bskill|slash") for each in on_prompts)
             yield Violation(span, "This hook misses skills that are typed.", severity="note" if in_passing else None)
-        elif handler.is_guard and handler.selects.names == ("Skill",) and not guards_typed:
+        elif handler.is_guard and handler.parsed_matcher.names == ("Skill",) and not guards_typed:
             yield Violation(span, "This guard does not stop a skill that is typed.")
     for handler in typed:
         if not chosen or (handler.is_guard and not guards_chosen):
-            named = [each for each in _skills(subject) if handler.selects.singles_out(_full_name(subject, each))]
+            named = [each for each in _skills(subject) if handler.parsed_matcher.singles_out(_full_name(subject, each))]
             if not named or not all(each.is_user_only for each in named):
                 yield Violation(handler.entry.span, "This hook misses skills that the model picks.")
 
@@ -93,9 +95,11 @@ def matcher_without_namespace(subject: Subject) -> Iterator[Violation]:
     plugin = subject.plugin
     for handler in (each for each in subject.handlers if each.event in (_TYPED, "SubagentStart", "SubagentStop")):
         names = plugin.skill_names if handler.event == _TYPED else list(subject.names.agents)
-        for name in names if handler.selects.is_understood else ():
+        for name in names if handler.parsed_matcher.is_understood else ():
             full = plugin.prefix + name
-            if not handler.selects.hits(full) and any(map(handler.selects.hits, (name, f"/{name}", f"/{full}"))):
+            if not handler.parsed_matcher.hits(full) and any(
+                map(handler.parsed_matcher.hits, (name, f"/{name}", f"/{full}"))
+            ):
                 fix = f"Write {quote(f'^{full}$')}."
                 what = f"{quote(handler.matcher)} does not match {quote(full)}."
                 yield Violation(handler.group["matcher"].span, what, fix, severity=subject.severity_if_dead(handler))
@@ -191,7 +195,7 @@ def skill_preloaded(subject: Subject) -> Iterator[Violation]:
             name = written.rpartition(":")[2]
             in_code = rf"""["':*/ ]{re.escape(name)}["'*)]"""
             typed = (guard for guard in guards if guard.event == _TYPED)
-            named = any(guard.selects.singles_out(subject.plugin.prefix + name) for guard in typed)
+            named = any(guard.parsed_matcher.singles_out(subject.plugin.prefix + name) for guard in typed)
             if named or any(guard.has(in_code) for guard in guards if guard.has(r"\bskill\b|command_name|\$\(cat\)")):
                 yield Violation(span, f"The agent preloads {quote(name)}, which a hook guards.")
 

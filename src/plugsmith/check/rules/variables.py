@@ -4,10 +4,10 @@ import os
 import re
 from collections.abc import Iterator
 
+from plugsmith.check.command_line import FOLDERS, CommandLine
 from plugsmith.check.edits import replace_value
 from plugsmith.check.keys import near_word
-from plugsmith.check.launch import FOLDERS, CommandLine
-from plugsmith.check.references import settings_of
+from plugsmith.check.references import server_settings
 from plugsmith.check.rule import Repair, Severity, Violation, quote, rule
 from plugsmith.check.script import ScriptCode, file_script, language_run_by, scripts_named_in
 from plugsmith.check.subject import TEACHES_HOOKS, Subject
@@ -64,7 +64,7 @@ def _has_second_choice(script: ScriptCode, name: str) -> bool:
     use = f"${{{name}}}"
     if any(len(values) > 1 and use in " ".join(values) for values in shell.values.values()):
         return True
-    fallbacks = [each.wiring.on_failure for each in shell.commands if use in " ".join(each.words)]
+    fallbacks = [each.context.on_failure for each in shell.commands if use in " ".join(each.words)]
     return any(place and "/" in script.text[slice(*place)].replace("/dev/", "") for place in fallbacks)
 
 
@@ -76,7 +76,7 @@ def _has_second_choice(script: ScriptCode, name: str) -> bool:
     fix="Use CLAUDE_PLUGIN_ROOT, CLAUDE_PLUGIN_DATA or CLAUDE_PROJECT_DIR.",
 )
 def variable_unknown(subject: Subject) -> Iterator[Violation]:
-    for read in (read for launch in subject.launches for script in launch.inline for read in script.reads):
+    for read in (read for launch in subject.command_lines for script in launch.inline for read in script.reads):
         looks_alike = read.name in _LOOK_ALIKES or near_word(read.name, FOLDERS, 0.88)
         is_expanded = "env." not in read.span.source.text[read.span.start : read.span.end]
         if looks_alike and is_expanded and not _is_the_hosts(read.name) and not read.has_fallback:
@@ -91,15 +91,15 @@ def variable_unknown(subject: Subject) -> Iterator[Violation]:
     fix="Write ${NAME} with braces and nothing else in them. In a shell command, put it in double quotes.",
 )
 def variable_not_replaced(subject: Subject) -> Iterator[Violation]:
-    for launch in subject.launches:
+    for launch in subject.command_lines:
         # A shell that is handed the word expands it by itself.
         if not any(re.fullmatch(r"-\w*c|-Command", word) for call in launch.calls for word in call.words):
             for found in filter(None, (re.search(_FOLDER, word) for call in launch.calls for word in call.words)):
                 why = "stands in single quotes" if launch.args is None else "has no braces, and no shell reads it"
-                is_started = any(found[0] in start.word for start in launch.starts)
+                is_started = any(found[0] in start.word for start in launch.started_files)
                 level: Severity = "error" if is_started else "warning"
                 yield Violation(launch.find(found[0]), f"`{found[0]}` {why}.", severity=level)
-    for part in (part for server in subject.plugin.mcp_servers.values() for part in settings_of(server)):
+    for part in (part for server in subject.plugin.mcp_servers.values() for part in server_settings(server)):
         for found in re.finditer(r"\$\{(CLAUDE_\w{1,200})\}", part.text):
             if _is_the_hosts(found[1]) and "mcp" not in VARIABLES.get(found[1], ()):
                 fix = f"Write an option as ${{user_config.KEY}}. {_usable('mcp')}"
@@ -142,7 +142,7 @@ def _is_only_mentioned(body: ScriptCode, found: re.Match[str]) -> bool:
     repairs=True,
 )
 def variable_unquoted(subject: Subject) -> Iterator[Violation]:
-    for launch in subject.launches:
+    for launch in subject.command_lines:
         if launch.splits_a_folder and (found := re.search(_FOLDER, launch.command)):
             yield Violation(launch.find(found[0]), f"`{found[0]}` is not in quotes.", repair=_quoted(launch))
     for script in (each for each in subject.hook_scripts if not each.inline):
@@ -170,7 +170,7 @@ def _quoted(launch: CommandLine) -> Repair | None:
 )
 def environment_unavailable(subject: Subject) -> Iterator[Violation]:
     own_hooks = {
-        script.source.path for each in subject.handlers if each.level == "plugin" for script in each.launch.files
+        script.source.path for each in subject.handlers if each.level == "plugin" for script in each.command_line.files
     }
     for tier, launch in subject.programs:
         for script in launch.scripts:
@@ -223,7 +223,7 @@ def _scripts_named_in(subject: Subject, body: ScriptCode) -> Iterator[ScriptCode
 def host_variable_exported(subject: Subject) -> Iterator[Violation]:
     for script in (each for each in subject.hook_scripts if each.has("CLAUDE_ENV_FILE")):
         # In a shell script, only what it writes out counts, and not its own `export`.
-        written = [(each.start, each.says) for each in script.outline.prints if each.stream == "elsewhere"]
+        written = [(each.start, each.text) for each in script.outline.prints if each.stream == "elsewhere"]
         if not script.shell:
             written = [(found.start(), found[0]) for found in script.matches(r"export CLAUDE_\w{1,80}=")]
         for start, text in written:

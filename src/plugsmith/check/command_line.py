@@ -37,7 +37,7 @@ _JS_IMPORT = r"""(?:require\(|import\(|from )["'](\.[\w./-]{1,200})["']"""
 
 
 @dataclass(frozen=True)
-class Start:
+class StartedFile:
     """A file or a program that is started: by `interpreter`, or directly if that is empty."""
 
     word: str
@@ -45,7 +45,7 @@ class Start:
     interpreter: str
 
     @property
-    def inside(self) -> str | None:
+    def plugin_path(self) -> str | None:
         """The path from the plugin's root, if it is certain to begin there."""
         relative = not self.word.startswith(("/", "⟦")) and (self.interpreter or "/" in self.word)
         path = f"{self.cwd}/{self.word}" if relative else self.word
@@ -114,7 +114,7 @@ class CommandLine:
         return any(word.endswith(CUT) for call in calls if call.words[:1] != ("echo",) for word in call.words)
 
     @cached_property
-    def starts(self) -> list[Start]:
+    def started_files(self) -> list[StartedFile]:
         starts = dict.fromkeys(start for call in self.calls if call.words for start in _starts(call))
         interpreted = {start.word for start in starts if start.interpreter}  # the shell's reader lists these again
         return [start for start in starts if start.interpreter or start.word not in interpreted]
@@ -127,9 +127,9 @@ class CommandLine:
     def files(self) -> list[ScriptCode]:
         """The scripts that are started or handed to a launcher, and then those that they source, call or import."""
         scripts: dict[Path, ScriptCode] = {}
-        for start in self.starts:
+        for start in self.started_files:
             # A script that is named from the wrong folder is still the one that was meant.
-            source = self.source(start.inside or start.word)
+            source = self.source(start.plugin_path or start.word)
             if source and (
                 script := file_script(
                     source, language_run_by(start.interpreter) or ("sh" if start.interpreter else None)
@@ -202,16 +202,16 @@ def _calls(command: str, powershell: bool, split: bool) -> list[ShellCall]:
     ]
 
 
-def _starts(call: ShellCall) -> Iterator[Start]:
+def _starts(call: ShellCall) -> Iterator[StartedFile]:
     program, *rest = call.words
-    yield Start(program, call.cwd, "")
+    yield StartedFile(program, call.cwd, "")
     name = program_name(program)
     script = _script_argument(name, rest)
     if script:
-        yield Start(script, call.cwd, name)
+        yield StartedFile(script, call.cwd, name)
     if script or program.startswith(ROOT) or name in ("npx", "uvx"):
         handed = (word for word in rest if word != script and word.startswith(ROOT) and word.endswith(tuple(SUFFIXES)))
-        yield from (Start(word, call.cwd, "a launcher") for word in handed)
+        yield from (StartedFile(word, call.cwd, "a launcher") for word in handed)
 
 
 def _script_argument(name: str, words: list[str]) -> str | None:
