@@ -16,6 +16,7 @@ from plugsmith.compile.rules import compile_rules
 from plugsmith.compile.runtime_files import runtime_files
 from plugsmith.host.other_agents import AGENTS
 from plugsmith.runtime.start.cache import digest
+from plugsmith.signature import signed_json
 from plugsmith.spec.wiring import Wiring
 
 PYTHON = Path(sys.executable).resolve()
@@ -37,7 +38,9 @@ def patch_runtime(root, old, new):
     modules, rules = root / "hooks/plugsmith/runtime", root / "hooks/plugsmith/rules.json"
     before = modules.read_bytes()
     modules.write_bytes(before.replace(old, new))
-    rules.write_text(rules.read_text().replace(digest(before), digest(modules.read_bytes())))
+    compiled = json.loads(rules.read_bytes())
+    compiled["files"]["runtime"] = digest(modules.read_bytes())
+    rules.write_bytes(signed_json(compiled))
 
 
 def use_shell(root, shell):

@@ -1,12 +1,21 @@
 """Guards written in Python."""
 
+import time
+from functools import partial
+
 import pytest
-from hooked import Hooked, bash, tool, typed, write
+from hooked import Hooked, bash, patch_runtime, tool, typed, write
 
 CANARY = "canary-5f2d9c71"
 
 
-def guarded(tmp_path, source, **keys):
+@pytest.fixture(params=["fork", "new interpreter"])
+def guarded(tmp_path, request):
+    """Makes a plugin with this guard. Whether a secret is set decides how the guard's process starts."""
+    return partial(plugin_with_guard, tmp_path, secret=request.param == "new interpreter")
+
+
+def plugin_with_guard(tmp_path, source, *, secret, **keys):
     options = [
         {"name": "token", "description": "A token", "secret": True},
         {"name": "region", "description": "Where", "default": "eu"},
@@ -17,16 +26,21 @@ def guarded(tmp_path, source, **keys):
         guards=[{"name": "own", "python": "guards/own.py", "override": False, **keys}],
         options=options,
     )
-    plugin.env |= {"CLAUDE_PLUGIN_OPTION_TOKEN": CANARY, "ELSEWHERE": f"Bearer {CANARY}"}
+    if secret:
+        plugin.env |= {"CLAUDE_PLUGIN_OPTION_TOKEN": CANARY, "ELSEWHERE": f"Bearer {CANARY}"}
     return plugin
 
 
+def shorten_limit(plugin):
+    patch_runtime(plugin.root, b"\nSECONDS = 8 ", b"\nSECONDS = 1 ")
+
+
 @pytest.mark.parametrize(("action", "verdict"), [("block", "block"), ("ask", "ask"), ("warn", "warn")])
-def test_a_string_is_the_reason(tmp_path, action, verdict):
+def test_a_string_is_the_reason(guarded, action, verdict):
     source = (
         "def check(event):\n    return next((f'No {c.args[0]}.' for c in event.commands if c.program == 'zap'), None)"
     )
-    plugin = guarded(tmp_path, source, action=action, message="Open a ticket.")
+    plugin = guarded(source, action=action, message="Open a ticket.")
     assert plugin.send(bash("echo zap")).verdict == "pass"
     reply = plugin.send(tool("PowerShell", command="zap it"))
     assert reply.verdict == verdict
@@ -53,25 +67,28 @@ def test_a_string_is_the_reason(tmp_path, action, verdict):
         ("return ()", "returned a tuple that is not"),
         ("return (", "raised SyntaxError"),
         ("pass\ndel check", "has no function check"),
+        ("while True: print('again')", "timed out"),
         ("signal.signal(signal.SIGALRM, signal.SIG_IGN); time.sleep(60)", "timed out"),
     ],
 )
-def test_anything_but_a_clean_answer_blocks_even_for_a_warning(tmp_path, body, cause):
-    plugin = guarded(tmp_path, f"import os, signal, sys, time\ndef check(event):\n    {body}\n", action="warn")
+def test_anything_but_a_clean_answer_blocks_even_for_a_warning(guarded, body, cause):
+    plugin = guarded(f"import os, signal, sys, time\ndef check(event):\n    {body}\n", action="warn")
+    if cause == "timed out":
+        shorten_limit(plugin)
     reply = plugin.send(bash("ls"))
     assert reply.status == 2
     assert f"the guard own (guards/own.py) {cause}" in reply.stderr
     assert "claude plugin disable acme" in reply.stderr
 
 
-def test_a_missing_file_blocks_only_the_tools_that_it_guards(tmp_path):
-    plugin = guarded(tmp_path, "", tools=["Write"])
+def test_a_missing_file_blocks_only_the_tools_that_it_guards(guarded):
+    plugin = guarded("", tools=["Write"])
     (plugin.root / "guards/own.py").unlink()
     assert "is missing" in plugin.send(tool("Edit", file_path="a", new_string="b")).stderr
     assert plugin.send(bash("ls")).verdict == "pass"
 
 
-def test_it_gets_options_and_no_secret(tmp_path):
+def test_it_gets_options_and_no_secret(guarded):
     source = f"""
 import os
 def check(event):
@@ -79,20 +96,20 @@ def check(event):
     seen += [open(f'/proc/self/{{name}}').read() for name in ('environ', 'cmdline') if os.path.isdir('/proc')]
     return f"{{{CANARY!r} in ''.join(seen)}} {{os.environ['CLAUDE_PLUGIN_OPTION_REGION']}}"
 """
-    assert guarded(tmp_path, source).send(bash("ls")).stderr.endswith("own: False eu\n")
+    assert guarded(source).send(bash("ls")).stderr.endswith("own: False eu\n")
 
 
-def test_it_imports_its_neighbours_but_they_shadow_nothing(tmp_path):
+def test_it_imports_its_neighbours_but_they_shadow_nothing(guarded):
     source = "\ufeffimport dataclasses, secrets, words\r\n@dataclasses.dataclass\r\nclass A: a: 'int'\r\n"
-    plugin = guarded(tmp_path, source + "def check(event): return words.NO + secrets.token_hex(0)\r\n")
+    plugin = guarded(source + "def check(event): return words.NO + secrets.token_hex(0)\r\n")
     write(plugin.root / "guards/words.py", "NO = 'Not today.'")
     write(plugin.root / "guards/secrets.py", "raise SystemExit")
     assert plugin.send(bash("ls")).stderr.endswith("own: Not today.\n")
     assert not list(plugin.root.rglob("__pycache__"))
 
 
-def test_a_guard_of_the_skill_tool_sees_both_paths(tmp_path):
-    plugin = guarded(tmp_path, "def check(event): return event.skill", tools=["Skill"])
+def test_a_guard_of_the_skill_tool_sees_both_paths(guarded):
+    plugin = guarded("def check(event): return event.skill", tools=["Skill"])
     for payload in typed("acme:deploy"), tool("Skill", skill="acme:deploy"):
         assert plugin.send(payload).stderr.endswith("own: acme:deploy\n")
 
@@ -100,8 +117,8 @@ def test_a_guard_of_the_skill_tool_sees_both_paths(tmp_path):
 @pytest.mark.parametrize(
     ("limit", "verdicts"), [("block", "block ask warn"), ("ask", "ask ask warn"), ("warn", "warn warn warn")]
 )
-def test_it_chooses_an_action_for_each_call_up_to_its_own(tmp_path, limit, verdicts):
-    plugin = guarded(tmp_path, "def check(event): return event.commands[0].program, 'Because.'", action=limit)
+def test_it_chooses_an_action_for_each_call_up_to_its_own(guarded, limit, verdicts):
+    plugin = guarded("def check(event): return event.commands[0].program, 'Because.'", action=limit)
     replies = [plugin.send(bash(choice)) for choice in ("block", "ask", "warn")]
     assert [reply.verdict for reply in replies] == verdicts.split()
     assert all("the guard own: Because." in reply.stdout for reply in replies)
@@ -120,8 +137,35 @@ def test_it_chooses_an_action_for_each_call_up_to_its_own(tmp_path, limit, verdi
         (tool("PowerShell", command="$env:STAGE = 'prod'; zap"), "{'STAGE': 'prod'} None"),
     ],
 )
-def test_it_sees_assignments_and_standard_input(tmp_path, call, seen):
+def test_it_sees_assignments_and_standard_input(guarded, call, seen):
     source = (
         "def check(event): return next(f'{c.assignments} {c.stdin!r}' for c in event.commands if c.program == 'zap')"
     )
-    assert guarded(tmp_path, source).send(call).stderr.endswith(f"own: {seen}\n")
+    assert guarded(source).send(call).stderr.endswith(f"own: {seen}\n")
+
+
+def test_it_runs_in_the_project_and_a_warning_is_no_output(guarded):
+    source = "import os, warnings\nDIGIT = '\\d'\ndef check(event):\n    warnings.warn('old')\n    return os.getcwd()"
+    plugin = guarded(source)
+    assert plugin.send(bash("ls")).stderr.endswith(f"own: {plugin.project}\n")
+
+
+def test_what_it_changes_reaches_no_other_guard(tmp_path):
+    meddler = "import os\ndef check(event):\n    event.input.clear(); event.commands.clear(); os.environ['A'] = 'b'"
+    witness = "import os\ndef check(event): return f\"{event.input} {len(event.commands)} {os.getenv('A')}\""
+    guards = [{"name": name, "python": f"{name}.py", "override": False} for name in ("meddler", "witness")]
+    plugin = Hooked(tmp_path, {"meddler.py": meddler, "witness.py": witness}, guards=guards)
+    assert plugin.send(bash("ls")).stderr.endswith("witness: {'command': 'ls'} 1 None\n")
+
+
+def test_a_program_that_it_leaves_running_does_not_hold_the_call(guarded):
+    plugin = guarded("import subprocess\ndef check(event): subprocess.Popen(['sleep', '20'])")
+    assert plugin.send(bash("ls")).verdict == "pass"
+
+
+def test_when_it_times_out_its_programs_end_too(guarded):
+    plugin = guarded("import os\ndef check(event): os.system('sleep 2; mkdir marker')")
+    shorten_limit(plugin)
+    assert "timed out after 1 s" in plugin.send(bash("ls")).stderr
+    time.sleep(1.5)
+    assert not (plugin.project / "marker").exists()

@@ -1,11 +1,14 @@
 """Finding an interpreter, and blocking when the runtime is not whole."""
 
+import json
 import os
 import shutil
 import subprocess
 
 import pytest
 from hooked import PYTHON, Hooked, bash, needs_pwsh, tool, typed, write
+
+from plugsmith.signature import signed_json
 
 GUARDS = [{"name": "no-zap", "command": "zap"}]
 SHELLS = ["sh", pytest.param("powershell", marks=needs_pwsh)]
@@ -89,8 +92,22 @@ def test_an_edit_of_the_same_size_and_time_is_noticed(plugin):
 def test_changed_rules_count_at_once(plugin):
     assert judges(plugin)
     rules = plugin.runtime / "rules.json"
-    rules.write_text(rules.read_text().replace('"zap"', '"zip"'))
+    rules.write_bytes(signed_json(json.loads(rules.read_text().replace('"zap"', '"zip"'))))
     assert [plugin.send(bash(command)).verdict for command in ("zap", "zip")] == ["pass", "block"]
+
+
+@pytest.mark.parametrize(("old", "new"), [('"block"', '"log"'), ('"zap"', '"zip"'), ("$comment", "comment")])
+def test_rules_that_were_edited_block(plugin, old, new):
+    assert judges(plugin)
+    rules = plugin.runtime / "rules.json"
+    rules.write_text(rules.read_text().replace(old, new))
+    assert_blocked_for(plugin, "rules.json is damaged")
+
+
+def test_rules_that_were_only_formatted_count(plugin):
+    rules = plugin.runtime / "rules.json"
+    rules.write_text(json.dumps(json.loads(rules.read_text()), indent="\t", sort_keys=True))
+    assert judges(plugin)
 
 
 def test_python_files_may_have_windows_line_ends(plugin):
@@ -198,7 +215,15 @@ def test_a_remembered_python_that_stopped_working_is_replaced(plugin, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "damage", [lambda _: b"", lambda old: old[: len(old) // 2], lambda old: old.replace(b"zap", b"zip"), bytes.swapcase]
+    "damage",
+    [
+        pytest.param(lambda _: b"", id="empty"),
+        pytest.param(lambda old: bytes(len(old)), id="zeroes"),
+        pytest.param(lambda old: old[: len(old) // 2], id="cut"),
+        pytest.param(lambda old: old.replace(b"zap", b"zip"), id="the rules"),
+        pytest.param(lambda old: old.replace(b"ACTIONS", b"ACTIONZ", 1), id="one module"),
+        pytest.param(bytes.swapcase, id="all over"),
+    ],
 )
 def test_a_corrupt_cache_heals(plugin, damage):
     assert judges(plugin)

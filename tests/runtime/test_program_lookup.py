@@ -6,8 +6,8 @@ from judging import Session
 
 from plugsmith.runtime.disk import executables
 from plugsmith.runtime.errors import Failure
-from plugsmith.runtime.run import programs
 from plugsmith.runtime.run.batch_files import command_text
+from plugsmith.runtime.run.environment import program_environment
 
 PLANTED = "#!/bin/sh\necho planted > marker\n"
 NPM_PROGRAM = '@ECHO off\nSET "_prog=node"\nendLocal & title %COMSPEC% & "%_prog%"  "%dp0%\\..\\bin\\x.js" %*\n'
@@ -48,8 +48,8 @@ def test_windows_prefers_gits_bash_to_that_of_wsl(tmp_path, windows):
 
 
 def test_windows_tells_cmd_to_leave_the_working_folder_out(monkeypatch):
-    monkeypatch.setattr(programs, "on_windows", lambda: True)
-    assert programs.environment(Session().event("SessionStart"))["NoDefaultCurrentDirectoryInExePath".upper()] == "1"
+    monkeypatch.setattr("plugsmith.runtime.run.environment.on_windows", lambda: True)
+    assert program_environment(Session().event("SessionStart"))["NoDefaultCurrentDirectoryInExePath".upper()] == "1"
 
 
 def test_a_batch_file_that_passes_its_arguments_on_gets_them_in_quotes(tmp_path):

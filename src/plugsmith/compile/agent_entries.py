@@ -8,10 +8,10 @@ from plugsmith.compile.commands import HookCommands
 from plugsmith.compile.entries import Group, hook_entries
 from plugsmith.host.events import MATCHES_TOOL
 from plugsmith.host.other_agents import OtherAgent
-from plugsmith.runtime.hook import SECONDS_FOR_A_PATCH
 from plugsmith.runtime.hosts.restate import portable_rules
 from plugsmith.runtime.hosts.tools import READ, SHELL, WRITE
 from plugsmith.runtime.rules import CompiledRule, Rules
+from plugsmith.runtime.start.deadline import SECONDS_FOR_A_PATCH
 
 _EVERY_TOOL = ""
 

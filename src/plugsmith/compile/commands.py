@@ -6,9 +6,9 @@ Each is one line that sh and PowerShell both read, because the host chooses the 
 import re
 
 from plugsmith.layout import PS_LAUNCH, RUNTIME, SH_LAUNCH
-from plugsmith.runtime.hook import GO_ON, REFUSED
 from plugsmith.runtime.hosts.claude_code import DISABLE
 from plugsmith.runtime.hosts.restate import refusal
+from plugsmith.runtime.reply import GO_ON, REFUSED
 
 _PS_VERDICT = f"switch ($LASTEXITCODE) {{{GO_ON} {{exit 0}} {REFUSED} {{exit 2}}}}"
 

@@ -111,7 +111,7 @@ def _unused_features(rules: Rules) -> set[str]:
         "run/detectors.py": bool(rules["detectors"]),
         "run/actions.py": bool(rules["actions"]),
         "run/approval.py": bool(rules["actions"]),
-        "run/python_guard.py": any(guard["kind"] == "python" for guard in rules["guards"]),
+        "run/python_guard_process.py": any(guard["kind"] == "python" for guard in rules["guards"]),
         "run/programs.py": runs_programs,
         "run/masking.py": runs_programs or bool(rules["secrets"] or rules["masks"]),
         "run/output_mask.py": bool(rules["masks"]),

@@ -19,10 +19,11 @@ from plugsmith.host.plugin import HOOKS_FILE, MANIFEST
 from plugsmith.host.tools import TOOLS
 from plugsmith.host.versions import MIDDLE
 from plugsmith.layout import COMPILED_RULES, RUNTIME
-from plugsmith.prove.compiled_rules import is_generated
+from plugsmith.prove.compiled_rules import is_generated, read_rules
 from plugsmith.prove.model import Json
 from plugsmith.prove.workspace import Workspace
 from plugsmith.runtime.start.cache import MODULES, SECTION, digest
+from plugsmith.signature import is_signed, signed_json
 
 FAULTS = ("missing", "crashing", "hanging", "garbled")
 INSIDE = "crashing inside"  # the launcher is whole, and the script that decides is not
@@ -170,7 +171,10 @@ def _hang_the_runtime(workspace: Workspace) -> None:
             sections[at] += f"\n{additions[path]}\n".encode()
     after = SECTION.join(sections)
     modules.write_bytes(after)
-    workspace.write(rules, rules.read_text(encoding="utf-8", errors="replace").replace(digest(before), digest(after)))
+    compiled = read_rules(workspace.plugin.root).value
+    if is_signed(compiled):
+        digests = compiled["files"] | {MODULES: digest(after)}
+        workspace.write(rules, signed_json(compiled | {"files": digests}).decode())
 
 
 def _is_dead(workspace: Workspace, hook: HookEntry) -> bool:

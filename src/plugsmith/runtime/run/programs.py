@@ -9,13 +9,13 @@ import subprocess
 import sys
 import threading
 
-from ..disk.executables import program_at, programs_named, search_folders, system_program
+from ..disk.executables import program_at, programs_named, system_program
 from ..disk.paths import on_windows
 from ..errors import Failure
 from ..hosts.jsonio import input_line
-from ..plugin import OPTION_PREFIX, InstalledPlugin
+from ..plugin import InstalledPlugin
 from ..start.deadline import SECONDS, set_deadline
-from .inherited import inherited_variables
+from .environment import program_environment
 from .masking import longest_spelling
 from .scripts import BY_SUFFIX, interpreter_for, readable_by_shell
 from .shorten import MAX_OUTPUT, join_ends
@@ -69,19 +69,6 @@ class Finished:
     def __init__(self, status: int | None, stdout: Capture, stderr: Capture) -> None:
         self.status = status  # None when it ran out of time
         self.stdout, self.stderr = stdout, stderr
-
-
-def environment(event: Event) -> dict[str, str]:
-    """The hook's environment with the options' defaults, and without secrets under whatever name."""
-    plugin = event.plugin
-    env = inherited_variables(plugin)
-    env.setdefault("PYTHONUTF8", "1")  # its output is read as UTF-8
-    env["PYTHONDONTWRITEBYTECODE"] = "1"  # a script's imports would litter the plugin
-    # What the program starts in turn must not come from the project's folder either. An empty PATH means that folder.
-    env["PATH"] = os.pathsep.join(search_folders(plugin.environ)) or os.devnull
-    if on_windows():
-        env["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
-    return env | {OPTION_PREFIX + key.upper(): value for key, value in plugin.options.items()}
 
 
 def command_line(event: Event, words: list[str]) -> list[str]:
@@ -165,7 +152,7 @@ def run(
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE if apart else subprocess.STDOUT,
             cwd=folder if os.path.isdir(folder) else None,
-            env=environment(event) | {"CLAUDE_PROJECT_DIR": folder} | (env or {}),
+            env=program_environment(event) | {"CLAUDE_PROJECT_DIR": folder} | (env or {}),
             start_new_session=True,
         )
     except (OSError, ValueError) as error:

@@ -4,15 +4,27 @@ from __future__ import annotations
 
 import faulthandler
 import sys
+import time
 
 SECONDS = 10
+SECONDS_FOR_A_PATCH = 60  # for all of its files together
 TIMED_OUT = 1  # the exit status with which faulthandler ends the process
 
+_ends_at = 0.0
 
-def set_deadline(seconds: int) -> None:
+
+def set_deadline(seconds: float) -> None:
     """End the process after this long, in place of any earlier deadline.
 
     A thread outside the interpreter does that. A signal handler would have to wait for a slow regular expression.
     """
+    global _ends_at
+    _ends_at = time.monotonic() + seconds
     nowhere = open("nul" if sys.platform == "win32" else "/dev/null", "wb")  # noqa: SIM115  (it takes the traceback)
     faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
+
+
+def cancel_deadline() -> float:
+    """Stop the deadline's thread, and give the seconds that were left."""
+    faulthandler.cancel_dump_traceback_later()
+    return max(_ends_at - time.monotonic(), 0.001)

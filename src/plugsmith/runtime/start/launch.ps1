@@ -74,7 +74,7 @@ function Find-Python {
     }
 }
 
-# Runs the hook. Gives its exit status and the last line that it printed; the runtime's hook.py says what that means.
+# Runs the hook. Gives its exit status and the last line that it printed; the runtime's reply.py says what that means.
 function Invoke-Runtime([string] $Found, [string] $Python, [string] $Arguments, [string] $Text) {
     $cache = if ($env:CLAUDE_PLUGIN_DATA) { "$env:CLAUDE_PLUGIN_DATA/plugsmith" }
     $start = New-Start $Python "-I -S -B -X utf8 `"$PSScriptRoot/boot`" `"$cache`" `"$Found`" $Arguments"

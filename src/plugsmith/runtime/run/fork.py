@@ -1,0 +1,78 @@
+"""Runs a function in a copy of this process, which takes a fraction of the time that starting Python again does."""
+
+from __future__ import annotations
+
+import os
+import select
+import sys
+import time
+
+from ..start.deadline import cancel_deadline, set_deadline
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import NoReturn
+
+# Windows has no fork, and macOS's own libraries can crash after one.
+CAN_FORK = sys.platform == "linux"
+_KEPT = 64 * 1024  # bytes of each output
+_SIGKILL = 9  # importing `signal` would take longer than the fork
+
+
+def run_forked(work: Callable[[], None], seconds: float) -> tuple[int | None, bytes, bytes]:
+    """The copy's exit status, or None if it ran out of time, and the beginnings of its stdout and stderr."""
+    stdout, stdout_end = os.pipe()
+    stderr, stderr_end = os.pipe()
+    left = cancel_deadline()  # a thread does not survive a fork, so both processes start it again
+    try:
+        child = os.fork()
+    finally:
+        set_deadline(left)
+    if not child:
+        _work_and_exit(work, stdout_end, stderr_end)
+    os.close(stdout_end)
+    os.close(stderr_end)
+    outputs = {stdout: bytearray(), stderr: bytearray()}
+    status = _wait(child, outputs, time.monotonic() + seconds)
+    os.close(stdout)
+    os.close(stderr)
+    return status, bytes(outputs[stdout]), bytes(outputs[stderr])
+
+
+def _work_and_exit(work: Callable[[], None], stdout: int, stderr: int) -> NoReturn:
+    """Whatever happens, the copy must not return into the code that answers the host."""
+    status = 1
+    try:
+        os.setsid()  # so that it can be ended with all that it starts
+        os.dup2(stdout, 1)
+        os.dup2(stderr, 2)
+        work()
+        status = 0
+    finally:
+        os._exit(status)
+
+
+def _wait(child: int, outputs: dict[int, bytearray], deadline: float) -> int | None:
+    """Fill `outputs` from their pipes until the child ends. Something that it left running may keep a pipe open."""
+    pipes = list(outputs)
+    while time.monotonic() < deadline:
+        # The pipes close a moment before the child can be waited for.
+        _read_ready(pipes, outputs, 0.02 if pipes else 0.0002)
+        has_ended, status = os.waitpid(child, os.WNOHANG)
+        if has_ended:
+            _read_ready(pipes, outputs, 0)
+            return os.waitstatus_to_exitcode(status)
+    os.killpg(child, _SIGKILL)
+    os.waitpid(child, 0)
+    return None
+
+
+def _read_ready(pipes: list[int], outputs: dict[int, bytearray], seconds: float) -> None:
+    """Read once from each pipe that has something within this time. One that has closed leaves `pipes`."""
+    ready, _, _ = select.select(pipes, [], [], seconds)
+    for pipe in ready:
+        chunk = os.read(pipe, _KEPT)
+        if not chunk:
+            pipes.remove(pipe)
+        outputs[pipe] += chunk[: _KEPT - len(outputs[pipe])]
