@@ -1,1 +1,4 @@
-"""Turns a plugin's wiring into rules, hook entries and first scenarios."""
+"""Turns a plugin's wiring into the rules that the runtime reads, hook entries and first scenarios.
+
+The wiring is what plugin.yaml lists: guards, hooks, actions, detectors, options and servers.
+"""

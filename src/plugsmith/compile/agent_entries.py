@@ -1,4 +1,8 @@
-"""The entries for Codex's and Copilot's own hooks files. They start the same runtime with the same rules."""
+"""Builds the entries of the hooks files for Codex and Copilot CLI.
+
+They start the same runtime with the same rules as those for Claude Code. Only the events, the
+matchers and the timeouts differ.
+"""
 
 import re
 from collections.abc import Iterable
@@ -17,52 +21,75 @@ _EVERY_TOOL = ""
 
 
 def agent_entries(rules: Rules, agent: OtherAgent) -> dict[str, list[Group]]:
-    """Matcher groups by event."""
+    """Return the agent's matcher groups by event."""
     commands = HookCommands(rules["plugin"], agent.disable, refuses_in_json=not agent.shows_stderr)
-    by_file = hook_entries(_rules_for(agent, rules), commands)
-    entries = {event: groups for events in by_file.values() for event, groups in events.items()}
+    entries: dict[str, list[Group]] = {}
+    for events in hook_entries(_translate_rules(agent, rules), commands).values():
+        entries |= events
     for event, groups in entries.items():
-        for hook in (hook for group in groups for hook in group["hooks"]):
-            if event in MATCHES_TOOL:
-                hook["timeout"] += SECONDS_FOR_A_PATCH
-            hook["timeout"] = min(hook["timeout"], agent.most_seconds.get(event, hook["timeout"]))
+        for group in groups:
+            for handler in group["hooks"]:
+                handler["timeout"] = _adjust_timeout(agent, event, handler["timeout"])
     return entries
 
 
 def events_served(agent: OtherAgent, rule: CompiledRule) -> list[str]:
-    """Neither agent knows `if`, and a hook must not run for the calls that its `if` leaves out."""
+    """List those of the rule's events at which the agent can run it."""
     keys = cast(dict[str, Any], rule)
-    if rule["kind"] == "event" and (keys.get("conditions") or keys.get("background") == "asyncRewake"):
+    # Neither agent knows `if` or rewake, and without its `if` a hook would run for too many calls.
+    needs_claude_code = keys.get("conditions") or keys.get("background") == "asyncRewake"
+    if rule["kind"] == "event" and needs_claude_code:
         return []
     return [event for event in rule["events"] if event in agent.events]
 
 
-def _rules_for(agent: OtherAgent, rules: Rules) -> Rules:
-    """The rules with the agent's events and its names for tools. They serve only to choose the entries."""
-    portable: dict[str, Any] = dict(portable_rules(rules))
+def _adjust_timeout(agent: OtherAgent, event: str, seconds: int) -> int:
+    if event in MATCHES_TOOL:
+        seconds += SECONDS_FOR_A_PATCH
+    return min(seconds, agent.most_seconds.get(event, seconds))
+
+
+def _translate_rules(agent: OtherAgent, rules: Rules) -> Rules:
+    """Give the rules the agent's events and tool names. The result only chooses the entries."""
+    translated: dict[str, Any] = dict(portable_rules(rules))
     for key in "guards", "helpers", "detectors", "masks":
-        portable[key] = [
-            rule | {"events": events_served(agent, rule), "tools": _own_pattern(agent, rule["tools"])}
-            for rule in portable[key]
-        ]
-    # Codex's matchers cannot say "all but these", so the guards' entry takes in the tools of its observers.
-    observers = [*portable["detectors"], *(rule for rule in portable["helpers"] if rule["process"] == 0)]
-    before_tool = [rule["tools"] for rule in [*portable["guards"], *observers] if "PreToolUse" in rule["events"]]
-    tools = _EVERY_TOOL if _watches_shell_or_files(rules["guards"]) or not all(before_tool) else "|".join(before_tool)
-    for guard in portable["guards"]:
+        translated[key] = [_translate_rule(agent, rule) for rule in translated[key]]
+    tools = _EVERY_TOOL
+    if not _watches_shell_or_files(rules["guards"]):
+        tools = _tools_of_first_process(cast(Rules, translated))
+    for guard in translated["guards"]:
         guard["tools"] = tools
         if not agent.guards_prompts:
             guard["events"] = [event for event in guard["events"] if event != "UserPromptSubmit"]
-    return cast(Rules, portable)
+    return cast(Rules, translated)
+
+
+def _translate_rule(agent: OtherAgent, rule: CompiledRule) -> CompiledRule:
+    tools = _translate_tools(agent, rule["tools"])
+    return rule | {"events": events_served(agent, rule), "tools": tools}
+
+
+def _tools_of_first_process(rules: Rules) -> str:
+    """Join the tools of the guards with those of the rules that share their process.
+
+    Codex's matchers cannot say "all but these", so the other rules cannot get an entry of their own.
+    """
+    helpers = [rule for rule in rules["helpers"] if rule["process"] == 0]
+    together: list[CompiledRule] = [*rules["guards"], *rules["detectors"], *helpers]
+    patterns = [rule["tools"] for rule in together if "PreToolUse" in rule["events"]]
+    if _EVERY_TOOL in patterns:
+        return _EVERY_TOOL
+    return "|".join(patterns)
 
 
 def _watches_shell_or_files(guards: Iterable[CompiledRule]) -> bool:
-    """Then every call is judged, because a tool that we have never heard of may run commands or write files."""
-    return any(re.fullmatch(guard["tools"], tool) for guard in guards for tool in (*SHELL, *WRITE, *READ))
+    """Such guards must see every call, since an unknown tool may run commands or write files."""
+    tools = (*SHELL, *WRITE, *READ)
+    return any(re.fullmatch(guard["tools"], tool) for guard in guards for tool in tools)
 
 
-def _own_pattern(agent: OtherAgent, pattern: str) -> str:
-    """A pattern that takes in at least these tools. The runtime picks exactly."""
+def _translate_tools(agent: OtherAgent, pattern: str) -> str:
+    """Put a pattern into the agent's tool names. It may match more, since the runtime looks again."""
     names = []
     for name in pattern.split("|"):
         if name.startswith("mcp__"):

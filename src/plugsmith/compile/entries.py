@@ -1,8 +1,13 @@
-"""The entries for the host's hooks files. Their matchers are the union of what the rules watch."""
+"""Builds the entries of Claude Code's hooks files from the compiled rules.
+
+Each entry starts one process of the runtime, for the tools that its rules watch. At an event, the
+first process (number 0) serves the guards and most other rules. An "observer" is a rule that is no
+guard: if its process fails, the call goes on.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from plugsmith.compile.commands import HookCommands
 from plugsmith.compile.helpers import runs_alone
@@ -14,17 +19,18 @@ from plugsmith.runtime.hosts.tools import SHELL, WRITE
 from plugsmith.runtime.rules import CompiledRule, HelperRule, Rules
 from plugsmith.runtime.start import deadline
 
-# For the events that only newer hosts know, because an old host drops a whole file over an unknown event.
+# An old host drops a whole file over an unknown event, so the newer events have their own file.
 SKILL_SHELL_FILE = "hooks/skill-shell.json"
 
-# The host must never be the first to give up: this covers three interpreters that hang, and then the deadline.
+# The host must never give up first. This covers three interpreters that hang, and the deadline.
 _SPARE_SECONDS = 20 + deadline.SECONDS
 
-Group = dict[str, Any]
+Group = dict[str, Any]  # a matcher group: {"matcher": ..., "hooks": [handler, ...]}
+_Rule = TypeVar("_Rule", bound=CompiledRule)
 
 
 def hook_entries(rules: Rules, commands: HookCommands | None = None) -> dict[str, dict[str, list[Group]]]:
-    """Matcher groups by hooks file and event. `commands` are for another agent than Claude Code."""
+    """Return the matcher groups by hooks file and event. Another agent brings its own `commands`."""
     events = {event for rule in all_rules(rules) for event in rule["events"]}
     if rules["guards"]:
         events.add("SessionStart")  # so that the person hears of damage before it blocks anything
@@ -37,90 +43,117 @@ def hook_entries(rules: Rules, commands: HookCommands | None = None) -> dict[str
 
 
 def all_rules(rules: Rules) -> list[CompiledRule]:
-    return [*rules["guards"], *rules["helpers"], *rules["sinks"], *_served_first(rules)]
+    return [*rules["guards"], *rules["helpers"], *rules["sinks"], *_always_in_first_process(rules)]
 
 
-def _served_first(rules: Rules) -> list[CompiledRule]:
-    """Beside helpers, the first process of an event serves these."""
+def _always_in_first_process(rules: Rules) -> list[CompiledRule]:
     return [*rules["masks"], *rules["detectors"], *rules["actions"], *rules["overrides"]]
 
 
 def _groups(rules: Rules, event: str, commands: HookCommands) -> Iterator[Group]:
-    """The guards' entry also serves the observers of the calls that it matches. The others cannot block."""
+    yield from _first_process_groups(rules, event, commands)
+    helpers = _at_event(event, rules["helpers"])
+    further_processes = {rule["process"] for rule in helpers if not runs_alone(rule)} - {0}
+    for process in sorted(further_processes):
+        tools = _tools(event, [rule for rule in helpers if rule["process"] == process])
+        yield _group(tools.text, [_handler(commands.observe(process), _timeout(rules, event))])
+    for rule in filter(runs_alone, helpers):
+        yield _lone_helper_group(rules["plugin"], event, rule, commands)
 
-    def group(tools: ToolSet, command: str, *, blocks: bool = False) -> Group:
-        hook = {"type": "command", "command": command, "timeout": _seconds(rules, event)}
-        if blocks:
-            hook["onFailure"] = "block"
-        return {"matcher": tools.text, "hooks": [hook]} if tools.text else {"hooks": [hook]}
 
-    guards = _at(event, rules["guards"])
-    observers = _at(event, _observers(rules, process=0))
+def _first_process_groups(rules: Rules, event: str, commands: HookCommands) -> Iterator[Group]:
+    """The guards' entry also serves the observers. Those get an entry for the remaining tools."""
+    timeout = _timeout(rules, event)
+    guards = _at_event(event, rules["guards"])
+    helpers = [rule for rule in rules["helpers"] if rule["process"] == 0]
+    observers = _at_event(event, [*_always_in_first_process(rules), *helpers])
     if event == "SessionStart" and rules["guards"]:
-        yield group(ToolSet(), commands.start_session())
+        yield _group("", [_handler(commands.start_session(), timeout)])
     elif event == "UserPromptSubmit" and guards:
-        yield group(ToolSet(), commands.guard_prompt(observe_others=bool(observers)), blocks=True)
+        command = commands.guard_prompt(observe_others=bool(observers))
+        yield _group("", [_blocking_handler(command, timeout)])
     elif guards:
         guarded = _guarded_tools(event, guards)
-        yield group(guarded, commands.guard(), blocks=True)
-        if observers and (rest := _tools(event, observers).without(guarded)):
-            yield group(rest, commands.observe())
+        yield _group(guarded.text, [_blocking_handler(commands.guard(), timeout)])
+        remaining = _tools(event, observers).without(guarded)
+        if observers and remaining:
+            yield _group(remaining.text, [_handler(commands.observe(), timeout)])
     elif observers:
-        yield group(_tools(event, observers), commands.observe())
-    helpers = [rule for rule in rules["helpers"] if event in rule["events"]]
-    for process in sorted({rule["process"] for rule in helpers if not runs_alone(rule)} - {0}):
-        yield group(_tools(event, _at(event, _observers(rules, process))), commands.observe(process))
-    for rule in filter(runs_alone, helpers):
-        yield _own_group(rules["plugin"], event, rule, commands)
+        yield _group(_tools(event, observers).text, [_handler(commands.observe(), timeout)])
 
 
-def _own_group(plugin: str, event: str, rule: HelperRule, commands: HookCommands) -> Group:
-    timeout = _unlike_milliseconds(_SPARE_SECONDS + rule.get("timeout", 0))
-    hook = {"type": "command", "command": commands.relay(rule["process"]), "timeout": timeout}
+def _lone_helper_group(plugin: str, event: str, rule: HelperRule, commands: HookCommands) -> Group:
+    timeout = _avoid_round_thousands(_SPARE_SECONDS + rule.get("timeout", 0))
+    handler = _handler(commands.relay(rule["process"]), timeout)
     if "background" in rule:
-        hook[rule["background"]] = True
-    if rule.get("background") == "asyncRewake":  # the host's own words speak of a Stop hook, whatever the event
-        hook["rewakeSummary"] = f"{plugin}: the hook {rule['name']} reports"
-        hook["rewakeMessage"] = rule.get("rewake_message", f"{hook['rewakeSummary']}:")
-    hooks = [hook | {"if": condition} for condition in rule.get("conditions", ())] or [hook]
+        handler[rule["background"]] = True
+    if rule.get("background") == "asyncRewake":
+        # Without these, the host speaks of a Stop hook, whatever the event is.
+        summary = f"{plugin}: the hook {rule['name']} reports"
+        handler["rewakeSummary"] = summary
+        handler["rewakeMessage"] = rule.get("rewake_message", f"{summary}:")
+    conditional = [handler | {"if": condition} for condition in rule.get("conditions", ())]
     matcher = _tools(event, [rule]).text or rule.get("matcher") or "|".join(rule.get("causes", ()))
-    return {"matcher": matcher, "hooks": hooks} if matcher else {"hooks": hooks}
+    return _group(matcher, conditional or [handler])
 
 
-def _at(event: str, rules: Sequence[CompiledRule]) -> list[CompiledRule]:
+def _group(matcher: str, handlers: list[dict[str, Any]]) -> Group:
+    if not matcher:
+        return {"hooks": handlers}
+    return {"matcher": matcher, "hooks": handlers}
+
+
+def _handler(command: str, timeout: int) -> dict[str, Any]:
+    return {"type": "command", "command": command, "timeout": timeout}
+
+
+def _blocking_handler(command: str, timeout: int) -> dict[str, Any]:
+    return _handler(command, timeout) | {"onFailure": "block"}
+
+
+def _at_event(event: str, rules: Sequence[_Rule]) -> list[_Rule]:
     return [rule for rule in rules if event in rule["events"]]
 
 
-def _observers(rules: Rules, process: int) -> list[CompiledRule]:
-    helpers: list[CompiledRule] = [rule for rule in rules["helpers"] if rule["process"] == process]
-    return helpers if process else [*_served_first(rules), *helpers]
+def _tools(event: str, rules: Sequence[CompiledRule]) -> ToolSet:
+    if event not in MATCHES_TOOL:
+        return ToolSet()
+    return ToolSet.of(rule["tools"] for rule in rules)
 
 
-def _tools(event: str, rules: list[CompiledRule]) -> ToolSet:
-    return ToolSet.of(rule["tools"] for rule in rules) if event in MATCHES_TOOL else ToolSet()
-
-
-def _guarded_tools(event: str, guards: list[CompiledRule]) -> ToolSet:
-    tools = _tools(event, guards)
+def _guarded_tools(event: str, guards: Sequence[CompiledRule]) -> ToolSet:
     if event == "PreSkillShellCommand":
-        return ToolSet.of(tool for tool in SHELL if any(re.fullmatch(guard["tools"], tool) for guard in guards))
+        return ToolSet.of(tool for tool in SHELL if _any_watches(guards, tool))
+    tools = _tools(event, guards)
     if tools.patterns and any(re.fullmatch(tools.regex, tool) for tool in WRITE):
-        # A matcher with only some of the tools that write reads as a mistake, to people and to plugin-check.
+        # People and plugin-check take a matcher with only some of the writing tools for a mistake.
         return ToolSet.of([*tools.patterns, *WRITE])
     return tools
 
 
-def _seconds(rules: Rules, event: str) -> int:
-    """Longer than everything that one process may do at this event."""
-    helpers = [rule.get("timeout", 0) for rule in rules["helpers"] if event in rule["events"] and not runs_alone(rule)]
-    detectors = [rule["timeout"] for rule in rules["detectors"] if event in rule["events"] and rule["run"]]
-    actions = [rule["timeout"] for rule in rules["actions"] if event in rule["events"]]
-    guards = [
-        rule["timeout"] + deadline.SECONDS for rule in rules["guards"] if event in rule["events"] and "timeout" in rule
-    ]
-    total = _SPARE_SECONDS + sum(guards) + sum(helpers) + sum(detectors) + max(actions, default=0)
-    return _unlike_milliseconds(total)
+def _any_watches(guards: Sequence[CompiledRule], tool: str) -> bool:
+    return any(re.fullmatch(guard["tools"], tool) for guard in guards)
 
 
-def _unlike_milliseconds(seconds: int) -> int:
-    return seconds | 1 if seconds >= 1000 else seconds  # a round thousand would read as milliseconds
+def _timeout(rules: Rules, event: str) -> int:
+    """Return more seconds than all that one process may do at this event can take."""
+    seconds = _SPARE_SECONDS
+    for guard in _at_event(event, rules["guards"]):
+        if "timeout" in guard:
+            seconds += guard["timeout"] + deadline.SECONDS
+    for helper in _at_event(event, rules["helpers"]):
+        if not runs_alone(helper):
+            seconds += helper.get("timeout", 0)
+    for detector in _at_event(event, rules["detectors"]):
+        if detector["run"]:
+            seconds += detector["timeout"]
+    # A call can request only one action.
+    seconds += max((action["timeout"] for action in _at_event(event, rules["actions"])), default=0)
+    return _avoid_round_thousands(seconds)
+
+
+def _avoid_round_thousands(seconds: int) -> int:
+    """Make a long timeout odd, since people and plugin-check would read 5000 as milliseconds."""
+    if seconds >= 1000 and seconds % 2 == 0:
+        return seconds + 1
+    return seconds

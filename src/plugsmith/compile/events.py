@@ -1,4 +1,4 @@
-"""The events by which a use of some tools can come about."""
+"""Finds the hook events at which a rule must run to see every use of its tools."""
 
 import re
 
@@ -6,7 +6,7 @@ from plugsmith.runtime.hosts.tools import SHELL
 
 
 def events_before(tools: str, *, skill_commands: bool = False, attachments: bool = False) -> list[str]:
-    """PreToolUse, and the events that do the work of these tools without a tool call."""
+    """Return PreToolUse, and the events at which these tools' work is done without a tool call."""
     events = ["PreToolUse"]
     if skill_commands and any(re.fullmatch(tools, tool) for tool in SHELL):  # a skill's `!` commands
         events.append("PreSkillShellCommand")

@@ -1,9 +1,10 @@
-"""Helper hooks as rules: one for each effect, in as many processes as their context needs.
+"""Compiles the entries under `hooks` in plugin.yaml into rules, which the runtime calls helpers.
 
-The host limits the context that one process may give. So texts that could exceed that together get a process each.
+A hook gets one rule for each of its effects: giving a text, giving a file, or running a program.
+Claude Code limits the context that one process may give, so rules whose texts could exceed that
+limit together are spread over several processes.
 """
 
-import itertools
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, cast
@@ -23,16 +24,17 @@ from plugsmith.spec.scope import PluginScope
 from plugsmith.spec.spellings.globs import guarded_globs
 from plugsmith.spec.spellings.regexes import read_regex
 
-_IN_ORDER = ("check", "gate")  # a formatter must finish before a linter starts, so these share the first process
-_ROOM_FOR_A_VALUE = 300  # of a variable in a text
+# A formatter must finish before a linter starts, so rules of these kinds share the first process.
+_IN_ORDER = ("check", "gate")
+_CHARACTERS_PER_VARIABLE = 300  # the room that is kept for each {variable} in a text
 
 
 def compile_helpers(hooks: Sequence[tuple[Hook, ResolvedRun]], scope: PluginScope) -> list[HelperRule]:
-    rules = [
-        cast(HelperRule, {"name": hook.name, **effect, **_when(hook, scope), "process": 0})
-        for hook, run in hooks
-        for effect in _effects(hook, run, scope)
-    ]
+    rules = []
+    for hook, run in hooks:
+        for effect in _effects(hook, run, scope):
+            keys = {"name": hook.name, **effect, **_trigger_keys(hook, scope), "process": 0}
+            rules.append(cast(HelperRule, keys))
     shared = [rule for rule in rules if not runs_alone(rule)]
     _assign_processes(shared)
     first_free = 1 + max((rule["process"] for rule in shared), default=0)
@@ -42,13 +44,25 @@ def compile_helpers(hooks: Sequence[tuple[Hook, ResolvedRun]], scope: PluginScop
 
 
 def compile_sink(hook: Hook, run: ResolvedRun) -> HelperRule:
-    """No event of the host starts it: the process that reached a verdict does."""
-    rule = {"name": hook.name, "kind": "sink", "events": [], "tools": "", "process": 0, "secrets": hook.secrets}
-    return cast(HelperRule, rule | {"run": run.words, "timeout": hook.timeout, "own_files": run.files})
+    """Compile a `when: verdict` hook. It has no events, since the guards' process starts it."""
+    return {
+        "name": hook.name,
+        "kind": "sink",
+        "events": [],
+        "tools": "",
+        "process": 0,
+        "secrets": hook.secrets,
+        "run": run.words,
+        "timeout": hook.timeout,
+        "own_files": run.files,
+    }
 
 
 def runs_alone(rule: HelperRule) -> bool:
-    """Whether it needs an entry of its own: for its keys, or because its exit status is a part of its answer."""
+    """Say whether the rule needs a hook entry and a process of its own.
+
+    It does if the entry needs keys such as `async`, or if its exit status is part of its answer.
+    """
     return rule["kind"] == "event" or "background" in rule or rule["events"][0] not in SHOWS_NOTICES
 
 
@@ -58,13 +72,14 @@ def _effects(hook: Hook, run: ResolvedRun, scope: PluginScope) -> Iterator[dict[
     if hook.context_file:
         yield {"kind": "file", "file": hook.context_file, "own_files": [hook.context_file]}
     if hook.skill:
-        text = f"Use the skill {scope.skill(hook.skill)} for this request: invoke it with the Skill tool first."
+        skill = scope.skill(hook.skill)
+        text = f"Use the skill {skill} for this request: invoke it with the Skill tool first."
         yield {"kind": "text", "text": text, "own_skills": scope.own_skills([hook.skill])}
     if hook.run:
-        yield {"run": run.words, "timeout": hook.timeout, "own_files": run.files, **_program(hook)}
+        yield {"run": run.words, "timeout": hook.timeout, "own_files": run.files, **_program_keys(hook)}
 
 
-def _program(hook: Hook) -> dict[str, Any]:
+def _program_keys(hook: Hook) -> dict[str, Any]:
     keys: dict[str, Any]
     if hook.event:
         keys = event_keys(hook)
@@ -75,15 +90,17 @@ def _program(hook: Hook) -> dict[str, Any]:
         keys["secrets"] = hook.secrets
     if hook.repeat > 1:
         keys["repeat"] = hook.repeat
-    if hook.async_ or hook.rewake:
-        keys["background"] = "asyncRewake" if hook.rewake else "async"
+    if hook.rewake:
+        keys["background"] = "asyncRewake"
+    elif hook.async_:
+        keys["background"] = "async"
     if hook.rewake_message:
         keys["rewake_message"] = hook.rewake_message
     return keys
 
 
 def event_keys(hook: Hook) -> dict[str, Any]:
-    """What the program of a hook with `event:` may answer."""
+    """Return the keys of a rule that say what the program of an `event:` hook may answer."""
     protocol = PROTOCOLS[str(hook.event)]
     # In the background a hook can still give context, and with rewake its status 2 wakes the model.
     waited_for = not (hook.async_ or hook.rewake)
@@ -92,20 +109,22 @@ def event_keys(hook: Hook) -> dict[str, Any]:
     return {"kind": "event", "blocks": blocks, "fields": fields, "plain": protocol.text}
 
 
-def _at_event(hook: Hook, event: str, scope: PluginScope) -> dict[str, Any]:
+def _event_trigger_keys(hook: Hook, event: str, scope: PluginScope) -> dict[str, Any]:
     matcher = host_matcher(event, hook.matcher) if hook.matcher else ""
     if event in MATCHES_TOOL:
         return {"events": [event], "tools": scope.tool(matcher), "conditions": hook.if_}
     return {"events": [event], "tools": "", "matcher": matcher}
 
 
-def _when(hook: Hook, scope: PluginScope) -> dict[str, Any]:
+def _trigger_keys(hook: Hook, scope: PluginScope) -> dict[str, Any]:
+    """Return the keys of a rule that say when it runs."""
     if hook.event:
-        return _at_event(hook, hook.event, scope)
+        return _event_trigger_keys(hook, hook.event, scope)
     moment = MOMENTS[str(hook.when)]
     tools = scope.tools_with_siblings(hook.tools or moment.tools)
-    events = events_before(tools) if moment.event == "PreToolUse" else [moment.event]
-    keys: dict[str, Any] = {"events": events, "tools": tools}
+    keys: dict[str, Any] = {"events": [moment.event], "tools": tools}
+    if moment.event == "PreToolUse":
+        keys["events"] = events_before(tools)
     if hook.cause or moment.causes:
         keys["causes"] = hook.cause or list(moment.causes)
     if hook.match:
@@ -116,21 +135,23 @@ def _when(hook: Hook, scope: PluginScope) -> dict[str, Any]:
 
 
 def _assign_processes(rules: list[HelperRule]) -> None:
-    """Each rule goes to the first process that has room for the most that it may say."""
-    taken: Counter[tuple[str, int]] = Counter()
+    """Give each rule to the first process that has room for the longest text that it may give."""
+    used: Counter[tuple[str, int]] = Counter()  # characters by event and process
     for rule in sorted(rules, key=lambda rule: rule["kind"] not in _IN_ORDER):
-        size = _most_context(rule)
-        for process in itertools.count():
-            has_room = all(taken[event, process] + size <= MAX_CONTEXT for event in rule["events"])
-            if has_room or rule["kind"] in _IN_ORDER:
-                break
+        size = _max_context(rule)
+        process = 0
+        if rule["kind"] not in _IN_ORDER:
+            while any(used[event, process] + size > MAX_CONTEXT for event in rule["events"]):
+                process += 1
         rule["process"] = process
-        taken.update({(event, process): size + 1 for event in rule["events"]})
+        for event in rule["events"]:
+            used[event, process] += size + 1  # A line break joins the texts.
 
 
-def _most_context(rule: HelperRule) -> int:
+def _max_context(rule: HelperRule) -> int:
     if rule["kind"] == "text":
-        return min(context_length(rule["text"]) + _ROOM_FOR_A_VALUE * rule["text"].count("{"), MAX_CONTEXT)
+        for_variables = _CHARACTERS_PER_VARIABLE * rule["text"].count("{")
+        return min(context_length(rule["text"]) + for_variables, MAX_CONTEXT)
     if rule["kind"] == "output":
         return MAX_OUTPUT
     return MAX_CONTEXT  # a file can be edited without a sync, and a check's report names a file

@@ -1,4 +1,4 @@
-"""Sets of tools, written as the host's matchers: plain names joined by `|`, or else a JavaScript regex."""
+"""Writes a set of tools as a hook's matcher: plain names joined by `|`, or a JavaScript regex."""
 
 import re
 from collections.abc import Iterable
@@ -6,28 +6,43 @@ from dataclasses import dataclass
 
 # Syntax that Python and JavaScript read alike when the text is a tool's name.
 _PORTABLE = re.compile(
-    r"(?:[\w.|^$)*?+-](?<![*?+]\+)|\((?!\?)|\(\?[:=!]|\\[wWdD._-]|\[\^?[\w-]+\]|\{\d+,?\d*\}(?!\+))*", re.ASCII
+    r"""
+    (?: [\w.|^$)*?+-] (?<![*?+]\+)  # a plain character or an operator, but no possessive one
+      | \( (?!\?)                   # a group
+      | \(\? [:=!]                  # a group that does not capture, or a lookahead
+      | \\ [wWdD._-]                # a simple escape
+      | \[ \^? [\w-]+ \]            # a simple character class
+      | \{ \d+,?\d* \} (?!\+)       # a count
+    )*
+    """,
+    re.ASCII | re.VERBOSE,
 )
 
 
 @dataclass(frozen=True)
 class ToolSet:
-    """The tools that one of `patterns` matches whole; with no pattern, all but those that `unless` matches."""
+    """The tools whose whole name one of `patterns` matches.
+
+    With no patterns, it holds every tool but those that the regex `unless` matches.
+    """
 
     patterns: tuple[str, ...] = ()
     unless: str = ""
 
     @classmethod
     def of(cls, patterns: Iterable[str]) -> "ToolSet":
-        """The union of Python patterns, where an empty one stands for every tool.
+        """Join Python patterns, of which an empty one stands for every tool.
 
-        A pattern that the host might read differently widens it to every tool: the runtime still judges exactly.
+        So does one that JavaScript might read differently. The runtime then picks the tools itself.
         """
         parts: list[str] = []
         for pattern in dict.fromkeys(patterns):
             if not pattern or not _PORTABLE.fullmatch(pattern):
                 return cls()
-            parts += [pattern] if re.search(r"[(\[\\]", pattern) else pattern.split("|")
+            if re.search(r"[(\[\\]", pattern):  # Its `|` may be nested or escaped.
+                parts.append(pattern)
+            else:
+                parts += pattern.split("|")
         return cls(tuple(dict.fromkeys(parts)))
 
     @property
@@ -36,14 +51,15 @@ class ToolSet:
 
     @property
     def text(self) -> str:
-        """Empty for every tool."""
+        """The matcher, which is empty for every tool."""
         if self.unless:
             return f"^(?!(?:{self.unless})$)"
-        is_plain = re.fullmatch(r"[A-Za-z0-9_|]*", self.regex)
-        return self.regex if is_plain else f"^(?:{self.regex})$"
+        if re.fullmatch(r"[A-Za-z0-9_|]*", self.regex):
+            return self.regex
+        return f"^(?:{self.regex})$"
 
     def without(self, other: "ToolSet") -> "ToolSet | None":
-        """What is left of these names, or of every tool; None if nothing is."""
+        """Subtract `other`, and return None if no tool is left."""
         if not other.patterns:
             return None
         if not self.patterns:

@@ -1,4 +1,7 @@
-"""The wiring compiled into rules. Every rule gets its kind, its events and its tools, so the runtime infers nothing."""
+"""Compiles a plugin's wiring, which is what plugin.yaml lists, into the content of rules.json.
+
+Every rule gets its kind, its events and its tools here, so the runtime has nothing to work out.
+"""
 
 from collections.abc import Collection
 from typing import Any, cast
@@ -33,30 +36,31 @@ def compile_rules(
     has_file: HasFile = lambda path: False,
     required: Collection[str] = (),
 ) -> Rules:
-    """`skills` are the plugin's, `has_file` says which files it has, and a policy requires the guards in `required`."""
+    """`skills` names the plugin's skills, and `required` the guards that a team's policy requires."""
     scope = wiring.scope(plugin, skills)
-    guards = [*wiring.guards, CREDENTIALS_GUARD] if wiring.secrets else wiring.guards
-    guard_rules = [_guard(guard, scope, has_file) for guard in guards]
-    if OVERRIDE_COMMAND not in skills:  # a skill of that name keeps it
+    guards = list(wiring.guards)
+    if wiring.secrets:
+        guards.append(CREDENTIALS_GUARD)
+    guard_rules = [_compile_guard(guard, scope, has_file) for guard in guards]
+    overrides = []
+    if OVERRIDE_COMMAND not in skills:  # The user's skill of that name takes the command's place.
         for guard, rule in zip(wiring.guards, guard_rules, strict=False):
             if _can_be_lifted(guard, required):
                 rule["override"] = True
-    hooks = [(hook, resolve_part_run(hook, has_file)) for hook in wiring.hooks]
-    helpers = compile_helpers([(hook, run) for hook, run in hooks if not hook.is_sink], scope)
-    if wiring.actions:
-        helpers.append(_approval_helper())
+                overrides = _override_rules()
+    helpers, sinks = _compile_hooks(wiring, scope, has_file)
     return {
         "plugin": plugin,
         "guards": guard_rules,
-        "masks": [_mask(each, scope) for each in guards if isinstance(each, PresetGuard) and each.masks_output],
+        "masks": _compile_masks(guards, scope),
         "helpers": helpers,
-        "sinks": [compile_sink(hook, run) for hook, run in hooks if hook.is_sink],
-        "overrides": _overrides() if any("override" in rule for rule in guard_rules) else [],
-        "detectors": [_detector(each, resolve_part_run(each, has_file), scope) for each in wiring.detectors],
-        "actions": [_action(each, resolve_part_run(each, has_file)) for each in wiring.actions],
-        "options": {option.name: _exported_default(option) for option in wiring.options if not option.secret},
+        "sinks": sinks,
+        "overrides": overrides,
+        "detectors": [_compile_detector(each, scope, has_file) for each in wiring.detectors],
+        "actions": [_compile_action(each, has_file) for each in wiring.actions],
+        "options": {each.name: _default_as_text(each) for each in wiring.options if not each.secret},
         "secrets": wiring.secrets,
-        "skills": _guarded_by_full_name(guards, scope),
+        "skills": _skills_guarded_by_full_name(guards, scope),
     }
 
 
@@ -66,7 +70,7 @@ def resolve_part_run(part: Runner, has_file: HasFile) -> ResolvedRun:
 
 
 def resolve_runs(wiring: object, has_file: HasFile) -> dict[tuple[str, int], ResolvedRun]:
-    """The `run` of each part, by its place in a wiring or a policy. A `Problem` gets that place too."""
+    """Resolve the `run` of each part of a wiring or a policy, by the part's key and index."""
     runs = {}
     for key in _RUNNING_PARTS:
         for index, part in enumerate(getattr(wiring, key, ())):
@@ -79,7 +83,7 @@ def resolve_runs(wiring: object, has_file: HasFile) -> dict[tuple[str, int], Res
     return runs
 
 
-def _guard(guard: Guard, scope: PluginScope, has_file: HasFile) -> GuardRule:
+def _compile_guard(guard: Guard, scope: PluginScope, has_file: HasFile) -> GuardRule:
     tools = guard.tools_watched(scope)
     file = guard.own_file()
     rule: dict[str, Any] = {
@@ -91,47 +95,69 @@ def _guard(guard: Guard, scope: PluginScope, has_file: HasFile) -> GuardRule:
         "message": guard.message or "",
         "reads_shell": guard.reads_shell,
         **guard.rule_keys(scope),
-        **_conditions(guard),
+        **_condition_keys(guard),
     }
     if file:
         rule["own_files"] = [file]
     if isinstance(guard, RunGuard):
         run = resolve_part_run(guard, has_file)
         rule |= {"run": run.words, "own_files": run.files}
-    if skills := scope.own_skills(guard.guarded_skills()[0]):
+    skills = scope.own_skills(guard.guarded_skills()[0])
+    if skills:
         rule["own_skills"] = skills
     return cast(GuardRule, rule)
 
 
 def _can_be_lifted(guard: Guard, required: Collection[str]) -> bool:
-    if guard.action == "log":  # it never stands in the way
+    if guard.action == "log":  # It never stands in the way.
         return False
-    return guard.id not in required if guard.override is None else guard.override
+    if guard.override is not None:
+        return guard.override
+    return guard.id not in required
 
 
-def _overrides() -> list[CompiledRule]:
-    """These need not be guards: a runtime that cannot start lifts nothing."""
+def _override_rules() -> list[CompiledRule]:
+    """Return the rules that see the command for lifting a guard being typed or scheduled.
+
+    They need not block on failure, since a runtime that cannot start lifts nothing.
+    """
+    name = OVERRIDE_COMMAND
     return [
-        {"name": OVERRIDE_COMMAND, "kind": "override", "events": ["UserPromptExpansion"], "tools": "Skill"},
-        {"name": OVERRIDE_COMMAND, "kind": "override", "events": ["PreToolUse"], "tools": "|".join(SCHEDULE)},
+        {"name": name, "kind": "override", "events": ["UserPromptExpansion"], "tools": "Skill"},
+        {"name": name, "kind": "override", "events": ["PreToolUse"], "tools": "|".join(SCHEDULE)},
     ]
 
 
-def _mask(guard: PresetGuard, scope: PluginScope) -> CompiledRule:
-    """The guard's second line, after every tool."""
-    rule = {"name": guard.id, "kind": "mask", "events": ["PostToolUse"], "tools": "", **guard.rule_keys(scope)}
-    return cast(CompiledRule, rule | _conditions(guard))
+def _compile_masks(guards: list[Guard], scope: PluginScope) -> list[CompiledRule]:
+    """Return a rule for each guard that also hides secrets in the output of every tool."""
+    masks = []
+    for guard in guards:
+        if isinstance(guard, PresetGuard) and guard.masks_output:
+            rule = {"name": guard.id, "kind": "mask", "events": ["PostToolUse"], "tools": ""}
+            masks.append(cast(CompiledRule, rule | guard.rule_keys(scope) | _condition_keys(guard)))
+    return masks
 
 
-def _conditions(guard: Guard) -> dict[str, Any]:
+def _condition_keys(guard: Guard) -> dict[str, Any]:
     if not guard.is_conditional:
         return {}
-    return {
-        "conditions": {"only": [each.globs for each in guard.only], "unless": [each.globs for each in guard.unless]}
-    }
+    only = [each.globs for each in guard.only]
+    unless = [each.globs for each in guard.unless]
+    return {"conditions": {"only": only, "unless": unless}}
 
 
-def _detector(detector: Detector, run: ResolvedRun, scope: PluginScope) -> DetectorRule:
+def _compile_hooks(wiring: Wiring, scope: PluginScope, has_file: HasFile) -> tuple[list[HelperRule], list[HelperRule]]:
+    """Return the helpers, which the host starts, and the sinks, which a guard's verdict starts."""
+    hooks = [(hook, resolve_part_run(hook, has_file)) for hook in wiring.hooks]
+    helpers = compile_helpers([(hook, run) for hook, run in hooks if not hook.is_sink], scope)
+    if wiring.actions:
+        helpers.append(_approval_helper())
+    sinks = [compile_sink(hook, run) for hook, run in hooks if hook.is_sink]
+    return helpers, sinks
+
+
+def _compile_detector(detector: Detector, scope: PluginScope, has_file: HasFile) -> DetectorRule:
+    run = resolve_part_run(detector, has_file)
     return {
         "name": detector.name,
         "kind": "detector",
@@ -145,7 +171,8 @@ def _detector(detector: Detector, run: ResolvedRun, scope: PluginScope) -> Detec
     }
 
 
-def _action(action: Action, run: ResolvedRun) -> ActionRule:
+def _compile_action(action: Action, has_file: HasFile) -> ActionRule:
+    run = resolve_part_run(action, has_file)
     return {
         "name": action.name,
         "kind": "action",
@@ -159,7 +186,11 @@ def _action(action: Action, run: ResolvedRun) -> ActionRule:
 
 
 def _approval_helper() -> HelperRule:
-    """It need not be a guard, which would block every shell call when broken: the action checks for itself."""
+    """Return the rule that approves the requests for actions.
+
+    As a guard it would block every shell call when broken. It need not be one, since an action
+    checks its request again before it runs.
+    """
     return {
         "name": "action-approval",
         "kind": "approval",
@@ -169,15 +200,22 @@ def _approval_helper() -> HelperRule:
     }
 
 
-def _exported_default(option: Option) -> str | None:
-    """The default, spelt as the host spells a value that is set."""
+def _default_as_text(option: Option) -> str | None:
+    """Spell an option's default as Claude Code spells a value that the user has set."""
     value = option.typed_default
     if isinstance(value, bool):
         return str(value).lower()
     return None if value is None else str(value)
 
 
-def _guarded_by_full_name(guards: list[Guard], scope: PluginScope) -> list[str]:
-    """The runtime finds skills/ by itself. Only a guard on `plugin:skill` must also know those that lie elsewhere."""
-    patterns = [each for guard in guards for each in guard.guarded_skills()[0] if each.startswith(f"{scope.plugin}:")]
-    return sorted(skill for skill in scope.skills if any(fits(each, [scope.skill(skill)]) for each in patterns))
+def _skills_guarded_by_full_name(guards: list[Guard], scope: PluginScope) -> list[str]:
+    """List the plugin's skills that a guard names as `plugin:skill`.
+
+    The runtime finds those in skills/ by itself, but the manifest may put some elsewhere.
+    """
+    skills = set()
+    for guard in guards:
+        for pattern in guard.guarded_skills()[0]:
+            if pattern.startswith(f"{scope.plugin}:"):
+                skills |= {skill for skill in scope.skills if fits(pattern, [scope.skill(skill)])}
+    return sorted(skills)

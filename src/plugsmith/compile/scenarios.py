@@ -1,9 +1,10 @@
-"""Each guard's first scenarios: calls that it stops, and near ones that it leaves alone.
+"""Writes each guard's first scenarios: calls that it stops, and similar ones that it lets pass.
 
-The guard's class proposes calls, and the runtime's verdict sorts them. So a fresh plugin passes its scenarios.
+A scenario is a test case for plugin-test. The guard's class proposes the calls, and the runtime's own
+verdict sorts them, so a new plugin passes its scenarios.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import islice
 
 from plugsmith.compile.simulator import Simulator
@@ -14,8 +15,12 @@ from plugsmith.spec.guards.base import ExampleCall, Guard
 from plugsmith.spec.scenario import FOLDER
 from plugsmith.spec.scope import PluginScope
 
-_EVERYDAY: list[ExampleCall] = [{"bash": "git status"}, {"bash": "echo hello"}, {"read": "notes.txt"}]
-_FEW_GUARDS = 100
+_EVERYDAY_CALLS: list[ExampleCall] = [
+    {"bash": "git status"},
+    {"bash": "echo hello"},
+    {"read": "notes.txt"},
+]
+_MANY_GUARDS = 100
 _HEADER = """\
 # Scenarios for the guard {}, yours to change. plugin-test tries them on Claude Code, and never carries them out.
 # Each has one of bash, read, write, edit, tool, prompt or skill, and expects allow, block, ask or warn.
@@ -29,51 +34,53 @@ def scenario_path(guard: Guard) -> str:
 def scenario_files(
     guards: list[Guard], rules: Rules, scope: PluginScope, needed: Callable[[str], bool] = lambda path: True
 ) -> dict[str, str]:
-    """A file for each guard that some call can be shown to set off, where that file is `needed`."""
-    stand_ins = {guard.id: getattr(guard, "example", None) for guard in guards if guard.runs_own_code}
-    whole = Simulator(rules, scope, stand_ins)
+    """Return the `needed` files by path. A guard gets none if no example call sets it off."""
+    stand_ins = {each.id: getattr(each, "example", None) for each in guards if each.runs_own_code}
+    with_all_guards = Simulator(rules, scope, stand_ins)
     files = {}
     for guard, rule in zip(guards, rules["guards"], strict=False):
         if not needed(scenario_path(guard)):
             continue
-        # Trying each guard's calls on all others is quadratic. No guard can lift a block, and one that stops a call
-        # which was to pass costs only a note in plugin-test.
-        alone = len(guards) > _FEW_GUARDS and guard.action == "block"
-        simulator = Simulator(rules | {"guards": [rule]}, scope, stand_ins) if alone else whole
-        lines = [f"- {dump(each | {'guard': guard.id}, flow=True)}" for each in _scenarios(guard, simulator)]
+        simulator = with_all_guards
+        if len(guards) > _MANY_GUARDS and guard.action == "block":
+            # Trying each guard's calls on all others is quadratic. No other guard can lift a block,
+            # and one that stops a call which was to pass costs only a note in plugin-test.
+            simulator = Simulator(rules | {"guards": [rule]}, scope, stand_ins)
+        scenarios = [each | {"guard": guard.id} for each in _scenarios(guard, simulator)]
+        lines = dict.fromkeys(f"- {dump(each, flow=True)}" for each in scenarios)
         if lines:
-            files[scenario_path(guard)] = _HEADER.format(guard.id) + "".join(dict.fromkeys(lines))
+            files[scenario_path(guard)] = _HEADER.format(guard.id) + "".join(lines)
     return files
 
 
 def stops_an_example(guard: Guard, rule: GuardRule, rules: Rules, scope: PluginScope) -> bool:
-    """Whether the guard, on its own, is set off by any of the calls that its class proposes."""
+    """Say whether the guard, on its own, stops any of the calls that its class proposes."""
     unconditional = rule.copy()
     unconditional.pop("conditions", None)
     simulator = Simulator(rules | {"guards": [unconditional]}, scope, {})
-    return any(simulator.verdict(call) != "allow" for call in guard.example_calls(scope))
+    return not all(map(simulator.allows, guard.example_calls(scope)))
 
 
 def _scenarios(guard: Guard, simulator: Simulator) -> list[ExampleCall]:
-    inside, *outside = example_settings(guard.only, guard.unless)
-
-    def is_stopped(call: ExampleCall) -> bool:
-        return simulator.verdict(call, by=guard.id) == guard.action
-
-    def passes(call: ExampleCall) -> bool:
-        return simulator.verdict(call) == "allow"
-
+    # A setting is a repository, a branch and a target. The guard applies only in the first of these.
+    guarded_setting, *exempt_settings = example_settings(guard.only, guard.unless)
     calls = list(guard.example_calls(simulator.scope))
-    stopped = [call for call in calls if is_stopped(in_setting(call, inside))]
+    stopped = []
+    for call in calls:
+        if simulator.verdict(in_setting(call, guarded_setting), by=guard.id) == guard.action:
+            stopped.append(call)
     if not stopped:
         return []
-    # A call that passes only because a scenario's repository holds no work would fail once it holds a file.
-    passing = [call for call in calls if passes(call) and passes(in_setting(call, inside))]
-    if not passing:
-        passing = [call for call in _EVERYDAY if passes(in_setting(call, inside))][:1]
-    scenarios = [in_setting(call, inside) | {"expect": guard.action} for call in stopped]
-    scenarios += [in_setting(call, inside) | {"expect": "allow"} for call in passing]
-    for setting in outside:
-        exempt = (in_setting(call, setting) for call in stopped)
-        scenarios += [call | {"expect": "allow"} for call in islice(filter(passes, exempt), 1)]
-    return scenarios
+    # A call that passes only because the scenario's repository is empty would later fail.
+    harmless = (call for call in calls if simulator.allows(call))
+    allowed = list(filter(simulator.allows, (in_setting(call, guarded_setting) for call in harmless)))
+    if not allowed:
+        allowed = _first_allowed(simulator, (in_setting(call, guarded_setting) for call in _EVERYDAY_CALLS))
+    for setting in exempt_settings:
+        allowed += _first_allowed(simulator, (in_setting(call, setting) for call in stopped))
+    scenarios = [in_setting(call, guarded_setting) | {"expect": guard.action} for call in stopped]
+    return scenarios + [call | {"expect": "allow"} for call in allowed]
+
+
+def _first_allowed(simulator: Simulator, calls: Iterable[ExampleCall]) -> list[ExampleCall]:
+    return list(islice(filter(simulator.allows, calls), 1))

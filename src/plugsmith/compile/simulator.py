@@ -1,4 +1,4 @@
-"""Puts calls to compiled rules without a host, through the runtime's own `decide`."""
+"""Judges example calls by a plugin's compiled rules, with the runtime's own code and no host."""
 
 import contextlib
 import os
@@ -22,7 +22,10 @@ _NOWHERE = "/plugsmith-examples"  # guards look at the disk, and must find nothi
 
 
 class Simulator:
-    """`stand_ins` has an example for each guard whose own code cannot run here. Such a guard stops just that text."""
+    """A guard with a script of its own is not run here.
+
+    `stand_ins` maps each such guard to an example text, and it stops just the calls with that text.
+    """
 
     def __init__(self, rules: Rules, scope: PluginScope, stand_ins: Mapping[str, str | None]) -> None:
         environ = {"HOME": f"{_NOWHERE}/home", "CLAUDE_PROJECT_DIR": f"{_NOWHERE}/project"}
@@ -31,26 +34,36 @@ class Simulator:
         self.stand_ins = stand_ins
         self._evaluated: dict[str, list[dict[str, str]]] = {}  # asking every guard is the costly part
 
+    def allows(self, call: ExampleCall) -> bool:
+        return self.verdict(call) == "allow"
+
     def verdict(self, call: ExampleCall, by: str | None = None) -> str | None:
-        """The verdict, if it is the same on every path and the guard `by` has a part in it."""
-        found = set()
+        """Return the strongest action that the guards take, or "allow".
+
+        Return None if the guard `by` does not take that action, or if it differs between the events
+        that can bring the call about: a skill can be both typed and invoked.
+        """
+        verdicts = set()
         for actions in self._evaluate(call):
             strongest = min(actions.values(), key=ACTIONS.index, default="allow")
-            found.add(strongest if by is None or actions.get(by) == strongest else None)
-        return found.pop() if len(found) == 1 else None
+            if by is not None and actions.get(by) != strongest:
+                return None
+            verdicts.add(strongest)
+        return verdicts.pop() if len(verdicts) == 1 else None
 
     def _evaluate(self, call: ExampleCall) -> list[dict[str, str]]:
-        """For each path that the call can take, the action of each guard that objects."""
+        """For each event that can bring the call about, map the objecting guards to their actions."""
         key = repr(call)
         if key not in self._evaluated:
             scenario = Scenario.model_validate(call | {"expect": "allow"})
             with self._installed(scenario) as plugin:
-                self._evaluated[key] = [self._actions(payload, plugin) for payload in self._payloads(scenario)]
+                payloads = self._payloads(scenario)
+                self._evaluated[key] = [self._actions(payload, plugin) for payload in payloads]
         return self._evaluated[key]
 
     @contextlib.contextmanager
     def _installed(self, scenario: Scenario) -> Iterator[InstalledPlugin]:
-        """The plugin, at work in a scratch project if the scenario sets a repository, a branch or a target."""
+        """Yield the plugin, in a scratch project if the scenario sets a repository, branch or target."""
         if not scenario.setting:
             yield self.plugin
             return
@@ -58,7 +71,8 @@ class Simulator:
             project, home = Path(scratch, "project").resolve(), Path(scratch, "home").resolve()
             project.mkdir()
             environ = Surroundings(**scenario.setting).arrange(project, home)
-            environ |= {"HOME": str(home), "CLAUDE_PROJECT_DIR": str(project), "PATH": os.environ.get("PATH", "")}
+            environ |= {"HOME": str(home), "CLAUDE_PROJECT_DIR": str(project)}
+            environ["PATH"] = os.environ.get("PATH", "")
             yield InstalledPlugin(self.plugin.root, self.plugin.rules, environ)
 
     def _actions(self, payload: dict[str, Any], plugin: InstalledPlugin) -> dict[str, str]:
@@ -69,16 +83,17 @@ class Simulator:
         if guard["name"] not in self.stand_ins:
             return objections(event, guard)
         example = self.stand_ins[guard["name"]]
-        is_example = example and any(example in str(value) for value in event.input.values())
-        return [Objection("")] if is_example else []
+        if example and any(example in str(value) for value in event.input.values()):
+            return [Objection("")]
+        return []
 
     def _payloads(self, scenario: Scenario) -> Iterator[dict[str, Any]]:
         if scenario.prompt:
             yield {"hook_event_name": "UserPromptSubmit", "prompt": scenario.prompt}
             return
-        tool, given = scenario.call
+        tool, tool_input = scenario.call
         if scenario.skill:
             skill = self.scope.skill(scenario.skill)
             yield {"hook_event_name": "UserPromptExpansion", "command_name": skill}
-            tool, given = "Skill", {"skill": skill}
-        yield {"hook_event_name": "PreToolUse", "tool_name": self.scope.tool(tool), "tool_input": given}
+            tool, tool_input = "Skill", {"skill": skill}
+        yield {"hook_event_name": "PreToolUse", "tool_name": self.scope.tool(tool), "tool_input": tool_input}

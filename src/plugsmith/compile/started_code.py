@@ -1,8 +1,12 @@
-"""Which words of a `run` name code that it starts."""
+"""Finds the words of a part's `run` that name code to be started, as opposed to data.
+
+In `uv run python tool.py notes.txt`, that is `tool.py`.
+"""
 
 import re
 import shlex
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from plugsmith.runtime.disk.places import Places
 from plugsmith.runtime.shell.command import Command, family
@@ -14,16 +18,24 @@ SHELLS = ("sh", "bash", "zsh", "dash")
 
 _SCRIPT_SUFFIX = re.compile(r"\.(?:py|[cm]?[jt]s|sh|bash|zsh|rb|pl|php|ps1)$")
 _LOOKS_LIKE_CODE = re.compile(
-    rf"{_SCRIPT_SUFFIX.pattern}|^(?:\./)?(?:scripts?|bin)/"
-    r"|\.(?:awk|sed|mk|go|lua|[rR]|jl|java|kts|groovy|swift|exs|tcl|exp|fish|ksh|bat|cmd|[jt]sx|pyz)$"
+    rf"""
+      {_SCRIPT_SUFFIX.pattern}
+    | ^(?:\./)? (?:scripts?|bin)/
+    | \.(?:awk|sed|mk|go|lua|[rR]|jl|java|kts|groovy|swift|exs|tcl|exp|fish|ksh|bat|cmd|[jt]sx|pyz)$
+    """,
+    re.VERBOSE,
 )
 _INTERPRETERS = (*SHELLS, "python", "py", "node", "tsx", "ts-node", "ruby", "perl", "php", "pwsh")
 _TASK_RUNNERS = ("deno", "bun")  # their operand may be a task's name
+# After one of these options, an interpreter runs no script file.
 _TAKES_CODE = re.compile(r"-[a-zA-Z]*c|-m|-e|-p|--eval|--print|--test|(?i:-command)")
-_TAKES_VALUE = ("-X", "-W", "-o", "-r", "-I", "--require", "--import", "--loader", "--env-file", "-ExecutionPolicy")
+_TAKES_VALUE = (
+    *("-X", "-W", "-o", "-r", "-I"),
+    *("--require", "--import", "--loader", "--env-file", "-ExecutionPolicy"),
+)
 _CONTAINERS = ("docker", "podman")
 _RUNS_PACKAGES = ("npx", "bunx", "pnpm", "yarn", "npm", "uvx", *_CONTAINERS)
-# The word after one of these is code, whatever it is called.
+# For each program, the options whose value is code. The empty one stands for its first argument.
 _BEFORE_CODE = {
     **dict.fromkeys(("awk", "gawk", "mawk", "sed", "make", "expect"), ("-f", "--file")),
     **dict.fromkeys(("lua", "rscript", "julia", "tclsh", "fish", "ksh", "elixir", "groovy"), ("",)),
@@ -32,25 +44,27 @@ _BEFORE_CODE = {
 
 
 def started_files(run: Sequence[str]) -> Iterator[str]:
-    """The words that are started as a file, also behind wrappers such as `env` and `uv run`."""
+    """Yield the words that are surely started as a file, also behind `env` or `uv run`."""
     for command in _commands(run):
         if command.is_known:
             yield from _started_by(command)
 
 
 def possible_code(run: Sequence[str]) -> Iterator[str]:
-    """Every word that may be run as code, also by a program that we do not know. A script's arguments are data."""
+    """Yield every word that may be run as code, also by a program that we do not know."""
     for command in filter(_runs_in_project, _commands(run)):
         started = list(_started_by(command))
         yield from filter(is_known, started)
         if command.wraps or command.program in _CONTAINERS:
             continue
-        words = command.words[: command.words.index(started[0])] if started else command.words
+        words = command.words
+        if started:  # What follows a script is its data.
+            words = words[: words.index(started[0])]
         yield from filter(is_known, _code_among(words, command.program))
 
 
 def imported_modules(run: Sequence[str]) -> Iterator[str]:
-    """The modules of `python -m`, which Python seeks in the project first."""
+    """Yield the modules of `python -m` that Python would look for in the project first."""
     for command in filter(_runs_in_project, _commands(run)):
         if family(command.program) in ("python", "py"):
             arguments = Arguments(command.args, "-m -c -X -W", in_order=True)
@@ -67,7 +81,7 @@ def _commands(run: Sequence[str]) -> list[Command]:
 
 
 def _runs_in_project(command: Command) -> bool:
-    """Unlike one that has been sent to a folder by name, as in `uv --directory ${CLAUDE_PLUGIN_ROOT} run`."""
+    """A command can be sent elsewhere, as in `uv --directory ${CLAUDE_PLUGIN_ROOT} run`."""
     return "CLAUDE_P" not in command.cwd
 
 
@@ -77,15 +91,15 @@ def _started_by(command: Command) -> Iterator[str]:
         yield from filter(_SCRIPT_SUFFIX.search, command.args)
     elif family(command.program) in _INTERPRETERS:
         yield from _script_operand(command.args, family(command.program))
-    elif not program.startswith(("/", "@")) and ("/" in program or _SCRIPT_SUFFIX.search(program)):
+    elif "/" in program or _SCRIPT_SUFFIX.search(program):
         is_package = bool(command.via) and command.via[-1] in _RUNS_PACKAGES
-        if not is_package:
+        if not is_package and not program.startswith(("/", "@")):
             yield program
 
 
 def _script_operand(args: list[str], interpreter: str) -> Iterator[str]:
     is_shell = interpreter in SHELLS
-    for previous, word in zip(["", *args], args, strict=False):
+    for previous, word in pairwise(["", *args]):
         if _TAKES_CODE.fullmatch(word) and (not is_shell or word.endswith("c")):
             return
         is_value = previous in _TAKES_VALUE or (is_shell and re.fullmatch(r"-[a-z]+o", previous))
@@ -95,14 +109,23 @@ def _script_operand(args: list[str], interpreter: str) -> Iterator[str]:
 
 
 def _code_among(words: list[str], program: str) -> Iterator[str]:
-    if words and (words[0].startswith(".") or _LOOKS_LIKE_CODE.search(words[0])) and not words[0].startswith("@"):
-        yield words[0]  # `npx ./tool`
-    args = words[1:]
-    for previous, word in zip(["", *args], args, strict=False):
+    if not words:
+        return
+    first, *args = words
+    is_local_program = first.startswith(".") or _LOOKS_LIKE_CODE.search(first)  # `npx ./tool`
+    if is_local_program and not first.startswith("@"):
+        yield first
+    is_go_run = program == "go" and args[:1] == ["run"]
+    for option, word in _operands_and_values(args):
+        is_go_package = is_go_run and word.startswith(".")
+        if is_go_package or option in _BEFORE_CODE.get(program, ()) or _LOOKS_LIKE_CODE.search(word):
+            yield word
+
+
+def _operands_and_values(args: list[str]) -> Iterator[tuple[str, str]]:
+    """Yield each word that could be a path, after the word or option name that precedes it."""
+    for previous, word in pairwise(["", *args]):
         if word.startswith("-") and "=" in word:
             previous, _, word = word.partition("=")
-        if word.startswith(("-", "@")) or re.search(r"[\s=]", word):
-            continue
-        is_local_package = program == "go" and "run" in args[:1] and word.startswith(".")
-        if is_local_package or previous in _BEFORE_CODE.get(program, ()) or _LOOKS_LIKE_CODE.search(word):
-            yield word
+        if not word.startswith(("-", "@")) and not re.search(r"[\s=]", word):
+            yield previous, word

@@ -34,7 +34,7 @@ def shared_files(project: Project, hooks: Mapping[str, Any], rendered: Mapping[s
         start = start.removeprefix("\ufeff")
         tables = (jsontext.parse(start).value, computed.get(path, {}))
         entries = {_identity(entry): entry for table in tables for entry in _entries(path, table, bare=bare)}
-        shared[path] = Shared(start, list(entries.values()))
+        shared[path] = Shared(list(entries.values()), start)
     shared[MANIFEST].entries.extend(Entry(("hooks",), f"./{path}", listed=True) for path in hooks if path != HOOKS_FILE)
     if project.rules["overrides"]:
         shared[MANIFEST].entries.extend(_override_entries(project))

@@ -56,10 +56,10 @@ def with_other_agents(project: Project, manifest: dict[str, Any], wanted: Wanted
         if COMPILED_RULES in wanted.managed:
             copies = [] if own_hooks else list(_fit_for(agent, _hand_written_hooks(project, wanted)))
             shared[agent.hooks_file] = _hooks_file(project, agent, copies)
-            shared[path] = Shared("{}\n", [*entries, _hooks_entry(agent, own_hooks)])
+            shared[path] = Shared([*entries, _hooks_entry(agent, own_hooks)])
         elif ours and (authors_keys or own_hooks):  # the last hook is gone, and the author's manifest stays whole
             entries += [Entry(("hooks",), own_hooks, is_derived=True)] if own_hooks else []
-            shared[path] = Shared("{}\n", entries)
+            shared[path] = Shared(entries)
     standard = _on_disk(project, _ROOT_MANIFEST)
     if AGENT_PLUGINS_SCHEMA in str(standard.get("$schema")):
         shared |= _for_standard_manifest(project, standard, wanted)
@@ -75,13 +75,13 @@ def _for_standard_manifest(project: Project, standard: dict[str, Any], wanted: W
     place = (*CODEX_EXTENSION, "hooks")
     if COMPILED_RULES not in wanted.managed:
         keeps_own = own_hooks and _ROOT_MANIFEST in project.lock.shared
-        return {_ROOT_MANIFEST: Shared("{}\n", [Entry(place, own_hooks, is_derived=True)])} if keeps_own else {}
+        return {_ROOT_MANIFEST: Shared([Entry(place, own_hooks, is_derived=True)])} if keeps_own else {}
     by_hand = _hand_written_hooks(project, wanted)
     written = project.lock.shared.get(COPILOT_EXTENSION_HOOKS, ())
     for_copilot = _groups_in(_on_disk(project, COPILOT_EXTENSION_HOOKS).get("hooks"))
     has_own = any(record(Entry(("hooks", event), group, listed=True)) not in written for event, group in for_copilot)
     return {
-        _ROOT_MANIFEST: Shared("{}\n", [replace(_hooks_entry(CODEX, own_hooks), place=place)]),
+        _ROOT_MANIFEST: Shared([replace(_hooks_entry(CODEX, own_hooks), place=place)]),
         CODEX.hooks_file: _hooks_file(project, CODEX, [] if own_hooks else list(_fit_for(CODEX, by_hand))),
         COPILOT_EXTENSION_HOOKS: _hooks_file(project, COPILOT, [] if has_own else list(_fit_for(COPILOT, by_hand))),
     }
@@ -149,7 +149,7 @@ def _hooks_file(project: Project, agent: OtherAgent, copies: Hooks) -> Shared:
     ours = [(event, group) for event, groups in agent_entries(project.rules, agent).items() for group in groups]
     entries = [Entry(("hooks", event), group, listed=True) for event, group in [*ours, *copies]]
     # Without any, the file must still exist, or the manifest would name a missing one.
-    return Shared("{}\n", entries or [Entry(("description",), f"{agent.title} can run none of the plugin's hooks.")])
+    return Shared(entries or [Entry(("description",), f"{agent.title} can run none of the plugin's hooks.")])
 
 
 def _hand_written_hooks(project: Project, wanted: Wanted) -> Hooks:

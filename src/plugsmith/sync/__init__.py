@@ -1,1 +1,1 @@
-"""Brings files on disk in line with what is wanted. It is the only writer."""
+"""Compares the files that a plugin should have with those on the disk, and writes the difference."""

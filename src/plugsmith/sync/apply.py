@@ -1,7 +1,8 @@
-"""The only writer.
+"""Writes changes to the disk, so that either all of them are made or none is.
 
-Every new content is first staged beside a journal, so a full disk stops a run before anything has changed. From then
-on there are only renames, and a run that was killed among them is finished by the next one.
+Each new file is first written into a staging folder, with a journal that says where it belongs. A full
+disk therefore stops a command before anything has changed. After that there are only renames, and if
+the command is killed among them, the next one finishes them from the journal.
 """
 
 import contextlib
@@ -13,6 +14,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TypedDict
 
 from plugsmith.cache import cache_folder
 from plugsmith.errors import UserError
@@ -20,6 +22,14 @@ from plugsmith.sync.files import Change, digest, read, resolve_inside
 
 STAGE = ".plugsmith-staging"
 _JOURNAL = "journal.json"
+
+
+class _Step(TypedDict):
+    """One line of the journal. The new content of step number N is the staged file named N."""
+
+    path: str
+    before: str | None  # the digest of the file that it replaces
+    remove: bool
 
 
 @contextlib.contextmanager
@@ -33,7 +43,8 @@ def locked(base: Path) -> Iterator[None]:
     else:
         import fcntl
 
-        descriptor = os.open(next(folder for folder in (base, *base.parents) if folder.is_dir()), os.O_RDONLY)
+        nearest = next(folder for folder in (base, *base.parents) if folder.is_dir())
+        descriptor = os.open(nearest, os.O_RDONLY)
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX)
             yield
@@ -42,31 +53,20 @@ def locked(base: Path) -> Iterator[None]:
 
 
 def apply(base: Path, changes: Sequence[Change], request: str) -> None:
-    """Carry out the changes, in order. `request` lets a repeated command recognise its own interrupted run."""
-    writes = [change for change in changes if change.is_write]
+    """Make the changes below `base`, in order.
+
+    `request` describes the command, so that its repetition can recognise an interrupted run.
+    """
+    writes = []
+    for change in changes:
+        if change.is_write:
+            writes.append(replace(change, path=resolve_inside(base, change.path)))
     if not writes:
         return
-    targets = [resolve_inside(base, change.path) for change in writes]
-    for target in (*targets, base / STAGE):
-        _check_writable(target)
-    missing = [folder for folder in (base, *base.parents) if not folder.exists()]
-    stage = base / STAGE
-    try:
-        stage.mkdir(parents=True)
-        steps = [
-            _stage(stage / str(number), *pair, base) for number, pair in enumerate(zip(writes, targets, strict=True))
-        ]
-        (stage / "draft").write_text(json.dumps({"request": digest(os.fsencode(request)), "steps": steps}))
-        (stage / "draft").replace(stage / _JOURNAL)
-    except BaseException as error:
-        shutil.rmtree(stage, ignore_errors=True)
-        for folder in missing:
-            with contextlib.suppress(OSError):
-                folder.rmdir()
-        if isinstance(error, OSError):
-            what = f"cannot be written: {error.strerror}. Nothing was changed."
-            raise UserError(what, where=str(base), fix="Free some space or allow writing, then try again.") from None
-        raise
+    for change in writes:
+        _check_writable(change.path)
+    _check_writable(base / STAGE)
+    _stage_or_undo(base, writes, request)
     try:
         finish_staged(base)
     except KeyboardInterrupt:
@@ -75,33 +75,39 @@ def apply(base: Path, changes: Sequence[Change], request: str) -> None:
 
 
 def finish_staged(base: Path, request: str = "") -> bool:
-    """Complete the run that was staged in `base`; true if it was `request`. One that never got ready is dropped."""
+    """Move the files that are staged in `base` into place, and say whether `request` staged them.
+
+    Without a journal the staging was cut short, so its files are dropped.
+    """
     stage = base / STAGE
     if not stage.exists():
         return False
-    same = False
-    if content := read(resolve_inside(base, stage / _JOURNAL)):
+    is_same_request = False
+    content = read(resolve_inside(base, stage / _JOURNAL))
+    if content:
         try:
             journal = json.loads(content)
-            same = journal["request"] == digest(os.fsencode(request))
+            is_same_request = journal["request"] == digest(os.fsencode(request))
             for number, step in enumerate(journal["steps"]):
-                _apply_step(
-                    stage / str(number), resolve_inside(base, step["path"]), step["before"], step["remove"], base
-                )
+                _apply_step(base, step, staged=stage / str(number))
         except (ValueError, KeyError, TypeError):
-            raise UserError("is damaged.", where=str(stage), fix="Delete this folder and run plugin-sync.") from None
+            fix = "Delete this folder and run plugin-sync."
+            raise UserError("is damaged.", where=str(stage), fix=fix) from None
     shutil.rmtree(stage)
-    return same
+    return is_same_request
 
 
 def trial_copy(root: Path, changes: Sequence[Change], scratch: Path) -> Path:
-    """A copy of `root` in `scratch`, as the changes would leave it."""
+    """Copy `root` into `scratch`, make the changes in the copy, and return its path."""
     copy = scratch.resolve() / root.name
     if root.exists():
         ignore = shutil.ignore_patterns(".git", "node_modules", ".venv", STAGE)
         shutil.copytree(root, copy, ignore=ignore, ignore_dangling_symlinks=True)
-    own = [change for change in changes if change.path.is_relative_to(root)]
-    apply(copy, [replace(change, path=copy / change.path.relative_to(root)) for change in own], "trial")
+    moved = []
+    for change in changes:
+        if change.path.is_relative_to(root):
+            moved.append(replace(change, path=copy / change.path.relative_to(root)))
+    apply(copy, moved, "trial")
     return copy
 
 
@@ -114,20 +120,49 @@ def _check_writable(target: Path) -> None:
         raise UserError(what, where=str(folder), fix="Make the folder writable, then try again.")
 
 
-def _stage(staged: Path, change: Change, target: Path, base: Path) -> dict[str, object]:
+def _stage_or_undo(base: Path, writes: list[Change], request: str) -> None:
+    """Write the staging folder and its journal. After a failure, nothing of them is left."""
+    new_folders = [folder for folder in (base, *base.parents) if not folder.exists()]
+    stage = base / STAGE
+    try:
+        stage.mkdir(parents=True)
+        steps = [_stage_file(base, each, stage / str(number)) for number, each in enumerate(writes)]
+        journal = {"request": digest(os.fsencode(request)), "steps": steps}
+        (stage / "draft").write_text(json.dumps(journal))
+        (stage / "draft").replace(stage / _JOURNAL)
+    except BaseException as error:
+        shutil.rmtree(stage, ignore_errors=True)
+        for folder in new_folders:
+            with contextlib.suppress(OSError):
+                folder.rmdir()
+        if isinstance(error, OSError):
+            what = f"cannot be written: {error.strerror}. Nothing was changed."
+            fix = "Free some space or allow writing, then try again."
+            raise UserError(what, where=str(base), fix=fix) from None
+        raise
+
+
+def _stage_file(base: Path, change: Change, staged: Path) -> _Step:
     if change.after is not None:
         staged.write_bytes(change.after)
-        mode = stat.S_IMODE((staged if change.before is None else target).stat().st_mode)
-        staged.chmod(mode | (mode & 0o444) >> 2 if change.executable else mode)
-    before = None if change.before is None else digest(change.before)
-    return {"path": target.relative_to(base).as_posix(), "before": before, "remove": change.after is None}
+        # A file that is replaced keeps its permissions.
+        model = staged if change.before is None else change.path
+        mode = stat.S_IMODE(model.stat().st_mode)
+        if change.executable:
+            mode |= (mode & 0o444) >> 2  # whoever may read it may run it
+        staged.chmod(mode)
+    return {
+        "path": change.path.relative_to(base).as_posix(),
+        "before": _digest_or_none(change.before),
+        "remove": change.after is None,
+    }
 
 
-def _apply_step(staged: Path, target: Path, before: str | None, remove: bool, base: Path) -> None:
-    found = read(target)
-    if (None if found is None else digest(found)) != before:
-        return  # done already, or edited since: the next plan treats that as any other edit
-    if remove:
+def _apply_step(base: Path, step: _Step, staged: Path) -> None:
+    target = resolve_inside(base, step["path"])
+    if _digest_or_none(read(target)) != step["before"]:
+        return  # The step is done already, or the user has edited the file since.
+    if step["remove"]:
         target.unlink()
         for folder in target.parents:
             if folder == base or any(folder.iterdir()):
@@ -136,3 +171,7 @@ def _apply_step(staged: Path, target: Path, before: str | None, remove: bool, ba
     elif staged.exists():
         target.parent.mkdir(parents=True, exist_ok=True)
         staged.replace(target)
+
+
+def _digest_or_none(content: bytes | None) -> str | None:
+    return None if content is None else digest(content)

@@ -1,29 +1,43 @@
-"""Files in which git has left the markers of a merge conflict."""
+"""Reads and edits files in which git has left the markers of a merge conflict.
+
+A "side" is the whole file as it would be if every conflict were resolved for one branch.
+"""
 
 import re
 from collections.abc import Callable
 
 _HUNK = re.compile(
-    rb"^<{7}(?: .*)?\r?\n(?P<ours>(?s:.*?))(?:^\|{7}(?: .*)?\r?\n(?s:.*?))?^={7}\r?\n(?P<theirs>(?s:.*?))^>{7}.*\n?",
-    re.MULTILINE,
+    rb"""
+    ^<{7} (?:[ ].*)? \r?\n  (?P<ours>(?s:.*?))
+    (?: ^\|{7} (?:[ ].*)? \r?\n  (?s:.*?) )?  # the common ancestor, in git's diff3 style
+    ^={7} \r?\n  (?P<theirs>(?s:.*?))
+    ^>{7} .*\n?
+    """,
+    re.MULTILINE | re.VERBOSE,
 )
 
 
 def conflict_sides(content: bytes) -> tuple[bytes, bytes] | None:
-    """The file as it would be with our side of every conflict, and with theirs. None if it has no conflict."""
+    """Return our side and theirs, or None if the file has no conflict."""
     if b"\n=======" not in content or b"\n>>>>>>>" not in content:
         return None
     ours, count = _HUNK.subn(rb"\g<ours>", content)
-    return (ours, _HUNK.sub(rb"\g<theirs>", content)) if count else None
+    if not count:
+        return None
+    return ours, _HUNK.sub(rb"\g<theirs>", content)
+
+
+def all_sides(content: bytes) -> tuple[bytes, ...]:
+    """Return both sides of a file with a conflict, or else just the file."""
+    return conflict_sides(content) or (content,)
 
 
 def our_side(content: bytes) -> bytes:
-    sides = conflict_sides(content)
-    return sides[0] if sides else content
+    return all_sides(content)[0]
 
 
 def edit_sides(content: bytes, edit: Callable[[bytes], bytes]) -> bytes:
-    """The file with an edit made on both sides. What still differs then stays in conflict."""
+    """Make an edit on both sides. If they still differ, the file stays in conflict."""
     sides = conflict_sides(content)
     if not sides:
         return edit(content)

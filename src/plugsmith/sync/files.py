@@ -1,4 +1,11 @@
-"""The three classes of generated file, and the changes that bring a folder in line with them."""
+"""Describes generated files and the changes to them, and hashes their content.
+
+A generated file is of one of three classes:
+
+- A managed file is ours. Every sync renews it, and the user's edit to it is a conflict.
+- A seeded file is written once, and is the user's from then on.
+- A shared file is JSON that holds both our entries and the user's.
+"""
 
 import hashlib
 import json
@@ -20,23 +27,30 @@ class File:
 
 @dataclass(frozen=True)
 class Entry:
-    """Our part of a shared JSON file: the value at `place`, or with `listed`, one item of the list there."""
+    """A value that we keep in a shared file, such as one server in .mcp.json."""
 
-    place: Place
+    place: Place  # the keys that lead to it
     value: Any
-    listed: bool = False
-    is_derived: bool = False  # it follows from what the user wrote elsewhere, so replacing it loses nothing
+    listed: bool = False  # It is one item of the list at `place`.
+    is_derived: bool = False  # It repeats what the user wrote elsewhere, so it is safe to replace.
+
+
+def hook_entry(event: str, group: Any) -> Entry:
+    """Return the entry for one matcher group of a hooks file."""
+    return Entry(("hooks", event), group, listed=True)
 
 
 @dataclass(frozen=True)
 class Shared:
-    start: str  # the file to begin with, where there is none yet
+    """Our entries in one shared file."""
+
     entries: list[Entry]
+    start: str = "{}\n"  # the text to which they are added if the file does not exist yet
 
 
 @dataclass(frozen=True)
 class Wanted:
-    """What a plugin should hold, by path."""
+    """The files that a plugin should have, by their paths in it."""
 
     managed: dict[str, File]
     seeded: dict[str, File]
@@ -70,39 +84,47 @@ class Change:
 
 
 def digest(content: bytes) -> str:
-    """A hash that is blind to line ends, which git and editors change on their own."""
+    """Hash the content without regard to line ends, which git and editors change on their own."""
     return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:32]
 
 
 def file_digest(path: str | Path, content: bytes) -> str:
-    """As `digest`, and for a JSON file or the command for an override also blind to what formatters change."""
+    """Hash a file. For JSON and the override command, ignore what a formatter may change too."""
     if Path(path).match(OVERRIDE_FILE):
         return digest(_without_layout(content))
     data = _json_data(path, content)
-    return digest(content if data is None else json.dumps(data, sort_keys=True).encode())
+    if data is None:
+        return digest(content)
+    return digest(json.dumps(data, sort_keys=True).encode())
 
 
 def is_recorded(path: str | Path, content: bytes, recorded: str | None) -> bool:
-    """Whether a lock's digest is of this content. A lock of format 1 hashed JSON as it was laid out."""
+    """Say whether `recorded`, a digest from the lock, is that of this content."""
     if recorded in (file_digest(path, content), digest(content)):
         return True
     data = _json_data(path, content)
+    if data is None:
+        return False
+    # A lock of format 1 hashed JSON with its layout, which a formatter may have changed since.
     layouts = (json.dumps(data, indent=indent, ensure_ascii=False) + "\n" for indent in (1, 2))
-    return data is not None and any(digest(text.encode(errors="replace")) == recorded for text in layouts)
+    return any(digest(text.encode(errors="replace")) == recorded for text in layouts)
 
 
 def _without_layout(markdown: bytes) -> bytes:
-    """The front matter's lines in any order, without comments and quotes, and then the body's words."""
+    """Keep the front matter's lines, sorted and without comments or quotes, and the body's words."""
     front, fence, body = markdown.replace(b"\r\n", b"\n").partition(b"\n---\n")
     if not fence or not front.startswith(b"---\n"):
         return markdown
-    lines = [line.rstrip().translate(None, b"\"'") for line in front.splitlines() if not line.startswith(b"#")]
-    return b"\n".join([*sorted(filter(None, lines)), *body.split()])
+    lines = [line for line in front.splitlines() if not line.startswith(b"#")]
+    unquoted = [line.rstrip().translate(None, b"\"'") for line in lines]
+    return b"\n".join([*sorted(filter(None, unquoted)), *body.split()])
 
 
 def _json_data(path: str | Path, content: bytes) -> Any:
+    if not str(path).endswith(".json"):
+        return None
     try:
-        return json.loads(content) if str(path).endswith(".json") else None
+        return json.loads(content)
     except (ValueError, RecursionError):
         return None
 
@@ -112,9 +134,9 @@ def read(path: Path) -> bytes | None:
 
 
 def resolve_inside(root: Path, path: str | Path) -> Path:
-    """Where a write to `path` really lands, which must be below `root` and not in `.git`."""
+    """Follow the links in `path`, and refuse it if it leads out of `root` or into `.git`."""
     real = (root / path).resolve()
-    if root not in real.parents or any(part.lower() == ".git" for part in real.relative_to(root).parts):
+    if root not in real.parents or ".git" in map(str.lower, real.relative_to(root).parts):
         raise UserError(
             f"leads to {real}; plugsmith writes only below {root}, and never into .git.",
             where=str(path),
@@ -124,7 +146,7 @@ def resolve_inside(root: Path, path: str | Path) -> Path:
 
 
 def json_text(content: bytes, where: Path) -> str:
-    """The text of a shared file, once it is known to be a JSON object."""
+    """Decode a shared file, and refuse it unless it holds a JSON object."""
     fix = "Mend the file or restore it from git, then run the command again."
     try:
         text = content.decode()

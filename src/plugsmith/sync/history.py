@@ -1,25 +1,25 @@
-"""What git remembers of a plugin's files. Outside a repository, that is nothing."""
+"""Asks git about earlier versions of a plugin's files. Outside a repository, there are none."""
 
 import io
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from plugsmith.errors import UserError
 from plugsmith.git import ask_git, git
 from plugsmith.layout import LOCK
-from plugsmith.sync.conflicts import conflict_sides
+from plugsmith.sync.conflicts import all_sides, conflict_sides
 from plugsmith.sync.files import file_digest, read
 from plugsmith.sync.lock import Lock, NewerLock, Release, parse_lock
 
-_INCOMING = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD")  # each exists only while git is at that work
-_RECENT = 30  # versions of a file
+# Each of these names the incoming commit, and exists only until git has finished that operation.
+_INCOMING = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD")
+_RECENT = 30  # how many versions of a file are looked at
 
 
 def last_committed_lock(root: Path) -> Lock | None:
-    """For a lock that has gone missing. One from a newer plugsmith is still an error."""
-    if not _in_repository(root):
-        return None
-    commits = ask_git("-C", root, "log", "-1", "--diff-filter=AM", "--format=%H", "--", LOCK).split()
+    """Find a deleted lock in git. One that a newer plugsmith wrote is still an error."""
+    commits = _ask_words(root, "log", "-1", "--diff-filter=AM", "--format=%H", "--", LOCK)
     for content in _versions(root / LOCK, commits):
         try:
             return parse_lock(content, root)
@@ -31,87 +31,119 @@ def last_committed_lock(root: Path) -> Lock | None:
 
 
 def recorded_releases(root: Path) -> list[Release]:
-    """The releases in the lock and in its recent versions, on every branch that has been merged or is being merged."""
-    current = read(root / LOCK) or b""
-    contents = list(conflict_sides(current) or [current])
-    if _in_repository(root):
-        log = ("log", "--full-history", f"-{_RECENT}", "--format=%H", "--ignore-missing", "HEAD", "MERGE_HEAD")
-        contents += _versions(root / LOCK, ask_git("-C", root, *log, "--", LOCK).split())
+    """List the releases in the lock and its recent versions, also those of merged branches."""
+    log = ("log", "--full-history", f"-{_RECENT}", "--format=%H", "--ignore-missing")
+    commits = _ask_words(root, *log, "HEAD", "MERGE_HEAD", "--", LOCK)
+    contents = [*all_sides(read(root / LOCK) or b""), *_versions(root / LOCK, commits)]
     releases = []
     for content in dict.fromkeys(contents):
         try:
-            releases.append(parse_lock(content, root).release)
-        except UserError:  # a version that was committed with its conflict
+            release = parse_lock(content, root).release
+        except UserError:  # It was committed with its conflict markers.
             continue
-    return [release for release in releases if release]
+        if release:
+            releases.append(release)
+    return releases
 
 
 def made_by_merge(path: Path, content: bytes) -> bool:
-    """Whether git has put this content together from committed versions of the file, so that none of it can be lost."""
+    """Say whether git put this content together from committed versions of the file.
+
+    If so, all of it is in the history, and replacing it loses nothing.
+    """
     if conflict_sides(content):
         return True
-    if not _in_repository(path.parent):
+    versions = merged_versions(path)
+    if len(set(versions)) < 2:
         return False
-    versions = _versions(path, _merged_commits(path))
-    known = {_bare(line) for version in versions for line in version.splitlines()}
-    return len(set(versions)) > 1 and all(_bare(line) in known for line in content.splitlines())
+    committed = {_strip_json_layout(line) for line in _lines_of(versions)}
+    return all(_strip_json_layout(line) in committed for line in content.splitlines())
 
 
 def merged_versions(path: Path) -> list[bytes]:
-    """The file on each side of the merge that is under way, or of the one that last changed it."""
-    return _versions(path, _merged_commits(path)) if _in_repository(path.parent) else []
+    """Read the file from each side of the merge that is under way, or that last changed it."""
+    return _versions(path, _merged_commits(path))
 
 
 def is_merge_of_seeds(root: Path, relative: str, content: bytes) -> bool:
-    """Whether git has put a seeded file together from versions that were each just as plugsmith wrote them."""
-    path = root / relative
-    if not _in_repository(root):
-        return False
-    commits = _merged_commits(path)
-    versions = _versions(path, commits)
+    """Say whether git put a seeded file together from versions that nobody had edited."""
+    commits = _merged_commits(root / relative)
+    versions = _versions(root / relative, commits)
     if len(commits) < 2 or not versions:
         return False
     try:
-        recorded = {parse_lock(lock, root).seeded.get(relative) for lock in _versions(root / LOCK, commits)}
+        locks = [parse_lock(each, root) for each in _versions(root / LOCK, commits)]
     except UserError:
         return False
-    known = {line for version in versions for line in version.splitlines()}
-    lines = {line for side in conflict_sides(content) or [content] for line in side.splitlines()}
-    is_untouched = conflict_sides(content) or git("-C", root, "diff", "--quiet", "--", relative).returncode == 0
-    return bool(is_untouched) and lines <= known and all(file_digest(relative, each) in recorded for each in versions)
+    recorded = {lock.seeded.get(relative) for lock in locks}
+    if not all(file_digest(relative, each) in recorded for each in versions):
+        return False
+    if not _lines_of(all_sides(content)) <= _lines_of(versions):
+        return False
+    if conflict_sides(content):
+        return True
+    is_edited_since = git("-C", root, "diff", "--quiet", "--", relative).returncode != 0
+    return not is_edited_since
 
 
 def recent_versions(path: Path) -> list[bytes]:
-    """The file in the last commits that changed it, the latest first."""
-    if not _in_repository(path.parent):
-        return []
-    return _versions(path, ask_git("-C", path.parent, "log", f"-{_RECENT}", "--format=%H", "--", path.name).split())
+    """Read the file from the last commits that changed it, the latest first."""
+    return list(recent_commits(path).values())
 
 
-def _bare(line: bytes) -> bytes:
+def recent_commits(path: Path) -> dict[str, bytes]:
+    """Map the last commits that changed the file to its content in each, the latest first."""
+    commits = _ask_words(path.parent, "log", f"-{_RECENT}", "--format=%H", "--", path.name)
+    return _contents_by_commit(path, commits)
+
+
+def changed_since(root: Path, commit: str) -> list[str]:
+    """List the files below `root` that were edited, added or deleted after the commit."""
+    tracked = git("-C", root, "diff", "--name-only", "--no-renames", "--relative", "-z", commit, "--")
+    untracked = git("-C", root, "ls-files", "--others", "--exclude-standard", "-z")
+    names = (tracked.stdout + untracked.stdout).split(b"\0")
+    return sorted(os.fsdecode(name) for name in names if name)
+
+
+def _lines_of(contents: Iterable[bytes]) -> set[bytes]:
+    return {line for content in contents for line in content.splitlines()}
+
+
+def _strip_json_layout(line: bytes) -> bytes:
     return line.strip().removesuffix(b",")
 
 
 def _merged_commits(path: Path) -> list[str]:
-    """The two sides of the merge that is under way, or of the one that last changed the file."""
-    incoming = ask_git("-C", path.parent, "rev-list", "--no-walk", "--ignore-missing", *_INCOMING).split()
+    """Name the two sides of the merge that is under way, or of the one that last changed the file."""
+    incoming = _ask_words(path.parent, "rev-list", "--no-walk", "--ignore-missing", *_INCOMING)
     if incoming:
         return ["HEAD", *incoming]
-    return ask_git("-C", path.parent, "log", "-1", "--format=%P", "--", path.name).split()
+    return _ask_words(path.parent, "log", "-1", "--format=%P", "--", path.name)
 
 
 def _versions(path: Path, commits: list[str]) -> list[bytes]:
-    """The file's content in each of the commits that has it."""
+    return list(_contents_by_commit(path, commits).values())
+
+
+def _contents_by_commit(path: Path, commits: list[str]) -> dict[str, bytes]:
+    """Read the file from each of the commits that has it, with one git process."""
     if not commits:
-        return []
+        return {}
     names = "".join(f"{commit}:./{path.name}\n" for commit in commits)
-    output = io.BytesIO(git("-C", path.parent, "cat-file", "--batch", stdin=os.fsencode(names)).stdout)
-    contents = []
-    while header := output.readline().split():
-        if header[-1].isdigit():  # the size; otherwise the header says "missing"
-            contents.append(output.read(int(header[-1]) + 1)[:-1])
+    done = git("-C", path.parent, "cat-file", "--batch", stdin=os.fsencode(names))
+    output = io.BytesIO(done.stdout)
+    contents = {}
+    for commit in commits:
+        # The header ends with the file's size, or with "missing".
+        size = output.readline().strip().rpartition(b" ")[2]
+        if size.isdigit():
+            contents[commit] = output.read(int(size))
+            output.readline()
     return contents
 
 
-def _in_repository(folder: Path) -> bool:
-    return any(os.path.lexists(each / ".git") for each in (folder, *folder.parents))
+def _ask_words(folder: Path, *args: str) -> list[str]:
+    """Split git's answer into words. Outside a repository, git is not even started."""
+    if not any(os.path.lexists(each / ".git") for each in (folder, *folder.parents)):
+        return []
+    return ask_git("-C", folder, *args).split()

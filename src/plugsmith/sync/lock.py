@@ -1,7 +1,12 @@
-"""`plugin.lock`: what was written, so that our output can be told from the user's edits."""
+"""Reads and writes plugin.lock.
+
+The lock holds a digest of each file and entry that we wrote, so that a later command can tell our
+output from the user's edits. `files.py` defines managed, seeded and shared files.
+"""
 
 import json
 import re
+from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated
 
@@ -26,19 +31,21 @@ class _Record(BaseModel):
 
 
 class Pin(_Record):
+    """The commit of the team template that the plugin follows."""
+
     source: str
     commit: Annotated[str, Field(pattern=r"^(folder-)?[0-9a-f]{32,64}$")]
     required: dict[str, str] = Field(default_factory=dict)  # a digest of each required part
 
 
 class Release(_Record):
-    """What the plugin held when it got its version."""
+    """The version that plugsmith last gave the plugin, and a digest of its content at that time."""
 
     version: str
     digest: str
 
 
-class Written(_Record):
+class RecordedEntry(_Record):
     """An entry that we put into a shared file."""
 
     place: tuple[str, ...]
@@ -57,33 +64,44 @@ class Lock(_Record):
     own_files: list[InsidePath] = Field(default_factory=list)  # the plugin's files that its wiring names
     managed: dict[InsidePath, str] = Field(default_factory=dict)
     seeded: dict[InsidePath, str] = Field(default_factory=dict)
-    shared: dict[InsidePath, list[Written]] = Field(default_factory=dict)
+    shared: dict[InsidePath, list[RecordedEntry]] = Field(default_factory=dict)
+
+    def without_seeded(self, paths: Collection[str]) -> "Lock":
+        """Forget that these files were seeded, so that they can be written again."""
+        seeded = {path: known for path, known in self.seeded.items() if path not in paths}
+        return self.model_copy(update={"seeded": seeded})
 
     def dump(self) -> bytes:
         data = {"format": FORMAT, "plugsmith": __version__}
-        data |= self.model_dump(mode="json", exclude_defaults=True, exclude={"format", "plugsmith"})
+        data |= self.model_dump(mode="json", exclude_defaults=True, exclude=set(data))
         return (json.dumps(data, indent=2, ensure_ascii=False) + "\n").encode()
 
 
 def read_lock(root: Path) -> Lock | None:
-    """None if there is no lock. One with a merge conflict gives what its two sides know together."""
+    """Return None if there is no lock. The two sides of a merge conflict are combined."""
     content = read(root / LOCK)
     if content is None:
         return None
     sides = conflict_sides(content)
     if sides is None:
         return parse_lock(content, root)
-    ours, theirs = (parse_lock(side, root) for side in sides)
-    shared = {path: ours.shared.get(path, []) + theirs.shared.get(path, []) for path in ours.shared | theirs.shared}
-    both = {
-        # With no pin, the template's latest commit is taken, which is at least as new as either side's.
-        "template": ours.template if ours.template == theirs.template else None,
+    return _combine(parse_lock(sides[0], root), parse_lock(sides[1], root))
+
+
+def _combine(ours: Lock, theirs: Lock) -> Lock:
+    shared = {}
+    for path in ours.shared | theirs.shared:
+        shared[path] = ours.shared.get(path, []) + theirs.shared.get(path, [])
+    # With no pin, the template's latest commit is taken, which is at least as new as either side's.
+    pin = ours.template if ours.template == theirs.template else None
+    combined = {
+        "template": pin,
         "own_files": sorted({*ours.own_files, *theirs.own_files}),
         "managed": theirs.managed | ours.managed,
         "seeded": theirs.seeded | ours.seeded,
         "shared": shared,
     }
-    return ours.model_copy(update=both)
+    return ours.model_copy(update=combined)
 
 
 def parse_lock(content: bytes, root: Path) -> Lock:
@@ -95,23 +113,32 @@ def parse_lock(content: bytes, root: Path) -> Lock:
             _refuse_newer(data, name)
         return Lock.model_validate(data)
     except ValidationError as invalid:
-        error = invalid.errors()[0]
-        cause = error.get("ctx", {}).get("error")
-        what = cause.what if isinstance(cause, Problem) else f"is damaged at {'.'.join(map(str, error['loc']))}."
-        raise UserError(what, where=name, fix=fix) from None
+        raise UserError(_describe_damage(invalid), where=name, fix=fix) from None
     except (ValueError, RecursionError) as error:
-        raise UserError("is not valid JSON.", where=f"{name}:{getattr(error, 'lineno', 1)}", fix=fix) from None
+        line = getattr(error, "lineno", 1)
+        raise UserError("is not valid JSON.", where=f"{name}:{line}", fix=fix) from None
+
+
+def _describe_damage(invalid: ValidationError) -> str:
+    error = invalid.errors()[0]
+    cause = error.get("ctx", {}).get("error")
+    if isinstance(cause, Problem):
+        return cause.what
+    place = ".".join(map(str, error["loc"]))
+    return f"is damaged at {place}."
 
 
 def _refuse_newer(data: dict[str, object], name: str) -> None:
-    """Going on would put an older runtime back."""
-    writer, format = str(data.get("plugsmith", "0")), data.get("format")
+    """Refuse the lock of a later release, since a sync would put an older runtime back."""
+    writer = str(data.get("plugsmith", "0"))
     if _release_numbers(writer) > _release_numbers(__version__):
-        what = f"was written by the newer plugsmith {writer:.40}, and this is {__version__}. Nothing was changed."
-        raise NewerLock(what, where=name, fix=f"Upgrade plugsmith to {writer:.40} or later.")
+        what = f"was written by the newer plugsmith {writer:.40}, and this is {__version__}."
+        fix = f"Upgrade plugsmith to {writer:.40} or later."
+        raise NewerLock(f"{what} Nothing was changed.", where=name, fix=fix)
+    format = data.get("format")
     if isinstance(format, int) and format > FORMAT:
-        what = f"format {format} is from a newer plugsmith; this one reads {FORMAT}. Nothing was changed."
-        raise NewerLock(what, where=name, fix="Upgrade plugsmith.")
+        what = f"format {format} is from a newer plugsmith; this one reads {FORMAT}."
+        raise NewerLock(f"{what} Nothing was changed.", where=name, fix="Upgrade plugsmith.")
 
 
 def _release_numbers(version: str) -> list[int]:

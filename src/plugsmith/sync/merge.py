@@ -1,119 +1,190 @@
-"""Bring our own entries in a shared JSON file up to date, and touch nothing else."""
+"""Updates our entries in a shared JSON file, and leaves the user's entries and layout alone.
+
+An entry is either a key of an object, such as a server, or an item of a list, such as a hook's
+matcher group. The lock's digests say which of those in the file we wrote.
+"""
 
 import json
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from plugsmith import jsontext
 from plugsmith.jsontext import Place
 from plugsmith.sync.files import Entry, digest
-from plugsmith.sync.lock import Written
+from plugsmith.sync.lock import RecordedEntry
 
 _OUR_COMMAND = re.compile(r"hooks[/\\]plugsmith[/\\]launch")
 
 
-class Misshapen(ValueError):
+class NotAnObjectError(ValueError):
     """The file has something else where our entries need an object."""
 
     def __init__(self, place: Place, line: int) -> None:
-        self.place, self.line = place, line
+        self.place = place
+        self.line = line
 
 
-def record(entry: Entry) -> Written:
-    return Written(place=tuple(map(str, entry.place)), digest=_digest(entry.value), listed=entry.listed)
+@dataclass(frozen=True)
+class MergeResult:
+    text: str
+    drops_edit: bool  # The user had changed one of our entries, and the new text lacks that change.
 
 
-def merge(text: str, wanted: Sequence[Entry], written: Sequence[Written]) -> tuple[str, bool]:
-    """The new text, and whether it drops something that the user changed in one of our entries."""
-    known: dict[Place, set[str]] = defaultdict(set)
-    for each in written:
-        known[each.place].add(each.digest)
-    both: list[Entry | Written] = [*wanted, *written]
-    dropped: list[tuple[Place, Any]] = []
-    for parent in dict.fromkeys(entry.place[:-1] for entry in both if not entry.listed):
-        values: dict[str | int, Any]
-        values = {each.place[-1]: None for each in written if not each.listed and each.place[:-1] == parent}
-        values |= {each.place[-1]: each.value for each in wanted if not each.listed and each.place[:-1] == parent}
-        _check_shape(text, parent)
-        text, old = _merge_object(text, parent, values)
-        dropped += [((*parent, key), value) for key, value in old.items()]
-    for place in dict.fromkeys([*(entry.place for entry in both if entry.listed), *_events_we_serve(text)]):
-        _check_shape(text, place[:-1])
-        text, stale = _merge_list(text, place, [each.value for each in wanted if each.place == place], known[place])
-        dropped += [(place, value) for value in stale]
+def record(entry: Entry) -> RecordedEntry:
+    """Return what the lock keeps of an entry."""
+    place = tuple(map(str, entry.place))
+    return RecordedEntry(place=place, digest=_digest(entry.value), listed=entry.listed)
+
+
+def merge(text: str, wanted: Sequence[Entry], recorded: Sequence[RecordedEntry]) -> MergeResult:
+    """Put the `wanted` entries into the text, in place of those that the lock has `recorded`."""
+    merger = _Merger(text, recorded)
+    for place, values in _object_updates(wanted, recorded).items():
+        merger.update_object(place, values)
+    for place in dict.fromkeys(_list_places(merger.text, [*wanted, *recorded])):
+        merger.update_list(place, [entry.value for entry in wanted if entry.place == place])
     derived = {entry.place for entry in wanted if entry.is_derived}
-    return text, any(_digest(value) not in known[place] for place, value in dropped if place not in derived)
-
-
-def _events_we_serve(text: str) -> list[Place]:
-    """Where the file has hooks that start our runtime. After a merge, the lock may not know of them all."""
-    events = jsontext.parse(text).value.get("hooks")
-    if not isinstance(events, dict):
-        return []
-    return [("hooks", event) for event, groups in events.items() if _OUR_COMMAND.search(json.dumps(groups))]
+    return MergeResult(merger.text, drops_edit=bool(merger.edited_places - derived))
 
 
 def add_item(text: str, place: Place, value: Any) -> str:
-    """Append to the list at `place`. The host takes one value where it takes a list; that becomes the first item."""
+    """Append to the list at `place`.
+
+    Claude Code accepts a lone value in place of a list. Such a value becomes the first item.
+    """
     node = jsontext.parse(text).find(place)
-    if node is not None and not isinstance(node.value, list):
-        text = f"{text[: node.start]}[{text[node.start : node.end]}]{text[node.end :]}"
-        node = jsontext.parse(text).find(place)
-    return jsontext.put(text, (*place, len(node.children) if node else 0), value)
+    if node is None:
+        return jsontext.put(text, (*place, 0), value)
+    if isinstance(node.value, list):
+        return jsontext.put(text, (*place, len(node.value)), value)
+    as_list = f"{text[: node.start]}[{text[node.start : node.end]}]{text[node.end :]}"
+    return jsontext.put(as_list, (*place, 1), value)
+
+
+class _Merger:
+    """The text of a file while it is being edited."""
+
+    def __init__(self, text: str, recorded: Sequence[RecordedEntry]) -> None:
+        self.text = text
+        self.edited_places: set[Place] = set()  # where we dropped a value that we had not written
+        self._recorded: dict[Place, set[str]] = defaultdict(set)
+        for entry in recorded:
+            self._recorded[entry.place].add(entry.digest)
+
+    def update_object(self, place: Place, values: dict[Any, Any]) -> None:
+        """Set these keys of the object at `place`. The value None removes a key."""
+        self._require_object(place)
+        found = self._value_at(place, default={})
+        changes = {}
+        for key, value in values.items():
+            if _digest(found.get(key)) == _digest(value):
+                continue
+            changes[key] = value
+            if key in found:
+                self._note_dropped((*place, key), found[key])
+        self.text = jsontext.update(self.text, place, changes)
+
+    def update_list(self, place: Place, values: list[Any]) -> None:
+        """Make `values` our items of the list at `place`."""
+        self._require_object(place[:-1])
+        missing = {_digest(value): value for value in values}
+        stale = []
+        for item_place, item in self._items_at(place):
+            ours = _our_part(item, self._recorded[place] | missing.keys())
+            if ours is None:
+                continue
+            if _digest(ours) in missing:
+                del missing[_digest(ours)]
+            else:
+                stale.append((item_place, item, ours))
+        # Going backwards keeps the indexes of the remaining items valid.
+        for item_place, item, ours in reversed(stale):
+            self._note_dropped(place, ours)
+            if ours != item:
+                self._remove_our_handlers(item_place, item)
+            elif missing and item_place != place:
+                _, replacement = missing.popitem()
+                self.text = jsontext.put(self.text, item_place, replacement)
+            else:
+                self.text = jsontext.remove(self.text, item_place)
+        for value in missing.values():
+            self.text = add_item(self.text, place, value)
+        if stale and self._value_at(place, default=None) == []:
+            self.text = jsontext.remove(self.text, place)
+
+    def _items_at(self, place: Place) -> list[tuple[Place, Any]]:
+        value = self._value_at(place, default=[])
+        if not isinstance(value, list):  # a lone value in place of a list
+            return [(place, value)]
+        return [((*place, index), item) for index, item in enumerate(value)]
+
+    def _value_at(self, place: Place, default: Any) -> Any:
+        node = jsontext.parse(self.text).find(place)
+        return default if node is None else node.value
+
+    def _remove_our_handlers(self, place: Place, group: dict[str, Any]) -> None:
+        for index, handler in reversed(list(enumerate(group["hooks"]))):
+            if _starts_our_runtime(handler):
+                self.text = jsontext.remove(self.text, (*place, "hooks", index))
+
+    def _note_dropped(self, place: Place, value: Any) -> None:
+        if _digest(value) not in self._recorded[place]:
+            self.edited_places.add(place)
+
+    def _require_object(self, place: Place) -> None:
+        root = jsontext.parse(self.text)
+        for end in range(len(place) + 1):
+            node = root.find(place[:end])
+            if node and not isinstance(node.value, dict):
+                raise NotAnObjectError(place[:end], jsontext.line_of(self.text, node.start))
+
+
+def _object_updates(wanted: Sequence[Entry], recorded: Sequence[RecordedEntry]) -> dict[Place, dict[Any, Any]]:
+    """Map each object's place to its new values. A key that is no longer wanted gets None."""
+    keys = [entry for entry in wanted if not entry.listed]
+    updates: dict[Place, dict[Any, Any]] = {entry.place[:-1]: {} for entry in keys}
+    for old in recorded:
+        if not old.listed:
+            updates.setdefault(old.place[:-1], {})[old.place[-1]] = None
+    for entry in keys:
+        updates[entry.place[:-1]][entry.place[-1]] = entry.value
+    return updates
+
+
+def _list_places(text: str, entries: Sequence[Entry | RecordedEntry]) -> Iterator[Place]:
+    """Yield the place of each list that holds items of ours, or is to hold some."""
+    for entry in entries:
+        if entry.listed:
+            yield entry.place
+    # After a git merge, the file may have hooks of ours that the lock does not know.
+    events = jsontext.parse(text).value.get("hooks")
+    if isinstance(events, dict):
+        for event, groups in events.items():
+            if _OUR_COMMAND.search(json.dumps(groups)):
+                yield ("hooks", event)
+
+
+def _our_part(item: Any, our_digests: set[str]) -> Any:
+    """Return the item if it is ours, and None if it is the user's.
+
+    A matcher group can hold handlers of both. Then it is returned with only ours.
+    """
+    if _digest(item) in our_digests:
+        return item
+    if not isinstance(item, dict) or not isinstance(item.get("hooks"), list):
+        return None
+    handlers = list(filter(_starts_our_runtime, item["hooks"]))
+    if not handlers:
+        return None
+    return {**item, "hooks": handlers}
+
+
+def _starts_our_runtime(handler: object) -> bool:
+    return isinstance(handler, dict) and bool(_OUR_COMMAND.search(str(handler.get("command"))))
 
 
 def _digest(value: Any) -> str:
     return digest(json.dumps(value, sort_keys=True).encode())
-
-
-def _check_shape(text: str, place: Place) -> None:
-    root = jsontext.parse(text)
-    for end in range(len(place) + 1):
-        if (node := root.find(place[:end])) and not isinstance(node.value, dict):
-            raise Misshapen(place[:end], jsontext.line_of(text, node.start))
-
-
-def _merge_object(text: str, place: Place, values: Mapping[Any, Any]) -> tuple[str, dict[Any, Any]]:
-    """`values` has None for a key that is to go. Returns the new text, and the values that it no longer has."""
-    node = jsontext.parse(text).find(place)
-    found = node.value if node else {}
-    changes = {key: value for key, value in values.items() if _digest(found.get(key)) != _digest(value)}
-    return jsontext.update(text, place, changes), {key: found[key] for key in changes if key in found}
-
-
-def _merge_list(text: str, place: Place, values: list[Any], known: set[str]) -> tuple[str, list[Any]]:
-    node = jsontext.parse(text).find(place)
-    items = [] if node is None else node.value if isinstance(node.value, list) else [node.value]
-    missing = {_digest(value): value for value in values}
-    stale: list[tuple[int, Any]] = []
-    for index, item in enumerate(items):
-        ours = _our_share(item, known | missing.keys())
-        if ours is not None and missing.pop(_digest(ours), None) is None:
-            stale.append((index, ours))
-    for index, ours in reversed(stale):
-        at = (*place, index) if node and isinstance(node.value, list) else place
-        if ours != items[index]:  # the user's handlers stay in the group
-            for number, handler in reversed(list(enumerate(items[index]["hooks"]))):
-                text = jsontext.remove(text, (*at, "hooks", number)) if handler in ours["hooks"] else text
-        elif missing and at != place:
-            text = jsontext.put(text, at, missing.popitem()[1])
-        else:
-            text = jsontext.remove(text, at)
-    for value in missing.values():
-        text = add_item(text, place, value)
-    if stale and (left := jsontext.parse(text).find(place)) and left.value == []:
-        text = jsontext.remove(text, place)
-    return text, [ours for _, ours in stale]
-
-
-def _our_share(item: Any, known: set[str]) -> Any:
-    """The item if we wrote it; of a matcher group, the group with only the handlers that start our runtime."""
-    if _digest(item) in known:
-        return item
-    handlers = item.get("hooks") if isinstance(item, dict) else None
-    if not isinstance(handlers, list):
-        return None
-    ours = [each for each in handlers if isinstance(each, dict) and _OUR_COMMAND.search(str(each.get("command")))]
-    return {**item, "hooks": ours} if ours else None
