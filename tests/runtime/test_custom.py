@@ -9,13 +9,13 @@ from hooked import Hooked, bash, patch_runtime, tool, typed, write
 CANARY = "canary-5f2d9c71"
 
 
-@pytest.fixture(params=["fork", "new interpreter"])
+@pytest.fixture(params=["fork", "new interpreter", "subprocess"])
 def guarded(tmp_path, request):
-    """Makes a plugin with this guard. Whether a secret is set decides how the guard's process starts."""
-    return partial(plugin_with_guard, tmp_path, secret=request.param == "new interpreter")
+    """Makes a plugin with this guard. The system, and whether a secret is set, decide how its process starts."""
+    return partial(plugin_with_guard, tmp_path, start=request.param)
 
 
-def plugin_with_guard(tmp_path, source, *, secret, **keys):
+def plugin_with_guard(tmp_path, source, *, start, **keys):
     options = [
         {"name": "token", "description": "A token", "secret": True},
         {"name": "region", "description": "Where", "default": "eu"},
@@ -26,7 +26,9 @@ def plugin_with_guard(tmp_path, source, *, secret, **keys):
         guards=[{"name": "own", "python": "guards/own.py", "override": False, **keys}],
         options=options,
     )
-    if secret:
+    if start == "subprocess":  # as on Windows
+        patch_runtime(plugin.root, b'hasattr(os, "fork")', b"False")
+    if start != "fork":
         plugin.env |= {"CLAUDE_PLUGIN_OPTION_TOKEN": CANARY, "ELSEWHERE": f"Bearer {CANARY}"}
     return plugin
 
@@ -169,3 +171,8 @@ def test_when_it_times_out_its_programs_end_too(guarded):
     assert "timed out after 1 s" in plugin.send(bash("ls")).stderr
     time.sleep(1.5)
     assert not (plugin.project / "marker").exists()
+
+
+def test_it_gets_a_large_call_whole(guarded):
+    plugin = guarded("def check(event): return f'{len(event.content)} {event.content[-1]}'", tools=["Write"])
+    assert plugin.send(tool("Write", file_path="a", content="한" * 500_000)).stderr.endswith("own: 500000 한\n")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import select
-import sys
 import time
 
 from ..start.deadline import cancel_deadline, set_deadline
@@ -14,14 +13,16 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import NoReturn
 
-# Windows has no fork, and macOS's own libraries can crash after one.
-CAN_FORK = sys.platform == "linux"
 _KEPT = 64 * 1024  # bytes of each output
 _SIGKILL = 9  # importing `signal` would take longer than the fork
 
 
-def run_forked(work: Callable[[], None], seconds: float) -> tuple[int | None, bytes, bytes]:
-    """The copy's exit status, or None if it ran out of time, and the beginnings of its stdout and stderr."""
+def run_forked(work: Callable[[], None], seconds: float, given: bytes) -> tuple[int | None, bytes, bytes]:
+    """The copy's exit status, or None if it ran out of time, and the beginnings of its stdout and stderr.
+
+    `given` is its standard input, all of which it must read before it does anything else.
+    """
+    stdin_end, stdin = os.pipe()
     stdout, stdout_end = os.pipe()
     stderr, stderr_end = os.pipe()
     left = cancel_deadline()  # a thread does not survive a fork, so both processes start it again
@@ -30,9 +31,11 @@ def run_forked(work: Callable[[], None], seconds: float) -> tuple[int | None, by
     finally:
         set_deadline(left)
     if not child:
-        _work_and_exit(work, stdout_end, stderr_end)
-    os.close(stdout_end)
-    os.close(stderr_end)
+        os.close(stdin)
+        _work_and_exit(work, (stdin_end, stdout_end, stderr_end))
+    for end in stdin_end, stdout_end, stderr_end:
+        os.close(end)
+    _feed(stdin, given)
     outputs = {stdout: bytearray(), stderr: bytearray()}
     status = _wait(child, outputs, time.monotonic() + seconds)
     os.close(stdout)
@@ -40,17 +43,25 @@ def run_forked(work: Callable[[], None], seconds: float) -> tuple[int | None, by
     return status, bytes(outputs[stdout]), bytes(outputs[stderr])
 
 
-def _work_and_exit(work: Callable[[], None], stdout: int, stderr: int) -> NoReturn:
+def _work_and_exit(work: Callable[[], None], streams: tuple[int, int, int]) -> NoReturn:
     """Whatever happens, the copy must not return into the code that answers the host."""
     status = 1
     try:
         os.setsid()  # so that it can be ended with all that it starts
-        os.dup2(stdout, 1)
-        os.dup2(stderr, 2)
+        for number, stream in enumerate(streams):
+            os.dup2(stream, number)
         work()
         status = 0
     finally:
         os._exit(status)
+
+
+def _feed(pipe: int, given: bytes) -> None:
+    try:
+        with open(pipe, "wb") as file:
+            file.write(given)
+    except BrokenPipeError:  # it has ended already, and its status says why
+        return
 
 
 def _wait(child: int, outputs: dict[int, bytearray], deadline: float) -> int | None:

@@ -7,12 +7,14 @@ of that process, and says what it prints.
 from __future__ import annotations
 
 import os
+import sys
 
 from ..disk.paths import native
 from ..errors import Failure
+from ..hosts.jsonio import dumps, read_payload
 from ..plugin import InstalledPlugin
 from .environment import program_environment
-from .fork import CAN_FORK, run_forked
+from .fork import run_forked
 from .python_guard_process import PASS, PROBLEM, answer_for
 from .variables import working_folder
 
@@ -21,13 +23,13 @@ if TYPE_CHECKING:
     from ..judge.event import Event
 
 SECONDS = 8  # within the runtime's deadline
+_LONGEST_PRINT = 2000
 
 
 def consult(event: Event, name: str, file: str) -> tuple[str, str] | None:
     """The guard's action and reason, if it objects. Anything but a clean answer is a Failure."""
     session = {"CLAUDE_PROJECT_DIR": native(event.places.session)}
-    # A fork would have the secrets in its memory, and in /proc/self/environ.
-    start = _in_fork if CAN_FORK and not event.plugin.secrets else _in_new_interpreter
+    start = _in_fork if hasattr(os, "fork") else _in_subprocess
     status, answer, printed = start(event, file, session)
     action, _, reason = answer.decode(errors="replace").partition(" ")
     if status is None:
@@ -49,34 +51,35 @@ def consult(event: Event, name: str, file: str) -> tuple[str, str] | None:
 
 def _in_fork(event: Event, file: str, variables: dict[str, str]) -> tuple[int | None, bytes, str | None]:
     """The exit status, the answer, and what the guard printed, if anything."""
+    plugin = event.plugin
+    environ = program_environment(event) | variables
+    folder = working_folder(event)
+    # A mere fork has the secrets in its memory and in /proc/self/environ. On macOS, system libraries can crash in one.
+    needs_new_interpreter = bool(plugin.secrets) or sys.platform != "linux"
 
     def work() -> None:
+        if os.path.isdir(folder):
+            os.chdir(folder)
+        if needs_new_interpreter:
+            os.execve(sys.executable, plugin.own_command("python-guard", file), environ)
         import warnings
 
         warnings.simplefilter("ignore")
-        environ = program_environment(event) | variables
         os.environ.clear()
         os.environ.update(environ)
-        folder = working_folder(event)
-        if os.path.isdir(folder):
-            os.chdir(folder)
-        answer_for(event.call.payload, InstalledPlugin(event.plugin.root, event.plugin.rules, environ), file)
+        answer_for(read_payload(), InstalledPlugin(plugin.root, plugin.rules, environ), file)
 
-    status, answer, printed = run_forked(work, SECONDS)
+    status, answer, printed = run_forked(work, SECONDS, dumps(event.call.payload).encode())
     if not printed:
         return status, answer, None
-    from .shorten import MAX_OUTPUT
-
-    return status, answer, printed.decode(errors="replace").rstrip()[:MAX_OUTPUT]
+    return status, answer, plugin.mask(printed.decode(errors="replace")).rstrip()[:_LONGEST_PRINT]
 
 
-def _in_new_interpreter(event: Event, file: str, variables: dict[str, str]) -> tuple[int | None, bytes, str | None]:
-    """The exit status, the answer, and what the guard printed, if anything."""
-    import json
-
+def _in_subprocess(event: Event, file: str, variables: dict[str, str]) -> tuple[int | None, bytes, str | None]:
+    """The same on Windows, which has no fork."""
     from . import programs
 
     argv = event.plugin.own_command("python-guard", file)
-    finished = programs.run(event, argv, SECONDS, stdin=json.dumps(event.call.payload), env=variables, apart=True)
+    finished = programs.run(event, argv, SECONDS, stdin=dumps(event.call.payload), env=variables, apart=True)
     printed = finished.stderr.text(event.plugin) if finished.stderr.size else None
     return finished.status, bytes(finished.stdout.head), printed
