@@ -5,32 +5,13 @@ Each is one line that sh and PowerShell both read, because the host chooses the 
 
 import re
 
+from plugsmith.compile import mentions
 from plugsmith.layout import PS_LAUNCH, RUNTIME, SH_LAUNCH
 from plugsmith.runtime.hosts.claude_code import DISABLE
 from plugsmith.runtime.hosts.restate import refusal
 from plugsmith.runtime.reply import GO_ON, REFUSED
 
 _PS_VERDICT = f"switch ($LASTEXITCODE) {{{GO_ON} {{exit 0}} {REFUSED} {{exit 2}}}}"
-
-_BEFORE_MENTION = (
-    "\x85\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a"
-    "\u2028\u2029\u202f\u205f\u3000\ufeff\u3001\u3002\uff01\uff1f"
-)
-# The sh patterns write a backslash as '\', because Git Bash may halve a doubled one on its command line.
-# In JSON: an @ after anything but a letter, a digit or common punctuation, or after an escape such as \n.
-_SH_MAY_ATTACH = r"*[![:alnum:]=/:.,_+*\(\<\'\`-]@*|*'\'[nrtf]@*|*'\u'????@*|*'\u0040'*"
-# The last two bytes of each space and sentence end outside ASCII after which a mention can start.
-_WIDE_STARTS = " ".join(
-    dict.fromkeys("".join(f"\\{byte:o}" for byte in char.encode()[-2:]) for char in _BEFORE_MENTION)
-)
-# A closer look, at the cost of a subshell. It exits with 3 if no @ both starts a word and has a name after it.
-_SH_SEEK_MENTION = (
-    r"(LC_ALL=C; case $input in *'\u'[0-3fF]???@*|*'\u0040'*) exit 0;; esac; "
-    rf"""for s in ':"' ' "' ' ' '\n' '\r' '\t' '\f' $(printf '{_WIDE_STARTS}'); do """
-    r"""case $input in *"$s"@[!@' "\']*|*"$s@"'\'[!n]*|*"$s"@@[!' "\']*|*"$s@@"'\'[!n]*) exit 0;; esac; """
-    "done; exit 3)"
-)
-_PS_MAY_ATTACH = r"([: ]\x22|[\s\ufeff\u3001\u3002\uff01\uff1f]|\\[nrtf]|\\u[0-3f]...)@(?!@?([ \x22]|\\n))|\\u0040"
 
 
 def in_either_shell(sh: str, powershell: str, message: str = "") -> str:
@@ -45,6 +26,8 @@ def in_either_shell(sh: str, powershell: str, message: str = "") -> str:
 
 
 class HookCommands:
+    """The command for each job that a plugin's hook can have."""
+
     def __init__(self, plugin: str, disable: str = DISABLE, *, refuses_in_json: bool = False) -> None:
         """`disable` is the agent's command for that. `refuses_in_json` is for an agent that drops stderr."""
         self.refuses_in_json = refuses_in_json
@@ -106,12 +89,12 @@ class HookCommands:
         read = 'input=; while IFS= read -r line || [ -n "$line" ]; do input=$input$line; done'
         feed = 'printf %s "$input" | '
         plain = f"{feed}{SH_LAUNCH} observe; exit 0" if observe_others else "exit 0"
-        seek = f"found=3; case $input in {_SH_MAY_ATTACH}) {_SH_SEEK_MENTION}; found=$?;; esac"
-        return f"""{read}; {seek}; case $found:$input in 3:*'"prompt"'*) {plain};; esac; {feed}{self._sh_guard()}"""
+        end_if_plain = f"""case $found:$input in {mentions.NO_MENTION}:*'"prompt"'*) {plain};; esac"""
+        return f"{read}; {mentions.sh_search()}; {end_if_plain}; {feed}{self._sh_guard()}"
 
     def _ps_prompt(self, observe_others: bool) -> str:
         # Unlike [Console]::In, a new reader takes its bytes for UTF-8.
         read = "$text = [IO.StreamReader]::new([Console]::OpenStandardInput()).ReadToEnd()"
-        is_plain = f"$text -notmatch '{_PS_MAY_ATTACH}' -and $text -match '.prompt.'"
+        is_plain = f"$text -notmatch '{mentions.POWERSHELL_MENTION}' -and $text -match '.prompt.'"
         plain = f"trap {{continue}}; {PS_LAUNCH} observe -Payload $text; exit 0" if observe_others else "exit 0"
         return f"{read}; if ({is_plain}) {{{plain}}}; {self._ps_guard('guard -Payload $text')}"

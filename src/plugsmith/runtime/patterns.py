@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 _SPECIAL = frozenset(".^$*+?{}[]()|\\")
+_COMMENT = "(?#"
 
 
 def search(pattern: str, text: str, *, ignore_case: bool = False, by_line: bool = False) -> bool:
-    """With `by_line`, ^ and $ hold at the ends of every line."""
+    """Whether the pattern matches anywhere. With `by_line`, ^ and $ hold at the ends of every line."""
     if pattern.startswith("(?i)"):
         pattern, ignore_case = pattern[4:], True
     if not _may_match(pattern, text, ignore_case):
@@ -29,6 +30,7 @@ def _may_match(pattern: str, text: str, ignore_case: bool) -> bool:
 
 
 def fullmatch(pattern: str, text: str) -> bool:
+    """Whether the pattern matches the whole text."""
     if _SPECIAL.isdisjoint(pattern.replace("|", "")):
         return text in pattern.split("|")
     if not text.startswith(tuple(literal_starts(pattern))):
@@ -39,33 +41,54 @@ def fullmatch(pattern: str, text: str) -> bool:
 
 
 def literal_starts(pattern: str) -> list[str]:
-    """Texts with one of which every match begins. The empty text stands for "anything"."""
+    """Texts with one of which every match begins: `ab+|cd` gives `ab` and `cd`. The empty text means "anything"."""
     if "|" not in pattern:
         return [_literal_start(pattern)]
-    if "(?#" in pattern or (pattern.startswith("(?") and pattern[2] not in ":P=!<"):  # a comment, or flags
+    sets_flags = pattern.startswith("(?") and pattern[2] not in ":P=!<"
+    if sets_flags or _COMMENT in pattern:
         return [""]
-    starts, depth, at = [_literal_start(pattern)], 0, 0
+    return [_literal_start(alternative) for alternative in _alternatives(pattern)]
+
+
+def _alternatives(pattern: str) -> list[str]:
+    """The pattern split at each `|` that is outside all brackets."""
+    alternatives = []
+    start = at = depth = 0
     while at < len(pattern):
         char = pattern[at]
         if char == "\\":
             at += 1
         elif char == "[":
-            at += 2 if pattern[at + 1 : at + 2] == "^" else 1
-            at += 2 if pattern[at : at + 1] == "\\" else 1  # the first member may be `]`
-            while at < len(pattern) and pattern[at] != "]":
-                at += 2 if pattern[at] == "\\" else 1
+            at = _end_of_class(pattern, at)
+        elif char == "(":
+            depth += 1
+        elif char == ")":
+            depth -= 1
         elif char == "|" and depth == 0:
-            starts.append(_literal_start(pattern[at + 1 :]))
-        else:
-            depth += (char == "(") - (char == ")")
+            alternatives.append(pattern[start:at])
+            start = at + 1
         at += 1
-    return starts
+    return [*alternatives, pattern[start:]]
+
+
+def _end_of_class(pattern: str, opening: int) -> int:
+    """Where the `]` is that closes a character class. A `]` that comes first is a member."""
+    first = opening + 1
+    if pattern.startswith("^", first):
+        first += 1
+    at = first
+    while at < len(pattern) and (at == first or pattern[at] != "]"):
+        if pattern[at] == "\\":
+            at += 1
+        at += 1
+    return at
 
 
 def _literal_start(pattern: str) -> str:
     pattern = pattern.removeprefix("^").removeprefix("\\b")
     for at, char in enumerate(pattern):
+        if char in "*?{" or pattern.startswith(_COMMENT, at):  # the character before it may be optional
+            return pattern[:at][:-1]
         if char in _SPECIAL:
-            optional = char in "*?{" or pattern.startswith("(?#", at)
-            return pattern[: max(at - optional, 0)]
+            return pattern[:at]
     return pattern
