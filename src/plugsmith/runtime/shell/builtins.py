@@ -1,24 +1,35 @@
-"""The commands that change the shell itself: its folder and its variables."""
+"""Works out how a command changes the shell that runs it: its folder, variables, options, traps and aliases."""
 
 from __future__ import annotations
 
 from .command import Command
 from .flags import Arguments
 from .grammar import DECLARERS
-from .scope import Scope
+from .scope import ERREXIT, FAILED, Scope
 from .state import CallState
 from .values import first_word, glob_if_starred, is_known, unknown
 
-_FOLDERS = "pushd stack"  # kept among the variables, under a name that no script can use
+_STACK = "pushd stack"  # kept among the variables, under a name that no script can use
+_MAX_LINES_READ = 9
+
+# These decide whether a later `cd` finds its folder.
+_FOLDER_PROGRAMS = ("mkdir", "rm", "rmdir", "cp", "mv", "test", "[")
+_GIT_MAKES_FOLDER = frozenset(("init", "clone", "worktree"))
 
 
 def apply(command: Command, state: CallState) -> list[Scope]:
-    """The scopes that the shell may be in after the command."""
+    """Return the scopes that the shell may be in after the command."""
     program = command.program
-    if program in _SCOPE_CHANGERS:
-        return [_SCOPE_CHANGERS[program](command)]
+    if program in _VARIABLE_SETTERS:
+        return [_VARIABLE_SETTERS[program](command)]
+    if program in _FOLDER_CHANGERS:
+        return _FOLDER_CHANGERS[program](command, state)
     if program in ("read", "mapfile", "readarray"):
         return _read(command)
+    if _affects_folders(command):
+        from . import folders
+
+        return folders.apply(command, state)
     if program == "trap":
         _trap(command, state)
     elif program == "alias":
@@ -26,28 +37,45 @@ def apply(command: Command, state: CallState) -> list[Scope]:
     return [command.scope]
 
 
-def _cd(command: Command) -> Scope:
-    return command.scope.enter(_target_folder(command))
+def _affects_folders(command: Command) -> bool:
+    if command.remote:
+        return False
+    if command.program == "git":
+        return not _GIT_MAKES_FOLDER.isdisjoint(command.args)
+    return command.program in _FOLDER_PROGRAMS
 
 
-def _pushd(command: Command) -> Scope:
-    stack = command.scope.variables.get(_FOLDERS, [])
-    scope = command.scope.assign(_FOLDERS, [*stack[-99:], command.cwd])
-    return scope.enter(_target_folder(command))
+def _cd(command: Command, state: CallState) -> list[Scope]:
+    from .folders import change_folder
 
-
-def _target_folder(command: Command) -> str:
     operands = Arguments(command.args).operands
     if operands and operands[0] != "-":
-        return operands[0]
-    name = "HOME" if command.program == "cd" and not operands else "OLDPWD"
-    return command.variable(name) or unknown(name)
+        scopes = change_folder(command.scope, operands[0], state)
+    else:
+        goes_home = command.program == "cd" and not operands
+        name = "HOME" if goes_home else "OLDPWD"
+        scopes = change_folder(command.scope, command.variable(name) or unknown(name), state)
+    if len(operands) > 1:  # bash refuses a name with an unquoted space in it
+        scopes.append(command.scope.with_status(FAILED))
+    return scopes
 
 
-def _popd(command: Command) -> Scope:
-    stack = command.scope.variables.get(_FOLDERS, [])
-    folder = stack[-1] if stack else unknown("OLDPWD")
-    return command.scope.enter(folder).assign(_FOLDERS, stack[:-1])
+def _pushd(command: Command, state: CallState) -> list[Scope]:
+    stack = command.scope.variables.get(_STACK, [])
+    scopes = []
+    for scope in _cd(command, state):
+        if scope.status == FAILED:
+            scopes.append(scope.assign(_STACK, stack))
+        else:
+            scopes.append(scope.assign(_STACK, [*stack[-99:], command.cwd]))
+    return scopes
+
+
+def _popd(command: Command, state: CallState) -> list[Scope]:
+    stack = command.scope.variables.get(_STACK, [unknown("OLDPWD")])
+    if not stack:
+        return [command.scope.with_status(FAILED)]
+    return [command.scope.enter(stack[-1]).assign(_STACK, stack[:-1])]
 
 
 def _declare(command: Command) -> Scope:
@@ -68,9 +96,15 @@ def _unset(command: Command) -> Scope:
 
 
 def _set(command: Command) -> Scope:
-    if first_word(command.args) == "--":
-        return command.scope.assign("@", command.args[1:])
-    return command.scope
+    scope, args = command.scope, command.args
+    if first_word(args) == "--":
+        return scope.assign("@", args[1:])
+    for arg, following in zip(args, [*args[1:], ""]):
+        if not arg.startswith(("-", "+")) or arg == "--":
+            continue
+        if "e" in arg or (arg.endswith("o") and following == "errexit"):
+            scope = scope.assign(ERREXIT, ["on"] if arg.startswith("-") else [])
+    return scope
 
 
 def _shift(command: Command) -> Scope:
@@ -91,15 +125,15 @@ def _printf(command: Command) -> Scope:
 
 
 def _read(command: Command) -> list[Scope]:
-    """One scope for each line of a short, known input. Otherwise the variables become unknown."""
+    """Return one scope for each line of a short, known input. Otherwise the variables become unknown."""
     valued = "-a -d -i -n -N -p -u"
     if command.program == "read":
         valued += " -t"
     arguments = Arguments(command.args, valued)
     names = (arguments.operands + arguments.values("-a")) or ["REPLY"]
     scope = command.scope
-    lines = (command.stdin or "").split("\n", 9)
-    is_short_input = len(lines) < 10 and any(lines)
+    lines = (command.stdin or "").split("\n", _MAX_LINES_READ)
+    is_short_input = len(lines) <= _MAX_LINES_READ and any(lines)
     if command.program == "read" and len(names) == 1 and is_short_input:
         return [scope.assign(names[0], [glob_if_starred(line)]) for line in lines if line]
     for name in names:
@@ -124,11 +158,9 @@ def _alias(command: Command, state: CallState) -> None:
             state.functions[name] = state.parse(code + ' "$@"')
 
 
-_SCOPE_CHANGERS = {
+_FOLDER_CHANGERS = {"cd": _cd, "pushd": _pushd, "popd": _popd}
+_VARIABLE_SETTERS = {
     **dict.fromkeys(DECLARERS, _declare),
-    "cd": _cd,
-    "pushd": _pushd,
-    "popd": _popd,
     "unset": _unset,
     "set": _set,
     "shift": _shift,

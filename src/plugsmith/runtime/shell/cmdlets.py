@@ -52,6 +52,7 @@ def launches(command: Command) -> list[Launch]:
         stdin = " ".join(cmdlet.operands)
     launch = Launch(_translate(cmdlet), command.scope, stdin, same_shell=True)
     launch.powershell = False
+    launch.exits_on_failure = cmdlet.stops_on_error
     return [launch]
 
 
@@ -65,6 +66,13 @@ class _Cmdlet:
 
     def values(self, *names: str) -> list[str]:
         return [value for name in names for value in self.named.get(name, [])]
+
+    @property
+    def stops_on_error(self) -> bool:
+        """Whether a failure ends the script. By default PowerShell reports it and goes on."""
+        given = first_word(self.values("erroraction", "ea"))
+        action = given or self.command.variable("ERRORACTIONPREFERENCE") or ""
+        return action.lower() == "stop"
 
     def paths(self) -> list[str]:
         """The paths that it works on: those of named parameters, then the operands."""
@@ -138,7 +146,10 @@ def _select_string(cmdlet: _Cmdlet) -> list[str]:
 
 
 def _set_content(cmdlet: _Cmdlet) -> list[str]:
-    return ["tee", "--", "/".join(cmdlet.paths()[:1] + cmdlet.values("name"))]
+    path = "/".join(cmdlet.paths()[:1] + cmdlet.values("name"))
+    if first_word(cmdlet.values("itemtype")).lower() == "directory":  # of New-Item
+        return ["mkdir", "-p", "--", path]
+    return ["tee", "--", path]
 
 
 def _join_path(cmdlet: _Cmdlet) -> list[str]:

@@ -115,4 +115,6 @@ class Launch:
         self.scope = scope
         self.stdin = stdin
         self.same_shell = same_shell
-        self.powershell: bool | None = None if same_shell else False  # None: the language stays the same
+        self.exits_on_failure = False  # as `sh -e` does
+        # Whether `what` is PowerShell. None keeps the language of the wrapper's own shell.
+        self.powershell: bool | None = None if same_shell else False

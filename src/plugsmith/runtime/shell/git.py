@@ -1,7 +1,8 @@
-"""A git command, past its global options."""
+"""Splits a git command into its global options, its subcommand and the subcommand's arguments."""
 
 from __future__ import annotations
 
+from ..disk.paths import name_of
 from .command import Command
 from .flags import Arguments
 from .values import first_word
@@ -53,6 +54,19 @@ class Git:
             self.scope = self.scope.enter(folder)
         self.global_options = [name for name, _ in before.options]
         self.config = _config(before, command)
+
+    @property
+    def new_checkout(self) -> str:
+        """The folder that `init`, `clone` or `worktree add` makes, as it is written. Empty for other commands."""
+        first = first_word(self.arguments.operands)
+        second = first_word(self.arguments.operands[1:])
+        if self.subcommand == "init":
+            return first or "."
+        if self.subcommand == "clone":
+            return second or name_of(first.rpartition(":")[2]).removesuffix(".git")
+        if self.subcommand == "worktree" and first == "add":
+            return second
+        return ""
 
 
 def _config(global_options: Arguments, command: Command) -> dict[str, str]:

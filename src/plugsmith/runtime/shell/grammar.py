@@ -10,8 +10,10 @@ from .limits import MAX_CHARACTERS, Budget, TooLarge
 from .syntax import (
     Chain,
     Choice,
+    Conditional,
     Function,
     Loop,
+    Negation,
     Node,
     Pipeline,
     Sequence,
@@ -93,10 +95,7 @@ class Parser(Tokenizer):
     def _command(self) -> Node:
         keyword = self._keyword()
         if keyword == "!":
-            while self._keyword() == "!":
-                self.at += 1
-                self._skip()
-            return Sequence([self._command()])  # unlike a plain command, it does not show by succeeding that it worked
+            return self._negation()
         if keyword != "(" and keyword not in _OPENERS:
             return self._simple()
         with self.budget:
@@ -105,6 +104,16 @@ class Parser(Tokenizer):
         while self._redirect(command):
             self._skip()
         return command
+
+    def _negation(self) -> Node:
+        count = 0
+        while self._keyword() == "!":
+            count += 1
+            self.at += 1
+            self._skip()
+        if count % 2 == 0:
+            return Sequence([self._command()])
+        return Negation([self._command()])
 
     def _compound(self, keyword: str) -> Node:
         arithmetic = self.arithmetic()
@@ -118,7 +127,7 @@ class Parser(Tokenizer):
         if keyword == "if":
             return self._if()
         if keyword in ("while", "until"):
-            return self._while()
+            return self._while(keyword)
         if keyword == "case":
             return self._case()
         if keyword == "[[":
@@ -142,12 +151,15 @@ class Parser(Tokenizer):
                 break
         self.take("else")
         branches.append(self._block("fi"))
-        return Sequence([*conditions, Choice(branches)])
+        return Conditional(conditions, branches)
 
-    def _while(self) -> Node:
+    def _while(self, keyword: str) -> Node:
+        """Read a `while` or an `until` as a body that runs once or not at all."""
         condition = self._block("do")
-        body = self._block("done")
-        return Sequence([condition, Choice([body, Sequence([])])])
+        branches = [self._block("done"), Sequence([])]
+        if keyword == "while":
+            return Conditional([condition], branches)
+        return Sequence([condition, Choice(branches)])
 
     def _for(self) -> Node:
         counting = self.arithmetic()

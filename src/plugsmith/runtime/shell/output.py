@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..disk.paths import absolute, is_folder, name_of, parent_of
 from .command import Command
 from .flags import Arguments
-from .scope import locate
+from .scope import locate, normal_path
 from .state import CallState
 from .values import Glob, first_word, is_known, producers, unknown_output
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _SILENT = frozenset(("cd", "pushd", "popd", "true", "false", ":", "test", "[", "set", "export", "mkdir", "exit"))
 
 
-def of(command: Command, state: CallState) -> str:
+def printed_by(command: Command, state: CallState) -> str:
     """What the command prints, or a placeholder that names the programs that it comes from."""
     text = _known_output(command, state)
     if text is None:
@@ -168,13 +168,14 @@ def _pwd(command: Command, state: CallState) -> str:
 
 def _mktemp(command: Command, state: CallState) -> str:
     arguments = Arguments(command.args, "-p")
-    name = arguments.operands[0] if arguments.operands else "tmp.XXXXXXXXXX"
-    if arguments.operands and not arguments.has("-t -p --tmpdir"):
-        return name
-    folders = arguments.values("-p --tmpdir")
-    given_folder = folders[-1] if folders else ""
-    folder = given_folder or state.places.temp or "/tmp"
-    return f"{folder}/{name}"
+    path = first_word(arguments.operands)
+    if not path or arguments.has("-t -p --tmpdir"):
+        given_folder = first_word(arguments.values("-p --tmpdir")[-1:])
+        folder = given_folder or state.places.temp or "/tmp"
+        path = f"{folder}/{path or 'tmp.XXXXXXXXXX'}"
+    if arguments.has("-d --directory") and not arguments.has("-u --dry-run"):
+        state.temp_folders.add(normal_path(command.cwd, path))
+    return path
 
 
 def _git_toplevel(command: Command, state: CallState) -> str | None:

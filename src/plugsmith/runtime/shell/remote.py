@@ -82,7 +82,9 @@ def launches(command: Command) -> list[Launch]:
 
 def _scope(command: Command, folder: str = REMOTE_FOLDER) -> Scope:
     """A fresh shell over there. It has none of the local variables."""
-    return Scope(folder, {"HOME": [REMOTE_HOME]}, has_absolute_cd=True, remote=command.program)
+    scope = Scope(folder, {"HOME": [REMOTE_HOME]}, remote=command.program)
+    scope.has_absolute_cd = True
+    return scope
 
 
 def _subcommand(command: Command, depth: int) -> tuple[str, list[str]]:

@@ -1,4 +1,4 @@
-"""The state that all the commands of one shell call share."""
+"""The state that all the commands of one shell call share, such as its functions and the files that it has written."""
 
 from __future__ import annotations
 
@@ -10,6 +10,10 @@ from .limits import Budget
 from .scope import REMOTE_ROOT, Scope, locate
 from .syntax import Node
 from .values import unknown_output, with_unknowns_as
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..disk.wildcards import Disk
 
 STDERR = "/dev/stderr"
 SCREENS = (STDERR, "/dev/stdout", "/dev/tty")  # the model reads what is written to these
@@ -24,6 +28,9 @@ class CallState:
         self.powershell = powershell  # the language of the text that is being read
         self.unclosed = ""  # the first quote or bracket that was left open
         self.files: dict[str, str] = {}  # what the call itself has written, by path
+        self.removed_paths: list[str] = []  # what any branch has deleted or moved away
+        self.temp_folders: set[str] = set()  # what `mktemp -d` has made
+        self.wildcards: Disk | None = None  # made on first use
         self.functions: dict[str, Node] = {}
         self.postponed: list[Node] = []  # traps, and functions in case nothing calls them
         self.traps: set[str] = set()
@@ -45,21 +52,24 @@ class CallState:
         return tree
 
     def placeholder_for(self, command: Command, programs: list[str]) -> str:
-        """Stands for the command's output: `⟦gh…⟧` for the first call of gh, and `⟦gh#2…⟧` for another one."""
+        """Name the command's unknown output: `⟦gh…⟧` for the first call of gh, and `⟦gh#2…⟧` for another one."""
         printers = self._printers.setdefault(unknown_output(programs), {})
         identity = (*command.words, command.stdin, command.cwd)
-        return unknown_output(programs, printers.setdefault(identity, len(printers) + 1))
+        number = printers.setdefault(identity, len(printers) + 1)
+        return unknown_output(programs, number)
 
     def write_file(self, file: str, scope: Scope, text: str, *, append: bool = False) -> None:
         """Remember what the call writes to a file, in case it runs or reads that file later."""
-        path = _key(file, scope)
+        path = _file_key(file, scope)
         if append or path in SCREENS:
             text = self.files.get(path, "") + text
         self.files[path] = text
 
     def written_to(self, file: str, scope: Scope) -> str:
-        """What this call has written to a file, placeholders included."""
-        return self.files.get(_key(file, scope), "") if self.files else ""
+        """Return what this call has written to a file, placeholders included."""
+        if not self.files:
+            return ""
+        return self.files.get(_file_key(file, scope), "")
 
     def text_of(self, file: str, scope: Scope) -> str | None:
         """The text that this call has written to a file, or None if that is not known.
@@ -68,15 +78,15 @@ class CallState:
         """
         if not self.files:
             return None
-        text = self.files.get(_key(file, scope))
+        text = self.files.get(_file_key(file, scope))
         if not text or file.startswith("/dev/fd/"):
             return text
         known_text = with_unknowns_as(text[:200], "")
         return text if known_text.strip() else None
 
 
-def _key(file: str, scope: Scope) -> str:
-    """The file's path. That of a remote file is kept apart from the same path here."""
+def _file_key(file: str, scope: Scope) -> str:
+    """Return the file's key in `CallState.files`. A remote file's differs from that of the same path here."""
     path = absolute("/", locate(scope.cwd, file))
     if scope.remote and not path.startswith((REMOTE_ROOT, "/dev/")):
         return REMOTE_ROOT + path

@@ -1,4 +1,7 @@
-"""The tree that the readers of sh and of PowerShell both build."""
+"""The syntax tree that the parsers of sh and of PowerShell both build.
+
+A word is a list of `WordPart`s: `"$HOME"/x` has a quoted variable and a literal. A command is a `Node`.
+"""
 
 from __future__ import annotations
 
@@ -61,8 +64,23 @@ class Simple(Node):
 
 
 class Sequence(Node):
+    """Commands that run one after another, whatever their exit status."""
+
     def __init__(self, steps: list[Node]) -> None:
         self.steps = steps
+
+
+class Negation(Sequence):
+    """`! command`, which has the opposite exit status. The command is its only step."""
+
+
+class Conditional(Sequence):
+    """An `if` or a `while`. There is a branch for each condition, and a last one for when none holds."""
+
+    def __init__(self, conditions: list[Node], branches: list[Node]) -> None:
+        super().__init__([*conditions, Choice(branches)])
+        self.conditions = conditions
+        self.branches = branches
 
 
 class Chain(Node):
@@ -80,7 +98,7 @@ class Pipeline(Node):
 
 
 class Choice(Node):
-    """An `if` or a `case`: exactly one of the branches runs."""
+    """Exactly one of the branches runs, as in a `case`."""
 
     def __init__(self, branches: list[Node]) -> None:
         self.branches = branches
@@ -109,7 +127,7 @@ class Test(Node):
 
 
 def bare(word: list[WordPart]) -> str:
-    """The word's text if it is unquoted and literal, as a keyword must be; otherwise an empty string."""
+    """Return the word's text if it is unquoted and literal, as a keyword must be; otherwise an empty string."""
     if len(word) == 1 and type(word[0]) is WordPart and not word[0].quoted:
         return word[0].text
     return ""

@@ -1,6 +1,7 @@
-"""Follows a script as the shell would, and lists the commands that it may start.
+"""Follows a shell call as the shell would, and lists the commands that it may start.
 
-Every branch is taken. `cd` and assignments are tracked, in each state that the branches may leave the shell in.
+This module runs the simple commands: their words, assignments and redirections, and whatever they start in turn. A
+wrapper is a program that starts another, such as `sudo` or `sh -c`. The compound commands are in `flow`.
 """
 
 from __future__ import annotations
@@ -8,34 +9,28 @@ from __future__ import annotations
 from ..disk.places import Places
 from . import builtins, output, wrappers
 from .command import Command, Launch
-from .expand import Expander
+from .flow import ControlFlow
 from .grammar import DECLARERS
 from .limits import MAX_CHARACTERS, MAX_COMMANDS, Budget, TooLarge
-from .scope import Scope, distinct
-from .state import STDERR, CallState
-from .syntax import Chain, Choice, Function, Loop, Node, Pipeline, Sequence, Simple, Substitution, Test, bare
+from .scope import ERREXIT, FAILED, Scope, distinct, merge
+from .state import STDERR
+from .syntax import Node, Redirect, Simple, Substitution
 from .values import unknown, unknown_output
 
 
-class Script(CallState, Expander):
-    """The commands of one shell call. `unclosed` and `exceeded_limit` say why some of it may have gone unread."""
+class Script(ControlFlow):
+    """The commands of one shell call. If some of it went unread, `unclosed` or `exceeded_limit` says why."""
 
     def __init__(self, text: str, cwd: str, places: Places, *, powershell: bool = False) -> None:
         super().__init__(Budget(len(text)), places, powershell=powershell)
-        self.commands: list[Command] = []
         self.exceeded_limit = ""
-        self.printed: list[str] = []  # the output so far of the script, stage or substitution being followed
-        self.via: tuple[str, ...] = ()  # the wrappers around the command being followed
-        self.succeeded: tuple[Command, ...] = ()  # the commands before `&&` that lead to the one being followed
         self.unexported: list[list[str]] = []  # the values of variables that were set for the shell alone
-        self.called: set[Node] = set()
+        self._called_bodies: set[Node] = set()
         self._shown: set[Command] | None = None
         try:
             if len(text) > MAX_CHARACTERS:
                 raise TooLarge(f"is longer than {MAX_CHARACTERS:,} characters")
-            variables = {name: [value] for name, value in places.variables().items()}
-            scope = Scope(cwd, variables, has_absolute_cd=places.in_project(cwd) is None)
-            scopes = self.run(self.parse(text), [scope], None)
+            scopes = self.run(self.parse(text), [_first_scope(cwd, places)], None)
             self._run_postponed(scopes)
         except TooLarge as error:
             self.exceeded_limit = str(error)
@@ -54,181 +49,113 @@ class Script(CallState, Expander):
         """Run the traps, and the functions that nothing has called, with unknown arguments."""
         while self.postponed:
             body = self.postponed.pop()
-            if body not in self.called:
-                self.called.add(body)
-                self.run(body, [scope.assign("@", [unknown("@")]) for scope in scopes], None)
-
-    def run(self, node: Node, scopes: list[Scope], stdin: str | None) -> list[Scope]:
-        """Follow a node from each of the scopes. Returns the scopes that the shell may be in afterwards."""
-        self.budget.step(len(scopes))
-        if isinstance(node, Simple):
-            return distinct([after for scope in scopes for after in self._expand_and_run(node, scope, stdin)])
-        if isinstance(node, Chain):
-            return self._chain(node, scopes, stdin)
-        if isinstance(node, Choice):
-            return self._choice(node, scopes, stdin)
-        if isinstance(node, Loop):
-            return distinct([after for scope in scopes for after in self._loop(node, scope, stdin)])
-        if isinstance(node, Sequence):
-            for step in node.steps:
-                scopes = self.run(step, scopes, stdin)
-        elif isinstance(node, Pipeline):
-            self._pipeline(node, scopes, stdin)
-        elif isinstance(node, Function):
-            self.functions[node.name] = node.body
-            self.postponed.append(node.body)
-        elif isinstance(node, Test):
-            self._test(node, scopes)
-        return scopes
+            if body not in self._called_bodies:
+                self._run_function(body, [scope.assign("@", [unknown("@")]) for scope in scopes], None)
 
     def substitute(self, part: Substitution, scope: Scope) -> str:
         stdin = unknown("input") if part.text == ">" else None
         with self.budget:
-            text = self._output_of(part.body, scope, stdin)
+            text = self.capture_output(part.body, scope, stdin)
         if part.text == "$":
             return text.rstrip("\n")
         path = f"/dev/fd/{63 + len(self.files)}"
         self.files[path] = text
         return path
 
-    def _output_of(self, node: Node, scope: Scope, stdin: str | None) -> str:
-        outer = self.printed
-        self.printed = []
-        self.run(node, [scope], stdin)
-        self.budget.spend(0, sum(map(len, self.printed)))
-        text = "".join(self.printed)
-        self.printed = outer
-        return text
-
-    def _pipeline(self, pipeline: Pipeline, scopes: list[Scope], stdin: str | None) -> None:
-        for scope in scopes:
-            piped = stdin
-            for stage in pipeline.stages[:-1]:
-                piped = self._output_of(stage, scope, piped)
-            self.run(pipeline.stages[-1], [scope], piped)
-
-    def _choice(self, choice: Choice, scopes: list[Scope], stdin: str | None) -> list[Scope]:
-        reached = []
-        for branch in choice.branches:
-            after = self.run(branch, scopes, stdin)
-            if _last_program(branch) != "exit":
-                reached += after
-        return distinct(reached) or scopes
-
-    def _test(self, test: Test, scopes: list[Scope]) -> None:
-        """Expand the words of a test, for the sake of the substitutions in them."""
-        for scope in scopes:
-            for word in test.words:
-                self.single(word, scope)
-
-    def _chain(self, chain: Chain, scopes: list[Scope], stdin: str | None) -> list[Scope]:
-        """Follow `a && b || c`. A command is taken to succeed, unless it is a test or `||` follows it."""
-        failed: list[Scope] = []  # where the shell is if the last command failed
-        skipped: list[Scope] = []  # where it is if a test failed and the rest was skipped
-        outer = self.succeeded
-        for operator, step in chain.steps:
-            if operator == "||":
-                self.succeeded = outer
-                after = self.run(step, failed, stdin)
-                if not _jumps_away(step):
-                    scopes = distinct(scopes + after)
-                skipped = []
-            else:
-                failed = scopes
-                if _is_test(step):
-                    skipped = distinct(skipped + scopes)
-                start = len(self.commands)
-                scopes = self.run(step, scopes, stdin)
-                own = [command for command in self.commands[start:] if command.via == self.via]
-                if isinstance(step, Simple) and step.words and len(own) == 1:
-                    self.succeeded = (*self.succeeded[-20:], *own)
-        self.succeeded = outer
-        return distinct(scopes + skipped)
-
-    def _loop(self, loop: Loop, scope: Scope, stdin: str | None) -> list[Scope]:
-        if loop.values is None:
-            values = (stdin or "").splitlines()
-            stdin = None
-        else:
-            values = self.fields(loop.values, scope)
-        scopes = [scope]
-        for value in values or [unknown(loop.name)]:
-            scopes = [each.assign(loop.name, [value]) for each in scopes]
-            scopes = self.run(loop.body, scopes, stdin)
-        return scopes
-
-    def _expand_and_run(self, node: Simple, scope: Scope, stdin: str | None) -> list[Scope]:
+    def run_simple(self, node: Simple, scope: Scope, stdin: str | None) -> list[Scope]:
         """Run a simple command. With `${NAME:-default}` and an unknown NAME, run it once for each value."""
         outer_met_default = self.met_default
         self.met_default = False
         words = self.fields(node.words, scope)
-        assigned = self.assign(node.assignments, scope)
+        command = Command(words, self.assign(node.assignments, scope), stdin)
         run_again = self.met_default and not self.takes_defaults
         self.met_default = outer_met_default
-        scopes = self._simple(node, words, scope, assigned, stdin)
+        scopes = self._run_redirected(node, command, scope)
         if run_again:
             output_start = len(self.printed)
             self.takes_defaults = True
-            scopes = scopes + self._expand_and_run(node, scope, stdin)
+            scopes = scopes + self.run_simple(node, scope, stdin)
             self.takes_defaults = False
             del self.printed[output_start:]
         return scopes
 
-    def _simple(self, node: Simple, words: list[str], scope: Scope, assigned: Scope, stdin: str | None) -> list[Scope]:
-        """Run an expanded command. `assigned` is `scope` with the assignments that stand before the command."""
-        command = Command(words, assigned, stdin)
+    def _run_redirected(self, node: Simple, command: Command, scope: Scope) -> list[Scope]:
+        """Run a command with its redirections. Unlike `command.scope`, `scope` lacks the command's own assignments."""
         command.via = self.via
         command.assigns = bool(node.assignments)
-        if not words or (command.program in DECLARERS and command.program != "export" and "-x" not in words):
-            self.unexported += [assigned.lookup(each.name) for each in node.assignments if not each.exports]
-        output_file = self._redirect(node, command, scope)
-        output_start = len(self.printed)
-        if node.body:
-            scopes = self.run(node.body, [scope], command.stdin)
-        elif words:
-            scopes = self.start(command)
-        else:
-            scopes = [assigned]
-        if words and command.program not in DECLARERS:  # `A=1 command` sets A for that command only
-            for assignment in node.assignments:
-                scopes = _restore_variable(assignment.name, scope, scopes)
-        if not words and command.redirects:
-            self.commands.append(command)
-            if not node.body and command.stdin is not None:  # `$(< file)`
-                self.printed.append(command.stdin)
-        if output_file is not None:
-            append = (">>", output_file) in command.redirects
-            text = "".join(self.printed[output_start:])
-            self.write_file(output_file, scope, text, append=append)
-            self.budget.spend(0, len(text))
-            del self.printed[output_start:]
-        return scopes
-
-    def _redirect(self, node: Simple, command: Command, scope: Scope) -> str | None:
-        """Record the command's redirections and input. Returns the file that takes its output, if any."""
+        self._note_unexported(node, command)
         output_file = None
         for redirect in node.redirects:
-            operator = redirect.operator
-            if operator.startswith("<<"):
-                ending = "\n" if operator == "<<<" else ""
-                command.stdin = self.single(redirect.target, scope) + ending
-                continue
-            for target in self.fields([redirect.target], scope):
-                if _names_descriptor(operator, target):
-                    if target == "2" and redirect.descriptor in ("", "1"):
-                        output_file = output_file or STDERR
-                    continue
-                if "<" in operator:
-                    command.redirects.append(("<", target))
-                    command.stdin = self.text_of(target, scope) or unknown_output(["cat"])
-                if ">" in operator:
-                    command.redirects.append((">>" if ">>" in operator else ">", target))
-                    if redirect.descriptor in ("", "1"):
-                        output_file = target
-        return output_file
+            output_file = self._apply_redirect(redirect, command, scope, output_file)
+        output_start = len(self.printed)
+        if command.words:
+            scopes = self._run_program(node, command, scope)
+        else:
+            scopes = self._run_without_program(node, command, scope)
+        if output_file is not None:
+            text = "".join(self.printed[output_start:])
+            del self.printed[output_start:]
+            self.write_file(output_file, scope, text, append=(">>", output_file) in command.redirects)
+            self.budget.spend(0, len(text))
+        return scopes
 
-    def start(self, command: Command) -> list[Scope]:
-        """Record a command and all that it starts. Returns the scopes that it leaves the shell in."""
+    def _note_unexported(self, node: Simple, command: Command) -> None:
+        exports = command.program == "export" or "-x" in command.words
+        if command.words and (exports or command.program not in DECLARERS):
+            return
+        for assignment in node.assignments:
+            if not assignment.exports:
+                self.unexported.append(command.scope.lookup(assignment.name))
+
+    def _run_program(self, node: Simple, command: Command, scope: Scope) -> list[Scope]:
+        scopes = self._start(command)
+        if command.program not in DECLARERS:  # `A=1 command` sets A for that command only
+            for assignment in node.assignments:
+                scopes = [each.restore(assignment.name, scope) for each in scopes]
+        if scope.variables.get(ERREXIT) and not self.is_status_tested:
+            return _exit_on_failure(scopes)
+        return scopes
+
+    def _run_without_program(self, node: Simple, command: Command, scope: Scope) -> list[Scope]:
+        """Run a compound command, or a line that has only assignments and redirections."""
+        scopes = [command.scope]
+        if node.body:
+            scopes = self.run(node.body, [scope], command.stdin)
+        elif command.redirects and command.stdin is not None:  # `$(< file)` prints the file
+            self.printed.append(command.stdin)
+        if command.redirects:
+            self.commands.append(command)
+        return scopes
+
+    def _apply_redirect(self, redirect: Redirect, command: Command, scope: Scope, output: str | None) -> str | None:
+        """Record a redirection on the command. `output` is the file that takes what it prints; return the new one."""
+        operator = redirect.operator
+        if operator.startswith("<<"):
+            command.stdin = self.single(redirect.target, scope)
+            if operator == "<<<":
+                command.stdin += "\n"
+            return output
+        is_stdout = redirect.descriptor in ("", "1")
+        for target in self.fields([redirect.target], scope):
+            if not _names_descriptor(operator, target):
+                self._open_file(operator, target, command, scope)
+                if is_stdout and ">" in operator:
+                    output = target
+            elif is_stdout and target == "2":
+                output = output or STDERR
+        return output
+
+    def _open_file(self, operator: str, file: str, command: Command, scope: Scope) -> None:
+        if "<" in operator:
+            command.redirects.append(("<", file))
+            command.stdin = self.text_of(file, scope) or unknown_output(["cat"])
+        if ">>" in operator:
+            command.redirects.append((">>", file))
+        elif ">" in operator:
+            command.redirects.append((">", file))
+
+    def _start(self, command: Command) -> list[Scope]:
+        """Record a command and all that it starts."""
         self.commands.append(command)
         if len(self.commands) > MAX_COMMANDS:
             raise TooLarge(f"comes to more than {MAX_COMMANDS:,} commands")
@@ -236,17 +163,33 @@ class Script(CallState, Expander):
         command.is_shown = self._is_shown
         command.succeeded = self.succeeded
         output_start = len(self.printed)
-        scopes = self._follow(command)
+        scopes = self._execute(command)
         self.outputs.append((command, self.printed[output_start:]))
         return scopes
 
-    def _follow(self, command: Command) -> list[Scope]:
-        # The call still counts as a program's, since the definition may not be in force.
+    def _call_function(self, command: Command) -> list[Scope]:
+        name = command.words[0]
+        body = self.functions.pop(name)  # it is taken out while it runs, which ends a recursion
+        scopes = self._run_function(body, [command.scope.assign("@", command.args)], command.stdin)
+        self.functions[name] = body
+        return [scope.restore("@", command.scope) for scope in scopes]
+
+    def _run_function(self, body: Node, scopes: list[Scope], stdin: str | None) -> list[Scope]:
+        self._called_bodies.add(body)
+        outer = self.is_in_function
+        self.is_in_function = True
+        with self.budget:
+            scopes = self.run_body(body, scopes, stdin)
+        self.is_in_function = outer
+        return scopes
+
+    def _execute(self, command: Command) -> list[Scope]:
+        # A call of a function stays in the list as a program's too, since the definition may not be in force.
         if command.words[0] in self.functions:
             return self._call_function(command)
         launches = wrappers.launches(command, self)
         if not launches:
-            self.printed.append(output.of(command, self))
+            self.printed.append(output.printed_by(command, self))
             return builtins.apply(command, self)
         command.wraps = wrappers.only_wraps(command)
         scopes = []
@@ -255,19 +198,14 @@ class Script(CallState, Expander):
                 scopes += self._launch(launch, command)
             else:
                 self._launch_remotely(launch, command)
-        return distinct(scopes) if launches[0].same_shell else [command.scope]
-
-    def _call_function(self, command: Command) -> list[Scope]:
-        name = command.words[0]
-        body = self.functions.pop(name)  # taken out while it runs, which ends a recursion
-        self.called.add(body)
-        with self.budget:
-            scopes = self.run(body, [command.scope.assign("@", command.args)], command.stdin)
-        self.functions[name] = body
-        return _restore_variable("@", command.scope, scopes)
+        if launches[0].same_shell:
+            return distinct(scopes)
+        if len(launches) == 1 and scopes:  # the folder from `sudo mkdir` outlives its process
+            return [command.scope.with_known_folders(merge(scopes).known_folders)]
+        return [command.scope]
 
     def _launch_remotely(self, launch: Launch, wrapper: Command) -> None:
-        """The shell over there has functions and traps of its own."""
+        """Follow a launch on another machine or in a container, whose shell has functions and traps of its own."""
         local = self.functions, self.postponed
         self.functions, self.postponed = {}, []
         self._run_postponed(self._launch(launch, wrapper))
@@ -280,41 +218,40 @@ class Script(CallState, Expander):
             self.powershell = launch.powershell
         with self.budget:
             if isinstance(launch.what, str):
-                scopes = self.run(self.parse(launch.what), [launch.scope], launch.stdin)
+                scopes = self._run_code(launch.what, launch)
             else:
                 self.budget.spend(len(launch.what))
                 command = Command(launch.what, launch.scope, launch.stdin)
                 command.via = self.via
-                scopes = self.start(command)
+                scopes = self._start(command)
         self.via, self.powershell = outer
+        if launch.same_shell and launch.exits_on_failure:
+            return _exit_on_failure(scopes)
+        return scopes
+
+    def _run_code(self, code: str, launch: Launch) -> list[Scope]:
+        if launch.same_shell:
+            return self.run(self.parse(code), [launch.scope], launch.stdin)
+        scope = launch.scope.assign(ERREXIT, ["on"] if launch.exits_on_failure else [])
+        outer = self.is_status_tested, self.is_in_function
+        self.is_status_tested = self.is_in_function = False
+        scopes = self.run_body(self.parse(code), [scope], launch.stdin)
+        self.is_status_tested, self.is_in_function = outer
         return scopes
 
 
-def _restore_variable(name: str, earlier: Scope, scopes: list[Scope]) -> list[Scope]:
-    """The scopes with the variable set back to its value in `earlier`."""
-    return [scope.restore(name, earlier) for scope in scopes]
+def _first_scope(cwd: str, places: Places) -> Scope:
+    scope = Scope(cwd, {name: [value] for name, value in places.variables().items()})
+    scope.has_absolute_cd = places.in_project(cwd) is None
+    scope.known_folders = frozenset((cwd, places.project, places.home))
+    return scope
+
+
+def _exit_on_failure(scopes: list[Scope]) -> list[Scope]:
+    """Drop the scopes in which the last command failed. If that is all of them, the rest is still read."""
+    return [scope for scope in scopes if scope.status != FAILED] or scopes
 
 
 def _names_descriptor(operator: str, target: str) -> bool:
     """Whether a redirection copies or closes a descriptor, as `2>&1` and `>&-` do."""
     return operator.endswith("&") and (target == "-" or target.rstrip("-").isdigit())
-
-
-def _last_program(node: Node) -> str:
-    while True:
-        if isinstance(node, Sequence) and node.steps:
-            node = node.steps[-1]
-        elif isinstance(node, Simple) and node.body:
-            node = node.body
-        elif isinstance(node, Simple) and node.words:
-            return bare(node.words[0])
-        else:
-            return "test" if isinstance(node, Test) else ""
-
-
-def _jumps_away(node: Node) -> bool:
-    return _last_program(node) in ("exit", "return", "continue", "break")
-
-
-def _is_test(node: Node) -> bool:
-    return _last_program(node) in ("test", "[", "false", "grep")

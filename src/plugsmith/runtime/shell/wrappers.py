@@ -183,29 +183,42 @@ def _take_assignments(words: list[str], scope: Scope) -> tuple[list[str], Scope]
 
 
 def _shell(command: Command, state: CallState) -> list[Launch]:
-    """The code that a shell or `source` runs: from `-c`, from its input, or from a file that the call wrote."""
+    """Return the code that a shell or `source` runs: from `-c`, from its input, or from a file that the call wrote."""
     arguments = _shell_arguments(command.args)
-    operands, scope = arguments.operands, command.scope
     if arguments.has("-n --version --help"):
         return []
     if arguments.has("-c --command"):
-        if not operands:
-            return []
-        scope = scope.assign("@", operands[2:]).assign("0", operands[1:2])
-        return [Launch(operands[0], scope, command.stdin)]
-    sourced = command.program in _SOURCE
+        started = _code_in_argument(command, arguments.operands)
+    else:
+        started = _code_in_file_or_input(command, arguments, state)
+    for launch in started:
+        launch.exits_on_failure = arguments.has("-e") and "+e" not in command.args
+    return started
+
+
+def _code_in_argument(command: Command, operands: list[str]) -> list[Launch]:
+    """In `sh -c CODE NAME A B`, NAME becomes `$0`, and A and B become `$@`."""
+    if not operands:
+        return []
+    scope = command.scope.assign("@", operands[2:]).assign("0", operands[1:2])
+    return [Launch(operands[0], scope, command.stdin)]
+
+
+def _code_in_file_or_input(command: Command, arguments: Arguments, state: CallState) -> list[Launch]:
+    operands, scope = arguments.operands, command.scope
+    is_sourced = command.program in _SOURCE
     if arguments.has("-s") or not operands or operands[0] in STDIN_FILES:
         code, stdin = command.stdin, None
     else:
         code, stdin = state.text_of(operands[0], scope), command.stdin
-        if code is None and not sourced and operands[0].endswith(".sh"):
-            return [Launch(operands, scope, stdin)]  # so that `bash x.sh` is also `x.sh`
+        if code is None and not is_sourced and operands[0].endswith(".sh"):
+            return [Launch(operands, scope, stdin)]  # so that a guard on `x.sh` also stops `bash x.sh`
     if not code:
         return []
-    if not sourced:
+    if not is_sourced:
         script_args = operands if arguments.has("-s") else operands[1:]
         scope = scope.assign("@", script_args)
-    return [Launch(code, scope, stdin, same_shell=sourced)]
+    return [Launch(code, scope, stdin, same_shell=is_sourced)]
 
 
 def _shell_arguments(args: list[str]) -> Arguments:
