@@ -1,10 +1,13 @@
-"""The rules of plugin-check on agents."""
+"""Rules on which tools an agent gets."""
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from plugsmith.check.keys import did_you_mean, same_word
 from plugsmith.check.rule import Violation, quote, rule
+from plugsmith.check.rules.scope import body_of
+from plugsmith.check.rules.severity import note_if
 from plugsmith.check.subject import Subject
 from plugsmith.host.shapes import IGNORED_AGENT_KEYS
 from plugsmith.host.source import Span, Value
@@ -13,138 +16,183 @@ from plugsmith.runtime.hosts.tools import SHELL, WRITE
 
 TOPIC = "Agents"
 
-_ALLOWLIST = "List what the agent may use: `tools: Read, Grep, Glob`."
+_USE_AN_ALLOWLIST = "List the tools that the agent may use: `tools: Read, Grep, Glob`."
 _MAX_TOOLS = 500
-_NAMES = (*TOOLS, *FORMER_NAMES)
-_CLAIMS_READ_ONLY = (
-    r"(?i)(?:^|[;,.(:] ?|\b(?:is|are|strictly) )read[- ]only(?= ?(?:[.;,:)]|$))|^read[- ]only"
+_TOOL_NAMES = (*TOOLS, *FORMER_NAMES)
+_TOOL_ENTRY = r"[^\s,()]{1,200}(?:\([^()]{0,500}\))?"  # Read, or Bash(git *)
+_DESCRIBED_AS_READ_ONLY = (
+    r"(?i)(?:^|[;,.(:] ?|\b(?:is|are|strictly) )read[- ]only(?= ?(?:[.;,:)]|$))"  # It is read-only.
+    r"|^read[- ]only"
     r"|\bread[- ]only (?:agent|review|analy|audit|explor|access)"
-    r"|\b(?:never|cannot|does not|without) (?:modif|edit|writ|chang)\w* (?:any )?(?:files|code|anything)\b(?! \w)"
+    r"|\b(?:never|cannot|does not|without) (?:modif|edit|writ|chang)\w* "  # It never edits files.
+    r"(?:any )?(?:files|code|anything)\b(?! \w)"
 )
-_TOLD_TO_RUN = r"\bBash\b|\b[Rr]un (?:[\w-]+ ){0,2}commands"
 _TOLD_READ_ONLY = r"(?i)\byou are (?:an? |strictly )?read[- ]only"
+_TOLD_TO_RUN_COMMANDS = r"\bBash\b|\b[Rr]un (?:[\w-]+ ){0,2}commands"
+_IGNORED_KEYS = {"agent": IGNORED_AGENT_KEYS, "command": ("hooks",)}
 
 
-def _tools(part: Value) -> Iterator[tuple[str, Span]]:
-    for item in part.each:
-        for word in re.findall(r"[^\s,()]{1,200}(?:\([^()]{0,500}\))?", item.text)[:_MAX_TOOLS]:
-            yield word, item.find(word)
+class _ListedTool(NamedTuple):
+    text: str  # Bash(git *)
+    name: str  # Bash
+    span: Span
+
+
+def _listed_tools(field: Value) -> Iterator[_ListedTool]:
+    """The entries of a frontmatter field such as `tools`, which may be a list or one string."""
+    for item in field.each:
+        for text in re.findall(_TOOL_ENTRY, item.text)[:_MAX_TOOLS]:
+            yield _ListedTool(text, text.partition("(")[0], item.find(text))
 
 
 @rule(
     "agent-tools-ignored",
     "error",
-    title="An agent has `allowed-tools` and no `tools`.",
-    effect="An agent's allowlist is `tools`; without it the agent has every tool.",
+    title="An agent has `allowed-tools` instead of `tools`.",
+    effect="Only `tools` restricts an agent, so this one gets every tool.",
     fix="Rename the key to `tools`.",
 )
 def agent_tools_ignored(subject: Subject) -> Iterator[Violation]:
-    for agent in (each for each in subject.agents if not each.fields["tools"]):
-        for key, part in agent.fields.entries.items():
+    for agent in subject.agents:
+        if agent.fields["tools"]:
+            continue
+        for key, field in agent.fields.entries.items():
             if same_word(key, ["allowed-tools"]):
-                yield Violation(part.span, f"The host ignores {quote(key)} in an agent.")
+                yield Violation(field.span, f"Claude Code ignores {quote(key)} in an agent.")
 
 
 @rule(
     "agent-denylist",
     "warning",
-    title="An agent is kept from writing by `disallowedTools`.",
-    effect="The agent still writes files with the tools that are left, or through an agent that it starts.",
-    fix=_ALLOWLIST,
+    title="An agent relies on `disallowedTools` to keep it from writing.",
+    effect="It can still write files with the remaining tools, or through a subagent.",
+    fix=_USE_AN_ALLOWLIST,
 )
 def agent_denylist(subject: Subject) -> Iterator[Violation]:
     for agent in subject.agents:
-        denied = {word.partition("(")[0] for word, _ in _tools(agent.fields["disallowedTools"])}
-        allowed = {word.partition("(")[0] for word, _ in _tools(agent.fields["tools"])}
-        unlimited = agent.fields["tools"].value is None or "*" in allowed
-        left = [tool for tool in (*WRITE, *SHELL, "Agent") if tool not in denied and (unlimited or tool in allowed)]
-        if left and denied & {*WRITE, *(SHELL if unlimited else ())}:
-            # An author who lists Bash, or tells the agent to run commands, has left that way open on purpose.
-            body = agent.source.text[agent.frontmatter.end :]
-            on_purpose = "Bash" in left and ("Bash" in allowed or re.search(_TOLD_TO_RUN, body))
-            what = f"The denylist leaves {', '.join(left)}."
-            yield Violation(agent.fields["disallowedTools"].span, what, severity="note" if on_purpose else None)
+        denylist = agent.fields["disallowedTools"]
+        denied = {tool.name for tool in _listed_tools(denylist)}
+        allowed = {tool.name for tool in _listed_tools(agent.fields["tools"])}
+        has_allowlist = agent.fields["tools"].value is not None and "*" not in allowed
+
+        denies_writing = not denied.isdisjoint(WRITE)
+        denies_shell = not denied.isdisjoint(SHELL) and not has_allowlist
+        remaining = [tool for tool in (*WRITE, *SHELL, "Agent") if tool not in denied]
+        if has_allowlist:
+            remaining = [tool for tool in remaining if tool in allowed]
+        if not remaining or not (denies_writing or denies_shell):
+            continue
+        # An author who lists Bash, or tells the agent to run commands, has left it open on purpose.
+        wants_bash = "Bash" in allowed or bool(re.search(_TOLD_TO_RUN_COMMANDS, body_of(agent)))
+        what = f"The denylist leaves {', '.join(remaining)}."
+        yield Violation(denylist.span, what, severity=note_if(wants_bash and "Bash" in remaining))
 
 
 @rule(
     "agent-unrestricted",
     "warning",
-    title="An agent is called read-only and has no allowlist.",
-    effect="Without `tools` an agent has every tool, whatever its text says.",
-    fix=_ALLOWLIST,
+    title="An agent is described as read-only, but has no `tools` list.",
+    effect="Without `tools` an agent gets every tool, whatever its text says.",
+    fix=_USE_AN_ALLOWLIST,
 )
 def agent_unrestricted(subject: Subject) -> Iterator[Violation]:
     for agent in subject.agents:
-        fields, description = agent.fields, agent.fields["description"]
-        if fields["tools"].value not in (None, "*", ["*"]) or fields["disallowedTools"] or not fields.entries:
+        fields = agent.fields
+        has_allowlist = fields["tools"].value not in (None, "*", ["*"])
+        if has_allowlist or fields["disallowedTools"] or not fields.entries:
             continue
-        if claim := re.search(_CLAIMS_READ_ONLY, description.text):
-            yield Violation(description.find(claim[0]), "The agent is described as read-only.")
-        elif claim := re.search(_TOLD_READ_ONLY, agent.source.text):
-            yield Violation(Span(agent.source, *claim.span()), "The agent is told that it is read-only.")
+        description = fields["description"]
+        in_description = re.search(_DESCRIBED_AS_READ_ONLY, description.text)
+        in_body = re.search(_TOLD_READ_ONLY, agent.source.text)
+        if in_description:
+            span = description.find(in_description[0])
+            yield Violation(span, "The agent is described as read-only.")
+        elif in_body:
+            span = Span(agent.source, *in_body.span())
+            yield Violation(span, "The agent is told that it is read-only.")
 
 
 @rule(
     "agent-tool-pattern",
     "warning",
-    title="An agent's `tools` holds a permission rule, such as `Bash(git *)`.",
-    effect="The host drops the part in brackets, and the agent gets the whole tool.",
-    fix="Leave the tool out, or name it alone and restrict it with a PreToolUse guard.",
+    title="An agent's `tools` has a permission rule, such as `Bash(git *)`.",
+    effect="Claude Code drops the part in parentheses, so the agent gets the whole tool.",
+    fix="Leave the tool out, or list it by name and restrict it with a PreToolUse hook.",
 )
 def agent_tool_pattern(subject: Subject) -> Iterator[Violation]:
-    for word, span in (each for agent in subject.agents for each in _tools(agent.fields["tools"])):
-        tool, _, pattern = word.partition("(")
-        if tool in (*SHELL, *WRITE, "Read", "WebFetch") and pattern not in ("", "*)"):
-            yield Violation(span, f"{quote(word)} restricts nothing.")
+    for agent in subject.agents:
+        for tool in _listed_tools(agent.fields["tools"]):
+            has_pattern = tool.text not in (tool.name, f"{tool.name}(*)")
+            if has_pattern and tool.name in (*SHELL, *WRITE, "Read", "WebFetch"):
+                yield Violation(tool.span, f"{quote(tool.text)} restricts nothing.")
 
 
 @rule(
     "agent-tool-unknown",
     "warning",
-    title="An agent's tool list has an unknown name.",
-    effect="The host passes over the name, so the tool is neither granted nor denied.",
-    fix="Use the tool's exact name, in its own letter case.",
+    title="An agent lists a tool that does not exist.",
+    effect="Claude Code skips the name, so the tool is neither granted nor denied.",
+    fix="Use the tool's exact name. Letter case matters.",
 )
 def agent_tool_unknown(subject: Subject) -> Iterator[Violation]:
     for agent in subject.agents:
         for key in ("tools", "disallowedTools"):
-            tools = {word.partition("(")[0]: span for word, span in _tools(agent.fields[key])}
-            unknown = [each for each in tools if each not in (*_NAMES, *RETIRED, "*") and not each.startswith("mcp__")]
-            if unknown:
-                more = f", nor {len(unknown) - 1} more of this list" if len(unknown) > 1 else ""
-                what = f"There is no tool {quote(unknown[0])}{more}."
-                yield Violation(tools[unknown[0]], what, did_you_mean(unknown[0], _NAMES))
+            spans = {tool.name: tool.span for tool in _listed_tools(agent.fields[key])}
+            unknown = [name for name in spans if not _may_be_a_tool(name)]
+            if not unknown:
+                continue
+            first, *others = unknown
+            what = f"There is no tool {quote(first)}"
+            if others:
+                what += f", nor {len(others)} more of this list"
+            yield Violation(spans[first], f"{what}.", did_you_mean(first, _TOOL_NAMES))
+
+
+def _may_be_a_tool(name: str) -> bool:
+    return name in (*_TOOL_NAMES, *RETIRED, "*") or name.startswith("mcp__")
 
 
 @rule(
     "tool-mcp-unscoped",
     "warning",
-    title="An agent's or a skill's tool list names the plugin's own MCP server without the plugin.",
-    effect="The tools of a plugin's own server carry the plugin's name, so this names none of them.",
-    fix="Write mcp__plugin_PLUGIN_SERVER__TOOL.",
+    title="An agent or a skill lists a tool of the plugin's MCP server without the plugin's name.",
+    effect="The tools of a plugin's server include the plugin's name, so this matches none.",
+    fix="Write `mcp__plugin_PLUGIN_SERVER__TOOL`.",
 )
 def tool_mcp_unscoped(subject: Subject) -> Iterator[Violation]:
     plugin = subject.plugin
-    for each in subject.components if plugin.mcp_servers else ():
-        listed = [tool for key in ("tools", "disallowedTools", "allowed-tools") for tool in _tools(each.fields[key])]
-        first = {word.split("__")[1]: span for word, span in reversed(listed) if word.startswith("mcp__")}
-        for server, span in first.items():
+    if not plugin.mcp_servers:
+        return
+    for component in subject.components:
+        for server, span in _listed_servers(component.fields).items():
             prefix = mcp_prefix(plugin.name, server)
-            if server in plugin.mcp_servers and prefix.rstrip("_") not in each.source.text:
-                yield Violation(
-                    span, f"{quote(server)} is this plugin's own server.", f"Start the tool's name with {prefix}"
-                )
+            lists_both_forms = prefix.rstrip("_") in component.source.text
+            if server in plugin.mcp_servers and not lists_both_forms:
+                what = f"{quote(server)} is this plugin's own server."
+                yield Violation(span, what, f"Start the tool's name with {prefix}")
+
+
+def _listed_servers(fields: Value) -> dict[str, Span]:
+    """Each MCP server that the frontmatter's tool lists name, and where it is named first."""
+    servers: dict[str, Span] = {}
+    for key in ("tools", "disallowedTools", "allowed-tools"):
+        for tool in _listed_tools(fields[key]):
+            if tool.text.startswith("mcp__"):
+                servers.setdefault(tool.text.split("__")[1], tool.span)
+    return servers
 
 
 @rule(
     "frontmatter-key-ignored",
     "warning",
-    title="An agent has `hooks` or `permissionMode`, or a command has `hooks`.",
-    effect="It neither runs nor restricts anything, and `claude plugin validate` passes.",
-    fix="Put hooks in hooks/hooks.json, where they also fire in subagents, and restrict an agent with `tools`.",
+    title="A plugin's agent has `hooks` or `permissionMode`, or its command has `hooks`.",
+    effect="The key has no effect, and `claude plugin validate` does not report it.",
+    fix="Put hooks in hooks/hooks.json; they also fire in subagents. Restrict an agent with `tools`.",
 )
 def frontmatter_key_ignored(subject: Subject) -> Iterator[Violation]:
-    for each in subject.components:
-        for key in {"agent": IGNORED_AGENT_KEYS, "command": ("hooks",)}.get(each.kind, ()):
-            if each.fields[key] and each.path.name != "SKILL.md":
-                yield Violation(each.fields[key].span, f"The host ignores `{key}` in a plugin's {each.kind}.")
+    for component in subject.components:
+        for key in _IGNORED_KEYS.get(component.kind, ()):
+            field = component.fields[key]
+            if field and component.path.name != "SKILL.md":
+                what = f"Claude Code ignores `{key}` in a plugin's {component.kind}."
+                yield Violation(field.span, what)

@@ -1,4 +1,4 @@
-"""The rules of plugin-check on what plugsmith has generated."""
+"""Rules on the files that plugsmith generates for a plugin."""
 
 import os
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from plugsmith.check.rule import Violation, file_span, rule
 from plugsmith.check.subject import Subject
 from plugsmith.compile.references import broken_references, requested_actions, unknown_action
+from plugsmith.host.plugin import Plugin
 from plugsmith.host.source import Span
 from plugsmith.layout import COMPILED_RULES, RUNTIME, WIRING
 from plugsmith.runtime.start.cache import digest
@@ -16,79 +17,87 @@ TOPIC = "Plugins made with plugsmith"
 @rule(
     "runtime-damaged",
     "error",
-    title="A file in hooks/plugsmith/ is missing, or is not as plugsmith wrote it.",
-    effect="Every call that the plugin guards is blocked, and its helpers do not run.",
-    fix="Run plugin-sync --force, and keep other tools out of that folder.",
+    title="A generated file in hooks/plugsmith/ is missing or has been changed.",
+    effect="Every call that the plugin guards is blocked, and its other hooks do not run.",
+    fix="Run `plugin-sync --force`, and keep formatters and other tools out of that folder.",
 )
 def runtime_damaged(subject: Subject) -> Iterator[Violation]:
     root = subject.plugin.root
-    if not any(RUNTIME in handler.command for handler in subject.handlers):
+    if not any(handler.is_generated for handler in subject.handlers):
         return
     digests = subject.compiled_rules.get("files")
     if not digests or not isinstance(digests, dict):
-        yield Violation(file_span(root / COMPILED_RULES), f"{COMPILED_RULES} is missing or damaged.")
+        what = f"{COMPILED_RULES} is missing or damaged."
+        yield Violation(file_span(root / COMPILED_RULES), what)
         return
     for name, expected in digests.items():
+        span = file_span(root / RUNTIME / name)
         content = subject.read_bytes(RUNTIME + name)
         if content is None:
-            yield Violation(file_span(root / RUNTIME / name), f"{RUNTIME}{name} is missing.")
+            yield Violation(span, f"{RUNTIME}{name} is missing.")
         elif digest(content) != expected:
-            yield Violation(file_span(root / RUNTIME / name), f"{RUNTIME}{name} has been changed.")
+            yield Violation(span, f"{RUNTIME}{name} has been changed.")
 
 
 @rule(
     "dangling-name",
     "error",
-    title="A part of plugin.yaml names a skill or a file that is gone, or a file that it cannot use.",
-    effect="A guard then guards nothing or blocks everything, and a helper or an action fails.",
-    fix="Restore what it names, or correct plugin.yaml and run plugin-sync.",
+    title="plugin.yaml names a skill or a file that is missing or cannot be used.",
+    effect="A guard then checks nothing or blocks everything, and any other hook fails.",
+    fix="Restore what it names, or correct plugin.yaml and run `plugin-sync`.",
 )
 def dangling_name(subject: Subject) -> Iterator[Violation]:
     plugin = subject.plugin
     try:
         found = list(broken_references(subject.compiled_rules, subject.read_bytes, plugin.skill_names))
     except (LookupError, TypeError, AttributeError):
-        yield Violation(
-            file_span(plugin.root / COMPILED_RULES), f"{COMPILED_RULES} is damaged.", "Run plugin-sync --force."
-        )
+        span = file_span(plugin.root / COMPILED_RULES)
+        yield Violation(span, f"{COMPILED_RULES} is damaged.", "Run plugin-sync --force.")
         return
     for broken in found:
-        yield Violation(_where_named(subject, broken.target), _as_sentence(broken.what), broken.fix)
+        yield Violation(_where_named(plugin, broken.target), _capitalized(broken.what), broken.fix)
+
+
+def _where_named(plugin: Plugin, name: str) -> Span:
+    """The name's place in plugin.yaml, or else the compiled rules as a whole."""
+    path = plugin.root / WIRING
+    span = os.path.isfile(path) and plugin.read(path).find(name)
+    return span or file_span(plugin.root / COMPILED_RULES)
+
+
+def _capitalized(text: str) -> str:
+    return text[0].upper() + text[1:]  # str.capitalize would lower the names in it
 
 
 @rule(
     "dangling-action",
     "error",
-    title="A skill requests an action that the plugin does not have.",
+    title="A skill requests an action that plugin.yaml does not define.",
     effect="The request does nothing.",
     fix="Correct the action's name.",
 )
 def dangling_action(subject: Subject) -> Iterator[Violation]:
-    listed = subject.compiled_rules.get("actions")
-    actions = [str(each.get("name")) for each in listed if isinstance(each, dict)] if isinstance(listed, list) else []
+    actions = _action_names(subject)
     for name, span in requested_actions(subject.components):
         if name not in actions:
             what, fix = unknown_action(name, actions)
-            yield Violation(span, _as_sentence(what), fix)
+            yield Violation(span, _capitalized(what), fix)
 
 
-def _where_named(subject: Subject, name: str) -> Span:
-    path = subject.plugin.root / WIRING
-    found = subject.plugin.read(path).find(name) if os.path.isfile(path) else None
-    return found or file_span(subject.plugin.root / COMPILED_RULES)
-
-
-def _as_sentence(text: str) -> str:
-    return text[0].upper() + text[1:]
+def _action_names(subject: Subject) -> list[str]:
+    actions = subject.compiled_rules.get("actions")
+    if not isinstance(actions, list):
+        return []
+    return [str(action.get("name")) for action in actions if isinstance(action, dict)]
 
 
 @rule(
     "template-invalid",
     "error",
-    title="In a team template: its policy, one of its files or a scenario cannot be used.",
-    effect="The template fails for whoever starts a plugin from it, upgrades to it or tests it.",
-    fix="Mend the template.",
+    title="A team template has a policy, a file or a scenario that cannot be used.",
+    effect="The template fails for everyone who creates, upgrades or tests a plugin with it.",
+    fix="Correct the template.",
 )
 def template_invalid(subject: Subject) -> Iterator[Violation]:
-    """Never true of a plugin. plugin-check reports it when it cannot make the template's sample plugin."""
+    """No plugin has this mistake. plugin-check reports it when a template makes no sample plugin."""
     return iter(())

@@ -1,4 +1,4 @@
-"""The rules of plugin-check on hooks that misread their input."""
+"""Rules on how a hook gets and parses the JSON on its standard input."""
 
 import re
 from collections.abc import Iterator
@@ -7,215 +7,284 @@ from typing import TYPE_CHECKING
 
 from plugsmith.check.flow import is_unconditional, refuses_in
 from plugsmith.check.handler import Handler
-from plugsmith.check.rule import Severity, Violation, quote, rule
+from plugsmith.check.rule import Violation, quote, rule
+from plugsmith.check.rules.scope import programs_of, shell_commands
+from plugsmith.check.rules.severity import error_if, note_if
 from plugsmith.check.script import ScriptCode
 from plugsmith.check.subject import Subject
 
 if TYPE_CHECKING:
-    from plugsmith.check.readers.shell_outline import Command
+    from plugsmith.check.readers.shell_outline import Command, ShellOutline
 
 TOPIC = "Hooks that misread their input"
 
-_INVENTED = (
+# Variables in which people expect Claude Code to put the input.
+_INVENTED_VARIABLE = (
     r"(?:CLAUDE_)?(?:HOOK_)?TOOL_(?:INPUT|NAME|OUTPUT|RESULT|RESPONSE|ARGS|ARGUMENTS|PARAMS|COMMAND)\w*"
-    r"|CLAUDE_(?:HOOK_(?:INPUT|PAYLOAD|DATA|JSON|EVENT\w*|PROMPT|COMMAND)|FILE_PATHS?|COMMAND|BASH_COMMAND|(?:USER_)?PROMPT)|HOOK_(?:INPUT|PAYLOAD)|USER_PROMPT"
+    r"|CLAUDE_HOOK_(?:INPUT|PAYLOAD|DATA|JSON|EVENT\w*|PROMPT|COMMAND)"
+    r"|CLAUDE_(?:FILE_PATHS?|COMMAND|BASH_COMMAND|PROMPT|USER_PROMPT)"
+    r"|HOOK_INPUT|HOOK_PAYLOAD|USER_PROMPT"
 )
-_LIKE_INPUT = rf"{_INVENTED}|(?!CLAUDE_PLUGIN_)(?:\w+_)?(?:COMMAND|CMD|INPUT|PAYLOAD|FILE_PATH|PROMPT)"
+_NAMED_LIKE_INPUT = r"(?!CLAUDE_PLUGIN_)(?:\w+_)?(?:COMMAND|CMD|INPUT|PAYLOAD|FILE_PATH|PROMPT)"
 _FIRST_ARGUMENT = r"\$\{?1\b|sys\.argv\[1|process\.argv\[2"
-_STDIN = r"(?i:stdin)|readFileSync\(0|\binput\(|\$input \||Console\]::In|open\(0"
-_JUDGED = r"tool_input|\bprompt\b|\bcommand\b|file_path|\bcontent\b|new_string"
+_READS_STDIN = r"(?i:stdin)|readFileSync\(0|\binput\(|\$input \||Console\]::In|open\(0"
+_FIELDS_TO_CHECK = r"tool_input|\bprompt\b|\bcommand\b|file_path|\bcontent\b|new_string"
+_PATTERN_UP_TO_A_QUOTE = (
+    r"""(?:command|content|new_string|prompt)\\?".{0,40}"""  # the field's name
+    r"""(?:\[\^\\?"\]|\(\.[*+]\?\)")"""  # [^"] or (.*?)"
+)
+_USES_A_JSON_PARSER = r"\bjq\b|json\.load|JSON\.parse"
 _TESTS_FOR_TASK = (
     r"""(?:[!=]=|\bin [(\[{]|\bcase) ?["']?Task\b(?![ :]\w)| = ["']?Task["']? \]"""  # a comparison
     r"""|\[["']Task["']\]\.includes|(?:= |Set\()[(\[{]["']Task["']"""  # a list
     r"""|^[ \t]{0,40}"?Task"?\)"""  # a pattern of `case`
 )
-_CUTS_AT_A_QUOTE = r"""(?:command|content|new_string|prompt)\\?".{0,40}(?:\[\^\\?"\]|\(\.[*+]\?\)")"""
+_NAMES_AGENT_TOOL = r"""["'|(] ?Agent\b|\bAgent[|)]"""
+_FORCES_UTF8 = r"stdin\.reconfigure|sys\.stdin ?=|PYTHONUTF8|PYTHONIOENCODING|-X ?utf8|^utf8$"
 
 
 def _reads_stdin(handler: Handler) -> bool:
-    commands = (command for script in handler.scripts if script.shell for command in script.shell.commands)
-    return handler.has(_STDIN) or any(command.takes_stdin for command in commands)
+    commands = [command for script in handler.scripts for command in shell_commands(script)]
+    return handler.has(_READS_STDIN) or any(command.takes_stdin for command in commands)
 
 
 @rule(
     "input-from-environment",
     "warning",
-    title="A hook expects its input in a variable or an argument.",
-    effect="The host sets no such thing, so the hook judges an empty text and passes every call.",
+    title="A hook expects its input in an environment variable or an argument.",
+    effect="Claude Code puts nothing there, so the hook checks an empty text and passes every call.",
     fix="Read the JSON on standard input.",
 )
 def input_from_environment(subject: Subject) -> Iterator[Violation]:
     for handler in subject.handlers:
-        names = _LIKE_INPUT if handler.is_guard and not _reads_stdin(handler) else _INVENTED
-        reads = (read for script in handler.scripts for read in script.reads if re.fullmatch(names, read.name))
-        unset = [read for read in reads if not handler.has(rf"\b{read.name}=(?!.{{0,30}}{read.name})")]
-        if unset:
-            first = min(unset, key=lambda read: read.span.start)
-            level: Severity = "note" if _reads_stdin(handler) else "warning"  # the variable may be a second choice
-            yield Violation(first.span, f"The hook looks for its input in {quote(first.name)}.", severity=level)
+        yield from _input_variable(handler)
     for guard in subject.guards:
         gets_arguments = any(len(call.words) > 2 for call in guard.command_line.calls)
-        if not gets_arguments and not _reads_stdin(guard) and (span := guard.find(_FIRST_ARGUMENT)):
+        span = guard.find(_FIRST_ARGUMENT)
+        if span and not gets_arguments and not _reads_stdin(guard):
             yield Violation(span, "The hook looks for its input in an argument.")
+
+
+def _input_variable(handler: Handler) -> Iterator[Violation]:
+    reads = [read for script in handler.scripts for read in script.reads]
+    if not reads:
+        return
+    reads_stdin = _reads_stdin(handler)
+    pattern = _INVENTED_VARIABLE
+    if handler.is_guard and not reads_stdin:
+        pattern += f"|{_NAMED_LIKE_INPUT}"  # it must expect its input somewhere
+    for read in sorted(reads, key=lambda read: read.span.start):
+        if re.fullmatch(pattern, read.name) and not _sets_variable(handler, read.name):
+            what = f"The hook looks for its input in {quote(read.name)}."
+            # Beside standard input, the variable may only be a fallback.
+            yield Violation(read.span, what, severity=note_if(reads_stdin))
+            return
+
+
+def _sets_variable(handler: Handler, name: str) -> bool:
+    """`NAME=${NAME:-x}` does not count, since it still expects a value from outside."""
+    return handler.has(rf"\b{name}=(?!.{{0,30}}{name})")
 
 
 @rule(
     "input-read-twice",
     "error",
     title="A script reads standard input twice.",
-    effect="The first reader takes all of standard input, so the second gets nothing.",
-    fix='Keep the input in a variable: input=$(cat), then printf %s "$input" | jq ...',
+    effect="The first read takes all of it, so the second gets nothing.",
+    fix='Keep the input in a variable: `input=$(cat)`, then `printf %s "$input" | jq ...`.',
 )
 def input_read_twice(subject: Subject) -> Iterator[Violation]:
-    for script in dict.fromkeys(script for handler in subject.handlers for script in handler.programs):
-        readers = sorted(place for place in _whole_reads(script) if is_unconditional(script, place[0]))
-        for first, second in pairwise(readers):
-            if script.outline.block_at(first[0]) is script.outline.block_at(second[0]):
-                yield Violation(script.span(*second), "Standard input is read a second time.")
+    for script in programs_of(subject.handlers):
+        reads = sorted(_reads_of_all_stdin(script))
+        reads = [(start, end) for start, end in reads if is_unconditional(script, start)]
+        for (previous, _), (start, end) in pairwise(reads):
+            if script.outline.block_at(previous) is script.outline.block_at(start):
+                yield Violation(script.span(start, end), "Standard input is read a second time.")
                 break
 
 
-def _whole_reads(script: ScriptCode) -> Iterator[tuple[int, int]]:
+def _reads_of_all_stdin(script: ScriptCode) -> Iterator[tuple[int, int]]:
+    """The start and end of each such read, unless the script replaces or rewinds its input."""
     if script.shell and not script.has(r"\bexec 0?<"):
         for command in script.shell.commands_named("cat", "jq"):
-            is_default_value = script.code.endswith(":-$(", 0, command.start)
-            if command.takes_stdin and not is_default_value and "${" not in "".join(command.operands):
+            is_default_value = script.code.endswith(":-$(", 0, command.start)  # ${1:-$(cat)}
+            may_name_a_file = "${" in "".join(command.operands)
+            if command.takes_stdin and not is_default_value and not may_name_a_file:
                 yield command.start, command.end
     elif script.python and not script.has(r"stdin ?=|\.seek\("):
-        yield from (place for place, _ in script.python.stdin_reads)
+        for place, _ in script.python.stdin_reads:
+            yield place
 
 
 @rule(
     "input-parser-fails-open",
     "warning",
-    title="A shell guard parses its input with another program, and goes on if that fails.",
-    effect="Where that program is missing or fails, the guard judges an empty text and passes the call.",
-    fix="Refuse when parsing fails: command=$(jq -r ...) || exit 2.",
+    title="A shell guard parses its input with a program such as jq, and goes on if that fails.",
+    effect="Where the program is missing, the guard checks an empty text and passes the call.",
+    fix="Block when parsing fails: `command=$(jq -r ...) || exit 2`.",
 )
 def input_parser_fails_open(subject: Subject) -> Iterator[Violation]:
     for guard in subject.guards:
-        for script in (each for each in guard.programs if each.refuses):
-            parser = next(_parsers(script), None)
-            if parser and (level := _when_it_fails(script, parser)):
-                what = f"A failure of `{parser.name}` lets the call through."
-                level = "warning" if guard.blocks_on_failure else level
-                yield Violation(script.span(parser.start, parser.end), what, severity=level)
+        for script in guard.programs:
+            if script.shell and script.refuses:
+                yield from _unchecked_parser(guard, script, script.shell)
 
 
-def _parsers(script: ScriptCode) -> Iterator["Command"]:
-    """The commands that cut the text to be judged out of the input."""
-    for command in script.shell.commands if script.shell else ():
-        is_parser = command.name == "jq" or command.name.startswith(("python", "node"))
-        if not is_parser or command.context.stdout != "elsewhere" or command.has_flag("n"):
-            continue
-        reads_it_all = command.program and command.context.has_stdin and re.search(_STDIN, command.program[1])
-        if reads_it_all or re.search(_JUDGED, " ".join(command.words[1:])):
-            yield command
+def _unchecked_parser(guard: Handler, script: ScriptCode, shell: "ShellOutline") -> Iterator[Violation]:
+    parser = next(filter(_parses_input, shell.commands), None)
+    if not parser:
+        return
+    lookups = shell.commands_named("command", "which", "type", "hash")
+    lookup = next((command for command in lookups if parser.name in command.words), None)
+    has_fallback = bool(parser.context.on_failure) and not parser.context.is_piped
+    if lookup or has_fallback:
+        fallback = (lookup or parser).context.on_failure
+        if fallback and _blocks_or_fails_in(script, *fallback):
+            return
+    elif _failure_ends_script(script, shell, parser):
+        return
+    # An author who handles the failure in another way has chosen to fail open.
+    is_deliberate = bool(lookup or has_fallback) and not guard.blocks_on_failure
+    what = f"A failure of `{parser.name}` lets the call through."
+    yield Violation(script.span(parser.start, parser.end), what, severity=note_if(is_deliberate))
 
 
-def _when_it_fails(script: ScriptCode, parser: "Command") -> Severity | None:
-    """None if the guard then refuses, and a note if its author has seen the case and chosen otherwise."""
-    shell, wiring = script.shell, parser.context
-    assert shell
-    for lookup in shell.commands_named("command", "which", "type", "hash"):
-        if parser.name in lookup.words:
-            return None if lookup.context.on_failure and _gives_up(script, *lookup.context.on_failure) else "note"
-    if wiring.on_failure and not wiring.is_piped:
-        return None if _gives_up(script, *wiring.on_failure) else "note"
-    if shell.stops_on_error and wiring.stored_in and (not wiring.is_piped or shell.sets_option("", "pipefail")):
-        return None
-    checks = (block for block in shell.blocks if block.start > parser.start and re.search(r"-[zn] |\$\?", block.head))
-    check = next((block for block in checks if wiring.stored_in in block.head or "$?" in block.head), None)
-    return None if check and wiring.stored_in and _gives_up(script, check.start, check.end) else "warning"
+def _parses_input(command: "Command") -> bool:
+    """Whether the command takes the text to be checked out of the hook's input."""
+    is_parser = command.name == "jq" or command.name.startswith(("python", "node"))
+    if not is_parser or command.context.stdout != "elsewhere" or command.has_flag("n"):
+        return False
+    if re.search(_FIELDS_TO_CHECK, " ".join(command.words[1:])):
+        return True
+    if not command.program or not command.context.has_stdin:
+        return False
+    _, code = command.program
+    return re.search(_READS_STDIN, code) is not None
 
 
-def _gives_up(script: ScriptCode, start: int, end: int) -> bool:
-    return refuses_in(script, start, end) or any(each.status and start <= each.start < end for each in script.exits)
+def _failure_ends_script(script: ScriptCode, shell: "ShellOutline", parser: "Command") -> bool:
+    """Whether `set -e`, or a later test of the result, ends the script when the parser fails."""
+    variable = parser.context.stored_in
+    if not variable:
+        return False
+    status_counts = not parser.context.is_piped or shell.sets_option("", "pipefail")
+    if shell.stops_on_error and status_counts:
+        return True
+    for block in shell.blocks:
+        tests_result = variable in block.head and re.search("-[zn] ", block.head)
+        if block.start > parser.start and (tests_result or "$?" in block.head):
+            return _blocks_or_fails_in(script, block.start, block.end)
+    return False
+
+
+def _blocks_or_fails_in(script: ScriptCode, start: int, end: int) -> bool:
+    fails = any(each.status and start <= each.start < end for each in script.exits)
+    return fails or refuses_in(script, start, end)
 
 
 @rule(
     "input-cut-by-pattern",
     "warning",
-    title="A guard cuts a text out of its JSON input with a pattern that ends at the first quote.",
-    effect='All that follows a quote in the text goes unjudged, as in `echo "hi" && rm x`.',
+    title="A guard extracts a field from its JSON input with a pattern that stops at a quote.",
+    effect='Whatever follows a quote goes unchecked, such as the `rm` in `echo "hi" && rm x`.',
     fix="Read the input with a JSON parser, such as jq or Python's json.",
 )
 def input_cut_by_pattern(subject: Subject) -> Iterator[Violation]:
-    for script in dict.fromkeys(script for guard in subject.guards for script in guard.programs):
-        for found in islice(script.matches(_CUTS_AT_A_QUOTE), 1):
-            is_second_choice = script.has(r"\bjq\b|json\.load|JSON\.parse")
+    for script in programs_of(subject.guards):
+        found = next(script.matches(_PATTERN_UP_TO_A_QUOTE), None)
+        if found:
+            is_fallback = script.has(_USES_A_JSON_PARSER)
             what = "This pattern ends at an escaped quote too."
-            yield Violation(script.span(*found.span()), what, severity="note" if is_second_choice else "warning")
+            yield Violation(script.span(*found.span()), what, severity=note_if(is_fallback))
 
 
 @rule(
     "match-lost-in-pipe",
     "warning",
-    title="Under `pipefail`, a guard pipes its input into `grep -q`.",
-    effect="grep leaves at the first match, so on a long text the writer fails and the match reads as no match.",
-    fix='Write grep -q PATTERN <<<"$text", or drop -q and send the output to /dev/null.',
+    title="A guard pipes its input into `grep -q` under `pipefail`.",
+    effect="grep exits at the first match. On a long text that breaks the pipe, which reads as no match.",
+    fix='Write `grep -q PATTERN <<<"$text"`, or drop `-q` and send the output to /dev/null.',
 )
 def match_lost_in_pipe(subject: Subject) -> Iterator[Violation]:
     for guard in subject.guards:
-        for script in (each for each in guard.programs if each.shell and each.shell.sets_option("", "pipefail")):
-            assert script.shell
-            for grep in script.shell.commands_named("grep"):
-                writer = grep.context.fed_by
-                if not (writer and grep.is_quiet and grep.context.is_tested):
-                    continue
-                fields = script.shell.input_fields(writer)
-                if script.shell.has_whole_input(writer):
-                    fields = {"content"} if guard.watches("Write") else {"command"}
-                if fields:
-                    # It takes over 64 kB, which a file's content often has and a command seldom.
-                    level: Severity = "warning" if fields & {"content", "new_string"} else "note"
-                    what = "On a long input this match is lost."
-                    yield Violation(script.span(grep.start, grep.end), what, severity=level)
-                    break
+        for script in guard.programs:
+            yield from islice(_quiet_greps_of_input(guard, script), 1)
+
+
+def _quiet_greps_of_input(guard: Handler, script: ScriptCode) -> Iterator[Violation]:
+    shell = script.shell
+    if not shell or not shell.sets_option("", "pipefail"):
+        return
+    for grep in shell.commands_named("grep"):
+        writer = grep.context.fed_by
+        if not (writer and grep.is_quiet and grep.context.is_tested):
+            continue
+        # The pipe breaks only above 64 kB, which a file's content often has and a command seldom.
+        fields = shell.input_fields(writer)
+        if shell.has_whole_input(writer):
+            has_file_content = guard.watches("Write")
+        elif fields:
+            has_file_content = "content" in fields or "new_string" in fields
+        else:
+            continue
+        span = script.span(grep.start, grep.end)
+        what = "On a long input this match is lost."
+        yield Violation(span, what, severity=note_if(not has_file_content))
 
 
 @rule(
     "tool-name-renamed",
     "error",
-    title="A script tests `tool_name` for `Task`.",
-    effect="The matcher `Task` still starts the hook, but the name in its input is `Agent`, so the test never holds.",
+    title="A script compares `tool_name` with `Task`.",
+    effect="The matcher `Task` still fires, but the input says `Agent`, so the test is never true.",
     fix="Compare the name with `Agent`.",
 )
 def tool_name_renamed(subject: Subject) -> Iterator[Violation]:
-    for handler in (each for each in subject.handlers if each.watches("Task") or each.watches("Agent")):
-        if not handler.has("tool_name") or handler.has(r"""["'|(] ?Agent\b|\bAgent[|)]"""):
+    for handler in subject.handlers:
+        if not (handler.watches("Task") or handler.watches("Agent")):
             continue
-        is_its_job = handler.parsed_matcher.singles_out("Task") or handler.parsed_matcher.singles_out("Agent")
-        for script in handler.programs:
-            tests = script.matches(_TESTS_FOR_TASK)
-            of_a_tool = (each for each in tests if is_its_job or "tool" in script.before(each.end(), 1).lower())
-            for found in islice(of_a_tool, 1):
-                what = "The host calls this tool `Agent`."
-                yield Violation(script.span(*found.span()), what, severity="error" if is_its_job else "warning")
+        if handler.has("tool_name") and not handler.has(_NAMES_AGENT_TOOL):
+            for script in handler.programs:
+                yield from islice(_tests_for_task(handler, script), 1)
+
+
+def _tests_for_task(handler: Handler, script: ScriptCode) -> Iterator[Violation]:
+    matcher = handler.parsed_matcher
+    is_for_this_tool = matcher.singles_out("Task") or matcher.singles_out("Agent")
+    for found in script.matches(_TESTS_FOR_TASK):
+        # In a hook on all tools, the word may be about something else.
+        if is_for_this_tool or "tool" in script.before(found.end(), 1).lower():
+            what = "Claude Code calls this tool `Agent`."
+            yield Violation(script.span(*found.span()), what, severity=error_if(is_for_this_tool))
 
 
 @rule(
     "input-in-locale",
     "warning",
     title="A Python hook reads standard input as text.",
-    effect="The host sends UTF-8, so on Windows and in other locales non-ASCII input is garbled or crashes the hook.",
-    fix="Read bytes: json.loads(sys.stdin.buffer.read()).",
+    effect="The input is UTF-8. On Windows and in other locales, non-ASCII text is garbled or crashes the hook.",
+    fix="Read bytes: `json.loads(sys.stdin.buffer.read())`.",
 )
 def input_in_locale(subject: Subject) -> Iterator[Violation]:
     for handler in subject.handlers:
-        if handler.has(r"stdin\.reconfigure|sys\.stdin ?=|PYTHONUTF8|PYTHONIOENCODING|-X ?utf8|^utf8$"):
+        if handler.has(_FORCES_UTF8):
             continue
-        # A hook that judges nothing at worst garbles what it notes down.
-        level: Severity = "warning" if handler.is_guard else "note"
+        # A hook that blocks nothing at worst garbles its log.
+        severity = note_if(not handler.is_guard)
         for script in handler.scripts:
-            for place in islice(_text_reads(script), 1):
+            place = next(_reads_of_stdin_as_text(script), None)
+            if place:
                 what = "Python decodes this input with the locale's code page."
-                yield Violation(script.span(*place), what, severity=level)
+                yield Violation(script.span(*place), what, severity=severity)
 
 
-def _text_reads(script: ScriptCode) -> Iterator[tuple[int, int]]:
+def _reads_of_stdin_as_text(script: ScriptCode) -> Iterator[tuple[int, int]]:
     if script.python and not script.embedded_in:
-        yield from (place for place, is_text in script.python.stdin_reads if is_text)
-    for command in script.shell.commands if script.shell else ():
-        if command.context.has_stdin and command.program and re.search(r"sys\.stdin(?!\.buffer)", command.program[1]):
-            yield command.start, command.end
+        for place, is_text in script.python.stdin_reads:
+            if is_text:
+                yield place
+    for command in shell_commands(script):
+        if command.program and command.context.has_stdin:
+            _, code = command.program
+            if re.search(r"sys\.stdin(?!\.buffer)", code):
+                yield command.start, command.end

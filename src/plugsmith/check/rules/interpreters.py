@@ -1,29 +1,39 @@
-"""The rules of plugin-check on interpreters and packages that may not be there."""
+"""Rules on interpreters and packages that a user's machine may not have."""
 
 import os
 import re
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 
 from plugsmith.check.command_line import CommandLine
 from plugsmith.check.rule import Violation, quote, rule
+from plugsmith.check.rules.scope import programs_of
 from plugsmith.check.script import ScriptCode, shebang
 from plugsmith.check.subject import Subject
 
-TOPIC = "Interpreters and packages that may not be there"
+TOPIC = "Interpreters and packages that may be missing"
 
 _LOOKS_FOR_PYTHON = r"""(?:command -v|which|type -[pP]|hash) (?:python3?\b|"?\$)"""
 _TRIES_PYTHON = r" -(?:c|V|-version)\b"
-_PACKAGE = {
+# In both, the group is the name of the package.
+_PACKAGE_IMPORTS = {
     "python": r"^(?:from|import) (\w{1,80})",
-    "js": r"^(?:(?:const|let|var) [^=\n]{1,200}= require\(|import (?!type )[^\"'\n]{0,200})"
-    r"[\"'](@?\w[\w.-]{0,80})[\"'/]",
+    "js": (
+        r"^(?:(?:const|let|var) [^=\n]{1,200}= require\(|import (?!type )[^\"'\n]{0,200})"
+        r"[\"'](@?\w[\w.-]{0,80})[\"'/]"
+    ),
 }
-_INSTALLS = r"\b(?:uvx?|pipx?|pip3|poetry|npm|pnpm|yarn|bun|deno|npx)\b|venv|PYTHONPATH|NODE_PATH|sys\.path"
+_PROVIDES_PACKAGES = (
+    r"\b(?:uvx?|pipx?|pip3|poetry|npm|pnpm|yarn|bun|deno|npx)\b"  # installs them
+    r"|venv|PYTHONPATH|NODE_PATH|sys\.path"  # says where they are
+)
 _NODE_BUILTINS = (
-    r"assert|async_hooks|buffer|child_process|cluster|console|constants|crypto|dgram|diagnostics_channel|dns|events|fs"
-    r"|https?|http2|inspector|module|net|os|path|perf_hooks|process|punycode|querystring|readline|repl|stream"
-    r"|string_decoder|timers|tls|tty|url|util|v8|vm|worker_threads|zlib"
+    *("assert", "async_hooks", "buffer", "child_process", "cluster", "console", "constants"),
+    *("crypto", "dgram", "diagnostics_channel", "dns", "domain", "events", "fs", "http", "http2"),
+    *("https", "inspector", "module", "net", "os", "path", "perf_hooks", "process", "punycode"),
+    *("querystring", "readline", "repl", "stream", "string_decoder", "timers", "tls"),
+    *("trace_events", "tty", "url", "util", "v8", "vm", "wasi", "worker_threads", "zlib"),
 )
 
 
@@ -31,73 +41,103 @@ _NODE_BUILTINS = (
     "python-not-portable",
     "warning",
     title="A guard relies on one name for Python.",
-    effect="On Windows python3 is often a Store alias that only fails; elsewhere python is often missing.",
-    fix="Use a launcher that tries python3, python and py -3, and refuses with advice if none runs.",
+    effect="On Windows `python3` is often a Store alias that fails. Elsewhere `python` is often missing.",
+    fix="Start it from a script that tries `python3`, `python` and `py -3`, and exits 2 if none runs.",
 )
 def python_not_portable(subject: Subject) -> Iterator[Violation]:
     for guard in subject.guards:
         if guard.fails_closed and ">&2" in guard.command:
-            continue  # it refuses with advice
-        for launcher in (each for each in guard.programs if not each.inline):
-            commands = launcher.shell.commands_named("python", "python3") if launcher.shell else []
-            started = [each for each in commands if any(word.endswith(".py") for word in each.words)]
-            if started and not launcher.has(f"{_LOOKS_FOR_PYTHON}|{_TRIES_PYTHON}|\\|\\|"):
-                span = launcher.span(started[0].start, started[0].end)
-                yield Violation(span, f"The guard needs a working `{started[0].name}`.")
-        starts = [start for start in guard.command_line.started_files if not start.interpreter]
-        direct = [
-            source for start in starts if start.plugin_path and (source := guard.command_line.source(start.plugin_path))
-        ]
-        names = {*(start.word for start in starts), *map(shebang, direct)} & {"python", "python3", "py"}
+            continue  # it blocks, and tells the user why
+        for script in guard.programs:
+            if not script.inline:
+                yield from _python_without_fallback(script)
+        names = _python_names(guard.command_line)
         if len(names) == 1:
-            yield Violation(guard.command_line.find(name := names.pop()), f"The guard needs a working `{name}`.")
+            name = names.pop()
+            yield Violation(guard.command_line.find(name), f"The guard needs a working `{name}`.")
+
+
+def _python_without_fallback(script: ScriptCode) -> Iterator[Violation]:
+    if not script.shell or "||" in script.code:
+        return
+    if script.has(_LOOKS_FOR_PYTHON) or script.has(_TRIES_PYTHON):
+        return
+    for command in script.shell.commands_named("python", "python3"):
+        if any(word.endswith(".py") for word in command.words):
+            span = script.span(command.start, command.end)
+            yield Violation(span, f"The guard needs a working `{command.name}`.")
+            return
+
+
+def _python_names(command_line: CommandLine) -> set[str]:
+    """The names by which it starts Python: as a program, or in the #! line of a script."""
+    programs = set()
+    for file in command_line.started_files:
+        if file.interpreter:
+            continue
+        source = file.plugin_path and command_line.source(file.plugin_path)
+        programs.add(shebang(source) if source else file.word)
+    return programs & {"python", "python3", "py"}
 
 
 @rule(
     "python-not-tried",
     "warning",
-    title="A guard's launcher takes a Python that is on the PATH for one that runs.",
-    effect="The Store alias on Windows is on the PATH and only fails, so it is chosen over a Python that works.",
-    fix='Run each candidate once, as in: python3 -c "" 2>/dev/null.',
+    title="A guard's script picks the first Python on the PATH without trying it.",
+    effect="The Store alias on Windows is on the PATH and fails, so it wins over a Python that works.",
+    fix='Run each candidate once: `python3 -c "" 2>/dev/null`.',
 )
 def python_not_tried(subject: Subject) -> Iterator[Violation]:
-    for script in (script for guard in subject.guards for script in guard.programs if script.shell):
-        untried = script.has(r"\bpython3?\b") and not script.has(_TRIES_PYTHON)
-        if untried and (found := next(script.matches(_LOOKS_FOR_PYTHON), None)):
+    for script in programs_of(subject.guards):
+        if not script.shell or not script.has(r"\bpython3?\b") or script.has(_TRIES_PYTHON):
+            continue
+        found = next(script.matches(_LOOKS_FOR_PYTHON), None)
+        if found:
             yield Violation(script.span(*found.span()), "Python is looked for, and not tried.")
 
 
 @rule(
     "package-not-installed",
     "warning",
-    title="A hook imports a package that the plugin neither holds nor installs.",
-    effect="Where the user does not happen to have it, the hook crashes, and a guard without `onFailure` passes all.",
-    fix="Keep to the standard library, bundle the package, or start the script with a tool that installs it.",
+    title="A hook imports a package that the plugin neither bundles nor installs.",
+    effect="The hook crashes for users who lack it, so a guard without `onFailure` passes every call.",
+    fix="Keep to the standard library, bundle the package, or use a runner that installs it.",
 )
 def package_not_installed(subject: Subject) -> Iterator[Violation]:
-    for launch in (handler.command_line for handler in subject.handlers):
-        for script in (each for each in launch.files if each.language in _PACKAGE):
-            imports = script.matches(_PACKAGE[script.language])
-            foreign = [found for found in imports if _is_foreign(launch, script, found[1])]
-            foreign = [found for found in foreign if _is_statement(script, found.start())]
-            if not foreign or re.search(_INSTALLS, shebang(script.source)):
-                continue
-            if not any(each.has(_INSTALLS) for each in subject.hook_scripts):
-                yield Violation(script.span(*foreign[0].span(1)), f"Nothing installs {quote(foreign[0][1])}.")
+    scripts = [script for handler in subject.handlers for script in handler.command_line.files]
+    for script in dict.fromkeys(scripts):
+        found = next(_imports_of_missing_packages(subject.plugin.root, script), None)
+        if not found or re.search(_PROVIDES_PACKAGES, shebang(script.source)):
+            continue
+        if not any(other.has(_PROVIDES_PACKAGES) for other in subject.hook_scripts):
+            yield Violation(script.span(*found.span(1)), f"Nothing installs {quote(found[1])}.")
 
 
-def _is_statement(script: ScriptCode, offset: int) -> bool:
-    """Whether code begins here, rather than a line of a long string."""
-    if script.python:
-        return any(script.python.range_of(each)[0] == offset for each in script.python.tree.body)
-    return script.javascript is not None and script.javascript.is_code(offset)
+def _imports_of_missing_packages(root: Path, script: ScriptCode) -> Iterator[re.Match[str]]:
+    if script.language not in _PACKAGE_IMPORTS:
+        return
+    for found in script.matches(_PACKAGE_IMPORTS[script.language]):
+        if not _is_available(root, script, found[1]) and _starts_statement(script, found.start()):
+            yield found
 
 
-def _is_foreign(launch: CommandLine, script: ScriptCode, name: str) -> bool:
+def _is_available(root: Path, script: ScriptCode, package: str) -> bool:
+    """Whether the package is built in, or the plugin has it in a folder above the script."""
     if script.language == "python":
-        built_in, places = name in sys.stdlib_module_names, [name, f"{name}.py"]
+        is_built_in = package in sys.stdlib_module_names
+        signs = [package, f"{package}.py"]
     else:
-        built_in, places = bool(re.fullmatch(_NODE_BUILTINS, name)), ["node_modules", "package-lock.json", "bun.lock"]
-    root = launch.plugin.root
-    folders = (folder for folder in script.source.path.parents if folder.is_relative_to(root))
-    return not built_in and not any(os.path.exists(folder / place) for folder in folders for place in places)
+        is_built_in = package in _NODE_BUILTINS
+        signs = ["node_modules", "package-lock.json", "bun.lock"]
+    if is_built_in:
+        return True
+    folders = [folder for folder in script.source.path.parents if folder.is_relative_to(root)]
+    return any(os.path.exists(folder / sign) for folder in folders for sign in signs)
+
+
+def _starts_statement(script: ScriptCode, offset: int) -> bool:
+    """Whether code begins here, rather than a line of a long string."""
+    python = script.python
+    if python:
+        return any(python.range_of(statement)[0] == offset for statement in python.tree.body)
+    return script.javascript is not None and script.javascript.is_code(offset)

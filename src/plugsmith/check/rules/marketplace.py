@@ -1,4 +1,4 @@
-"""The rules of plugin-check on marketplaces."""
+"""Rules on a marketplace's list of plugins, .claude-plugin/marketplace.json."""
 
 import os
 from collections.abc import Iterator
@@ -15,7 +15,8 @@ from plugsmith.host.shapes import CATALOG_ENTRY_KEYS, CATALOG_KEYS, ENTRY_PART_K
 
 TOPIC = "Marketplaces"
 
-_PART_SHAPES = {key: MANIFEST_KEYS[key] for key in ENTRY_PART_KEYS}
+# An entry may list skills, hooks and the like, in the same form as a manifest does.
+_ENTRY_SHAPES = CATALOG_ENTRY_KEYS | {key: MANIFEST_KEYS[key] for key in ENTRY_PART_KEYS}
 
 
 @rule(
@@ -23,7 +24,7 @@ _PART_SHAPES = {key: MANIFEST_KEYS[key] for key in ENTRY_PART_KEYS}
     "error",
     title="marketplace.json is malformed.",
     effect="The marketplace cannot be added, or the plugin cannot be installed from it.",
-    fix='Give it a "name", an "owner" with a "name", and "plugins" that each have a "name" and a "source".',
+    fix="It needs `name`, `owner.name` and `plugins`. Each plugin needs `name` and `source`.",
     repairs=True,
 )
 def marketplace_invalid(marketplace: Marketplace) -> Iterator[Violation]:
@@ -34,23 +35,26 @@ def marketplace_invalid(marketplace: Marketplace) -> Iterator[Violation]:
     if marketplace.catalog:
         yield from find_shape_violations(marketplace.catalog, CATALOG_KEYS, "The marketplace")
     for entry in marketplace.entries:
-        yield from find_shape_violations(entry, CATALOG_ENTRY_KEYS, "This entry")
-        yield from find_shape_violations(entry, _PART_SHAPES, "This entry") if entry.entries else ()
+        yield from find_shape_violations(entry, _ENTRY_SHAPES, "This entry")
 
 
 @rule(
     "marketplace-source",
     "error",
-    title="An entry's source is not a folder of the marketplace.",
+    title="An entry's `source` is not a folder of the marketplace.",
     effect="The plugin cannot be installed.",
-    fix='Name a folder inside the marketplace, from its root: "./plugins/NAME".',
+    fix="Give the path from the marketplace's root: `./plugins/NAME`.",
 )
 def marketplace_source(marketplace: Marketplace) -> Iterator[Violation]:
-    for entry in (entry for entry in marketplace.entries if entry["source"].text):
-        source, folder = entry["source"], marketplace.folder_of(entry)
+    takes_bare_names = marketplace.catalog["metadata"]["pluginRoot"]
+    for entry in marketplace.entries:
+        source = entry["source"]
+        if not source.text:
+            continue  # the plugin comes from another repository
+        folder = marketplace.folder_of(entry)
         if folder is None:
             yield Violation(source.span, f"{quote(source.text)} leads out of the marketplace.")
-        elif not source.text.startswith(".") and not marketplace.catalog["metadata"]["pluginRoot"]:
+        elif not source.text.startswith(".") and not takes_bare_names:
             yield Violation(source.span, f"{quote(source.text)} does not start with `./`.")
         elif not os.path.isdir(folder):
             yield Violation(source.span, f"There is no folder {quote(source.text)}.")
@@ -59,23 +63,26 @@ def marketplace_source(marketplace: Marketplace) -> Iterator[Violation]:
 @rule(
     "marketplace-parts",
     "error",
-    title="An entry declares parts in a way that the host does not load.",
-    effect="Those who install the plugin get nothing of it, or none of these hooks.",
-    fix='Declare the parts in the plugin\'s own plugin.json, and remove them and "strict" from the entry.',
+    title="An entry lists skills, hooks or the like in a way that Claude Code does not load.",
+    effect="Users get none of these hooks, or nothing of the plugin at all.",
+    fix="List them in the plugin's own plugin.json, and remove them and `strict` from the entry.",
 )
 def marketplace_parts(marketplace: Marketplace) -> Iterator[Violation]:
     for plugin in marketplace.plugins:
-        entry = plugin.entry or marketplace.catalog
-        parts = [key for key in ENTRY_PART_KEYS if entry[key]]
-        if entry["strict"].value is False and parts and plugin.manifest:
-            what = f"The entry is not strict and has `{parts[0]}`, and the plugin has a manifest too."
+        entry = plugin.entry
+        if not entry:
+            continue
+        keys = [key for key in ENTRY_PART_KEYS if entry[key]]
+        hooks = entry["hooks"]
+        if entry["strict"].value is False and keys and plugin.manifest:
+            what = f"The entry is not strict and has `{keys[0]}`, and the plugin has a manifest too."
             yield Violation(entry["strict"].span, what)
-        elif entry["hooks"].text and plugin.locate(entry["hooks"].text) not in _own_hook_files(plugin):
-            yield Violation(entry["hooks"].span, "An entry's `hooks` cannot be the path of a file.")
+        elif hooks.text and plugin.locate(hooks.text) not in _own_hook_files(plugin):
+            yield Violation(hooks.span, "An entry's `hooks` cannot be the path of a file.")
 
 
 def _own_hook_files(plugin: Plugin) -> list[Path]:
-    """Those that load whatever the entry says."""
+    """The hooks files that the plugin loads whatever its marketplace entry says."""
     return [file.source.path for file in Plugin(plugin.root, read=plugin.read).hook_files]
 
 
@@ -84,7 +91,7 @@ def _own_hook_files(plugin: Plugin) -> list[Path]:
     "error",
     title="A plugin depends on one that its marketplace does not list.",
     effect="It cannot be installed, or is installed and does not load.",
-    fix="List the other plugin, or name it with its own marketplace: NAME@MARKETPLACE.",
+    fix="List the other plugin too, or name it as NAME@MARKETPLACE.",
 )
 def marketplace_dependency(marketplace: Marketplace) -> Iterator[Violation]:
     listed = [entry["name"].text for entry in marketplace.entries]
@@ -92,42 +99,47 @@ def marketplace_dependency(marketplace: Marketplace) -> Iterator[Violation]:
         for name in dependency_names(plugin, marketplace.catalog["name"].text):
             if name not in listed:
                 span = plugin.declared("dependencies")[0].span
-                yield Violation(span, f"The marketplace has no plugin {quote(name)}.", did_you_mean(name, listed))
+                what = f"The marketplace has no plugin {quote(name)}."
+                yield Violation(span, what, did_you_mean(name, listed))
 
 
 @rule(
     "marketplace-conflict",
     "warning",
-    title="An entry is repeated, or disagrees with its plugin's manifest.",
+    title="An entry is repeated, or disagrees with its plugin's plugin.json.",
     effect="Only one of the two counts, so users get something other than what is listed.",
-    fix="List each plugin once, under its own name, and keep its version in plugin.json alone.",
+    fix="List each plugin once, under its own name, and keep its version only in plugin.json.",
 )
 def marketplace_conflict(marketplace: Marketplace) -> Iterator[Violation]:
     yield from find_repeated_keys(marketplace.catalog)
     names = set()
-    for name in (entry["name"] for entry in marketplace.entries if entry["name"].text):
-        if name.text in names:
+    for entry in marketplace.entries:
+        name = entry["name"]
+        if name.text and name.text in names:
             yield Violation(name.span, f"{quote(name.text)} is listed twice.")
         names.add(name.text)
     for plugin in marketplace.plugins:
-        for key in ("name", "version"):
-            if (
-                plugin.entry
-                and (listed := plugin.entry[key]).text
-                and plugin.manifest[key].text not in ("", listed.text)
-            ):
-                yield Violation(
-                    listed.span, f"The plugin's own manifest has the {key} {quote(plugin.manifest[key].text)}."
-                )
+        yield from _differences_from_manifest(plugin)
+
+
+def _differences_from_manifest(plugin: Plugin) -> Iterator[Violation]:
+    if not plugin.entry:
+        return
+    for key in ("name", "version"):
+        listed, own = plugin.entry[key], plugin.manifest[key]
+        if listed.text and own.text and listed.text != own.text:
+            what = f"The plugin's own manifest has the {key} {quote(own.text)}."
+            yield Violation(listed.span, what)
 
 
 @rule(
     "marketplace-reserved-name",
     "warning",
     title="The marketplace's name is reserved.",
-    effect="The host refuses to add it from anywhere but Anthropic's own repositories.",
+    effect="Claude Code adds it only from Anthropic's own repositories.",
     fix="Choose another name.",
 )
 def marketplace_reserved_name(marketplace: Marketplace) -> Iterator[Violation]:
-    if is_reserved_marketplace((name := marketplace.catalog["name"]).text):
+    name = marketplace.catalog["name"]
+    if is_reserved_marketplace(name.text):
         yield Violation(name.span, f"The name {quote(name.text)} is reserved.")

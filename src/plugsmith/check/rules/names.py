@@ -1,19 +1,28 @@
-"""The rules of plugin-check on parts that name each other."""
+"""Rules on the names of skills, commands and agents, and on the places that refer to them.
+
+Claude Code knows a plugin's skill or agent by its full name, PLUGIN:NAME. `plugin.prefix` is the
+`PLUGIN:` in front, and is empty for a project.
+"""
 
 import re
 from collections.abc import Iterator
 
 from plugsmith.check.keys import did_you_mean, same_word
-from plugsmith.check.rule import Severity, Violation, file_span, quote, rule
+from plugsmith.check.rule import Violation, file_span, quote, rule
+from plugsmith.check.rules.scope import body_of, components_of_kind, handlers_of_type
+from plugsmith.check.rules.severity import error_if, note_if
 from plugsmith.check.subject import Subject
 from plugsmith.host.links import full_name_pattern, preloads
 from plugsmith.host.models import HOST_AGENTS
 from plugsmith.host.plugin import Component
-from plugsmith.host.source import Span
+from plugsmith.host.source import Span, Value
 
-TOPIC = "Parts that name each other"
+TOPIC = "Names of skills, commands and agents"
 
-# What stands before or after a name that is meant to be used, and is not just written with a colon.
+_MAX_STUB_LENGTH = 300  # a shorter command has no instructions of its own
+_NOTES = ("README", "CLAUDE", "AGENTS", "CHANGELOG", "CONTRIBUTING")
+
+# What stands before or after a name that Claude is meant to use.
 _BEFORE_A_NAME = (
     r"(?:(?<![\w/.])/"  # /p:name
     r"""|(?:subagent_type|\bskill)["']?\s?[:=]\s?["'`]?"""  # skill: "p:name"
@@ -21,85 +30,83 @@ _BEFORE_A_NAME = (
     r"|\b(?:skill|(?:sub-?)?agent) [`*]{1,3})\Z"  # the agent `p:name`
 )
 _AFTER_A_NAME = r"""[`*"']{0,3} (?:skill|(?:sub-?)?agent|command)\b"""
-_AGENT_TYPE = r"""subagent_type["']?\s?[:=]\s?["'`]?([\w-]+)(?![\w:-])"""
-_INVOKES = r"(?i)\bSkill(?:\(|`? tool)|\b(?:invoke|use|load|call)\b(?! this skill).{0,80}\bskill\b"
-_IS_HISTORY = r"(?i)\b(?:was|is|been|were) (?:removed|renamed|replaced|deprecated)|\b(?:formerly|no longer)\b"
-_STUB = 300  # a command with fewer characters has no instructions of its own
-_FOR_THE_USER = r"(?i)\b(?:user|not|never|cannot|don't|suggest|recommend|when|if)\b"
-
-
-def _line_around(span: Span) -> tuple[str, str]:
-    """What stands before and after it on its line."""
-    text = span.source.text
-    before = text[max(0, span.start - 200) : span.start].rpartition("\n")[2]
-    return before, text[span.end : span.end + 200].partition("\n")[0]
-
-
-def _full_names(subject: Subject, part: Component) -> Iterator[tuple[str, Span]]:
-    """Each PLUGIN:NAME in the part's body."""
-    if subject.plugin.prefix and subject.plugin.prefix in part.source.text:
-        for found in re.compile(full_name_pattern(subject.plugin.name)).finditer(
-            part.source.text, part.frontmatter.end
-        ):
-            yield found["name"], Span(part.source, *found.span())
+_PLACEHOLDER_NAME = r"(?:^|-)(?:name|command|skill|agent|x+|foo|)$"  # p:skill-name, p:xxx
+_REST_OF_A_PATTERN = r"[{<]|:\S|\*(?!\*)"  # p:review-{kind}, p:review-*
+_BARE_AGENT_TYPE = r"""subagent_type["']?\s?[:=]\s?["'`]?([\w-]+)(?![\w:-])"""
+_TELLS_TO_INVOKE = r"(?i)\bSkill(?:\(|`? tool)|\b(?:invoke|use|load|call)\b(?! this skill).{0,80}\bskill\b"
+_MAY_BE_FOR_THE_USER = r"(?i)\b(?:user|not|never|cannot|don't|suggest|recommend|when|if)\b"
+_TELLS_HISTORY = (
+    r"(?i)\b(?:was|is|been|were) (?:removed|renamed|replaced|deprecated)"  # p:old was removed
+    r"|\b(?:formerly|no longer)\b"
+)
 
 
 @rule(
     "name-taken",
     "error",
-    title="Two agents, two skills or two commands have one name.",
-    effect="The host keeps one of them, and drops the other without a word.",
-    fix="Give each its own name: an agent in `name`, a skill by its folder, a command by its file.",
+    title="Two agents, two skills or two commands have the same name.",
+    effect="Claude Code keeps one of them, and silently drops the other.",
+    fix="Rename one: an agent in its `name`, a skill by its folder, a command by its file.",
 )
 def name_taken(subject: Subject) -> Iterator[Violation]:
     plugin = subject.plugin
-    first: dict[tuple[str, str], Component] = {}
-    for each in subject.components:
-        name = plugin.agent_name(each) if each.kind == "agent" else each.name
-        other = first.setdefault((each.kind, name), each)
-        if name and other.source.text != each.source.text:
-            path = other.path.relative_to(plugin.root).as_posix()
-            span = each.fields["name"].span if each.kind == "agent" else file_span(each.path)
-            yield Violation(span, f"The {each.kind} in {quote(path)} is also named {quote(name)}.")
+    first_by_name: dict[tuple[str, str], Component] = {}
+    for component in subject.components:
+        if component.kind == "agent":
+            name, span = plugin.agent_name(component), component.fields["name"].span
+        else:
+            name, span = component.name, file_span(component.path)
+        first = first_by_name.setdefault((component.kind, name), component)
+        if name and first.source.text != component.source.text:
+            path = first.path.relative_to(plugin.root).as_posix()
+            what = f"The {component.kind} in {quote(path)} is also named {quote(name)}."
+            yield Violation(span, what)
 
 
 @rule(
     "skill-shadowed",
     "warning",
-    title="A command and a skill have one name.",
-    effect="Only one of them can be started: in a plugin the command, in a project the skill.",
-    fix="Remove the command, since a skill can be typed as /NAME too, or rename one of them.",
+    title="A command and a skill have the same name.",
+    effect="Only one of them can be started: the command in a plugin, the skill in a project.",
+    fix="Rename one, or remove the command. A skill can be typed as /NAME too.",
 )
 def skill_shadowed(subject: Subject) -> Iterator[Violation]:
-    plugin = subject.plugin
-    skills = {each.name: each for each in plugin.skills}
-    aliases = {each.fields["name"].text: each for each in subject.components if each.kind == "skill"}
-    for command in (each for each in subject.components if each.kind == "command"):
-        name, span = command.name, file_span(command.path)
-        body = command.source.text[command.frontmatter.end :]
-        if plugin.is_project:
-            if name in skills:
-                yield Violation(span, f"The skill {quote(name)} hides this command.")
-        elif command.is_user_only or f"{name}/SKILL.md" in body:
-            continue  # the model still gets the skill, or is sent to its file
-        elif (name in skills or name in aliases) and _asks_for_skill(body, plugin.prefix, name):
-            what = f"The command asks for the skill {quote(name)} and hides it, so the model gets the command again."
-            yield Violation(span, what, severity="error")
-        elif name in skills:
-            # Authors often keep one text twice: as a command for Claude Code, and as a skill for other agents.
-            does_the_job = (len(body) > _STUB or "SKILL.md" in body) and not skills[name].fields["hooks"]
-            what = f"This command hides the skill {quote(name)}."
-            yield Violation(span, what, severity="note" if does_the_job else "warning")
+    skills = {skill.name: skill for skill in subject.plugin.skills}
+    aliases = {skill.fields["name"].text for skill in components_of_kind(subject, "skill")}
+    for command in components_of_kind(subject, "command"):
+        skill = skills.get(command.name)
+        if not subject.plugin.is_project and (skill or command.name in aliases):
+            yield from _command_hides_skill(command, skill, subject.plugin.prefix)
+        elif skill:
+            what = f"The skill {quote(command.name)} hides this command."
+            yield Violation(file_span(command.path), what)
+
+
+def _command_hides_skill(command: Component, skill: Component | None, prefix: str) -> Iterator[Violation]:
+    """`skill` is None where only the `name` in a skill's frontmatter is the same as the command's."""
+    name, body = command.name, body_of(command)
+    span = file_span(command.path)
+    if command.is_user_only or f"{name}/SKILL.md" in body:
+        return  # Claude still gets the skill, or is sent to its file
+    if _asks_for_skill(body, prefix, name):
+        what = f"The command asks for the skill {quote(name)} and hides it, so Claude gets the command again."
+        yield Violation(span, what, severity="error")
+    elif skill:
+        # Authors often keep one text twice: as a command here, and as a skill for other agents.
+        has_instructions = len(body) > _MAX_STUB_LENGTH or "SKILL.md" in body
+        severity = note_if(has_instructions and not skill.fields["hooks"])
+        yield Violation(span, f"This command hides the skill {quote(name)}.", severity=severity)
 
 
 def _asks_for_skill(body: str, prefix: str, name: str) -> bool:
-    named = rf"""[`*"'/]{{0,3}}(?<![\w:-])(?:{re.escape(prefix)})?{re.escape(name)}(?![\w-])[`*"']{{0,3}}"""
+    whole_name = rf"(?<![\w:-])(?:{re.escape(prefix)})?{re.escape(name)}(?![\w-])"
+    marked_up = rf"""[`*"'/]{{0,3}}{whole_name}[`*"']{{0,3}}"""
     verb = r"\b(?i:invoke|use|load|call|follow|run|apply|activate)\b.{0,60}"
     forms = (
-        rf"{verb}{named} (?i:skill)\b",  # Use the NAME skill.
-        rf"{verb}\bskill:? {named}",  # Load the skill NAME.
-        rf"\bSkill(?:\(|`? tool).{{0,60}}{named}",  # Skill(NAME)
-        rf"{named}.{{0,30}}\bSkill`? tool",  # Start NAME with the Skill tool.
+        rf"{verb}{marked_up} (?i:skill)\b",  # Use the NAME skill.
+        rf"{verb}\bskill:? {marked_up}",  # Load the skill NAME.
+        rf"\bSkill(?:\(|`? tool).{{0,60}}{marked_up}",  # Skill(NAME)
+        rf"{marked_up}.{{0,30}}\bSkill`? tool",  # Start NAME with the Skill tool.
     )
     return any(re.search(form, body) for form in forms)
 
@@ -107,128 +114,177 @@ def _asks_for_skill(body: str, prefix: str, name: str) -> bool:
 @rule(
     "skill-agent-unknown",
     "error",
-    title="A skill's `agent` names no agent, or the skill does not fork.",
+    title="A skill's `agent` does not exist, or comes without `context: fork`.",
     effect="The skill runs with every tool instead of that agent's, or does not run at all.",
-    fix="Write `context: fork`, and a plugin's own agent as PLUGIN:NAME, with the `name` from its frontmatter.",
+    fix="Write `context: fork`, and name the plugin's own agent as PLUGIN:NAME.",
 )
 def skill_agent_unknown(subject: Subject) -> Iterator[Violation]:
     prefix = subject.plugin.prefix
-    for skill in (each for each in subject.components if each.kind != "agent" and each.fields["agent"].text):
-        named, span = skill.fields["agent"].text, skill.fields["agent"].span
-        known = [*(prefix + name for name in subject.names.agents), *HOST_AGENTS]
-        if skill.fields["context"].text != "fork":
-            if named in known or prefix + named in known:  # any other word may be the author's own label
-                agent = subject.names.agents.get(named.removeprefix(prefix))
-                loses_limits = not agent or agent.fields["tools"] or agent.fields["disallowedTools"]
-                what, fix = "`agent` counts only beside `context: fork`.", "Add `context: fork`."
-                yield Violation(span, what, fix, severity="warning" if loses_limits else "note")
-        elif named in known:
+    for skill in components_of_kind(subject, "skill", "command"):
+        field = skill.fields["agent"]
+        if not field.text:
             continue
-        elif proper := same_word(named, known) or same_word(prefix + named, known):
-            yield Violation(span, f"The host does not know {quote(proper)} as {quote(named)}.", f"Write {proper}.")
-        elif prefix and named.startswith(prefix):
-            yield Violation(span, f"The plugin has no agent {quote(named)}.", did_you_mean(named, known))
-        elif ":" not in named:  # it may be one of the user's own
-            what = f"There is no agent {quote(named)} here."
-            yield Violation(span, what, did_you_mean(prefix + named, known), severity="warning")
-        elif (own := prefix + named.partition(":")[2]) in known and not subject.plugin.manifest["dependencies"]:
-            yield Violation(span, f"{quote(named)} names another plugin's agent.", f"Write {own}.", severity="warning")
+        known = [prefix + name for name in subject.names.agents] + list(HOST_AGENTS)
+        if skill.fields["context"].text == "fork":
+            if field.text not in known:
+                yield from _unknown_agent(subject, field, known)
+        elif field.text in known or prefix + field.text in known:  # any other word may be a label
+            yield _agent_without_fork(subject, field)
+
+
+def _agent_without_fork(subject: Subject, field: Value) -> Violation:
+    agent = subject.names.agents.get(field.text.removeprefix(subject.plugin.prefix))
+    may_restrict_tools = not agent or agent.fields["tools"] or agent.fields["disallowedTools"]
+    what = "`agent` counts only beside `context: fork`."
+    return Violation(field.span, what, "Add `context: fork`.", severity=note_if(not may_restrict_tools))
+
+
+def _unknown_agent(subject: Subject, field: Value, known: list[str]) -> Iterator[Violation]:
+    prefix, name = subject.plugin.prefix, field.text
+    proper = same_word(name, known) or same_word(prefix + name, known)
+    as_own_agent = prefix + name.partition(":")[2]
+    if proper:
+        what = f"Claude Code does not know {quote(proper)} as {quote(name)}."
+        yield Violation(field.span, what, f"Write {proper}.")
+    elif prefix and name.startswith(prefix):
+        what = f"The plugin has no agent {quote(name)}."
+        yield Violation(field.span, what, did_you_mean(name, known))
+    elif ":" not in name:  # it may be one of the user's own
+        what = f"There is no agent {quote(name)} here."
+        yield Violation(field.span, what, did_you_mean(prefix + name, known), severity="warning")
+    elif as_own_agent in known and not subject.plugin.manifest["dependencies"]:
+        what = f"{quote(name)} names another plugin's agent."
+        yield Violation(field.span, what, f"Write {as_own_agent}.", severity="warning")
 
 
 @rule(
     "preload-skipped",
     "error",
-    title="An agent's `skills` names a skill that is missing, or that only the user may start.",
+    title="An agent's `skills` lists a skill that is missing, or that only the user may start.",
     effect="The agent starts without the skill, and nothing says so.",
-    fix="Name a skill that the model may start. `user-invocable: false` keeps one out of the user's menu instead.",
+    fix="List a skill that Claude may start. To hide one from the menu, use `user-invocable: false`.",
 )
 def preload_skipped(subject: Subject) -> Iterator[Violation]:
-    prefix, names = subject.plugin.prefix, subject.names
-    for written, span in (each for agent in subject.agents for each in preloads(agent)):
-        name = written.removeprefix(prefix)
-        if name in names.skills and names.skills[name].is_user_only:
-            yield Violation(span, f"{quote(name)} has `disable-model-invocation`, so it is not preloaded.")
-        elif "/" in name:
-            yield Violation(span, f"{quote(written)} is not a skill's name.", "Write the name alone, without a slash.")
-        elif not names.has_skill(name) and (name != written or ":" not in name):
-            # A bare name may be one of the user's own.
-            severity: Severity = "error" if name != written else "warning"
-            what = f"There is no skill {quote(name)} here."
-            yield Violation(span, what, did_you_mean(name, names.skills), severity=severity)
+    for agent in subject.agents:
+        for written, span in preloads(agent):
+            yield from _unusable_preload(subject, written, span)
+
+
+def _unusable_preload(subject: Subject, written: str, span: Span) -> Iterator[Violation]:
+    names = subject.names
+    name = written.removeprefix(subject.plugin.prefix)
+    has_own_prefix = name != written
+    is_another_plugins = ":" in name and not has_own_prefix
+    if name in names.skills and names.skills[name].is_user_only:
+        what = f"{quote(name)} has `disable-model-invocation`, so it is not preloaded."
+        yield Violation(span, what)
+    elif "/" in name:
+        what = f"{quote(written)} is not a skill's name."
+        yield Violation(span, what, "Write the name alone, without a slash.")
+    elif not names.has_skill(name) and not is_another_plugins:
+        severity = error_if(has_own_prefix)  # a bare name may be one of the user's own
+        what = f"There is no skill {quote(name)} here."
+        yield Violation(span, what, did_you_mean(name, names.skills), severity=severity)
 
 
 @rule(
     "mention-dead",
     "warning",
-    title="A text sends the model to a skill or an agent that it cannot start under that name.",
-    effect="The call fails, and the model goes on without it or guesses.",
-    fix="Name a part that exists, as PLUGIN:NAME. The model cannot start a skill with `disable-model-invocation`.",
+    title="A text tells Claude to use a skill or an agent that it cannot start by that name.",
+    effect="The call fails, and Claude goes on without it or guesses.",
+    fix="Name one that exists, as PLUGIN:NAME. It must not have `disable-model-invocation`.",
 )
 def mention_dead(subject: Subject) -> Iterator[Violation]:
-    for part in subject.components:
-        first: dict[str, Violation] = {}  # a name that a file repeats is one mistake
-        for each in (*_dead_full_names(subject, part), *_bare_agent_names(subject, part)):
-            first.setdefault(each.what, each)
-        yield from first.values()
+    if not subject.plugin.prefix:
+        return
+    for component in subject.components:
+        mentions = [*_dead_full_names(subject, component), *_bare_agent_names(subject, component)]
+        first_mentions: dict[str, Violation] = {}  # a name that a file repeats is one mistake
+        for mention in mentions:
+            first_mentions.setdefault(mention.what, mention)
+        yield from first_mentions.values()
 
 
-def _bare_agent_names(subject: Subject, part: Component) -> Iterator[Violation]:
-    for found in re.finditer(_AGENT_TYPE, part.source.text) if subject.plugin.prefix else ():
-        agent = subject.names.agents.get(found[1])
-        if agent and agent is not part and not same_word(found[1], HOST_AGENTS):
-            what = f"The Agent tool does not know {quote(found[1])} without the plugin's name."
-            yield Violation(Span(part.source, *found.span(1)), what, f"Write {subject.plugin.prefix}{found[1]}.")
-
-
-def _dead_full_names(subject: Subject, part: Component) -> Iterator[Violation]:
-    names = subject.names
-    for name, span in _full_names(subject, part):
-        before, after = _line_around(span)
+def _dead_full_names(subject: Subject, component: Component) -> Iterator[Violation]:
+    text, names = component.source.text, subject.names
+    if subject.plugin.prefix not in text:
+        return
+    pattern = re.compile(full_name_pattern(subject.plugin.name))
+    for found in pattern.finditer(text, component.frontmatter.end):
+        name = found["name"]
+        if names.has_agent(name):
+            continue
+        span = Span(component.source, *found.span())
+        before, after = _rest_of_line(span)
         skill = names.skills.get(name)
-        if skill and skill.is_user_only and skill is not part and not names.has_agent(name):
-            if re.search(_INVOKES, before + after) and not re.search(_FOR_THE_USER, before + after):
+        if skill and skill.is_user_only and skill is not component:
+            if _tells_claude_to_invoke(before + after):
                 yield Violation(span, f"Only the user may start {quote(name)}.")
-        elif not names.has_skill(name) and not names.has_agent(name) and _is_meant_for_use(name, before, after):
+        elif not names.has_skill(name) and _is_meant_for_use(name, before, after):
             what = f"The plugin has no skill, command or agent {quote(name)}."
             yield Violation(span, what, did_you_mean(name, [*names.skills, *names.agents]))
 
 
+def _rest_of_line(span: Span) -> tuple[str, str]:
+    """What stands before the span on its line, and what stands after it."""
+    text = span.source.text
+    before = text[max(0, span.start - 200) : span.start].rpartition("\n")[2]
+    after = text[span.end : span.end + 200].partition("\n")[0]
+    return before, after
+
+
+def _tells_claude_to_invoke(line: str) -> bool:
+    return bool(re.search(_TELLS_TO_INVOKE, line)) and not re.search(_MAY_BE_FOR_THE_USER, line)
+
+
 def _is_meant_for_use(name: str, before: str, after: str) -> bool:
-    if name.isupper() or re.search(r"(?:^|-)(?:name|command|skill|agent|x+|foo|)$", name):
-        return False  # a placeholder
-    if re.search(_IS_HISTORY, before + after):
+    if name.isupper() or re.search(_PLACEHOLDER_NAME, name) or re.match(_REST_OF_A_PATTERN, after):
         return False
-    if re.match(r"[{<]|:\S|\*(?!\*)", after):
-        return False  # the start of a pattern
+    if re.search(_TELLS_HISTORY, before + after):
+        return False
     return bool(re.search(_BEFORE_A_NAME, before) or re.match(_AFTER_A_NAME, after))
+
+
+def _bare_agent_names(subject: Subject, component: Component) -> Iterator[Violation]:
+    for found in re.finditer(_BARE_AGENT_TYPE, component.source.text):
+        name = found[1]
+        agent = subject.names.agents.get(name)
+        if agent and agent is not component and not same_word(name, HOST_AGENTS):
+            span = Span(component.source, *found.span(1))
+            what = f"The Agent tool does not know {quote(name)} without the plugin's name."
+            yield Violation(span, what, f"Write {subject.plugin.prefix}{name}.")
 
 
 @rule(
     "hook-server-unscoped",
     "error",
-    title="An `mcp_tool` hook names the plugin's own server without the plugin.",
-    effect="The host finds no such server, so the hook fails each time.",
-    fix="Write plugin:PLUGIN:SERVER.",
+    title="An `mcp_tool` hook names the plugin's own server without the plugin's name.",
+    effect="Claude Code finds no such server, so the hook fails every time.",
+    fix="Write `plugin:PLUGIN:SERVER`.",
 )
 def hook_server_unscoped(subject: Subject) -> Iterator[Violation]:
     plugin = subject.plugin
-    for server in (each.entry["server"] for each in subject.handlers if each.kind == "mcp_tool"):
+    for handler in handlers_of_type(subject, "mcp_tool"):
+        server = handler.entry["server"]
         if plugin.prefix and server.text in plugin.mcp_servers:
-            fix = f"Write plugin:{plugin.prefix}{server.text}."
-            yield Violation(server.span, f"{quote(server.text)} is this plugin's own server.", fix)
+            what = f"{quote(server.text)} is this plugin's own server."
+            yield Violation(server.span, what, f"Write plugin:{plugin.prefix}{server.text}.")
 
 
 @rule(
     "notes-loaded",
     "warning",
-    title="A README or other notes lie among the agents or the commands.",
-    effect="The host loads every Markdown file there: as a command, or as an agent that has every tool.",
+    title="A README or other notes lie in agents/ or commands/.",
+    effect="Every Markdown file there is loaded, as a command or as an agent with every tool.",
     fix="Move the file out of that folder. If it is an agent, give it frontmatter with a `description`.",
 )
 def notes_loaded(subject: Subject) -> Iterator[Violation]:
-    for each in (each for each in subject.components if each.kind != "skill" and not each.source.unreadable):
-        is_notes = each.kind == "agent" or each.path.stem in ("README", "CLAUDE", "AGENTS", "CHANGELOG", "CONTRIBUTING")
-        if is_notes and not each.frontmatter.end and not re.search(r"---\r?\n[\w-]+:", each.source.text[:900]):
-            name = subject.plugin.prefix + each.name
-            what = f"This file has no frontmatter, and loads as the {each.kind} {quote(name)}."
-            yield Violation(file_span(each.path), what)
+    for component in components_of_kind(subject, "agent", "command"):
+        if component.source.unreadable or component.frontmatter.end:
+            continue
+        if re.search(r"---\r?\n[\w-]+:", component.source.text[:900]):
+            continue  # frontmatter-not-found reports that
+        if component.kind == "agent" or component.path.stem in _NOTES:
+            name = quote(subject.plugin.prefix + component.name)
+            what = f"This file has no frontmatter, and loads as the {component.kind} {name}."
+            yield Violation(file_span(component.path), what)

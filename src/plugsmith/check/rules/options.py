@@ -1,4 +1,4 @@
-"""The rules of plugin-check on options."""
+"""Rules on a plugin's options, which its manifest declares under `userConfig`."""
 
 import re
 from collections.abc import Iterator
@@ -6,24 +6,32 @@ from collections.abc import Iterator
 from plugsmith.check.keys import did_you_mean, find_shape_violations
 from plugsmith.check.references import option_references
 from plugsmith.check.rule import Violation, quote, rule
+from plugsmith.check.rules.scope import hook_and_server_scripts
+from plugsmith.check.script import ScriptCode
 from plugsmith.check.subject import Subject
 from plugsmith.host.names import OPTION_KEY
 from plugsmith.host.shapes import OPTION_KEYS
-from plugsmith.host.source import Value
-from plugsmith.host.variables import OPTION_PREFIX, OPTION_TIERS, TIER_NAMES, in_environment, option_variable
+from plugsmith.host.variables import (
+    OPTION_PREFIX,
+    OPTION_TIERS,
+    TIER_NAMES,
+    in_environment,
+    option_variable,
+)
 from plugsmith.host.versions import MIDDLE, OLDEST, REFERENCE
 
-TOPIC = "Options"
+TOPIC = "Options (userConfig)"
 
 _TEACHES_OPTIONS = r'"user_?[cC]onfig"|user_config\.(?:KEY|<)'
+_COMPARED_WITH_WRONG_BOOLEAN = r""".{0,20}?(?:=|-eq) ?["']?(?:[01]|True|False|yes|no)\b"""
 
 
 @rule(
     "option-invalid",
     "error",
     title="An option has a bad key, lacks a field or has an unknown one.",
-    effect="The host does not load the plugin at all.",
-    fix='Give each option a key of letters, digits and underscores, and a "type", a "title" and a "description".',
+    effect="Claude Code does not load the plugin at all.",
+    fix="Use letters, digits and underscores in the key. Give it `type`, `title` and `description`.",
     unloads=True,
 )
 def option_invalid(subject: Subject) -> Iterator[Violation]:
@@ -31,17 +39,20 @@ def option_invalid(subject: Subject) -> Iterator[Violation]:
         if not re.fullmatch(OPTION_KEY, key):
             yield Violation(option.span, f"{quote(key)} cannot be an option's key.")
         yield from find_shape_violations(option, OPTION_KEYS, f"The option {quote(key)}")
-        for name, part in option.entries.items():
-            if name not in OPTION_KEYS:
-                fix = 'Write "sensitive".' if name == "secret" else did_you_mean(name, OPTION_KEYS) or "Remove it."
-                yield Violation(part.span, f"An option has no key {quote(name)}.", fix)
+        for name, field in option.entries.items():
+            if name in OPTION_KEYS:
+                continue
+            fix = did_you_mean(name, OPTION_KEYS) or "Remove it."
+            if name == "secret":
+                fix = 'Write "sensitive".'
+            yield Violation(field.span, f"An option has no key {quote(name)}.", fix)
 
 
 @rule(
     "option-choices",
     "warning",
     title="An option lists its choices under `options`.",
-    effect="Old hosts do not know `options`, and do not load the plugin at all.",
+    effect="Old versions of Claude Code do not know that key, and do not load the plugin at all.",
     fix="Name the choices in the description, and check the value where it is used.",
     hosts=(OLDEST,),
     unloads=True,
@@ -55,93 +66,126 @@ def option_choices(subject: Subject) -> Iterator[Violation]:
 @rule(
     "option-unavailable",
     "error",
-    title="`${user_config.KEY}` stands in a shell command or in a frontmatter hook.",
-    effect="The hook is never started, or gets the text as it is written.",
-    fix='Use a hook in hooks/hooks.json, and read CLAUDE_PLUGIN_OPTION_KEY from its environment or pass it in "args".',
+    title="`${user_config.KEY}` is used in a shell command or in a frontmatter hook.",
+    effect="The hook does not start, or gets the placeholder instead of the value.",
+    fix="In hooks/hooks.json, pass it in `args`, or read `CLAUDE_PLUGIN_OPTION_KEY` in the script.",
     hosts=(MIDDLE, REFERENCE),
 )
 def option_unavailable(subject: Subject) -> Iterator[Violation]:
-    for each in option_references(subject):
-        if each.tier not in OPTION_TIERS:
-            yield Violation(each.span, f"`${{user_config.*}}` does not work in {TIER_NAMES[each.tier]}.")
+    for use in option_references(subject):
+        if use.tier not in OPTION_TIERS:
+            what = f"`${{user_config.*}}` does not work in {TIER_NAMES[use.tier]}."
+            yield Violation(use.span, what)
 
 
 @rule(
     "option-undeclared",
     "warning",
-    title="Something uses an option under a name that the host does not supply.",
+    title="An option is used under a name that Claude Code does not supply.",
     effect="It never has a value.",
-    fix='Declare it under "userConfig". Its variable is CLAUDE_PLUGIN_OPTION_ and the key in upper case.',
+    fix="Declare it under `userConfig`. Its variable is `CLAUDE_PLUGIN_OPTION_` and the upper-case key.",
 )
 def option_undeclared(subject: Subject) -> Iterator[Violation]:
     options = subject.plugin.options
+    # In a text about writing plugins, options are examples.
+    tutorials = {body.source for _, body in subject.prompts if _teaches_options(body)}
+    for use in option_references(subject):
+        if use.key not in options and use.span.source not in tutorials:
+            what = f"The plugin has no option {quote(use.key)}."
+            yield Violation(use.span, what, did_you_mean(use.key, options))
     variables = [option_variable(key) for key in options]
-    lessons = {body.source for _, body in subject.prompts if "user_config" in body.code and body.has(_TEACHES_OPTIONS)}
-    for each in option_references(subject):
-        if each.key not in options and each.span.source not in lessons:
-            yield Violation(each.span, f"The plugin has no option {quote(each.key)}.", did_you_mean(each.key, options))
-    for script in (script for launch in subject.command_lines for script in launch.scripts):
-        for read in script.reads:
-            if read.name.startswith(OPTION_PREFIX) and read.name not in (*variables, OPTION_PREFIX):
-                yield Violation(read.span, f"No option gives {quote(read.name)}.", did_you_mean(read.name, variables))
-        for found in script.matches(r"\$\{user_config\.\w{1,100}\}") if not script.inline else ():
-            fix = "Read CLAUDE_PLUGIN_OPTION_KEY from the environment."
-            yield Violation(script.span(*found.span()), "The host replaces nothing in a script's text.", fix)
+    for script in hook_and_server_scripts(subject):
+        yield from _unsupplied_options(script, variables)
 
 
-def _is_required(option: Value) -> bool:
-    return option["required"].value is True and not option["default"]
+def _teaches_options(body: ScriptCode) -> bool:
+    return "user_config" in body.code and body.has(_TEACHES_OPTIONS)
+
+
+def _unsupplied_options(script: ScriptCode, variables: list[str]) -> Iterator[Violation]:
+    for read in script.reads:
+        # The prefix alone is the start of a name that the script computes.
+        if read.name.startswith(OPTION_PREFIX) and read.name not in (*variables, OPTION_PREFIX):
+            what = f"No option gives {quote(read.name)}."
+            yield Violation(read.span, what, did_you_mean(read.name, variables))
+    if script.inline:
+        return
+    for found in script.matches(r"\$\{user_config\.\w{1,100}\}"):
+        what = "Claude Code replaces nothing in a script's text."
+        fix = "Read CLAUDE_PLUGIN_OPTION_KEY from the environment."
+        yield Violation(script.span(*found.span()), what, fix)
 
 
 @rule(
     "option-may-be-unset",
     "warning",
-    title="A hook's arguments or a prompt use an option that may have no value.",
-    effect="While the user has set no value, a hook with it fails to start, and a prompt shows it as written.",
-    fix='Make the option "required", or read CLAUDE_PLUGIN_OPTION_KEY in the hook with a fallback of its own.',
+    title="A hook's `args`, a skill or an agent uses an option that may have no value.",
+    effect="Until the user sets it, the hook fails to start, and the text shows the placeholder.",
+    fix="Make the option `required`, or read `CLAUDE_PLUGIN_OPTION_KEY` with a fallback in the hook.",
 )
 def option_may_be_unset(subject: Subject) -> Iterator[Violation]:
     plugin = subject.plugin
-    for each in option_references(subject):
-        if (option := plugin.options.get(each.key)) is None or _is_required(option):
+    for use in option_references(subject):
+        option = plugin.options.get(use.key)
+        if option is None:
             continue
-        if each.tier == "hook-exec":
-            why = "has only a default, which a hook does not get" if option["default"] else "is optional"
-            yield Violation(each.span, f"{quote(each.key)} {why}.")
-        elif each.tier in ("skill", "agent") and not option["default"] and each.key not in plugin.secrets:
-            yield Violation(
-                each.span, f"{quote(each.key)} is optional.", 'Give the option a "default", or make it "required".'
-            )
+        key = quote(use.key)
+        if option["default"]:
+            if use.tier == "hook-exec":
+                yield Violation(use.span, f"{key} has only a default, which a hook does not get.")
+        elif option["required"].value is True:
+            continue
+        elif use.tier == "hook-exec":
+            yield Violation(use.span, f"{key} is optional.")
+        elif use.tier in ("skill", "agent") and use.key not in plugin.secrets:
+            fix = 'Give the option a "default", or make it "required".'
+            yield Violation(use.span, f"{key} is optional.", fix)
 
 
 @rule(
     "option-default-not-exported",
     "warning",
     title="A hook expects an option's default in its environment.",
-    effect="The host exports only values that the user has set, so the variable is empty until then.",
-    fix="Repeat the default in the script: ${CLAUDE_PLUGIN_OPTION_KEY:-default}.",
+    effect="Claude Code exports only values that the user has set, so the variable is empty until then.",
+    fix="Repeat the default in the script: `${CLAUDE_PLUGIN_OPTION_KEY:-default}`.",
 )
 def option_default_not_exported(subject: Subject) -> Iterator[Violation]:
-    defaults = {option_variable(key): key for key, option in subject.plugin.options.items() if option["default"].value}
-    for tier, launch in subject.programs if defaults else ():
-        for read in (read for script in launch.scripts for read in script.reads):
-            if read.name in defaults and not read.has_fallback and in_environment(read.name, tier):
-                yield Violation(read.span, f"The hook relies on the default of {quote(defaults[read.name])}.")
+    options = subject.plugin.options
+    with_default = {option_variable(key): key for key in options if options[key]["default"].value}
+    if not with_default:
+        return
+    for tier, command_line in subject.programs:
+        for script in command_line.scripts:
+            for read in script.reads:
+                key = with_default.get(read.name)
+                if key and not read.has_fallback and in_environment(read.name, tier):
+                    yield Violation(read.span, f"The hook relies on the default of {quote(key)}.")
 
 
 @rule(
     "option-misread",
     "warning",
-    title="A hook takes a boolean or a list option for another form than it has.",
-    effect="The host exports a boolean as `true` or `false`, and joins a list with commas that it does not escape.",
-    fix="Compare a boolean with the word true. For values that may hold commas, use one option each, or a file.",
+    title="A hook expects a boolean or a list option in the wrong form.",
+    effect="A boolean is exported as `true` or `false`. A list is joined with commas, unescaped.",
+    fix="Compare a boolean with `true`. For values that may hold commas, use one option each.",
 )
 def option_misread(subject: Subject) -> Iterator[Violation]:
     for key, option in subject.plugin.options.items():
-        variable = re.escape(option_variable(key))
-        for script in subject.hook_scripts if option["type"].text == "boolean" else ():
-            for found in script.matches(rf"""{variable}\b.{{0,20}}?(?:=|-eq) ?["']?(?:[01]|True|False|yes|no)\b"""):
-                yield Violation(script.span(*found.span()), f"{quote(key)} never has this value.")
-        for script in subject.hook_scripts if option["multiple"].value is True else ():
-            for read in (read for read in script.reads if read.name == option_variable(key)):
-                yield Violation(read.span, f"{quote(key)} is a list, and a comma inside an item cannot be told apart.")
+        for script in subject.hook_scripts:
+            if option["type"].text == "boolean":
+                yield from _misread_boolean(script, key)
+            if option["multiple"].value is True:
+                yield from _misread_list(script, key)
+
+
+def _misread_boolean(script: ScriptCode, key: str) -> Iterator[Violation]:
+    variable = re.escape(option_variable(key))
+    for found in script.matches(rf"{variable}\b{_COMPARED_WITH_WRONG_BOOLEAN}"):
+        yield Violation(script.span(*found.span()), f"{quote(key)} never has this value.")
+
+
+def _misread_list(script: ScriptCode, key: str) -> Iterator[Violation]:
+    for read in script.reads:
+        if read.name == option_variable(key):
+            what = f"{quote(key)} is a list, and a comma inside an item cannot be told apart."
+            yield Violation(read.span, what)

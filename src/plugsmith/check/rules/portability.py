@@ -1,137 +1,186 @@
-"""The rules of plugin-check on scripts that work on their author's machine only."""
+"""Rules on scripts that work on their author's system, and fail on another."""
 
 import re
 from collections.abc import Iterator
-from itertools import islice, pairwise
-from typing import TYPE_CHECKING
+from itertools import chain, islice, pairwise
+from typing import TYPE_CHECKING, NamedTuple
 
 from plugsmith.check.handler import Handler
-from plugsmith.check.rule import Severity, Violation, rule
+from plugsmith.check.rule import Violation, rule
+from plugsmith.check.rules.scope import programs_of, shell_commands
+from plugsmith.check.rules.severity import note_if
 from plugsmith.check.script import ScriptCode
 from plugsmith.check.subject import Subject
 
 if TYPE_CHECKING:
-    from plugsmith.check.readers.shell_outline import Command
+    from plugsmith.check.readers.shell_outline import Command, ShellOutline
 
 TOPIC = "Scripts that work on some machines only"
 
 _CHOOSES_PYTHON = r"version_info|\bpython3\.1\d|\b(?:uvx?|pipx|poetry|pixi|conda) |venv"
 _TELLS_SYSTEMS_APART = r"\buname\b|OSTYPE|BASH_VERSINFO"
-# For each program, the words that only one system's build of it takes, and the system that lacks them.
-_ONE_SYSTEM = {
-    "grep": [(r"-[a-zA-Z]*P[a-zA-Z]*|--perl-regexp", "macOS")],
-    "date": [(r"-d|--date(?:=.*)?", "macOS"), (r"-j|-v[-+]\w+", "Linux")],
-    "stat": [(r"-c.*|--format.*|--printf.*", "macOS"), (r"-f.*", "Linux")],
-    "find": [(r"-printf|-regextype", "macOS")],
-    "xargs": [(r"-d.*", "macOS")],
-    "realpath": [(r"-m|--relative-to.*", "macOS")],
-    "readlink": [(r"-[em]", "macOS")],
-    "du": [(r"-s?b", "macOS")],
-    "declare": [(r"-[a-z]*[An][a-z]*", "macOS")],
-    "local": [(r"-[a-z]*[An][a-z]*", "macOS")],
+_PROGRAMS_NOT_ON_MACOS = ("timeout", "tac", "flock", "mapfile", "readarray")
+# For each program, the options that a system's build of it lacks.
+_MISSING_OPTIONS = {
+    "grep": {"macOS": r"-[a-zA-Z]*P[a-zA-Z]*|--perl-regexp"},
+    "date": {"macOS": r"-d|--date(?:=.*)?", "Linux": r"-j|-v[-+]\w+"},
+    "stat": {"macOS": r"-c.*|--format.*|--printf.*", "Linux": r"-f.*"},
+    "find": {"macOS": r"-printf|-regextype"},
+    "xargs": {"macOS": r"-d.*"},
+    "realpath": {"macOS": r"-m|--relative-to.*"},
+    "readlink": {"macOS": r"-[em]"},
+    "du": {"macOS": r"-s?b"},
+    "declare": {"macOS": r"-[a-z]*[An][a-z]*"},
+    "local": {"macOS": r"-[a-z]*[An][a-z]*"},
 }
-_NOT_ON_MACOS = ("timeout", "tac", "flock", "mapfile", "readarray")
-_CONVERTS = r"URL(?:ToPath)?\(|basename|split\("
-_URL_AS_PATH = r"new URL\([^()\n]{0,80}import\.meta\.url\)\.pathname"
+_COMPARES_URL_PROPERLY = r"fileURLToPath\(import\.meta\.url\) ?===|pathToFileURL\(process|decodeURI"
+_CONVERTS_URL = r"URL(?:ToPath)?\(|basename|split\("
+_PATHNAME_OF_URL = r"new URL\([^()\n]{0,80}import\.meta\.url\)\.pathname"
 
 
 @rule(
     "python-too-new",
     "warning",
-    title="A hook needs a newer Python than the plain `python3` of many machines.",
-    effect="macOS comes with Python 3.9, where the hook crashes, and a guard without `onFailure` then passes all.",
+    title="A hook needs a newer Python than 3.9.",
+    effect="macOS ships 3.9. The hook crashes there, so a guard without `onFailure` passes every call.",
     fix="Keep to Python 3.9. For `|` in annotations, add `from __future__ import annotations`.",
 )
 def python_too_new(subject: Subject) -> Iterator[Violation]:
     for handler in subject.handlers:
-        scripts = [each for each in handler.scripts if each.python and not each.outline.syntax_error]
-        first_lines = "".join(each.text[:80] for each in scripts)
-        if not scripts or handler.has(_CHOOSES_PYTHON) or re.search(_CHOOSES_PYTHON, first_lines):
-            continue
-        from plugsmith.check.readers.versions import find_newer_features
+        scripts = [script for script in handler.scripts if script.python]
+        shebangs = "".join(script.text[:80] for script in scripts)  # `has` skips comments
+        if scripts and not handler.has(_CHOOSES_PYTHON) and not re.search(_CHOOSES_PYTHON, shebangs):
+            for script in scripts:
+                yield from islice(_newer_features(script), 1)
 
-        for script in scripts:
-            assert script.python
-            for flaw in islice(find_newer_features(script.python), 1):
-                yield Violation(script.span(flaw.offset, flaw.offset + 1), flaw.what)
+
+def _newer_features(script: ScriptCode) -> Iterator[Violation]:
+    # Imported late, so that a plugin without Python does not wait for it.
+    from plugsmith.check.readers.versions import find_newer_features
+
+    if script.python and not script.outline.syntax_error:
+        for feature in find_newer_features(script.python):
+            yield Violation(script.span(feature.offset, feature.offset + 1), feature.what)
 
 
 @rule(
     "shell-not-portable",
     "warning",
-    title="A shell hook uses a program or an option that macOS or Linux lacks, with nothing to fall back on.",
-    effect="The command fails there. Where it is a guard's test, the guard passes every call.",
-    fix="Use a form that both have, such as grep -E for grep -P, or try one and then the other. macOS has bash 3.2.",
+    title="A shell hook uses a program or an option that macOS or Linux lacks, with no fallback.",
+    effect="The command fails there. If it is a guard's test, the guard passes every call.",
+    fix="Use a form that both have, such as `grep -E` for `grep -P`, or try both. macOS has bash 3.2.",
 )
 def shell_not_portable(subject: Subject) -> Iterator[Violation]:
     for handler in subject.handlers:
-        for script in (each for each in handler.scripts if each.shell and not each.has(_TELLS_SYSTEMS_APART)):
-            yield from islice(_unportable(handler, script), 1)
+        for script in handler.scripts:
+            if script.shell and not script.has(_TELLS_SYSTEMS_APART):
+                commands = _unportable_commands(handler, script, script.shell)
+                expansions = _case_changing_expansions(handler, script, script.shell)
+                yield from islice(chain(commands, expansions), 1)
 
 
-def _unportable(handler: Handler, script: ScriptCode) -> Iterator[Violation]:
-    shell = script.shell
-    assert shell
-    lacks = {command: lacked for command in shell.commands if (lacked := _lacked(command))}
-    forms = {(command.name, system) for command, (_, system) in lacks.items()}
-    looked_for = {word for each in shell.commands_named("command", "which", "type", "hash") for word in each.words}
-    provided_for = looked_for | {block.head for block in shell.blocks if block.kind == "function"}
-    for command, (form, system) in lacks.items():
-        has_both_forms = {(command.name, "macOS"), (command.name, "Linux")} <= forms
-        fallback = script.code[slice(*command.context.on_failure)] if command.context.on_failure else ""
-        is_test = command.name == "grep"  # its failure reads as "no match", and is no sign to try another way
-        tries_again = re.search(rf"\b(?:{command.name}|cat|python3?|perl|sed)\b", fallback) and not is_test
-        if has_both_forms or tries_again or command.name in provided_for:
+class _Unportable(NamedTuple):
+    form: str  # grep -P
+    missing_on: str  # macOS
+
+
+def _unportable_commands(handler: Handler, script: ScriptCode, shell: "ShellOutline") -> Iterator[Violation]:
+    provided_for = _programs_provided_for(shell)
+    for command in shell.commands:
+        unportable = _unportable_form(command)
+        if not unportable or command.name in provided_for:
             continue
-        if not _is_reached(handler, script, command.start):
+        fallback = ""
+        if command.context.on_failure:
+            start, end = command.context.on_failure
+            fallback = script.code[start:end]
+        # A failure of grep reads as "no match", so what follows it is no second attempt.
+        is_grep = command.name == "grep"
+        tries_again = re.search(rf"\b(?:{command.name}|cat|python3?|perl|sed)\b", fallback)
+        if (tries_again and not is_grep) or not _may_run(handler, script, command.start):
             continue
-        level: Severity = "note" if fallback and not (is_test and handler.is_guard) else "warning"
-        yield Violation(script.span(command.start, command.end), f"{system} has no `{form}`.", severity=level)
+        severity = note_if(bool(fallback) and not (is_grep and handler.is_guard))
+        what = f"{unportable.missing_on} has no `{unportable.form}`."
+        yield Violation(script.span(command.start, command.end), what, severity=severity)
+
+
+def _programs_provided_for(shell: "ShellOutline") -> set[str]:
+    """The programs that the script looks for, defines itself, or calls in both systems' forms."""
+    lookups = shell.commands_named("command", "which", "type", "hash")
+    looked_for = {word for lookup in lookups for word in lookup.words}
+    defined = {block.head for block in shell.blocks if block.kind == "function"}
+    missing: dict[str, set[str]] = {"macOS": set(), "Linux": set()}
+    for command in shell.commands:
+        unportable = _unportable_form(command)
+        if unportable:
+            missing[unportable.missing_on].add(command.name)
+    return looked_for | defined | (missing["macOS"] & missing["Linux"])
+
+
+def _unportable_form(command: "Command") -> _Unportable | None:
+    if command.name in _PROGRAMS_NOT_ON_MACOS:
+        return _Unportable(command.name, "macOS")
+    if command.name == "sed":
+        return _unportable_sed(command)
+    if command.name == "head" and re.search(r" -[nc] ?-\d", " ".join(command.words)):
+        return _Unportable("head -n -NUMBER", "macOS")
+    for system, pattern in _MISSING_OPTIONS.get(command.name, {}).items():
+        for word in command.words[1:]:
+            if re.fullmatch(pattern, word):
+                return _Unportable(f"{command.name} {word[:14]}", system)
+    return None
+
+
+def _unportable_sed(command: "Command") -> _Unportable | None:
+    """On macOS `-i` needs a suffix as the next word, and on Linux it must not have one."""
+    for option, next_word in pairwise(command.words):
+        if re.fullmatch(r"-[Enr]*i|--in-place", option):
+            if next_word == "":
+                return _Unportable("sed -i ''", "Linux")
+            return _Unportable("sed -i SCRIPT", "macOS")
+    return None
+
+
+def _case_changing_expansions(handler: Handler, script: ScriptCode, shell: "ShellOutline") -> Iterator[Violation]:
+    """Finds `${name,,}` and its like, which bash has only from version 4."""
     for variable, start in shell.variables:
-        changes_case = variable.operator == "other" and variable.operand[0].text in (",,", "^^", ",", "^")
-        if changes_case and _is_reached(handler, script, start):
-            form = f"${{{variable.text}{variable.operand[0].text}}}"
-            yield Violation(script.span(start, start + 1), f"The bash of macOS has no `{form}`.")
+        if variable.operator != "other":
+            continue
+        operator = variable.operand[0].text
+        if operator in (",,", "^^", ",", "^") and _may_run(handler, script, start):
+            what = f"The bash of macOS has no `${{{variable.text}{operator}}}`."
+            yield Violation(script.span(start, start + 1), what)
 
 
-def _is_reached(handler: Handler, script: ScriptCode, offset: int) -> bool:
-    """In one of the hook's programs, or in what they use of a file that they source."""
+def _may_run(handler: Handler, script: ScriptCode, offset: int) -> bool:
+    """Whether the place is in one of the hook's programs, or in sourced code that they use."""
     if script in handler.programs:
         return True
-    sourced = (each.shell.commands_named("source", ".") for each in handler.programs if each.shell)
-    names = {word.rpartition("/")[2] for commands in sourced for each in commands for word in each.operands}
-    return script.source.path.name in names and handler.may_reach(script, offset)
-
-
-def _lacked(command: "Command") -> tuple[str, str] | None:
-    """The form that one system lacks, and that system."""
-    if command.name in _NOT_ON_MACOS:
-        return command.name, "macOS"
-    for flag, following in pairwise(command.words) if command.name == "sed" else ():
-        if re.fullmatch(r"-[Enr]*i|--in-place", flag):
-            return ("sed -i ''", "Linux") if following == "" else ("sed -i SCRIPT", "macOS")
-    if command.name == "head" and re.search(r" -[nc] ?-\d", " ".join(command.words)):
-        return "head -n -NUMBER", "macOS"
-    for pattern, system in _ONE_SYSTEM.get(command.name, ()):
-        for word in (each for each in command.words[1:] if re.fullmatch(pattern, each)):
-            return f"{command.name} {word[:14]}", system
-    return None
+    sourced = []
+    for program in handler.programs:
+        for command in shell_commands(program):
+            if command.name in ("source", "."):
+                sourced += [path.rpartition("/")[2] for path in command.operands]
+    return script.source.path.name in sourced and handler.may_reach(script, offset)
 
 
 @rule(
     "url-taken-for-path",
     "warning",
     title="A Node script treats `import.meta.url` as a plain path.",
-    effect="A URL escapes spaces and non-ASCII letters. In a folder with those, and on Windows, the hook fails.",
-    fix="Convert with fileURLToPath or pathToFileURL, from node:url.",
+    effect="The hook fails on Windows, and in a folder with spaces or non-ASCII letters in its path.",
+    fix="Convert it with `fileURLToPath` or `pathToFileURL`, from `node:url`.",
 )
 def url_taken_for_path(subject: Subject) -> Iterator[Violation]:
-    for script in (script for handler in subject.handlers for script in handler.programs if script.javascript):
-        if script.has(r"fileURLToPath\(import\.meta\.url\) ?===|pathToFileURL\(process|decodeURI"):
+    for script in programs_of(subject.handlers):
+        if not script.javascript or script.has(_COMPARES_URL_PROPERLY):
             continue
         for found in script.matches(r"import\.meta\.url"):
-            line = script.before(found.start(), 0) + script.code[found.end() : found.end() + 200].partition("\n")[0]
-            if "process.argv[1]" in line and not re.search(_CONVERTS, line):
-                yield Violation(script.span(*found.span()), "Where the two spellings differ, the hook does nothing.")
-        for found in script.matches(_URL_AS_PATH):
-            yield Violation(script.span(*found.span()), "This path keeps the URL's escapes, such as %20.")
+            rest_of_line = script.code[found.end() : found.end() + 200].partition("\n")[0]
+            line = script.before(found.start(), 0) + rest_of_line
+            if "process.argv[1]" in line and not re.search(_CONVERTS_URL, line):
+                what = "Where the URL and the path differ, the hook does nothing."
+                yield Violation(script.span(*found.span()), what)
+        for found in script.matches(_PATHNAME_OF_URL):
+            what = "This path keeps the URL's escapes, such as %20."
+            yield Violation(script.span(*found.span()), what)

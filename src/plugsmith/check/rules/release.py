@@ -1,4 +1,4 @@
-"""The rules of plugin-check on releases."""
+"""Rules that ask git whether users will get the plugin as its author has it."""
 
 import json
 import os
@@ -16,94 +16,116 @@ from plugsmith.layout import LOCK, RUNTIME, SCHEMA, WIRING, is_shipped
 
 TOPIC = "Releases"
 
-_INSTALLED = re.compile(r"(?:^|/)(?:node_modules|\.?venv|__pycache__)/")  # made on the user's machine
+_MADE_ON_USERS_MACHINE = re.compile(r"(?:^|/)(?:node_modules|\.?venv|__pycache__)/")
+
+
+def _git(folder: Path, *args: str) -> str | None:
+    """The output of a git command, or None if it fails."""
+    from plugsmith.git import git  # only a plugin in a repository pays for this import
+
+    # A checked repository's own configuration must not make git run anything.
+    result = git("-C", folder, "-c", "core.fsmonitor=false", *args)
+    if result.returncode:
+        return None
+    return result.stdout.decode(errors="replace")
+
+
+def _git_paths(folder: Path, *args: str) -> list[str]:
+    """The paths that a git command prints. The arguments must include `-z`."""
+    output = _git(folder, *args) or ""
+    return [path for path in output.split("\0") if path]
 
 
 @rule(
     "version-not-raised",
     "error",
-    title="With `--since REF`: files changed, and the version did not.",
-    effect="Those who have that version installed keep the old copy.",
+    title="Files have changed since the revision given with `--since`, but the version has not.",
+    effect="Users who have that version installed keep their old copy.",
     fix="Raise the version.",
 )
 def version_not_raised(subject: Subject) -> Iterator[Violation]:
     plugin, since = subject.plugin, subject.since
     version = plugin.manifest["version"] or (plugin.entry and plugin.entry["version"])
-    # With no version at all, the host goes by the commit.
-    if since is None or not version or not (changed := _changed(plugin.root, since, subject.used_files)):
+    if since is None or not version:  # without a version, Claude Code goes by the commit
         return
-    if _earlier(version, plugin.name, since) == version.value:
-        more = f" and {len(changed) - 1} more" if len(changed) > 1 else ""
-        what = (
-            f"{quote(changed[0])}{more} changed since {quote(since)}, and the version is still {quote(version.value)}."
+    changed = _changed_files(plugin.root, since)
+    shipped = [path for path in changed if is_shipped(path, subject.used_files)]
+    if not shipped or _version_at(since, version, plugin.name) != version.value:
+        return
+    files = quote(shipped[0])
+    if len(shipped) > 1:
+        files += f" and {len(shipped) - 1} more"
+    what = f"{files} changed since {quote(since)}, and the version is still {quote(version.value)}."
+    yield Violation(version.span, what)
+
+
+def _changed_files(root: Path, since: str) -> list[str]:
+    commit = _git(root, "rev-parse", "--verify", "--end-of-options", f"{since}^{{commit}}")
+    if commit is None:
+        raise UserError(
+            f"{since} is no revision in {shown(root)}.",
+            where="--since",
+            fix="Name a commit, branch or tag of the plugin's git repository. In CI, fetch the history first.",
         )
-        yield Violation(version.span, what)
+    diff = ("diff", "--name-only", "--no-renames", "--relative", "-z")
+    edited = _git_paths(root, *diff, commit.strip(), "--", ".")
+    added = _git_paths(root, "ls-files", "--others", "--exclude-standard", "-z")
+    return sorted(edited + added)
+
+
+def _version_at(revision: str, version: Value, plugin_name: str) -> object:
+    """The earlier version in the same file, which is the manifest or the marketplace's list."""
+    path = version.source.path
+    text = _git(path.parent, "cat-file", "blob", "--end-of-options", f"{revision}:./{path.name}")
+    try:
+        data = json.loads((text or "").removeprefix(BOM))
+        if path.match(MANIFEST):
+            return data["version"]
+        entries = [entry for entry in data["plugins"] if entry["name"] == plugin_name]
+        return entries[0]["version"]
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return None
 
 
 @rule(
     "file-ignored",
     "error",
     title="Git ignores a file that the plugin needs.",
-    effect="It works for its author, and is missing for everyone who installs or clones it.",
-    fix="Take the pattern out of .gitignore (`git check-ignore -v FILE` shows it), or run `git add --force FILE`.",
+    effect="The plugin works for its author, but the file is missing for everyone else.",
+    fix="Remove the pattern that `git check-ignore -v FILE` shows, or run `git add --force FILE`.",
 )
 def file_ignored(subject: Subject) -> Iterator[Violation]:
     root = subject.plugin.root
     if not any(os.path.lexists(folder / ".git") for folder in (root, *root.parents)):
         return
     needed = _needed_files(subject)
-    flags = ("--others", "--ignored", "--exclude-standard", "-z")
-    listed = _git(root, "--literal-pathspecs", "ls-files", *flags, "--", *needed) if needed else ""
-    ignored = list(filter(None, (listed or "").split("\0")))
+    if not needed:
+        return
+    list_ignored = ("ls-files", "--others", "--ignored", "--exclude-standard", "-z")
+    ignored = _git_paths(root, "--literal-pathspecs", *list_ignored, "--", *needed)
     if ignored and _git(root, "check-ignore", "--quiet", ".") is not None:
-        # An installed copy or a trial lies in such a folder, and is not meant to be shipped from there.
-        ignored = [WIRING] if WIRING in ignored else []
+        # The whole folder is ignored. Unless it has a plugin.yaml, it is only an installed copy.
+        ignored = [path for path in ignored if path == WIRING]
     for path in ignored:
         yield Violation(file_span(root / path), f"Git ignores {quote(path)}.")
 
 
 def _needed_files(subject: Subject) -> list[str]:
+    """The files that the plugin has and cannot do without, by their paths in it."""
     plugin = subject.plugin
-    paths = [each.source.path for each in (*plugin.hook_files, *plugin.mcp_files, *plugin.lsp_files)]
-    paths += [path for each in subject.components for path, _ in files_in_text(plugin, each)]
-    paths += [each.path for each in subject.components]
-    paths += [Path(entry) for entry in list_folder(plugin.root / RUNTIME)]
-    needed = [MANIFEST, WIRING, LOCK, SCHEMA, *(path.relative_to(plugin.root).as_posix() for path in paths)]
-    needed += [*subject.used_files, *_lock_paths(subject)]
-    needed = [path for path in needed if not _INSTALLED.search(path)]
-    return [path for path in dict.fromkeys(needed) if plugin.locate(path) and os.path.isfile(plugin.root / path)]
+    needed = [MANIFEST, WIRING, LOCK, SCHEMA, *subject.used_files]
+    needed += [path.relative_to(plugin.root).as_posix() for path in _loaded_files(subject)]
+    needed += read_json(plugin.root / LOCK).top["managed"].entries  # those that plugsmith keeps current
+    existing = [path for path in needed if plugin.locate(path) and os.path.isfile(plugin.root / path)]
+    return [path for path in dict.fromkeys(existing) if not _MADE_ON_USERS_MACHINE.search(path)]
 
 
-def _lock_paths(subject: Subject) -> list[str]:
-    """The files that plugsmith keeps current, such as a recipe's scripts."""
-    return list(read_json(subject.plugin.root / LOCK).top["managed"].entries)
-
-
-def _git(folder: Path, *args: str) -> str | None:
-    from plugsmith.git import git  # only a plugin in a repository pays for starting programs
-
-    # A checked repository's own configuration must not make git run anything.
-    done = git("-C", folder, "-c", "core.fsmonitor=false", *args)
-    return None if done.returncode else done.stdout.decode(errors="replace")
-
-
-def _changed(root: Path, since: str, used: list[str]) -> list[str]:
-    commit = _git(root, "rev-parse", "--verify", "--end-of-options", f"{since}^{{commit}}")
-    if commit is None:
-        fix = "Name a commit, branch or tag of the plugin's git repository. In CI, fetch the history first."
-        raise UserError(f"{since} is no revision in {shown(root)}.", where="--since", fix=fix)
-    edited = _git(root, "diff", "--name-only", "--no-renames", "--relative", "-z", commit.strip(), "--", ".")
-    added = _git(root, "ls-files", "--others", "--exclude-standard", "-z")
-    return sorted(path for path in f"{edited or ''}{added or ''}".split("\0") if path and is_shipped(path, used))
-
-
-def _earlier(version: Value, name: str, since: str) -> object:
-    """The value that stood in the same file: the manifest, or the plugin's entry in its marketplace."""
-    path = version.source.path
-    text = _git(path.parent, "cat-file", "blob", "--end-of-options", f"{since}:./{path.name}") or ""
-    try:
-        data = json.loads(text.removeprefix(BOM))
-        owners = [data] if path.match(MANIFEST) else [each for each in data["plugins"] if each["name"] == name]
-        return owners[0]["version"]
-    except (ValueError, LookupError, TypeError, RecursionError):
-        return None
+def _loaded_files(subject: Subject) -> Iterator[Path]:
+    plugin = subject.plugin
+    for file in (*plugin.hook_files, *plugin.mcp_files, *plugin.lsp_files):
+        yield file.source.path
+    for component in subject.components:
+        yield component.path
+        for path, _ in files_in_text(plugin, component):
+            yield path
+    yield from map(Path, list_folder(plugin.root / RUNTIME))

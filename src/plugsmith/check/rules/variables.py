@@ -1,86 +1,126 @@
-"""The rules of plugin-check on variables where they have no value."""
+"""Rules on Claude Code's variables, such as CLAUDE_PLUGIN_ROOT, where they have no value.
+
+A tier is the kind of place that uses a variable: a hook, a skill, an MCP server and so on.
+`VARIABLES` says in which tiers Claude Code replaces `${NAME}` in the text, and `ENVIRONMENT` in
+which tiers a program finds it in its environment.
+"""
 
 import os
 import re
 from collections.abc import Iterator
+from itertools import islice
+from typing import TYPE_CHECKING
 
 from plugsmith.check.command_line import FOLDERS, CommandLine
 from plugsmith.check.edits import replace_value
 from plugsmith.check.keys import near_word
 from plugsmith.check.references import server_settings
-from plugsmith.check.rule import Repair, Severity, Violation, quote, rule
+from plugsmith.check.rule import Repair, Violation, quote, rule
+from plugsmith.check.rules.scope import hook_and_server_scripts, passes_code_to_a_shell, shell_commands
+from plugsmith.check.rules.severity import error_if, note_if
 from plugsmith.check.script import ScriptCode, file_script, language_run_by, scripts_named_in
 from plugsmith.check.subject import TEACHES_HOOKS, Subject
-from plugsmith.host.variables import ENVIRONMENT, OPTION_PREFIX, TIER_NAMES, VARIABLES, Tier, in_environment
+from plugsmith.host.plugin import Plugin
+from plugsmith.host.source import Value
+from plugsmith.host.variables import (
+    ENVIRONMENT,
+    OPTION_PREFIX,
+    TIER_NAMES,
+    VARIABLES,
+    Tier,
+    in_environment,
+)
 from plugsmith.runtime.shell.syntax import Variable
 
-TOPIC = "Variables where they have no value"
+if TYPE_CHECKING:
+    from plugsmith.check.readers.shell_outline import Command
 
-_FOLDER = rf"\$(?:\{{(?:{'|'.join(FOLDERS)})\}}|(?:{'|'.join(FOLDERS)})\b)"
-_LOOK_ALIKES = ("CLAUDE_PLUGIN_DIR", "CLAUDE_PLUGIN_PATH", "CLAUDE_PROJECT_ROOT", "CLAUDE_SKILL_ROOT", "PLUGIN_ROOT")
+TOPIC = "Variables that have no value"
+
+_FOLDER_NAMES = "|".join(FOLDERS)
+_FOLDER_VARIABLE = rf"\$(?:\{{(?:{_FOLDER_NAMES})\}}|(?:{_FOLDER_NAMES})\b)"  # ${NAME} or $NAME
+_LOOK_ALIKES = (
+    "CLAUDE_PLUGIN_DIR",
+    "CLAUDE_PLUGIN_PATH",
+    "CLAUDE_PROJECT_ROOT",
+    "CLAUDE_SKILL_ROOT",
+    "PLUGIN_ROOT",
+)
 
 
-def _usable(tier: Tier) -> str:
-    return (
-        "These have a value there: "
-        + ", ".join(f"${{{name}}}" for name, tiers in VARIABLES.items() if tier in tiers)
-        + "."
-    )
+def _list_available(tier: Tier) -> str:
+    names = [f"${{{name}}}" for name, tiers in VARIABLES.items() if tier in tiers]
+    return f"These have a value there: {', '.join(names)}."
 
 
-def _is_the_hosts(name: str) -> bool:
+def _is_claude_variable(name: str) -> bool:
     return name in ENVIRONMENT or name.startswith(OPTION_PREFIX)
 
 
 @rule(
     "variable-unavailable",
     "error",
-    title="A command uses a variable that does not exist in its tier.",
-    effect="The command gets no value for it, or is never started, and `claude plugin validate` passes.",
-    fix="Build paths from ${CLAUDE_PLUGIN_ROOT}. Only the plugin's own hooks have its data folder.",
+    title="A command uses a variable that does not exist there, such as `CLAUDE_SKILL_DIR` in a hook.",
+    effect="It is empty, or the command does not start. `claude plugin validate` does not report it.",
+    fix="Build paths from `${CLAUDE_PLUGIN_ROOT}`. Frontmatter hooks have no `${CLAUDE_PLUGIN_DATA}`.",
 )
 def variable_unavailable(subject: Subject) -> Iterator[Violation]:
-    for tier, launch in subject.programs:
-        for script in launch.inline:
-            for read in script.reads:
-                if read.name not in VARIABLES or tier in VARIABLES[read.name] or read.has_fallback:
-                    continue
-                # The host refuses to start a hook that names the data folder where there is none.
-                if (
-                    read.name == "CLAUDE_PLUGIN_DATA"
-                    or launch.args is not None
-                    or not _has_second_choice(script, read.name)
-                ):
-                    is_in_path = launch.args is not None or re.search(rf"{read.name}\}}?\"?/", script.text)
-                    level: Severity = "error" if is_in_path or read.name == "CLAUDE_PLUGIN_DATA" else "warning"
-                    what = f"`{read.name}` does not exist in {TIER_NAMES[tier]}."
-                    yield Violation(read.span, what, _usable(tier), severity=level)
+    for tier, command_line in subject.programs:
+        for script in command_line.inline:
+            yield from _unavailable_variables(script, tier, has_shell=command_line.args is None)
 
 
-def _has_second_choice(script: ScriptCode, name: str) -> bool:
-    """Whether the variable goes into one of several candidates, or into a command that has another to fall back on."""
-    if not (shell := script.shell):
+def _unavailable_variables(script: ScriptCode, tier: Tier, *, has_shell: bool) -> Iterator[Violation]:
+    for read in script.reads:
+        if read.name not in VARIABLES or tier in VARIABLES[read.name] or read.has_fallback:
+            continue
+        # Claude Code refuses to start a hook that names the data folder where there is none.
+        cannot_recover = read.name == "CLAUDE_PLUGIN_DATA" or not has_shell
+        if cannot_recover or not _has_alternative(script, read.name):
+            starts_a_path = re.search(rf"{read.name}\}}?\"?/", script.text) is not None
+            severity = error_if(cannot_recover or starts_a_path)
+            what = f"`{read.name}` does not exist in {TIER_NAMES[tier]}."
+            yield Violation(read.span, what, _list_available(tier), severity=severity)
+
+
+def _has_alternative(script: ScriptCode, name: str) -> bool:
+    """Whether the variable is one of several candidates, or its command falls back on another path."""
+    shell = script.shell
+    if not shell:
         return False
     use = f"${{{name}}}"
     if any(len(values) > 1 and use in " ".join(values) for values in shell.values.values()):
         return True
-    fallbacks = [each.context.on_failure for each in shell.commands if use in " ".join(each.words)]
-    return any(place and "/" in script.text[slice(*place)].replace("/dev/", "") for place in fallbacks)
+    for command in shell.commands:
+        if command.context.on_failure and use in " ".join(command.words):
+            start, end = command.context.on_failure
+            if "/" in script.text[start:end].replace("/dev/", ""):
+                return True
+    return False
 
 
 @rule(
     "variable-unknown",
     "warning",
-    title="A command uses a look-alike of one of the host's variables.",
-    effect="The host does not set it, so it is empty.",
-    fix="Use CLAUDE_PLUGIN_ROOT, CLAUDE_PLUGIN_DATA or CLAUDE_PROJECT_DIR.",
+    title="A command uses a variable that only looks like Claude Code's, such as `CLAUDE_PLUGIN_DIR`.",
+    effect="Claude Code does not set it, so it is empty.",
+    fix="Use `CLAUDE_PLUGIN_ROOT`, `CLAUDE_PLUGIN_DATA` or `CLAUDE_PROJECT_DIR`.",
 )
 def variable_unknown(subject: Subject) -> Iterator[Violation]:
-    for read in (read for launch in subject.command_lines for script in launch.inline for read in script.reads):
-        looks_alike = read.name in _LOOK_ALIKES or near_word(read.name, FOLDERS, 0.88)
-        is_expanded = "env." not in read.span.source.text[read.span.start : read.span.end]
-        if looks_alike and is_expanded and not _is_the_hosts(read.name) and not read.has_fallback:
-            yield Violation(read.span, f"The host has no variable {quote(read.name)}.")
+    for script in hook_and_server_scripts(subject):
+        if not script.inline:
+            continue
+        for read in script.reads:
+            written = read.span.source.text[read.span.start : read.span.end]
+            is_read_by_node = "env." in written  # such code often tries several names
+            if _is_look_alike(read.name) and not read.has_fallback and not is_read_by_node:
+                yield Violation(read.span, f"Claude Code has no variable {quote(read.name)}.")
+
+
+def _is_look_alike(name: str) -> bool:
+    if _is_claude_variable(name):
+        return False
+    return name in _LOOK_ALIKES or near_word(name, FOLDERS, 0.88) is not None
 
 
 @rule(
@@ -88,144 +128,218 @@ def variable_unknown(subject: Subject) -> Iterator[Violation]:
     "warning",
     title="A variable is written in a form, or in a place, where nothing replaces it.",
     effect="The text stays as it is written, or the shell makes it empty.",
-    fix="Write ${NAME} with braces and nothing else in them. In a shell command, put it in double quotes.",
+    fix="Write `${NAME}`, with the braces. In a shell command, put it in double quotes.",
 )
 def variable_not_replaced(subject: Subject) -> Iterator[Violation]:
-    for launch in subject.command_lines:
-        # A shell that is handed the word expands it by itself.
-        if not any(re.fullmatch(r"-\w*c|-Command", word) for call in launch.calls for word in call.words):
-            for found in filter(None, (re.search(_FOLDER, word) for call in launch.calls for word in call.words)):
-                why = "stands in single quotes" if launch.args is None else "has no braces, and no shell reads it"
-                is_started = any(found[0] in start.word for start in launch.started_files)
-                level: Severity = "error" if is_started else "warning"
-                yield Violation(launch.find(found[0]), f"`{found[0]}` {why}.", severity=level)
-    for part in (part for server in subject.plugin.mcp_servers.values() for part in server_settings(server)):
-        for found in re.finditer(r"\$\{(CLAUDE_\w{1,200})\}", part.text):
-            if _is_the_hosts(found[1]) and "mcp" not in VARIABLES.get(found[1], ()):
-                fix = f"Write an option as ${{user_config.KEY}}. {_usable('mcp')}"
-                yield Violation(part.find(found[0]), f"{quote(found[0])} is not replaced for an MCP server.", fix)
+    for command_line in subject.command_lines:
+        if not passes_code_to_a_shell(command_line):
+            yield from _not_replaced_in_command(command_line)
+    for server in subject.plugin.mcp_servers.values():
+        for setting in server_settings(server):
+            yield from _not_replaced_in_server(setting)
     for tier, body in subject.prompts:
         if "CLAUDE_" in body.code and not body.has(TEACHES_HOOKS):
-            yield from _not_replaced_in_text(subject, tier, body)
+            for name in VARIABLES:
+                yield from islice(_not_replaced_in_text(subject.plugin, tier, body, name), 1)
 
 
-def _not_replaced_in_text(subject: Subject, tier: Tier, body: ScriptCode) -> Iterator[Violation]:
-    for name in (each for each in VARIABLES if f"{each}=" not in body.code):
-        if subject.plugin.is_project and (tier == "agent" or name.startswith("CLAUDE_PLUGIN_")):
-            is_replaced, fix = False, "Write the path from the project's top, without a variable."
-        elif tier in VARIABLES[name]:
-            is_replaced, fix = True, f"Write ${{{name}}}, with the braces."
-        else:
-            is_replaced, fix = False, _usable(tier)
-        forms = rf"\${name}\b" if is_replaced else rf"\${name}\b|\$\{{{name}\}}"
-        for found in body.matches(forms):
-            if not _is_only_mentioned(body, found):
-                what = f"{quote(found[0])} is not replaced in {TIER_NAMES[tier]}, nor set for its commands."
-                yield Violation(body.span(*found.span()), what, fix)
-                break
+def _not_replaced_in_command(command_line: CommandLine) -> Iterator[Violation]:
+    """The words of its calls have been expanded already, so any variable left in them stays."""
+    reason = "stands in single quotes"
+    if command_line.args is not None:
+        reason = "has no braces, and no shell reads it"
+    for call in command_line.calls:
+        for word in call.words:
+            found = re.search(_FOLDER_VARIABLE, word)
+            if found:
+                variable = found[0]
+                is_in_program = any(variable in file.word for file in command_line.started_files)
+                span = command_line.find(variable)
+                yield Violation(span, f"`{variable}` {reason}.", severity=error_if(is_in_program))
+
+
+def _not_replaced_in_server(setting: Value) -> Iterator[Violation]:
+    for found in re.finditer(r"\$\{(CLAUDE_\w{1,200})\}", setting.text):
+        if _is_claude_variable(found[1]) and "mcp" not in VARIABLES.get(found[1], ()):
+            what = f"{quote(found[0])} is not replaced for an MCP server."
+            fix = f"Write an option as ${{user_config.KEY}}. {_list_available('mcp')}"
+            yield Violation(setting.find(found[0]), what, fix)
+
+
+def _not_replaced_in_text(plugin: Plugin, tier: Tier, body: ScriptCode, name: str) -> Iterator[Violation]:
+    if f"{name}=" in body.code:
+        return  # the text sets it itself
+    without_braces = rf"\${name}\b"
+    in_any_form = rf"{without_braces}|\$\{{{name}\}}"
+    if plugin.is_project and (tier == "agent" or name.startswith("CLAUDE_PLUGIN_")):
+        pattern, fix = in_any_form, "Write the path from the project's top, without a variable."
+    elif tier in VARIABLES[name]:
+        pattern, fix = without_braces, f"Write ${{{name}}}, with the braces."
+    else:
+        pattern, fix = in_any_form, _list_available(tier)
+    for found in body.matches(pattern):
+        if not _is_only_mentioned(body, found):
+            what = f"{quote(found[0])} is not replaced in {TIER_NAMES[tier]}, nor set for its commands."
+            yield Violation(body.span(*found.span()), what, fix)
 
 
 def _is_only_mentioned(body: ScriptCode, found: re.Match[str]) -> bool:
-    """Whether the text speaks of the variable, alone in backticks or in a comment, rather than using it."""
+    """Whether the text speaks of the variable, rather than using it."""
     before = body.before(found.start(), 0)
-    if before.endswith("\\") or body.code.startswith(" = ", found.end()):
-        return True  # escaped, or explained as in `$NAME = the project's folder`
-    return before.lstrip().startswith("# ") or (before.endswith("`") and body.code.startswith("`", found.end()))
+    is_escaped = before.endswith("\\")
+    is_explained = body.code.startswith(" = ", found.end())  # $NAME = the project's folder
+    in_comment = before.lstrip().startswith("# ")
+    alone_in_backticks = before.endswith("`") and body.code.startswith("`", found.end())
+    return is_escaped or is_explained or in_comment or alone_in_backticks
 
 
 @rule(
     "variable-unquoted",
     "warning",
-    title="A folder's variable stands unquoted in a shell command.",
-    effect="Where that folder's path has a space, the command is cut in two and the hook does not start.",
-    fix='Put the path in double quotes, or use "args".',
+    title="A variable such as `${CLAUDE_PLUGIN_ROOT}` is not quoted in a shell command.",
+    effect="If the path has a space, the shell splits it and the hook does not start.",
+    fix="Put the path in double quotes, or use `args`.",
     repairs=True,
 )
 def variable_unquoted(subject: Subject) -> Iterator[Violation]:
-    for launch in subject.command_lines:
-        if launch.splits_a_folder and (found := re.search(_FOLDER, launch.command)):
-            yield Violation(launch.find(found[0]), f"`{found[0]}` is not in quotes.", repair=_quoted(launch))
-    for script in (each for each in subject.hook_scripts if not each.inline):
-        for command in script.shell.commands if script.shell else ():
-            takes_a_path = language_run_by(command.name) or command.name in ("source", ".", "cd", "cat")
-            for part in (word[0] for word in command.node.words[-len(command.words) :][: 2 if takes_a_path else 1]):
-                if isinstance(part, Variable) and part.text in FOLDERS and not part.quoted:
-                    span = script.span(command.start, command.end)
-                    yield Violation(span, f"`${part.text}` is not in quotes.", "Put the path in double quotes.")
+    for command_line in subject.command_lines:
+        found = re.search(_FOLDER_VARIABLE, command_line.command)
+        if found and command_line.splits_a_folder:
+            what = f"`{found[0]}` is not in quotes."
+            yield Violation(command_line.find(found[0]), what, repair=_add_quotes(command_line))
+    for script in subject.hook_scripts:
+        if script.inline:
+            continue
+        for command in shell_commands(script):
+            for name in _unquoted_folders(command):
+                span = script.span(command.start, command.end)
+                fix = "Put the path in double quotes."
+                yield Violation(span, f"`${name}` is not in quotes.", fix)
 
 
-def _quoted(launch: CommandLine) -> Repair | None:
-    """Only in a command of plain words, where nothing else can change its meaning."""
-    if launch.powershell or not re.fullmatch(r"[\w ./=:,@+-]*", re.sub(_FOLDER, "", launch.command)):
+def _unquoted_folders(command: "Command") -> Iterator[str]:
+    """The unquoted variables that start the path of the program, or of the file that it takes."""
+    takes_a_path = language_run_by(command.name) or command.name in ("source", ".", "cd", "cat")
+    words = command.node.words[-len(command.words) :]  # without `exec` and the like in front
+    paths = words[:2] if takes_a_path else words[:1]
+    for path in paths:
+        first = path[0]
+        if isinstance(first, Variable) and first.text in FOLDERS and not first.quoted:
+            yield first.text
+
+
+def _add_quotes(command_line: CommandLine) -> Repair | None:
+    """Only a command of plain words is repaired, since quotes could change another's meaning."""
+    rest = re.sub(_FOLDER_VARIABLE, "", command_line.command)
+    if command_line.powershell or not re.fullmatch(r"[\w ./=:,@+-]*", rest):
         return None
-    return replace_value(launch.entry["command"], re.sub(rf"{_FOLDER}[\w./-]*", r'"\g<0>"', launch.command))
+    quoted = re.sub(rf"{_FOLDER_VARIABLE}[\w./-]*", r'"\g<0>"', command_line.command)
+    return replace_value(command_line.entry["command"], quoted)
 
 
 @rule(
     "environment-unavailable",
     "warning",
-    title="A script or a skill reads an environment variable that its tier does not get.",
+    title="A script or a skill reads an environment variable that Claude Code does not set for it.",
     effect="The variable is empty there.",
-    fix="Pass the value as an argument. Options and secrets are in the environment of the plugin's own hooks only.",
+    fix="Pass the value as an argument. Only the plugin's own hooks get options in their environment.",
 )
 def environment_unavailable(subject: Subject) -> Iterator[Violation]:
-    own_hooks = {
-        script.source.path for each in subject.handlers if each.level == "plugin" for script in each.command_line.files
-    }
-    for tier, launch in subject.programs:
-        for script in launch.scripts:
-            given = {*launch.entry["env"].entries, *(VARIABLES if script.inline else ())}
-            yield from _unset(script, tier, given | set(re.findall(r"(CLAUDE_\w{1,200})=", launch.command)))
+    for tier, command_line in subject.programs:
+        provided = {*command_line.entry["env"].entries, *_variables_set_in(command_line.command)}
+        for script in command_line.scripts:
+            # In the command line itself, variable-unavailable reports these.
+            replaced = set(VARIABLES) if script.inline else set()
+            yield from _unset_variables(script, tier, provided | replaced)
+
+    plugin_hooks = [handler for handler in subject.handlers if handler.level == "plugin"]
+    hook_files = {script.source.path for hook in plugin_hooks for script in hook.command_line.files}
     for tier, body in subject.prompts:
-        if OPTION_PREFIX in body.code and (subject.plugin.options or not body.has(TEACHES_HOOKS)):
-            yield from _unset(body, tier, set(VARIABLES))
-        for name in (key.upper() for key in subject.plugin.secrets):
-            for read in (read for read in (body.reads if name in body.code else ()) if read.name == name):
-                yield Violation(
-                    read.span, f"The secret is not in {quote(name)} for the commands of {TIER_NAMES[tier]}."
-                )
-        for script in _scripts_named_in(subject, body):
-            if script.source.path not in own_hooks:
-                yield from _unset(script, tier, set(re.findall(r"(CLAUDE_\w{1,200})=", body.code)))
+        yield from _options_read_by_text(subject.plugin, tier, body)
+        for script in _scripts_named_in(subject.plugin, body):
+            if script.source.path not in hook_files:
+                yield from _unset_variables(script, tier, _variables_set_in(body.code))
 
 
-def _unset(script: ScriptCode, tier: Tier, given: set[str]) -> Iterator[Violation]:
-    where = f"the commands of {TIER_NAMES[tier]}" if tier in ("skill", "agent") else TIER_NAMES[tier]
-    for read in (read for read in script.reads if _is_the_hosts(read.name) and read.name not in given):
-        # A fallback for a folder may be as good as the variable; one for an option hides the user's choice.
-        if not in_environment(read.name, tier) and (read.name.startswith(OPTION_PREFIX) or not read.has_fallback):
-            is_missed = read.name.startswith(OPTION_PREFIX) or not _expects_absence(script, read.name)
-            what = f"{quote(read.name)} is not set for {where}."
-            yield Violation(read.span, what, severity="warning" if is_missed else "note")
+def _variables_set_in(code: str) -> set[str]:
+    return set(re.findall(r"(CLAUDE_\w{1,200})=", code))
+
+
+def _options_read_by_text(plugin: Plugin, tier: Tier, body: ScriptCode) -> Iterator[Violation]:
+    """A skill's commands get no option: not as CLAUDE_PLUGIN_OPTION_TOKEN, and not as TOKEN."""
+    if OPTION_PREFIX in body.code and (plugin.options or not body.has(TEACHES_HOOKS)):
+        yield from _unset_variables(body, tier, set(VARIABLES))
+    secrets = [key.upper() for key in plugin.secrets if key.upper() in body.code]
+    if not secrets:
+        return
+    for read in body.reads:
+        if read.name in secrets:
+            what = f"The secret is not in {quote(read.name)} for the commands of {TIER_NAMES[tier]}."
+            yield Violation(read.span, what)
+
+
+def _unset_variables(script: ScriptCode, tier: Tier, provided: set[str]) -> Iterator[Violation]:
+    where = TIER_NAMES[tier]
+    if tier in ("skill", "agent"):
+        where = f"the commands of {where}"
+    for read in script.reads:
+        name = read.name
+        if not _is_claude_variable(name) or name in provided or in_environment(name, tier):
+            continue
+        what = f"{quote(name)} is not set for {where}."
+        if name.startswith(OPTION_PREFIX):
+            yield Violation(read.span, what)  # even a fallback hides the user's choice
+        elif not read.has_fallback:
+            yield Violation(read.span, what, severity=note_if(_expects_absence(script, name)))
 
 
 def _expects_absence(script: ScriptCode, name: str) -> bool:
     """Whether the script reads the variable in a way that allows for its being unset."""
     if script.language == "js":
-        return not script.has(rf"(?:join|resolve)\(process\.env\.{name}\b|\$\{{process\.env\.{name}\}}")
-    return script.has(rf"""{name}:?[-+]|-[nz] "?\$\{{?{name}|(?:get|getenv)\(["']{name}""")
+        in_a_path = rf"(?:join|resolve)\(process\.env\.{name}\b|\$\{{process\.env\.{name}\}}"
+        return not script.has(in_a_path)
+    forms = (
+        rf"{name}:?[-+]",  # ${NAME:-x}
+        rf'-[nz] "?\$\{{?{name}',  # [ -n "$NAME" ]
+        rf"""(?:get|getenv)\(["']{name}""",  # os.environ.get("NAME")
+    )
+    return any(map(script.has, forms))
 
 
-def _scripts_named_in(subject: Subject, body: ScriptCode) -> Iterator[ScriptCode]:
+def _scripts_named_in(plugin: Plugin, body: ScriptCode) -> Iterator[ScriptCode]:
+    """The plugin's scripts that the text of a skill or an agent names."""
     for name in scripts_named_in(body.code):
-        for found in filter(os.path.isfile, (f"{subject.plugin.root}/{name}", f"{body.source.path.parent}/{name}")):
-            if (path := subject.plugin.locate(found)) and (script := file_script(subject.plugin.read(path))):
+        for folder in (plugin.root, body.source.path.parent):
+            candidate = f"{folder}/{name}"
+            path = os.path.isfile(candidate) and plugin.locate(candidate)
+            script = path and file_script(plugin.read(path))
+            if script:
                 yield script
 
 
 @rule(
     "host-variable-exported",
     "warning",
-    title="A hook exports one of the host's variables for plugins to the whole session.",
-    effect="Every later Bash command gets this plugin's value, the scripts of other plugins included.",
-    fix="Export it under a name of the plugin's own.",
+    title="A hook exports a variable such as `CLAUDE_PLUGIN_DATA` through `CLAUDE_ENV_FILE`.",
+    effect="Every later Bash command gets this plugin's value, other plugins' scripts included.",
+    fix="Export it under a name of your own, such as `MY_PLUGIN_DATA`.",
 )
 def host_variable_exported(subject: Subject) -> Iterator[Violation]:
-    for script in (each for each in subject.hook_scripts if each.has("CLAUDE_ENV_FILE")):
-        # In a shell script, only what it writes out counts, and not its own `export`.
-        written = [(each.start, each.text) for each in script.outline.prints if each.stream == "elsewhere"]
-        if not script.shell:
-            written = [(found.start(), found[0]) for found in script.matches(r"export CLAUDE_\w{1,80}=")]
-        for start, text in written:
+    for script in subject.hook_scripts:
+        if not script.has("CLAUDE_ENV_FILE"):
+            continue
+        for start, text in _texts_for_env_file(script):
             for name in re.findall(r"\b(CLAUDE_PLUGIN_\w+|CLAUDE_SKILL_DIR)=", text):
                 yield Violation(script.span(start, start + 1), f"The hook exports {quote(name)}.")
+
+
+def _texts_for_env_file(script: ScriptCode) -> Iterator[tuple[int, str]]:
+    """Each text that the script may write to that file, with its offset."""
+    if not script.shell:
+        for found in script.matches(r"export CLAUDE_\w{1,80}="):
+            yield found.start(), found[0]
+        return
+    # A shell script's own `export` stays in that script, so only what it prints counts.
+    for statement in script.outline.prints:
+        if statement.stream == "elsewhere":
+            yield statement.start, statement.text
