@@ -1,4 +1,4 @@
-"""What a call does to one file."""
+"""An access is one thing that a tool call does to one file or folder: reading, writing, touching or removing it."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ TOUCH = "touch"  # creates it empty, or changes its mode or times
 
 
 class Access:
-    """`path` is absolute with `..` left in, unless its root is unknown.
+    """One use of a file. `path` is absolute with `..` left in, unless it starts with a placeholder.
 
     With `tree`, all that a folder holds is meant. `guessed` marks a doubt, such as whether an argument of a
     program that no table describes is a file at all.
@@ -33,21 +33,22 @@ class Access:
 
     @property
     def rooted(self) -> bool:
+        """Whether it is known where the path starts, which it is not for `$DIR/file`."""
         return not self.path.startswith(OPEN)
 
     def spellings(self, disk: Disk) -> list[str]:
-        """Every name of what is touched: as written, as its wildcards expand, and with links followed."""
+        """Return every name of what is touched: as written, as its wildcards expand, and with links followed."""
         if not self.rooted:
             return [self.path]
         if not self._spellings:
             names = []
-            for path in [self.path, *self._expansions(disk)]:
+            for path in [self.path, *self._expand_wildcards(disk)]:
                 names += [keep_glob(path, absolute("/", path)), keep_glob(path, self.target(path))]
                 names += other_readings(path, creates=self.mode in (WRITE, TOUCH))
             self._spellings = list(dict.fromkeys(names))
         return self._spellings
 
-    def _expansions(self, disk: Disk) -> list[str]:
+    def _expand_wildcards(self, disk: Disk) -> list[str]:
         if not isinstance(self.path, Glob):
             return []
         found, self.partly_seen = disk.expand(self.path)
@@ -56,7 +57,7 @@ class Access:
         return found
 
     def target(self, path: str) -> str:
-        """Where the access lands. Removing a link leaves what it points to, unless a slash follows it."""
+        """Return the file that is affected. Removing a link leaves what it points to, unless a slash follows it."""
         if self.mode == REMOVE and not self.path.endswith(("/", "/.", "/..")):
             return absolute(resolve(parent_of(path)), "./" + name_of(path))
         return resolve(path)

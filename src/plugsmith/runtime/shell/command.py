@@ -1,4 +1,4 @@
-"""One program that a shell call would start, and what that program starts in turn."""
+"""A `Command` is one program that a shell call would start. A `Launch` is what that program starts in turn."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ _LONGEST_BUNDLE = 6  # beyond this, `-abcdefg` is a long option or carries a val
 
 
 def program_name(word: str) -> str:
-    """The program that a word names: `git` for `/usr/bin/git`, `Git.exe` and zsh's `=git`."""
+    """Return the program that a word names: `git` for `/usr/bin/git`, `Git.exe` and zsh's `=git`."""
     name = word.replace("\\", "/").rpartition("/")[2].removeprefix("=")
     if not is_known(name):
         return name
@@ -22,7 +22,7 @@ def program_name(word: str) -> str:
 
 
 def family(program: str) -> str:
-    """The program without its version: `python` for `python3.12`, and `pip` for `pip3`."""
+    """Return the program without its version: `python` for `python3.12`, and `pip` for `pip3`."""
     if program.startswith(("python", "pip")):
         return program.rstrip("0123456789.")
     return program
@@ -48,7 +48,7 @@ class Command:
         self.assigns = False  # as in `export A=1`, whose assignment is not among the arguments
         self.wraps = False  # its arguments belong to the command that it starts
         self.remote = scope.remote  # the wrapper, such as ssh or docker, behind which it runs on other files than ours
-        self.is_shown: Callable[[Command], bool] | None = None  # set by the call, which alone can tell
+        self.is_shown: Callable[[Command], bool] | None = None  # set by the `Script`, which follows its output
 
     def __repr__(self) -> str:
         return f"Command({self.words!r})"
@@ -76,27 +76,40 @@ class Command:
         return self.is_shown is None or self.is_shown(self)
 
     def variable(self, name: str) -> str | None:
-        """A variable's value, if this call sets it."""
+        """Return a variable's value, or None if this call does not set it."""
         values = self.scope.variables.get(name)
-        return None if values is None else " ".join(values)
+        if values is None:
+            return None
+        return " ".join(values)
 
     def has_flag(self, *flags: str) -> bool:
         """Whether any of the flags is given before `--`: alone, with `=value`, or in a bundle such as `-fu`."""
-        given = self.args[: self.args.index("--")] if "--" in self.args else self.args
-        given = [arg for arg in given if arg.startswith("-") and not arg.lower().endswith("=false")]
-        names = {arg.partition("=")[0] for arg in given}
-        letters = {letter for name in names if _is_bundle(name) for letter in name[1:]}
+        options = _enabled_options(self.args)
+        names = {option.partition("=")[0] for option in options}
+        letters = set("".join(name[1:] for name in names if _is_bundle(name)))
         for flag in flags:
-            if flag in names or flag in given:
+            if flag in options or not names.isdisjoint(_spellings(flag)):
                 return True
-            # Go programs take one dash or two.
-            if len(flag) > 2 and f"-{flag}" in names:
-                return True
-            if len(flag) > 3 and flag[1:] in names:
-                return True
-            if len(flag) <= 4 and letters.issuperset(flag[1:]):
+            if len(flag) <= 4 and letters.issuperset(flag[1:]):  # `-rf` is also given as `-f -r`
                 return True
         return False
+
+
+def _enabled_options(args: list[str]) -> list[str]:
+    """Return the options before `--`, without those that `=false` switches off."""
+    if "--" in args:
+        args = args[: args.index("--")]
+    return [arg for arg in args if arg.startswith("-") and not arg.lower().endswith("=false")]
+
+
+def _spellings(flag: str) -> list[str]:
+    """Return a long flag with one dash more and one less too, since Go programs take either."""
+    spellings = [flag]
+    if len(flag) > 2:
+        spellings.append(f"-{flag}")
+    if len(flag) > 3:
+        spellings.append(flag[1:])
+    return spellings
 
 
 def _is_bundle(option: str) -> bool:

@@ -1,4 +1,4 @@
-"""Which files cp, mv, ln, install, rsync and scp read and write."""
+"""Lists the files that cp, mv, ln, install, rsync and scp read and write."""
 
 from __future__ import annotations
 
@@ -21,8 +21,7 @@ def copied_files(command: Command, arguments: Arguments) -> Iterator[Access]:
     target_folders = _target_folders(program, arguments)
     sources, target = _sources_and_target(program, arguments.operands + target_folders[-1:])
     into_folder = bool(target_folders) or len(sources) > 1 or _names_folder(target, command)
-    has_drive = on_windows() and target[1:3] in (":/", ":\\")
-    is_remote = program in _OVER_NETWORK and ":" in target.partition("/")[0] and not has_drive
+    is_remote = program in _OVER_NETWORK and _names_host(target)
     for source in sources:
         yield Access(source, READ, tree=True)
         if program == "mv":
@@ -30,13 +29,20 @@ def copied_files(command: Command, arguments: Arguments) -> Iterator[Access]:
         if is_remote:
             continue
         if into_folder:
-            yield Access(keep_glob(source, f"{target}/{name_of(locate(command.cwd, source))}"), WRITE)
+            name = name_of(locate(command.cwd, source))
+            yield Access(keep_glob(source, f"{target}/{name}"), WRITE)
         else:
             yield Access(target, WRITE)
     if program == "install" and arguments.has("-d"):
         yield Access(target, TOUCH)
     if program == "rsync" and not is_remote:
         yield from _deleted_by_rsync(arguments, sources, target)
+
+
+def _names_host(word: str) -> bool:
+    """Whether the word has the form `host:path`, and is no Windows path such as `C:/x`."""
+    has_drive = on_windows() and word[1:3] in (":/", ":\\")
+    return ":" in word.partition("/")[0] and not has_drive
 
 
 def _target_folders(program: str, arguments: Arguments) -> list[str]:

@@ -1,4 +1,8 @@
-"""Which files a command reads and writes."""
+"""Lists the files that a command reads, writes or removes, from its redirections and arguments.
+
+Well-known programs are described by the tables here. Any other is assumed to read every argument that looks like a
+path, and such an access is marked as guessed.
+"""
 
 # ruff: noqa: SIM905  (tables of names read best as plain words)
 from __future__ import annotations
@@ -16,8 +20,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from .git import Git
-
 # These never open the files that they name.
 _OPENS_NOTHING = frozenset(
     "echo printf ls ll dir tree stat file du df test [ cd pushd popd pwd basename dirname realpath readlink which type "
@@ -25,8 +27,8 @@ _OPENS_NOTHING = frozenset(
     "getfacl lsattr lsof locate fd trap venv virtualenv ssh sftp ssh-add ssh-keygen ssh-copy-id tr seq wait "
     "history".split()
 )
-# The mode in which every operand is used, and the options that take a value.
-_PLAIN = {
+# These use all their operands alike. Each is listed with that mode, and with its options that take a value.
+_OPERAND_MODES = {
     **dict.fromkeys("cat tac less more bat nl od xxd hexdump strings base64 wc cmp rev paste".split(), (READ, "")),
     **dict.fromkeys("vi vim nvim nano emacs ed ex code sudoedit tee sponge dos2unix unix2dos".split(), (WRITE, "")),
     **dict.fromkeys("rm grm unlink rmdir shred trash trash-put rimraf".split(), (REMOVE, "")),
@@ -43,15 +45,15 @@ GREP_VALUED = (
 RIPGREP_VALUED = (
     f"{GREP_VALUED} -g -t -T -r -j -M --glob --iglob --type --type-not --replace --ignore --max-depth --sort"
 )
-_JQ = "-f --from-file --arg --argjson --indent"
-# Their first operand is a pattern or a program, unless an option gives that.
-_SCRIPTED = {
+_JQ_VALUED = "-f --from-file --arg --argjson --indent"
+# These take a pattern or a script, and then files. Each is listed with its options that take a value.
+_TEXT_TOOLS = {
     **dict.fromkeys(("grep", "egrep", "fgrep", "zgrep"), GREP_VALUED),
     **dict.fromkeys(("rg", "ag", "ack"), RIPGREP_VALUED),
     **dict.fromkeys(("sed", "gsed"), "-e -f --expression --file"),
     **dict.fromkeys(("awk", "gawk", "mawk"), "-F -v -f -i -e"),
     **dict.fromkeys(("perl", "ruby"), "-e -E -I -M -r"),
-    **dict.fromkeys(("jq", "yq"), _JQ),
+    **dict.fromkeys(("jq", "yq"), _JQ_VALUED),
 }
 _STREAM_EDITORS = ("sed", "gsed", "perl", "ruby")
 # These copy, move or link files. Each is listed with its options that take a value.
@@ -69,26 +71,27 @@ _OUTPUTS = {
     "pg_dump": "-f --file",
 }
 _USUAL_OUTPUTS = "--output --out-file --outfile -out -keyout"
-# They rewrite the files that they name: always, or with these options.
+# These rewrite the files that they name.
 _REWRITERS = frozenset(("patch", "gzip", "gunzip", "sd", "rename"))
+# These do so only with the given option.
 _REWRITE_WITH = {**dict.fromkeys(("gofmt", "goimports", "shfmt", "prettier"), "-w"), "clang-format": "-i"}
-# Their values are text, or files that the program uses without showing them.
+# The values of these options are text, or files that the program uses without showing them.
 _NOT_SHOWN = (
     "-m --message --body --title --description --name --query --filter --exclude --ignore --ignore-pattern "
     "--env-file --envFile --identity --key --private-key --key-file --keyfile --kubeconfig --cert --cacert"
 )
 _ALSO_NOT_SHOWN = {"gh": "-t -b -q", "tar": "-C", "curl": "-H -u -E"}
-_GIT_READERS = ("add", "diff", "show", "blame", "cat-file", "grep")
-_TREE_READERS = frozenset(("tar", "zip", "7z"))
+_ARCHIVERS = frozenset(("tar", "zip", "7z"))  # these read all that a folder holds
 
 
 def accesses(command: Command) -> Iterator[Access]:
-    """The files that the command's redirections and arguments name, with absolute paths."""
+    """Yield the files that the command's redirections and arguments name, with absolute paths."""
     found = []
     for operator, file in command.redirects:
-        found.append(Access(file, READ if operator == "<" else WRITE))
+        mode = READ if operator == "<" else WRITE
+        found.append(Access(file, mode))
     if command.program and not command.wraps:
-        found += _of_program(command)
+        found += _argument_accesses(command)
     for access in found:
         if access.word in ("", "-") or access.word.startswith("/dev/"):
             continue
@@ -97,7 +100,7 @@ def accesses(command: Command) -> Iterator[Access]:
         yield access
 
 
-def _of_program(command: Command) -> Iterator[Access]:
+def _argument_accesses(command: Command) -> Iterator[Access]:
     program = command.program
     if is_interpreter(program):
         from .inline import opened_files
@@ -105,13 +108,13 @@ def _of_program(command: Command) -> Iterator[Access]:
         yield from opened_files(command)
     if program in _OPENS_NOTHING or first_word(command.args) == "venv":
         return
-    find_accesses = _BY_PROGRAM.get(program, _guess)
+    find_accesses = _BY_PROGRAM.get(program, _guess_accesses)
     yield from find_accesses(command)
 
 
-def _plain(command: Command) -> Iterator[Access]:
-    """The accesses of a program that treats all its operands alike, such as cat or rm."""
-    mode, valued = _PLAIN[command.program]
+def _operand_accesses(command: Command) -> Iterator[Access]:
+    """Yield the accesses of a program that treats all its operands alike, such as cat or rm."""
+    mode, valued = _OPERAND_MODES[command.program]
     if command.program == "chmod":  # its `-r` and `-t` are modes
         valued = ""
     arguments = Arguments(command.args, valued)
@@ -130,33 +133,38 @@ def _comes_from_find(file: str, command: Command) -> bool:
     return "find" in command.via or ("xargs" in command.via and isinstance(file, Glob))
 
 
-def _scripted(command: Command) -> Iterator[Access]:
-    """The accesses of a program that takes a pattern or a script and then files, such as grep or sed."""
+def _text_tool_accesses(command: Command) -> Iterator[Access]:
+    """Yield the accesses of a program that takes a pattern or a script and then files, such as grep or sed."""
     program = command.program
-    attached = "i" if program in _STREAM_EDITORS else ""
-    arguments = Arguments(command.args, _SCRIPTED[program], attached=attached)
-    if arguments.has("--files"):
+    attached = "i" if program in _STREAM_EDITORS else ""  # `-i.bak`
+    arguments = Arguments(command.args, _TEXT_TOOLS[program], attached=attached)
+    if arguments.has("--files"):  # ripgrep then only lists names
         return
     files = _input_files(program, arguments)
-    mode = WRITE if _edits_in_place(program, arguments) else READ
-    recursive = _searches_recursively(program, arguments)
-    if recursive and not files and command.stdin is None:
-        files = ["."]
-    for file in files:
-        yield Access(file, mode, tree=recursive)
+    if _searches_recursively(program, arguments):
+        yield from _recursive_search(command, arguments, files)
+    else:
+        mode = WRITE if _edits_in_place(program, arguments) else READ
+        yield from (Access(file, mode) for file in files)
     for file in arguments.values("-f --file"):
         yield Access(file, READ)
-    if recursive:
-        for pattern in arguments.values("--include -g --glob --iglob"):
-            yield from files_picked_by_glob(files or ["."], pattern)
+
+
+def _recursive_search(command: Command, arguments: Arguments, roots: list[str]) -> Iterator[Access]:
+    if not roots and command.stdin is None:
+        roots = ["."]
+    for root in roots:
+        yield Access(root, READ, tree=True)
+    for glob in arguments.values("--include -g --glob --iglob"):
+        yield from files_picked_by_glob(roots or ["."], glob)
 
 
 def _input_files(program: str, arguments: Arguments) -> list[str]:
-    """The operands without the pattern or script."""
+    """Return the operands without the pattern or script."""
     operands = arguments.operands
     if program in _STREAM_EDITORS and operands[:1] == [""] and arguments.has("-i"):
         operands = operands[1:]  # BSD sed takes `-i ''`
-    if _SCRIPTED[program] is _JQ:
+    if _TEXT_TOOLS[program] is _JQ_VALUED:
         # `--arg NAME VALUE` leaves its value among the operands.
         operands = operands[len(arguments.values("--arg --argjson")) :]
         script_options = "-f --from-file"
@@ -164,7 +172,9 @@ def _input_files(program: str, arguments: Arguments) -> list[str]:
         script_options = "-e -f --regexp --expression --file"
     if program == "perl":
         script_options += " -E"
-    return operands if arguments.has(script_options) else operands[1:]
+    if arguments.has(script_options):
+        return operands
+    return operands[1:]
 
 
 def _edits_in_place(program: str, arguments: Arguments) -> bool:
@@ -175,13 +185,13 @@ def _edits_in_place(program: str, arguments: Arguments) -> bool:
 
 
 def _searches_recursively(program: str, arguments: Arguments) -> bool:
-    if _SCRIPTED[program] is GREP_VALUED:
+    if _TEXT_TOOLS[program] is GREP_VALUED:
         return arguments.has("-r -R --recursive")
-    return _SCRIPTED[program] is RIPGREP_VALUED
+    return _TEXT_TOOLS[program] is RIPGREP_VALUED
 
 
 def files_picked_by_glob(folders: list[str], pattern: str) -> Iterator[Access]:
-    """The files that a search of these folders reads when a glob picks them."""
+    """Yield the files that a search of these folders reads because of a glob such as `--include=*.env`."""
     from .braces import expand_braces
 
     for choice in expand_braces(pattern):
@@ -189,7 +199,9 @@ def files_picked_by_glob(folders: list[str], pattern: str) -> Iterator[Access]:
             continue
         for folder in folders[:100]:
             path = f"{folder}/{choice.replace('**/', '')}"
-            yield Access(Glob(path) if has_wildcard(path) else path, READ)
+            if has_wildcard(path):
+                path = Glob(path)
+            yield Access(path, READ)
             name = name_of(path)
             if name.startswith("*") and name.strip("*."):  # here `*` takes a leading dot too
                 yield Access(Glob(f"{parent_of(path)}/.{name}"), READ)
@@ -225,53 +237,19 @@ def _source(command: Command) -> Iterator[Access]:
 
 
 def _git(command: Command) -> Iterator[Access]:
-    from .git import Git
+    from .git_files import git_accesses
 
-    git = Git(command)
-    cwd = git.scope.cwd
-    for file in _read_by_git(git):
-        yield Access(locate(cwd, file), READ, guessed=True)  # it may be a revision
-    for file in _written_by_git(git):
-        yield Access(locate(cwd, file), WRITE, tree=True)
-    for file in git.arguments.values("-F"):
-        yield Access(locate(cwd, file), READ)
+    return git_accesses(command)
 
 
-def _read_by_git(git: Git) -> list[str]:
-    arguments = git.arguments
-    shows_patches = git.subcommand == "log" and arguments.has("-p --patch")
-    if git.subcommand not in _GIT_READERS and not shows_patches:
-        return []
-    if arguments.has("--stat --name-only --name-status --quiet --dry-run"):
-        return []
-    operands = arguments.operands
-    if git.subcommand == "grep" and not arguments.has("-e"):
-        operands = operands[1:]  # the first is the pattern
-    included = [word for word in operands if not word.startswith((":!", ":^", ":(ex"))]
-    return [keep_glob(word, word.rpartition(":")[2]) for word in included]  # the path of `REVISION:path`
-
-
-def _written_by_git(git: Git) -> list[str]:
-    arguments = git.arguments
-    operands = arguments.operands
-    if git.subcommand in ("mv", "rm"):
-        return [] if arguments.has("--cached -n --dry-run") else operands
-    if git.subcommand == "restore":
-        only_index = arguments.has("-S --staged") and not arguments.has("-W --worktree")
-        return [] if only_index else operands
-    if git.subcommand == "checkout":
-        if arguments.separator is None:
-            return operands[1:]  # the first is the revision
-        return operands[arguments.separator :]
-    return []
-
-
-def _guess(command: Command) -> Iterator[Access]:
-    """The accesses of a program that no table describes. It may read whatever its arguments name."""
+def _guess_accesses(command: Command) -> Iterator[Access]:
+    """Yield the accesses of a program that no table describes. It may read whatever its arguments name."""
     program = command.program
     output_options = _OUTPUTS.get(program, _USUAL_OUTPUTS)
     unread_options = f"{_NOT_SHOWN} {output_options} {_ALSO_NOT_SHOWN.get(program, '')}"
-    valued = f"{unread_options} -d -F -T" if program == "curl" else unread_options
+    valued = unread_options
+    if program == "curl":
+        valued += " -d -F -T"  # their values may name a file to upload
     arguments = Arguments(command.args, valued)
     for file in arguments.values(output_options) + _implied_outputs(command, arguments):
         yield Access(file, WRITE)
@@ -279,11 +257,11 @@ def _guess(command: Command) -> Iterator[Access]:
     for word in _possible_inputs(command, arguments, unread_options.split()):
         file = _file_named_in(word)
         if _looks_like_path(file):
-            yield Access(keep_glob(word, file), mode, tree=program in _TREE_READERS, guessed=True)
+            yield Access(keep_glob(word, file), mode, tree=program in _ARCHIVERS, guessed=True)
 
 
 def _implied_outputs(command: Command, arguments: Arguments) -> list[str]:
-    """What `curl -O` and `tar -x` write, though no output option names it."""
+    """Return what `curl -O` and `tar -x` write, though no output option names it."""
     if command.program == "curl" and arguments.has("-O --remote-name"):
         return [name_of(url) for url in arguments.operands if "://" in url]
     if command.program == "tar":
@@ -307,7 +285,7 @@ def _possible_inputs(command: Command, arguments: Arguments, unread_options: lis
 
 
 def _file_named_in(word: str) -> str:
-    """The file in `key=@file`, `key=<file`, `@file` or `file://file`; otherwise the word itself."""
+    """Return the file in `key=@file`, `key=<file`, `@file` or `file://file`, or else the word itself."""
     for marker in ("=@", "=<"):
         file = word.partition(marker)[2]
         if file:
@@ -323,8 +301,8 @@ def _looks_like_path(word: str) -> bool:
 
 
 _BY_PROGRAM = {
-    **dict.fromkeys(_PLAIN, _plain),
-    **dict.fromkeys(_SCRIPTED, _scripted),
+    **dict.fromkeys(_OPERAND_MODES, _operand_accesses),
+    **dict.fromkeys(_TEXT_TOOLS, _text_tool_accesses),
     **dict.fromkeys(_COPIERS, _copy),
     "git": _git,
     "find": _find,

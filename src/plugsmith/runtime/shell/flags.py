@@ -10,10 +10,10 @@ if TYPE_CHECKING:
 
 
 class Arguments:
-    """Options may be bundled, abbreviated and mixed with operands.
+    """A program's options and operands. Options may be bundled, abbreviated and mixed with operands.
 
-    `valued` lists, with spaces between them, the options that take a value; `attached` the letters whose value is
-    optional. With `in_order`, the first operand ends the options, as it does for a wrapper.
+    `valued` lists the options that take a value, with spaces between them. `attached` has the letters whose value is
+    optional, as in sed's `-i.bak`. With `in_order`, the first operand ends the options, as it does for `sudo`.
     """
 
     def __init__(self, args: list[str], valued: str = "", *, attached: str = "", in_order: bool = False) -> None:
@@ -50,13 +50,13 @@ class Arguments:
                 self.options.append((name, ""))
                 continue
             value = keep_glob(arg, arg[end:])
-            if not value:
-                value = "" if letter in attached else next(rest, "")
+            if not value and letter not in attached:
+                value = next(rest, "")
             self.options.append((name, value))
             return
 
     def values(self, names: str) -> list[str]:
-        """The values of the options with these names. In `--fo[rce]`, what is in brackets may be left off."""
+        """Return the values of the options with these names. In `--fo[rce]`, the part in brackets is optional."""
         if not self.options:
             return []
         spellings = [_shortest_and_full(name) for name in names.split()]

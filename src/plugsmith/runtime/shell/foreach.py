@@ -1,4 +1,4 @@
-"""Programs that run a command for each item of a list: xargs, parallel, find and fd."""
+"""Works out the commands that xargs, parallel, find and fd run for the items of a list."""
 
 from __future__ import annotations
 
@@ -48,7 +48,7 @@ def _parallel(command: Command, budget: Budget) -> list[Launch]:
 
 
 def _input_items(command: Command, arguments: Arguments) -> list[str]:
-    """The items that xargs or parallel reads from its input."""
+    """Return the items that xargs or parallel reads from its input."""
     text = command.stdin
     if text is None or arguments.has("-a --arg-file"):
         text = unknown("input")
@@ -81,7 +81,7 @@ def _fd(command: Command, budget: Budget) -> list[Launch]:
 
 
 def _for_each(words: list[str], placeholder: str, items: list[str], command: Command, budget: Budget) -> list[Launch]:
-    """One launch for each item, with the item in the place of the placeholder."""
+    """Return one launch for each item, with the item in the place of the placeholder."""
     started = []
     for item in items:
         size = sum(len(word) + word.count(placeholder) * len(item) for word in words)

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from ..disk.paths import name_of
-from .command import Command
+from .command import Command, Launch
 from .flags import Arguments
 from .values import first_word
 
+# The options that take a value: before the subcommand, and after each subcommand.
 _GLOBAL = "-C -c --git-dir --work-tree --namespace --config-env --super-prefix --attr-source"
 _MESSAGE = "-m --message -F --file"
 _MERGE = "-s --strategy -X --strategy-option"
@@ -35,6 +36,7 @@ _VALUED = {
     "tag": _MESSAGE,
     "notes": _MESSAGE,
 }
+# The letters whose value is optional, and so must follow without a space, as in `-uno`.
 _ATTACHED = {"commit": "uS", "merge": "S", "rebase": "S"}
 
 
@@ -53,7 +55,7 @@ class Git:
         for folder in before.values("-C"):
             self.scope = self.scope.enter(folder)
         self.global_options = [name for name, _ in before.options]
-        self.config = _config(before, command)
+        self.config = _read_config(before, command)
 
     @property
     def new_checkout(self) -> str:
@@ -69,8 +71,8 @@ class Git:
         return ""
 
 
-def _config(global_options: Arguments, command: Command) -> dict[str, str]:
-    """The settings from `-c` and from the variables GIT_CONFIG_KEY_n and GIT_CONFIG_VALUE_n."""
+def _read_config(global_options: Arguments, command: Command) -> dict[str, str]:
+    """Collect the settings from `-c` and from the variables GIT_CONFIG_KEY_n and GIT_CONFIG_VALUE_n."""
     config = {}
     for setting in global_options.values("-c --config-env"):
         key, _, value = setting.partition("=")
@@ -80,3 +82,21 @@ def _config(global_options: Arguments, command: Command) -> dict[str, str]:
             key = command.variable(name) or ""
             config[key.lower()] = command.variable(name.replace("KEY", "VALUE")) or ""
     return config
+
+
+def launches(command: Command) -> list[Launch]:
+    """Return what git starts for an alias, `submodule foreach`, `bisect run` or `rebase --exec`."""
+    git = Git(command)
+    alias = git.config.get(f"alias.{git.subcommand.lower()}")
+    if alias:
+        code = alias[1:] if alias.startswith("!") else f"git {alias}"
+        return [Launch(f'{code} "$@"', git.scope.assign("@", git.args), command.stdin)]
+    if git.subcommand == "submodule" and "foreach" in git.args:
+        after_foreach = git.args[git.args.index("foreach") + 1 :]
+        words = Arguments(after_foreach, in_order=True).operands
+        return [Launch(" ".join(words), git.scope.enter("submodule"), None)]
+    if git.subcommand == "bisect" and len(git.args) > 1 and git.args[0] == "run":
+        return [Launch(git.args[1:], git.scope, None)]
+    if git.subcommand == "rebase":
+        return [Launch(code, git.scope, None) for code in git.arguments.values("-x --exec")]
+    return []

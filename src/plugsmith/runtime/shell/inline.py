@@ -1,4 +1,7 @@
-"""The little that can be read of code in another language: literal arguments of calls that open a file or a shell."""
+"""Reads the code in `python -c CODE`, `node -e CODE` and their like.
+
+Only calls that open a file or start a shell command are found, and only if their first argument is a literal.
+"""
 
 from __future__ import annotations
 
@@ -29,12 +32,14 @@ _FIRST_ARGUMENT = rf"(?:(?P<string>{_LITERAL})|\[(?P<list>(?:\s*{_LITERAL},?)+))
 
 
 def opened_files(command: Command) -> Iterator[Access]:
-    for code in _code(command):
+    for code in _inline_code(command):
         for mode, calls in _FILE_CALLS.items():
             for file, after in _literal_arguments(code, calls):
                 second_argument = after.lstrip(", ").removeprefix("mode=")
-                writes = second_argument.startswith(_WRITE_MODES)
-                yield Access(file, WRITE if writes else mode, tree=mode == REMOVE)
+                if second_argument.startswith(_WRITE_MODES):
+                    yield Access(file, WRITE)
+                else:
+                    yield Access(file, mode, tree=mode == REMOVE)
         for file, after in _literal_arguments(code, ("Path",)):
             if after.startswith(").read_"):
                 yield Access(file, READ)
@@ -42,13 +47,16 @@ def opened_files(command: Command) -> Iterator[Access]:
                 yield Access(file, WRITE)
 
 
-def started(command: Command) -> list[str]:
-    """The commands that an interpreter's inline code starts, each as text for a shell."""
-    return [text for code in _code(command) for text, _ in _literal_arguments(code, _SHELL_CALLS)]
+def started_commands(command: Command) -> list[str]:
+    """Return the commands that an interpreter's inline code starts, each as text for a shell."""
+    texts = []
+    for code in _inline_code(command):
+        texts += [text for text, _ in _literal_arguments(code, _SHELL_CALLS)]
+    return texts
 
 
-def _code(command: Command) -> list[str]:
-    """The code that an interpreter is given in its arguments, or else as its input."""
+def _inline_code(command: Command) -> list[str]:
+    """Return the code that an interpreter is given in its arguments, or else as its input."""
     arguments = Arguments(command.args, "-c -e -r -m --eval --print", in_order=True)
     given = arguments.values("-c -e -r --eval --print")
     if arguments.has("-p"):
@@ -62,9 +70,9 @@ def _code(command: Command) -> list[str]:
 
 
 def _literal_arguments(code: str, calls: tuple[str, ...]) -> Iterator[tuple[str, str]]:
-    """For each `call("text"`, the text and the few characters after it. A call inside a string is not one.
+    """Yield the text of each `call("text"`, with the few characters after it. A call inside a string is skipped.
 
-    Of `call(["a", "b"`, the text is those words in their quotes.
+    For `call(["a", "b"`, the text is `"a" "b"`.
     """
     if not any(f"{call}(" in code for call in calls):
         return

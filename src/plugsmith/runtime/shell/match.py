@@ -1,11 +1,15 @@
-"""Matches commands against the compiled patterns of a `command` guard."""
+"""Matches commands against the patterns of a `command` guard.
+
+A pattern is a guard's command, such as `git push --force`, split into a program, words and options. An exception is a
+pattern for commands that the guard lets through.
+"""
 
 from __future__ import annotations
 
-from ..disk.globs import has_wildcard, matches, overlap
+from ..disk.globs import matches, overlap
 from ..disk.paths import absolute
 from .command import Command, family
-from .options import ABBREVIATING, FILE_UTILITIES, is_switch, long_name, runs_script, valued_options
+from .parsed_call import HELP_OPTIONS, Operand, ParsedCall
 from .scope import locate
 from .values import OPEN, is_known, may_be_flag, may_be_subcommand, with_unknowns_as
 
@@ -19,7 +23,7 @@ if TYPE_CHECKING:
         bare: NotRequired[bool]  # it must be given without a value, as far as that can be told
 
     class CommandPattern(TypedDict):
-        shown: str
+        shown: str  # how messages name it
         program: str  # a glob
         words: list[str]  # globs that must follow in this order
         options: list[list[OptionPattern]]  # of each list, one must be given
@@ -27,12 +31,13 @@ if TYPE_CHECKING:
 
 ANY_WORDS = "*"  # as a whole word of a pattern, it stands for any number of words
 NO_OPERAND = "none"  # among a guard's operands, it stands for a call without any
-_HELP = ("--help", "-help")
-_OFF = ("false", "none")  # `--all=false`, `--dry-run=none`
 
 
 class Match:
-    """Ordered so that `min` is "all of these" and `max` is "any of these". Importing `enum` would take too long."""
+    """How well a pattern fits. `min` of several means "all of these", and `max` means "any of these".
+
+    It is no enum because importing `enum` would slow every hook down.
+    """
 
     NO = 0
     MAYBE = 1  # only running the command would tell
@@ -40,268 +45,210 @@ class Match:
 
 
 def match(pattern: CommandPattern, command: Command) -> int:
-    """Whether a guard's pattern takes in the command. Asking for help is never guarded."""
-    if not _has_word(pattern, command):
+    """Return how well a guard's pattern fits the command. Asking for help fits only a pattern with `--help`."""
+    if _lacks_last_word(pattern, command):
         return Match.NO
-    call = ParsedCall(command, pattern)
-    guards_help = any(option["name"] in _HELP for group in pattern["options"] for option in group)
-    if call.asks_for_help and not guards_help:
+    call = _parse(command, pattern)
+    if call.asks_for_help and not _guards_help(pattern):
         return Match.NO
-    return call.match()
+    results = [_match_program(pattern, command), _match_words(pattern, call.operands, command)]
+    if results == [Match.MAYBE, Match.MAYBE]:  # `$PYTHON "$SCRIPT"` says too little to be anything
+        return Match.NO
+    for group in pattern["options"]:
+        results.append(max(_match_option(option, call) for option in group))
+    if not command.is_certain:
+        results.append(Match.MAYBE)
+    return min(results)
 
 
 def is_excepted(exceptions: list[CommandPattern], command: Command) -> bool:
-    """An exception must be certain. Each value of a repeated option must fit, and each target in a list of them."""
-    excused: set[str] = set()
+    """Whether the exceptions surely cover the command. Of `docker rm a b`, they must cover both `a` and `b`."""
+    covered: set[str] = set()
     for pattern in exceptions:
-        call = ParsedCall(command, pattern)
-        if not call.fits_apart_from_words():
+        call = _parse(command, pattern)
+        if not _has_excepted_program_and_options(pattern, call):
             continue
         leading, targets = call.split_at_targets()
-        fits_whole = call.match_words(call.operands) == Match.YES
-        if len(targets) < 2 and fits_whole:
+        fits_whole = _match_words(pattern, call.operands, command) == Match.YES
+        if fits_whole and len(targets) < 2:
             return True
         for target in targets:
-            if call.match_words([*leading, (target, False)]) == Match.YES or (fits_whole and call.names(target)):
-                excused.add(target)
-        if targets and excused.issuperset(targets):
+            fits_alone = _match_words(pattern, [*leading, Operand(target)], command) == Match.YES
+            if fits_alone or (fits_whole and _names_target(pattern, target, command)):
+                covered.add(target)
+        if targets and covered.issuperset(targets):
             return True
     return False
 
 
 def match_operands(globs: list[str], pattern: CommandPattern, command: Command) -> int:
-    """Whether any operand fits one of the globs. So may the file after `<`, and that after `>` as `>FILE`."""
-    words = [word for word, _ in ParsedCall(command, pattern).operands]
+    """Return how well any operand fits any glob. The file after `<` counts too, and that after `>` as `>FILE`."""
+    words = [operand.word for operand in _parse(command, pattern).operands]
     if NO_OPERAND in globs and len(words) <= len(pattern["words"]):
         return Match.YES
-    words += [file for operator, file in command.redirects if operator == "<"]
-    spellings = {*words, *(_as_path(word, command) for word in words)}
-    spellings.update(">" + _as_path(file, command) for operator, file in command.redirects if operator != "<")
-    home = command.variable("HOME") or "~"
-    globs = [home + glob[1:] if glob.startswith("~") else glob for glob in globs if glob != NO_OPERAND]
-    return max((_match_operand(glob.lower(), word) for glob in globs for word in spellings), default=Match.NO)
+    spellings = _operand_spellings(words, command)
+    result = Match.NO
+    for glob in globs:
+        if glob != NO_OPERAND:
+            expanded = _expand_home(glob, command).lower()
+            result = max([result, *(_match_operand(expanded, word) for word in spellings)])
+    return result
+
+
+def _parse(command: Command, pattern: CommandPattern) -> ParsedCall:
+    return ParsedCall(command, pattern["program"], has_subcommand=bool(pattern["words"]))
+
+
+def _lacks_last_word(pattern: CommandPattern, command: Command) -> bool:
+    """Look quickly for the pattern's last word, which rules most commands out before they are parsed."""
+    if not pattern["words"] or not command.is_known:
+        return False
+    word = pattern["words"][-1].lower()
+    return word.replace("-", "").isalnum() and word not in " ".join(command.args).lower()
+
+
+def _guards_help(pattern: CommandPattern) -> bool:
+    return any(option["name"] in HELP_OPTIONS for group in pattern["options"] for option in group)
+
+
+def _match_program(pattern: CommandPattern, command: Command) -> int:
+    if is_known(command.program):
+        if matches(pattern["program"], family(command.program)):
+            return Match.YES
+    elif pattern["words"] and not command.wraps:  # `$GIT push`
+        return Match.MAYBE
+    return Match.NO
+
+
+def _match_words(pattern: CommandPattern, operands: list[Operand], command: Command) -> int:
+    """Find the pattern's words in order. Only words that may be an option's value can stand between them."""
+    wanted = pattern["words"][::-1]  # the next one is the last
+    result = Match.YES
+    if_incomplete = Match.NO  # the result if the operands run out first
+    may_skip = False  # the pattern has `*` before the next word
+    for operand in operands:
+        while wanted and wanted[-1] == ANY_WORDS:
+            wanted.pop()
+            may_skip = True
+        if not wanted:
+            break
+        found = _match_word(wanted[-1], operand.word, command)
+        if found != Match.YES:
+            if operand.may_be_value or (may_skip and not may_be_subcommand(operand.word)):
+                continue  # in `aws s3 ls "$BUCKET"`, the unknown is no `delete-*`
+            if may_be_flag(operand.word) or (may_skip and found == Match.MAYBE):
+                if_incomplete = Match.MAYBE  # the unknown may hold the rest, as in `terraform "$@"`
+                continue
+        if found != Match.NO:
+            wanted.pop()
+            result = min(result, found)
+            may_skip = False
+        elif not may_skip:
+            return Match.NO
+    if wanted:
+        return if_incomplete
+    return result
+
+
+def _match_option(option: OptionPattern, call: ParsedCall) -> int:
+    """Match an option of a guard. Any one use of a repeated option is enough."""
+    values = call.values_of(option["name"])
+    if "value" in option and values:
+        return max(_match_text(option["value"], value or "", call.command) for value in values)
+    if "value" not in option and call.has_flag(option["name"]):
+        # In `--debug web` the word need not be a value. Only of git's short options is that known.
+        values_are_sure = call.program == "git" and len(option["name"]) == 2
+        if values_are_sure and _has_unwanted_value(option, values):
+            return Match.NO
+        return Match.YES
+    if any(map(may_be_flag, call.command.args)):
+        return Match.MAYBE
+    return Match.NO
+
+
+def _has_excepted_program_and_options(pattern: CommandPattern, call: ParsedCall) -> bool:
+    if not call.command.is_certain or _match_program(pattern, call.command) != Match.YES:
+        return False
+    return all(any(_has_excepted_option(option, call) for option in group) for group in pattern["options"])
+
+
+def _has_excepted_option(option: OptionPattern, call: ParsedCall) -> bool:
+    """Whether the call surely has an exception's option. Every use of a repeated option must fit."""
+    if option["name"] == "-h" and "-h" not in call.flags:
+        return False  # the h of `-chdir` or `-Pship` must not make an exception
+    values = call.values_of(option["name"])
+    if "value" in option:
+        results = {_match_text(option["value"], value or "", call.command) for value in values}
+        return results == {Match.YES}
+    return call.has_flag(option["name"]) and not _has_unwanted_value(option, values)
+
+
+def _has_unwanted_value(option: OptionPattern, values: list[str | None]) -> bool:
+    return option.get("bare", False) and any(value is not None for value in values)
+
+
+def _names_target(pattern: CommandPattern, target: str, command: Command) -> bool:
+    globs = [glob for glob in pattern["words"] if glob != ANY_WORDS]
+    return any(_match_word(glob, target, command) == Match.YES for glob in globs)
+
+
+def _operand_spellings(words: list[str], command: Command) -> set[str]:
+    """Return each operand and redirected file as it was written and as an absolute path."""
+    spellings = set()
+    for word in words:
+        spellings |= {word, _as_path(word, command)}
+    for operator, file in command.redirects:
+        if operator == "<":
+            spellings |= {file, _as_path(file, command)}
+        else:
+            spellings.add(">" + _as_path(file, command))
+    return spellings
 
 
 def _as_path(word: str, command: Command) -> str:
     path = locate(command.cwd, word)
-    return path if path.startswith(OPEN) else absolute("/", path)
+    if path.startswith(OPEN):
+        return path
+    return absolute("/", path)
 
 
 def _match_operand(glob: str, word: str) -> int:
     """An unknown counts only below a known folder: `/dev/$DISK` may be a disk, and `$FILE` says too little."""
-    if matches(_without_padding(glob), _without_padding(word.lower())):
+    word = word.lower()
+    if matches(_without_padding(glob), _without_padding(word)):
         return Match.YES
-    known_start = word.lower().partition(OPEN)[0]
-    may_fit = not is_known(word) and "/" in known_start and glob.startswith(known_start) and glob.endswith("*")
-    return Match.MAYBE if may_fit else Match.NO
+    known_start, has_unknown, _ = word.partition(OPEN)
+    if has_unknown and "/" in known_start and glob.startswith(known_start) and glob.endswith("*"):
+        return Match.MAYBE
+    return Match.NO
 
 
-def _has_word(pattern: CommandPattern, command: Command) -> bool:
-    """A quick look for the pattern's last word, which rules most commands out."""
-    if not pattern["words"] or not command.is_known or not pattern["words"][-1].replace("-", "").isalnum():
-        return True
-    return pattern["words"][-1].lower() in " ".join(command.args).lower()
+def _match_word(glob: str, word: str, command: Command) -> int:
+    """Match an operand, in any letter case."""
+    return _match_text(_expand_home(glob, command).lower(), word.lower(), command)
 
 
-class ParsedCall:
-    """A command's options and operands, read as the pattern's program would read them."""
+def _match_text(glob: str, word: str, command: Command) -> int:
+    glob = _without_padding(_expand_home(glob, command))
+    if is_known(word):
+        word = _without_padding(word)
+        if word == glob or matches(glob, word):
+            return Match.YES
+        return Match.NO
+    could_be = with_unknowns_as(word[:200], "*")
+    if glob.endswith("*") and matches(glob, could_be.partition("*")[0]):
+        return Match.YES  # `prod-$REGION` fits `prod*`, whatever the region
+    if overlap(could_be, glob):
+        return Match.MAYBE
+    return Match.NO
 
-    def __init__(self, command: Command, pattern: CommandPattern) -> None:
-        self.command = command
-        self.pattern = pattern
-        self.program = pattern["program"]
-        self.options: list[tuple[str, str | None]] = []  # each with its value, or the word that may be its value
-        self.flags: list[str] = []  # the options as they were written
-        self.operands: list[tuple[str, bool]] = []  # each with whether it may be the value of an option
-        if self.program == "git" and pattern["words"]:
-            self._read_git()
-        else:
-            self._read()
 
-    def _read(self) -> None:
-        args, valued = self.command.args, valued_options(self.program)
-        at = 0
-        may_be_value = False
-        while at < len(args):
-            arg = args[at]
-            at += 1
-            if arg == "--":
-                self.operands += [(word, False) for word in args[at:]]
-                return
-            if not arg.startswith("-") or arg == "-":
-                self.operands.append((arg, may_be_value or arg.startswith("+")))
-                may_be_value = False
-                continue
-            name, equals, value = arg.partition("=")
-            following = args[at] if at < len(args) else None
-            may_be_value = False
-            if name not in valued and arg[:2] in valued:  # `-nAPP` is `-n APP`, and no bundle
-                self._add_option(arg[:2], arg[2:], written=arg[:2])
-            elif equals:
-                self._add_option(name, value, written="" if value.lower() in _OFF else arg)
-            elif name in valued:
-                self._add_option(name, following, written=arg)
-                at += 1
-            else:
-                may_be_value = not is_switch(self.program, name)
-                has_value = may_be_value and following is not None and not following.startswith("-")
-                self._add_option(name, following if has_value else None, written=arg)
-
-    def _read_git(self) -> None:
-        from .flags import Arguments
-        from .git import Git
-
-        git = Git(self.command)
-        self.operands = [(word, False) for word in (git.subcommand, *git.arguments.operands)]
-        for name, value in git.arguments.options:
-            self._add_option(name, value or None, written=name)
-        # Before the subcommand only options with values count: `git -p log` is not `git log -p`.
-        before = self.command.args[: len(self.command.args) - len(git.args)]
-        self.options += [(name, value) for name, value in Arguments(before, "-C -c").options if value]
-        if any(arg in _HELP for arg in before):
-            self.flags.append("--help")
-
-    def _add_option(self, name: str, value: str | None, *, written: str) -> None:
-        self.options.append((name, value))
-        if written:
-            self.flags.append(written)
-
-    @property
-    def asks_for_help(self) -> bool:
-        command = self.command
-        if not any(flag in _HELP for flag in self.flags):
-            return False
-        if command.args[0] in _HELP:
-            return True
-        # These hand the word on to another program, may know no such option, or take it for a file.
-        hands_it_on = (
-            command.wraps or self.program == "ssh" or any(word in ("exec", "run") for word in command.args[:-2])
-        )
-        is_relative = "/" in command.words[0] and not command.words[0].startswith("/")
-        is_script = "." in command.program.rstrip("0123456789.") or is_relative
-        starts_script = bool(self.operands) and runs_script(family(command.program), self.operands[0][0])
-        follows_file = self.program in FILE_UTILITIES and bool(self.operands)
-        return not (hands_it_on or is_script or starts_script or follows_file)
-
-    def fits_apart_from_words(self) -> bool:
-        """Whether an exception's program and options are certainly those of the call."""
-        if not self.command.is_certain or self._match_program() != Match.YES:
-            return False
-        groups = self.pattern["options"]
-        return all(Match.YES in (self._match_option(option, every_value=True) for option in group) for group in groups)
-
-    def split_at_targets(self) -> tuple[list[tuple[str, bool]], list[str]]:
-        """The operands that say what is done, and those that it is done to."""
-        from .targets import first_target
-
-        start = first_target(self.program, [word for word, _ in self.operands])
-        targets = []
-        for word, may_be_value in self.operands[start:]:
-            is_amount = start > 0 and may_be_value and word.rstrip("smh").isdigit()  # `docker stop -t 5 web`
-            if not is_amount:
-                targets.append(word)
-        return self.operands[:start], targets
-
-    def names(self, operand: str) -> bool:
-        globs = [glob.lower() for glob in self.pattern["words"] if glob != ANY_WORDS]
-        return any(self._match_text(glob, operand, ignore_case=True) == Match.YES for glob in globs)
-
-    def match(self) -> int:
-        results = [self._match_program(), self.match_words(self.operands)]
-        if results == [Match.MAYBE, Match.MAYBE]:  # `$PYTHON "$SCRIPT"` says too little to be anything
-            return Match.NO
-        for group in self.pattern["options"]:
-            results.append(max(self._match_option(option, every_value=False) for option in group))
-        if not self.command.is_certain:
-            results.append(Match.MAYBE)
-        return min(results)
-
-    def _match_program(self) -> int:
-        command = self.command
-        if is_known(command.program):
-            return Match.YES if matches(self.program, family(command.program)) else Match.NO
-        return Match.MAYBE if self.pattern["words"] and not command.wraps else Match.NO
-
-    def match_words(self, operands: list[tuple[str, bool]]) -> int:
-        """The words must come in order. Only options, and words that may be their values, can stand between."""
-        wanted = self.pattern["words"][::-1]
-        result = Match.YES
-        skipping = may_hide_more = False
-        for word, may_be_value in operands:
-            while wanted and wanted[-1] == ANY_WORDS:
-                wanted.pop()
-                skipping = True
-            if not wanted:
-                break
-            found = self._match_text(wanted[-1].lower(), word, ignore_case=True)
-            if found != Match.YES and may_be_value:
-                continue
-            if found != Match.YES and skipping and not may_be_subcommand(word):
-                continue  # in `aws s3 ls "$BUCKET"`, the unknown is no `delete-*`
-            if found != Match.YES and may_be_flag(word):
-                may_hide_more = True  # as in `terraform "$@"`, unless another word follows
-            elif found == Match.MAYBE and skipping:
-                may_hide_more = True
-            elif found != Match.NO:
-                wanted.pop()
-                result, skipping = min(result, found), False
-            elif not skipping:
-                return Match.NO
-        if not wanted:
-            return result
-        return Match.MAYBE if may_hide_more else Match.NO
-
-    def _match_option(self, option: OptionPattern, *, every_value: bool) -> int:
-        values = self._values_of(option["name"])
-        if every_value and option["name"] == "-h" and "-h" not in self.flags:
-            return Match.NO  # the h of `-chdir` or `-Pship` must not make an exception
-        if "value" in option and values:
-            results = [self._match_text(option["value"], value or "") for value in values]
-            return min(results) if every_value else max(results)
-        if "value" not in option and self._has_flag(option["name"]):
-            has_value = any(value is not None for value in values)
-            # In `--debug web` the word need not be a value. Only of git's short options is that known.
-            is_strict = every_value or (self.program == "git" and len(option["name"]) == 2)
-            return Match.NO if is_strict and option.get("bare") and has_value else Match.YES
-        return Match.MAYBE if any(map(may_be_flag, self.command.args)) else Match.NO
-
-    def _values_of(self, wanted: str) -> list[str | None]:
-        values = []
-        for name, value in self.options:
-            if self._is_named(name, wanted):
-                values.append(value)
-            elif len(wanted) == 2 and name.startswith(wanted):  # `-eprod`
-                values.append(name[2:])
-        return values
-
-    def _is_named(self, given: str, wanted: str) -> bool:
-        given, wanted = long_name(self.program, given), long_name(self.program, wanted)
-        if len(wanted) > 2 and len(given) > 2:  # Go programs take one dash or two
-            given, wanted = given.lstrip("-"), wanted.lstrip("-")
-        return matches(wanted, given)
-
-    def _has_flag(self, wanted: str) -> bool:
-        names = [flag.partition("=")[0] for flag in self.flags]
-        if any(self._is_named(name, wanted) for name in names):
-            return True
-        if self.program in ABBREVIATING and any(len(name) > 3 and wanted.startswith(name) for name in names):
-            return True
-        return not has_wildcard(wanted) and Command([self.program, *self.flags], self.command.scope).has_flag(wanted)
-
-    def _match_text(self, glob: str, word: str, *, ignore_case: bool = False) -> int:
-        if glob == "~" or glob.startswith("~/"):
-            home = self.command.variable("HOME") or "~"
-            glob = (home.lower() if ignore_case else home) + glob[1:]
-        glob = _without_padding(glob)
-        if not is_known(word):
-            could_be = with_unknowns_as(word[:200], "*")
-            if glob.endswith("*") and matches(glob, could_be.partition("*")[0]):
-                return Match.YES  # `prod-$REGION` fits `prod*`, whatever the region
-            return Match.MAYBE if overlap(could_be, glob) else Match.NO
-        word = _without_padding(word.lower() if ignore_case else word)
-        return Match.YES if word == glob or matches(glob, word) else Match.NO
+def _expand_home(glob: str, command: Command) -> str:
+    if glob == "~" or glob.startswith("~/"):
+        return (command.variable("HOME") or "~") + glob[1:]
+    return glob
 
 
 def _without_padding(word: str) -> str:
-    """`build` for `./build/`."""
+    """Return `build` for `./build/`."""
     return word.removeprefix("./").rstrip("/") or word

@@ -1,4 +1,7 @@
-"""What is known of other programs' options: which take a value, and which do not."""
+"""Tables of other programs' options: which take a value, and which do not.
+
+A valued option takes one, as `-n NAME` does. A switch takes none, as `--quiet` does.
+"""
 
 # ruff: noqa: SIM905  (tables of names read best as plain words)
 from __future__ import annotations
@@ -39,12 +42,13 @@ _LIKELY_SWITCHES = frozenset(
 )
 # These take one in nearly every program.
 _LIKELY_VALUED = frozenset("--env --environment --stage --context --namespace --profile --project --region".split())
-# Their options stand alone, and on macOS they take whatever follows an operand for a file.
+# These programs have only switches. On macOS they take whatever follows an operand for a file, even `--help`.
 FILE_UTILITIES = frozenset("rm rmdir cp mv ln chmod chown chgrp".split())
-# `--forc` is `--force` to these.
+# These programs accept an abbreviated option, such as `--forc` for `--force`.
 ABBREVIATING = frozenset("git rm cp mv chmod chown tar sed".split())
-# To these, a first operand names a script, which gets the options after it. No script can replace the subcommands.
+# The first operand of these programs names a script, which gets the options after it.
 _RUN_SCRIPTS = frozenset("yarn pnpm bun deno just mise poe pdm nx turbo python py node ruby perl php".split())
+# These operands are always their own subcommands, and never a script.
 _BUILT_IN = frozenset("add install i remove rm uninstall update upgrade link unlink publish pack config".split())
 
 
@@ -59,7 +63,9 @@ def is_switch(program: str, option: str) -> bool:
 def is_likely_switch(program: str, option: str) -> bool:
     if option in valued_options(program):
         return False
-    return program in FILE_UTILITIES or option in _SWITCHES or option in _LIKELY_SWITCHES or option.startswith("--no-")
+    if program in FILE_UTILITIES or option.startswith("--no-"):
+        return True
+    return option in _SWITCHES or option in _LIKELY_SWITCHES
 
 
 def is_likely_valued(program: str, option: str) -> bool:

@@ -1,4 +1,4 @@
-"""Programs that run a command in a container or on another machine."""
+"""Works out which command ssh, `docker exec` and their like run in a container or on another machine."""
 
 # ruff: noqa: SIM905  (tables of names read best as plain words)
 from __future__ import annotations
@@ -10,7 +10,7 @@ from .programs import CONTAINER_ENGINES, SSH_CLIENTS, is_unknown_program
 from .scope import REMOTE_FOLDER, REMOTE_HOME, Scope
 from .values import first_word, may_be_flag
 
-_SSH_VALUED = "-B -b -c -D -E -e -F -I -i -J -L -l -M -m -O -o -P -p -Q -R -S -W -w"
+_SSH_VALUED = "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -P -p -Q -R -S -W -w"
 _CONTAINER_VALUED = "-a -c -e -h -l -m -p -u -v -w"
 # `docker run` has some hundred long options, and all but these take a value.
 _CONTAINER_SWITCHES = frozenset(
@@ -64,31 +64,31 @@ def launches(command: Command) -> list[Launch]:
     if program in SSH_CLIENTS:
         return _ssh(command)
     if program == "sail":  # Laravel's: `sail artisan migrate` runs artisan in the application's container
-        return _words(command, command.args, _scope(command))
+        return _launch_program(command, command.args, _remote_scope(command))
     if "--" in command.args and _subcommand(command, 1)[0] in _AFTER_DASHES.get(program, ()):
-        return _words(command, _after_dashes(command.args), _scope(command))
+        return _launch_program(command, _after_dashes(command.args), _remote_scope(command))
     for depth in (1, 2):
         subcommand, args = _subcommand(command, depth)
         name = f"{program} {subcommand}"
         if name in _TEXT_IN_OPTION:
             options = _TEXT_IN_OPTION[name]
             words = Arguments(args, options).values(options) or _after_dashes(args)
-            return _text(command, words)
+            return _launch_shell(command, words)
         if name in _TEXT_IN_OPERANDS:
             valued, own_operands = _TEXT_IN_OPERANDS[name]
-            return _text(command, _after_target(args, valued, own_operands))
+            return _launch_shell(command, _after_target(args, valued, own_operands))
     return []
 
 
-def _scope(command: Command, folder: str = REMOTE_FOLDER) -> Scope:
-    """A fresh shell over there. It has none of the local variables."""
+def _remote_scope(command: Command, folder: str = REMOTE_FOLDER) -> Scope:
+    """Return the scope of a fresh remote shell, which has none of the local variables."""
     scope = Scope(folder, {"HOME": [REMOTE_HOME]}, remote=command.program)
     scope.has_absolute_cd = True
     return scope
 
 
 def _subcommand(command: Command, depth: int) -> tuple[str, list[str]]:
-    """The first `depth` words that are no options, and the arguments after them."""
+    """Return the first `depth` words that are no options, and the arguments after them."""
     valued = " ".join(valued_options(command.program))
     names, args = [], command.args
     for _ in range(depth):
@@ -99,16 +99,22 @@ def _subcommand(command: Command, depth: int) -> tuple[str, list[str]]:
 
 
 def _operands(args: list[str], valued: str) -> list[str]:
-    """All from the first operand on. A word such as `$OPTIONS` is no operand."""
-    plain = [arg for arg in args[:50] if not (is_unknown_program(arg) and may_be_flag(arg) and arg != args[-1])]
+    """Return the first operand and all that follows it. A word such as `$OPTIONS` is no operand, unless it is last."""
+    plain = []
+    for arg in args[:50]:
+        holds_options = is_unknown_program(arg) and may_be_flag(arg)
+        if not holds_options or arg == args[-1]:
+            plain.append(arg)
     return Arguments(plain + args[50:], valued, in_order=True).operands
 
 
 def _after_dashes(args: list[str]) -> list[str]:
-    return args[args.index("--") + 1 :] if "--" in args else []
+    if "--" not in args:
+        return []
+    return args[args.index("--") + 1 :]
 
 
-def _words(command: Command, words: list[str], scope: Scope) -> list[Launch]:
+def _launch_program(command: Command, words: list[str], scope: Scope) -> list[Launch]:
     if not words or words[0].startswith("-"):  # options for the image's own program
         return []
     if len(words) == 1 and is_unknown_program(words[0]):  # in `docker run $MOUNTS $IMAGE` it is no command
@@ -116,21 +122,25 @@ def _words(command: Command, words: list[str], scope: Scope) -> list[Launch]:
     return [Launch(words, scope, command.stdin)]
 
 
-def _text(command: Command, words: list[str]) -> list[Launch]:
-    """The words are joined and read again by a shell over there. Without any, that shell reads the input."""
-    scope = _scope(command, REMOTE_HOME)
+def _launch_shell(command: Command, words: list[str]) -> list[Launch]:
+    """Join the words into code for a remote shell. Without any words, that shell reads the input."""
+    scope = _remote_scope(command, REMOTE_HOME)
     if words:
         return [Launch(" ".join(words), scope, command.stdin)]
-    return [Launch(["sh"], scope, command.stdin)] if command.stdin else []
+    if command.stdin:
+        return [Launch(["sh"], scope, command.stdin)]
+    return []
 
 
 def _ssh(command: Command) -> list[Launch]:
-    valued = _SSH_VALUED if command.program == "autossh" else _SSH_VALUED.replace("-M ", "")
-    return _text(command, _after_target(command.args, valued, 1))
+    valued = _SSH_VALUED
+    if command.program == "autossh":
+        valued += " -M"
+    return _launch_shell(command, _after_target(command.args, valued, 1))
 
 
 def _after_target(args: list[str], valued: str, own_operands: int) -> list[str]:
-    """The words after a host or a pod. Options may stand on both sides of that."""
+    """Return the words after a host or a pod. Options may stand on both sides of that."""
     rest = _operands(args, valued)[own_operands:]
     return Arguments(rest, valued, in_order=True).operands
 
@@ -142,8 +152,10 @@ def _container(command: Command) -> list[Launch]:
         subcommand, args = first_word(operands), operands[1:]
     if subcommand not in ("exec", "run"):
         return []
-    long_options = [arg for arg in args[:200] if arg.startswith("--") and arg not in _CONTAINER_SWITCHES]
-    valued = " ".join([_CONTAINER_VALUED, *(option.partition("=")[0] for option in long_options)])
+    valued = _CONTAINER_VALUED
+    for arg in args[:200]:
+        if arg.startswith("--") and arg not in _CONTAINER_SWITCHES:
+            valued += " " + arg.partition("=")[0]
     options = Arguments(args, valued, in_order=True)
     operands = _operands(args, valued)
     words = operands[1:]
@@ -151,22 +163,27 @@ def _container(command: Command) -> list[Launch]:
         words = words[1:]
     if subcommand == "run":
         words = _entrypoint(options, first_word(operands), words) + words
-    return _words(command, words, _container_scope(command, options))
+    return _launch_program(command, words, _container_scope(command, options))
 
 
 def _entrypoint(options: Arguments, image: str, words: list[str]) -> list[str]:
+    """Return the words that the image puts before those of `docker run IMAGE WORDS`."""
     given = options.values("--entrypoint")
     if given:
         return given[-1].split()
-    program = _ENTRYPOINTS.get(image.rpartition("/")[2].partition(":")[0])
-    return [program] if program and first_word(words) not in (program, "sh", "bash") else []
+    image_name = image.rpartition("/")[2].partition(":")[0]
+    program = _ENTRYPOINTS.get(image_name)
+    if program and first_word(words) not in (program, "sh", "bash"):
+        return [program]
+    return []
 
 
 def _container_scope(command: Command, options: Arguments) -> Scope:
-    scope = _scope(command)
+    scope = _remote_scope(command)
     for folder in options.values("-w --workdir"):
         scope = scope.enter(folder)
     for setting in options.values("-e --env"):
         name, equals, value = setting.partition("=")
-        scope = scope.assign(name, [value] if equals else command.scope.lookup(name))
+        values = [value] if equals else command.scope.lookup(name)  # `-e NAME` passes the local value on
+        scope = scope.assign(name, values)
     return scope

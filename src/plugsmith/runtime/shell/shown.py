@@ -1,4 +1,7 @@
-"""Whose output reaches the model: at once, through filters, or by way of a variable or a file of the same call."""
+"""Finds the commands whose output reaches the model.
+
+Output may get there directly, through filters such as `grep`, or by way of a variable or a file of the same call.
+"""
 
 # ruff: noqa: SIM905  (tables of names read best as plain words)
 from __future__ import annotations
@@ -10,36 +13,36 @@ from .search import search_of
 from .state import SCREENS, CallState
 from .values import first_word, unknown, unknowns
 
-# They print what they read, or some form of it. Any other program is taken to use its input without showing it.
+# These print what they read, or some form of it. Any other program is taken to use its input without showing it.
 FILTERS = frozenset(
     "cat tac tee head tail less more bat nl grep egrep fgrep rg ag sed gsed awk gawk cut tr sort uniq column fold fmt "
     "paste rev jq yq gojq gron json.tool base64 base32 xxd od hexdump strings diff comm envsubst iconv gunzip zcat "
     "dd openssl".split()
 )
-_SUMMARISERS = ("wc", "md5sum", "sha1sum", "sha256sum", "sha512sum", "shasum", "cksum")
+_CHECKSUMMERS = ("md5sum", "sha1sum", "sha256sum", "sha512sum", "shasum", "cksum")
 
 
 def shown_commands(state: CallState, printed: list[str]) -> set[Command]:
-    """Works back from what the call prints. Each unknown output has a placeholder of its own, so it can be traced."""
-    seen = _pieces([*printed, *(state.files.get(screen, "") for screen in SCREENS)])
+    """Work back from what the call prints. Each unknown output has its own placeholder, so it can be traced."""
+    reaches_model = _fingerprints([*printed, *(state.files.get(screen, "") for screen in SCREENS)])
     shown = set()
     for command, output in reversed(state.outputs):
-        if not seen.isdisjoint(_pieces(output)):
+        if not reaches_model.isdisjoint(_fingerprints(output)):
             shown.add(command)
-            seen |= _pieces(_passed_on(command, state))
+            reaches_model |= _fingerprints(_echoed_inputs(command, state))
     return shown
 
 
-def _pieces(texts: list[str]) -> set[str]:
-    """What a text is recognised by: its placeholders, or else its words."""
+def _fingerprints(texts: list[str]) -> set[str]:
+    """Return what the texts can be recognised by: their placeholders, or else their words."""
     pieces: set[str] = set()
     for text in texts:
         pieces.update([unknown(name) for name in unknowns(text)] or text.split())
     return pieces
 
 
-def _passed_on(command: Command, state: CallState) -> list[str]:
-    """The texts that the command was given, and that its output may hold."""
+def _echoed_inputs(command: Command, state: CallState) -> list[str]:
+    """Return the texts that the command was given, and that its output may hold."""
     if command.program == "printf":
         return command.args
     is_filter = command.program in FILTERS or is_interpreter(command.program)
@@ -50,27 +53,40 @@ def _passed_on(command: Command, state: CallState) -> list[str]:
 
 
 def prints_no_values(command: Command) -> bool:
-    """Whether it prints only a count, a checksum, or the names from `NAME=value` lines or from JSON."""
-    if command.program in _SUMMARISERS:
-        return not command.has_flag("-c", "--check") or command.program == "wc"
-    if search := search_of(command):
-        return not search.prints_lines
-    if command.program == "cut":
-        arguments = Arguments(command.args, "-d -f")
-        return (
-            arguments.values("-d") == ["="] and arguments.values("-f") == ["1"] and not arguments.has("--c[omplement]")
-        )
-    if command.program in ("sed", "gsed"):
-        arguments = Arguments(command.args, "-e")
-        scripts = arguments.values("-e") or arguments.operands[:1]
-        return len(scripts) == 1 and _drops_values(scripts[0]) and not arguments.has("-i -f")
-    if command.program in ("awk", "gawk"):
-        arguments = Arguments(command.args, "-F")
-        return arguments.values("-F") == ["="] and first_word(arguments.operands).replace(" ", "") == "{print$1}"
-    if command.program in ("jq", "yq"):
-        last_step = first_word(Arguments(command.args).operands).rpartition("|")[2]
-        return last_step.strip() in ("keys", "keys[]", "length")
-    return False
+    """Whether the command prints only a count, a checksum, or the names from `NAME=value` lines or from JSON."""
+    program = command.program
+    if program == "wc":
+        return True
+    if program in _CHECKSUMMERS:
+        return not command.has_flag("-c", "--check")
+    if program in _NAME_PRINTERS:
+        return _NAME_PRINTERS[program](command.args)
+    search = search_of(command)
+    return search is not None and not search.prints_lines
+
+
+def _cut_prints_names(args: list[str]) -> bool:
+    arguments = Arguments(args, "-d -f")
+    if arguments.has("--c[omplement]"):
+        return False
+    return arguments.values("-d") == ["="] and arguments.values("-f") == ["1"]
+
+
+def _awk_prints_names(args: list[str]) -> bool:
+    arguments = Arguments(args, "-F")
+    script = first_word(arguments.operands).replace(" ", "")
+    return arguments.values("-F") == ["="] and script == "{print$1}"
+
+
+def _jq_prints_names(args: list[str]) -> bool:
+    last_step = first_word(Arguments(args).operands).rpartition("|")[2]
+    return last_step.strip() in ("keys", "keys[]", "length")
+
+
+def _sed_prints_names(args: list[str]) -> bool:
+    arguments = Arguments(args, "-e")
+    scripts = arguments.values("-e") or arguments.operands[:1]
+    return len(scripts) == 1 and _drops_values(scripts[0]) and not arguments.has("-i -f")
 
 
 def _drops_values(script: str) -> bool:
@@ -78,4 +94,13 @@ def _drops_values(script: str) -> bool:
     fields = script[2:].split(script[1:2] or "/")
     if not script.startswith("s") or len(fields) != 3:
         return False
-    return fields[0] in ("=.*", "=.*$", "=.+", "=.+$") and "&" not in fields[1] and fields[2] in ("", "g")
+    pattern, replacement, flags = fields
+    return pattern in ("=.*", "=.*$", "=.+", "=.+$") and "&" not in replacement and flags in ("", "g")
+
+
+_NAME_PRINTERS = {
+    "cut": _cut_prints_names,
+    **dict.fromkeys(("awk", "gawk"), _awk_prints_names),
+    **dict.fromkeys(("jq", "yq"), _jq_prints_names),
+    **dict.fromkeys(("sed", "gsed"), _sed_prints_names),
+}

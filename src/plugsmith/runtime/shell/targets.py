@@ -1,7 +1,12 @@
-"""Commands whose last operands are a list of targets, each of which they treat alike."""
+"""Knows which commands end in a list of targets that they treat alike, as `docker rm a b` does.
+
+An exception for `docker rm a` must not let `b` through as well.
+"""
 
 # ruff: noqa: SIM905  (tables of names read best as plain words)
 from __future__ import annotations
+
+from .values import first_word
 
 _ONLY_TARGETS = frozenset("rm rmdir unlink shred truncate touch tee cat kill killall".split())
 _MODE_THEN_TARGETS = frozenset("chmod chown chgrp".split())
@@ -19,7 +24,7 @@ _SUBCOMMANDS = {
 
 
 def first_target(program: str, operands: list[str]) -> int:
-    """Where the targets start among the operands. For a command that is not known to take a list, past their end."""
+    """Return the index of the first target, or the number of operands if no list is known for the command."""
     if program in _ONLY_TARGETS:
         return 0
     if program in _MODE_THEN_TARGETS:
@@ -28,7 +33,9 @@ def first_target(program: str, operands: list[str]) -> int:
     for after, word in enumerate(operands, 1):
         if word not in subcommands:
             continue
-        names_remote = word == "push"
-        names_type = word == "delete" and program != "helm" and "/" not in "".join(operands[after : after + 1])
-        return after + 1 if names_remote or names_type else after
+        if word == "push":  # the remote comes first
+            return after + 1
+        if word == "delete" and program != "helm" and "/" not in first_word(operands[after:]):
+            return after + 1  # the type comes first in `kubectl delete pod a`, and not in `pod/a`
+        return after
     return len(operands)

@@ -1,4 +1,4 @@
-"""Package managers that run a project's programs, perhaps in another of its packages."""
+"""Works out which program a package manager runs, as in `pnpm --filter web exec prisma migrate`."""
 
 # ruff: noqa: SIM905  (tables of names read best as plain words)
 from __future__ import annotations
@@ -7,7 +7,6 @@ from .command import Command, Launch
 from .flags import Arguments
 from .options import valued_options
 from .programs import PREFIXES
-from .scope import Scope
 from .values import first_word
 
 _CHANGES_FOLDER = {
@@ -28,35 +27,37 @@ _FOREACH_VALUED = "-j --jobs --from --include --exclude"
 
 
 def launches(command: Command) -> list[Launch]:
-    """The same call without its workspace options, if that is one that runs a program."""
+    """Return the same call without its workspace options, if it is one that runs a program."""
     program = command.program
     arguments = Arguments(command.args, " ".join(valued_options(program)), in_order=True)
+    words = _command_to_run(program, arguments.operands)
+    if not words:
+        return []
     scope = command.scope
     for folder in arguments.values(_CHANGES_FOLDER.get(program, "")):
         scope = scope.enter(folder)
-    words = arguments.operands
-    subcommand = first_word(words)
-    if f"{program} {subcommand}" in PREFIXES:
-        return _launch([program, *words], scope, command)
-    if program == "yarn" and subcommand == "workspace":
-        return _launch([program, *words[2:]], scope, command)
-    if program == "yarn" and words[:2] == ["workspaces", "foreach"]:
-        return _launch([program, *Arguments(words[2:], _FOREACH_VALUED, in_order=True).operands], scope, command)
-    if program == "pnpm" and subcommand == "recursive":
-        return _launch([program, *words[1:]], scope, command)
-    if program == "uv" and words[:2] == ["tool", "run"]:
-        return _launch(["uvx", *words[2:]], scope, command)
-    if program in ("yarn", "bun") and subcommand == "run":
-        words = Arguments(words[1:], in_order=True).operands
-    if program in _RUN_ANY_PROGRAM and _names_program(words):
-        return _launch(words, scope, command)
+    return [Launch(words, scope, command.stdin)]
+
+
+def _command_to_run(program: str, operands: list[str]) -> list[str]:
+    subcommand = f"{program} {first_word(operands)}"
+    if subcommand in PREFIXES:
+        return [program, *operands]
+    if subcommand == "yarn workspace":
+        return [program, *operands[2:]]
+    if subcommand == "pnpm recursive":
+        return [program, *operands[1:]]
+    if [program, *operands[:2]] == ["yarn", "workspaces", "foreach"]:
+        return [program, *Arguments(operands[2:], _FOREACH_VALUED, in_order=True).operands]
+    if [program, *operands[:2]] == ["uv", "tool", "run"]:
+        return ["uvx", *operands[2:]]
+    if subcommand in ("yarn run", "bun run"):
+        operands = Arguments(operands[1:], in_order=True).operands
+    if program in _RUN_ANY_PROGRAM and _names_program(operands):
+        return operands
     return []
 
 
 def _names_program(words: list[str]) -> bool:
     """A word on its own is nearly always one of the project's scripts, and one with a dot is a file."""
     return len(words) > 1 and words[0] not in _OWN_SUBCOMMANDS and "." not in words[0]
-
-
-def _launch(words: list[str], scope: Scope, command: Command) -> list[Launch]:
-    return [Launch(words, scope, command.stdin)]

@@ -1,4 +1,7 @@
-"""Programs that start other programs, and what they start."""
+"""Works out what a wrapper starts. A wrapper is a program that runs another, such as `sudo`, `xargs` or `sh -c`.
+
+A prefix is the simplest kind of wrapper: after its own options come the words of the command that it runs.
+"""
 
 from __future__ import annotations
 
@@ -33,38 +36,46 @@ _WINDOWS_PROGRAMS = frozenset(("rd", "rmdir", "del", "erase", "robocopy", "xcopy
 
 
 def launches(command: Command, state: CallState) -> list[Launch]:
-    """What the command starts. Empty if it starts nothing that can be told from its text."""
+    """Return what the command starts. The list is empty if its text shows nothing that it starts."""
     program = command.program
-    if program in _WINDOWS_PROGRAMS:
-        from . import windows_programs
-
-        translated = windows_programs.launches(command)
-        if translated:
-            return translated
-    if state.powershell or program in ("pwsh", "powershell", "cmd"):
-        from . import cmdlets
-
-        translated = cmdlets.launches(command)
-        if translated:
-            return translated
-    if program in _WITH_COMMAND_OPTION:
-        options = "-c --command --run"
-        codes = Arguments(command.args, options).values(options)
-        if codes:
-            return [Launch(codes[0], command.scope, command.stdin)]
+    started = _windows_counterparts(command, state) or _code_in_option(command)
+    if started:
+        return started
     if program in PREFIXES:
-        return _prefix(command, program, command.args)
-    if command.args and f"{program} {command.args[0][:9]}" in PREFIXES:
-        return _prefix(command, f"{program} {command.args[0]}", command.args[1:])
+        return _after_prefix(command, program, command.args)
+    with_subcommand = f"{program} {first_word(command.args)[:20]}"  # as in `uv run`
+    if with_subcommand in PREFIXES:
+        return _after_prefix(command, with_subcommand, command.args[1:])
     if program in _LAUNCHERS:
         started = _LAUNCHERS[program](command, state)
-        if started is not None:
-            return started
-    return _unlisted_program(command, state)
+    return started or _unlisted_program(command, state)
+
+
+def _windows_counterparts(command: Command, state: CallState) -> list[Launch]:
+    """Translate a command of PowerShell, cmd or Windows into the sh commands that do the same."""
+    started = []
+    if command.program in _WINDOWS_PROGRAMS:
+        from . import windows_programs
+
+        started = windows_programs.launches(command)
+    if not started and (state.powershell or command.program in ("pwsh", "powershell", "cmd")):
+        from . import cmdlets
+
+        started = cmdlets.launches(command)
+    return started
+
+
+def _code_in_option(command: Command) -> list[Launch]:
+    """Return the code in `su -c CODE` and its like."""
+    if command.program not in _WITH_COMMAND_OPTION:
+        return []
+    options = "-c --command --run"
+    codes = Arguments(command.args, options).values(options)
+    return [Launch(code, command.scope, command.stdin) for code in codes[:1]]
 
 
 def only_wraps(command: Command) -> bool:
-    """Whether a program that starts another leaves the files among its arguments to that one."""
+    """Whether the files among a wrapper's arguments are all for the program that it starts, and not its own."""
     program = command.program
     if is_interpreter(program):
         return bool(_python_module(command))
@@ -72,7 +83,7 @@ def only_wraps(command: Command) -> bool:
 
 
 def _unlisted_program(command: Command, state: CallState) -> list[Launch]:
-    """What a program starts that is known by the form of its name, and not from a table."""
+    """Return what a program starts that no table lists, going by the form of its name."""
     program, args = command.program, command.args
     if program.startswith("git-") and is_known(program):
         return [Launch(["git", program.removeprefix("git-"), *args], command.scope, command.stdin)]
@@ -80,29 +91,37 @@ def _unlisted_program(command: Command, state: CallState) -> list[Launch]:
     if module:
         return [Launch(module, command.scope, command.stdin)]
     if is_interpreter(program):
-        script = _framework_script(args)
-        if script:
-            return [Launch(script, command.scope, command.stdin)]
-        from .inline import started
-
-        return [Launch(code, command.scope, None) for code in started(command)]
+        return _interpreter(command)
     if is_unknown_program(program) and first_word(args).isalpha():
         # In `$SUDO git push`, the variable may hold a wrapper or be empty.
         return [Launch(args, command.scope, command.stdin)]
     return _written_script(command, state)
 
 
+def _interpreter(command: Command) -> list[Launch]:
+    script = _framework_script(command.args)
+    if script:
+        return [Launch(script, command.scope, command.stdin)]
+    from .inline import started_commands
+
+    return [Launch(code, command.scope, None) for code in started_commands(command)]
+
+
 def _framework_script(args: list[str]) -> list[str]:
-    """The words from the script on: `artisan migrate` for `php -d memory_limit=1G artisan migrate`."""
+    """Return `artisan migrate` for the arguments of `php -d memory_limit=1G artisan migrate`."""
     words = Arguments(args, "-c -d -e -r -W -X", in_order=True).operands
     script = first_word(words)
-    return words if program_name(script) in FRAMEWORK_SCRIPTS or "node_modules/.bin/" in script else []
+    if program_name(script) in FRAMEWORK_SCRIPTS or "node_modules/.bin/" in script:
+        return words
+    return []
 
 
 def _written_script(command: Command, state: CallState) -> list[Launch]:
-    """The text of a shell script that this call has written and now runs by its path."""
+    """Return the text of a shell script that this call has written and now runs by its path."""
     path = command.words[0]
-    text = state.text_of(path, command.scope) if "/" in path else None
+    if "/" not in path:
+        return []
+    text = state.text_of(path, command.scope)
     if not text:
         return []
     first_line = text.partition("\n")[0]
@@ -112,7 +131,7 @@ def _written_script(command: Command, state: CallState) -> list[Launch]:
 
 
 def _python_module(command: Command) -> list[str]:
-    """The words after `-m`: `pip install x` for `python -u -m pip install x`."""
+    """Return the words after `-m`: `pip install x` for `python -u -m pip install x`."""
     if family(command.program) not in ("python", "py") and "PYTHON" not in command.program:
         return []
     args = command.args
@@ -125,8 +144,8 @@ def _python_module(command: Command) -> list[str]:
     return []
 
 
-def _prefix(command: Command, name: str, args: list[str]) -> list[Launch]:
-    """The command that follows a prefix such as `sudo`, `env` or `uv run`."""
+def _after_prefix(command: Command, name: str, args: list[str]) -> list[Launch]:
+    """Return the command that follows a prefix such as `sudo`, `env` or `uv run`."""
     valued, own_operands = PREFIXES[name]
     arguments = Arguments(args, valued, in_order=True)
     if _runs_nothing(name, arguments):
@@ -142,8 +161,9 @@ def _prefix(command: Command, name: str, args: list[str]) -> list[Launch]:
         words = ["python", *words]
     words, scope = _take_assignments(words, scope)
     if not words:
-        opens_shell = name == "sudo" and arguments.has("-s -i")
-        return [Launch(["sh"], scope, command.stdin)] if opens_shell else []
+        if name == "sudo" and arguments.has("-s -i"):  # it opens a shell, which reads the input
+            return [Launch(["sh"], scope, command.stdin)]
+        return []
     if name in _PACKAGE_RUNNERS and "@" in words[0][1:]:
         words[0] = words[0].rpartition("@")[0]  # drops the version
     return [Launch(words, scope, command.stdin, same_shell=name in _SAME_SHELL_PREFIXES)]
@@ -158,7 +178,7 @@ def _runs_nothing(name: str, arguments: Arguments) -> bool:
 def _prefix_with_code(
     name: str, arguments: Arguments, words: list[str], scope: Scope, stdin: str | None
 ) -> Launch | None:
-    """The launch of a prefix that is given its command as one text, as in `npx -c TEXT`."""
+    """Return the launch of a prefix that is given its command as one text, as in `npx -c TEXT`."""
     if name == "env":
         codes = arguments.values("-S --split-string")
         if codes:
@@ -222,7 +242,7 @@ def _code_in_file_or_input(command: Command, arguments: Arguments, state: CallSt
 
 
 def _shell_arguments(args: list[str]) -> Arguments:
-    """A shell's arguments, with an early `+x` read as the option `-x`."""
+    """Parse a shell's arguments, reading an early `+x` as the option `-x`."""
     args = list(args)
     for at, arg in enumerate(args[:4]):
         if arg.startswith("+"):
@@ -237,37 +257,37 @@ def _eval(command: Command, state: CallState) -> list[Launch]:
     return [Launch(" ".join(args), command.scope, command.stdin, same_shell=True)]
 
 
-def _su(command: Command, state: CallState) -> list[Launch] | None:
+def _su(command: Command, state: CallState) -> list[Launch]:
     if not command.stdin:
-        return None
+        return []
     return [Launch(command.stdin, command.scope, None)]
 
 
-def _nix(command: Command, state: CallState) -> list[Launch] | None:
+def _nix(command: Command, state: CallState) -> list[Launch]:
     return _words_after(command, ("-c", "--command"))
 
 
-def _after_dashes(command: Command, state: CallState) -> list[Launch] | None:
+def _after_dashes(command: Command, state: CallState) -> list[Launch]:
     return _words_after(command, ("--",))
 
 
-def _aws_vault(command: Command, state: CallState) -> list[Launch] | None:
+def _aws_vault(command: Command, state: CallState) -> list[Launch]:
     """`aws-vault exec PROFILE COMMAND` needs no `--` before a command without options."""
     if "--" not in command.args and command.args[:1] == ["exec"] and len(command.args) > 2:
         return [Launch(command.args[2:], command.scope, command.stdin)]
     return _after_dashes(command, state)
 
 
-def _words_after(command: Command, markers: tuple[str, ...]) -> list[Launch] | None:
+def _words_after(command: Command, markers: tuple[str, ...]) -> list[Launch]:
     for at, arg in enumerate(command.args[:-1]):
         if arg in markers:
             return [Launch(command.args[at + 1 :], command.scope, command.stdin)]
-    return None
+    return []
 
 
-def _tmux(command: Command, state: CallState) -> list[Launch] | None:
+def _tmux(command: Command, state: CallState) -> list[Launch]:
     if not first_word(command.args).startswith(("new", "split")):
-        return None
+        return []
     arguments = Arguments(command.args[1:], "-s -t -n -c -e -x -y", in_order=True)
     return [Launch(" ".join(arguments.operands), command.scope, None)]
 
@@ -294,41 +314,24 @@ def _remote(command: Command, state: CallState) -> list[Launch]:
     return remote.launches(command)
 
 
-def _package_manager(command: Command, state: CallState) -> list[Launch] | None:
+def _package_manager(command: Command, state: CallState) -> list[Launch]:
     if len(command.args) < 2:
-        return None
+        return []
     from . import workspaces
 
-    return workspaces.launches(command) or None
+    return workspaces.launches(command)
 
 
 def _git(command: Command, state: CallState) -> list[Launch]:
-    if not any(map(_may_make_git_launch, command.args)):
+    # Most git commands start nothing, and those are not worth an import.
+    if not any(arg in ("foreach", "rebase", "bisect") or "alias." in arg.lower() for arg in command.args):
         return []
-    from .git import Git
+    from . import git
 
-    git = Git(command)
-    alias = git.config.get(f"alias.{git.subcommand.lower()}")
-    if alias:
-        code = alias[1:] if alias.startswith("!") else f"git {alias}"
-        return [Launch(f'{code} "$@"', git.scope.assign("@", git.args), command.stdin)]
-    if git.subcommand == "submodule" and "foreach" in git.args:
-        after_foreach = git.args[git.args.index("foreach") + 1 :]
-        words = Arguments(after_foreach, in_order=True).operands
-        return [Launch(" ".join(words), git.scope.enter("submodule"), None)]
-    if git.subcommand == "bisect" and len(git.args) > 1 and git.args[0] == "run":
-        return [Launch(git.args[1:], git.scope, None)]
-    if git.subcommand == "rebase":
-        return [Launch(code, git.scope, None) for code in git.arguments.values("-x --exec")]
-    return []
+    return git.launches(command)
 
 
-def _may_make_git_launch(arg: str) -> bool:
-    return arg in ("foreach", "rebase", "bisect") or "alias." in arg.lower()
-
-
-# A function returns None if the arguments do not make its program a wrapper.
-_LAUNCHERS: dict[str, Callable[[Command, CallState], list[Launch] | None]] = {
+_LAUNCHERS: dict[str, Callable[[Command, CallState], list[Launch]]] = {
     **dict.fromkeys((*SHELLS, *_SOURCE), _shell),
     **dict.fromkeys(TAKE_CODE, _code_operands),
     **dict.fromkeys(AFTER_DASHES, _after_dashes),
