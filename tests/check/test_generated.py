@@ -7,7 +7,8 @@ import random
 import pytest
 from commands import commit, git, run, tree
 
-from plugsmith.check.run import check_all, check_plugin, targets_for
+from plugsmith.check.run import check_all, check_plugin
+from plugsmith.check.targets import targets_for
 from plugsmith.generate.loading import open_project
 from plugsmith.generate.remove import names_of
 from plugsmith.host.answers import PROTOCOLS

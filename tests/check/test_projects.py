@@ -7,7 +7,8 @@ from commands import run
 from samples import MANIFEST, REFUSE, agent, events, hook, manifest, skill, write_plugin
 
 from plugsmith.check.rules import _NOT_FOR_PROJECTS, PROJECT_RULES, RULES, SHARING_RULES, TOPICS
-from plugsmith.check.run import check_all, targets_for
+from plugsmith.check.run import check_all
+from plugsmith.check.targets import targets_for
 
 SETTINGS, LOCAL = ".claude/settings.json", ".claude/settings.local.json"
 GUARD = 'sh "$CLAUDE_PROJECT_DIR/.claude/hooks/guard.sh"'

@@ -8,7 +8,8 @@ from commands import run, tree
 from samples import HOOKS, MANIFEST, REFUSE, ROOT, agent, catalog, events, hook, hooks, manifest, sh, skill
 
 from plugsmith.check.rules import RULES
-from plugsmith.check.run import check_all, targets_for
+from plugsmith.check.run import check_all
+from plugsmith.check.targets import targets_for
 
 STOP = '{"hooks": {"Stop": [{"hooks": [{"type": "command", %s"command": "true"}]}]}}'
 SKILL = "---\r\nname: s  # 한글\r\n%s: true\r\n---\r\nBody\xa0\r\n"

@@ -4,7 +4,8 @@ import pytest
 from rulecases import CASES
 
 from plugsmith.check.rules import RULES, TOPICS
-from plugsmith.check.run import check_all, targets_for
+from plugsmith.check.run import check_all
+from plugsmith.check.targets import targets_for
 
 
 def each_case(side):

@@ -4,7 +4,8 @@ import pytest
 from rulecases.links import command, forked
 from samples import PAD, agent, catalog, hook, manifest, skill
 
-from plugsmith.check.run import check_all, check_plugin, targets_for
+from plugsmith.check.run import check_all, check_plugin
+from plugsmith.check.targets import targets_for
 
 
 @pytest.mark.parametrize(

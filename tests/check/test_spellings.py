@@ -24,7 +24,8 @@ from samples import (
     write_plugin,
 )
 
-from plugsmith.check.run import check_all, check_plugin, targets_for
+from plugsmith.check.run import check_all, check_plugin
+from plugsmith.check.targets import targets_for
 from plugsmith.prove.model import Call
 
 NO = "{ echo no >&2; exit 2; }"

@@ -1,1 +1,1 @@
-"""Find the traps in any plugin without running its code."""
+"""`plugin-check`: finds the mistakes in any plugin, marketplace or project's set-up, without running its code."""

@@ -1,4 +1,4 @@
-"""Switching rules off, with a `.plugin-check.yaml` in the checked folder or any above it in the repository."""
+"""Reads `.plugin-check.yaml`, which switches rules off for the folder that it lies in, or for paths below it."""
 
 import os
 from dataclasses import dataclass
@@ -18,62 +18,82 @@ _EXAMPLE = 'Write `ignore: [RULE]`, or `paths: {"skills/old/**": [RULE]}`.'
 
 
 @dataclass(frozen=True)
-class Switch:
-    """`rules` are off for what `pattern` names below `folder`."""
+class IgnoreEntry:
+    """The `rules` are off for the files and folders that `pattern` matches below `folder`."""
 
     folder: Path
     pattern: str
     rules: frozenset[str]
 
     def covers(self, finding: Finding) -> bool:
-        if not self.rules & {finding.rule, EVERY_RULE} or not finding.path.is_relative_to(self.folder):
+        if finding.rule not in self.rules and EVERY_RULE not in self.rules:
+            return False
+        if not finding.path.is_relative_to(self.folder):
             return False
         path = finding.path.relative_to(self.folder).as_posix()
         patterns = {self.pattern, self.pattern.replace("**/", "")}  # `**/` also stands for no folder at all
         return any(fnmatchcase(path, each) or fnmatchcase(path, f"{each}/*") for each in patterns)
 
 
-def switches_for(root: Path) -> list[Switch]:
-    switches: list[Switch] = []
+def ignore_entries_for(root: Path) -> list[IgnoreEntry]:
+    """Read the file in `root` and in each folder above it, up to the top of the repository."""
+    entries = []
     for folder in (root, *root.parents):
         if os.path.isfile(folder / FILE):
-            switches += _read(folder / FILE)
+            entries += _read_entries(folder / FILE)
         if os.path.lexists(folder / ".git"):
             break
-    return switches
+    return entries
 
 
 def rule_id(word: str, where: str) -> str:
-    if known := same_word(word, [*RULES, EVERY_RULE]):
+    """Return the id of the rule that the user means, whatever its letter case and separators."""
+    known = same_word(word, [*RULES, EVERY_RULE])
+    if known:
         return known
     fix = suggest(word, RULES)
-    raise UserError(
-        f"there is no rule {word[:80]}.", where=where, fix=fix if "?" in fix else "See plugin-check --rules."
-    )
+    if "?" not in fix:  # no id is close, and a list of all is too long
+        fix = "See plugin-check --rules."
+    raise UserError(f"there is no rule {word[:80]}.", where=where, fix=fix)
 
 
-def _read(path: Path) -> list[Switch]:
+def _read_entries(path: Path) -> list[IgnoreEntry]:
     document = yamlfile.read(path, shown(path))
-
-    def table(value: Any, *place: str) -> dict[str, Any]:
-        if value is not None and not isinstance(value, dict):
-            raise UserError("keys with values are expected here.", where=document.where(place), fix=_EXAMPLE)
-        return value or {}
-
-    def switch(pattern: str, value: Any, *place: str) -> Switch:
-        items = value if isinstance(value, list) else [] if value is None else [value]
-        if not all(isinstance(item, str) for item in items):
-            raise UserError("a list of rules is expected here.", where=document.where(place), fix=_EXAMPLE)
-        words = [(word, at) for at, item in enumerate(items) for word in item.replace(",", " ").split()]
-        rules = frozenset(rule_id(word, document.where((*place, at))) for word, at in words)
-        return Switch(path.parent, pattern.replace("\\", "/").removeprefix("./").strip("/ "), rules)
-
-    switches = []
-    for key, value in table(document.data).items():
+    entries = []
+    for key, value in _as_mapping(document, document.data, ()).items():
         if yamlfile.key_form(key) == "ignore":
-            switches.append(switch("*", value, key))
+            entries.append(IgnoreEntry(path.parent, "*", _as_rule_ids(document, value, (key,))))
         elif yamlfile.key_form(key) == "paths":
-            switches += [switch(pattern, rules, key, pattern) for pattern, rules in table(value, key).items()]
+            for pattern, rules in _as_mapping(document, value, (key,)).items():
+                ids = _as_rule_ids(document, rules, (key, pattern))
+                entries.append(IgnoreEntry(path.parent, _normalize_pattern(pattern), ids))
         else:
-            raise UserError(f"unknown key {key}.", where=document.where((key,)), fix=suggest(key, ["ignore", "paths"]))
-    return switches
+            fix = suggest(key, ["ignore", "paths"])
+            raise UserError(f"unknown key {key}.", where=document.where((key,)), fix=fix)
+    return entries
+
+
+def _normalize_pattern(pattern: str) -> str:
+    return pattern.replace("\\", "/").removeprefix("./").strip("/ ")
+
+
+def _as_mapping(document: yamlfile.Document, value: Any, place: tuple[str, ...]) -> dict[str, Any]:
+    if value is None:
+        return {}
+    if not isinstance(value, dict):
+        raise UserError("keys with values are expected here.", where=document.where(place), fix=_EXAMPLE)
+    return value
+
+
+def _as_rule_ids(document: yamlfile.Document, value: Any, place: tuple[str, ...]) -> frozenset[str]:
+    """Take a list of rules, or one text with commas or spaces between them."""
+    if value is None:
+        return frozenset()
+    items = value if isinstance(value, list) else [value]
+    ids = set()
+    for index, item in enumerate(items):
+        if not isinstance(item, str):
+            raise UserError("a list of rules is expected here.", where=document.where(place), fix=_EXAMPLE)
+        for word in item.replace(",", " ").split():
+            ids.add(rule_id(word, document.where((*place, index))))
+    return frozenset(ids)

@@ -1,4 +1,7 @@
-"""Repairs of JSON and frontmatter that touch nothing but the part that they are about."""
+"""Builds repairs of JSON and frontmatter that change one part and leave the rest of the file as it is written.
+
+Each function returns None where it cannot be sure of that.
+"""
 
 import json
 from typing import Any
@@ -7,39 +10,50 @@ from plugsmith import jsontext
 from plugsmith.check.rule import Repair
 from plugsmith.host.source import Value
 
-_MAX_REWRITTEN = 100_000  # each removal parses the file again
+_MAX_LENGTH_FOR_REMOVAL = 100_000  # each removal parses the file again
+_YAML_BLOCK_OR_ANCHOR = "|>&!"
 
 
 def replace_value(part: Value, value: Any) -> Repair | None:
-    """JSON is YAML too, so this also serves frontmatter, unless the value is a block or has an anchor."""
-    written = part.source.text[part.node.start : part.node.end]
-    if part.source.path.suffix != ".json" and (written[:1] in "|>&!" or "\n" in written):
+    """The new value is written as JSON, which is valid in YAML frontmatter too."""
+    old = part.source.text[part.node.start : part.node.end]
+    is_plain = old[:1] not in _YAML_BLOCK_OR_ANCHOR and "\n" not in old
+    if part.source.path.suffix != ".json" and not is_plain:
         return None
-    text = json.dumps(value, ensure_ascii=False)
-    return Repair(part.node.start, part.node.end, text if text.isprintable() else json.dumps(value))
+    new = json.dumps(value, ensure_ascii=False)
+    if not new.isprintable():
+        new = json.dumps(value)
+    return Repair(part.node.start, part.node.end, new)
 
 
 def rename_key(part: Value, key: str) -> Repair | None:
     old = str(part.node.key)
-    span = part.source.find(old, part.node.head, part.node.head + len(old) + 1)
-    return Repair(span.start, span.end, key) if span else None
+    end = part.node.head + len('"') + len(old)
+    span = part.source.find(old, part.node.head, end)
+    if not span:  # the file spells the key with escapes
+        return None
+    return Repair(span.start, span.end, key)
 
 
 def remove_entry(part: Value) -> Repair | None:
-    text = part.source.text
-    if part.source.path.suffix != ".json" or len(text) > _MAX_REWRITTEN:
+    before = part.source.text
+    if part.source.path.suffix != ".json" or len(before) > _MAX_LENGTH_FOR_REMOVAL:
         return None
-    after = jsontext.remove(text, part.place)
-    start = next((at for at, (old, new) in enumerate(zip(text, after, strict=False)) if old != new), len(after))
-    return Repair(start, start + len(text) - len(after))
+    after = jsontext.remove(before, part.place)
+    pairs = enumerate(zip(before, after, strict=False))
+    start = next((index for index, (old, new) in pairs if old != new), len(after))
+    return Repair(start, start + len(before) - len(after))
 
 
 def wrap_in(part: Value, key: str) -> Repair:
     """Make a file's top object the value of `key`, indented as the file is."""
     text = part.source.text
     inner = text[part.node.start : part.node.end]
-    gap = text[part.node.start + 1 : part.node.children[0].head]
-    line_end = gap.rstrip(" \t") if "\n" in gap else ""
-    if line_end:
-        inner = inner.replace("\n", "\n" + gap.removeprefix(line_end))
-    return Repair(part.node.start, part.node.end, f'{{{gap}"{key}": {inner}{line_end}}}')
+    before_first_key = text[part.node.start + 1 : part.node.children[0].head]
+    line_end = ""
+    if "\n" in before_first_key:
+        line_end = before_first_key.rstrip(" \t")
+        indent = before_first_key.removeprefix(line_end)
+        inner = inner.replace("\n", "\n" + indent)
+    wrapped = "{" + f'{before_first_key}"{key}": {inner}{line_end}' + "}"
+    return Repair(part.node.start, part.node.end, wrapped)

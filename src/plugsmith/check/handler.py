@@ -1,4 +1,7 @@
-"""A hook together with the code that it runs."""
+"""One hook together with the scripts that it runs, and what they show of its purpose.
+
+A hook is a guard if it is meant to stop a tool call or a prompt, whether or not it succeeds.
+"""
 
 import re
 from collections.abc import Iterator
@@ -15,19 +18,33 @@ from plugsmith.host.matchers import Matcher, read_matcher
 from plugsmith.host.source import Span
 from plugsmith.layout import RUNTIME
 
-_FAILS_CLOSED = r"\|\|\s*(?:\{[^}]{0,300}|\([^)]{0,300})?exit 2\b|\$(?:\?|LASTEXITCODE)(?s:.{0,600})\bexit 2\b"
+_FAILS_CLOSED = r"""(?x)
+      \|\| \s* (?: \{[^}]{0,300} | \([^)]{0,300} )? exit[ ]2\b      # || exit 2, maybe at the end of a group
+    | \$ (?: \? | LASTEXITCODE ) (?s:.{0,600}) \bexit[ ]2\b         # a look at the status, and later exit 2
+"""
+_HIDES_STATUS = r"""(?x)
+    (?: (?: \|\| | ; | \n ) \s{0,9} (?: true | : | exit[ ]0 | echo\b[^;|]{0,200} )
+      | (?<![|&>]) &                                                # in the background
+      | (?<!\|) \| [ ]? (?: tee | cat | head | tail )\b [^;|]{0,200}    # a pipeline has its last stage's status
+    )
+    [;\s]{0,9} \Z
+"""
 _RELAY = rf'/{RUNTIME}launch(?:\.ps1)?" observe \d+; (?:case|switch) '
-_HIDES_STATUS = (
-    r"(?:(?:\|\||;|\n)\s{0,9}(?:true|:|exit 0|echo\b[^;|]{0,200})"  # || true
-    r"|(?<![|&>])&"  # in the background
-    r"|(?<!\|)\| ?(?:tee|cat|head|tail)\b[^;|]{0,200}"  # the status of a pipeline is its last stage's
-    r")[;\s]{0,9}\Z"
-)
-_BREAKDOWN = (
-    r"(?i)\b(?:argv|args|unknown|missing|command -v|which|usage|install|not (?:found|installed|set)|"
-    r"failed to|could ?n.t|unable|cannot (?:read|parse|find|open)|invalid json|malformed)\b|\[ ! -[dfx] |\$#"
-)
-_VERDICT = r"(?i)\b(?:warn|block|den[yi]|refus|forbid|reject|prohibit|danger|careful|caution|not (?:allowed|permitted))"
+# Code near an exit which shows that the script reports its own trouble.
+_SCRIPT_TROUBLE = r"""(?ix)
+      \b (?: argv | args | usage | unknown | missing | malformed | invalid[ ]json
+           | command[ ]-v | which | install | not[ ](?:found|installed|set)
+           | failed[ ]to | could[ ]?n.t | unable | cannot[ ](?:read|parse|find|open)
+      ) \b
+    | \[[ ]![ ]-[dfx][ ]        # a test for a missing file
+    | \$\#                      # the number of arguments
+"""
+# Code near an exit which shows that the script judges the call.
+_VERDICT = r"""(?ix)
+    \b (?: warn | block | den[yi] | refus | forbid | reject | prohibit
+         | danger | careful | caution | not[ ](?:allowed|permitted)
+    )
+"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,41 +60,48 @@ class Handler(HookEntry):
 
     @cached_property
     def scripts(self) -> list[ScriptCode]:
-        scripts = self.command_line.scripts if self.command and not self.is_relay else []
-        return [each for script in scripts for each in (script, *script.embedded)]
+        """All code that the hook may run: its command, its scripts and their libraries."""
+        if not self.command or self.is_relay:
+            return []
+        scripts = []
+        for script in self.command_line.scripts:
+            scripts += [script, *script.embedded]
+        return scripts
 
     @cached_property
     def programs(self) -> list[ScriptCode]:
-        """The scripts whose output and status are the hook's, and so not their libraries and helpers."""
+        """The scripts whose output and exit status are the hook's own, and so not their libraries and helpers."""
         words = [word for call in self.command_line.calls for word in call.words]
         programs: list[ScriptCode] = []
         for script in self.scripts:
-            path = script.source.path
-            is_named = any(word.rpartition("/")[2] in (path.name, path.stem) for word in words)
-            if not (script.embedded_in[0] in programs if script.embedded_in else script.inline or is_named):
-                continue
-            programs.append(script)
-            if shell := script.shell:
-                heard = (
-                    each for each in shell.commands if each.context.stdout == "stdout" and not each.context.is_tested
-                )
-                started = (each for each in heard if each.name not in ("source", ".", "echo", "printf"))
-                words += [shell.expand(word) for each in started for word in each.words[:3]]
+            if script.embedded_in:
+                is_program = script.embedded_in.script in programs
+            else:
+                is_program = bool(script.inline) or _is_named_in(words, script)
+            if is_program:
+                programs.append(script)
+                words += _words_of_delegating_commands(script)
         return programs
 
     @property
     def is_relay(self) -> bool:
-        """A generated command that only passes on a program's verdict. Its `exit 2` is no refusal of its own."""
+        """Whether it is a generated command that only passes on a program's verdict, and has none of its own."""
         return re.search(_RELAY, self.command) is not None
 
     def has(self, pattern: str) -> bool:
         return any(script.has(pattern) for script in self.scripts)
 
     def find(self, pattern: str) -> Span | None:
-        return next((script.span(*found.span()) for script in self.scripts for found in script.matches(pattern)), None)
+        for script in self.scripts:
+            for found in script.matches(pattern):
+                return script.span(*found.span())
+        return None
 
     def keys(self, name: str) -> Iterator[tuple[ScriptCode, Key]]:
-        return ((script, key) for script in self.scripts for key in script.keys if key.name == name)
+        for script in self.scripts:
+            for key in script.keys:
+                if key.name == name:
+                    yield script, key
 
     @property
     def fails_closed(self) -> bool:
@@ -88,57 +112,82 @@ class Handler(HookEntry):
 
     @cached_property
     def hides_status(self) -> re.Match[str] | None:
-        """The end of a command that succeeds whatever its program did."""
-        decides = self.args is not None or re.search(r"\bexit [^0]", self.command)
-        return None if decides or "pipefail" in self.command else re.search(_HIDES_STATUS, self.command[-400:])
+        """The end of a command that succeeds whatever its program did, such as `|| true`."""
+        sets_own_status = re.search(r"\bexit [^0]", self.command) or "pipefail" in self.command
+        if self.args is not None or sets_own_status:
+            return None
+        return re.search(_HIDES_STATUS, self.command[-400:])
 
     @cached_property
     def deliberate_failures(self) -> list[tuple[ScriptCode, Exit]]:
-        """Failing exits other than 2 that read as a verdict on the call, not as the report of a breakdown."""
-        return [
-            (script, each)
-            for script in ([] if self.hides_status else self.programs)
-            for each in script.exits
-            if each.status not in (0, 2, None) and self._reads_as_verdict(script, each)
-        ]
+        """The exits with a status such as 1 that seem meant to refuse the call, and not to report trouble."""
+        if self.hides_status:
+            return []
+        failures = []
+        for script in self.programs:
+            for each in script.exits:
+                if each.status not in (0, 2, None) and self._is_meant_as_refusal(script, each):
+                    failures.append((script, each))
+        return failures
 
-    def _reads_as_verdict(self, script: ScriptCode, end: Exit) -> bool:
-        if handles_error(script, end.start):
+    def _is_meant_as_refusal(self, script: ScriptCode, failure: Exit) -> bool:
+        if handles_error(script, failure.start):
             return False
-        text = code_leading_to(script, end.start) + script.code[end.start : end.end]
-        if re.search(_VERDICT, text) and "usage:" not in text.lower():
+        code = code_leading_to(script, failure.start) + script.code[failure.start : failure.end]
+        if re.search(_VERDICT, code) and "usage:" not in code.lower():
             return True
-        # An author who refuses properly in one place does not mean another exit as a refusal.
-        passes_a_status_on = bool(script.exits_with(None))
-        if self.can_refuse or passes_a_status_on or script.embedded_in or re.search(_BREAKDOWN, text):
+        if self.can_refuse:  # an author who refuses properly in one place does not mean another exit as a refusal
             return False
-        if is_unconditional(script, end.start):
-            return any(each.start == end.start and each.status == 0 for each in script.exits)
-        block = script.outline.block_at(end.start)
+        passes_a_status_on = bool(script.exits_with(None))
+        if passes_a_status_on or script.embedded_in or re.search(_SCRIPT_TROUBLE, code):
+            return False
+        if is_unconditional(script, failure.start):  # it must be a choice, such as `exit(1 if bad else 0)`
+            return any(each.start == failure.start for each in script.exits_with(0))
+        block = script.outline.block_at(failure.start)
         return block.kind == "branch" or any(block.contains(each.start) for each in script.prints)
 
     @cached_property
     def can_refuse(self) -> bool:
-        return any(self.may_reach(script, at) for script in self.scripts for at in self._refusals(script))
-
-    def _refusals(self, script: ScriptCode) -> list[int]:
-        meant_for_others = {key.owner.statement_start for key in script.keys if self.is_for_another_event(script, key)}
-        return [at for at in script.refusals if at not in meant_for_others]
+        """Whether it may get to an `exit 2`, or to an answer that refuses."""
+        for script in self.scripts:
+            other_keys = [key for key in script.keys if self.is_for_another_event(script, key)]
+            other_answers = {key.owner.statement_start for key in other_keys}
+            for offset in script.refusals:
+                if offset not in other_answers and self.may_reach(script, offset):
+                    return True
+        return False
 
     def is_for_another_event(self, script: ScriptCode, key: Key) -> bool:
-        """A script that serves several events decides on tool calls in a part that this hook does not get to."""
-        is_about_a_call = key.name == "permissionDecision" and self.event not in MATCHES_TOOL
-        return is_about_a_call and self.event != "UserPromptExpansion" and script.has("tool_name")
+        """Whether the key is a decision on tool calls, in a script that serves several events, and this is none."""
+        if self.event in MATCHES_TOOL or self.event == "UserPromptExpansion":
+            return False
+        return key.name == "permissionDecision" and script.has("tool_name")
 
     def may_reach(self, script: ScriptCode, offset: int) -> bool:
-        """Whether the hook may get to this place. A library has functions that only other hooks call."""
+        """Whether the hook may get to this statement. A library has functions that only other hooks call."""
         if script in self.programs:
             return True
-        names = {script.outline.function_at(at).head for at in call_sites(script, offset)}
+        functions = {script.outline.function_at(site).head for site in call_sites(script, offset)}
         others = [each for each in self.scripts if each is not script]
-        return any(name in each.code for name in names for each in others)
+        return any(name in other.code for name in functions for other in others)
 
     @cached_property
     def is_guard(self) -> bool:
-        """Whether it is meant to stop a call or a prompt, whatever it achieves."""
         return self.event in GUARD_EVENTS and bool(self.can_refuse or self.deliberate_failures)
+
+
+def _is_named_in(words: list[str], script: ScriptCode) -> bool:
+    names = (script.source.path.name, script.source.path.stem)
+    return any(word.rpartition("/")[2] in names for word in words)
+
+
+def _words_of_delegating_commands(script: ScriptCode) -> list[str]:
+    """Return the first words of the commands whose output and status a shell script leaves as they are."""
+    if not script.shell:
+        return []
+    words = []
+    for command in script.shell.commands:
+        is_left_alone = command.context.stdout == "stdout" and not command.context.is_tested
+        if is_left_alone and command.name not in ("source", ".", "echo", "printf"):
+            words += [script.shell.expand(word) for word in command.words[:3]]
+    return words

@@ -1,4 +1,4 @@
-"""Comparing an object with the keys that the host takes."""
+"""Compares an object with the keys that the host takes, and finds the known word behind a misspelt one."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -10,15 +10,16 @@ from plugsmith.host.source import Value
 
 
 def find_shape_violations(part: Value, shapes: Mapping[str, Shape], noun: str) -> Iterator[Violation]:
-    """Required keys that are missing, and values of the wrong kind."""
+    """Find missing keys, and values of the wrong kind. `noun` names the object in messages, as in "This hook"."""
     if not isinstance(part.value, dict):
         yield Violation(part.span, f"{noun} is not an object.")
         return
     for key, shape in shapes.items():
-        if not part[key] and shape.required:
+        value = part[key]
+        if not value and shape.required:
             yield Violation(part.span, f"{noun} has no `{key}`.", f"Add `{key}`: {shape.expected}.")
-        elif part[key] and not shape.fits(part[key].value):
-            yield Violation(part[key].span, f"`{key}` has a value that the host refuses.", f"Make it {shape.expected}.")
+        elif value and not shape.fits(value.value):
+            yield Violation(value.span, f"`{key}` has a value that the host refuses.", f"Make it {shape.expected}.")
 
 
 def normalize_word(word: str) -> str:
@@ -26,13 +27,17 @@ def normalize_word(word: str) -> str:
 
 
 def same_word(word: str, known: Iterable[str]) -> str | None:
-    """The known word that differs only in letter case and separators."""
+    """Return the known word that differs only in letter case and separators."""
     return {normalize_word(each): each for each in known}.get(normalize_word(word))
 
 
 def near_word(word: str, known: Iterable[str], cutoff: float = 0.8) -> str | None:
-    by_folded = {normalize_word(each): each for each in known}
-    return next((by_folded[each] for each in get_close_matches(normalize_word(word[:60]), by_folded, 1, cutoff)), None)
+    """Return the known word that is most like this one, if any is close."""
+    by_normal_form = {normalize_word(each): each for each in known}
+    matches = get_close_matches(normalize_word(word[:60]), by_normal_form, n=1, cutoff=cutoff)
+    if not matches:
+        return None
+    return by_normal_form[matches[0]]
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

@@ -1,28 +1,35 @@
-"""What a reader finds in a script, in the same terms for every language. Positions are offsets in its text."""
+"""The outline of a script: its blocks, exits, calls, prints and JSON objects, in the same terms for every language.
+
+A module in `readers/` makes the outline, and the rules read it. Every position is an offset in the script's text.
+"""
 
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, NamedTuple
 
+# The key of a hook's JSON answer under which the fields for one event belong.
 ENVELOPE = "hookSpecificOutput"
-# A value that is only known when the script runs. Where it is a variable's, its name stands between the braces.
+# Stands for a value that is only known when the script runs. A variable's value is written `${NAME}`.
 COMPUTED = "${}"
 
 BlockKind = Literal["script", "function", "branch", "otherwise", "loop", "try", "catch", "finally"]
 Stream = Literal["stdout", "stderr", "elsewhere"]
+Range = tuple[int, int]  # a start and an end
+
+_DECORATIONS = ("--", "==", "**", "##")
 
 
 @dataclass(eq=False)
 class Block:
-    """`head` is a function's name, the test before a branch, or the errors that a `catch` names."""
+    """The body of a function, a branch, a loop or a part of a `try`."""
 
     kind: BlockKind
     start: int
     end: int
-    head: str = ""
+    head: str = ""  # a function's name, the test before a branch, or the errors that a `catch` names
     statement: int = -1  # where its `if`, `case` or `try` begins, which its sibling blocks share
     parent: "Block | None" = None
 
@@ -32,23 +39,30 @@ class Block:
 
 @dataclass(frozen=True)
 class Exit:
-    status: int | None  # None where it is computed
+    status: int | None  # None if it is only known when the script runs
     start: int
     end: int
+
+
+def parse_status(word: str) -> int | None:
+    """Return the exit status that a word such as `2` spells, or None for any other word."""
+    if word.isdecimal() and len(word) <= 3:
+        return int(word)
+    return None
 
 
 @dataclass(frozen=True)
 class Call:
     name: str
     start: int
-    reaches_stdout: bool = True  # what it prints goes to the script's own stdout
+    reaches_stdout: bool = True  # False if its output is captured, piped or redirected
 
 
 @dataclass(frozen=True)
 class Print:
-    """`says` is the printed text, with `${NAME}` for each part that is computed."""
+    """A statement that prints."""
 
-    text: str
+    text: str  # with `${NAME}` or `${}` for each part that is computed
     stream: Stream
     start: int
     end: int
@@ -57,27 +71,27 @@ class Print:
 
     @property
     def is_prose(self) -> bool:
-        """Whether it begins with literal words, so that it cannot be JSON."""
+        """Whether the text begins with literal words, so that it cannot be JSON."""
         text = self.text.lstrip().removeprefix("[")
-        return bool(text) and (text[0].isalpha() or not text[0].isascii() or text[:2] in ("--", "==", "**", "##"))
+        first = text[:1]
+        return first.isalpha() or not first.isascii() or text.startswith(_DECORATIONS)
 
 
 @dataclass(eq=False)
-class Object:
-    """A JSON object, a dict or an object literal. `name` is the key of `parent` whose value it is."""
+class JsonObject:
+    """An object that the script builds: JSON text, a dict or an object literal."""
 
-    statement_start: int  # the statement that builds it
-    name: str = ""
-    parent: "Object | None" = None
+    statement_start: int
+    name: str = ""  # the key of `parent` whose value it is
+    parent: "JsonObject | None" = None
     keys: dict[str, "Key"] = field(default_factory=dict)
     is_partial: bool = False  # it may have keys that are not written here
     given_to: str = ""  # the variable that holds it, or the function that gets or returns it
-    is_argument: bool = False  # the function in `given_to` gets it
+    is_argument: bool = False  # the function in `given_to` gets it, and does not return it
     printed_by: Print | None = None
 
     @property
-    def self_and_parents(self) -> list["Object"]:
-        """Itself, and then each object around it."""
+    def self_and_parents(self) -> list["JsonObject"]:
         objects = [self]
         while objects[-1].parent:
             objects.append(objects[-1].parent)
@@ -86,16 +100,18 @@ class Object:
 
 @dataclass(frozen=True, eq=False)
 class Key:
+    """A key of a `JsonObject`."""
+
     name: str
-    word: str  # the value, where it is written out as one word
-    has_object_value: bool  # the value is an object written in place
-    owner: Object
+    word: str  # the value, if it is written out as one word
+    has_object_value: bool  # the value is an object that is written in place
+    owner: JsonObject
     start: int
     end: int
 
     @property
     def refuses(self) -> bool:
-        """Whether it means to stop something, in the right words or not. A computed decision may."""
+        """Whether it is meant to stop something, even in words that the host does not take. A computed value may be."""
         if self.name == "permissionDecision":
             return self.word not in ("allow", "defer")
         return self.name in ("decision", "behavior") and self.word in ("block", "deny")
@@ -105,6 +121,14 @@ class Key:
 class ScriptProblem:
     what: str
     offset: int = 0
+
+
+class FileUse(NamedTuple):
+    """A statement that plainly reads or writes a file."""
+
+    path: str  # in Python and JavaScript, only the last part of a path that is joined
+    is_write: bool
+    range: Range
 
 
 @dataclass(eq=False)
@@ -117,16 +141,17 @@ class Outline:
     keys: list[Key] = field(default_factory=list)
     results: dict[str, set[str]] = field(default_factory=dict)  # for each variable, the functions that it is set from
     syntax_error: ScriptProblem | None = None
-    has_local_variables: bool = True  # a shell's are seen in other functions too
-    why_unparsed: str = ""  # why the script's structure is not known
+    has_local_variables: bool = True  # False in a shell, where other functions see a function's variables
+    why_unparsed: str = ""  # completes "The script ...", if its structure is not known
 
-    def add_key(self, name: str, word: str, opens: bool, within: Object, start: int, end: int) -> None:
-        within.keys[name] = Key(name, word, opens, within, start, end)
-        self.keys.append(within.keys[name])
+    def add_key(self, key: Key) -> None:
+        key.owner.keys[key.name] = key
+        self.keys.append(key)
 
     def blocks_around(self, offset: int) -> Iterator[Block]:
-        """The innermost first, up to and including the function or the script."""
-        block: Block | None = self._nested[bisect_right(self._nested, offset, key=lambda each: each.start) - 1]
+        """Yield the blocks that contain the offset, from the innermost up to its function or the whole script."""
+        index = bisect_right(self._sorted_blocks, offset, key=lambda each: each.start)
+        block: Block | None = self._sorted_blocks[index - 1]
         while block:
             if block.contains(offset):
                 yield block
@@ -138,29 +163,38 @@ class Outline:
         return next(self.blocks_around(offset))
 
     def function_at(self, offset: int) -> Block:
-        """Or the whole script, outside every function."""
-        return [*self.blocks_around(offset)][-1]
+        """Return the function that contains the offset. Outside every function, that is the whole script."""
+        *_, outermost = self.blocks_around(offset)
+        return outermost
 
     def calls_of(self, function: Block) -> list[Call]:
-        return self._calls_by_name.get(function.head, []) if function.kind == "function" else []
+        if function.kind != "function":
+            return []
+        return self._calls_by_name.get(function.head, [])
 
     def printer_of(self, key: Key) -> Print | None:
-        """The statement that prints the key's object as it is written, where that can be told."""
-        top = key.owner.self_and_parents[-1]
-        if top.printed_by or not top.given_to:
-            return top.printed_by
-        printers = [each for each in self.prints if each.json_of and self._prints(each, top)]
-        return min(printers, key=lambda each: each.stream != "stdout", default=None)  # it may be logged too
+        """Return the statement that prints the key's outermost object unchanged, if one can be found."""
+        outermost = key.owner.self_and_parents[-1]
+        if outermost.printed_by or not outermost.given_to:
+            return outermost.printed_by
+        printers = [each for each in self.prints if self._prints_as_json(each, outermost)]
+        # The object may be logged as well as printed.
+        return min(printers, key=lambda each: each.stream != "stdout", default=None)
 
-    def _prints(self, statement: Print, top: Object) -> bool:
-        printed_in, built_in = self.function_at(statement.start), self.function_at(top.statement_start)
-        if top.is_argument:
-            return printed_in.head == top.given_to and printed_in is not built_in
-        is_result = built_in.head in (statement.json_of, *self.results.get(statement.json_of, ()))
-        if top.given_to == built_in.head:  # it is returned
-            return is_result
-        is_visible = built_in.contains(statement.start) or not self.has_local_variables
-        return statement.json_of == top.given_to and (is_visible or is_result)
+    def _prints_as_json(self, statement: Print, value: JsonObject) -> bool:
+        if not statement.json_of:
+            return False
+        builder = self.function_at(value.statement_start)
+        if value.is_argument:
+            printer = self.function_at(statement.start)
+            return printer.head == value.given_to and printer is not builder
+        sources = {statement.json_of, *self.results.get(statement.json_of, ())}
+        prints_builders_result = builder.head in sources
+        is_returned = value.given_to == builder.head
+        if is_returned:
+            return prints_builders_result
+        sees_variable = builder.contains(statement.start) or not self.has_local_variables
+        return statement.json_of == value.given_to and (sees_variable or prints_builders_result)
 
     @cached_property
     def _calls_by_name(self) -> dict[str, list[Call]]:
@@ -170,11 +204,12 @@ class Outline:
         return calls
 
     @cached_property
-    def _nested(self) -> list[Block]:
-        """The blocks in the order of the text, each with its parent."""
-        blocks = [Block("script", -1, 2**62), *sorted(self.blocks, key=lambda each: (each.start, -each.end))]
-        for previous, block in pairwise(blocks):
-            while previous.parent and not previous.contains(block.start):
-                previous = previous.parent
-            block.parent = previous
+    def _sorted_blocks(self) -> list[Block]:
+        """The whole script and then its blocks in the order of the text. This also sets each block's parent."""
+        whole_script = Block("script", -1, 2**62)
+        blocks = [whole_script, *sorted(self.blocks, key=lambda each: (each.start, -each.end))]
+        for candidate, block in pairwise(blocks):
+            while candidate.parent and not candidate.contains(block.start):
+                candidate = candidate.parent
+            block.parent = candidate
         return blocks

@@ -1,4 +1,8 @@
-"""A rule, what it finds, and the finding that people see."""
+"""The types that rules are made of.
+
+A `Rule` looks for one kind of mistake, and yields a `Violation` for each. Joined with the rule's own texts, a violation
+becomes the `Finding` that the user sees.
+"""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -15,7 +19,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Repair:
-    """A change to the file of a hit whose meaning is certain: `text[start:end]` becomes `text`."""
+    """What `--fix` does to a violation's file: it puts `text` in place of all from `start` to `end`."""
 
     start: int = 0
     end: int = 0
@@ -41,11 +45,11 @@ class Rule(Generic[T]):
     id: str
     severity: Severity
     title: str  # the mistake, in one sentence
-    effect: str
+    effect: str  # what happens because of it
     fix: str
-    hosts: tuple[str, ...]
+    hosts: tuple[str, ...]  # the versions of Claude Code on which it happens
     unloads: bool  # the plugin, or a whole file of its hooks, is not loaded
-    repairs: bool
+    repairs: bool  # some of its violations come with a repair
     check: Callable[[T], Iterable[Violation]]
 
 
@@ -60,6 +64,7 @@ def rule(
     unloads: bool = False,
     repairs: bool = False,
 ) -> Callable[[Callable[[T], Iterable[Violation]]], Rule[T]]:
+    """Turn the decorated function into a rule."""
     return lambda check: Rule(id, severity, title, effect, fix, hosts, unloads, repairs, check)
 
 
@@ -92,11 +97,13 @@ class Finding:
 
 
 def file_span(path: Path) -> Span:
-    """For a finding about a file or folder as such."""
+    """Return the span for a violation that is about a whole file or folder."""
     return Span(Source(path))
 
 
 def quote(text: object) -> str:
-    """A user's word inside a message: on one line, and of bounded length."""
+    """Put a user's text in backticks for a message, on one line and cut to 70 characters."""
     word = " ".join(str(text)[:200].split())
-    return f"`{word if len(word) <= 70 else word[:67] + '...'}`"
+    if len(word) > 70:
+        word = word[:67] + "..."
+    return f"`{word}`"

@@ -1,4 +1,4 @@
-"""A program's text as rules read it: with its comments blanked, and as an outline. None of it is run.
+"""A script as the rules read it: as text with its comments blanked, and as an outline. None of it is run.
 
 Patterns here and in the rules repeat a bounded number of times, so that one long line costs linear time.
 """
@@ -9,160 +9,169 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import islice
-from typing import TYPE_CHECKING, Literal, cast
+from operator import attrgetter
+from typing import TYPE_CHECKING, NamedTuple, cast
 
+from plugsmith.check.environment import find_variable_reads
+from plugsmith.check.languages import SUFFIXES, Language, blank_comments, language_run_by, shebang
 from plugsmith.check.outline import ENVELOPE, Exit, Key, Outline, Print
-from plugsmith.host.source import BOM, Source, Span, Value
+from plugsmith.host.source import Source, Span, Value
 
 if TYPE_CHECKING:
     from plugsmith.check.readers.javascript import JavaScriptOutline
-    from plugsmith.check.readers.python import PythonOutline
+    from plugsmith.check.readers.python_outline import PythonOutline
     from plugsmith.check.readers.shell_outline import ShellOutline
 
-Language = Literal["sh", "python", "js", "powershell"]
-
 MAX_MATCHES = 1000  # of one kind in one script
+_MAX_EMBEDDED = 20  # programs in one shell script
 _ANSWER_KEYS = (
-    *(ENVELOPE, "hookEventName", "permissionDecision", "permissionDecisionReason", "additionalContext"),
-    *("updatedInput", "updatedToolOutput", "decision", "behavior", "reason", "systemMessage"),
+    ENVELOPE,
+    "hookEventName",
+    "permissionDecision",
+    "permissionDecisionReason",
+    "additionalContext",
+    "updatedInput",
+    "updatedToolOutput",
+    "decision",
+    "behavior",
+    "reason",
+    "systemMessage",
 )
-
-SUFFIXES: dict[str, Language] = {
-    **dict.fromkeys((".sh", ".bash", ".zsh"), "sh"),
-    **dict.fromkeys((".js", ".mjs", ".cjs", ".ts", ".mts"), "js"),
-    ".py": "python",
-    ".ps1": "powershell",
-}
-_INTERPRETERS: dict[Language, str] = {
-    "sh": r"(?:ba|da|z|k)?sh",
-    "python": r"python[\d.]*|py",
-    "js": r"node|bun|deno|tsx",
-    "powershell": r"pwsh|powershell",
-}
-
-_ONE_LINE_TEXT = r"""\\.|"(?:[^"\\\n]|\\.){0,2000}+"|'(?:[^'\\\n]|\\.){0,2000}+'"""
-_LONG_TEXT = r'''"""(?s:.*?)(?:"""|\Z)|\'\'\'(?s:.*?)(?:\'\'\'|\Z)'''
-# Strings are matched too, so that a comment sign in one is stepped over.
-_COMMENTS: dict[Language, str] = {
-    "sh": rf"(?P<blank>#(?<!\S#).*)|{_ONE_LINE_TEXT}",
-    "python": rf"(?m)(?P<blank>#.*|^[ \t]*+r?(?:{_LONG_TEXT}))|{_LONG_TEXT}|{_ONE_LINE_TEXT}",
-    "powershell": rf"(?P<blank><#(?s:.*?)(?:#>|\Z)|#(?<!\S#).*)|{_ONE_LINE_TEXT}",
-}
-_SUFFIX = re.compile(rf"(?:{'|'.join(map(re.escape, SUFFIXES))})\b")
-_IN_PATHS = f"{string.ascii_letters}{string.digits}_./-"
+_SCRIPT_SUFFIX = re.compile("|".join(rf"{re.escape(suffix)}\b" for suffix in SUFFIXES))
+_PATH_CHARACTERS = f"{string.ascii_letters}{string.digits}_./-"
 _MAIN_BLOCK = re.compile(r"^if __name__ ?== ?.__main__.:(?s:.*)", re.MULTILINE)
-
-_VARIABLE = re.compile(
-    r"""(?:\$(?<!\\\$)(?<!'\$)\{?(?:env:)?|env\.|env(?:iron)?(?:\[|\.get\(|\()["'])(?P<name>[A-Z]\w{0,200})"""
-    r"""(?P<fallback>:?[-=](?!\})|["'] ?, ?(?!["']{2})\S"""
-    r"""|["')\]]{0,2}(?:\?\.trim\(\))? ?(?:or\b|\|\||\?\?)(?! ?["']{2}))?"""
-)
-_SET = re.compile(r"(?:^|[\s;(])([A-Z]\w{0,200})=(?!.{0,30}\b\1\b)|\b(?:read|for) ([ \w-]{1,200})")
 
 
 @dataclass(frozen=True)
-class Read:
-    """A look at an environment variable."""
+class VariableRead:
+    """A place where a script reads an environment variable."""
 
     name: str
     has_fallback: bool
     span: Span
 
 
+class Embedding(NamedTuple):
+    """The shell script that holds a program's code, as in `python3 -c CODE`, and the start of that command."""
+
+    script: "ScriptCode"
+    offset: int
+
+
 @dataclass(frozen=True, eq=False)
 class ScriptCode:
-    """`code` is the text with its comments blanked. `inline` is the value that holds it, if it is a hook's command."""
-
     source: Source
     language: Language
-    code: str
-    inline: Value | None = None
+    code: str  # the text with its comments blanked
+    inline: Value | None = None  # the JSON or YAML value that holds it, if it is a hook's command and no file
     text: str = ""
-    imported: bool = False
-    embedded_in: "tuple[ScriptCode, int] | None" = None  # the shell script that holds this code, and where
+    imported: bool = False  # a Python module that is not the main one
+    embedded_in: Embedding | None = None
 
     def span(self, start: int, end: int) -> Span:
+        """Return the place in the user's file that a stretch of the code comes from."""
         if self.embedded_in:
-            script, offset = self.embedded_in
-            found = script.text.find(self.text[start:end], offset)
-            return script.span(found, found + end - start) if found >= 0 else script.span(offset, offset + 1)
-        return self.inline.find(self.code[start:end]) if self.inline else Span(self.source, start, end)
+            outer, offset = self.embedded_in
+            found = outer.text.find(self.text[start:end], offset)
+            if found < 0:  # the shell script spells it with escapes
+                return outer.span(offset, offset + 1)
+            return outer.span(found, found + end - start)
+        if self.inline:
+            return self.inline.find(self.code[start:end])
+        return Span(self.source, start, end)
 
     def span_of(self, part: Exit | Key | Print) -> Span:
         return self.span(part.start, part.end)
 
     def has(self, pattern: str) -> bool:
-        return _has(pattern, self.code)
+        return _has_match(pattern, self.code)
 
     def matches(self, pattern: str) -> Iterator[re.Match[str]]:
-        return islice(re.finditer(pattern, self.code if self.has(pattern) else "", re.MULTILINE), MAX_MATCHES)
+        if self.has(pattern):  # that answer is cached, and it is usually no
+            yield from islice(re.finditer(pattern, self.code, re.MULTILINE), MAX_MATCHES)
 
     def before(self, offset: int, lines: int) -> str:
-        """The line up to `offset`, and as many lines with code above it."""
-        *above, last = self.code[max(0, offset - 1000) : offset].split("\n")
-        return "\n".join([*[row for row in above if row.strip()][-lines:][:lines], last])
+        """Return the offset's line up to the offset, after that many of the lines of code above it."""
+        *above, current = self.code[max(0, offset - 1000) : offset].split("\n")
+        if not lines:
+            return current
+        above = [line for line in above if line.strip()]
+        return "\n".join([*above[-lines:], current])
 
     @cached_property
     def outline(self) -> Outline:
-        is_file = not self.inline and not self.embedded_in
-        program = shebang(self.source) if is_file else ""
+        why_unparsed = self._why_no_reader()
+        if why_unparsed:
+            from plugsmith.check.readers.text import read_roughly
+
+            return read_roughly(self.code, why_unparsed)
+        return _read_outline(self.text, self.language, self.imported)
+
+    def _why_no_reader(self) -> str:
         if self.language == "powershell":
-            return _search(self.code, "is PowerShell")
-        if is_file and self.source.path.suffix in (".rb", ".pl", ".zsh"):
-            return _search(self.code, f"is a {self.source.path.suffix} file")
+            return "is PowerShell"
+        if self.inline or self.embedded_in:
+            return ""
+        if self.source.path.suffix in (".rb", ".pl", ".zsh"):
+            return f"is a {self.source.path.suffix} file"
+        program = shebang(self.source)
         if self.language == "sh" and program and (program == "zsh" or not language_run_by(program)):
-            return _search(self.code, f"is written for {program}")
-        return _outline(self.text, self.language, self.imported)
+            return f"is written for {program}"
+        return ""
 
     @property
     def shell(self) -> "ShellOutline | None":
-        return cast("ShellOutline", self.outline) if self._is_read_as("sh") else None
+        return cast("ShellOutline | None", self._outline_if("sh"))
 
     @property
     def python(self) -> "PythonOutline | None":
-        return cast("PythonOutline", self.outline) if self._is_read_as("python") else None
+        return cast("PythonOutline | None", self._outline_if("python"))
 
     @property
     def javascript(self) -> "JavaScriptOutline | None":
-        return cast("JavaScriptOutline", self.outline) if self._is_read_as("js") else None
+        return cast("JavaScriptOutline | None", self._outline_if("js"))
 
-    def _is_read_as(self, language: Language) -> bool:
-        return self.language == language and not self.outline.why_unparsed
+    def _outline_if(self, language: Language) -> Outline | None:
+        if self.language == language and not self.outline.why_unparsed:
+            return self.outline
+        return None
 
     @cached_property
     def embedded(self) -> list["ScriptCode"]:
         """The programs that a shell script spells out and lets write to its stdout, such as `python3 -c CODE`."""
+        if not self.shell:
+            return []
         scripts = []
-        for command in self.shell.programs[:20] if self.shell else ():
+        for command in self.shell.programs[:_MAX_EMBEDDED]:
             assert command.program
             language, text = command.program
-            code = _without_comments(text, language)
-            scripts.append(
-                ScriptCode(self.source, language, code, self.inline, text, embedded_in=(self, command.start))
-            )
+            code = blank_comments(text, language)
+            embedding = Embedding(self, command.start)
+            scripts.append(ScriptCode(self.source, language, code, self.inline, text, embedded_in=embedding))
         return scripts
 
     @cached_property
     def exits(self) -> list[Exit]:
-        return sorted(self.outline.exits, key=lambda each: each.start)[:MAX_MATCHES]
+        return sorted(self.outline.exits, key=attrgetter("start"))[:MAX_MATCHES]
 
     @cached_property
     def keys(self) -> list[Key]:
-        """Those that an answer to the host may have."""
-        keys = (key for key in self.outline.keys if key.name in _ANSWER_KEYS)
-        return sorted(keys, key=lambda key: key.start)[:MAX_MATCHES]
+        """The keys that a hook's JSON answer may have."""
+        keys = [key for key in self.outline.keys if key.name in _ANSWER_KEYS]
+        return sorted(keys, key=attrgetter("start"))[:MAX_MATCHES]
 
     @cached_property
     def prints(self) -> list[Print]:
         """The statements that write to the hook's own streams, and so not those that feed a pipe or a file."""
-        prints = (each for each in self.outline.prints if each.stream != "elsewhere")
-        return sorted(prints, key=lambda each: each.start)[:MAX_MATCHES]
+        prints = [each for each in self.outline.prints if each.stream != "elsewhere"]
+        return sorted(prints, key=attrgetter("start"))[:MAX_MATCHES]
 
     @cached_property
     def refusals(self) -> list[int]:
-        """Where it exits 2, or builds an answer that refuses."""
-        by_status = [each.start for each in self.exits if each.status == 2]
-        return by_status + [key.owner.statement_start for key in self.keys if key.refuses]
+        """The offsets where it exits with 2, or builds an answer that refuses."""
+        by_status = [each.start for each in self.exits_with(2)]
+        by_answer = [key.owner.statement_start for key in self.keys if key.refuses]
+        return by_status + by_answer
 
     @property
     def refuses(self) -> bool:
@@ -172,62 +181,51 @@ class ScriptCode:
         return [each for each in self.exits if each.status == status]
 
     @cached_property
-    def reads(self) -> list[Read]:
-        """The first look at each variable that the script does not set itself."""
-        return [
-            Read(each["name"], _is_optional(each), self.span(each.start(), each.end("name")))
-            for each in _reads(self.code, self.language)
-        ]
-
-
-def _is_optional(read: re.Match[str]) -> bool:
-    """It has a fallback, or is one."""
-    return bool(read["fallback"]) or read.string.endswith((":-", "|| process.", " or os."), 0, read.start())
-
-
-def language_run_by(program: str) -> Language | None:
-    return next((language for language, names in _INTERPRETERS.items() if re.fullmatch(names, program)), None)
+    def reads(self) -> list[VariableRead]:
+        """The first read of each environment variable that the script does not set itself."""
+        found = find_variable_reads(self.code, self.language)
+        return [VariableRead(each.name, each.has_fallback, self.span(each.start, each.end)) for each in found]
 
 
 def scripts_named_in(code: str) -> list[str]:
-    """Relative paths of scripts, without whatever variable they follow."""
-    names = []
-    for found in _SUFFIX.finditer(code):
-        before = code[max(0, found.end() - 200) : found.end()]
-        head = before.rstrip(_IN_PATHS)
-        path = before[len(head) :]
-        names.append((path.partition("/")[2] if head.endswith("$") else path).lstrip("/"))
-    return list(dict.fromkeys(filter(None, names)))
-
-
-def shebang(source: Source) -> str:
-    """The program that the first line names."""
-    found = re.match(rf"{BOM}?#![ \t]*(?:\S*/env[ \t]+(?:-\S+[ \t]+)*)?(\S+)", source.text[:200])
-    return found[1].rpartition("/")[2] if found else ""
+    """Return the relative paths of the scripts that the code names. For `$DIR/lib/a.sh` that is `lib/a.sh`."""
+    paths = []
+    for suffix in _SCRIPT_SUFFIX.finditer(code):
+        # The path is found backwards from its suffix, because a pattern for all of it is slow on long lines.
+        text = code[max(0, suffix.end() - 200) : suffix.end()]
+        before_path = text.rstrip(_PATH_CHARACTERS)
+        path = text.removeprefix(before_path)
+        if before_path.endswith("$"):
+            _variable, _, path = path.partition("/")
+        path = path.lstrip("/")
+        if path:
+            paths.append(path)
+    return list(dict.fromkeys(paths))
 
 
 @lru_cache(maxsize=256)
 def file_script(source: Source, language: Language | None = None, *, imported: bool = False) -> ScriptCode | None:
-    language = SUFFIXES.get(source.path.suffix) or language_run_by(shebang(source)) or language
-    language = language or ("sh" if shebang(source) else None)  # Ruby and Perl have the comments of sh
-    if language is None or source.unreadable or "\0" in source.text[:20]:
+    """Return None for a file that is no script. `language` counts only if the suffix and the `#!` line tell none."""
+    program = shebang(source)
+    language = SUFFIXES.get(source.path.suffix) or language_run_by(program) or language
+    if program and not language:
+        language = "sh"  # Ruby and Perl have the comments of sh
+    if not language or source.unreadable or "\0" in source.text[:20]:
         return None
-    code = _without_comments(source.text, language)
-    return ScriptCode(source, language, _MAIN_BLOCK.sub("", code) if imported else code, None, source.text, imported)
+    code = blank_comments(source.text, language)
+    if imported:
+        code = _MAIN_BLOCK.sub("", code)
+    return ScriptCode(source, language, code, text=source.text, imported=imported)
 
 
-def inline_script(part: Value, text: str, language: Language = "sh") -> ScriptCode:
-    return ScriptCode(part.source, language, _without_comments(text, language), part, text)
+def inline_script(part: Value, language: Language) -> ScriptCode:
+    """Read a string in a JSON or YAML file, such as a hook's command, as a script."""
+    return ScriptCode(part.source, language, blank_comments(part.text, language), inline=part, text=part.text)
 
 
-def _search(code: str, why: str) -> Outline:
-    from plugsmith.check.readers.text import search
-
-    return search(code, why)
-
-
+# The plugins of a marketplace, and the hooks of a plugin, often share their scripts, so these two are cached.
 @lru_cache(maxsize=256)
-def _outline(text: str, language: Language, imported: bool) -> Outline:
+def _read_outline(text: str, language: Language, imported: bool) -> Outline:
     if language == "python":
         from plugsmith.check.readers import python
 
@@ -241,25 +239,6 @@ def _outline(text: str, language: Language, imported: bool) -> Outline:
     return shell.read(text)
 
 
-# The plugins of a marketplace, and the hooks of a plugin, often share their scripts: each text is searched once.
 @lru_cache(maxsize=4096)
-def _has(pattern: str, code: str) -> bool:
+def _has_match(pattern: str, code: str) -> bool:
     return re.search(pattern, code, re.MULTILINE) is not None
-
-
-@lru_cache(maxsize=64)
-def _reads(code: str, language: Language) -> list[re.Match[str]]:
-    # In Python and JavaScript, `$NAME` is only text.
-    looks = [found for found in _VARIABLE.finditer(code) if language in ("sh", "powershell") or found[0][0] != "$"]
-    first = {found["name"]: found for found in reversed(looks)}
-    own = {word for found in _SET.finditer(code if first else "") for word in (found[1] or found[2]).split()}
-    return [found for name, found in first.items() if name not in own]
-
-
-@lru_cache(maxsize=64)
-def _without_comments(text: str, language: Language) -> str:
-    if language == "js":
-        from plugsmith.check.readers.javascript import blanked
-
-        return blanked(text)[0]
-    return re.sub(_COMMENTS[language], lambda found: re.sub(".", " ", found[0]) if found["blank"] else found[0], text)

@@ -1,13 +1,13 @@
-"""The plugin under check, with the readings that several rules share."""
+"""The `Subject` of a check is the plugin or project that a rule is given. It reads once what several rules need."""
 
 import contextlib
 import json
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from plugsmith.check.command_line import ROOT, CommandLine
 from plugsmith.check.handler import Handler
@@ -21,8 +21,9 @@ from plugsmith.host.plugin import Component, Plugin
 from plugsmith.host.variables import Tier
 from plugsmith.layout import COMPILED_RULES
 
-# In a text about writing plugins, variables and paths are examples.
+# Matches a text that teaches how to write plugins. The variables and paths in such a text are only examples.
 TEACHES_HOOKS = r'hooks\.json|plugin\.json|PreToolUse|"type": "command"|"mcpServers"'
+_TESTS_FOR_STOP = r"""== ?["']Stop["']"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,22 +46,26 @@ class Subject:
     @cached_property
     def used_files(self) -> list[str]:
         """The plugin's files that its hooks and servers name, by their paths in it."""
-        paths = [
-            each.source.path.relative_to(self.plugin.root).as_posix()
-            for one in self.command_lines
-            for each in one.files
-        ]
-        paths += [
-            start.plugin_path for launch in self.command_lines for start in launch.started_files if start.plugin_path
-        ]
-        words = (word for launch in self.command_lines for call in launch.calls for word in call.words)
-        paths += [os.path.normpath(word.removeprefix(f"{ROOT}/")) for word in words if word.startswith(f"{ROOT}/")]
+        paths: list[str] = []
+        for command_line in self.command_lines:
+            paths += self._files_used_by(command_line)
         with contextlib.suppress(LookupError, TypeError, AttributeError):  # a damaged file has its own rule
             paths += map(str, files_named(self.compiled_rules))
         return list(dict.fromkeys(paths))
 
+    def _files_used_by(self, command_line: CommandLine) -> Iterator[str]:
+        for script in command_line.files:
+            yield script.source.path.relative_to(self.plugin.root).as_posix()
+        for started in command_line.started_files:
+            if started.plugin_path:
+                yield started.plugin_path
+        for call in command_line.calls:
+            for word in call.words:
+                if word.startswith(f"{ROOT}/"):
+                    yield os.path.normpath(word.removeprefix(f"{ROOT}/"))
+
     def read_bytes(self, relative: str) -> bytes | None:
-        """A regular file of the plugin; None for anything else."""
+        """Return None if the path is no regular file of the plugin, or cannot be read."""
         path = self.plugin.locate(relative)
         try:
             return path.read_bytes() if path and path.is_file() else None
@@ -81,74 +86,88 @@ class Subject:
 
     @cached_property
     def tables(self) -> list[HookTable]:
-        """Those that the host registers: the plugin's and its skills', and in a project also commands' and agents'."""
+        """The tables of hooks that the host registers. In a plugin, it ignores those of commands and agents."""
         tables = list(self.plugin.hook_tables)
         for each in self.components:
             if each.fields["hooks"] and (each.kind == "skill" or self.plugin.is_project):
-                tables.append(HookTable(each.fields["hooks"], "agent" if each.kind == "agent" else "skill"))
+                level: Literal["agent", "skill"] = "agent" if each.kind == "agent" else "skill"
+                tables.append(HookTable(each.fields["hooks"], level))
         return tables
 
     @cached_property
     def handlers(self) -> list[Handler]:
-        return [
-            Handler(hook.event, hook.group, hook.entry, hook.level, CommandLine(self.plugin, hook.entry, hook.args))
-            for table in self.tables
-            for hook in table.hooks()
-            if hook.event in EVENTS
-        ]
+        handlers = []
+        for table in self.tables:
+            for hook in table.hooks():
+                if hook.event in EVENTS:
+                    command_line = CommandLine(self.plugin, hook.entry, hook.args)
+                    handlers.append(Handler(hook.event, hook.group, hook.entry, hook.level, command_line))
+        return handlers
 
     @cached_property
     def guards(self) -> list[Handler]:
-        return [handler for handler in self.handlers if handler.is_guard and not self._refuses_elsewhere(handler)]
+        return [handler for handler in self.handlers if handler.is_guard and not self._refuses_only_at_stop(handler)]
 
     def guards_beside(self, guard: Handler) -> list[Handler]:
-        """Those that may judge the same things as this one, itself included. Ours knows nothing of an author's."""
+        """Return the guards that may cover for this one, and itself. Generated and hand-written ones never do."""
         return [each for each in self.guards if each.is_generated == guard.is_generated]
 
     def severity_if_dead(self, handler: Handler) -> Severity:
-        """For a matcher that misses what it is meant for. With a guard behind it, that protection certainly fails."""
+        """Return how serious it is if the hook never fires. For a guard, a protection is then certain to fail."""
         return "error" if handler.blocks_on_failure or handler in self.guards else "warning"
 
-    def _refuses_elsewhere(self, handler: Handler) -> bool:
+    def _refuses_only_at_stop(self, handler: Handler) -> bool:
         """A prompt hook whose script also serves Stop, and tells the events apart, most likely refuses for Stop."""
+        if handler.event != "UserPromptSubmit" or handler.blocks_on_failure:
+            return False
         refusing = [script for script in handler.scripts if script.refuses]
-        shared = refusing and all(not each.inline and "Stop" in self._events[each.source.path] for each in refusing)
-        unsure = handler.event == "UserPromptSubmit" and not handler.blocks_on_failure
-        return bool(
-            unsure and shared and any(each.has(r"""== ?["']Stop["']""") for each in handler.command_line.files[:2])
-        )
+        if not refusing:
+            return False
+        for script in refusing:
+            if script.inline or "Stop" not in self._events_by_script[script.source.path]:
+                return False
+        return any(script.has(_TESTS_FOR_STOP) for script in handler.command_line.files[:2])
 
     @cached_property
     def servers(self) -> list[CommandLine]:
         """The MCP servers that are programs."""
-        entries = (entry for entry in self.plugin.mcp_servers.values() if entry["command"].text)
-        return [CommandLine(self.plugin, entry, [item.text for item in entry["args"].items]) for entry in entries]
+        servers = []
+        for entry in self.plugin.mcp_servers.values():
+            if entry["command"].text:
+                args = [item.text for item in entry["args"].items]
+                servers.append(CommandLine(self.plugin, entry, args))
+        return servers
 
     @property
     def command_lines(self) -> list[CommandLine]:
-        return [launch for _, launch in self.programs]
+        return [command_line for _, command_line in self.programs]
 
     @cached_property
     def programs(self) -> list[tuple[Tier, CommandLine]]:
-        """Each hook's and server's program, with the tier that it runs in."""
+        """The command of each hook and server, with its tier: the kind of place, which decides its variables."""
         hooks = ((handler.tier, handler.command_line) for handler in self.handlers if handler.kind == "command")
         return [*hooks, *(("mcp", server) for server in self.servers)]
 
     @cached_property
     def prompts(self) -> list[tuple[Tier, ScriptCode]]:
         """The bodies of skills, commands and agents, read as the shell commands that they may hold."""
-        return [("agent" if each.kind == "agent" else "skill", _body(each)) for each in self.components]
+        prompts = []
+        for each in self.components:
+            tier: Tier = "agent" if each.kind == "agent" else "skill"
+            prompts.append((tier, _body_as_script(each)))
+        return prompts
 
     @cached_property
     def hook_scripts(self) -> list[ScriptCode]:
         return list(dict.fromkeys(script for handler in self.handlers for script in handler.scripts))
 
     def own_scripts(self, handler: Handler) -> list[ScriptCode]:
-        """Those that serve no other event, so that all of their text is about this one."""
-        return [each for each in handler.scripts if each.inline or self._events[each.source.path] == {handler.event}]
+        """Return the hook's scripts that serve no other event, so that all of their text is about this one."""
+        events = self._events_by_script
+        return [each for each in handler.scripts if each.inline or events[each.source.path] == {handler.event}]
 
     @cached_property
-    def _events(self) -> dict[Path, set[str]]:
+    def _events_by_script(self) -> dict[Path, set[str]]:
         events: dict[Path, set[str]] = {}
         for handler in self.handlers:
             for script in handler.scripts:
@@ -156,6 +175,7 @@ class Subject:
         return events
 
 
-def _body(component: Component) -> ScriptCode:
+def _body_as_script(component: Component) -> ScriptCode:
+    """The frontmatter is blanked, so that offsets stay those of the file."""
     start = component.frontmatter.end
     return ScriptCode(component.source, "sh", " " * start + component.source.text[start:])

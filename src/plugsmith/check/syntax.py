@@ -1,4 +1,4 @@
-"""Faults of a file's spelling, which any kind of file can have."""
+"""Finds the mistakes in how a file is written that several kinds of file can have, such as invalid JSON."""
 
 from collections.abc import Iterator
 
@@ -12,20 +12,28 @@ def find_bom(source: Source) -> Iterator[Violation]:
 
 
 def find_json_error(file: JsonFile) -> Iterator[Violation]:
-    if file.parse_error:
-        at = file.parse_error.offset
-        repair = Repair(at, at + 1) if file.parse_error.what.endswith("Trailing comma") else None
-        yield Violation(Span(file.source, at, at + 1), f"The file {file.parse_error.what}.", repair=repair)
+    error = file.parse_error
+    if not error:
+        return
+    span = Span(file.source, error.offset, error.offset + 1)
+    repair = None
+    if error.what.endswith("Trailing comma"):
+        repair = Repair(span.start, span.end)
+    yield Violation(span, f"The file {error.what}.", repair=repair)
 
 
 def find_repeated_keys(top: Value) -> Iterator[Violation]:
-    pending = [top.node] if top else []
-    for node in pending:
-        pending += node.children
-        last = {child.key: child for child in node.children}
+    """Find each key whose value is lost, because its object has the same key again with another value."""
+    if not top:
+        return
+    nodes = [top.node]
+    for node in nodes:  # the list grows
+        nodes += node.children
+        last_by_key = {child.key: child for child in node.children}
         for child in node.children:
+            last = last_by_key[child.key]
             # A key that YAML's `<<` brings in lies outside the mapping, and is meant to be overridden.
-            if child is not last[child.key] and child.value != last[child.key].value and child.head >= node.start:
-                yield Violation(
-                    Span(top.source, child.head, child.end), f"{quote(child.key)} is given again further down."
-                )
+            is_merged_in = child.head < node.start
+            if child is not last and child.value != last.value and not is_merged_in:
+                span = Span(top.source, child.head, child.end)
+                yield Violation(span, f"{quote(child.key)} is given again further down.")

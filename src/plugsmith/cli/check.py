@@ -68,7 +68,8 @@ def check(
     from plugsmith.check.config import EVERY_RULE, rule_id
     from plugsmith.check.repair import RepairPlan, plan_repairs
     from plugsmith.check.rule import Finding
-    from plugsmith.check.run import check_all, targets_for
+    from plugsmith.check.run import check_all
+    from plugsmith.check.targets import targets_for
     from plugsmith.host.discover import discover_below
     from plugsmith.host.plugin import Plugin
     from plugsmith.host.source import Reader, read_source

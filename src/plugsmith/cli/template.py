@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from plugsmith.check.config import switches_for
+from plugsmith.check.config import ignore_entries_for
 from plugsmith.check.rule import Finding
 from plugsmith.check.rules import RULES
 from plugsmith.check.run import check, in_order
@@ -29,8 +29,8 @@ def check_template(template: Path, read: Reader) -> list[Finding]:
             read_scenarios(sample.root)
     except UserError as error:
         findings = [_as_finding(error, template)]
-    switches = switches_for(template)
-    return in_order(each for each in findings if not any(switch.covers(each) for switch in switches))
+    ignored = ignore_entries_for(template)
+    return in_order(each for each in findings if not any(entry.covers(each) for entry in ignored))
 
 
 def _traced(finding: Finding, sample: Sample, read: Reader) -> Finding:

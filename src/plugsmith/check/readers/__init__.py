@@ -1,1 +1,1 @@
-"""A reader for each language, which makes an outline of a script. Import one only when it is needed."""
+"""A reader for each language, which makes the outline of a script. Each is imported only when a script needs it."""

@@ -1,239 +1,345 @@
-"""Reads JavaScript and TypeScript as far as their strings, comments and brackets tell, which is no full parse."""
+"""Makes the outline of JavaScript or TypeScript from its strings, comments and brackets. It is no full parser."""
 
 import re
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property
 
-from plugsmith.check.outline import COMPUTED, Block, BlockKind, Call, Exit, Object, Outline, Print, Stream
-from plugsmith.check.readers.text import read_objects, search
+from plugsmith.check.outline import (
+    COMPUTED,
+    Block,
+    BlockKind,
+    Call,
+    Exit,
+    FileUse,
+    JsonObject,
+    Key,
+    Outline,
+    Print,
+    Stream,
+    parse_status,
+)
+from plugsmith.check.readers.javascript_text import blank, end_of_text_before, text_before
+from plugsmith.check.readers.text import read_objects, read_roughly
 
-_STRING = r""""(?:[^"\\\n]|\\[\s\S])*+"|'(?:[^'\\\n]|\\[\s\S])*+'"""
-_COMMENT = r"//.*|\A#!.*|/\*(?s:.*?)(?:\*/|\Z)"
-_TOKEN = re.compile(rf"(?P<string>{_STRING})|(?P<comment>{_COMMENT})|[`/{{}}]")
-_TEMPLATE_TEXT = re.compile(r"(?:[^`\\$]|\\[\s\S]|\$(?!\{))*+")
-_PATTERN = re.compile(r"(?:[^/\\\[\n]|\\.|\[(?:[^\]\\\n]|\\.){0,100}+\]){1,1000}+(?=/)")
-_BEFORE_A_VALUE = (*"(,=:[!&|?{};+-*%<>~^", "return", "case", "typeof", "of")
-_BEFORE_AN_OBJECT = (*"(,=:?[|&", "return", "...")
-
-_CALL = re.compile(r"(?<![\w$.])([A-Za-z_$][\w$.]{0,80}+)[ \t]{0,9}\(")
-_FUNCTION_NAME = re.compile(r"([\w$]+)\s*(?:[=:]\s*(?:async\s*)?(?:function\s*)?)?$")
-_KEY = re.compile(r"""[{,]\s*+(?:(?P<spread>\.\.\.|\[)|["']?(?P<key>[\w$]{1,40})["']?\s*+(?=[:,}]))""")
-_SET_KEY = re.compile(r"""\.(?P<key>\w{1,40}) ?(?==[^=>])""")
-_VALUE = re.compile(r"""[:=]\s*(?:(?P<opens>\{)|["'`](?P<word>\w{1,40})["'`](?!\s*\|))""")
-_GIVEN_TO = re.compile(r"([\w$]+)(?:\(|(?:: ?\w+)? ?=)\s*$")
-_RESULT = re.compile(r"\b(\w+) =(?: await)?$")
-_PATH = r"""(?:[\w.]{1,40}\([^()\n]{0,200}, ?)?["']([\w./-]{1,80})["']\)?"""  # a string, or a `join` that ends in one
-_STREAMS: dict[str, Stream] = {
-    **dict.fromkeys(("console.log", "console.info", "process.stdout.write"), "stdout"),
-    **dict.fromkeys(("console.error", "console.warn", "process.stderr.write"), "stderr"),
+_BLOCK_KINDS: dict[str, BlockKind] = {
+    "=>": "function",
+    "if": "branch",
+    "switch": "branch",
+    "else": "otherwise",
+    "for": "loop",
+    "while": "loop",
+    "try": "try",
+    "catch": "catch",
+    "finally": "finally",
 }
-_HEADS: dict[str, BlockKind] = {"if": "branch", "switch": "branch", "for": "loop", "while": "loop", "catch": "catch"}
-_KEYWORDS: dict[str, BlockKind] = {"else": "otherwise", "try": "try", "finally": "finally", "catch": "catch"}
+_NEEDS_A_TEST = ("if", "switch", "for", "while")
+_TAKES_PARENTHESES = (*_NEEDS_A_TEST, "catch")
+_CONTINUES_A_STATEMENT = ("else", "catch", "finally")
+_BEFORE_AN_OBJECT = (*"(,=:?[|&", "return", "...")
+_STREAMS: dict[str, Stream] = {
+    "console.log": "stdout",
+    "console.info": "stdout",
+    "process.stdout.write": "stdout",
+    "console.error": "stderr",
+    "console.warn": "stderr",
+    "process.stderr.write": "stderr",
+}
+_MAX_BODY_WITHOUT_BRACES = 400
+
+_BLOCK_KEYWORD = re.compile(r"(?<![\w$.])(?:if|switch|for|while|catch|else|try|finally)\b|=>")
+_JUMP = re.compile(r"\b(?:return|throw|break|continue)\b(?!:)")
+_CALL = re.compile(r"(?<![\w$.]) (?P<name> [A-Za-z_$][\w$.]{0,80}+ ) [ \t]{0,9} \(", re.VERBOSE)
+_NUMBER_ASSIGNMENT = re.compile(r"\b(\w{1,40}) ?= ?(\d)\b")
+_EXIT_CODE = re.compile(r"process\.exitCode ?=(?!=) ?(?P<status>[^;\n}]{1,80})")
+_CHOICE = re.compile(r"[^?]*\? ?(\w+) ?: ?(\w+)")  # test ? a : b
+_STRINGIFY = re.compile(
+    r"""
+    (?: `\$\{ )? JSON\.stringify\( \s*
+    (?: (?P<name> [\w$]+ ) (?=[(),]) )?     # a variable or a call, if no object is written in place
+    """,
+    re.VERBOSE,
+)
+_FUNCTION_BODY = re.compile(r"(?: :[ ]?[^{};=\n]{1,80} )? \s* \{  # maybe after a return type", re.VERBOSE)
+
+# These are searched for in the text before a place, so they end in `$`.
+_FUNCTION_NAME = re.compile(
+    r"""
+    (?P<name> [\w$]+ ) \s*
+    (?: [=:] \s* (?:async\s*)? (?:function\s*)? )? $
+    """,
+    re.VERBOSE,
+)
+_ARROW_NAME = re.compile(r"(?P<name>[\w$]+) ?= ?(?:async ?)?[\w$]*$")
+_RECEIVER = re.compile(
+    r"""
+    (?P<name> [\w$]+ )
+    (?: \(                          # a function is called with it
+      | (?: :[ ]?\w+ )? [ ]?=       # a variable, maybe with a type, is set to it
+    ) \s* $
+    """,
+    re.VERBOSE,
+)
+_RESULT_VARIABLE = re.compile(r"\b(?P<name>\w+) =(?: await)?$")
+
+_OBJECT_ENTRY = re.compile(
+    r"""
+    [{,] \s*+
+    (?: (?P<unknown_keys> \.\.\. | \[ )     # a spread, or a computed key
+      | ["']? (?P<key> [\w$]{1,40} ) ["']? \s*+ (?=[:,}])
+    )
+    """,
+    re.VERBOSE,
+)
+_PROPERTY_ASSIGNMENT = re.compile(r"\.(?P<key>\w{1,40}) ?(?==[^=>])")
+_ENTRY_VALUE = re.compile(
+    r"""
+    [:=] \s*
+    (?: (?P<object> \{ )
+      | ["'`] (?P<word> \w{1,40} ) ["'`] (?!\s*\|)      # but not a type such as "allow" | "deny"
+    )
+    """,
+    re.VERBOSE,
+)
+
+_PATH = r"""
+    (?: [\w.]{1,40} \( [^()\n]{0,200} ,[ ]? )?      # the start of join(folder, "name")
+    ["'] (?P<path> [\w./-]{1,80} ) ["'] \)?
+"""
+_PATH_ASSIGNMENT = re.compile(rf"\b (?P<variable> \w{{1,40}} ) [ ]=[ ] {_PATH} ;? \r?\n", re.VERBOSE)
+_FILE_CALL = re.compile(
+    rf"""
+    \b (?P<action> read|write|append ) File (?:Sync)? \(
+    (?: {_PATH} | (?P<variable> \w+ ) ) [,)]
+    """,
+    re.VERBOSE,
+)
 
 
 @dataclass(eq=False)
 class JavaScriptOutline(Outline):
-    bare: str = ""  # the text with its comments and the insides of its strings blanked
-    closers: dict[int, int] = field(default_factory=dict)  # by the offset of each opening bracket
-    code: str = ""
+    code: str = ""  # the text with its comments blanked
+    bare: str = ""  # the same, with the insides of strings and regular expressions blanked too
+    closers: dict[int, int] = field(default_factory=dict)  # for each opening bracket, where it is closed
 
     def is_code(self, offset: int) -> bool:
         """Whether JavaScript stands here, rather than the text of a string or a comment."""
         return not self.bare[offset].isspace()
 
     @cached_property
-    def file_uses(self) -> list[tuple[str, bool, tuple[int, int]]]:
-        """The last part of the path of each file that it plainly reads or writes, with whether it writes it."""
-        named = dict(re.findall(rf"\b(\w{{1,40}}) = {_PATH};?\n", self.code))
-        uses = re.finditer(rf"\b(read|write|append)File(?:Sync)?\((?:{_PATH}|(\w+))[,)]", self.code)
-        return [(each[2] or named.get(each[3], ""), each[1] != "read", each.span()) for each in uses]
-
-
-@lru_cache(maxsize=64)
-def blanked(text: str) -> tuple[str, str]:
-    """The text without its comments, and the same without the insides of strings and regular expressions too."""
-    code, bare = [], []
-    templates: list[bool] = []  # for each open brace, whether it is that of a `${` in a template
-    copied = at = 0
-    comment_end, before_comment = 0, ";"
-
-    def code_before(offset: int) -> str:
-        is_after_comment = offset - comment_end < 200 and not text[comment_end:offset].strip()
-        return before_comment if is_after_comment else _before(text, offset)
-
-    while found := _TOKEN.search(text, at):
-        token, at = found[0], found.end()
-        start = end = at
-        if found["comment"]:
-            start = found.start()
-            comment_end, before_comment = end, code_before(start)
-        elif found["string"]:
-            start, end = found.start() + 1, at - 1
-        elif token == "{":
-            templates.append(False)
-        elif token == "/":
-            if code_before(at - 1).endswith(_BEFORE_A_VALUE) and (pattern := _PATTERN.match(text, at)):
-                end, at = pattern.end(), pattern.end() + 1
-        elif (token == "`" or (templates and templates.pop())) and (part := _TEMPLATE_TEXT.match(text, at)):
-            end, at = part.end(), part.end() + 1
-            if text.startswith("${", end):
-                templates.append(True)
-                at += 1
-        if start < end:
-            blank = " " * (end - start)
-            if found["comment"] and "\n" in token:
-                blank = re.sub(".", " ", token)
-            code += [text[copied:start], blank if found["comment"] else text[start:end]]
-            bare += [text[copied:start], blank]
-            copied = end
-    return "".join([*code, text[copied:]]), "".join([*bare, text[copied:]])
-
-
-def _before(text: str, offset: int) -> str:
-    return text[max(0, offset - 120) : offset].rstrip()
+    def file_uses(self) -> list[FileUse]:
+        paths = {found["variable"]: found["path"] for found in _PATH_ASSIGNMENT.finditer(self.code)}
+        uses = []
+        for call in _FILE_CALL.finditer(self.code):
+            path = call["path"] or paths.get(call["variable"], "")
+            uses.append(FileUse(path, call["action"] != "read", call.span()))
+        return uses
 
 
 def read(text: str) -> Outline:
-    code, bare = blanked(text)
-    outline = JavaScriptOutline(bare=bare, code=code)
-    opened: list[int] = []
-    for found in re.finditer(r"[(){}\[\]]", bare):
-        if found[0] in "({[":
-            opened.append(found.start())
-        elif opened and bare[opened[-1]] + found[0] in ("()", "{}", "[]"):
-            outline.closers[opened.pop()] = found.start()
-        else:
-            opened.append(found.start())
-            break
-    if opened:
-        return search(code, "has brackets that do not pair up")
-    _Reader(outline, code).read()
+    code, bare = blank(text)
+    closers = _pair_brackets(bare)
+    if closers is None:
+        return read_roughly(code, "has brackets that do not pair up")
+    outline = JavaScriptOutline(code=code, bare=bare, closers=closers)
+    _JavaScriptReader(outline).read()
     return outline
 
 
-class _Reader:
-    def __init__(self, outline: JavaScriptOutline, code: str) -> None:
+def _pair_brackets(bare: str) -> dict[int, int] | None:
+    """Return where each opening bracket is closed, or None if the brackets do not pair up."""
+    closers = {}
+    unclosed: list[int] = []
+    for bracket in re.finditer(r"[(){}\[\]]", bare):
+        if bracket[0] in "({[":
+            unclosed.append(bracket.start())
+        elif unclosed and bare[unclosed[-1]] + bracket[0] in ("()", "{}", "[]"):
+            closers[unclosed.pop()] = bracket.start()
+        else:
+            return None
+    return None if unclosed else closers
+
+
+def _find_name(pattern: re.Pattern[str], text: str) -> str:
+    found = pattern.search(text)
+    return found["name"] if found else ""
+
+
+class _JavaScriptReader:
+    def __init__(self, outline: JavaScriptOutline) -> None:
         self.outline = outline
-        self.code = code
+        self.code = outline.code
         self.bare = outline.bare
         self.closers = outline.closers
         self.openers = {end: start for start, end in outline.closers.items()}
-        self.statements: dict[int, int] = {}  # by the end of each block, the start of its statement
-        self.printed: dict[int, Print] = {}  # by the start of the printed value
-        self.objects: dict[int, Object] = {}
-        self.numbers: dict[str, list[str]] = {}  # that each variable is given
-        for name, number in dict.fromkeys(re.findall(r"\b(\w{1,40}) ?= ?(\d)\b", self.bare)):
+        self.statements: dict[int, int] = {}  # for the end of each block, the start of its statement
+        self.prints: dict[int, Print] = {}  # by the start of the printed value
+        self.objects: dict[int, JsonObject] = {}  # by their opening brace
+        self.numbers: dict[str, list[str]] = {}  # the numbers that each variable is set to
+        for name, number in dict.fromkeys(_NUMBER_ASSIGNMENT.findall(self.bare)):
             self.numbers.setdefault(name, []).append(number)
 
     def read(self) -> None:
-        outline, bare = self.outline, self.bare
-        for found in re.finditer(r"(?<![\w$.])(?:if|switch|for|while|catch|else|try|finally)\b|=>", bare):
-            self._statement(found)
-        calls = [found for found in _CALL.finditer(bare) if found[1] not in _HEADS and not self._function(found)]
-        outline.jumps = [found.start() for found in re.finditer(r"\b(?:return|throw|break|continue)\b(?!:)", bare)]
-        for found in calls:
-            outline.calls.append(Call(found[1], found.start()))
-            end = self.closers[found.end() - 1]
-            if not bare.startswith(".", end + 1) and (variable := _RESULT.search(_before(bare, found.start())[-60:])):
-                outline.results.setdefault(variable[1], set()).add(found[1])
-            if found[1] in ("process.exit", "Deno.exit"):
-                self._exit(self.code[found.end() : end].strip() or "0", found.start(), end + 1)
-            elif found[1] in _STREAMS:
-                self._print(found, end)
-        for found in re.finditer(r"process\.exitCode ?=(?!=) ?([^;\n}]{1,80})", bare):
-            self._exit(found[1].strip(), *found.span())
+        # The order matters: an object needs to know its function, and the statement that prints it.
+        for keyword in _BLOCK_KEYWORD.finditer(self.bare):
+            self._read_block(keyword)
+        for call in _CALL.finditer(self.bare):
+            self._read_call_or_function(call)
+        for found in _EXIT_CODE.finditer(self.bare):
+            self._add_exits(found["status"].strip(), *found.span())
         for start in sorted(self.closers):
-            if bare[start] == "{" and _before(bare, start).endswith(_BEFORE_AN_OBJECT):
-                self._object(start)
-        for found in _SET_KEY.finditer(bare):
-            self._key(found, Object(found.start(), is_partial=True))
+            if self.bare[start] == "{" and text_before(self.bare, start).endswith(_BEFORE_AN_OBJECT):
+                self._read_object(start)
+        for found in _PROPERTY_ASSIGNMENT.finditer(self.bare):
+            self._add_key(found, JsonObject(found.start(), is_partial=True))
+        self.outline.jumps = [found.start() for found in _JUMP.finditer(self.bare)]
 
-    def _next(self, offset: int) -> int:
+    def _skip_spaces(self, offset: int) -> int:
         while self.bare[offset : offset + 1].isspace():
             offset += 1
         return offset
 
-    def _statement_end(self, start: int) -> int:
-        """A body without braces ends at a semicolon, at the end of its line or with the brackets around it."""
-        at = start
-        while at < min(len(self.bare), start + 400) and self.bare[at] not in ";\n)]}":
-            at = self.closers.get(at, at) + 1
-        return at
+    def _step_over(self, offset: int) -> int:
+        """Return the offset after this character or, if it opens a bracket, after the closing one."""
+        return self.closers.get(offset, offset) + 1
 
-    def _statement(self, found: re.Match[str]) -> None:
-        keyword, body, head = found[0], self._next(found.end()), ""
-        kind = _KEYWORDS.get(keyword)
+    def _read_block(self, found: re.Match[str]) -> None:
+        keyword = found[0]
+        start = self._skip_spaces(found.end())
+        head = ""
         if keyword == "=>":
-            kind, head = "function", self._arrow_name(found.start())
-        elif keyword in _HEADS and self.bare.startswith("(", body):
-            kind, head = _HEADS[keyword], "" if keyword == "catch" else self.code[body + 1 : self.closers[body]]
-            body = self._next(self.closers[body] + 1)
-        if kind:
-            end = self.closers[body] + 1 if self.bare.startswith("{", body) else self._statement_end(body)
-            previous_end = max(0, found.start() - 120) + len(_before(self.bare, found.start()))
-            follows = self.statements.get(previous_end) or self.statements.get(previous_end - 1)
-            self.statements[end] = follows if follows and keyword in _KEYWORDS and keyword != "try" else found.end()
-            self.outline.blocks.append(Block(kind, body, end, head, self.statements[end]))
+            head = self._arrow_function_name(found.start())
+        elif keyword in _TAKES_PARENTHESES and self.bare.startswith("(", start):
+            if keyword in _NEEDS_A_TEST:
+                head = self.code[start + 1 : self.closers[start]]
+            start = self._skip_spaces(self._step_over(start))
+        elif keyword in _NEEDS_A_TEST:
+            return
+        end = self._body_end(start)
+        self.statements[end] = self._statement_start(found)
+        self.outline.blocks.append(Block(_BLOCK_KINDS[keyword], start, end, head, self.statements[end]))
 
-    def _arrow_name(self, arrow: int) -> str:
-        parameters = self.openers.get(self.bare.rfind(")", max(0, arrow - 3), arrow), arrow)
-        named = re.search(r"([\w$]+) ?= ?(?:async ?)?[\w$]*$", _before(self.bare, parameters))
-        return named[1] if named else ""
+    def _statement_start(self, keyword: re.Match[str]) -> int:
+        """An `else`, a `catch` or a `finally` belongs to the statement of the block before it."""
+        if keyword[0] not in _CONTINUES_A_STATEMENT:
+            return keyword.end()
+        previous_end = end_of_text_before(self.bare, keyword.start())
+        before_semicolon = previous_end - 1
+        return self.statements.get(previous_end) or self.statements.get(before_semicolon) or keyword.end()
 
-    def _function(self, call: re.Match[str]) -> bool:
-        """If what looks like a call is the head of a function or a method, add its body and return True."""
-        after = self.closers[call.end() - 1] + 1
-        body = re.match(r"(?:: ?[^{};=\n]{1,80})?\s*\{", self.bare[after : after + 120])
+    def _body_end(self, start: int) -> int:
+        """A body without braces ends at a semicolon, at the end of its line or with the brackets around it."""
+        if self.bare.startswith("{", start):
+            return self._step_over(start)
+        limit = min(len(self.bare), start + _MAX_BODY_WITHOUT_BRACES)
+        end = start
+        while end < limit and self.bare[end] not in ";\n)]}":
+            end = self._step_over(end)
+        return end
+
+    def _arrow_function_name(self, arrow: int) -> str:
+        parameters_end = self.bare.rfind(")", max(0, arrow - 3), arrow)
+        parameters_start = self.openers.get(parameters_end, arrow)
+        return _find_name(_ARROW_NAME, text_before(self.bare, parameters_start))
+
+    def _read_call_or_function(self, found: re.Match[str]) -> None:
+        """`name(...)` is the head of a function or a method if a body follows, and otherwise a call."""
+        if found["name"] in _TAKES_PARENTHESES:
+            return
+        opener = found.end() - 1
+        end = self._step_over(opener)
+        body = _FUNCTION_BODY.match(self.bare, end, end + 120)
         if body:
-            start, named = after + body.end() - 1, _FUNCTION_NAME.search(_before(self.bare, call.end() - 1))
-            self.outline.blocks.append(Block("function", start, self.closers[start] + 1, named[1] if named else ""))
-        return body is not None
+            brace = body.end() - 1
+            name = _find_name(_FUNCTION_NAME, text_before(self.bare, opener))
+            self.outline.blocks.append(Block("function", brace, self._step_over(brace), name))
+        else:
+            self._read_call(found, end)
 
-    def _exit(self, status: str, start: int, end: int) -> None:
-        choice = re.fullmatch(r"[^?]*\? ?(\w+) ?: ?(\w+)", status)
-        for word in choice.groups() if choice else [status]:
-            numbers = self.numbers.get(word, [word])
-            for number in numbers:
-                is_known = number.isdecimal() and len(number) < 4
-                self.outline.exits.append(Exit(int(number) if is_known else None, start, end))
+    def _read_call(self, call: re.Match[str], end: int) -> None:
+        name = call["name"]
+        self.outline.calls.append(Call(name, call.start()))
+        variable = _find_name(_RESULT_VARIABLE, text_before(self.bare, call.start())[-60:])
+        is_chained = self.bare.startswith(".", end)
+        if variable and not is_chained:
+            self.outline.results.setdefault(variable, set()).add(name)
+        if name in ("process.exit", "Deno.exit"):
+            status = self.code[call.end() : end - 1].strip()
+            self._add_exits(status or "0", call.start(), end)
+        elif name in _STREAMS:
+            self._read_print(call, end)
 
-    def _print(self, call: re.Match[str], end: int) -> None:
-        start = self._next(call.end())
-        value, says, json_of = self.code[start:end].rstrip(), COMPUTED, ""
-        if dumped := re.match(r"(?:`\$\{)?JSON\.stringify\(\s*(?:([\w$]+)(?=[(),]))?", value):
-            start, json_of = start + dumped.end(), dumped[1] or ""
-        elif value.startswith(("'", '"', "`")):
-            closer = self.bare.find(value[0], start + 1)
-            says = self.code[start + 1 : closer].replace("\\n", " ") + (COMPUTED if value[closer - start + 1 :] else "")
-        elif value.isidentifier():
-            says = f"${{{value}}}"
-        self.printed[start] = Print(says, _STREAMS[call[1]], call.start(), end + 1, json_of, value.startswith("{"))
-        self.outline.prints.append(self.printed[start])
-        if says.startswith(('{"', '{\\"')):
-            for top in read_objects(self.outline, self.code, start, end, call.start()):
-                top.printed_by = self.printed[start]
+    def _add_exits(self, expression: str, start: int, end: int) -> None:
+        """Add an exit for each status that the expression may give."""
+        choice = _CHOICE.fullmatch(expression)
+        words = choice.groups() if choice else [expression]
+        for word in words:
+            for number in self.numbers.get(word, [word]):
+                self.outline.exits.append(Exit(parse_status(number), start, end))
 
-    def _object(self, start: int) -> None:
-        if start not in self.objects:
-            before = _before(self.bare, start)
-            given_to = named[1] if (named := _GIVEN_TO.search(before[-60:])) else ""
-            if before.endswith("return"):
-                given_to = self.outline.function_at(start).head
-            self.objects[start] = Object(
-                start, given_to=given_to, is_argument=before.endswith("("), printed_by=self.printed.get(start)
-            )
-        within, at = self.objects[start], start
-        while at < self.closers[start]:
-            if (at == start or self.bare[at] == ",") and (found := _KEY.match(self.code, at)):
-                if found["spread"]:
-                    within.is_partial = True
-                else:
-                    self._key(found, within)
-            at = start + 1 if at == start else self.closers.get(at, at) + 1
+    def _read_print(self, call: re.Match[str], end: int) -> None:
+        value_start = self._skip_spaces(call.end())
+        value = self.code[value_start : end - 1].rstrip()
+        stringify = _STRINGIFY.match(value)
+        if stringify:
+            text = COMPUTED
+            json_of = stringify["name"] or ""
+            value_start += stringify.end()
+        else:
+            text = self._printed_text(value, value_start)
+            json_of = ""
+        stream = _STREAMS[call["name"]]
+        statement = Print(text, stream, call.start(), end, json_of, is_object=value.startswith("{"))
+        self.prints[value_start] = statement
+        self.outline.prints.append(statement)
+        if text.startswith(('{"', '{\\"')):
+            for each in read_objects(self.outline, self.code, value_start, end - 1, call.start()):
+                each.printed_by = statement
 
-    def _key(self, found: re.Match[str], within: Object) -> None:
-        value = _VALUE.match(self.code, found.end())
-        opens, word = bool(value and value["opens"]), (value and value["word"]) or ""
-        self.outline.add_key(found["key"], word, opens, within, *found.span("key"))
-        if value and opens:
-            self.objects[value.start("opens")] = Object(within.statement_start, found["key"], within)
+    def _printed_text(self, value: str, start: int) -> str:
+        if value.isidentifier():
+            return f"${{{value}}}"
+        if not value.startswith(("'", '"', "`")):
+            return COMPUTED
+        closing_quote = self.bare.find(value[0], start + 1)
+        text = self.code[start + 1 : closing_quote].replace("\\n", " ")
+        has_more = closing_quote + 1 < start + len(value)
+        return text + COMPUTED if has_more else text
+
+    def _read_object(self, brace: int) -> None:
+        if brace not in self.objects:  # an inner object was made together with its key
+            self.objects[brace] = self._outermost_object(brace)
+        self._read_entry(brace, self.objects[brace])
+        offset = brace + 1
+        while offset < self.closers[brace]:
+            if self.bare[offset] == ",":
+                self._read_entry(offset, self.objects[brace])
+            offset = self._step_over(offset)
+
+    def _outermost_object(self, brace: int) -> JsonObject:
+        before = text_before(self.bare, brace)
+        if before.endswith("return"):
+            given_to = self.outline.function_at(brace).head
+        else:
+            given_to = _find_name(_RECEIVER, before[-60:])
+        printer = self.prints.get(brace)
+        return JsonObject(brace, given_to=given_to, is_argument=before.endswith("("), printed_by=printer)
+
+    def _read_entry(self, separator: int, owner: JsonObject) -> None:
+        entry = _OBJECT_ENTRY.match(self.code, separator)
+        if not entry:
+            return
+        if entry["unknown_keys"]:
+            owner.is_partial = True
+        else:
+            self._add_key(entry, owner)
+
+    def _add_key(self, found: re.Match[str], owner: JsonObject) -> None:
+        word = ""
+        has_object_value = False
+        value = _ENTRY_VALUE.match(self.code, found.end())
+        if value and value["object"]:
+            has_object_value = True
+            self.objects[value.start("object")] = JsonObject(owner.statement_start, found["key"], owner)
+        elif value:
+            word = value["word"]
+        self.outline.add_key(Key(found["key"], word, has_object_value, owner, *found.span("key")))

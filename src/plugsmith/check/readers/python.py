@@ -1,10 +1,7 @@
-"""Reads Python with `ast`."""
+"""Makes the outline of a Python script with `ast`."""
 
 import ast
-import re
-import warnings
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Sequence
 
 from plugsmith.check.outline import (
     COMPUTED,
@@ -12,286 +9,279 @@ from plugsmith.check.outline import (
     BlockKind,
     Call,
     Exit,
-    Object,
-    Outline,
+    JsonObject,
+    Key,
     Print,
     ScriptProblem,
     Stream,
 )
+from plugsmith.check.readers.python_outline import FunctionNode, PythonOutline, dotted_name, parse, string_value
 from plugsmith.check.readers.text import read_objects
-from plugsmith.host.source import BOM
 
-_LONG_LINE = 2000  # past this column, a place need not be exact
 _MAX_VALUES = 20  # of one variable
-_EXITS = ("sys.exit", "exit", "quit", "os._exit", "SystemExit")
-_DUMPS = ("json.dumps", "json.dump", "dumps")
+_EXIT_FUNCTIONS = ("sys.exit", "exit", "quit", "os._exit", "SystemExit")
+_JSON_FUNCTIONS = ("json.dumps", "json.dump", "dumps")
 _STREAMS: dict[str, Stream] = {
-    **dict.fromkeys(("sys.stdout", "sys.stdout.buffer", "stdout"), "stdout"),
-    **dict.fromkeys(("sys.stderr", "sys.stderr.buffer", "stderr"), "stderr"),
+    "stdout": "stdout",
+    "sys.stdout": "stdout",
+    "sys.stdout.buffer": "stdout",
+    "stderr": "stderr",
+    "sys.stderr": "stderr",
+    "sys.stderr.buffer": "stderr",
 }
-Function = ast.FunctionDef | ast.AsyncFunctionDef
-
-
-@dataclass(eq=False)
-class PythonOutline(Outline):
-    text: str = ""
-    tree: ast.Module = field(default_factory=lambda: ast.Module([], []))
-
-    @cached_property
-    def nodes(self) -> list[ast.AST]:
-        return list(ast.walk(self.tree))
-
-    @cached_property
-    def parents(self) -> dict[ast.AST, ast.AST]:
-        return {child: node for node in self.nodes for child in ast.iter_child_nodes(node)}
-
-    @cached_property
-    def stdin_reads(self) -> list[tuple[tuple[int, int], bool]]:
-        """Each call that reads all of standard input, and whether it reads it as text."""
-        reads = []
-        for node in (each for each in self.nodes if isinstance(each, ast.Call)):
-            stream, _, method = dotted(node.func).rpartition(".")
-            if method == "load" and node.args:
-                stream = dotted(node.args[0])
-            stream = stream.removeprefix("sys.")
-            if method in ("load", "read", "readlines") and stream in ("stdin", "stdin.buffer"):
-                reads.append((self.range_of(node), stream == "stdin"))
-        return reads
-
-    @cached_property
-    def file_uses(self) -> list[tuple[str, bool, tuple[int, int]]]:
-        """The last part of the path of each file that it plainly reads or writes, with whether it writes it."""
-        assigned = {dotted(each.targets[0]): each.value for each in self.nodes if isinstance(each, ast.Assign)}
-        uses = []
-        for node in (each for each in self.nodes if isinstance(each, ast.Call)):
-            if dotted(node.func) == "open" and node.args:
-                path, writes = node.args[0], any(string(mode).startswith(("w", "a", "x")) for mode in node.args[1:])
-            elif isinstance(node.func, ast.Attribute) and re.fullmatch(r"(read|write)_(text|bytes)", node.func.attr):
-                path, writes = node.func.value, node.func.attr.startswith("write")
-            else:
-                continue
-            path = assigned.get(dotted(path), path) if dotted(path) else path
-            if isinstance(path, ast.Call) and path.args:  # os.path.join(...) or Path(...)
-                path = path.args[-1]
-            uses.append((string(path.right if isinstance(path, ast.BinOp) else path), writes, self.range_of(node)))
-        return uses
-
-    @cached_property
-    def _line_starts(self) -> list[int]:
-        first = len(BOM) if self.text.startswith(BOM) else 0
-        return [first, *(found.end() for found in re.finditer(r"\r\n?|\n", self.text))]
-
-    def offset(self, line: int, column: int = 0) -> int:
-        """`ast` counts columns in bytes of UTF-8."""
-        start = self._line_starts[min(line, len(self._line_starts)) - 1]
-        if self.text.isascii() or column > _LONG_LINE:
-            return min(start + column, len(self.text))
-        return start + len(self.text[start : start + column].encode()[:column].decode(errors="ignore"))
-
-    def range_of(self, node: ast.AST) -> tuple[int, int]:
-        assert isinstance(node, ast.stmt | ast.expr | ast.excepthandler | ast.pattern | ast.keyword)
-        end = self.offset(node.end_lineno or node.lineno, node.end_col_offset or 0)
-        return self.offset(node.lineno, node.col_offset), end
-
-    def source_of(self, node: ast.AST) -> str:
-        start, end = self.range_of(node)
-        return self.text[start:end]
-
-
-def parse(text: str, version: tuple[int, int] | None = None) -> ast.Module:
-    with warnings.catch_warnings(action="ignore"):
-        return ast.parse(text.removeprefix(BOM), feature_version=version)
 
 
 def read(text: str, *, imported: bool) -> PythonOutline:
+    """In a module that is `imported`, the block under `if __name__ == "__main__"` does not run and is left out."""
     outline = PythonOutline(text=text)
     try:
         outline.tree = parse(text)
     except SyntaxError as error:
-        outline.syntax_error = ScriptProblem(
-            f"Python cannot compile this: {error.msg}.", outline.offset(error.lineno or 1)
-        )
+        offset = outline.offset(error.lineno or 1)
+        outline.syntax_error = ScriptProblem(f"Python cannot compile this: {error.msg}.", offset)
         return outline
     except (ValueError, RecursionError, MemoryError):
         outline.why_unparsed = "is not UTF-8, or is nested too deeply"
         return outline
     if imported:
         outline.tree.body = [each for each in outline.tree.body if not _is_main_block(each)]
-    _Reader(outline).read()
+    _PythonReader(outline).read()
     return outline
 
 
-def dotted(node: ast.AST | None) -> str:
-    """A name such as `sys.stdin.read`. It is empty for any other expression."""
-    names = []
-    while isinstance(node, ast.Attribute):
-        names.append(node.attr)
-        node = node.value
-    return ".".join([node.id, *reversed(names)]) if isinstance(node, ast.Name) else ""
+class _PythonReader:
+    def __init__(self, outline: PythonOutline) -> None:
+        self.outline = outline
+        self.objects: dict[ast.AST, JsonObject] = {}
+        self.prints: dict[ast.AST, Print] = {}  # by the printed value
+        self.values: dict[str, list[ast.expr]] = {}  # what each variable is set to, and each function returns
 
+    def read(self) -> None:
+        # The order matters: a `return` needs to know its function, and an exit the values of its variable.
+        for step in (self._read_blocks, self._read_value, self._read_node):
+            for node in self.outline.nodes:
+                step(node)
 
-def string(node: ast.AST | None) -> str:
-    return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else ""
+    def _read_blocks(self, node: ast.AST) -> None:
+        if isinstance(node, FunctionNode):
+            self._add_block("function", node, node.body, node.name)
+        elif isinstance(node, ast.Lambda):
+            self._add_block("function", node, [node.body])
+        elif isinstance(node, ast.If) and not _is_main_block(node):
+            self._add_branches(node, node.body, node.orelse)
+        elif isinstance(node, ast.IfExp):
+            self._add_branches(node, [node.body], [node.orelse])
+        elif isinstance(node, ast.Match):
+            self._add_cases(node)
+        elif isinstance(node, ast.For | ast.AsyncFor | ast.While):
+            self._add_block("loop", node, node.body)
+        elif isinstance(node, ast.Try | ast.TryStar):
+            self._add_try(node)
+
+    def _add_branches(self, node: ast.If | ast.IfExp, body: Sequence[ast.AST], otherwise: Sequence[ast.AST]) -> None:
+        test = self.outline.source_of(node.test)
+        self._add_block("branch", node, body, test)
+        self._add_block("otherwise", node, otherwise, test)
+
+    def _add_cases(self, node: ast.Match) -> None:
+        for case in node.cases:
+            pattern = self.outline.source_of(case.pattern)
+            kind: BlockKind = "otherwise" if pattern == "_" else "branch"
+            self._add_block(kind, node, case.body, pattern)
+
+    def _add_try(self, node: ast.Try | ast.TryStar) -> None:
+        self._add_block("try", node, node.body)
+        self._add_block("finally", node, node.finalbody)
+        for handler in node.handlers:
+            errors = self.outline.source_of(handler.type) if handler.type else ""
+            self._add_block("catch", node, handler.body, errors)
+
+    def _add_block(self, kind: BlockKind, statement: ast.AST, body: Sequence[ast.AST], head: str = "") -> None:
+        if not body:
+            return
+        start = self.outline.start_of(body[0])
+        _, end = self.outline.range_of(body[-1])
+        self.outline.blocks.append(Block(kind, start, end, head, self.outline.start_of(statement)))
+
+    def _read_value(self, node: ast.AST) -> None:
+        if not isinstance(node, ast.Assign | ast.AnnAssign | ast.Return):
+            return
+        name = self._receiver(node)
+        if not name:
+            return
+        values = self.values.setdefault(name, [])
+        if node.value:
+            values.append(node.value)
+        if isinstance(node.value, ast.Call):
+            self.outline.results.setdefault(name, set()).add(dotted_name(node.value.func))
+
+    def _receiver(self, node: ast.AST) -> str:
+        """Return the variable that a statement sets, or the function from which it returns."""
+        if isinstance(node, ast.Assign):
+            return dotted_name(node.targets[0])
+        if isinstance(node, ast.AnnAssign):
+            return dotted_name(node.target)
+        if isinstance(node, ast.Return):
+            return self.outline.function_at(self.outline.start_of(node)).head
+        return ""
+
+    def _read_node(self, node: ast.AST) -> None:
+        if isinstance(node, ast.Call):
+            self._read_call(node)
+        elif isinstance(node, ast.Dict):
+            owner = self._object_for(node)
+            for key, value in zip(node.keys, node.values, strict=True):
+                self._add_key(owner, key, value)
+        elif isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Subscript):
+            owner = self._object_for(node.targets[0])
+            owner.is_partial = True
+            self._add_key(owner, node.targets[0].slice, node.value)
+        elif isinstance(node, ast.Return | ast.Raise | ast.Break | ast.Continue):
+            self.outline.jumps.append(self.outline.start_of(node))
+
+    def _read_call(self, call: ast.Call) -> None:
+        name = dotted_name(call.func)
+        self.outline.calls.append(Call(name.removeprefix("self."), self.outline.start_of(call)))
+        if name in _EXIT_FUNCTIONS:
+            status = call.args[0] if call.args else ast.Constant(0)
+            self._add_exits(status, call, visited=set())
+        elif name == "print" and call.args:
+            self._add_print(call, call.args[0], _file_of_print(call))
+        elif name.endswith(".write") and call.args:
+            self._add_print(call, call.args[0], name.removesuffix(".write"))
+        elif name == "json.dump" and len(call.args) > 1:
+            self._add_print(call, call, dotted_name(call.args[1]))
+        elif call.keywords:
+            self._read_keywords(call)
+
+    def _read_keywords(self, call: ast.Call) -> None:
+        """Keyword arguments are read as an object: all of one for `dict`, and a part of one for a helper."""
+        owner = self._object_for(call)
+        if dotted_name(call.func) != "dict":
+            owner.is_partial = True
+        for keyword in call.keywords:
+            self._add_key(owner, keyword, keyword.value)
+
+    def _add_exits(self, status: ast.expr, statement: ast.AST, visited: set[str]) -> None:
+        """Add an exit for each value that `status` may have. With `sys.exit(main())`, they are at main's `return`s."""
+        name = _variable_or_function(status)
+        if isinstance(status, ast.IfExp):
+            self._add_exits(status.body, statement, visited)
+            self._add_exits(status.orelse, statement, visited)
+        elif name in self.values and name not in visited:
+            visited.add(name)
+            for value in self.values[name][:_MAX_VALUES]:
+                if isinstance(status, ast.Call):
+                    statement = self.outline.parents[value]
+                self._add_exits(value, statement, visited)
+        else:
+            self.outline.exits.append(Exit(_status_of(status), *self.outline.range_of(statement)))
+
+    def _add_print(self, call: ast.Call, value: ast.expr, file: str) -> None:
+        if isinstance(value, ast.BinOp) and string_value(value.right) == "\n":
+            value = value.left
+        text = _printed_text(value)
+        converter, value = _unwrap_converter(value)
+        json_of = ""
+        literal = None
+        if converter in _JSON_FUNCTIONS:
+            json_of = _variable_or_function(value)
+        else:
+            literal = self._dict_literal_in(value)
+        value = literal or value
+
+        start, end = self.outline.range_of(call)
+        statement = Print(text, _STREAMS.get(file, "elsewhere"), start, end, json_of, is_object=bool(literal))
+        self.outline.prints.append(statement)
+        self.prints[value] = statement
+        if value in self.objects:
+            self.objects[value].printed_by = statement
+        if text.lstrip().startswith('{"'):
+            for each in read_objects(self.outline, self.outline.text, start, end, start):
+                each.printed_by = statement
+
+    def _dict_literal_in(self, value: ast.expr) -> ast.expr | None:
+        """Return the value if it is a dict literal. For a variable that is only ever set to such, return the first."""
+        candidates = self.values.get(dotted_name(value), [value])
+        if candidates and all(isinstance(each, ast.Dict) for each in candidates):
+            return candidates[0]
+        return None
+
+    def _object_for(self, node: ast.expr) -> JsonObject:
+        if node in self.objects:  # an inner object was made together with its key
+            return self.objects[node]
+        result = JsonObject(self.outline.start_of(node), printed_by=self.prints.get(node))
+        parent = self.outline.parents[node]
+        if isinstance(parent, ast.Call):
+            result.given_to = dotted_name(parent.func)
+            result.is_argument = True
+        else:
+            result.given_to = self._receiver(parent)
+        self.objects[node] = result
+        return result
+
+    def _add_key(self, owner: JsonObject, key: ast.AST | None, value: ast.expr) -> None:
+        name = key.arg if isinstance(key, ast.keyword) else string_value(key)
+        if not key or not name:  # `**more`, or a computed key
+            owner.is_partial = True
+            return
+        word = string_value(value)
+        if not word.isidentifier():
+            word = ""
+        has_object_value = _is_dict(value)
+        self.outline.add_key(Key(name, word, has_object_value, owner, *self.outline.range_of(key)))
+        if has_object_value:
+            self.objects[value] = JsonObject(owner.statement_start, name, owner)
 
 
 def _is_main_block(node: ast.AST) -> bool:
-    return isinstance(node, ast.If) and isinstance(node.test, ast.Compare) and dotted(node.test.left) == "__name__"
+    if not isinstance(node, ast.If) or not isinstance(node.test, ast.Compare):
+        return False
+    return dotted_name(node.test.left) == "__name__"
 
 
-def _says(node: ast.AST) -> str:
+def _is_dict(node: ast.expr) -> bool:
+    if isinstance(node, ast.Call):
+        return dotted_name(node.func) == "dict"
+    return isinstance(node, ast.Dict)
+
+
+def _variable_or_function(node: ast.expr) -> str:
+    """Return "name" for both `name` and `name(...)`."""
+    if isinstance(node, ast.Call):
+        return dotted_name(node.func)
+    return dotted_name(node)
+
+
+def _unwrap_converter(node: ast.expr) -> tuple[str, ast.expr]:
+    """Split `json.dumps(value)` or `str(value)` into the function's name and the value. Other nodes have no name."""
+    if isinstance(node, ast.Call) and node.args:
+        function = dotted_name(node.func)
+        if function in (*_JSON_FUNCTIONS, "str"):
+            return function, node.args[0]
+    return "", node
+
+
+def _file_of_print(call: ast.Call) -> str:
+    for keyword in call.keywords:
+        if keyword.arg == "file":
+            return dotted_name(keyword.value)
+    return "stdout"
+
+
+def _status_of(argument: ast.expr) -> int | None:
+    if isinstance(argument, ast.JoinedStr) or string_value(argument):
+        return 1  # Python prints the text, and exits with 1
+    if isinstance(argument, ast.Constant) and isinstance(argument.value, int | None):
+        return int(argument.value or 0)
+    return None
+
+
+def _printed_text(node: ast.AST) -> str:
     if isinstance(node, ast.JoinedStr):
-        return "".join(map(_says, node.values))
+        return "".join(_printed_text(part) for part in node.values)
     if isinstance(node, ast.FormattedValue):
-        return f"${{{dotted(node.value)}}}"
+        return f"${{{dotted_name(node.value)}}}"
     if isinstance(node, ast.BinOp):
-        return string(node.left) + COMPUTED
-    return string(node) or f"${{{dotted(node)}}}"
-
-
-def _word(node: ast.AST) -> str:
-    return string(node) if string(node).isidentifier() else ""
-
-
-class _Reader:
-    def __init__(self, outline: PythonOutline) -> None:
-        self.outline = outline
-        self.objects: dict[ast.AST, Object] = {}
-        self.printed: dict[ast.AST, Print] = {}
-        self.values: dict[str, list[ast.expr]] = {}  # what each variable is given, and each function returns
-
-    def read(self) -> None:
-        outline = self.outline
-        for node in outline.nodes:
-            self._blocks(node)
-        for node in outline.nodes:
-            if name := self._receiver(node):
-                assert isinstance(node, ast.Assign | ast.AnnAssign | ast.Return)
-                self.values.setdefault(name, []).extend(filter(None, [node.value]))
-                if isinstance(node.value, ast.Call):
-                    outline.results.setdefault(name, set()).add(dotted(node.value.func))
-        for node in outline.nodes:  # a node comes before those inside it
-            if isinstance(node, ast.Call):
-                self._call(node)
-            elif isinstance(node, ast.Dict):
-                self._object(node, list(zip(node.keys, node.values, strict=True)))
-            elif isinstance(node, ast.Assign) and isinstance(target := node.targets[0], ast.Subscript):
-                self._object(target, [(target.slice, node.value)]).is_partial = True
-            elif isinstance(node, ast.Return | ast.Raise | ast.Break | ast.Continue):
-                outline.jumps.append(outline.range_of(node)[0])
-
-    def _receiver(self, node: ast.AST | None) -> str:
-        """The variable that a statement assigns, or the function from which it returns."""
-        if isinstance(node, ast.Assign):
-            return dotted(node.targets[0])
-        if isinstance(node, ast.AnnAssign):
-            return dotted(node.target)
-        if isinstance(node, ast.Return):
-            return self.outline.function_at(self.outline.range_of(node)[0]).head
-        return ""
-
-    def _blocks(self, node: ast.AST) -> None:
-        outline = self.outline
-
-        def add(kind: BlockKind, body: list[ast.stmt] | list[ast.expr], head: str = "") -> None:
-            if body:
-                start, end = outline.range_of(body[0])[0], outline.range_of(body[-1])[1]
-                outline.blocks.append(Block(kind, start, end, head, outline.range_of(node)[0]))
-
-        if isinstance(node, Function):
-            add("function", node.body, node.name)
-        elif isinstance(node, ast.Lambda):
-            add("function", [node.body])
-        elif isinstance(node, ast.If) and not _is_main_block(node):
-            add("branch", node.body, outline.source_of(node.test))
-            add("otherwise", node.orelse, outline.source_of(node.test))
-        elif isinstance(node, ast.IfExp):
-            add("branch", [node.body], outline.source_of(node.test))
-            add("otherwise", [node.orelse], outline.source_of(node.test))
-        elif isinstance(node, ast.Match):
-            for case in node.cases:
-                pattern = outline.source_of(case.pattern)
-                add("otherwise" if pattern == "_" else "branch", case.body, pattern)
-        elif isinstance(node, ast.For | ast.AsyncFor | ast.While):
-            add("loop", node.body)
-        elif isinstance(node, ast.Try | ast.TryStar):
-            add("try", node.body)
-            add("finally", node.finalbody)
-            for handler in node.handlers:
-                add("catch", handler.body, outline.source_of(handler.type) if handler.type else "")
-
-    def _call(self, node: ast.Call) -> None:
-        outline, name = self.outline, dotted(node.func)
-        outline.calls.append(Call(name.removeprefix("self."), outline.range_of(node)[0]))
-        keywords = {each.arg: each.value for each in node.keywords}
-        if name in _EXITS:
-            self._exit(node.args[0] if node.args else ast.Constant(0), node, set())
-        elif name == "print" and node.args:
-            file = dotted(keywords["file"]) if "file" in keywords else "stdout"
-            self._print(node, node.args[0], _STREAMS.get(file, "elsewhere"))
-        elif name.endswith(".write") and node.args:
-            self._print(node, node.args[0], _STREAMS.get(name.removesuffix(".write"), "elsewhere"))
-        elif name == "json.dump" and len(node.args) > 1:
-            self._print(node, node, _STREAMS.get(dotted(node.args[1]), "elsewhere"))
-        elif node.keywords:
-            self._object(node, [(each, each.value) for each in node.keywords]).is_partial |= name != "dict"
-
-    def _exit(self, status: ast.expr, statement: ast.AST, followed: set[str]) -> None:
-        """Add an exit for each value that `status` may have. A function's are placed at its `return`s."""
-        name = dotted(status.func if isinstance(status, ast.Call) else status)
-        if isinstance(status, ast.IfExp):
-            self._exit(status.body, statement, followed)
-            self._exit(status.orelse, statement, followed)
-        elif name in self.values and name not in followed:
-            for value in self.values[name][:_MAX_VALUES]:
-                place = self.outline.parents[value] if isinstance(status, ast.Call) else statement
-                followed.add(name)
-                self._exit(value, place, followed)
-        else:
-            number = None
-            if isinstance(status, ast.JoinedStr) or string(status):  # Python prints the text
-                number = 1
-            elif isinstance(status, ast.Constant) and isinstance(status.value, int | None):
-                number = int(status.value or 0)
-            self.outline.exits.append(Exit(number, *self.outline.range_of(statement)))
-
-    def _print(self, statement: ast.Call, value: ast.expr, stream: Stream) -> None:
-        start, end = self.outline.range_of(statement)
-        if isinstance(value, ast.BinOp) and string(value.right) == "\n":
-            value = value.left
-        says, json_of, is_object = _says(value), "", False
-        function = dotted(value.func) if isinstance(value, ast.Call) else ""
-        if isinstance(value, ast.Call) and value.args and function in (*_DUMPS, "str"):
-            value = value.args[0]
-        if function in _DUMPS:
-            json_of = dotted(value.func if isinstance(value, ast.Call) else value)
-        else:
-            given = self.values.get(dotted(value), [value])
-            if given and all(isinstance(each, ast.Dict) for each in given):
-                value, is_object = given[0], True
-        self.printed[value] = Print(says, stream, start, end, json_of, is_object)
-        self.outline.prints.append(self.printed[value])
-        if value in self.objects:
-            self.objects[value].printed_by = self.printed[value]
-        if says.lstrip().startswith('{"'):
-            for top in read_objects(self.outline, self.outline.text, start, end, start):
-                top.printed_by = self.printed[value]
-
-    def _object(self, node: ast.expr, entries: list[tuple[ast.AST | None, ast.expr]]) -> Object:
-        outline = self.outline
-        if node not in self.objects:
-            user = outline.parents[node]
-            made = Object(outline.range_of(node)[0], given_to=self._receiver(user), printed_by=self.printed.get(node))
-            if isinstance(user, ast.Call):
-                made.given_to, made.is_argument = dotted(user.func), True
-            self.objects[node] = made
-        within = self.objects[node]
-        for key, value in entries:
-            name = key.arg if isinstance(key, ast.keyword) else string(key)
-            if not key or not name:
-                within.is_partial = True
-                continue
-            opens = isinstance(value, ast.Dict) or (isinstance(value, ast.Call) and dotted(value.func) == "dict")
-            outline.add_key(name, _word(value), opens, within, *outline.range_of(key))
-            if opens:
-                self.objects[value] = Object(within.statement_start, name, within)
-        return within
+        return string_value(node.left) + COMPUTED
+    return string_value(node) or f"${{{dotted_name(node)}}}"

@@ -1,297 +1,253 @@
-"""Reads sh and bash with the parser that the guards use."""
+"""Makes the outline of an sh or bash script by walking its syntax tree."""
 
 import re
 from dataclasses import replace
-from typing import TypeVar
 
-from plugsmith.check.outline import COMPUTED, Block, BlockKind, Call, Exit, Print, ScriptProblem, Stream
-from plugsmith.check.readers.shell_outline import Command, ShellOutline, Wiring, spell
-from plugsmith.check.readers.text import read_objects
+from plugsmith.check.outline import Block, BlockKind, Call, Exit, Range, ScriptProblem, parse_status
+from plugsmith.check.readers.shell_outline import Command, CommandContext, ShellOutline, word_text
+from plugsmith.check.readers.shell_output import apply_redirects, read_command_objects, read_print
+from plugsmith.check.readers.shell_parser import LocatingParser
 from plugsmith.runtime.shell import syntax
-from plugsmith.runtime.shell.grammar import Parser
 from plugsmith.runtime.shell.limits import Budget, TooLarge
-from plugsmith.runtime.shell.syntax import Node, Redirect, Simple, Substitution, Variable, WordPart
+from plugsmith.runtime.shell.syntax import Node, Simple, Substitution, Variable, WordPart
 
-Place = tuple[int, int]
-N = TypeVar("N", bound=Node)
-
-_OUTPUTS = (">", ">>", ">|", "&>", "&>>", ">&")
-_INPUTS = ("<", "<<", "<<-", "<<<")
-_FIELD = re.compile(r"""[."'](command|content|new_string|file_path|prompt)\b""")
-_DEVICES: dict[str, Stream] = {"/dev/stderr": "stderr", "/dev/stdout": "stdout"}
+_SHEBANG_WITH_ERREXIT = re.compile(r"#!.* -\w*e")
+_SEARCH_PROGRAMS = ("grep", "sed", "[", "test")  # JSON in their arguments is looked for, not built
 
 
 def read(text: str) -> ShellOutline:
     outline = ShellOutline(has_local_variables=False)
-    parser = _PlacingParser(text, Budget(len(text)))
+    parser = LocatingParser(text, Budget(len(text)))
     try:
         tree = parser.script()
     except (TooLarge, RecursionError):
         outline.why_unparsed = "is too long, or is nested too deeply"
         return outline
-    if parser.unclosed:
-        parser.flaws.append(
-            ScriptProblem(f"The shell finds {parser.unclosed} that is never closed.", parser.last_statement)
-        )
-    if parser.flaws and "extglob" in text:  # the parser does not know its patterns in a `case`
+    if parser.syntax_error and "extglob" in text:  # the parser does not know its patterns in a `case`
         outline.why_unparsed = "uses extglob"
         return outline
-    outline.syntax_error = next(iter(parser.flaws), None)
-    _Reader(outline, parser).read(tree)
-    outline.stops_on_error = outline.sets_option("e", "errexit") or re.match(r"#!.* -\w*e", text) is not None
+    outline.syntax_error = parser.syntax_error
+    _ShellReader(outline, parser).visit(tree, CommandContext())
+
+    assert isinstance(tree, syntax.Sequence)
+    if tree.steps:
+        last = tree.steps[-1]
+        _add_exits(outline, last)
+        if isinstance(last, syntax.Chain) and all(operator == "&&" for operator, _ in last.steps):
+            outline.ends_in_test = parser.ranges[last][0]
+    outline.stops_on_error = outline.sets_option("e", "errexit") or bool(_SHEBANG_WITH_ERREXIT.match(text))
     return outline
 
 
-class _PlacingParser(Parser):
-    """Also notes where each node stands, and the mistakes that the guards' parser steps over."""
-
-    def __init__(self, text: str, budget: Budget) -> None:
-        super().__init__(text, budget)
-        self.places: dict[Node, Place] = {}
-        self.keywords: dict[Node, str] = {}  # `if`, `while`, `case` and so on
-        self.bodies: dict[Redirect, Place] = {}  # of heredocs
-        self.flaws: list[ScriptProblem] = []
-        self.last_statement = 0
-        self._unplaced: list[Redirect] = []
-
-    def _placed(self, start: int, node: N) -> N:
-        self.places.setdefault(node, (start, self.at))
-        return node
-
-    def _sequence(self, ends: tuple[str, ...]) -> Node:
-        return self._placed(self.at, super()._sequence(ends))
-
-    def _chain(self) -> Node:
-        if self.budget.depth == 1 and not self.unclosed:
-            self.last_statement = self.at
-        return self._placed(self.at, super()._chain())
-
-    def _pipeline(self) -> Node:
-        return self._placed(self.at, super()._pipeline())
-
-    def _command(self) -> Node:
-        return self._placed(self.at, super()._command())
-
-    def _compound(self, keyword: str) -> Node:
-        node = self._placed(self.at, super()._compound(keyword))
-        self.keywords[node] = keyword
-        return node
-
-    def _block(self, end: str) -> Node:
-        start = self.at
-        body = self._sequence((end,))
-        if not self.take(end):
-            self.flaws.append(ScriptProblem(f"The shell finds no `{end}` for this.", min(start, self.last_statement)))
-        return body
-
-    def _cannot_start_command(self, keyword: str) -> bool:
-        is_stray = super()._cannot_start_command(keyword)
-        if is_stray and keyword not in (";", "&"):
-            self.flaws.append(ScriptProblem(f"The shell does not expect `{keyword}` here.", self.at))
-        return is_stray
-
-    def _heredoc_bodies(self) -> None:
-        self._unplaced = list(self.heredocs)
-        super()._heredoc_bodies()
-
-    def _heredoc_text(self, delimiter: str, *, strip_tabs: bool) -> str:
-        start = self.at
-        body = super()._heredoc_text(delimiter, strip_tabs=strip_tabs)
-        self.bodies[self._unplaced.pop(0)] = (start, max(start, self.text.rfind(delimiter, start, self.at)))
-        return body
+def _add_exits(outline: ShellOutline, last_statement: Node) -> None:
+    """If the script ends with a call such as `main "$@"`, a `return` from that function is an exit too."""
+    main_function = None
+    if isinstance(last_statement, Simple) and last_statement.words:
+        main_function = word_text(last_statement.words[0])
+    for command in outline.commands_named("exit", "return"):
+        if command.name == "return" and outline.function_at(command.start).head != main_function:
+            continue
+        ends_only_a_subshell = command.context.in_subshell and command.context.stdout == "elsewhere"
+        if ends_only_a_subshell:
+            continue
+        for status in _possible_statuses(outline, command):
+            outline.exits.append(Exit(status, command.start, command.end))
 
 
-class _Reader:
-    def __init__(self, outline: ShellOutline, parser: _PlacingParser) -> None:
+def _possible_statuses(outline: ShellOutline, command: Command) -> list[int | None]:
+    if len(command.words) == 1:
+        return [0]
+    word = command.words[1]
+    values = outline.values.get(word.strip("${}"), [word])
+    return list(dict.fromkeys(parse_status(value) for value in values))
+
+
+class _ShellReader:
+    def __init__(self, outline: ShellOutline, parser: LocatingParser) -> None:
         self.outline = outline
         self.parser = parser
-        self.text = parser.text
-        self.place: Place = (0, 0)  # the parser has none for what stands in backticks or in a heredoc
+        # The range of the node that is being visited. A node that has none takes that of the node around it.
+        self.start = 0
+        self.end = 0
 
-    def read(self, tree: Node) -> None:
-        outline = self.outline
-        self._visit(tree, Wiring())
-        assert isinstance(tree, syntax.Sequence)
-        last = tree.steps[-1] if tree.steps else None
-        if isinstance(last, syntax.Chain) and all(operator == "&&" for operator, _ in last.steps):
-            outline.ends_in_test = self.parser.places[last][0]
-        main = spell(last.words[0]) if isinstance(last, Simple) and last.words else None
-        for command in outline.commands_named("exit", "return"):
-            is_exit = command.name == "exit" or outline.function_at(command.start).head == main
-            is_kept = command.context.in_subshell and command.context.stdout == "elsewhere"
-            if is_exit and not is_kept:
-                outline.exits += [Exit(status, command.start, command.end) for status in self._statuses(command)]
-
-    def _statuses(self, command: Command) -> list[int | None]:
-        word = command.words[1] if len(command.words) > 1 else "0"
-        values = self.outline.values.get(word.strip("${}"), [word])
-        return list(dict.fromkeys(int(each) if each.isdecimal() and len(each) < 4 else None for each in values))
-
-    def _visit(self, node: Node, wiring: Wiring) -> None:
-        outer, self.place = self.place, self.parser.places.get(node, self.place)
+    def visit(self, node: Node, context: CommandContext) -> None:
+        outer_range = (self.start, self.end)
+        self.start, self.end = self.parser.ranges.get(node, outer_range)
         keyword = self.parser.keywords.get(node, "")
         if keyword in ("[[", "function"):
-            self.outline.bashisms.append(ScriptProblem(keyword, self.place[0]))
+            self._add_bashism(keyword)
         if isinstance(node, Simple):
-            self._simple(node, wiring)
-        elif isinstance(node, syntax.Sequence) and node.steps and isinstance(node.steps[-1], syntax.Choice):
-            self._choice(keyword, node.steps[:-1], node.steps[-1].branches, wiring)
+            self._visit_simple(node, context)
         elif isinstance(node, syntax.Sequence):
-            for step in node.steps:
-                self._visit(step, wiring)
-                if isinstance(step, Simple) and [spell(word) for word in step.words] == ["exec"]:
-                    wiring = _redirected(step, wiring)
+            self._visit_sequence(keyword, node.steps, context)
         elif isinstance(node, syntax.Chain):
-            self._chain(node, wiring)
+            self._visit_chain(node, context)
         elif isinstance(node, syntax.Pipeline):
-            self._pipeline(node, wiring)
+            self._visit_pipeline(node, context)
         elif isinstance(node, syntax.Loop):
-            self._expansions(node.values or [], wiring)
-            self.outline.values.setdefault(node.name, []).extend(map(spell, node.values or []))
-            self._block("loop", node.body, "", wiring)
+            self._visit_loop(node, context)
         elif isinstance(node, syntax.Function):
-            self._block("function", node.body, node.name, Wiring())
+            self._visit_block("function", node.body, node.name, CommandContext())
         elif isinstance(node, syntax.Test):
-            self._expansions(node.words, wiring)
-        self.place = outer
+            self._visit_words(node.words, context)
+        self.start, self.end = outer_range
 
-    def _block(self, kind: BlockKind, body: Node, head: str, wiring: Wiring) -> None:
-        start, end = self.parser.places.get(body, (0, 0))
+    def _add_bashism(self, what: str) -> None:
+        self.outline.bashisms.append(ScriptProblem(what, self.start))
+
+    def _visit_block(self, kind: BlockKind, body: Node, head: str, context: CommandContext) -> None:
+        start, end = self.parser.ranges.get(body, (0, 0))
         if start < end:
-            self.outline.blocks.append(Block(kind, start, end, head, self.place[0]))
-        self._visit(body, wiring)
+            self.outline.blocks.append(Block(kind, start, end, head, self.start))
+        self.visit(body, context)
 
-    def _source(self, node: Node) -> str:
-        start, end = self.parser.places.get(node, (0, 0))
-        return self.text[start:end].strip()
-
-    def _choice(self, keyword: str, tests: list[Node], branches: list[Node], wiring: Wiring) -> None:
-        places = self.parser.places
-        if keyword == "case":
-            self._visit(tests[0], wiring)
-            previous_end = self.place[0]
-            for branch in branches[1:]:
-                pattern = self.text[previous_end : places[branch][0]].rpartition("\n")[2].strip()
-                self._block("otherwise" if pattern.split()[-1:] == ["*)"] else "branch", branch, pattern, wiring)
-                previous_end = places[branch][1]
-            return
-        for test, branch in zip(tests, branches, strict=False):
-            after_failure = branch if self._source(test).startswith("!") else branches[-1]
-            self._visit(test, replace(wiring, is_tested=True, on_failure=places.get(after_failure)))
-            self._block("branch" if keyword == "if" else "loop", branch, self._source(test), wiring)
-        for branch in branches[len(tests) :]:
-            self._block("otherwise", branch, self._source(tests[-1]), wiring)
-
-    def _chain(self, chain: syntax.Chain, wiring: Wiring) -> None:
-        fallback = None
-        fallbacks = []
-        for operator, step in reversed(chain.steps):
-            fallbacks.append(fallback or wiring.on_failure)
-            fallback = self.parser.places.get(step) if operator == "||" else fallback
-        head = None
-        for operator, step in chain.steps:
-            is_tested = wiring.is_tested or step is not chain.steps[-1][1]
-            inner = replace(wiring, is_tested=is_tested, on_failure=fallbacks.pop())
-            if head is None:
-                self._visit(step, inner)
+    def _visit_sequence(self, keyword: str, steps: list[Node], context: CommandContext) -> None:
+        """The parser gives `if`, `while` and `case` as a sequence of their tests, followed by a choice of branches."""
+        if steps and isinstance(steps[-1], syntax.Choice):
+            if keyword == "case":
+                self._visit_case(steps[0], steps[-1].branches, context)
             else:
-                self._block("branch" if operator == "&&" else "otherwise", step, head, inner)
-            head = self._source(step)
-
-    def _pipeline(self, pipeline: syntax.Pipeline, wiring: Wiring) -> None:
-        wiring = replace(wiring, in_subshell=True)
-        for stage in pipeline.stages[:-1]:
-            self._visit(stage, replace(wiring, stdout="elsewhere", is_piped=True))
-            wiring = replace(wiring, has_stdin=False, fed_by=next(reversed(self.outline.commands), None))
-        self._visit(pipeline.stages[-1], wiring)
-
-    def _expansions(self, words: list[list[WordPart]], wiring: Wiring, stored_in: str = "") -> None:
-        for part in (part for word in words for part in word):
-            if isinstance(part, Substitution):
-                inner = replace(wiring, stdout="elsewhere", in_subshell=True, stored_in=stored_in, writes=())
-                self._visit(part.body, inner)
-            elif isinstance(part, Variable):
-                self.outline.variables.append((part, self.place[0]))
-                if part.text == "BASH_SOURCE":
-                    self.outline.bashisms.append(ScriptProblem(part.text, self.place[0]))
-                self._expansions([part.operand], wiring, stored_in)
-
-    def _simple(self, node: Simple, wiring: Wiring) -> None:
-        outline, (start, end) = self.outline, self.place
-        known_keys = len(outline.keys)
-        for each in node.assignments:
-            outline.values.setdefault(each.name, []).append(" ".join(map(spell, each.values)))
-            self._expansions(each.values, wiring, each.name)
-            if each.array:
-                outline.bashisms.append(ScriptProblem(f"{each.name}=(", start))
-        self._expansions([*node.words, *(each.target for each in node.redirects)], wiring, wiring.stored_in)
-        if any(each.operator == "<<<" for each in node.redirects):
-            outline.bashisms.append(ScriptProblem("<<<", start))
-        wiring = _redirected(node, wiring)
-        if node.body:
-            self._visit(node.body, wiring)
+                self._visit_conditional(keyword, steps[:-1], steps[-1].branches, context)
             return
-        heredoc = next(filter(None, map(self.parser.bodies.get, node.redirects)), None)
-        words = [spell(word) for word in node.words]
-        command = Command(node, _without_prefix(words), wiring, start, end, heredoc)
-        outline.commands.append(command)
-        if command.name in ("source", "declare", "shopt") or (command.name == "set" and "pipefail" in words):
-            outline.bashisms.append(ScriptProblem(" ".join(words[:3]), start))
-        outline.calls.append(Call(command.name, start, wiring.stdout == "stdout"))
-        if command.name in ("return", "break", "continue") or (words[:1] == ["exec"] and command.words):
-            outline.jumps.append(start)
-        statement = self._print(command)
-        # The text of a command in backticks is read once, with the command around it.
-        is_unread = node in self.parser.places and len(outline.keys) == known_keys
-        if command.program and wiring.stdout == "stdout":
-            outline.programs.append(command)
-        elif is_unread and command.name not in ("grep", "sed", "[", "test"):
-            self._objects(command, statement)
+        for step in steps:
+            self.visit(step, context)
+            if isinstance(step, Simple) and [word_text(word) for word in step.words] == ["exec"]:
+                context = apply_redirects(step, context)  # `exec >&2` holds for all that follows
 
-    def _print(self, command: Command) -> Print | None:
-        operands = [word for word in command.words[1:] if word not in ("-e", "-n", "--")]
-        if command.name == "echo":
-            says = " ".join(operands)
-        elif command.name == "printf" and operands and operands[0] != "-v":
-            says = operands[0].removesuffix("\\n")
-            for operand in operands[1:]:
-                says = says.replace("%s", operand, 1)
-            says = says.replace("%", COMPUTED)
-        elif command.name == "cat" and command.fed_text:
-            says = command.fed_text
-        elif command.is_jq_without_input and not re.search(r"\}\s*\|", "".join(operands)):  # no filter follows
-            says = COMPUTED
-        else:
-            return None
-        json_of = says[2:-1] if says.startswith("${") and says[2:-1].isidentifier() else ""
-        self.outline.prints.append(Print(says, command.context.stdout, command.start, command.end, json_of))
-        return self.outline.prints[-1]
+    def _visit_case(self, subject: Node, branches: list[Node], context: CommandContext) -> None:
+        self.visit(subject, context)
+        previous_end = self.start
+        for branch in branches[1:]:  # the first is the empty one, for when no pattern matches
+            start, end = self.parser.ranges[branch]
+            pattern = self.parser.text[previous_end:start].rpartition("\n")[2].strip()
+            kind: BlockKind = "otherwise" if pattern.split()[-1:] == ["*)"] else "branch"
+            self._visit_block(kind, branch, pattern, context)
+            previous_end = end
 
-    def _objects(self, command: Command, statement: Print | None) -> None:
-        start, end = command.heredoc or (command.start, command.end)
-        is_json = statement is not None and statement.text.lstrip().startswith(("{", COMPUTED))
-        for top in read_objects(self.outline, self.text, start, end, command.start):
-            if is_json and command.context.stdout != "elsewhere":
-                top.printed_by = statement
-            elif not command.words:
-                top.given_to = next((each.name for each in command.node.assignments), "")
-            elif is_json and not command.context.is_piped:
-                top.given_to = command.context.stored_in
+    def _visit_conditional(
+        self, keyword: str, tests: list[Node], branches: list[Node], context: CommandContext
+    ) -> None:
+        kind: BlockKind = "branch" if keyword == "if" else "loop"
+        head = ""
+        for test, branch in zip(tests, branches, strict=False):
+            head = self.parser.source_of(test)
+            after_failure = branch if head.startswith("!") else branches[-1]
+            on_failure = self.parser.ranges.get(after_failure)
+            self.visit(test, replace(context, is_tested=True, on_failure=on_failure))
+            self._visit_block(kind, branch, head, context)
+        for branch in branches[len(tests) :]:
+            self._visit_block("otherwise", branch, head, context)
+
+    def _visit_loop(self, loop: syntax.Loop, context: CommandContext) -> None:
+        words = loop.values or []
+        self._visit_words(words, context)
+        self.outline.values.setdefault(loop.name, []).extend(word_text(word) for word in words)
+        self._visit_block("loop", loop.body, "", context)
+
+    def _visit_chain(self, chain: syntax.Chain, context: CommandContext) -> None:
+        """In `a && b || c`, b is a branch that tests a, and c is the other branch after b."""
+        fallbacks = self._fallbacks_in(chain)
+        _, last_step = chain.steps[-1]
+        previous = None
+        for operator, step in chain.steps:
+            is_tested = context.is_tested or step is not last_step
+            on_failure = fallbacks[step] or context.on_failure
+            step_context = replace(context, is_tested=is_tested, on_failure=on_failure)
+            if previous is None:
+                self.visit(step, step_context)
+            else:
+                kind: BlockKind = "branch" if operator == "&&" else "otherwise"
+                self._visit_block(kind, step, self.parser.source_of(previous), step_context)
+            previous = step
+
+    def _fallbacks_in(self, chain: syntax.Chain) -> dict[Node, Range | None]:
+        """Return for each step the one that runs if it fails, which is the one after the next `||`."""
+        fallbacks: dict[Node, Range | None] = {}
+        fallback = None
+        for operator, step in reversed(chain.steps):
+            fallbacks[step] = fallback
+            if operator == "||":
+                fallback = self.parser.ranges.get(step)
+        return fallbacks
+
+    def _visit_pipeline(self, pipeline: syntax.Pipeline, context: CommandContext) -> None:
+        context = replace(context, in_subshell=True)
+        for stage in pipeline.stages[:-1]:
+            self.visit(stage, replace(context, stdout="elsewhere", is_piped=True))
+            writer = self.outline.commands[-1] if self.outline.commands else None
+            context = replace(context, has_stdin=False, fed_by=writer)
+        self.visit(pipeline.stages[-1], context)
+
+    def _visit_words(self, words: list[list[WordPart]], context: CommandContext, stored_in: str = "") -> None:
+        """Visit the variables and the `$(...)` in words. `stored_in` is the variable that the words are assigned to."""
+        for word in words:
+            for part in word:
+                if isinstance(part, Substitution):
+                    inner = replace(context, stdout="elsewhere", in_subshell=True, stored_in=stored_in, writes=())
+                    self.visit(part.body, inner)
+                elif isinstance(part, Variable):
+                    self.outline.variables.append((part, self.start))
+                    if part.text == "BASH_SOURCE":
+                        self._add_bashism(part.text)
+                    self._visit_words([part.operand], context, stored_in)
+
+    def _visit_simple(self, node: Simple, context: CommandContext) -> None:
+        """The parser also gives a compound command with redirections as a `Simple`, which then has a body."""
+        key_count = len(self.outline.keys)
+        self._visit_assignments(node, context)
+        targets = [redirect.target for redirect in node.redirects]
+        self._visit_words([*node.words, *targets], context, context.stored_in)
+        if any(redirect.operator == "<<<" for redirect in node.redirects):
+            self._add_bashism("<<<")
+        context = apply_redirects(node, context)
+        if node.body:
+            self.visit(node.body, context)
+            return
+
+        command = self._add_command(node, context)
+        statement = read_print(command)
+        if statement:
+            self.outline.prints.append(statement)
+        # Text is searched for objects once: in `$(...)` with the inner command, and in backticks with the outer one.
+        is_searched_elsewhere = node not in self.parser.ranges or len(self.outline.keys) > key_count
+        if command.program and context.stdout == "stdout":
+            self.outline.programs.append(command)
+        elif not is_searched_elsewhere and command.name not in _SEARCH_PROGRAMS:
+            read_command_objects(self.outline, self.parser.text, command, statement)
+
+    def _visit_assignments(self, node: Simple, context: CommandContext) -> None:
+        for assignment in node.assignments:
+            value = " ".join(word_text(word) for word in assignment.values)
+            self.outline.values.setdefault(assignment.name, []).append(value)
+            self._visit_words(assignment.values, context, assignment.name)
+            if assignment.array:
+                self._add_bashism(f"{assignment.name}=(")
+
+    def _add_command(self, node: Simple, context: CommandContext) -> Command:
+        words = [word_text(word) for word in node.words]
+        command = Command(node, _without_prefix(words), context, self.start, self.end, self._heredoc_of(node))
+        self.outline.commands.append(command)
+        self.outline.calls.append(Call(command.name, self.start, reaches_stdout=context.stdout == "stdout"))
+        sets_pipefail = command.name == "set" and "pipefail" in words
+        if sets_pipefail or command.name in ("source", "declare", "shopt"):
+            self._add_bashism(" ".join(words[:3]))
+        replaces_the_shell = len(words) > 1 and words[0] == "exec"
+        if replaces_the_shell or command.name in ("return", "break", "continue"):
+            self.outline.jumps.append(self.start)
+        return command
+
+    def _heredoc_of(self, node: Simple) -> Range | None:
+        for redirect in node.redirects:
+            if redirect in self.parser.heredoc_ranges:
+                return self.parser.heredoc_ranges[redirect]
+        return None
 
 
 def _without_prefix(words: list[str]) -> list[str]:
     """`exec grep` and `command grep` start grep, but `command -v grep` does not."""
-    starts_the_rest = words[:1] == ["command"] and not "".join(words[1:2]).startswith("-")
-    return words[1:] if starts_the_rest or words[:1] == ["exec"] else words
-
-
-def _redirected(command: Simple, wiring: Wiring) -> Wiring:
-    for each in command.redirects:
-        target = spell(each.target)
-        if each.operator in _INPUTS and target != "/dev/stdin":
-            wiring = replace(wiring, has_stdin=False)
-        elif each.operator in _OUTPUTS and each.descriptor in ("", "1"):
-            if each.operator == ">&" and target == "2":
-                target = "/dev/stderr"
-            wiring = replace(wiring, stdout=_DEVICES.get(target, "elsewhere"), writes=(target,))
-    return wiring
+    match words:
+        case ["command", option, *_] if option.startswith("-"):
+            return words
+        case ["command" | "exec", *rest]:
+            return rest
+    return words

@@ -2,37 +2,58 @@
 
 import re
 
-from plugsmith.check.outline import Exit, Object, Outline
+from plugsmith.check.outline import Exit, JsonObject, Key, Outline
 
-_KEY = r"""(?<![\w$-])(?P<key>[A-Za-z_]\w{0,40})(?:\\*["']\]?)?[ \t]{0,9}(?::(?![-=+?/])|=(?!=))\s{0,80}"""
-_VALUE = r"""(?:(?P<opens>@?\{)|\\*["'](?P<word>\w{1,40})\\*["'])?"""
-_TOKEN = re.compile(rf"\$\{{\w{{1,80}}\}}|[{{}}]|{_KEY}{_VALUE}")
-_EXIT = re.compile(r"(?m)(?:^|[;{(&|]|\bthen)[ \t]{0,40}((?:process\.)?exit[ (](\d{1,3}))\b")
+_TOKEN = re.compile(
+    r"""
+      \$\{ \w{1,80} \}                      # a variable, whose braces open no object
+    | [{}]
+    | (?<![\w$-]) (?P<key> [A-Za-z_]\w{0,40} )
+      (?: \\*["'] \]? )?                    # the key's closing quote, which may be escaped
+      [ \t]{0,9}
+      (?: :(?![-=+?/]) | =(?!=) )           # but not as in ${name:-default}, https:// or a == b
+      \s{0,80}
+      (?: (?P<object> @?\{ )                # PowerShell writes @{
+        | \\*["'] (?P<word> \w{1,40} ) \\*["']
+      )?
+    """,
+    re.VERBOSE,
+)
+_EXIT = re.compile(
+    r"""
+    (?: ^ | [;{(&|] | \bthen ) [ \t]{0,40}  # the start of a statement
+    (?P<statement> (?:process\.)? exit [ (] (?P<status> \d{1,3} ) ) \b
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
 
 
-def read_objects(outline: Outline, text: str, start: int, end: int, at: int) -> list[Object]:
+def read_objects(outline: Outline, text: str, start: int, end: int, statement_start: int) -> list[JsonObject]:
     """Add the keys between `start` and `end` to the outline, and return the outermost objects."""
-    loose = Object(at, is_partial=True)
-    tops: list[Object] = []
-    within = loose
-    for found in _TOKEN.finditer(text, start, end):
-        is_quoted = text[found.start() - 1 : found.start()] in ('"', "'")
-        if found["key"] and (within is not loose or is_quoted):
-            outline.add_key(found["key"], found["word"] or "", bool(found["opens"]), within, *found.span())
-        if found["opens"] or found[0] == "{":
-            within = Object(at, found["key"] or "", None if within is loose else within)
-            if not within.parent:
-                tops.append(within)
-        elif found[0] == "}":
-            within = within.parent or loose
-    return tops
+    owner_of_loose_keys = JsonObject(statement_start, is_partial=True)
+    outermost = []
+    current: JsonObject | None = None
+    for token in _TOKEN.finditer(text, start, end):
+        is_quoted = text.endswith(('"', "'"), 0, token.start())
+        if token["key"] and (current or is_quoted):
+            owner = current or owner_of_loose_keys
+            word = token["word"] or ""
+            outline.add_key(Key(token["key"], word, bool(token["object"]), owner, *token.span()))
+        if token["object"] or token[0] == "{":
+            current = JsonObject(statement_start, token["key"] or "", parent=current)
+            if not current.parent:
+                outermost.append(current)
+        elif token[0] == "}" and current:
+            current = current.parent
+    return outermost
 
 
-def search(code: str, why: str) -> Outline:
-    """Only what tells a guard from another hook: the exit statuses, and the keys of its answers."""
-    outline = Outline(why_unparsed=why)
-    outline.exits = [Exit(int(found[2]), *found.span(1)) for found in _EXIT.finditer(code)]
-    read_objects(outline, code, 0, len(code), 0)
+def read_roughly(code: str, why_unparsed: str) -> Outline:
+    """Find only what tells a guard from another hook: the exit statuses, and the keys of its answers."""
+    outline = Outline(why_unparsed=why_unparsed)
+    for found in _EXIT.finditer(code):
+        outline.exits.append(Exit(int(found["status"]), *found.span("statement")))
+    read_objects(outline, code, 0, len(code), statement_start=0)
     for key in outline.keys:
         key.owner.is_partial = True
     return outline

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from plugsmith.check.command_line import CommandLine
+from plugsmith.check.languages import shebang
 from plugsmith.check.rule import Violation, quote, rule
 from plugsmith.check.rules.scope import programs_of
-from plugsmith.check.script import ScriptCode, shebang
+from plugsmith.check.script import ScriptCode
 from plugsmith.check.subject import Subject
 
 TOPIC = "Interpreters and packages that may be missing"
