@@ -1,6 +1,7 @@
 """On the real host, the agent may delete its own files, and is asked about older ones."""
 
 import shutil
+import time
 
 import pytest
 from commands import commit, write_tree
@@ -8,7 +9,7 @@ from commands import commit, write_tree
 from plugsmith.prove.model import Call
 
 TOOLS = ["Bash", "Write", "Read", "Edit", "Agent"]
-QUESTION = "this deletes work from before this session"
+QUESTION = "this deletes work that git cannot bring back"
 
 
 @pytest.fixture
@@ -48,6 +49,7 @@ def test_an_older_file_asks_even_after_the_agent_has_edited_it(host, project, pl
 def test_a_subagent_shares_the_sessions_files(host, project, plugin):
     task = {"description": "Tidy", "prompt": "Tidy.", "subagent_type": "general-purpose", "run_in_background": False}
     script = [bash("echo x > scratch.md"), Call("Agent", task, script=[bash("rm scratch.md"), bash("rm plan.md")])]
+    script += [Call("Agent", task, script=[bash("touch made.md")]), bash("rm made.md")]
     assert QUESTION in host.run("Go.", script, plugins=[plugin], allow=TOOLS).seen_by_model
     assert untracked(project) == ["plan.md"]
 
@@ -59,6 +61,18 @@ def test_a_resumed_session_keeps_its_files_apart_from_those_made_in_between(host
         "Go on.", [bash("rm scratch.md"), bash("rm between.md")], plugins=[plugin], allow=TOOLS, args=["--continue"]
     )
     assert untracked(project) == ["between.md", "plan.md"]
+
+
+def test_a_file_that_the_person_makes_during_the_session_asks(host, project, plugin):
+    def script():
+        yield bash("echo x > scratch.md")
+        time.sleep(0.05)  # the clock that stamps files moves in steps
+        write_tree(project, {"meanwhile.md": "the person's"})
+        yield bash("rm meanwhile.md")
+        yield bash("rm scratch.md")
+
+    host.run("Go.", script(), plugins=[plugin], allow=TOOLS)
+    assert untracked(project) == ["meanwhile.md", "plan.md"]
 
 
 def test_without_a_record_the_transcript_tells_the_start(host, project, plugin):

@@ -193,7 +193,7 @@ def test_a_value_that_the_template_holds_too_is_no_secret(hooked):
     assert seen(hooked, "change-me-1234") == "change-me-1234"
 
 
-def test_a_new_file_is_seen_though_a_large_tree_is_surveyed_only_now_and_then(hooked):
+def test_a_new_file_is_seen_though_the_survey_of_a_large_tree_is_reused(hooked):
     for number in range(1500):
         (hooked.project / f"packages/p{number}").mkdir(parents=True)
     write(hooked.project / "packages/p7/.env", "A_TOKEN=first-1234\n")
@@ -201,7 +201,7 @@ def test_a_new_file_is_seen_though_a_large_tree_is_surveyed_only_now_and_then(ho
     assert (hooked.data / "plugsmith/surveys").exists()
     write(hooked.project / ".env", "B_TOKEN=second-1234\n")
     write(hooked.project / "packages/p9/.env", "C_TOKEN=third-1234\n")
-    assert seen(hooked, "first-1234 second-1234 third-1234", "node packages/p9/show.js") == f"{MASK} {MASK} {MASK}"
+    assert seen(hooked, "first-1234 second-1234 third-1234") == f"{MASK} {MASK} {MASK}"
 
 
 def test_the_result_of_any_tool_keeps_its_shape(hooked):

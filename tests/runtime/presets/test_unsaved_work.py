@@ -60,7 +60,7 @@ def test_the_question_names_the_files(project):
     write_tree(project, {"notes/plan.md": "draft", "src/a.py": "edited"})
     [verdict] = Session(GUARDS, project).explain("rm -rf notes src")
     assert (verdict.rule, verdict.action) == ("unsaved-work", "ask")
-    assert verdict.reason.startswith("src/a.py, notes/plan.md: this deletes work from before this session")
+    assert verdict.reason.startswith("src/a.py, notes/plan.md: this deletes work that git cannot bring back")
 
 
 @pytest.mark.parametrize(

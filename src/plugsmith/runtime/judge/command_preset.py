@@ -1,7 +1,7 @@
-"""Presets that are made of `command` guards.
+"""Judges a call by a preset that is a YAML file of `command` guards, such as `databases`.
 
-Their rules stay as they were written, since as patterns they would fill thousands of lines. They are read here, on the
-rare call that may concern them.
+The rules are shipped as they were written, since as patterns they would fill thousands of lines.
+They are parsed here, on the rare call that may concern them.
 """
 
 from __future__ import annotations
@@ -10,6 +10,7 @@ from ..shell.braces import expand_braces
 from ..shell.command_patterns import patterns_for, program_of, whole_exceptions
 from ..shell.match import Match
 from .command_rule import match_rule
+from .verdict import Hit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from .event import Event
 
     class WrittenRule(Conditions):
-        """Each text is plain words, and may hold braces."""
+        """A rule as its file has it. Each text is plain words, and may hold braces."""
 
         id: str
         reason: str
@@ -33,23 +34,27 @@ if TYPE_CHECKING:
 
 
 def words_of(lines: list[str]) -> list[list[str]]:
+    """Expand and split lines: `git {rm,mv}` gives `["git", "rm"]` and `["git", "mv"]`."""
     return [choice.split() for line in lines for choice in expand_braces(line)]
 
 
 class ParsedRule:
-    """A rule as patterns. With a `program`, only those that concern it."""
+    """A rule as patterns. If `program` is given, the patterns of other programs are left out."""
 
     def __init__(self, rule: WrittenRule, program: str = "") -> None:
-        commands = _of_program(words_of([line for line in rule["command"] if program in line]), program)
-        excepted = whole_exceptions(words_of(rule.get("exceptions", [])), commands)
+        lines = [line for line in rule["command"] if program in line]
+        commands = _of_program(words_of(lines), program)
+        exceptions = whole_exceptions(words_of(rule.get("exceptions", [])), commands)
         self.rule = rule
         self.patterns = patterns_for(commands, words_of(rule.get("flags", [])))
-        self.exceptions: list[CommandPattern] = patterns_for(_of_program(excepted, program), [])
+        self.exceptions: list[CommandPattern] = patterns_for(_of_program(exceptions, program), [])
         self.conditions: Conditions = rule.copy()
         if "operands" in rule:
-            self.conditions["operands"] = [glob for line in rule["operands"] for glob in expand_braces(line)]
+            globs = [glob for line in rule["operands"] for glob in expand_braces(line)]
+            self.conditions["operands"] = globs
 
     def match(self, command: Command, event: Event) -> int:
+        """Return the best `Match` of any of the patterns."""
         results = (match_rule(pattern, self.conditions, self.exceptions, command, event) for pattern in self.patterns)
         return max(results, default=Match.NO)
 
@@ -58,17 +63,19 @@ def _of_program(commands: list[list[str]], program: str) -> list[list[str]]:
     return [words for words in commands if not program or program_of(words) == program]
 
 
-def broken_rules(
-    rules: list[WrittenRule], program: str, commands: list[Command], event: Event
-) -> Iterator[tuple[WrittenRule, Command, bool]]:
-    """Each rule that one of the program's commands breaks, with that command, and whether that is certain."""
-    for rule in rules:
-        if not any(program in line for line in rule["command"]):
-            continue
-        read = ParsedRule(rule, program)
-        for command in commands:
-            found = read.match(command, event)
-            if found != Match.NO:
-                yield rule, command, found == Match.YES
-            if found == Match.YES:
-                break
+def find_hits(
+    rule: WrittenRule,
+    program: str,
+    commands: list[Command],
+    event: Event,
+) -> Iterator[Hit]:
+    """Match commands of one program against a rule, up to the first that surely breaks it."""
+    if not any(program in line for line in rule["command"]):
+        return
+    parsed = ParsedRule(rule, program)
+    for command in commands:
+        result = parsed.match(command, event)
+        if result != Match.NO:
+            yield Hit(rule["id"], " ".join(command.words), sure=result == Match.YES)
+        if result == Match.YES:
+            return

@@ -1,4 +1,4 @@
-"""Whether one command falls under a `command` guard, be it the user's or a rule of a preset."""
+"""Matches one command against a `command` guard, which is the user's or a rule of a preset."""
 
 from __future__ import annotations
 
@@ -13,16 +13,22 @@ if TYPE_CHECKING:
     from .event import Event
 
     class Conditions(TypedDict, total=False):
+        """What a guard may demand of a command beyond its pattern."""
+
         operands: list[str]  # globs, of which one must fit an operand
-        statement: list[str]  # regular expressions, of which one must be found in what a client is given
+        statement: list[str]  # regular expressions, of which one must be in the SQL or its like
         shown: bool  # its output must reach the model
         remote: bool  # it must run in a container or on another machine
 
 
 def match_rule(
-    pattern: CommandPattern, conditions: Conditions, exceptions: list[CommandPattern], command: Command, event: Event
+    pattern: CommandPattern,
+    conditions: Conditions,
+    exceptions: list[CommandPattern],
+    command: Command,
+    event: Event,
 ) -> int:
-    """A `Match`. The cheaper questions come first."""
+    """Return a `Match`. The cheaper questions come first."""
     if conditions.get("remote") and not command.remote:
         return Match.NO
     found = match(pattern, command)

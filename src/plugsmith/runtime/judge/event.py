@@ -1,4 +1,7 @@
-"""One hook call, as guards and helpers see it. Everything beyond the input is worked out on first use."""
+"""One call of a hook, as guards and helpers see it.
+
+Everything beyond the host's input is worked out on first use, since most calls need little of it.
+"""
 
 from __future__ import annotations
 
@@ -31,7 +34,7 @@ class Event:
     tool      the tool's name, or "" for a prompt
     input     the tool's input, as the host sent it
     cwd       the folder in which the call runs
-    project   the top of the checkout in which it works; outside git, the folder in which the session started
+    project   the top of the checkout in which it works; outside git, the session's first folder
     commands  for a shell call, each program that it may start
     paths     the absolute paths of the files that it reads or writes
     content   the text that it is about to write
@@ -59,18 +62,20 @@ class Event:
         self._skill_names: list[str] | None = None
 
     def applicable(self, rules: list[AnyRule]) -> list[AnyRule]:
-        """The rules that were compiled for this event and tool."""
-        here = [rule for rule in rules if self.name in rule["events"]]
+        """Return the rules that were compiled for this event and tool."""
+        for_event = [rule for rule in rules if self.name in rule["events"]]
         tool = self.call.acts_as
         if not tool:
-            return here
-        patterns = {rule["tools"] for rule in here}
+            return for_event
+        patterns = {rule["tools"] for rule in for_event}
         fitting = {pattern for pattern in patterns if not pattern or fullmatch(pattern, tool)}
-        return [rule for rule in here if rule["tools"] in fitting]
+        return [rule for rule in for_event if rule["tools"] in fitting]
 
     def narrow(self, script: Script | None, commands: list[Command], accesses: list[Access]) -> None:
         """Show guards only these parts of a call."""
-        self._script, self._commands, self._accesses = script, commands, accesses
+        self._script = script
+        self._commands = commands
+        self._accesses = accesses
         if all(access.mode == "read" for access in accesses):
             self._content = ""
 
@@ -82,7 +87,7 @@ class Event:
 
     @property
     def lifted_guards(self) -> set[str]:
-        """Those that the person has lifted for now."""
+        """The names of the guards that the person has lifted for now."""
         if self._lifted is None:
             self._lifted = set()
             if exists(self.session_file("overrides")):
@@ -92,23 +97,30 @@ class Event:
         return self._lifted
 
     def session_file(self, folder: str) -> str:
-        """This session's file in a folder of the plugin's data. Empty if the host does not name both."""
-        is_plain_name = self.call.session.replace("-", "").replace("_", "").isalnum()
-        return f"{self.plugin.data}/{folder}/{self.call.session}" if self.plugin.data and is_plain_name else ""
+        """Name this session's file in a folder of the plugin's data, or return "" if it has none."""
+        session = self.call.session
+        is_plain_name = session.replace("-", "").replace("_", "").isalnum()
+        if not self.plugin.data or not is_plain_name:
+            return ""
+        return f"{self.plugin.data}/{folder}/{session}"
 
     @property
     def location(self) -> str:
         """Where the call works: at the file of a file tool, or else in its folder."""
-        return absolute("/", self._located(self.call.writes or next(iter(self.call.reads), ".")))
+        path = self.call.writes or next(iter(self.call.reads), ".")
+        return absolute("/", self._locate(path))
 
     @property
     def project(self) -> str:
         places = self.places
         checkouts = places.checkouts_of(self.location) or places.checkouts_of(places.project)
-        return native(checkouts[-1].top if checkouts else places.project)
+        if checkouts:
+            return native(checkouts[-1].top)
+        return native(places.project)
 
     @property
     def script(self) -> Script | None:
+        """The parsed text of a shell call, or None for any other call."""
         if self._script is None and self.call.command is not None:
             from ..shell.walk import Script
 
@@ -133,6 +145,7 @@ class Event:
 
     @property
     def accesses(self) -> list[Access]:
+        """What the call does to each file that it names."""
         if self._accesses is None:
             self._accesses = list(self._find_accesses())
         if len(self._accesses) > MAX_FILES:  # each costs a look at the disk
@@ -141,7 +154,7 @@ class Event:
 
     @property
     def local_accesses(self) -> list[Access]:
-        """Without those in a container or on another machine."""
+        """The accesses without those in a container or on another machine."""
         return [access for access in self.accesses if not (access.command and access.command.remote)]
 
     @property
@@ -158,6 +171,7 @@ class Event:
         return self._disk
 
     def spellings(self, access: Access) -> list[str]:
+        """Return every path that the access reaches, through wildcards and links too."""
         return access.spellings(self.disk)
 
     @property
@@ -165,7 +179,8 @@ class Event:
         if self._content is None and self.script:
             from .written import written_by_shell
 
-            self._content = "\n".join(filter(None, written_by_shell(self.script, self.local_accesses)))
+            texts = written_by_shell(self.script, self.local_accesses)
+            self._content = "\n".join(filter(None, texts))
         return self._content or self.call.new_text
 
     @property
@@ -180,7 +195,9 @@ class Event:
         if not self.call.skill:
             return []
         if self._skill_names is None:
-            skill = self.call.skill if self.call.typed else self.skills.normalise(self.call.skill)
+            skill = self.call.skill
+            if not self.call.typed:
+                skill = self.skills.normalise(skill)
             self._skill_names = self.skills.names(skill)
         return self._skill_names
 
@@ -194,7 +211,7 @@ class Event:
 
         return fits(pattern, self.skill_names)
 
-    def _located(self, path: str) -> str:
+    def _locate(self, path: str) -> str:
         return join(absolute("/", self.cwd), self.places.expand_home(path.strip()))
 
     def _find_accesses(self) -> Iterator[Access]:
@@ -207,16 +224,16 @@ class Event:
             for command in self.commands:
                 yield from accesses(command)
         for file in call.reads:
-            yield Access(self._located(file), READ)
+            yield Access(self._locate(file), READ)
         if call.writes:
-            yield Access(self._located(call.writes), WRITE)
+            yield Access(self._locate(call.writes), WRITE)
         if call.searches:
-            yield Access(self._located(call.searches), READ, tree=True)
+            yield Access(self._locate(call.searches), READ, tree=True)
         for glob in call.globs:
             from ..shell.files import files_picked_by_glob
 
-            yield from files_picked_by_glob([self._located(call.searches)], glob)
+            yield from files_picked_by_glob([self._locate(call.searches)], glob)
         for mention in call.attaches:
             access = Access(mention, READ, guessed=True)
-            access.path = self._located(mention)
+            access.path = self._locate(mention)
             yield access

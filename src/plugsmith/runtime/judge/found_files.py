@@ -1,9 +1,9 @@
-"""The guarded files that a `find` hands to a command which changes them, however deep they lie."""
+"""Looks on disk for the guarded files that `find -delete` or `find -exec` would change."""
 
 from __future__ import annotations
 
 from ..disk.path_patterns import covers, covers_below
-from ..disk.paths import absolute, entries_in
+from ..disk.paths import absolute, entries_in, name_of
 from ..shell.access import READ
 from ..shell.find import Find
 from ..shell.find_filter import finds
@@ -21,35 +21,52 @@ _MADE_BY_TOOLS = (".git", "node_modules", ".venv")
 
 
 def changed_by_find(event: Event, patterns: list[str]) -> Iterator[str]:
-    changed = {absolute("/", access.path): access for access in event.local_accesses if access.mode != READ}
+    """Yield the files that fit the patterns and that a `find` of the call would change."""
+    changes = [access for access in event.local_accesses if access.mode != READ]
+    change_at = {absolute("/", access.path): access for access in changes}
     for command in event.programs["find"]:
         find = Find(command.args)
         found = [absolute(command.cwd, path) for path in find.found]
-        accesses = [changed[path] for path in found if path in changed]
-        if not accesses or command.remote:
-            continue
-        with_folders = not find.deletes and any(access.tree for access in accesses)  # -delete spares a full folder
-        for root in filter(is_known, find.roots):
-            top = absolute(command.cwd, root)
-            for path in _guarded_below(top, patterns, event.places):
-                if finds(find.expression, root, top, path, with_folders=with_folders):
-                    yield path
+        accesses = [change_at[path] for path in found if path in change_at]
+        if accesses and not command.remote:
+            # `-delete` spares a folder that is not empty.
+            with_folders = not find.deletes and any(access.tree for access in accesses)
+            yield from _select(find, command.cwd, patterns, event.places, with_folders)
 
 
-def _guarded_below(top: str, patterns: list[str], places: Places) -> Iterator[str]:
-    """The nearest first. Only the folders that a pattern may lead into are read."""
-    fits_anywhere = any("**/" in pattern for pattern in patterns)
-    folders, budget = [top], _MOST_ENTRIES
+def _select(
+    find: Find,
+    cwd: str,
+    patterns: list[str],
+    places: Places,
+    with_folders: bool,
+) -> Iterator[str]:
+    for root in filter(is_known, find.roots):
+        top = absolute(cwd, root)
+        for path in _guarded_files_below(top, patterns, places):
+            if finds(find.expression, root, top, path, with_folders=with_folders):
+                yield path
+
+
+def _guarded_files_below(top: str, patterns: list[str], places: Places) -> Iterator[str]:
+    """Yield the nearest first. Only the folders that a pattern may lead into are read."""
+    folders = [top]
+    entries_left = _MOST_ENTRIES
     for folder in folders:
         for name, is_folder, _ in entries_in(folder):
-            budget -= 1
-            if budget < 0:
+            entries_left -= 1
+            if entries_left < 0:
                 return
             path = f"{folder.rstrip('/')}/{name}"
-            if not is_folder:
-                if covers(patterns, path, places):
-                    yield path
-                continue
-            is_named = covers(patterns, path, places) or covers_below(patterns, path, places)
-            if is_named or (fits_anywhere and name not in _MADE_BY_TOOLS):
-                folders.append(path)
+            if is_folder:
+                if _may_hold_guarded_files(path, patterns, places):
+                    folders.append(path)
+            elif covers(patterns, path, places):
+                yield path
+
+
+def _may_hold_guarded_files(folder: str, patterns: list[str], places: Places) -> bool:
+    if covers(patterns, folder, places) or covers_below(patterns, folder, places):
+        return True
+    fits_anywhere = any("**/" in pattern for pattern in patterns)
+    return fits_anywhere and name_of(folder) not in _MADE_BY_TOOLS

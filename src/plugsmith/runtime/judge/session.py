@@ -1,8 +1,14 @@
-"""Tells the files of this session from older work, by a record that is made when the session starts."""
+"""Tells the files that the agent made in this session from the person's work.
+
+Two things show which is which. A record, made when the session starts, lists the files that were
+unsaved then. The host's transcript shows when the agent's tools ran, so a file that was written at
+any other time is not the agent's.
+"""
 
 from __future__ import annotations
 
 import contextlib
+import functools
 import json
 import math
 import os
@@ -13,11 +19,13 @@ from ..disk.git_process import Inspection, InspectionError
 from ..disk.old_files import remove_old_files
 from ..disk.status import EDITED
 from ..disk.unsaved import unsaved_files
+from ..hosts.tool_calls import writing_calls
 from ..hosts.transcript import first_time, last_reply_time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..disk.status import Change
+    from ..hosts.tool_calls import WritingCall
     from .event import Event
 
 _SECONDS_AT_START = 1.5
@@ -25,70 +33,112 @@ _MAX_OLDER_FILES = 20_000
 _KEEP_SECONDS = 30 * 24 * 3600
 
 
-class Session:
-    """`runs` holds the start and end of each time that it ran; a resumed session has several.
+class SessionRecord:
+    """What is noted when a session starts or is resumed."""
 
-    `older` holds the files that were unsaved when it started. They stay older work when the agent edits them, which
-    their times alone would not show.
-    """
+    def __init__(self, runs: list[list[float]], older_files: set[str]) -> None:
+        self.runs = runs  # the start and end of each time that it ran
+        # The files that were unsaved at a start. They stay older work when the agent edits them.
+        self.older_files = older_files
 
-    def __init__(self, runs: list[list[float]], older: set[str]) -> None:
-        self.runs = runs
-        self.older = older
-
-    def owns(self, change: Change) -> bool:
-        """Whether all that git lacks of this file came about while the session ran."""
-        if change.path in self.older or not self._ran_at(written_at(change.path)):
-            return False
-        if change.kind == EDITED:
-            return True
-        made = made_at(change.path)
-        return made is None or self._ran_at(made)
-
-    def _ran_at(self, moment: float) -> bool:
+    def was_running_at(self, moment: float) -> bool:
         return any(start <= moment <= end for start, end in self.runs)
 
 
-def current_session(event: Event) -> Session:
-    """Without a record the transcript tells the start. Without that too, every file is older."""
-    recorded = _read_record(event)
-    if recorded:
-        return recorded
-    start = first_time(event.call.transcript)
-    if start is None:
-        return Session([], set())
-    return Session([[start, math.inf]], set())
+class SessionFiles:
+    """Tells whether a file is the agent's own work."""
+
+    def __init__(self, event: Event, record: SessionRecord | None = None) -> None:
+        self._event = event
+        self._record = record or _read_record(event) or _record_from_transcript(event)
+
+    def owns(self, change: Change) -> bool:
+        """Whether all that git lacks of this file came from the agent in this session."""
+        path = change.path
+        if path in self._record.older_files or not self._agent_wrote(path, written_at(path)):
+            return False
+        if change.kind == EDITED:  # git has the file as it was before
+            return True
+        made = made_at(path)
+        return made is None or self._agent_made(path, made)
+
+    @functools.cached_property
+    def _calls(self) -> list[WritingCall] | None:
+        """None without a transcript of Claude Code. Then only the session's times can tell."""
+        if self._event.plugin.agent.PROGRAM != "claude":
+            return None
+        call = self._event.call
+        calls = writing_calls(call.transcript, str(call.payload.get("tool_use_id", "")))
+        this_run_start = self._record.runs[-1][0]
+        for each in calls or ():
+            if each.end == math.inf and each.start < this_run_start:  # cut off when its run ended
+                each.end = each.start
+        return calls
+
+    def _agent_wrote(self, path: str, moment: float) -> bool:
+        if not self._record.was_running_at(moment):
+            return False
+        return self._calls is None or any(_may_write(call, path, moment) for call in self._calls)
+
+    def _agent_made(self, path: str, moment: float) -> bool:
+        if not self._agent_wrote(path, moment):
+            return False
+        if self._calls is None:
+            return True
+        # An edit puts a new file in the old one's place, so it may be the person's file all the
+        # same. It is the agent's if a call that can create files had named it by then.
+        creators = [call for call in self._calls if call.may_create and call.start <= moment]
+        return any(_may_write(call, path, moment) or call.mentions(path) for call in creators)
+
+
+def _may_write(call: WritingCall, path: str, moment: float) -> bool:
+    if moment < call.start:
+        return False
+    if moment > call.end:
+        # A server may run for hours, so it answers only for the files that its command names.
+        return call.goes_on and call.mentions(path)
+    return call.file in ("", path)
 
 
 def record_start(event: Event) -> None:
     """Note that the session starts or is resumed. After a compaction it simply goes on."""
     path = _record_path(event)
-    session = _read_record(event)
-    if not path or (session and not event.call.resumes):
+    record = _read_record(event)
+    if not path or (record and not event.call.resumes):
         return
     now = time.time()
-    if session:
+    if record:
         # What the person has done since the model's last reply is not the session's.
-        last_run = session.runs[-1]
+        last_run = record.runs[-1]
         last_run[1] = last_reply_time(event.call.transcript) or last_run[0]
     else:
-        session = Session([], set())
-    _add_older_files(session, event)
-    record = {"runs": [*session.runs, [now, math.inf]], "older": sorted(session.older)}
+        record = SessionRecord([], set())
+    _add_older_files(record, event)
+    text = json.dumps({"runs": [*record.runs, [now, math.inf]], "older": sorted(record.older_files)})
     with contextlib.suppress(OSError):
-        _write_record(path, json.dumps(record))
+        _write_record(path, text)
 
 
-def _add_older_files(session: Session, event: Event) -> None:
-    """For those that are not found in time, their own times decide."""
+def _add_older_files(record: SessionRecord, event: Event) -> None:
+    """List the unsaved files. Any that are not found in time are later judged by their times."""
     inspection = Inspection(event.places, event.plugin.environ, _SECONDS_AT_START)
+    session_files = SessionFiles(event, record)
     with contextlib.suppress(InspectionError):
-        top = inspection.top_of(event.places.project)  # outside a repository, it may be a whole home folder
+        # This fails outside a repository, where the project may be a whole home folder.
+        top = inspection.top_of(event.places.project)
         for change in unsaved_files(inspection, [top]):
-            if len(session.older) >= _MAX_OLDER_FILES:
+            if len(record.older_files) >= _MAX_OLDER_FILES:
                 return
-            if not session.owns(change):
-                session.older.add(change.path)
+            if not session_files.owns(change):
+                record.older_files.add(change.path)
+
+
+def _record_from_transcript(event: Event) -> SessionRecord:
+    """Stand in for a missing record. If the transcript is missing too, every file is older."""
+    start = first_time(event.call.transcript)
+    if start is None:
+        return SessionRecord([], set())
+    return SessionRecord([[start, math.inf]], set())
 
 
 def _record_path(event: Event) -> str:
@@ -96,12 +146,12 @@ def _record_path(event: Event) -> str:
     return path and f"{path}.json"
 
 
-def _read_record(event: Event) -> Session | None:
+def _read_record(event: Event) -> SessionRecord | None:
     try:
         with open(_record_path(event), encoding="utf-8") as file:
             record = json.load(file)
         runs = [[float(start), float(end)] for start, end in record["runs"]]
-        return Session(runs, set(record["older"])) if runs else None
+        return SessionRecord(runs, set(record["older"])) if runs else None
     except (OSError, ValueError, LookupError, TypeError):
         return None
 

@@ -1,8 +1,9 @@
-"""The parts of a shell call that no guard can read."""
+"""Finds the parts of a shell call that no guard can read: an open quote, or hidden code."""
 
 from __future__ import annotations
 
 from ..shell.values import OPEN, producers
+from .verdict import UNSURE_ADVICE, Objection
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,23 +12,25 @@ if TYPE_CHECKING:
     from ..shell.command import Command
     from ..shell.walk import Script
 
-# A shell may run what `pyenv init` or `cat` prints, as it may run a script. What these print is code in disguise.
-_DECODERS = frozenset(("base64", "base32", "xxd", "openssl", "rev", "tr", "printf", "sed", "awk", "gunzip", "zcat"))
+# A shell may run what `pyenv init` or `cat` prints, just as it may run a script.
+# What these programs print is code in disguise.
+_DECODERS = frozenset("base64 base32 xxd openssl rev tr printf sed awk gunzip zcat".split())  # noqa: SIM905
 _HARMLESS_VARIABLES = ("SHELL", "EDITOR", "PROFILE", "@")
 
 
-def unreadable_parts(script: Script) -> Iterator[tuple[str, str]]:
-    """Each as a rule's id and a reason."""
+def unreadable_parts(script: Script) -> Iterator[Objection]:
     if script.unclosed:
-        yield "unreadable", f"The command leaves {script.unclosed} open, so it cannot be read with certainty. Close it."
+        problem = f"The command leaves {script.unclosed} open, so it cannot be read with certainty."
+        yield Objection(f"{problem} Close it.", rule="unreadable")
     for command in script.commands:
         if _is_unknown_code(command):
-            advice = "The call's text does not settle it: write names out in full, or let the person decide."
-            yield "unknown-code", f"The shell would run {command.program[:80]} as a command. {advice}"
+            problem = f"The shell would run {command.program[:80]} as a command."
+            yield Objection(f"{problem} {UNSURE_ADVICE}", rule="unknown-code")
             return
 
 
 def _is_unknown_code(command: Command) -> bool:
+    """Whether the whole command is a variable or a decoder's output, as in `eval "$CODE"`."""
     if len(command.words) != 1 or command.is_guessed:
         return False
     if not command.words[0].startswith(OPEN) or not command.program.startswith(OPEN):

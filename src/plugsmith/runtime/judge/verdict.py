@@ -1,70 +1,85 @@
-"""What guards find, and what follows from it."""
+"""What guards find in a call, and what follows from it.
+
+A preset reports a `Hit`, which becomes an `Objection`. Other guards raise objections directly.
+An objection and its guard's action together make a `Verdict`.
+"""
 
 from __future__ import annotations
 
 ACTIONS = ("block", "ask", "warn", "log")  # strongest first
+UNSURE_ADVICE = "The call's text does not settle it: write names out in full, or let the person decide."
 _LONGEST_SUBJECT = 120
 
 
 class Hit:
-    """A call matched a rule. `subject` is what matched. It is not `sure` when the text alone cannot settle that."""
+    """A call has matched a rule of a preset."""
 
     def __init__(self, rule: str, subject: str, sure: bool = True, *, instead: str = "") -> None:
-        self.rule = rule
-        self.subject = subject
-        self.sure = sure
+        self.rule = rule  # its id
+        self.subject = subject  # the file or command that matched
+        self.sure = sure  # false if that depends on something that the call's text does not show
         self.instead = instead  # advice for a situation in which the rule's own would not work
 
 
 class Objection:
-    """What a guard's subject says against a call. `instead` is advice, which the guard's own message replaces."""
+    """A guard's reason to stop a call."""
 
     def __init__(
-        self, reason: str, *, sure: bool = True, rule: str = "", instead: str = "", at_most: str = "block"
+        self,
+        reason: str,
+        *,
+        sure: bool = True,
+        rule: str = "",
+        instead: str = "",
+        at_most: str = "block",
     ) -> None:
         self.reason = reason
-        self.sure = sure
-        self.rule = rule
-        self.instead = instead
+        self.sure = sure  # if it is not, the person is asked and the call is not blocked
+        self.rule = rule  # the id of a preset's rule
+        self.instead = instead  # advice for the model, unless the guard has a message of its own
         self.at_most = at_most  # the strongest action that may follow, whatever the guard's own is
 
 
 class Verdict:
-    """`rule` is a preset's rule id, or else the guard's name. `reason` is for the model, and may quote the call."""
+    """What one guard does about a call."""
 
     def __init__(self, guard: str, rule: str, action: str, reason: str) -> None:
         self.guard = guard
-        self.rule = rule
+        self.rule = rule  # the id of a preset's rule, or else the guard's name
         self.action = action
-        self.reason = reason
+        self.reason = reason  # for the model; it may quote the call
 
     def __repr__(self) -> str:
         return f"Verdict({self.guard!r}, {self.rule!r}, {self.action!r}, {self.reason!r})"
 
 
-def is_guarded(subject: str, sure: bool = True) -> Objection:
-    """The plain objection, for a guard that has no reasons of its own."""
+def plain_objection(subject: str, sure: bool = True) -> Objection:
+    """Say that the subject is guarded, for a guard that has no reasons of its own."""
     verb = "is" if sure else "may be"
-    return Objection(f"{shortened(subject)} {verb} guarded.", sure=sure)
+    return Objection(f"{shorten_subject(subject)} {verb} guarded.", sure=sure)
 
 
 def chosen(action: str, reason: str) -> Objection:
-    """The objection of a guard's own code, which chooses an action for each call. The guard's `action` is its limit."""
+    """Object with the action that a guard's own code chose, up to the guard's `action`."""
     reason = reason.strip()
-    instead = "" if reason else "It gave no reason."
-    return Objection(reason, instead=instead, at_most=action)
+    if not reason:
+        return Objection("", instead="It gave no reason.", at_most=action)
+    return Objection(reason, at_most=action)
 
 
 def without_password(word: str) -> str:
-    """`postgres://***@db/app` for a URL with a user or a password, and likewise for `password=…`."""
+    """Hide the login in a URL, as in `postgres://***@db/app`, and what follows `password=`."""
     scheme, _, rest = word.partition("://")
     if "@" in rest:
         word = f"{scheme}://***@{rest.rpartition('@')[2]}"
-    at = word.lower().find("password=")
-    return word if at < 0 else f"{word[: at + len('password=')]}***"
+    start = word.lower().find("password=")
+    if start < 0:
+        return word
+    return word[: start + len("password=")] + "***"
 
 
-def shortened(subject: str) -> str:
+def shorten_subject(subject: str) -> str:
+    """Make a command or a path into one short line that holds no password."""
     line = " ".join(map(without_password, subject[:4000].split()))
     if len(line) <= _LONGEST_SUBJECT:
         return line

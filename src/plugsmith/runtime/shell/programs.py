@@ -3,6 +3,8 @@
 SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh", "ash", "mksh", "fish", "csh", "tcsh", "⟦SHELL⟧", "⟦BASH⟧"))
 _INTERPRETERS = ("python", "pythonw", "node", "nodejs", "ruby", "perl", "php", "deno", "bun")
 STDIN_FILES = ("-", "/dev/stdin", "/dev/fd/0")
+GREPS = ("grep", "egrep", "fgrep", "zgrep", "ggrep", "ugrep")
+RIPGREPS = ("rg", "ag", "ack")
 
 # The options that take a value, and how many operands come before the command.
 PREFIXES = {

@@ -5,6 +5,7 @@ from __future__ import annotations
 from ..disk.globs import matches
 from .files import GREP_VALUED, RIPGREP_VALUED
 from .flags import Arguments
+from .programs import GREPS, RIPGREPS
 from .values import is_known
 
 TYPE_CHECKING = False
@@ -13,8 +14,6 @@ if TYPE_CHECKING:
 
     from .command import Command
 
-GREPS = ("grep", "egrep", "fgrep", "zgrep", "ggrep", "ugrep")
-RIPGREPS = ("rg", "ag", "ack")
 
 _NO_LINES = "-q -c -l --quiet --silent --count --count-matches --files-with-matches --files-without-match --files"
 _CLASSES = {

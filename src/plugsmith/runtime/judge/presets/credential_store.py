@@ -1,12 +1,17 @@
-"""The file in which Claude Code keeps plugin secrets. A plugin that declares a secret always guards it."""
+"""Guards the store: the file in which Claude Code keeps its login and the secrets of plugins.
+
+A plugin that declares a secret always gets this preset. `secret-files` includes it.
+"""
 
 from __future__ import annotations
 
 from ...disk.globs import shell_matches_path
 from ...disk.paths import absolute, parent_of, resolve, start_of, within
 from ...hosts import tools
+from ...shell.access import READ, TOUCH
 from ...shell.programs import is_interpreter
 from ...shell.values import Glob
+from ..secrets.programs import lists_files
 from ..verdict import Hit
 from . import About, PresetRule
 
@@ -15,6 +20,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from ...shell.access import Access
+    from ...shell.command import Command
     from ..event import Event
     from . import PresetGuardRule
 
@@ -32,59 +38,83 @@ RULES: tuple[PresetRule, ...] = (
         passes="cat ~/.claude/settings.json",
     ),
 )
+_RULE = "credential-store"
 _NAME = ".credentials.json"
 _MAX_SIZE = 1_000_000
 
 
 def check(event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
-    places = event.places
-    accesses = [access for access in event.accesses if access.mode != "touch"]
-    if not accesses and not event.script:
-        return
-    written = [f"{folder}/{_NAME}" for folder in places.configs]
-    stores = {store.lower() for store in written + [resolve(store) for store in written]}
-    for access in accesses:
-        for path in event.spellings(access):
-            folded, shown = path.lower(), places.shown(path)
-            wild = isinstance(path, Glob) and any(shell_matches_path(folded, store) for store in stores)
-            if wild or folded in stores or folded.endswith(f"/.claude/{_NAME}"):
-                yield Hit("credential-store", shown)
-            elif "⟦" in folded and folded.endswith(f"/{_NAME}"):
-                yield Hit("credential-store", shown, sure=False)
-            elif access.tree and access.mode == "read" and any(within(store, folded) for store in stores):
-                if _searches_in_vain(access, written, event):
-                    continue
-                if any(folded == parent_of(store) for store in stores):
-                    yield Hit("credential-store", shown)
-                elif places.in_project(path) is None:
-                    yield Hit("credential-store", shown, sure=False)
-    if guard["preset"] == "credential-store" and any(within(store, cwd) for store in written for cwd in _roots(event)):
-        from ..secrets import searches
+    yield from check_named_store(event)
+    if any(_may_list_store(command, event) for command in event.commands):
+        from ..secrets import indirect
 
-        found = (hit for hit in searches.check(event, guard) if hit.subject.endswith(f"/{_NAME}"))
-        yield from (Hit("credential-store", hit.subject, instead=hit.instead) for hit in found)
+        for hit in indirect.check(event, guard):
+            if hit.subject.endswith(f"/{_NAME}"):
+                yield Hit(_RULE, hit.subject, instead=hit.instead)
+
+
+def check_named_store(event: Event) -> Iterator[Hit]:
+    """Find where a call names the store, or reads a whole folder that holds it."""
+    accesses = [access for access in event.accesses if access.mode != TOUCH]
+    if accesses:
+        stores = _store_paths(event)
+        folded_stores = {store.lower() for store in [*stores, *map(resolve, stores)]}
+        for access in accesses:
+            for path in event.spellings(access):
+                yield from _check_path(access, path, folded_stores, event)
     for command in event.commands:
-        # Code in another language builds the path in too many ways to follow, but it has to name the file.
-        if is_interpreter(command.program):
-            if any(_NAME in text and ".claude" in text for text in [*command.args, command.stdin or ""]):
-                yield Hit("credential-store", places.shown(written[0]), sure=False)
-        elif command.program == "security" and any("Claude Code" in arg for arg in command.args):  # macOS's keychain
-            yield Hit("credential-store", "the keychain entry of Claude Code")
+        yield from _check_command(command, event)
 
 
-def _searches_in_vain(access: Access, stores: list[str], event: Event) -> bool:
-    """Whether it is a search that prints no line of a store. If none can be read, only `-l` and its kin are sure."""
+def _store_paths(event: Event) -> list[str]:
+    return [f"{folder}/{_NAME}" for folder in event.places.configs]
+
+
+def _check_path(access: Access, path: str, stores: set[str], event: Event) -> Iterator[Hit]:
+    """`stores` holds the store's paths in lower case."""
+    folded = path.lower()
+    shown = event.places.shown(path)
+    fits_glob = isinstance(path, Glob) and any(shell_matches_path(folded, each) for each in stores)
+    if fits_glob or folded in stores or folded.endswith(f"/.claude/{_NAME}"):
+        yield Hit(_RULE, shown)
+    elif "⟦" in folded and folded.endswith(f"/{_NAME}"):
+        yield Hit(_RULE, shown, sure=False)
+    elif _reads_store_in_folder(access, folded, stores, event):
+        if folded in map(parent_of, stores):
+            yield Hit(_RULE, shown)
+        elif event.places.in_project(path) is None:
+            yield Hit(_RULE, shown, sure=False)
+
+
+def _reads_store_in_folder(access: Access, folder: str, stores: set[str], event: Event) -> bool:
+    if not access.tree or access.mode != READ or not any(within(each, folder) for each in stores):
+        return False
     from ...shell.search import Search, search_of
 
     search = search_of(access.command) if access.command else Search("rg", event.call.search)
     if search is None:
+        return True
+    if not search.prints_lines or not search.looks_at(_NAME):
         return False
-    lines = [line for store in stores for line in start_of(store, _MAX_SIZE).splitlines()]
-    return not search.prints_lines or not search.looks_at(_NAME) or (bool(lines) and search.printed(lines) == [])
+    lines = []
+    for store in _store_paths(event):
+        lines += start_of(store, _MAX_SIZE).splitlines()
+    # If the store cannot be read, or the pattern is not known, the search may match it.
+    return not lines or search.printed(lines) != []
 
 
-def _roots(event: Event) -> Iterator[str]:
-    """The folders in which the call's listings may start. `secret-files` judges every listing by itself."""
-    for command in event.commands:
-        if command.program in ("find", "fd", "ls"):
-            yield from (absolute(command.cwd, arg) for arg in [".", *command.args])
+def _check_command(command: Command, event: Event) -> Iterator[Hit]:
+    if is_interpreter(command.program):
+        # Code can build the path in too many ways to follow, but it has to name the file.
+        texts = [*command.args, command.stdin or ""]
+        if any(_NAME in text and ".claude" in text for text in texts):
+            yield Hit(_RULE, event.places.shown(_store_paths(event)[0]), sure=False)
+    elif command.program == "security" and any("Claude Code" in arg for arg in command.args):
+        yield Hit(_RULE, "the keychain entry of Claude Code")  # on macOS
+
+
+def _may_list_store(command: Command, event: Event) -> bool:
+    if not lists_files(command):
+        return False
+    folders = [absolute(command.cwd, arg) for arg in [".", *command.args]]
+    return any(within(store, folder) for store in _store_paths(event) for folder in folders)

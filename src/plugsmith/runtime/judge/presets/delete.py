@@ -52,7 +52,7 @@ RULES: tuple[PresetRule, ...] = (
     ),
     PresetRule(
         "unsaved-work",
-        "this deletes work from before this session that git cannot bring back.",
+        "this deletes work that git cannot bring back, and that you did not make in this session.",
         instead="Delete only what you made, move the rest aside with `mv`, or let the person decide.",
         stops="rm -rf notes",
         passes="rm -rf node_modules",

@@ -13,7 +13,7 @@ from ...shell.find_filter import finds
 from ...shell.flags import Arguments
 from ...shell.scope import locate
 from ...shell.values import Glob, WindowsGlob, is_known, keep_glob, with_unknowns_as
-from ..session import current_session
+from ..session import SessionFiles
 from ..verdict import Hit
 from . import is_excepted
 
@@ -43,7 +43,7 @@ class OlderWork:
         self._event = event
         self._guard = guard
         self._inspection = Inspection(event.places, event.plugin.environ)
-        self._session = current_session(event)
+        self._session = SessionFiles(event)
         self._finds = [(command.cwd, Find(command.args)) for command in event.programs.get("find", ())]
 
     def hits(self, accesses: list[Access]) -> Iterator[Hit]:

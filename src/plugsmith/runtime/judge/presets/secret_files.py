@@ -1,13 +1,15 @@
-"""The preset `secret-files`."""
+"""The preset `secret-files`, which stops a call that would show, overwrite or commit a secret.
 
-# ruff: noqa: SIM905  (tables of names read best as plain words)
+This module judges the files that a call names. The rarer cases are in `secrets/`.
+"""
+
 from __future__ import annotations
 
 from ...disk.globs import shell_overlap
 from ...disk.paths import absolute, name_of
 from ...hosts import tools
 from ...shell.access import READ, TOUCH, WRITE
-from ..secrets import MASK
+from ..secrets import MASK, programs
 from ..secrets.names import DOTENV_NAMES, KEY_ENDINGS, KEY_NAMES, kind_of
 from ..verdict import Hit
 from . import About, PresetRule, credential_store, is_excepted
@@ -29,10 +31,15 @@ ABOUT = About(
     takes_paths=True,
     masks_output=True,
     examples=({"read": ".env"}, {"read": ".env.example"}, {"prompt": "Explain @.env"}),
-    # Permission rules have no exceptions, so these name the usual dotenv files and leave out .env.example.
+    # Permission rules have no exceptions, so `.env.*` would take in .env.example.
     deny_paths=(
-        *("**/.env", "**/.env.local", "**/.env.*.local", "**/.env.production"),
-        *("~/.ssh/**", "~/.aws/credentials", "~/.claude/.credentials.json"),
+        "**/.env",
+        "**/.env.local",
+        "**/.env.*.local",
+        "**/.env.production",
+        "~/.ssh/**",
+        "~/.aws/credentials",
+        "~/.claude/.credentials.json",
     ),
 )
 RULES: tuple[PresetRule, ...] = (
@@ -81,87 +88,86 @@ RULES: tuple[PresetRule, ...] = (
     ),
 )
 
-# Only a call with one of these programs needs the module that judges them.
-_SEARCHERS = frozenset("grep egrep fgrep zgrep ggrep ugrep rg ag ack".split())
-_LISTERS = frozenset(("find", "fd", "fdfind", "ls"))
-_ENVIRONMENT_PRINTERS = frozenset("printenv env set export declare typeset get-childitem gci dir".split())
-
 
 def check(event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
-    yield from _named_files(event, guard)
-    for hit in credential_store.check(event, guard):
+    yield from _check_named_files(event, guard)
+    for hit in credential_store.check_named_store(event):
         if not is_excepted(event.places.expand_home(hit.subject), event, guard):
             yield Hit("credentials", hit.subject, hit.sure)
-    if event.call.search or any(_sweeps_files(command, event) for command in event.commands):
-        from ..secrets import searches
+    if _may_print_unnamed_files(event):
+        from ..secrets import indirect
 
-        yield from searches.check(event, guard)
-    if any(map(_may_print_variables, event.commands)):
-        from ..secrets import environment
-
-        yield from environment.check(event, guard)
+        yield from indirect.check(event, guard)
+    for command in event.commands:
+        yield from _check_variables(command, event, guard)
     if MASK in (event.call.command or event.call.new_text):
-        from ..secrets.writes import carried_masks
+        from ..secrets.writes import check_masks
 
-        yield from carried_masks(event)
+        yield from check_masks(event)
     if any(access.mode == WRITE for access in event.accesses):
-        from ..secrets.writes import tracked_secrets
+        from ..secrets.writes import check_tracked_files
 
-        yield from tracked_secrets(event, guard)
+        yield from check_tracked_files(event, guard)
 
 
-def _named_files(event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
+def _check_named_files(event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
+    places = event.places
     for access in event.accesses:
         if access.mode == TOUCH:
             continue
         for path in event.spellings(access):
-            rule = kind_of(path, event.places.home, tree=access.tree, may_be_word=_may_be_word(access))
-            if rule and not is_excepted(path, event, guard):
+            kind = kind_of(path, places.home, tree=access.tree, may_be_word=_may_be_word(access))
+            if kind and not is_excepted(path, event, guard):
                 from ..secrets.harmless import is_harmless
 
-                if not is_harmless(access, path, rule, event):
-                    yield Hit(rule, event.places.shown(path), instead=_advice(access, rule))
+                if not is_harmless(access, path, kind, event):
+                    yield Hit(kind, places.shown(path), instead=_advice(access, kind))
         if access.partly_seen and not is_excepted(absolute("/", access.path), event, guard):
-            yield from _unseen_hits(access, event)
+            yield from _check_large_wildcard(access, event)
 
 
 def _may_be_word(access: Access) -> bool:
-    """To a program that no table describes, `process.env` and `user.key` are more often words than files."""
+    """To an unfamiliar program, `process.env` and `user.key` are more often words than files."""
     return access.guessed and not access.tree and ("/" not in access.word or " " in access.word)
 
 
-def _advice(access: Access, rule: str) -> str:
-    if rule == "dotenv" and access.mode == WRITE and access.command and access.command.program == "cp":
+def _advice(access: Access, kind: str) -> str:
+    is_copy = access.mode == WRITE and access.command and access.command.program == "cp"
+    if kind == "dotenv" and is_copy:
         return "To make it from its template where it is missing, use `cp -n`. The person sets the real values."
     return ""
 
 
-def _unseen_hits(access: Access, event: Event) -> Iterator[Hit]:
-    """A wildcard stands for too many files to look at. Could its last name be that of a secret file?"""
-    names = {
+def _check_large_wildcard(access: Access, event: Event) -> Iterator[Hit]:
+    """Judge a wildcard that has too many files to look at by whether it could name a secret one."""
+    patterns_by_kind = {
         "dotenv": (*DOTENV_NAMES, "*.env"),
         "private-key": (*KEY_NAMES, *(f"*.{ending}" for ending in KEY_ENDINGS)),
     }
-    for rule, patterns in names.items():
+    for kind, patterns in patterns_by_kind.items():
         if any(shell_overlap(name_of(access.path.lower()), pattern) for pattern in patterns):
-            yield Hit(rule, event.places.shown(access.path), sure=False)
+            yield Hit(kind, event.places.shown(access.path), sure=False)
             return
 
 
-def _sweeps_files(command: Command, event: Event) -> bool:
-    """Whether it may search a folder, or list one for another command to read."""
-    program = command.program
-    if program in _SEARCHERS:
-        return "grep" not in program or command.has_flag("-r", "-R", "-d") or "recurs" in "".join(command.args)
-    if program == "diff" or (program == "git" and ("grep" in command.args or "--no-index" in command.args)):
+def _may_print_unnamed_files(event: Event) -> bool:
+    if event.call.search:
         return True
-    is_lister = program in _LISTERS or (program == "git" and "ls-files" in command.args)
-    return is_lister and any(access.mode == READ for access in event.accesses)
+    reads_files = any(access.mode == READ for access in event.accesses)
+    for command in event.commands:
+        if programs.may_search_folders(command) or programs.compares_files(command):
+            return True
+        if reads_files and programs.lists_files(command):
+            return True
+    return False
 
 
-def _may_print_variables(command: Command) -> bool:
-    if command.program in ("echo", "printf"):
-        return not command.is_known
-    if command.program in ("set", "export"):
-        return command.lists_variables
-    return (command.program in _ENVIRONMENT_PRINTERS and not command.wraps) or "config" in command.args
+def _check_variables(command: Command, event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
+    if programs.may_print_variables(command):
+        from ..secrets import environment
+
+        yield from environment.check(command, event)
+    elif programs.may_print_compose_files(command):
+        from ..secrets import compose
+
+        yield from compose.check(command, event, guard)

@@ -1,4 +1,7 @@
-"""Uses of a secret file that show no value and lose none."""
+"""Lets a call name a secret file where it shows no value and destroys none.
+
+Examples are `cut -d= -f1 .env` and `cp -n .env.example .env`.
+"""
 
 from __future__ import annotations
 
@@ -8,9 +11,10 @@ from ...shell.flags import Arguments
 from ...shell.search import search_of
 from ...shell.shown import prints_no_values
 from ...shell.values import Glob, is_known
+from .in_git import is_published
 from .names import is_template, kind_of, text_of
 from .pipes import only_feeds_a_count
-from .searches import is_only_a_name, is_published, prints_from
+from .printed_files import SecretFile, is_only_a_name, is_printed
 from .values import secrets_in_settings
 
 TYPE_CHECKING = False
@@ -20,95 +24,134 @@ if TYPE_CHECKING:
     from ..event import Event
 
 _TEMPORARY = ("/tmp", "/var/tmp", "/private/tmp", "/var/folders", "/private/var/folders")
-_NAME_KEEPERS = ("cut", "sed", "gsed", "awk", "gawk")
-# `[ -f FILE ] ||`, `[ ! -f FILE ] &&` or `if [ ! -f FILE ]; then`, and then the copy.
-_IF_MISSING = (
-    r"""(?:^|[;\n(]|&&|\bif)\s*(?:\[\[?|test)\ (?P<not>!\ )?-[fe]\ ["']?(?P<file>[^\s"';]+)["']?(?:\ \]\]?)?"""
-    r"""\s*(?(not)(?:&&|[;\n]\s*then)|\|\|)\s*cp\ [^\s;&|]+\ ["']?(?P=file)(?![^\s"';&|)])"""
+# Asked for the part before `=`, these print the whole of a line that has none.
+_FIELD_CUTTERS = ("cut", "sed", "gsed", "awk", "gawk")
+
+# The parts of `[ -f FILE ] || cp TEMPLATE FILE` and of `if [ ! -f FILE ]; then cp TEMPLATE FILE`.
+_START_OF_COMMAND = r"(?:^|[;\n(]|&&|\bif)\s*"
+_OPEN_TEST = r"(?:\[\[?|test) (?P<negated>! )?-[fe] "
+_TESTED_FILE = r"""["']?(?P<file>[^\s"';]+)["']?"""
+_CLOSE_TEST = r"(?: \]\]?)?\s*"
+_THEN = r"&&|[;\n]\s*then"
+_OR_ELSE = r"\|\|"
+_WHEN_MISSING = rf"(?(negated)(?:{_THEN})|{_OR_ELSE})\s*"
+_COPY_TO_TESTED_FILE = r"""cp [^\s;&|]+ ["']?(?P=file)"""
+_END_OF_WORD = r"""(?![^\s"';&|)])"""
+_COPY_IF_MISSING = (
+    _START_OF_COMMAND + _OPEN_TEST + _TESTED_FILE + _CLOSE_TEST + _WHEN_MISSING + _COPY_TO_TESTED_FILE + _END_OF_WORD
 )
 
 
 def is_harmless(access: Access, path: str, kind: str, event: Event) -> bool:
-    """`path` is one of the access's spellings, and `kind` the rule that it falls under."""
+    """Judge the access at one of the paths that it reaches, which is a secret file of this kind."""
     command = access.command
     if command and command.remote:
         return False
-    if kind == "dotenv" and _is_dummy(access, path, event):
+    if kind == "dotenv" and _is_scratch_file(access, path, event):
         return True
-    if access.mode == READ and (_is_swept_up_in_vain(access, path, event) or is_published(path, kind, event)):
-        return True
-    if command is None:
-        return False
-    if access.mode == WRITE:
+    if access.mode == WRITE and command:
         return kind == "dotenv" and _creates_from_template(command, access, event)
-    return access.mode == READ and _shows_no_value(command, access, path, kind, event)
+    if access.mode != READ:
+        return False
+    if _is_searched_without_match(access, path, event) or is_published(path, kind, event):
+        return True
+    return command is not None and _shows_no_value(command, access, path, kind, event)
 
 
-def _is_dummy(access: Access, path: str, event: Event) -> bool:
-    """A file in the temporary folder, outside every project, that holds no secret."""
+def _is_scratch_file(access: Access, path: str, event: Event) -> bool:
+    """Whether it lies in a temporary folder, outside every project, and holds no secret."""
+    if isinstance(path, Glob) or not is_known(path) or not _is_temporary(path, event):
+        return False
+    if access.mode == READ and not _is_content_known(path, event):
+        return False
+    return not any(secrets_in_settings(text_of(path), is_dotenv=True))
+
+
+def _is_temporary(path: str, event: Event) -> bool:
     places = event.places
-    if not any(within(path, folder) for folder in (*_TEMPORARY, places.temp) if folder) or isinstance(path, Glob):
+    if not any(within(path, folder) for folder in (*_TEMPORARY, places.temp) if folder):
         return False
-    if places.in_project(path) is not None or within(path, places.home) or places.checkouts_of(path):
+    if places.in_project(path) is not None or within(path, places.home):
         return False
-    written = event.script.files.get(path) if event.script else None
-    if access.mode == READ and not (exists(path) if written is None else is_known(written)):
-        return False  # a program of this call may be about to fill it
-    return is_known(path) and not any(secrets_in_settings(text_of(path), is_dotenv=True))
+    return not places.checkouts_of(path)
 
 
-def _is_swept_up_in_vain(access: Access, path: str, event: Event) -> bool:
-    """Whether a search's wildcard happens to take in the file, and no line of it would be printed."""
-    if not isinstance(access.path, Glob) or isinstance(path, Glob) or kind_of(access.path, event.places.home):
+def _is_content_known(path: str, event: Event) -> bool:
+    """Whether it is on disk or spelt out in the call. Otherwise a program may be about to fill it."""
+    if event.script and path in event.script.files:
+        return is_known(event.script.files[path])
+    return exists(path)
+
+
+def _is_searched_without_match(access: Access, path: str, event: Event) -> bool:
+    """Whether a wildcard, as in `grep TODO *`, happens to take in a file with no matching line."""
+    is_from_wildcard = isinstance(access.path, Glob) and not isinstance(path, Glob)
+    if not is_from_wildcard or kind_of(access.path, event.places.home):
         return False
     if access.command is None:
-        return bool(event.call.search)  # which searches.py judges
+        return bool(event.call.search)  # indirect.py judges the Grep tool
     search = search_of(access.command)
     if search is None or search.printed([]) is None or not start_of(path, 1):
         return False
-    return not search.looks_at(name_of(path)) or not prints_from(search, access.command, path, path, event)
+    if not search.looks_at(name_of(path)):
+        return True
+    return not is_printed(SecretFile(path, path), search, access.command, event)
 
 
 def _shows_no_value(command: Command, access: Access, path: str, kind: str, event: Event) -> bool:
-    if any(file == access.word for _, file in command.redirects) and command.program not in ("wc", "cut", "grep"):
+    is_redirected = any(file == access.word for _, file in command.redirects)
+    if is_redirected and command.program not in ("wc", "cut", "grep"):
         return False
     lines = text_of(path).splitlines()
     search = search_of(command)
-    if search and access.word in search.arguments.values("-f --file"):  # its lines are printed where they match
-        return False
+    if search and access.word in search.arguments.values("-f --file"):
+        return False  # its lines are the patterns, and are printed where they match
     if search and search.only_matching and kind == "dotenv" and lines:
         parts = search.printed(lines)
         return parts is not None and all(map(is_only_a_name, parts))
-    passes_on = command.program in ("cat", "sort") or bool(search)
-    if not prints_no_values(command) and not (passes_on and only_feeds_a_count(command, event)):
+    if not _prints_only_names_or_counts(command, event):
         return False
-    if any(each.program in _NAME_KEEPERS for each in event.commands):  # they print a line without `=` whole
-        return kind == "dotenv" and all(map(_starts_with_a_name, lines))
+    if any(each.program in _FIELD_CUTTERS for each in event.commands):
+        return kind == "dotenv" and all(map(_is_safe_to_cut, lines))
     return True
 
 
-def _starts_with_a_name(line: str) -> bool:
+def _prints_only_names_or_counts(command: Command, event: Event) -> bool:
+    if prints_no_values(command):
+        return True
+    passes_lines_on = command.program in ("cat", "sort") or search_of(command) is not None
+    return passes_lines_on and only_feeds_a_count(command, event)
+
+
+def _is_safe_to_cut(line: str) -> bool:
+    """Whether the part of a line before `=` holds no secret, unlike a line of a multi-line key."""
+    if not line.strip():
+        return True
     name, equals, _ = line.lstrip().removeprefix("export ").partition("=")
     if name.startswith("#"):
         return not any(secrets_in_settings(name, is_dotenv=True))
-    return not line.strip() or bool(equals and name.strip().replace(".", "_").isidentifier() and len(name) < 60)
+    return bool(equals) and len(name) < 60 and name.strip().replace(".", "_").isidentifier()
 
 
 def _creates_from_template(command: Command, access: Access, event: Event) -> bool:
+    """Whether it copies a template to a dotenv file, and cannot overwrite one that is there."""
     arguments = Arguments(command.args)
-    if command.program != "cp" or len(arguments.operands) != 2 or not is_template(name_of(arguments.operands[0])):
+    if command.program != "cp" or len(arguments.operands) != 2:
+        return False
+    source = arguments.operands[0]
+    if not is_template(name_of(source)):
         return False
     if arguments.has("-n --no-clobber") or "none" in arguments.values("--update"):
         return not arguments.has("-f -i")
     is_missing = is_known(access.path) and not exists(access.path)
-    if is_missing and exists(absolute(command.cwd, arguments.operands[0])):
+    if is_missing and exists(absolute(command.cwd, source)):
         return True
-    return _runs_only_if_missing(event)
+    return _copies_only_if_missing(event.call.command or "")
 
 
-def _runs_only_if_missing(event: Event) -> bool:
-    """Whether every copy in the call stands behind a test for its target."""
+def _copies_only_if_missing(text: str) -> bool:
+    """Whether every `cp` in a call's text stands behind a test that its target is missing."""
     import re
 
-    text = event.call.command or ""
-    return len(re.findall(_IF_MISSING, text, re.VERBOSE)) == len(re.findall(r"\bcp\s", text)) > 0
+    copies = len(re.findall(r"\bcp\s", text))
+    return copies > 0 and len(re.findall(_COPY_IF_MISSING, text)) == copies

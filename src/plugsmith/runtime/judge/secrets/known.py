@@ -1,4 +1,7 @@
-"""The secret values that a call could come across: those of guarded files, of the environment and of the plugin."""
+"""Collects the secret values that a call could come across.
+
+They are those of guarded files, of the environment and of the plugin itself.
+"""
 
 from __future__ import annotations
 
@@ -25,63 +28,87 @@ def known_secrets(event: Event, guard: PresetGuardRule) -> list[Secret]:
         secrets += secrets_in_environment(event.plugin.environ)
         secrets += secrets_in_settings(_exports(event.places.home))
     for path in dict.fromkeys(_files_within_reach(event)):
-        if text := text_of(path):
-            secrets += secrets_of_file(path, text, event, guard)
+        secrets += secrets_of_file(path, event, guard)
     return secrets
 
 
 def guarded_kind(path: str, event: Event, guard: PresetGuardRule) -> str:
-    """The rule that a file on disk falls under, unless the guard leaves it out."""
+    """Return the kind of a secret file, or "" if it is none or the guard leaves it out."""
     places = event.places
     kind = kind_of(path, places.home) or kind_of(places.real(path), places.home)
     if not kind and path.endswith("/.credentials.json") and parent_of(path) in places.configs:
         kind = "credentials"
-    return "" if kind in guard["rules_off"] or is_excepted(path, event, guard) else kind
+    if kind in guard["rules_off"] or is_excepted(path, event, guard):
+        return ""
+    return kind
 
 
-def secrets_of_file(path: str, text: str, event: Event, guard: PresetGuardRule) -> list[Secret]:
-    """A value that the file's template holds too is a placeholder, and no secret."""
-    kind = guarded_kind(path, event, guard)
-    if not kind or text.startswith("SQLite format"):
+def secrets_of_file(path: str, event: Event, guard: PresetGuardRule) -> list[Secret]:
+    text = text_of(path)
+    if not text or text.startswith("SQLite format"):
         return []
+    kind = guarded_kind(path, event, guard)
+    if not kind:
+        return []
+    words = text.split()
     if kind == "private-key":
-        return [Secret("", word) for word in text.split() if len(word) >= 32 and word.isascii()]
-    if len(words := text.split()) == 1 and not {"=", ":"} & set(words[0].rstrip("=")):  # the file is the value
+        return [Secret("", word) for word in words if len(word) >= 32 and word.isascii()]
+    if len(words) == 1 and _is_bare_value(words[0]):
         return [Secret("", words[0])]
     secrets = list(secrets_in_settings(text, is_dotenv=kind == "dotenv"))
-    if kind != "dotenv" or not secrets:
-        return secrets
-    folder = parent_of(path)
-    templates = [name for name in names_in(folder) if "env" in name and is_template(name)]
-    published = "\n".join(text_of(f"{folder}/{name}") for name in templates)
-    return [secret for secret in secrets if secret.value not in published]
+    if kind == "dotenv" and secrets:
+        return _without_placeholders(secrets, parent_of(path))
+    return secrets
+
+
+def _is_bare_value(word: str) -> bool:
+    """Whether it is a value with no name before it. Only base64 may end in `=`."""
+    return ":" not in word and "=" not in word.rstrip("=")
+
+
+def _without_placeholders(secrets: list[Secret], folder: str) -> list[Secret]:
+    """Drop the values that a template in the folder, such as .env.example, holds too."""
+    names = [name for name in names_in(folder) if "env" in name and is_template(name)]
+    templates = "\n".join(text_of(f"{folder}/{name}") for name in names)
+    return [secret for secret in secrets if secret.value not in templates]
 
 
 def _exports(home: str) -> str:
-    """What the person's shell sets, which a host that was started from the desktop does not inherit."""
+    """Read what the person's shell exports. A host that starts from the desktop lacks it."""
     lines = "\n".join([text_of(f"{home}/{name}") for name in _SHELL_FILES]).splitlines()
     return "\n".join([line for line in lines if line.startswith("export ")])
 
 
 def _files_within_reach(event: Event) -> Iterator[str]:
-    places = event.places
-    checkouts = places.checkouts_of(places.project)[-1:]
-    tops = [checkout.top for checkout in checkouts] or [places.project]
-    # A worktree lacks the ignored files of the main checkout.
-    tops += [parent_of(each.repository) for each in checkouts if each.is_worktree and each.repository.endswith("/.git")]
+    home = event.places.home
+    tops = _project_tops(event)
     for top in tops:
         yield from secret_files_below(top, event)
-    # These are looked into afresh, and may lie outside the project.
-    for folder in dict.fromkeys([absolute("/", event.cwd), places.home, f"{places.home}/.ssh", *_named_folders(event)]):
+    # These may lie outside the project, or in a folder that the survey skips.
+    folders = [absolute("/", event.cwd), home, f"{home}/.ssh", *_named_folders(event)]
+    for folder in dict.fromkeys(folders):
         if folder not in tops:
-            yield from secret_files_in(folder, places.home)
+            yield from secret_files_in(folder, home)
     yield from home_stores(event)
 
 
-def _named_folders(event: Event) -> list[str]:
-    """The folders of the paths in the call. Reading the shell's grammar for them would cost too much."""
+def _project_tops(event: Event) -> list[str]:
+    checkouts = event.places.checkouts_of(event.places.project)
+    if not checkouts:
+        return [event.places.project]
+    outermost = checkouts[-1]
+    if outermost.is_worktree and outermost.repository.endswith("/.git"):
+        # A worktree lacks the ignored files of the main checkout.
+        return [outermost.top, parent_of(outermost.repository)]
+    return [outermost.top]
+
+
+def _named_folders(event: Event) -> Iterator[str]:
+    """Yield the folders of the words that look like paths. Parsing a command would be too slow."""
     call = event.call
-    words = [*(call.command or "").replace(";", " ").split(), call.writes, call.searches, *call.reads]
-    named = [word.strip("\"'") for word in words if "/" in word or word == ".."][:_MAX_NAMED_FOLDERS]
-    paths = [absolute(absolute("/", event.cwd), event.places.expand_home(word)) for word in named]
-    return [path if is_folder(path) else parent_of(path) for path in paths]
+    words = (call.command or "").replace(";", " ").split()
+    words += [call.writes, call.searches, *call.reads]
+    named = [word.strip("\"'") for word in words if "/" in word or word == ".."]
+    for word in named[:_MAX_NAMED_FOLDERS]:
+        path = absolute(absolute("/", event.cwd), event.places.expand_home(word))
+        yield path if is_folder(path) else parent_of(path)

@@ -1,4 +1,4 @@
-"""Follows lines that a command prints through the rest of the call, to see which of them reach the model."""
+"""Follows the lines that a command prints through its pipe, to see which reach the model."""
 
 from __future__ import annotations
 
@@ -12,37 +12,45 @@ if TYPE_CHECKING:
 
 
 def output_of(command: Command, event: Event) -> str:
-    """Its output as later commands hold it. For most programs that is a placeholder."""
-    outputs = event.script.outputs if event.script else []
-    return next(("".join(output).strip() for each, output in outputs if each is command), "")
+    """Return the text that stands for a command's output in later commands, such as `⟦ls…⟧`."""
+    if event.script:
+        for printer, output in event.script.outputs:
+            if printer is command:
+                return "".join(output).strip()
+    return ""
 
 
-def readers_of(output: str, event: Event) -> list[Command]:
-    """The commands that get this output as their input."""
-    return [each for each in event.commands if output and output in (each.stdin or "") and not each.wraps]
+def _readers_of(command: Command, event: Event) -> list[Command]:
+    """Return the commands that get this command's output as their input."""
+    output = output_of(command, event)
+    if not output:
+        return []
+    return [each for each in event.commands if output in (each.stdin or "") and not each.wraps]
 
 
-def filtered(lines: list[str], output: str, event: Event) -> list[str]:
-    """The lines that get through each `grep` further down the pipe."""
-    for reader in readers_of(output, event):
+def lines_after_filters(command: Command, lines: list[str], event: Event) -> list[str]:
+    """Return those of a command's lines that get through each `grep` further down its pipe."""
+    for reader in _readers_of(command, event):
         search = search_of(reader)
         if search and not search.operands:
             passed = search.printed(lines)
-            lines = lines if passed is None else passed
+            if passed is not None:
+                lines = passed
     return lines
 
 
 def shown_lines(command: Command, lines: list[str], event: Event) -> list[str]:
+    """Return those of a command's lines that the model would see."""
     if not command.output_shown:
         return []
-    return filtered(lines, output_of(command, event), event)
+    return lines_after_filters(command, lines, event)
 
 
 def only_feeds_a_count(command: Command, event: Event) -> bool:
-    """Whether all that it prints goes through a pipe, at whose end only names or a count come out."""
+    """Whether all that it prints goes into a pipe that ends in only names or a count."""
     if any(operator != "<" and file != "/dev/null" for operator, file in command.redirects):
         return False
-    for reader in readers_of(output_of(command, event), event):
+    for reader in _readers_of(command, event):
         if prints_no_values(reader):
             return not command.output_shown
         if reader.redirects or reader.program not in ("grep", "sort", "head", "tail"):

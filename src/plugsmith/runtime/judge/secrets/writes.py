@@ -1,8 +1,8 @@
-"""Text that must not be written: our own mask, and a secret where git would take it."""
+"""Stops a call from writing our own mask into a file, or a secret where git would commit it."""
 
 from __future__ import annotations
 
-from ...disk.paths import absolute, start_of, within
+from ...disk.paths import absolute, start_of
 from ...shell.access import WRITE
 from ...shell.search import search_of
 from ...shell.values import is_known, unknown
@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 _MAX_SIZE = 5_000_000
 
 
-def carried_masks(event: Event) -> Iterator[Hit]:
-    """The mask stands for a value that the model has not seen, so writing it would destroy that value."""
+def check_masks(event: Event) -> Iterator[Hit]:
+    """The mask stands for a value that the model has not seen, so writing it would destroy that."""
     call = event.call
     if call.writes:
         replaced = call.old_text or start_of(event.location, _MAX_SIZE)
@@ -33,45 +33,47 @@ def carried_masks(event: Event) -> Iterator[Hit]:
             yield Hit("masking", command.program)
 
 
-def tracked_secrets(event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
-    places = event.places
-    written = [absolute("/", each.path) for each in event.local_accesses if each.mode == WRITE and each.rooted]
-    paths = [path for path in dict.fromkeys(written) if places.checkouts_of(path)]
+def check_tracked_files(event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
+    paths = _written_in_checkouts(event)
     if not paths or not event.content:
         return
+    secrets = _secrets_in(event.content, event, guard)
+    if not secrets:
+        return
+    from .in_git import would_be_committed
     from .known import guarded_kind
 
-    secrets = _secrets_in(event.content, event, guard)
-    for path in paths if secrets else ():
+    for path in paths:
         if is_excepted(path, event, guard) or guarded_kind(path, event, guard):
             continue
-        text = (event.script and event.script.files.get(path)) or event.content
-        before = start_of(path, _MAX_SIZE)  # what is there already may stay
-        if any(secret in text and secret not in before for secret in secrets) and _git_would_take(path, event):
-            yield Hit("tracked-secret", places.shown(path))
+        if _gains_any(path, secrets, event) and would_be_committed(path, event):
+            yield Hit("tracked-secret", event.places.shown(path))
+
+
+def _written_in_checkouts(event: Event) -> list[str]:
+    writes = [access for access in event.local_accesses if access.mode == WRITE and access.rooted]
+    paths = dict.fromkeys(absolute("/", access.path) for access in writes)
+    return list(filter(event.places.checkouts_of, paths))
 
 
 def _secrets_in(text: str, event: Event, guard: PresetGuardRule) -> list[str]:
     from .known import known_secrets
 
     secrets = [text[start:end] for start, end in token_spans(text)]
-    secrets += [each.value for each in known_secrets(event, guard) if each.is_distinctive and each.value in text]
+    for secret in known_secrets(event, guard):
+        if secret.is_distinctive and secret.value in text:
+            secrets.append(secret.value)
     if event.script and not is_known(text):
-        from .environment import secret_variables
+        from .environment import secret_variables, shell_environment
 
-        secrets += map(unknown, secret_variables([text], event))
+        secrets += map(unknown, secret_variables([text], shell_environment(event)))
     return secrets
 
 
-def _git_would_take(path: str, event: Event) -> bool:
-    """Whether the file is tracked, or is new and not ignored."""
-    from ...disk.git_process import Inspection, InspectionError
-
-    top = event.places.checkouts_of(path)[0].top
-    if within(path, f"{top}/.git"):
-        return False
-    try:
-        Inspection(event.places, event.plugin.environ).git(top, "check-ignore", "--", path.removeprefix(f"{top}/"))
-    except InspectionError:  # it fails for a file that is not ignored
-        return True
-    return False
+def _gains_any(path: str, secrets: list[str], event: Event) -> bool:
+    """Whether the call adds one of the secrets to the file. One that is there already may stay."""
+    new_text = event.content
+    if event.script:
+        new_text = event.script.files.get(path) or new_text
+    old_text = start_of(path, _MAX_SIZE)
+    return any(secret in new_text and secret not in old_text for secret in secrets)

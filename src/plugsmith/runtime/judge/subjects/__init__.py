@@ -1,4 +1,4 @@
-"""A module for each kind of guard. Each has `check(event, guard)`, which yields the guard's objections."""
+"""A module for each kind of guard, whose `check(event, guard)` yields the guard's objections."""
 
 from __future__ import annotations
 
@@ -15,5 +15,6 @@ if TYPE_CHECKING:
 
 
 def load(kind: str) -> SubjectModule:
+    """Import a subject's module. `importlib` would slow the hook's start."""
     module: SubjectModule = __import__(kind, globals(), level=1)
     return module

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ...disk.globs import matches
 from ...shell.command import family
-from ..verdict import is_guarded
+from ..verdict import plain_objection
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,11 +30,11 @@ def check(event: Event, guard: CommandRule) -> Iterator[Objection]:
 
             found = match_rule(pattern, guard, guard["exceptions"], command, event)
             if found != Match.NO:
-                yield is_guarded(pattern["shown"], sure=found == Match.YES)
+                yield plain_objection(pattern["shown"], sure=found == Match.YES)
 
 
 def _candidates(event: Event, pattern: CommandPattern) -> Iterator[Command]:
-    """The commands whose program fits or is unknown. Most guards end here, before any argument is looked at."""
+    """Yield the commands whose program fits or is unknown. For most guards there is none."""
     for program, commands in event.programs.items():
         if "⟦" in program or matches(pattern["program"], family(program)):
             yield from commands

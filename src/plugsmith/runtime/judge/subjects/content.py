@@ -5,7 +5,7 @@ from __future__ import annotations
 from ...disk.path_patterns import covers
 from ...patterns import search
 from ...shell.access import WRITE
-from ..verdict import is_guarded
+from ..verdict import plain_objection
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,20 +23,21 @@ if TYPE_CHECKING:
 def check(event: Event, guard: ContentRule) -> Iterator[Objection]:
     if not event.content:
         return
-    found = any(search(guard["pattern"], text, by_line=True) for text in _spellings(event.content))
+    texts = {event.content, _normalise(event.content)}
+    found = any(search(guard["pattern"], text, by_line=True) for text in texts)
     if found and not _writes_only_to(guard["exceptions"], event):
         # Neither the match nor the pattern is quoted, because either may be a secret.
-        yield is_guarded("Some of the text to be written")
+        yield plain_objection("Some of the text to be written")
 
 
-def _spellings(text: str) -> set[str]:
-    """The text as it is, and with plain line ends and composed letters."""
-    plain = text.replace("\r\n", "\n")
-    if not plain.isascii():
-        from unicodedata import normalize
+def _normalise(text: str) -> str:
+    """Give the text plain line ends and composed letters, as the guard's author would type it."""
+    text = text.replace("\r\n", "\n")
+    if text.isascii():
+        return text
+    from unicodedata import normalize
 
-        plain = normalize("NFC", plain)
-    return {text, plain}
+    return normalize("NFC", text)
 
 
 def _writes_only_to(patterns: list[str], event: Event) -> bool:

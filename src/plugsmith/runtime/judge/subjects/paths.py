@@ -1,4 +1,4 @@
-"""Guards on files."""
+"""Guards on changing, and perhaps reading, the files that fit some patterns."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from ...disk.path_patterns import covers, covers_below, may_cover, needed_text
 from ...disk.paths import absolute, fold, start_of
 from ...shell.access import READ
 from ...shell.values import CLOSE
-from ..verdict import is_guarded
+from ..verdict import plain_objection
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,32 +31,34 @@ def check(event: Event, guard: PathsRule) -> Iterator[Objection]:
         verb = "Reading" if access.mode == READ else "Changing"
         for path, sure in _guarded_paths(event, access, guard["patterns"]):
             if not covers(guard["exceptions"], path, event.places):
-                yield is_guarded(f"{verb} {event.places.shown(path)}", sure)
+                yield plain_objection(f"{verb} {event.places.shown(path)}", sure)
     if "find" in event.programs:
         from ..found_files import changed_by_find
 
         for path in changed_by_find(event, guard["patterns"]):
             if not covers(guard["exceptions"], path, event.places):
-                yield is_guarded(f"Changing {event.places.shown(path)}")
+                yield plain_objection(f"Changing {event.places.shown(path)}")
 
 
 def _guarded_paths(event: Event, access: Access, patterns: list[str]) -> Iterator[tuple[str, bool]]:
-    """Each path by which the access may touch a guarded file, and whether that is certain."""
+    """Yield each path by which the access may touch a guarded file, and whether that is sure."""
     places = event.places
     if not access.rooted:  # `$DIR/migrations/1.sql` may well be in the project
-        below = access.path.partition(f"{CLOSE}/")[2]
-        path = absolute(places.project, f"./{below}")
-        if below and (
-            _names_guarded_file(access, path, patterns, places) or _holds_one(access, path, patterns, places)
-        ):
+        after_variable = access.path.partition(f"{CLOSE}/")[2]
+        if not after_variable:
+            return
+        path = absolute(places.project, f"./{after_variable}")
+        is_named = _names_guarded_file(access, path, patterns, places)
+        if is_named or _holds_guarded_file(access, path, patterns, places):
             yield path, False
         return
     needed = [needed_text(pattern) for pattern in patterns]
     for path in event.spellings(access):
         folded = fold(path)
-        if any(text in folded for text in needed) and _names_guarded_file(access, path, patterns, places):
+        may_fit = any(text in folded for text in needed)  # far cheaper than matching
+        if may_fit and _names_guarded_file(access, path, patterns, places):
             yield path, True
-        elif _holds_one(access, path, patterns, places):
+        elif _holds_guarded_file(access, path, patterns, places):
             yield path, access.mode != READ
     if access.partly_seen and may_cover(patterns, absolute("/", access.path), places):
         yield absolute("/", access.path), False
@@ -65,12 +67,12 @@ def _guarded_paths(event: Event, access: Access, patterns: list[str]) -> Iterato
 def _names_guarded_file(access: Access, path: str, patterns: list[str], places: Places) -> bool:
     if not covers(patterns, path, places):
         return False
-    # To `kubectl get secrets`, the word is no folder.
+    # In `kubectl get secrets`, the word is no file unless there is one of that name.
     may_be_word = access.guessed and not access.tree and access.word.replace("-", "").isalnum()
     return not may_be_word or bool(start_of(path, 1))
 
 
-def _holds_one(access: Access, path: str, patterns: list[str], places: Places) -> bool:
+def _holds_guarded_file(access: Access, path: str, patterns: list[str], places: Places) -> bool:
     """Whether the access takes in a whole folder with guarded files in it."""
     if not access.tree or not covers_below(patterns, path, places):
         return False

@@ -1,11 +1,14 @@
-"""Guards made of a built-in set of rules."""
+"""Guards that are presets: built-in sets of rules.
+
+A preset is either a module in `presets/`, or a YAML file of commands that comes with an index.
+"""
 
 from __future__ import annotations
 
 from ...disk.paths import absolute
 from ...shell.command import family
 from .. import presets
-from ..verdict import Objection, shortened
+from ..verdict import Objection, shorten_subject
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,14 +18,19 @@ if TYPE_CHECKING:
     from ..command_preset import WrittenRule
     from ..event import Event
     from ..presets import PresetGuardRule
+    from ..verdict import Hit
 
     class CommandPresetRule(PresetGuardRule):
-        index: dict[str, str]  # for programs, the texts of which a call must hold one; spaces part both
+        # Each key lists programs, and its value lists texts of which their command must hold one.
+        # Both lists are separated by spaces.
+        index: dict[str, str]
         rules: list[WrittenRule]
 
 
 def check(event: Event, guard: CommandPresetRule) -> Iterator[Objection]:
-    return _check_commands(event, guard) if "index" in guard else _check_module(event, guard)
+    if "index" in guard:
+        return _check_commands(event, guard)
+    return _check_module(event, guard)
 
 
 def _check_module(event: Event, guard: PresetGuardRule) -> Iterator[Objection]:
@@ -30,39 +38,49 @@ def _check_module(event: Event, guard: PresetGuardRule) -> Iterator[Objection]:
     for hit in preset.check(event, guard):
         if hit.rule not in guard["rules_off"]:
             rule = next(rule for rule in preset.RULES if rule.id == hit.rule)
-            reason = _reason(hit.subject, hit.sure, rule.reason)
-            instead = hit.instead or rule.instead
-            at_most = "ask" if rule.only_asks else "block"
-            yield Objection(reason, sure=hit.sure, rule=rule.id, instead=instead, at_most=at_most)
+            objection = _objection(hit, rule.reason, rule.instead)
+            if rule.only_asks:
+                objection.at_most = "ask"
+            yield objection
 
 
 def _check_commands(event: Event, guard: CommandPresetRule) -> Iterator[Objection]:
-    """Most calls end at the index, before any module is loaded or any rule is read."""
-    index = {program: texts for programs, texts in guard["index"].items() for program in programs.split()}
+    for program, commands in _candidates(event, guard).items():
+        if not commands:
+            continue
+        from ..command_preset import find_hits
+
+        for rule in guard["rules"]:
+            for hit in find_hits(rule, program, commands, event):
+                yield _objection(hit, rule["reason"], rule["instead"])
+
+
+def _candidates(event: Event, guard: CommandPresetRule) -> dict[str, list[Command]]:
+    """Pick the commands that the index lets through, by program. Most calls have none."""
+    index = {}
+    for programs, texts in guard["index"].items():
+        for program in programs.split():
+            index[program] = texts
     prefixes = [program for program in index if program.endswith("*")]
     candidates: dict[str, list[Command]] = {}
     for name, commands in event.programs.items():
-        for program in _programs_meant(name, prefixes):
+        for program in _names_in_index(name, prefixes):
             if program in index:
-                texts = index[program].split(" ")
-                candidates.setdefault(program, []).extend(each for each in commands if _holds(each, texts))
-    for program, commands in candidates.items():
-        if commands:
-            from ..command_preset import broken_rules
-
-            for rule, command, sure in broken_rules(guard["rules"], program, commands, event):
-                reason = _reason(" ".join(command.words), sure, rule["reason"])
-                yield Objection(reason, sure=sure, rule=rule["id"], instead=rule["instead"])
+                needed = index[program].split(" ")
+                fitting = [command for command in commands if _mentions_any(command, needed)]
+                candidates.setdefault(program, []).extend(fitting)
+    return candidates
 
 
-def _programs_meant(name: str, prefixes: list[str]) -> list[str]:
-    """As the index would list it. An unknown program is taken for what its variable is named after: `$DOCKER_BIN`."""
-    if name.startswith("⟦"):
-        return name.strip("⟦⟧").lower().split("_")
-    return [family(name), *(prefix for prefix in prefixes if name.startswith(prefix.removesuffix("*")))]
+def _names_in_index(program: str, prefixes: list[str]) -> list[str]:
+    """Return the names under which the index may list a program."""
+    if program.startswith("⟦"):  # `$DOCKER_BIN` is taken for docker
+        return program.strip("⟦⟧").lower().split("_")
+    fitting = [prefix for prefix in prefixes if program.startswith(prefix.removesuffix("*"))]
+    return [family(program), *fitting]
 
 
-def _holds(command: Command, texts: list[str]) -> bool:
+def _mentions_any(command: Command, texts: list[str]) -> bool:
     words = command.args + [file for _, file in command.redirects]
     if any("/" in text for text in texts):
         words += [absolute(command.cwd, word) for word in words]
@@ -70,8 +88,9 @@ def _holds(command: Command, texts: list[str]) -> bool:
     return any(text in written for text in texts)
 
 
-def _reason(subject: str, sure: bool, why: str) -> str:
-    subject = shortened(subject)
-    if not sure:
+def _objection(hit: Hit, reason: str, instead: str) -> Objection:
+    subject = shorten_subject(hit.subject)
+    if not hit.sure:
         subject += " may fall under this rule"
-    return f"{subject}: {why}"
+    advice = hit.instead or instead
+    return Objection(f"{subject}: {reason}", sure=hit.sure, rule=hit.rule, instead=advice)

@@ -1,4 +1,4 @@
-"""Guards that are hook scripts. Only a clean pass lets the call go on."""
+"""Guards that are hook scripts. Exit status 0 passes, 2 refuses, and the rest is a failure."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import re
 from ...errors import Failure
 from ...hosts.guard_script import read_reply, script_input
 from ...run import programs
-from ..verdict import chosen
+from ..hook_reply import objections_in_reply
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,29 +25,38 @@ if TYPE_CHECKING:
         logs: bool
 
 
-# A shell goes on after this, so a script whose jq is missing finds nothing in any call and exits with 0.
-_PROGRAM_MISSING = re.compile(rb"(?m)\d: (?:\S+: (?:command )?not found|command not found: \S+)\r?$")
-# As in `a.sh: 3: Syntax error` or `a.sh: line 3: ...`. Only the shell starts a line with its own script's name.
-_SHELL_ERROR = re.compile(r"(.+?): (?:-c: )?(?:line )?\d+: ")
-# Python's argparse, and the programs whose own status 2 ends a script that has `set -e`.
-_TOOL_ERROR = re.compile(r"\S+\.py: error: |jq: (?:error|Unknown)|\S+: .*No such file or directory$")
+# A shell goes on after this, so a script whose jq is missing finds nothing and exits with 0.
+_PROGRAM_MISSING = re.compile(
+    rb"""
+    \d:[ ]                                      # the line number
+    (?: \S+:[ ](?:command[ ])?not[ ]found       # dash and bash
+      | command[ ]not[ ]found:[ ]\S+            # zsh
+    )\r?$
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
+# As in `a.sh: 3: Syntax error`. Only the shell starts a line with its own script's name.
+_SHELL_ERROR = re.compile(r"(?P<script>.+?): (?:-c: )?(?:line )?\d+: ")
+# These programs exit with 2 on an error, which ends a script that has `set -e`.
+_TOOL_ERROR = re.compile(
+    r"""
+      \S+\.py:[ ]error:[ ]                              # Python's argparse
+    | jq:[ ](?:error|Unknown)
+    | \S+:[ ].*No[ ]such[ ]file[ ]or[ ]directory$       # grep, sed and ls
+    """,
+    re.VERBOSE,
+)
 
 
 def check(event: Event, guard: RunRule) -> Iterator[Objection]:
-    try:
-        reply = _consult(event, guard)
-    except Failure as failure:
-        raise Failure(f"the guard {guard['name']} failed: {failure}") from None
-    if reply.context:
-        event.context.append(reply.context)
-    if reply.action:
-        yield chosen(reply.action, reply.reason)
+    return objections_in_reply(event, guard["name"], lambda: _run_script(event, guard))
 
 
-def _consult(event: Event, guard: RunRule) -> Reply:
+def _run_script(event: Event, guard: RunRule) -> Reply:
     plugin = event.plugin
     for file in guard.get("own_files", ()):
-        if not os.path.exists(os.path.join(plugin.root, file)):  # Python and sh would exit with 2, like a refusal
+        # Python and sh would exit with 2, which looks like a refusal.
+        if not os.path.exists(os.path.join(plugin.root, file)):
             raise Failure(f"{file} is missing")
     argv = programs.command_line(event, guard["run"])
     stdin = script_input(event.call, guard["expects"], event.skill)
@@ -70,9 +79,9 @@ def _consult(event: Event, guard: RunRule) -> Reply:
 
 
 def _ended_in_error(stderr: str, argv: list[str]) -> bool:
-    """Whether status 2 came from the script's shell or from a program's usage error, and so is no refusal."""
-    last = stderr.rpartition("\n")[2]
-    if _TOOL_ERROR.match(last):
+    """Whether status 2 came from an error of the shell or of a program, and so is no refusal."""
+    last_line = stderr.rpartition("\n")[2]
+    if _TOOL_ERROR.match(last_line):
         return True
-    place = _SHELL_ERROR.match(last)
-    return bool(place and os.path.basename(place[1]) in map(os.path.basename, argv))
+    error = _SHELL_ERROR.match(last_line)
+    return error is not None and os.path.basename(error["script"]) in map(os.path.basename, argv)

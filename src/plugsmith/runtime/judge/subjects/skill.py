@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..verdict import is_guarded
+from ..verdict import plain_objection
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ def check(event: Event, guard: SkillRule) -> Iterator[Objection]:
         return
     pattern = guard["pattern"]
     if event.is_skill(pattern):
-        yield is_guarded(f"The skill {event.skill}")
+        yield plain_objection(f"The skill {event.skill}")
     elif not event.call.typed and event.skills.may_be_foreign(event.skill, pattern):
-        yield is_guarded(f"The skill {event.skill}", sure="*" not in pattern.partition(":")[2])
+        names_one_skill = "*" not in pattern.partition(":")[2]
+        yield plain_objection(f"The skill {event.skill}", sure=names_one_skill)

@@ -1,9 +1,9 @@
-"""Guards on a tool by its name. The rule's `tools` have picked the calls already."""
+"""Guards on a tool by its name. Only calls of the guard's `tools` get this far."""
 
 from __future__ import annotations
 
 from ...patterns import fullmatch
-from ..verdict import is_guarded
+from ..verdict import plain_objection
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,4 +20,4 @@ if TYPE_CHECKING:
 def check(event: Event, guard: ToolRule) -> Iterator[Objection]:
     tool = event.call.acts_as
     if not any(fullmatch(pattern, tool) for pattern in guard["exceptions"]):
-        yield is_guarded(f"The tool {tool}")
+        yield plain_objection(f"The tool {tool}")

@@ -9,7 +9,7 @@ from ...hosts.guard_script import read_reply, script_input
 from ...run.granted import secret_variables
 from ...run.policy_server import post
 from ...run.variables import expand
-from ..verdict import Objection, chosen
+from ..hook_reply import objections_in_reply
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from ...hosts.guard_script import Reply
     from ...rules import GuardRule
     from ..event import Event
+    from ..verdict import Objection
 
     class UrlRule(GuardRule):
         url: str
@@ -26,33 +27,24 @@ if TYPE_CHECKING:
 
 
 def check(event: Event, guard: UrlRule) -> Iterator[Objection]:
-    try:
-        reply = _consult(event, guard)
-    except Failure as failure:
-        if guard["action"] != "warn":
-            raise Failure(f"the guard {guard['name']} failed: {failure}") from None
-        yield Objection(f"The call could not be judged: {failure}.", rule="failure")
-        return
-    if reply.context:
-        event.context.append(reply.context)
-    if reply.action:
-        yield chosen(reply.action, reply.reason)
+    return objections_in_reply(event, guard["name"], lambda: _ask_server(event, guard))
 
 
-def _consult(event: Event, guard: UrlRule) -> Reply:
+def _ask_server(event: Event, guard: UrlRule) -> Reply:
     plugin = event.plugin
     token = ""
     if guard["secret"]:
         token = secret_variables(plugin, [guard["secret"]])[guard["secret"].upper()].strip()
     request = script_input(event.call, guard["expects"], event.skill)
-    body = post(expand(event, guard["url"]), request.encode(), token, guard["timeout"], plugin.environ)
+    url = expand(event, guard["url"])
+    body = post(url, request.encode(), token, guard["timeout"], plugin.environ)
     if body.strip() and not _is_an_answer(body):
         raise Failure("its server answered with something other than a hook's JSON")
     return read_reply(0, body, "", request, plugin.mask, logs=False)
 
 
 def _is_an_answer(body: str) -> bool:
-    """Whether it is a JSON object. A proxy's HTML page is not, and our own request echoed back does not count."""
+    """Whether it is a JSON object other than our own request, which some servers echo."""
     try:
         answer = json.loads(body)
     except (ValueError, RecursionError):
