@@ -21,7 +21,8 @@ _MAX_TOOLS = 500
 _TOOL_NAMES = (*TOOLS, *FORMER_NAMES)
 _TOOL_ENTRY = r"[^\s,()]{1,200}(?:\([^()]{0,500}\))?"  # Read, or Bash(git *)
 _DESCRIBED_AS_READ_ONLY = (
-    r"(?i)(?:^|[;,.(:] ?|\b(?:is|are|strictly) )read[- ]only(?= ?(?:[.;,:)]|$))"  # It is read-only.
+    r"(?i)(?:^|[;,.(:] ?|\b(?<!that )(?<!which )(?:is|are|strictly) )"  # not: files that are read-only
+    r"read[- ]only(?= ?(?:[.;,:)]|$))"
     r"|^read[- ]only"
     r"|\bread[- ]only (?:agent|review|analy|audit|explor|access)"
     r"|\b(?:never|cannot|does not|without) (?:modif|edit|writ|chang)\w* "  # It never edits files.
@@ -70,22 +71,32 @@ def agent_tools_ignored(subject: Subject) -> Iterator[Violation]:
 )
 def agent_denylist(subject: Subject) -> Iterator[Violation]:
     for agent in subject.agents:
-        denylist = agent.fields["disallowedTools"]
-        denied = {tool.name for tool in _listed_tools(denylist)}
-        allowed = {tool.name for tool in _listed_tools(agent.fields["tools"])}
-        has_allowlist = agent.fields["tools"].value is not None and "*" not in allowed
-
-        denies_writing = not denied.isdisjoint(WRITE)
-        denies_shell = not denied.isdisjoint(SHELL) and not has_allowlist
-        remaining = [tool for tool in (*WRITE, *SHELL, "Agent") if tool not in denied]
-        if has_allowlist:
-            remaining = [tool for tool in remaining if tool in allowed]
-        if not remaining or not (denies_writing or denies_shell):
+        remaining = _ways_left_to_write(agent.fields)
+        if not remaining:
             continue
         # An author who lists Bash, or tells the agent to run commands, has left it open on purpose.
-        wants_bash = "Bash" in allowed or bool(re.search(_TOLD_TO_RUN_COMMANDS, body_of(agent)))
+        lists_bash = "Bash" in _tool_names(agent.fields["tools"])
+        wants_bash = lists_bash or bool(re.search(_TOLD_TO_RUN_COMMANDS, body_of(agent)))
+        severity = note_if(wants_bash and "Bash" in remaining)
         what = f"The denylist leaves {', '.join(remaining)}."
-        yield Violation(denylist.span, what, severity=note_if(wants_bash and "Bash" in remaining))
+        yield Violation(agent.fields["disallowedTools"].span, what, severity=severity)
+
+
+def _ways_left_to_write(fields: Value) -> list[str]:
+    """The tools with which an agent can still write, if its denylist is meant to prevent that."""
+    denied = _tool_names(fields["disallowedTools"])
+    allowed = _tool_names(fields["tools"])
+    remaining = [tool for tool in (*WRITE, *SHELL, "Agent") if tool not in denied]
+    is_meant_to_prevent = not denied.isdisjoint(WRITE)
+    if fields["tools"].value is None or "*" in allowed:
+        is_meant_to_prevent |= not denied.isdisjoint(SHELL)
+    else:
+        remaining = [tool for tool in remaining if tool in allowed]
+    return remaining if is_meant_to_prevent else []
+
+
+def _tool_names(field: Value) -> set[str]:
+    return {tool.name for tool in _listed_tools(field)}
 
 
 @rule(

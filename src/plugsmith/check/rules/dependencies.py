@@ -41,8 +41,11 @@ _ADDS_FOLDER_ABOVE_ROOT = (
     r"sys\.path.{0,80}"  # and then one of three ways to go up
     r"(?:parents\[[2-9]|(?:\.parent){3}|dirname\(.{0,20}(?i:plugin_root))"
 )
+_SCRIPT_PATH = r'"?\$\{?(?:0|BASH_SOURCE)\b[^()\s]{0,20}'  # "$0", or "${BASH_SOURCE[0]}"
+_DIRNAME = rf"\$\( ?dirname (?:-- )?{_SCRIPT_PATH} ?\)"
 _SCRIPT_FOLDER = (
-    r"""(?:\$\((?:cd "?\$\()?dirname [^()]{1,40}\)(?:"? && pwd(?: -P)?\))?"""  # $(dirname "$0")
+    rf"(?:{_DIRNAME}"
+    rf'|\$\( ?cd (?:-- )?"?{_DIRNAME}"?(?: &?> ?/dev/null(?: 2>&1)?)? && pwd(?: -P)? ?\)'
     r"|\$\{0%/\*\})"  # ${0%/*}
 )
 _BUILDS_FILES = r"\b(?:install|build|make|tsc|esbuild|npm ci|uv sync|curl)\b"
@@ -125,7 +128,7 @@ def _folder_meant_by(plugin: Plugin, script: ScriptCode, command: "Command", bas
         is_script_folder = re.search(rf'{_SCRIPT_FOLDER}"?/', code) is not None
     else:
         variable = re.escape(base.strip("${}"))
-        is_script_folder = script.has(rf'^{variable}="?{_SCRIPT_FOLDER}"?[ \t\r]*$')
+        is_script_folder = script.has(rf'^(?:readonly |export )?{variable}="?{_SCRIPT_FOLDER}"?[ \t\r]*$')
     return script.source.path.parent if is_script_folder else None
 
 
@@ -188,10 +191,11 @@ def _relative_paths_in_skill(plugin: Plugin, body: ScriptCode) -> Iterator[Viola
 )
 def state_in_plugin_root(subject: Subject) -> Iterator[Violation]:
     for script in subject.hook_scripts:
-        for command in shell_commands(script):
-            if any(path.startswith("${CLAUDE_PLUGIN_ROOT}") for path in command.context.writes):
-                span = script.span(command.start, command.end)
-                yield Violation(span, "The hook writes below the plugin's root.")
+        if not script.shell:
+            continue
+        for path, writes, place in script.shell.file_uses:
+            if writes and path.startswith("${CLAUDE_PLUGIN_ROOT}"):
+                yield Violation(script.span(*place), "The hook writes below the plugin's root.")
 
 
 @rule(

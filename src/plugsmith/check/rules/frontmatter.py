@@ -18,9 +18,11 @@ TOPIC = "Frontmatter"
 
 _WITHOUT_FRONTMATTER = "An agent then gets every tool, and a skill loses its description and restrictions."
 _OPENING = r"---[ \t]*\r?\n[\w-]+:"  # the dashes and a first key
+_USUAL_KEYS = "|".join(["name", "model", *SKILL_KEYS, *AGENT_KEYS])
 _OPENING_BELOW_TEXT = (
-    r"(?:<!--(?s:.{0,500}?)-->|#.{0,200})"  # a comment or a heading
-    r"\s{1,9}(---)\r?\n(?:name|description):"
+    rf"{BOM}?(?:<!--(?s:.{{0,500}}?)-->|#.{{0,200}})"  # a comment or a heading
+    r"\s{1,9}(---)[ \t]*\r?\n"
+    rf"(?:{_USUAL_KEYS}):"  # above any other word, the dashes may be a divider
 )
 
 

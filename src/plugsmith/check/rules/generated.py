@@ -10,6 +10,7 @@ from plugsmith.host.plugin import Plugin
 from plugsmith.host.source import Span
 from plugsmith.layout import COMPILED_RULES, RUNTIME, WIRING
 from plugsmith.runtime.start.cache import digest
+from plugsmith.signature import is_signed
 
 TOPIC = "Plugins made with plugsmith"
 
@@ -30,6 +31,9 @@ def runtime_damaged(subject: Subject) -> Iterator[Violation]:
         what = f"{COMPILED_RULES} is missing or damaged."
         yield Violation(file_span(root / COMPILED_RULES), what)
         return
+    # Before the runtime was one file, in plugsmith 0.1.0, the rules had no signature.
+    if "runtime" in digests and not is_signed(subject.compiled_rules):
+        yield Violation(file_span(root / COMPILED_RULES), f"{COMPILED_RULES} has been changed.")
     for name, expected in digests.items():
         span = file_span(root / RUNTIME / name)
         content = subject.read_bytes(RUNTIME + name)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from plugsmith.check.edits import remove_entry
 from plugsmith.check.flow import REFUSAL, always_runs, code_leading_to, refuses_in, try_block_of
@@ -16,6 +17,9 @@ from plugsmith.host.events import GUARD_EVENTS, IGNORES_ON_FAILURE, STOP_EVENTS
 from plugsmith.host.shapes import HOOK_KEYS
 from plugsmith.host.source import Span
 from plugsmith.host.versions import MIDDLE, REFERENCE
+
+if TYPE_CHECKING:
+    from plugsmith.check.readers.shell_outline import Command
 
 TOPIC = "Guards that fail open or cannot block"
 
@@ -260,13 +264,15 @@ def _keeps_state(script: ScriptCode) -> bool:
         return script.has(_CHANGES_A_FILE)
     if shell.commands_named("touch", "rm", "mv"):
         return True
-    for mkdir in shell.commands_named("mkdir"):
-        if mkdir.context.is_tested and not mkdir.has_flag("p"):
-            return True  # the folder is a lock
-    redirects = [redirect for command in shell.commands for redirect in command.node.redirects]
-    overwritten = [each.target[0].text for each in redirects if each.operator == ">" and each.target]
-    if any(not path.startswith("/dev/") for path in overwritten):
-        return True
     written = {path for path, writes, _ in shell.file_uses if writes}
     read = {path for path, writes, _ in shell.file_uses if not writes}
-    return not written.isdisjoint(read)
+    return not written.isdisjoint(read) or any(map(_overwrites_or_locks, shell.commands))
+
+
+def _overwrites_or_locks(command: "Command") -> bool:
+    if command.name == "mkdir" and command.context.is_tested and not command.has_flag("p"):
+        return True  # the folder is a lock
+    for redirect in command.node.redirects:
+        if redirect.operator == ">" and redirect.target and not redirect.target[0].text.startswith("/dev/"):
+            return True
+    return False

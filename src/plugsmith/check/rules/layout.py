@@ -171,7 +171,7 @@ def component_hidden(subject: Subject) -> Iterator[Violation]:
         if not plugin.manifest[key]:
             continue
         for path, _ in markdown_below(plugin.root / key):
-            if path not in loaded and path.name != "README.md":
+            if path not in loaded and path.name.lower() != "readme.md":
                 what = f"The manifest's `{key}` replaces the {key}/ folder, and omits this file."
                 fix = f"Add it to `{key}` in the manifest, or remove that key."
                 yield Violation(file_span(path), what, fix)

@@ -12,6 +12,7 @@ from plugsmith.host.marketplace import Marketplace
 from plugsmith.host.names import is_reserved_marketplace
 from plugsmith.host.plugin import Plugin
 from plugsmith.host.shapes import CATALOG_ENTRY_KEYS, CATALOG_KEYS, ENTRY_PART_KEYS, MANIFEST_KEYS
+from plugsmith.host.source import Span
 
 TOPIC = "Marketplaces"
 
@@ -98,9 +99,17 @@ def marketplace_dependency(marketplace: Marketplace) -> Iterator[Violation]:
     for plugin in marketplace.plugins:
         for name in dependency_names(plugin, marketplace.catalog["name"].text):
             if name not in listed:
-                span = plugin.declared("dependencies")[0].span
                 what = f"The marketplace has no plugin {quote(name)}."
-                yield Violation(span, what, did_you_mean(name, listed))
+                yield Violation(_span_of_dependency(plugin, name), what, did_you_mean(name, listed))
+
+
+def _span_of_dependency(plugin: Plugin, name: str) -> Span:
+    declared = plugin.declared("dependencies")
+    for dependency in declared:
+        written = dependency.text or dependency["name"].text
+        if written.partition("@")[0] == name:
+            return dependency.span
+    return declared[0].span
 
 
 @rule(

@@ -20,7 +20,7 @@ from plugsmith.host.source import Span, Value
 TOPIC = "Names of skills, commands and agents"
 
 _MAX_STUB_LENGTH = 300  # a shorter command has no instructions of its own
-_NOTES = ("README", "CLAUDE", "AGENTS", "CHANGELOG", "CONTRIBUTING")
+_NOTES = ("CLAUDE", "AGENTS", "CHANGELOG", "CONTRIBUTING")
 
 # What stands before or after a name that Claude is meant to use.
 _BEFORE_A_NAME = (
@@ -30,7 +30,10 @@ _BEFORE_A_NAME = (
     r"|\b(?:skill|(?:sub-?)?agent) [`*]{1,3})\Z"  # the agent `p:name`
 )
 _AFTER_A_NAME = r"""[`*"']{0,3} (?:skill|(?:sub-?)?agent|command)\b"""
-_PLACEHOLDER_NAME = r"(?:^|-)(?:name|command|skill|agent|x+|foo|)$"  # p:skill-name, p:xxx
+_PLACEHOLDER_NAME = (
+    r"(?:^|-)(?:name|x+|foo|)$"  # p:skill-name, p:xxx
+    r"|^(?:(?:my|your|some|any|other|another|new|sub)-)?(?:command|skill|agent)$"  # p:my-skill
+)
 _REST_OF_A_PATTERN = r"[{<]|:\S|\*(?!\*)"  # p:review-{kind}, p:review-*
 _BARE_AGENT_TYPE = r"""subagent_type["']?\s?[:=]\s?["'`]?([\w-]+)(?![\w:-])"""
 _TELLS_TO_INVOKE = r"(?i)\bSkill(?:\(|`? tool)|\b(?:invoke|use|load|call)\b(?! this skill).{0,80}\bskill\b"
@@ -284,7 +287,9 @@ def notes_loaded(subject: Subject) -> Iterator[Violation]:
             continue
         if re.search(r"---\r?\n[\w-]+:", component.source.text[:900]):
             continue  # frontmatter-not-found reports that
-        if component.kind == "agent" or component.path.stem in _NOTES:
+        stem = component.path.stem
+        # In lower case, only `readme` is sure to be no command: /changelog may well be one.
+        if component.kind == "agent" or stem in _NOTES or stem.lower() == "readme":
             name = quote(subject.plugin.prefix + component.name)
             what = f"This file has no frontmatter, and loads as the {component.kind} {name}."
             yield Violation(file_span(component.path), what)

@@ -23,7 +23,11 @@ from plugsmith.host.versions import MIDDLE, OLDEST, REFERENCE
 TOPIC = "Options (userConfig)"
 
 _TEACHES_OPTIONS = r'"user_?[cC]onfig"|user_config\.(?:KEY|<)'
-_COMPARED_WITH_WRONG_BOOLEAN = r""".{0,20}?(?:=|-eq) ?["']?(?:[01]|True|False|yes|no)\b"""
+_COMPARED_WITH_WRONG_BOOLEAN = (
+    r"[^=;&\n]{0,20}?"  # the rest of the expression, such as a fallback
+    r"(?:[=!]==?|(?<= )=|-eq) ?"
+    r"""["']?(?:[01]|True|False|yes|no)\b"""
+)
 
 
 @rule(

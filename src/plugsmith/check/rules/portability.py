@@ -125,10 +125,20 @@ def _unportable_form(command: "Command") -> _Unportable | None:
     if command.name == "head" and re.search(r" -[nc] ?-\d", " ".join(command.words)):
         return _Unportable("head -n -NUMBER", "macOS")
     for system, pattern in _MISSING_OPTIONS.get(command.name, {}).items():
-        for word in command.words[1:]:
-            if re.fullmatch(pattern, word):
-                return _Unportable(f"{command.name} {word[:14]}", system)
+        for option in _options_of(command):
+            if re.fullmatch(pattern, option):
+                return _Unportable(f"{command.name} {option[:14]}", system)
     return None
+
+
+def _options_of(command: "Command") -> Iterator[str]:
+    """The words that may be options. In `grep -e -P` and `grep -- -P`, `-P` is the text to find."""
+    for previous, word in pairwise(command.words):
+        if word == "--":
+            return
+        is_pattern = command.name == "grep" and re.fullmatch(r"-[a-zA-Z]*e|--regexp", previous)
+        if not is_pattern:
+            yield word
 
 
 def _unportable_sed(command: "Command") -> _Unportable | None:

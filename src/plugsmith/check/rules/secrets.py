@@ -11,12 +11,12 @@ from plugsmith.check.script import ScriptCode
 from plugsmith.check.subject import Subject
 from plugsmith.host.source import Span
 from plugsmith.host.variables import OPTION_TIERS, SECRET_TIERS, TIER_NAMES, option_variable
+from plugsmith.runtime.judge.secrets.tokens import token_spans
 
 TOPIC = "Secrets"
 
 _USE_IT_IN_A_HOOK = "Use the secret in one of the plugin's hooks, and give Claude only the result."
 _NAMED_LIKE_A_SECRET = r"(?i)(?:token|secret|password|passwd|api_?key|private_?key)$"
-_TOKEN = re.compile(r"\b(?:gh[pos]_|github_pat_|glpat-|sk-ant-|sk_live_|xox[bp]-)[\w-]{16,200}")
 _READS_CREDENTIAL_STORE = r"\b(?:cat|jq|grep|open|Get-Content)\b.{0,200}\.claude/\.credentials\.json"
 
 _LISTS_ENVIRONMENT = r"(?:/usr/bin/)?(?:printenv|env)|export -p|declare -[px]|set|cat /proc/[^/]{1,9}/environ"
@@ -64,10 +64,12 @@ def secret_in_prompt(subject: Subject) -> Iterator[Violation]:
     fix=f"Mark the option `sensitive`. {_USE_IT_IN_A_HOOK}",
 )
 def secret_not_sensitive(subject: Subject) -> Iterator[Violation]:
-    not_sensitive = subject.plugin.options.keys() - subject.plugin.secrets
+    plugin = subject.plugin
     for use in option_references(subject):
-        is_in_text = use.tier in ("skill", "agent")
-        if is_in_text and use.key in not_sensitive and re.search(_NAMED_LIKE_A_SECRET, use.key):
+        option = plugin.options.get(use.key)
+        if option is None or use.key in plugin.secrets or use.tier not in ("skill", "agent"):
+            continue
+        if option["type"].text == "string" and re.search(_NAMED_LIKE_A_SECRET, use.key):
             what = f"{quote(use.key)} is named like a secret, and is not sensitive."
             yield Violation(use.span, what)
 
@@ -201,11 +203,8 @@ def secret_in_file(subject: Subject) -> Iterator[Violation]:
     plugin = subject.plugin
     # The spans are empty, so that no report repeats the secret.
     for file in (plugin.manifest_file, *plugin.hook_files, *plugin.mcp_files):
-        for found in _TOKEN.finditer(file.source.text):
-            is_placeholder = len(set(found[0])) <= 12  # ghp_xxxxxxxxxxxxxxxx
-            if not is_placeholder:
-                span = Span(file.source, found.start(), found.start())
-                yield Violation(span, "This looks like a real token.")
+        for start, _ in token_spans(file.source.text):
+            yield Violation(Span(file.source, start, start), "This looks like a real token.")
     for key in plugin.secrets:
         default = plugin.options[key]["default"]
         if default.text:
