@@ -147,6 +147,15 @@ def test_the_host_knows_every_alias_and_effort(reference_host, make_plugin):
     assert_valid(reference_host, plugin)
 
 
+def test_a_misspelt_alias_goes_to_the_api_as_it_is(host, make_plugin):
+    plugin = make_plugin({})
+    write(plugin / "agents/a.md", "---\ndescription: Works.\nmodel: sonet\n---\nBODY-agent.\n")
+    write(plugin / "skills/s/SKILL.md", "---\ndescription: Works.\nmodel: hiaku\n---\nBODY-skill.\n")
+    run = host.run("/acme:s", [delegate("acme:a")], plugins=[plugin])
+    assert run.requests[0]["model"] == "hiaku"
+    assert request_of(run, "BODY-agent.")["model"] == "sonet"
+
+
 def test_an_agents_name_is_shown_on_its_colour(reference_host, make_plugin):
     """Only the interactive interface has colours, so the host gets a terminal."""
     host, plugin = reference_host, make_plugin({"agents": [{"name": "a", "description": "Works.", "color": "cyan"}]})

@@ -89,8 +89,10 @@ def test_the_keys_of_a_hooks_file(reference_host, tmp_path):
 
 def test_mcp_servers(reference_host, tmp_path):
     cases = [*variants(shapes.PROGRAM_SERVER_KEYS, {"command": "true"})]
-    remote = variants(shapes.REMOTE_SERVER_KEYS, {"type": "http", "url": "http://127.0.0.1:9/"})
-    cases += [case for case in remote if case[0].get("type") != "word"]
+    cases += variants(shapes.REMOTE_SERVER_KEYS, {"type": "http", "url": "http://127.0.0.1:9/"})
+    for kind in ("sse", "ws", "streamable-http", "streamableHttp", "HTTP", "url"):
+        fits = bool(shapes.REMOTE_SERVER_KEYS["type"].fits(kind))
+        cases.append(({"type": kind, "url": "http://127.0.0.1:9/"}, fits))
     roots = [
         plugin(tmp_path / f"p{at}", {".mcp.json": {"mcpServers": {"s": server | unique(server, at)}}})
         for at, (server, _) in enumerate(cases)

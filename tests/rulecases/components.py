@@ -41,6 +41,10 @@ CASES = {
         ],
         [skill("author: Ann\ntags: [a]"), agent("allowed-tools: Read")],
     ),
+    "model-misspelt": (
+        [agent("model: sonet"), agent("model: haiku."), skill("model: \uff4f\uff50\uff55\uff53")],
+        [agent("model: Sonnet"), agent("model: opus[1m]"), agent("model: claude-opus-4-1"), skill("model: gpt-5")],
+    ),
     "skill-unreachable": (
         [{"skills/s/SKILL.md": "---\nname: s\n---\n"}, skill("disable-model-invocation: true\nuser-invocable: false")],
         [skill("user-invocable: false"), {"skills/s/SKILL.md": "---\ndisable-model-invocation: true\n---\n"}],

@@ -18,8 +18,22 @@ CASES = {
         [agent("x: &x {a: 1}\ny:\n  <<: *x\n  a: 2")],
     ),
     "mcp-invalid": (
-        [server(url="https://example.com"), server(command=["npx"]), {".mcp.json": "\ufeff{}"}, {".mcp.json": "{"}],
-        [PAD, server(type="http", url="https://example.com"), {".mcp.json": {"pad": {"command": "npx"}}}],
+        [
+            server(url="https://example.com"),
+            server(command=["npx"]),
+            {".mcp.json": "\ufeff{}"},
+            {".mcp.json": "{"},
+            server(type="HTTP", url="https://example.com"),
+            server(type="local", command="npx"),
+            server(type="http", command="npx"),
+        ],
+        [
+            PAD,
+            server(type="http", url="https://example.com"),
+            {".mcp.json": {"pad": {"command": "npx"}}},
+            server(type="streamable-http", url="https://example.com"),
+            server(type="stdio", command="npx"),
+        ],
     ),
     "file-not-checked": ([skill(body="x" * 2_000_000)], [skill()]),
     "inside-manifest-folder": (

@@ -1,15 +1,17 @@
-"""What a hook may do at each event: what narrows it, what it can stop, and what its answer may hold.
+"""For each hook event: what its matcher is tried against, and what a hook's answer can do there.
 
-tests/facts/test_protocol.py measures the events that a scripted session can cause. The rest is documented only.
+tests/facts/test_protocol.py measures the events that a scripted session can cause. The other rows
+come from Claude Code's documentation.
 """
 
 from dataclasses import dataclass
 
 from plugsmith.host.events import MATCHES_WORD
 
-# The host ends a plugin's hook at the session's end after this long, whatever its timeout. An async one lives on.
+# At the end of a session the host kills a plugin's hook after this long, whatever its timeout.
+# Only an async hook lives on.
 SESSION_END_SECONDS = 1.5
-# The host lets the model stop after this many refusals in a row.
+# A Stop hook can send the model back to work this many times in a row. Then the model may stop.
 MOST_HOLDS = 8
 
 _CONTEXT = ("additionalContext",)
@@ -17,12 +19,18 @@ _CONTEXT = ("additionalContext",)
 
 @dataclass(frozen=True)
 class EventProtocol:
-    subject: str = ""  # the field of the input against which the matcher is tried; empty where there is no matcher
-    words: tuple[str, ...] = ()  # that field's values, where they are few
-    blocks: bool = False  # exit status 2 stops something, or gives the model the reason
-    fields: tuple[str, ...] = ()  # of hookSpecificOutput
-    text: str = ""  # plain output is "context" for the model, or the hook's "result"; elsewhere it is dropped
-    decides: bool = False  # the host waits for the answer, so the hook is of no use in the background
+    # The input field that the matcher is tried against. It is empty if the event has no matcher.
+    subject: str = ""
+    # All values of that field, if there are only a few.
+    words: tuple[str, ...] = ()
+    # Whether exit status 2 stops something, or gives the model the reason.
+    blocks: bool = False
+    # The fields that `hookSpecificOutput` may have.
+    fields: tuple[str, ...] = ()
+    # What plain output becomes: "context" for the model, or the hook's "result". Else it is dropped.
+    text: str = ""
+    # Whether the host needs the answer, so that a hook in the background is of no use.
+    decides: bool = False
 
 
 PROTOCOLS = {
@@ -34,13 +42,17 @@ PROTOCOLS = {
     "PermissionRequest": EventProtocol("tool_name", fields=("decision",)),
     "PermissionDenied": EventProtocol("tool_name", fields=("retry",)),
     "PostToolUse": EventProtocol(
-        "tool_name", blocks=True, fields=("updatedToolOutput", "updatedMCPToolOutput", *_CONTEXT)
+        "tool_name",
+        blocks=True,
+        fields=("updatedToolOutput", "updatedMCPToolOutput", *_CONTEXT),
     ),
     "PostToolUseFailure": EventProtocol("tool_name", blocks=True, fields=_CONTEXT),
     "PostToolBatch": EventProtocol(blocks=True, fields=_CONTEXT),
     "PreSkillShellCommand": EventProtocol("tool_name", blocks=True),
     "UserPromptSubmit": EventProtocol(
-        blocks=True, fields=("sessionTitle", "suppressOriginalPrompt", *_CONTEXT), text="context"
+        blocks=True,
+        fields=("sessionTitle", "suppressOriginalPrompt", *_CONTEXT),
+        text="context",
     ),
     "UserPromptExpansion": EventProtocol("command_name", blocks=True, fields=_CONTEXT, text="context"),
     "SessionStart": EventProtocol(
@@ -60,8 +72,15 @@ PROTOCOLS = {
     "Notification": EventProtocol(
         "notification_type",
         (
-            *("permission_prompt", "idle_prompt", "auth_success", "agent_needs_input", "agent_completed"),
-            *("elicitation_dialog", "elicitation_url_dialog", "elicitation_complete", "elicitation_response"),
+            "permission_prompt",
+            "idle_prompt",
+            "auth_success",
+            "agent_needs_input",
+            "agent_completed",
+            "elicitation_dialog",
+            "elicitation_url_dialog",
+            "elicitation_complete",
+            "elicitation_response",
         ),
         fields=_CONTEXT,
     ),
@@ -71,7 +90,9 @@ PROTOCOLS = {
     "Elicitation": EventProtocol("mcp_server_name", blocks=True, fields=("action", "content")),
     "ElicitationResult": EventProtocol("mcp_server_name", blocks=True, fields=("action", "content")),
     "ConfigChange": EventProtocol(
-        "source", ("user_settings", "project_settings", "local_settings", "policy_settings", "skills"), blocks=True
+        "source",
+        ("user_settings", "project_settings", "local_settings", "policy_settings", "skills"),
+        blocks=True,
     ),
     "WorktreeCreate": EventProtocol(text="result", decides=True),
     "WorktreeRemove": EventProtocol(),
@@ -82,7 +103,11 @@ PROTOCOLS = {
     "FileChanged": EventProtocol("file_path", fields=("watchPaths",)),
     "MessageDisplay": EventProtocol(fields=("displayContent",), decides=True),
     "DirectoryAdded": EventProtocol("source"),
-    "PreModelSwitch": EventProtocol("to_model", blocks=True, fields=("permissionDecision", "permissionDecisionReason")),
+    "PreModelSwitch": EventProtocol(
+        "to_model",
+        blocks=True,
+        fields=("permissionDecision", "permissionDecisionReason"),
+    ),
     "PostModelSwitch": EventProtocol("to_model", fields=_CONTEXT, text="context"),
     "Interrupt": EventProtocol(),
 }

@@ -9,26 +9,29 @@ from plugsmith.host.plugin import Plugin
 
 
 def dependency_names(plugin: Plugin, marketplace: str) -> list[str]:
-    """Those of the plugin's dependencies that it expects in this marketplace, by its manifest and its entry."""
-    declared = plugin.manifest["dependencies"].items + (plugin.entry["dependencies"].items if plugin.entry else [])
+    """The names of the plugin's dependencies that it expects to find in this marketplace."""
     names = []
-    for dependency in declared:
-        name, _, source = (dependency.text or dependency["name"].text).partition("@")
-        if name and (source or dependency["marketplace"].text) in ("", marketplace):
-            names.append(name)
+    for declaration in plugin.declarations("dependencies"):
+        for dependency in declaration.items:
+            # It is "NAME", "NAME@MARKETPLACE" or {"name": ..., "marketplace": ...}.
+            name, _, source = (dependency.text or dependency["name"].text).partition("@")
+            source = source or dependency["marketplace"].text
+            if name and source in ("", marketplace):
+                names.append(name)
     return names
 
 
 def local_dependencies(root: Path) -> list[Plugin]:
-    """What the plugin at `root` needs of the marketplace around it, and what those plugins need in turn."""
+    """The plugins that the one at `root` needs, directly or not, from the marketplace around it."""
     root = Path(os.path.abspath(root))
     top = next((folder for folder in root.parents if is_marketplace(folder)), None)
     if top is None:
         return []
     marketplace = Marketplace(top)
     listed = {plugin.entry["name"].text: plugin for plugin in marketplace.plugins if plugin.entry}
-    found = [next((plugin for plugin in listed.values() if plugin.root == root), Plugin(root))]
-    for plugin in found:  # the list grows
+    own = next((plugin for plugin in listed.values() if plugin.root == root), Plugin(root))
+    found = [own]
+    for plugin in found:  # the loop also visits what it appends
         for name in dependency_names(plugin, marketplace.catalog["name"].text):
             if name in listed and listed[name] not in found:
                 found.append(listed[name])

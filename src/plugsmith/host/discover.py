@@ -1,4 +1,4 @@
-"""Finding plugins and marketplaces on the disk. A plugin needs no manifest: its folders can tell."""
+"""Finds plugins and marketplaces on the disk. A folder can be a plugin without a manifest."""
 
 import os
 from collections.abc import Iterator
@@ -13,63 +13,75 @@ _NOT_SEARCHED = (*PACKAGE_FOLDERS, "__pycache__")
 
 
 def is_marketplace(folder: Path) -> bool:
-    """A plugin that lists itself is one too."""
+    """Whether the folder has a marketplace.json. A plugin that lists itself is a marketplace too."""
     return os.path.lexists(folder / CATALOG)
 
 
 def is_plugin(folder: Path) -> bool:
+    if _has_manifest(folder):
+        return True
     if is_marketplace(folder):
-        return _has_manifest(folder) or any(plugin.root == folder for plugin in Marketplace(folder).plugins)
-    return _has_manifest(folder) or _has_components(folder) or os.path.isfile(folder / SKILL_FILE)
+        return folder in _listed_roots(folder)
+    return _has_components(folder) or _is_skill(folder)
 
 
 def nearest_root(start: Path) -> Path | None:
     """The root of the plugin or marketplace at or above `start`, which may be a file."""
     start = Path(os.path.abspath(start))
     upward = [start, *start.parents]
-    bare = next((folder for folder in upward if _has_components(folder)), None)
     for folder in upward:
         if _has_manifest(folder):
             return folder
         if is_marketplace(folder):
-            listed = {plugin.root for plugin in Marketplace(folder).plugins}
+            listed = _listed_roots(folder)
             return next((inner for inner in upward if inner in listed), folder)
-    return bare or next((folder for folder in upward if os.path.isfile(folder / SKILL_FILE)), None)
+    # Without a manifest above it, only what a folder holds can tell that it is a plugin.
+    return next(filter(_has_components, upward), None) or next(filter(_is_skill, upward), None)
 
 
 def plugins_in(path: Path) -> list[Path]:
     """The root of each plugin in a plugin, a marketplace or a folder of either."""
-    return list(dict.fromkeys(each.root for each in discover_below(path) if isinstance(each, Plugin)))
+    roots = [found.root for found in discover_below(path) if isinstance(found, Plugin)]
+    return list(dict.fromkeys(roots))
 
 
 def discover_below(path: Path) -> list[Plugin | Marketplace]:
     """Every marketplace and plugin at or below `path`."""
-    return list(_survey(Path(os.path.abspath(path)), 0))
+    return _discover(Path(os.path.abspath(path)), depth=0)
 
 
-def _survey(folder: Path, depth: int) -> Iterator[Plugin | Marketplace]:
+def _discover(folder: Path, depth: int) -> list[Plugin | Marketplace]:
     if is_marketplace(folder):
-        yield (marketplace := Marketplace(folder))
-        yield from marketplace.plugins
-        listed = {plugin.root for plugin in marketplace.plugins}
-        others = [folder, *map(Path, list_folder(folder / "plugins"))]
-        yield from (Plugin(root) for root in others if root not in listed and _has_manifest(root))
-    elif _has_manifest(folder):
-        yield Plugin(folder)
-    else:
-        below = [each for inner in _subfolders(folder, depth) for each in _survey(inner, depth + 1)]
-        # A folder of plugins may well hold one that is named `agents` or `skills`.
-        if any(isinstance(each, Marketplace) or _has_manifest(each.root) for each in below) or not is_plugin(folder):
-            yield from below
-        else:
-            yield Plugin(folder)
+        marketplace = Marketplace(folder)
+        return [marketplace, *marketplace.plugins, *_unlisted_plugins(marketplace)]
+    if _has_manifest(folder):
+        return [Plugin(folder)]
+    below = []
+    if depth < MAX_FOLDER_DEPTH:
+        for subfolder in _subfolders(folder):
+            below += _discover(subfolder, depth + 1)
+    # A folder of plugins may hold one that is named `agents`, and then looks like a plugin itself.
+    if any(_has_manifest(found.root) or isinstance(found, Marketplace) for found in below):
+        return below
+    return [Plugin(folder)] if is_plugin(folder) else below
 
 
-def _subfolders(folder: Path, depth: int) -> Iterator[Path]:
-    for entry in list_folder(folder) if depth < MAX_FOLDER_DEPTH else []:
+def _listed_roots(marketplace_root: Path) -> set[Path]:
+    return {plugin.root for plugin in Marketplace(marketplace_root).plugins}
+
+
+def _unlisted_plugins(marketplace: Marketplace) -> list[Plugin]:
+    listed = {plugin.root for plugin in marketplace.plugins}
+    folders = [marketplace.root, *map(Path, list_folder(marketplace.root / "plugins"))]
+    return [Plugin(folder) for folder in folders if folder not in listed and _has_manifest(folder)]
+
+
+def _subfolders(folder: Path) -> Iterator[Path]:
+    for entry in list_folder(folder):
         if entry.name.startswith(".") or entry.name in _NOT_SEARCHED:
             continue
-        if entry.is_dir(follow_symlinks=False) or _has_manifest(Path(entry)):  # a link is followed only to a plugin
+        # A symbolic link is followed only if it leads straight to a plugin.
+        if entry.is_dir(follow_symlinks=False) or _has_manifest(Path(entry)):
             yield Path(entry)
 
 
@@ -77,11 +89,18 @@ def _has_manifest(folder: Path) -> bool:
     return os.path.lexists(folder / MANIFEST)
 
 
+def _is_skill(folder: Path) -> bool:
+    return os.path.isfile(folder / SKILL_FILE)
+
+
 def _has_components(folder: Path) -> bool:
-    if folder.name == ".claude" or (folder.parent.name == "skills" and os.path.isfile(folder / SKILL_FILE)):
-        return False  # a project's settings and a skill's own folder look alike
-    return (
-        os.path.lexists(folder / HOOKS_FILE)
-        or any(os.path.isfile(Path(entry, SKILL_FILE)) for entry in list_folder(folder / "skills"))
-        or any(entry.name.endswith(".md") for name in ("commands", "agents") for entry in list_folder(folder / name))
-    )
+    """Whether the folder has hooks, skills, commands or agents in the places where a plugin does."""
+    # A project's settings and a skill's own folder may have the same subfolders, and are no plugins.
+    if folder.name == ".claude" or (folder.parent.name == "skills" and _is_skill(folder)):
+        return False
+    if os.path.lexists(folder / HOOKS_FILE):
+        return True
+    if any(_is_skill(Path(entry)) for entry in list_folder(folder / "skills")):
+        return True
+    entries = list_folder(folder / "commands") + list_folder(folder / "agents")
+    return any(entry.name.endswith(".md") for entry in entries)

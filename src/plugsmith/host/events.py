@@ -1,8 +1,14 @@
-"""Hook events: which builds know them, what their matcher is tried against, and where a hook can refuse."""
+"""The hook events: which builds know each, and the groups of events that behave alike."""
 
 from plugsmith.host.versions import MIDDLE, OLDEST, REFERENCE
 
-TOOL_EVENTS = ("PreToolUse", "PermissionRequest", "PermissionDenied", "PostToolUse", "PostToolUseFailure")
+TOOL_EVENTS = (
+    "PreToolUse",
+    "PermissionRequest",
+    "PermissionDenied",
+    "PostToolUse",
+    "PostToolUseFailure",
+)
 
 # Each event, with the oldest measured build that knows it.
 EVENTS: dict[str, str] = {
@@ -40,22 +46,31 @@ EVENTS: dict[str, str] = {
     **dict.fromkeys(("Interrupt", "PreSkillShellCommand"), REFERENCE),
 }
 
-# The matcher is tried against a tool's name.
+# At these events the matcher is tried against a tool's name.
 MATCHES_TOOL = (*TOOL_EVENTS, "PreSkillShellCommand")
 # The hook fires whatever its matcher says.
 IGNORES_MATCHER = ("UserPromptSubmit", "Stop")
 # The matcher is tried against one of a few words.
-MATCHES_WORD = {"SessionStart": ("startup", "resume", "clear", "compact", "fork"), "PreCompact": ("manual", "auto")}
+MATCHES_WORD = {
+    "SessionStart": ("startup", "resume", "clear", "compact", "fork"),
+    "PreCompact": ("manual", "auto"),
+}
 
-# A hook stops the call or the prompt, and `onFailure: "block"` does so when the hook breaks.
-GUARD_EVENTS = ("PreToolUse", "PermissionRequest", "UserPromptSubmit", "UserPromptExpansion", "PreSkillShellCommand")
-# A refusal makes the model go on.
+# A hook can block the call or the prompt, and `onFailure: "block"` does so when the hook breaks.
+GUARD_EVENTS = (
+    "PreToolUse",
+    "PermissionRequest",
+    "UserPromptSubmit",
+    "UserPromptExpansion",
+    "PreSkillShellCommand",
+)
+# A hook that blocks sends the model back to work.
 STOP_EVENTS = ("Stop", "SubagentStop")
 # Exit status 2 stops nothing.
 IGNORES_EXIT_2 = ("PermissionRequest", "SessionStart", "SubagentStart")
-# The last two are documented only.
+# `onFailure` has no effect. For the last two we have only the documentation's word.
 IGNORES_ON_FAILURE = ("SessionStart", "SubagentStart", *STOP_EVENTS, "TaskCompleted", "TeammateIdle")
-# One invalid entry unloads the whole plugin. Elsewhere only the oldest build minds.
+# One invalid entry unloads the whole plugin. At other events it does so only on the oldest build.
 STRICT_EVENTS = ("PreToolUse", "PermissionRequest", "PreSkillShellCommand")
-# Over before a skill is invoked, and with it the hooks of its frontmatter registered.
+# These events are over before any skill is invoked, so a hook in a skill's frontmatter misses them.
 BEFORE_SKILLS = ("SessionStart", "Setup")

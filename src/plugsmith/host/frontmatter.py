@@ -1,7 +1,8 @@
-"""Frontmatter as the host reads it, which is both more and less forgiving than a YAML library.
+"""Reads the frontmatter of a skill, a command or an agent as Claude Code does.
 
-It ends at the first `---`, wherever that stands. YAML that does not parse gets a second try, with the awkward values
-of top-level lines taken as text. If that fails too, the file loads with no frontmatter at all.
+Claude Code is both more and less forgiving than a YAML library. The frontmatter ends at the first
+`---`, even in the middle of a line. YAML that does not parse gets a second try, in which top-level
+values that hold special characters are quoted. If that fails too, the file has no frontmatter.
 """
 
 import json
@@ -19,22 +20,35 @@ from plugsmith.jsontext import MAX_DEPTH, JsonNode
 MAX_VALUES = 20_000  # with aliases expanded
 
 _OPENING = re.compile(rf"{BOM}?---\s*\n")
-_TOP_LINE = re.compile(r"([A-Za-z_-]+):\s+(\S[^\r]*)\r?")
-_AWKWARD = re.compile(r"[{}\[\]*&#!|>%@`]|: |^,")
-# libyaml refuses these or breaks the line at them; the host takes them as any other character.
-_HALF_OF_A_PAIR = re.compile(r"(?<=\\u)[dD][89a-fA-F]\w\w")
-_ODD = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]|\r(?!\n)")
+_TOP_LEVEL_LINE = re.compile(r"(?P<key>[A-Za-z_-]+):\s+(?P<value>\S[^\r]*)\r?")
+_NEEDS_QUOTES = re.compile(r"[{}\[\]*&#!|>%@`]|: |^,")
+# libyaml refuses the next two or breaks the line at them. To the host they are ordinary characters.
+_ESCAPED_SURROGATE = re.compile(r"(?<=\\u)[dD][89a-fA-F]\w\w")
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]"  # control characters
+    "|[\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]"
+    "|\r(?!\n)"
+)
 _NUMBER = re.compile(r"[-+]?(\d{1,30}(\.\d{0,30})?|\.\d{1,30})([eE][-+]?\d{1,2})?")
-_WORDS = {
-    spelling: value
-    for word, value in {"true": True, "false": False, "null": None, "~": None, "": None}.items()
-    for spelling in (word, word.title(), word.upper())
+# Lines whose mistake the parser's own message does not name.
+_HIDDEN_MISTAKES = {
+    r"[ \w-]*:?\xa0": "there is a no-break space here, as in text copied from a web page",
+    "```": "a Markdown fence is left in it",
+    "<<<<<<<|=======": "a merge conflict is left in it",
+}
+_CONSTANTS = {
+    **dict.fromkeys(("true", "True", "TRUE"), True),
+    **dict.fromkeys(("false", "False", "FALSE"), False),
+    **dict.fromkeys(("null", "Null", "NULL", "~", ""), None),
 }
 
 
 @dataclass(frozen=True, eq=False)
 class Frontmatter:
-    """The YAML is `text[start:end]`, and the body follows the three dashes at `end`. Both are 0 where there is none."""
+    """The YAML is `text[start:end]` of the file, and the closing `---` is at `end`.
+
+    Both are 0 if the file has no frontmatter.
+    """
 
     fields: Value
     start: int = 0
@@ -44,109 +58,155 @@ class Frontmatter:
 
 def read_frontmatter(source: Source) -> Frontmatter:
     opening = _OPENING.match(source.text)
-    if not opening or (end := source.text.find("---", opening.end())) < 0:
+    if not opening:
         return Frontmatter(nothing(source))
     start = opening.end()
-    lines = _ODD.sub("\ufffd", _HALF_OF_A_PAIR.sub("fffd", source.text[start:end])).split("\n")
-    starts = list(accumulate((len(line) + 1 for line in lines), initial=start))
+    end = source.text.find("---", start)
+    if end < 0:
+        return Frontmatter(nothing(source))
+
+    # Each replacement is as long as what it replaces, so that positions stay true.
+    text = _ESCAPED_SURROGATE.sub("fffd", source.text[start:end])
+    lines = _UNPRINTABLE.sub("\ufffd", text).split("\n")
+    line_starts = list(accumulate((len(line) + 1 for line in lines), initial=start))
     parse_error = None
-    for attempt in (lines, map(_as_text, lines)):
+    for attempt in (lines, map(_repair_line, lines)):
         try:
-            return Frontmatter(Value(source, _Tree("\n".join(attempt), starts).top()), start, end)
+            top = _NodeBuilder("\n".join(attempt), line_starts).build()
+            return Frontmatter(Value(source, top), start, end)
         except yaml.MarkedYAMLError as error:
-            line = min(error.problem_mark.line, len(lines) - 1) if error.problem_mark else 0
-            parse_error = ParseError(str(error.problem), starts[line])
+            parse_error = _describe_error(error, lines, line_starts)
     return Frontmatter(nothing(source), start, end, parse_error)
 
 
-def _as_text(line: str) -> str:
-    if (found := _TOP_LINE.fullmatch(line)) and _AWKWARD.search(value := found[2]):
-        quoted = value[0] in "\"'" and value[0] == value[-1]
-        if not quoted and not _is_list(value):
-            return f"{found[1]}: {json.dumps(value, ensure_ascii=False)}"
+def _describe_error(error: yaml.MarkedYAMLError, lines: list[str], starts: list[int]) -> ParseError:
+    line = error.problem_mark.line if error.problem_mark else 0
+    line = min(line, len(lines) - 1)
+    # The parser often stops one line after the mistake.
+    for nearby in (line, max(line - 1, 0)):
+        for pattern, mistake in _HIDDEN_MISTAKES.items():
+            if re.match(pattern, lines[nearby]):
+                return ParseError(mistake, starts[nearby])
+    return ParseError(str(error.problem), starts[line])
+
+
+def _repair_line(line: str) -> str:
+    """The line for the second try: with an awkward value quoted, or with its tabs as spaces."""
+    found = _TOP_LEVEL_LINE.fullmatch(line)
+    if found and _NEEDS_QUOTES.search(found["value"]):
+        value = found["value"]
+        is_quoted = value[0] in "\"'" and value[0] == value[-1]
+        if not is_quoted and not _is_list(value):
+            return f"{found['key']}: {json.dumps(value, ensure_ascii=False)}"
     rest = line.lstrip(" \t")
     return line.removesuffix(rest).replace("\t", "  ") + rest
 
 
 def _is_list(value: str) -> bool:
+    if not (value.startswith("[") and value.endswith("]")):
+        return False
     try:
-        return value[0] + value[-1] == "[]" and isinstance(_Tree(value, [0, len(value) + 1]).top().value, list)
+        return isinstance(_NodeBuilder(value, [0, len(value) + 1]).build().value, list)
     except yaml.MarkedYAMLError:
         return False
 
 
-class _Tree:
-    """Nodes from YAML events, with YAML 1.2's types (`no` is a word) and offsets into the file."""
+class _NodeBuilder:
+    """Builds nodes from the YAML parser's events, with YAML 1.2's types, in which `no` is text.
 
-    def __init__(self, text: str, starts: list[int]) -> None:
+    `line_starts` has the offset in the file of each line of `text`, and of the line after the last.
+    """
+
+    def __init__(self, text: str, line_starts: list[int]) -> None:
         self.events: Iterator[Any] = iter(yaml.parse(text, Loader=yaml.CBaseLoader))
-        self.lines, self.starts = text.split("\n"), starts
-        self.anchors: dict[str, tuple[JsonNode, int]] = {}
-        self.values = 0
+        self.lines = text.split("\n")
+        self.line_starts = line_starts
+        self.anchors: dict[str, tuple[JsonNode, int]] = {}  # each node, with its number of values
+        self.value_count = 0
 
-    def top(self) -> JsonNode:
-        nodes = [self.node(event, 0) for event in self.events if isinstance(event, yaml.NodeEvent)]
-        return nodes[0] if len(nodes) == 1 else JsonNode(None, self.starts[0], self.starts[0], self.starts[0])
+    def build(self) -> JsonNode:
+        """The node of the one document. With none or several, its value is None."""
+        nodes = [self._node(event, 0) for event in self.events if isinstance(event, yaml.NodeEvent)]
+        if len(nodes) == 1:
+            return nodes[0]
+        start = self.line_starts[0]
+        return JsonNode(None, start, start, start)
 
-    def node(self, event: Any, depth: int) -> JsonNode:
-        before, start, end = self.values, self.offset(event.start_mark), self.offset(event.end_mark)
+    def _node(self, event: Any, depth: int) -> JsonNode:
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self.anchors:
-                raise _refusal(event, "found an alias that nothing defines")
+                raise _yaml_error(event, "found an alias that nothing defines")
             node, size = self.anchors[event.anchor]
-            self.values += size
+            self.value_count += size
             return replace(node)
-        self.values += 1
-        if depth > MAX_DEPTH or self.values > MAX_VALUES:
-            raise _refusal(event, f"more than {MAX_DEPTH} levels or {MAX_VALUES:,} values")
-        if isinstance(event, yaml.ScalarEvent):
-            if event.style in ("'", '"'):
-                self.must_be_indented(event, event)
-            node = JsonNode(event.value if event.style or event.tag else _typed(event.value), start, start, end)
-        else:
-            node = self.collection(event, depth)
+        count_before = self.value_count
+        self.value_count += 1
+        if depth > MAX_DEPTH or self.value_count > MAX_VALUES:
+            raise _yaml_error(event, f"more than {MAX_DEPTH} levels or {MAX_VALUES:,} values")
+        is_scalar = isinstance(event, yaml.ScalarEvent)
+        node = self._scalar(event) if is_scalar else self._collection(event, depth)
         if event.anchor:
-            self.anchors[event.anchor] = (node, self.values - before)
+            self.anchors[event.anchor] = (node, self.value_count - count_before)
         return node
 
-    def collection(self, opening: Any, depth: int) -> JsonNode:
-        keyed, start = isinstance(opening, yaml.MappingStartEvent), self.offset(opening.start_mark)
+    def _scalar(self, event: Any) -> JsonNode:
+        if event.style in ("'", '"'):
+            self._require_indentation(event, event)
+        value = event.value if event.style or event.tag else _unquoted_value(event.value)
+        start = self._offset(event.start_mark)
+        return JsonNode(value, start, start, self._offset(event.end_mark))
+
+    def _collection(self, opening: Any, depth: int) -> JsonNode:
+        is_mapping = isinstance(opening, yaml.MappingStartEvent)
         children: list[JsonNode] = []
-        while not isinstance(event := next(self.events), yaml.CollectionEndEvent):
-            child = self.node(event, depth + 1)
-            if keyed:
-                head, child = self.offset(event.start_mark), self.node(next(self.events), depth + 1)
-                child.head, child.key = head, getattr(event, "value", "?")
+        for event in self.events:
+            if isinstance(event, yaml.CollectionEndEvent):
+                break
+            if is_mapping:
+                self._add_entry(children, event, depth + 1)
             else:
-                child.key = len(children)
-            if child.key == "<<" and isinstance(child.value, dict):
-                children[:0] = child.children
-            else:
-                children.append(child)
+                item = self._node(event, depth + 1)
+                item.key = len(children)
+                children.append(item)
+        closing = event
         if opening.flow_style:
-            self.must_be_indented(opening, event)
-        if self.values > MAX_VALUES:
-            raise _refusal(event, f"more than {MAX_VALUES:,} values")
-        value = {child.key: child.value for child in children} if keyed else [child.value for child in children]
-        return JsonNode(value, start, start, self.offset(event.end_mark), children=children)
+            self._require_indentation(opening, closing)
+        if self.value_count > MAX_VALUES:
+            raise _yaml_error(closing, f"more than {MAX_VALUES:,} values")
+        start, end = self._offset(opening.start_mark), self._offset(closing.end_mark)
+        return JsonNode.of_children(children, start, end, is_object=is_mapping)
 
-    def must_be_indented(self, first: Any, last: Any) -> None:
-        """The host is stricter here than libyaml."""
-        continued = self.lines[first.start_mark.line + 1 : last.end_mark.line + 1]
-        if any(line[:1] not in " \t\r#]}" for line in continued) and self.lines[0][:1] != "{":
-            raise _refusal(first, "a value goes on in a line that is not indented")
+    def _add_entry(self, entries: list[JsonNode], key_event: Any, depth: int) -> None:
+        self._node(key_event, depth)  # a key may be a whole collection, whose events must be read
+        entry = self._node(next(self.events), depth)
+        entry.head = self._offset(key_event.start_mark)
+        entry.key = getattr(key_event, "value", "?")
+        if entry.key == "<<" and isinstance(entry.value, dict):
+            entries[:0] = entry.children  # merged keys come first, so that the mapping's own win
+        else:
+            entries.append(entry)
 
-    def offset(self, mark: Any) -> int:
-        line = min(mark.line, len(self.starts) - 2)
-        column = mark.column if line == mark.line else self.starts[-1]
-        return int(min(self.starts[line] + column, self.starts[line + 1] - 1))
+    def _require_indentation(self, first: Any, last: Any) -> None:
+        """Unlike libyaml, the host refuses quotes or brackets that go on in an unindented line."""
+        if self.lines[0].startswith("{"):
+            return
+        later_lines = self.lines[first.start_mark.line + 1 : last.end_mark.line + 1]
+        if any(line[:1] not in " \t\r#]}" for line in later_lines):
+            raise _yaml_error(first, "a value goes on in a line that is not indented")
+
+    def _offset(self, mark: Any) -> int:
+        """The mark's place in the file. A repaired line is longer, so stop at the real line's end."""
+        if mark.line + 1 >= len(self.line_starts):
+            return self.line_starts[-1] - 1
+        line_end = self.line_starts[mark.line + 1] - 1
+        return int(min(self.line_starts[mark.line] + mark.column, line_end))
 
 
-def _typed(word: str) -> Any:
+def _unquoted_value(word: str) -> Any:
     if _NUMBER.fullmatch(word):
         return int(word) if word.lstrip("+-").isdigit() else float(word)
-    return _WORDS.get(word, word)
+    return _CONSTANTS.get(word, word)
 
 
-def _refusal(event: Any, problem: str) -> yaml.MarkedYAMLError:
+def _yaml_error(event: Any, problem: str) -> yaml.MarkedYAMLError:
     return yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)

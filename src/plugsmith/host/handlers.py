@@ -1,9 +1,19 @@
-"""Which types of hook an event takes."""
+"""The events at which a hook of type prompt, agent, http or mcp_tool cannot run."""
 
-# These events have no conversation to put a question in.
+# At these events there is no conversation in which a model could be asked.
 _WITHOUT_A_MODEL = (
-    *("SessionStart", "Setup", "SubagentStart", "PreCompact", "PostCompact", "SessionEnd", "InstructionsLoaded"),
-    *("WorktreeCreate", "ConfigChange", "MessageDisplay", "PreModelSwitch", "PostModelSwitch"),
+    "SessionStart",
+    "Setup",
+    "SubagentStart",
+    "PreCompact",
+    "PostCompact",
+    "SessionEnd",
+    "InstructionsLoaded",
+    "WorktreeCreate",
+    "ConfigChange",
+    "MessageDisplay",
+    "PreModelSwitch",
+    "PostModelSwitch",
 )
 
 # The events at which a hook of each type is never run.

@@ -1,4 +1,4 @@
-"""A plugin's hooks, wherever they are written."""
+"""A plugin's hooks as the host sees them, whether in a hooks file, the manifest or frontmatter."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,7 +13,10 @@ Level = Literal["plugin", "skill", "agent"]
 
 @dataclass(frozen=True, eq=False)
 class HookEntry:
-    """One handler (`entry`) in its matcher `group`. `level` tells a plugin's own hooks from those in frontmatter."""
+    """One hook. `entry` is its own object, and `group` is the object around it, with the matcher.
+
+    `level` says whether it is the plugin's own, or in the frontmatter of a skill or an agent.
+    """
 
     event: str
     group: Value
@@ -39,8 +42,10 @@ class HookEntry:
 
     @property
     def args(self) -> list[str] | None:
-        """The arguments of the exec form; None where a shell reads `command`."""
-        return [item.text for item in self.entry["args"].items] if self.entry["args"] else None
+        """The program's arguments, or None if there is no `args` and so a shell reads `command`."""
+        if not self.entry["args"]:
+            return None
+        return [item.text for item in self.entry["args"].items]
 
     @property
     def in_background(self) -> bool:

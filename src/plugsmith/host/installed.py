@@ -1,4 +1,4 @@
-"""The installed plugins that apply in a project, from the host's own records."""
+"""Reads Claude Code's own records to find the installed plugins that apply in a project."""
 
 import os
 from dataclasses import dataclass
@@ -25,13 +25,31 @@ def plugins_folder() -> Path:
 
 
 def recorded_copies() -> dict[str, list[Value]]:
-    """For each plugin, a record for each scope and project in which it was installed."""
-    plugins = read_json(plugins_folder() / "installed_plugins.json").top["plugins"].entries
-    return {key: [copy for copy in copies.each if copy["installPath"].text] for key, copies in plugins.items()}
+    """By plugin@marketplace, the host's record of each scope and project where it is installed."""
+    plugins = read_json(plugins_folder() / "installed_plugins.json").top["plugins"]
+    records = {}
+    for plugin_id, copies in plugins.entries.items():
+        records[plugin_id] = [copy for copy in copies.each if copy["installPath"].text]
+    return records
 
 
 def installations(project: Path) -> list[Installation]:
-    """`project` is the folder in which Claude Code is started."""
+    """The plugins that Claude Code finds when it is started in the folder `project`."""
+    switches = _enabled_plugins(project)
+    found = []
+    for plugin_id, copies in sorted(recorded_copies().items()):
+        switch = switches.get(plugin_id)
+        copy = _choose_copy(copies, project, is_in_settings=switch is not None)
+        if copy is None:
+            continue
+        scope = copy["scope"].text or "user"
+        is_enabled = scope == "managed" if switch is None else bool(switch.value)
+        found.append(Installation(plugin_id, Path(copy["installPath"].text), scope, is_enabled))
+    return found
+
+
+def _enabled_plugins(project: Path) -> dict[str, Value]:
+    """The `enabledPlugins` of the user's and the project's settings. A later file wins."""
     switches: dict[str, Value] = {}
     for path in (
         config_folder() / "settings.json",
@@ -39,27 +57,29 @@ def installations(project: Path) -> list[Installation]:
         project / ".claude/settings.local.json",
     ):
         switches |= read_json(path).top["enabledPlugins"].entries
-    found = []
-    for key, copies in sorted(recorded_copies().items()):
-        here = [copy for copy in copies if _is_for(copy, project)]
-        everywhere = [copy for copy in copies if not copy["projectPath"].text]
-        # A worktree has the repository's committed settings, and uses the copy that was installed in another checkout.
-        shared = [copy for copy in copies if key in switches and _is_in_another_checkout(copy, project)]
-        if copy := next(iter(here + everywhere + shared), None):
-            scope = copy["scope"].text or "user"
-            is_enabled = bool(switches[key].value) if key in switches else scope == "managed"
-            found.append(Installation(key, Path(copy["installPath"].text), scope, is_enabled))
-    return found
+    return switches
+
+
+def _choose_copy(copies: list[Value], project: Path, *, is_in_settings: bool) -> Value | None:
+    """The copy that was installed for this project, or else for every project."""
+    usable = [copy for copy in copies if _is_for(copy, project)]
+    usable += [copy for copy in copies if not copy["projectPath"].text]
+    if not usable and is_in_settings:
+        # A worktree has the committed settings, and uses the copy of another checkout.
+        usable = [copy for copy in copies if _is_in_same_repository(copy, project)]
+    return usable[0] if usable else None
 
 
 def _is_for(copy: Value, project: Path) -> bool:
     path = copy["projectPath"].text
-    return bool(path) and path.isprintable() and os.path.realpath(path) == os.path.realpath(project)
+    if not path or not path.isprintable():
+        return False
+    return os.path.realpath(path) == os.path.realpath(project)
 
 
-def _is_in_another_checkout(copy: Value, project: Path) -> bool:
+def _is_in_same_repository(copy: Value, project: Path) -> bool:
     path = copy["projectPath"].text
-    if not path or not path.isprintable() or _is_for(copy, project):
+    if not path.isprintable():
         return False
     question = ("rev-parse", "--path-format=absolute", "--git-common-dir")
     repository = ask_git("-C", project, *question)

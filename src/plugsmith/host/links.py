@@ -1,4 +1,4 @@
-"""How one part of a plugin names another, and which part the host then finds."""
+"""How one part of a plugin names a skill or an agent, and which one the host then finds."""
 
 import re
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from plugsmith.host.source import Span
 
 @dataclass(frozen=True, eq=False)
 class PartNames:
-    """A plugin's skills, commands and agents by the names that the host takes, without the plugin's prefix."""
+    """A plugin's skills, commands and agents by the names that the host accepts, unprefixed."""
 
     plugin: Plugin
 
@@ -21,17 +21,19 @@ class PartNames:
 
     @cached_property
     def skills(self) -> dict[str, Component]:
-        """By path and by `name`. Of two with one name, the one that the model can start counts."""
-        parts = sorted([*self.plugin.skills, *self.plugin.commands], key=lambda each: not each.is_user_only)
-        aliases = {each.fields["name"].text: each for each in parts if each.fields["name"].text}
-        return aliases | {each.name: each for each in parts}
+        """Each skill and command, by the name from its path and by the `name` in its frontmatter."""
+        parts = [*self.plugin.skills, *self.plugin.commands]
+        # Of two with one name the host takes the one that the model can start, so those come last.
+        parts.sort(key=lambda part: not part.is_user_only)
+        aliases = {part.fields["name"].text: part for part in parts if part.fields["name"].text}
+        return aliases | {part.name: part for part in parts}
 
     def has_skill(self, name: str) -> bool:
         return name in self.skills or name in self.plugin.skill_names
 
     def has_agent(self, name: str) -> bool:
-        """The Agent tool forgives letter case and separators."""
-        return _loosely(name) in map(_loosely, self.agents)
+        """Whether the Agent tool finds it. That tool ignores letter case and separators."""
+        return _normalize(name) in map(_normalize, self.agents)
 
 
 def preloads(agent: Component) -> Iterator[tuple[str, Span]]:
@@ -42,10 +44,11 @@ def preloads(agent: Component) -> Iterator[tuple[str, Span]]:
 
 
 def full_name_pattern(plugin: str, name: str = r"[\w-]+(?::[\w-]+)*") -> str:
-    """A regular expression for PLUGIN:NAME in running text. `name` is one too."""
-    start = f"{re.escape(plugin)}:"  # a pattern that starts with plain text is searched for much faster
+    """A regular expression for PLUGIN:NAME in running text. `name` is a regular expression too."""
+    # The look-behind follows the prefix, since a search is much faster if it starts with plain text.
+    start = f"{re.escape(plugin)}:"
     return rf"{start}(?<![\w-]{start})(?P<name>{name})(?![\w-]|:\w)"
 
 
-def _loosely(name: str) -> str:
+def _normalize(name: str) -> str:
     return re.sub(r"[\s_-]", "", name).lower()

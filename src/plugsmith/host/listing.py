@@ -1,9 +1,9 @@
-"""The list of skills that the model picks from, and the room that it has."""
+"""The list of skills that the host shows the model, and how many characters it may take."""
 
 from plugsmith.host.plugin import Component
 
-# In characters, for all skills together: with a context window of a million tokens, and with one of 200,000.
-LISTING_ROOM, SMALL_LISTING_ROOM = 30_000, 8_000
+LISTING_ROOM = 30_000  # for all skills together, with a context window of a million tokens
+SMALL_LISTING_ROOM = 8_000  # with a context window of 200,000 tokens
 # About this much of the room goes to the host's own skills, which are never cut.
 OWN_SKILLS_ROOM = 6_000
 # A longer description, with its `when_to_use`, is cut.
@@ -16,4 +16,6 @@ def description_of(skill: Component) -> str:
 
 
 def room_taken(full_name: str, skill: Component) -> int:
-    return 0 if skill.is_user_only else len(f"- {full_name}: {description_of(skill)[:LONGEST_DESCRIPTION]}\n")
+    if skill.is_user_only:
+        return 0
+    return len(f"- {full_name}: {description_of(skill)[:LONGEST_DESCRIPTION]}\n")

@@ -1,4 +1,4 @@
-"""A marketplace, and those of its plugins that lie in its own folder."""
+"""Reads a marketplace: its catalog (marketplace.json), and the plugins in its own folder."""
 
 import os
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from plugsmith.host.plugin import Plugin
-from plugsmith.host.source import JsonFile, Reader, Value, read_json, read_source
+from plugsmith.host.source import JsonFile, Reader, Value, path_inside, read_json, read_source
 
 CATALOG = ".claude-plugin/marketplace.json"
 
@@ -30,15 +30,20 @@ class Marketplace:
 
     @cached_property
     def plugins(self) -> list[Plugin]:
-        folders = ((self.folder_of(entry), entry) for entry in self.entries)
-        return [Plugin(folder, entry, self.read) for folder, entry in folders if folder and os.path.isdir(folder)]
+        plugins = []
+        for entry in self.entries:
+            folder = self.folder_of(entry)
+            if folder and os.path.isdir(folder):
+                plugins.append(Plugin(folder, entry, self.read))
+        return plugins
 
     def folder_of(self, entry: Value) -> Path | None:
-        """Where an entry's source lies; None if that is elsewhere, such as in another repository."""
+        """The folder that an entry's source names, or None if that is outside the marketplace."""
         source = entry["source"].text
+        if not source:
+            return None
         base = "" if source.startswith(".") else self.catalog["metadata"]["pluginRoot"].text
-        path = Path(os.path.normpath(self.root / base / source))
-        return path if source and (base + source).isprintable() and path.is_relative_to(self.root) else None
+        return path_inside(self.root, os.path.join(base, source))
 
 
 def read_marketplace(root: Path) -> Marketplace:

@@ -5,4 +5,5 @@ MODEL_ALIASES = ("inherit", "haiku", "sonnet", "opus", "fable", "best", "opuspla
 EFFORTS = ("low", "medium", "high", "xhigh", "max")
 COLORS = ("red", "blue", "green", "yellow", "purple", "orange", "pink", "cyan")
 BUILT_IN_AGENTS = ("general-purpose", "Explore", "Plan")
-HOST_AGENTS = (*BUILT_IN_AGENTS, "claude", "statusline-setup")  # with those that a skill has little use for
+# The last two exist as well, but a skill has little use for them.
+HOST_AGENTS = (*BUILT_IN_AGENTS, "claude", "statusline-setup")

@@ -1,6 +1,6 @@
-"""A plugin's agents and output styles by the names under which Claude Code offers them, without the plugin's prefix.
+"""The names under which Claude Code offers a plugin's agents and output styles, without the prefix.
 
-Unlike a skill, each goes by the `name` in its frontmatter, and by its file's name only where it has none.
+Unlike a skill, each goes by the `name` in its frontmatter. Its file's name is only the fallback.
 """
 
 import os
@@ -15,15 +15,30 @@ def offered_agents(plugin: Plugin) -> dict[str, Path]:
 
 
 def offered_styles(plugin: Plugin) -> dict[str, Path]:
-    """Naming any in the manifest replaces the default folder."""
-    declared = [plugin.locate(each.text) for each in plugin.declared("outputStyles") if each.text]
-    paths = []
-    for place in filter(None, declared or [plugin.root / "output-styles"]):
-        paths += [place] if os.path.isfile(place) else [path for path, _ in markdown_below(place)]
-    return {read_frontmatter(plugin.read(path)).fields["name"].text or path.stem: path for path in paths}
+    styles = {}
+    for path in _style_files(plugin):
+        fields = read_frontmatter(plugin.read(path)).fields
+        styles[fields["name"].text or path.stem] = path
+    return styles
 
 
 def forced_styles(plugin: Plugin) -> list[str]:
-    """Those that apply whenever the plugin is enabled."""
-    fields = {name: read_frontmatter(plugin.read(path)).fields for name, path in offered_styles(plugin).items()}
-    return [name for name in fields if str(fields[name]["force-for-plugin"].value).lower() == "true"]
+    """The names of the output styles that apply whenever the plugin is enabled."""
+    names = []
+    for name, path in offered_styles(plugin).items():
+        fields = read_frontmatter(plugin.read(path)).fields
+        if str(fields["force-for-plugin"].value).lower() == "true":
+            names.append(name)
+    return names
+
+
+def _style_files(plugin: Plugin) -> list[Path]:
+    """If the manifest names any files or folders, the host no longer reads `output-styles/`."""
+    declared = [plugin.locate(path.text) for path in plugin.declared("outputStyles") if path.text]
+    files = []
+    for place in filter(None, declared or [plugin.root / "output-styles"]):
+        if os.path.isfile(place):
+            files.append(place)
+        else:
+            files += [path for path, _ in markdown_below(place)]
+    return files

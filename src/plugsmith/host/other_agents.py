@@ -1,6 +1,6 @@
 """The other agents that load a Claude Code plugin: which files they read, and what they cannot do.
 
-Measured on Codex 0.177.4 and Copilot CLI 1.0.102. The runtime has a module for each, in runtime/hosts/.
+This was measured on Codex 0.177.4 and Copilot CLI 1.0.102. Each has a module in runtime/hosts/.
 """
 
 from dataclasses import dataclass
@@ -15,14 +15,14 @@ class OtherAgent:
     disable: str  # the command that switches the plugin `{}` off
     manifests: tuple[str, ...]  # it reads the first that exists in place of Claude Code's
     takes_hooks_list: bool  # the manifest's `hooks` may name several files
-    hooks_file: str  # ours
-    events: tuple[str, ...]  # those at which a hook gets Claude Code's fields
+    hooks_file: str  # the file that plugsmith writes for it
+    events: tuple[str, ...]  # the events at which a hook gets Claude Code's fields
     handler_types: tuple[str, ...]
     tools: dict[str, str]  # its name for a tool of Claude Code's, where that differs
     mcp_tools: str  # a regular expression for the names of all MCP tools
     guards_prompts: bool
-    shows_stderr: bool  # of a hook that blocks
-    most_seconds: dict[str, int]  # by event; it warns of a longer timeout
+    shows_stderr: bool  # whether it shows the standard error of a hook that blocks
+    most_seconds: dict[str, int]  # by event, the longest timeout that it takes without a warning
 
     @property
     def manifest(self) -> str:
@@ -35,8 +35,13 @@ class OtherAgent:
 
 
 _COMMON_EVENTS = (
-    *("PreToolUse", "PostToolUse", "UserPromptSubmit"),
-    *("SessionStart", "SessionEnd", "Stop", "SubagentStop"),
+    "PreToolUse",
+    "PostToolUse",
+    "UserPromptSubmit",
+    "SessionStart",
+    "SessionEnd",
+    "Stop",
+    "SubagentStop",
 )
 
 CODEX = OtherAgent(
@@ -46,12 +51,24 @@ CODEX = OtherAgent(
     manifests=(".codex-plugin/plugin.json",),
     takes_hooks_list=True,
     hooks_file="hooks/codex.json",
-    events=(*_COMMON_EVENTS, "PermissionRequest", "SubagentStart", "PreCompact", "PostCompact", "Interrupt"),
+    events=(
+        *_COMMON_EVENTS,
+        "PermissionRequest",
+        "SubagentStart",
+        "PreCompact",
+        "PostCompact",
+        "Interrupt",
+    ),
     handler_types=("command",),
-    tools={"Write": "apply_patch", "Edit": "apply_patch", "Read": "view_image", "Agent": ".*spawn_agent"},
+    tools={
+        "Write": "apply_patch",
+        "Edit": "apply_patch",
+        "Read": "view_image",
+        "Agent": ".*spawn_agent",
+    },
     mcp_tools="mcp__.+",
-    # After an update, a hook that blocks on failure blocks until it is trusted again. `codex exec` would then drop
-    # every prompt without a word.
+    # After an update, a hook that blocks on failure blocks until it is trusted again.
+    # `codex exec` would then drop every prompt without a word.
     guards_prompts=False,
     shows_stderr=True,
     most_seconds={"SessionEnd": 3, "Interrupt": 3},
@@ -75,8 +92,10 @@ AGENTS = {agent.name: agent for agent in (CODEX, COPILOT)}
 
 # A plugin.json at the plugin's root with this in its `$schema` outranks both agents' own manifests.
 AGENT_PLUGINS_SCHEMA = "agent-plugins"
-CODEX_EXTENSION = ("extensions", "com.openai")  # then Codex takes `hooks` only from this place in it
-COPILOT_EXTENSION_HOOKS = "com.github.copilot/hooks/hooks.json"  # and Copilot reads only this hooks file
+# Codex then takes `hooks` only from this place in that file,
+CODEX_EXTENSION = ("extensions", "com.openai")
+# and Copilot reads only this hooks file.
+COPILOT_EXTENSION_HOOKS = "com.github.copilot/hooks/hooks.json"
 
 _BOTH = ("codex", "copilot")
 # What an agent cannot do, by topic. docs/agents.md has the same table, and a test holds it to this one.

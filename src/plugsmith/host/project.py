@@ -1,4 +1,4 @@
-"""What a project, or a user's home folder, sets up in `.claude/`. It is read like a plugin with another layout."""
+"""Reads the `.claude/` folder of a project or of a user's home, as a plugin with another layout."""
 
 import os
 from dataclasses import dataclass
@@ -37,12 +37,13 @@ class ProjectSetup(Plugin):
 
     @cached_property
     def agents(self) -> list[Component]:
-        """Unlike a plugin, a project takes a file without frontmatter for notes."""
-        return [
-            each
-            for each in self._markdown("agent", "agents")
-            if "---" in each.source.text[:9] or each.source.unreadable
-        ]
+        """Unlike in a plugin, a file without frontmatter is taken for notes, and is no agent."""
+        agents = []
+        for agent in self._markdown("agent", "agents"):
+            # A BOM or blank lines before the dashes are a mistake for plugin-check to report.
+            if "---" in agent.source.text[:9] or agent.source.unreadable:
+                agents.append(agent)
+        return agents
 
     @cached_property
     def hook_files(self) -> list[JsonFile]:
@@ -51,8 +52,9 @@ class ProjectSetup(Plugin):
 
     @cached_property
     def mcp_files(self) -> list[JsonFile]:
-        """In a folder that is a plugin too, the file is the plugin's."""
-        return [] if os.path.lexists(self.root / MANIFEST) else self._json_files(MCP_FILE, "mcpServers")
+        if os.path.lexists(self.root / MANIFEST):
+            return []  # the folder is a plugin too, and .mcp.json is the plugin's
+        return self._json_files(MCP_FILE, "mcpServers")
 
     @cached_property
     def lsp_files(self) -> list[JsonFile]:
@@ -67,19 +69,23 @@ class ProjectSetup(Plugin):
 
 
 def is_home(folder: Path) -> bool:
-    """What is set up there is one user's own, and serves in every project."""
+    """Whether it is the user's home, whose `.claude/` applies in every project."""
     return os.path.realpath(folder) == os.path.realpath(os.path.expanduser("~"))
 
 
 def project_around(path: Path) -> Path | None:
-    """The top of the project whose `.claude/` is this path or holds it. Worktrees and plugins there are apart."""
+    """The top of the project whose `.claude/` is this path or holds it.
+
+    A plugin or a checkout that lies inside `.claude/` is not a part of the project's setup.
+    """
     for folder in (path, *path.parents):
-        if os.path.lexists(folder / ".claude-plugin") or (
-            os.path.lexists(folder / ".git") and folder.name != PROJECT_FOLDER
-        ):
+        if os.path.lexists(folder / ".claude-plugin"):
             return None
         if folder.name == PROJECT_FOLDER:
-            return None if path.relative_to(folder).parts[:1] in (("plugins",), ("worktrees",)) else folder.parent
+            is_apart = any(path.is_relative_to(folder / name) for name in ("plugins", "worktrees"))
+            return None if is_apart else folder.parent
+        if os.path.lexists(folder / ".git"):
+            return None
     return None
 
 

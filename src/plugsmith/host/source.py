@@ -1,4 +1,4 @@
-"""A file of a plugin, read within limits, and the values in it with their positions."""
+"""Reads a plugin's file within a size limit, and gives each value in it a position for messages."""
 
 import json
 import os
@@ -16,6 +16,16 @@ from plugsmith.jsontext import JsonNode, Place
 
 MAX_BYTES = 2_000_000
 BOM = "\ufeff"
+
+# Where the parser would only say "Expecting value", the text at that place often shows why.
+_JSON_MISTAKES = {
+    "//|/\\*|#": "JSON has no comments",
+    "```": "a Markdown fence is left in it",
+    "<<<<<<<|=======": "a merge conflict is left in it",
+    "\xa0": "there is a no-break space here, as in text copied from a web page",
+    "['\u2018\u201c\u201e]": "text needs straight double quotes",
+    "True|False|None": "true, false and null are written in lower case",
+}
 
 
 @dataclass(frozen=True)
@@ -37,7 +47,10 @@ class ParseError:
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """`text` encodes back to the very bytes of the file, with `surrogateescape`."""
+    """A file's text, which encodes back to the very same bytes with `surrogateescape`.
+
+    If the file could not be read, `unreadable` says why.
+    """
 
     path: Path
     text: str = ""
@@ -48,7 +61,7 @@ class Source:
         return [0, *(found.end() for found in re.finditer("\n", self.text))]
 
     def position(self, offset: int) -> tuple[int, int]:
-        """Line and column, from 1."""
+        """The line and the column of an offset, both counted from 1."""
         line = bisect_right(self._line_starts, offset)
         return line, offset - self._line_starts[line - 1] + 1
 
@@ -74,7 +87,7 @@ Reader = Callable[[Path], Source]
 
 
 def list_folder(folder: Path) -> list[os.DirEntry[str]]:
-    """A folder's entries by name; none if it cannot be listed."""
+    """A folder's entries, sorted by name. A folder that cannot be listed has none."""
     try:
         with os.scandir(folder) as entries:
             return sorted(entries, key=lambda entry: entry.name)
@@ -82,9 +95,21 @@ def list_folder(folder: Path) -> list[os.DirEntry[str]]:
         return []
 
 
+def path_inside(root: Path, relative: str) -> Path | None:
+    """`root / relative`, or None if that leads out of `root` or cannot be a file's name."""
+    path = Path(os.path.normpath(root / relative))
+    if relative.isprintable() and path.is_relative_to(root):
+        return path
+    return None
+
+
 @dataclass(frozen=True, eq=False)
 class Value:
-    """A value in JSON or frontmatter. Any key may be asked of any part: what is not there is false."""
+    """A value in JSON or frontmatter, with its position.
+
+    No lookup fails: `manifest["author"]["name"].text` is "" if anything on the way is missing or
+    has another type. A missing value is false, and every other is true, even `0` or `null`.
+    """
 
     source: Source
     node: JsonNode
@@ -118,15 +143,17 @@ class Value:
     @property
     def each(self) -> list["Value"]:
         """The items of a list, or the one value that stands in its place."""
-        return self.items if isinstance(self.value, list) or not self else [self]
+        if not self.present:
+            return []
+        return self.items if isinstance(self.value, list) else [self]
 
     @property
     def span(self) -> Span:
-        """The value with its key; for a missing value, the part around it."""
+        """Where the value stands, with its key. For a missing value, it is the object around it."""
         return Span(self.source, self.node.head, self.node.end)
 
     def find(self, word: str) -> Span:
-        """Where `word` stands in the value, or all of it if the file spells the word in another way."""
+        """Where `word` stands in the value. If the file has it escaped, this is the whole value."""
         return self.source.find(word, self.node.start, self.node.end) or self.span
 
     def _children(self, kind: type) -> list["Value"]:
@@ -135,12 +162,13 @@ class Value:
 
 
 def nothing(source: Source) -> Value:
+    """A missing value, for a file that has none."""
     return Value(source, JsonNode(None, 0, 0, 0), present=False)
 
 
 @dataclass(frozen=True, eq=False)
 class JsonFile:
-    """`top` is false if the file is missing, unreadable or has a parse_error."""
+    """`top` is its outermost value, which is false if the file is missing or cannot be read."""
 
     source: Source
     top: Value
@@ -148,11 +176,24 @@ class JsonFile:
 
 
 def read_json(path: Path, read: Reader = read_source) -> JsonFile:
-    source = read(path) if os.path.lexists(path) else Source(path)
-    if source.unreadable or not os.path.lexists(path):
+    if not os.path.lexists(path):
+        source = Source(path)
+        return JsonFile(source, nothing(source))
+    source = read(path)
+    if source.unreadable:
         return JsonFile(source, nothing(source))
     try:
         return JsonFile(source, Value(source, jsontext.parse(source.text)))
     except json.JSONDecodeError as error:
-        what = "is not UTF-8 text" if "\0" in source.text else f"is not valid JSON: {error.msg.removesuffix(' at')}"
-        return JsonFile(source, nothing(source), ParseError(what, error.pos))
+        return JsonFile(source, nothing(source), ParseError(_describe_error(error), error.pos))
+
+
+def _describe_error(error: json.JSONDecodeError) -> str:
+    if "\0" in error.doc:  # as in UTF-16
+        return "is not UTF-8 text"
+    if not error.doc.strip():
+        return "is empty, which is not valid JSON"
+    for pattern, mistake in _JSON_MISTAKES.items():
+        if re.match(pattern, error.doc[error.pos :]):
+            return f"is not valid JSON: {mistake}"
+    return f"is not valid JSON: {error.msg.removesuffix(' at')}"

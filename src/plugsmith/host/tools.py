@@ -38,10 +38,20 @@ TOOLS = (
     "Workflow",
 )
 
-FORMER_NAMES = {"Task": "Agent"}  # still understood
+# The host still understands the former name of each of these tools.
+FORMER_NAMES = {"Task": "Agent"}
+# Older builds had these tools, and people still name them.
 RETIRED = (
-    *("BashOutput", "KillBash", "KillShell", "LS", "MultiEdit", "NotebookRead", "SlashCommand"),
-    *("TeamCreate", "TeamDelete", "TodoRead"),
+    "BashOutput",
+    "KillBash",
+    "KillShell",
+    "LS",
+    "MultiEdit",
+    "NotebookRead",
+    "SlashCommand",
+    "TeamCreate",
+    "TeamDelete",
+    "TodoRead",
 )
 
 # The main fields of `tool_input`.
@@ -57,7 +67,7 @@ INPUT_FIELDS = {
     "WebFetch": ("url",),
     "Skill": ("skill", "args"),
 }
-# Where the tools that change files carry the new text, and the file.
+# For each tool that changes a file, the field with the new text and the field with the path.
 TEXT_FIELDS = {tool: INPUT_FIELDS[tool][-1] for tool in WRITE}
 PATH_FIELDS = {tool: INPUT_FIELDS[tool][0] for tool in WRITE}
 

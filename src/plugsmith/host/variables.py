@@ -1,12 +1,16 @@
-"""Where the host replaces `${...}`, and which environment variables it sets."""
+"""Where the host replaces `${...}`, and which environment variables it sets.
 
-from typing import Literal
+Both depend on the kind of place in which the text stands, which we call its tier.
+`TIER_NAMES` says what each tier is.
+"""
+
+from typing import Literal, get_args
 
 from plugsmith.runtime import plugin
 
 Tier = Literal["hook-shell", "hook-exec", "frontmatter-hook", "skill", "agent", "mcp"]
 
-_EVERYWHERE: frozenset[Tier] = frozenset({"hook-shell", "hook-exec", "frontmatter-hook", "skill", "agent", "mcp"})
+_EVERYWHERE: frozenset[Tier] = frozenset(get_args(Tier))
 
 # The tiers in which `${NAME}` has a value.
 VARIABLES: dict[str, frozenset[Tier]] = {
@@ -17,7 +21,7 @@ VARIABLES: dict[str, frozenset[Tier]] = {
     "CLAUDE_SESSION_ID": frozenset({"skill"}),
 }
 
-# The tiers in which `${user_config.KEY}` has a value.
+# The tiers in which `${user_config.KEY}` has a value, for a plain option and for a secret.
 OPTION_TIERS: frozenset[Tier] = frozenset({"hook-exec", "skill", "agent", "mcp"})
 SECRET_TIERS: frozenset[Tier] = frozenset({"hook-exec", "mcp"})
 
@@ -25,7 +29,8 @@ OPTION_PREFIX = plugin.OPTION_PREFIX
 
 _PLUGIN_HOOKS: frozenset[Tier] = frozenset({"hook-shell", "hook-exec"})
 
-# The tiers whose programs find the variable in their environment. For a skill or an agent, that is the Bash tool.
+# The tiers whose programs find the variable in their environment.
+# For a skill or an agent, those are the programs that the Bash tool starts.
 ENVIRONMENT: dict[str, frozenset[Tier]] = {
     "CLAUDE_PLUGIN_ROOT": _EVERYWHERE - {"skill", "agent"},
     "CLAUDE_PROJECT_DIR": _EVERYWHERE - {"skill", "agent"},
@@ -50,4 +55,6 @@ def option_variable(key: str) -> str:
 
 
 def in_environment(name: str, tier: Tier) -> bool:
-    return tier in ENVIRONMENT[OPTION_PREFIX if name.startswith(OPTION_PREFIX) else name]
+    if name.startswith(OPTION_PREFIX):
+        return tier in ENVIRONMENT[OPTION_PREFIX]
+    return tier in ENVIRONMENT[name]

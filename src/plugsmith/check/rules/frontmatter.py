@@ -1,6 +1,7 @@
 """Rules on the YAML frontmatter of skills, commands and agents."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 
 from plugsmith.check.edits import rename_key
@@ -9,6 +10,7 @@ from plugsmith.check.rule import Repair, Violation, quote, rule
 from plugsmith.check.rules.scope import components_of_kind
 from plugsmith.check.subject import Subject
 from plugsmith.check.syntax import find_bom
+from plugsmith.host.models import MODEL_ALIASES
 from plugsmith.host.plugin import Component
 from plugsmith.host.shapes import AGENT_KEYS, SKILL_KEYS
 from plugsmith.host.source import BOM, Source, Span
@@ -152,6 +154,25 @@ def _corrected_keys(component: Component) -> dict[str, str]:
         if proper and not component.fields[proper]:
             corrections[key] = proper
     return corrections
+
+
+@rule(
+    "model-misspelt",
+    "warning",
+    title="A skill or an agent names a model with a misspelt alias.",
+    effect="Claude Code sends a name that it does not know to the API unchanged, where the request fails.",
+    fix="Write an alias, such as `sonnet`, or a model's full name.",
+)
+def model_misspelt(subject: Subject) -> Iterator[Violation]:
+    for component in subject.components:
+        field = component.fields["model"]
+        name = field.text.strip().lower().removesuffix("[1m]")
+        if name in MODEL_ALIASES:
+            continue
+        # A gateway may know any other name, so only one that is nearly an alias is reported.
+        alias = near_word(unicodedata.normalize("NFKC", name), MODEL_ALIASES)
+        if alias:
+            yield Violation(field.span, f"{quote(field.text)} is not `{alias}`.", f"Write {alias}.")
 
 
 @rule(

@@ -131,11 +131,17 @@ def mcp_invalid(subject: Subject) -> Iterator[Violation]:
             yield from find_bom(file.source)
     for name, server in plugin.mcp_servers.items():
         noun = f"The server {quote(name)}"
-        transport = server["type"]
-        if server["command"] or transport.text == "stdio" or not (server["url"] or transport):
-            yield from find_shape_violations(server, PROGRAM_SERVER_KEYS, noun)
-        elif transport.text in ("", "http", "sse", "ws"):
-            yield from find_shape_violations(server, REMOTE_SERVER_KEYS, noun)
+        keys = REMOTE_SERVER_KEYS if _is_remote(server) else PROGRAM_SERVER_KEYS
+        yield from find_shape_violations(server, keys, noun)
+
+
+def _is_remote(server: Value) -> bool:
+    """Whether an MCP server is meant to be reached at a URL, even if its `type` is wrong."""
+    if server["type"].text == "stdio":
+        return False
+    if server["command"]:
+        return bool(server["url"] and server["type"])
+    return bool(server["url"] or server["type"])
 
 
 @rule(
