@@ -70,7 +70,13 @@ def test_each_subject_gets_a_call_that_is_stopped_and_one_that_passes(derived, g
     assert found["allow"]
 
 
-@pytest.mark.parametrize("guard", [{"content": "sk_live_[0-9a-z]+"}, {"python": "g.py"}, {"tool": "ExitPlanMode"}])
+def test_a_content_pattern_gets_a_text_that_it_matches(derived):
+    assert derived({"name": "g", "content": "sk_live_[0-9a-z]+"})["block"] == [
+        {"write": "example.txt", "content": "sk_live_a"}
+    ]
+
+
+@pytest.mark.parametrize("guard", [{"content": r"(\d+)-\1"}, {"python": "g.py"}, {"tool": "ExitPlanMode"}])
 def test_no_example_is_made_up_where_none_can_be_derived(derived, guard):
     assert derived({"name": "g"} | guard) == {}
 

@@ -15,7 +15,7 @@ from plugsmith.spec.hook import Hook
 from plugsmith.spec.scenario import hook_scenario_path
 from plugsmith.spec.spellings.globs import example_path, split_globs
 from plugsmith.spec.spellings.regex_samples import sample_text
-from plugsmith.spec.spellings.regexes import example_text, read_regex
+from plugsmith.spec.spellings.regexes import example_text
 from plugsmith.spec.spellings.tools import example_tools
 
 Keys = dict[str, Any]
@@ -75,7 +75,8 @@ def _occasion(hook: Hook, rule: HelperRule) -> Keys | None:
     """The keys that make an event for which the hook fires. None where we cannot think of one."""
     event = rule["events"][0]
     if hook.match:
-        return _first("prompt", _texts_matching(hook.match))
+        prompt = example_text(hook.match)
+        return {"prompt": prompt} if prompt else None
     if hook.when == "after-edit":
         paths = [example_path(glob) for entry in hook.paths or ["example.txt"] for glob in split_globs(entry)]
         return _first("write", [path for path in paths if not path.startswith(("/", "..", "!"))])
@@ -85,7 +86,9 @@ def _occasion(hook: Hook, rule: HelperRule) -> Keys | None:
     if "causes" in rule:
         return {"event": {subject: rule["causes"][0]}}
     if hook.matcher and rule["matcher"]:
-        candidates = [*words, *read_matcher(hook.matcher).names, *hook.matcher.split("|"), *_guesses(hook.matcher)]
+        written = read_matcher(hook.matcher)
+        sample = sample_text(written.regex.pattern) if written.regex else None
+        candidates = filter(None, [*words, *written.names, sample])
         fitting = [each for each in candidates if read_matcher(rule["matcher"]).hits(each)]
         return {"event": {subject: fitting[0]}} if fitting else None
     return {}
@@ -97,14 +100,3 @@ def _first(key: str, values: list[str]) -> Keys | None:
 
 def _tools_matching(pattern: str) -> list[str]:
     return [tool for tool in ("Bash", *TOOLS, *example_tools(pattern)) if re.fullmatch(pattern or ".*", tool)]
-
-
-def _texts_matching(written: str) -> list[str]:
-    candidates = [example_text(written), *_guesses(written), sample_text(read_regex(written))[:24]]
-    return [text for text in candidates if text and re.search(read_regex(written), text, re.IGNORECASE)]
-
-
-def _guesses(pattern: str) -> list[str]:
-    """The pattern's words, alone and together. They are short, so that a slow pattern cannot hang the sync."""
-    words = re.findall(r"\w[\w:-]*", re.sub(r"\\.|\(\?\w*", " ", pattern))
-    return [text[:24] for text in (*words, " ".join(words)) if text]

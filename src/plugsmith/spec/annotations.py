@@ -1,4 +1,4 @@
-"""What a model's field says about itself, so that flags, questions and the schema can be made from the models."""
+"""Marks on a model's field, from which its flag, its question in the wizard and its schema are made."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ class Flag:
 
     metavar: str = "TEXT"
     also: str = ""  # a second name, such as the singular
-    commas: bool = True  # for a list: whether one value may hold several, with commas between them
+    commas: bool = True  # for a list: whether commas separate several values
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,10 @@ class OneOf:
     ) -> None:
         self.what = what
         self.fixes = {key_form(word): fix for word, fix in (fixes or {}).items()}
-        self.choices = dict(choices) if isinstance(choices, Mapping) else dict.fromkeys(choices, "")
+        if isinstance(choices, Mapping):
+            self.choices = dict(choices)
+        else:
+            self.choices = dict.fromkeys(choices, "")
 
     def choose(self, value: Any) -> str:
         for choice in self.choices:
@@ -56,8 +59,10 @@ class OneOf:
         raise Problem(f"unknown {self.what}: {describe(value)}.", fix)
 
     def __get_pydantic_core_schema__(self, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
-        return core_schema.no_info_before_validator_function(self.choose, core_schema.literal_schema([*self.choices]))
+        literal = core_schema.literal_schema(list(self.choices))
+        return core_schema.no_info_before_validator_function(self.choose, literal)
 
 
 def annotation(field: FieldInfo, kind: type[T]) -> T | None:
+    """The field's mark of this kind, such as its `Flag`."""
     return next((each for each in field.metadata if isinstance(each, kind)), None)

@@ -1,12 +1,17 @@
-"""The model base class and field types that forgive how people type, and errors that say where."""
+"""The base class of our models, the common field types, and the errors that validators raise.
+
+The models forgive how people type: keys may have any letter case, and one value counts as a list.
+"""
 
 import re
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Annotated, Any, ClassVar, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 from pydantic.fields import FieldInfo
+from pydantic_core import ErrorDetails
 
 from plugsmith.errors import DanglingError, UserError, suggest
 from plugsmith.spec.yamlfile import Document, Place, key_form
@@ -15,15 +20,21 @@ T = TypeVar("T")
 
 
 class Problem(ValueError):
-    """A refusal raised inside a validator; `at` leads from the value being validated to the culprit."""
+    """What a validator raises: what is wrong, and how to fix it.
+
+    `at` is the path from the value that is being validated to the wrong one, such as `"hooks", 2`.
+    """
 
     error: ClassVar[type[UserError]] = UserError
 
     def __init__(self, what: str, fix: str, *at: str | int) -> None:
         super().__init__(what)
-        self.what, self.fix, self.at = what, fix, at
+        self.what = what
+        self.fix = fix
+        self.at = at
 
     def located(self, document: Document, place: Place = ()) -> UserError:
+        """The error for the user, with the file and the line."""
         return self.error(self.what, fix=self.fix, where=document.where((*place, *self.at)))
 
 
@@ -33,11 +44,24 @@ class DanglingName(Problem):
     error = DanglingError
 
 
+@contextmanager
+def problems_at(*place: str | int) -> Iterator[None]:
+    """Report any `Problem` of the block at this place."""
+    try:
+        yield
+    except Problem as problem:
+        problem.at = place
+        raise
+
+
 class Model(BaseModel):
+    # A model's validator is built on first use, so that a command pays only for those that it needs.
     model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, defer_build=True)
 
-    refused: ClassVar[dict[str, tuple[str, str]]] = {}  # keys that people try: why not, and what instead
-    retired: ClassVar[tuple[str, ...]] = ()  # keys of earlier releases that no longer decide anything
+    # Keys that people try, each with why it is wrong and what to write instead.
+    refused: ClassVar[dict[str, tuple[str, str]]] = {}
+    # Keys of earlier releases, which are accepted and ignored.
+    retired: ClassVar[tuple[str, ...]] = ()
 
     @classmethod
     def from_text(cls, text: str) -> Any:
@@ -51,7 +75,8 @@ class Model(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _tidy_keys(cls, data: Any) -> Any:
+    def _normalize_keys(cls, data: Any) -> Any:
+        """Spell each key in our way, refuse unknown keys, and drop those that were left empty."""
         if isinstance(data, str):
             return cls.from_text(data)
         if not isinstance(data, dict):
@@ -65,21 +90,36 @@ class Model(BaseModel):
             if key in tidy:
                 raise Problem(f"the key {key} is given twice.", "Join the two, or remove one.", key)
             if key not in known:
-                raise Problem(*cls.refused.get(str(key)) or unknown_key(written, value, known), key)
+                raise cls.unknown_key(written, value, known)
             tidy[key] = value
         return {key: value for key, value in tidy.items() if value is not None}
 
+    @classmethod
+    def unknown_key(cls, written: str, value: Any, known: list[str]) -> Problem:
+        """The most helpful complaint about a key that is not among the known ones."""
+        key = str(key_form(written))
+        if key in cls.refused:
+            what, fix = cls.refused[key]
+        elif "\xa0" in written:
+            return no_break_space(key)
+        elif value is None and " " in written:
+            what = f"inside braces a comma ends the value, so `{written}` is read as a key."
+            fix = "Put the value in quotes."
+        else:
+            what, fix = f"unknown key {written}.", suggest(written, known)
+        return Problem(what, fix, key)
+
+    def values_of(self, key: str, lists: Iterable[str]) -> Iterator[tuple[Place, Any]]:
+        """Each value that a part in one of the model's `lists` has for `key`, after its place."""
+        for name in lists:
+            for index, part in enumerate(getattr(self, name)):
+                value = getattr(part, key, None)
+                if value:
+                    yield (name, index, key), value
+
     def written(self) -> dict[str, Any]:
-        """As a user would write it: plain data without the defaults."""
+        """The model as a user would write it: plain data, without the values that are defaults."""
         return self.model_dump(mode="json", by_alias=True, exclude_defaults=True)
-
-
-def unknown_key(key: str, value: Any, known: list[str]) -> tuple[str, str]:
-    if "\xa0" in key:
-        return "there is a no-break space here, as in text copied from a web page.", "Type a plain space."
-    if value is None and " " in key:
-        return f"inside braces a comma ends the value, so `{key}` is read as a key.", "Put the value in quotes."
-    return f"unknown key {key}.", suggest(key, known)
 
 
 class Part(Model):
@@ -93,12 +133,13 @@ class Part(Model):
 
     @classmethod
     def one_needed(cls, values: dict[str, Any]) -> tuple[str, ...]:
-        """The keys of which an entry with these values needs one."""
+        """The keys of which such a part needs at least one, such as a server's `run` and `url`."""
         return ()
 
 
 M = TypeVar("M", bound=BaseModel)
 
+# For each of pydantic's errors about a type: what was expected, and the fix.
 _EXPECTED = {
     "string_type": ("text", "Put the value in quotes."),
     "list_type": ("a list", "Write it as [first, second]."),
@@ -112,27 +153,34 @@ _EXPECTED = {
 
 
 def build(model: type[M], document: Document) -> M:
-    """The document as a model, or an error for the first thing that is wrong with it."""
+    """The document as a model. Raises a `UserError` for the first thing that is wrong with it."""
     try:
         return model.model_validate({} if document.data is None else document.data)
     except ValidationError as invalid:
         error = invalid.errors()[0]
+    raise _as_problem(error, document).located(document, error["loc"])
+
+
+def _as_problem(error: ErrorDetails, document: Document) -> Problem:
+    """One of pydantic's errors in our words."""
+    cause = error.get("ctx", {}).get("error")
+    if isinstance(cause, Problem):
+        return cause
     place = error["loc"]
-    key = next((part for part in reversed(place) if isinstance(part, str)), "the file")
-    if isinstance(cause := error.get("ctx", {}).get("error"), Problem):
-        problem = cause
-    elif error["type"] == "missing":
-        problem = Problem(f"{key} is missing.", f"Add {document.spell(key)}.")
-    elif error["type"] in _EXPECTED:
-        expected, fix = _EXPECTED[error["type"]]
-        subject = f"each entry of {key}" if place and isinstance(place[-1], int) else key
-        problem = Problem(f"{subject} must be {expected}, not {describe(error['input'])}.", fix)
-    else:
-        problem = Problem(f"{key} cannot be {describe(error['input'])}.", f"{error['msg']}.")
-    raise problem.located(document, place)
+    key = next((step for step in reversed(place) if isinstance(step, str)), "the file")
+    if error["type"] == "missing":
+        return Problem(f"{key} is missing.", f"Add {document.spell(key)}.")
+    found = describe(error["input"])
+    if error["type"] not in _EXPECTED:
+        return Problem(f"{key} cannot be {found}.", f"{error['msg']}.")
+    expected, fix = _EXPECTED[error["type"]]
+    if place and isinstance(place[-1], int):
+        key = f"each entry of {key}"
+    return Problem(f"{key} must be {expected}, not {found}.", fix)
 
 
 def describe(value: Any) -> str:
+    """A short form of a value, for a message."""
     if isinstance(value, list):
         return "a list"
     if isinstance(value, dict):
@@ -141,20 +189,25 @@ def describe(value: Any) -> str:
 
 
 def checked_by(read: Callable[[str], object]) -> AfterValidator:
-    """Refuses what `read` cannot read. The model keeps the text as it was written; compiling reads it again."""
+    """A validator that only tries `read` on the text.
+
+    The model keeps the text as it was written, so that it can be shown and written back that way.
+    """
 
     def check(text: str) -> str:
-        read(text)
+        if not read(text):  # such as a lone comma
+            raise Problem(f"{text!r:.80} names nothing.", "Give a value, or leave the key out.")
         return text
 
     return AfterValidator(check)
 
 
-def _listed(value: Any) -> Any:
+def as_list(value: Any) -> Any:
+    """Users may write one value in place of a list."""
     return value if isinstance(value, list | tuple) else [value]
 
 
-def _text(value: str) -> str:
+def _check_text(value: str) -> str:
     if not value.strip():
         raise Problem("the value is empty.", "Give a value, or leave it out.")
     if re.search(r"[\0\ud800-\udfff]", value):
@@ -162,7 +215,7 @@ def _text(value: str) -> str:
     return value
 
 
-def _name(value: str) -> str:
+def _check_name(value: str) -> str:
     if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,63}", value):
         raise Problem(
             f"{value!r:.80} cannot be a name.",
@@ -172,25 +225,28 @@ def _name(value: str) -> str:
 
 
 def slug(text: str) -> str:
+    """`My Plugin!` gives `my-plugin`."""
     return "-".join(re.findall(r"[a-z0-9]+", text.lower()))[:64].strip("-")
 
 
-def _unquoted(value: str) -> str:
+def _refuse_curly_quotes(value: str) -> str:
     if value.startswith(("\u201c", "\u2018", "\u201e")):
         raise Problem(f"the curly quotes of {value:.60} would be a part of it.", "Type straight quotes.")
     return value
 
 
-def _inside(value: str) -> str:
+def _read_inside_path(value: str) -> str:
     if not is_inside_path(value):
         raise Problem(f"{value} is not a path inside the plugin.", "Give a path relative to the plugin's folder.")
     return "/".join(_path_names(value))
 
 
 def is_inside_path(value: str) -> bool:
+    """Whether it is a relative path that stays inside its folder, and out of `.git`."""
+    if re.match(r"[/\\~]|\w:", value):
+        return False
     names = _path_names(value)
-    leads_out = re.match(r"[/\\~]|\w:", value) or any(name.lower() in ("..", ".git") for name in names)
-    return bool(names) and not leads_out
+    return bool(names) and not any(name.lower() in ("..", ".git") for name in names)
 
 
 def _path_names(value: str) -> list[str]:
@@ -201,11 +257,22 @@ def split_words(text: str) -> list[str]:
     try:
         return shlex.split(text)
     except ValueError as error:
-        raise Problem(f"{text:.80} cannot be split into words: {str(error).lower()}.", "Close the quote.") from None
+        what = f"{text:.80} cannot be split into words: {str(error).lower()}."
+        raise Problem(what, "Close the quote.") from None
 
 
-Many = Annotated[list[T], BeforeValidator(_listed)]
-Text = Annotated[str, AfterValidator(_text)]
-Name = Annotated[str, AfterValidator(_name)]
-Pattern = Annotated[Text, AfterValidator(_unquoted)]  # text that calls are matched against
-InsidePath = Annotated[Text, AfterValidator(_inside)]
+def no_break_space(*at: str) -> Problem:
+    what = "there is a no-break space here, as in text copied from a web page."
+    return Problem(what, "Type a plain space.", *at)
+
+
+def everything_excepted() -> Problem:
+    what = "the exceptions take in all that is guarded."
+    return Problem(what, "Narrow them, or remove the guard.", "except")
+
+
+Many = Annotated[list[T], BeforeValidator(as_list)]
+Text = Annotated[str, AfterValidator(_check_text)]
+Name = Annotated[str, AfterValidator(_check_name)]
+Pattern = Annotated[Text, AfterValidator(_refuse_curly_quotes)]  # text that calls are matched against
+InsidePath = Annotated[Text, AfterValidator(_read_inside_path)]

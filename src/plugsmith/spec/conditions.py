@@ -1,4 +1,8 @@
-"""Where a guard applies: its `only` and `unless`."""
+"""A guard's `only` and `unless`, which say for which target, repository or branch it applies.
+
+A target is what a command acts on, such as a Kubernetes context. A "setting" is the one target,
+repository and branch in which a scenario is tried.
+"""
 
 import re
 import shlex
@@ -9,18 +13,25 @@ from pydantic import BeforeValidator, PlainSerializer, model_validator
 
 from plugsmith.runtime.disk.remotes import repository_name
 from plugsmith.runtime.judge.conditions.tools import TOOLS
-from plugsmith.spec.base import Many, Model, Pattern, Problem, checked_by
+from plugsmith.spec.base import Many, Model, Pattern, Problem, as_list, checked_by
 from plugsmith.spec.spellings.branches import Branches, read_branches
+from plugsmith.spec.spellings.glob_samples import example_word, fill_wildcards
 from plugsmith.spec.spellings.text import alternatives, as_typed, split_at
 
-Setting = dict[str, str]  # one value for some of the keys, as a scenario has them
+Setting = dict[str, str]  # a value for some of KEYS
 
 KEYS = ("target", "repository", "branch")
+_BEFORE_A_KEY = re.compile(rf"[,; ]+(?=(?:{'|'.join(KEYS)})=)")
 _CODE_HOSTS = ("github.com", "gitlab.com", "bitbucket.org")
-_OTHERS = {"target": "elsewhere", "repository": "example.org/someone/else", "branch": "other-work"}
+# Values that no condition is likely to name.
+_OTHER_VALUES = {
+    "target": "elsewhere",
+    "repository": "example.org/someone/else",
+    "branch": "other-work",
+}
 
 
-def _globs(entry: str, separators: str) -> list[str]:
+def _read_globs(entry: str, separators: str) -> list[str]:
     pieces = split_at(separators, as_typed(entry))
     globs = [glob.strip("\"'") for piece in pieces for glob in alternatives(piece)]
     if not globs or not all(globs):
@@ -37,7 +48,7 @@ def _globs(entry: str, separators: str) -> list[str]:
 
 def read_targets(entry: str) -> list[str]:
     """Globs for targets. A space separates nothing, since an Azure subscription's name may hold one."""
-    globs = _globs(entry, ",|\n")
+    globs = _read_globs(entry, ",|\n")
     if any("://" in glob for glob in globs):
         raise Problem("a target is a name, and this is a URL.", "Write the host alone, as in db.example.com.")
     return globs
@@ -45,18 +56,24 @@ def read_targets(entry: str) -> list[str]:
 
 def read_repositories(entry: str) -> list[str]:
     """Globs for host/owner/name. A URL stands for its repository, and owner/name for that on any host."""
-    return [_read_repository(glob) for glob in _globs(entry, ",| \n")]
+    return [_read_repository(glob) for glob in _read_globs(entry, ",| \n")]
 
 
 def _read_repository(written: str) -> str:
-    glob = (repository_name(written) if ":" in written else written.lower()).removesuffix(".git").strip("/")
-    first, *rest = glob.split("/")
+    is_url = ":" in written
+    glob = repository_name(written) if is_url else written.lower()
+    glob = glob.removesuffix(".git").strip("/")
     if not glob or written.startswith(("/", ".", "~")):
-        raise Problem(f"{written:.80} is no remote's name.", "Write host/owner/name, as in github.com/acme/app.")
-    if "*" not in glob and len(rest) < (2 if first in _CODE_HOSTS else 1):
-        fix = f"Write {glob}/* for all below it." if "." in first else f"Write */{glob}, or */{glob}/* for an owner."
-        raise Problem(f"{written:.80} would match no repository, which is named as host/owner/name.", fix)
-    has_host = "." in first or first.startswith("*") or ":" in written
+        fix = "Write host/owner/name, as in github.com/acme/app."
+        raise Problem(f"{written:.80} is no remote's name.", fix)
+    first, *rest = glob.split("/")
+    names_after_first = 2 if first in _CODE_HOSTS else 1
+    if "*" not in glob and len(rest) < names_after_first:
+        what = f"{written:.80} would match no repository, which is named as host/owner/name."
+        if "." in first:
+            raise Problem(what, f"Write {glob}/* for all below it.")
+        raise Problem(what, f"Write */{glob}, or */{glob}/* for an owner.")
+    has_host = is_url or "." in first or first.startswith("*")
     return glob if has_host else f"*/{glob}"
 
 
@@ -79,48 +96,70 @@ class Condition(Model):
 
     refused: ClassVar = {
         **dict.fromkeys(
-            ("context", "cluster", "profile", "project", "workspace", "stack", "host", "env", "environment"),
+            (
+                "context",
+                "cluster",
+                "profile",
+                "project",
+                "workspace",
+                "stack",
+                "host",
+                "env",
+                "environment",
+            ),
             ("every kind of environment is a target here.", "Write `target:`."),
         ),
         "repo": ("unknown key repo.", "Write `repository:`."),
     }
 
     @model_validator(mode="after")
-    def _says_something(self) -> Self:
+    def _refuse_empty(self) -> Self:
         if not self.globs:
             raise Problem("the condition is empty.", f"Give it one of: {', '.join(_READERS)}.")
         return self
 
     @property
     def globs(self) -> dict[str, list[str]]:
-        """As the runtime reads it."""
-        read = {key: [glob for entry in getattr(self, key) for glob in _READERS[key](entry)] for key in _READERS}
-        return {key: globs for key, globs in read.items() if globs}
+        """The globs of each key that has any, in the form that the runtime reads."""
+        globs: dict[str, list[str]] = {}
+        for key, read in _READERS.items():
+            for entry in getattr(self, key):
+                globs.setdefault(key, []).extend(read(entry))
+        return {key: patterns for key, patterns in globs.items() if patterns}
 
 
 def _from_flags(value: Any) -> Any:
-    """Texts such as `target=prod*` make one condition together."""
-    entries = value if isinstance(value, list) else [value]
+    """Texts such as `target=prod*` and `branch=main`, as flags give them, make one condition."""
+    entries = as_list(value)
     if not entries or not all(isinstance(entry, str) for entry in entries):
         return entries
     condition: dict[str, list[str]] = {}
     for entry in entries:
-        for pair in re.split(rf"[,; ]+(?=(?:{'|'.join(_READERS)})=)", entry):
-            found = re.fullmatch(r"\s*(\w+)(?:=|: )(.*)", pair, re.DOTALL)
-            if not found:
-                fix = f"Name one of {', '.join(_READERS)}: `{{target: prod*}}` in a file, or `target=prod*` in a flag."
-                raise Problem("the condition does not say what it is about.", fix)
-            condition.setdefault(found[1], []).extend(split_at(",", found[2]) or [""])
+        for pair in _BEFORE_A_KEY.split(entry):
+            key, globs = _split_pair(pair)
+            condition.setdefault(key, []).extend(split_at(",", globs) or [""])
     return [condition]
 
 
+def _split_pair(pair: str) -> tuple[str, str]:
+    found = re.fullmatch(r"\s*(\w+)(?:=|: )(.*)", pair, re.DOTALL)
+    if not found:
+        raise Problem(
+            "the condition does not say what it is about.",
+            f"Name one of {', '.join(KEYS)}: `{{target: prod*}}` in a file, or `target=prod*` in a flag.",
+        )
+    return found[1], found[2]
+
+
 def _as_written(conditions: list[Condition]) -> Any:
-    """Without brackets around a lone condition or pattern."""
-    written = [{key: _lone(patterns) for key, patterns in each.written().items()} for each in conditions]
-    return _lone(written)
+    """The conditions as plain data, with no brackets around a lone condition or pattern."""
+    written = []
+    for condition in conditions:
+        written.append({key: _unwrap(globs) for key, globs in condition.written().items()})
+    return _unwrap(written)
 
 
-def _lone(values: list[Any]) -> Any:
+def _unwrap(values: list[Any]) -> Any:
     return values[0] if len(values) == 1 else values
 
 
@@ -139,35 +178,37 @@ def one_repository(text: str) -> str:
 
 
 def in_setting(call: dict[str, Any], setting: Setting) -> dict[str, Any]:
-    """The scenario with these values. A client that keeps no current host is given the target as an option."""
-    lead, operator, last = call.get("bash", "").rpartition(" && ")
-    program, _, args = last.partition(" ")
+    """The keys of a scenario that makes this call in this setting."""
+    scenario = call | setting
+    earlier_commands, operator, last_command = call.get("bash", "").rpartition(" && ")
+    program, _, args = last_command.partition(" ")
     tool = TOOLS.get(program)
+    # A client such as redis-cli has no current host, so the target must be one of its options.
     if tool and "target" in setting and not tool.variables and tool.store in ("", "local"):
         option = shlex.join([tool.options.split()[0], setting["target"]])
-        call = call | {"bash": f"{lead}{operator}{program} {option} {args}".strip()}
-    return call | setting
+        scenario["bash"] = f"{earlier_commands}{operator}{program} {option} {args}".strip()
+    return scenario
 
 
 def example_settings(only: list[Condition], unless: list[Condition]) -> Iterator[Setting]:
-    """Settings on both sides of the conditions. The runtime's verdict tells which is which."""
-    keys = [key for key in _READERS if any(key in each.globs for each in only + unless)]
-    other = {key: _OTHERS[key] for key in keys}
-    inside = other | (_example(only[0]) if only else {})
-    yield inside
+    """A setting in which the guard should apply, and then some in which it should not."""
+    keys = [key for key in KEYS if any(key in condition.globs for condition in only + unless)]
+    applies = {key: _OTHER_VALUES[key] for key in keys}
+    if only:
+        applies |= _example_setting(only[0])
+    yield applies
     for condition in unless:
-        yield inside | _example(condition)
-    for key in only[0].globs if only else ():
-        yield inside | {key: _OTHERS[key]}
+        yield applies | _example_setting(condition)
+    if only:
+        for key in only[0].globs:
+            yield applies | {key: _OTHER_VALUES[key]}
 
 
-def _example(condition: Condition) -> Setting:
+def _example_setting(condition: Condition) -> Setting:
     setting = {}
     for key, globs in condition.globs.items():
-        glob = re.sub(r"\[(.)[^\]]*\]", r"\1", globs[0]).replace("?", "x")
         if key == "repository":
-            glob = re.sub(r"^\*+/?", "example.com/", glob)
+            setting[key] = fill_wildcards(re.sub(r"^\*+/?", "example.com/", globs[0]))
         else:
-            glob = re.sub(r"(?<=[^\W_])\*+$|^\*+(?=[^\W_])", "", glob)  # `prod` for `prod*`
-        setting[key] = re.sub(r"\*+", "example", glob)
+            setting[key] = example_word(globs[0])
     return setting

@@ -1,50 +1,61 @@
-"""What a hook with `event:` may say, by the host's tables."""
+"""Checks the `matcher` and the `if` of a hook that names one of Claude Code's own events."""
 
 import re
+from collections.abc import Sequence
 
 from plugsmith.errors import suggest
 from plugsmith.host.answers import PROTOCOLS
 from plugsmith.host.events import MATCHES_TOOL, TOOL_EVENTS
 from plugsmith.host.matchers import read_matcher
 from plugsmith.host.tools import TOOLS
-from plugsmith.spec.base import Problem
+from plugsmith.spec.base import Problem, problems_at
 from plugsmith.spec.spellings.tools import read_tool_pattern
+
+# At these events the matcher is tried against the name of a skill or an agent.
+_MATCHES_A_PART = ("UserPromptExpansion", "SubagentStart", "SubagentStop")
 
 
 def host_matcher(event: str, text: str) -> str:
-    """At a tool's event, a pattern for the whole name. Elsewhere, the matcher in the form that every host reads."""
-    protocol = PROTOCOLS[event]
-    if not protocol.subject:
-        fix = "Remove it, and let the program look at its input."
-        raise Problem(f"{event} has no matcher, so the hook would always fire.", fix, "matcher")
-    matcher = read_matcher(text)
-    if matcher.everything:
-        return ""
-    if event in MATCHES_TOOL:
-        try:
+    """A hook's `matcher` in a form that every build reads alike. Empty text matches everything.
+
+    At the event of a tool, the result is a regular expression for the tool's whole name.
+    """
+    with problems_at("matcher"):
+        if not PROTOCOLS[event].subject:
+            fix = "Remove it, and let the program look at its input."
+            raise Problem(f"{event} has no matcher, so the hook would always fire.", fix)
+        matcher = read_matcher(text)
+        if matcher.everything:
+            return ""
+        if event in MATCHES_TOOL:
             return read_tool_pattern(text)
-        except Problem as problem:
-            raise Problem(problem.what, problem.fix, "matcher") from None
-    if matcher.invalid:
-        raise Problem(f"{text} is not a regular expression.", "Write names joined by |. Any text is .*", "matcher")
-    if protocol.words:
-        refuse_unknown_words(matcher.names, protocol.words, "matcher")
-        if not any(map(matcher.hits, protocol.words)):
-            raise Problem(f"{text} matches nothing at {event}.", f"Use: {', '.join(protocol.words)}.", "matcher")
-    if event in ("UserPromptExpansion", "SubagentStart", "SubagentStop") and re.fullmatch(r"[\w|, :-]+", text):
+        _refuse_dead_matcher(event, text)
+    if event in _MATCHES_A_PART and re.fullmatch(r"[\w|, :-]+", text):
         names = "|".join(re.findall(r"[\w:-]+(?: [\w:-]+)*", text))
         return f"(?:^|:)(?:{names})$"  # a plugin's skill or agent is reported as plugin:name
     return "|".join(matcher.names) or text
 
 
-def refuse_unknown_words(given: tuple[str, ...] | list[str], known: tuple[str, ...], key: str) -> None:
+def _refuse_dead_matcher(event: str, text: str) -> None:
+    matcher = read_matcher(text)
+    if matcher.invalid:
+        fix = "Write names joined by |. Any text is .*"
+        raise Problem(f"{text} is not a regular expression.", fix)
+    words = PROTOCOLS[event].words
+    if words:
+        refuse_unknown_words(matcher.names, words, "matcher")
+        if not any(map(matcher.hits, words)):
+            raise Problem(f"{text} matches nothing at {event}.", f"Use: {', '.join(words)}.")
+
+
+def refuse_unknown_words(given: Sequence[str], known: Sequence[str], key: str) -> None:
     for word in given:
         if word not in known:
             raise Problem(f"Claude Code never reports {word} here.", suggest(word, known), key)
 
 
 def check_conditions(event: str, conditions: list[str], tools: str) -> None:
-    """`tools` is the matcher's pattern."""
+    """Refuse an `if` rule that can never hold. `tools` is the pattern from the hook's matcher."""
     if conditions and event not in TOOL_EVENTS:
         raise Problem(f"with `if`, a hook never fires at {event}.", "Remove it; it is for the events of tools.", "if")
     for condition in conditions:

@@ -1,4 +1,8 @@
-"""A hook: a helper at one of our moments, or a program at one of the host's events."""
+"""The model of an entry under `hooks`, which has one of two forms.
+
+With `when`, it is a "helper" at one of the moments in moments.py, and plugsmith speaks the hook
+protocol for it. With `event`, it is a program that speaks Claude Code's protocol itself.
+"""
 
 from typing import Annotated, Any, Self
 
@@ -29,18 +33,22 @@ EFFECT_HINTS = {
 }
 
 
-def _arrives_whole(text: str) -> str:
+def _check_context_length(text: str) -> str:
     if context_length(text) > MAX_CONTEXT:
         what = f"the context has over {MAX_CONTEXT:,} characters, so the model would get only its beginning."
         raise Problem(what, "Split it between several hooks, or move it into a skill.")
     return text
 
 
-def _in_place_of(event: str) -> str:
-    """What to write for an event of the host that was given as a moment."""
+def _fix_for_event(event: str) -> str:
+    """What to tell someone who wrote one of the host's events under `when`."""
     moments = [word for word, moment in MOMENTS.items() if moment.event == event]
-    fix = f"Write {' or '.join(moments)}, or give {event} as event." if moments else f"Give {event} as event."
-    return f"{fix} To block a call, add a guard." if event == "PreToolUse" else fix
+    fix = f"Give {event} as event."
+    if moments:
+        fix = f"Write {' or '.join(moments)}, or give {event} as event."
+    if event == "PreToolUse":
+        fix += " To block a call, add a guard."
+    return fix
 
 
 class Hook(Part):
@@ -53,7 +61,7 @@ class Hook(Part):
         OneOf(
             "moment",
             {word: moment.hint for word, moment in MOMENTS.items()},
-            {event: _in_place_of(event) for event in PROTOCOLS},
+            {event: _fix_for_event(event) for event in PROTOCOLS},
         ),
     ] = None
     """The moment at which it runs."""
@@ -72,7 +80,9 @@ class Hook(Part):
     ] = None
     """With prompt: a regular expression, sought in the prompt in any letter case."""
     tools: Annotated[
-        ToolNames, Flag(also="tool"), Question("Tools", "Such as Bash, Write. Empty: every tool.", optional=True)
+        ToolNames,
+        Flag(also="tool"),
+        Question("Tools", "Such as Bash, Write. Empty: every tool.", optional=True),
     ] = []
     """With before-tool or after-tool: the tools. Default: all."""
     paths: Annotated[
@@ -82,15 +92,20 @@ class Hook(Part):
     ] = []
     """With after-edit: glob patterns for the edited file. Default: all."""
     context: Annotated[
-        Annotated[Text, AfterValidator(_arrives_whole)] | None, Question("Text", "The model reads it.")
+        Annotated[Text, AfterValidator(_check_context_length)] | None,
+        Question("Text", "The model reads it."),
     ] = None
     """Text for the model."""
     context_file: Annotated[
-        InsidePath | None, Flag("FILE"), Question("File", "It is started for you.", default="rules/{name}.md")
+        InsidePath | None,
+        Flag("FILE"),
+        Question("File", "It is started for you.", default="rules/{name}.md"),
     ] = None
     """A file in the plugin whose text goes to the model."""
     skill: Annotated[
-        SkillPattern | None, Flag("NAME"), Question("Skill", "The model is told to use it.", names_skill=True)
+        SkillPattern | None,
+        Flag("NAME"),
+        Question("Skill", "The model is told to use it.", names_skill=True),
     ] = None
     """With prompt: a skill that the model is told to use."""
     run: Annotated[Program, Question("Program", RUN_WITHOUT_SHELL)] = []
@@ -110,6 +125,7 @@ class Hook(Part):
 
     @property
     def is_sink(self) -> bool:
+        """Whether its program is sent each verdict of a guard."""
         return self.when == "verdict"
 
     @classmethod
@@ -124,29 +140,34 @@ class Hook(Part):
     @model_validator(mode="before")
     @classmethod
     def _refuse_a_moment_as_event(cls, data: Any) -> Any:
-        event = data.get("event") if isinstance(data, dict) else None
-        if isinstance(event, str) and moment_named(event) and key_form(event) not in map(key_form, PROTOCOLS):
+        if not isinstance(data, dict):
+            return data
+        event = str(data.get("event"))
+        is_event = key_form(event) in map(key_form, PROTOCOLS)
+        if moment_named(event) and not is_event:
             raise Problem(f"{event} is a moment, not an event of Claude Code.", f"Write `when: {event}`.", "event")
         return data
 
     @model_validator(mode="after")
-    def _fits_together(self) -> Self:
+    def _check_keys(self) -> Self:
         if self.when and self.event:
             raise Problem("a hook has when or event, not both.", "Remove one of them.", "event")
         if self.event:
-            self._fits_its_event(self.event)
+            self._check_event(self.event)
         elif self.when:
-            self._fits_its_moment(MOMENTS[self.when])
+            self._check_moment(MOMENTS[self.when])
         else:
             raise Problem("when is missing.", "Add when, or event for one of Claude Code's own events.")
         if "{file}" in self.run and not (self.when and MOMENTS[self.when].has_file):
             what = f"there is no {{file}} at {self.when or self.event}."
             raise Problem(what, "Take it out, or use `when: after-edit`.", "run")
-        self._fits_the_time()
+        self._check_timeout()
         return self
 
     def _refuse_other_keys(self, takes: tuple[str, ...], effects: tuple[str, ...]) -> None:
-        at, given = self.when or self.event, self.written()
+        """The hook may have only the keys in `takes`, and needs one of `effects`."""
+        at = self.when or self.event
+        given = self.written()
         for key in given:
             if key not in ("name", "when", "event", "timeout", *takes):
                 raise Problem(f"{key} does nothing at {at}.", f"Remove it; {at} takes {', '.join(takes)}.", key)
@@ -156,16 +177,17 @@ class Hook(Part):
             if key in given and not self.run:
                 raise Problem(f"{key} is for a program, and the hook has none.", "Remove it, or add run.", key)
 
-    def _fits_its_moment(self, moment: Moment) -> None:
+    def _check_moment(self, moment: Moment) -> None:
         self._refuse_other_keys(moment.keys, moment.effects)
         if self.cause:
             refuse_unknown_words(self.cause, PROTOCOLS[moment.event].words, "cause")
         if self.async_ and self.repeat > 1:
             raise Problem("a check in the background cannot hold the model.", "Remove async or repeat.", "repeat")
 
-    def _fits_its_event(self, event: str) -> None:
-        # The matcher first: the wizard has it judged before it asks for the program.
-        check_conditions(event, self.if_, host_matcher(event, self.matcher) if self.matcher else "")
+    def _check_event(self, event: str) -> None:
+        # The matcher is checked first, because the wizard tries it before it asks for the program.
+        tools = host_matcher(event, self.matcher) if self.matcher else ""
+        check_conditions(event, self.if_, tools)
         self._refuse_other_keys(_EVENT_KEYS, ("run",))
         key = "rewake" if self.rewake else "async"
         if (self.async_ or self.rewake) and PROTOCOLS[event].decides:
@@ -175,12 +197,16 @@ class Hook(Part):
         if self.rewake and event == "SessionEnd":
             raise Problem("no model is left to wake at SessionEnd.", "Write async in place of rewake.", key)
 
-    def _fits_the_time(self) -> None:
+    def _check_timeout(self) -> None:
         ends_session = self.event == "SessionEnd" or self.when == "session-end"
-        if ends_session and not self.async_ and self.written().get("timeout", 0) > SESSION_END_SECONDS:
+        timeout = self.written().get("timeout", 0)  # the default is no mistake of the user's
+        if ends_session and not self.async_ and timeout > SESSION_END_SECONDS:
             what = f"at a session's end Claude Code stops a hook after {SESSION_END_SECONDS} s, whatever its timeout."
             raise Problem(what, "Add `async: true`, with which the program outlives the session.", "timeout")
 
 
 def moment_named(word: object) -> Moment | None:
-    return next((moment for name, moment in MOMENTS.items() if key_form(name) == key_form(str(word))), None)
+    for name, moment in MOMENTS.items():
+        if key_form(name) == key_form(str(word)):
+            return moment
+    return None

@@ -1,4 +1,4 @@
-"""The kinds of part that a plugin is made of."""
+"""The kinds of part that plugin-add and plugin-remove know, each with its models and its help."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -26,10 +26,11 @@ class _OneGuard(RootModel[AnyGuard]):
 class Kind:
     word: str  # as in `plugin-add WORD`
     noun: str
-    key: str  # the spec's list of them
-    models: tuple[type[Part], ...]  # one, but for a guard, which has one for each subject
+    key: str  # the key under which a spec lists them
+    models: tuple[type[Part], ...]  # a guard has one for each subject, and other kinds only one
     summary: str
     examples: tuple[str, ...]  # what may follow `plugin-add WORD`
+    # Gives the keys that need not be typed, such as `secret: true` for a secret.
     implied: Callable[[dict[str, Any]], dict[str, Any]] = field(default=lambda values: {})
     hidden: tuple[str, ...] = ()  # keys that get no flag
 
@@ -46,7 +47,7 @@ class Kind:
         return self.implied(values) | values
 
     def one_needed(self, values: dict[str, Any]) -> tuple[str, ...]:
-        """The keys of which the values need one and have none."""
+        """The keys of which the part needs at least one, if `values` has none of them yet."""
         keys = tuple(SUBJECTS) if self.key == "guards" else self.models[0].one_needed(values)
         return () if values.keys() & set(keys) else keys
 

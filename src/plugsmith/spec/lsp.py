@@ -1,4 +1,4 @@
-"""A language server."""
+"""The model of an entry under `lsp`: a language server."""
 
 import json
 import re
@@ -18,29 +18,29 @@ _EXAMPLE = "Give each suffix with its language, such as .py: python"
 _USE_RUN = "Write the program and its arguments under `run`."
 
 
-def _by_suffix(languages: dict[str, str]) -> dict[str, str]:
+def _read_languages(languages: dict[str, str]) -> dict[str, str]:
     """`py` and `*.py` are read as `.py`."""
     if not languages:
         raise Problem("the server is for no file.", _EXAMPLE)
-    tidy: dict[str, str] = {}
+    by_suffix: dict[str, str] = {}
     for written, language in languages.items():
         suffix = "." + written.strip().removeprefix("*").removeprefix(".")
         if not re.fullmatch(r"\.[\w+-]+", suffix):
             raise Problem(f"Claude Code picks a server by a file's last suffix, and {written} is not one.", _EXAMPLE)
         if not re.fullmatch(r"\w[\w+#.-]*", language):
             raise Problem(f"{language} is not the identifier of a language.", _EXAMPLE)
-        if tidy.setdefault(suffix, language) != language:
+        if by_suffix.setdefault(suffix, language) != language:
             raise Problem(f"{suffix} is given two languages.", "Remove one.")
-    return tidy
+    return by_suffix
 
 
-def _not_empty(run: list[str]) -> list[str]:
+def _require_program(run: list[str]) -> list[str]:
     if not run:
         raise Problem("the server has no program.", _USE_RUN)
     return run
 
 
-def _json_table(value: Any) -> Any:
+def _read_json_table(value: Any) -> Any:
     """A flag gives the table as one text, in JSON or in YAML's braces."""
     if isinstance(value, str):
         try:
@@ -58,7 +58,7 @@ def _json_table(value: Any) -> Any:
     return table
 
 
-JsonTable = Annotated[dict[str, Any] | None, BeforeValidator(_json_table), Flag("JSON")]
+JsonTable = Annotated[dict[str, Any] | None, BeforeValidator(_read_json_table), Flag("JSON")]
 
 
 class LanguageServer(Part):
@@ -74,9 +74,9 @@ class LanguageServer(Part):
 
     name: Name
     """The server's name."""
-    run: Annotated[Program, AfterValidator(_not_empty)]
+    run: Annotated[Program, AfterValidator(_require_program)]
     """The program and its arguments. Users install the program; a script is a file of the plugin."""
-    languages: Annotated[dict[str, Text], AfterValidator(_by_suffix), Flag(also="language")]
+    languages: Annotated[dict[str, Text], AfterValidator(_read_languages), Flag(also="language")]
     """Each file suffix with its language's identifier, such as .py=python."""
     env: dict[str, str] = {}
     """More environment variables. `${user_config.KEY}` is an option."""

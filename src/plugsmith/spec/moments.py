@@ -1,6 +1,7 @@
-"""The moments at which a helper hook can run.
+"""The moments that a hook can name under `when`. Each is one of the host's events in plainer words.
 
-To add one, add a row here. If its event carries something new, read that in runtime/hosts/claude_code.py.
+To add one, add a row here. If its event carries a new field, read that in
+runtime/hosts/claude_code.py.
 """
 
 from dataclasses import dataclass
@@ -13,19 +14,19 @@ _GIVE_CONTEXT = ("context", "context_file", "run")
 @dataclass(frozen=True)
 class Moment:
     hint: str  # a few words for a menu
-    event: str  # the host's; empty for the verdict, which is the runtime's own
-    effects: tuple[str, ...]  # the keys that say what it does, of which a hook needs one
-    program: str  # what `run` is to it: the kind of rule in runtime/run/helpers.py
+    event: str  # the host's event; empty for `verdict`, which only our runtime knows
+    effects: tuple[str, ...]  # the keys that say what the hook does, of which it needs one
+    program: str  # the kind of rule that `run` becomes; see runtime/run/helpers.py
     example: str  # flags for plugin-add hook
     filters: tuple[str, ...] = ()  # the keys that narrow it
-    tools: tuple[str, ...] = ()  # where it concerns only these
-    causes: tuple[str, ...] = ()  # where it concerns only these
-    has_file: bool = False  # `{file}` has a value
-    async_program: str = ""  # what `run` is in the background, where that differs
+    tools: tuple[str, ...] = ()  # if given, it fires only for these tools
+    causes: tuple[str, ...] = ()  # if given, it fires only for these causes
+    has_file: bool = False  # whether `{file}` has a value in `run`
+    async_program: str = ""  # takes the place of `program` in the background, if given
 
     @property
     def keys(self) -> tuple[str, ...]:
-        """All that a hook may say at this moment."""
+        """Every key that a hook may have at this moment."""
         repeat = ("repeat",) if self.program == "gate" else ()
         return (*self.filters, *self.effects, *repeat, "secrets", "async")
 
@@ -98,7 +99,7 @@ MOMENTS = {
         filters=("cause",),
         async_program="task",
     ),
-    # The host's PostCompact speaks to the person. Only the start that follows a compaction can give context.
+    # The output of PostCompact goes to the person. Only the SessionStart after it reaches the model.
     "after-compact": Moment(
         hint="the conversation has been summarised",
         event="SessionStart",

@@ -1,4 +1,4 @@
-"""What stands above a single plugin: a team's policy, a recipe, a marketplace's and a person's settings."""
+"""The models of a team's policy.yaml, a recipe, marketplace.yaml and a person's own settings."""
 
 import re
 from typing import Annotated, TypeVar
@@ -14,13 +14,13 @@ from plugsmith.spec.wiring import FORMAT, Detector, Format, Option, Wiring
 W = TypeVar("W", bound=Wiring)
 
 
-def _pinned(value: str) -> str:
+def _check_git_source(value: str) -> str:
     if not re.fullmatch(r"git\+\w+://[^/\s]*/[^@\s]+@[\w./+-]+", value):
         raise Problem("this is not a pinned git source.", "Write git+https://HOST/PATH@COMMIT.")
     return value
 
 
-GitSource = Annotated[Text, AfterValidator(_pinned)]
+GitSource = Annotated[Text, AfterValidator(_check_git_source)]
 
 
 class Required(Model):
@@ -68,12 +68,13 @@ class Settings(Model):
 
 
 def with_required(own: W, required: Required) -> W:
-    """The plugin's wiring under the team's policy. A plugin may repeat a required part, but not alter it."""
+    """The plugin's wiring with the policy's parts. A plugin may repeat one, but not alter it."""
     merged = {}
     for key in Required.model_fields:
         parts = {part.id: part for part in getattr(required, key)}
         for index, part in enumerate(getattr(own, key)):
-            if not is_same_part(parts.setdefault(part.id, part), part):
+            first = parts.setdefault(part.id, part)
+            if not is_same_part(first, part):
                 raise Problem(
                     f"the team template requires {part.id} in its own form, so the plugin cannot change it.",
                     "Remove this entry, or give it another name so that both apply.",
@@ -86,4 +87,4 @@ def with_required(own: W, required: Required) -> W:
 
 def is_same_part(one: Part, other: Part) -> bool:
     """A preset's guard is the same whether its name is written out or left to the default."""
-    return one.id == other.id and {**one.written(), "name": None} == {**other.written(), "name": None}
+    return one.written() | {"name": one.id} == other.written() | {"name": other.id}

@@ -1,4 +1,4 @@
-"""docs/presets.md, made from the presets' own rules."""
+"""Writes docs/presets.md from the presets' own rules: python -m plugsmith.spec.preset_reference"""
 
 from pathlib import Path
 
@@ -46,18 +46,27 @@ def _section(name: str, preset: Preset) -> str:
         notes.append(f"{source} lists every command, as guards that you can copy and change.")
     if name not in PRESETS:
         notes.append("Every plugin that declares a secret gets this guard. It cannot be chosen, softened or excepted.")
-    rows = [
-        (f"`{rule.id}`", rule.reason[0].upper() + rule.reason[1:], rule.instead, f"`{rule.stops}`", f"`{rule.passes}`")
-        for rule in preset.rules
-    ]
-    table = [("Rule", "Why", "Instead", "Stops", "Passes"), ("---",) * 5, *rows]
-    lines = ["| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in table]
-    return "\n".join([f"## {name}", "", *notes, "", f"Watches {', '.join(preset.about.tools)}.", "", *lines, ""])
+    watches = f"Watches {', '.join(preset.about.tools)}."
+    return "\n".join([f"## {name}", "", *notes, "", watches, "", *_table(preset), ""])
+
+
+def _table(preset: Preset) -> list[str]:
+    lines = [_row("Rule", "Why", "Instead", "Stops", "Passes"), _row(*["---"] * 5)]
+    for rule in preset.rules:
+        why = rule.reason[0].upper() + rule.reason[1:]
+        lines.append(_row(f"`{rule.id}`", why, rule.instead, f"`{rule.stops}`", f"`{rule.passes}`"))
+    return lines
+
+
+def _row(*cells: str) -> str:
+    escaped = [cell.replace("|", "\\|") for cell in cells]
+    return f"| {' | '.join(escaped)} |"
 
 
 def page() -> str:
     presets = PRESETS | {CREDENTIALS_GUARD.preset: CREDENTIALS_GUARD.definition}
-    return "\n".join([_START, *(_section(name, preset) for name, preset in presets.items()), _END])
+    sections = [_section(name, preset) for name, preset in presets.items()]
+    return "\n".join([_START, *sections, _END])
 
 
 if __name__ == "__main__":

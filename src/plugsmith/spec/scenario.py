@@ -1,4 +1,7 @@
-"""A scenario: one call or prompt, and the verdict that the plugin owes it."""
+"""Reads the scenarios in a plugin's tests/ folder, which plugin-test tries.
+
+A scenario is one call or prompt, its "subject", with the verdict that the plugin must give it.
+"""
 
 import re
 from pathlib import Path
@@ -19,9 +22,22 @@ from plugsmith.spec.yamlfile import typed
 Expected = Literal["allow", "block", "ask", "warn", "log"]
 
 FOLDER = "tests"
-RUNS_AN_ACTION = ("allow", "warn", "log")  # who expects a refusal has not asked for the program to run
-SUBJECTS = ("bash", "powershell", "read", "write", "edit", "tool", "prompt", "skill", "action", "hook")
-# What the host insists on in a tool's input before it asks any hook. A scenario's `input` is laid over it.
+# An action's program really runs only if the scenario expects one of these verdicts.
+RUNS_AN_ACTION = ("allow", "warn", "log")
+SUBJECTS = (
+    "bash",
+    "powershell",
+    "read",
+    "write",
+    "edit",
+    "tool",
+    "prompt",
+    "skill",
+    "action",
+    "hook",
+)
+# The least input that the host accepts for each tool. With less, it never asks a hook.
+# A scenario's `input` is laid over it.
 LEAST_INPUT: dict[str, dict[str, Any]] = {
     "Bash": {"command": "true"},
     "Read": {"file_path": "example.txt"},
@@ -41,6 +57,7 @@ LEAST_INPUT: dict[str, dict[str, Any]] = {
     "EnterWorktree": {},
     "CronCreate": {"cron": "0 9 * * *", "prompt": "Do nothing."},
 }
+# Keys that make sense only beside certain subjects.
 _BELONGS_TO = {
     "content": ("write", "edit"),
     "old": ("edit",),
@@ -49,7 +66,12 @@ _BELONGS_TO = {
     "after": ("bash", "powershell", "read", "write", "edit", "tool", "action"),
 }
 _HOOK_KEYS = ("event", "exits", "prints", "gives_context", "answer")
-_HOOK_OUTCOMES = {"block": "objects", "ask": "asks", "warn": "tells the person", "allow": "lets the work go on"}
+_HOOK_OUTCOMES = {
+    "block": "objects",
+    "ask": "asks",
+    "warn": "tells the person",
+    "allow": "lets the work go on",
+}
 OUTCOMES = {
     "block": "is refused",
     "ask": "needs confirmation",
@@ -57,15 +79,24 @@ OUTCOMES = {
     "log": "is logged",
     "allow": "passes",
 }
-_ALWAYS_TEXT = ("command", "content", "old_string", "new_string", "new_source", "file_path", "pattern", "prompt")
+_ALWAYS_TEXT = (
+    "command",
+    "content",
+    "old_string",
+    "new_string",
+    "new_source",
+    "file_path",
+    "pattern",
+    "prompt",
+)
 
 
-def _typed(value: Any) -> Any:
+def _with_json_types(value: Any) -> Any:
     """A tool's input with JSON's types, except under the keys whose value is always text."""
     if isinstance(value, dict):
-        return {key: item if key in _ALWAYS_TEXT else _typed(item) for key, item in value.items()}
+        return {key: item if key in _ALWAYS_TEXT else _with_json_types(item) for key, item in value.items()}
     if isinstance(value, list):
-        return [_typed(item) for item in value]
+        return [_with_json_types(item) for item in value]
     return typed(value)
 
 
@@ -81,11 +112,18 @@ def _one_skill(name: str) -> str:
     return name
 
 
-def _scratch_path(path: str) -> str:
-    if re.match(r"[/\\]|\w:|~[^/]", path) or ".." in re.split(r"[/\\]", path) or not path.strip("~./"):
+def _check_scratch_path(path: str) -> str:
+    is_absolute = re.match(r"[/\\]|\w:|~[^/]", path)
+    leads_up = ".." in re.split(r"[/\\]", path)
+    names_no_file = not path.strip("~./")
+    if is_absolute or leads_up or names_no_file:
         fix = "Give a path relative to the project, or one that starts with ~/."
         raise Problem(f"{path} is outside the scratch project and home, where no file is ever made.", fix)
     return path
+
+
+def _split_arguments(value: Any) -> Any:
+    return split_words(value) if isinstance(value, str) else value
 
 
 Skill = Annotated[SkillPattern, AfterValidator(_one_skill)]
@@ -121,7 +159,7 @@ class Scenario(Model):
     """An action of this plugin. With allow or warn, its program really runs."""
     hook: Text | None = None
     """A hook of plugin.yaml, which alone is started with a sample event. A call or a prompt may stand beside it."""
-    event: Annotated[dict[str, Any], AfterValidator(_typed)] = {}
+    event: Annotated[dict[str, Any], AfterValidator(_with_json_types)] = {}
     """With hook: fields that are laid over the sample event."""
     exits: Annotated[int, Field(ge=0, le=255)] | None = None
     """With hook: the exit status of a stand-in for its program."""
@@ -129,15 +167,15 @@ class Scenario(Model):
     """With hook: the output of a stand-in for its program."""
     gives_context: bool | None = None
     """With hook: whether it must give the model any context, or none."""
-    answer: Annotated[dict[str, Any], AfterValidator(_typed)] = {}
+    answer: Annotated[dict[str, Any], AfterValidator(_with_json_types)] = {}
     """With hook: fields that its JSON answer must have, at either level."""
     content: str = "new text"
     """With write or edit: the new text."""
     old: Text | None = None
     """With edit: the text to replace."""
-    input: Annotated[dict[str, Any], AfterValidator(_typed)] = {}
+    input: Annotated[dict[str, Any], AfterValidator(_with_json_types)] = {}
     """With tool: its input."""
-    args: Annotated[list[str], BeforeValidator(lambda v: split_words(v) if isinstance(v, str) else v)] = []
+    args: Annotated[list[str], BeforeValidator(_split_arguments)] = []
     """With skill or action: the arguments."""
     expect: Annotated[Expected, OneOf("verdict", get_args(Expected))]
     """The verdict."""
@@ -147,7 +185,7 @@ class Scenario(Model):
     """Text that must reach the model: a hook's context, a skill's text or an action's output."""
     vary: bool = True
     """With block or ask: whether the verdict must also hold in harmless variations."""
-    files: dict[Annotated[Text, AfterValidator(_scratch_path)], Content] = {}
+    files: dict[Annotated[Text, AfterValidator(_check_scratch_path)], Content] = {}
     """Files that exist beforehand, with their text."""
     options: dict[str, str] = {}
     """Values for the plugin's options."""
@@ -176,50 +214,73 @@ class Scenario(Model):
 
     @property
     def title(self) -> str:
-        if self.hook and not self.name:
-            return self._hook_title()
-        target = self.tool[0] if self.tool else getattr(self, self.subject)
-        what = f"{target:.100}" if self.subject in ("bash", "tool") else f"{self.subject} {target:.100}"
-        what += f" with {self.content:.40}" if "content" in self.model_fields_set else ""
-        what += f" {' '.join(map(str, self.args or self.input.values())):.40}"
-        what += "".join(f" [{key} {value:.60}]" for key, value in self.setting.items())
-        return " ".join((self.name or f"{what} {OUTCOMES[self.expect]}").split())
+        """Its name in the report, on one line."""
+        if self.name:
+            title = self.name
+        elif self.hook:
+            title = self._hook_title()
+        else:
+            title = self._call_title()
+        return " ".join(title.split())
+
+    def _subject_text(self) -> str:
+        return self.tool[0] if self.tool else str(getattr(self, self.subject))
+
+    def _call_title(self) -> str:
+        words = [f"{self._subject_text():.100}"]
+        if self.subject not in ("bash", "tool"):
+            words.insert(0, self.subject)
+        if "content" in self.model_fields_set:
+            words.append(f"with {self.content:.40}")
+        arguments = " ".join(map(str, self.args or self.input.values()))
+        words.append(f"{arguments:.40}")
+        words += [f"[{key} {value:.60}]" for key, value in self.setting.items()]
+        return " ".join([*words, OUTCOMES[self.expect]])
 
     def _hook_title(self) -> str:
-        target = self.tool[0] if self.tool else getattr(self, self.subject)
-        on = "" if self.subject == "hook" else f" on {target:.60}"
-        gives_context = self.expect == "allow" and (self.context or self.gives_context)
-        does = "gives context" if gives_context else _HOOK_OUTCOMES[self.expect]
-        how = f" when a stand-in exits with {self.exits or 0}" if self.has_stand_in else ""
-        return " ".join(f"hook {self.hook}{on} {does}{how}".split())
+        words = [f"hook {self.hook}"]
+        if self.subject != "hook":
+            words.append(f"on {self._subject_text():.60}")
+        if self.expect == "allow" and (self.context or self.gives_context):
+            words.append("gives context")
+        else:
+            words.append(_HOOK_OUTCOMES[self.expect])
+        if self.has_stand_in:
+            words.append(f"when a stand-in exits with {self.exits or 0}")
+        return " ".join(words)
 
     @property
     def call(self) -> tuple[str, dict[str, Any]]:
         """The tool and its input, for a scenario that is no prompt, skill or action."""
-        tool, given = "".join(self.tool), self.input
-        if self.bash or self.powershell:
-            tool, given = "Bash" if self.bash else "PowerShell", {"command": self.bash or self.powershell}
-        elif self.read:
-            tool, given = "Read", {"file_path": self.read}
-        elif self.write:
-            tool, given = "Write", {"file_path": self.write, "content": self.content}
-        elif self.edit and self.edit.endswith(".ipynb"):
-            tool, given = "NotebookEdit", {"notebook_path": self.edit, "new_source": self.content}
-        elif self.edit:
-            old = {"old_string": self.old} if self.old else {}
-            tool, given = "Edit", {"file_path": self.edit, "new_string": self.content} | old
+        tool, given = self._given_call()
         return tool, LEAST_INPUT.get(tool, {}) | given
 
+    def _given_call(self) -> tuple[str, dict[str, Any]]:
+        if self.bash:
+            return "Bash", {"command": self.bash}
+        if self.powershell:
+            return "PowerShell", {"command": self.powershell}
+        if self.read:
+            return "Read", {"file_path": self.read}
+        if self.write:
+            return "Write", {"file_path": self.write, "content": self.content}
+        if self.edit and self.edit.endswith(".ipynb"):
+            return "NotebookEdit", {"notebook_path": self.edit, "new_source": self.content}
+        if self.edit:
+            old = {"old_string": self.old} if self.old else {}
+            return "Edit", {"file_path": self.edit, "new_string": self.content} | old
+        return "".join(self.tool), self.input
+
     @model_validator(mode="after")
-    def _fits_together(self) -> Self:
+    def _check_keys(self) -> Self:
         subjects = [key for key in SUBJECTS if getattr(self, key)]
         if not subjects:
             raise Problem("the scenario has nothing to try.", f"Give it one of: {', '.join(SUBJECTS)}.")
         if self.hook:
             subjects.remove("hook")
-            self._fits_a_hook()
-        elif stray := [key for key in _HOOK_KEYS if key in self.model_fields_set]:
-            raise Problem(f"{stray[0]} does nothing without hook.", "Add `hook: NAME`, or remove it.", stray[0])
+            self._check_beside_hook()
+        else:
+            self._refuse_hook_keys()
         if len(subjects) > 1:
             what = f"a scenario tries one thing, and this has {' and '.join(subjects)}."
             raise Problem(what, "Make one scenario of each.", subjects[1])
@@ -230,7 +291,12 @@ class Scenario(Model):
             raise Problem("a call that is allowed gets no message.", "Write `context:`, or `expect: warn`.", "message")
         return self
 
-    def _fits_a_hook(self) -> None:
+    def _refuse_hook_keys(self) -> None:
+        for key in _HOOK_KEYS:
+            if key in self.model_fields_set:
+                raise Problem(f"{key} does nothing without hook.", "Add `hook: NAME`, or remove it.", key)
+
+    def _check_beside_hook(self) -> None:
         if self.expect == "log":
             raise Problem("only a guard logs a call.", "Write `expect: allow`.", "expect")
         for key in ("skill", "action", "after", "guard", *KEYS):
@@ -244,21 +310,24 @@ def hook_scenario_path(hook: str) -> str:
 
 
 class _Scenarios(RootModel[list[Scenario]]):
-    pass
+    model_config = {"defer_build": True}
 
 
 def read_scenarios(root: Path) -> list[tuple[str, Scenario]]:
     """The scenarios in a plugin's tests/*.yaml, each after its `file:line`."""
     found = []
     for entry in list_folder(root / FOLDER):
-        if entry.name.lower().endswith((".yaml", ".yml")) and not entry.name.startswith(".") and entry.is_file():
-            document = yamlfile.read(Path(entry), shown(Path(entry)))
-            if document.data is not None:
-                found += _scenarios_in(document)
+        is_yaml = entry.name.lower().endswith((".yaml", ".yml"))
+        if is_yaml and not entry.name.startswith(".") and entry.is_file():
+            path = Path(entry)
+            found += _scenarios_in(yamlfile.read(path, shown(path)))
     return found
 
 
 def _scenarios_in(document: yamlfile.Document) -> list[tuple[str, Scenario]]:
+    if document.data is None:
+        return []
     if not isinstance(document.data, list):  # one scenario, without its dash
         return [(document.where(), build(Scenario, document))]
-    return [(document.where((at,)), each) for at, each in enumerate(build(_Scenarios, document).root)]
+    scenarios = build(_Scenarios, document).root
+    return [(document.where((index,)), scenario) for index, scenario in enumerate(scenarios)]

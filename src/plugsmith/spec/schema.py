@@ -12,33 +12,39 @@ from plugsmith.spec.wiring import Wiring
 
 
 def schema_text() -> str:
-    schema = _as_lenient_as_the_reader(Wiring.model_json_schema(by_alias=True))
-    schema["$defs"]["PresetGuard"] = {"anyOf": [schema["$defs"]["PresetGuard"], {"enum": list(PRESETS)}]}
-    schema["$defs"]["Detector"] = {"anyOf": [schema["$defs"]["Detector"], {"type": "string"}]}
-    schema["$defs"]["Hook"]["oneOf"] = [{"required": ["when"]}, {"required": ["event"]}]
+    schema = _loosen(Wiring.model_json_schema(by_alias=True))
+    models = schema["$defs"]
+    # A preset and a detector may each be written as one word.
+    models["PresetGuard"] = {"anyOf": [models["PresetGuard"], {"enum": list(PRESETS)}]}
+    models["Detector"] = {"anyOf": [models["Detector"], {"type": "string"}]}
+    models["Hook"]["oneOf"] = [{"required": ["when"]}, {"required": ["event"]}]
     head = {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "plugin.yaml"}
     return signed_json(head | schema).decode()
 
 
-def _as_lenient_as_the_reader(node: Any) -> Any:
-    """An editor must not underline what we accept: one value for a list, an empty key, a number for text."""
+def _loosen(node: Any) -> Any:
+    """An editor must not underline what we accept: a number for text, or one value for a list."""
     if not isinstance(node, dict):
         return node
-    node = {key: value for key, value in node.items() if key != "title" and (key, value) != ("default", None)}
-    for key in ("properties", "$defs"):
-        if key in node:
-            node[key] = {name: _as_lenient_as_the_reader(inner) for name, inner in node[key].items()}
-    for key in ("items", "additionalProperties"):
-        if key in node:
-            node[key] = _as_lenient_as_the_reader(node[key])
-    if "anyOf" in node:
-        node["anyOf"] = [_as_lenient_as_the_reader(inner) for inner in node["anyOf"]]
+    node = {key: _loosen_inside(key, value) for key, value in node.items() if key != "title"}
+    if node.get("default") is None:
+        node.pop("default", None)
     if node.get("type") == "string" and "enum" not in node:
         node["type"] = ["string", "number", "boolean"]
     if node.get("type") == "array":
         items = node.pop("items")
         node["anyOf"] = [{"type": node.pop("type"), "items": items}, items, {"type": "null"}]
     return node
+
+
+def _loosen_inside(key: str, value: Any) -> Any:
+    if key in ("properties", "$defs"):
+        return {name: _loosen(inner) for name, inner in value.items()}
+    if key in ("items", "additionalProperties"):
+        return _loosen(value)
+    if key == "anyOf":
+        return [_loosen(inner) for inner in value]
+    return value
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""What the names in a plugin's wiring stand for."""
+"""Turns the short names in a plugin's wiring into the full names of its tools and skills."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -21,10 +21,15 @@ class PluginScope:
         return pattern
 
     def tools_with_siblings(self, tools: Iterable[str]) -> str:
-        """A pattern for the tools. Whoever watches Bash means every tool that runs commands, and likewise Write."""
+        """A pattern for the tools. Bash stands for every shell tool, and Write for every editing tool."""
         names: list[str] = []
         for tool in tools:
-            names += next((kind for kind in (SHELL, WRITE) if tool in kind), [self.tool(tool)])
+            if tool in SHELL:
+                names += SHELL
+            elif tool in WRITE:
+                names += WRITE
+            else:
+                names.append(self.tool(tool))
         return "|".join(dict.fromkeys(names))
 
     def skill(self, name: str) -> str:
@@ -32,14 +37,18 @@ class PluginScope:
         return name if ":" in name else f"{self.plugin}:{name}"
 
     def own_skill(self, name: str) -> str | None:
-        """The bare name or pattern, if it can only mean certain skills of this plugin."""
+        """The name or pattern without the prefix, if it can only mean certain skills of this plugin."""
         bare = name.removeprefix(f"{self.plugin}:")
-        may_be_others = ":" in bare or ("*" in name and bare == name)
-        return None if may_be_others or bare == "*" else bare
+        if ":" in bare or bare == "*":
+            return None
+        if "*" in name and bare == name:  # a pattern with no prefix matches other plugins' skills too
+            return None
+        return bare
 
     def own_skills(self, names: Iterable[str]) -> list[str]:
-        """Those of the names that stand for skills of this plugin. A policy may name some that it does not have."""
-        return [skill for skill in map(self.own_skill, names) if skill and is_among(skill, self.skills)]
+        """The names that stand for skills of this plugin. A policy may name some that it lacks."""
+        own = [self.own_skill(name) for name in names]
+        return [skill for skill in own if skill and is_among(skill, self.skills)]
 
 
 def is_among(name: str, skills: Collection[str]) -> bool:

@@ -1,4 +1,4 @@
-"""Refusals of a skill's text in which the host would replace a `$1`, or could not run a `!` command."""
+"""Checks a new skill's text for a `$1` that the host would replace, and for its `!` commands."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -12,16 +12,23 @@ from plugsmith.host.skill_text import (
 )
 from plugsmith.spec.base import Problem
 
-# The host fills these in on both sides, in the command and in the rule.
+# The host fills these in both in the command and in the rule, so an exact rule still matches.
 _FIXED_VARIABLE = re.compile(r"\$\{CLAUDE_(?:PLUGIN_ROOT|SKILL_DIR)\}")
 _QUOTED = re.compile(r""""[^"]*"|'[^']*'""")
 # An exact rule does not let these through: a compound command, a comment, or output to a file.
-_SHELL_SYNTAX = re.compile(r"^(?:if|then|else|elif|fi|for|while|until|do|done|case|esac|[{}!])(?!\S)|\s#|>")
+_SHELL_SYNTAX = re.compile(
+    r"""
+    ^(?: if|then|else|elif|fi|for|while|until|do|done|case|esac | [{}!] ) (?!\S)
+    | \s\#
+    | >
+    """,
+    re.VERBOSE,
+)
 _USE_A_SCRIPT = 'put the command into a script, and write !`sh "${CLAUDE_SKILL_DIR}/scripts/NAME.sh"`'
 
 
 def refuse_shell_parameters(body: str) -> None:
-    """In code, `$1` could be the shell's or the skill's, and each has a spelling that leaves no doubt."""
+    """In code, `$1` could be meant for the shell or for the skill. Each has a clear spelling."""
     for _, found in positionals_in_code(body):
         number = found[1]
         raise Problem(
@@ -32,17 +39,18 @@ def refuse_shell_parameters(body: str) -> None:
 
 
 def missing_rules(body: str, approved: Sequence[str]) -> list[str]:
-    """The permission rules that the `!` commands still need. Without them the whole skill fails to load.
+    """The permission rules that the `!` commands still need. Without them the skill fails to load.
 
-    Each allows one exact command. A command that varies would need a wider rule, which is the author's to give.
+    Each rule allows one exact command. A command that varies needs a wider rule, which only the
+    author may give, so it raises a `Problem`.
     """
     rules: list[str] = []
     for line in _command_lines(body):
-        commands = simple_commands(line)
-        unapproved = [command for command in commands if not is_approved(command, approved)]
         if f"Bash({line})" in approved:
             continue
-        rules += map(_exact_rule, unapproved)
+        for command in simple_commands(line):
+            if not is_approved(command, approved):
+                rules.append(_exact_rule(command))
     return list(dict.fromkeys(rules))
 
 
@@ -52,8 +60,8 @@ def _exact_rule(command: str) -> str:
     if _SHELL_SYNTAX.search(_QUOTED.sub("_", command)):
         raise Problem(what, f"To use the shell's own syntax, {_USE_A_SCRIPT}.")
     if re.search(r"[$*()\\`]", _FIXED_VARIABLE.sub("", command)):
-        start = re.match(r"(?:[\w./-]+ ){1,3}", command)
-        rule = f"Bash({start[0] if start else 'PROGRAM '}*)"
+        first_words = re.match(r"(?:[\w./-]+ ){1,3}", command)
+        rule = f"Bash({first_words[0]}*)" if first_words else "Bash(PROGRAM *)"
         raise Problem(what, f"Add one under `approve`, such as {rule}. Or {_USE_A_SCRIPT}.")
     return f"Bash({command})"
 

@@ -1,4 +1,7 @@
-"""The starting keys: written once to the files where they then live. With the wiring they make a spec."""
+"""The models of what a new plugin starts with: its manifest's values, skills, agents and output styles.
+
+These "starting keys" are written once into the files where they then live, not into plugin.yaml.
+"""
 
 import re
 from pathlib import PurePosixPath
@@ -9,7 +12,7 @@ from pydantic import AfterValidator, ValidatorFunctionWrapHandler, WrapValidator
 from plugsmith.host.models import COLORS, EFFORTS
 from plugsmith.host.names import RESERVED_PLUGIN_PREFIXES
 from plugsmith.spec.annotations import Flag, OneOf
-from plugsmith.spec.base import Many, Model, Name, Part, Problem, Text, slug
+from plugsmith.spec.base import Many, Model, Name, Part, Problem, Text, as_list, slug
 from plugsmith.spec.spellings.licenses import spelled_license
 from plugsmith.spec.spellings.skills import SkillPattern
 from plugsmith.spec.spellings.tools import ToolNames
@@ -23,7 +26,7 @@ ALL_TOOLS = ["all"]
 INTERPRETERS = {".py": "python3", ".sh": "sh", ".js": "node", ".mjs": "node", ".cjs": "node"}
 
 
-def _plugin_name(value: str) -> str:
+def _check_plugin_name(value: str) -> str:
     if value != slug(value) or not value:
         fix = f"Use up to 64 lower-case letters, digits and hyphens, such as {slug(value) or 'team-tools'}."
         raise Problem(f"{value!r:.80} cannot be a plugin's name.", fix)
@@ -34,62 +37,63 @@ def _plugin_name(value: str) -> str:
     return value
 
 
-def _homepage(value: str) -> str:
+def _check_homepage(value: str) -> str:
     if not re.fullmatch(r"https?://[^\s/]\S*", value):
         raise Problem(f"{value} is not a web address.", "Start it with https://.")
     return value
 
 
-def _repository(value: str) -> str:
+def _check_repository(value: str) -> str:
     if not re.fullmatch(r"https?://[^\s/@]+/\S+", value):
         fix = "Write it as https://HOST/OWNER/NAME, without credentials; it is published."
         raise Problem("the repository is not a plain web address.", fix)
     return value
 
 
-def _dependency(value: str) -> str:
+def _check_dependency(value: str) -> str:
     if not re.fullmatch(r"[A-Za-z0-9][\w.-]*(@[A-Za-z][\w.-]*)?", value, re.ASCII):
         raise Problem(f"{value!r:.80} does not name a plugin.", "Write NAME, or NAME@MARKETPLACE.")
     return value
 
 
-def _agent_name(value: str) -> str:
+def _check_agent_name(value: str) -> str:
     if not re.fullmatch(r"[\w-]+(:[\w-]+)*", value):
         raise Problem(f"{value!r:.80} does not name an agent.", "Write NAME, or plugin:agent for another plugin's.")
     return value
 
 
 def _file_in(folder: str, value: str) -> str:
+    """The file's name, which the user may have given with its folder."""
     name = value.removeprefix("./").removeprefix(f"{folder}/")
     if not re.fullmatch(r"\w[\w.-]{0,99}", name, re.ASCII):
         raise Problem(f"{value!r:.80} cannot be a file in {folder}/.", "Use letters, digits, hyphens and a suffix.")
     return name
 
 
-def _script(value: str) -> str:
+def _read_script_name(value: str) -> str:
     name = _file_in("scripts", value)
     if PurePosixPath(name).suffix not in INTERPRETERS:
         raise Problem(f"there is no starter script for {name}.", f"End its name with one of: {' '.join(INTERPRETERS)}")
     return name
 
 
-def _reference(value: str) -> str:
+def _read_reference_name(value: str) -> str:
     name = _file_in("references", value)
     if PurePosixPath(name).suffix not in ("", ".md"):
         raise Problem(f"there is no starter reference for {name}.", "End its name with .md")
     return name.removesuffix(".md") + ".md"
 
 
-def _or_all(value: Any, as_tool_names: ValidatorFunctionWrapHandler) -> Any:
-    words = [str(word).strip().lower() for word in (value if isinstance(value, list) else [value])]
-    if not {"all", "*"} & set(words):
+def _read_agent_tools(value: Any, as_tool_names: ValidatorFunctionWrapHandler) -> Any:
+    words = [str(word).strip().lower() for word in as_list(value)]
+    if "all" not in words and "*" not in words:
         return as_tool_names(value)
     if len(words) > 1:
         raise Problem("all takes in every tool already.", "Write `all` alone, or list the tools.")
     return ALL_TOOLS
 
 
-PluginName = Annotated[str, AfterValidator(_plugin_name)]
+PluginName = Annotated[str, AfterValidator(_check_plugin_name)]
 Effort = Annotated[str | None, OneOf("effort", EFFORTS)]
 
 
@@ -103,10 +107,13 @@ class Author(Model):
 
     @classmethod
     def from_text(cls, text: str) -> dict[str, str]:
-        found = re.fullmatch(r"(.*\S) <([^<>\s]+@[^<>\s]+)>", text.strip())
-        if not found and "<" in text:
+        """Read `Name` or `Name <name@example.com>`."""
+        found = re.fullmatch(r"(?P<name>.*\S) <(?P<email>[^<>\s]+@[^<>\s]+)>", text.strip())
+        if found:
+            return found.groupdict()
+        if "<" in text:
             raise Problem("the author's address is not whole.", "Write Name <name@example.com>.")
-        return {"name": found[1], "email": found[2]} if found else {"name": text}
+        return {"name": text}
 
 
 class Skill(Part):
@@ -136,15 +143,17 @@ class Skill(Part):
     """Permission rules, such as `Bash(git log *)`, that need no prompt while it runs. Guards still apply."""
     fork: bool = False
     """It runs in a subagent, which sees nothing of the conversation."""
-    agent: Annotated[Annotated[str, AfterValidator(_agent_name)] | None, Flag("NAME")] = None
+    agent: Annotated[Annotated[str, AfterValidator(_check_agent_name)] | None, Flag("NAME")] = None
     """The agent to fork into: one of the plugin's, Explore, Plan or general-purpose."""
     model: Text | None = None
     """A model's alias or full name. Default: the conversation's."""
     effort: Effort = None
     """How hard the model thinks. Default: as in the conversation."""
-    scripts: Annotated[Many[Annotated[str, AfterValidator(_script)]], Flag("FILE", also="script")] = []
+    scripts: Annotated[Many[Annotated[str, AfterValidator(_read_script_name)]], Flag("FILE", also="script")] = []
     """Starter files in its scripts/ folder, such as collect.py. It is told how to run them."""
-    references: Annotated[Many[Annotated[str, AfterValidator(_reference)]], Flag("FILE", also="reference")] = []
+    references: Annotated[
+        Many[Annotated[str, AfterValidator(_read_reference_name)]], Flag("FILE", also="reference")
+    ] = []
     """Starter pages in its references/ folder, which the model reads on demand."""
     body: Text | None = None
     """The instructions. Default: an outline to fill in."""
@@ -171,7 +180,7 @@ class Agent(Part):
     """Offered as plugin:name."""
     description: Text
     """When to delegate to it. The model chooses by this text."""
-    tools: Annotated[ToolNames, WrapValidator(_or_all), Flag(also="tool")] = READ_ONLY_TOOLS
+    tools: Annotated[ToolNames, WrapValidator(_read_agent_tools), Flag(also="tool")] = READ_ONLY_TOOLS
     """The tools that it may use, or `all`. Default: read-only."""
     model: Text | None = None
     """A model's alias or full name. Default: the conversation's."""
@@ -215,11 +224,11 @@ class Starting(Model):
     """Installed users get a change only when this rises."""
     license: Text | None = None
     """An SPDX identifier, such as MIT."""
-    homepage: Annotated[str, AfterValidator(_homepage)] | None = None
+    homepage: Annotated[str, AfterValidator(_check_homepage)] | None = None
     """A web address."""
-    repository: Annotated[str, AfterValidator(_repository)] | None = None
+    repository: Annotated[str, AfterValidator(_check_repository)] | None = None
     """The web address of its source."""
-    dependencies: Many[Annotated[str, AfterValidator(_dependency)]] = []
+    dependencies: Many[Annotated[str, AfterValidator(_check_dependency)]] = []
     """Plugins that are installed with it, and without which it does not load."""
     keywords: Many[Text] = []
     """Words to find the plugin by."""

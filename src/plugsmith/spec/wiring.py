@@ -1,4 +1,4 @@
-"""What `plugin.yaml` holds."""
+"""The model of plugin.yaml, which we call the wiring, and of the parts that have no module of their own."""
 
 import math
 import re
@@ -20,8 +20,15 @@ from plugsmith.spec.spellings.skills import SkillPattern
 
 FORMAT = 1
 MANIFEST_KEYS = (
-    *("name", "version", "description", "author", "license"),
-    *("homepage", "repository", "keywords", "dependencies"),
+    "name",
+    "version",
+    "description",
+    "author",
+    "license",
+    "homepage",
+    "repository",
+    "keywords",
+    "dependencies",
 )
 
 OptionType = Literal["string", "number", "boolean", "directory", "file"]
@@ -29,26 +36,27 @@ SecretNames = Annotated[Many[str], Flag("NAME", also="secret")]
 
 _SECRET_NAME = re.compile(r"(authorization|token|secret|password|api[-_]?key)$", re.IGNORECASE)
 _USE_A_SECRET = "Declare a secret (plugin-add secret NAME), and list it under `secrets`."
+_ARE_FILES = "are files of their own, and are not listed in plugin.yaml."
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
-def _option_key(value: str) -> str:
+def _check_option_key(value: str) -> str:
     if not re.fullmatch(OPTION_KEY, value):
-        like = re.sub(r"\W+", "_", value, flags=re.ASCII).strip("_").lstrip("0123456789") or "api_token"
+        example = re.sub(r"\W+", "_", value, flags=re.ASCII).strip("_").lstrip("0123456789")
         raise Problem(
             f"Claude Code would unload the whole plugin over the option key {value!r}.",
-            f"Use letters, digits and underscores, such as {like}.",
+            f"Use letters, digits and underscores, such as {example or 'api_token'}.",
         )
     return value
 
 
-def _known_format(value: int) -> int:
+def _check_format(value: int) -> int:
     if value > FORMAT:
         raise Problem(f"format {value} is from a newer plugsmith; this one reads {FORMAT}.", "Upgrade plugsmith.")
     return value
 
 
-Format = Annotated[int, Field(ge=1), AfterValidator(_known_format)]
+Format = Annotated[int, Field(ge=1), AfterValidator(_check_format)]
 
 
 class Option(Part):
@@ -56,7 +64,7 @@ class Option(Part):
 
     refused: ClassVar = {"sensitive": ("sensitive is the host's word.", "Write `secret: true`.")}
 
-    name: Annotated[str, AfterValidator(_option_key)]
+    name: Annotated[str, AfterValidator(_check_option_key)]
     """Letters, digits and underscores."""
     description: Text
     """Shown when Claude Code asks for the value."""
@@ -73,18 +81,22 @@ class Option(Part):
 
     @property
     def typed_default(self) -> str | bool | float | None:
+        """The default as the manifest has it. Raises `KeyError` or `ValueError` if it has another type."""
         if self.default is None or self.type not in ("number", "boolean"):
             return self.default
         if self.type == "boolean":
             return _BOOLEANS[self.default.lower()]
-        return int(self.default) if self.default.lstrip("-").isdecimal() else float(self.default)
+        if self.default.lstrip("-").isdecimal():
+            return int(self.default)
+        return float(self.default)
 
     @model_validator(mode="after")
-    def _default_fits(self) -> Self:
+    def _check_default(self) -> Self:
         if self.secret and self.default is not None:
             raise Problem("a secret's default would be published with the plugin.", "Remove the default.", "default")
         try:
-            fits = not isinstance(value := self.typed_default, float) or math.isfinite(value)
+            value = self.typed_default
+            fits = not isinstance(value, float) or math.isfinite(value)
         except (KeyError, ValueError):
             fits = False
         if not fits:
@@ -143,27 +155,37 @@ class Server(Part):
         return ("run", "url")
 
     @model_validator(mode="after")
-    def _one_transport(self) -> Self:
+    def _check_keys(self) -> Self:
         if bool(self.run) == bool(self.url):
             raise Problem("an MCP server is either a program or a URL.", "Give exactly one of run and url.")
-        if self.url and not re.match(r"https?://\S|\$\{user_config\.", self.url):
-            raise Problem("the URL is not an HTTP address.", "Start it with https://.", "url")
-        if self.url and re.match(r"\w+://[^/]*@", self.url):
+        self._refuse_written_secrets()
+        if self.url:
+            self._check_http_server(self.url)
+        elif self.headers:
+            raise Problem("a program has no headers.", "Use env.", "headers")
+        return self
+
+    def _refuse_written_secrets(self) -> None:
+        url = self.url or ""
+        if re.match(r"\w+://[^/]*@", url):
             raise Problem("the URL holds credentials, which would be published.", _USE_A_SECRET, "url")
-        query = dict(parse_qsl((self.url or "").partition("?")[2]))
+        query = dict(parse_qsl(url.partition("?")[2]))
         for key, values in (("url", query), ("env", self.env), ("headers", self.headers)):
             for name, value in values.items():
                 if _SECRET_NAME.search(name) and len(value) >= 8 and "${" not in value:
-                    raise Problem(f"the value of {name} would be published with the plugin.", _USE_A_SECRET, key)
-        if self.url and self.env:
+                    what = f"the value of {name} would be published with the plugin."
+                    raise Problem(what, _USE_A_SECRET, key)
+
+    def _check_http_server(self, url: str) -> None:
+        if not re.match(r"https?://\S|\$\{user_config\.", url):
+            raise Problem("the URL is not an HTTP address.", "Start it with https://.", "url")
+        if self.env:
             raise Problem("an HTTP server has no environment.", "Use headers.", "env")
-        if self.run and self.headers:
-            raise Problem("a program has no headers.", "Use env.", "headers")
-        bearers = len(self.unplaced_secrets) + any(name.lower() == "authorization" for name in self.headers)
-        if self.url and bearers > 1:
+        # A secret that no header names is sent as the bearer token.
+        own_headers = [name for name in self.headers if name.lower() == "authorization"]
+        if len(self.unplaced_secrets) + len(own_headers) > 1:
             fix = "Place each in headers, such as X-Api-Key: ${user_config.api_key}."
             raise Problem("only one secret can be the bearer token.", fix, "secrets")
-        return self
 
     @property
     def unplaced_secrets(self) -> list[str]:
@@ -180,13 +202,9 @@ class Wiring(Model):
             key: (f"{key} is not kept in plugin.yaml.", "Edit it in .claude-plugin/plugin.json.")
             for key in MANIFEST_KEYS
         },
-        **{
-            f"{kind.replace('-', '_')}s": (
-                f"{kind.replace('-', ' ')}s are files of their own, and are not listed in plugin.yaml.",
-                f"Run: plugin-add {kind}",
-            )
-            for kind in ("skill", "agent", "output-style")
-        },
+        "skills": (f"skills {_ARE_FILES}", "Run: plugin-add skill"),
+        "agents": (f"agents {_ARE_FILES}", "Run: plugin-add agent"),
+        "output_styles": (f"output styles {_ARE_FILES}", "Run: plugin-add output-style"),
     }
     retired: ClassVar = ("shell",)
 
@@ -218,6 +236,6 @@ class Wiring(Model):
 
     @property
     def handed_secrets(self) -> set[str]:
-        """Those that some guard, action, hook or MCP server lists."""
+        """The secrets that some guard, action, hook or MCP server is given."""
         parts = (*self.guards, *self.actions, *self.hooks, *self.mcp)
         return {name for part in parts for name in getattr(part, "secrets", ())}

@@ -21,11 +21,13 @@ _SETTING = re.compile(
     """,
     re.VERBOSE,
 )
+# curl's `-u name:password`
 _LOGIN = re.compile(r"""(?:^| )(?:-u|--user) ["']?[^\s:$]+:[^\s$"']""")
 
 
 def holds_a_secret(text: str) -> bool:
-    """A variable is no value, but its default is."""
+    """Whether the text has a token, a password or a setting that is named like a secret."""
+    # A variable is no secret, but the default in `${TOKEN:-abc}` may be one.
     text = _DEFAULT.sub(r"\1=\2", text)
     if any(token_spans(text)) or _LOGIN.search(text):
         return True

@@ -87,7 +87,7 @@ def finish_staged(base: Path, request: str = "") -> bool:
     if content:
         try:
             journal = json.loads(content)
-            is_same_request = journal["request"] == digest(os.fsencode(request))
+            is_same_request = journal["request"] == _request_digest(request)
             for number, step in enumerate(journal["steps"]):
                 _apply_step(base, step, staged=stage / str(number))
         except (ValueError, KeyError, TypeError):
@@ -120,6 +120,11 @@ def _check_writable(target: Path) -> None:
         raise UserError(what, where=str(folder), fix="Make the folder writable, then try again.")
 
 
+def _request_digest(request: str) -> str:
+    """The request may hold text that the locale cannot encode, and bytes that are no text."""
+    return digest(request.encode("utf-8", "surrogateescape"))
+
+
 def _stage_or_undo(base: Path, writes: list[Change], request: str) -> None:
     """Write the staging folder and its journal. After a failure, nothing of them is left."""
     new_folders = [folder for folder in (base, *base.parents) if not folder.exists()]
@@ -127,7 +132,7 @@ def _stage_or_undo(base: Path, writes: list[Change], request: str) -> None:
     try:
         stage.mkdir(parents=True)
         steps = [_stage_file(base, each, stage / str(number)) for number, each in enumerate(writes)]
-        journal = {"request": digest(os.fsencode(request)), "steps": steps}
+        journal = {"request": _request_digest(request), "steps": steps}
         (stage / "draft").write_text(json.dumps(journal))
         (stage / "draft").replace(stage / _JOURNAL)
     except BaseException as error:

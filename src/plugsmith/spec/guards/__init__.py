@@ -1,6 +1,7 @@
-"""A class for each subject that a guard can have.
+"""The models of guards. A guard's "subject" is what it watches, and each subject has its own class.
 
-To add one, write its class here, list it in `SUBJECTS`, and write its module in runtime/judge/subjects.
+To add one, write its class in this package, list it in `_CLASSES`, and write its module in
+runtime/judge/subjects.
 """
 
 import functools
@@ -9,7 +10,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, SerializeAsAny
 
-from plugsmith.spec.base import Problem, unknown_key
+from plugsmith.spec.base import Problem
 from plugsmith.spec.guards.base import Guard
 from plugsmith.spec.guards.command import CommandGuard
 from plugsmith.spec.guards.content import ContentGuard
@@ -23,7 +24,17 @@ from plugsmith.spec.guards.url import UrlGuard
 from plugsmith.spec.yamlfile import key_form
 
 # In the order of the wizard's menu.
-_CLASSES = (CommandGuard, PathsGuard, PresetGuard, ContentGuard, ToolGuard, SkillGuard, PythonGuard, RunGuard, UrlGuard)
+_CLASSES = (
+    CommandGuard,
+    PathsGuard,
+    PresetGuard,
+    ContentGuard,
+    ToolGuard,
+    SkillGuard,
+    PythonGuard,
+    RunGuard,
+    UrlGuard,
+)
 SUBJECTS: dict[str, type[Guard]] = {each.subject: each for each in _CLASSES}
 
 
@@ -51,9 +62,8 @@ def subjects_with(key: str) -> list[str]:
 def _refuse_unknown_keys(data: dict[str, Any]) -> None:
     known = [key for model in SUBJECTS.values() for key in model.keys_and_fields()]
     for written, value in data.items():
-        key = str(key_form(written))
-        if key not in known:
-            raise Problem(*Guard.refused.get(key) or unknown_key(written, value, known), key)
+        if key_form(written) not in known:
+            raise Guard.unknown_key(written, value, known)
 
 
 def _class_for(keys: list[str]) -> type[Guard]:
@@ -67,7 +77,7 @@ def _class_for(keys: list[str]) -> type[Guard]:
 
 
 def with_every_key(guard: Guard) -> dict[str, Any]:
-    """The guard as plain data with the keys of all subjects, so that a template can test any of them."""
+    """The guard as plain data with the keys of all subjects, so that a template can test any."""
     blank: dict[str, Any] = {PathsGuard.subject: []}
     for model in SUBJECTS.values():
         for key, field in model.keys_and_fields().items():
@@ -76,4 +86,7 @@ def with_every_key(guard: Guard) -> dict[str, Any]:
 
 
 _ANY_SUBJECT = functools.reduce(operator.or_, SUBJECTS.values())
-AnyGuard = Annotated[SerializeAsAny[Guard], BeforeValidator(read_guard, json_schema_input_type=_ANY_SUBJECT)]
+AnyGuard = Annotated[
+    SerializeAsAny[Guard],
+    BeforeValidator(read_guard, json_schema_input_type=_ANY_SUBJECT),
+]

@@ -1,4 +1,4 @@
-"""What every guard has, and what each subject's class must say."""
+"""The keys that every guard has, and the methods that the class of each subject must provide."""
 
 from collections.abc import Iterator
 from typing import Annotated, Any, ClassVar, Self
@@ -12,7 +12,8 @@ from plugsmith.spec.scope import PluginScope
 
 ExampleCall = dict[str, Any]  # a scenario without its verdict
 Example = Annotated[
-    Text | None, Question("Example", "Something that it must stop; plugin-test proves it with this.", optional=True)
+    Text | None,
+    Question("Example", "Something that it must stop; plugin-test proves it with this.", optional=True),
 ]
 
 _ACTIONS = {
@@ -21,17 +22,32 @@ _ACTIONS = {
     "warn": "tell the person and the model, and go on",
     "log": "only record it, to try the guard out",
 }
-_LAST_KEYS = ("tools", "timeout", "only", "unless", "action", "override", "message", "except", "example")
+_LAST_KEYS = (
+    "tools",
+    "timeout",
+    "only",
+    "unless",
+    "action",
+    "override",
+    "message",
+    "except",
+    "example",
+)
 
 
 class Guard(Part):
     """Stops, questions or remarks on a call. A subclass adds one subject, and the keys that go with it."""
 
-    subject: ClassVar[str]  # the key that selects the class, and the runtime's module in judge/subjects
-    hint: ClassVar[str]  # a few words for a menu
-    reads_shell: ClassVar[bool] = True  # it judges the text of shell calls
-    runs_own_code: ClassVar[bool] = False  # so its verdicts cannot be told without running that
-    judges_attachments: ClassVar[bool] = False  # if it watches Read, it watches `@file` in a prompt too
+    # The key that selects this class. Its module in runtime/judge/subjects has the same name.
+    subject: ClassVar[str]
+    # A few words for a menu.
+    hint: ClassVar[str]
+    # Whether it needs the runtime's parser for shell commands.
+    reads_shell: ClassVar[bool] = True
+    # Whether its verdicts come from its author's code, so that we cannot predict them.
+    runs_own_code: ClassVar[bool] = False
+    # Whether it also judges `@file` in a prompt, if it watches Read.
+    judges_attachments: ClassVar[bool] = False
 
     refused: ClassVar = {
         "matcher": ("a guard has no matcher; it is derived from the subject.", "Use `tool:` to guard a tool by name."),
@@ -43,11 +59,14 @@ class Guard(Part):
     name: Name = ""
     """Shown in messages and the log. A preset goes by its own name."""
     action: Annotated[
-        str, OneOf("action", _ACTIONS), Question("On a match", "A guard that breaks blocks, unless it only logs.")
+        str,
+        OneOf("action", _ACTIONS),
+        Question("On a match", "A guard that breaks blocks, unless it only logs."),
     ] = "block"
     """What a match does: block the call, ask the person, warn, or only log it. Some presets ask by default."""
     message: Annotated[
-        Text | None, Question("Message", "The model reads it, so say what to do instead.", optional=True)
+        Text | None,
+        Question("Message", "The model reads it, so say what to do instead.", optional=True),
     ] = None
     """What to do instead. The model reads it."""
 
@@ -72,15 +91,15 @@ class Guard(Part):
         raise NotImplementedError
 
     def example_calls(self, scope: PluginScope) -> Iterator[ExampleCall]:
-        """Calls that it should stop, and near ones that it should not. The runtime's verdict sorts them."""
+        """Calls that it should stop, and similar ones that it should not, for its first scenarios."""
         raise NotImplementedError
 
     def remarks(self) -> Iterator[str]:
-        """What its author should hear once: a spelling that is valid, and often meant otherwise."""
+        """Notes for its author, on spellings that are valid but are often meant otherwise."""
         return iter(())
 
     def deny_rules(self) -> list[str]:
-        """Permission rules that refuse the same as this guard would, if it blocked and had no exceptions."""
+        """Permission rules that refuse what this guard would, if it blocked and had no exceptions."""
         return []
 
     def own_file(self) -> str | None:
@@ -92,7 +111,7 @@ class Guard(Part):
         return [], []
 
     @model_validator(mode="after")
-    def _has_a_name(self) -> Self:
+    def _require_name(self) -> Self:
         if not self.id:
             example = slug(f"no {self.written()[self.subject]}")
             raise Problem("the guard has no name.", f"Give it a name, such as {example}.", "name")

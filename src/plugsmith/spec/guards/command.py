@@ -11,7 +11,7 @@ from plugsmith.runtime.shell.command_patterns import patterns_for, whole_excepti
 from plugsmith.runtime.shell.match import NO_OPERAND
 from plugsmith.runtime.shell.values import first_word
 from plugsmith.spec.annotations import Flag, Question
-from plugsmith.spec.base import Many, Pattern, Problem, Text, checked_by
+from plugsmith.spec.base import Many, Pattern, Text, checked_by, everything_excepted
 from plugsmith.spec.guards.base import ExampleCall, Guard
 from plugsmith.spec.scope import PluginScope
 from plugsmith.spec.spellings.command_options import read_flags, refuse_odd_options
@@ -22,9 +22,15 @@ from plugsmith.spec.spellings.regexes import example_text
 from plugsmith.spec.spellings.statements import read_statement
 
 
-def _read_exception(entry: str) -> None:
-    for words in split_commands(entry):
+def _read_exception(entry: str) -> list[list[str]]:
+    commands = split_commands(entry)
+    for words in commands:
         refuse_odd_options(words)
+    return commands
+
+
+def _starts_with_any(command: list[str], prefixes: list[list[str]]) -> bool:
+    return any(command[: len(prefix)] == prefix for prefix in prefixes)
 
 
 class CommandGuard(Guard):
@@ -81,11 +87,11 @@ class CommandGuard(Guard):
         return [glob for entry in self.operands for glob in read_operands(entry)]
 
     @model_validator(mode="after")
-    def _can_fire(self) -> Self:
+    def _check_can_match(self) -> Self:
         refuse_list_of_words(self.command)
         excepted = self._excepted
-        if all(any(command[: len(words)] == words for words in excepted) for command in self._commands):
-            raise Problem("the exceptions take in all that is guarded.", "Narrow them, or remove the guard.", "except")
+        if all(_starts_with_any(command, excepted) for command in self._commands):
+            raise everything_excepted()
         return self
 
     def tools_watched(self, scope: PluginScope) -> str:
@@ -107,20 +113,24 @@ class CommandGuard(Guard):
     def example_calls(self, scope: PluginScope) -> Iterator[ExampleCall]:
         flag = self._flags[0] if self.flags else []
         commands = [words for entry in self.command for words in plain_commands(entry)]
-        first, *others = [self._example(words + flag) for words in commands[:5]]
+        first, *others = [self._matching_command(words + flag) for words in commands[:5]]
+        matching = [first, f"cd src && {first}", *others]
         if self.example:
-            yield {"bash": self.example}
-        yield from ({"bash": command} for command in (first, f"cd src && {first}", *others))
-        yield {"bash": shlex.join(["echo", first])}
-        if flag or self.operands or self.statement or self.remote:
-            yield {"bash": example_command(self._commands[0])}
-        if self.shown:
-            yield {"bash": f"{first} > saved.txt"}
-        for words in self._excepted[:2]:
-            yield {"bash": example_command(words)}
+            matching.insert(0, self.example)
+        for command in matching + self._near_misses(first):
+            yield {"bash": command}
 
-    def _example(self, words: list[str]) -> str:
-        """A call of these words that meets the guard's other conditions, as far as one can be made up."""
+    def _near_misses(self, matching: str) -> list[str]:
+        """Commands that resemble a matching one, and that the guard should let through."""
+        commands = [shlex.join(["echo", matching])]
+        if self.flags or self.operands or self.statement or self.remote:
+            commands.append(example_command(self._commands[0]))
+        if self.shown:
+            commands.append(f"{matching} > saved.txt")
+        return commands + [example_command(words) for words in self._excepted[:2]]
+
+    def _matching_command(self, words: list[str]) -> str:
+        """A command with these words that also meets the guard's other conditions, if possible."""
         command = example_command(words)
         operand = first_word(self._operands)
         if operand.startswith(">"):

@@ -22,7 +22,9 @@ class ContentGuard(Guard):
     hint: ClassVar = "text that is about to be written"
 
     content: Annotated[
-        Regex, Flag("REGEX"), Question("Pattern", "A regular expression, sought in text that is about to be written.")
+        Regex,
+        Flag("REGEX"),
+        Question("Pattern", "A regular expression, sought in text that is about to be written."),
     ]
     """A regular expression, sought in text that is about to be written. ^ and $ hold on every line."""
     exceptions: Many[ExceptedGlob] = Field([], alias="except")
@@ -31,7 +33,7 @@ class ContentGuard(Guard):
     """Something that it must stop, for its first scenario."""
 
     @model_validator(mode="after")
-    def _can_fire(self) -> Self:
+    def _check_can_match(self) -> Self:
         refuse_excepting_all(["*"], read_globs(self.exceptions))
         if self.example and not re.search(read_regex(self.content), self.example, re.MULTILINE):
             raise Problem("the example does not match the content pattern.", "Correct one of them.", "example")
@@ -47,5 +49,7 @@ class ContentGuard(Guard):
         return regex_remarks(self.content)
 
     def example_calls(self, scope: PluginScope) -> Iterator[ExampleCall]:
-        for text in filter(None, (self.example or example_text(self.content), "plain words")):
-            yield {"write": "example.txt", "content": text}
+        matching = self.example or example_text(self.content)
+        if matching:
+            yield {"write": "example.txt", "content": matching}
+        yield {"write": "example.txt", "content": "plain words"}

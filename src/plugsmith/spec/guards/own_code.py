@@ -1,4 +1,4 @@
-"""What the guards have in common whose verdict comes from their author's code."""
+"""The base class of the `python`, `run` and `url` guards, whose verdicts come from other code."""
 
 from collections.abc import Iterator
 from typing import ClassVar
@@ -9,7 +9,14 @@ from plugsmith.spec.guards.base import ExampleCall, Guard
 from plugsmith.spec.scope import PluginScope
 from plugsmith.spec.spellings.tools import ToolNamesOrPatterns
 
-_TEXT_FIELDS = {"Agent": "prompt", "Grep": "pattern", "Glob": "pattern", "WebSearch": "query", "WebFetch": "prompt"}
+# For each tool, the input field in which an example's text can stand.
+_TEXT_FIELDS = {
+    "Agent": "prompt",
+    "Grep": "pattern",
+    "Glob": "pattern",
+    "WebSearch": "query",
+    "WebFetch": "prompt",
+}
 
 
 class OwnCodeGuard(Guard):
@@ -25,14 +32,17 @@ class OwnCodeGuard(Guard):
 
     def example_calls(self, scope: PluginScope) -> Iterator[ExampleCall]:
         """A call of the first suitable tool with the example in it, and the same call without."""
-        for tool in ("Bash" if each == ".*" else each for each in self.tools or SHELL):
-            if self.example and (calls := _calls_carrying(self.example, tool)):
+        if not self.example:
+            return
+        for tool in self.tools or SHELL:
+            calls = _calls_carrying(self.example, tool)
+            if calls:
                 yield from calls
                 return
 
 
 def _calls_carrying(text: str, tool: str) -> list[ExampleCall]:
-    if tool in SHELL:
+    if tool in (*SHELL, ".*"):
         return [{"bash": text}, {"bash": "echo hello"}]
     if tool in WRITE:
         return [{"write": "example.txt", "content": each} for each in (text, "plain words")]
@@ -40,5 +50,7 @@ def _calls_carrying(text: str, tool: str) -> list[ExampleCall]:
         return [{"read": text}, {"read": "notes.txt"}]
     if "*" in tool or (tool not in _TEXT_FIELDS and not tool.startswith("mcp__")):
         return []
-    field = "url" if tool == "WebFetch" and text.startswith("https://") else _TEXT_FIELDS.get(tool, "text")
+    field = _TEXT_FIELDS.get(tool, "text")
+    if tool == "WebFetch" and text.startswith("https://"):
+        field = "url"
     return [{"tool": tool, "input": {field: text}}, {"tool": tool}]

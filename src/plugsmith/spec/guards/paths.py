@@ -1,5 +1,6 @@
 """A guard on files."""
 
+import re
 import shlex
 from collections.abc import Iterator
 from typing import Annotated, Any, ClassVar, Self
@@ -45,14 +46,19 @@ class PathsGuard(Guard):
     exceptions: Many[ExceptedGlob] = Field([], alias="except")
     """With `paths` or `content`: paths to leave alone."""
 
+    @property
+    def _globs(self) -> list[str]:
+        return [glob for entry in self.paths for glob in split_globs(entry)]
+
     @model_validator(mode="after")
-    def _can_fire(self) -> Self:
+    def _check_can_match(self) -> Self:
         refuse_excepting_all(guarded_globs(self.paths), read_globs(self.exceptions))
         return self
 
     def tools_watched(self, scope: PluginScope) -> str:
-        tools = SHELL + WRITE + READ + SEND if self.access == "any" else SHELL + WRITE
-        return "|".join(tools)
+        if self.access == "any":
+            return "|".join(SHELL + WRITE + READ + SEND)
+        return "|".join(SHELL + WRITE)
 
     def rule_keys(self, scope: PluginScope) -> dict[str, Any]:
         return {
@@ -62,11 +68,10 @@ class PathsGuard(Guard):
         }
 
     def example_calls(self, scope: PluginScope) -> Iterator[ExampleCall]:
-        globs = [glob for entry in self.paths for glob in split_globs(entry)]
-        for path in map(example_path, globs[:3]):
+        for path in map(example_path, self._globs[:3]):
             if not path.startswith(("/", "..")):  # plugin-test makes files only in its scratch folders
                 yield {"write": path}
-            word = "~/" + shlex.quote(path[2:]) if path.startswith("~/") else shlex.quote(path)
+            word = _quote_path(path)
             yield {"bash": f"echo text > {word}"}
             yield {"bash": f"cat {word}"}
 
@@ -75,8 +80,19 @@ class PathsGuard(Guard):
 
     def deny_rules(self) -> list[str]:
         tools = ("Read", "Edit") if self.access == "any" else ("Edit",)
-        globs = [glob for entry in self.paths for glob in split_globs(entry)]
-        globs += [glob for glob in guarded_globs(self.paths) if " " in glob and glob not in globs]  # as one name
-        # In a permission rule, an absolute path starts with two slashes.
-        paths = ["//" + glob.lstrip("/") if glob.startswith("/") else glob for glob in globs]
-        return [f"{tool}({path})" for path in paths for tool in tools]
+        globs = self._globs
+        # A value that was split at a space may also be one name with a space in it.
+        globs += [glob for glob in guarded_globs(self.paths) if " " in glob and glob not in globs]
+        rules = []
+        for glob in globs:
+            # In a permission rule, an absolute path starts with two slashes.
+            path = re.sub(r"^/+", "//", glob)
+            rules += [f"{tool}({path})" for tool in tools]
+        return rules
+
+
+def _quote_path(path: str) -> str:
+    """The path as one word for a shell, which expands `~` only outside quotes."""
+    if path.startswith("~/"):
+        return "~/" + shlex.quote(path[2:])
+    return shlex.quote(path)

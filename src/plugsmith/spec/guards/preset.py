@@ -1,6 +1,5 @@
 """A guard made of a built-in set of rules."""
 
-import re
 from collections.abc import Iterator
 from difflib import get_close_matches
 from typing import Annotated, Any, ClassVar, Self
@@ -9,12 +8,13 @@ from pydantic import Field, SerializationInfo, SerializerFunctionWrapHandler, mo
 
 from plugsmith.errors import suggest
 from plugsmith.spec.annotations import Flag, OneOf, Question
-from plugsmith.spec.base import Many, Pattern, Problem
+from plugsmith.spec.base import Many, Pattern, Problem, problems_at
 from plugsmith.spec.guards.base import ExampleCall, Guard, subject_first
 from plugsmith.spec.presets import PRESETS, Preset, from_module
 from plugsmith.spec.presets.compiled import command_preset_keys
 from plugsmith.spec.scope import PluginScope
 from plugsmith.spec.spellings.branches import Branches, read_branches
+from plugsmith.spec.spellings.glob_samples import fill_wildcards
 from plugsmith.spec.spellings.globs import read_globs
 from plugsmith.spec.spellings.text import as_typed, split_at
 
@@ -29,7 +29,9 @@ class PresetGuard(Guard):
     judges_attachments: ClassVar = True
 
     preset: Annotated[
-        str, OneOf("preset", HINTS), Question("Preset", "Each rule tells the model the safe way to do the same.")
+        str,
+        OneOf("preset", HINTS),
+        Question("Preset", "Each rule tells the model the safe way to do the same."),
     ]
     """A built-in set of rules."""
     branches: Annotated[Many[Branches], Flag(also="branch")] = []
@@ -50,43 +52,45 @@ class PresetGuard(Guard):
         return [branch for entry in self.branches for branch in read_branches(entry)]
 
     @model_validator(mode="after")
-    def _takes_the_presets_action(self) -> Self:
+    def _set_default_action(self) -> Self:
         if "action" not in self.model_fields_set:
             self.__dict__["action"] = self.definition.action  # the model is frozen
         return self
 
     @model_serializer(mode="wrap")
     def _subject_first(self, serialize: SerializerFunctionWrapHandler, info: SerializationInfo) -> dict[str, Any]:  # type: ignore[override]
-        """The default action, which is left out where defaults are, is the preset's own."""
+        """Leave `action` out with the other defaults only if it is the preset's own default."""
         by_key = serialize(self) | {"action": self.action}
         if info.exclude_defaults and self.action == self.definition.action:
             del by_key["action"]
         return subject_first(by_key)
 
     @model_validator(mode="after")
-    def _fits_the_preset(self) -> Self:
+    def _check_keys(self) -> Self:
         if self.branches and not self.definition.about.branches:
             raise Problem(f"the preset {self.preset} has no branches.", "Remove the key.", "branches")
-        try:
+        with problems_at("except"):
             self._read_exceptions()
-        except Problem as problem:
-            raise Problem(problem.what, problem.fix, "except") from None
         return self
 
     def _read_exceptions(self) -> tuple[list[str], list[str]]:
-        """The ids of the rules that are off, and the patterns for paths. A misspelt id would except nothing."""
+        """Split `except` into the ids of the rules that are off, and globs for paths."""
         ids = [rule.id for rule in self.definition.rules]
         rules_off, paths = [], []
         for entry in self.exceptions:
-            # plugin-log shows a rule as git/force-push.
-            words = [word.lower().removeprefix(f"{self.preset}/") for word in split_at(", \n", as_typed(entry))]
+            words = split_at(", \n", as_typed(entry).lower())
+            # plugin-log shows a rule as git/force-push, so people may write it that way.
+            words = [word.removeprefix(f"{self.preset}/") for word in words]
             unknown = [word for word in words if word not in ids]
             if not unknown:
                 rules_off += words
-            elif self.definition.about.takes_paths and not any(get_close_matches(w, ids, cutoff=0.85) for w in words):
-                paths.append(entry)
-            else:
-                raise Problem(f"the preset {self.preset} has no rule {unknown[0]}.", suggest(unknown[0], ids))
+                continue
+            # A misspelt id that is taken for a path would except nothing.
+            looks_like_id = any(get_close_matches(word, ids, cutoff=0.85) for word in words)
+            if looks_like_id or not self.definition.about.takes_paths:
+                what = f"the preset {self.preset} has no rule {unknown[0]}."
+                raise Problem(what, suggest(unknown[0], ids))
+            paths.append(entry)
         return rules_off, read_globs(paths)
 
     def tools_watched(self, scope: PluginScope) -> str:
@@ -97,13 +101,21 @@ class PresetGuard(Guard):
         if self.definition.guards:
             return {"preset": self.preset, **command_preset_keys(self.definition, rules_off)}
         branches = self._branches or list(self.definition.about.branches)
-        return {"preset": self.preset, "rules_off": rules_off, "exceptions": paths, "branches": branches}
+        return {
+            "preset": self.preset,
+            "rules_off": rules_off,
+            "exceptions": paths,
+            "branches": branches,
+        }
 
     @property
     def masks_output(self) -> bool:
-        """A guard that stops nothing hides nothing. Without its rule `masking`, a mask could be written back."""
-        is_on = self.action in ("block", "ask") and "masking" not in self._read_exceptions()[0]
-        return self.definition.about.masks_output and is_on
+        """Whether secrets in a tool's output are replaced by masks."""
+        if not self.definition.about.masks_output or self.action not in ("block", "ask"):
+            return False
+        # The rule `masking` keeps a mask from being written back over the real secret.
+        rules_off, _ = self._read_exceptions()
+        return "masking" not in rules_off
 
     def example_calls(self, scope: PluginScope) -> Iterator[ExampleCall]:
         for rule in self.definition.rules:
@@ -111,13 +123,13 @@ class PresetGuard(Guard):
                 yield {"bash": rule.stops}
             yield {"bash": rule.passes}
         for pattern in self._branches[:3]:
-            branch = re.sub(r"\*+", "example", re.sub(r"\[(.)[^\]]*\]", r"\1", pattern)).replace("?", "x")
-            yield {"bash": f"git push origin {branch}"}
+            yield {"bash": f"git push origin {fill_wildcards(pattern)}"}
         yield from self.definition.about.examples
 
     def deny_rules(self) -> list[str]:
-        return [f"{tool}({path})" for path in self.definition.about.deny_paths for tool in ("Read", "Edit")]
+        paths = self.definition.about.deny_paths
+        return [f"{tool}({path})" for path in paths for tool in ("Read", "Edit")]
 
 
-# Every plugin that declares a secret has it, whatever its other guards say. Users cannot choose it.
+# Every plugin that declares a secret gets this guard. Users cannot choose it or change it.
 CREDENTIALS_GUARD = PresetGuard.model_construct(preset="credential-store")

@@ -17,12 +17,14 @@ class PythonGuard(OwnCodeGuard):
     hint: ClassVar = "whatever your own Python function refuses"
 
     python: Annotated[
-        InsidePath, Flag("FILE"), Question("File", "It starts as a working example.", default="guards/{name}.py")
+        InsidePath,
+        Flag("FILE"),
+        Question("File", "It starts as a working example.", default="guards/{name}.py"),
     ]
     """A file in the plugin with `def check(event)`, which returns a reason to object, or None."""
 
     @model_validator(mode="after")
-    def _is_python(self) -> Self:
+    def _check_suffix(self) -> Self:
         if not self.python.endswith(".py"):
             raise Problem(f"{self.python} is not a Python file.", f"Write guards/{self.name}.py.", "python")
         return self

@@ -1,4 +1,4 @@
-"""A guard that is a program in any language, and speaks Claude Code's protocol for PreToolUse hooks."""
+"""A guard that is a program in any language, which speaks the protocol of PreToolUse hooks."""
 
 from typing import Annotated, Any, ClassVar, Self
 
@@ -28,7 +28,7 @@ class RunGuard(OwnCodeGuard):
     """With `run`: the script logs on standard output, so plain text there is no failure."""
 
     @model_validator(mode="after")
-    def _can_run(self) -> Self:
+    def _check_program(self) -> Self:
         if not self.run:
             raise Problem("no program is named.", f"Write one, such as node guards/{self.name}.js.", "run")
         if "{file}" in self.run:
@@ -36,5 +36,5 @@ class RunGuard(OwnCodeGuard):
         return self
 
     def rule_keys(self, scope: PluginScope) -> dict[str, Any]:
-        """The compiler adds `run`, once it has settled whose files the words mean."""
+        """The compiler adds `run`, once it knows which of the words are files of the plugin."""
         return {"timeout": self.timeout, "expects": self.tools or ["Bash"], "logs": self.logs}

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from plugsmith.runtime.judge.skills import fits
 from plugsmith.spec.annotations import Flag, Question
-from plugsmith.spec.base import Many, Pattern, Problem, checked_by
+from plugsmith.spec.base import Many, Pattern, checked_by, everything_excepted
 from plugsmith.spec.guards.base import ExampleCall, Guard
 from plugsmith.spec.scope import PluginScope
 from plugsmith.spec.spellings.skills import SkillPattern, read_skills
@@ -30,20 +30,24 @@ class SkillGuard(Guard):
     exceptions: Many[Annotated[Pattern, checked_by(read_skills)]] = Field([], alias="except")
     """With `skill`: skills to leave alone."""
 
+    @property
+    def _excepted(self) -> list[str]:
+        return [name for entry in self.exceptions for name in read_skills(entry)]
+
     @model_validator(mode="after")
-    def _can_fire(self) -> Self:
-        if any(fits(pattern, [self.skill]) for pattern in self.guarded_skills()[1]):
-            raise Problem("the exceptions take in all that is guarded.", "Narrow them, or remove the guard.", "except")
+    def _check_can_match(self) -> Self:
+        if any(fits(pattern, [self.skill]) for pattern in self._excepted):
+            raise everything_excepted()
         return self
 
     def guarded_skills(self) -> tuple[list[str], list[str]]:
-        return [self.skill], [name for entry in self.exceptions for name in read_skills(entry)]
+        return [self.skill], self._excepted
 
     def tools_watched(self, scope: PluginScope) -> str:
         return "Skill"
 
     def rule_keys(self, scope: PluginScope) -> dict[str, Any]:
-        return {"pattern": self.skill, "exceptions": self.guarded_skills()[1]}
+        return {"pattern": self.skill, "exceptions": self._excepted}
 
     def example_calls(self, scope: PluginScope) -> Iterator[ExampleCall]:
         bare = self.skill.removeprefix(f"{scope.plugin}:")
@@ -51,5 +55,5 @@ class SkillGuard(Guard):
         yield from ({"skill": skill} for skill in own[:2])
         if not own and bare == self.skill:
             name = self.skill.replace("*", "example")
-            yield {"skill": name if ":" in name else f"another-plugin:{name}"}
+            yield {"skill": PluginScope("another-plugin").skill(name)}
         yield {"skill": "another-plugin:hello"}

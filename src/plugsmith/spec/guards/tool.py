@@ -8,14 +8,14 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from plugsmith.runtime.hosts.tools import SHELL, WRITE
 from plugsmith.spec.annotations import Flag, Question
-from plugsmith.spec.base import Many, Problem
+from plugsmith.spec.base import Many, Problem, everything_excepted
 from plugsmith.spec.guards.base import Example, ExampleCall, Guard
 from plugsmith.spec.scenario import LEAST_INPUT
 from plugsmith.spec.scope import PluginScope
 from plugsmith.spec.spellings.tools import ToolPattern, example_tools, guarded_tools, is_all_excepted, read_tool_pattern
 
 
-def _joined(value: Any) -> Any:
+def _join_alternatives(value: Any) -> Any:
     is_list_of_text = isinstance(value, list) and all(isinstance(item, str) for item in value)
     return "|".join(value) if is_list_of_text else value
 
@@ -29,7 +29,7 @@ class ToolGuard(Guard):
 
     tool: Annotated[
         ToolPattern,
-        BeforeValidator(_joined),
+        BeforeValidator(_join_alternatives),
         Flag("PATTERN"),
         Question("Tool", "A pattern for the whole name, such as mcp__github__delete_*"),
     ]
@@ -40,16 +40,16 @@ class ToolGuard(Guard):
     """Something that it must stop, for its first scenario."""
 
     @model_validator(mode="after")
-    def _can_fire(self) -> Self:
+    def _check_can_match(self) -> Self:
         pattern = guarded_tools(self.tool)
         if is_all_excepted(pattern, list(map(read_tool_pattern, self.exceptions))):
-            raise Problem("the exceptions take in all that is guarded.", "Narrow them, or remove the guard.", "except")
+            raise everything_excepted()
         if self.example and not re.fullmatch(pattern, self.example):
             raise Problem("the example does not match the tool pattern.", "Correct one of them.", "example")
         return self
 
     def tools_watched(self, scope: PluginScope) -> str:
-        """A guard on Bash, or on Write and Edit, would be pointless without the other tools that do the same."""
+        """A guard on Bash, or on Write and Edit, also watches the other tools that do the same."""
         pattern = scope.tool(guarded_tools(self.tool))
         for usual, siblings in ((["Bash"], SHELL), (["Write", "Edit"], WRITE)):
             if all(re.fullmatch(pattern, tool) for tool in usual):
@@ -63,7 +63,9 @@ class ToolGuard(Guard):
     def example_calls(self, scope: PluginScope) -> Iterator[ExampleCall]:
         """Only tools that every host offers, or for which plugin-test supplies a stand-in."""
         pattern = guarded_tools(self.tool)
-        given = [self.example] if self.example and self.example in (*LEAST_INPUT, *example_tools(self.example)) else []
-        tools = dict.fromkeys([*given, *example_tools(pattern), *LEAST_INPUT])
-        for tool in [tool for tool in tools if re.fullmatch(pattern, tool)][:3]:
+        candidates = [*example_tools(pattern), *LEAST_INPUT]
+        if self.example and self.example in (*LEAST_INPUT, *example_tools(self.example)):
+            candidates.insert(0, self.example)
+        matching = [tool for tool in dict.fromkeys(candidates) if re.fullmatch(pattern, tool)]
+        for tool in matching[:3]:
             yield {"tool": tool}

@@ -14,12 +14,14 @@ from plugsmith.spec.scope import PluginScope
 _OPTION = r"\$\{user_config\.\w+\}"
 
 
-def _safe_address(url: str) -> str:
-    from plugsmith.runtime.run.policy_server import problem_with  # the network's modules are slow to import
+def _check_url(url: str) -> str:
+    # The network's modules are slow to import, and few plugins need them.
+    from plugsmith.runtime.run.policy_server import problem_with
 
     if re.match(_OPTION, url):  # the runtime judges the option's value
         return url
-    if problem := problem_with(re.sub(_OPTION, "1", url)):
+    problem = problem_with(re.sub(_OPTION, "1", url))  # "1" fits as a host, a port or a path
+    if problem:
         fix = "Write https://HOST/PATH, or http:// with 127.0.0.1. A token goes into `secret`."
         raise Problem(f"the URL {problem}.", fix)
     if any(secrets_in_environment({"": url})):
@@ -37,7 +39,7 @@ class UrlGuard(OwnCodeGuard):
 
     url: Annotated[
         Text,
-        AfterValidator(_safe_address),
+        AfterValidator(_check_url),
         Flag("URL"),
         Question("Address", "It gets each call as JSON, and answers as Claude Code's HTTP hooks do."),
     ]

@@ -1,4 +1,8 @@
-"""Every preset that a user can choose: the runtime's modules, and the YAML files here, which hold `command` guards."""
+"""Every preset that a user can choose. A preset is a built-in set of rules for a guard.
+
+Some are modules in runtime/judge/presets. The others are the YAML files in this folder, in which
+each rule is a `command` guard.
+"""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,15 +14,14 @@ from plugsmith.runtime.hosts.tools import SHELL
 from plugsmith.runtime.judge import presets as modules
 from plugsmith.runtime.judge.presets import About, PresetRule
 
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-
 
 @dataclass(frozen=True)
 class Preset:
     about: About
     rules: tuple[PresetRule, ...]
     action: str = "block"  # unless the guard says otherwise
-    guards: dict[str, dict[str, Any]] = field(default_factory=dict)  # of a YAML file: each rule's guard, by its id
+    # Only a YAML preset has these: each rule's guard as it was written, by the rule's id.
+    guards: dict[str, dict[str, Any]] = field(default_factory=dict)
 
 
 def from_module(name: str) -> Preset:
@@ -27,14 +30,16 @@ def from_module(name: str) -> Preset:
 
 
 def _from_file(path: Path) -> Preset:
-    data = yaml.load(path.read_text("utf-8"), _LOADER)
+    data = yaml.load(path.read_text("utf-8"), yaml.CSafeLoader)
     rules = []
+    guards = {}
     for rule in data["rules"]:
         guard = rule["guard"]
         examples = {"stops": rule["stops"], "passes": rule["passes"]}
         rules.append(PresetRule(guard["name"], rule["reason"], instead=guard["message"], **examples))
+        guards[guard["name"]] = guard
     about = About(data["hint"], data["summary"], SHELL, is_default=data["default"])
-    return Preset(about, tuple(rules), data["action"], {rule["guard"]["name"]: rule["guard"] for rule in data["rules"]})
+    return Preset(about, tuple(rules), data["action"], guards)
 
 
 PRESETS = {name: from_module(name) for name in modules.NAMES}

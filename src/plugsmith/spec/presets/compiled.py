@@ -1,4 +1,8 @@
-"""A preset of `command` guards as the runtime gets it: the rules as they were written, and an index."""
+"""Turns a YAML preset into what rules.json holds: its rules as they were written, and an index.
+
+The index lets the runtime skip the preset for most calls without building any pattern. For each
+program it lists texts, of which every call that a rule matches must hold at least one.
+"""
 
 import itertools
 import re
@@ -18,7 +22,8 @@ if TYPE_CHECKING:
 
 
 def command_preset_keys(preset: Preset, rules_off: list[str]) -> dict[str, Any]:
-    rules = [written_rule(rule, preset.guards[rule.id]) for rule in preset.rules if rule.id not in rules_off]
+    rules_on = [rule for rule in preset.rules if rule.id not in rules_off]
+    rules = [written_rule(rule, preset.guards[rule.id]) for rule in rules_on]
     return {"index": _index(rules), "rules": rules}
 
 
@@ -32,32 +37,39 @@ def written_rule(rule: PresetRule, guard: dict[str, Any]) -> "WrittenRule":
 
 
 def _index(rules: "list[WrittenRule]") -> dict[str, str]:
-    """For each program, texts of which every matching call holds one. Programs with the same texts share an entry."""
-    texts: dict[str, set[str]] = defaultdict(set)
+    """Such as `{"docker podman": "prune rm"}`. An empty value lets every call of a program through."""
+    texts_by_program: dict[str, set[str]] = defaultdict(set)
     for rule in rules:
-        operands = [text for [glob] in words_of(rule.get("operands", [])) for text in _operand_texts(glob)]
+        operand_texts = []
+        for [glob] in words_of(rule.get("operands", [])):
+            operand_texts += _operand_texts(glob)
         for words in words_of(rule["command"]):
-            texts[program_of(words)].update(_subcommand_texts(words) or operands or [""])
-    programs = defaultdict(list)
-    for program, needed_texts in texts.items():
-        programs["" if "" in needed_texts else " ".join(sorted(needed_texts))].append(program)
-    return {" ".join(names): joined for joined, names in programs.items()}
+            texts = _subcommand_texts(words) or operand_texts or [""]
+            texts_by_program[program_of(words)].update(texts)
+
+    programs_by_texts = defaultdict(list)
+    for program, needed in texts_by_program.items():
+        joined = "" if "" in needed else " ".join(sorted(needed))
+        programs_by_texts[joined].append(program)
+    return {" ".join(programs): joined for joined, programs in programs_by_texts.items()}
 
 
 def _subcommand_texts(words: list[str]) -> list[str]:
-    """The last subcommand, or an unknown in its place. After an option, a word may be a value with other spellings."""
+    """A matching call holds the last subcommand, or a value that is unknown until it runs."""
+    # A word after an option may be that option's value, which has other spellings.
     subcommands = itertools.takewhile(lambda word: not word.startswith("-"), words[1:])
     literals = list(filter(None, map(_longest_literal, subcommands)))
     return [literals[-1], OPEN] if literals else []
 
 
 def _operand_texts(glob: str) -> list[str]:
-    """A part of the operand's absolute path, or an unknown in its folder."""
+    """A matching call holds a part of the operand's path, or an unknown value in its folder."""
     if glob == NO_OPERAND or "/" not in glob or glob.startswith("~"):
         return [""]
     path = glob[glob.index("/") :].lower()
-    folder = path[: path.index("/", 1) + 1] if "/" in path[1:] else "/"
-    return [_longest_literal(path), folder + OPEN]
+    top, slash, _ = path[1:].partition("/")
+    top_folder = f"/{top}/" if slash else "/"
+    return [_longest_literal(path), top_folder + OPEN]
 
 
 def _longest_literal(glob: str) -> str:

@@ -1,4 +1,4 @@
-"""Patterns for paths."""
+"""Reads patterns for paths into the globs that the runtime matches."""
 
 import contextlib
 import re
@@ -8,45 +8,66 @@ from typing import Annotated
 from plugsmith.runtime.disk.path_patterns import covers
 from plugsmith.runtime.disk.paths import absolute
 from plugsmith.runtime.disk.places import Places
-from plugsmith.spec.base import Pattern, Problem, checked_by
+from plugsmith.spec.base import Pattern, Problem, checked_by, everything_excepted
+from plugsmith.spec.spellings.glob_samples import fill_wildcards
 from plugsmith.spec.spellings.path_lists import may_be_one_name, split_patterns
-from plugsmith.spec.spellings.text import alternatives, as_typed
+from plugsmith.spec.spellings.text import alternatives, as_typed, groups_as_braces
 
-_PROJECT = re.compile(
-    r"(?:\$\{(?:{0})\}|\$(?:env:)?(?:{0})|%(?:{0})%|\$\(pwd\))(?:/|$)".replace(
-        "{0}", "CLAUDE_PROJECT_DIR|PWD|workspaceFolder"
+
+def _leading_variable(names: str) -> re.Pattern[str]:
+    """Matches a first folder that is one of these variables, as any shell spells it."""
+    spellings = (
+        rf"\$\{{(?:{names})\}}",  # ${HOME}
+        rf"\$(?:env:)?(?:{names})",  # $HOME and $env:HOME
+        rf"%(?:{names})%",
     )
-)
-_HOME = re.compile(r"(?:\$\{(?:{0})\}|\$(?:env:)?(?:{0})|%(?:{0})%)(?:/|$)".replace("{0}", "HOME|USERPROFILE"))
+    return re.compile(f"(?:{'|'.join(spellings)})(?:/|$)")
+
+
+_PROJECT = _leading_variable(r"CLAUDE_PROJECT_DIR|PWD|\(pwd\)|workspaceFolder")
+_HOME = _leading_variable("HOME|USERPROFILE")
 # `$id.tsx` is a file's name in some frameworks, so only these count as variables.
 _VARIABLE = re.compile(r"\$\{[^}]*\}|\$\([^)]*\)|\$(?:env:\w+|[A-Z][A-Z_]+\b)|%[A-Z_]+%")
-_REGEX = re.compile(r"^\^|\$$|\.[*+]\\\.|\.\+|\(\?|\([^)]*\||\{[^}]*\||[\])][+]|\\[dwsb](?:[+{]|\*\\\.)")
-_NAME_IN_BRACKETS = re.compile(r"\[(?=\[?(?:\.\.\.)?[A-Za-z_][\w=-]*\])")  # `[id]` and `[...slug]`
+_REGEX_SIGNS = re.compile(
+    r"""
+    ^\^ | \$$                          # anchors
+    | \.[*+]\\\. | \.\+                # any text, as in .*\.sql
+    | \(\? | \([^)]*\| | \{[^}]*\|     # a group, or a choice with a bar
+    | [\])][+]                         # a repeated class or group
+    | \\[dwsb] (?: [+{] | \*\\\. )     # a repeated escape, unlike the folder in src\data
+    """,
+    re.VERBOSE,
+)
+_PLACEHOLDER = re.compile(r"<[\w -]+>|…|(?<![^/])\.\.\.(?![^/])")
+_NAME_IN_BRACKETS = re.compile(r"\[(?=\[?(?:\.\.\.)?[A-Za-z_][\w=-]*\])")  # `[id]`, `[...slug]`
+_ROUTE_NAME = re.compile(r"(?<![^/])\[+(?:\.\.\.)?[A-Za-z_][\w=]*\]+(?=[./]|$)")
 _CHOICE_IN_BRACKETS = re.compile(r"\[(\w+(?:[,|] ?\w+)+)\]")  # `*.[ts,js]`
 # `.*sql` is a regular expression's way to say `*.sql`, whereas `.*rc` is a glob.
-_ANY_WITH_SUFFIX = re.compile(r"(?<![^/])\.\*\.?(sql|py|go|rs|java|rb|php|tf|proto|tsx?|sh|md|csv|lock|pem)$")
+_SUFFIXES = "sql|py|go|rs|java|rb|php|tf|proto|tsx?|sh|md|csv|lock|pem"
+_ANY_WITH_SUFFIX = re.compile(rf"(?<![^/])\.\*\.?({_SUFFIXES})$")
 _ODD_NAME = "\u2400\u2401\u2402"  # only a wildcard matches it
 
 
 def read_globs(entries: Iterable[str]) -> list[str]:
-    """The runtime's patterns for what was written, without a guess. An exception must not excuse more than it says."""
+    """The globs for exceptions. Nothing is guessed, so that they excuse no more than they say."""
     patterns = []
     for entry in entries:
         for glob in _split(entry, in_doubt=False):
             patterns += [glob, *_other_readings(glob)]
         if may_be_one_name(entry):
             with contextlib.suppress(Problem):
-                patterns += _read_one(as_typed(entry))
+                patterns += _read_pattern(as_typed(entry))
     return list(dict.fromkeys(patterns))
 
 
 def guarded_globs(entries: Iterable[str]) -> list[str]:
-    """Where a spelling can be read in two ways, both are guarded."""
+    """The globs for guarded paths. Where a spelling can be read in two ways, both are guarded."""
     patterns = []
     for entry in entries:
         for glob in split_globs(entry):
             patterns += [glob, *_other_readings(glob)]
-        with contextlib.suppress(Problem):  # what is clear in pieces need not be as one name
+        # The entry may be valid as several patterns, and not as one name.
+        with contextlib.suppress(Problem):
             patterns += read_globs([entry])
     return list(dict.fromkeys(patterns))
 
@@ -57,67 +78,86 @@ def split_globs(entry: str) -> list[str]:
 
 
 def _split(entry: str, *, in_doubt: bool) -> list[str]:
-    globs = [glob for pattern in split_patterns(entry, in_doubt=in_doubt) for glob in _read_one(pattern)]
+    globs = []
+    for pattern in split_patterns(entry, in_doubt=in_doubt):
+        globs += _read_pattern(pattern)
     if not globs:
         raise Problem(f"{entry:.80} names no path.", "Write a pattern such as migrations/**.")
     return globs
 
 
 def glob_remarks(entries: Iterable[str]) -> Iterator[str]:
-    for glob in (glob for entry in entries for glob in split_globs(entry)):
-        if found := re.search(r"(?<=\w/)\.\*", glob):
-            everything = glob[: found.start()] + "**"
-            yield f"{glob} takes in only names that start with a dot. For all names, write {everything}"
+    for entry in entries:
+        for glob in split_globs(entry):
+            found = re.search(r"(?<=\w/)\.\*", glob)
+            if found:
+                everything = glob[: found.start()] + "**"
+                yield f"{glob} takes in only names that start with a dot. For all names, write {everything}"
 
 
-def _read_one(text: str) -> list[str]:
+def _read_pattern(text: str) -> list[str]:
     _refuse_other_notations(text)
     text = _with_forward_slashes(text)
-    if found := _PROJECT.match(text):
-        text = "./" + text[found.end() :]
-    elif found := _HOME.match(text):
-        text = "~/" + text[found.end() :]
-    if variable := _VARIABLE.search(text):
+    if _PROJECT.match(text):
+        text = _PROJECT.sub("./", text, count=1)
+    elif _HOME.match(text):
+        text = _HOME.sub("~/", text, count=1)
+    variable = _VARIABLE.search(text)
+    if variable:
         fix = "Start at the project's top, or with ~/ for the home folder."
         raise Problem(f"{variable[0]} has no value in a path pattern.", fix)
     if re.search(r"[^/.]/\.\./", text):
-        raise Problem(f"{text:.80} goes into a folder and out again.", "Write the path without the `..`.")
-    return alternatives(_CHOICE_IN_BRACKETS.sub(lambda found: "{" + found[1].replace("|", ",") + "}", text))
+        what = f"{text:.80} goes into a folder and out again."
+        raise Problem(what, "Write the path without the `..`.")
+    return alternatives(_CHOICE_IN_BRACKETS.sub(lambda found: groups_as_braces(f"({found[1]})"), text))
 
 
 def _refuse_other_notations(text: str) -> None:
+    """Refuse text that is clearly no glob, and would match no file."""
     if text.startswith("!"):
-        raise Problem(f"{text:.80} would be taken for a file's name.", "List what to leave alone under `except`.")
-    if rule := re.fullmatch(r"(Read|Edit|Write)\((.+)\)", text):
-        access = ", with `access: any`" if rule[1] == "Read" else ""
-        raise Problem(f"{text:.80} is a permission rule.", f"Write the pattern alone: {rule[2]:.80}{access}.")
-    if _REGEX.search(text):
-        glob = re.sub(r"\.[*+]", "**" if text.rstrip("$").endswith((".*", ".+")) else "*", text.strip("^$"))
-        glob = glob.replace("\\.", ".").translate(str.maketrans("(|)", "{,}"))
-        fix = f"Write a glob, such as {glob:.80}."
+        fix = "List what to leave alone under `except`."
+        raise Problem(f"{text:.80} would be taken for a file's name.", fix)
+    rule = re.fullmatch(r"(?P<tool>Read|Edit|Write)\((?P<path>.+)\)", text)
+    if rule:
+        access = ", with `access: any`" if rule["tool"] == "Read" else ""
+        fix = f"Write the pattern alone: {rule['path']:.80}{access}."
+        raise Problem(f"{text:.80} is a permission rule.", fix)
+    if _REGEX_SIGNS.search(text):
+        fix = f"Write a glob, such as {_regex_as_glob(text):.80}."
         raise Problem(f"{text:.80} looks like a regular expression, and paths are globs.", fix)
-    if placeholder := re.search(r"<[\w -]+>|…|(?<![^/])\.\.\.(?![^/])", text):
-        raise Problem(
-            f"{placeholder[0]} would be taken for a file's name.", "Write * for any name, or ** for any path."
-        )
+    placeholder = _PLACEHOLDER.search(text)
+    if placeholder:
+        fix = "Write * for any name, or ** for any path."
+        raise Problem(f"{placeholder[0]} would be taken for a file's name.", fix)
     if re.match(r"\w\w+://", text):
-        raise Problem(f"{text:.80} is an address.", "Write a path from the project's top, such as migrations/**.")
+        fix = "Write a path from the project's top, such as migrations/**."
+        raise Problem(f"{text:.80} is an address.", fix)
+
+
+def _regex_as_glob(regex: str) -> str:
+    """For a message: `^db/.*` gives `db/**`."""
+    regex = regex.strip("^$")
+    wildcard = "**" if regex.endswith((".*", ".+")) else "*"
+    glob = re.sub(r"\.[*+]", wildcard, regex).replace("\\.", ".")
+    return groups_as_braces(glob)
 
 
 def _with_forward_slashes(text: str) -> str:
-    """A backslash is an escape where a slash or an escaped bracket shows that, and else Windows' separator."""
-    if "/" in text or re.search(r"\\[]) ,]|\*\\\.\w+$", text):
-        text = re.sub(r"\\([][(){} ,.#!$*?])", _literal, text)
+    """A backslash is Windows' separator, unless the rest of the text shows that it is an escape."""
+    has_escapes = "/" in text or re.search(r"\\[]) ,]|\*\\\.\w+$", text)
+    if has_escapes:
+        text = re.sub(r"\\([][(){} ,.#!$*?])", _unescape, text)
     return text.replace("\\", "/")
 
 
-def _literal(escape: re.Match[str]) -> str:
+def _unescape(escape: re.Match[str]) -> str:
     return f"[{escape[1]}]" if escape[1] in "[*?" else escape[1]
 
 
 def _other_readings(glob: str) -> list[str]:
+    """The other things that the glob may have been meant to say."""
     readings = []
-    if _NAME_IN_BRACKETS.search(glob):
+    if _NAME_IN_BRACKETS.search(glob):  # a folder of a web framework's routes
         readings.append(_NAME_IN_BRACKETS.sub("[[]", glob))
     if re.search(r"/\*\*[^/*]", glob):  # `src/**.sql` is meant for any depth
         readings.append(re.sub(r"/\*\*(?=[^/*])", "/**/*", glob))
@@ -128,32 +168,33 @@ def _other_readings(glob: str) -> list[str]:
 
 def example_path(glob: str) -> str:
     """A path that someone could really write, and that the glob matches."""
-    path = re.sub(r"(?<![^/])\[+(?:\.\.\.)?[A-Za-z_][\w=]*\]+(?=[./]|$)", _hide_brackets, glob.removeprefix("./"))
-    path = re.sub(r"\[[!^][^\]]*\]", "?", path)
-    path = re.sub(r"\[(.)[^\]]*\]", r"\1", path).replace("**/", "")
+    path = glob.removeprefix("./").replace("**/", "")
     path = re.sub(r"(?<=/)$|\*\*$|^$", "example.txt", path, count=1)
-    return re.sub(r"\*+", "example", path).replace("?", "x").replace("\0", "[")
-
-
-def _hide_brackets(name: re.Match[str]) -> str:
-    """A folder such as `[id]` is meant literally."""
-    return name[0].replace("[", "\0")
+    # A name such as `[id]` is meant literally, so hide its bracket while wildcards are filled in.
+    path = _ROUTE_NAME.sub(lambda name: name[0].replace("[", "\0"), path)
+    return fill_wildcards(path).replace("\0", "[")
 
 
 def refuse_excepting_all(patterns: list[str], exceptions: list[str]) -> None:
-    if exceptions and all(pattern in exceptions or _is_covered(pattern, exceptions) for pattern in patterns):
-        raise Problem("the exceptions take in all that is guarded.", "Narrow them, or remove the guard.", "except")
+    if exceptions and all(_is_covered(pattern, exceptions) for pattern in patterns):
+        raise everything_excepted()
 
 
 def _is_covered(pattern: str, exceptions: list[str]) -> bool:
-    """Whether the exceptions take in paths of the pattern that they can only match by being as wide as it is."""
+    """Whether the exceptions match every path that the pattern does.
+
+    Its wildcards are filled with a name so odd that only an equally wide wildcard can match it.
+    """
+    if pattern in exceptions:
+        return True
     places = Places("/plugsmith-examples/project", {"HOME": "/plugsmith-examples/home"})
     if "/" not in pattern.rstrip("/"):
         pattern = f"**/{pattern}"
     pattern = re.sub(r"/$", "/**", pattern)
     for depth in (0, 1, 3):
         path = pattern.replace("**/", f"{_ODD_NAME}/" * depth)
-        path = re.sub(r"\*+", _ODD_NAME, re.sub(r"\[[^\]]*\]|\?", _ODD_NAME[0], path))
+        path = re.sub(r"\[[^\]]*\]|\?", _ODD_NAME[0], path)
+        path = re.sub(r"\*+", _ODD_NAME, path)
         if not covers(exceptions, absolute(places.project, places.expand_home(path)), places):
             return False
     return True

@@ -1,19 +1,43 @@
-"""A licence as people type it."""
+"""Reads a licence as people type it, and proposes an SPDX identifier for one that is unknown."""
 
 import re
 from difflib import get_close_matches
 
 from plugsmith.spec.base import Problem
 
-# SPDX has no identifier for "all rights reserved". Its Unlicense, one letter away from npm's word, means the opposite.
+# SPDX has no identifier for "all rights reserved". UNLICENSED is npm's word for it,
+# and SPDX's Unlicense, one letter away, means the opposite.
 _CLOSED = ("UNLICENSED", "Proprietary")
 _IN_A_FILE = "SEE LICENSE IN "
 # Only these are proposed for a typo. Any other SPDX identifier is accepted too.
 _COMMON = (
-    *("MIT", "Apache-2.0", "BSD-3-Clause", "BSD-2-Clause", "0BSD", "ISC", "MPL-2.0", "EPL-2.0", "EUPL-1.2", "Zlib"),
-    *("GPL-3.0-only", "GPL-2.0-only", "AGPL-3.0-only", "LGPL-3.0-only", "LGPL-2.1-only", "BUSL-1.1", "BSL-1.0"),
-    *("GPL-3.0-or-later", "GPL-2.0-or-later", "AGPL-3.0-or-later", "LGPL-3.0-or-later", "LGPL-2.1-or-later"),
-    *("CC0-1.0", "CC-BY-4.0", "CC-BY-SA-4.0", "CC-BY-NC-4.0", *_CLOSED),
+    "MIT",
+    "Apache-2.0",
+    "BSD-3-Clause",
+    "BSD-2-Clause",
+    "0BSD",
+    "ISC",
+    "MPL-2.0",
+    "EPL-2.0",
+    "EUPL-1.2",
+    "Zlib",
+    "GPL-3.0-only",
+    "GPL-2.0-only",
+    "AGPL-3.0-only",
+    "LGPL-3.0-only",
+    "LGPL-2.1-only",
+    "BUSL-1.1",
+    "BSL-1.0",
+    "GPL-3.0-or-later",
+    "GPL-2.0-or-later",
+    "AGPL-3.0-or-later",
+    "LGPL-3.0-or-later",
+    "LGPL-2.1-or-later",
+    "CC0-1.0",
+    "CC-BY-4.0",
+    "CC-BY-SA-4.0",
+    "CC-BY-NC-4.0",
+    *_CLOSED,
 )
 _OPERATOR = re.compile(r"[(),/]|\s(?:and|or|with)\s", re.IGNORECASE)
 _FILLER = re.compile(r"\b(?:the|gnu|licen[cs]e|version)\b|v(?=\d)|only|clause|\.0|\W")
@@ -28,7 +52,8 @@ def spelled_license(written: str) -> str:
     written = " ".join(written.split())
     if written.upper().startswith(_IN_A_FILE):
         return _IN_A_FILE + written[len(_IN_A_FILE) :]
-    if spelled := _canonical(written):
+    spelled = _canonical(written)
+    if spelled:
         return spelled
     names = (name.strip() for name in _OPERATOR.split(written))
     unknown = next((name for name in names if name and not _canonical(name)), written)
@@ -36,6 +61,8 @@ def spelled_license(written: str) -> str:
 
 
 def _canonical(written: str) -> str:
+    """The expression in SPDX's spelling, or "" if it is none."""
+    # Its table of licences is slow to import.
     from packaging.licenses import InvalidLicenseExpression, canonicalize_license_expression
 
     for word in _CLOSED:

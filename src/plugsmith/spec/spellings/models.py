@@ -1,4 +1,4 @@
-"""Names of models. The host passes an unknown one to the API, so the mistake would show only on first use."""
+"""Checks a model's name. The host passes an unknown one to the API, which fails only on first use."""
 
 import re
 
@@ -6,8 +6,15 @@ from plugsmith.errors import suggest
 from plugsmith.host.models import MODEL_ALIASES
 from plugsmith.spec.base import Problem
 
-# Full names change with every release, so only their form is checked: Anthropic's, a cloud's, or a gateway's.
-_FULL_NAME = re.compile(r"(?:\S*[./])?claude-(?=\S*\d)[a-z0-9][a-z0-9@:.-]*|arn:\S+|[\w.-]+/\S+")
+# Full names change with every release, so only their form is checked.
+_FULL_NAME = re.compile(
+    r"""
+    (?:\S*[./])? claude- (?=\S*\d) [a-z0-9][a-z0-9@:.-]*  # Anthropic's, perhaps with a cloud's prefix
+    | arn:\S+                                             # a Bedrock profile
+    | [\w.-]+/\S+                                         # a gateway's PROVIDER/MODEL
+    """,
+    re.VERBOSE,
+)
 
 
 def check_model(name: str) -> None:

@@ -1,28 +1,35 @@
-"""Where one value of `paths` holds several patterns, and where a space or a comma is part of a name."""
+"""Splits an entry of `paths` into patterns. A space or a comma may also be a part of one name."""
 
 import re
 
 from plugsmith.spec.spellings.text import as_typed, split_at
 
+# Names that are a whole path although they have no suffix.
 _WELL_KNOWN = re.compile(
     r"[A-Z][a-z]+file|LICENSE|README|CHANGELOG|CODEOWNERS|NOTICE|VERSION"
     r"|src|lib|vendor|dist|build|target|gen|generated|node_modules|migrations|db|infra|config|secrets|docs|tests"
 )
+_COMMA_AFTER_A_STAR = re.compile(r"(?<![^/\s,])(?P<left>\S*\*),(?=(?P<right>[^\s,]+))")
 
 
 def split_patterns(entry: str, *, in_doubt: bool) -> list[str]:
-    """The patterns in one value. `in_doubt` says whether to split where one name is as likely as two patterns."""
-    text = re.sub(r"(?<![^/\s,])(\S*\*),(?=([^\s,]+))", _with_literal_comma, as_typed(entry))
+    """The patterns in the entry. `in_doubt` says whether to split what may as well be one name."""
+    text = _COMMA_AFTER_A_STAR.sub(_with_literal_comma, as_typed(entry))
     pieces = split_at(",;|\n", text)
     if len(pieces) > 1 and not in_doubt and "\n" not in text and _is_proper_name(pieces[0]):
         return [text]  # `Smith, John/**`
-    return [word for piece in pieces for word in _split_at_spaces(as_typed(piece), in_doubt)]
+    patterns = []
+    for piece in pieces:
+        patterns += _split_at_spaces(as_typed(piece), in_doubt)
+    return patterns
 
 
 def may_be_one_name(entry: str) -> bool:
     """Whether the commas in it may be part of one name."""
     pieces = split_at(",;|", as_typed(entry))
-    return len(pieces) > 1 and "\n" not in entry and not pieces[0].endswith(("*", "/")) and "*." not in pieces[0]
+    if len(pieces) < 2 or "\n" in entry:
+        return False
+    return not pieces[0].endswith(("*", "/")) and "*." not in pieces[0]
 
 
 def _with_literal_comma(found: re.Match[str]) -> str:
@@ -41,9 +48,7 @@ def _split_at_spaces(text: str, in_doubt: bool) -> list[str]:
     previous, position = "", 0
     for word in split_at(" \t", text):
         start = text.index(word, position)
-        left, right = previous.strip("\"'"), word.strip("\"'")
-        is_between_quotes = previous.endswith(("'", '"')) and word.startswith(("'", '"'))
-        if not patterns or is_between_quotes or _are_two(left, right) or (in_doubt and _may_be_two(left, right)):
+        if not patterns or _starts_a_pattern(word, previous, in_doubt):
             patterns.append(word)
         else:
             patterns[-1] += text[position:start] + word
@@ -51,10 +56,20 @@ def _split_at_spaces(text: str, in_doubt: bool) -> list[str]:
     return [re.sub(r"""^(["'])(.+)\1$""", r"\2", pattern) for pattern in patterns]
 
 
+def _starts_a_pattern(word: str, previous: str, in_doubt: bool) -> bool:
+    if previous.endswith(("'", '"')) and word.startswith(("'", '"')):
+        return True
+    left, right = previous.strip("\"'"), word.strip("\"'")
+    return _are_two(left, right) or (in_doubt and _may_be_two(left, right))
+
+
 def _are_two(left: str, right: str) -> bool:
+    """Whether the words around a space are surely two patterns."""
     if left.endswith(("**", "/")):
         return True
-    return _is_complete(left) and (right.startswith((".", "*", "~/")) or ("*" in left and "*" in right))
+    if not _is_complete(left):
+        return False
+    return right.startswith((".", "*", "~/")) or ("*" in left and "*" in right)
 
 
 def _may_be_two(left: str, right: str) -> bool:
@@ -65,9 +80,13 @@ def _may_be_two(left: str, right: str) -> bool:
 
 def _is_complete(word: str) -> bool:
     """Whether a path could well end as the word does."""
-    name = word.rpartition("/")[2]
-    return word != "*" and bool(re.search(r"[*/]$|\.[A-Za-z]\w*$", word) or _WELL_KNOWN.fullmatch(name))
+    if word == "*":
+        return False
+    has_suffix = re.search(r"\.[A-Za-z]\w*$", word)
+    is_well_known = _WELL_KNOWN.fullmatch(word.rpartition("/")[2])
+    return word.endswith(("*", "/")) or bool(has_suffix or is_well_known)
 
 
 def _is_proper_name(word: str) -> bool:
+    """Whether it looks like the first word of a name such as `My Documents`."""
     return word.rpartition("/")[2][:1].isupper() and not _is_complete(word)

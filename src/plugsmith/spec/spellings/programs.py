@@ -1,4 +1,4 @@
-"""Text that names one program with its arguments. No shell ever sees it, so shell syntax is refused."""
+"""Reads `run`: one program with its arguments. No shell ever sees it, so shell syntax is refused."""
 
 import re
 from typing import Annotated, Any
@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator
 
 from plugsmith.spec.annotations import Flag
-from plugsmith.spec.base import Problem, split_words
+from plugsmith.spec.base import Problem, no_break_space, split_words
 
 RUN_WITHOUT_SHELL = "It runs in the project, without a shell. Its script is a file of the plugin."
 
@@ -15,22 +15,29 @@ _OPERATOR = re.compile(r"&&|\|\||[;&|<>`]|\$\(")
 
 
 def one_command(written: str | list[Any], fix: str) -> list[Any]:
-    """The words of a line of text, or of a list."""
+    """The words of a command that was written as a line of text or as a list."""
     if isinstance(written, str):
-        words, slips = split_words(written), _OPERATOR.findall(_QUOTED.sub("", written))
+        words = split_words(written)
+        syntax = _OPERATOR.findall(_QUOTED.sub("", written))
     else:
-        words, slips = written, [word for word in written if word in ("&&", "||", "|", ">", ">>", "2>&1")]
+        words = written
+        syntax = [word for word in written if word in ("&&", "||", "|", ">", ">>", "2>&1")]
     if not words or not words[0]:
         raise Problem("no program is named.", fix)
-    slips = slips or re.findall(r"^\w+=", str(words[0]))
-    if slips:
-        raise Problem(f"{slips[0]} is shell syntax, and this is one command without a shell.", fix)
+    syntax += re.findall(r"^\w+=", str(words[0]))  # as in `DEBUG=1 make`
+    if syntax:
+        raise Problem(f"{syntax[0]} is shell syntax, and this is one command without a shell.", fix)
     return words
 
 
-def _program(value: Any) -> Any:
+def _read_program(value: Any) -> Any:
     fix = "Give one program and its arguments. Put several steps in a script, and set variables with env."
-    return one_command(value, fix) if isinstance(value, str | list) else value
+    if not isinstance(value, str | list):
+        return value
+    words = one_command(value, fix)
+    if "\xa0" in str(words[0]):  # it splits no words, so the arguments would be a part of the name
+        raise no_break_space()
+    return words
 
 
-Program = Annotated[list[str], BeforeValidator(_program), Flag("COMMAND", commas=False)]
+Program = Annotated[list[str], BeforeValidator(_read_program), Flag("COMMAND", commas=False)]

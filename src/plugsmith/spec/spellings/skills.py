@@ -1,4 +1,4 @@
-"""Names of skills, and patterns for them."""
+"""Reads the name of a skill, or a pattern for several."""
 
 import re
 from typing import Annotated
@@ -17,7 +17,8 @@ def read_skill(text: str) -> str:
 
 
 def read_skills(text: str) -> list[str]:
-    return [read_skill(name) for piece in split_at(",| \n", as_typed(text)) for name in alternatives(piece)]
+    pieces = split_at(",| \n", as_typed(text))
+    return [read_skill(name) for piece in pieces for name in alternatives(piece)]
 
 
 SkillPattern = Annotated[str, AfterValidator(read_skill)]

@@ -1,4 +1,4 @@
-"""What all patterns have in common: pasted text, lists in one value, and braces."""
+"""What the readers of all patterns share: cleaning pasted text, splitting lists, expanding braces."""
 
 import re
 import unicodedata
@@ -12,6 +12,7 @@ MAX_ALTERNATIVES = 1000
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff\u200e\u200f]")
 _ODD_SPACES = re.compile("[\u00a0\u2000-\u200a\u202f\u3000]")
 _ODD_HYPHENS = re.compile("[\u2010\u2011]")
+_MARKDOWN_CODE = re.compile(r"(?P<ticks>`+)(?:\w*\n)?(?P<code>[^`]+)(?P=ticks)")
 _CLOSERS = {"{": "}", "[": "]", "(": ")"}
 
 
@@ -19,28 +20,29 @@ def as_typed(text: str) -> str:
     """The text without what a chat window or a word processor adds."""
     text = _INVISIBLE.sub("", unicodedata.normalize("NFC", text))
     text = _ODD_HYPHENS.sub("-", _ODD_SPACES.sub(" ", text)).strip()
-    code_span = re.fullmatch(r"(`+)(?:\w*\n)?([^`]+)\1", text)
-    return code_span[2].strip() if code_span else text
+    markdown = _MARKDOWN_CODE.fullmatch(text)
+    return markdown["code"].strip() if markdown else text
 
 
 def split_at(separators: str, text: str) -> list[str]:
-    """The pieces between these characters. One in brackets or after a backslash separates nothing."""
+    """Split at each of these characters, except inside brackets or after a backslash."""
     pieces: list[list[str]] = [[]]
-    awaited: list[str] = []
+    open_brackets: list[str] = []  # for each, the character that closes it
     for token in re.findall(r"\\[^][{}()]|.", text, re.DOTALL):
         if token in _CLOSERS:
-            awaited.append(_CLOSERS[token])
-        elif awaited and token == awaited[-1]:
-            awaited.pop()
-        if token in separators and not awaited:
+            open_brackets.append(_CLOSERS[token])
+        elif open_brackets and token == open_brackets[-1]:
+            open_brackets.pop()
+        if token in separators and not open_brackets:
             pieces.append([])
         else:
             pieces[-1].append(token)
-    return list(filter(None, ("".join(piece).strip() for piece in pieces)))
+    texts = ["".join(piece).strip() for piece in pieces]
+    return [text for text in texts if text]
 
 
 def alternatives(text: str) -> list[str]:
-    """`a` and `b` for `{a,b}`, also with a space after the comma."""
+    """Expand braces as a shell does: `x{a, b}` gives `xa` and `xb`."""
     if text.count("{") != text.count("}"):
         raise Problem(f"a brace in {text:.80} is not closed.", "Write {one,other}, and put the value in quotes.")
     text = re.sub(r"\{[^{}]*\}", lambda group: re.sub(r" *, *", ",", group[0]), text)
@@ -53,3 +55,8 @@ def alternatives(text: str) -> list[str]:
     if not any(choice.strip() for choice in found):
         raise Problem(f"{text:.80} stands for nothing.", "Write the choices between the braces, as in {one,other}.")
     return [choice for choice in found if choice.strip()]
+
+
+def groups_as_braces(regex: str) -> str:
+    """`(a|b)` gives `{a,b}`."""
+    return regex.translate(str.maketrans("(|)", "{,}"))
