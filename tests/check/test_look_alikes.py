@@ -5,7 +5,8 @@ import json
 import pytest
 from samples import REGION, ROOT, agent, catalog, js, manifest, options, py, py_guard, server, sh, skill
 
-from plugsmith.check.run import check_all, check_plugin, targets_for
+from plugsmith.check.run import check_all, check_plugin
+from plugsmith.check.targets import targets_for
 
 CANARY = "aB3dE5gH7jK9mN1pQ2sT4vW6yZ8cF0hL4nR7"  # made up
 FLAG = "CLAUDE_PLUGIN_OPTION_ON"
