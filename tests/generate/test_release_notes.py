@@ -1,6 +1,7 @@
 """The advice to raise the version comes only when somebody can have the present one."""
 
 import json
+import shutil
 
 import pytest
 from commands import commit, run, write_tree
@@ -53,3 +54,78 @@ def test_a_version_that_is_installed_here_counts(root, config, key, version, adv
     record = {"plugins": {key: [{"installPath": "/cache/copy", "version": version}]}}
     write_tree(config, {"plugins/installed_plugins.json": json.dumps(record)})
     assert (ADVICE in add_skill(root, "one")) == advised
+
+
+def edit_skill(root):
+    path = root / "skills/one/SKILL.md"
+    path.write_text(path.read_text() + "\nOne more step.\n")
+
+
+def test_a_hand_edit_to_a_plugin_that_was_never_released_gets_no_advice(root):
+    add_skill(root, "one")
+    edit_skill(root)
+    assert "installed" not in run("sync", cwd=root).text
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_a_hand_edit_after_the_release_gets_the_advice_until_the_version_rises(root, is_committed):
+    add_skill(root, "one")
+    commit(root)
+    write_tree(root, {"README.md": "Not for users.\n", "skills/one/__pycache__/x.pyc": ""})
+    assert ADVICE not in run("sync", cwd=root).text
+    edit_skill(root)
+    if is_committed:
+        commit(root)
+    text = run("sync", cwd=root).text
+    assert f"skills/one/SKILL.md has changed since the release. Those who have 0.1.0 {ADVICE}" in text
+    run("sync", "--check", cwd=root)
+    run("sync", "--bump", cwd=root)
+    assert ADVICE not in run("sync", cwd=root).text
+    commit(root)
+    assert ADVICE not in run("sync", cwd=root).text
+
+
+def test_the_advice_can_be_followed_when_the_plugin_is_back_as_it_was_made(root):
+    add_skill(root, "one")
+    commit(root)
+    run("remove", "skill", "one", cwd=root)
+    assert ADVICE in run("sync", cwd=root).text
+    assert "The version rises from 0.1.0 to 0.1.1." in run("sync", "--bump", cwd=root).text
+
+
+def test_an_edit_to_one_plugin_of_a_marketplace_says_nothing_of_another(tmp_path, config):
+    top = tmp_path / "acme"
+    run("new", "acme", "--kind", "marketplace", "--yes", cwd=tmp_path)
+    for name in "first", "second":
+        run("new", f"plugins/{name}", "--yes", "--recipe", "skills", cwd=top)
+    commit(top)
+    write_tree(top, {"plugins/second/skills/one/SKILL.md": "---\ndescription: Does it.\n---\nDo it.\n"})
+    first, second = run("sync", cwd=top).text.split("[2/2]")
+    assert ADVICE not in first
+    assert ADVICE in second
+
+
+@pytest.mark.parametrize("edit", [edit_skill, lambda root: shutil.rmtree(root / "skills/one")], ids=["edit", "delete"])
+def test_without_git_a_hand_edit_is_found_against_the_installed_copy(root, config, edit):
+    add_skill(root, "one")
+    copy = shutil.copytree(root, config / "plugins/cache/acme")
+    write_tree(copy, {".in_use/1": ""})
+    record = {"plugins": {"acme@a": [{"installPath": str(copy), "version": "0.1.0"}]}}
+    write_tree(config, {"plugins/installed_plugins.json": json.dumps(record)})
+    assert ADVICE not in run("sync", cwd=root).text
+    edit(root)
+    assert (
+        f"skills/one/SKILL.md has changed since the release. Those who have 0.1.0 {ADVICE}"
+        in run("sync", cwd=root).text
+    )
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_a_hand_written_member_gets_the_advice_only_once_it_is_released(tmp_path, config, is_committed):
+    top = tmp_path / "acme"
+    write_tree(tmp_path, {"rules/policy.yaml": "require: {guards: [{name: web, tool: WebFetch}]}\n"})
+    run("new", "acme", "--kind", "marketplace", "--yes", "--template", "rules", cwd=tmp_path)
+    write_tree(top, {"plugins/own/.claude-plugin/plugin.json": '{"name": "own", "version": "1.0.0"}'})
+    if is_committed:
+        commit(top)
+    assert ("Those who have 1.0.0 installed" in run("sync", cwd=top).text) == is_committed

@@ -16,7 +16,7 @@ from plugsmith.host.discover import is_plugin, plugins_in
 from plugsmith.host.plugin import read_plugin
 
 if TYPE_CHECKING:
-    from plugsmith.generate.pipeline import Plan
+    from plugsmith.generate.plan import Plan
     from plugsmith.generate.update import Request
 
 app = new_app()
@@ -189,7 +189,7 @@ def _sync_hand_written(top: Path, root: Path, request: "Request", *, check: bool
 
 def _write_workflow(ci: Service, *, check: bool, dry_run: bool, force: bool) -> int:
     from plugsmith.cli.writing import apply_plan
-    from plugsmith.generate.pipeline import Plan
+    from plugsmith.generate.plan import Plan
     from plugsmith.generate.workflow import workflow_change
     from plugsmith.sync.apply import locked
     from plugsmith.team.locate import template_around
@@ -208,7 +208,7 @@ def _write_workflow(ci: Service, *, check: bool, dry_run: bool, force: bool) -> 
 def _mend_listing(top: Path, root: Path, *, dry_run: bool) -> bool:
     """In a plugin's folder, only its own entry. True if anything needed mending."""
     from plugsmith.cli.writing import apply_plan
-    from plugsmith.generate.pipeline import Plan
+    from plugsmith.generate.plan import Plan
     from plugsmith.team.catalog import mend_catalog
 
     changes, notes = mend_catalog(top, only=None if root == top else root)

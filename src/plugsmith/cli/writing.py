@@ -16,7 +16,7 @@ from plugsmith.cli.findings import by_rule, count, show_groups
 from plugsmith.cli.output import paint, plain, say, wrap
 from plugsmith.errors import UserError, shown
 from plugsmith.generate.loading import Loader
-from plugsmith.generate.pipeline import Plan, with_backups
+from plugsmith.generate.plan import Plan, with_backups
 from plugsmith.host.source import Reader
 from plugsmith.sync.apply import apply, finish_staged, locked, trial_copy
 from plugsmith.sync.files import Change

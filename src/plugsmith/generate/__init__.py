@@ -1,1 +1,1 @@
-"""The pipeline of every writing command: spec, render, plan, apply."""
+"""Plans what plugin-new, plugin-add, plugin-remove and plugin-sync write. `sync` then writes it."""

@@ -1,12 +1,15 @@
-"""Which of the things that another agent cannot do concern one plugin."""
+"""Lists what Codex and Copilot CLI cannot do with one plugin, for plugin-explain.
+
+Each agent has a sentence for every topic in which it falls short. A sentence is shown only if the
+plugin has something that it concerns.
+"""
 
 import json
 import re
-from collections.abc import Iterator
 from typing import Any
 
 from plugsmith.compile.agent_entries import events_served
-from plugsmith.generate.other_agents import can_run
+from plugsmith.generate.hook_copies import can_run
 from plugsmith.host.events import MATCHES_TOOL
 from plugsmith.host.other_agents import AGENTS, OtherAgent
 from plugsmith.host.plugin import Plugin
@@ -16,67 +19,83 @@ _PLUGIN_ROOT = "${CLAUDE_PLUGIN_ROOT}"
 
 
 def agent_limits(plugin: Plugin, rules: dict[str, Any]) -> dict[str, list[str]]:
-    """Sentences by the agent's title. `rules` are the compiled ones, and empty for a hand-written plugin."""
-    limits = {}
+    """Map each agent's title to its sentences. `rules` is empty for a hand-written plugin."""
+    limits: dict[str, list[str]] = {}
     for agent in AGENTS.values():
-        parts = _parts_by_topic(agent, plugin, rules)
-        found = [_sentence(text, parts[topic]) for topic, text in agent.cannot.items() if parts[topic]]
-        if found:
-            limits[agent.title] = found
+        applies = _whole_plugin_topics(plugin, rules)
+        parts = _rule_topics(agent, rules) | _manifest_topics(plugin) | _hook_topics(agent, plugin, rules)
+        for topic, sentence in agent.cannot.items():
+            if parts.get(topic):
+                names = ", ".join(dict.fromkeys(parts[topic]))
+                limits.setdefault(agent.title, []).append(f"{sentence} Here: {names}.")
+            elif applies.get(topic):
+                limits.setdefault(agent.title, []).append(sentence)
     return limits
 
 
-def _sentence(text: str, parts: list[str] | bool) -> str:
-    return f"{text} Here: {', '.join(dict.fromkeys(parts))}." if isinstance(parts, list) else text
-
-
-def _parts_by_topic(agent: OtherAgent, plugin: Plugin, rules: dict[str, Any]) -> dict[str, list[str] | bool]:
-    """The names of the parts that each limit concerns, or whether it concerns the plugin as a whole."""
-    guards, helpers = rules.get("guards", []), rules.get("helpers", [])
-    by_hand = [hook for hook in plugin.hooks if not hook.is_generated]
-    has_guards = bool(guards) or any(hook.event == "PreToolUse" for hook in by_hand)
-    on_skills = [rule["name"] for rule in (*guards, *rules.get("detectors", [])) if _watches(rule, "Skill")]
-    servers = plugin.mcp_servers.items()
+def _whole_plugin_topics(plugin: Plugin, rules: dict[str, Any]) -> dict[str, bool]:
+    guards = rules.get("guards", [])
+    hand_written_events = [hook.event for hook in plugin.hooks if not hook.is_generated]
     return {
         "trust": bool(plugin.hooks),
         "ask": any(map(_may_ask, guards)),
         "running-shell": any(_watches(guard, *SHELL) for guard in guards),
         "running-output": bool(rules.get("masks")),
-        "web": [guard["name"] for guard in guards if _watches(guard, "WebSearch", "WebFetch")],
-        "skill-guards": on_skills,
-        "typed-skills": on_skills,
-        "timeout": has_guards,
+        "timeout": bool(guards) or "PreToolUse" in hand_written_events,
         "override": bool(rules.get("overrides")),
-        "secrets": plugin.secrets,
-        "actions": [action["name"] for action in rules.get("actions", [])],
-        "options": [name for name in plugin.options if name not in plugin.secrets],
-        "dependencies": [each.text or each["name"].text for each in plugin.declared("dependencies")],
-        "skill-text": [each.name for each in (*plugin.skills, *plugin.commands) if _needs_expansion(each.source.text)],
-        "compaction": [
-            rule["name"]
-            for rule in helpers
-            if rule["kind"] in ("text", "file", "output") and "PreCompact" in events_served(agent, rule)
-        ],
-        "servers": [name for name, server in servers if _PLUGIN_ROOT in json.dumps(server.value)],
         "server-places": bool(plugin.declared("mcpServers")) and len(plugin.mcp_servers) > 1,
-        "own-fields": [hook.event for hook in by_hand if hook.event in MATCHES_TOOL and hook.event in agent.events],
-        "subagents": [each.name for each in plugin.agents],
-        "hooks": [
-            *_helpers_left_out(agent, helpers),
-            *(hook.event for hook in by_hand if hook.event not in agent.events or not can_run(agent, hook.entry.value)),
-        ],
     }
 
 
-def _helpers_left_out(agent: OtherAgent, helpers: list[Any]) -> Iterator[str]:
-    for helper in helpers:
+def _rule_topics(agent: OtherAgent, rules: dict[str, Any]) -> dict[str, list[str]]:
+    """Name the guards, hooks and actions of plugin.yaml that each topic concerns."""
+    guards = rules.get("guards", [])
+    on_skills = [rule["name"] for rule in guards + rules.get("detectors", []) if _watches(rule, "Skill")]
+    giving_context = [rule for rule in rules.get("helpers", []) if rule["kind"] in ("text", "file", "output")]
+    return {
+        "web": [guard["name"] for guard in guards if _watches(guard, "WebSearch", "WebFetch")],
+        "skill-guards": on_skills,
+        "typed-skills": on_skills,
+        "actions": [action["name"] for action in rules.get("actions", [])],
+        "compaction": [rule["name"] for rule in giving_context if "PreCompact" in events_served(agent, rule)],
+    }
+
+
+def _manifest_topics(plugin: Plugin) -> dict[str, list[str]]:
+    """Name the options, skills, servers and agents that each topic concerns."""
+    skills = [*plugin.skills, *plugin.commands]
+    servers = plugin.mcp_servers.items()
+    return {
+        "secrets": plugin.secrets,
+        "options": [name for name in plugin.options if name not in plugin.secrets],
+        "dependencies": [each.text or each["name"].text for each in plugin.declared("dependencies")],
+        "skill-text": [each.name for each in skills if _needs_expansion(each.source.text)],
+        "servers": [name for name, server in servers if _PLUGIN_ROOT in json.dumps(server.value)],
+        "subagents": [each.name for each in plugin.agents],
+    }
+
+
+def _hook_topics(agent: OtherAgent, plugin: Plugin, rules: dict[str, Any]) -> dict[str, list[str]]:
+    """Name the hooks that the agent does not run, and those that get its own fields for a tool."""
+    not_run = []
+    for helper in rules.get("helpers", []):
         if helper["kind"] != "approval" and not events_served(agent, helper):
-            yield helper["name"]
+            not_run.append(helper["name"])
+    on_tools = []
+    for hook in plugin.hooks:
+        if hook.is_generated:
+            continue
+        if hook.event not in agent.events or not can_run(agent, hook.entry.value):
+            not_run.append(hook.event)
+        if hook.event in agent.events and hook.event in MATCHES_TOOL:
+            on_tools.append(hook.event)
+    return {"hooks": not_run, "own-fields": on_tools}
 
 
 def _may_ask(guard: dict[str, Any]) -> bool:
-    """One that blocks asks too, where the call's text does not settle the matter."""
-    return bool(guard["action"] == "ask" or (guard["action"] == "block" and guard["kind"] not in ("tool", "skill")))
+    if guard["action"] == "block":  # It asks too, where a call's text does not settle the matter.
+        return guard["kind"] not in ("tool", "skill")
+    return bool(guard["action"] == "ask")
 
 
 def _watches(rule: dict[str, Any], *tools: str) -> bool:
@@ -84,4 +103,5 @@ def _watches(rule: dict[str, Any], *tools: str) -> bool:
 
 
 def _needs_expansion(text: str) -> bool:
+    """Say whether a skill names the plugin's folder, or runs a !`command` when it is loaded."""
     return _PLUGIN_ROOT in text or bool(re.search(r"(?<!\S)!`|^```!", text, re.MULTILINE))

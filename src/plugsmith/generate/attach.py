@@ -1,50 +1,57 @@
-"""Plan writing the instructions for actions into a skill that exists."""
+"""Plans `plugin-add skill NAME --action ACTION` for a skill that exists already.
+
+The instructions for requesting the action are appended to the skill, and the rest of it stays as it is.
+"""
 
 from collections.abc import Sequence
 
 from plugsmith.compile.references import requested_actions, unknown_action
 from plugsmith.errors import UserError, shown
 from plugsmith.generate.instructions import action_instructions
-from plugsmith.generate.pipeline import Plan, with_lock
+from plugsmith.generate.plan import Plan, with_lock
 from plugsmith.generate.project import Project, located
 from plugsmith.generate.release import release_notes
+from plugsmith.generate.validate import check_project
 from plugsmith.host.plugin import Component
 from plugsmith.sync.files import Change, file_digest, is_recorded
 
 
 def find_skill(project: Project, name: str) -> Component | None:
-    plugin = project.plugin
-    return next((each for each in (*plugin.skills, *plugin.commands) if each.name == name), None)
+    return next((each for each in project.skill_files if each.name == name), None)
 
 
 def plan_attachment(project: Project, skill: Component, names: Sequence[str]) -> Plan:
-    """The instructions go at the end of the file. All that is there stays as it is."""
+    """Append the instructions for the actions in `names` to the skill."""
     with located(project.document):
-        project.check()
+        check_project(project)
     actions = {action.name: action for action in project.wiring.actions}
     for name in names:
         if name not in actions:
-            raise UserError(f"the plugin has no action {name}.", where="--action", fix=unknown_action(name, actions)[1])
-    relative = skill.path.relative_to(project.root).as_posix()
-    _refuse_unfit(project, skill, relative)
+            fix = unknown_action(name, actions).fix
+            raise UserError(f"the plugin has no action {name}.", where="--action", fix=fix)
+    _refuse_unsuitable(project, skill)
     requested = {name for name, _ in requested_actions([skill])}
-    new = [actions[name] for name in dict.fromkeys(names) if name not in requested]
-    before = skill.path.read_bytes()
-    after = before
-    for action in new:
-        after = _with_section(after, action_instructions(action))
-    lock, changes = project.lock, [Change(skill.path, before, after)]
-    if is_recorded(relative, before, lock.seeded.get(relative)):  # our addition is no edit of the user's
-        lock = lock.model_copy(update={"seeded": lock.seeded | {relative: file_digest(relative, after)}})
-        changes = with_lock(project.root, changes, lock)
-    notes = [f"The skill {skill.name} requests {name} already." for name in names if name in requested]
+    before = after = skill.path.read_bytes()
+    notes = []
+    for name in dict.fromkeys(names):
+        if name in requested:
+            notes.append(f"The skill {skill.name} requests {name} already.")
+        else:
+            after = _append_section(after, action_instructions(actions[name]))
+    changes = [Change(skill.path, before, after)]
+    relative = project.relative(skill.path)
+    if is_recorded(relative, before, project.lock.seeded.get(relative)):
+        # The skill is as we wrote it, and our addition must not count as the user's edit.
+        seeded = project.lock.seeded | {relative: file_digest(relative, after)}
+        changes = with_lock(project.root, changes, project.lock.model_copy(update={"seeded": seeded}))
     return Plan(project.root, changes, notes + release_notes(project, changes))
 
 
-def _refuse_unfit(project: Project, skill: Component, relative: str) -> None:
+def _refuse_unsuitable(project: Project, skill: Component) -> None:
     where = shown(skill.path)
-    if relative in project.lock.managed:
-        raise UserError("is kept current by a template.", where=where, fix="Add the action to the template's skill.")
+    if project.relative(skill.path) in project.lock.managed:
+        fix = "Add the action to the template's skill."
+        raise UserError("is kept current by a template.", where=where, fix=fix)
     if b"\0" in skill.path.read_bytes():
         raise UserError("is not UTF-8 text.", where=where, fix="Save it as UTF-8.")
     agent = skill.fields["agent"].text.removeprefix(f"{project.name}:")
@@ -53,7 +60,10 @@ def _refuse_unfit(project: Project, skill: Component, relative: str) -> None:
         raise UserError(what, where=where, fix="Add Bash to the agent's tools.")
 
 
-def _with_section(content: bytes, section: str) -> bytes:
-    line_end = b"\r\n" if content.count(b"\r\n") * 2 > content.count(b"\n") else b"\n"
-    gap = line_end if content.endswith(b"\n") else line_end * 2
-    return content + gap + section.encode().replace(b"\n", line_end)
+def _append_section(content: bytes, section: str) -> bytes:
+    """Add the section after an empty line, with the line ends that most of the file has."""
+    is_mostly_crlf = content.count(b"\r\n") * 2 > content.count(b"\n")
+    line_end = b"\r\n" if is_mostly_crlf else b"\n"
+    if not content.endswith(b"\n"):
+        content += line_end
+    return content + line_end + section.encode().replace(b"\n", line_end)

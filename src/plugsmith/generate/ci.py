@@ -1,4 +1,4 @@
-"""Which CI service a repository gets a workflow for."""
+"""Chooses the CI service that a repository gets a workflow for."""
 
 import re
 from pathlib import Path
@@ -10,21 +10,27 @@ WORKFLOWS = {"github": ".github/workflows/plugins.yml", "gitlab": ".gitlab-ci.ym
 
 
 def default_ci(root: Path, team: Team | None) -> str:
-    """By the remote of the repository that `root` lies in, or else by where the team keeps its template."""
-    folder = next(each for each in (root, *root.parents) if each.is_dir())
-    remotes = ask_git("-C", folder, "remote").split()
-    url = ""
-    if remotes:
-        url = ask_git("-C", folder, "remote", "get-url", "--", "origin" if "origin" in remotes else remotes[0])
-    elif team and not team.source.is_local:
+    """Go by the git remote of the folder, or else by where the team keeps its template."""
+    url = _remote_url(root)
+    if not url and team and not team.source.is_local:
         url = team.source.location
+    # urlsplit cannot read git's short form, git@host:path.
     authority = re.sub(r"^\w+://", "", url).partition("/")[0]
     host = authority.rpartition("@")[2].partition(":")[0]
     return "gitlab" if "gitlab" in host.lower() else "github"
 
 
+def _remote_url(root: Path) -> str:
+    folder = next(each for each in (root, *root.parents) if each.is_dir())
+    remotes = ask_git("-C", folder, "remote").split()
+    if not remotes:
+        return ""
+    remote = "origin" if "origin" in remotes else remotes[0]
+    return ask_git("-C", folder, "remote", "get-url", "--", remote)
+
+
 def source_notes(ci: str | None, source: str) -> list[str]:
-    """Without a source for plugsmith, the workflow's first run would fail."""
+    """Warn if the workflow does not know where to install plugsmith from."""
     if ci not in WORKFLOWS or source:
         return []
     return [f"Before CI can run, set PLUGSMITH_SOURCE in {WORKFLOWS[ci]} to plugsmith's git URL, as its comment shows."]

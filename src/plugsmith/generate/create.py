@@ -1,4 +1,7 @@
-"""Plan a new plugin, marketplace or team template."""
+"""Plans plugin-new: a plugin, a marketplace or a team template, and the defaults that each gets.
+
+A "spec" is all that the user says about it, by flags, answers or a file.
+"""
 
 from dataclasses import replace
 from pathlib import Path
@@ -6,19 +9,21 @@ from typing import Any
 
 from plugsmith.errors import UserError, shown
 from plugsmith.generate.ci import is_for_another_ci, source_notes
-from plugsmith.generate.dangling import check_files
 from plugsmith.generate.frontmatter import as_markdown
-from plugsmith.generate.pipeline import Plan, plan_files, with_lock
+from plugsmith.generate.listing import with_listing
+from plugsmith.generate.pipeline import plan_files
+from plugsmith.generate.plan import Plan, with_lock
 from plugsmith.generate.project import EMPTY_WIRING, Project, located
-from plugsmith.generate.release import content_digest, with_listing
+from plugsmith.generate.release import content_digest
 from plugsmith.generate.render import render
+from plugsmith.generate.validate import check_files, check_project
 from plugsmith.git import ask_git
 from plugsmith.host.marketplace import CATALOG
 from plugsmith.host.names import is_reserved_marketplace
 from plugsmith.host.plugin import MANIFEST
 from plugsmith.host.versions import REFERENCE
 from plugsmith.spec import edit
-from plugsmith.spec.base import Model, Problem
+from plugsmith.spec.base import Model, Part, Problem
 from plugsmith.spec.consistency import check_starting, check_wiring
 from plugsmith.spec.guards.preset import PresetGuard
 from plugsmith.spec.kinds import KINDS
@@ -38,37 +43,45 @@ from plugsmith.team.template import Team, under_policy
 
 
 def check_vacant(root: Path) -> None:
-    """A fresh `git init` or clone of an empty repository counts as vacant."""
-    if root.exists() and (not root.is_dir() or {path.name for path in root.iterdir()} - {".git", ".DS_Store", STAGE}):
-        fix = "Choose a new or empty folder. To add to a plugin that exists, run plugin-add in it."
-        raise UserError("exists already and is not empty.", where=shown(root), fix=fix)
+    """Refuse a folder that holds anything. One that has only had `git init` counts as empty."""
+    if not root.exists():
+        return
+    if root.is_dir() and {path.name for path in root.iterdir()} <= {".git", ".DS_Store", STAGE}:
+        return
+    fix = "Choose a new or empty folder. To add to a plugin that exists, run plugin-add in it."
+    raise UserError("exists already and is not empty.", where=shown(root), fix=fix)
 
 
 def default_folder(name: str) -> Path:
     """At a marketplace's top, plugins go into plugins/."""
-    return Path("plugins", name) if Path(CATALOG).exists() and not Path(MANIFEST).exists() else Path(name)
+    if Path(CATALOG).exists() and not Path(MANIFEST).exists():
+        return Path("plugins", name)
+    return Path(name)
 
 
 def default_parts(team: Team | None, recipe: str | None = None) -> dict[str, list[dict[str, str]]]:
-    """What `--yes` gives, and the wizard proposes, beside what the team requires."""
+    """Return the guards and detectors that --yes gives, beside those that the team requires."""
     if recipe and not read_recipe(recipe)[0].default_guards:
         return {}
-    if team and team.carrier:  # every member would run them again; what all should have belongs in the policy
+    if team and team.carrier:
+        # Each plugin of the marketplace would run them again. What all need belongs in the policy.
         return {"guards": [], "detectors": []}
     required = team.policy.require if team else Required()
+    detectors = [] if required.detectors else [{"name": "usage"}]
+    return {"guards": [{"preset": name} for name in _default_presets(required)], "detectors": detectors}
+
+
+def _default_presets(required: Required) -> list[str]:
     taken = {guard.id for guard in required.guards}
     taken |= {guard.preset for guard in required.guards if isinstance(guard, PresetGuard)}
-    presets = [name for name, preset in PRESETS.items() if preset.about.is_default and name not in taken]
-    return {
-        "guards": [{"preset": name} for name in presets],
-        "detectors": [] if required.detectors else [{"name": "usage"}],
-    }
+    return [name for name, preset in PRESETS.items() if preset.about.is_default and name not in taken]
 
 
 def default_author(team: Team | None, name: str) -> Author:
     if team and team.policy.defaults.author:
         return team.policy.defaults.author
-    if user := ask_git("config", "user.name"):
+    user = ask_git("config", "user.name")
+    if user:
         return Author(name=user, email=ask_git("config", "user.email") or None)
     return Author(name=f"The {name} maintainers")
 
@@ -78,15 +91,23 @@ def author_text(author: Author) -> str:
 
 
 def default_description(kind: str, team: Team | None, recipe: str | None, *, has_guards: bool = True) -> str:
-    from_team = team.policy.defaults.description if team and kind == "plugin" else None
-    usual = {"marketplace": "The team's plugins for Claude Code.", "template": "The team's rules for its plugins."}
+    if kind == "marketplace":
+        return "The team's plugins for Claude Code."
+    if kind == "template":
+        return "The team's rules for its plugins."
     from_recipe = recipe and read_recipe(recipe)[0].description
-    usual["plugin"] = "Guards and skills for Claude Code." if has_guards else "A plugin for Claude Code."
-    return from_recipe or from_team or usual[kind]
+    if from_recipe:
+        return from_recipe
+    if team and team.policy.defaults.description:
+        return team.policy.defaults.description
+    return "Guards and skills for Claude Code." if has_guards else "A plugin for Claude Code."
 
 
 def whole_spec(spec: Spec, document: Document, team: Team | None, recipe: str | None) -> Spec:
-    """The spec with its recipe's parts and all defaults, once it fits together. `document` is where it was written."""
+    """Add the recipe's parts and all defaults to the spec, and refuse it if it does not fit together.
+
+    `document` is where the spec was written, so that an error can point there.
+    """
     with located(document):
         if recipe:
             _refuse_replacing(spec, read_recipe(recipe)[0])
@@ -106,55 +127,73 @@ def plan_plugin(
     brought: dict[str, File] | None = None,
     ci: str | None = None,
 ) -> Plan:
+    """`brought` are the files of a converted project, and `ci` is the service to write a workflow for."""
     spec = whole_spec(spec, document, team, recipe)
-    own = Wiring.model_construct(**{key: getattr(spec, key) for key in Wiring.model_fields if key != "template"})
-    names = tuple(skill.name for skill in spec.skills)
-    project = Project(root, spec.name, EMPTY_WIRING, Lock(recipe=recipe and recipe.lower()), new_skills=names)
-    project = replace(project, brought=brought or {}).following(team)
-    sections = [edit.dump({key: value}) for key, value in own.written().items()]
-    project = replace(project, text=project.text + "".join(f"\n{section}" for section in sections).encode())
-    parts = [part for key in dict.fromkeys(kind.key for kind in KINDS.values()) for part in getattr(spec, key)]
+    project = _new_project(root, spec, team, recipe, brought or {})
     with located(document):
-        project.check()
-        check_starting(spec, project.in_force, spec.name, names)  # a member lacks the options that its carrier has
-        planned = plan_files(project, added=parts, new=_manifest(spec), ci=ci)
+        check_project(project)
+        # In a marketplace the plugin may lack options that `whole_spec` took from the policy.
+        check_starting(spec, project.in_force, spec.name, project.new_skills)
+        planned = plan_files(project, added=_all_parts(spec), new_manifest=_manifest(spec), ci=ci)
         check_files(project, planned.changes)
-    changes = planned.changes
+    changes, notes = planned.changes, planned.notes
     release = Release(version=spec.version, digest=content_digest(project, changes))
-    if project.workspace != root:
+    lock = planned.lock.model_copy(update={"release": release})
+    if project.is_in_marketplace:
         changes.append(register(project.workspace, root, spec.name, spec.description or ""))
-    changes, lock = with_listing(project, changes, planned.lock.model_copy(update={"release": release}))
-    notes = planned.notes
-    if project.workspace == root:
+    else:
         notes += _ci_notes(team, project.own.template, ci)
-    outer = [folder for folder in root.parents if (folder / MANIFEST).exists()]
-    notes += [f"It lies inside the plugin at {folder}, and would be shipped as a part of that." for folder in outer]
+    changes, lock = with_listing(project, changes, lock)
+    for folder in root.parents:
+        if (folder / MANIFEST).exists():
+            notes.append(f"It lies inside the plugin at {folder}, and would be shipped as a part of that.")
     return Plan(root, with_lock(root, changes, lock), notes, templated=bool(team))
 
 
+def _new_project(root: Path, spec: Spec, team: Team | None, recipe: str | None, brought: dict[str, File]) -> Project:
+    lock = Lock(recipe=recipe and recipe.lower())
+    skills = tuple(skill.name for skill in spec.skills)
+    project = Project(root, spec.name, EMPTY_WIRING, lock, new_skills=skills, brought=brought)
+    project = project.with_team(team)
+    keys = [key for key in Wiring.model_fields if key != "template"]
+    wiring = Wiring.model_construct(**{key: getattr(spec, key) for key in keys})
+    sections = ["\n" + edit.dump({key: value}) for key, value in wiring.written().items()]
+    return replace(project, text=project.text + "".join(sections).encode())
+
+
+def _all_parts(spec: Spec) -> list[Part]:
+    keys = dict.fromkeys(kind.key for kind in KINDS.values())  # Options and secrets share a key.
+    return [part for key in keys for part in getattr(spec, key)]
+
+
 def plan_repository(kind: str, root: Path, spec: Spec, team: Team | None, ci: str | None) -> Plan:
-    """A marketplace or a team template. All their files are the user's from the start."""
+    """Plan a marketplace or a team template. Neither has a lock: all their files are the user's."""
     if kind == "marketplace" and is_reserved_marketplace(spec.name):
-        raise UserError(f"Claude Code reserves the marketplace name {spec.name}.", fix="Give another with --name.")
+        what = f"Claude Code reserves the marketplace name {spec.name}."
+        raise UserError(what, fix="Give another with --name.")
     spec = _with_defaults(spec, kind, team, None)
-    template = team.source.written(root, root) if team else None
     data = {
         kind: _manifest(spec),
         "summary": as_markdown(spec.description or ""),
-        "template_line": edit.dump({"template": template}) if template else "",
-        "carrier": carrier_name(spec.name) if team else "",
+        "template_line": "",
+        "carrier": "",
         "author_lines": edit.dump({"author": _manifest(spec)["author"]}),
         "plugsmith_source": plugsmith_source(team.policy if team else None),
         "host_version": REFERENCE,
-        "default_presets": [guard["preset"] for guard in default_parts(None)["guards"]],
+        "default_presets": _default_presets(Required()),
     }
+    template = None
+    if team:
+        template = team.source.written(root, root)
+        data["template_line"] = edit.dump({"template": template})
+        data["carrier"] = carrier_name(spec.name)
     files = render([built_in(kind)], data, lambda path: not is_for_another_ci(path, ci))
     changes = [Change(root / path, None, file.content) for path, file in files.items()]
     return Plan(root, changes, _ci_notes(team, template, ci))
 
 
 def _ci_notes(team: Team | None, template: str | None, ci: str | None) -> list[str]:
-    """What would make the first push fail."""
+    """Warn of what would make the first run of the CI workflow fail."""
     return reach_notes(template) + source_notes(ci, plugsmith_source(team.policy if team else None))
 
 
@@ -162,17 +201,19 @@ def _refuse_replacing(spec: Spec, recipe: Recipe) -> None:
     for kind in KINDS.values():
         theirs = {part.id: part.written() for part in getattr(recipe, kind.key)}
         for index, part in enumerate(getattr(spec, kind.key)):
-            if theirs.get(part.id, part.written()) != part.written():
-                raise Problem(f"the recipe has its own {kind.noun} {part.id}.", "Choose another name.", kind.key, index)
+            if part.id in theirs and theirs[part.id] != part.written():
+                what = f"the recipe has its own {kind.noun} {part.id}."
+                raise Problem(what, "Choose another name.", kind.key, index)
 
 
-def _filled_from(spec: Spec, extra: Model) -> Spec:
-    """The spec, with the values and parts of `extra` that it does not give itself."""
+def _fill_in(spec: Spec, extra: Model) -> Spec:
+    """Give the spec those values and parts of `extra` that it does not have itself."""
     update = {}
     for key in extra.model_fields_set & Spec.model_fields.keys():
         if any(kind.key == key for kind in KINDS.values()):
             taken = {part.id for part in getattr(spec, key)}
-            update[key] = getattr(spec, key) + [part for part in getattr(extra, key) if part.id not in taken]
+            added = [part for part in getattr(extra, key) if part.id not in taken]
+            update[key] = getattr(spec, key) + added
         elif key not in spec.model_fields_set:
             update[key] = getattr(extra, key)
     return spec.model_copy(update=update)
@@ -180,13 +221,13 @@ def _filled_from(spec: Spec, extra: Model) -> Spec:
 
 def _with_defaults(spec: Spec, kind: str, team: Team | None, recipe: str | None) -> Spec:
     if recipe:
-        spec = _filled_from(spec, read_recipe(recipe)[0])
+        spec = _fill_in(spec, read_recipe(recipe)[0])
     if team and kind == "plugin":
-        spec = _filled_from(spec, team.policy.defaults)
+        spec = _fill_in(spec, team.policy.defaults)
     # The host's strict validation wants a description and an author.
     author = spec.author or default_author(team, spec.name)
     description = default_description(kind, team, recipe, has_guards=bool(spec.guards))
-    return _filled_from(spec, Starting(author=author, description=description))
+    return _fill_in(spec, Starting(author=author, description=description))
 
 
 def _manifest(spec: Spec) -> dict[str, Any]:

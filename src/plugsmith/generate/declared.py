@@ -1,4 +1,7 @@
-"""The options, servers and hooks that a plugin's JSON files declare, for those that no plugin.yaml describes."""
+"""Describes the options, servers and hooks in a plugin's JSON files, for its list of parts.
+
+This covers the hand-written ones, of which plugin.yaml says nothing.
+"""
 
 from collections.abc import Iterator
 
@@ -8,24 +11,22 @@ from plugsmith.host.source import Value
 from plugsmith.layout import RUNTIME
 from plugsmith.spec.written_secrets import holds_a_secret
 
-_WITHHELD = "(not shown, since it holds a secret)"
-
 
 def declared_items(plugin: Plugin) -> Iterator[tuple[Item, Value]]:
-    """Each with its entry in the file. The hooks that start our runtime are left out."""
+    """Yield each part with its JSON value. The hooks that start our runtime are left out."""
     for name, option in plugin.options.items():
         kind = "secret" if name in plugin.secrets else "option"
         yield Item(kind, name, shortened(option["description"].text)), option
     for kind, servers in ("mcp", plugin.mcp_servers), ("lsp", plugin.lsp_servers):
         for name, server in servers.items():
-            yield Item(kind, name, _work_of(server)), server
+            yield Item(kind, name, _describe_entry(server)), server
     for hook in plugin.hooks:
         if RUNTIME not in hook.command.replace("\\", "/"):
             name = f"{hook.event} on {hook.matcher}" if hook.matcher else hook.event
-            yield Item("hook", name, _work_of(hook.entry)), hook.group
+            yield Item("hook", name, _describe_entry(hook.entry)), hook.group
 
 
-def _work_of(entry: Value) -> str:
+def _describe_entry(entry: Value) -> str:
     if entry["command"].text:
         words = [entry["command"].text, *(word.text for word in entry["args"].items)]
         return _sentence("Runs a command", "Runs", " ".join(words))
@@ -37,4 +38,6 @@ def _work_of(entry: Value) -> str:
 
 
 def _sentence(in_general: str, verb: str, detail: str) -> str:
-    return f"{in_general} {_WITHHELD}" if holds_a_secret(detail) else shortened(f"{verb} {detail}")
+    if holds_a_secret(detail):
+        return f"{in_general} (not shown, since it holds a secret)"
+    return shortened(f"{verb} {detail}")

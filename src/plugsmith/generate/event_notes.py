@@ -1,4 +1,4 @@
-"""What the first script of a hook with `event:` says about its event."""
+"""Words the comments in the example script of an `event:` hook, which say how it can answer."""
 
 from plugsmith.compile.helpers import event_keys
 from plugsmith.spec.hook import Hook
@@ -23,7 +23,9 @@ def protocol_notes(hook: Hook) -> list[str]:
         notes.append(f"Plain output is the result that Claude Code takes from a {hook.event} hook.")
     if keys["fields"]:
         notes.append("Its answer may have these fields:")
-        notes += [f"  {name}: {_EXAMPLES[name]}" if name in _EXAMPLES else f"  {name}" for name in keys["fields"]]
+    for name in keys["fields"]:
+        example = f": {_EXAMPLES[name]}" if name in _EXAMPLES else ""
+        notes.append(f"  {name}{example}")
     if hook.secrets:
         notes.append(f"Its secrets are in the environment: {', '.join(hook.secrets).upper()}.")
     return notes or ["Claude Code takes no answer at this event."]

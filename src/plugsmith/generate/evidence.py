@@ -1,6 +1,10 @@
-"""Tells our own files from edited ones where the lock cannot: after a merge, or when the lock is missing."""
+"""Tells our own files from edited ones where the lock cannot: after a merge, or when it is missing.
 
-import contextlib
+The rules.json on the disk holds a hash of itself and one of each file of the runtime, and the hook
+entries can be compiled from it again. For the rest, git may know that a file is a merge of ours.
+"""
+
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -8,41 +12,46 @@ from typing import Any
 
 from plugsmith.compile.agent_entries import agent_entries
 from plugsmith.compile.entries import SKILL_SHELL_FILE, hook_entries
-from plugsmith.compile.runtime_files import ATTRIBUTES
+from plugsmith.compile.runtime_files import ATTRIBUTES, runtime_files
+from plugsmith.generate.hook_copies import matcher_groups
 from plugsmith.host.other_agents import AGENTS
 from plugsmith.host.plugin import MANIFEST
 from plugsmith.jsontext import object_in
-from plugsmith.layout import COMPILED_RULES, RUNTIME
+from plugsmith.layout import COMPILED_RULES, RUNTIME, SH_LAUNCH
 from plugsmith.runtime.start.cache import MODULES
 from plugsmith.runtime.start.cache import digest as runtime_digest
 from plugsmith.signature import is_signed
 from plugsmith.spec.base import is_inside_path
 from plugsmith.sync.conflicts import conflict_sides
-from plugsmith.sync.files import Change, Entry, read
+from plugsmith.sync.files import Change, Entry, hook_entry, read
 from plugsmith.sync.history import made_by_merge
 from plugsmith.sync.lock import Lock
 from plugsmith.sync.merge import record
 
+# An earlier release may not have written these lists.
+_LATER_LISTS: dict[str, Any] = {"masks": [], "sinks": [], "overrides": []}
+
 
 class Evidence:
-    """The rules on disk are signed, and vouch for the runtime's files and the hook entries. Git knows the rest."""
-
     def __init__(self, root: Path) -> None:
         self.root = root
 
-    def added_to(self, lock: Lock) -> Lock:
-        """The lock, with the files and entries that the rules on disk say we wrote."""
+    def complete_lock(self, lock: Lock) -> Lock:
+        """Add to the lock the files and entries that the rules on the disk say we wrote."""
         paths = [RUNTIME + name for name in self._digests if is_inside_path(name)]
         if paths:
             paths += [COMPILED_RULES, f"{RUNTIME}.gitattributes"]
-        shared = {path: list(entries) for path, entries in lock.shared.items()}
-        for path, entry in self._entries():
-            shared.setdefault(path, []).append(record(entry))
         managed = dict.fromkeys(paths, "") | lock.managed
+        entries = self._recompiled_entries()
+        if entries and not lock.shared and self._is_from_another_release():
+            entries += list(self._entries_with_other_commands(entries))
+        shared = {path: list(recorded) for path, recorded in lock.shared.items()}
+        for path, entry in entries:
+            shared.setdefault(path, []).append(record(entry))
         return lock.model_copy(update={"managed": managed, "shared": shared})
 
-    def weigh(self, change: Change) -> Change:
-        """The change, which is no conflict after all if what it replaces is provably not the user's work."""
+    def clear_false_conflict(self, change: Change) -> Change:
+        """A change is no conflict after all if what it replaces is provably not the user's work."""
         if change.conflict and change.before is not None and self._is_ours(change.path, change.before):
             return replace(change, conflict=False)
         return change
@@ -53,7 +62,8 @@ class Evidence:
             return True
         if is_signed(object_in(content)) or self._digests.get(name) == runtime_digest(content):
             return True
-        if name == MODULES and conflict_sides(self._rules_file):  # git has merged its sections without a conflict
+        # Two runtimes can merge without a conflict, but the rules that hold their digests cannot.
+        if name == MODULES and conflict_sides(self._rules_file):
             return True
         return made_by_merge(path, content)
 
@@ -62,22 +72,57 @@ class Evidence:
         return read(self.root / COMPILED_RULES) or b""
 
     @cached_property
+    def _rules(self) -> Any:
+        return object_in(self._rules_file)
+
+    @property
     def _digests(self) -> dict[str, Any]:
-        digests = object_in(self._rules_file).get("files")
+        digests = self._rules.get("files")
         return digests if isinstance(digests, dict) else {}
 
-    def _entries(self) -> list[tuple[str, Entry]]:
-        rules: Any = object_in(self._rules_file)
-        if not is_signed(rules):
+    def _recompiled_entries(self) -> list[tuple[str, Entry]]:
+        """Return the entries, each after its file, that this release makes of the rules on the disk."""
+        if not is_signed(self._rules):
+            return []
+        rules = _LATER_LISTS | self._rules
+        try:
+            by_file = hook_entries(rules)
+            by_file |= {agent.hooks_file: agent_entries(rules, agent) for agent in AGENTS.values()}
+        except (LookupError, TypeError):  # Another release gave them another shape.
             return []
         entries = []
-        with contextlib.suppress(LookupError, TypeError):  # another release has compiled them
-            for path, events in hook_entries(rules).items():
-                for event, groups in events.items():
-                    entries += [(path, Entry(("hooks", event), group, listed=True)) for group in groups]
-                if path == SKILL_SHELL_FILE:
-                    entries.append((MANIFEST, Entry(("hooks",), f"./{path}", listed=True)))
-            for agent in AGENTS.values():
-                for event, groups in agent_entries(rules, agent).items():
-                    entries += [(agent.hooks_file, Entry(("hooks", event), group, listed=True)) for group in groups]
+        for path, events in by_file.items():
+            entries += [(path, hook_entry(event, group)) for event, group in matcher_groups(events)]
+        if SKILL_SHELL_FILE in by_file:
+            entries.append((MANIFEST, Entry(("hooks",), f"./{SKILL_SHELL_FILE}", listed=True)))
         return entries
+
+    def _is_from_another_release(self) -> bool:
+        try:
+            runtime = runtime_files(self._rules)[RUNTIME + MODULES]
+        except (LookupError, TypeError, OSError):  # They lack a key, or name a module that is gone.
+            return True
+        return self._digests.get(MODULES) != runtime_digest(runtime)
+
+    def _entries_with_other_commands(self, ours: list[tuple[str, Entry]]) -> Iterator[tuple[str, Entry]]:
+        """Yield the hook entries on the disk that differ from ours only in how they start the launcher.
+
+        Each release words that command in its own way. Any other difference may be the user's edit.
+        """
+        known = [(path, entry.place, _without_launch_commands(entry.value)) for path, entry in ours]
+        for path in dict.fromkeys(path for path, _ in ours):
+            events = object_in(read(self.root / path) or b"").get("hooks")
+            for event, group in matcher_groups(events):
+                if (path, ("hooks", event), _without_launch_commands(group)) in known:
+                    yield path, hook_entry(event, group)
+
+
+def _without_launch_commands(group: Any) -> Any:
+    if not isinstance(group, dict) or not isinstance(group.get("hooks"), list):
+        return group
+    handlers = []
+    for handler in group["hooks"]:
+        if isinstance(handler, dict) and SH_LAUNCH in str(handler.get("command")):
+            handler = handler | {"command": None}
+        handlers.append(handler)
+    return group | {"hooks": handlers}

@@ -1,4 +1,7 @@
-"""Users' text in Markdown: frontmatter that the host reads back exactly, and prose that renders as itself."""
+"""Writes users' text into Markdown, so that it stays text.
+
+Claude Code must read the frontmatter back exactly, and prose must not turn into markup.
+"""
 
 import json
 import re
@@ -8,25 +11,34 @@ from plugsmith.spec.scope import PluginScope
 from plugsmith.spec.skill_body import missing_rules
 from plugsmith.spec.starting import Agent, OutputStyle, Skill
 
+_PLAIN_SCALAR = re.compile(r"[A-Za-z]([\w .,/-]*[\w.])?")
+# YAML would read these as a boolean, a number or null.
 _YAML_WORDS = {"true", "false", "yes", "no", "on", "off", "null", "y", "n", "nan", "inf", "infinity"}
+_UNSAFE_IN_QUOTES = re.compile(
+    r"""
+      -(?=--)                                    # Claude Code ends frontmatter at any ---
+    | [\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]  # YAML forbids or folds these
+    """,
+    re.VERBOSE,
+)
 
 
 def for_skill(skill: Skill, scope: PluginScope) -> str:
     agent = skill.agent
-    if agent and ":" not in agent and agent not in BUILT_IN_AGENTS:  # the host does not know it by its bare name
-        agent = f"{scope.plugin}:{agent}"
+    if agent and ":" not in agent and agent not in BUILT_IN_AGENTS:
+        agent = f"{scope.plugin}:{agent}"  # Claude Code does not know it by its bare name.
     return _block(
         {
-            "name": _scalar(skill.name),  # without it the host does not know the skill by its bare name
-            "description": _scalar(skill.description),
-            "argument-hint": skill.argument_hint and _scalar(skill.argument_hint),
-            "disable-model-invocation": "true" if skill.invocation == "user" else None,
-            "user-invocable": "false" if skill.invocation == "model" else None,
+            "name": skill.name,  # Without this key, the skill cannot be typed by its bare name.
+            "description": skill.description,
+            "argument-hint": skill.argument_hint or None,
+            "disable-model-invocation": True if skill.invocation == "user" else None,
+            "user-invocable": False if skill.invocation == "model" else None,
             "context": "fork" if skill.fork or agent else None,
-            "agent": agent and _scalar(agent),
-            "model": skill.model and _scalar(skill.model),
+            "agent": agent or None,
+            "model": skill.model or None,
             "effort": skill.effort,
-            "allowed-tools": _list([*skill.approve, *missing_rules(skill.body or "", skill.approve)]),
+            "allowed-tools": [*skill.approve, *missing_rules(skill.body or "", skill.approve)] or None,
         }
     )
 
@@ -35,13 +47,13 @@ def for_agent(agent: Agent, scope: PluginScope) -> str:
     tools = "*" if agent.has_all_tools else ", ".join(map(scope.tool, agent.tools))
     return _block(
         {
-            "name": _scalar(agent.name),
-            "description": _scalar(agent.description),
-            "tools": _scalar(tools) if tools else "[]",
-            "model": agent.model and _scalar(agent.model),
+            "name": agent.name,
+            "description": agent.description,
+            "tools": tools or [],  # Without this key, the agent would have every tool.
+            "model": agent.model or None,
             "effort": agent.effort,
             "color": agent.color,
-            "skills": _list([scope.skill(name) for name in agent.skills]),
+            "skills": [scope.skill(name) for name in agent.skills] or None,
         }
     )
 
@@ -49,32 +61,37 @@ def for_agent(agent: Agent, scope: PluginScope) -> str:
 def for_output_style(style: OutputStyle) -> str:
     return _block(
         {
-            "name": _scalar(style.name),
-            "description": _scalar(style.description),
-            "keep-coding-instructions": "false" if style.replace_coding_instructions else "true",
-            "force-for-plugin": "true" if style.always else None,
+            "name": style.name,
+            "description": style.description,
+            "keep-coding-instructions": not style.replace_coding_instructions,
+            "force-for-plugin": style.always or None,
         }
     )
 
 
 def as_markdown(text: str) -> str:
-    """One paragraph."""
-    escaped = re.sub(r"[\\`*_\[\]<>&~|]|^[#+=-]", r"\\\g<0>", " ".join(text.split()))
-    return re.sub(r"^(\d+)([.)] )", r"\1\\\2", escaped)
+    """Escape the text so that it renders as one plain paragraph."""
+    one_line = " ".join(text.split())
+    escaped = re.sub(r"[\\`*_\[\]<>&~|]|^[#+=-]", r"\\\g<0>", one_line)
+    return re.sub(r"^(\d+)([.)] )", r"\1\\\2", escaped)  # "1. " would start a list.
 
 
-def _block(fields: dict[str, str | None]) -> str:
-    lines = (f"{key}: {value}".replace(": \n", ":\n") for key, value in fields.items() if value)
-    return "\n".join(["---", *lines, "---"])
-
-
-def _list(items: list[str]) -> str:
-    return "".join(f"\n  - {_scalar(item)}" for item in items)
+def _block(fields: dict[str, str | bool | list[str] | None]) -> str:
+    """Write the frontmatter, without the keys whose value is None."""
+    lines = ["---"]
+    for key, value in fields.items():
+        if isinstance(value, str):
+            lines.append(f"{key}: {_scalar(value)}")
+        elif isinstance(value, list) and value:
+            lines.append(f"{key}:")
+            lines += [f"  - {_scalar(item)}" for item in value]
+        elif value is not None:
+            lines.append(f"{key}: {json.dumps(value)}")
+    return "\n".join([*lines, "---"])
 
 
 def _scalar(text: str) -> str:
-    if re.fullmatch(r"[A-Za-z]([\w .,/-]*[\w.])?", text) and "---" not in text and text.lower() not in _YAML_WORDS:
+    if _PLAIN_SCALAR.fullmatch(text) and "---" not in text and text.lower() not in _YAML_WORDS:
         return text
-    # The host ends frontmatter at the first ---, even inside quotes. YAML forbids or folds the other characters.
-    unsafe = r"-(?=--)|[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]"
-    return re.sub(unsafe, lambda found: f"\\u{ord(found[0]):04x}", json.dumps(text, ensure_ascii=False))
+    quoted = json.dumps(text, ensure_ascii=False)
+    return _UNSAFE_IN_QUOTES.sub(lambda found: f"\\u{ord(found[0]):04x}", quoted)

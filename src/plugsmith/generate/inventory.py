@@ -1,4 +1,7 @@
-"""A plugin's parts, each with a line on what it does. The README, the wizard and plugin-explain show these."""
+"""Lists a plugin's parts, each with a line on what it does.
+
+The plugin's README, the wizard and plugin-explain show this list.
+"""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -26,7 +29,9 @@ _SUBJECTS = {
     "skill": "the skill {}",
 }
 
-# The files that a command is about to write, by their path in the plugin. None is for one that it removes.
+_LIST_SEPARATORS = {"run": " ", "only": " or ", "unless": " or "}
+
+# The files that a command is about to write, by their path in the plugin. None means a removal.
 Pending = Mapping[str, bytes | None]
 
 
@@ -38,7 +43,7 @@ class Item:
 
 
 def inventory(plugin: Plugin, name: str, wiring: Wiring, pending: Pending) -> list[Item]:
-    """Every kind of part is either a list in the wiring or a folder of Markdown files."""
+    """List the parts in the wiring, and the skills, agents and styles as they will be."""
     items = []
     for kind in KINDS.values():
         if kind.key in Wiring.model_fields:
@@ -51,36 +56,46 @@ def inventory(plugin: Plugin, name: str, wiring: Wiring, pending: Pending) -> li
 def by_heading(items: list[Item]) -> dict[str, list[Item]]:
     groups = {}
     for word, kind in KINDS.items():
-        if group := [item for item in items if item.kind == word]:
+        group = [item for item in items if item.kind == word]
+        if group:
             groups[f"{kind.noun[0].upper()}{kind.noun[1:]}s"] = group
     return groups
 
 
 def parts_of(kind: Kind, wiring: Wiring) -> list[Part]:
-    """Options and secrets share one list."""
-    parts = getattr(wiring, kind.key)
-    return [part for part in parts if not isinstance(part, Option) or part.secret == (kind.word == "secret")]
+    if kind.key == "options":  # Options and secrets share this list.
+        return [option for option in wiring.options if option.secret == (kind.word == "secret")]
+    return list(getattr(wiring, kind.key))
 
 
 def describe(part: Part) -> str:
-    """A sentence, followed by the values that it does not mention."""
-    values = {key: value for key, value in part.written().items() if key not in ("name", "title")}
+    """Say what the part does, and add in brackets the values that this does not mention."""
+    values = part.written()
+    for key in "name", "title":
+        values.pop(key, None)
+    sentence = _take_sentence(part, values)
+    rest = "; ".join(f"{key.replace('_', ' ')}: {_as_text(key, each)}" for key, each in values.items())
+    if sentence and rest:
+        return shortened(f"{sentence} ({rest})")
+    return shortened(sentence or rest)
+
+
+def _take_sentence(part: Part, values: dict[str, Any]) -> str:
+    """Word the part's main sentence, and remove from `values` those that need no further mention."""
+    if isinstance(part, Guard):
+        for key in "action", "message", "example":
+            values.pop(key, None)
+        guarded = _as_text(part.subject, values.pop(part.subject, ""))
+        return guard_sentence(part.action, part.subject, guarded)
+    if values.get("when") in MOMENTS:
+        return f"When {MOMENTS[values.pop('when')].hint}"
+    if "event" in values:
+        return f"At {values.pop('event')}"
+    if isinstance(part, Detector):
+        return "Logs the use of skills on this machine"
     if isinstance(part, Option):
         values.pop("secret", None)
-    if isinstance(part, Guard):
-        for key in ("action", "message", "example"):
-            values.pop(key, None)
-        lead = guard_sentence(part.action, part.subject, _as_text(part.subject, values.pop(part.subject, "")))
-    elif values.get("when") in MOMENTS:
-        lead = f"When {MOMENTS[values.pop('when')].hint}"
-    elif "event" in values:
-        lead = f"At {values.pop('event')}"
-    elif isinstance(part, Detector):
-        lead = "Logs the use of skills on this machine"
-    else:
-        lead = values.pop("description", "")
-    rest = "; ".join(f"{key.replace('_', ' ')}: {_as_text(key, value)}" for key, value in values.items())
-    return shortened(f"{lead} ({rest})" if lead and rest else lead or rest)
+    return str(values.pop("description", ""))
 
 
 def guard_sentence(action: str, subject: str, value: str) -> str:
@@ -99,40 +114,55 @@ def _as_text(key: str, value: Any) -> str:
     if isinstance(value, dict):
         return ", ".join(f"{name}={_as_text(name, each)}" for name, each in value.items())
     if isinstance(value, list):
-        return {"run": " ", "only": " or ", "unless": " or "}.get(key, ", ").join(_as_text("", each) for each in value)
-    return str(value).lower() if isinstance(value, bool) else str(value)
+        return _LIST_SEPARATORS.get(key, ", ").join(_as_text("", each) for each in value)
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value)
 
 
 def _file_items(kind: Kind, plugin: Plugin, plugin_name: str, pending: Pending) -> Iterator[Item]:
-    for path, name in sorted(_files(kind, plugin, pending).items(), key=lambda found: found[1]):
-        relative = path.relative_to(plugin.root).as_posix()
-        if relative not in pending:
-            source = plugin.read(path)
-        elif (content := pending[relative]) is not None:
-            source = Source(path, content.decode(errors="replace"))
-        else:
+    names = _existing_files(kind, plugin) | _pending_files(kind, plugin, pending)
+    for path, name in sorted(names.items(), key=lambda found: found[1]):
+        source = _read_as_planned(plugin, path, pending)
+        if source is None:
             continue
         fields = read_frontmatter(source).fields
         if kind.word == "skill" and str(fields["user-invocable"].value).lower() != "false":
             name = f"/{plugin_name}:{name}"
-        elif kind.word == "agent" and fields["name"].text:  # the host takes it in place of the file's name
+        elif kind.word == "agent" and fields["name"].text:
+            # Claude Code takes this in place of the file's name, and keeps the folders before it.
             name = ":".join([*name.split(":")[:-1], fields["name"].text])
         elif kind.word == "output-style":
             name = fields["name"].text or path.stem
         yield Item(kind.word, name, shortened(fields["description"].text))
 
 
-def _files(kind: Kind, plugin: Plugin, pending: Pending) -> dict[Path, str]:
-    """The kind's files, with the name of each part."""
-    folder = plugin.root / kind.key.replace("_", "-")
-    coming = [path for path in map(plugin.root.joinpath, pending) if path.suffix == ".md"]
+def _read_as_planned(plugin: Plugin, path: Path, pending: Pending) -> Source | None:
+    relative = path.relative_to(plugin.root).as_posix()
+    if relative not in pending:
+        return plugin.read(path)
+    content = pending[relative]
+    if content is None:
+        return None
+    return Source(path, content.decode(errors="replace"))
+
+
+def _existing_files(kind: Kind, plugin: Plugin) -> dict[Path, str]:
+    """Map the files of the skills, the agents or the output styles to the names that they imply."""
     if kind.word == "skill":
-        found = {each.path: each.name for each in (*plugin.skills, *plugin.commands)}
-        found |= {path: path.parent.name for path in coming if path == folder / path.parent.name / SKILL_FILE}
-        folder = plugin.root / "commands"
-    elif kind.word == "agent":
-        found = {each.path: each.name for each in plugin.agents}
-    else:
-        found = {path: path.stem for path in offered_styles(plugin).values()}
-    below = [path for path in coming if path.is_relative_to(folder)]
-    return found | {path: ":".join(path.relative_to(folder).with_suffix("").parts) for path in below}
+        return {each.path: each.name for each in (*plugin.skills, *plugin.commands)}
+    if kind.word == "agent":
+        return {each.path: each.name for each in plugin.agents}
+    return {path: path.stem for path in offered_styles(plugin).values()}
+
+
+def _pending_files(kind: Kind, plugin: Plugin, pending: Pending) -> dict[Path, str]:
+    """Do the same for the files that the running command writes."""
+    folder = "commands" if kind.word == "skill" else kind.key.replace("_", "-")
+    names = {}
+    for path in map(Path, pending):
+        if kind.word == "skill" and path == Path("skills", path.parent.name, SKILL_FILE):
+            names[plugin.root / path] = path.parent.name
+        elif path.suffix == ".md" and path.is_relative_to(folder):
+            names[plugin.root / path] = ":".join(path.relative_to(folder).with_suffix("").parts)
+    return names

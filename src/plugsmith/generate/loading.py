@@ -1,4 +1,8 @@
-"""Reads a `Project` from the disk, with its team template."""
+"""Reads a `Project` from the disk, and fetches its team template.
+
+The lock "pins" the template to one commit. In a marketplace one plugin, the "carrier", may run the
+parts that the template requires for all the others, which then follow its commit.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -16,15 +20,16 @@ from plugsmith.team.carrier import (
     Carrier,
     is_portable,
 )
-from plugsmith.team.marketplace import SETTINGS, carrier_folder, workspace_of
-from plugsmith.team.source import TemplateSource, parse_source
+from plugsmith.team.marketplace import SETTINGS, carrier_folder, inherited_template, workspace_of
+from plugsmith.team.source import TemplateSource, parse_source, without_credentials
 from plugsmith.team.template import Team, load_team
 
+# Fetches a team template at a commit, or at its latest for None.
 Loader = Callable[[TemplateSource, str | None], Team]
 
 
 def read_project(root: Path) -> Project:
-    """The project without its team template. A hand-written plugin gets an empty wiring."""
+    """Read the project without its team template. A hand-written plugin gets an empty wiring."""
     root = root.resolve()
     lock = read_lock(root)
     if (root / WIRING).exists():
@@ -32,49 +37,83 @@ def read_project(root: Path) -> Project:
         text = yamlfile.read_bytes(root / WIRING, shown(root / WIRING))
     elif lock:
         fix = f"Restore it from git. To start over, delete {LOCK} too."
-        raise UserError("is missing, and with it every guard.", where=shown(root / WIRING), fix=fix, status=1)
+        what = "is missing, and with it every guard."
+        raise UserError(what, where=shown(root / WIRING), fix=fix, status=1)
     else:
         text = EMPTY_WIRING
     return Project(root, read_despite_conflicts(root).name, text, lock or Lock())
 
 
 def open_project(root: Path, load: Loader = load_team, carrier: Project | None = None) -> Project:
-    """The project with its team template at the pinned commit. `carrier` stands for the one on the disk."""
+    """Read the project with its team template at the pinned commit.
+
+    A command that also changes the carrier passes it as it is to be.
+    """
     project = read_project(root)
-    source, pin = project.named_template(), project.lock.template
+    source = named_template(project)
+    pin = project.lock.template
     if pin and source != parse_source(pin.source, project.root):
+        flag = "--upgrade" if source else "--no-template"
         raise UserError(
             f"the plugin is pinned to the team template {pin.source}, and this no longer says so.",
             where=project.document.where(("template",)),
-            fix=f"Put it back, or run plugin-sync {'--upgrade' if source else '--no-template'}.",
+            fix=f"Put it back, or run plugin-sync {flag}.",
             status=1,
         )
     if not source:
         return project
-    return project.following(team_at(project.root, source, pin.commit if pin else None, load, carrier))
+    commit = pin.commit if pin else None
+    return project.with_team(team_at(project.root, source, commit, load, carrier))
+
+
+def named_template(project: Project) -> TemplateSource | None:
+    """Return the template that plugin.yaml names, or else the marketplace's."""
+    named = project.own.template
+    # A carrier always follows its marketplace.
+    if not named or project.root == carrier_folder(project.workspace):
+        return inherited_template(project.workspace)
+    if without_credentials(named) != named:
+        raise UserError(
+            "the template's URL holds credentials.",
+            where=project.document.where(("template",)),
+            fix="Remove them; git's credential helper or an SSH key can supply them.",
+        )
+    return parse_source(named, project.root)
 
 
 def team_at(
     root: Path, source: TemplateSource, commit: str | None, load: Loader, carrier: Project | None = None
 ) -> Team:
-    """The team template, as it applies to the plugin at `root`. A member takes its carrier's commit."""
+    """Load the team template as it applies to the plugin at `root`."""
     workspace = workspace_of(root)
-    folder = carrier_folder(workspace) if workspace != root else None
-    if root == (carrier.root if carrier else folder):
+    carrier_root = None
+    if carrier:
+        carrier_root = carrier.root
+    elif workspace != root:
+        carrier_root = carrier_folder(workspace)
+    if root == carrier_root:
         return replace(load(source, commit), is_carrier=True)
-    if folder and not carrier:
+    if carrier_root and not carrier:
         carrier = open_carrier(workspace, load)
     if not carrier or not carrier.team:
         return load(source, commit)
-    is_alike = carrier.team.source == source
-    team = carrier.team if is_alike else load(source, commit)
+    team = carrier.team if carrier.team.source == source else load(source, commit)
+    return replace(team, carrier=_describe_carrier(carrier, source), is_carrier=False)
+
+
+def _describe_carrier(carrier: Project, member_source: TemplateSource) -> Carrier:
+    """Collect the parts that the carrier can run in the place of a member with this template."""
+    assert carrier.team
     carried = {}
     for key in HOOKED_PARTS:
-        # Equal words mean an equal part only if they name no file, or one that comes from the same template.
-        required = getattr(team.policy.require, key) if is_alike else []
-        carried[key] = [part for part in getattr(carrier.declared, key) if part in required or is_portable(part)]
-    seen = Carrier(carrier.name, carrier.root, carrier.team.source, Wiring().model_copy(update=carried))
-    return replace(team, carrier=seen, is_carrier=False)
+        # Two parts that read alike do the same only if they name no file, or the same template's.
+        required = []
+        if carrier.team.source == member_source:
+            required = getattr(carrier.team.policy.require, key)
+        parts = getattr(carrier.declared, key)
+        carried[key] = [part for part in parts if part in required or is_portable(part)]
+    wiring = Wiring().model_copy(update=carried)
+    return Carrier(carrier.name, carrier.root, carrier.team.source, wiring)
 
 
 def open_carrier(workspace: Path, load: Loader) -> Project | None:

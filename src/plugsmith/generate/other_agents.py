@@ -1,7 +1,10 @@
-"""Codex's and Copilot's own manifests and hooks files. A plugin without generated hooks needs neither."""
+"""Adds the manifests and hooks files for Codex and Copilot CLI to the files that a plugin gets.
+
+Both agents can read Claude Code's manifest, so a plugin needs these only if it has generated hooks.
+The author may have written such a manifest already. Then their keys stay, and ours are merged in.
+"""
 
 import contextlib
-import math
 import os
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,8 +13,8 @@ from typing import Any
 from plugsmith import jsontext
 from plugsmith.compile.agent_entries import agent_entries
 from plugsmith.errors import UserError
+from plugsmith.generate.hook_copies import EventGroups, copy_groups, matcher_groups
 from plugsmith.generate.project import Project
-from plugsmith.host.hooks import HookTable
 from plugsmith.host.other_agents import (
     AGENT_PLUGINS_SCHEMA,
     AGENTS,
@@ -22,191 +25,175 @@ from plugsmith.host.other_agents import (
     OtherAgent,
 )
 from plugsmith.host.plugin import HOOKS_FILE, OVERRIDE_FILE
-from plugsmith.layout import COMPILED_RULES, RUNTIME
+from plugsmith.layout import COMPILED_RULES
 from plugsmith.sync.conflicts import our_side
-from plugsmith.sync.files import Entry, Shared, Wanted, json_text, read
+from plugsmith.sync.files import Entry, Shared, Wanted, hook_entry, json_text, read
 from plugsmith.sync.merge import record
 
-# An agent that has a manifest of its own reads nothing of Claude Code's.
+# An agent that has a manifest of its own reads nothing of Claude Code's, so these are repeated.
 _COPIED = ("name", "version", "description", "skills", "commands", "agents", "mcpServers", "lspServers")
-_KINDS: dict[str, type] = {
-    **dict.fromkeys(("type", "command", "url", "statusMessage"), str),
-    "async": bool,
-    "headers": dict,
-    "allowedEnvVars": list,
-}
-_ROOT_MANIFEST = "plugin.json"
-_MOST_SECONDS = 24 * 60 * 60
 
-Hooks = list[tuple[str, dict[str, Any]]]  # each matcher group after its event
+_ROOT_MANIFEST = "plugin.json"
 
 
 def with_other_agents(project: Project, manifest: dict[str, Any], wanted: Wanted) -> Wanted:
+    """`manifest` is Claude Code's, as it will be after the running command."""
+    manifest = {"name": project.name} | manifest
+    manifest |= _skills_key(project, manifest) | _commands_key(manifest)
     shared = dict(wanted.shared)
-    manifest = {"name": project.name} | manifest | _with_default_skills(project, manifest) | _own_commands(manifest)
     for agent in AGENTS.values():
-        path = _manifest_path(project, agent)
-        found = _on_disk(project, path)
-        ours = {entry.place[0] for entry in project.lock.shared.get(path, ())}
-        if not ours and agent.hooks_file in str(found.get("hooks")):  # we wrote it, and the lock was lost
-            ours = {key for key in found if key == "hooks" or (key in _COPIED and found[key] == manifest.get(key))}
-        authors_keys = found.keys() - ours
-        own_hooks = _own_hooks(project, agent, found)
-        entries = list(_copied_entries(manifest, authors_keys))
-        if COMPILED_RULES in wanted.managed:
-            copies = [] if own_hooks else list(_fit_for(agent, _hand_written_hooks(project, wanted)))
-            shared[agent.hooks_file] = _hooks_file(project, agent, copies)
-            shared[path] = Shared([*entries, _hooks_entry(agent, own_hooks)])
-        elif ours and (authors_keys or own_hooks):  # the last hook is gone, and the author's manifest stays whole
-            entries += [Entry(("hooks",), own_hooks, is_derived=True)] if own_hooks else []
-            shared[path] = Shared(entries)
-    standard = _on_disk(project, _ROOT_MANIFEST)
-    if AGENT_PLUGINS_SCHEMA in str(standard.get("$schema")):
-        shared |= _for_standard_manifest(project, standard, wanted)
+        shared |= _files_for(agent, project, manifest, wanted)
+    root_manifest = _read_object(project, _ROOT_MANIFEST)
+    if _follows_standard(root_manifest):
+        shared |= _files_for_standard(project, root_manifest, wanted)
     return replace(wanted, shared=shared)
 
 
-def _for_standard_manifest(project: Project, standard: dict[str, Any], wanted: Wanted) -> dict[str, Shared]:
-    """Under a manifest of the Agent Plugins standard, each agent seeks hooks in a place of its own."""
-    extension: Any = standard
+def _files_for(agent: OtherAgent, project: Project, manifest: dict[str, Any], wanted: Wanted) -> dict[str, Shared]:
+    path = _manifest_path(project, agent)
+    found = _read_object(project, path)
+    our_keys = {entry.place[0] for entry in project.lock.shared.get(path, ())}
+    if not our_keys and agent.hooks_file in str(found.get("hooks")):
+        # We wrote this manifest, and the lock was lost.
+        our_keys = {key for key in _COPIED if key in found and found[key] == manifest.get(key)}
+        our_keys.add("hooks")
+    authors_keys = found.keys() - our_keys
+    authors_hooks = _authors_hooks(project, agent, found)
+    entries = list(_copied_entries(manifest, authors_keys))
+    if COMPILED_RULES in wanted.managed:
+        return {
+            agent.hooks_file: _hooks_file(project, agent, wanted, has_own=bool(authors_hooks)),
+            path: Shared([*entries, _hooks_entry(agent, authors_hooks)]),
+        }
+    if not our_keys or not (authors_keys or authors_hooks):
+        return {}
+    # Our last hook is gone. The manifest stays whole, since the author has written into it too.
+    if authors_hooks:
+        entries.append(Entry(("hooks",), authors_hooks, is_derived=True))
+    return {path: Shared(entries)}
+
+
+def _follows_standard(manifest: dict[str, Any]) -> bool:
+    return AGENT_PLUGINS_SCHEMA in str(manifest.get("$schema"))
+
+
+def _files_for_standard(project: Project, manifest: dict[str, Any], wanted: Wanted) -> dict[str, Shared]:
+    """Under a manifest of the Agent Plugins standard, each agent looks for hooks in another place."""
+    extension = manifest
     for key in CODEX_EXTENSION:
         extension = extension[key] if isinstance(extension.get(key), dict) else {}
-    own_hooks = _own_hooks(project, CODEX, extension)
+    codex_hooks = _authors_hooks(project, CODEX, extension)
     place = (*CODEX_EXTENSION, "hooks")
     if COMPILED_RULES not in wanted.managed:
-        keeps_own = own_hooks and _ROOT_MANIFEST in project.lock.shared
-        return {_ROOT_MANIFEST: Shared([Entry(place, own_hooks, is_derived=True)])} if keeps_own else {}
-    by_hand = _hand_written_hooks(project, wanted)
-    written = project.lock.shared.get(COPILOT_EXTENSION_HOOKS, ())
-    for_copilot = _groups_in(_on_disk(project, COPILOT_EXTENSION_HOOKS).get("hooks"))
-    has_own = any(record(Entry(("hooks", event), group, listed=True)) not in written for event, group in for_copilot)
+        if codex_hooks and _ROOT_MANIFEST in project.lock.shared:
+            return {_ROOT_MANIFEST: Shared([Entry(place, codex_hooks, is_derived=True)])}
+        return {}
+    copilot_hooks = _unrecorded_groups(project, COPILOT_EXTENSION_HOOKS)
     return {
-        _ROOT_MANIFEST: Shared([replace(_hooks_entry(CODEX, own_hooks), place=place)]),
-        CODEX.hooks_file: _hooks_file(project, CODEX, [] if own_hooks else list(_fit_for(CODEX, by_hand))),
-        COPILOT_EXTENSION_HOOKS: _hooks_file(project, COPILOT, [] if has_own else list(_fit_for(COPILOT, by_hand))),
+        _ROOT_MANIFEST: Shared([replace(_hooks_entry(CODEX, codex_hooks), place=place)]),
+        CODEX.hooks_file: _hooks_file(project, CODEX, wanted, has_own=bool(codex_hooks)),
+        COPILOT_EXTENSION_HOOKS: _hooks_file(project, COPILOT, wanted, has_own=bool(copilot_hooks)),
     }
 
 
-def _with_default_skills(project: Project, manifest: dict[str, Any]) -> dict[str, Any]:
-    """Claude Code reads the folders under `skills` beside skills/, and the other agents in its place."""
-    named = manifest.get("skills") or []
-    named = named if isinstance(named, list) else [named]
-    if not named or any(project.plugin.locate(str(each)) == project.root / "skills" for each in named):
+def _skills_key(project: Project, manifest: dict[str, Any]) -> dict[str, Any]:
+    """Add skills/ to the folders under `skills`. Only Claude Code reads it without being told."""
+    named = _as_list(manifest.get("skills"))
+    folders = [project.plugin.locate(str(each)) for each in named]
+    if not named or project.root / "skills" in folders:
         return {}
     return {"skills": ["./skills/", *named]}
 
 
-def _own_commands(manifest: dict[str, Any]) -> dict[str, Any]:
-    """Without the command for an override, which only Claude Code can serve."""
+def _commands_key(manifest: dict[str, Any]) -> dict[str, Any]:
+    """Leave out our command for lifting a guard, which only works in Claude Code."""
+    ours = f"./{OVERRIDE_FILE}"
     named = manifest.get("commands")
     if isinstance(named, dict):
-        return {"commands": {name: each for name, each in named.items() if each != {"source": f"./{OVERRIDE_FILE}"}}}
+        return {"commands": {name: each for name, each in named.items() if each != {"source": ours}}}
     if named:
-        listed = named if isinstance(named, list) else [named]
-        return {"commands": [each for each in listed if each != f"./{OVERRIDE_FILE}"]}
+        return {"commands": [each for each in _as_list(named) if each != ours]}
     return {}
 
 
 def _manifest_path(project: Project, agent: OtherAgent) -> str:
-    """The one that the agent reads, so that ours hides no author's. One at the root may be meant for something else."""
-    path = next((each for each in agent.manifests if os.path.lexists(project.root / each)), agent.manifest)
+    """Choose the manifest that the agent reads now, so that a new one does not hide the author's."""
+    existing = (each for each in agent.manifests if os.path.lexists(project.root / each))
+    path = next(existing, agent.manifest)
     if path != _ROOT_MANIFEST:
         return path
-    found = _on_disk(project, path)
-    takes_hooks = AGENT_PLUGINS_SCHEMA not in str(found.get("$schema"))
-    is_the_agents = found.get("name") == project.name and not (project.root / path).is_symlink()
-    return path if is_the_agents and takes_hooks else agent.manifest
+    # A plugin.json at the top may be meant for some other tool.
+    found = _read_object(project, path)
+    is_this_plugins = found.get("name") == project.name and not (project.root / path).is_symlink()
+    if is_this_plugins and not _follows_standard(found):
+        return path
+    return agent.manifest
 
 
 def _copied_entries(manifest: dict[str, Any], authors_keys: set[str]) -> Iterator[Entry]:
-    """What the author has written for this agent alone stays as it is, but for the version."""
+    """Repeat Claude Code's keys. Of those that the author gave this agent, only the version changes."""
     for key in _COPIED:
         if manifest.get(key) is not None and (key == "version" or key not in authors_keys):
             yield Entry((key,), manifest[key], is_derived=key == "version")
 
 
-def _own_hooks(project: Project, agent: OtherAgent, found: dict[str, Any]) -> list[Any]:
-    """The hooks that the author has for this agent alone. Our file stands in for those of Claude Code's."""
+def _authors_hooks(project: Project, agent: OtherAgent, manifest: dict[str, Any]) -> list[Any]:
+    """List what the agent's manifest has under `hooks`, less our file and those of Claude Code."""
     covered = {project.root / HOOKS_FILE, project.root / agent.hooks_file}
     covered |= {file.source.path for file in project.plugin.hook_files}
-    named = found.get("hooks") or []
     return [
         each
-        for each in (named if isinstance(named, list) else [named])
+        for each in _as_list(manifest.get("hooks"))
         if not isinstance(each, str) or project.plugin.locate(each) not in covered
     ]
 
 
-def _hooks_entry(agent: OtherAgent, own_hooks: list[Any]) -> Entry:
-    """Where the manifest cannot name the author's hooks beside ours, that is a conflict for them to settle."""
+def _hooks_entry(agent: OtherAgent, authors_hooks: list[Any]) -> Entry:
+    """Name our hooks file in the manifest. If the author's cannot stay beside it, that conflicts."""
     ours = f"./{agent.hooks_file}"
-    if agent.takes_hooks_list and all(isinstance(each, str) for each in own_hooks):
-        return Entry(("hooks",), [*own_hooks, ours], is_derived=True)
-    return Entry(("hooks",), ours, is_derived=not own_hooks)
+    if agent.takes_hooks_list and all(isinstance(each, str) for each in authors_hooks):
+        return Entry(("hooks",), [*authors_hooks, ours], is_derived=True)
+    return Entry(("hooks",), ours, is_derived=not authors_hooks)
 
 
-def _hooks_file(project: Project, agent: OtherAgent, copies: Hooks) -> Shared:
-    ours = [(event, group) for event, groups in agent_entries(project.rules, agent).items() for group in groups]
-    entries = [Entry(("hooks", event), group, listed=True) for event, group in [*ours, *copies]]
-    # Without any, the file must still exist, or the manifest would name a missing one.
-    return Shared(entries or [Entry(("description",), f"{agent.title} can run none of the plugin's hooks.")])
+def _hooks_file(project: Project, agent: OtherAgent, wanted: Wanted, *, has_own: bool) -> Shared:
+    """Hand-written hooks are copied too, unless the agent `has_own` hooks by the author."""
+    groups = list(matcher_groups(agent_entries(project.rules, agent)))
+    if not has_own:
+        groups += copy_groups(agent, _claude_code_groups(project, wanted))
+    if not groups:  # The file must still exist, since the manifest names it.
+        return Shared([Entry(("description",), f"{agent.title} can run none of the plugin's hooks.")])
+    return Shared([hook_entry(event, group) for event, group in groups])
 
 
-def _hand_written_hooks(project: Project, wanted: Wanted) -> Hooks:
-    """The author's and the team template's, as Claude Code's hooks will be after this command."""
-    hooks = [(str(entry.place[1]), entry.value) for entry in wanted.shared[HOOKS_FILE].entries]
-    written = project.lock.shared.get(HOOKS_FILE, ())
-    others = [table.events.value for table in project.plugin.hook_tables if not _is_default_file(project, table)]
-    for table in (_on_disk(project, HOOKS_FILE).get("hooks"), *others):
-        for event, group in _groups_in(table):
-            is_known = (event, group) in hooks or record(Entry(("hooks", event), group, listed=True)) in written
-            if not is_known:
-                hooks.append((event, group))
-    return [(event, group) for event, group in hooks if isinstance(group, dict)]
+def _claude_code_groups(project: Project, wanted: Wanted) -> EventGroups:
+    """List Claude Code's matcher groups as they will be after the running command."""
+    groups = [(str(entry.place[1]), entry.value) for entry in wanted.shared[HOOKS_FILE].entries]
+    hand_written = _unrecorded_groups(project, HOOKS_FILE)
+    for table in project.plugin.hook_tables:
+        if table.events.source.path != project.root / HOOKS_FILE:
+            hand_written += matcher_groups(table.events.value)
+    for each in hand_written:
+        if each not in groups:
+            groups.append(each)
+    return groups
 
 
-def _groups_in(table: object) -> Iterator[tuple[str, Any]]:
-    for event, groups in table.items() if isinstance(table, dict) else ():
-        for group in groups if isinstance(groups, list) else ():
-            yield event, group
+def _unrecorded_groups(project: Project, path: str) -> EventGroups:
+    """List the matcher groups in a hooks file that the lock does not know as ours."""
+    recorded = project.lock.shared.get(path, ())
+    groups = matcher_groups(_read_object(project, path).get("hooks"))
+    return [(event, group) for event, group in groups if record(hook_entry(event, group)) not in recorded]
 
 
-def _is_default_file(project: Project, table: HookTable) -> bool:
-    return table.events.source.path == project.root / HOOKS_FILE
+def _as_list(value: Any) -> list[Any]:
+    if isinstance(value, list):
+        return value
+    return [value] if value else []
 
 
-def _fit_for(agent: OtherAgent, hooks: Hooks) -> Iterator[tuple[str, dict[str, Any]]]:
-    for event, group in hooks:
-        handlers = group.get("hooks")
-        if event in agent.events and isinstance(handlers, list):
-            kept = [_copy(agent, event, handler) for handler in handlers if can_run(agent, handler)]
-            if kept:
-                matcher = {"matcher": group["matcher"]} if isinstance(group.get("matcher"), str) else {}
-                yield event, matcher | {"hooks": kept}
-
-
-def can_run(agent: OtherAgent, handler: object) -> bool:
-    """Whether the agent would run a hand-written handler as it is meant. Over some, Codex drops the whole file."""
-    if not isinstance(handler, dict) or handler.get("type") not in agent.handler_types:
-        return False
-    work = handler.get("command" if handler["type"] == "command" else "url")
-    if not isinstance(work, str) or RUNTIME in work.replace("\\", "/"):
-        return False
-    return handler.keys().isdisjoint(("if", "args", "asyncRewake"))
-
-
-def _copy(agent: OtherAgent, event: str, handler: dict[str, Any]) -> dict[str, Any]:
-    """Without the values over which Codex would drop the file, and with it the guards."""
-    copy = {key: value for key, value in handler.items() if isinstance(value, _KINDS.get(key, ()))}
-    if isinstance(handler.get("timeout"), int | float) and handler["timeout"] > 0:
-        copy["timeout"] = math.ceil(min(handler["timeout"], agent.most_seconds.get(event, _MOST_SECONDS)))
-    if handler.get("onFailure") == "block" and event == "PreToolUse":
-        copy["onFailure"] = "block"
-    return copy
-
-
-def _on_disk(project: Project, path: str) -> dict[str, Any]:
-    """The plan reports a file that cannot be read."""
+def _read_object(project: Project, path: str) -> dict[str, Any]:
+    """Read a JSON file. One that is missing or broken counts as empty, and the plan reports it."""
     with contextlib.suppress(UserError):
         content = our_side(read(project.root / path) or b"{}")
         data: dict[str, Any] = jsontext.parse(json_text(content, project.root / path)).value

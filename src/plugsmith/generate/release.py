@@ -1,147 +1,153 @@
-"""The host serves an installed plugin from its cache until the version rises."""
+"""Finds out whether a plugin's users would miss a change.
+
+Claude Code serves an installed plugin from its cache until the version rises. A version counts as
+"released" once somebody can have it: it has been committed, or it is installed on this machine.
+A file is "shipped" if it matters to users, unlike a README or a test.
+"""
 
 import contextlib
 import os
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from plugsmith import jsontext
-from plugsmith.errors import UserError, shown
+from plugsmith.errors import UserError
 from plugsmith.generate.project import Project
 from plugsmith.git import git
 from plugsmith.host.installed import recorded_copies
 from plugsmith.host.marketplace import CATALOG
 from plugsmith.host.other_agents import AGENTS
-from plugsmith.host.plugin import MANIFEST
+from plugsmith.host.plugin import MANIFEST, Plugin
 from plugsmith.layout import is_shipped
-from plugsmith.sync.conflicts import conflict_sides, edit_sides
-from plugsmith.sync.files import Change, digest, file_digest, json_text, read
-from plugsmith.sync.history import recent_versions, recorded_releases
-from plugsmith.sync.lock import Lock
-from plugsmith.team.listing import follow_manifest
+from plugsmith.sync.files import Change, digest, file_digest, json_text
+from plugsmith.sync.history import changed_since, recent_commits
+from plugsmith.team.marketplace import workspace_of
 
 
 def release_notes(project: Project, changes: Sequence[Change]) -> list[str]:
-    version = project.plugin.manifest["version"].value
-    reaches_users = any(change.is_write and _is_shipped(project, change.path) for change in changes)
-    if version and reaches_users and _is_released(project, version):
-        return [f"Those who have {version} installed get this only when the version rises:\n  plugin-sync --bump"]
+    """Advise a new version if the command changes a shipped file of a released plugin."""
+    written = [change.path for change in changes if change.is_write]
+    if any(_is_shipped(project, path) for path in written) and is_released(project.plugin, _version(project)):
+        return [_bump_advice(project)]
     return []
 
 
-def _is_released(project: Project, version: object) -> bool:
-    """Whether anybody can have this version: it has been committed, or it is installed on this machine."""
-    path = project.root / MANIFEST
-    if not path.exists():  # the version is in a marketplace's entry, which is there to be installed
+def hand_edit_notes(project: Project) -> list[str]:
+    """Advise a new version if shipped files have been edited since the present one was released."""
+    edited = edited_since_release(project)
+    if not edited:
+        return []
+    subject = f"{edited[0]} has"
+    if len(edited) > 1:
+        subject = f"{edited[0]} and {len(edited) - 1} more have"
+    return [f"{subject} changed since the release. {_bump_advice(project)}"]
+
+
+def is_released(plugin: Plugin, version: object) -> bool:
+    if not version:  # Claude Code then goes by the git commit.
+        return False
+    if _installed_copies(plugin.name, version):
         return True
-    for key, copies in recorded_copies().items():
-        if key.partition("@")[0] == project.name and any(copy["version"].value == version for copy in copies):
-            return True
-    return any(_version_in(content, path) == version for content in recent_versions(path))
+    if not (plugin.root / MANIFEST).exists():  # The version stands in the marketplace's entry.
+        return bool(recent_commits(workspace_of(plugin.root) / CATALOG))
+    return _release_commit(plugin.root, version) is not None
 
 
-def _version_in(manifest: bytes, path: Path) -> object:
-    try:
-        data = jsontext.parse(json_text(manifest, path)).value
-    except UserError:  # it was committed broken
-        return None
-    return data.get("version") if isinstance(data, dict) else None
+def edited_since_release(project: Project) -> list[str]:
+    """List the shipped files that differ from what users of the present version may have."""
+    version = _version(project)
+    if not version:
+        return []
+    paths: set[str] = set()
+    commit = _release_commit(project.root, version)
+    if commit:
+        paths.update(changed_since(project.root, commit))
+    for copy in _installed_copies(project.name, version):
+        if copy.is_dir():
+            paths.update(_differences(project, copy))
+    shipped = [path for path in paths if is_shipped(path, project.own_files)]
+    return sorted(path for path in shipped if not _is_litter(path))
 
 
 def content_digest(project: Project, changes: Sequence[Change]) -> str:
-    """A hash of what users would get after the changes, the version aside."""
+    """Hash what users would get after the changes, apart from the version."""
     root = project.root
-    contents: dict[Path, bytes | None] = {path: path.read_bytes() for path in _files(root) if path.is_file()}
+    contents: dict[Path, bytes | None] = {path: path.read_bytes() for path in _list_files(root)}
     contents |= {change.path: change.after for change in changes}
-    for name in (MANIFEST, *(each for agent in AGENTS.values() for each in agent.manifests)):
-        if manifest := contents.get(root / name):
-            with contextlib.suppress(ValueError):  # another agent's may be its author's, and broken
-                contents[root / name] = jsontext.remove(manifest.decode(), ("version",)).encode()
-    hashes = [
-        (path.relative_to(root).as_posix(), file_digest(path, content))
-        for path, content in contents.items()
-        if content is not None and _is_shipped(project, path)
-    ]
+    manifests = {MANIFEST}.union(*(agent.manifests for agent in AGENTS.values()))
+    hashes = []
+    for path, content in contents.items():
+        if content is None or not _is_shipped(project, path):
+            continue
+        if project.relative(path) in manifests:
+            with contextlib.suppress(ValueError):  # A hand-written one may be broken.
+                content = jsontext.remove(content.decode(), ("version",)).encode()
+        hashes.append((project.relative(path), file_digest(path, content)))
     return digest(repr(sorted(hashes)).encode())
 
 
-def with_listing(project: Project, changes: list[Change], lock: Lock) -> tuple[list[Change], Lock]:
-    """The changes and the lock, once the plugin's entry in its marketplace follows the manifest."""
-    written = {change.path: change.after for change in changes if change.is_write}
-    path, manifest_path = project.workspace / CATALOG, project.root / MANIFEST
-    catalog = written.get(path) or read(path)
-    manifest = project.plugin.manifest.value
-    if content := written.get(manifest_path):
-        manifest = jsontext.parse(json_text(content, manifest_path)).value
-    if (
-        catalog is None
-        or not isinstance(manifest, dict)
-        or (project.workspace == project.root and CATALOG in lock.managed)
-    ):
-        return changes, lock
-    after, listing = follow_manifest(catalog, manifest, lock.listing, project.workspace, project.root)
-    if after != catalog:
-        changes = [*(change for change in changes if change.path != path), Change(path, read(path), after)]
-    return changes, lock.model_copy(update={"listing": listing})
+def _version(project: Project) -> object:
+    return project.plugin.manifest["version"].value
 
 
-def competing_versions(root: Path) -> list[str]:
-    """The versions of the two sides of a merge, the higher last, if plugsmith gave the manifest both."""
-    sides = conflict_sides(read(root / MANIFEST) or b"")
-    if not sides:
-        return []
-    try:
-        versions = {str(jsontext.parse(json_text(side, root / MANIFEST)).value.get("version")) for side in sides}
-    except UserError:  # the plan says what to do about such a conflict
-        return []
-    if len(versions) < 2 or not versions <= {release.version for release in recorded_releases(root)}:
-        return []
-    return sorted(versions, key=lambda version: [int(number) for number in re.findall(r"\d{1,18}", version)])
+def _bump_advice(project: Project) -> str:
+    advice = f"Those who have {_version(project)} installed get this only when the version rises:"
+    return f"{advice}\n  plugin-sync --bump"
 
 
-def manifest_with_version(root: Path, version: str) -> str:
-    def put(side: bytes) -> bytes:
-        return jsontext.put(json_text(side, root / MANIFEST), ("version",), version).encode()
-
-    return edit_sides((root / MANIFEST).read_bytes(), put).decode()
-
-
-def next_version(root: Path, version: object, level: str = "patch") -> str:
-    """A patch raises the last number: 1.2.9 gives 1.2.10, and 2.0.0-rc.1 gives 2.0.0-rc.2."""
-    if level != "patch":
-        return _next_series(root, version, level)
-    found = re.fullmatch(r"(.*?)(\d{1,18})(\+.*)?", version) if isinstance(version, str) else None
-    if not found:
-        fix = "Raise the version by hand, or write one such as 1.0.0."
-        raise UserError(f"the version {version} ends in no number to raise.", where=shown(root / MANIFEST), fix=fix)
-    return f"{found[1]}{int(found[2]) + 1}"
+def _release_commit(root: Path, version: object) -> str | None:
+    """Find the first commit in which the manifest has this version."""
+    path = root / MANIFEST
+    for commit, content in reversed(recent_commits(path).items()):
+        with contextlib.suppress(UserError):  # It was committed broken.
+            if jsontext.parse(json_text(content, path)).value.get("version") == version:
+                return commit
+    return None
 
 
-def _next_series(root: Path, version: object, level: str) -> str:
-    """A minor bump of 1.2.9 gives 1.3.0, and so does one of its pre-release 1.3.0-rc.1."""
-    found = re.fullmatch(r"(v?)(\d{1,18}(?:\.\d{1,18})+)(-[^+]+)?(\+.*)?", str(version))
-    if not found:
-        fix = "Raise the version by hand, or write one such as 1.0.0."
-        raise UserError(f"the version {version} has no {level} number to raise.", where=shown(root / MANIFEST), fix=fix)
-    numbers = [int(number) for number in found[2].split(".")]
-    length = 1 if level == "major" else 2
-    kept, zeroed = numbers[:length], numbers[length:]
-    if not found[3] or any(zeroed):
-        kept[-1] += 1
-    return found[1] + ".".join(map(str, kept + [0] * len(zeroed)))
+def _installed_copies(name: str, version: object) -> list[Path]:
+    """List the folders in which Claude Code keeps this version of the plugin on this machine."""
+    folders = []
+    for key, copies in recorded_copies().items():
+        for copy in copies:
+            if key.partition("@")[0] == name and copy["version"].value == version:
+                folders.append(Path(copy["installPath"].text))
+    return folders
 
 
-def _files(root: Path) -> list[Path]:
-    """In a repository, those that git would commit."""
+def _differences(project: Project, copy: Path) -> list[str]:
+    """List the files that differ between the plugin and an installed copy of it."""
+    different = []
+    for path in _list_files(project.root):
+        installed = copy / project.relative(path)
+        ours = file_digest(path, path.read_bytes())
+        if not installed.is_file() or file_digest(path, installed.read_bytes()) != ours:
+            different.append(project.relative(path))
+    # The copy gains files of its own in use, so only a missing skill or agent counts as deleted.
+    for folder in "skills", "commands", "agents":
+        for installed in (copy / folder).rglob("*.md"):
+            relative = installed.relative_to(copy).as_posix()
+            if not (project.root / relative).exists():
+                different.append(relative)
+    return different
+
+
+def _is_litter(relative: str) -> bool:
+    """Say whether a tool has left this file, where no .gitignore keeps it out."""
+    return not {"__pycache__", ".DS_Store"}.isdisjoint(relative.split("/"))
+
+
+def _list_files(root: Path) -> list[Path]:
+    """List the plugin's files. In a repository, those that git ignores are left out."""
     if not root.exists():
         return []
     listed = git("-C", root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    if listed.returncode or not listed.stdout:
-        return [path for path in root.rglob("*") if not {".git", "__pycache__"} & set(path.parts)]
-    return [root / os.fsdecode(name) for name in listed.stdout.split(b"\0") if name]
+    if listed.returncode == 0 and listed.stdout:
+        paths = [root / os.fsdecode(name) for name in listed.stdout.split(b"\0") if name]
+    else:
+        paths = [path for path in root.rglob("*") if not {".git", "__pycache__"} & set(path.parts)]
+    return [path for path in paths if path.is_file()]
 
 
 def _is_shipped(project: Project, path: Path) -> bool:
-    root = project.root
-    return path.is_relative_to(root) and is_shipped(path.relative_to(root).as_posix(), project.own_files)
+    return path.is_relative_to(project.root) and is_shipped(project.relative(path), project.own_files)

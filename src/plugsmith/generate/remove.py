@@ -1,4 +1,8 @@
-"""Plan taking one part out of a plugin. Only a file that is still as it was written is deleted."""
+"""Plans plugin-remove, which takes one part out of a plugin.
+
+A skill, an agent or an output style is a Markdown file, its "main file". Any other part is an entry
+in plugin.yaml. The part's further files are deleted only if they are still as plugsmith wrote them.
+"""
 
 import os
 from collections.abc import Iterator
@@ -8,10 +12,12 @@ from pathlib import Path
 from plugsmith import jsontext
 from plugsmith.errors import UserError, shown, suggest
 from plugsmith.generate.add import taken_names
-from plugsmith.generate.mentions import Mention, is_file_named, mentions
-from plugsmith.generate.pipeline import Plan, manifest_text, plan_files, with_backups, with_lock
+from plugsmith.generate.mentions import Mention, find_mentions, is_file_named
+from plugsmith.generate.pipeline import plan_files
+from plugsmith.generate.plan import Plan, with_backups, with_lock
 from plugsmith.generate.project import Project, located
 from plugsmith.generate.release import release_notes
+from plugsmith.generate.validate import check_project
 from plugsmith.host.offered import offered_agents, offered_styles
 from plugsmith.host.plugin import MANIFEST, SKILL_FILE
 from plugsmith.layout import AUTHORS_FILES, RUNTIME
@@ -26,65 +32,81 @@ from plugsmith.sync.files import Change, is_recorded
 def names_of(project: Project, kind: Kind) -> list[str]:
     if kind.key in Wiring.model_fields:
         return [part.id for part in getattr(project.own, kind.key)]
-    return list(_files_by_name(project, kind))
+    return list(_main_files(project, kind))
 
 
 def plan_removal(project: Project, kind: Kind, name: str, *, force: bool) -> Plan:
     """With `force`, an edited skill, agent or style is taken out too, and kept as a .bak."""
-    name = _offered_name(project, kind, name)
+    name = _resolve_name(project, kind, name)
     _refuse_unknown(project, kind, name)
-    main = _files_by_name(project, kind).get(name)
-    own = [main] if main else []
-    _refuse_mentioned(kind, name, mentions(project, kind, name, own))
+    main = _main_files(project, kind).get(name)
+    own_files = [main] if main else []
+    _refuse_mentioned(kind, name, find_mentions(project, kind, name, own_files))
     if main:
-        changes = _without_main_file(project, kind, name, main, force=force)
-        reduced = replace(project, removed=(_relative(project, main),))
-        _check(project, reduced, kind, name)
-        files = list(_files_beside(project, main))
+        changes = _remove_main_file(project, kind, name, main, force=force)
+        reduced = replace(project, removed=(project.relative(main),))
+        _refuse_broken_patterns(project, reduced, kind, name)
+        further_files = list(_files_beside(project, main))
     else:
+        changes = []
         index = names_of(project, kind).index(name)
-        changes, reduced = [], replace(project, text=edit.remove(project.text, project.document.name, kind.key, index))
-        _check(project, reduced, kind, name)
-        files = _files_only_of_part(project, reduced)
-    notes = [f"Your text is left in {_relative(project, each.path)}." for each in changes if each.after]
-    for relative in files:
-        path = project.root / relative
-        if relative in reduced.lock.managed and relative not in reduced.overlay_paths:
-            continue  # the template brought it for this part alone, so the sync below takes it out
-        if why := _why_left(reduced, relative, own):
-            changes.append(Change(path, b"", b""))
-            notes.append(f"{relative} is left, because {why}.")
-        else:
-            changes.append(Change(path, path.read_bytes(), None))
-    gone = [_relative(project, change.path) for change in changes if change.after is None]
-    reduced = _forgetting(reduced, gone)
+        text = edit.remove(project.text, project.document.name, kind.key, index)
+        reduced = replace(project, text=text)
+        _refuse_broken_patterns(project, reduced, kind, name)
+        further_files = _files_no_longer_named(project, reduced)
+    backups = [project.relative(change.path) for change in changes if change.after]
+    notes = [f"Your text is left in {path}." for path in backups]
+    further = _remove_further_files(reduced, further_files, own_files)
+    changes += further.changes
+    # A later part may be seeded with these files again. A template's would come back at once.
+    reduced = reduced.without_seeded(_deleted(project, changes) - reduced.overlay_paths)
     with located(reduced.document):
         planned = plan_files(reduced, edited_manifest=_manifest_without(project, main))
-    changes = planned.changes + changes  # what names a file changes before the file goes
-    gone = [_relative(project, change.path) for change in changes if change.after is None]
-    notes += [*_scenario_notes(project, kind, name, gone), *planned.notes, *release_notes(project, changes)]
+    changes = planned.changes + changes  # Whatever names a file changes before that file goes.
+    notes += further.notes
+    notes += _scenario_notes(project, kind, name, _deleted(project, changes))
+    notes += planned.notes + release_notes(project, changes)
     return Plan(project.root, with_lock(project.root, changes, planned.lock), notes)
 
 
-def _relative(project: Project, path: Path) -> str:
-    return path.relative_to(project.root).as_posix()
+def _remove_further_files(reduced: Project, paths: list[str], own_files: list[Path]) -> Plan:
+    plan = Plan(reduced.root, [])
+    for relative in paths:
+        if relative in reduced.lock.managed and relative not in reduced.overlay_paths:
+            continue  # The template brought it for this part alone, so `plan_files` removes it.
+        path = reduced.root / relative
+        reason = _reason_to_keep(reduced, relative, own_files)
+        if reason:
+            plan.changes.append(Change(path, b"", b""))  # This is shown as "keep".
+            plan.notes.append(f"{relative} is left, because {reason}.")
+        else:
+            plan.changes.append(Change(path, path.read_bytes(), None))
+    return plan
 
 
-def _files_by_name(project: Project, kind: Kind) -> dict[str, Path]:
-    """For the kinds of part that are a file."""
+def _deleted(project: Project, changes: list[Change]) -> set[str]:
+    return {project.relative(change.path) for change in changes if change.after is None}
+
+
+def _main_files(project: Project, kind: Kind) -> dict[str, Path]:
+    """Map the names of skills, agents or output styles to their files. Other kinds have none."""
     plugin = project.plugin
     if kind.key == "skills":
         return {each.name: each.path for each in (*plugin.commands, *plugin.skills)}
     if kind.key == "agents":
         return offered_agents(plugin)
-    return offered_styles(plugin) if kind.key == "output_styles" else {}
+    if kind.key == "output_styles":
+        return offered_styles(plugin)
+    return {}
 
 
-def _offered_name(project: Project, kind: Kind, typed: str) -> str:
+def _resolve_name(project: Project, kind: Kind, typed: str) -> str:
     """An agent or a style may also be given by its file's name."""
-    files = _files_by_name(project, kind)
-    alike = [name for name, path in files.items() if path.stem == typed]
-    return alike[0] if typed not in files and len(alike) == 1 and kind.key != "skills" else typed
+    files = _main_files(project, kind)
+    if typed in files or kind.key == "skills":
+        return typed
+    matching = [name for name, path in files.items() if path.stem == typed]
+    return matching[0] if len(matching) == 1 else typed
 
 
 def _refuse_unknown(project: Project, kind: Kind, name: str) -> None:
@@ -95,13 +117,19 @@ def _refuse_unknown(project: Project, kind: Kind, name: str) -> None:
     names = names_of(project, kind)
     if name in names:
         return
-    taken = taken_names(project, kind)
-    if kind.key == "hooks":  # plugin-explain lists a hand-written one by its event
-        taken |= {hook.event.lower() for hook in project.plugin.hooks if RUNTIME not in hook.command}
-    if name.lower().partition(" on ")[0] in taken - {each.lower() for each in names}:
-        raise UserError(f"the {kind.noun} {name} was not written by plugsmith.", fix="Remove its entry by hand.")
+    if _is_hand_written(project, kind, name):
+        what = f"the {kind.noun} {name} was not written by plugsmith."
+        raise UserError(what, fix="Remove its entry by hand.")
     fix = suggest(name, names) if names else "plugin-explain lists what it has."
     raise UserError(f"the plugin has no {kind.noun} {name}.", fix=fix)
+
+
+def _is_hand_written(project: Project, kind: Kind, name: str) -> bool:
+    taken = taken_names(project, kind)
+    if kind.key == "hooks":  # plugin-explain names a hand-written one as "EVENT on MATCHER".
+        taken |= {hook.event.lower() for hook in project.plugin.hooks if RUNTIME not in hook.command}
+    ours = {each.lower() for each in names_of(project, kind)}
+    return name.lower().partition(" on ")[0] in taken - ours
 
 
 def _refuse_mentioned(kind: Kind, name: str, found: list[Mention]) -> None:
@@ -114,18 +142,19 @@ def _refuse_mentioned(kind: Kind, name: str, found: list[Mention]) -> None:
         )
 
 
-def _check(project: Project, reduced: Project, kind: Kind, name: str) -> None:
+def _refuse_broken_patterns(project: Project, reduced: Project, kind: Kind, name: str) -> None:
     """A pattern, such as `acme:deploy*`, can lose its last skill without naming it."""
     with located(project.document):
         try:
-            reduced.check()
+            check_project(reduced)
         except DanglingName as problem:
-            project.check()  # it may have led nowhere before
-            _refuse_mentioned(kind, name, [Mention("a pattern", project.document.where(problem.at))])
+            check_project(project)  # If it matched nothing before, that is the error to show.
+            mention = Mention("a pattern", project.document.where(problem.at))
+            _refuse_mentioned(kind, name, [mention])
 
 
-def _without_main_file(project: Project, kind: Kind, name: str, path: Path, *, force: bool) -> list[Change]:
-    relative = _relative(project, path)
+def _remove_main_file(project: Project, kind: Kind, name: str, path: Path, *, force: bool) -> list[Change]:
+    relative = project.relative(path)
     if relative in project.lock.managed:
         fix = "Take it out of the template, then run plugin-sync --upgrade."
         raise UserError("is kept current by a template.", where=shown(path), fix=fix, status=1)
@@ -144,20 +173,20 @@ def _without_main_file(project: Project, kind: Kind, name: str, path: Path, *, f
 
 
 def _files_beside(project: Project, main: Path) -> Iterator[str]:
-    """The other files in a skill's own folder."""
+    """Yield the other files in a skill's own folder."""
     if main.name == SKILL_FILE and main.parent != project.root:
         for path in sorted(main.parent.rglob("*")):
             if path != main and path.is_file() and "__pycache__" not in path.parts:
-                yield _relative(project, path)
+                yield project.relative(path)
 
 
-def _files_only_of_part(project: Project, reduced: Project) -> list[str]:
-    """Its scripts: what the wiring names with the part, and not without it."""
+def _files_no_longer_named(project: Project, reduced: Project) -> list[str]:
+    """List the scripts and texts that only the removed part named."""
     paths = set(project.own_files) - set(reduced.own_files) - {MANIFEST, *AUTHORS_FILES}
     return sorted(path for path in paths if os.path.isfile(project.root / path))
 
 
-def _why_left(reduced: Project, relative: str, own: list[Path]) -> str:
+def _reason_to_keep(reduced: Project, relative: str, own: list[Path]) -> str:
     path = reduced.root / relative
     if relative in reduced.lock.managed:
         return "a template keeps it current"
@@ -170,29 +199,25 @@ def _why_left(reduced: Project, relative: str, own: list[Path]) -> str:
     return ""
 
 
-def _forgetting(project: Project, gone: list[str]) -> Project:
-    """A later part may be seeded with these files again. A template's stay on record, or sync would bring them back."""
-    forgotten = set(gone) - project.overlay_paths
-    seeded = {path: known for path, known in project.lock.seeded.items() if path not in forgotten}
-    return replace(project, lock=project.lock.model_copy(update={"seeded": seeded}))
-
-
 def _manifest_without(project: Project, main: Path | None) -> str | None:
-    """The manifest, if it lists the part's file or folder: a path that leads nowhere is an error to the host."""
+    """Return the manifest's new text if it lists the part, since a missing path is a load error."""
     if main is None:
         return None
     plugin = project.plugin
     targets = (main, main.parent) if main.name == SKILL_FILE else (main,)
     for key in ("skills", "commands", "agents", "outputStyles"):
         listed = plugin.manifest[key].each
-        kept = [each.value for each in listed if not (each.text and plugin.locate(each.text) in targets)]
+        kept = []
+        for each in listed:
+            if not each.text or plugin.locate(each.text) not in targets:
+                kept.append(each.value)
         if len(kept) < len(listed):
-            return jsontext.put(manifest_text(project), (key,), kept)
+            return jsontext.put(project.manifest_text(), (key,), kept)
     return None
 
 
-def _scenario_notes(project: Project, kind: Kind, name: str, gone: list[str]) -> Iterator[str]:
-    """Scenarios are the user's to change, and those about the part will now fail."""
+def _scenario_notes(project: Project, kind: Kind, name: str, gone: set[str]) -> Iterator[str]:
+    """Name the files that still test the part. They are the user's to change, and will now fail."""
     try:
         scenarios = read_scenarios(project.root)
     except UserError:  # plugin-test reports it

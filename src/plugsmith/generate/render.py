@@ -1,11 +1,16 @@
-"""The only importer of copier. All layers go into one temporary source, which is rendered once, with plain data."""
+"""Renders templates with copier, which no other module imports.
 
+A "layer" is one set of templates: ours, a recipe's or a team's. The layers are copied into one
+temporary folder, where a later one replaces the files of an earlier, and that is rendered once.
+"""
+
+import codecs
 import contextlib
 import json
 import os
 import tempfile
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -29,37 +34,54 @@ _CONFIG = {
 def render(
     layers: Sequence[Layer], data: dict[str, Any], needed: Callable[[str], bool] = lambda _: True
 ) -> dict[str, File]:
-    """The files that the layers give, of those templates whose path is `needed`."""
-    top = {output_path(name): (name, file) for layer in layers for name, file in layer.files.items()}
-    templates = {f"files/{name}": file for path, (name, file) in top.items() if needed(path)}
+    """Render the templates whose output path is `needed`, and return the files by those paths."""
+    templates = _topmost_templates(layers, needed)
     if not templates:
         return {}
-    from copier import Settings, run_copy  # a third of a second, which many commands never need
+    # This import takes a third of a second, which many commands can save.
+    from copier import Settings, run_copy
 
-    includes = {name: file for layer in layers for name, file in layer.includes.items()}
+    plain_data = json.loads(json.dumps(data))  # Templates must not reach our objects.
     with tempfile.TemporaryDirectory() as scratch:
         source, target = Path(scratch, "source"), Path(scratch, "target")
-        for name, file in (includes | templates | {"copier.yml": File(json.dumps(_CONFIG).encode())}).items():
-            (source / name).parent.mkdir(parents=True, exist_ok=True)
-            (source / name).write_bytes(_as_template(file.content) if name.endswith(".jinja") else file.content)
-            (source / name).chmod(0o755 if file.executable else 0o644)
+        for layer in layers:
+            _write_files(source, layer.includes)
+        _write_files(source / "files", templates)
+        (source / "copier.yml").write_text(json.dumps(_CONFIG))
         try:
-            with _bare_environment():
-                run_copy(str(source), target, json.loads(json.dumps(data)), settings=Settings(), quiet=True)
+            with _empty_environment():
+                run_copy(str(source), target, plain_data, settings=Settings(), quiet=True)
         except Exception as error:
-            if layers[-1].origin == BUILT_IN or (isinstance(error, OSError) and error.errno):
+            is_disk_error = isinstance(error, OSError) and error.errno
+            if layers[-1].origin == BUILT_IN or is_disk_error:
                 raise
             raise _template_error(error, source, layers[-1].origin) from None
         return read_tree(target)
 
 
-def _as_template(content: bytes) -> bytes:
-    return content.removeprefix(b"\xef\xbb\xbf")  # before `extends`, a BOM would be emitted as text
+def _topmost_templates(layers: Sequence[Layer], needed: Callable[[str], bool]) -> dict[str, File]:
+    """`README.md` and `README.md.jinja` give the same file, so only the later one is kept."""
+    by_output = {}
+    for layer in layers:
+        for name, file in layer.files.items():
+            by_output[output_path(name)] = (name, file)
+    return {name: file for path, (name, file) in by_output.items() if needed(path)}
+
+
+def _write_files(folder: Path, files: Mapping[str, File]) -> None:
+    for name, file in files.items():
+        content = file.content
+        if name.endswith(".jinja"):  # Jinja would emit a BOM before `extends` as text.
+            content = content.removeprefix(codecs.BOM_UTF8)
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+        path.chmod(0o755 if file.executable else 0o644)
 
 
 @contextlib.contextmanager
-def _bare_environment() -> Iterator[None]:
-    """Copier's filters can read the environment, and a token in it must not end up in a generated file."""
+def _empty_environment() -> Iterator[None]:
+    """Hide the environment from copier's filters, so that no token ends up in a generated file."""
     saved = dict(os.environ)
     for name in saved.keys() - {"PATH", "SYSTEMROOT"}:
         del os.environ[name]
@@ -70,10 +92,13 @@ def _bare_environment() -> Iterator[None]:
 
 
 def _template_error(error: Exception, source: Path, origin: str) -> UserError:
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.startswith(str(source))]
-    where = f"{Path(frames[-1].filename).relative_to(source).as_posix()}:{frames[-1].lineno}" if frames else "files"
+    where = "files"
+    for frame in traceback.extract_tb(error.__traceback__):
+        if frame.filename.startswith(str(source)):
+            where = f"{Path(frame.filename).relative_to(source).as_posix()}:{frame.lineno}"
+    reason = str(error).replace(str(source), "") or type(error).__name__
     return UserError(
-        f"cannot be rendered: {str(error).replace(str(source), '') or type(error).__name__}",
+        f"cannot be rendered: {reason}",
         where=f"{where} in {origin}",
         fix="Mend the template. Text with {{ or {% that is meant literally goes between {% raw %} and {% endraw %}.",
     )

@@ -1,4 +1,8 @@
-"""A team template is checked and tested through a sample plugin, made from its working tree in a scratch folder."""
+"""Makes a sample plugin from a team template's working tree, in a scratch folder.
+
+A template is checked and tested through that plugin. What is found there is reported at the
+template's file that it comes from.
+"""
 
 import contextlib
 import os
@@ -22,10 +26,14 @@ from plugsmith.team.source import TemplateSource
 from plugsmith.team.template import Team, load_team
 
 NAME = "sample"
-_OWN_SCENARIOS = f"{FOLDER}/template."  # how the copies start, so that none replaces a guard's scenarios
-# A template's seeds show only in a skill or an agent, so the sample has one where the template has its seed.
+# The template's scenario files get this prefix in the sample, so that none replaces a guard's.
+_OWN_SCENARIOS = f"{FOLDER}/template."
+# These templates are used only for a new skill or agent, so the sample gets one to try them.
 _SEEDED_PARTS = {
-    "seeds/SKILL.md.jinja": ("skills", {"name": "sample-skill", "description": "Use it to try the team's template."}),
+    "seeds/SKILL.md.jinja": (
+        "skills",
+        {"name": "sample-skill", "description": "Use it to try the team's template."},
+    ),
     "seeds/agent.md.jinja": (
         "agents",
         {"name": "sample-agent", "description": "Tries the template.", "tools": ["Read"]},
@@ -40,7 +48,7 @@ class Sample:
     team: Team
 
     def origin(self, path: Path) -> Path:
-        """The template's file that a file of the sample comes from. What has no other comes from the policy."""
+        """Find the template's file that a file of the sample comes from, or else name the policy."""
         relative = Path(os.path.relpath(path, self.root)).as_posix()
         candidates = [f"files/{relative}.jinja", f"files/{relative}"]
         if re.fullmatch(r"skills/[^/]+/SKILL\.md", relative):
@@ -49,11 +57,13 @@ class Sample:
             candidates.append(f"{FOLDER}/{relative.removeprefix(_OWN_SCENARIOS)}")
         if relative.startswith("agents/"):
             candidates.append("seeds/agent.md.jinja")
-        found = (self.template / name for name in candidates if os.path.exists(self.template / name))
-        return next(found, self.template / POLICY)
+        for name in candidates:
+            if os.path.exists(self.template / name):
+                return self.template / name
+        return self.template / POLICY
 
     def where(self, place: str) -> str:
-        """A `file:line` in the sample, as one in the template. Only a plain copy keeps its line."""
+        """Turn a `file:line` of the sample into one of the template. Only a plain copy keeps its line."""
         file, line = split_place(place)
         path = Path(os.path.abspath(file))
         if not path.is_relative_to(self.root):
@@ -61,7 +71,9 @@ class Sample:
         origin = self.origin(path)
         if origin == self.template / POLICY and path.parent == self.root / FOLDER:
             return f"{shown(origin)} ({path.stem})"
-        return f"{shown(origin)}:{line}" if line and self.is_copy(path) else shown(origin)
+        if line and self.is_copy(path):
+            return f"{shown(origin)}:{line}"
+        return shown(origin)
 
     def is_copy(self, path: Path) -> bool:
         origin = self.origin(path)
@@ -69,30 +81,31 @@ class Sample:
 
 
 def split_place(place: str) -> tuple[str, int]:
-    """The file and the line of a `file:line`. The line is 0 if it has none."""
+    """Split `file:line`. The line is 0 if there is none."""
     file, _, line = place.rpartition(":")
     return (file, int(line)) if file and line.isdecimal() else (place, 0)
 
 
 @contextlib.contextmanager
 def sample_plugin(template: Path) -> Iterator[Sample]:
-    """An error, also one that is raised while the sample is in use, names a file of the template."""
+    """Yield the sample. An error that is raised while it is in use names the template's file."""
     try:
         team = load_team(TemplateSource(str(template), is_working_tree=True))
     except UserError as error:
-        error.where = _in_template(error.where, template)
+        error.where = _as_local_path(error.where, template)
         raise
     with tempfile.TemporaryDirectory(prefix="plugsmith-") as scratch:
         sample = Sample(template, Path(scratch).resolve() / NAME, team)
         try:
-            _write(sample)
+            _write_sample(sample)
             yield sample
         except UserError as error:
-            error.where = _in_template(sample.where(error.where), template) if error.where else ""
+            if error.where:
+                error.where = _as_local_path(sample.where(error.where), template)
             raise
 
 
-def _write(sample: Sample) -> None:
+def _write_sample(sample: Sample) -> None:
     values: dict[str, object] = {"name": NAME}
     if not sample.team.policy.defaults.description:
         values["description"] = "What this team template gives to every plugin."
@@ -103,13 +116,15 @@ def _write(sample: Sample) -> None:
     plan = plan_plugin(sample.root, build(Spec, document), document, sample.team, None)
     changes = [change for change in plan.changes if change.path.is_relative_to(sample.root)]
     for entry in list_folder(sample.template / FOLDER):
-        if entry.name.lower().endswith((".yaml", ".yml")) and not entry.name.startswith(".") and entry.is_file():
-            changes.append(Change(sample.root / (_OWN_SCENARIOS + entry.name), None, Path(entry).read_bytes()))
+        is_yaml = entry.name.lower().endswith((".yaml", ".yml"))
+        if is_yaml and not entry.name.startswith(".") and entry.is_file():
+            copy = sample.root / (_OWN_SCENARIOS + entry.name)
+            changes.append(Change(copy, None, Path(entry).read_bytes()))
     apply(sample.root, changes, NAME)
 
 
-def _in_template(where: str, template: Path) -> str:
-    """Errors name a template by its location, which in its own folder is better said as a path from here."""
+def _as_local_path(where: str, template: Path) -> str:
+    """Turn "policy.yaml:3 in /the/template" into a path from the current folder."""
     if where.endswith(f" in {template}"):
         where = str(template / where.removesuffix(f" in {template}"))
     file, line = split_place(where)

@@ -1,7 +1,10 @@
-"""The file that a part gets when it is added, and the data for its template."""
+"""Chooses the "seeds" of a part: the files that it starts with, such as a SKILL.md or a script.
+
+A seed is written once from a template in templates/seeds/, and is the user's from then on.
+"""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any
@@ -18,6 +21,7 @@ from plugsmith.spec.guards.run import RunGuard
 from plugsmith.spec.hook import Hook
 from plugsmith.spec.starting import Agent, OutputStyle, Skill
 from plugsmith.spec.wiring import Action, Detector, Server
+from plugsmith.team.layers import built_in
 
 _LANGUAGES = {".py": "py", ".sh": "sh", ".js": "js", ".mjs": "js", ".cjs": "js"}
 
@@ -38,13 +42,15 @@ def seeds_of(part: Part, project: Project) -> list[Seed]:
     if isinstance(part, Agent):
         return [Seed(f"agents/{part.name}.md", "agent.md", part)]
     seeds = []
-    if isinstance(part, Guard) and (file := part.own_file()):
-        seeds.append(Seed(file, "guard.py", part))
+    guard_file = part.own_file() if isinstance(part, Guard) else None
+    if guard_file:
+        seeds.append(Seed(guard_file, "guard.py", part))
     if isinstance(part, Hook) and part.context_file:
         seeds.append(Seed(part.context_file, "context.md", part))
     if isinstance(part, Action | Hook | Detector | Server | RunGuard):
-        script = resolve_part_run(part, project.has_file).script
-        if script and (template := _script_template(part, script)):
+        script = resolve_part_run(part, project.has_file).script or ""
+        template = _script_template(part, script)
+        if template:
             seeds.append(Seed(script, template, part, is_script=True))
     return seeds
 
@@ -53,24 +59,34 @@ def _skill_seeds(skill: Skill) -> list[Seed]:
     folder = f"skills/{skill.name}"
     seeds = [Seed(f"{folder}/{SKILL_FILE}", "SKILL.md", skill)]
     for name in skill.scripts:
-        seeds.append(Seed(f"{folder}/scripts/{name}", f"skill-script.{_LANGUAGES[PurePosixPath(name).suffix]}", skill))
-    return seeds + [Seed(f"{folder}/references/{name}", "skill-reference.md", skill) for name in skill.references]
+        language = _LANGUAGES[PurePosixPath(name).suffix]
+        seeds.append(Seed(f"{folder}/scripts/{name}", f"skill-script.{language}", skill))
+    for name in skill.references:
+        seeds.append(Seed(f"{folder}/references/{name}", "skill-reference.md", skill))
+    return seeds
 
 
-def due_seeds(project: Project, added: Iterable[Part], taken: Collection[str]) -> list[Seed]:
-    """Those of the parts that are being added, and those of the wiring that were never written.
-
-    A script is seeded only when its part is added by a command, or is an action's under scripts/. Any other may have
-    been meant as the project's, and an empty one in its place would pass every check.
-    """
+def due_seeds(project: Project, added: Iterable[Part]) -> list[Seed]:
+    """List the seeds to write: those of the `added` parts, and those that the wiring never got."""
     wiring = project.wiring
     seeds = [seed for part in added for seed in seeds_of(part, project)]
     for part in (*wiring.guards, *wiring.actions, *wiring.hooks):
-        for seed in seeds_of(part, project):
-            if not seed.is_script or (isinstance(part, Action) and re.fullmatch(r"scripts/.*\.py", seed.path)):
-                seeds.append(seed)
+        seeds += filter(_is_safe_to_invent, seeds_of(part, project))
+    taken = {*project.overlay_paths, *built_in("plugin").paths, *project.lock.seeded}
+    # Where two parts name one file, the first of them gets to seed it.
     by_path = {seed.path: seed for seed in reversed(seeds) if seed.path not in taken}
     return list(by_path.values())
+
+
+def _is_safe_to_invent(seed: Seed) -> bool:
+    """Say whether a part that was written into plugin.yaml by hand gets this file.
+
+    A missing script may have been meant as the project's, and an empty one in its place would pass
+    every check. Only an action's script under scripts/ is surely the plugin's.
+    """
+    if not seed.is_script:
+        return True
+    return isinstance(seed.part, Action) and bool(re.fullmatch(r"scripts/.*\.py", seed.path))
 
 
 def template_data(seed: Seed, project: Project) -> dict[str, Any]:
@@ -83,20 +99,27 @@ def template_data(seed: Seed, project: Project) -> dict[str, Any]:
 
 
 def _script_template(part: Part, script: str) -> str | None:
+    """Name the template for a part's script, or return None if we have none in its language."""
     language = _LANGUAGES.get(PurePosixPath(script).suffix)
+    if language is None:
+        return None
     if isinstance(part, Server):
-        return f"server.{language}" if language in ("py", "js") else None
+        return None if language == "sh" else f"server.{language}"
     if isinstance(part, RunGuard):
-        return f"guard.script.{language}" if language else None
+        return f"guard.script.{language}"
     if isinstance(part, Action) and language == "py":
         return "action.py"
-    if isinstance(part, Hook) and part.is_sink and language:
-        return f"sink.{language}"
-    if isinstance(part, Hook) and part.event == "WorktreeCreate" and language:  # it replaces the host's own work
-        return f"worktree.{language}"
-    if isinstance(part, Hook) and part.event and language:
-        return f"event.{language}"
-    return f"script.{language}" if language else None
+    if isinstance(part, Hook):
+        return f"{_hook_template(part)}.{language}"
+    return f"script.{language}"
+
+
+def _hook_template(hook: Hook) -> str:
+    if hook.is_sink:
+        return "sink"
+    if hook.event == "WorktreeCreate":  # The script must do the work in Claude Code's place.
+        return "worktree"
+    return "event" if hook.event else "script"
 
 
 def _part_data(part: Part, project: Project) -> dict[str, Any]:

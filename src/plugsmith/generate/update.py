@@ -1,22 +1,26 @@
-"""Plan bringing a plugin in line with its `plugin.yaml`, its team template and this release of plugsmith."""
+"""Plans plugin-sync, which brings a plugin in line with its plugin.yaml and its team template.
+
+The lock "pins" the template to one commit, and only --upgrade and --template move that pin.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from plugsmith.errors import UserError, shown
-from plugsmith.generate.dangling import check_files, check_requests
-from plugsmith.generate.loading import Loader, open_project, read_project, team_at
-from plugsmith.generate.pipeline import Plan, PlannedFiles, plan_files, with_lock
+from plugsmith.generate.listing import with_listing
+from plugsmith.generate.loading import Loader, named_template, open_project, read_project, team_at
+from plugsmith.generate.pipeline import PlannedFiles, plan_files
+from plugsmith.generate.plan import Plan, with_lock
 from plugsmith.generate.project import Project, located
 from plugsmith.generate.release import (
-    competing_versions,
     content_digest,
-    manifest_with_version,
-    next_version,
+    edited_since_release,
+    hand_edit_notes,
     release_notes,
-    with_listing,
 )
+from plugsmith.generate.validate import check_files, check_project, check_requests
+from plugsmith.generate.versions import competing_versions, manifest_with_version, next_version
 from plugsmith.host.marketplace import CATALOG
 from plugsmith.host.source import read_json
 from plugsmith.layout import COMPILED_RULES
@@ -24,13 +28,15 @@ from plugsmith.spec import edit
 from plugsmith.spec.wiring import FORMAT
 from plugsmith.sync.files import Change, read
 from plugsmith.sync.history import recorded_releases
-from plugsmith.sync.lock import Release
+from plugsmith.sync.lock import Pin, Release
 from plugsmith.team.marketplace import SETTINGS, inherited_template, relist
 from plugsmith.team.source import TemplateSource, reach_notes
 
 
 @dataclass(frozen=True)
 class Request:
+    """The flags of plugin-sync."""
+
     load: Loader
     upgrade: bool = False
     template: TemplateSource | None = None
@@ -45,54 +51,78 @@ class Request:
 
 
 def plan_sync(root: Path, request: Request) -> Plan:
+    requirements, notes = [], []
     if request.moves_pin:
-        project, rules, notes = _with_moved_pin(root, request)
+        before = read_project(root)
+        project = with_requested_template(before, request)
+        requirements = list(_changed_requirements(before, project))
+        notes = _pin_notes(before, project, request)
     else:
-        project, rules, notes = open_project(root, request.load, request.carrier), [], []
+        project = open_project(root, request.load, request.carrier)
     competing = competing_versions(project.root)
-    version = competing[-1] if competing else project.plugin.manifest["version"].value
+    version = project.plugin.manifest["version"].value
+    edited_manifest = None
+    if competing:
+        version = competing[-1]
+        edited_manifest = manifest_with_version(root, version)
     with located(project.document):
-        project.check()
-        planned = plan_files(project, edited_manifest=manifest_with_version(root, version) if competing else None)
+        check_project(project)
+        planned = plan_files(project, edited_manifest=edited_manifest)
         check_files(project, planned.changes)
     check_requests(project)
-    notes += planned.notes + _guard_code_notes(project, planned.changes)
-    alerts = []
-    if competing:
-        alerts = [f"Two branches have released {' and '.join(competing)}, and neither holds the other's changes."]
-    elif _is_released_twice(project):
-        alerts = ["Two branches have released different content under one version, so users would miss one."]
+    notes += planned.notes + _python_guard_notes(project, planned.changes)
+
+    alerts = _merge_alerts(project, competing)
     if alerts:
         planned = _with_next_version(project, version, request.bump or "patch")
         notes += alerts + planned.notes
     elif request.bump:
-        planned = _bumped(project, planned, request.bump, always=request.bump_unchanged)
+        planned = _bump_if_changed(project, planned, request.bump, always=request.bump_unchanged)
         notes += planned.notes
     else:
-        notes += release_notes(project, planned.changes)
+        notes += release_notes(project, planned.changes) or hand_edit_notes(project)
+    changes = _with_catalog_and_lock(project, planned)
+    return Plan(project.root, changes, notes, requirements, alerts, templated=bool(project.team))
+
+
+def _with_catalog_and_lock(project: Project, planned: PlannedFiles) -> list[Change]:
     changes = planned.changes
-    if project.workspace != project.root and all(change.path != project.workspace / CATALOG for change in changes):
+    changes_catalog = any(change.path == project.workspace / CATALOG for change in changes)
+    if project.is_in_marketplace and not changes_catalog:
         changes = changes + relist(project.workspace, project.name, None)
-    changes = with_lock(project.root, *with_listing(project, changes, planned.lock))
-    return Plan(project.root, changes, notes, rules, alerts, templated=bool(project.team))
+    changes, lock = with_listing(project, changes, planned.lock)
+    return with_lock(project.root, changes, lock)
 
 
-def _bumped(project: Project, planned: PlannedFiles, level: str, *, always: bool) -> PlannedFiles:
-    """The files with the next version, if what users get has changed. Its notes say what became of the version."""
+def _merge_alerts(project: Project, competing: list[str]) -> list[str]:
+    """Say why a git merge has made a new version necessary, if it has."""
+    if competing:
+        both = " and ".join(competing)
+        return [f"Two branches have released {both}, and neither holds the other's changes."]
+    if _is_released_twice(project):
+        return ["Two branches have released different content under one version, so users would miss one."]
+    return []
+
+
+def _bump_if_changed(project: Project, planned: PlannedFiles, level: str, *, always: bool) -> PlannedFiles:
+    """Raise the version if what users get has changed. The notes then say only what became of it."""
     version = project.plugin.manifest["version"].value
     if version is None:
-        return replace(planned, notes=["The plugin has no version to raise; Claude Code then goes by its git commit."])
+        note = "The plugin has no version to raise; Claude Code then goes by its git commit."
+        return replace(planned, notes=[note])
     current = Release(version=str(version), digest=content_digest(project, planned.changes))
-    if planned.lock.release == current and not always:
-        return replace(planned, notes=[f"Nothing that users get has changed since {version}, so the version stays."])
-    return _with_next_version(project, version, level)
+    if always or planned.lock.release != current or edited_since_release(project):
+        return _with_next_version(project, version, level)
+    note = f"Nothing that users get has changed since {version}, so the version stays."
+    return replace(planned, notes=[note])
 
 
 def _is_released_twice(project: Project) -> bool:
     version = project.plugin.manifest["version"].value
     if project.lock.release is None or project.lock.release.version != version:
         return False
-    return len({release.digest for release in recorded_releases(project.root) if release.version == version}) > 1
+    digests = {each.digest for each in recorded_releases(project.root) if each.version == version}
+    return len(digests) > 1
 
 
 def _with_next_version(project: Project, version: object, level: str) -> PlannedFiles:
@@ -107,48 +137,67 @@ def _with_next_version(project: Project, version: object, level: str) -> Planned
 
 
 def plan_marketplace(root: Path, request: Request) -> Plan:
-    """Record a new template at a marketplace's top, for the plugins that are yet to come."""
-    if not request.template and not (request.no_template and (root / SETTINGS).exists()):
+    """Record a change of template at a marketplace's top, for the plugins that are yet to come."""
+    path = root / SETTINGS
+    removes_template = request.no_template and path.exists()
+    if not request.template and not removes_template:
         return Plan(root, [])
-    inherited_template(root)  # refuses a file that is not ours to edit
-    source = request.load(request.template, None).source.written(root, root) if request.template else None
-    before = read(root / SETTINGS)
-    after = edit.assign(before or f"format: {FORMAT}\n".encode(), shown(root / SETTINGS), "template", source)
-    return Plan(root, [Change(root / SETTINGS, before, after)], reach_notes(source))
+    inherited_template(root)  # This refuses a file that is not ours to edit.
+    source = None
+    if request.template:
+        source = request.load(request.template, None).source.written(root, root)
+    before = read(path)
+    after = edit.assign(before or f"format: {FORMAT}\n".encode(), shown(path), "template", source)
+    return Plan(root, [Change(path, before, after)], reach_notes(source))
 
 
-def repinned(project: Project, request: Request) -> Project:
-    source = None if request.no_template else request.template or project.named_template()
-    return project.following(team_at(project.root, source, None, request.load, request.carrier) if source else None)
+def with_requested_template(project: Project, request: Request) -> Project:
+    """Pin the project to the latest commit of the template that the request gives or leaves it."""
+    if request.no_template:
+        return project.with_team(None)
+    source = request.template or named_template(project)
+    if not source:
+        return project.with_team(None)
+    return project.with_team(team_at(project.root, source, None, request.load, request.carrier))
 
 
-def _with_moved_pin(root: Path, request: Request) -> tuple[Project, list[tuple[str, str]], list[str]]:
-    project = read_project(root)
-    moved = repinned(project, request)
-    pins = project.lock.template, moved.lock.template
-    old, new = (pin.commit.removeprefix("folder-")[:8] if pin else "none" for pin in pins)
-    before, after = (pin.required if pin else {} for pin in pins)
-    rules = [] if moved.carrier else list(_changed_requirements(before, after))
+def _pin_notes(before: Project, after: Project, request: Request) -> list[str]:
+    old, new = _short_commit(before.lock.template), _short_commit(after.lock.template)
     if old != new:
-        note = f"The team template moves from {old} to {new}."
+        notes = [f"The team template moves from {old} to {new}."]
+    elif after.team:
+        notes = [f"The team template is current, at {new}."]
     else:
-        note = f"The team template is current, at {new}." if moved.team else "The plugin has no team template."
-    named_now = request.template and project.workspace == project.root
-    return moved, rules, [note, *reach_notes(moved.own.template if named_now else None)]
+        notes = ["The plugin has no team template."]
+    if request.template and not after.is_in_marketplace:
+        notes += reach_notes(after.own.template)
+    return notes
 
 
-def _changed_requirements(before: dict[str, str], after: dict[str, str]) -> Iterator[tuple[str, str]]:
-    for part in before | after:
-        if part not in before:
+def _short_commit(pin: Pin | None) -> str:
+    return pin.commit.removeprefix("folder-")[:8] if pin else "none"
+
+
+def _changed_requirements(before: Project, after: Project) -> Iterator[tuple[str, str]]:
+    """Yield what becomes of each part that the team requires, such as ("added", "guard git")."""
+    if after.carrier:  # They are listed once, for the plugin that runs them.
+        return
+    old = before.lock.template.required if before.lock.template else {}
+    new = after.lock.template.required if after.lock.template else {}
+    for part in old | new:
+        if part not in old:
             yield "added", part
-        elif part not in after:
+        elif part not in new:
             yield "removed", part
-        elif before[part] != after[part]:
+        elif old[part] != new[part]:
             yield "changed", part
 
 
-def _guard_code_notes(project: Project, changes: list[Change]) -> list[str]:
-    """A slip in a guard's path must not swap its code for the example."""
+def _python_guard_notes(project: Project, changes: list[Change]) -> list[str]:
+    """Announce each Python guard that gets an example as its code.
+
+    If the guard had another file until now, the new path is probably a slip, and is refused.
+    """
     created = {change.path for change in changes if change.before is None}
     compiled = read_json(project.root / COMPILED_RULES).top["guards"].items
     earlier = {guard["name"].text: guard["file"].text for guard in compiled}

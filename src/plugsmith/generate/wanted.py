@@ -1,4 +1,7 @@
-"""From a project to the files that it should hold, each in its class."""
+"""Renders and compiles the files that a project should have.
+
+Each is managed (always renewed), seeded (written once) or shared (merged); see `sync/files.py`.
+"""
 
 from collections.abc import Collection, Sequence
 from typing import Any
@@ -30,41 +33,59 @@ _STARTERS = (CATALOG, "README.md", ".gitattributes", ".gitignore")
 
 
 def wanted_files(
-    project: Project, manifest: dict[str, Any], seeds: Sequence[Seed], *, new: bool, ci: str | None
+    project: Project, manifest: dict[str, Any], seeds: Sequence[Seed], *, is_new: bool, ci: str | None
 ) -> Wanted:
-    """`new` is true for a plugin that plugin-new is making, and `ci` is the service that it gets a workflow for."""
-    ours = built_in("plugin")
+    """`is_new` is true in plugin-new, and `ci` is the service that the plugin gets a workflow for."""
     hooks = hook_entries(project.rules)
-    only_ours = (ours.paths - project.overlay_paths) | {seed.path for seed in seeds}
-
-    def managed(path: str) -> bool:
-        return path not in only_ours and any(layer.manages(path) for layer in project.overlays)
-
-    def needed(path: str) -> bool:
-        """Copier is slow to start, so a template that would change nothing is not rendered."""
-        if path in SHARED:
-            return path in project.overlay_paths or not (project.root / path).exists()
-        if path in (CATALOG, *WORKFLOWS.values()) and project.workspace != project.root:
-            return False  # the marketplace has its own
-        if path in project.lock.seeded and not managed(path):
-            return False
-        return (new and path in _STARTERS) or path == WORKFLOWS.get(ci or "") or path not in only_ours
-
-    data = _facts(project, manifest, new=new)
+    data = _template_variables(project, manifest, is_new=is_new)
     data["hooks"] = hooks.get(HOOKS_FILE, {})
     data["seeds"] = [template_data(seed, project) for seed in seeds]
-    layers = [built_in("parts"), ours] if seeds else [ours]
-    rendered = render([*layers, *project.overlays], data, needed)
+    layers = [built_in("plugin"), *project.overlays]
+    if seeds:
+        layers.insert(0, built_in("parts"))
+    choice = _TemplateChoice(project, seeds, is_new=is_new, ci=ci)
+    rendered = render(layers, data, choice.is_needed)
     _refuse_reserved(rendered, project.overlays)
     shared = shared_files(project, hooks, rendered)
-    brought = {path: file for path, file in project.brought.items() if path not in rendered}
     files = {path: file for path, file in rendered.items() if path not in shared}
-    own = {path: file for path, file in files.items() if not managed(path)}
-    return Wanted(
-        managed=_generated_files(project) | {path: file for path, file in files.items() if managed(path)},
-        seeded=first_scenarios(project, files) | brought | own,
-        shared=shared,
-    )
+    managed = _generated_files(project)
+    seeded = _first_scenarios(project, files)
+    seeded |= {path: file for path, file in project.brought.items() if path not in rendered}
+    for path, file in files.items():
+        if choice.is_managed(path):
+            managed[path] = file
+        else:
+            seeded[path] = file
+    return Wanted(managed, seeded, shared)
+
+
+class _TemplateChoice:
+    """Decides which templates a command renders, and which of their files are managed."""
+
+    def __init__(self, project: Project, seeds: Sequence[Seed], *, is_new: bool, ci: str | None) -> None:
+        self.project = project
+        # The files that come from our templates, and not from a recipe's or the team's.
+        self.built_in = built_in("plugin").paths - project.overlay_paths
+        self.built_in |= {seed.path for seed in seeds}
+        self.requested = {WORKFLOWS[ci]} if ci in WORKFLOWS else set()
+        if is_new:
+            self.requested.update(_STARTERS)
+
+    def is_managed(self, path: str) -> bool:
+        if path in self.built_in:
+            return False
+        return any(layer.manages(path) for layer in self.project.overlays)
+
+    def is_needed(self, path: str) -> bool:
+        """Copier is slow to start, so a template that would change nothing is not rendered."""
+        project = self.project
+        if path in SHARED:
+            return path in project.overlay_paths or not (project.root / path).exists()
+        if project.is_in_marketplace and path in (CATALOG, *WORKFLOWS.values()):
+            return False  # The marketplace has its own.
+        if path in project.lock.seeded and not self.is_managed(path):
+            return False
+        return path in self.requested or path not in self.built_in
 
 
 def _generated_files(project: Project) -> dict[str, File]:
@@ -73,7 +94,7 @@ def _generated_files(project: Project) -> dict[str, File]:
     return {path: File(content) for path, content in contents.items()}
 
 
-def first_scenarios(project: Project, rendered: Collection[str]) -> dict[str, File]:
+def _first_scenarios(project: Project, rendered: Collection[str]) -> dict[str, File]:
     def needed(path: str) -> bool:
         return path not in project.lock.seeded and path not in rendered
 
@@ -84,9 +105,11 @@ def first_scenarios(project: Project, rendered: Collection[str]) -> dict[str, Fi
     return {path: File(text.encode()) for path, text in texts.items()}
 
 
-def _facts(project: Project, manifest: dict[str, Any], *, new: bool) -> dict[str, Any]:
+def _template_variables(project: Project, manifest: dict[str, Any], *, is_new: bool) -> dict[str, Any]:
     plugin = {"description": "", "version": "", "author": {"name": ""}} | manifest
     policy = project.team.policy if project.team else None
+    # Later only the policy counts, or a managed file would differ from machine to machine.
+    source = plugsmith_source(policy) if is_new else policy_source(policy)
     guards = [with_every_key(guard) for guard in project.wiring.guards]
     return {
         "plugin": plugin,
@@ -95,8 +118,7 @@ def _facts(project: Project, manifest: dict[str, Any], *, new: bool) -> dict[str
         "license": as_markdown(str(manifest.get("license", ""))),
         "wiring": project.wiring.model_dump(by_alias=True) | {"guards": guards},
         "marketplace": marketplace_name(project.root, project.name),
-        # After the first run only the policy counts, or a managed file would differ from machine to machine.
-        "plugsmith_source": plugsmith_source(policy) if new else policy_source(policy),
+        "plugsmith_source": source,
         "carrier": project.carrier.name if project.carrier else "",
         "host_version": REFERENCE,
     }
@@ -105,6 +127,8 @@ def _facts(project: Project, manifest: dict[str, Any], *, new: bool) -> dict[str
 def _refuse_reserved(rendered: dict[str, File], overlays: Sequence[Layer]) -> None:
     for path in rendered:
         lower = path.lower()
-        if lower in (WIRING, LOCK, SCHEMA) or lower.startswith((RUNTIME, STAGE)) or ".git" in lower.split("/"):
+        is_ours = lower in (WIRING, LOCK, SCHEMA) or lower.startswith((RUNTIME, STAGE))
+        if is_ours or ".git" in lower.split("/"):
             where = overlays[-1].origin if overlays else WIRING
-            raise UserError(f"{path} is not for a template to write.", where=where, fix="Remove it, or rename it.")
+            what = f"{path} is not for a template to write."
+            raise UserError(what, where=where, fix="Remove it, or rename it.")

@@ -1,4 +1,4 @@
-"""Write this release's CI workflow into a plugin, marketplace or team template that exists already."""
+"""Plans `plugin-sync --ci`: this release's CI workflow for a plugin, a marketplace or a template."""
 
 import re
 from pathlib import Path
@@ -15,11 +15,14 @@ from plugsmith.team.settings import plugsmith_source
 from plugsmith.team.source import TemplateSource
 from plugsmith.team.template import Team, load_team
 
-_PINNED_SOURCE = re.compile(rb"^ *PLUGSMITH_SOURCE: *[\"']?(git\+(?!file:)[^\s\"']+)", re.MULTILINE)
+_PINNED_SOURCE = re.compile(
+    rb"""^[ ]* PLUGSMITH_SOURCE: [ ]* ["']? (?P<url> git\+ (?!file:) [^\s"']+ )""",
+    re.MULTILINE | re.VERBOSE,
+)
 
 
 def workflow_change(top: Path, ci: str) -> tuple[Change, list[str]]:
-    """The change and its notes. A workflow that is there already and differs makes a conflict."""
+    """Return the change and its notes. A workflow that exists and differs is a conflict."""
     kind, team = _kind_and_team(top)
     path = WORKFLOWS[ci]
     source = _pinned_source(top, path) or plugsmith_source(team.policy if team else None)
@@ -41,8 +44,9 @@ def _kind_and_team(top: Path) -> tuple[str, Team | None]:
 
 
 def _pinned_source(top: Path, first: str) -> str:
-    """Where the repository's workflows install plugsmith from. Renewing one must not move that pin."""
+    """Find where the present workflows install plugsmith from, so that a new one does the same."""
     for path in (first, *WORKFLOWS.values()):
-        if found := _PINNED_SOURCE.search(read(top / path) or b""):
-            return found[1].decode(errors="replace")
+        found = _PINNED_SOURCE.search(read(top / path) or b"")
+        if found:
+            return found["url"].decode(errors="replace")
     return ""
