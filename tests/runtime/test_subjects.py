@@ -84,6 +84,10 @@ def test_the_spellings_of_a_command(command, stopped, passed):
     check({"command": command}, f"block {stopped}\nallow {passed}")
 
 
+def test_a_word_with_an_unknown_part_matches_in_any_letter_case():
+    check({"command": "tool drop prod*"}, "block tool drop PROD-$REGION\nallow tool drop DEV-$REGION")
+
+
 def test_a_cmdlet_can_be_guarded():
     check({"command": "Stop-Service"}, "block stop-service spooler\nallow Get-Service", tool="PowerShell")
 

@@ -1,1 +1,1 @@
-"""Paths, wildcards and git checkouts, and what the disk says about them."""
+"""Paths, wildcards and git checkouts, and the questions about them that guards put to the disk."""

@@ -1,4 +1,7 @@
-"""Git checkouts, found by their files. Starting git would cost more than the whole hook."""
+"""Finds git checkouts by reading git's own files, since starting git would cost more than the whole hook.
+
+A checkout is a working tree, and its top is the folder that holds `.git`.
+"""
 
 from __future__ import annotations
 
@@ -26,18 +29,23 @@ class Checkout:
         return self._worktrees
 
     def _read_worktrees(self) -> list[str]:
-        records = [f"{self.repository}/worktrees/{name}" for name in names_in(f"{self.repository}/worktrees")]
-        git_files = [absolute(record, start_of(f"{record}/gitdir").strip()) for record in records]
-        return [resolve(parent_of(file)) for file in git_files if file.endswith("/.git") and exists(file)]
+        tops = []
+        for name in names_in(f"{self.repository}/worktrees"):
+            record = f"{self.repository}/worktrees/{name}"
+            git_file = absolute(record, start_of(f"{record}/gitdir").strip())
+            if git_file.endswith("/.git") and exists(git_file):
+                tops.append(resolve(parent_of(git_file)))
+        return tops
 
 
 class CheckoutFinder:
-    """Remembers its answers, because the files of one call mostly share their folders."""
+    """Finds checkouts, and remembers its answers because the files of one call mostly share their folders."""
 
     def __init__(self) -> None:
         self._found: dict[str, Checkout | None] = {"/": None}
 
     def innermost(self, path: str) -> Checkout | None:
+        """Return the nearest checkout at or above a path."""
         folder = path[:MAX_PATH]
         below = []
         while folder not in self._found:

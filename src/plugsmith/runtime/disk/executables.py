@@ -1,4 +1,4 @@
-"""Finding a program by its name, and never in the working folder: that is the project's, and anyone may add to it."""
+"""Finds a program by its name. It never looks in the working folder, where anyone may have put a file of that name."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ _GIT_SHELLS = ("sh", "bash")
 
 
 def search_folders(environ: Mapping[str, str]) -> list[str]:
-    """The folders on PATH. An empty or a relative entry would lead into the project."""
+    """Return the folders on PATH, without empty and relative entries, which would lead into the project."""
     entries = environ.get("PATH", os.defpath).split(os.pathsep)
     if on_windows():
         entries = [entry.strip('"') for entry in entries]
@@ -23,28 +23,34 @@ def search_folders(environ: Mapping[str, str]) -> list[str]:
 
 
 def programs_named(name: str, environ: Mapping[str, str]) -> Iterator[str]:
-    """Each program of this name, the first on PATH first."""
+    """Yield each program of this name, in the order of PATH."""
     folders = search_folders(environ)
     if on_windows() and name.lower().removesuffix(".exe") in _GIT_SHELLS:
         folders = [*_git_bash_folders(environ), *folders]
-    return filter(None, (program_at(os.path.join(folder, name)) for folder in folders))
+    for folder in folders:
+        program = program_at(os.path.join(folder, name))
+        if program:
+            yield program
 
 
 def program_at(path: str) -> str | None:
-    """The file that the system would start for this path. On Windows, `npx` is `npx.cmd`."""
+    """Return the file that the system would start for this path. On Windows, `npx` is `npx.cmd`."""
     if not on_windows():
-        return path if os.path.isfile(path) and os.access(path, os.X_OK) else None
-    suffixes = ("",) if path.lower().endswith(_WINDOWS_SUFFIXES) else _WINDOWS_SUFFIXES
-    return next((path + suffix for suffix in suffixes if os.path.isfile(path + suffix)), None)
+        is_executable = os.path.isfile(path) and os.access(path, os.X_OK)
+        return path if is_executable else None
+    candidates = [path]
+    if not path.lower().endswith(_WINDOWS_SUFFIXES):
+        candidates = [path + suffix for suffix in _WINDOWS_SUFFIXES]
+    return next(filter(os.path.isfile, candidates), None)
 
 
 def system_program(name: str, environ: Mapping[str, str]) -> str:
-    """One of Windows' own programs."""
+    """Return the path of one of Windows' own programs."""
     return os.path.join(environ.get("SYSTEMROOT") or "C:\\Windows", "System32", name)
 
 
 def _git_bash_folders(environ: Mapping[str, str]) -> Iterator[str]:
-    """Git for Windows keeps its shells off PATH, where `bash` is WSL's, which cannot open a script's path."""
+    """Yield the folders of Git for Windows' shells. The `bash` on PATH is WSL's, which cannot open our scripts."""
     chosen = environ.get("CLAUDE_CODE_GIT_BASH_PATH", "")
     if os.path.isabs(chosen):
         yield os.path.dirname(chosen)

@@ -1,4 +1,4 @@
-"""What a tool makes again, and what is worth keeping although git ignores it."""
+"""Tells files that a tool can make again from precious ones, which are worth keeping although git ignores them."""
 
 # ruff: noqa: SIM905  (tables of names read best as plain words)
 from __future__ import annotations
@@ -34,7 +34,7 @@ def is_cache(path: str) -> bool:
 
 
 def is_build_output(path: str) -> bool:
-    """The same for the folders that builds fill."""
+    """Whether a name, or a relative path, is or lies in a folder that builds fill, such as `dist`."""
     return not _BUILD_FOLDERS.isdisjoint(path.lower().split("/"))
 
 

@@ -1,4 +1,4 @@
-"""When a file was made and when it was last written, in seconds since 1970."""
+"""Reads when a file was made and when it was last written, in seconds since 1970."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ _BTIME_OFFSET = 80
 
 
 def written_at(path: str) -> float:
-    """Moving a file does not change it. It is 0 for a file that cannot be looked at."""
+    """Return when the file was last written, or 0 if that cannot be read. Moving a file keeps this time."""
     try:
         return os.lstat(native(path)).st_mtime
     except OSError:
@@ -24,7 +24,7 @@ def written_at(path: str) -> float:
 
 
 def made_at(path: str) -> float | None:
-    """None where the system does not keep it."""
+    """Return when the file was made, or None if the system does not record that."""
     if sys.platform == "linux":
         return _from_statx(path)
     try:
@@ -36,7 +36,7 @@ def made_at(path: str) -> float | None:
 
 
 def _from_statx(path: str) -> float | None:
-    """Linux keeps the time, but `os.stat` does not report it."""
+    """Ask Linux directly, since `os.stat` does not report when a file was made."""
     try:
         import ctypes
         import struct

@@ -1,4 +1,4 @@
-"""Wildcards without regular expressions, so that no pattern can take exponential time."""
+"""Matches wildcards without regular expressions, so that no pattern can take exponential time."""
 
 from __future__ import annotations
 
@@ -11,36 +11,43 @@ def matches(pattern: str, name: str) -> bool:
     """Whether one name fits a pattern with `*`, `?` and `[a-z]`."""
     if not has_wildcard(pattern):
         return pattern == name
-    at = position = 0
-    star, resume = -1, 0
-    while position < len(name):
-        if pattern[at : at + 1] == "*":
-            at = star = at + 1
-            resume = position
-        elif following := _step(pattern, at, name[position]):
-            at, position = following, position + 1
-        elif star < 0:
-            return False
+    in_pattern = in_name = 0
+    after_star = 0  # the position after the last `*` in the pattern, or 0 if there was none
+    star_end = 0  # how far into the name that `*` reaches
+    while in_name < len(name):
+        if pattern[in_pattern : in_pattern + 1] == "*":
+            in_pattern = after_star = in_pattern + 1
+            star_end = in_name
+            continue
+        in_pattern = _match_character(pattern, in_pattern, name[in_name])
+        if in_pattern:
+            in_name += 1
+        elif after_star:  # try again with the `*` taking one more character
+            star_end += 1
+            in_pattern, in_name = after_star, star_end
         else:
-            at = star
-            position = resume = resume + 1
-    return not pattern[at:].strip("*")
+            return False
+    return not pattern[in_pattern:].strip("*")
 
 
-def _step(pattern: str, at: int, char: str) -> int:
-    """Where the pattern goes on after taking `char`, or 0 if it cannot take it."""
+def _match_character(pattern: str, at: int, char: str) -> int:
+    """Return where the pattern goes on after matching `char` at this position, or 0 if it does not match."""
     wanted = pattern[at : at + 1]
     if wanted == "[":
         negated = pattern[at + 1 : at + 2] in ("!", "^")
         start = at + 2 if negated else at + 1
         end = pattern.find("]", start + 1, start + 100)
         if end > 0:
-            return end + 1 if _is_member(char, pattern[start:end]) != negated else 0
-    return at + 1 if wanted in ("?", char) else 0
+            if _is_member(char, pattern[start:end]) == negated:
+                return 0
+            return end + 1
+    if wanted in ("?", char):
+        return at + 1
+    return 0
 
 
 def _is_member(char: str, members: str) -> bool:
-    """Whether it is in a class such as `a-z_`."""
+    """Whether the character is in a class such as `a-z_`."""
     for at in range(1, len(members) - 1):
         if members[at] == "-" and members[at - 1] <= char <= members[at + 1]:
             return True
@@ -48,7 +55,7 @@ def _is_member(char: str, members: str) -> bool:
 
 
 def shell_matches(pattern: str, name: str) -> bool:
-    """As `matches`, but a wildcard does not take a leading dot."""
+    """Whether the name fits the pattern as in the shell, where a wildcard does not match a leading dot."""
     return (pattern[:1] == "." or name[:1] != ".") and matches(pattern, name)
 
 
@@ -70,7 +77,7 @@ def overlap(one: str, other: str) -> bool:
 
 
 def shell_overlap(shell_pattern: str, pattern: str) -> bool:
-    """As `overlap`, but a wildcard of the shell does not take a leading dot."""
+    """Whether some name may fit both patterns, given that the shell's wildcards skip a leading dot."""
     if pattern.startswith(".") and not shell_pattern.startswith("."):
         return False
     return overlap(shell_pattern, pattern)

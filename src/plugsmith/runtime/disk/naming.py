@@ -1,4 +1,7 @@
-"""The disks of macOS and Windows take many spellings for one name. Guards compare paths as text, so they need one."""
+"""Picks one spelling for each path on macOS, and holds what that has in common with Windows.
+
+Their disks accept many spellings of a name, such as `.ENV` for `.env`, and guards compare paths as text.
+"""
 
 from __future__ import annotations
 
@@ -12,7 +15,7 @@ _PRIVATE = ("/private/tmp/", "/private/var/", "/private/etc/")
 
 
 class Naming:
-    """How a system names files. `system` is its module beneath `os`."""
+    """How a system names files. `system` is the built-in module beneath `os`: `posix` or `nt`."""
 
     is_windows = False
 
@@ -21,26 +24,27 @@ class Naming:
         self._stored: dict[str, dict[str, str]] = {}  # by folder, the stored name for each spelling that was seen
 
     def join(self, folder: str, path: str) -> str | None:
-        """None where paths are joined as on Linux."""
+        """Return `path` as seen from `folder`, or None if this system joins paths as Linux does."""
         return None
 
     def native(self, path: str) -> str:
+        """Return the path as the system's own functions take it."""
         return path
 
     def canonical(self, path: str) -> str:
-        """The one spelling of an absolute path without `.` and `..`. Links are not followed."""
+        """Return the one spelling of an absolute path without `.` and `..`. Links are not followed."""
         raise NotImplementedError
 
     def other_readings(self, names: list[str], *, creates: bool) -> list[str]:
-        """The other files that some programs take the path with these names for."""
+        """Return the other files that some programs take the path with these names for."""
         return []
 
     def root_target(self, path: str) -> str | None:
-        """Where a drive or a share leads: empty if to itself, and None if the path is no such thing."""
+        """Return where a drive or a share leads: empty if to itself, and None if the path is no such thing."""
         return None
 
     def _with_stored_names(self, root: str, names: list[str]) -> str:
-        """The path with each name as the disk keeps it, as far as it exists."""
+        """Spell each name of a path as the disk stores it, as far as the path exists."""
         for at, name in enumerate(names):
             stored = self._stored_name(root, name)
             if stored is None:
@@ -49,7 +53,7 @@ class Naming:
         return root or "/"
 
     def _stored_name(self, folder: str, name: str) -> str | None:
-        """The disk is asked which entry a name stands for. So a folder that tells letter cases apart still does."""
+        """Ask the disk which entry a name stands for, so that a case-sensitive folder stays case-sensitive."""
         known = self._stored.setdefault(folder, {})
         if name in known:
             return known[name]
@@ -59,14 +63,20 @@ class Naming:
         entries = self._entries(folder)
         known.update(zip(entries, entries))
         if name not in known:
-            entries.sort(key=lambda entry: _difference(entry, name))
-            if not identity[1]:  # some network disks give their files no numbers
-                entries = [entry for entry in entries if entry.lower() == name.lower()]
-            same = (entry for entry in entries if self._identity(f"{folder}/{entry}") == identity)
-            known[name] = next(same, name)
+            known[name] = self._find_entry(folder, entries, name, identity)
         return known[name]
 
+    def _find_entry(self, folder: str, entries: list[str], name: str, identity: tuple[int, int]) -> str:
+        _, inode = identity
+        if not inode:  # some network disks give their files no numbers
+            entries = [entry for entry in entries if entry.lower() == name.lower()]
+        for entry in sorted(entries, key=lambda entry: _difference(entry, name)):
+            if self._identity(f"{folder}/{entry}") == identity:
+                return entry
+        return name
+
     def _identity(self, path: str) -> tuple[int, int] | None:
+        """Return the device and the inode of a file, or None if it is missing."""
         try:
             status = self._system.lstat(self.native(path))
         except (OSError, ValueError):
@@ -84,7 +94,8 @@ class MacNaming(Naming):
     """The runtime writes `/tmp` for `/private/tmp`, as people and presets do."""
 
     def native(self, path: str) -> str:
-        return f"/private{path}" if f"/private{path}".startswith(_PRIVATE) else path
+        private = f"/private{path}"
+        return private if private.startswith(_PRIVATE) else path
 
     def canonical(self, path: str) -> str:
         path = self._with_stored_names("", path.split("/")[1:])
@@ -97,6 +108,6 @@ class MacNaming(Naming):
 
 
 def _difference(entry: str, name: str) -> tuple[bool, bool]:
-    """Puts the likeliest entries first, since each costs a look at the disk. `ENV~1` is a short name of `.env`."""
+    """Sort the likeliest entries first, since each costs a look at the disk. `ENV~1` is a short name of `.env`."""
     entry, name = entry.lower(), name.lower()
     return entry != name, entry.lstrip(".")[:2] != name.lstrip(".")[:2]

@@ -1,4 +1,4 @@
-"""Clearing out the notes that the runtime keeps for a session or a call."""
+"""Clears out the files that the runtime keeps for a session or a call."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import time
 
 
 def remove_old_files(folder: str, seconds: int) -> None:
-    """Those that were last written longer ago than this. Another hook may be removing the same ones."""
+    """Remove the files that were last written longer ago than this. Another hook may be doing the same."""
     with contextlib.suppress(OSError), os.scandir(folder) as entries:
         for entry in entries:
             with contextlib.suppress(OSError):

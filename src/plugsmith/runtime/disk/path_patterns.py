@@ -1,7 +1,7 @@
-"""A guard's patterns for paths.
+"""Matches a guard's path patterns, such as `migrations/**`, against files.
 
-They read as in .gitignore: one without a slash fits at any depth, and a folder takes in all that it holds.
-They start at the top of the checkout that a file lies in, and at the session's folder.
+They read as in .gitignore: a pattern without a slash fits at any depth, and a folder covers all that it holds. A
+relative pattern starts at the top of the file's checkout, and also at the folder in which the session started.
 """
 
 from __future__ import annotations
@@ -15,20 +15,21 @@ if TYPE_CHECKING:
 
     from .places import Places
 
-_INTRICATE = frozenset("?[~:")
+_NOT_LITERAL = frozenset("?[~:")
 
 
 def needed_text(pattern: str) -> str:
-    """A text, perhaps empty, that is in every path that the pattern covers. It rules most paths out quickly."""
-    if not _INTRICATE.isdisjoint(pattern) or ".." in pattern:
+    """Return a text, perhaps empty, that every path covered by the pattern holds. It rules most paths out."""
+    if not _NOT_LITERAL.isdisjoint(pattern) or ".." in pattern:
         return ""
     if pattern.startswith("/"):
         pattern = absolute("/", pattern)
-    return max(fold(pattern).replace("*", "/").split("/"), key=len).strip(".")
+    literal_pieces = fold(pattern).replace("*", "/").split("/")
+    return max(literal_pieces, key=len).strip(".")
 
 
 def covers(patterns: list[str], path: str, places: Places) -> bool:
-    """Whether the patterns take in an absolute path."""
+    """Whether any of the patterns fits an absolute path, or a folder around it."""
     return any(_fits(parts, names, matches) for parts, names in _pairs(patterns, path, places))
 
 
@@ -43,7 +44,7 @@ def covers_below(patterns: list[str], folder: str, places: Places) -> bool:
 
 
 def may_cover(patterns: list[str], wildcard: str, places: Places) -> bool:
-    """Whether the patterns could take in a file that a shell's wildcard stands for."""
+    """Whether the patterns could cover a file that a shell's wildcard stands for."""
 
     def name_fits(part: str, name: str) -> bool:
         return shell_overlap(name, part)
@@ -58,7 +59,7 @@ def may_cover(patterns: list[str], wildcard: str, places: Places) -> bool:
 
 
 def _pairs(patterns: list[str], path: str, places: Places) -> Iterator[tuple[list[str], list[str]]]:
-    """Each pattern with the path as it is seen from where the pattern starts, both split at slashes."""
+    """Yield each pattern with the path as it is seen from where the pattern starts, both split at slashes."""
     if not patterns:
         return
     relative = [_split(each) for each in places.relative_paths(path)]
@@ -87,6 +88,7 @@ def _split(path: str) -> list[str]:
 
 
 def _fits(parts: list[str], names: list[str], name_fits: Callable[[str, str], bool]) -> bool:
+    """Whether the parts of a pattern match the first names of a path."""
     reached = {0}  # how many of the names the parts so far can have taken
     for part in parts:
         if part == "**":

@@ -1,4 +1,4 @@
-"""Paths as text with forward slashes, and the few questions that guards put to the disk.
+"""Works with paths as text with forward slashes, and asks the disk simple questions about them.
 
 Importing `os` would add a quarter to the interpreter's start-up, so this uses the built-in module beneath it.
 """
@@ -18,10 +18,12 @@ if TYPE_CHECKING:
 
 MAX_PATH = 4096  # no file has a longer name
 _MAX_LINKS = 40
+# From the module `stat`, which is not worth importing for them.
+_S_IFMT, _S_IFDIR, _S_IFREG = 0o170000, 0o040000, 0o100000
 
 
 def _system_naming() -> Naming | None:
-    """None where a file has only one spelling."""
+    """Return this system's rules for spelling paths, or None if a file has only one spelling, as on Linux."""
     if sys.platform == "win32":
         import os
 
@@ -51,32 +53,34 @@ def environment() -> dict[str, str]:
 
 
 def join(folder: str, path: str) -> str:
-    """`path` as seen from `folder`, with `..` left in. A drive is spelt as Git Bash does: `C:\\x` is `/c/x`."""
+    """Return `path` as seen from `folder`, with `..` left in. As in Git Bash, `C:\\x` is written `/c/x`."""
     joined = naming and naming.join(folder, path)
     if joined:
         return joined
     if path[1:3] in (":\\", ":/") and path[0].isalpha():
         return f"/{path[0].lower()}/" + path[3:].replace("\\", "/")
-    return path if path.startswith("/") else f"{folder}/{path}"
+    if path.startswith("/"):
+        return path
+    return f"{folder}/{path}"
 
 
 def is_absolute(path: str) -> bool:
-    """Whether it means the same in every folder of a drive."""
+    """Whether the path means the same in every folder of a drive."""
     return join("/c/one", path) == join("/c/other", path)
 
 
 def absolute(folder: str, path: str) -> str:
-    """`path` as seen from `folder`, without `.` and `..`, and spelt as the disk keeps it. Links are not followed."""
-    path = "/" + "/".join(_names(join(folder, path)))
+    """Return `path` as seen from `folder`, without `.` and `..`, spelt as the disk stores it. Links stay."""
+    path = "/" + "/".join(_normal_names(join(folder, path)))
     return naming.canonical(path) if naming else path
 
 
 def other_readings(path: str, *, creates: bool) -> list[str]:
-    """The files besides `absolute`'s that some programs take an absolute path for."""
-    return naming.other_readings(_names(path), creates=creates) if naming else []
+    """Return the other files that some programs take an absolute path for. Only Windows has any."""
+    return naming.other_readings(_normal_names(path), creates=creates) if naming else []
 
 
-def _names(path: str) -> list[str]:
+def _normal_names(path: str) -> list[str]:
     names: list[str] = []
     for name in path.split("/"):
         if name == "..":
@@ -87,35 +91,47 @@ def _names(path: str) -> list[str]:
 
 
 def resolve(path: str) -> str:
-    """The file that an absolute path leads to, through every link."""
+    """Return the file that an absolute path leads to, through every link."""
     if len(path) > MAX_PATH:
         return absolute("/", path)
     if on_windows():  # it takes `..` away before it follows any link
         path = absolute("/", path)
-    done, links = "", 0
-    pending = path.split("/")[::-1]
+    return _follow_links(path)
+
+
+def _follow_links(path: str) -> str:
+    resolved = ""
+    links = 0
+    pending = path.split("/")[::-1]  # the next name is the last
     while pending:
         name = pending.pop()
+        if name in ("", "."):
+            continue
         if name == "..":
-            done = done.rpartition("/")[0]
-        elif name not in ("", "."):
-            target = _link_target(f"{done}/{name}") if links < _MAX_LINKS else ""
-            if target is None and ".." not in pending:  # below a missing folder there is no link
-                return absolute(done, "/".join([".", name, *pending[::-1]]))
-            if target:
-                links += 1
-                pending += join(done, target).split("/")[::-1]
-            done = "" if target else f"{done}/{name}"
-    return absolute("/", done) if naming else done or "/"
+            resolved = resolved.rpartition("/")[0]
+            continue
+        child = f"{resolved}/{name}"
+        target = _link_target(child) if links < _MAX_LINKS else ""
+        if target is None and ".." not in pending:  # below a missing folder there is no link
+            return absolute(resolved, "/".join([".", name, *reversed(pending)]))
+        if target:
+            links += 1
+            pending += join(resolved, target).split("/")[::-1]
+            resolved = ""
+        else:
+            resolved = child
+    if naming:
+        return absolute("/", resolved)
+    return resolved or "/"
 
 
 def native(path: str) -> str:
-    """An absolute path as the system spells it."""
+    """Return an absolute path as the system spells it."""
     return naming.native(path) if naming else path
 
 
 def fold(text: str) -> str:
-    """One spelling for the names that the usual disks of macOS and Windows take for the same."""
+    """Return one spelling for all the names that the usual disks of macOS and Windows take for the same."""
     if text.isascii():
         return text.lower()
     from unicodedata import normalize
@@ -139,11 +155,11 @@ def parent_of(path: str) -> str:
 
 
 def exists(path: str) -> bool:
-    return _kind(path) != 0
+    return _file_type(path) != 0
 
 
 def is_folder(path: str) -> bool:
-    return _kind(path) == 0o040000
+    return _file_type(path) == _S_IFDIR
 
 
 def names_in(folder: str) -> list[str]:
@@ -154,7 +170,7 @@ def names_in(folder: str) -> list[str]:
 
 
 def entries_in(folder: str) -> list[tuple[str, bool, bool]]:
-    """Each name, whether it is a folder, and whether it is a link. A link to a folder is no folder."""
+    """Return each name in a folder, whether it is a folder, and whether it is a link. A link is no folder."""
     try:
         entries = list(system.scandir(_encode(folder)))
         return [(_decode(each.name), each.is_dir(follow_symlinks=False), each.is_symlink()) for each in entries]
@@ -163,8 +179,8 @@ def entries_in(folder: str) -> list[tuple[str, bool, bool]]:
 
 
 def start_of(path: str, size: int = 4096) -> str:
-    """The first bytes of a regular file as text; nothing for a pipe, which could hang, or a missing file."""
-    if _kind(path) != 0o100000:
+    """Read the first bytes of a regular file as text. A missing file is empty, and so is a pipe, which could hang."""
+    if _file_type(path) != _S_IFREG:
         return ""
     try:
         with open(_encode(path), "rb") as file:
@@ -173,15 +189,15 @@ def start_of(path: str, size: int = 4096) -> str:
         return ""
 
 
-def _kind(path: str) -> int:
+def _file_type(path: str) -> int:
     try:
-        return system.stat(_encode(path)).st_mode & 0o170000
+        return system.stat(_encode(path)).st_mode & _S_IFMT
     except (OSError, ValueError):
         return 0
 
 
 def _link_target(path: str) -> str | None:
-    """Empty for what is no link, and None for what is not there."""
+    """Return a link's target. It is empty for another kind of file, and None for a missing one."""
     target = naming.root_target(path) if naming else None
     if target is not None:
         return target

@@ -1,4 +1,4 @@
-"""The folders that matter to guards."""
+"""Knows where the project, the home folder and the host's own files are."""
 
 from __future__ import annotations
 
@@ -14,10 +14,10 @@ _WINDOWS_PATH_PARTS = ("HOMEDRIVE", "HOMEPATH", "SYSTEMDRIVE", "USERNAME")
 
 
 class Places:
-    """Where the project, the home folder and the host's files are. `real` is the same place with links followed.
+    """The folders that matter to guards. A name with `real` in it is the same place with links followed.
 
-    `session` is the folder in which the session started. `project` is the same, unless the agent has moved to another
-    checkout, such as a worktree; `cwd` says where it is.
+    `session` is the folder in which the session started. `project` is the same folder, unless the agent has moved to
+    another checkout, such as a worktree. The argument `cwd` says where the agent is now.
     """
 
     def __init__(self, session: str, environ: dict[str, str], cwd: str = "") -> None:
@@ -29,7 +29,9 @@ class Places:
         self._finder: CheckoutFinder | None = None
         self.home = folder("HOME") or folder("USERPROFILE") or "/home/user"
         self.temp = folder("TMPDIR") or folder("TEMP")
-        self.configs = [f"{self.home.rstrip('/')}/.claude", *filter(None, [folder("CLAUDE_CONFIG_DIR")])]
+        self.configs = [f"{self.home.rstrip('/')}/.claude"]
+        if environ.get("CLAUDE_CONFIG_DIR"):
+            self.configs.append(folder("CLAUDE_CONFIG_DIR"))
         self.plugin = folder("CLAUDE_PLUGIN_ROOT")
         self.plugin_data = folder("CLAUDE_PLUGIN_DATA")
         self.session = absolute("/", session)
@@ -42,7 +44,7 @@ class Places:
         return self._real[folder]
 
     def variables(self) -> dict[str, str]:
-        """The variables that the model's shell is sure to share with the hook."""
+        """Return the variables that the model's shell is sure to share with the hook."""
         environ = self._environ
         shared = {name: join("", environ[name]) for name in _SHARED + _WINDOWS_FOLDERS if environ.get(name)}
         if on_windows():
@@ -50,7 +52,7 @@ class Places:
         return {"HOME": self.home, "USERPROFILE": self.home, **shared}
 
     def checkouts_of(self, path: str) -> list[Checkout]:
-        """The checkout that a path lies in and, for a submodule, those around it."""
+        """Return the checkout that a path lies in and, for a submodule, those around it, the innermost first."""
         if self._finder is None:
             from .checkouts import CheckoutFinder
 
@@ -65,7 +67,7 @@ class Places:
         return checkouts
 
     def _is_dotfiles(self, checkout: Checkout) -> bool:
-        """A repository that holds the whole home folder is no project, unless the session started at its top."""
+        """Whether the checkout holds the whole home folder. That is no project, unless the session started there."""
         top = self.real(checkout.top)
         return within(self.real(self.home), top) and top != self.real(self.session)
 
@@ -75,15 +77,20 @@ class Places:
         return checkouts[-1] if checkouts else None
 
     def counterpart(self, checkout: Checkout) -> str:
-        """The session's folder as it lies in a checkout of the same repository; empty for any other checkout."""
+        """Return the session's folder as it lies in another checkout of its repository, or "" for any other checkout.
+
+        For a session in `/repo/web` and a worktree at `/wt`, that is `/wt/web`.
+        """
         start = self.session_checkout
         if start is None or start.repository != checkout.repository:
             return ""
         return checkout.top + self.real(self.session)[len(start.top) :]
 
     def project_for(self, path: str) -> str:
-        """The project's folder for work at this path: the session's, or its like in the path's checkout."""
-        checkouts = self.checkouts_of(self.real(path)) if path != self.session else []
+        """Return the project's folder for work at this path: the session's, or its counterpart in that checkout."""
+        if path == self.session:
+            return self.session
+        checkouts = self.checkouts_of(self.real(path))
         if not checkouts:
             return self.session
         checkout = checkouts[-1]
@@ -96,7 +103,7 @@ class Places:
         return self.session if is_nested_clone else checkout.top
 
     def relative_paths(self, path: str) -> list[str]:
-        """The path from each folder that a guard's patterns start at."""
+        """Return the path as it is seen from each folder that a guard's patterns start at."""
         checkouts = self.checkouts_of(path)
         roots = [checkout.top for checkout in checkouts]
         counterpart = self.counterpart(checkouts[-1]) if checkouts else ""
@@ -105,10 +112,11 @@ class Places:
         # A worktree may lie inside the session's folder. A guard on .claude/** is not meant for all of its files.
         if not (counterpart and checkouts[-1].is_worktree):
             roots += [self.session, self.real(self.session)]
-        return list(dict.fromkeys(path[len(root) :].lstrip("/") for root in roots if within(path, root)))
+        relative = [path[len(root) :].lstrip("/") for root in roots if within(path, root)]
+        return list(dict.fromkeys(relative))
 
     def in_project(self, path: str) -> str | None:
-        """The path from the project's root, or None for one outside it."""
+        """Return the path relative to the project, or None if it lies outside."""
         for root in (self.project, self.real_project):
             if within(path, root):
                 return path[len(root) :].lstrip("/")
@@ -120,7 +128,7 @@ class Places:
         return path
 
     def shown(self, path: str) -> str:
-        """The path as a person would name it."""
+        """Return the path as a person would name it: relative to the project, or else with `~`."""
         inside = self.in_project(path)
         if inside is not None:
             return inside or "."

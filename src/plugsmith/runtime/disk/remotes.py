@@ -18,14 +18,23 @@ _SAME_HOST = {
 }
 
 
+class _Setting:
+    """One line of git's configuration: `key = value` under `[section "subsection"]`."""
+
+    def __init__(self, section: str, subsection: str, key: str, value: str) -> None:
+        self.name = f"{section}.{key}"
+        self.subsection = subsection
+        self.value = value
+
+
 def repository_of(folder: str, environ: dict[str, str]) -> str:
-    """The repository that a folder belongs to, by `origin` or else its first remote. Empty if there is none."""
+    """Return the repository that a folder belongs to, by `origin` or else its first remote. Empty if it has none."""
     remotes = sorted(remotes_of(folder, environ), key=lambda remote: remote[0] != "origin")
     return next((names[0] for _, names in remotes if names), "")
 
 
 def remotes_of(folder: str, environ: dict[str, str]) -> list[tuple[str, list[str]]]:
-    """For each URL of each remote, the remote's name and the repository's names, of which a local path has none.
+    """Return, for each URL of each remote, the remote's name and the repository's names. A local path has no name.
 
     The first name is where the URL really leads. A second is the URL as written, before `insteadOf` or an SSH alias.
     """
@@ -34,17 +43,21 @@ def remotes_of(folder: str, environ: dict[str, str]) -> list[tuple[str, list[str
         return []
     home = absolute("/", environ.get("HOME") or environ.get("USERPROFILE") or "/")
     files = [*_user_configs(home, environ), f"{checkout.repository}/config", f"{checkout.git_folder}/config.worktree"]
-    settings = [setting for file in files for setting in _read_config(file, home)]
+    settings = []
+    for file in files:
+        settings += _read_config(file, home)
     remotes = []
-    for section, remote, key, url in settings:
-        if section == "remote" and key in ("url", "pushurl"):
-            names = [_real_name(_rewritten(url, settings), home), repository_name(url)]
-            remotes.append((remote, list(dict.fromkeys(filter(None, names)))))
+    for setting in settings:
+        if setting.name in ("remote.url", "remote.pushurl"):
+            real_url = _apply_instead_of(setting.value, settings)
+            names = [_real_name(real_url, home), repository_name(setting.value)]
+            distinct_names = [name for name in dict.fromkeys(names) if name]
+            remotes.append((setting.subsection, distinct_names))
     return remotes
 
 
 def repository_name(url: str) -> str:
-    """`github.com/acme/app` for any URL of it, with no user, password or port. Empty for a local path."""
+    """Return `github.com/acme/app` for any URL of it, with no user, password or port. Empty for a local path."""
     scheme, has_scheme, rest = url.strip().lower().partition("://")
     if has_scheme:
         authority, _, path = rest.partition("/")
@@ -65,7 +78,7 @@ def repository_name(url: str) -> str:
 
 
 def _real_name(url: str, home: str) -> str:
-    """With the host that ~/.ssh/config gives for an alias such as `github-work`."""
+    """Return the repository's name, with the host that ~/.ssh/config gives for an alias such as `github-work`."""
     name = repository_name(url)
     if not name or url.lower().startswith("http"):
         return name
@@ -80,21 +93,21 @@ def _real_name(url: str, home: str) -> str:
     return name
 
 
-def _rewritten(url: str, settings: list[tuple[str, str, str, str]]) -> str:
-    """The URL after the longest `insteadOf` that fits it."""
-    bases = {value: base for section, base, key, value in settings if (section, key) == ("url", "insteadof")}
-    prefix = max((each for each in bases if url.startswith(each)), key=len, default="")
-    return bases.get(prefix, "") + url.removeprefix(prefix)
+def _apply_instead_of(url: str, settings: list[_Setting]) -> str:
+    """Rewrite the URL by the longest `insteadOf` that fits it."""
+    replacements = {each.value: each.subsection for each in settings if each.name == "url.insteadof"}
+    prefix = max(filter(url.startswith, replacements), key=len, default="")
+    return replacements.get(prefix, "") + url.removeprefix(prefix)
 
 
 def _user_configs(home: str, environ: dict[str, str]) -> list[str]:
     if environ.get("GIT_CONFIG_GLOBAL"):
         return [absolute("/", environ["GIT_CONFIG_GLOBAL"])]
-    return [absolute(environ.get("XDG_CONFIG_HOME") or f"{home}/.config", "git/config"), f"{home}/.gitconfig"]
+    config_home = environ.get("XDG_CONFIG_HOME") or f"{home}/.config"
+    return [absolute(config_home, "git/config"), f"{home}/.gitconfig"]
 
 
-def _read_config(file: str, home: str, depth: int = 0) -> list[tuple[str, str, str, str]]:
-    """Each setting as its section, subsection, key and value."""
+def _read_config(file: str, home: str, depth: int = 0) -> list[_Setting]:
     settings = []
     section = subsection = ""
     for line in start_of(file, _LARGEST_CONFIG).removeprefix("\ufeff").splitlines():
@@ -104,17 +117,18 @@ def _read_config(file: str, home: str, depth: int = 0) -> list[tuple[str, str, s
             section, _, subsection = " ".join(header.split()).partition(" ")
             section, subsection = section.lower(), subsection.strip('"')
         key, _, written = line.partition("=")
-        key, value = key.strip().lower(), _unquoted(written.strip())
+        key, value = key.strip().lower(), _unquote(written.strip())
         if (section, key) == ("include", "path") and depth < _DEEPEST_INCLUDE:
-            included = home + value[1:] if value.startswith("~/") else absolute(parent_of(file), value)
-            settings += _read_config(included, home, depth + 1)
+            if value.startswith("~/"):
+                value = home + value[1:]
+            settings += _read_config(absolute(parent_of(file), value), home, depth + 1)
         elif value:
-            settings.append((section, subsection, key, value))
+            settings.append(_Setting(section, subsection, key, value))
     return settings
 
 
-def _unquoted(value: str) -> str:
-    """Without its quotes, or a comment after it."""
+def _unquote(value: str) -> str:
+    """Remove a value's quotes, and any comment after it."""
     if value.startswith('"'):
         return value[1:].partition('"')[0]
     return value.partition("#")[0].partition(";")[0].strip()

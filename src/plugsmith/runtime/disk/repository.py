@@ -1,11 +1,14 @@
-"""Reads branch names straight from a repository's files, since starting git would cost more than the whole hook."""
+"""Reads branch names straight from a repository's files, since starting git would cost more than the whole hook.
+
+A repository may keep its refs in a reftable, which is a binary format. Only then is git asked.
+"""
 
 # ruff: noqa: SIM905  (tables of names read best as plain words)
 from __future__ import annotations
 
-from .checkouts import CheckoutFinder
+from .checkouts import Checkout, CheckoutFinder
 from .globs import has_wildcard
-from .paths import absolute, exists, is_folder, names_in, start_of
+from .paths import absolute, environment, exists, is_folder, names_in, start_of
 
 _FILE_ENDINGS = frozenset(
     "py js jsx ts tsx mjs json yaml yml toml md txt lock go rs java kt rb php c h cc cpp cs swift sh css scss html "
@@ -14,27 +17,42 @@ _FILE_ENDINGS = frozenset(
 
 
 def current_branch(folder: str) -> str:
-    """The branch that is checked out; empty outside a repository and on a detached HEAD."""
+    """Return the branch that is checked out. It is empty outside a repository and on a detached HEAD."""
     checkout = CheckoutFinder().innermost(folder)
-    head = start_of(f"{checkout.git_folder}/HEAD").strip() if checkout else ""
-    return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else ""
+    if checkout is None:
+        return ""
+    if _has_reftable(checkout):
+        return _ask_git(checkout, "branch", "--show-current").strip()
+    head = start_of(f"{checkout.git_folder}/HEAD").strip()
+    if not head.startswith("ref: "):
+        return ""
+    return head.removeprefix("ref: refs/heads/")
 
 
 def default_branches(folder: str) -> list[str]:
-    """The branch that each remote's HEAD pointed to when it was last asked."""
-    checkout = CheckoutFinder().innermost(folder) if folder.startswith("/") else None
+    """Return the branch that each remote's HEAD pointed to when it was last asked."""
+    if not folder.startswith("/"):
+        return []
+    checkout = CheckoutFinder().innermost(folder)
     if checkout is None:
         return []
+    if _has_reftable(checkout):
+        return _ask_git(checkout, "for-each-ref", "--format=%(symref:lstrip=3)", "refs/remotes/*/HEAD").split()
     remotes = f"{checkout.repository}/refs/remotes"
-    heads = {remote: start_of(f"{remotes}/{remote}/HEAD").strip() for remote in names_in(remotes)}
-    return [head.removeprefix(f"ref: refs/remotes/{remote}/") for remote, head in heads.items() if head]
+    branches = []
+    for remote in names_in(remotes):
+        head = start_of(f"{remotes}/{remote}/HEAD").strip()
+        if head:
+            branches.append(head.removeprefix(f"ref: refs/remotes/{remote}/"))
+    return branches
 
 
 def names_file(folder: str, word: str) -> bool:
     """Whether `git checkout WORD` means a file: it is one or looks like one, and no branch has its name."""
     if word.startswith((".", "/", ":")) or word.endswith("/") or has_wildcard(word):
         return True
-    is_file = exists(absolute(folder, word)) or ("." in word and word.rpartition(".")[2] in _FILE_ENDINGS)
+    _, has_dot, ending = word.rpartition(".")
+    is_file = exists(absolute(folder, word)) or (bool(has_dot) and ending in _FILE_ENDINGS)
     return is_file and not has_branch(folder, word)
 
 
@@ -43,6 +61,10 @@ def has_branch(folder: str, name: str) -> bool:
     checkout = CheckoutFinder().innermost(folder)
     if checkout is None:
         return False
+    if _has_reftable(checkout):
+        local = _ask_git(checkout, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads")
+        remote = _ask_git(checkout, "for-each-ref", "--format=%(refname:lstrip=3)", "refs/remotes")
+        return name in local.split() or name in remote.split()
     git = checkout.repository
     remotes = {"origin", *names_in(f"{git}/refs/remotes")}
     refs = [f"refs/heads/{name}", *(f"refs/remotes/{remote}/{name}" for remote in remotes)]
@@ -50,3 +72,21 @@ def has_branch(folder: str, name: str) -> bool:
         return True
     packed = start_of(f"{git}/packed-refs", 10_000_000)
     return any(f" {ref}\n" in packed for ref in refs)
+
+
+def _has_reftable(checkout: Checkout) -> bool:
+    """Whether HEAD holds the dummy name that git puts there when the real one is in a reftable."""
+    return start_of(f"{checkout.git_folder}/HEAD").strip() == "ref: refs/heads/.invalid"
+
+
+def _ask_git(checkout: Checkout, *args: str) -> str:
+    """Return what git prints, or an empty string if it fails."""
+    from .git_process import Inspection, InspectionError
+    from .places import Places
+
+    environ = environment()
+    places = Places(environ.get("CLAUDE_PROJECT_DIR") or checkout.top, environ)
+    try:
+        return Inspection(places, environ).git(checkout.top, *args)
+    except InspectionError:
+        return ""

@@ -1,4 +1,4 @@
-"""How a checkout's files differ from its last commit."""
+"""Asks git how a checkout's files differ from its last commit."""
 
 from __future__ import annotations
 
@@ -11,19 +11,20 @@ if TYPE_CHECKING:
     from .git_process import Inspection
 
 EDITED = "edited"  # what the file holds is nowhere in git
-HIDDEN = "hidden"  # perhaps edited, but marked so that `git stash` misses or refuses it
+HIDDEN = "hidden"  # it may be edited, but is marked so that `git stash` misses or refuses it
 STAGED = "staged"  # what the file holds is only in the index
-CONFLICT = "conflict"  # as git left it, so that git can make it again
+CONFLICT = "conflict"  # it is as a merge left it, so git can make it again
 UNTRACKED = "untracked"
 IGNORED = "ignored"
 
+_STATUS = ("status", "--porcelain", "-z", "--no-renames", "-uall", "--ignored=matching", "--ignore-submodules=dirty")
 _UNMERGED = ("DD", "AU", "UD", "UA", "DU", "AA", "UU")
 _SUBMODULE_MODE = "160000"
 _LARGEST_CONFLICT = 20_000_000
 
 
 class Change:
-    """`path` is absolute. It is a folder if git ignores all of it, or if it is another repository."""
+    """A file that differs. `path` is absolute. It is a folder if git ignores all of it, or for a nested repository."""
 
     def __init__(self, path: str, kind: str) -> None:
         self.path = path
@@ -31,17 +32,20 @@ class Change:
 
 
 def changes(inspection: Inspection, folder: str, pathspecs: list[str]) -> Iterator[Change]:
-    """The changes under the pathspecs, or in the whole checkout, and in its submodules. A deleted file is none."""
+    """Yield the changes under the pathspecs, or in the whole checkout, with submodules. Deleted files are left out."""
     top = inspection.top_of(folder)
     pathspecs = pathspecs or [":/"]
     index = _Index(inspection, folder, pathspecs)
-    options = ["--porcelain", "-z", "--no-renames", "-uall", "--ignored=matching", "--ignore-submodules=dirty"]
-    for line in inspection.git_list(folder, *inspection.without_filters(folder), "status", *options, "--", *pathspecs):
-        code, path = line[:2], absolute(top, "./" + line[3:])
-        if code in _UNMERGED:
-            yield Change(path, EDITED if index.is_resolved_by_hand(path) else CONFLICT)
+    no_filters = inspection.without_filters(folder)
+    for line in inspection.git_list(folder, *no_filters, *_STATUS, "--", *pathspecs):
+        code = line[:2]
+        path = absolute(top, "./" + line[3:])
+        if code not in _UNMERGED:
+            yield from (Change(path, kind) for kind in _parse_status_code(code))
+        elif index.is_resolved_by_hand(path):
+            yield Change(path, EDITED)
         else:
-            yield from (Change(path, kind) for kind in _kinds(code))
+            yield Change(path, CONFLICT)
     for path in filter(exists, index.hidden):
         yield Change(path, HIDDEN)
     for path in index.submodules:
@@ -49,8 +53,8 @@ def changes(inspection: Inspection, folder: str, pathspecs: list[str]) -> Iterat
             yield from changes(inspection, path, [])
 
 
-def _kinds(code: str) -> Iterator[str]:
-    """What the two letters of `git status --porcelain` say."""
+def _parse_status_code(code: str) -> Iterator[str]:
+    """Yield the kinds of change that the two letters of `git status --porcelain` stand for."""
     staged, in_worktree = code[0], code[1]
     if code == "??":
         yield UNTRACKED
@@ -65,7 +69,7 @@ def _kinds(code: str) -> Iterator[str]:
 
 
 class _Index:
-    """What `git status` leaves unsaid."""
+    """Reads from the index what `git status` does not say: hidden files, submodules and the sides of a conflict."""
 
     def __init__(self, inspection: Inspection, folder: str, pathspecs: list[str]) -> None:
         self._inspection = inspection

@@ -1,4 +1,8 @@
-"""The files that git could not bring back if they were deleted."""
+"""Finds unsaved files, which are those that git could not bring back if they were deleted.
+
+They are the untracked and the edited files, and the precious ones among those that git ignores: databases and dotenv
+files.
+"""
 
 from __future__ import annotations
 
@@ -23,10 +27,10 @@ _FILES_PER_BUILD_FOLDER = 5_000  # the rest of a folder such as dist/ is taken t
 
 
 def unsaved_files(inspection: Inspection, paths: list[str]) -> Iterator[Change]:
-    """Those at or below the paths: untracked or edited files, and ignored ones that are precious."""
+    """Yield the unsaved files at or below the paths."""
     by_top: dict[str, list[str]] = {}
     for path in paths:
-        top = _keeping_checkout(inspection.places, path)
+        top = _restoring_checkout(inspection.places, path)
         if top:
             by_top.setdefault(top, []).append(path)
         else:
@@ -40,8 +44,8 @@ def unsaved_files(inspection: Inspection, paths: list[str]) -> Iterator[Change]:
 
 
 def precious_files(inspection: Inspection, ignored: str) -> Iterator[str]:
-    """The databases and dotenv files at or below a path that git ignores."""
-    relative = _from_project(inspection, ignored)
+    """Yield the databases and dotenv files at or below a path that git ignores."""
+    relative = _path_in_project(inspection, ignored)
     if is_cache(relative):
         return
     files = _walk(inspection, ignored)
@@ -52,44 +56,60 @@ def precious_files(inspection: Inspection, ignored: str) -> Iterator[str]:
             yield file
 
 
-def _keeping_checkout(places: Places, path: str) -> str:
-    """The top of the checkout that could bring the path back. A clone that is deleted whole brings back nothing."""
+def _restoring_checkout(places: Places, path: str) -> str:
+    """Return the top of the checkout that could bring the path back. A clone that is deleted whole cannot."""
     if ".git" in path.split("/"):
         return ""
     holds_project = within(places.real_project, path)
-    checkouts = places.checkouts_of(path if holds_project else parent_of(path))
+    start = path if holds_project else parent_of(path)
+    checkouts = places.checkouts_of(start)
     return checkouts[0].top if checkouts else ""
 
 
 def _outside_git(inspection: Inspection, path: str) -> Iterator[Change]:
-    relative = _from_project(inspection, path)
-    if is_build_output(relative if is_folder(path) else parent_of(relative)):
-        return (Change(file, IGNORED) for file in precious_files(inspection, path))
+    relative = _path_in_project(inspection, path)
+    folder = relative if is_folder(path) else parent_of(relative)
+    if is_build_output(folder):
+        return _ignored_changes(inspection, path)
+    return _untracked_changes(inspection, path)
+
+
+def _ignored_changes(inspection: Inspection, path: str) -> Iterator[Change]:
+    return (Change(file, IGNORED) for file in precious_files(inspection, path))
+
+
+def _untracked_changes(inspection: Inspection, path: str) -> Iterator[Change]:
     return (Change(file, UNTRACKED) for file in _walk(inspection, path))
 
 
 def _in_checkout(inspection: Inspection, top: str, paths: list[str]) -> Iterator[Change]:
-    # The usual disks of macOS and Windows take a name in any case.
-    wanted = {fold(path) for path in paths}
-    pathspecs = [":(literal,icase)" + path.removeprefix(f"{top}/") for path in paths]
-    if top in paths or len(paths) > _MAX_PATHSPECS:
-        pathspecs = []
+    wanted = {fold(path) for path in paths}  # the usual disks of macOS and Windows take a name in any case
     ignored = set()
-    for change in changes(inspection, top, pathspecs):
+    for change in changes(inspection, top, _pathspecs(top, paths)):
         inspection.seconds_left()
         if change.kind == IGNORED:
             ignored.add(fold(change.path))
-        if not _lies_in(fold(change.path), wanted):
-            continue
-        if change.kind in (EDITED, HIDDEN):
-            yield change
-        elif change.kind == UNTRACKED and not is_cache(change.path.removeprefix(top)):
-            yield from (Change(file, UNTRACKED) for file in _walk(inspection, change.path))
-        elif change.kind == IGNORED:
-            yield from (Change(file, IGNORED) for file in precious_files(inspection, change.path))
+        if _lies_in(fold(change.path), wanted):
+            yield from _unsaved_in(inspection, top, change)
     for path in paths:
         if _lies_in(fold(parent_of(path)), ignored):  # git names only the ignored folder around it
-            yield from (Change(file, IGNORED) for file in precious_files(inspection, path))
+            yield from _ignored_changes(inspection, path)
+
+
+def _pathspecs(top: str, paths: list[str]) -> list[str]:
+    """Return the paths as git takes them. An empty list stands for the whole checkout."""
+    if top in paths or len(paths) > _MAX_PATHSPECS:
+        return []
+    return [":(literal,icase)" + path.removeprefix(f"{top}/") for path in paths]
+
+
+def _unsaved_in(inspection: Inspection, top: str, change: Change) -> Iterator[Change]:
+    if change.kind in (EDITED, HIDDEN):
+        yield change
+    elif change.kind == UNTRACKED and not is_cache(change.path.removeprefix(top)):
+        yield from _untracked_changes(inspection, change.path)
+    elif change.kind == IGNORED:
+        yield from _ignored_changes(inspection, change.path)
 
 
 def _lies_in(path: str, folders: set[str]) -> bool:
@@ -98,8 +118,8 @@ def _lies_in(path: str, folders: set[str]) -> bool:
     return path in folders
 
 
-def _from_project(inspection: Inspection, path: str) -> str:
-    """The names that say what a file is. The folders above the project say nothing."""
+def _path_in_project(inspection: Inspection, path: str) -> str:
+    """Return the part of a path that says what the file is. A `build` above the project says nothing."""
     checkouts = inspection.places.checkouts_of(parent_of(path))
     if checkouts:
         return path.removeprefix(checkouts[-1].top)
@@ -107,7 +127,7 @@ def _from_project(inspection: Inspection, path: str) -> str:
 
 
 def _walk(inspection: Inspection, root: str) -> Iterator[str]:
-    """The files at or below a path, the nearest first, without links and caches.
+    """Yield the files at or below a path, the nearest first, without links and caches.
 
     A folder that cannot be read counts as one file, and so does a repository's history.
     """

@@ -1,4 +1,4 @@
-"""Expands the shell's wildcards on disk, within a budget."""
+"""Expands the shell's wildcards on disk, looking at no more than a fixed number of names."""
 
 from __future__ import annotations
 
@@ -10,30 +10,46 @@ NAMES_PER_CALL = 60_000
 
 
 class Disk:
+    """Expands the wildcards of one call, which share one budget."""
+
     def __init__(self) -> None:
         self.names_left = NAMES_PER_CALL
 
     def expand(self, pattern: str) -> tuple[list[str], bool]:
-        """The paths that an absolute pattern stands for, and whether the budget left some of them unseen."""
-        budget = min(self.names_left, NAMES_PER_PATTERN)
-        cut_short = False
-        fits = _fits_on_windows if getattr(pattern, "is_windows", False) else shell_matches
-        found = [""]
-        for wanted in pattern.split("/")[1:]:
-            if not has_wildcard(wanted):
-                found = [f"{folder}/{wanted}" for folder in found]
-                continue
-            folders, found = found, []
-            for folder in folders:
-                if budget <= 0:
-                    cut_short = True
-                    break
-                names = names_in(folder or "/")
-                cut_short = cut_short or len(names) > budget
-                found += [f"{folder}/{name}" for name in names[:budget] if name == wanted or fits(wanted, name)]
-                budget -= len(names)
-                self.names_left -= len(names)
-        return found, cut_short
+        """Return the paths that an absolute pattern stands for, and whether the budget left some of them unseen."""
+        expansion = _Expansion(min(self.names_left, NAMES_PER_PATTERN), getattr(pattern, "is_windows", False))
+        paths = [""]
+        for part in pattern.split("/")[1:]:
+            if has_wildcard(part):
+                paths = expansion.matching_entries(paths, part)
+            else:
+                paths = [f"{folder}/{part}" for folder in paths]
+        self.names_left -= expansion.names_seen
+        return paths, expansion.is_cut_short
+
+
+class _Expansion:
+    def __init__(self, budget: int, is_windows: bool) -> None:
+        self.names_seen = 0
+        self.is_cut_short = False
+        self._budget = budget
+        self._fits = _fits_on_windows if is_windows else shell_matches
+
+    def matching_entries(self, folders: list[str], pattern: str) -> list[str]:
+        paths = []
+        for folder in folders:
+            names_left = self._budget - self.names_seen
+            if names_left <= 0:
+                self.is_cut_short = True
+                break
+            names = names_in(folder or "/")
+            self.names_seen += len(names)
+            if len(names) > names_left:
+                self.is_cut_short = True
+            for name in names[:names_left]:
+                if name == pattern or self._fits(pattern, name):
+                    paths.append(f"{folder}/{name}")
+        return paths
 
 
 def _fits_on_windows(pattern: str, name: str) -> bool:

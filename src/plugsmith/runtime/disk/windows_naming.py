@@ -1,6 +1,7 @@
-"""Windows' spellings of a path.
+"""Picks one spelling for each path on Windows.
 
-The runtime writes a drive as Git Bash does, `/c/x` for `C:\\x`, and a share as `/UNC/server/share/x`.
+The runtime writes a drive as Git Bash does, `/c/x` for `C:\\x`, and a share as `/UNC/server/share/x`. The root of a
+path is its drive or its share.
 """
 
 from __future__ import annotations
@@ -35,15 +36,14 @@ class WindowsNaming(Naming):
         path = _without_prefix(path.replace("\\", "/"))
         root = _root_of(folder)
         if _is_letter(path[:1]) and path[1:2] == ":":
-            drive, rest = f"/{path[0].lower()}", path[2:]
-            if rest.startswith("/"):
-                return drive + rest
-            return f"{folder if drive == root else drive}/{rest}"
+            return _join_with_drive(folder, path)
         if path.startswith("//") and "/" in path.strip("/"):
             return self._on_share(path)
         if not path.startswith("/"):
             return f"{folder.rstrip('/')}/{path}"
-        return root + path if is_from_drive_root else self._from_root(root, path)
+        if is_from_drive_root:
+            return root + path
+        return self._from_root(root, path)
 
     def native(self, path: str) -> str:
         root = _root_of(path)
@@ -82,7 +82,7 @@ class WindowsNaming(Naming):
         return self._root_targets[root]
 
     def _final_root(self, root: str) -> str:
-        """A drive may stand for a folder, as after `subst`, or for a share."""
+        """Return the folder or the share that a drive stands for, as after `subst`. Empty for a real drive."""
         try:
             target = self.join("/", self._system._getfinalpathname(self.native(root))).rstrip("/")
         except (OSError, ValueError):
@@ -98,39 +98,59 @@ class WindowsNaming(Naming):
         return f"{_SHARES}/{server}/{share}/{rest}"
 
     def _from_root(self, root: str, path: str) -> str:
-        """A path that starts with a slash: one of Git Bash's, or else one on the drive of the working folder."""
-        for prefix in _DRIVE_FOLDERS:
-            if path.startswith(prefix) and _root_of(path[len(prefix) - 1 :]):
-                return self._from_root(root, path[len(prefix) - 1 :])
-        named = _root_of(path)
-        if len(named) == 2:
-            drive = named.lower()
-            is_folder = root and drive != root and self._exists(root + named) and not self._exists(drive)
-            return root + path if is_folder else drive + path[2:]
-        if named or not root or f"{path}/".startswith(_ON_NO_DRIVE):
+        """Place a path that starts with a slash. It is one of Git Bash's, or else lies on the working folder's root."""
+        path = _without_drive_folder(path)
+        named_root = _root_of(path)
+        if len(named_root) == 2:
+            return self._from_letter(root, path)
+        if named_root or not root or f"{path}/".startswith(_ON_NO_DRIVE):
             return path
         temp = self._environ.get("TEMP")
-        entry = "/".join(path.split("/")[:3])
-        if temp and f"{path}/".startswith("/tmp/") and not self._exists(root + entry):
-            return self.join("/", temp) + path.removeprefix("/tmp")
+        if temp and f"{path}/".startswith("/tmp/"):  # Git Bash maps it to TEMP
+            entry = "/".join(path.split("/")[:3])
+            if not self._exists(root + entry):
+                return self.join("/", temp) + path.removeprefix("/tmp")
         return root + path
+
+    def _from_letter(self, root: str, path: str) -> str:
+        """Place `/d/x` on the drive D:, unless there is no such drive and the root has a folder `d`."""
+        drive = path[:2].lower()
+        if root and drive != root and self._exists(root + path[:2]) and not self._exists(drive):
+            return root + path
+        return drive + path[2:]
 
     def _exists(self, path: str) -> bool:
         return self._identity(path) is not None
 
     def _may_ask(self, share: str) -> bool:
-        """Looking at a share sends the person's login to its server. So only those that they work on are asked."""
+        """Whether a share may be looked at. That sends the person's login to its server, so it must be one they use."""
         server, name = share.split("/")[2:]
         if server in ("?", "."):  # a device, such as a pipe
             return name.startswith("volume{")
         if self._own_servers is None:
-            self._own_servers = set()
-            folders = [self._system.getcwd(), *(self._environ.get(variable, "") for variable in _OWN_FOLDERS)]
-            for root in {_root_of(self.join("/", folder)) for folder in folders}:
-                target = self.root_target(root) if len(root) == 2 else root
-                if target and target.startswith(_SHARES):
-                    self._own_servers.add(target.split("/")[2])
+            self._own_servers = set()  # finding them comes back here
+            self._add_own_servers(self._own_servers)
         return server in self._own_servers
+
+    def _add_own_servers(self, servers: set[str]) -> None:
+        folders = [self._environ.get(variable, "") for variable in _OWN_FOLDERS]
+        for folder in [self._system.getcwd(), *folders]:
+            root = _root_of(self.join("/", folder))
+            if len(root) == 2:
+                root = self.root_target(root) or ""
+            if root.startswith(_SHARES):
+                servers.add(root.split("/")[2])
+
+
+def _join_with_drive(folder: str, path: str) -> str:
+    """Join `C:/a`, or `C:a`, which is relative to the working folder if that is on the same drive."""
+    drive = f"/{path[0].lower()}"
+    rest = path[2:]
+    if rest.startswith("/"):
+        return drive + rest
+    if drive == _root_of(folder):
+        return f"{folder}/{rest}"
+    return f"{drive}/{rest}"
 
 
 def _is_letter(text: str) -> bool:
@@ -138,22 +158,35 @@ def _is_letter(text: str) -> bool:
 
 
 def _root_of(path: str) -> str:
-    """The drive or the share with which one of the runtime's paths starts, if any."""
+    """Return the drive or the share with which one of the runtime's paths starts, if any."""
     names = path.split("/", 4)
     if names[0] or len(names) < 2:
         return ""
     if _is_letter(names[1]):
         return path[:2]
-    return "/".join(names[:4]) if f"/{names[1]}" == _SHARES and len(names) >= 4 else ""
+    if f"/{names[1]}" == _SHARES and len(names) >= 4:
+        return "/".join(names[:4])
+    return ""
+
+
+def _without_drive_folder(path: str) -> str:
+    """Return `/c/x` for `/cygdrive/c/x` and `/mnt/c/x`."""
+    for prefix in _DRIVE_FOLDERS:
+        rest = path[len(prefix) - 1 :]
+        if path.startswith(prefix) and _root_of(rest):
+            return rest
+    return path
 
 
 def _on_network(path: str) -> str:
-    """The top of a share needs a slash after it."""
-    return "/" + path.removeprefix(_SHARES) + ("/" if path == _root_of(path) else "")
+    """Return `//server/share/x` for the runtime's path. The top of a share needs a slash after it."""
+    if path == _root_of(path):
+        path += "/"
+    return "/" + path.removeprefix(_SHARES)
 
 
 def _without_prefix(path: str) -> str:
-    """`C:/x` for `//?/C:/x`, for PowerShell's `FileSystem::C:/x`, and for the `/C:/x` of a file URL."""
+    """Return `C:/x` for `//?/C:/x`, for PowerShell's `FileSystem::C:/x`, and for the `/C:/x` of a file URL."""
     for provider in _PROVIDERS:
         if path[: len(provider)].lower() == provider:
             path = path[len(provider) :]
@@ -162,7 +195,9 @@ def _without_prefix(path: str) -> str:
             return "//" + path[8:]
         if path[5:6] == ":":
             return path[4:]
-    return path[1:] if path.startswith("/") and path[2:4] == ":/" else path
+    if path.startswith("/") and path[2:4] == ":/":
+        return path[1:]
+    return path
 
 
 def _plain_name(name: str) -> str:

@@ -1,11 +1,20 @@
-"""Brace expansion: `a{b,c}` and `{1..3}`."""
+"""Expands braces as bash does: `a{b,c}` becomes `ab` and `ac`, and `{1..3}` becomes `1`, `2` and `3`."""
 
 from __future__ import annotations
 
 from .limits import MAX_DEPTH, TooLarge
 
 MAX_EXPANSION = 200_000  # characters that one word may come to
-_LONG_RANGE = 64  # of a longer range of numbers, the two ends stand for all
+_LONG_RANGE = 64  # a longer range of numbers is cut down to its two ends
+
+
+class _Group:
+    """A pair of braces in a word, and the texts that take its place."""
+
+    def __init__(self, start: int, end: int, choices: list[str]) -> None:
+        self.start = start
+        self.end = end
+        self.choices = choices
 
 
 def expand_braces(word: str) -> list[str]:
@@ -21,16 +30,16 @@ def expand_braces(word: str) -> list[str]:
             raise TooLarge(f"has braces that expand to more than {MAX_EXPANSION:,} characters")
         group = _first_group(word)
         if group:
-            start, end, choices = group
-            pending += [word[:start] + choice + word[end + 1 :] for choice in reversed(choices)]
+            before, after = word[: group.start], word[group.end + 1 :]
+            pending += [before + choice + after for choice in reversed(group.choices)]
         else:
             done.append(word)
     return done
 
 
-def _first_group(word: str) -> tuple[int, int, list[str]] | None:
-    """The start, the end and the choices of the leftmost pair of braces that expands."""
-    first = None
+def _first_group(word: str) -> _Group | None:
+    """Find the leftmost pair of braces that expands. In `{a{b,c}}`, that is the inner pair."""
+    first: _Group | None = None
     opened: list[list[int]] = []  # for each open brace, its position and those of its commas
     for at, char in enumerate(word):
         if char == "{":
@@ -41,22 +50,24 @@ def _first_group(word: str) -> tuple[int, int, list[str]] | None:
             opened[-1].append(at)
         elif char == "}" and opened:
             cuts = [*opened.pop(), at]
-            is_leftmost = first is None or cuts[0] < first[0]
-            choices = _choices(word, cuts) if is_leftmost else []
-            if choices:
-                first = cuts[0], at, choices
+            if first is None or cuts[0] < first.start:
+                first = _parse_group(word, cuts) or first
             if first and not opened:
                 break
     return first
 
 
-def _choices(word: str, cuts: list[int]) -> list[str]:
-    """What one pair of braces expands to. `cuts` holds the positions of the braces and their commas."""
-    pieces = [word[start + 1 : end] for start, end in zip(cuts, cuts[1:])]
-    return pieces if len(pieces) > 1 else _range(pieces[0])
+def _parse_group(word: str, cuts: list[int]) -> _Group | None:
+    """Return None for braces that stay as they are. `cuts` holds the positions of the braces and their commas."""
+    choices = [word[start + 1 : end] for start, end in zip(cuts, cuts[1:])]
+    if len(choices) == 1:
+        choices = _expand_range(choices[0])
+    if not choices:
+        return None
+    return _Group(cuts[0], cuts[-1], choices)
 
 
-def _range(text: str) -> list[str]:
+def _expand_range(text: str) -> list[str]:
     ends = text.split("..")
     if len(ends) not in (2, 3) or len(text) > 40 or not text.isascii():
         return []

@@ -1,4 +1,7 @@
-"""PowerShell's and cmd's own commands, each read as a wrapper around its counterpart in sh."""
+"""Translates the commands of PowerShell and cmd into their counterparts in sh, so that guards need know only those.
+
+`Remove-Item -Recurse x` is treated as a wrapper that starts `rm -r -- x`.
+"""
 
 from __future__ import annotations
 
@@ -7,6 +10,7 @@ from .command import Command, Launch
 from .values import first_word, unknown
 from .windows_programs import as_path
 
+# Each counterpart, with the cmdlets and aliases that it stands for.
 _NAMES = {
     "rm": "remove-item ri rm del erase rd rmdir",
     "cat": "get-content gc cat type import-csv format-hex",
@@ -62,10 +66,13 @@ class _Cmdlet:
     def __init__(self, command: Command) -> None:
         self.command = command
         self.counterpart = _COUNTERPARTS[command.program]
-        self.named, self.operands = _parameters(command.args, cmd="cmd" in command.via)
+        self.named, self.operands = _parse_parameters(command.args, cmd="cmd" in command.via)
 
     def values(self, *names: str) -> list[str]:
-        return [value for name in names for value in self.named.get(name, [])]
+        values = []
+        for name in names:
+            values += self.named.get(name, [])
+        return values
 
     @property
     def stops_on_error(self) -> bool:
@@ -75,7 +82,7 @@ class _Cmdlet:
         return action.lower() == "stop"
 
     def paths(self) -> list[str]:
-        """The paths that it works on: those of named parameters, then the operands."""
+        """Return the paths that it works on: those of named parameters, then the operands."""
         operands = self.operands
         if self.counterpart == "grep" and "pattern" not in self.named:
             operands = operands[1:]
@@ -94,7 +101,7 @@ class _Cmdlet:
 
 
 def _translate(cmdlet: _Cmdlet) -> list[str]:
-    """The words of the sh command that does the same as the cmdlet."""
+    """Return the words of the sh command that does the same as the cmdlet."""
     if "whatif" in cmdlet.named:
         return ["true"]
     if cmdlet.counterpart in _TRANSLATORS:
@@ -179,7 +186,7 @@ def _expand_archive(cmdlet: _Cmdlet) -> list[str]:
     return ["unzip", *paths[:1], "-d", folders[0]]
 
 
-# By counterpart. Any other takes the paths and then the destinations.
+# A counterpart that is not listed here takes the paths and then the destinations.
 _TRANSLATORS = {
     "echo": _write_output,
     "env": _start_process,
@@ -197,7 +204,7 @@ _TRANSLATORS = {
 
 
 def _expand_path(word: str, command: Command) -> str:
-    """A cmdlet expands `~` and wildcards itself, quoted or not."""
+    """Expand `~` and mark wildcards, which a cmdlet does itself whether or not they are quoted."""
     path = word.replace("\\", "/")
     if path == "~" or path.startswith("~/"):
         home = command.variable("HOME") or unknown("HOME")
@@ -205,8 +212,8 @@ def _expand_path(word: str, command: Command) -> str:
     return as_path(path)
 
 
-def _parameters(args: list[str], *, cmd: bool) -> tuple[dict[str, list[str]], list[str]]:
-    """The named parameters and the operands. With `cmd`, switches such as `/s` count as parameters."""
+def _parse_parameters(args: list[str], *, cmd: bool) -> tuple[dict[str, list[str]], list[str]]:
+    """Return the named parameters and the operands. With `cmd`, switches such as `/s` count as parameters."""
     named: dict[str, list[str]] = {}
     operands = []
     rest = iter(args)
@@ -220,7 +227,9 @@ def _parameters(args: list[str], *, cmd: bool) -> tuple[dict[str, list[str]], li
         elif arg.startswith("-") and written.isalpha():
             name = _full_parameter_name(written)
             if name in _VALUED.split():
-                named.setdefault(name, []).append(value if colon else next(rest, ""))
+                if not colon:  # `-Path:x` is `-Path x`
+                    value = next(rest, "")
+                named.setdefault(name, []).append(value)
             elif value != "false":
                 named[name] = []
         else:
@@ -248,7 +257,7 @@ def _cmd_code(command: Command) -> str:
 
 
 def _shell_code(command: Command) -> str | None:
-    """The code that pwsh is given: after `-Command`, encoded, or as its input."""
+    """Return the code that pwsh is given: after `-Command`, encoded, or as its input."""
     for at, arg in enumerate(command.args[:20]):
         if len(arg) < 2 or not arg.startswith(("-", "/")):
             continue

@@ -1,4 +1,4 @@
-"""Backslash escapes, as in `$'…'`, `echo -e` and `printf`."""
+"""Decodes backslash escapes, as `$'…'`, `echo -e` and `printf` do."""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""Turns words into what a program receives: variables, `~`, braces, splitting and the removal of quotes."""
+"""Expands words into the arguments that a program receives: variables, `~`, braces, splitting and quotes.
+
+Quoted characters such as `*` and the space must survive those steps. So while a word is being expanded they are
+hidden, which means replaced by Unicode non-characters, and at the end they are revealed again.
+"""
 
 from __future__ import annotations
 
@@ -8,11 +12,10 @@ from .scope import Scope
 from .syntax import Assignment, Substitution, Variable, WordPart
 from .values import ITEM, Glob, first_word, is_known, keep_glob, unknown
 
-# While a word is built, its quoted special characters are hidden as Unicode non-characters.
 _SPECIAL = "{},*?[ \t\n"
 _HIDDEN = "".join(chr(0xFDD0 + index) for index in range(len(_SPECIAL)))
 _EMPTY = "\ufdef"  # keeps `""` from vanishing
-_SHARED = ("TMPDIR", "CLAUDE_CONFIG_DIR")  # known to be unset when they are unknown
+_SHARED = ("TMPDIR", "CLAUDE_CONFIG_DIR")  # the shell has the hook's values, so these are unset if the hook lacks them
 _BRACES_AND_BLANKS = "{}, \t\n"
 _TILDE_VARIABLES = {"": "HOME", "+": "PWD", "-": "OLDPWD"}
 
@@ -25,17 +28,23 @@ def _hide(text: str, characters: str = _SPECIAL) -> str:
 
 
 def _reveal(text: str) -> str:
-    wild = has_wildcard(text)
+    is_glob = has_wildcard(text)
     if not text.isascii():
         for hidden, char in zip(_HIDDEN + _EMPTY, [*_SPECIAL, ""]):
             text = text.replace(hidden, char)
-    return Glob(text) if wild else text
+    return Glob(text) if is_glob else text
 
 
 def _needs_no_expansion(word: list[WordPart]) -> bool:
     if len(word) != 1 or type(word[0]) is not WordPart:
         return False
     return word[0].quoted or word[0].text.isalnum()
+
+
+def _hide_literal(part: WordPart) -> str:
+    if part.quoted:
+        return _EMPTY + _hide(part.text)
+    return part.text
 
 
 def _hide_quoted_value(value: str) -> str:
@@ -47,7 +56,9 @@ def _hide_quoted_value(value: str) -> str:
 def _hide_unquoted_value(value: str) -> str:
     """Hide only braces and a leading `~`: the shell still splits an unquoted value and expands its wildcards."""
     hidden = _hide(value, "{},")
-    return _EMPTY + hidden if value.startswith("~") else hidden
+    if value.startswith("~"):
+        return _EMPTY + hidden
+    return hidden
 
 
 class Expander:
@@ -69,13 +80,13 @@ class Expander:
                 self.budget.spend(1, len(word[0].text))
                 fields.append(word[0].text)
                 continue
-            choices = [self._marked(word, scope)]
+            choices = [self._fill_in(word, scope)]
             if "{" in choices[0]:
                 from .braces import expand_braces
 
                 choices = expand_braces(choices[0])
             for choice in choices:
-                choice = self._tilde(choice, scope)
+                choice = self._expand_tilde(choice, scope)
                 pieces = choice.replace("\t", " ").replace("\n", " ").replace(ITEM, " ").split(" ")
                 self.budget.spend(len(pieces), len(choice))
                 fields += [_reveal(piece) for piece in pieces if piece]
@@ -84,13 +95,13 @@ class Expander:
     def single(self, word: list[WordPart], scope: Scope) -> str:
         """Expand a word without splitting it or expanding braces, as for the value in an assignment."""
         self.budget.spend(1)
-        return _reveal(self._tilde(self._marked(word, scope), scope))
+        return _reveal(self._expand_tilde(self._fill_in(word, scope), scope))
 
     def assign(self, assignments: list[Assignment], scope: Scope) -> Scope:
         for item in assignments:
             values = self._assigned_values(item, scope)
             if item.append:
-                values = _appended(item, values, scope)
+                values = _append_values(item, values, scope)
                 self.budget.spend(0, len(values) + len(first_word(values)))
             scope = scope.assign(item.name, values)
         return scope
@@ -100,7 +111,7 @@ class Expander:
             return self.fields(assignment.values, scope)
         return [self.single(assignment.values[0], scope)]
 
-    def _tilde(self, text: str, scope: Scope) -> str:
+    def _expand_tilde(self, text: str, scope: Scope) -> str:
         if not text.startswith("~"):
             return text
         user, slash, rest = text[1:].partition("/")
@@ -112,17 +123,17 @@ class Expander:
             return text
         return _hide(folder) + slash + rest
 
-    def _marked(self, word: list[WordPart], scope: Scope) -> str:
-        """The word with its variables and substitutions filled in, and its quoted characters hidden."""
+    def _fill_in(self, word: list[WordPart], scope: Scope) -> str:
+        """Fill in a word's variables and substitutions, and hide its quoted characters."""
         pieces = []
         for part in word:
             if isinstance(part, Variable):
-                values = self._variable(part, scope)
+                values = self._expand_variable(part, scope)
             elif isinstance(part, Substitution):
                 values = [self.substitute(part, scope)]
             else:
                 self.budget.spend(0, len(part.text))
-                pieces.append(_EMPTY + _hide(part.text) if part.quoted else part.text)
+                pieces.append(_hide_literal(part))
                 continue
             self.budget.step()
             self.budget.spend(0, sum(map(len, values)) + len(values))
@@ -144,25 +155,29 @@ class Expander:
         wants_all = name != array or array == "@"
         return values if wants_all else [first_word(values)]
 
-    def _variable(self, part: Variable, scope: Scope) -> list[str]:
+    def _expand_variable(self, part: Variable, scope: Scope) -> list[str]:
         values = self._lookup(part.text, scope)
         if not part.operand:
             return values
         operator = part.operator.lstrip(":")
-        operand = self.single(part.operand, scope)
-        value = values[0] if len(values) == 1 else " ".join(values)  # joining would lose a Glob
+        operand = self.single(part.operand, scope)  # this runs the substitutions in it
         if operator == "hidden":
             return []
         if operator in ("", "?"):
             return values
         if operator in ("-", "="):
-            return [operand] if self._uses_default(part.text, value) else values
+            return [operand] if self._uses_default(part.text, " ".join(values)) else values
+        return [self._apply_operator(part.text, values, operator, operand)]
+
+    def _apply_operator(self, name: str, values: list[str], operator: str, operand: str) -> str:
+        """Work out `${name+operand}`, `${name#operand}` and `${name%operand}`. Any other form is unknown."""
+        value = values[0] if len(values) == 1 else " ".join(values)  # joining would lose a Glob
         if operator == "+":
-            return [operand if value else ""]
+            return operand if value else ""
         if operator in ("#", "##", "%", "%%") and len(value) * len(operand) < 10_000:
             self.budget.spend(0, len(value) * len(value))
-            return [_trimmed(value, operator, operand)]
-        return [unknown(part.text.removesuffix("[@]") or "number")]
+            return _trim(value, operator, operand)
+        return unknown(name.removesuffix("[@]") or "number")
 
     def _uses_default(self, name: str, value: str) -> bool:
         """Whether `${name:-default}` expands to its default. Sets `met_default` if it could go either way."""
@@ -174,8 +189,8 @@ class Expander:
         return self.takes_defaults
 
 
-def _appended(assignment: Assignment, values: list[str], scope: Scope) -> list[str]:
-    """The variable's values after `name+=value` or `name+=(values)`."""
+def _append_values(assignment: Assignment, values: list[str], scope: Scope) -> list[str]:
+    """Return the variable's values after `name+=value` or `name+=(values)`."""
     if assignment.array:
         return scope.variables.get(assignment.name, []) + values
     old = scope.lookup(assignment.name)
@@ -183,15 +198,17 @@ def _appended(assignment: Assignment, values: list[str], scope: Scope) -> list[s
 
 
 def _positional(name: str, scope: Scope) -> str:
-    """The value of `$1`, `$2` and so on."""
+    """Return the value of `$1`, `$2` and so on."""
     given = scope.lookup("@")
     if given == [unknown("@")]:
         return unknown(name)
     number = int(name)
-    return given[number - 1] if 0 < number <= len(given) else ""
+    if 0 < number <= len(given):
+        return given[number - 1]
+    return ""
 
 
-def _trimmed(value: str, operator: str, pattern: str) -> str:
+def _trim(value: str, operator: str, pattern: str) -> str:
     """Remove a prefix (`#`) or a suffix (`%`) that matches: the shortest, or the longest if the sign is doubled."""
     if not is_known(value):
         return value

@@ -12,7 +12,7 @@ from ..disk.paths import name_of, on_windows, parent_of
 from .access import READ, REMOVE, TOUCH, WRITE, Access
 from .command import Command
 from .flags import Arguments
-from .programs import is_interpreter
+from .programs import GREPS, RIPGREPS, is_interpreter
 from .scope import locate
 from .values import Glob, first_word, is_known, keep_glob
 
@@ -48,8 +48,8 @@ RIPGREP_VALUED = (
 _JQ_VALUED = "-f --from-file --arg --argjson --indent"
 # These take a pattern or a script, and then files. Each is listed with its options that take a value.
 _TEXT_TOOLS = {
-    **dict.fromkeys(("grep", "egrep", "fgrep", "zgrep"), GREP_VALUED),
-    **dict.fromkeys(("rg", "ag", "ack"), RIPGREP_VALUED),
+    **dict.fromkeys(GREPS, GREP_VALUED),
+    **dict.fromkeys(RIPGREPS, RIPGREP_VALUED),
     **dict.fromkeys(("sed", "gsed"), "-e -f --expression --file"),
     **dict.fromkeys(("awk", "gawk", "mawk"), "-F -v -f -i -e"),
     **dict.fromkeys(("perl", "ruby"), "-e -E -I -M -r"),
@@ -141,7 +141,7 @@ def _text_tool_accesses(command: Command) -> Iterator[Access]:
     if arguments.has("--files"):  # ripgrep then only lists names
         return
     files = _input_files(program, arguments)
-    if _searches_recursively(program, arguments):
+    if searches_recursively(program, arguments):
         yield from _recursive_search(command, arguments, files)
     else:
         mode = WRITE if _edits_in_place(program, arguments) else READ
@@ -184,10 +184,12 @@ def _edits_in_place(program: str, arguments: Arguments) -> bool:
     return can_edit and arguments.has("-i --in[-place] --inplace")
 
 
-def _searches_recursively(program: str, arguments: Arguments) -> bool:
-    if _TEXT_TOOLS[program] is GREP_VALUED:
-        return arguments.has("-r -R --recursive")
-    return _TEXT_TOOLS[program] is RIPGREP_VALUED
+def searches_recursively(program: str, arguments: Arguments) -> bool:
+    if program not in GREPS:
+        return program in RIPGREPS
+    if "recurse" in arguments.values("-d --directories"):
+        return True
+    return arguments.has("-r -R --recursive --dereference-recursive")
 
 
 def files_picked_by_glob(folders: list[str], pattern: str) -> Iterator[Access]:

@@ -1,21 +1,21 @@
-"""What `find` would find, and what it does with it."""
+"""Works out from its arguments which files `find` may come up with, and what it does with them."""
 
 # ruff: noqa: SIM905  (tables of names read best as plain words)
 from __future__ import annotations
 
 from ..disk.globs import has_wildcard
 from .limits import TooLarge
-from .values import Glob, keep_glob
+from .values import Glob, first_word, keep_glob
 
-SOME_FILE = "{}"  # the name of a file that passed a test other than its name
+SOME_FILE = "{}"  # stands for the name of a file that was picked by its size, age or the like
 _LEADING_OPTIONS = ("-H", "-L", "-P", "-E", "-x", "-s", "-d", "--")
 _OR = ("-o", "-or")
 RUNS = ("-exec", "-execdir", "-ok", "-okdir")
-_TESTS = frozenset(
+_OTHER_TESTS = frozenset(
     "-empty -mtime -mmin -atime -amin -ctime -cmin -newer -newermt -size -user -group -perm -regex -iregex -inum "
     "-samefile -lname -xtype -executable -nouser".split()
 )
-_NAMES = ("-name", "-iname", "-path", "-ipath", "-wholename")
+_NAME_TESTS = ("-name", "-iname", "-path", "-ipath", "-wholename")
 _MAX_PATHS = 10_000
 
 
@@ -35,11 +35,11 @@ class Find:
         names = expression.matched_names()
         if len(roots) * len(names) > _MAX_PATHS:
             raise TooLarge(f"has a find with more than {_MAX_PATHS:,} pairs of folder and name")
-        self.found = [_below(root, name) for root in self.roots for name in names]
+        self.found = [_join(root, name) for root in self.roots for name in names]
 
 
 def _split_roots(args: list[str]) -> tuple[list[str], list[str]]:
-    """The folders to search, and the expression that follows them."""
+    """Split the arguments into the folders to search and the expression that follows them."""
     start = 0
     while start < len(args) and args[start] in _LEADING_OPTIONS:
         start += 1
@@ -81,16 +81,13 @@ class _Expression:
     def _read(self, at: int) -> int:
         """Read the test, action or operator at this position. Returns the position of the next."""
         arg = self._args[at]
-        following = self._args[at + 1] if at + 1 < len(self._args) else None
+        following = first_word(self._args[at + 1 : at + 2])
         if arg in RUNS or arg == "-delete":
             return self._read_action(at)
-        if arg in _NAMES and following is not None:
-            is_negated = at > 0 and self._args[at - 1] in ("!", "-not")
-            if not is_negated:
-                self._names.append(following.removesuffix("/*").rpartition("/")[2])
-                self._is_narrowed = True
+        if arg in _NAME_TESTS and at + 1 < len(self._args):
+            self._read_name_test(at)
             return at + 2
-        if arg in _TESTS or (arg == "-type" and following == "l"):
+        if arg in _OTHER_TESTS or (arg == "-type" and following == "l"):
             self._has_other_test = True
             self._is_narrowed = True
         elif arg == "-prune" and following in _OR:  # the tests so far chose the files to leave out
@@ -99,6 +96,13 @@ class _Expression:
         else:
             self._read_operator(arg)
         return at + 1
+
+    def _read_name_test(self, at: int) -> None:
+        is_negated = at > 0 and self._args[at - 1] in ("!", "-not")
+        if not is_negated:
+            pattern = self._args[at + 1]
+            self._names.append(pattern.removesuffix("/*").rpartition("/")[2])
+            self._is_narrowed = True
 
     def _read_operator(self, arg: str) -> None:
         if arg == "(":
@@ -124,9 +128,12 @@ class _Expression:
 
 
 def ends_exec(previous: str, arg: str) -> bool:
+    """Whether `arg` ends the command of an `-exec`, as `;` and `{} +` do."""
     return arg == ";" or (previous == "{}" and arg == "+")
 
 
-def _below(root: str, name: str) -> str:
+def _join(root: str, name: str) -> str:
     path = f"{root.rstrip('/')}/{name}"
-    return Glob(path) if has_wildcard(name) else keep_glob(root, path)
+    if has_wildcard(name):
+        return Glob(path)
+    return keep_glob(root, path)

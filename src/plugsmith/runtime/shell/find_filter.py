@@ -1,4 +1,4 @@
-"""Whether a `find` command comes up with a given file."""
+"""Applies the expression of a `find` command to one file on disk, to see whether find would act on it."""
 
 # ruff: noqa: SIM905  (tables of names read best as plain words)
 from __future__ import annotations
@@ -12,6 +12,7 @@ from .values import is_known
 NO, MAYBE, YES = 0, 1, 2
 
 _OUTPUTS = ("-delete", "-print", "-print0", "-printf", "-ls")
+_DECIDABLE_TESTS = ("-name", "-iname", "-path", "-ipath", "-wholename", "-iwholename", "-type", "-empty")
 _ALWAYS_TRUE = ("-depth", "-xdev", "-mount", "-follow", "-true", "-maxdepth", "-mindepth", "-regextype")
 _WITHOUT_VALUE = frozenset(
     "-delete -print -print0 -ls -prune -quit -depth -xdev -mount -follow -true -false -empty -executable -readable "
@@ -20,9 +21,9 @@ _WITHOUT_VALUE = frozenset(
 
 
 def finds(expression: list[str], root: str, real_root: str, path: str, *, with_folders: bool) -> bool:
-    """Whether find may act on the file at `path` or, `with_folders`, on a folder around it.
+    """Whether find may act on the file at `path`. With `with_folders`, acting on a folder around it counts too.
 
-    `root` is where it starts, as written, and `real_root` the same folder on disk.
+    `root` is the folder where find starts, as it is written, and `real_root` is the same folder on disk.
     """
     names = path.removeprefix(real_root).split("/")[1:]
     least_depth = _number_after("-mindepth", expression, default=0)
@@ -47,11 +48,14 @@ def _number_after(option: str, expression: list[str], default: int) -> int:
 
 
 class _Visit:
-    """The expression applied to one file. `reached` says whether find gets as far as a part of it."""
+    """Evaluates the expression for one file. Then `acts` and `prunes` say what find does there.
 
-    def __init__(self, expression: list[str], shown: str, path: str) -> None:
+    Each method returns the result of the part that it reads. `reached` says whether find gets as far as that part.
+    """
+
+    def __init__(self, expression: list[str], printed_path: str, path: str) -> None:
         self._rest = expression[::-1]
-        self._shown = shown
+        self._printed_path = printed_path
         self._path = path
         self._goes_depth_first = "-delete" in expression or "-depth" in expression  # which disables -prune
         # Where find deletes or runs something, what it also prints does not matter.
@@ -94,17 +98,27 @@ class _Visit:
             return result
         if word in RUNS:
             self._skip_command()
-            self.acts = self.acts or reached != NO
+            self._act(reached)
             return MAYBE
-        takes_value = word.startswith("-") and word not in _WITHOUT_VALUE
-        value = self._rest.pop() if takes_value and self._rest else ""
+        value = ""
+        if self._rest and word.startswith("-") and word not in _WITHOUT_VALUE:
+            value = self._rest.pop()
+        return self._primary(word, value, reached)
+
+    def _primary(self, word: str, value: str, reached: int) -> int:
         if word == "-prune":
-            self.prunes = self.prunes or (reached == YES and not self._goes_depth_first)
-        elif word == "-delete" or (word in _OUTPUTS and self._only_prints):
-            self.acts = self.acts or reached != NO
-        elif word not in _ALWAYS_TRUE and word not in _OUTPUTS:
+            if reached == YES and not self._goes_depth_first:
+                self.prunes = True
+        elif word in _OUTPUTS:
+            if word == "-delete" or self._only_prints:
+                self._act(reached)
+        elif word not in _ALWAYS_TRUE:
             return self._test(word, value)
         return YES
+
+    def _act(self, reached: int) -> None:
+        if reached != NO:
+            self.acts = True
 
     def _skip_command(self) -> None:
         previous = ""
@@ -115,19 +129,20 @@ class _Visit:
             previous = word
 
     def _test(self, test: str, value: str) -> int:
-        if not is_known(value) or "\\" in value or "[:" in value:
+        is_plain = is_known(value) and "\\" not in value and "[:" not in value
+        if not is_plain or test not in _DECIDABLE_TESTS:
             return MAYBE
-        if test in ("-iname", "-ipath", "-iwholename"):
-            text = name_of(self._shown) if test == "-iname" else self._shown
-            holds = matches(value.lower(), text.lower())
-        elif test == "-name":
-            holds = matches(value, name_of(self._shown))
-        elif test in ("-path", "-wholename"):
-            holds = matches(value, self._shown)
-        elif test == "-type":
-            holds = ("d" if is_folder(self._path) else "f") in value
-        elif test == "-empty":
-            holds = not names_in(self._path) and not start_of(self._path, 1)
-        else:
-            return MAYBE
-        return YES if holds else NO
+        return YES if self._holds(test, value) else NO
+
+    def _holds(self, test: str, value: str) -> bool:
+        if test == "-type":
+            kind = "d" if is_folder(self._path) else "f"
+            return kind in value
+        if test == "-empty":
+            return not names_in(self._path) and not start_of(self._path, 1)
+        text = self._printed_path
+        if test in ("-name", "-iname"):
+            text = name_of(text)
+        if test.startswith("-i"):
+            return matches(value.lower(), text.lower())
+        return matches(value, text)

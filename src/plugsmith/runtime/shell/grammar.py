@@ -1,7 +1,7 @@
-"""The grammar of sh, with the additions of bash.
+"""Parses sh, with the additions of bash, into a syntax tree.
 
-It is tolerant: a stray `fi` or `)` is stepped over and what follows is still read, because the shell runs the lines
-before a mistake, and zsh accepts some of what bash does not.
+The parser is tolerant: it steps over a stray `fi` or `)` and reads on. The shell runs the lines before a mistake, and
+zsh accepts some of what bash does not.
 """
 
 from __future__ import annotations
@@ -80,17 +80,22 @@ class Parser(Tokenizer):
     def _chain(self) -> Node:
         first = self._pipeline()
         steps = [("&&", first)]
-        while operator := self.take("&&", "||"):
+        while self.text.startswith(("&&", "||"), self.at):
+            operator = self.take("&&", "||")
             self._skip(lines=True)
             steps.append((operator, self._pipeline()))
-        return Chain(steps) if len(steps) > 1 else first
+        if len(steps) == 1:
+            return first
+        return Chain(steps)
 
     def _pipeline(self) -> Node:
         stages = [self._command()]
         while not self.text.startswith("||", self.at) and self.take("|&", "|"):
             self._skip(lines=True)
             stages.append(self._command())
-        return Pipeline(stages) if len(stages) > 1 else stages[0]
+        if len(stages) == 1:
+            return stages[0]
+        return Pipeline(stages)
 
     def _command(self) -> Node:
         keyword = self._keyword()
@@ -162,11 +167,11 @@ class Parser(Tokenizer):
         return Sequence([condition, Choice(branches)])
 
     def _for(self) -> Node:
-        counting = self.arithmetic()
-        name = "" if counting else bare(self.word())
-        listed: list[list[WordPart]] = [[counting or Variable("@", True)]]
+        counter = self.arithmetic()  # of `for ((i = 0; i < 3; i++))`
+        name = "" if counter else bare(self.word())
+        listed: list[list[WordPart]] = [[counter or Variable("@", True)]]  # without `in`, it loops over "$@"
         if self._accept("in"):
-            listed = self._simple(operands_only=True).words
+            listed = self._word_list()
         self._skip()
         self.take(";")
         if self._accept("do"):
@@ -194,27 +199,41 @@ class Parser(Tokenizer):
         with self.budget:
             return Function(bare(name), self._command())
 
-    def _simple(self, *, operands_only: bool = False) -> Simple:
+    def _word_list(self) -> list[list[WordPart]]:
+        """Read the words after `for NAME in`."""
+        words: list[list[WordPart]] = []
+        while True:
+            self._skip()
+            word = self.word()
+            if not word:
+                return words
+            words.append(word)
+
+    def _simple(self) -> Simple:
         command = Simple()
-        words = command.words
         while True:
             self._skip()
             if self._redirect(command):
                 continue
-            if not operands_only:
-                first = bare(words[0]) if words else ""
-                may_assign = not words or first in DECLARERS
-                if may_assign and self._assignment(command):
-                    continue
-                if first in ("time", "coproc") and len(words) < 3 and self._at_compound():
-                    with self.budget:
-                        return Simple(body=self._command())
-                if len(words) == 1 and self._at_empty_parentheses():
-                    return Simple(body=self._function(words[0]))
+            may_assign = not command.words or bare(command.words[0]) in DECLARERS
+            if may_assign and self._assignment(command):
+                continue
+            body = self._compound_after(command.words)
+            if body:
+                return Simple(body=body)
             word = self.word()
             if not word:
                 return command
-            words.append(word)
+            command.words.append(word)
+
+    def _compound_after(self, words: list[list[WordPart]]) -> Node | None:
+        """Read the rest of `time { … }` or `name() { … }`, if the words so far turn out to start one of those."""
+        if len(words) in (1, 2) and bare(words[0]) in ("time", "coproc") and self._at_compound():
+            with self.budget:
+                return self._command()
+        if len(words) == 1 and self._at_empty_parentheses():
+            return self._function(words[0])
+        return None
 
     def _at_compound(self) -> bool:
         keyword = self._keyword()
@@ -228,7 +247,7 @@ class Parser(Tokenizer):
 
 
 def literal_words(text: str) -> list[str] | None:
-    """The words of a text that is exactly one simple command, in which the shell would expand nothing."""
+    """Return the words of a text that is one simple command with nothing to expand. Otherwise return None."""
     if len(text) > MAX_CHARACTERS or "\r" in text or "\0" in text:
         return None
     parser = Parser(text.strip(" \t\n"), Budget(len(text)))
@@ -255,7 +274,12 @@ def _is_literal(word: list[WordPart], *, is_first: bool) -> bool:
     unquoted = "".join("_" if part.quoted else part.text for part in word)
     if not unquoted or unquoted.startswith(("#", "~")):
         return False
-    has_braces = "{" in unquoted and ("," in unquoted or ".." in unquoted)
-    has_wildcard = any(char in unquoted for char in "*?[")
-    is_assignment = is_first and "=" in unquoted
-    return not (has_braces or has_wildcard or is_assignment)
+    if is_first and "=" in unquoted:  # an assignment
+        return False
+    return not _has_braces_or_wildcard(unquoted)
+
+
+def _has_braces_or_wildcard(text: str) -> bool:
+    if "{" in text and ("," in text or ".." in text):
+        return True
+    return any(char in text for char in "*?[")

@@ -1,4 +1,4 @@
-"""How much of a shell call is read. Past a limit the call is refused, never passed unread."""
+"""The limits on how much of a shell call is read. A call past a limit is refused, and never passed unread."""
 
 MAX_CHARACTERS = 8_000_000
 MAX_WORDS = 50_000
@@ -6,7 +6,7 @@ MAX_COMMANDS = 25_000
 MAX_FILES = 10_000
 MAX_DEPTH = 40
 _MAX_STEPS = 400_000
-_GROWTH = "grows too long as its quotes, variables and loops unfold"
+_GROWS_TOO_LONG = "grows too long as its quotes, variables and loops unfold"
 
 
 class TooLarge(Exception):
@@ -31,13 +31,13 @@ class Budget:
         if self.words < 0:
             raise TooLarge(f"comes to more than {MAX_WORDS:,} words")
         if self.characters < 0:
-            raise TooLarge(_GROWTH)
+            raise TooLarge(_GROWS_TOO_LONG)
 
     def step(self, count: int = 1) -> None:
         """Count small units of work, such as reading a quote or a variable, or taking a branch."""
         self.steps -= count
         if self.steps < 0:
-            raise TooLarge(_GROWTH)
+            raise TooLarge(_GROWS_TOO_LONG)
 
     def __enter__(self) -> None:
         self.depth += 1

@@ -1,4 +1,7 @@
-"""What a command prints, where its text alone settles that."""
+"""Works out what a command prints, where its text alone settles that.
+
+The output matters when it is used again, as in `rm -r $(dirname "$f")` or `echo 'git push' | sh`.
+"""
 
 from __future__ import annotations
 
@@ -19,7 +22,7 @@ _SILENT = frozenset(("cd", "pushd", "popd", "true", "false", ":", "test", "[", "
 
 
 def printed_by(command: Command, state: CallState) -> str:
-    """What the command prints, or a placeholder that names the programs that it comes from."""
+    """Return what the command prints, or a placeholder that names the programs that it comes from."""
     text = _known_output(command, state)
     if text is None:
         programs = [*producers(command.stdin or ""), command.program]
@@ -35,7 +38,9 @@ def _known_output(command: Command, state: CallState) -> str | None:
         return _TEXT_PRINTERS[program](command, state)
     if program in _PATH_PRINTERS:
         path = _PATH_PRINTERS[program](command, state)
-        return path + "\n" if path else path
+        if path:
+            return path + "\n"
+        return path
     return None
 
 
@@ -81,8 +86,9 @@ def _printf(command: Command, state: CallState) -> str | None:
         state.budget.spend(len(fields), len(template))
         pieces.append(prefix)
         for field in fields:
-            value = unused_values.pop() if unused_values else ""
-            pieces.append(value + field[1:])
+            if unused_values:
+                pieces.append(unused_values.pop())
+            pieces.append(field[1:])
         if not unused_values or not fields:
             return "".join(pieces).replace("\0", "%")
 
@@ -95,20 +101,24 @@ def _tee(command: Command, state: CallState) -> str | None:
 
 
 def _cat(command: Command, state: CallState) -> str | None:
-    files = Arguments(command.args).operands or ["-"]
-    texts = [command.stdin if file == "-" else state.text_of(file, command.scope) for file in files]
-    known_texts = [text for text in texts if text]
-    state.budget.spend(0, sum(map(len, known_texts)))
-    return None if None in texts else "".join(known_texts)
+    texts = []
+    for file in Arguments(command.args).operands or ["-"]:
+        text = command.stdin if file == "-" else state.text_of(file, command.scope)
+        if text is None:
+            return None
+        state.budget.spend(0, len(text))
+        texts.append(text)
+    return "".join(texts)
 
 
 def _reordered_input(command: Command, state: CallState) -> str | None:
-    reads_files = bool(Arguments(command.args).operands)
-    return None if reads_files else command.stdin
+    if Arguments(command.args).operands:  # it reads files, and not its input
+        return None
+    return command.stdin
 
 
 def _filtered_input(command: Command, state: CallState) -> str | None:
-    """The output of a program that passes on some lines of its input. Any of them may get through."""
+    """Return the output of a program that passes on some lines of its input. Any of them may get through."""
     files = Arguments(command.args, "-n").operands
     if command.program == "grep":
         files = files[1:]  # the first is the pattern
@@ -132,7 +142,7 @@ def _grep(command: Command, state: CallState) -> str | None:
 
 
 def _matching_file(word: str, command: Command) -> str:
-    """What `grep -l` prints for an operand: the file itself, or some file below a folder."""
+    """Return what `grep -l` prints for an operand: the file itself, or some file below a folder."""
     if is_folder(absolute("/", locate(command.cwd, word))):
         return word + "/{}"
     return word
@@ -151,13 +161,12 @@ def _find(command: Command, state: CallState) -> str:
 
 
 def _container_ids(command: Command, state: CallState) -> str | None:
-    """`docker ps -q` without a filter, as a word that a guard can name."""
-    lists_containers = first_word(command.args) == "ps" or command.args[:2] in (
-        ["container", "ls"],
-        ["container", "ps"],
-    )
-    arguments = Arguments(command.args, "-f -n")
-    if lists_containers and arguments.has("-q --quiet") and not arguments.has("-f --filter -l --latest -n --last"):
+    """Give the output of `docker ps -q` without a filter a name that a guard can match."""
+    args = command.args
+    if args[:1] != ["ps"] and args[:2] not in (["container", "ls"], ["container", "ps"]):
+        return None
+    arguments = Arguments(args, "-f -n")
+    if arguments.has("-q --quiet") and not arguments.has("-f --filter -l --latest -n --last"):
         return "ALL-CONTAINERS\n"
     return None
 
@@ -181,9 +190,10 @@ def _mktemp(command: Command, state: CallState) -> str:
 def _git_toplevel(command: Command, state: CallState) -> str | None:
     if command.args != ["rev-parse", "--show-toplevel"]:
         return None
-    checkouts = state.places.checkouts_of(command.cwd) if is_known(command.cwd) else []
-    if checkouts:
-        return checkouts[0].top
+    if is_known(command.cwd):
+        checkouts = state.places.checkouts_of(command.cwd)
+        if checkouts:
+            return checkouts[0].top
     if state.places.in_project(command.cwd) is None:
         return None
     return state.places.project

@@ -1,4 +1,4 @@
-"""Reads the everyday part of PowerShell into the same tree as sh.
+"""Parses the everyday part of PowerShell into the same syntax tree as sh.
 
 Few keywords need a grammar here: whatever stands in `( )` or `{ }` is read as commands, wherever it stands.
 """
@@ -24,12 +24,12 @@ from .syntax import (
 _BLANKS = frozenset(" \t\r")
 _ENDS = frozenset(" \t\r\n;|&)}>,")
 _WORD_ENDS = _ENDS | {"{", ""}
-_BARE = _ENDS | frozenset("'\"`$({")
-_QUOTED = frozenset('"`$')
+_ENDS_PLAIN_TEXT = _ENDS | frozenset("'\"`$({")
+_ENDS_QUOTED_TEXT = frozenset('"`$')
 _NAME = NAME_CHARACTERS | {":"}
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
 _VALUE_STARTS = frozenset("'\"$@(0123456789")
-_TARGET = _NAME | frozenset("$[].,'\" \t")  # what may stand to the left of `=`
+_ASSIGNMENT_TARGET = _NAME | frozenset("$[].,'\" \t")  # what may stand to the left of `=`
 _FILE_METHODS = {
     "io.file]::read": "Get-Content",
     "io.file]::write": "Set-Content",
@@ -70,7 +70,8 @@ class PowerShellParser(Cursor):
 
     def _chain(self) -> Node:
         steps = [("&&", self._pipeline())]
-        while operator := self.take("&&", "||"):
+        while self.text.startswith(("&&", "||"), self.at):
+            operator = self.take("&&", "||")
             self._skip(lines=True)
             steps.append((operator, self._pipeline()))
         return Chain(steps)
@@ -85,7 +86,9 @@ class PowerShellParser(Cursor):
         while not self.text.startswith("||", self.at) and self.take("|"):
             self._skip(lines=True)
             stages.append(self._command())
-        return Pipeline(stages) if len(stages) > 1 else stages[0]
+        if len(stages) == 1:
+            return stages[0]
+        return Pipeline(stages)
 
     def _keyword(self, *keywords: str) -> bool:
         """Step over one of these words, in any letter case."""
@@ -104,16 +107,17 @@ class PowerShellParser(Cursor):
         target, equals, _ = self.text[self.at : self.at + 80].partition("=")
         if not equals or not target.startswith(("$", "[")):
             return None
-        if not _TARGET.issuperset(target.removesuffix("+")):
+        if not _ASSIGNMENT_TARGET.issuperset(target.removesuffix("+")):
             return None
         self.at += len(target) + 1
         self._skip(lines=True)
         with self.budget:
             value = Substitution("$", True, self._pipeline())
         name = target.partition("$")[2].rstrip("+ \t").upper().removeprefix("ENV:")
+        assignment = Assignment(name, [[value]], append=target.endswith("+"))
+        assignment.exports = "$env:" in target.lower()
         command = Simple()
-        command.assignments.append(Assignment(name, [[value]], append=target.endswith("+")))
-        command.assignments[0].exports = "$env:" in target.lower()
+        command.assignments.append(assignment)
         return command
 
     def _loop(self) -> Node | None:
@@ -136,10 +140,11 @@ class PowerShellParser(Cursor):
         loop = self._loop()
         if loop:
             return loop
-        called = self.take("&", ". ")
+        has_call_operator = self.take("&", ". ")
         # A string or a variable by itself is a value, and only `&` makes it a program.
-        is_value = self._skip() in _VALUE_STARTS and not called
-        command = Simple([self._value_printer()] if is_value else self._file_method())
+        is_value = self._skip() in _VALUE_STARTS and not has_call_operator
+        words = [self._value_printer()] if is_value else self._file_method()
+        command = Simple(words)
         blocks: list[Node] = []
         while self._skip() not in ("", "\n", ";", "|", "&", ")", "}"):
             self.budget.spend(1)
@@ -149,10 +154,12 @@ class PowerShellParser(Cursor):
                 blocks.append(Choice([self.script("}"), Sequence([])]))
             else:
                 self._argument(command, is_value=is_value)
-        return Sequence([command, *blocks]) if blocks else command
+        if blocks:
+            return Sequence([command, *blocks])
+        return command
 
     def _value_printer(self) -> list[WordPart]:
-        """The program that stands in for PowerShell's printing of the value that comes next."""
+        """Return the program that stands in for PowerShell's printing of the value that comes next."""
         if self.text.startswith("@(", self.at):
             return _PRINT_ARRAY
         return [WordPart("Write-Output", True)]
@@ -206,7 +213,7 @@ class PowerShellParser(Cursor):
                 parts.append(self._dollar())
                 self.take(".FullName", ".Path")
             else:
-                parts.append(WordPart(self.take_until(_BARE).replace("\\", "/"), False))
+                parts.append(WordPart(self.take_until(_ENDS_PLAIN_TEXT).replace("\\", "/"), False))
         return parts
 
     def _take_splat(self) -> bool:
@@ -225,7 +232,7 @@ class PowerShellParser(Cursor):
         parts: list[WordPart] = []
         while True:
             self.budget.spend(1)
-            parts.append(WordPart(self.take_until(_QUOTED), True))
+            parts.append(WordPart(self.take_until(_ENDS_QUOTED_TEXT), True))
             if self.take("`"):
                 parts.append(WordPart(_ESCAPES.get(self.peek(), self.peek()), True))
                 self.at += 1

@@ -1,4 +1,7 @@
-"""Reads the words of sh: quotes, escapes, variables and substitutions."""
+"""Reads the words of sh: quotes, escapes, variables and substitutions.
+
+This is the lowest of the parser's three layers. `tokens` adds what stands between words, and `grammar` the commands.
+"""
 
 from __future__ import annotations
 
@@ -7,6 +10,7 @@ from .syntax import Node, Substitution, Variable, WordPart
 
 NAME_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
 WORD_ENDS = frozenset(" \t\r\n;&|<>()")
+# The characters that end a run of plain text: outside quotes, in double quotes, and in brackets.
 _UNQUOTED = WORD_ENDS | frozenset("\\'\"$`")
 _QUOTED = frozenset('\\"$`')
 _BRACKETED = frozenset("\\'\"$`(){}[]")
@@ -36,8 +40,8 @@ class Cursor:
 
     def take_while(self, characters: frozenset[str]) -> str:
         """Step over characters for as long as they are among these, and return them."""
-        text, start = self.text, self.at
-        at, size = start, len(text)
+        text, size = self.text, len(self.text)
+        start = at = self.at
         while at < size and text[at] in characters:
             at += 1
         self.at = at
@@ -45,8 +49,8 @@ class Cursor:
 
     def take_until(self, characters: frozenset[str]) -> str:
         """Step up to the next of these characters, and return the text before it."""
-        text, start = self.text, self.at
-        at, size = start, len(text)
+        text, size = self.text, len(self.text)
+        start = at = self.at
         while at < size and text[at] not in characters:
             at += 1
         self.at = at
@@ -66,6 +70,8 @@ class Cursor:
 
 
 class Scanner(Cursor):
+    """Reads words. A word may hold commands, as in `$(…)`, which a subclass knows how to parse."""
+
     def enclosed(self) -> Node:
         """Parse the commands up to the next `)`, and step over that."""
         raise NotImplementedError
@@ -95,7 +101,7 @@ class Scanner(Cursor):
                 self.budget.step()
                 return parts
             else:
-                self._special(parts, quoted=False)
+                self._read_special(parts, quoted=False)
 
     def quoted(self, closer: str) -> list[WordPart]:
         """Read text in double quotes. With an empty `closer`, read the body of a heredoc."""
@@ -117,7 +123,7 @@ class Scanner(Cursor):
                 if any(plain):
                     parts.append(WordPart("".join(plain), True))
                 plain = []
-                self._special(parts, quoted=True)
+                self._read_special(parts, quoted=True)
             else:
                 plain.append(char)
                 self.at += 1
@@ -142,7 +148,7 @@ class Scanner(Cursor):
                     parts.append(WordPart(char, True))
                     self.at += 1
                 else:
-                    self._special(parts, quoted)
+                    self._read_special(parts, quoted)
 
     def arithmetic(self) -> Variable | None:
         """Read `((…))`. Returns None if something else comes next, such as two nested subshells."""
@@ -157,7 +163,7 @@ class Scanner(Cursor):
         self.at, self.unclosed = start, unclosed
         return None
 
-    def _special(self, parts: list[WordPart], quoted: bool) -> None:
+    def _read_special(self, parts: list[WordPart], quoted: bool) -> None:
         """Read one escape, quoted string, variable or substitution, and add it to `parts`."""
         self.budget.step()
         char = self.peek()
@@ -172,13 +178,15 @@ class Scanner(Cursor):
         elif char == '"':
             parts += self.quoted('"')
         elif char == "`":
-            escapable = ("`", "$", "\\", '"') if quoted else ("`", "$", "\\")
-            text = self._escaped_until("`", "a backtick", escapable)
+            escapable = ["`", "$", "\\"]
+            if quoted:
+                escapable.append('"')
+            text = self._read_until_unescaped("`", "a backtick", escapable)
             parts.append(Substitution("$", quoted, self.inner(text)))
         elif quoted or self.peek() != '"':  # $"text" is "text"
-            parts.append(self._dollar(quoted))
+            parts.append(self._read_after_dollar(quoted))
 
-    def _dollar(self, quoted: bool) -> WordPart:
+    def _read_after_dollar(self, quoted: bool) -> WordPart:
         while self.take("\\\n"):
             pass
         arithmetic = self.arithmetic()
@@ -189,18 +197,18 @@ class Scanner(Cursor):
         if self.take("["):
             return Variable("", True, "", self.bracketed("[", "]", True))
         if self.take("{"):
-            return self._braced(quoted)
+            return self._read_braced_variable(quoted)
         if not quoted and self.take("'"):
             from .escapes import unescape
 
-            text = unescape(self._escaped_until("'", "a single quote", ()))
+            text = unescape(self._read_until_unescaped("'", "a single quote", []))
             return WordPart(text.partition("\0")[0], True)
         name = self.take(*"@*#?$!-0123456789") or self.take_while(NAME_CHARACTERS)
         if name:
             return Variable(name, quoted)
         return WordPart("$", True)
 
-    def _braced(self, quoted: bool) -> Variable:
+    def _read_braced_variable(self, quoted: bool) -> Variable:
         name = self.take_while(NAME_CHARACTERS) or self.take("@", "*")
         if self.take("[@]", "[*]"):
             name += "[@]"
@@ -209,13 +217,15 @@ class Scanner(Cursor):
             operator = "other"
         return Variable(name, quoted, operator, self.bracketed("{", "}", quoted))
 
-    def _escaped_until(self, closer: str, what: str, escapable: tuple[str, ...]) -> str:
+    def _read_until_unescaped(self, closer: str, what: str, escapable: list[str]) -> str:
         """Read up to an unescaped `closer`. A backslash is dropped only before an `escapable` character."""
         stops = frozenset(("\\", closer))
         pieces = [self.take_until(stops)]
         while self.take("\\"):
             char = self.peek()
-            pieces.append(char if char in escapable else "\\" + char)
+            if char not in escapable:
+                pieces.append("\\")
+            pieces.append(char)
             self.at += 1
             pieces.append(self.take_until(stops))
         self.close(closer, what)

@@ -1,16 +1,16 @@
-"""What grep, ripgrep and their kin would look at, and which lines they would print."""
+"""Works out which files grep, ripgrep and their like would look at, and which of their lines they would print."""
 
 from __future__ import annotations
 
 from ..disk.globs import matches
-from .files import GREP_VALUED, RIPGREP_VALUED
+from .files import GREP_VALUED, RIPGREP_VALUED, searches_recursively
 from .flags import Arguments
 from .programs import GREPS, RIPGREPS
 from .values import is_known
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    import re
 
     from .command import Command
 
@@ -41,19 +41,20 @@ def search_of(command: Command) -> Search | None:
 
 
 class Search:
-    """`program` is `git` for `git grep`. `operands` are the files and folders, without the pattern."""
+    """One search command. `program` is `git` for `git grep`. `operands` are its files and folders."""
 
     def __init__(self, program: str, args: list[str]) -> None:
         self.program = program
         self.is_ripgrep = program in RIPGREPS
-        self.arguments = arguments = Arguments(args, RIPGREP_VALUED if self.is_ripgrep else GREP_VALUED)
+        valued = RIPGREP_VALUED if self.is_ripgrep else GREP_VALUED
+        self.arguments = arguments = Arguments(args, valued)
         self.patterns = arguments.values("-e --regexp")
         self.operands = arguments.operands
         if not arguments.has("-e --regexp -f --file --files"):
             self.patterns, self.operands = self.operands[:1], self.operands[1:]
-        recurses = arguments.has("-r -R --recursive --dereference-recursive")
-        self.is_recursive = program not in GREPS or recurses or "recurse" in arguments.values("-d --directories")
-        self.prints_lines = not arguments.has(_NO_LINES) and (self.is_ripgrep or not arguments.has("-L"))
+        self.is_recursive = program == "git" or searches_recursively(program, arguments)
+        lists_other_files = arguments.has("-L") and not self.is_ripgrep  # to ripgrep, -L means to follow links
+        self.prints_lines = not arguments.has(_NO_LINES) and not lists_other_files
         self.only_matching = arguments.has("-o --only-matching")
 
     @property
@@ -68,12 +69,17 @@ class Search:
         return self.program == "git" and not self.arguments.has("--untracked --no-index")
 
     def picks_by_glob(self, below: str) -> bool:
-        """A ripgrep glob that fits a file takes it in, even if it is hidden or ignored."""
-        globs = self.arguments.values("-g --glob --iglob") if self.is_ripgrep else []
-        return any(_fits(glob, below) for glob in globs if not glob.startswith("!"))
+        """Whether a ripgrep glob fits the file, which is then searched even if it is hidden or ignored."""
+        return any(_fits(glob, below) for glob in self._globs if not glob.startswith("!"))
+
+    @property
+    def _globs(self) -> list[str]:
+        if not self.is_ripgrep:
+            return []
+        return self.arguments.values("-g --glob --iglob")
 
     def looks_at(self, below: str) -> bool:
-        """Whether its options leave in the file at this path below an operand."""
+        """Whether the options let a file be searched. `below` is its path from one of the operands."""
         if self.is_ripgrep:
             return self._ripgrep_looks_at(below)
         *folders, name = below.split("/")
@@ -87,83 +93,113 @@ class Search:
         return not choices or choices[0][0] == "--exclude"
 
     def _ripgrep_looks_at(self, below: str) -> bool:
-        arguments = self.arguments
-        if any(depth.isdigit() and int(depth) <= below.count("/") for depth in arguments.values("-d --max-depth")):
+        if self._is_too_deep(below) or self._is_excluded_by_glob(below):
             return False
-        globs = arguments.values("-g --glob --iglob")
-        names = below.split("/")
-        folders = ["/".join(names[:count]) for count in range(1, len(names))]
-        for path in [*folders, below]:
-            fitting = [glob for glob in globs if _fits(glob.removeprefix("!"), path)]
-            if fitting and fitting[-1].startswith("!"):
-                return False
-        if self.picks_by_glob(below):
-            return True
-        if any(not glob.startswith("!") for glob in globs):
-            return False
-        ending = below.rpartition(".")[2]
-        if types := arguments.values("-t --type"):
+        if any(not glob.startswith("!") for glob in self._globs):
+            return self.picks_by_glob(below)
+        types = self.arguments.values("-t --type")
+        if types:
+            ending = below.rpartition(".")[2]
             return any(ending in _TYPE_ENDINGS.get(each, (each,)) for each in types)
-        takes_hidden = self.program == "ack" or arguments.has("--hidden -.") or len(arguments.values("-u")) > 1
-        return takes_hidden or "/." not in f"/{below}"
+        is_hidden = "/." in f"/{below}"
+        return not is_hidden or self._searches_hidden_files()
+
+    def _is_too_deep(self, below: str) -> bool:
+        depths = self.arguments.values("-d --max-depth")
+        return any(depth.isdecimal() and int(depth) <= below.count("/") for depth in depths)
+
+    def _is_excluded_by_glob(self, below: str) -> bool:
+        """Whether, for the file or a folder around it, the last glob that fits starts with `!`."""
+        names = below.split("/")
+        for count in range(1, len(names) + 1):
+            path = "/".join(names[:count])
+            fitting = [glob for glob in self._globs if _fits(glob.removeprefix("!"), path)]
+            if fitting and fitting[-1].startswith("!"):
+                return True
+        return False
+
+    def _searches_hidden_files(self) -> bool:
+        has_uu = len(self.arguments.values("-u")) > 1
+        return self.program == "ack" or has_uu or self.arguments.has("--hidden -.")
 
     def printed(self, lines: list[str]) -> list[str] | None:
-        """What it prints of these lines, or None if the pattern is not known."""
-        return self.selected(lines) if self.prints_lines else []
+        """Return what it prints of these lines, or None if the pattern is not known."""
+        if not self.prints_lines:
+            return []
+        return self.selected(lines)
 
     def selected(self, lines: list[str]) -> list[str] | None:
-        """As `printed`, even if it goes on to print only a count or the file's name."""
-        find = self._finder()
-        if find is None:
+        """Return what it finds in these lines, even if it prints only a count. None if the pattern is not known."""
+        regex = self._compile()
+        if regex is None:
             return None
         if self.arguments.has("-v --invert-match"):
-            return [line for line in lines if not find(line)]
+            return [line for line in lines if not regex.search(line)]
         if self.only_matching:
-            return [part for line in lines for part in find(line) if part]
-        matching = [line for line in lines if find(line)]
-        has_context = self.arguments.has("-A -B -C --context --after-context --before-context --passthru -z")
-        return lines if matching and has_context else matching
+            return _matching_parts(regex, lines)
+        matching = [line for line in lines if regex.search(line)]
+        if matching and self.arguments.has("-A -B -C --context --after-context --before-context --passthru -z"):
+            return lines  # any of them may be near enough to a match
+        return matching
 
-    def _finder(self) -> Callable[[str], list[str]] | None:
+    def _compile(self) -> re.Pattern[str] | None:
         if not self.patterns or not is_known("".join(self.patterns)):
             return None
         import re
         import warnings
 
-        arguments = self.arguments
-        patterns = [line for pattern in self.patterns for line in pattern.split("\n")]
-        is_fixed = self.program == "fgrep" or arguments.has("-F --fixed-strings")
-        regex = "|".join(map(re.escape if is_fixed else self._in_python, patterns))
-        if arguments.has("-x --line-regexp"):
+        patterns = "\n".join(self.patterns).split("\n")  # each line of a pattern is one of its own
+        regex = "|".join(map(self._to_python, patterns))
+        if self.arguments.has("-x --line-regexp"):
             regex = f"^(?:{regex})$"
-        elif arguments.has("-w --word-regexp"):
+        elif self.arguments.has("-w --word-regexp"):
             regex = rf"(?<!\w)(?:{regex})(?!\w)"
-        is_smart = (self.program == "ag" or arguments.has("-S --smart-case")) and "".join(patterns).islower()
+        flags = re.IGNORECASE if self._ignores_case() else 0
         warnings.simplefilter("ignore")  # about sets that a later Python may read differently
         try:
-            compiled = re.compile(regex, re.IGNORECASE if is_smart or arguments.has("-i --ignore-case") else 0)
+            return re.compile(regex, flags)
         except (re.error, OverflowError):
             return None
-        return lambda line: [found[0] for found in compiled.finditer(line)]
 
-    def _in_python(self, pattern: str) -> str:
+    def _ignores_case(self) -> bool:
+        if self.arguments.has("-i --ignore-case"):
+            return True
+        has_smart_case = self.program == "ag" or self.arguments.has("-S --smart-case")
+        return has_smart_case and "".join(self.patterns).islower()
+
+    def _to_python(self, pattern: str) -> str:
+        """Translate one of the program's patterns into a regular expression for Python."""
         import re
 
+        if self.program == "fgrep" or self.arguments.has("-F --fixed-strings"):
+            return re.escape(pattern)
         for name, members in _CLASSES.items():
             pattern = pattern.replace(f"[:{name}:]", members)
         pattern = pattern.replace(r"\<", r"\b").replace(r"\>", r"\b").replace(r"\K", "")
         if self.is_ripgrep or self.program == "egrep" or self.arguments.has("-E -P --extended-regexp --perl-regexp"):
             return pattern
-        # In a basic expression these are plain characters, and a backslash makes them special.
-        return re.sub(r"\\[|(){}+?]|(\\.)|[|(){}+?]", lambda found: found[1] or _swapped(found[0]), pattern)
+        return re.sub(r"\\?.", _from_basic_syntax, pattern)
 
 
-def _swapped(symbol: str) -> str:
-    return symbol[1:] or f"\\{symbol}"
+def _from_basic_syntax(found: re.Match[str]) -> str:
+    """In a basic expression, `|` and its like are plain characters, and a backslash makes them special."""
+    text = found[0]
+    if text[-1] not in "|(){}+?":
+        return text
+    if text.startswith("\\"):
+        return text[1:]
+    return "\\" + text
+
+
+def _matching_parts(regex: re.Pattern[str], lines: list[str]) -> list[str]:
+    parts = []
+    for line in lines:
+        parts += [found[0] for found in regex.finditer(line) if found[0]]
+    return parts
 
 
 def _fits(glob: str, path: str) -> bool:
-    """As in .gitignore: a glob without a slash is for the name alone."""
+    """Whether a glob fits a path as in .gitignore, where one without a slash is for the name alone."""
     from .braces import expand_braces
 
     for choice in expand_braces(glob.rstrip("/")):

@@ -1,4 +1,4 @@
-"""The statements that a client, such as psql or mongosh, is given as arguments or as its input."""
+"""Searches the statements that a database client, such as psql or mongosh, is given as arguments or as its input."""
 
 from __future__ import annotations
 
@@ -7,19 +7,33 @@ import re
 from .command import Command
 from .state import CallState
 
-_BLOCK = r"\bdo\s+\$\w*\$"  # PostgreSQL runs the text of `DO $$ … $$`, so that is no literal
-_LITERAL = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|`[^`]*`|\bas\s+(?P<tag>\$\w*\$).*?(?:(?P=tag)|\Z)"""
-_COMMENT = r"--[^\n]*|/\*.*?(?:\*/|\Z)|^[ \t]*(?://|#)[^\n]*"
+_NOT_CODE = re.compile(
+    r"""
+    (?P<block> \bdo\s+\$\w*\$ )  # PostgreSQL runs the text of `DO $$ … $$`, so that is no literal
+    | (?P<literal>
+        '(?:[^'\\]|\\.)*'
+        | "(?:[^"\\]|\\.)*"
+        | `[^`]*`
+        | \bas\s+ (?P<tag>\$\w*\$) .*? (?:(?P=tag)|\Z)  # the body of a function
+    )
+    | --[^\n]*                   # comments of SQL
+    | /\*.*?(?:\*/|\Z)
+    | ^[ \t]*(?://|\#)[^\n]*     # comments of JavaScript and MySQL
+    """,
+    re.VERBOSE | re.IGNORECASE | re.MULTILINE | re.DOTALL,
+)
 _FLAGS = re.IGNORECASE | re.MULTILINE | re.DOTALL
 
 
 def has_statement(patterns: list[str], command: Command, state: CallState) -> bool:
-    """Whether one of the regular expressions is found in a statement. ^ holds on each of its lines."""
-    statements = {statement for text in _texts(command, state) for statement in _statements(text)}
+    """Whether one of the regular expressions is found in a statement. `^` matches at the start of each line."""
+    statements = set()
+    for text in _possible_code(command, state):
+        statements.update(_split_statements(text))
     return any(re.search(pattern, statement, _FLAGS) for pattern in patterns for statement in statements)
 
 
-def _texts(command: Command, state: CallState) -> list[str]:
+def _possible_code(command: Command, state: CallState) -> list[str]:
     texts = [command.stdin or ""]
     for arg in command.args:
         value = re.sub(r"\A(?:--[\w-]+=|-[A-Za-z])", "", arg)  # `--execute=TEXT` and `-eTEXT`
@@ -29,9 +43,9 @@ def _texts(command: Command, state: CallState) -> list[str]:
     return texts
 
 
-def _statements(text: str) -> list[str]:
-    """Without comments, indentation and empty lines, and with every quoted text emptied."""
-    code = re.sub(f"(?P<block>{_BLOCK})|(?P<literal>{_LITERAL})|{_COMMENT}", _emptied, text, flags=_FLAGS)
+def _split_statements(text: str) -> list[str]:
+    """Split code at `;`. Comments, indentation and empty lines are dropped, and quoted texts are emptied."""
+    code = _NOT_CODE.sub(_replacement, text)
     statements = []
     for statement in code.split(";"):
         lines = [line.strip() for line in statement.splitlines()]
@@ -39,7 +53,9 @@ def _statements(text: str) -> list[str]:
     return statements
 
 
-def _emptied(found: re.Match[str]) -> str:
+def _replacement(found: re.Match[str]) -> str:
     if found["block"]:
         return ";"
-    return "''" if found["literal"] else " "
+    if found["literal"]:
+        return "''"
+    return " "

@@ -15,7 +15,11 @@ class WordPart:
 
 
 class Variable(WordPart):
-    """`${text operator operand}`. Arithmetic is a variable without a name."""
+    """`$text`, or `${text operator operand}` as in `${DIR:-build}`. Arithmetic is a variable without a name.
+
+    The operator is "other" for a form that is not worked out. It is "hidden" for a part that adds nothing to the word,
+    but whose operand may hold a substitution, such as an array's index.
+    """
 
     def __init__(self, text: str, quoted: bool, operator: str = "", operand: list[WordPart] | None = None) -> None:
         super().__init__(text, quoted)

@@ -43,6 +43,7 @@ class Tokenizer(Scanner):
         return self._keyword() == keyword and bool(self.take(keyword))
 
     def _words_until(self, end: str, between: str) -> list[list[WordPart]]:
+        """Read words up to `end`, and step over that. The characters in `between` separate words as blanks do."""
         words = []
         while not self._accept(end):
             word = self.word()
@@ -59,9 +60,11 @@ class Tokenizer(Scanner):
         """If an assignment comes next, add it to the command and return True."""
         start = self.at
         name = self.take_while(NAME_CHARACTERS)
-        index = self._array_index() if name and self.peek() == "[" else []
-        is_name = name and not name[0].isdigit()
-        operator = self.take("=", "+=") if is_name else ""
+        if not name or name[0].isdigit():
+            self.at = start
+            return False
+        index = self._array_index()
+        operator = self.take("=", "+=")
         if not operator:
             self.at = start
             return False
@@ -77,6 +80,8 @@ class Tokenizer(Scanner):
 
     def _array_index(self) -> list[WordPart]:
         """Read the `[index]` of `name[index]=value`. Empty if no `=` follows the brackets."""
+        if self.peek() != "[":
+            return []
         end = self.text.find("]", self.at, self.at + 80)
         if end < 0 or not self.text.startswith(("]=", "]+="), end):
             return []
@@ -132,7 +137,7 @@ class Tokenizer(Scanner):
 
 
 def _heredoc_delimiter(word: list[WordPart], written: str) -> WordPart:
-    """The line that ends a heredoc. If any of it was quoted, the shell expands nothing in the body."""
+    """Return the line that ends a heredoc. If any of it was quoted, the shell expands nothing in the body."""
     pieces = [part.text if type(part) is WordPart else f"${part.text}" for part in word]
     quoted = any(quote in written for quote in "\\'\"")
     return WordPart("".join(pieces), quoted)

@@ -1,4 +1,8 @@
-"""Expanded words. What only running could tell stays in a word as `⟦NAME⟧` (a variable) or `⟦program…⟧` (output)."""
+"""Helpers for words after the shell has expanded them.
+
+Some values are known only when the command runs. Such an unknown stays in the word as a placeholder: `⟦NAME⟧` for a
+variable, and `⟦curl…⟧` for the output of a program.
+"""
 
 from __future__ import annotations
 
@@ -18,27 +22,30 @@ class WindowsGlob(Glob):
     is_windows = True
 
 
-def keep_glob(model: str, text: str) -> str:
-    """Return `text`, marked as a `Glob` if `model` is one."""
-    return type(model)(text) if isinstance(model, Glob) else text
+def keep_glob(original: str, text: str) -> str:
+    """Return `text`, marked as a `Glob` if `original` is one. String operations lose that mark."""
+    if isinstance(original, Glob):
+        return type(original)(text)
+    return text
 
 
 def glob_if_starred(text: str) -> str:
-    """A line of output as a word. A `*` in it stands for the files that an earlier command listed."""
+    """Turn a line of output into a word. A `*` in it stands for the files that an earlier command listed."""
     return Glob(text) if "*" in text else text
 
 
 def first_word(words: list[str]) -> str:
-    """The first of the words, or an empty string if there are none."""
+    """Return the first of the words, or an empty string if there are none."""
     return words[0] if words else ""
 
 
 def unknown(name: str) -> str:
+    """Return the placeholder for a variable whose value is not known."""
     return f"{OPEN}{name}{CLOSE}"
 
 
 def unknown_output(programs: list[str], number: int = 1) -> str:
-    """A placeholder for the output of a pipeline of these programs, such as `⟦curl+base64…⟧`.
+    """Return a placeholder for the output of a pipeline of these programs, such as `⟦curl+base64…⟧`.
 
     `number` tells apart different calls of the same programs.
     """
@@ -53,12 +60,12 @@ def is_known(word: str) -> bool:
 
 
 def unknowns(word: str) -> list[str]:
-    """The names of the placeholders in the word."""
+    """Return the names of the placeholders in the word."""
     return [piece.partition(CLOSE)[0] for piece in word.split(OPEN)[1:]]
 
 
 def producers(word: str) -> list[str]:
-    """The programs whose output went into the word."""
+    """Return the programs whose output went into the word."""
     programs = []
     for name in unknowns(word):
         if name.endswith("…"):
@@ -66,10 +73,11 @@ def producers(word: str) -> list[str]:
     return programs
 
 
-def with_unknowns_as(word: str, stand_in: str) -> str:
-    """The word with each placeholder replaced by `stand_in`."""
-    first, *rest = word.split(OPEN)
-    return keep_glob(word, first + "".join(stand_in + piece.partition(CLOSE)[2] for piece in rest))
+def with_unknowns_as(word: str, replacement: str) -> str:
+    """Return the word with each placeholder replaced."""
+    first, *pieces = word.split(OPEN)
+    known_parts = [first, *(piece.partition(CLOSE)[2] for piece in pieces)]
+    return keep_glob(word, replacement.join(known_parts))
 
 
 def may_be_flag(word: str) -> bool:

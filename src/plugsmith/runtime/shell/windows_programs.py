@@ -1,4 +1,7 @@
-"""Windows' programs that take switches such as `/s`, each read as a wrapper around its counterparts in sh."""
+"""Translates Windows' programs that take switches such as `/s` into their counterparts in sh.
+
+`rd /s x` is treated as a wrapper that starts `rm -r -- x`, so that guards need know only the latter.
+"""
 
 from __future__ import annotations
 
@@ -9,20 +12,18 @@ from .scope import locate
 from .values import Glob, WindowsGlob
 
 _DELETE_SWITCHES = "afpqs"
+_GREP_OPTIONS = {"i": "-i", "v": "-v", "m": "-l"}  # for the switches of findstr
 _FILTER_SWITCHES = ("xd", "xf")  # of robocopy; the names that follow them are left out
 
 
 def launches(command: Command) -> list[Launch]:
-    """Empty for another program of the same name, such as the `rmdir` of sh or of PowerShell."""
-    translate = _TRANSLATORS.get(command.program)
-    started = [Launch(words, command.scope, command.stdin) for words in translate(command)] if translate else []
-    for launch in started:
-        launch.powershell = False
-    return started
+    """Return the counterparts, or none for another program of the same name, such as the `rmdir` of sh."""
+    translate = _TRANSLATORS[command.program]
+    return [Launch(words, command.scope, command.stdin) for words in translate(command)]
 
 
 def as_path(word: str) -> str:
-    """The word with forward slashes. Windows' programs expand wildcards themselves, quoted or not."""
+    """Use forward slashes, and mark wildcards, which Windows' programs expand whether or not they are quoted."""
     path = word.replace("\\", "/")
     if not has_wildcard(path.removeprefix("//?/")):
         return path
@@ -30,40 +31,46 @@ def as_path(word: str) -> str:
 
 
 def _switch(arg: str) -> str:
-    """`mir` for `/MIR`, and for Git Bash's `//MIR` and `-MIR`. Empty for a path, such as `/c/x`."""
+    """Return `mir` for `/MIR`, and for Git Bash's `//MIR` and `-MIR`. Return nothing for a path like `/c/x`."""
     name = arg.lstrip("/-").partition(":")[0].lower()
     is_switch = arg.startswith(("/", "-")) and name.rstrip("+-").isalnum()
     return name if is_switch else ""
 
 
-def _delete_arguments(command: Command) -> tuple[set[str], list[str]] | None:
-    """The switches and the paths of cmd's `rd` or `del`. Switches may be joined, as in `/s/q`."""
+def _delete_arguments(command: Command) -> tuple[set[str], list[str]]:
+    """Return the switches and the paths of cmd's `rd` or `del`. There are no paths if it is another program."""
     switches: set[str] = set()
     paths = []
     for arg in command.args:
-        names = [name.partition(":")[0] for name in arg.lower().split("/") if name]
-        if arg.startswith("/") and names and all(len(name) <= 2 and name[:1] in _DELETE_SWITCHES for name in names):
-            switches.update(names)
-        else:
+        joined = _delete_switches(arg)
+        switches.update(joined)
+        if not joined:
             paths.append(as_path(arg))
-    is_cmds = command.via[-1:] == ("cmd",) or bool(switches & {"s", "q", "f"})
-    return (switches, paths) if is_cmds and paths else None
+    if command.via[-1:] != ("cmd",) and switches.isdisjoint(("s", "q", "f")):
+        return switches, []
+    return switches, paths
+
+
+def _delete_switches(arg: str) -> list[str]:
+    """Return `s` and `q` for `/s/q`, and nothing for a path."""
+    names = [name.partition(":")[0] for name in arg.lower().split("/") if name]
+    if arg.startswith("/") and all(len(name) <= 2 and name[:1] in _DELETE_SWITCHES for name in names):
+        return names
+    return []
 
 
 def _rd(command: Command) -> list[list[str]]:
-    arguments = _delete_arguments(command)
-    if arguments is None:
+    switches, paths = _delete_arguments(command)
+    if not paths:
         return []
-    switches, paths = arguments
-    return [["rm", "-r", "--", *paths] if "s" in switches else ["rmdir", "--", *paths]]
+    if "s" in switches:
+        return [["rm", "-r", "--", *paths]]
+    return [["rmdir", "--", *paths]]
 
 
 def _del(command: Command) -> list[list[str]]:
     """A folder stands for the files in it. With `/s`, a name is sought in every folder below its own."""
-    arguments = _delete_arguments(command)
-    if arguments is None:
-        return []
-    switches, paths = arguments
+    switches, paths = _delete_arguments(command)
     commands = []
     for path in paths:
         if path.endswith("/") or is_folder(absolute("/", locate(command.cwd, path))):
@@ -79,18 +86,26 @@ def _del(command: Command) -> list[list[str]]:
 
 
 def _folder_and_name(path: str) -> tuple[str, str]:
+    folder = parent_of(path) if "/" in path else "."
     name = name_of(path)
-    return parent_of(path) if "/" in path else ".", "*" if name == "*.*" else name
+    if name == "*.*":  # on Windows this also fits names without a dot
+        name = "*"
+    return folder, name
 
 
-def _robocopy(command: Command) -> list[list[str]]:
-    switches: list[str] = []
+def _robocopy_arguments(args: list[str]) -> tuple[set[str], list[str]]:
+    switches = []
     operands = []
-    for arg in command.args:
+    for arg in args:
         if _switch(arg):
             switches.append(_switch(arg))
         elif not switches or switches[-1] not in _FILTER_SWITCHES:
             operands.append(as_path(arg))
+    return set(switches), operands
+
+
+def _robocopy(command: Command) -> list[list[str]]:
+    switches, operands = _robocopy_arguments(command.args)
     if len(operands) < 2 or "l" in switches:  # `/L` only lists
         return [["true"]]
     source, target, *names = operands
@@ -115,29 +130,40 @@ def _xcopy(command: Command) -> list[list[str]]:
 
 def _findstr(command: Command) -> list[list[str]]:
     switches = set(map(_switch, command.args))
-    operands = [arg for arg in command.args if not _switch(arg)]
-    patterns = [arg.partition(":")[2] for arg in command.args if _switch(arg) == "c"]
-    if not patterns and operands:
-        patterns = operands.pop(0).split()
-    words = ["grep", *(option for name, option in (("i", "-i"), ("v", "-v"), ("m", "-l")) if name in switches)]
+    patterns, paths = _findstr_operands(command.args)
+    grep = ["grep"]
+    grep += [option for switch, option in _GREP_OPTIONS.items() if switch in switches]
     for pattern in patterns:
-        words += ["-e", pattern]
-    paths = list(map(as_path, operands))
+        grep += ["-e", pattern]
     if "s" not in switches or not paths:
-        return [[*words, "--", *paths]]
+        return [[*grep, "--", *paths]]
     searches = []
     for folder, name in map(_folder_and_name, paths):
-        searches.append([*words, "-r", *([] if name == "*" else [f"--include={name}"]), "--", folder])
+        if name == "*":
+            searches.append([*grep, "-r", "--", folder])
+        else:
+            searches.append([*grep, "-r", f"--include={name}", "--", folder])
     return searches
 
 
+def _findstr_operands(args: list[str]) -> tuple[list[str], list[str]]:
+    """Return the patterns and the paths. Without `/c:PATTERN`, each word of the first operand is a pattern."""
+    operands = [arg for arg in args if not _switch(arg)]
+    patterns = [arg.partition(":")[2] for arg in args if _switch(arg) == "c"]
+    if not patterns and operands:
+        patterns = operands.pop(0).split()
+    return patterns, [as_path(operand) for operand in operands]
+
+
 def _forfiles(command: Command) -> list[list[str]]:
-    """`forfiles /p FOLDER /m NAME /c "cmd /c del @path"`. Other commands than deletes are not followed."""
+    """Translate `forfiles /p FOLDER /m NAME /c "cmd /c del @path"`. Only deletes are followed."""
     values = {_switch(arg): value for arg, value in zip(command.args, command.args[1:])}
     if {"del", "erase", "rd", "rmdir"}.isdisjoint(values.get("c", "").lower().split()):
         return []
-    folder, name = as_path(values.get("p", ".")), values.get("m", "*")
-    tests = [] if name in ("*", "*.*") else ["-iname", name]
+    folder = as_path(values.get("p", "."))
+    tests = []
+    if values.get("m", "*") not in ("*", "*.*"):
+        tests += ["-iname", values["m"]]
     if "d" in values:
         tests += ["-mtime", "+" + values["d"].lstrip("+-")]
     return [["find", folder, *tests, "-delete"]]
