@@ -201,7 +201,7 @@ def machine(tmp_path_factory):
         "home/.config/gcloud/configurations/config_prod": "[core]\nproject = prod\n",
         "home/.azure/azureProfile.json": "\ufeff" + json.dumps({"subscriptions": subscriptions}),
         f"home/.pulumi/workspaces/app-{digest}-workspace.json": '{"stack": "acme/app/dev"}',
-        "app/Pulumi.yaml": "name: app\n",
+        "app/Pulumi.yaml": "name: app  # the shop\n",
         "app/folded.yaml": "current-context: >-\n  prod\n",
         "app/dev.yaml": "current-context: dev\n",
         "app/prod.yaml": '{"current-context": "prod"}',

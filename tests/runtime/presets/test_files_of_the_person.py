@@ -69,7 +69,7 @@ def test_an_edit_does_not_make_the_persons_file_the_agents(agent):
     if made_at(str(write(agent.project / "notes.md", "the person's"))) is None:
         pytest.skip("this disk does not keep the time at which a file was made")
     agent.call("Write", makes="own.md", result="File created successfully", file_path=str(agent.project / "own.md"))
-    agent.call("Bash", makes="try.py", command="echo >try.py")
+    agent.call("Bash", makes="try.py", command="echo >try.py; cat notes.md")
     for name in "notes.md", "own.md", "try.py":
         agent.call("Edit", makes=name, file_path=str(agent.project / name))
     assert agent.removes("notes.md", "own.md", "try.py") == ["ask", "allow", "allow"]

@@ -153,13 +153,14 @@ def test_protected_branches_are_read_from_the_repository(tmp_path):
     git(app, "worktree", "add", "-b", "topic", tree)
     on_main, on_topic = (Session([{"preset": "protected-branch"}], project=folder) for folder in (app, tree))
     here = ["git commit -m x", "git push", "git push -u origin HEAD", "git merge x", "git checkout src; git commit"]
-    here.append('git push origin "$(git branch --show-current)"')
+    here += ['git push origin "$(git branch --show-current)"', "git commit --squash HEAD~1 -m x"]
     assert actions(on_main, *here, "cd src && git commit") == {"block"}
     assert actions(on_topic, *here) == {"allow"}
     away = ["git checkout -b x && git commit && git push", "git switch topic; cd src; git commit", "git pull"]
     assert actions(on_main, *away, "git push origin main:topic", "git push --tags", "git -C ../tree commit") == {
         "allow"
     }
+    assert actions(on_main, "git merge --squash topic", "git branch --move other && git commit") == {"allow"}
     pushes = ["HEAD:main", "+x:refs/heads/master", ":main", "--delete main", "--all", "topic main"]
     assert actions(on_topic, *(f"git push origin {push}" for push in pushes), "git -C ../app commit") == {"block"}
     assert on_topic.bash('git push origin "$BRANCH"') == "ask"

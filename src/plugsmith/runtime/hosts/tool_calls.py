@@ -39,22 +39,20 @@ class WritingCall:
         self.end = math.inf  # until its result is seen
         self.file = ""  # the only file that it writes, if it is a file tool
         self.may_create = tool not in tools.WRITE  # a file tool's result may still say that it did
-        self._command = ""
+        self.command = ""
+        self.is_powershell = tool == "PowerShell"
         if tool in tools.WRITE:
             path = tool_input.get("file_path") or tool_input.get("notebook_path")
             self.file = resolve(absolute("/", str(path)))
         elif tool in tools.SHELL:
-            self._command = str(tool_input.get("command", ""))
-        is_detached = tool == "Monitor" or _AMPERSAND_ALONE.search(self._command)
+            self.command = str(tool_input.get("command", ""))
+        is_detached = tool == "Monitor" or _AMPERSAND_ALONE.search(self.command)
         self.goes_on = bool(is_detached or tool_input.get("run_in_background"))  # after its result
 
     def mentions(self, path: str) -> bool:
-        """Whether it is a file tool for this path, or a command that holds the file's name."""
+        """Whether the file's name is a word of the command."""
         name = name_of(path)
-        return path == self.file or (name in self._command and name in self._words())
-
-    def _words(self) -> list[str]:
-        return _FILE_NAME.findall(self._command)
+        return name in self.command and name in _FILE_NAME.findall(self.command)
 
 
 def writing_calls(transcript: str, current_call_id: str) -> list[WritingCall] | None:
@@ -113,8 +111,9 @@ def _blocks(transcript: str) -> Iterator[tuple[float, dict[str, Any]]]:
 def _is_whole_block(block: object) -> bool:
     if not isinstance(block, dict):
         return False
-    is_call = isinstance(block.get("id"), str) and isinstance(block.get("input"), dict)
-    return is_call or (block.get("type") == "tool_result" and isinstance(block.get("tool_use_id"), str))
+    if block.get("type") == "tool_result":
+        return isinstance(block.get("tool_use_id"), str)
+    return isinstance(block.get("id"), str) and isinstance(block.get("input"), dict)
 
 
 def _end_of(path: str, size: int) -> bytes:

@@ -55,8 +55,21 @@ class ParsedRule:
 
     def match(self, command: Command, event: Event) -> int:
         """Return the best `Match` of any of the patterns."""
-        results = (match_rule(pattern, self.conditions, self.exceptions, command, event) for pattern in self.patterns)
-        return max(results, default=Match.NO)
+        best = Match.NO
+        for pattern in self.patterns:
+            best = max(best, match_rule(pattern, self.conditions, self.exceptions, command, event))
+        return best
+
+
+_parsed_rules: dict[tuple[str, str], ParsedRule] = {}
+
+
+def _parse(rule: WrittenRule, program: str) -> ParsedRule:
+    """Parse each rule once, since the first scenarios of a plugin judge many calls in a row."""
+    key = (repr(rule), program)
+    if key not in _parsed_rules:
+        _parsed_rules[key] = ParsedRule(rule, program)
+    return _parsed_rules[key]
 
 
 def _of_program(commands: list[list[str]], program: str) -> list[list[str]]:
@@ -72,7 +85,7 @@ def find_hits(
     """Match commands of one program against a rule, up to the first that surely breaks it."""
     if not any(program in line for line in rule["command"]):
         return
-    parsed = ParsedRule(rule, program)
+    parsed = _parse(rule, program)
     for command in commands:
         result = parsed.match(command, event)
         if result != Match.NO:

@@ -71,7 +71,12 @@ class Event:
         fitting = {pattern for pattern in patterns if not pattern or fullmatch(pattern, tool)}
         return [rule for rule in for_event if rule["tools"] in fitting]
 
-    def narrow(self, script: Script | None, commands: list[Command], accesses: list[Access]) -> None:
+    def narrow(
+        self,
+        script: Script | None,
+        commands: list[Command],
+        accesses: list[Access],
+    ) -> None:
         """Show guards only these parts of a call."""
         self._script = script
         self._commands = commands
@@ -97,7 +102,7 @@ class Event:
         return self._lifted
 
     def session_file(self, folder: str) -> str:
-        """Name this session's file in a folder of the plugin's data, or return "" if it has none."""
+        """Return this session's file in a folder of the plugin's data, or "" if none."""
         session = self.call.session
         is_plain_name = session.replace("-", "").replace("_", "").isalnum()
         if not self.plugin.data or not is_plain_name:
@@ -155,7 +160,7 @@ class Event:
     @property
     def local_accesses(self) -> list[Access]:
         """The accesses without those in a container or on another machine."""
-        return [access for access in self.accesses if not (access.command and access.command.remote)]
+        return [each for each in self.accesses if not (each.command and each.command.remote)]
 
     @property
     def paths(self) -> list[str]:

@@ -17,10 +17,14 @@ import time
 from ..disk.file_times import made_at, written_at
 from ..disk.git_process import Inspection, InspectionError
 from ..disk.old_files import remove_old_files
+from ..disk.paths import name_of, parent_of
 from ..disk.status import EDITED
 from ..disk.unsaved import unsaved_files
 from ..hosts.tool_calls import writing_calls
 from ..hosts.transcript import first_time, last_reply_time
+from ..shell.access import TOUCH, WRITE
+from ..shell.files import accesses
+from ..shell.walk import Script
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -85,10 +89,23 @@ class SessionFiles:
             return False
         if self._calls is None:
             return True
-        # An edit puts a new file in the old one's place, so it may be the person's file all the
-        # same. It is the agent's if a call that can create files had named it by then.
         creators = [call for call in self._calls if call.may_create and call.start <= moment]
-        return any(_may_write(call, path, moment) or call.mentions(path) for call in creators)
+        if any(_may_write(call, path, moment) for call in creators):
+            return True
+        # An edit has put a new file in the old one's place, and the old one may be the person's.
+        return any(self._wrote_by_name(call, path) for call in creators)
+
+    def _wrote_by_name(self, call: WritingCall, path: str) -> bool:
+        """Whether the call's own text says that it writes a file of this name."""
+        if call.file or not call.mentions(path):
+            return call.file == path
+        places = self._event.places
+        script = Script(call.command, parent_of(path), places, powershell=call.is_powershell)
+        for command in script.commands:
+            for access in accesses(command):
+                if access.mode in (WRITE, TOUCH) and name_of(access.path) == name_of(path):
+                    return True
+        return False
 
 
 def _may_write(call: WritingCall, path: str, moment: float) -> bool:
@@ -114,7 +131,8 @@ def record_start(event: Event) -> None:
     else:
         record = SessionRecord([], set())
     _add_older_files(record, event)
-    text = json.dumps({"runs": [*record.runs, [now, math.inf]], "older": sorted(record.older_files)})
+    runs = [*record.runs, [now, math.inf]]
+    text = json.dumps({"runs": runs, "older": sorted(record.older_files)})
     with contextlib.suppress(OSError):
         _write_record(path, text)
 

@@ -1,4 +1,7 @@
-"""The variables with which the agent's shell starts: the hook's own, and those that hooks have exported to it."""
+"""Works out the variables with which the agent's shell starts.
+
+They are the hook's own, and those that SessionStart hooks have exported through CLAUDE_ENV_FILE.
+"""
 
 from __future__ import annotations
 
@@ -13,38 +16,48 @@ if TYPE_CHECKING:
     from ..event import Event
 
 _LARGEST_FILE = 200_000
-_END = "end-of-exports"  # a command that stands after them, and shows the variables that they leave
+_PROFILE_SWITCHERS = ("assume", "awsume", "asp", "kubie")
+_END = "end-of-exports"  # a made-up last command, whose variables are those that the exports leave
 
 
-class Environment:
+class ShellEnvironment:
     def __init__(self, event: Event) -> None:
         self._environ = event.plugin.environ
-        # What a hook writes to CLAUDE_ENV_FILE reaches the shell, and no other hook.
-        folder = f"{event.places.configs[-1]}/session-env/{event.call.session}"
-        names = sorted(names_in(folder)) if event.call.session else []
-        texts = [start_of(f"{folder}/{name}", _LARGEST_FILE) for name in names]
-        script = Script("\n".join([*texts, _END]), event.places.session, event.places)
+        text = "\n".join([*_read_env_files(event), _END])
+        script = Script(text, event.places.session, event.places)
+        # There is one for each way through the files' `if`s.
         self._ends = [command for command in script.commands if command.program == _END]
         self._is_known = bool(self._ends) and not any(map(loads_variables, script.commands))
 
     def get(self, name: str) -> str:
-        """Empty if it is not set, and a placeholder if that is not known."""
-        if not self._is_known or name.startswith(OPTION_PREFIX):  # the hook alone has those, and some are secrets
+        """Return a variable's value: "" if it is unset, and a placeholder if it is unknown."""
+        # The hook alone has the plugin's options, and some of them are secrets.
+        if not self._is_known or name.startswith(OPTION_PREFIX):
             return unknown(name)
         values = {end.variable(name) for end in self._ends}
         if values == {None}:
             return self._environ.get(name, "")
-        return (values.pop() or "") if len(values) == 1 else unknown(name)
+        if len(values) > 1:
+            return unknown(name)
+        return values.pop() or ""
+
+
+def _read_env_files(event: Event) -> list[str]:
+    if not event.call.session:
+        return []
+    folder = f"{event.places.configs[-1]}/session-env/{event.call.session}"
+    return [start_of(f"{folder}/{name}", _LARGEST_FILE) for name in sorted(names_in(folder))]
 
 
 def loads_variables(command: Command) -> bool:
-    """Whether it sets variables that the call's text does not show. A virtual environment sets none of ours."""
+    """Whether it may choose a target through variables that the call's text does not show."""
     if command.program in ("source", "."):
-        return not first_word(command.args).lower().endswith(("/activate", "activate.ps1"))
+        file = first_word(command.args).lower()
+        return not file.endswith(("/activate", "activate.ps1"))  # a virtual environment does not
     if command.program in ("eval", "export", "declare"):
         return any(arg.startswith("⟦") for arg in command.args)
     if command.program.endswith("-item"):  # PowerShell has the environment as a drive
         return any(arg.lower().startswith("env:") for arg in command.args)
     if "setenvironmentvariable" in " ".join(command.words).lower():
         return True
-    return command.program in ("assume", "awsume", "asp", "kubie") or command.program.endswith(".ps1")
+    return command.program in _PROFILE_SWITCHERS or command.program.endswith(".ps1")

@@ -1,4 +1,8 @@
-"""The hosts in a database's connection string. Nothing else of it is ever kept, since it may hold a password."""
+"""Finds the hosts in a database's connection string.
+
+Nothing else of the string is ever kept, since it may hold a password. In a list of hosts, "" stands
+for one that cannot be told.
+"""
 
 from __future__ import annotations
 
@@ -13,25 +17,32 @@ def is_connection_string(word: str) -> bool:
     if is_url and " " not in scheme:
         return True
     settings = _settings(word.replace(" =", "=").split())
-    return "=" in word.partition(" ")[0] + word.partition(" ")[2][:1] and any(key in settings for key in _HOST_KEYS)
+    first, _, rest = word.partition(" ")
+    starts_with_setting = "=" in first or rest.startswith("=")
+    return starts_with_setting and any(key in settings for key in _HOST_KEYS)
 
 
 def hosts_in(text: str) -> list[str]:
-    """The hosts of a connection string or a list of hosts. An empty one stands for a host that cannot be told."""
+    """Return the hosts of a connection string, or of a list such as `db1,db2:5433`."""
     if "://" in text:
         return _hosts_in_url(text.partition("://")[2])
     if "=" in text:
         return _hosts_in_settings(_settings(text.split())) or [""]
     if text.startswith("/"):  # the folder of a socket
         return ["localhost"]
-    return [_host(each) for each in text.removeprefix("tcp:").split(",") if not each.isdigit()] or [""]
+    items = text.removeprefix("tcp:").split(",")
+    return [_host(item) for item in items if not item.isdigit()] or [""]  # sqlcmd has `host,port`
 
 
 def names_of(host: str) -> list[str]:
-    return list(dict.fromkeys([host, *_LOOPBACK])) if host in _LOOPBACK else [host]
+    """Return the host with its other names, which only localhost has."""
+    if host in _LOOPBACK:
+        return list(dict.fromkeys([host, *_LOOPBACK]))
+    return [host]
 
 
 def is_address(host: str) -> bool:
+    """Whether it is another machine's IP address, which may belong to a host of any name."""
     return host not in _LOOPBACK and (":" in host or host.replace(".", "").isdigit())
 
 
@@ -54,13 +65,16 @@ def _settings(pairs: list[str]) -> dict[str, str]:
 
 
 def _hosts_in_settings(settings: dict[str, str]) -> list[str]:
-    if "hostaddr" in settings or "service" in settings or any("'" in value for value in settings.values()):
+    has_quotes = any("'" in value for value in settings.values())
+    if has_quotes or "hostaddr" in settings or "service" in settings:
         return [""]
-    return hosts_in(settings["host"].replace("=", "?")) if "host" in settings else []
+    if "host" not in settings:
+        return []
+    return hosts_in(settings["host"].replace("=", "?"))  # or it would be read as settings again
 
 
 def _host(text: str) -> str:
-    """Without its port. Empty for anything that does not look like a host, which may be a piece of a password."""
+    """Drop the port. Return "" for what looks like no host, and may be a piece of a password."""
     text = text.strip().lower()
     if text.startswith("["):
         address = text[1:].partition("]")[0]

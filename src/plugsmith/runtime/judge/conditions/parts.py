@@ -1,12 +1,12 @@
-"""A call as its commands and files, each with its own repository, branch and target."""
+"""Divides a call into its commands and files, each with its own repository, branch and target."""
 
 # ruff: noqa: SIM905  (tables of names read best as plain words)
 from __future__ import annotations
 
 from ...disk.paths import exists, names_in, within
 from ...shell.access import READ
-from .checkouts import Checkouts, folder_of
-from .history import Call, History
+from .checkouts import CheckoutValues, folder_of
+from .history import CallFacts, History
 from .values import undetermined
 
 TYPE_CHECKING = False
@@ -22,24 +22,49 @@ _PLUMBING = frozenset("cd pushd popd export unset set true : sleep test [ echo p
 _FILTERS = frozenset("cat grep egrep rg head tail wc sort uniq cut tr jq yq column less tee awk sed base64".split())
 
 
-class Part:
-    """A command, a file that a command or a tool touches, or with neither a call that has no such parts."""
+class CallPart:
+    """A command, or a file that a command or a tool touches. A call with neither is one part."""
 
-    def __init__(self, event: Event, checkouts: Checkouts, history: History | None, access: Access | None) -> None:
+    def __init__(
+        self,
+        event: Event,
+        checkouts: CheckoutValues,
+        history: History | None = None,
+        access: Access | None = None,
+    ) -> None:
         self.command = history.command if history else None
-        self._history = history
         self.access = access
+        self._history = history
         self._event = event
         self._checkouts = checkouts
-        self._found: dict[str, list[ConditionValue]] = {}
+        self._values: dict[str, list[ConditionValue]] = {}
 
     def values_of(self, key: str) -> list[ConditionValue]:
-        """Each value that its repository, branch or target may have."""
-        if key not in self._found:
-            self._found[key] = self._find(key)
-        return self._found[key]
+        """Return each value that its `repository`, `branch` or `target` may have."""
+        if key not in self._values:
+            self._values[key] = self._find_values(key)
+        return self._values[key]
 
-    def _find(self, key: str) -> list[ConditionValue]:
+    @property
+    def is_changed_file(self) -> bool:
+        return self.access is not None and self.access.mode != READ and not self.access.guessed
+
+    def is_relevant_to(self, key: str) -> bool:
+        """Whether its value for the key says something of the call as a whole."""
+        if self.command is None:
+            return True
+        if self.access:
+            return key != "target" and not self.access.guessed
+        program = self.command.program
+        if self.command.wraps:  # the command that it starts is a part of its own
+            return program.startswith("⟦")
+        if key == "target" and self._works_on_files(self.command):
+            return True
+        if not program or program in _PLUMBING:
+            return False
+        return key != "target" or program not in _FILTERS
+
+    def _find_values(self, key: str) -> list[ConditionValue]:
         script = self._event.script
         if script and (script.exceeded_limit or script.unclosed):
             return undetermined("the call cannot be read to its end")
@@ -52,60 +77,57 @@ class Part:
             return self._checkouts.branch(self._folder(), history)
         if history is None:
             return undetermined("only a shell command has one")
-        from .targets import target, with_short_names
+        from .targets import find_targets
 
-        return [with_short_names(each) for each in target(history)]
+        return find_targets(history)
 
     def _folder(self) -> str:
-        """A file counts in its own checkout. One that lies in none counts where the call works."""
+        """Return the folder whose repository and branch count, or "" if that is not known."""
         if self._history and self._history.runs_in_found_folders:
             return ""
-        access = self.access
-        if access and not (self.command and self.command.remote):
-            if not access.rooted:
-                return ""
-            paths = self._event.spellings(access)
-            tops = {self._checkouts.top_of(path) for path in paths} - {""}
+        if self.access and not (self.command and self.command.remote):
+            tops = self._checkouts_touched(self.access)
             if tops:
                 return tops.pop() if len(tops) == 1 else ""
-            if access.tree and self.is_changed_file and any(map(self._holds_checkouts, paths)):
-                return ""
+        # A file that lies in no checkout counts where the call works.
         return folder_of(self.command) if self.command else self._event.cwd
 
-    def _holds_checkouts(self, folder: str) -> bool:
-        """As `..` and `~` do. Only the call's own checkout and those right in the folder are looked for."""
-        return within(self._event.cwd, folder) or any(exists(f"{folder}/{name}/.git") for name in names_in(folder))
+    def _checkouts_touched(self, access: Access) -> set[str]:
+        """Return the tops of the checkouts that the file lies in, with "" for an unknown one."""
+        if not access.rooted:
+            return {""}
+        paths = self._event.spellings(access)
+        tops = set(filter(None, map(self._checkouts.top_of, paths)))
+        changes_tree = access.tree and self.is_changed_file
+        if not tops and changes_tree and any(map(self._holds_checkouts, paths)):
+            return {""}
+        return tops
 
-    @property
-    def is_changed_file(self) -> bool:
-        return self.access is not None and self.access.mode != READ and not self.access.guessed
+    def _holds_checkouts(self, folder: str) -> bool:
+        """Whether the call's own checkout, or any right below the folder, lies in it."""
+        if within(self._event.cwd, folder):
+            return True
+        return any(exists(f"{folder}/{name}/.git") for name in names_in(folder))
 
     def _works_on_files(self, command: Command) -> bool:
-        """As `cat .env` and `sed -i` do, unlike a filter in a pipeline."""
+        """Tell `cat .env` and `sed -i` from a filter in a pipeline."""
         if command.stdin is not None:
             return False
-        own = [each for each in self._event.accesses if each.command is command and not each.guessed]
-        files = [each for each in own if not each.path.startswith("/dev/")]
-        return any(each.mode != READ or command.output_shown for each in files)
-
-    def is_relevant_to(self, key: str) -> bool:
-        """Whether its value for the key says something of the call as a whole."""
-        if self.access:
-            return self.command is None or (key != "target" and not self.access.guessed)
-        if self.command is None:
-            return True
-        program = self.command.program
-        if key == "target" and not self.command.wraps and self._works_on_files(self.command):
-            return True
-        if not program or program in _PLUMBING or (self.command.wraps and not self.command.program.startswith("⟦")):
-            return False
-        return key != "target" or program not in _FILTERS
+        for access in self._event.accesses:
+            if access.command is not command or access.guessed or access.path.startswith("/dev/"):
+                continue
+            if access.mode != READ or command.output_shown:
+                return True
+        return False
 
 
-def parts_of(event: Event) -> list[Part]:
-    checkouts = Checkouts(event.plugin.environ)
-    call = Call(event)
-    histories: dict[Command | None, History] = {each: History(event, each, call) for each in event.commands}
-    parts = [Part(event, checkouts, history, None) for history in histories.values()]
-    parts += [Part(event, checkouts, histories.get(access.command), access) for access in event.accesses]
-    return parts or [Part(event, checkouts, None, None)]
+def parts_of(event: Event) -> list[CallPart]:
+    checkouts = CheckoutValues(event.plugin.environ)
+    facts = CallFacts(event)
+    histories: dict[Command | None, History] = {}
+    for command in event.commands:
+        histories[command] = History(event, command, facts)
+    parts = [CallPart(event, checkouts, history) for history in histories.values()]
+    for access in event.accesses:
+        parts.append(CallPart(event, checkouts, histories.get(access.command), access))
+    return parts or [CallPart(event, checkouts)]

@@ -1,4 +1,7 @@
-"""Where each kind of tool keeps its current target, and how that is read. No tool is ever started."""
+"""Reads a tool's current target from its files, as kubectl's context is in ~/.kube/config.
+
+No tool is ever started. `STORES` has a function for each kind of tool, which finds those files.
+"""
 
 from __future__ import annotations
 
@@ -18,21 +21,23 @@ if TYPE_CHECKING:
     from .history import History
 
 _LARGEST_FILE = 20_000_000
+_LOCALHOST = ConditionValue(["localhost"], "no host being given")
+_MYSQL_FILES = ("~/.my.cnf", "~/.mylogin.cnf", "/etc/my.cnf", "/etc/mysql/my.cnf")
 
 
-class Store:
-    """The files that hold a setting, the first of them first, and the setting in each one's text.
-
-    `otherwise` holds if no file has the setting.
-    """
+class TargetStore:
+    """The files in which a tool keeps its current target. The first that names one counts."""
 
     def __init__(
-        self, files: list[str], read: Callable[[str], list[str]], otherwise: ConditionValue | None = None
+        self,
+        files: list[str],
+        read: Callable[[str], list[str]] = lambda text: [],
+        default: ConditionValue | None = None,
     ) -> None:
         self.files = files
         self.is_known = bool(files) and all(map(is_known, files))
-        self._read = read
-        self._otherwise = otherwise
+        self._read = read  # finds the target's names in a file's text
+        self._default = default
 
     def current(self, history: History) -> list[ConditionValue]:
         if not self.is_known:
@@ -43,43 +48,53 @@ class Store:
                 return undetermined("the tool's settings cannot be read")
             if names:
                 return [ConditionValue(names, history.event.places.shown(file))]
-        return [self._otherwise] if self._otherwise else undetermined("the tool has no current setting")
+        if self._default:
+            return [self._default]
+        return undetermined("the tool has no current setting")
 
 
-def kubernetes(history: History) -> Store:
-    given = _option(history, "--kubeconfig")
+def kubernetes(history: History) -> TargetStore:
     listed = history.variable("KUBECONFIG")
-    separator = ";" if ";" in listed or listed[1:3] in (":\\", ":/") else ":"
-    files = [given] if given else list(filter(None, listed.split(separator)))
-    return Store([_path(history, file) for file in files or ["~/.kube/config"]], _current_context)
+    is_windows_list = ";" in listed or listed[1:3] in (":\\", ":/")
+    separator = ";" if is_windows_list else ":"
+    files = list(filter(None, listed.split(separator))) or ["~/.kube/config"]
+    given = _option(history, "--kubeconfig")
+    if given:
+        files = [given]
+    return TargetStore([_path(history, file) for file in files], _current_context)
 
 
 def _current_context(text: str) -> list[str]:
-    """A placeholder where the file has the key in a form that only a YAML parser could read."""
+    """Read a kubeconfig. The name is a placeholder where only a YAML parser could read it."""
     data = _json(text)
     if data or "current-context" not in text.replace("\0", ""):
         return _texts(data, "current-context")
-    lines = [line for line in text.splitlines() if line.startswith("current-context:")]
-    written = lines[-1].partition(":")[2].partition(" #")[0].strip() if lines else ""
+    written = ""
+    for line in text.splitlines():
+        if line.startswith("current-context:"):
+            written = line.partition(":")[2].partition(" #")[0].strip()
     if written in ('""', "''", "null"):
         return []
-    return [written.strip("\"'") if written[:1] not in "|>&*!" else unknown("context")]
+    if not written or written.startswith(("|", ">", "&", "*", "!")):
+        return [unknown("context")]
+    return [written.strip("\"'")]
 
 
-def aws(history: History) -> Store:
+def aws(history: History) -> TargetStore:
     config = history.variable("AWS_CONFIG_FILE") or "~/.aws/config"
-    return Store(
-        [_path(history, config)], lambda text: [], ConditionValue(["default"], "no profile being set", vague=True)
-    )
+    default = ConditionValue(["default"], "no profile being set", vague=True)
+    return TargetStore([_path(history, config)], default=default)
 
 
-def gcloud(history: History) -> Store:
-    appdata = history.variable("APPDATA") if "APPDATA" in history.event.plugin.environ else ""
-    folder = _path(history, history.variable("CLOUDSDK_CONFIG") or f"{appdata or '~/.config'}/gcloud")
+def gcloud(history: History) -> TargetStore:
+    settings = "~/.config"
+    if "APPDATA" in history.event.plugin.environ:
+        settings = history.variable("APPDATA") or settings
+    folder = _path(history, history.variable("CLOUDSDK_CONFIG") or f"{settings}/gcloud")
     active = f"{folder}/active_config"
     name = _option(history, "--configuration") or history.variable("CLOUDSDK_ACTIVE_CONFIG_NAME")
     name = name or _text(active).strip() or "default"
-    return Store([f"{folder}/configurations/config_{name}", active], _core_project)
+    return TargetStore([f"{folder}/configurations/config_{name}", active], _core_project)
 
 
 def _core_project(text: str) -> list[str]:
@@ -93,17 +108,24 @@ def _core_project(text: str) -> list[str]:
     return []
 
 
-def azure(history: History) -> Store:
-    def default(text: str) -> list[str]:
-        return next((_texts(each, "name", "id") for each in _subscriptions(text) if each.get("isDefault")), [])
+def azure(history: History) -> TargetStore:
+    return TargetStore([_azure_profile(history)], _default_subscription)
 
-    return Store([_azure_profile(history)], default)
+
+def _default_subscription(text: str) -> list[str]:
+    for subscription in _subscriptions(text):
+        if subscription.get("isDefault"):
+            return _texts(subscription, "name", "id")
+    return []
 
 
 def subscription_names(name: str, history: History) -> list[str]:
-    """A subscription's name and id, given either."""
-    known = (_texts(each, "name", "id") for each in _subscriptions(_text(_azure_profile(history))))
-    return next((names for names in known if name.lower() in map(str.lower, names)), [name])
+    """Return an Azure subscription's name and id, given either."""
+    for subscription in _subscriptions(_text(_azure_profile(history))):
+        names = _texts(subscription, "name", "id")
+        if name.lower() in map(str.lower, names):
+            return names
+    return [name]
 
 
 def _azure_profile(history: History) -> str:
@@ -112,52 +134,80 @@ def _azure_profile(history: History) -> str:
 
 def _subscriptions(text: str) -> list[dict[str, Any]]:
     listed = _json(text).get("subscriptions")
-    return [each for each in listed if isinstance(each, dict)] if isinstance(listed, list) else []
+    if not isinstance(listed, list):
+        return []
+    return [each for each in listed if isinstance(each, dict)]
 
 
-def terraform(history: History) -> Store:
+def terraform(history: History) -> TargetStore:
     folder = folder_of(history.command)
-    file = absolute(folder, (history.variable("TF_DATA_DIR") or ".terraform") + "/environment")
-    unchosen = ConditionValue(["default"], "no workspace being selected", vague=True)
-    return Store([file] if folder else [], lambda text: text.split()[:1], unchosen)
+    if not folder:
+        return TargetStore([])
+    data_folder = history.variable("TF_DATA_DIR") or ".terraform"
+    file = absolute(folder, f"{data_folder}/environment")
+    default = ConditionValue(["default"], "no workspace being selected", vague=True)
+    return TargetStore([file], lambda text: text.split()[:1], default)
 
 
-def pulumi(history: History) -> Store:
+def pulumi(history: History) -> TargetStore:
     """Its file is named after the project, and a digest of the path to Pulumi.yaml."""
     from hashlib import sha1
 
     folder = folder_of(history.command)
-    while folder not in ("", "/") and not exists(f"{folder}/Pulumi.yaml"):
+    if not folder:
+        return TargetStore([])
+    while folder != "/" and not exists(f"{folder}/Pulumi.yaml"):
         folder = parent_of(folder)
-    project = f"{folder}/Pulumi.yaml"
-    names = [line[5:].strip().strip("\"'") for line in _text(project).splitlines() if line.startswith("name:")]
-    digest = sha1(native(project).encode(errors="replace"), usedforsecurity=False).hexdigest()
+    project_file = f"{folder}/Pulumi.yaml"
+    digest = sha1(native(project_file).encode(errors="replace"), usedforsecurity=False).hexdigest()
     home = _path(history, history.variable("PULUMI_HOME") or "~/.pulumi")
-    file = f"{home}/workspaces/{''.join(names[:1])}-{digest}-workspace.json"
-    return Store([file] if folder else [], lambda text: _texts(_json(text), "stack"))
+    file = f"{home}/workspaces/{_pulumi_project(project_file)}-{digest}-workspace.json"
+    return TargetStore([file], lambda text: _texts(_json(text), "stack"))
 
 
-def mysql(history: History) -> Store:
-    """An option file outranks MYSQL_HOST. Which of its groups counts depends on the program, so none is trusted."""
-    files = [_path(history, file) for file in ("~/.my.cnf", "~/.mylogin.cnf", "/etc/my.cnf", "/etc/mysql/my.cnf")]
-    lines = [line.strip() for file in files for line in _text(file).splitlines()]
+def _pulumi_project(file: str) -> str:
+    for line in _text(file).splitlines():
+        if line.startswith("name:"):
+            return line.removeprefix("name:").partition(" #")[0].strip().strip("\"'")
+    return ""
+
+
+def mysql(history: History) -> TargetStore:
+    """An option file outranks MYSQL_HOST, and each program reads other groups of that file."""
+    files = [_path(history, file) for file in _MYSQL_FILES]
+    lines = "\n".join(map(_text, files)).splitlines()
+    file_names_host = any(line.strip().startswith("host") for line in lines)
+    has_encrypted_file = exists(_path(history, "~/.mylogin.cnf"))
     host = history.variable("MYSQL_HOST")
-    if exists(files[1]) or any(line.startswith("host") for line in lines) or not is_known(host):
-        return Store(files, lambda text: [], ConditionValue([], "an option file or a variable may name the host"))
-    return Store(files, lambda text: [], ConditionValue([host], "$MYSQL_HOST") if host else _LOCALHOST)
+    if file_names_host or has_encrypted_file or not is_known(host):
+        default = ConditionValue([], "an option file or a variable may name the host")
+    elif host:
+        default = ConditionValue([host], "$MYSQL_HOST")
+    else:
+        default = _LOCALHOST
+    return TargetStore(files, default=default)
 
 
-def local(history: History) -> Store:
-    return Store(["/dev/null"], lambda text: [], _LOCALHOST)
+def local(history: History) -> TargetStore:
+    """For a client that keeps no setting, and connects to this machine unless told otherwise."""
+    return TargetStore(["/dev/null"], default=_LOCALHOST)
 
 
-_LOCALHOST = ConditionValue(["localhost"], "no host being given")
-STORES = {each.__name__: each for each in (kubernetes, aws, gcloud, azure, terraform, pulumi, mysql, local)}
+STORES = {
+    "kubernetes": kubernetes,
+    "aws": aws,
+    "gcloud": gcloud,
+    "azure": azure,
+    "terraform": terraform,
+    "pulumi": pulumi,
+    "mysql": mysql,
+    "local": local,
+}
 
 
 def _option(history: History, name: str) -> str:
     values = Arguments(history.command.args, name).values(name)
-    return history.expanded(values[-1]) if values else ""
+    return history.expand(values[-1]) if values else ""
 
 
 def _path(history: History, path: str) -> str:
@@ -179,4 +229,5 @@ def _json(text: str) -> dict[str, Any]:
 
 
 def _texts(data: dict[str, Any], *keys: str) -> list[str]:
+    """Return the values of these keys that are texts, and not empty."""
     return [data[key] for key in keys if isinstance(data.get(key), str) and data[key]]

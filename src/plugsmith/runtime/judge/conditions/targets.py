@@ -1,96 +1,241 @@
-"""The environment that a command acts on: by its options, then its variables, then its tool's current setting."""
+"""Finds what a command acts on: a cluster, a cloud account, a workspace or a database's host.
+
+The command's arguments count first, then its variables, and then its tool's stored setting.
+"""
 
 from __future__ import annotations
 
 from ...shell.flags import Arguments
-from ...shell.values import first_word, is_known, may_be_flag, producers, unknowns
+from ...shell.values import first_word, is_known, may_be_flag, producers, unknown, unknowns
 from .hosts import hosts_in, is_address, is_connection_string, names_of
 from .stores import STORES, subscription_names
-from .tools import ACT_ON_NAME, FULL_NAMES, NAMING_OPTIONS, RECONNECTS, SWITCHES, TOOLS
-from .values import ConditionValue, undetermined
+from .switches import UNCLEAR_NAME, name_in
+from .tools import ACT_ON_NAME, FULL_NAMES, RECONNECTS, SWITCHES, TOOLS
+from .values import EARLIER_SWITCH, ConditionValue, undetermined
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ...shell.command import Command
     from .history import History
-    from .stores import Store
-    from .tools import Tool
+    from .stores import TargetStore
+    from .tools import TargetedTool
 
 _LONGEST_NAME = 300
-_SWITCH_WORDS = {form.removesuffix(" NAME").split()[-1] for forms in SWITCHES.values() for form in forms} | {"config"}
-_TARGET_HINTS = (
-    "context",
-    "ctx",
-    "profile",
-    "conn",
-    "url",
-    "uri",
-    "dsn",
-    "extra",
-)  # a variable so named may choose the target
+_SWITCH_FORMS = [form for forms in SWITCHES.values() for form in forms]
+# Every command that switches a target has one of these words.
+_SWITCH_WORDS = {"config", *(form.removesuffix(" NAME").split()[-1] for form in _SWITCH_FORMS)}
+# A variable with one of these in its name may choose the target.
+_TARGET_HINTS = ("context", "ctx", "profile", "conn", "url", "uri", "dsn", "extra")
+_MAY_BE_HIDDEN = "a variable or a command's output may hold it"
+_AWS_VAULT_VALUED = "-d --duration --region -t --mfa-token --backend --prompt"
 
 
-def target(history: History) -> list[ConditionValue]:
-    """Each target that the command may have."""
-    command = history.command
-    tool = TOOLS.get(command.program)
-    if tool is None:
-        return _of_the_pod(history) or undetermined(f"no target is known for {command.program[:40] or 'the shell'}")
-    arguments = _arguments(history, tool)
-    why = _why_overridden(history, tool, arguments)
-    if why:
-        return undetermined(why)
-    named = _from_arguments(history, tool, arguments)
-    if not named and command.remote and any(name in command.scope.variables for name in tool.variables):
-        named = _from_variables(history, tool)
-    if named and command.remote and any("localhost" in each.names for each in named):
-        named = []  # that is the other machine
-    if named:
-        return named
-    if command.remote:
-        return _of_the_pod(history) or undetermined(f"it runs behind {command.remote}")
-    return _from_variables(history, tool) or _from_store(history, tool)
+def find_targets(history: History) -> list[ConditionValue]:
+    """Return each target that the command may have."""
+    return [_with_short_names(value) for value in _targets(history)]
 
 
-def _arguments(history: History, tool: Tool) -> Arguments:
-    """`-f` takes a value in `kubectl delete` and none in `kubectl logs`, so no option is read as another's value."""
+def _targets(history: History) -> list[ConditionValue]:
+    program = history.command.program
+    if program in TOOLS:
+        return _TargetFinder(history, TOOLS[program]).find()
+    name = program[:40] or "the shell"
+    return _cluster_around(history) or undetermined(f"no target is known for {name}")
+
+
+def _cluster_around(history: History) -> list[ConditionValue]:
+    """What `kubectl exec` runs acts on the cluster of that kubectl."""
+    remote = history.command.remote
+    if remote not in ("kubectl", "oc"):
+        return []
+    wrapper = next(each for each in reversed(history.wrappers) if each.program == remote)
+    return _targets(history.of(wrapper))
+
+
+class _TargetFinder:
+    """Serves one command of a known tool. A method returns [] where its source names no target."""
+
+    def __init__(self, history: History, tool: TargetedTool) -> None:
+        self._history = history
+        self._command = history.command
+        self._tool = tool
+        self._arguments = _parse_arguments(history, tool)
+
+    def find(self) -> list[ConditionValue]:
+        doubt = self._doubt_from_options() or self._doubt_from_operands()
+        if doubt:
+            return undetermined(doubt)
+        if self._command.remote:
+            return self._on_other_machine()
+        return self._from_arguments() or self._from_variables() or self._from_store()
+
+    def _doubt_from_options(self) -> str:
+        """Say why the options or variables leave the target open, if they do."""
+        for name in self._tool.overrides:
+            if self._is_given(name):
+                return f"{name} overrides it"
+        options = [*self._tool.options.split(), *self._tool.overrides]
+        for name, _ in self._arguments.options:
+            is_prefix = name not in options and any(option.startswith(name) for option in options)
+            if is_prefix and len(name) > 3:
+                return f"{name} may be short for an option that names it"
+        return ""
+
+    def _is_given(self, option_or_variable: str) -> bool:
+        if option_or_variable.startswith("-"):
+            return bool(first_word(self._arguments.values(option_or_variable)))
+        # A variable that only might be set, as after `source`, does not count.
+        return self._history.variable(option_or_variable) not in ("", unknown(option_or_variable))
+
+    def _doubt_from_operands(self) -> str:
+        command, arguments = self._command, self._arguments
+        operands = arguments.operands[: arguments.separator]
+        if arguments.may_hide_options or any(map(_may_choose_target, operands)):
+            return _MAY_BE_HIDDEN
+        marker = FULL_NAMES.get(command.program)
+        if marker and any(marker in arg for arg in command.args):
+            return "an argument names a resource in full"
+        statements = " ".join([*command.args, command.stdin or ""])
+        if self._tool.is_host and any(text in statements for text in RECONNECTS):
+            return "a statement opens another connection"
+        return ""
+
+    def _on_other_machine(self) -> list[ConditionValue]:
+        """There, only what the call itself says counts, and localhost is that machine."""
+        command = self._command
+        values = self._from_arguments()
+        if not values and any(name in command.scope.variables for name in self._tool.variables):
+            values = self._from_variables()
+        if values and not any("localhost" in value.names for value in values):
+            return values
+        return _cluster_around(self._history) or undetermined(f"it runs behind {command.remote}")
+
+    def _from_arguments(self) -> list[ConditionValue]:
+        for form in (*ACT_ON_NAME, *SWITCHES.get(self._tool.store, ())):
+            name = name_in(self._command, form)
+            if name and form.endswith("NAME"):
+                return self._values(name, "its arguments")
+        values = self._from_options()
+        if self._tool.is_host:
+            return values + self._from_connection_strings(has_host_option=bool(values))
+        if not is_known(first_word(self._arguments.operands)):  # it may hold options
+            return undetermined(_MAY_BE_HIDDEN)
+        return values
+
+    def _from_options(self) -> list[ConditionValue]:
+        for option, text in reversed(self._arguments.options):  # the last one counts
+            if option in self._tool.options.split():
+                return self._values(text, self._source_of(text, option))
+        return []
+
+    def _from_connection_strings(self, has_host_option: bool) -> list[ConditionValue]:
+        values = []
+        for word in _connection_strings(self._command.program, self._arguments):
+            is_variable = word.startswith("⟦") and not producers(word)
+            if has_host_option and is_variable and not _may_choose_target(word):
+                continue  # in `psql -h HOST $DB`, that is the database
+            values += self._values(word, self._source_of(word, "the connection string"))
+        return values
+
+    def _source_of(self, text: str, place: str) -> str:
+        """Return `place` if the call spells the text out, or else the `$NAME` that held it."""
+        args = self._command.args
+        if any(text in arg for arg in args):
+            return place
+        names = [name for arg in args for name in unknowns(arg)]
+        inherited = [name for name in names if is_known(self._history.expand(unknown(name)))]
+        return f"${first_word(inherited)}"
+
+    def _from_variables(self) -> list[ConditionValue]:
+        if self._tool.store == "aws":
+            from_credentials = self._from_aws_credentials()
+            if from_credentials:
+                return from_credentials
+        texts = {name: self._history.variable(name) for name in self._tool.variables}
+        are_set = [name for name, text in texts.items() if text]
+        are_known = [name for name in are_set if is_known(texts[name])]
+        values = []
+        for name in are_known or are_set:  # versions of a tool differ on which of two wins
+            values += self._values(texts[name], f"${name}")
+        return values
+
+    def _from_aws_credentials(self) -> list[ConditionValue]:
+        for wrapper in reversed(self._history.wrappers):
+            if wrapper.program == "aws-vault":
+                profile = first_word(Arguments(wrapper.args, _AWS_VAULT_VALUED).operands[1:])
+                return self._values(self._history.expand(profile), "aws-vault")
+        if self._is_given("AWS_ACCESS_KEY_ID"):
+            return undetermined("AWS_ACCESS_KEY_ID outranks the profile")
+        return []
+
+    def _from_store(self) -> list[ConditionValue]:
+        history = self._history
+        if history.foreign_wrapper:
+            return undetermined(f"it runs behind {history.foreign_wrapper}")
+        if not self._tool.store:
+            return undetermined("the call does not name it")
+        store = STORES[self._tool.store](history)
+        current = store.current(history)
+        if not store.is_known or self._tool.store == "local":  # nothing can switch that one
+            return current
+        return history.after_switches(current, lambda command: self._switch_of(command, store))
+
+    def _switch_of(self, command: Command, store: TargetStore) -> list[ConditionValue]:
+        """Return the target that another command of the call sets in this store."""
+        if self._history.changes_any(command, store.files):
+            return undetermined("the call changes the tool's settings")
+        if _SWITCH_WORDS.isdisjoint([command.program, *command.args]):  # most commands end here
+            return []
+        for form in SWITCHES.get(self._tool.store, ()):
+            values = self._switch_by_form(command, form, store)
+            if values:
+                return values
+        return []
+
+    def _switch_by_form(
+        self,
+        command: Command,
+        form: str,
+        store: TargetStore,
+    ) -> list[ConditionValue]:
+        name = name_in(command, form)
+        if name is None or (form.endswith("NAME") and not name):
+            return []
+        its_history = self._history.of(command)
+        if not name or its_history.foreign_wrapper:
+            switch = form.removesuffix(" NAME").removeprefix("* ")
+            return undetermined(f"{switch} changes it earlier in the call")
+        its_store = STORES[self._tool.store](its_history)
+        if its_store.files == store.files:
+            return self._values(name, EARLIER_SWITCH)
+        if not its_store.is_known or set(its_store.files) & set(store.files):
+            return undetermined(f"{EARLIER_SWITCH} may change it")
+        return []
+
+    def _values(self, text: str, source: str) -> list[ConditionValue]:
+        """Read the text of an argument or a variable as one target or more."""
+        if self._tool.is_host:
+            hosts = hosts_in(text)
+            if all(hosts):
+                return [_host_value(host, source) for host in hosts]
+        elif _is_plain_name(text):
+            names = [text]
+            if self._tool.store == "azure":
+                names = subscription_names(text, self._history)
+            return [ConditionValue(names, source, vague=len(names) == 1 and _is_uuid(text))]
+        return undetermined(f"it is not plain from {source}")
+
+
+def _parse_arguments(history: History, tool: TargetedTool) -> Arguments:
+    """Never take an option for another's value, since `kubectl logs -f` has none."""
     valued = tool.valued.split()
     args: list[str] = []
-    for arg in map(history.expanded, history.command.args):
-        if args and args[-1] in valued and arg.startswith("-") and arg.partition("=")[0] in valued:
+    for arg in map(history.expand, history.command.args):
+        is_valued_option = arg.startswith("-") and arg.partition("=")[0] in valued
+        if is_valued_option and args and args[-1] in valued:
             args.append("")
         args.append(arg)
     return Arguments(args, tool.valued, attached=tool.attached)
-
-
-def _of_the_pod(history: History) -> list[ConditionValue]:
-    """What `kubectl exec` runs acts on the cluster of that kubectl."""
-    if history.command.remote not in ("kubectl", "oc"):
-        return []
-    wrapper = next(each for each in reversed(history.wrappers) if each.program == history.command.remote)
-    return target(history.of(wrapper))
-
-
-def _why_overridden(history: History, tool: Tool, arguments: Arguments) -> str:
-    for name in tool.overrides:
-        value = first_word(arguments.values(name)) if name.startswith("-") else history.variable(name)
-        # A variable that only might be set, as after `source`, does not outweigh an option.
-        if value and (name.startswith("-") or value != f"⟦{name}⟧"):
-            return f"{name} leads past it"
-    options = [*tool.options.split(), *tool.overrides]
-    for name, _ in arguments.options:
-        if len(name) > 3 and name not in options and any(option.startswith(name) for option in options):
-            return f"{name} may be short for an option that names it"
-    operands = arguments.operands[: arguments.separator]
-    if arguments.may_hide_options or any(map(_may_choose_target, operands)):
-        return "a variable or a command's output may hold it"
-    marker = FULL_NAMES.get(history.command.program)
-    if marker and any(marker in arg for arg in history.command.args):
-        return "an argument names a resource in full"
-    given = " ".join([*history.command.args, history.command.stdin or ""])
-    if tool.is_host and any(each in given for each in RECONNECTS):
-        return "a statement opens another connection"
-    return ""
 
 
 def _may_choose_target(word: str) -> bool:
@@ -99,142 +244,57 @@ def _may_choose_target(word: str) -> bool:
     return may_be_flag(word) or any(hint in unknowns(word)[0].lower() for hint in _TARGET_HINTS)
 
 
-def _from_arguments(history: History, tool: Tool, arguments: Arguments) -> list[ConditionValue]:
-    command = history.command
-    for form in (*ACT_ON_NAME, *SWITCHES.get(tool.store, ())):
-        name = _named_by(form, command)
-        if name and form.endswith("NAME"):
-            return _found(name, "its arguments", history, tool)
-    # What a variable held is not quoted to the model, and a source that starts with $ says so.
-    inherited = [name for arg in command.args for name in unknowns(arg) if is_known(history.expanded(f"⟦{name}⟧"))]
-    given = [(name, value) for name, value in arguments.options if name in tool.options.split()]
-    found = []
-    if given:
-        option, value = given[-1]
-        is_written = any(value in arg for arg in command.args)
-        found = _found(value, option if is_written else f"${first_word(inherited)}", history, tool)
-    if tool.is_host:
-        for word in _connection_strings(command, arguments):
-            if given and word.startswith("⟦") and not producers(word) and not _may_choose_target(word):
-                continue  # in `psql -h HOST $DB`, that is the database
-            is_written = any(word in arg for arg in command.args)
-            found += _found(word, "the connection string" if is_written else f"${first_word(inherited)}", history, tool)
-    elif not is_known(first_word(arguments.operands)):  # before the subcommand, a word can only be options
-        return undetermined("a variable or a command's output may hold it")
-    return found
-
-
-def _connection_strings(command: Command, arguments: Arguments) -> list[str]:
-    """The arguments that are one, or may be: a database's name and a URL stand in the same place."""
-    words = arguments.operands[:1] + arguments.values("-d --dbname --uri --url --database-url")
-    words += filter(is_connection_string, arguments.operands[1:] + arguments.values("-u"))
-    if not any(map(is_connection_string, words)):  # the first operand may be the value of an option that we lack
-        words += [word for word in arguments.operands[1:] if TOOLS[command.program].store and word.startswith("⟦")]
-    if command.program in ("dropdb", "createdb", "dropuser"):  # their operand is a plain name
+def _connection_strings(program: str, arguments: Arguments) -> list[str]:
+    """Return the arguments that are one, or may be. A database's name stands in the same place."""
+    if program in ("dropdb", "createdb", "dropuser"):  # their operand is a plain name
         words = arguments.values("--maintenance-db")
-    if command.program.endswith("-cli"):  # its operands are a command for the server
+    elif program.endswith("-cli"):  # its operands are a command for the server
         words = arguments.values("-u")
-    if command.program in ("mongo", "mongosh"):
+    else:
+        words = _database_arguments(program, arguments)
+    if program in ("mongo", "mongosh"):
         words = list(map(_as_mongo_url, words))
     return [word for word in words if is_connection_string(word) or word.startswith("⟦")]
 
 
+def _database_arguments(program: str, arguments: Arguments) -> list[str]:
+    later_operands = arguments.operands[1:]
+    words = arguments.operands[:1] + arguments.values("-d --dbname --uri --url --database-url")
+    words += filter(is_connection_string, later_operands + arguments.values("-u"))
+    if TOOLS[program].store and not any(map(is_connection_string, words)):
+        # The first operand may be the value of an option that our table lacks.
+        words += [word for word in later_operands if word.startswith("⟦")]
+    return words
+
+
 def _as_mongo_url(word: str) -> str:
     """Its shell also takes `host/database`, `host:port` and a host with a dot."""
-    is_host = any(mark in word for mark in "/:.") and "://" not in word and not word.endswith(".js")
-    return f"mongodb://{word}" if is_host else word
+    if "://" in word or word.endswith(".js") or not any(mark in word for mark in "/:."):
+        return word
+    return f"mongodb://{word}"
 
 
-def _from_variables(history: History, tool: Tool) -> list[ConditionValue]:
-    if tool.store == "aws":
-        vault = next((each for each in reversed(history.wrappers) if each.program == "aws-vault"), None)
-        if vault:
-            operands = Arguments(vault.args, "-d --duration --region -t --mfa-token --backend --prompt").operands
-            return _found(history.expanded(first_word(operands[1:])), "aws-vault", history, tool)
-        if history.variable("AWS_ACCESS_KEY_ID") not in ("", "⟦AWS_ACCESS_KEY_ID⟧"):
-            return undetermined("AWS_ACCESS_KEY_ID outranks the profile")
-    values = {name: history.variable(name) for name in tool.variables}
-    # Versions of a tool differ on which of two variables wins, so both count.
-    chosen = {name: value for name, value in values.items() if value and is_known(value)} or values
-    return [each for name, value in chosen.items() if value for each in _found(value, f"${name}", history, tool)]
+def _host_value(host: str, source: str) -> ConditionValue:
+    return ConditionValue(names_of(host), source, vague=is_address(host))
 
 
-def _from_store(history: History, tool: Tool) -> list[ConditionValue]:
-    if history.elsewhere:
-        return undetermined(f"it runs behind {history.elsewhere}")
-    if not tool.store:
-        return undetermined("the call does not name it")
-    store = STORES[tool.store](history)
-    if not store.is_known or tool.store == "local":  # nothing can switch that one
-        return store.current(history)
-    return history.switched(store.current(history), lambda command: _switch_in(command, history, tool, store))
-
-
-def _switch_in(command: Command, history: History, tool: Tool, store: Store) -> list[ConditionValue]:
-    """The target that an earlier command sets in this store."""
-    if history.is_changed_by(command, store.files):
-        return undetermined("the call changes the tool's settings")
-    if _SWITCH_WORDS.isdisjoint([command.program, *command.args]):  # most commands end here
-        return []
-    for form in SWITCHES.get(tool.store, ()):
-        name = _named_by(form, command)
-        if name is None or (form.endswith("NAME") and not name):
-            continue
-        earlier = history.of(command)
-        if not name or earlier.elsewhere:
-            return undetermined(f"{form.removesuffix(' NAME').removeprefix('* ')} changes it earlier in the call")
-        other = STORES[tool.store](earlier)
-        if other.files == store.files:
-            return _found(name, "a switch earlier in the call", history, tool)
-        if not other.is_known or set(other.files) & set(store.files):
-            return undetermined("a switch earlier in the call may change it")
-    return []
-
-
-def _named_by(form: str, command: Command) -> str | None:
-    """The NAME in a command of this form, or an empty text. None if the command has another form."""
-    program, *words = form.removesuffix(" NAME").split()
-    if program not in (command.program, "*") or not {"--help", "-help", "-h"}.isdisjoint(command.args):
-        return None
-    if words and words[-1].startswith("--") and not command.has_flag(words.pop()):
-        return None
-    valued = f"{TOOLS[program].valued if program in TOOLS else ''} {NAMING_OPTIONS} --region"
-    # terraform's options have one dash and hold their value.
-    args = [arg for arg in command.args if program not in ("terraform", "tofu") or not arg.startswith("-")]
-    arguments = Arguments(args, valued)
-    if arguments.operands[: len(words)] != words:
-        # The value of an option that the table lacks may stand before the words.
-        is_later = any(arguments.operands[at : at + len(words)] == words for at in range(len(arguments.operands)))
-        return "-" if len(words) > 1 and is_later else None
-    if not form.endswith("NAME"):
-        return ""
-    name = first_word(arguments.operands[len(words) :] + arguments.values(NAMING_OPTIONS))
-    is_plain = "=" not in name and not (program == "kubectx" and arguments.options)
-    return name if is_plain or not name else "-"
-
-
-def _found(value: str, source: str, history: History, tool: Tool) -> list[ConditionValue]:
-    if tool.is_host:
-        hosts = hosts_in(value)
-        if all(hosts):
-            return [ConditionValue(names_of(host), source, vague=is_address(host)) for host in hosts]
-    elif value not in ("", "-") and is_known(value) and len(value) <= _LONGEST_NAME and "://" not in value:
-        names = subscription_names(value, history) if tool.store == "azure" else [value]
-        return [ConditionValue(names, source, vague=len(names) == 1 and _is_uuid(value))]
-    return undetermined(f"it is not plain from {source}")
+def _is_plain_name(text: str) -> bool:
+    if text in ("", UNCLEAR_NAME) or "://" in text:
+        return False
+    return is_known(text) and len(text) <= _LONGEST_NAME
 
 
 def _is_uuid(text: str) -> bool:
     return [len(piece) for piece in text.split("-")] == [8, 4, 4, 4, 12]
 
 
-def with_short_names(found: ConditionValue) -> ConditionValue:
-    names = [*found.names, *map(_short_name, found.names)]
-    return ConditionValue(list(dict.fromkeys(names)), found.source, vague=found.vague)
+def _with_short_names(value: ConditionValue) -> ConditionValue:
+    names = [*value.names, *map(_short_name, value.names)]
+    return ConditionValue(list(dict.fromkeys(names)), value.source, vague=value.vague)
 
 
 def _short_name(name: str) -> str:
-    """The cluster in a context's long name, or a stack without its project."""
+    """Return the cluster in a context's long name, or a stack without its project."""
     if name.startswith("gke_"):
         return name.rpartition("_")[2]
     pieces = name.split("/")

@@ -1,4 +1,8 @@
-"""The presets that need code. To add one, write a module with the names of `PresetModule`, and list it in `NAMES`."""
+"""The presets that need code. A preset is a built-in guard with several rules.
+
+To add one, write a module that has the names of `PresetModule`, and list it in `NAMES`. A module
+such as git_losses.py serves the preset that its name starts with, and is loaded only when needed.
+"""
 
 from __future__ import annotations
 
@@ -48,14 +52,14 @@ class About:
         self.tools = tools
         self.is_default = is_default  # new plugins get it
         self.takes_paths = takes_paths  # its `except` may hold paths beside rule ids
-        self.masks_output = masks_output  # it also hides secrets after a call, unless its rule `masking` is off
+        self.masks_output = masks_output  # it also hides secrets in a call's output
         self.branches = branches  # the default, for a preset that takes `branches`
         self.examples = examples  # calls for its first scenarios, beside those of its rules
-        self.deny_paths = deny_paths  # what a permission rule can refuse outright, to back the preset up
+        self.deny_paths = deny_paths  # for permission rules that back the preset up
 
 
 class PresetRule:
-    """`stops` is a shell command that it blocks, and `passes` a near one that it leaves alone."""
+    """One rule of a preset, with the texts that the model is told and that the docs show."""
 
     def __init__(
         self,
@@ -71,13 +75,15 @@ class PresetRule:
         self.id = id
         self.reason = reason
         self.instead = instead
-        self.stops = stops
-        self.passes = passes
+        self.stops = stops  # a shell command that it stops
+        self.passes = passes  # a similar one that it leaves alone
         self.only_asks = only_asks  # it asks where the guard's action is block
-        self.depends_on_files = depends_on_files or only_asks  # so `stops` may pass in an empty project
+        # If it does, `stops` may pass in an empty project.
+        self.depends_on_files = depends_on_files or only_asks
 
 
 def load(name: str) -> PresetModule:
+    """Import a preset's module. `importlib` would slow the hook's start."""
     preset: PresetModule = __import__(name.replace("-", "_"), globals(), level=1)
     return preset
 

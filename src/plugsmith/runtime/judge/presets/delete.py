@@ -1,8 +1,13 @@
-"""The preset `delete`."""
+"""The preset `delete`, which stops deletes that cannot be undone.
+
+A delete is judged first by where it lands (delete_targets.py), and then by the files that it would
+take (delete_work.py). delete_removals.py leads each delete through those steps.
+"""
 
 from __future__ import annotations
 
 from ...hosts import tools
+from ...shell.access import REMOVE
 from ..verdict import Hit
 from . import About, PresetRule
 
@@ -15,7 +20,9 @@ if TYPE_CHECKING:
 
 ABOUT = About(
     "deletes outside the project, or of unsaved work",
-    "Deletes outside the project, of the project itself, of its history, or of work that git cannot bring back.",
+    "Deletes outside the project, of the project itself, of its history, or of work that git "
+    "cannot bring back. The agent may delete the files that it made in the session, but not "
+    "[those that you made meanwhile](guards.md#deletes).",
     tools.SHELL,
     is_default=True,
     takes_paths=True,
@@ -71,13 +78,14 @@ RULES: tuple[PresetRule, ...] = (
 def check(event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
     if not event.script:
         return
-    removals = [access for access in event.accesses if access.mode == "remove"]
+    removals = [access for access in event.accesses if access.mode == REMOVE]
     if removals:
-        from .delete_removals import hits
+        from .delete_removals import check_removals
 
-        yield from hits(removals, event, guard)
+        yield from check_removals(removals, event, guard)
     for program, commands in event.programs.items():
-        if program.endswith("⟧"):
-            from .delete_targets import hits_if_rm
+        if program.endswith("⟧"):  # the program is not known, as in `$RM -rf ~`
+            from .delete_targets import check_as_rm
 
-            yield from (Hit(hit.rule, hit.subject, False) for hit in hits_if_rm(commands, event, guard))
+            for hit in check_as_rm(commands, event, guard):
+                yield Hit(hit.rule, hit.subject, sure=False)

@@ -1,4 +1,4 @@
-"""Deletes in a container or on another machine, for the preset `delete`. Only their text can be judged."""
+"""For the preset `delete`: judges a delete in a container or on another machine by its text."""
 
 # ruff: noqa: SIM905  (tables of names read best as plain words)
 from __future__ import annotations
@@ -16,14 +16,14 @@ if TYPE_CHECKING:
 
 # All that these hold is the system's, or a service's data.
 _SYSTEM_TREES = "/bin /boot /etc /lib /lib64 /sbin /usr /var/lib /var/backups /System /Library".split()
-# Except for these, which are routinely cleared or deployed to.
+# These lie in those trees, but are routinely cleared or deployed to.
 _ROUTINE = "/var/lib/apt/lists /usr/src /usr/share/nginx /usr/local/src".split()
 # Each folder right in these is a home folder, a disk, or a part of the system.
 _PARENTS = "/ /home /Users /var /mnt /media /Volumes".split()
 _TEMP_FOLDERS = ("/tmp", "/var/tmp")
 
 
-def hits(access: Access) -> Iterator[Hit]:
+def check_remote(access: Access) -> Iterator[Hit]:
     shown = access.path.replace(REMOTE_HOME, "~").replace(f"{REMOTE_FOLDER}/", "")
     if access.rooted and _is_vital(with_unknowns_as(access.path, "name"), access.tree):
         yield Hit("remote-system", shown, sure=not access.guessed)
@@ -47,7 +47,8 @@ def _is_vital(path: str, recursive: bool) -> bool:
         path = parent_of(path)
         recursive = True
     if any(within(path, tree) for tree in _SYSTEM_TREES):
-        return not any(within(path, folder) for folder in _ROUTINE) and not path.endswith((".pid", ".lock"))
+        is_routine = any(within(path, folder) for folder in _ROUTINE)
+        return not is_routine and not path.endswith((".pid", ".lock"))
     if not recursive or path in _TEMP_FOLDERS:
         return False
     return path in (REMOTE_ROOT, REMOTE_HOME, f"{REMOTE_HOME}/.ssh") or parent_of(path) in _PARENTS

@@ -1,4 +1,7 @@
-"""Sorts the deletes of a call, for the preset `delete`: by where they land, and then by what they would take."""
+"""For the preset `delete`: judges each delete by where it lands, and then by what it would take.
+
+The second step starts git, so this module first rules out the deletes that cannot take any work.
+"""
 
 from __future__ import annotations
 
@@ -9,12 +12,13 @@ from ...shell.flags import Arguments
 from ...shell.scope import locate
 from ...shell.values import Glob, is_known, producers, with_unknowns_as
 from ..verdict import Hit
-from . import delete_targets
+from .delete_targets import broken_rule, check_tree, comes_from_find
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from ...disk.places import Places
     from ..event import Event
     from . import PresetGuardRule
 
@@ -23,22 +27,21 @@ _LIST_FILES = frozenset(("ls", "find", "fd", "git", "grep", "rg"))
 _MAX_MOVES = 100
 
 
-def hits(removals: list[Access], event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
-    permitted = []  # where they land is no reason to stop them
-    outside = []
+def check_removals(removals: list[Access], event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
+    permitted = []  # where these land is no reason to stop them
+    outside = []  # single files outside the project
     for access in removals:
-        command = access.command
-        loses_files = command is None or command.program not in _LOSE_NOTHING
-        if not loses_files and not access.tree:
+        if not _loses_files(access) and not access.tree:
             continue
-        if command and command.remote:
-            from . import delete_remote
+        if access.command and access.command.remote:
+            from .delete_remote import check_remote
 
-            yield from delete_remote.hits(access)
+            yield from check_remote(access)
         elif access.tree:
-            found = [hit for hit in delete_targets.hits(access, event, guard) if hit.rule not in guard["rules_off"]]
-            yield from found
-            if loses_files and not found:
+            hit = check_tree(access, event, guard)
+            if hit and hit.rule not in guard["rules_off"]:
+                yield hit
+            elif _loses_files(access):
                 permitted.append(access)
         else:
             rule = _rule_for_file(access, event, guard)
@@ -48,48 +51,57 @@ def hits(removals: list[Access], event: Event, guard: PresetGuardRule) -> Iterat
                 outside.append(access)
             else:
                 permitted.append(access)
-    yield from _hits_on_disk(permitted, outside, event, guard)
+    yield from _check_unsaved_work(permitted, outside, event, guard)
+
+
+def _loses_files(access: Access) -> bool:
+    return access.command is None or access.command.program not in _LOSE_NOTHING
 
 
 def _rule_for_file(access: Access, event: Event, guard: PresetGuardRule) -> str:
     if not access.rooted:
         return ""
-    return delete_targets.broken_rule(access, with_unknowns_as(access.path, "name"), event, guard)
+    return broken_rule(access, with_unknowns_as(access.path, "name"), event, guard)
 
 
-def _hits_on_disk(
+def _check_unsaved_work(
     permitted: list[Access], outside: list[Access], event: Event, guard: PresetGuardRule
 ) -> Iterator[Hit]:
-    taken = [*map(_with_listing_resolved, permitted), *_moved_into(permitted, event)]
-    inside = [access for access in taken if _may_hold_work(access, event)]
-    written = {access.path for access in event.local_accesses if access.mode == WRITE}
-    outside = [access for access in outside if not _is_disposable(access, written, event)]
+    inside = _that_may_take_work(permitted, event)
+    outside = _without_disposable(outside, event)
     if not inside and not outside:
         return
-    from .delete_work import OlderWork
+    from .delete_work import WorkFinder
 
-    older_work = OlderWork(event, guard)
+    finder = WorkFinder(event, guard)
     if inside and "unsaved-work" not in guard["rules_off"]:
-        yield from older_work.hits(inside)
+        yield from finder.check(inside)
     for access in outside:
-        if not older_work.is_harmless(access):
+        if not finder.is_harmless(access):
             yield Hit("outside-file", _shown(access, event))
             return
 
 
-def _with_listing_resolved(access: Access) -> Access:
-    """A name that `ls` or `git ls-files` prints may be any file in the folder."""
+def _that_may_take_work(removals: list[Access], event: Event) -> list[Access]:
+    taken = [*map(_widen_listing, removals), *_moved_into(removals, event)]
+    return [access for access in taken if _may_hold_work(access, event)]
+
+
+def _widen_listing(access: Access) -> Access:
+    """Take `rm $(ls)` for a delete of the whole folder, since any of its files may be listed."""
     if access.rooted or access.command is None or _LIST_FILES.isdisjoint(producers(access.path)):
         return access
     return Access(access.command.cwd, REMOVE, tree=True)
 
 
 def _moved_into(removals: list[Access], event: Event) -> Iterator[Access]:
-    """What the call moves to a place that it deletes. The disk does not show it there yet."""
-    removed = {absolute("/", access.path).removesuffix("/*") for access in removals if access.rooted}
+    """Yield what the call moves to a place that it deletes. The disk does not show it there yet."""
+    rooted = [access for access in removals if access.rooted]
+    removed = {absolute("/", access.path).removesuffix("/*") for access in rooted}
     for command in event.programs.get("mv", [])[:_MAX_MOVES]:
         arguments = Arguments(command.args, "-t -S --target-directory")
-        paths = [locate(command.cwd, word) for word in arguments.operands + arguments.values("-t --target-directory")]
+        words = arguments.operands + arguments.values("-t --target-directory")
+        paths = [locate(command.cwd, word) for word in words]
         if command.remote or not paths:
             continue
         destination = absolute("/", paths.pop())
@@ -100,35 +112,39 @@ def _moved_into(removals: list[Access], event: Event) -> Iterator[Access]:
 
 
 def _may_hold_work(access: Access, event: Event) -> bool:
-    """Rules out most deletes before git is started: caches, scratch folders, and what is not there."""
+    """Rule out caches, folders that are not the project's, and what is not there."""
     if not access.rooted:
         return False
-    places = event.places
     path = access.target(access.path)
-    if is_cache(places.in_project(path) or name_of(path)):
+    if is_cache(event.places.in_project(path) or name_of(path)):
         return False
-    checkouts = places.checkouts_of(parent_of(path))
-    is_own_checkout = bool(checkouts and places.counterpart(checkouts[-1]))
-    if is_own_checkout and within(path, f"{checkouts[-1].top}/.git"):  # it has a rule of its own
+    if not _is_projects_file(path, event.places):
         return False
-    if not is_own_checkout and not within(path, places.real_project) and not within(path, places.real(places.session)):
-        return False
-    return exists(_folder_to_search(access, path))
-
-
-def _folder_to_search(access: Access, path: str) -> str:
-    """The path itself, unless wildcards or `find` may make more of it."""
     if isinstance(access.path, Glob) or not is_known(path):
-        return "/"
-    return parent_of(path) if delete_targets.comes_from_find(access) else path
+        return True
+    if comes_from_find(access):  # it may be in any folder below
+        return exists(parent_of(path))
+    return exists(path)
 
 
-def _is_disposable(access: Access, written: set[str], event: Event) -> bool:
-    """Whether a file outside the project is a tool's cache, or one that this call makes."""
-    path = absolute("/", access.path)
-    is_new = access.path in written and not exists(path)
-    from_home = path.removeprefix(event.places.home)
-    return is_new or is_cache(from_home) or from_home.startswith("/Library/Caches/")
+def _is_projects_file(path: str, places: Places) -> bool:
+    checkouts = places.checkouts_of(parent_of(path))
+    if checkouts and places.counterpart(checkouts[-1]):  # a checkout of the session's repository
+        return not within(path, f"{checkouts[-1].top}/.git")  # that has a rule of its own
+    return within(path, places.real_project) or within(path, places.real(places.session))
+
+
+def _without_disposable(removals: list[Access], event: Event) -> list[Access]:
+    """Leave out the files that are a tool's cache, or that the call itself makes."""
+    written = {access.path for access in event.local_accesses if access.mode == WRITE}
+    remaining = []
+    for access in removals:
+        path = absolute("/", access.path)
+        is_new = access.path in written and not exists(path)
+        from_home = path.removeprefix(event.places.home)
+        if not (is_new or is_cache(from_home) or from_home.startswith("/Library/Caches/")):
+            remaining.append(access)
+    return remaining
 
 
 def _shown(access: Access, event: Event) -> str:

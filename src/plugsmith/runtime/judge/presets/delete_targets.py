@@ -1,4 +1,8 @@
-"""Where a delete lands, for the preset `delete`."""
+"""For the preset `delete`: judges a delete by where it lands.
+
+It may not land outside the project, on the whole project, or on git's data. A scratch folder, which
+is one below the temporary folder, may be deleted.
+"""
 
 # ruff: noqa: SIM905  (tables of names read best as plain words)
 from __future__ import annotations
@@ -26,44 +30,54 @@ _TEMP_FOLDERS = ("/tmp", "/var/tmp", "/private/tmp")
 _TEMP_ON_MACOS = ("/var/folders/*/*/T", "/private/var/folders/*/*/T")
 # What git cannot do without, or make again. The rest of .git is small, or belongs to other tools.
 _GIT_DATA = "objects refs packed-refs reftable head index config logs shallow lfs modules worktrees hooks".split()
-_GIT_LEFTOVERS = ("*.lock", "*.sample", "*/rebase-merge", "*/rebase-apply", "*/tmp_*")  # git says to remove some
+# git's own messages say to remove some of these.
+_GIT_LEFTOVERS = ("*.lock", "*.sample", "*/rebase-merge", "*/rebase-apply", "*/tmp_*")
 _GIT_REPLACEABLE = ("hooks/*", "refs/remotes*", "refs/original*", "logs/refs/remotes*")
 
 
-def hits(access: Access, event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
-    """The rules against deleting a tree in this place."""
-    places = event.places
+def check_tree(access: Access, event: Event, guard: PresetGuardRule) -> Hit | None:
+    """Judge a recursive delete."""
     if not access.rooted:
-        yield Hit("outside-project", access.path, sure=False)
-        return
-    # An unknown may be a name or be empty. It is certain only if both are dangerous.
-    guesses = [access.path]
-    if not is_known(access.path):
-        may_be_empty = unknowns(access.path)[-1] != "number"
-        guesses = [with_unknowns_as(access.path, stand_in) for stand_in in ("name", "" if may_be_empty else "1")]
-    rules = [broken_rule(access, guess, event, guard) for guess in guesses]
-    if any(rules):
-        sure = all(rules) and not access.guessed and (not access.command or access.command.is_certain)
-        yield Hit(next(filter(None, rules)), places.shown(absolute("/", access.path)), sure)
+        return Hit("outside-project", access.path, sure=False)
+    rules = [broken_rule(access, path, event, guard) for path in _possible_paths(access.path)]
+    if not any(rules):
+        return None
+    is_program_certain = not access.command or access.command.is_certain
+    sure = all(rules) and is_program_certain and not access.guessed
+    rule = next(filter(None, rules))
+    return Hit(rule, event.places.shown(absolute("/", access.path)), sure)
 
 
-def hits_if_rm(commands: list[Command], event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
-    """`$RM -rf ~`: what commands of an unknown program would break, were it rm."""
+def _possible_paths(path: str) -> list[str]:
+    """Fill in the variables of a path. Each may hold a name or be empty."""
+    if is_known(path):
+        return [path]
+    shortest = "1" if unknowns(path)[-1] == "number" else ""
+    return [with_unknowns_as(path, "name"), with_unknowns_as(path, shortest)]
+
+
+def check_as_rm(commands: list[Command], event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
+    """Judge the commands of an unknown program as if it were rm."""
     for command in commands:
         arguments = Arguments(command.args)
         if arguments.has("-r -R") and arguments.has("-f") and not command.remote:
             for word in arguments.operands:
-                yield from hits(Access(locate(command.cwd, word), REMOVE, tree=True), event, guard)
+                access = Access(locate(command.cwd, word), REMOVE, tree=True)
+                hit = check_tree(access, event, guard)
+                if hit:
+                    yield hit
 
 
 def broken_rule(access: Access, path: str, event: Event, guard: PresetGuardRule) -> str:
-    """The rule against deleting at `path`, which is the access's own without unknowns; or an empty string."""
-    places = event.places
-    found = event.disk.expand(path)[0] if isinstance(path, Glob) else []
-    for each in [path, *found]:
+    """Return the rule that the delete breaks at `path`, which has no variables, or ""."""
+    paths = [path]
+    if isinstance(path, Glob):
+        paths += event.disk.expand(path)[0]
+    for each in paths:
         target = keep_glob(each, access.target(each))
-        rule = _rule_for(target, access, places)
-        if rule and not (is_excepted(target, event, guard) or is_excepted(absolute("/", each), event, guard)):
+        rule = _rule_for(target, access, event.places)
+        spellings = (target, absolute("/", each))
+        if rule and not any(is_excepted(spelling, event, guard) for spelling in spellings):
             return rule
     return ""
 
@@ -74,12 +88,11 @@ def _rule_for(target: str, access: Access, places: Places) -> str:
     while wild and target != "/" and name_of(target) in ("*", "**", "?*"):
         target = parent_of(target)
     checkout = _own_checkout(target, places)
-    root = checkout.top if checkout else places.real_project
-    if not within(target, root):
-        root = places.real(places.session)
-    if not within(target, root):
-        is_scratch = not _climbs_out(access, places) and _is_scratch(target, places, wild)
-        return "" if is_scratch else "outside-project"
+    root = _root_around(target, checkout, places)
+    if not root:
+        if not _climbs_out(access, places) and _is_scratch(target, places, wild):
+            return ""
+        return "outside-project"
     if target == root or (checkout and _takes_a_project(target, checkout, places, wild)):
         return "whole-project"
     if _takes_git_data(target[len(root) :].lstrip("/").lower(), access, wild):
@@ -89,13 +102,25 @@ def _rule_for(target: str, access: Access, places: Places) -> str:
     return ""
 
 
+def _root_around(target: str, checkout: Checkout | None, places: Places) -> str:
+    """Return the top of the project that the target lies in, or "" if it lies outside."""
+    project = checkout.top if checkout else places.real_project
+    for root in (project, places.real(places.session)):
+        if within(target, root):
+            return root
+    return ""
+
+
 def _own_checkout(target: str, places: Places) -> Checkout | None:
-    """The checkout that the target lies in, if it is the agent's or another one of the session's repository."""
-    # A link is removed, and not what it leads to.
-    checkouts = places.checkouts_of(target if places.real(target) == target else parent_of(target))
-    for checkout in checkouts[-1:]:
-        if places.counterpart(checkout) or within(places.real_project, checkout.top):
-            return checkout
+    """Return the checkout around the target, if it is the agent's or shares its repository."""
+    if places.real(target) != target:  # a link is removed, and not what it leads to
+        target = parent_of(target)
+    checkouts = places.checkouts_of(target)
+    if not checkouts:
+        return None
+    outermost = checkouts[-1]
+    if places.counterpart(outermost) or within(places.real_project, outermost.top):
+        return outermost
     return None
 
 
@@ -113,8 +138,8 @@ def _takes_git_data(relative: str, access: Access, wild: bool) -> bool:
         return access.tree or first == ".git"  # `rm .*` leaves a folder alone
     if any(matches(pattern, rest) for pattern in _GIT_LEFTOVERS + _GIT_REPLACEABLE):
         return False
-    if comes_from_find(access) and name_of(parent_of(access.path)) == ".git":  # it looks in every folder below
-        return True
+    if comes_from_find(access) and name_of(parent_of(access.path)) == ".git":
+        return True  # find looks in every folder below
     return any(matches(rest.partition("/")[0], name) for name in _GIT_DATA)
 
 
@@ -122,17 +147,19 @@ def comes_from_find(access: Access) -> bool:
     command = access.command
     if command is None:
         return False
-    return name_of(access.path) == "{}" or not {"find", "xargs"}.isdisjoint((command.program, *command.via))
+    programs = (command.program, *command.via)
+    return name_of(access.path) == "{}" or "find" in programs or "xargs" in programs
 
 
 def _is_scratch(target: str, places: Places, wild: bool) -> bool:
-    """Below a temporary folder, in an entry of it that holds neither the project nor the home folder."""
-    kept = (places.real_project, places.real(places.home))
+    """Whether it is in /tmp/NAME or its like, where NAME holds neither the project nor the home."""
+    home = places.real(places.home)
     for temp in _temp_folders(target, places):
-        if within(target, temp) and target != temp and temp not in ("/", kept[1]):
-            entry = f"{temp}/{target[len(temp) + 1 :].partition('/')[0]}"
-            if not any(_takes_in(entry, path, wild) for path in kept):
-                return True
+        if not within(target, temp) or temp in (target, "/", home):
+            continue
+        name = target.removeprefix(f"{temp}/").partition("/")[0]
+        if not any(_takes_in(f"{temp}/{name}", path, wild) for path in (places.real_project, home)):
+            return True
     return False
 
 
@@ -145,14 +172,22 @@ def _temp_folders(target: str, places: Places) -> Iterator[str]:
 
 
 def _takes_in(target: str, path: str, wild: bool) -> bool:
+    """Whether deleting the target deletes the path. With `wild`, the target is a pattern."""
     start = "/".join(path.split("/")[: target.count("/") + 1])
-    return shell_matches_path(target, start) if wild else target == start
+    if wild:
+        return shell_matches_path(target, start)
+    return target == start
 
 
 def _climbs_out(access: Access, places: Places) -> bool:
-    """`../other` is a neighbour of the project and no scratch folder, even when both lie in the temporary folder."""
+    """Whether the path leaves the project by `..`.
+
+    `../other` is a neighbour and no scratch folder, even if the project lies in /tmp.
+    """
     if is_absolute(access.word):
         start, climbs, _ = locate(places.project, access.word).partition("/..")
         return bool(climbs) and within(absolute("/", start), places.project)
     command = access.command
-    return command is not None and (not command.scope.has_absolute_cd or places.in_project(command.cwd) is not None)
+    if command is None:
+        return False
+    return not command.scope.has_absolute_cd or places.in_project(command.cwd) is not None

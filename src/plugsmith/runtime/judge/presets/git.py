@@ -1,4 +1,7 @@
-"""The preset `git`."""
+"""The preset `git`, which stops git commands that could lose work or skip hooks.
+
+git_dangers.py finds them by their text. git_review.py then lets those pass that would lose nothing.
+"""
 
 from __future__ import annotations
 
@@ -93,7 +96,8 @@ RULES: tuple[PresetRule, ...] = (
         passes="git commit -m 'Explain --no-verify'",
     ),
 )
-_ON_THE_REMOTE = ("force-push", "delete-remote-main")  # nothing on this disk can show that these lose nothing
+# Nothing on this disk can show that these lose nothing.
+_ON_THE_REMOTE = ("force-push", "delete-remote-main")
 
 
 def check(event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
@@ -107,21 +111,22 @@ def check(event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
         from .git_review import review
 
         yield from review(suspects, event)
-    if any(command.args[:1] == ["uninstall"] for command in event.programs.get("pre-commit", ())):
-        yield Hit("no-verify", "pre-commit uninstall")
+    for command in event.programs.get("pre-commit", ()):
+        if command.args[:1] == ["uninstall"]:
+            yield Hit("no-verify", "pre-commit uninstall")
 
 
 def _hits_by_text(event: Event) -> Iterator[tuple[Command, Hit]]:
     for program, commands in event.programs.items():
         is_git = program in ("git", "hub")
-        # `$GIT push -f` is questioned as if its program were git.
-        if not is_git and not program.endswith("⟧"):
+        may_be_git = program.endswith("⟧")  # as in `$GIT push -f`
+        if not is_git and not may_be_git:
             continue
-        from .git_dangers import dangers
+        from .git_dangers import find_dangers
 
         for command in commands:
             if command.wraps:
                 continue
-            for rule, subject, sure in dangers(command):
-                if is_git or sure:
-                    yield command, Hit(rule, subject, sure and command.is_certain)
+            for hit in find_dangers(command):
+                if is_git or hit.sure:
+                    yield command, Hit(hit.rule, hit.subject, hit.sure and command.is_certain)

@@ -1,4 +1,7 @@
-"""What the earlier commands of a call do to a repository. The disk does not show it yet."""
+"""For the preset `git`: tracks what the earlier commands of a call do to a repository.
+
+In `make && git reset --hard`, the disk does not yet show what `make` will have changed.
+"""
 
 # ruff: noqa: SIM905  (tables of names read best as plain words)
 from __future__ import annotations
@@ -15,26 +18,27 @@ if TYPE_CHECKING:
     from ...shell.command import Command
 
 _CHANGE_NO_FILE = frozenset(
-    "cd pushd popd pwd echo printf ls cat head tail wc grep egrep rg cut tr jq diff cmp stat du test [ true false : "
-    "set export unset local declare read trap exit sleep date which type basename dirname realpath mkdir mktemp".split()
+    "cd pushd popd pwd echo printf ls cat head tail wc grep egrep rg cut tr jq diff cmp stat du "
+    "test [ true false : set export unset local declare read trap exit sleep date which type "
+    "basename dirname realpath mkdir mktemp".split()
 )
 _GIT_READS = frozenset(
-    "status log diff show blame grep describe shortlog cherry rev-parse rev-list merge-base cat-file ls-files ls-tree "
-    "ls-remote for-each-ref show-ref".split()
+    "status log diff show blame grep describe shortlog cherry rev-parse rev-list merge-base "
+    "cat-file ls-files ls-tree ls-remote for-each-ref show-ref".split()
 )
 # These may stage, commit or replace files, but they make no work that git could not bring back.
 _GIT_REARRANGES = frozenset(
-    "add commit checkout switch restore reset rm clean stash merge pull rebase cherry-pick revert fetch push branch "
-    "tag worktree".split()
+    "add commit checkout switch restore reset rm clean stash merge pull rebase cherry-pick revert "
+    "fetch push branch tag worktree".split()
 )
-_OWN_LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+_LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 _PLAIN_OPTIONS = ("-C", "-c", "-P", "-p", "--no-pager", "--paginate", "--no-optional-locks")
 _TEMP_FOLDERS = ("/tmp/", "/private/tmp/", "/var/")
 
 
 def folder_of(git: Git) -> str:
-    """Where the command finds its repository; empty if options or variables send it elsewhere."""
-    if any(name in git.scope.variables for name in _OWN_LOCATIONS) or git.scope.remote:
+    """Return the folder in which git finds its repository, or "" if it may look elsewhere."""
+    if any(name in git.scope.variables for name in _LOCATION_VARIABLES) or git.scope.remote:
         return ""
     if any(option not in _PLAIN_OPTIONS for option in git.global_options):
         return ""
@@ -44,7 +48,7 @@ def folder_of(git: Git) -> str:
 
 
 class CallHistory:
-    """Takes the commands of a call one by one."""
+    """What the commands that were given to `add` will have done."""
 
     def __init__(self) -> None:
         self.subcommands: set[str] = set()  # those of git that have rearranged something
@@ -53,7 +57,7 @@ class CallHistory:
         self._made_folders: set[str] = set()
         self._removed: set[str] = set()
         self._moved_to: set[str] = set()
-        self._scratch: dict[str, Git] = {}  # by its top, the command that made each new checkout
+        self._new_checkouts: dict[str, Git] = {}  # the command that made each, by its top
 
     def may_have_edited(self, top: str) -> bool:
         """Whether the checkout may hold work by now that it does not hold on disk."""
@@ -62,11 +66,12 @@ class CallHistory:
         return any(not is_known(path) or within(resolve(path), top) for path in self._written)
 
     def maker_of(self, folder: str) -> Git | None:
-        """The command that made the checkout at a folder, if the call made it and moved nothing into it."""
+        """Return the command that made the checkout at a folder, unless files moved in."""
         while folder.startswith("/") and folder != "/":
-            if folder in self._scratch:
-                is_filled = any(within(path, folder) or within(folder, path) for path in self._moved_to)
-                return None if is_filled else self._scratch[folder]
+            if folder in self._new_checkouts:
+                if any(within(path, folder) or within(folder, path) for path in self._moved_to):
+                    return None
+                return self._new_checkouts[folder]
             folder = parent_of(folder)
         return None
 
@@ -88,10 +93,11 @@ class CallHistory:
         if command.program not in ("mkdir", "rm", "mv", "ln"):
             return
         arguments = Arguments(command.args, "-m -t --target-directory")
-        paths = [absolute("/", locate(command.cwd, word)) for word in arguments.operands + arguments.values("-t")]
+        words = arguments.operands + arguments.values("-t --target-directory")
+        paths = [absolute("/", locate(command.cwd, word)) for word in words]
         if command.program == "mkdir":
             self._made_folders.update(paths)
-        elif command.program != "rm":
+        elif command.program in ("mv", "ln"):
             self._moved_to.update(paths[-1:])
         elif arguments.has("-r -R --recursive"):
             self._removed.update(paths)
@@ -106,32 +112,29 @@ class CallHistory:
             self._ran_other_programs = True
 
     def _add_new_checkout(self, git: Git) -> None:
-        word = _new_checkout(git)
-        if not word or not folder_of(git) or isinstance(word, Glob):
+        top = _top_of_new_checkout(git)
+        if not top:
             return
-        path = locate(git.scope.cwd, word)
-        if not is_known(path) and not path.startswith(_TEMP_FOLDERS):
-            return
-        top = absolute("/", path)
-        if name_of(top).startswith("⟦"):  # it may be empty, or name any folder
-            return
-        # If a `cd` to a missing folder fails, `git init` runs wherever the shell was.
-        is_reached = top != git.scope.cwd or exists(top) or top in self._made_folders or "XXX" in name_of(top)
-        is_empty = not names_in(top) or top in self._removed
-        if is_reached and is_empty:
-            self._scratch[top] = git
+        is_from_mktemp = "XXX" in name_of(top)
+        is_there = exists(top) or top in self._made_folders or is_from_mktemp
+        if top == git.scope.cwd and not is_there:
+            return  # the `cd` fails, and `git init` runs wherever the shell was
+        if not names_in(top) or top in self._removed:
+            self._new_checkouts[top] = git
 
 
-def _new_checkout(git: Git) -> str:
-    """The folder that the command makes a checkout of, as written."""
-    operands = git.arguments.operands
-    if git.subcommand == "init":
-        return first_word(operands) or "."
-    if git.subcommand == "clone" and operands:
-        return first_word(operands[1:]) or name_of(operands[0].rpartition(":")[2]).removesuffix(".git")
-    if git.subcommand == "worktree" and first_word(operands) == "add":
-        return first_word(operands[1:])
-    return ""
+def _top_of_new_checkout(git: Git) -> str:
+    """Return the folder that the command makes a checkout of, or "" if none is sure."""
+    word = git.new_checkout
+    if not word or not folder_of(git) or isinstance(word, Glob):
+        return ""
+    path = locate(git.scope.cwd, word)
+    if not is_known(path) and not path.startswith(_TEMP_FOLDERS):
+        return ""
+    top = absolute("/", path)
+    if name_of(top).startswith("⟦"):  # the variable may be empty, or name any folder
+        return ""
+    return top
 
 
 def _only_reads(git: Git) -> bool:
@@ -158,14 +161,15 @@ def _makes_work(git: Git) -> bool:
 
 
 def _effect(git: Git) -> str:
-    """The subcommand that is best known for what the command does."""
-    arguments = git.arguments
-    if git.subcommand == "reset" and not arguments.operands:
+    """Name what the command does by the best-known subcommand: `checkout FILE` is a `restore`."""
+    subcommand, arguments = git.subcommand, git.arguments
+    if subcommand == "reset" and not arguments.operands:
         return "restore"
-    if git.subcommand in ("checkout", "switch", "worktree") and arguments.has("-B -C --force-create"):
+    if subcommand in ("checkout", "switch", "worktree") and arguments.has("-B -C --force-create"):
         return "reset"
-    if git.subcommand == "checkout":
+    if subcommand == "checkout":
         return "restore" if checks_out_files(git) else "switch"
-    if git.subcommand == "branch" and not arguments.has("-d -D --delete") and arguments.has("-f --force -m -M -C"):
+    moves_branch = arguments.has("-f --force -m -M -C") and not arguments.has("-d -D --delete")
+    if subcommand == "branch" and moves_branch:
         return "reset"
-    return git.subcommand
+    return subcommand

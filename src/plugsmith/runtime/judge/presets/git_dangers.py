@@ -1,9 +1,13 @@
-"""How each git subcommand can break the rules of the preset `git`."""
+"""For the preset `git`: tells from a command's text which rules it may break.
+
+In an option such as `--f[orce]`, the part in brackets may be left off, as git allows.
+"""
 
 from __future__ import annotations
 
 from ...shell.git import Git
 from ...shell.values import first_word, is_known, may_be_flag
+from ..verdict import Hit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,8 +39,7 @@ _ONE_FLAG_AWAY = {
 _HARMLESS = ("status", "log", "diff", "show", "fetch", "rev-parse")
 
 
-def dangers(command: Command) -> Iterator[tuple[str, str, bool]]:
-    """Each rule that the command may break, the command's name, and whether that is certain."""
+def find_dangers(command: Command) -> Iterator[Hit]:
     git = Git(command)
     name = f"git {git.subcommand}"
     if git.asks_for_help:
@@ -44,23 +47,20 @@ def dangers(command: Command) -> Iterator[tuple[str, str, bool]]:
     if not is_known(git.subcommand):
         if first_word(git.args) not in _HARMLESS:  # as in `git $OPTIONS status`
             rule = "reset-hard" if git.arguments.has("--hard") else "force-push"
-            yield rule, name, False
+            yield Hit(rule, name, sure=False)
         return
-    rule = _loses_work(git)
+    broken = _broken_rule(git)
+    rule = broken or _suspected_rule(git)
     if rule:
-        yield rule, name, True
-    else:
-        rule = _suspected_rule(git)
-        if rule:
-            yield rule, name, False
+        yield Hit(rule, name, sure=bool(broken))
     if git.subcommand == "push" and _deletes_main_branch(git):
-        yield "delete-remote-main", name, True
+        yield Hit("delete-remote-main", name)
     if _skips_hooks(git, command):
-        yield "no-verify", name, True
+        yield Hit("no-verify", name)
 
 
-def _loses_work(git: Git) -> str:
-    """The rule against losing work that the command breaks, or an empty string."""
+def _broken_rule(git: Git) -> str:
+    """Return the rule against losing work that the command breaks, or ""."""
     if git.subcommand not in _DESTRUCTIVE:
         return ""
     rule, breaks_rule = _DESTRUCTIVE[git.subcommand]
@@ -68,7 +68,7 @@ def _loses_work(git: Git) -> str:
 
 
 def _suspected_rule(git: Git) -> str:
-    """The rule that the command could break through the value of a variable, or an empty string."""
+    """Return the rule that the command could break through the value of a variable, or ""."""
     subcommand, arguments = git.subcommand, git.arguments
     if subcommand in _ONE_FLAG_AWAY and arguments.may_hide_options and not _is_dry_run(git):
         return _ONE_FLAG_AWAY[subcommand]
@@ -80,14 +80,15 @@ def _suspected_rule(git: Git) -> str:
 
 
 def _starts_with_unknown(operands: list[str]) -> bool:
-    """Whether a variable stands before a revision, as in `git reset $HOW HEAD~1`. It can only be an option."""
+    """Whether a variable stands where only an option can, as in `git reset $HOW HEAD~1`."""
     if len(operands) < 2 or is_known(operands[0]):
         return False
     return operands[1].startswith(("HEAD", "origin/", "@"))
 
 
 def _is_dry_run(git: Git) -> bool:
-    options = "--dr[y-run]" if git.subcommand == "commit" else _DRY_RUN  # commit's -n is --no-verify
+    # To commit, -n means --no-verify.
+    options = "--dr[y-run]" if git.subcommand == "commit" else _DRY_RUN
     return git.arguments.is_on(options, "--no-dry-run")
 
 
@@ -112,7 +113,7 @@ def _force_pushes(git: Git) -> bool:
 
 
 def deleted_on_remote(git: Git) -> list[str]:
-    """The branches that a push deletes."""
+    """Return the branches that a push deletes."""
     arguments = git.arguments
     if _is_dry_run(git):
         return []
@@ -222,6 +223,7 @@ _DESTRUCTIVE = {
 
 
 def checks_out_files(git: Git) -> bool:
+    """Whether a `git checkout` overwrites files, and does not switch to a branch."""
     arguments = git.arguments
     if arguments.separator is not None:
         return len(arguments.operands) > arguments.separator

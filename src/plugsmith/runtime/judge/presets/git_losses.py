@@ -1,4 +1,4 @@
-"""What a destructive git command would really lose, by the state of its repository."""
+"""For the preset `git`: asks the repository what a destructive command would really lose."""
 
 from __future__ import annotations
 
@@ -17,29 +17,38 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
     from ...disk.git_process import Inspection
+    from ...shell.flags import Arguments
     from ...shell.git import Git
     from .git_call_history import CallHistory
 
-COMMITS = "commits"  # a kind of loss beside those of files; its path is the name of what holds them
+# Two more kinds of `Change`.
+COMMITS = "commits"  # its path is the name of the branch or stash that alone holds them
 IN_THE_WAY = "in the way"  # git does not track the file, and would write another over it
 
 _ADD_COMMITS = frozenset(("commit", "merge", "rebase", "cherry-pick", "revert", "reset"))
 _MOVE_HEAD = _ADD_COMMITS | {"switch", "pull"}
+_MAY_STASH = frozenset(("stash", "pull", "rebase", "merge"))
 
 
-class Losses:
-    """Of one command. Each method raises `InspectionError` where the disk cannot tell.
+class LossFinder:
+    """Finds the losses of one command, and raises `InspectionError` where the disk cannot tell.
 
-    `doomed_refs` names the branches and tags that the call deletes, which are no safe place for a commit.
+    `doomed_refs` names the branches and tags that the call deletes. They keep no commit safe.
     """
 
-    def __init__(self, git: Git, inspection: Inspection, history: CallHistory, doomed_refs: set[str]) -> None:
+    def __init__(
+        self,
+        git: Git,
+        inspection: Inspection,
+        history: CallHistory,
+        doomed_refs: set[str],
+    ) -> None:
         self._git = git
         self._arguments = git.arguments
         self._folder = git.scope.cwd
         self._inspection = inspection
         self._history = history
-        self._earlier = history.subcommands
+        self._earlier = history.subcommands  # what git has done earlier in the call
         self._doomed_refs = doomed_refs
 
     def find(self) -> Iterator[Change]:
@@ -66,7 +75,7 @@ class Losses:
         if revision != "HEAD":
             self._require_none_of(_MOVE_HEAD)
             branch = current_branch(self._folder)
-            if self._is_only_here("HEAD", leaving={branch}, kept=[self._commit(revision)]):
+            if self._is_only_here("HEAD", moved_branch=branch, new_tip=self._commit(revision)):
                 yield Change(branch or "HEAD", COMMITS)
 
     def _of_switch(self) -> Iterator[Change]:
@@ -97,8 +106,11 @@ class Losses:
         yield from self._overwritten(self._arguments.operands, (EDITED, STAGED))
         top = self._inspection.top_of(self._folder)
         if exists(f"{top}/.gitmodules"):  # a submodule goes with its untracked files
-            for change in changes(self._inspection, self._folder, _pathspecs(self._arguments.operands)):
-                if change.kind == UNTRACKED and self._inspection.top_of(parent_of(change.path)) != top:
+            pathspecs = _pathspecs(self._arguments.operands)
+            for change in changes(self._inspection, self._folder, pathspecs):
+                if change.kind != UNTRACKED:
+                    continue
+                if self._inspection.top_of(parent_of(change.path)) != top:
                     yield change
 
     def _of_clean(self) -> Iterator[Change]:
@@ -109,7 +121,7 @@ class Losses:
             top = self._inspection.top_of(self._folder)
             for path in self._cleaned(ignored=True):
                 if is_build_output(path.removeprefix(top)):
-                    yield from (Change(file, IGNORED) for file in precious_files(self._inspection, path))
+                    yield from self._precious_in(path)
                 else:
                     yield Change(path, IGNORED)
         if self._earlier:  # which may have unstaged a new file, or changed what is ignored
@@ -140,7 +152,7 @@ class Losses:
                 yield Change(name, COMMITS)
 
     def _of_stash_deletion(self) -> Iterator[Change]:
-        self._require_none_of(frozenset(("stash", "pull", "rebase", "merge")))  # the last three may stash by themselves
+        self._require_none_of(_MAY_STASH)
         if not self._ask("for-each-ref", "refs/stash"):
             return
         action, *named = self._arguments.operands
@@ -152,8 +164,13 @@ class Losses:
             if self._is_only_here(name):
                 yield Change(name, COMMITS)
 
-    def _overwritten(self, words: list[str], kinds: tuple[str, ...], revision: str = "") -> Iterator[Change]:
-        """The changes of these kinds under the pathspecs, and the untracked files in the way of a revision's."""
+    def _overwritten(
+        self,
+        words: list[str],
+        kinds: tuple[str, ...],
+        revision: str = "",
+    ) -> Iterator[Change]:
+        """Yield the changes of these kinds under the words, and files in the revision's way."""
         pathspecs = [] if self._arguments.has("--pathspec-from-file") else _pathspecs(words)
         lost = {HIDDEN, *kinds}
         if self._earlier:  # what is staged now may be unstaged by then
@@ -167,6 +184,7 @@ class Losses:
             yield from self._in_the_way(revision, pathspecs)
 
     def _in_the_way(self, revision: str, pathspecs: list[str]) -> Iterator[Change]:
+        """Yield what git does not track now, but lies where the revision has a file."""
         top = self._inspection.top_of(self._folder)
         options = ["--cached", "--name-only", "-z", "--no-renames", "--diff-filter=D"]
         listing = ["diff-index", *options, self._commit(revision), "--", *(pathspecs or [":/"])]
@@ -175,43 +193,44 @@ class Losses:
             path = nearest = f"{top}/{name}"
             while not exists(nearest):
                 nearest = parent_of(nearest)
-            if nearest == path or not is_folder(nearest):  # a file may stand where the revision has a folder
+            # A file may also stand where the revision has a folder.
+            if nearest == path or not is_folder(nearest):
                 yield Change(nearest, IN_THE_WAY)
 
     def _cleaned(self, *, ignored: bool) -> Iterator[str]:
-        """The untracked or the ignored paths that `git clean` takes, without caches."""
+        """Yield the untracked or the ignored paths that `git clean` takes, without caches."""
         arguments = self._arguments
-        options = ["-z", "--others", "--exclude-standard", "--directory", "--no-empty-directory", "--full-name"]
-        excluded = [f"--exclude={pattern}" for pattern in arguments.values("-e --exclude") if is_known(pattern)]
-        if ignored:
-            options.remove("--no-empty-directory")
-            options += ["--ignored", *excluded] if arguments.has("-X") else ["--ignored"]
-        else:
-            options += excluded
         top = self._inspection.top_of(self._folder)
         takes_folders = arguments.has("-d") or bool(arguments.operands) or ignored
-        for name in self._inspection.git_list(
-            self._folder, "ls-files", *options, "--", *_pathspecs(arguments.operands)
-        ):
+        options = _listing_options(arguments, ignored=ignored)
+        listing = ["ls-files", *options, "--", *_pathspecs(arguments.operands)]
+        for name in self._inspection.git_list(self._folder, *listing):
             path = absolute(top, f"./{name}")
-            is_spared = name.endswith("/") and not takes_folders and not within(resolve(self._folder), path)
-            if not is_spared and not is_cache(name):
+            is_other_folder = name.endswith("/") and not within(resolve(self._folder), path)
+            if (takes_folders or not is_other_folder) and not is_cache(name):
                 yield path
 
     def _precious(self, folder: str) -> Iterator[Change]:
+        """Yield the databases and dotenv files that git ignores in the folder's checkout."""
         for change in changes(self._inspection, folder, []):
             if change.kind == IGNORED:
-                yield from (Change(file, IGNORED) for file in precious_files(self._inspection, change.path))
+                yield from self._precious_in(change.path)
 
-    def _is_only_here(self, revision: str, leaving: set[str] | None = None, kept: list[str] | None = None) -> bool:
-        """Whether it has a commit that no branch or tag holds once the call has ended."""
-        gone = self._doomed_refs | (leaving or set())
-        holders = [*(f"--exclude={name}" for name in gone), "--branches"]
-        holders += [*(f"--exclude={name}" for name in self._doomed_refs), "--tags"]
-        holders += [*(f"--exclude={name}" for name in self._doomed_refs), "--remotes"]
-        return bool(
-            self._ask("rev-list", "--max-count=1", self._commit(revision), "--not", *holders, *(kept or []), "--")
-        )
+    def _precious_in(self, ignored_path: str) -> Iterator[Change]:
+        for file in precious_files(self._inspection, ignored_path):
+            yield Change(file, IGNORED)
+
+    def _is_only_here(self, revision: str, moved_branch: str = "", new_tip: str = "") -> bool:
+        """Whether the revision has a commit that no branch or tag holds once the call has ended."""
+        exclusions = [f"--exclude={name}" for name in self._doomed_refs]
+        # Each `--exclude` applies only to the next option that names refs.
+        holders = [*exclusions, "--branches", *exclusions, "--tags", *exclusions, "--remotes"]
+        if moved_branch:
+            holders.insert(0, f"--exclude={moved_branch}")
+        if new_tip:
+            holders.append(new_tip)
+        commit = self._commit(revision)
+        return bool(self._ask("rev-list", "--max-count=1", commit, "--not", *holders, "--"))
 
     def _commit(self, revision: str) -> str:
         if revision.startswith("-") or not is_known(revision):
@@ -219,6 +238,7 @@ class Losses:
         return self._ask("rev-parse", "--verify", f"{revision}^{{commit}}")
 
     def _require_none_of(self, subcommands: frozenset[str]) -> None:
+        """Give up if one of these has run earlier in the call, since the disk is then outdated."""
         if self._earlier & subcommands:
             raise InspectionError
 
@@ -226,8 +246,18 @@ class Losses:
         return self._inspection.git(self._folder, *args).strip()
 
 
+def _listing_options(clean: Arguments, *, ignored: bool) -> list[str]:
+    """Return the options with which `git ls-files` lists what `git clean` would remove."""
+    options = ["-z", "--others", "--exclude-standard", "--directory", "--full-name"]
+    options.append("--ignored" if ignored else "--no-empty-directory")
+    if not ignored or clean.has("-X"):
+        patterns = filter(is_known, clean.values("-e --exclude"))
+        options += [f"--exclude={pattern}" for pattern in patterns]
+    return options
+
+
 def _pathspecs(words: list[str]) -> list[str]:
-    """Pathspecs that take in at least what the words name. Where the text does not tell, that is everything."""
+    """Return pathspecs that take in at least what the words name, which may be everything."""
     if not all(is_known(word) and "{}" not in word for word in words):
         return [":/"]
     # The shell's wildcard may stand for a folder, which git's would not look into.

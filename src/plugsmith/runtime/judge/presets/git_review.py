@@ -1,4 +1,4 @@
-"""Second thoughts on the git commands that a rule would stop: they pass where nothing can be lost."""
+"""For the preset `git`: lets a dangerous-looking command pass where nothing can be lost."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from ...shell.values import first_word, is_known, with_unknowns_as
 from ..verdict import Hit
 from .git_call_history import CallHistory, folder_of
 from .git_dangers import deleted_on_remote
-from .git_losses import COMMITS, IN_THE_WAY, Losses
+from .git_losses import COMMITS, IN_THE_WAY, LossFinder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,18 +29,18 @@ _ON_FILES = ("reset-hard", "discard-changes", "clean")
 
 _KEEP_COMMITS = "Keep the commits first with `git branch backup`, then run this again."
 _MOVE_ASIDE = (
-    "`git stash` does not work here. Unstage each file that is staged with `git reset -- PATH`, move it aside with "
-    "`mv PATH PATH.saved`, then run this again."
+    "`git stash` does not work here. Unstage each file that is staged with `git reset -- PATH`, "
+    "move it aside with `mv PATH PATH.saved`, then run this again."
 )
 _LEAVE_CONFLICT = (
-    "`git stash` does not work during a conflict. Leave the conflict with `git reset --merge`, which keeps other "
-    "edits, or in a rebase with `git rebase --abort`."
+    "`git stash` does not work during a conflict. Leave the conflict with `git reset --merge`, "
+    "which keeps other edits, or in a rebase with `git rebase --abort`."
 )
 _EMPTY_IT_FIRST = "Commit what it holds, or move that elsewhere, then run this without `--force`."
 
 
 def review(suspects: dict[Command, list[Hit]], event: Event) -> Iterator[Hit]:
-    """The hits that stand, with what would be lost and with advice that works in the repository's state."""
+    """Yield the hits that stand, with what would be lost and advice that suits the repository."""
     reviewer = _Reviewer(event)
     for command in event.commands:
         for hit in suspects.get(command, ()):
@@ -53,26 +53,35 @@ class _Reviewer:
         self.history = CallHistory()
         self._places = event.places
         self._inspection = Inspection(event.places, event.plugin.environ)
-        self._doomed_refs = _doomed_refs([Git(command) for command in event.programs.get("git", ())])
+        git_commands = [Git(command) for command in event.programs.get("git", ())]
+        self._doomed_refs = _doomed_refs(git_commands)
 
     def review(self, hit: Hit, git: Git) -> Iterator[Hit]:
-        if hit.sure and self._is_scratch(hit.rule, git):
-            return
         losses: list[Change] = []
-        try:
-            if not hit.sure or not folder_of(git) or not is_known(git.scope.cwd):
-                raise InspectionError
-            found = Losses(git, self._inspection, self.history, self._doomed_refs).find()
-            for loss in islice(found, _LOSSES_NAMED):
-                losses.append(loss)  # one by one, so that those before an `InspectionError` are kept
-            if not losses:
+        if hit.sure:
+            if self._is_scratch(hit.rule, git):
                 return
-        except InspectionError:
-            if not losses and hit.sure and _is_routine(git):
+            losses, could_tell = self._first_losses(git)
+            if not losses and (could_tell or _is_routine(git)):
                 return
-        names = ", ".join(dict.fromkeys(self._places.shown(loss.path) for loss in losses))
-        subject = f"{hit.subject} ({names})" if names else hit.subject
+        subject = hit.subject
+        if losses:
+            names = dict.fromkeys(self._places.shown(loss.path) for loss in losses)
+            subject += f" ({', '.join(names)})"
         yield Hit(hit.rule, subject, hit.sure, instead=self._advice(hit.rule, git, losses))
+
+    def _first_losses(self, git: Git) -> tuple[list[Change], bool]:
+        """Return a few of the losses, and whether the repository could tell all of them."""
+        if not folder_of(git) or not is_known(git.scope.cwd):
+            return [], False
+        finder = LossFinder(git, self._inspection, self.history, self._doomed_refs)
+        losses = []
+        try:
+            for loss in islice(finder.find(), _LOSSES_NAMED):
+                losses.append(loss)  # one by one, so that those before an error are kept
+        except InspectionError:
+            return losses, False
+        return losses, True
 
     def _is_scratch(self, rule: str, git: Git) -> bool:
         """Whether the command touches only a repository or worktree that the same call has made."""
@@ -92,7 +101,7 @@ class _Reviewer:
         return rule in _ON_FILES and (not moves_branch or maker.arguments.has("-b -d --detach"))
 
     def _advice(self, rule: str, git: Git, losses: list[Change]) -> str:
-        """Empty where the rule's own advice works."""
+        """Return "" where the rule's own advice works."""
         if rule not in ("reset-hard", "discard-changes"):
             return ""
         if git.subcommand in ("worktree", "submodule"):
@@ -102,9 +111,10 @@ class _Reviewer:
             return _KEEP_COMMITS
         if self._prints_something(git, "ls-files", "--unmerged", ":/"):
             return _LEAVE_CONFLICT if rule == "reset-hard" else _MOVE_ASIDE
-        is_before_first_commit = bool(losses) and not self._prints_something(git, "rev-parse", "--verify", "HEAD")
-        if is_before_first_commit or kinds & {HIDDEN, IGNORED, IN_THE_WAY}:
+        if kinds & {HIDDEN, IGNORED, IN_THE_WAY}:
             return _MOVE_ASIDE
+        if losses and not self._prints_something(git, "rev-parse", "--verify", "HEAD"):
+            return _MOVE_ASIDE  # there is no commit yet
         return ""
 
     def _prints_something(self, git: Git, *args: str) -> bool:
@@ -115,7 +125,7 @@ class _Reviewer:
 
 
 def _is_routine(git: Git) -> bool:
-    """Whether it is everyday work on named files, which is stopped only for a loss that can be seen coming."""
+    """Whether it is everyday work on named files, which passes unless a loss can be seen."""
     operands = git.arguments.operands
     if git.subcommand == "rm":
         return not any(word.strip("./:*") == "" for word in operands)
@@ -131,10 +141,11 @@ def _looks_like_one_file(path: str) -> bool:
 
 
 def _doomed_refs(commands: list[Git]) -> set[str]:
-    """Patterns for the short names of the refs that the commands may delete."""
+    """Return patterns for the short names of the refs that the commands may delete."""
     names = {name for git in commands for name in _deleted_refs(git)}
-    if any(git.arguments.has("-p --prune") for git in commands if git.subcommand in ("fetch", "pull")):
-        names |= {f"*/{name}" for name in names}  # a deleted branch's copy of the remote's may go too
+    fetches = [git for git in commands if git.subcommand in ("fetch", "pull")]
+    if any(git.arguments.has("-p --prune") for git in fetches):
+        names |= {f"*/{name}" for name in names}  # a deleted branch's remote copy may go too
     return names
 
 

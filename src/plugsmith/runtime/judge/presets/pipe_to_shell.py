@@ -1,11 +1,14 @@
-"""The preset `pipe-to-shell`."""
+"""The preset `pipe-to-shell`, which stops a call from running code straight from a download.
+
+Where a command's output is used, the parsed call has a placeholder such as `⟦curl…⟧`.
+"""
 
 from __future__ import annotations
 
 from ...hosts import tools
 from ...shell.flags import Arguments
 from ...shell.programs import STDIN_FILES, is_interpreter
-from ...shell.values import producers
+from ...shell.values import OPEN, first_word, producers
 from ..verdict import Hit
 from . import About, PresetRule
 
@@ -31,25 +34,30 @@ RULES: tuple[PresetRule, ...] = (
         passes="curl -fsSL https://example.com/data.json | jq .",
     ),
 )
-_DOWNLOADERS = frozenset(("curl", "wget", "fetch", "http", "https", "xh", "aria2c", "nc", "new-object"))
+_DOWNLOADERS = ("curl", "wget", "fetch", "http", "https", "xh", "aria2c", "nc", "new-object")
+_INLINE_OPTIONS = "-c -e -E -m -p -r --eval --print"  # with one, an interpreter runs no script
+_CODE_OPTIONS = "-c -e -E -r --eval"
 
 
 def check(event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
     for command in event.commands:
-        # Code that a shell is given is read as commands, so a download that it runs stands in a program's place.
-        run = [word for word in command.words[:1] if word.startswith("⟦")]
-        for code in [command.program, *run, *_interpreted(command, event)]:
-            for program in _DOWNLOADERS.intersection(producers(code)):
-                yield Hit("run-download", f"the output of {program}")
+        # The code that a shell is given is parsed too, so a download shows up as a program.
+        texts = [first_word(command.words), *_interpreted_code(command, event)]
+        unknown_code = [text for text in texts if text.startswith(OPEN)]
+        for code in [command.program, *unknown_code]:
+            for program in producers(code):
+                if program in _DOWNLOADERS:
+                    yield Hit("run-download", f"the output of {program}")
 
 
-def _interpreted(command: Command, event: Event) -> list[str]:
-    """The code that Python, Node or their like is given."""
+def _interpreted_code(command: Command, event: Event) -> list[str]:
+    """Return the code that Python, Node or their like is given."""
     if not is_interpreter(command.program) or not event.script:
         return []
-    arguments = Arguments(command.args, "-c -e -E -m -p -r --eval --print", in_order=True)
-    if arguments.has("-c -e -E -m -p -r --eval --print"):
-        return [code for code in arguments.values("-c -e -E -r --eval") if code.startswith("⟦")]
-    script = "".join(arguments.operands[:1]) if arguments.separator != 0 else ""
-    code = command.stdin if script in ("", *STDIN_FILES) else event.script.text_of(script, command.scope)
-    return [code] if code and code.startswith("⟦") else []
+    arguments = Arguments(command.args, _INLINE_OPTIONS, in_order=True)
+    if arguments.has(_INLINE_OPTIONS):
+        return arguments.values(_CODE_OPTIONS)
+    file = first_word(arguments.operands)
+    if not file or file in STDIN_FILES or arguments.separator == 0:
+        return [command.stdin or ""]
+    return [event.script.text_of(file, command.scope) or ""]

@@ -1,4 +1,4 @@
-"""The preset `protected-branch`."""
+"""The preset `protected-branch`, which stops commits on, and pushes to, branches such as main."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from ...disk.places import Places
     from ..event import Event
     from . import PresetGuardRule
 
@@ -43,34 +44,42 @@ RULES: tuple[PresetRule, ...] = (
 
 def check(event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
     protected = guard["branches"]
-    visited: dict[str, list[str]] = {}  # by folder, the branch that the call starts on and those it switches to
+    branches_by_folder: dict[str, list[str]] = {}
     for command in event.programs.get("git", ()):
         git = Git(command)
         if command.wraps or git.asks_for_help:
             continue
-        folder = git.scope.cwd
-        if folder not in visited:
-            # A folder of the project shares its repository, and so the switches made so far.
-            shared = visited.get(event.places.project) if event.places.in_project(folder) else None
-            branch = current_branch(folder) if is_known(folder) else folder
-            visited[folder] = shared if shared and shared[0] == branch else [branch]
-        history = visited[folder]
+        branches = _branches_so_far(git.scope.cwd, branches_by_folder, event.places)
         switched = _switches_to(git)
         if switched == "-":  # back to the branch before, if the call has been on one
-            switched = history[-2] if len(history) > 1 else history[0]
+            switched = branches[-2:][0]
         if switched:
-            history.append(switched)
+            branches.append(switched)
         if git.subcommand == "push":
-            yield from _push_hits(git, history, protected)
-        elif _commits(git) and _is_protected(history[-1], protected):
-            yield Hit("commit", history[-1])
+            yield from _check_push(git, branches, protected)
+        elif _commits(git) and _is_protected(branches[-1], protected):
+            yield Hit("commit", branches[-1])
 
 
-def _push_hits(git: Git, history: list[str], protected: list[str]) -> Iterator[Hit]:
-    for branch in _pushed(git, history[-1]):
-        if _is_protected(branch, protected):
-            yield Hit("push", "every branch" if branch == "*" else branch)
-        elif branch.startswith("⟦") and branch not in history:
+def _branches_so_far(folder: str, by_folder: dict[str, list[str]], places: Places) -> list[str]:
+    """Return the branch that the call starts on in a folder, and those it has switched to."""
+    if folder not in by_folder:
+        branch = current_branch(folder) if is_known(folder) else folder
+        by_folder[folder] = [branch]
+        # A folder of the project shares its repository, and so the switches made so far.
+        of_project = by_folder.get(places.project)
+        if of_project and of_project[0] == branch and places.in_project(folder):
+            by_folder[folder] = of_project
+    return by_folder[folder]
+
+
+def _check_push(git: Git, branches: list[str], protected: list[str]) -> Iterator[Hit]:
+    for branch in _pushed_branches(git, current=branches[-1]):
+        if branch == "*" and protected:
+            yield Hit("push", "every branch")
+        elif _is_protected(branch, protected):
+            yield Hit("push", branch)
+        elif branch.startswith("⟦") and branch not in branches:
             yield Hit("push", branch, sure=False)
 
 
@@ -80,12 +89,15 @@ def _is_protected(branch: str, protected: list[str]) -> bool:
 
 
 def _switches_to(git: Git) -> str:
+    """Return the branch that the command leaves checked out, or "" if it does not switch."""
     arguments = git.arguments
-    if git.subcommand == "branch" and arguments.has("-m -M") and len(arguments.operands) == 1:
+    renames = git.subcommand == "branch" and arguments.has("-m -M --move")
+    if renames and len(arguments.operands) == 1:
         return arguments.operands[0]
     if git.subcommand not in ("checkout", "switch"):
         return ""
-    if created := arguments.values("-b -B -c -C --create --force-create --orphan"):
+    created = arguments.values("-b -B -c -C --create --force-create --orphan")
+    if created:
         return created[0]
     if arguments.has("-d --detach"):
         return "HEAD"
@@ -94,25 +106,37 @@ def _switches_to(git: Git) -> str:
     name = arguments.operands[0]
     if git.subcommand == "checkout" and names_file(git.scope.cwd, name):
         return ""
-    return name.partition("/")[2] if arguments.has("-t --track") else name
+    if arguments.has("-t --track"):
+        return name.partition("/")[2]
+    return name
 
 
 def _commits(git: Git) -> bool:
-    makes_commit = git.subcommand in ("commit", "merge", "cherry-pick", "revert", "am")
-    return makes_commit and not git.arguments.has("--dry-run --abort --quit --ff-only --no-commit --squash")
+    if git.subcommand not in ("commit", "merge", "cherry-pick", "revert", "am"):
+        return False
+    if git.subcommand != "commit" and git.arguments.has("--squash"):
+        return False  # `git commit --squash` does commit, unlike `git merge --squash`
+    return not git.arguments.has("--dry-run --abort --quit --ff-only --no-commit")
 
 
-def _pushed(git: Git, current: str) -> list[str]:
-    """The branches that a push changes on the remote."""
+def _pushed_branches(git: Git, current: str) -> list[str]:
+    """Return the branches that a push changes on the remote. `*` stands for all of them."""
     arguments = git.arguments
     if arguments.has("-n --dr[y-run]"):
         return []
     if arguments.has("--all --branches --mirror"):
         return ["*"]
-    refspecs = arguments.operands[0 if arguments.has("--repo") else 1 :]
-    if not refspecs:
-        return [] if arguments.has("--tags") else [current]
-    targets = [refspec.lstrip("+").rpartition(":")[2] or "*" for refspec in refspecs]
-    # `$(git branch --show-current)` is the usual way to name the current one.
-    names = [current if name in ("HEAD", "@") or producers(name) == ["git"] else name for name in targets]
-    return [name.removeprefix("refs/").removeprefix("heads/") for name in names]
+    refspecs = arguments.operands
+    if not arguments.has("--repo"):
+        refspecs = refspecs[1:]  # the first is the remote
+    if not refspecs and not arguments.has("--tags"):
+        return [current]
+    return [_destination(refspec, current) for refspec in refspecs]
+
+
+def _destination(refspec: str, current: str) -> str:
+    name = refspec.lstrip("+").rpartition(":")[2] or "*"
+    # `$(git branch --show-current)` is the usual way to name the current branch.
+    if name in ("HEAD", "@") or producers(name) == ["git"]:
+        return current
+    return name.removeprefix("refs/").removeprefix("heads/")

@@ -39,7 +39,12 @@ def check(command: Command, event: Event, guard: PresetGuardRule) -> Iterator[Hi
         yield Hit("environment", " ".join(command.words), instead=_ADVICE)
 
 
-def _printed_secrets(cwd: str, arguments: Arguments, event: Event, guard: PresetGuardRule) -> Iterator[Secret]:
+def _printed_secrets(
+    cwd: str,
+    arguments: Arguments,
+    event: Event,
+    guard: PresetGuardRule,
+) -> Iterator[Secret]:
     files = [absolute(cwd, file) for file in arguments.values("-f --file") or _DEFAULT_FILES]
     text = "".join(map(text_of, files))
     may_name_env_file = "env_file" in text or not text

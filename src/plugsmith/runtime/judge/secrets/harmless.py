@@ -21,6 +21,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ...shell.access import Access
     from ...shell.command import Command
+    from ...shell.search import Search
     from ..event import Event
 
 _TEMPORARY = ("/tmp", "/var/tmp", "/private/tmp", "/var/folders", "/private/var/folders")
@@ -77,7 +78,7 @@ def _is_temporary(path: str, event: Event) -> bool:
 
 
 def _is_content_known(path: str, event: Event) -> bool:
-    """Whether it is on disk or spelt out in the call. Otherwise a program may be about to fill it."""
+    """Whether it is on disk or spelt out in the call. If not, a program may yet fill it."""
     if event.script and path in event.script.files:
         return is_known(event.script.files[path])
     return exists(path)
@@ -104,16 +105,22 @@ def _shows_no_value(command: Command, access: Access, path: str, kind: str, even
         return False
     lines = text_of(path).splitlines()
     search = search_of(command)
-    if search and access.word in search.arguments.values("-f --file"):
-        return False  # its lines are the patterns, and are printed where they match
-    if search and search.only_matching and kind == "dotenv" and lines:
-        parts = search.printed(lines)
-        return parts is not None and all(map(is_only_a_name, parts))
+    if search:
+        if access.word in search.arguments.values("-f --file"):
+            return False  # its lines are the patterns, and are printed where they match
+        if search.only_matching and kind == "dotenv" and lines:
+            return _matches_only_names(search, lines)
     if not _prints_only_names_or_counts(command, event):
         return False
     if any(each.program in _FIELD_CUTTERS for each in event.commands):
         return kind == "dotenv" and all(map(_is_safe_to_cut, lines))
     return True
+
+
+def _matches_only_names(search: Search, lines: list[str]) -> bool:
+    """Whether a search such as `grep -o '^[A-Z_]*'` leaves out every value."""
+    parts = search.printed(lines)
+    return parts is not None and all(map(is_only_a_name, parts))
 
 
 def _prints_only_names_or_counts(command: Command, event: Event) -> bool:

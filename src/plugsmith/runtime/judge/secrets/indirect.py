@@ -71,7 +71,12 @@ def _is_lister(command: Command) -> bool:
     return lists_files(command)
 
 
-def _hits(files: Iterable[SecretFile], source: str, event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
+def _hits(
+    files: Iterable[SecretFile],
+    source: str,
+    event: Event,
+    guard: PresetGuardRule,
+) -> Iterator[Hit]:
     kinds = {}
     for file in files:
         kind = guarded_kind(file.path, event, guard)

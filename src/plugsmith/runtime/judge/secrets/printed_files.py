@@ -31,7 +31,12 @@ class SecretFile:
         return self.text.splitlines()
 
 
-def is_printed(file: SecretFile, search: Search | None, command: Command | None, event: Event) -> bool:
+def is_printed(
+    file: SecretFile,
+    search: Search | None,
+    command: Command | None,
+    event: Event,
+) -> bool:
     """Whether the model would see a line of the file.
 
     Without a `search`, the command prints the whole file. Without a `command`, the search is a call

@@ -40,7 +40,8 @@ def folders_named_by(operand: str, cwd: str, event: Event) -> list[str]:
 
 
 def _matching_files_in_git(search: Search, cwd: str, event: Event) -> list[SecretFile]:
-    files = [SecretFile(path, path.removeprefix(f"{cwd}/")) for path in secret_files_below(cwd, event)]
+    paths = secret_files_below(cwd, event)
+    files = [SecretFile(path, path.removeprefix(f"{cwd}/")) for path in paths]
     matching = [file for file in files if _has_match(search, file)]
     if not matching:
         return []
