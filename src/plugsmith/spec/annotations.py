@@ -42,7 +42,10 @@ class OneOf:
     """
 
     def __init__(
-        self, what: str, choices: Mapping[str, str] | Iterable[str], fixes: Mapping[str, str] | None = None
+        self,
+        what: str,
+        choices: Mapping[str, str] | Iterable[str],
+        fixes: Mapping[str, str] | None = None,
     ) -> None:
         self.what = what
         self.fixes = {key_form(word): fix for word, fix in (fixes or {}).items()}

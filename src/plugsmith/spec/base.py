@@ -56,7 +56,12 @@ def problems_at(*place: str | int) -> Iterator[None]:
 
 class Model(BaseModel):
     # A model's validator is built on first use, so that a command pays only for those that it needs.
-    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, defer_build=True)
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        use_attribute_docstrings=True,
+        defer_build=True,
+    )
 
     # Keys that people try, each with why it is wrong and what to write instead.
     refused: ClassVar[dict[str, tuple[str, str]]] = {}
@@ -211,7 +216,10 @@ def _check_text(value: str) -> str:
     if not value.strip():
         raise Problem("the value is empty.", "Give a value, or leave it out.")
     if re.search(r"[\0\ud800-\udfff]", value):
-        raise Problem("the value holds bytes that are not text.", "Type it again in a UTF-8 terminal or editor.")
+        raise Problem(
+            "the value holds bytes that are not text.",
+            "Type it again in a UTF-8 terminal or editor.",
+        )
     return value
 
 
@@ -231,13 +239,19 @@ def slug(text: str) -> str:
 
 def _refuse_curly_quotes(value: str) -> str:
     if value.startswith(("\u201c", "\u2018", "\u201e")):
-        raise Problem(f"the curly quotes of {value:.60} would be a part of it.", "Type straight quotes.")
+        raise Problem(
+            f"the curly quotes of {value:.60} would be a part of it.",
+            "Type straight quotes.",
+        )
     return value
 
 
 def _read_inside_path(value: str) -> str:
     if not is_inside_path(value):
-        raise Problem(f"{value} is not a path inside the plugin.", "Give a path relative to the plugin's folder.")
+        raise Problem(
+            f"{value} is not a path inside the plugin.",
+            "Give a path relative to the plugin's folder.",
+        )
     return "/".join(_path_names(value))
 
 

@@ -38,11 +38,20 @@ def _read_globs(entry: str, separators: str) -> list[str]:
         raise Problem("the value names nothing.", "Give a name or a glob, or leave the key out.")
     for glob in globs:
         if re.search(r"://.*@|:[^/]*@", glob) and not glob.startswith("ssh://git@"):
-            raise Problem("the value holds a user or a password.", "Leave out all before the host's name.")
+            raise Problem(
+                "the value holds a user or a password.",
+                "Leave out all before the host's name.",
+            )
         if glob.startswith("!"):
-            raise Problem(f"{glob:.80} cannot be negated.", "Move it between `only` and `unless`, without the `!`.")
+            raise Problem(
+                f"{glob:.80} cannot be negated.",
+                "Move it between `only` and `unless`, without the `!`.",
+            )
         if re.search(r"^\^|\$$|\\|\.\+|\(.*\|", glob):
-            raise Problem(f"{glob:.80} looks like a regular expression.", "Write a glob, as in [prod*, live].")
+            raise Problem(
+                f"{glob:.80} looks like a regular expression.",
+                "Write a glob, as in [prod*, live].",
+            )
     return globs
 
 
@@ -50,7 +59,10 @@ def read_targets(entry: str) -> list[str]:
     """Globs for targets. A space separates nothing, since an Azure subscription's name may hold one."""
     globs = _read_globs(entry, ",|\n")
     if any("://" in glob for glob in globs):
-        raise Problem("a target is a name, and this is a URL.", "Write the host alone, as in db.example.com.")
+        raise Problem(
+            "a target is a name, and this is a URL.",
+            "Write the host alone, as in db.example.com.",
+        )
     return globs
 
 
@@ -168,7 +180,10 @@ Conditions = Annotated[list[Condition], BeforeValidator(_from_flags), PlainSeria
 
 def one_value(text: str) -> str:
     if re.search(r'[*\n"\\]', text):
-        raise Problem("a scenario sets one value, and no pattern.", "Write a plain name, such as prod-eu.")
+        raise Problem(
+            "a scenario sets one value, and no pattern.",
+            "Write a plain name, such as prod-eu.",
+        )
     return text
 
 

@@ -61,7 +61,13 @@ def _check_language_servers(wiring: Wiring) -> None:
             first = server_by_suffix.setdefault(suffix.lower(), server.name)
             if first != server.name:
                 what = f"{suffix} files go to {first} already, and Claude Code asks only one server."
-                raise Problem(what, "Take the suffix out of one of them.", "lsp", index, "languages")
+                raise Problem(
+                    what,
+                    "Take the suffix out of one of them.",
+                    "lsp",
+                    index,
+                    "languages",
+                )
 
 
 def check_starting(
@@ -132,7 +138,13 @@ def check_forced_styles(starting: Starting, existing: Sequence[str]) -> None:
     for index, style in enumerate(starting.output_styles):
         if style.always and forced:
             what = f"the output style {forced[0]} always applies already, and Claude Code takes only one."
-            raise Problem(what, "Join the two, or leave out `always`.", "output_styles", index, "always")
+            raise Problem(
+                what,
+                "Join the two, or leave out `always`.",
+                "output_styles",
+                index,
+                "always",
+            )
         if style.always:
             forced.append(style.name)
 

@@ -65,4 +65,7 @@ def _check_fork(skill: Skill, plugin: str, known: KnownParts) -> None:
         fix = f"{hint} Another plugin's is written plugin:agent."
         raise Problem(f"the plugin has no agent {name}.", fix)
     if skill.actions and not known.has_shell[name]:
-        raise Problem(f"the agent {name} has no Bash, so it cannot request an action.", "Add Bash to its tools.")
+        raise Problem(
+            f"the agent {name} has no Bash, so it cannot request an action.",
+            "Add Bash to its tools.",
+        )

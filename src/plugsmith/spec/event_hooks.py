@@ -57,13 +57,25 @@ def refuse_unknown_words(given: Sequence[str], known: Sequence[str], key: str) -
 def check_conditions(event: str, conditions: list[str], tools: str) -> None:
     """Refuse an `if` rule that can never hold. `tools` is the pattern from the hook's matcher."""
     if conditions and event not in TOOL_EVENTS:
-        raise Problem(f"with `if`, a hook never fires at {event}.", "Remove it; it is for the events of tools.", "if")
+        raise Problem(
+            f"with `if`, a hook never fires at {event}.",
+            "Remove it; it is for the events of tools.",
+            "if",
+        )
     for condition in conditions:
         found = re.fullmatch(r"([\w-]+)(?:\(.+\))?", condition)
         if not found:
-            raise Problem(f"{condition} is not a permission rule.", "Write one such as Bash(git commit *).", "if")
+            raise Problem(
+                f"{condition} is not a permission rule.",
+                "Write one such as Bash(git commit *).",
+                "if",
+            )
         tool = found[1]
         if tool not in TOOLS and not tool.startswith("mcp__"):
             raise Problem(f"Claude Code has no tool {tool}.", suggest(tool, TOOLS), "if")
         if tools and not re.fullmatch(tools, tool):
-            raise Problem(f"the matcher leaves out {tool}.", f"Add {tool} to it, or remove this rule.", "if")
+            raise Problem(
+                f"the matcher leaves out {tool}.",
+                f"Add {tool} to it, or remove this rule.",
+                "if",
+            )

@@ -145,7 +145,11 @@ class Hook(Part):
         event = str(data.get("event"))
         is_event = key_form(event) in map(key_form, PROTOCOLS)
         if moment_named(event) and not is_event:
-            raise Problem(f"{event} is a moment, not an event of Claude Code.", f"Write `when: {event}`.", "event")
+            raise Problem(
+                f"{event} is a moment, not an event of Claude Code.",
+                f"Write `when: {event}`.",
+                "event",
+            )
         return data
 
     @model_validator(mode="after")
@@ -157,7 +161,10 @@ class Hook(Part):
         elif self.when:
             self._check_moment(MOMENTS[self.when])
         else:
-            raise Problem("when is missing.", "Add when, or event for one of Claude Code's own events.")
+            raise Problem(
+                "when is missing.",
+                "Add when, or event for one of Claude Code's own events.",
+            )
         if "{file}" in self.run and not (self.when and MOMENTS[self.when].has_file):
             what = f"there is no {{file}} at {self.when or self.event}."
             raise Problem(what, "Take it out, or use `when: after-edit`.", "run")
@@ -170,19 +177,31 @@ class Hook(Part):
         given = self.written()
         for key in given:
             if key not in ("name", "when", "event", "timeout", *takes):
-                raise Problem(f"{key} does nothing at {at}.", f"Remove it; {at} takes {', '.join(takes)}.", key)
+                raise Problem(
+                    f"{key} does nothing at {at}.",
+                    f"Remove it; {at} takes {', '.join(takes)}.",
+                    key,
+                )
         if not given.keys() & set(effects):
             raise Problem(f"the hook {self.name} does nothing.", f"Give it {' or '.join(effects)}.")
         for key in ("secrets", "async"):
             if key in given and not self.run:
-                raise Problem(f"{key} is for a program, and the hook has none.", "Remove it, or add run.", key)
+                raise Problem(
+                    f"{key} is for a program, and the hook has none.",
+                    "Remove it, or add run.",
+                    key,
+                )
 
     def _check_moment(self, moment: Moment) -> None:
         self._refuse_other_keys(moment.keys, moment.effects)
         if self.cause:
             refuse_unknown_words(self.cause, PROTOCOLS[moment.event].words, "cause")
         if self.async_ and self.repeat > 1:
-            raise Problem("a check in the background cannot hold the model.", "Remove async or repeat.", "repeat")
+            raise Problem(
+                "a check in the background cannot hold the model.",
+                "Remove async or repeat.",
+                "repeat",
+            )
 
     def _check_event(self, event: str) -> None:
         # The matcher is checked first, because the wizard tries it before it asks for the program.
@@ -191,18 +210,34 @@ class Hook(Part):
         self._refuse_other_keys(_EVENT_KEYS, ("run",))
         key = "rewake" if self.rewake else "async"
         if (self.async_ or self.rewake) and PROTOCOLS[event].decides:
-            raise Problem(f"Claude Code needs this hook's answer at {event}.", f"Remove {key}.", key)
+            raise Problem(
+                f"Claude Code needs this hook's answer at {event}.",
+                f"Remove {key}.",
+                key,
+            )
         if self.rewake_message and not self.rewake:
-            raise Problem("rewake_message does nothing without rewake.", "Add `rewake: true`.", "rewake_message")
+            raise Problem(
+                "rewake_message does nothing without rewake.",
+                "Add `rewake: true`.",
+                "rewake_message",
+            )
         if self.rewake and event == "SessionEnd":
-            raise Problem("no model is left to wake at SessionEnd.", "Write async in place of rewake.", key)
+            raise Problem(
+                "no model is left to wake at SessionEnd.",
+                "Write async in place of rewake.",
+                key,
+            )
 
     def _check_timeout(self) -> None:
         ends_session = self.event == "SessionEnd" or self.when == "session-end"
         timeout = self.written().get("timeout", 0)  # the default is no mistake of the user's
         if ends_session and not self.async_ and timeout > SESSION_END_SECONDS:
             what = f"at a session's end Claude Code stops a hook after {SESSION_END_SECONDS} s, whatever its timeout."
-            raise Problem(what, "Add `async: true`, with which the program outlives the session.", "timeout")
+            raise Problem(
+                what,
+                "Add `async: true`, with which the program outlives the session.",
+                "timeout",
+            )
 
 
 def moment_named(word: object) -> Moment | None:

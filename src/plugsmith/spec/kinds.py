@@ -18,8 +18,11 @@ from plugsmith.spec.wiring import Action, Detector, Option, Server
 from plugsmith.spec.yamlfile import Document
 
 
-class _OneGuard(RootModel[AnyGuard]):
+class _OneGuard(RootModel[Any]):
+    # `RootModel[AnyGuard]` would build the validator of every guard class on import.
     model_config = {"defer_build": True}
+
+    root: AnyGuard
 
 
 @dataclass(frozen=True)

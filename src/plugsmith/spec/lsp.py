@@ -26,7 +26,10 @@ def _read_languages(languages: dict[str, str]) -> dict[str, str]:
     for written, language in languages.items():
         suffix = "." + written.strip().removeprefix("*").removeprefix(".")
         if not re.fullmatch(r"\.[\w+-]+", suffix):
-            raise Problem(f"Claude Code picks a server by a file's last suffix, and {written} is not one.", _EXAMPLE)
+            raise Problem(
+                f"Claude Code picks a server by a file's last suffix, and {written} is not one.",
+                _EXAMPLE,
+            )
         if not re.fullmatch(r"\w[\w+#.-]*", language):
             raise Problem(f"{language} is not the identifier of a language.", _EXAMPLE)
         if by_suffix.setdefault(suffix, language) != language:
@@ -52,9 +55,15 @@ def _read_json_table(value: Any) -> Any:
     table = yamlfile.typed(value)
     text = json.dumps(table)
     if "${user_config." in text:
-        raise Problem("an option cannot be used here.", "Give it to the server under `env`, or write the value out.")
+        raise Problem(
+            "an option cannot be used here.",
+            "Give it to the server under `env`, or write the value out.",
+        )
     if any(token_spans(text)):
-        raise Problem("a token is written out here, and would be published.", "Have the server read it from a file.")
+        raise Problem(
+            "a token is written out here, and would be published.",
+            "Have the server read it from a file.",
+        )
     return table
 
 

@@ -108,7 +108,10 @@ def _one_tool(names: list[str]) -> list[str]:
 
 def _one_skill(name: str) -> str:
     if "*" in name:
-        raise Problem(f"{name} is a pattern, and a scenario uses one skill.", "Name a skill that it matches.")
+        raise Problem(
+            f"{name} is a pattern, and a scenario uses one skill.",
+            "Name a skill that it matches.",
+        )
     return name
 
 
@@ -118,7 +121,10 @@ def _check_scratch_path(path: str) -> str:
     names_no_file = not path.strip("~./")
     if is_absolute or leads_up or names_no_file:
         fix = "Give a path relative to the project, or one that starts with ~/."
-        raise Problem(f"{path} is outside the scratch project and home, where no file is ever made.", fix)
+        raise Problem(
+            f"{path} is outside the scratch project and home, where no file is ever made.",
+            fix,
+        )
     return path
 
 
@@ -275,7 +281,10 @@ class Scenario(Model):
     def _check_keys(self) -> Self:
         subjects = [key for key in SUBJECTS if getattr(self, key)]
         if not subjects:
-            raise Problem("the scenario has nothing to try.", f"Give it one of: {', '.join(SUBJECTS)}.")
+            raise Problem(
+                "the scenario has nothing to try.",
+                f"Give it one of: {', '.join(SUBJECTS)}.",
+            )
         if self.hook:
             subjects.remove("hook")
             self._check_beside_hook()
@@ -286,15 +295,27 @@ class Scenario(Model):
             raise Problem(what, "Make one scenario of each.", subjects[1])
         for key, owners in _BELONGS_TO.items():
             if key in self.model_fields_set and self.subject not in owners:
-                raise Problem(f"{key} does nothing beside {self.subject}.", f"Use it with {' or '.join(owners)}.", key)
+                raise Problem(
+                    f"{key} does nothing beside {self.subject}.",
+                    f"Use it with {' or '.join(owners)}.",
+                    key,
+                )
         if self.message and self.expect in ("allow", "log"):
-            raise Problem("a call that is allowed gets no message.", "Write `context:`, or `expect: warn`.", "message")
+            raise Problem(
+                "a call that is allowed gets no message.",
+                "Write `context:`, or `expect: warn`.",
+                "message",
+            )
         return self
 
     def _refuse_hook_keys(self) -> None:
         for key in _HOOK_KEYS:
             if key in self.model_fields_set:
-                raise Problem(f"{key} does nothing without hook.", "Add `hook: NAME`, or remove it.", key)
+                raise Problem(
+                    f"{key} does nothing without hook.",
+                    "Add `hook: NAME`, or remove it.",
+                    key,
+                )
 
     def _check_beside_hook(self) -> None:
         if self.expect == "log":
@@ -309,8 +330,11 @@ def hook_scenario_path(hook: str) -> str:
     return f"{FOLDER}/hook-{hook}.yaml"
 
 
-class _Scenarios(RootModel[list[Scenario]]):
+class _Scenarios(RootModel[Any]):
+    # `RootModel[list[Scenario]]` would build its validator on import.
     model_config = {"defer_build": True}
+
+    root: list[Scenario]
 
 
 def read_scenarios(root: Path) -> list[tuple[str, Scenario]]:

@@ -58,7 +58,10 @@ def _check_dependency(value: str) -> str:
 
 def _check_agent_name(value: str) -> str:
     if not re.fullmatch(r"[\w-]+(:[\w-]+)*", value):
-        raise Problem(f"{value!r:.80} does not name an agent.", "Write NAME, or plugin:agent for another plugin's.")
+        raise Problem(
+            f"{value!r:.80} does not name an agent.",
+            "Write NAME, or plugin:agent for another plugin's.",
+        )
     return value
 
 
@@ -66,14 +69,20 @@ def _file_in(folder: str, value: str) -> str:
     """The file's name, which the user may have given with its folder."""
     name = value.removeprefix("./").removeprefix(f"{folder}/")
     if not re.fullmatch(r"\w[\w.-]{0,99}", name, re.ASCII):
-        raise Problem(f"{value!r:.80} cannot be a file in {folder}/.", "Use letters, digits, hyphens and a suffix.")
+        raise Problem(
+            f"{value!r:.80} cannot be a file in {folder}/.",
+            "Use letters, digits, hyphens and a suffix.",
+        )
     return name
 
 
 def _read_script_name(value: str) -> str:
     name = _file_in("scripts", value)
     if PurePosixPath(name).suffix not in INTERPRETERS:
-        raise Problem(f"there is no starter script for {name}.", f"End its name with one of: {' '.join(INTERPRETERS)}")
+        raise Problem(
+            f"there is no starter script for {name}.",
+            f"End its name with one of: {' '.join(INTERPRETERS)}",
+        )
     return name
 
 
@@ -94,6 +103,9 @@ def _read_agent_tools(value: Any, as_tool_names: ValidatorFunctionWrapHandler) -
 
 
 PluginName = Annotated[str, AfterValidator(_check_plugin_name)]
+AgentName = Annotated[str, AfterValidator(_check_agent_name)]
+ScriptName = Annotated[str, AfterValidator(_read_script_name)]
+ReferenceName = Annotated[str, AfterValidator(_read_reference_name)]
 Effort = Annotated[str | None, OneOf("effort", EFFORTS)]
 
 
@@ -143,24 +155,28 @@ class Skill(Part):
     """Permission rules, such as `Bash(git log *)`, that need no prompt while it runs. Guards still apply."""
     fork: bool = False
     """It runs in a subagent, which sees nothing of the conversation."""
-    agent: Annotated[Annotated[str, AfterValidator(_check_agent_name)] | None, Flag("NAME")] = None
+    agent: Annotated[AgentName | None, Flag("NAME")] = None
     """The agent to fork into: one of the plugin's, Explore, Plan or general-purpose."""
     model: Text | None = None
     """A model's alias or full name. Default: the conversation's."""
     effort: Effort = None
     """How hard the model thinks. Default: as in the conversation."""
-    scripts: Annotated[Many[Annotated[str, AfterValidator(_read_script_name)]], Flag("FILE", also="script")] = []
+    scripts: Annotated[Many[ScriptName], Flag("FILE", also="script")] = []
     """Starter files in its scripts/ folder, such as collect.py. It is told how to run them."""
-    references: Annotated[
-        Many[Annotated[str, AfterValidator(_read_reference_name)]], Flag("FILE", also="reference")
-    ] = []
+    references: Annotated[Many[ReferenceName], Flag("FILE", also="reference")] = []
     """Starter pages in its references/ folder, which the model reads on demand."""
     body: Text | None = None
     """The instructions. Default: an outline to fill in."""
 
 
-_DENYLIST = ("a list of forbidden tools leaves other ways to write.", "List the allowed ones under `tools`.")
-_PERMISSION_MODE = ("Claude Code ignores permissionMode in a plugin's agent.", "Narrow `tools`, or add a guard.")
+_DENYLIST = (
+    "a list of forbidden tools leaves other ways to write.",
+    "List the allowed ones under `tools`.",
+)
+_PERMISSION_MODE = (
+    "Claude Code ignores permissionMode in a plugin's agent.",
+    "Narrow `tools`, or add a guard.",
+)
 
 
 class Agent(Part):

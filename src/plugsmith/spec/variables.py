@@ -69,14 +69,9 @@ def _refuse_secrets(text: str, wiring: Wiring, place: Place) -> None:
 
 
 def _refuse_unknown_variables(text: str, tier: Tier, wiring: Wiring, place: Place) -> None:
-    options = [option.name for option in wiring.options]
     for found in _VARIABLE.finditer(text):
-        option = found["option"]
-        if option is not None and option not in options:
-            fix = f"Declare it first: plugin-add option {option}"
-            if options:
-                fix = suggest(option, options)
-            raise Problem(f"the plugin has no option {option}.", fix, *place)
+        if found["option"] is not None:
+            _require_option(found["option"], wiring, place)
         variable = found["host"] or found["environment"] or ""
         if variable.startswith(OPTION_PREFIX):
             fix = "Write ${user_config.KEY} for an option. A secret goes to an action."
@@ -85,3 +80,10 @@ def _refuse_unknown_variables(text: str, tier: Tier, wiring: Wiring, place: Plac
             usable = ", ".join(f"${{{name}}}" for name, tiers in VARIABLES.items() if tier in tiers)
             what = f"Claude Code does not replace {found[0]} here."
             raise Problem(what, f"These work: {usable}.", *place)
+
+
+def _require_option(name: str, wiring: Wiring, place: Place) -> None:
+    options = [option.name for option in wiring.options]
+    if name not in options:
+        fix = suggest(name, options) if options else f"Declare it first: plugin-add option {name}"
+        raise Problem(f"the plugin has no option {name}.", fix, *place)

@@ -1,4 +1,4 @@
-"""The model of plugin.yaml, which we call the wiring, and of the parts that have no module of their own."""
+"""The model of plugin.yaml, which we call the wiring, with its smaller kinds of part."""
 
 import math
 import re
@@ -52,7 +52,10 @@ def _check_option_key(value: str) -> str:
 
 def _check_format(value: int) -> int:
     if value > FORMAT:
-        raise Problem(f"format {value} is from a newer plugsmith; this one reads {FORMAT}.", "Upgrade plugsmith.")
+        raise Problem(
+            f"format {value} is from a newer plugsmith; this one reads {FORMAT}.",
+            "Upgrade plugsmith.",
+        )
     return value
 
 
@@ -93,14 +96,22 @@ class Option(Part):
     @model_validator(mode="after")
     def _check_default(self) -> Self:
         if self.secret and self.default is not None:
-            raise Problem("a secret's default would be published with the plugin.", "Remove the default.", "default")
+            raise Problem(
+                "a secret's default would be published with the plugin.",
+                "Remove the default.",
+                "default",
+            )
         try:
             value = self.typed_default
             fits = not isinstance(value, float) or math.isfinite(value)
         except (KeyError, ValueError):
             fits = False
         if not fits:
-            raise Problem(f"{self.default} is not a {self.type}.", "Correct the default or the type.", "default")
+            raise Problem(
+                f"{self.default} is not a {self.type}.",
+                "Correct the default or the type.",
+                "default",
+            )
         return self
 
 
@@ -157,7 +168,10 @@ class Server(Part):
     @model_validator(mode="after")
     def _check_keys(self) -> Self:
         if bool(self.run) == bool(self.url):
-            raise Problem("an MCP server is either a program or a URL.", "Give exactly one of run and url.")
+            raise Problem(
+                "an MCP server is either a program or a URL.",
+                "Give exactly one of run and url.",
+            )
         self._refuse_written_secrets()
         if self.url:
             self._check_http_server(self.url)
@@ -168,7 +182,11 @@ class Server(Part):
     def _refuse_written_secrets(self) -> None:
         url = self.url or ""
         if re.match(r"\w+://[^/]*@", url):
-            raise Problem("the URL holds credentials, which would be published.", _USE_A_SECRET, "url")
+            raise Problem(
+                "the URL holds credentials, which would be published.",
+                _USE_A_SECRET,
+                "url",
+            )
         query = dict(parse_qsl(url.partition("?")[2]))
         for key, values in (("url", query), ("env", self.env), ("headers", self.headers)):
             for name, value in values.items():

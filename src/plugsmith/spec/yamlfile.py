@@ -23,7 +23,11 @@ MAX_VALUES = 100_000  # this and the next are counted with aliases expanded
 MAX_CHARACTERS = 4_000_000
 _TOO_DEEP = f"is nested more than {MAX_DEPTH} levels deep."
 _USUAL_FIX = "Check the indentation, and quote a value that holds `: ` or starts with one of * & ! % @ { [."
-_JSON_SCALAR = re.compile(r"true|false|-?(0|[1-9]\d{0,14})(\.\d{0,14}[1-9])?", re.IGNORECASE | re.ASCII)
+# A boolean, or a number that JSON would write back with the same digits.
+_JSON_SCALAR = re.compile(
+    r"true | false | -? (0|[1-9]\d{0,14}) (\.\d{0,14}[1-9])?",
+    re.IGNORECASE | re.ASCII | re.VERBOSE,
+)
 # Mistakes that are hard to see and that the parser does not name, each with its fix.
 _FIX_BY_PATTERN = {
     r"^ *\t": "There is a tab here. Indent with spaces.",
@@ -91,7 +95,11 @@ def read_bytes(path: Path, name: str) -> bytes:
 
 def parse(source: bytes | str, name: str) -> Document:
     if len(source) > MAX_BYTES:
-        raise UserError(f"is larger than {MAX_BYTES // 10**6} MB.", where=name, fix="Move long texts into files.")
+        raise UserError(
+            f"is larger than {MAX_BYTES // 10**6} MB.",
+            where=name,
+            fix="Move long texts into files.",
+        )
     if isinstance(source, str):
         source = source.encode(errors="surrogatepass")
     try:

@@ -21,6 +21,9 @@ from plugsmith.spec.spellings.operands import read_operands
 from plugsmith.spec.spellings.regexes import example_text
 from plugsmith.spec.spellings.statements import read_statement
 
+Operand = Annotated[Pattern, checked_by(read_operands)]
+Statement = Annotated[Pattern, checked_by(read_statement)]
+
 
 def _read_exception(entry: str) -> list[list[str]]:
     commands = split_commands(entry)
@@ -51,9 +54,9 @@ class CommandGuard(Guard):
         Question("Flags", "To guard it only with certain flags, list them: --all, -A", optional=True),
     ] = []
     """With `command`: it matches only with one of these flags, such as --all or --context=prod*."""
-    operands: Annotated[Many[Annotated[Pattern, checked_by(read_operands)]], Flag("GLOB", also="operand")] = []
+    operands: Annotated[Many[Operand], Flag("GLOB", also="operand")] = []
     """With `command`: it matches only with one of these operands, in any place, such as /dev/sd*."""
-    statement: Annotated[Many[Annotated[Pattern, checked_by(read_statement)]], Flag("REGEX", commas=False)] = []
+    statement: Annotated[Many[Statement], Flag("REGEX", commas=False)] = []
     """With `command`: it matches only when it is given such a statement, as in `^drop table`."""
     shown: bool = False
     """With `command`: it matches only when its output would reach the model."""

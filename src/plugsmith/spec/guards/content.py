@@ -36,7 +36,11 @@ class ContentGuard(Guard):
     def _check_can_match(self) -> Self:
         refuse_excepting_all(["*"], read_globs(self.exceptions))
         if self.example and not re.search(read_regex(self.content), self.example, re.MULTILINE):
-            raise Problem("the example does not match the content pattern.", "Correct one of them.", "example")
+            raise Problem(
+                "the example does not match the content pattern.",
+                "Correct one of them.",
+                "example",
+            )
         return self
 
     def tools_watched(self, scope: PluginScope) -> str:

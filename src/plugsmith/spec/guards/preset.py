@@ -58,7 +58,11 @@ class PresetGuard(Guard):
         return self
 
     @model_serializer(mode="wrap")
-    def _subject_first(self, serialize: SerializerFunctionWrapHandler, info: SerializationInfo) -> dict[str, Any]:  # type: ignore[override]
+    def _subject_first(  # type: ignore[override]
+        self,
+        serialize: SerializerFunctionWrapHandler,
+        info: SerializationInfo,
+    ) -> dict[str, Any]:
         """Leave `action` out with the other defaults only if it is the preset's own default."""
         by_key = serialize(self) | {"action": self.action}
         if info.exclude_defaults and self.action == self.definition.action:
@@ -68,7 +72,11 @@ class PresetGuard(Guard):
     @model_validator(mode="after")
     def _check_keys(self) -> Self:
         if self.branches and not self.definition.about.branches:
-            raise Problem(f"the preset {self.preset} has no branches.", "Remove the key.", "branches")
+            raise Problem(
+                f"the preset {self.preset} has no branches.",
+                "Remove the key.",
+                "branches",
+            )
         with problems_at("except"):
             self._read_exceptions()
         return self

@@ -26,7 +26,11 @@ class PythonGuard(OwnCodeGuard):
     @model_validator(mode="after")
     def _check_suffix(self) -> Self:
         if not self.python.endswith(".py"):
-            raise Problem(f"{self.python} is not a Python file.", f"Write guards/{self.name}.py.", "python")
+            raise Problem(
+                f"{self.python} is not a Python file.",
+                f"Write guards/{self.name}.py.",
+                "python",
+            )
         return self
 
     def own_file(self) -> str:

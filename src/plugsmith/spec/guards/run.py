@@ -30,9 +30,17 @@ class RunGuard(OwnCodeGuard):
     @model_validator(mode="after")
     def _check_program(self) -> Self:
         if not self.run:
-            raise Problem("no program is named.", f"Write one, such as node guards/{self.name}.js.", "run")
+            raise Problem(
+                "no program is named.",
+                f"Write one, such as node guards/{self.name}.js.",
+                "run",
+            )
         if "{file}" in self.run:
-            raise Problem("a guard gets no {file}.", "Read tool_input.file_path from the JSON on its input.", "run")
+            raise Problem(
+                "a guard gets no {file}.",
+                "Read tool_input.file_path from the JSON on its input.",
+                "run",
+            )
         return self
 
     def rule_keys(self, scope: PluginScope) -> dict[str, Any]:

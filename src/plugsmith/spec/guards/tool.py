@@ -45,7 +45,11 @@ class ToolGuard(Guard):
         if is_all_excepted(pattern, list(map(read_tool_pattern, self.exceptions))):
             raise everything_excepted()
         if self.example and not re.fullmatch(pattern, self.example):
-            raise Problem("the example does not match the tool pattern.", "Correct one of them.", "example")
+            raise Problem(
+                "the example does not match the tool pattern.",
+                "Correct one of them.",
+                "example",
+            )
         return self
 
     def tools_watched(self, scope: PluginScope) -> str:

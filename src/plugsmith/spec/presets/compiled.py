@@ -33,7 +33,8 @@ def written_rule(rule: PresetRule, guard: dict[str, Any]) -> "WrittenRule":
         keys["exceptions"] = guard["except"]
     if "statement" in guard:
         keys["statement"] = [read_statement(entry) for entry in guard["statement"]]
-    return cast("WrittenRule", {"id": rule.id, "reason": rule.reason, "instead": rule.instead, **keys})
+    texts = {"id": rule.id, "reason": rule.reason, "instead": rule.instead}
+    return cast("WrittenRule", texts | keys)
 
 
 def _index(rules: "list[WrittenRule]") -> dict[str, str]:

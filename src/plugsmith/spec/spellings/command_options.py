@@ -22,7 +22,10 @@ def refuse_odd_options(words: list[str]) -> None:
 
 def _refuse_odd_option(word: str) -> None:
     if not _OPTION.fullmatch(word.partition("=")[0]):
-        raise Problem(f"{word:.80} is not one option.", "Write each with its dashes, such as `flags: [--force, -f]`.")
+        raise Problem(
+            f"{word:.80} is not one option.",
+            "Write each with its dashes, such as `flags: [--force, -f]`.",
+        )
 
 
 def listed_values(value: str) -> list[str]:

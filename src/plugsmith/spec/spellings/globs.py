@@ -109,7 +109,8 @@ def _read_pattern(text: str) -> list[str]:
     if re.search(r"[^/.]/\.\./", text):
         what = f"{text:.80} goes into a folder and out again."
         raise Problem(what, "Write the path without the `..`.")
-    return alternatives(_CHOICE_IN_BRACKETS.sub(lambda found: groups_as_braces(f"({found[1]})"), text))
+    text = _CHOICE_IN_BRACKETS.sub(lambda found: groups_as_braces(f"({found[1]})"), text)
+    return alternatives(text)
 
 
 def _refuse_other_notations(text: str) -> None:

@@ -115,4 +115,8 @@ def refuse_list_of_words(entries: list[str]) -> None:
         is_subcommand_here = entry in ("rm", "kill") and entries[0] in ("git", "docker", "podman")
         if entry in _SUBCOMMANDS or is_subcommand_here:
             fix = f"For one command, write `command: {' '.join(entries):.80}`."
-            raise Problem("a list is several commands, and this looks like the words of one.", fix, "command")
+            raise Problem(
+                "a list is several commands, and this looks like the words of one.",
+                fix,
+                "command",
+            )

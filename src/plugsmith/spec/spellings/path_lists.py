@@ -7,7 +7,8 @@ from plugsmith.spec.spellings.text import as_typed, split_at
 # Names that are a whole path although they have no suffix.
 _WELL_KNOWN = re.compile(
     r"[A-Z][a-z]+file|LICENSE|README|CHANGELOG|CODEOWNERS|NOTICE|VERSION"
-    r"|src|lib|vendor|dist|build|target|gen|generated|node_modules|migrations|db|infra|config|secrets|docs|tests"
+    r"|src|lib|vendor|dist|build|target|gen|generated|node_modules"
+    r"|migrations|db|infra|config|secrets|docs|tests"
 )
 _COMMA_AFTER_A_STAR = re.compile(r"(?<![^/\s,])(?P<left>\S*\*),(?=(?P<right>[^\s,]+))")
 

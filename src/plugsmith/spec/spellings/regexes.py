@@ -28,9 +28,18 @@ _HABITS = {
 }
 # More of those, which are sought only outside escapes and classes.
 _DEAD_SYNTAX = {
-    r"\$(?=[\w{])": ("$ is the end of a line, so no text can follow it", "For the character, write \\$."),
-    r"(?<=\w)\^": ("^ is the start of a line, so no text can precede it", "For the character, write \\^."),
-    r"[*+?}]\+|\(\?>": ("it needs Python 3.11, and hooks may run on 3.9", "Do without ++, *+ and (?>...)."),
+    r"\$(?=[\w{])": (
+        "$ is the end of a line, so no text can follow it",
+        "For the character, write \\$.",
+    ),
+    r"(?<=\w)\^": (
+        "^ is the start of a line, so no text can precede it",
+        "For the character, write \\^.",
+    ),
+    r"[*+?}]\+|\(\?>": (
+        "it needs Python 3.11, and hooks may run on 3.9",
+        "Do without ++, *+ and (?>...).",
+    ),
 }
 # Syntax that may as well be meant as plain text. The last line only passes over escapes and classes.
 _TWO_READINGS = re.compile(
@@ -91,7 +100,10 @@ def checked_regex(text: str) -> str:
         pattern = pattern[:-1]
         if "\n" in pattern and not re.match(r"\(\?\w*x", pattern):
             fix = "Join alternatives with |, or write \\n where the text has a line break."
-            raise Problem("the pattern has several lines, which could be alternatives or one text.", fix)
+            raise Problem(
+                "the pattern has several lines, which could be alternatives or one text.",
+                fix,
+            )
     _refuse_habits(pattern)
     _compile(pattern)
     return pattern

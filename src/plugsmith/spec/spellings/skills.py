@@ -12,7 +12,10 @@ from plugsmith.spec.spellings.text import alternatives, as_typed, split_at
 def read_skill(text: str) -> str:
     name = as_typed(text).removeprefix("/").replace(".*", "*")
     if not re.fullmatch(r"[\w*.-]+(:[\w*.-]+)*", name):
-        raise Problem(f"{text:.80} is not a skill's name.", "Write deploy, other-plugin:deploy or a pattern with *.")
+        raise Problem(
+            f"{text:.80} is not a skill's name.",
+            "Write deploy, other-plugin:deploy or a pattern with *.",
+        )
     return name
 
 

@@ -15,7 +15,10 @@ def read_statement(entry: str) -> str:
     """A regular expression in which a space stands for any white space, line breaks included."""
     pattern = read_regex(entry)
     if _REQUIRED_SEMICOLON.search(pattern):
-        raise Problem(f"{entry:.80} holds a semicolon, and no statement does.", "Leave it out, or write a list.")
+        raise Problem(
+            f"{entry:.80} holds a semicolon, and no statement does.",
+            "Leave it out, or write a list.",
+        )
     return _SPACES.sub(_with_any_space, pattern)
 
 

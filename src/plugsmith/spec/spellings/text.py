@@ -44,16 +44,25 @@ def split_at(separators: str, text: str) -> list[str]:
 def alternatives(text: str) -> list[str]:
     """Expand braces as a shell does: `x{a, b}` gives `xa` and `xb`."""
     if text.count("{") != text.count("}"):
-        raise Problem(f"a brace in {text:.80} is not closed.", "Write {one,other}, and put the value in quotes.")
+        raise Problem(
+            f"a brace in {text:.80} is not closed.",
+            "Write {one,other}, and put the value in quotes.",
+        )
     text = re.sub(r"\{[^{}]*\}", lambda group: re.sub(r" *, *", ",", group[0]), text)
     try:
         found = expand_braces(text)
     except TooLarge:
         found = []
     if not 0 < len(found) <= MAX_ALTERNATIVES:
-        raise Problem(f"{text:.80} stands for over {MAX_ALTERNATIVES:,} patterns.", "Use * in place of some braces.")
+        raise Problem(
+            f"{text:.80} stands for over {MAX_ALTERNATIVES:,} patterns.",
+            "Use * in place of some braces.",
+        )
     if not any(choice.strip() for choice in found):
-        raise Problem(f"{text:.80} stands for nothing.", "Write the choices between the braces, as in {one,other}.")
+        raise Problem(
+            f"{text:.80} stands for nothing.",
+            "Write the choices between the braces, as in {one,other}.",
+        )
     return [choice for choice in found if choice.strip()]
 
 

@@ -106,9 +106,15 @@ def _refuse_unmatchable(part: str) -> None:
     name = re.sub(r"^(?:\(\?\w+\))?\^?|\$$", "", part)  # without flags and anchors
     if re.fullmatch(r"mcp__(?:(?!__)[\w-])+(?:__)?", name):
         server = name.removesuffix("__")
-        raise Problem(f"{part} matches no whole tool name.", f"Write {server}__.* for all of that server's tools.")
+        raise Problem(
+            f"{part} matches no whole tool name.",
+            f"Write {server}__.* for all of that server's tools.",
+        )
     if re.fullmatch(r"mcp__[\w-]+_", name):
-        raise Problem(f"{part} matches no whole tool name.", f"Write {name}.* for all that start so.")
+        raise Problem(
+            f"{part} matches no whole tool name.",
+            f"Write {name}.* for all that start so.",
+        )
     if _NOT_IN_A_TOOL_NAME.search(name) or not _may_name_mcp_tool(part):
         fix = "Write an MCP tool as mcp__SERVER__TOOL, with .* for any text."
         if name.isalpha():
@@ -136,7 +142,10 @@ def _is_mcp_tool(name: str) -> bool:
     return name.count("__") == 2 and bool(re.fullmatch(r"mcp__[\w-]+__[\w-]+", name, re.ASCII))
 
 
-ToolNames = Annotated[list[Annotated[str, AfterValidator(_read_tool_name)]], BeforeValidator(_split_tools)]
+ToolNames = Annotated[
+    list[Annotated[str, AfterValidator(_read_tool_name)]],
+    BeforeValidator(_split_tools),
+]
 ToolNamesOrPatterns = Annotated[
     list[Annotated[str, AfterValidator(_read_tool_name_or_pattern)]], BeforeValidator(_split_tools)
 ]
