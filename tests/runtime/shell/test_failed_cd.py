@@ -143,12 +143,23 @@ def test_the_default_guards_protect_the_project(session, tmp_path):
     assert session.bash('cd "$BUILD"; rm -rf *') == "block"
     assert session.bash("cd build && rm -rf *") == "allow"
     assert session.bash("cd web; rm -rf *") == "allow"
+    assert session.bash('rm -rf "$(cd /tmp/nope; pwd)"/*') == "ask"
+    assert session.bash('rm -rf "$(cd web; pwd)"/*') == "allow"
     git = ["git", "-C", session.project, "-c", "user.name=a", "-c", "user.email=a@example.com"]
     for words in ["init"], ["add", "."], ["commit", "-m", "a"]:
         subprocess.run(git + words, check=True, capture_output=True)
     (tmp_path / "app/file").write_text("an edit")
     [verdict] = session.explain("cd /tmp/nope; git reset --hard")
     assert (verdict.action, verdict.rule) == ("block", "reset-hard")
+
+
+def test_the_reason_says_that_the_cd_may_fail(session):
+    assert "Join them to the `cd` with `&&`" in session.explain("cd build; rm -rf *")[0].reason
+    assert "`cd`" not in session.explain("cd web; rm -rf ../*")[0].reason
+
+
+def test_a_cd_on_another_machine_is_taken_to_succeed(session):
+    assert folders_of_probe(session, "ssh host 'cd /srv/app; probe'") == {"/srv/app"}
 
 
 def test_the_host_ignores_set_e_except_in_a_new_shell(host):

@@ -168,3 +168,9 @@ def test_output_that_reaches_the_model(text):
 )
 def test_output_that_does_not(text):
     assert not shown(text)
+
+
+@pytest.mark.parametrize("search", ["grep -r", "grep -d recurse", "grep --dereference-recursive", "ggrep -r", "rg"])
+def test_a_recursive_search_reads_a_whole_folder(search):
+    event = SESSION.event(tool_name="Bash", tool_input={"command": f"{search} word src"})
+    assert [(access.word, access.mode, access.tree) for access in event.accesses] == [("src", "read", True)]

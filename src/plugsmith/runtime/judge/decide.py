@@ -17,6 +17,11 @@ if TYPE_CHECKING:
 
     Check = Callable[[Event, GuardRule], Iterable[Objection]]
 
+_CD_ADVICE = (
+    "A `cd` in this call may fail or be skipped, so the commands after it were also judged in the folder before it. "
+    "Join them to the `cd` with `&&` if they must not run there."
+)
+
 
 def objections(event: Event, guard: GuardRule) -> Iterable[Objection]:
     """Ask one guard about the call, without regard to its conditions."""
@@ -77,7 +82,7 @@ def _judge_by_guard(event: Event, guard: GuardRule, check: Check) -> list[Verdic
         found = [Objection(reason, rule="failure")]
     if guard["action"] == "log":
         event.context = earlier_context  # a guard that only logs tells the model nothing
-    return [_verdict(guard, objection) for objection in found]
+    return [_verdict(guard, objection, event) for objection in found]
 
 
 def _may_fail_open(guard: GuardRule) -> bool:
@@ -109,12 +114,14 @@ def _one_per_rule(found: Iterable[Objection]) -> list[Objection]:
     return list(by_rule.values())
 
 
-def _verdict(guard: GuardRule, objection: Objection) -> Verdict:
+def _verdict(guard: GuardRule, objection: Objection, event: Event) -> Verdict:
     action = _weakest(guard["action"], objection.at_most)
     sentences = [objection.reason]
     if not objection.sure:
         action = _weakest(action, "ask")
         sentences.append(UNSURE_ADVICE)
+    if guard["reads_shell"] and event.script and event.script.has_uncertain_cd:
+        sentences.append(_CD_ADVICE)
     sentences.append(guard["message"] or objection.instead)
     reason = " ".join(filter(None, sentences))
     return Verdict(guard["name"], objection.rule or guard["name"], action, reason)

@@ -78,15 +78,13 @@ class ControlFlow(CallState, Expander):
 
     def run(self, node: Node, scopes: list[Scope], stdin: str | None) -> list[Scope]:
         self.budget.step(len(scopes))
-        if any(scope.status != UNDECIDED for scope in scopes):
-            scopes = distinct([scope.with_status(UNDECIDED) for scope in scopes])
+        scopes = _forget_status(scopes)
         if isinstance(node, Chain):
             return self._run_chain(node, scopes, stdin)
         if isinstance(node, Conditional):
             return self._run_conditional(node, scopes, stdin)
         if isinstance(node, Negation):
-            scopes = self._run_tested(node.steps[0], scopes, stdin)
-            return [scope.with_status(_OPPOSITE[scope.status]) for scope in scopes]
+            return self._run_negation(node, scopes, stdin)
         if isinstance(node, Sequence):
             for step in node.steps:
                 scopes = self.run(step, scopes, stdin)
@@ -120,7 +118,7 @@ class ControlFlow(CallState, Expander):
         """Run a node in a subshell, and return what it prints."""
         outer = self.printed
         self.printed = []
-        self._run_tested(node, [scope], stdin)  # bash does not pass `set -e` on to a substitution
+        self._run_without_errexit(node, [scope], stdin)  # bash does not pass `set -e` on to a substitution
         self.budget.spend(0, sum(map(len, self.printed)))
         text = "".join(self.printed)
         self.printed = outer
@@ -134,12 +132,16 @@ class ControlFlow(CallState, Expander):
         self._left_early = outer
         return distinct(scopes)
 
-    def _run_tested(self, node: Node, scopes: list[Scope], stdin: str | None) -> list[Scope]:
+    def _run_without_errexit(self, node: Node, scopes: list[Scope], stdin: str | None) -> list[Scope]:
         outer = self.is_status_tested
         self.is_status_tested = True
         scopes = self.run(node, scopes, stdin)
         self.is_status_tested = outer
         return scopes
+
+    def _run_negation(self, node: Negation, scopes: list[Scope], stdin: str | None) -> list[Scope]:
+        scopes = self._run_without_errexit(node.steps[0], scopes, stdin)
+        return [scope.with_status(_OPPOSITE[scope.status]) for scope in scopes]
 
     def _run_test(self, test: Test, scope: Scope) -> list[Scope]:
         words = [self.single(word, scope) for word in test.words]  # this runs the substitutions in them
@@ -165,7 +167,7 @@ class ControlFlow(CallState, Expander):
         """Start each branch from the scopes in which its condition may hold and the earlier ones may not."""
         starts = []
         for condition in node.conditions:
-            tested = self._run_tested(condition, scopes, stdin)
+            tested = self._run_without_errexit(condition, scopes, stdin)
             starts.append(_without(FAILED, tested) or tested)
             scopes = _without(SUCCEEDED, tested) or tested
         starts.append(scopes)
@@ -211,7 +213,7 @@ class ControlFlow(CallState, Expander):
     def _run_inner_step(self, step: Node, scopes: list[Scope], stdin: str | None) -> list[Scope]:
         """Run a step that is not the last of its chain, and tell the later ones that it has succeeded."""
         start = len(self.commands)
-        scopes = self._run_tested(step, scopes, stdin)
+        scopes = self._run_without_errexit(step, scopes, stdin)
         own = [command for command in self.commands[start:] if command.via == self.via]
         if isinstance(step, Simple) and step.words and len(own) == 1:
             self.succeeded = (*self.succeeded[-20:], *own)
@@ -225,6 +227,12 @@ class ControlFlow(CallState, Expander):
             self._left_early += [scope.with_status(FAILED) for scope in scopes]
             return True
         return program == "exit"
+
+
+def _forget_status(scopes: list[Scope]) -> list[Scope]:
+    if all(scope.status == UNDECIDED for scope in scopes):
+        return scopes
+    return distinct([scope.with_status(UNDECIDED) for scope in scopes])
 
 
 def _without(status: str, scopes: list[Scope]) -> list[Scope]:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from .command import Command, Launch
 from .flags import Arguments
 from .limits import Budget
-from .programs import XARGS
 from .values import glob_if_starred, keep_glob, unknown
 
+_XARGS_VALUED = "-a -d -E -I -J -L -n -P -s --arg-file --delimiter --max-args --max-procs --max-chars"
 _FD_EXEC = ("-x", "-X", "--exec", "--exec-batch")
 _FD_VALUED = "-t -e -E -d --type --extension --exclude --max-depth"
 
@@ -23,7 +23,7 @@ def launches(command: Command, budget: Budget) -> list[Launch]:
 
 
 def _xargs(command: Command, budget: Budget) -> list[Launch]:
-    arguments = Arguments(command.args, XARGS, attached="iel", in_order=True)
+    arguments = Arguments(command.args, _XARGS_VALUED, attached="iel", in_order=True)
     words = arguments.operands or ["echo"]
     items = _input_items(command, arguments)
     placeholders = arguments.values("-I -J -i --replace")
@@ -33,7 +33,7 @@ def _xargs(command: Command, budget: Budget) -> list[Launch]:
 
 
 def _parallel(command: Command, budget: Budget) -> list[Launch]:
-    arguments = Arguments(command.args, f"{XARGS} -j --jobs", attached="iel", in_order=True)
+    arguments = Arguments(command.args, f"{_XARGS_VALUED} -j --jobs", attached="iel", in_order=True)
     words = arguments.operands or ["echo"]
     if ":::" in words:
         separator = words.index(":::")

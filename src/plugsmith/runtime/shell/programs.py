@@ -1,4 +1,4 @@
-"""The programs that run other programs, and how each takes its options."""
+"""Tables of the programs that run other programs, and of how each takes its options."""
 
 SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh", "ash", "mksh", "fish", "csh", "tcsh", "⟦SHELL⟧", "⟦BASH⟧"))
 _INTERPRETERS = ("python", "pythonw", "node", "nodejs", "ruby", "perl", "php", "deno", "bun")
@@ -6,7 +6,8 @@ STDIN_FILES = ("-", "/dev/stdin", "/dev/fd/0")
 GREPS = ("grep", "egrep", "fgrep", "zgrep", "ggrep", "ugrep")
 RIPGREPS = ("rg", "ag", "ack")
 
-# The options that take a value, and how many operands come before the command.
+# These run the command that follows their own arguments. Each is listed with its options that take a value, and
+# with how many operands come before the command: one in `timeout 60 make`.
 PREFIXES = {
     "sudo": ("-u -g -C -D -p -R -r -t -T -U --user --group --chdir --prompt --role --type --host", 0),
     "doas": ("-u -C", 0),
@@ -101,13 +102,13 @@ REMOTE_RUNNERS = (
 AFTER_DASHES = frozenset(
     ("mise", "op", "doppler", "dotenv", "dotenv-cli", "dotenvx", "infisical", "chamber", "saml2aws", "runuser")
 )
-# Each operand of these is a text for a shell.
+# Each operand of these is a text for a shell. They are listed with their options that take a value.
 TAKE_CODE = {
     "concurrently": "-n -c -p --names --prefix --prefix-colors",
     "hyperfine": "-w -r -n --warmup --runs --command-name --export-json --export-markdown",
 }
+# The options with which a prefix runs its command in another folder.
 CHANGES_FOLDER = {"env": "-C --chdir", "sudo": "-D --chdir", "uv run": "--directory"}
-XARGS = "-a -d -E -I -J -L -n -P -s --arg-file --delimiter --max-args --max-procs --max-chars"
 
 
 def is_interpreter(program: str) -> bool:

@@ -15,7 +15,7 @@ from .limits import MAX_CHARACTERS, MAX_COMMANDS, Budget, TooLarge
 from .scope import ERREXIT, FAILED, Scope, distinct, merge
 from .state import STDERR
 from .syntax import Node, Redirect, Simple, Substitution
-from .values import unknown, unknown_output
+from .values import is_known, unknown, unknown_output
 
 
 class Script(ControlFlow):
@@ -54,13 +54,19 @@ class Script(ControlFlow):
 
     def substitute(self, part: Substitution, scope: Scope) -> str:
         stdin = unknown("input") if part.text == ">" else None
+        had_uncertain_cd = self.has_uncertain_cd
+        self.has_uncertain_cd = False
         with self.budget:
             text = self.capture_output(part.body, scope, stdin)
-        if part.text == "$":
-            return text.rstrip("\n")
-        path = f"/dev/fd/{63 + len(self.files)}"
-        self.files[path] = text
-        return path
+        prints_twice = self.has_uncertain_cd  # `$(cd a; pwd)` has printed both folders, and only one is true
+        self.has_uncertain_cd = had_uncertain_cd or prints_twice
+        if part.text != "$":
+            path = f"/dev/fd/{63 + len(self.files)}"
+            self.files[path] = text
+            return path
+        if prints_twice and text and is_known(text):
+            return unknown_output(["cd"])
+        return text.rstrip("\n")
 
     def run_simple(self, node: Simple, scope: Scope, stdin: str | None) -> list[Scope]:
         """Run a simple command. With `${NAME:-default}` and an unknown NAME, run it once for each value."""
