@@ -139,7 +139,7 @@ def test_neither_copier_nor_pydantic_is_imported(plugin):
 
 def test_explain_and_the_list_come_from_the_rules(tmp_path):
     rule, text = RULES["manifest-bom"], run("check", "--explain", "manifest-bom", cwd=tmp_path).text
-    assert all(part in text for part in (rule.title, rule.effect, rule.fix, "warning; bites on 2.1.150"))
+    assert all(part in text for part in (rule.title, rule.effect, rule.fix, "Warning; affects 2.1.150"))
     assert set(RULES) <= set(run("check", "--rules", cwd=tmp_path).out.split())
 
 

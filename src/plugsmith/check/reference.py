@@ -10,27 +10,36 @@ from plugsmith.host.versions import HOSTS
 
 _INTRODUCTION = f"""# Rules
 
-Generated from the rules by `python -m plugsmith.check.reference`. `plugin-check --explain RULE` shows one of them;
-[checks.md](checks.md) says how to run them and switch them off.
+These are the mistakes that `plugin-check` finds. `plugin-check --explain RULE` shows one in the terminal, and
+[checks.md](checks.md) says how to switch one off. `python -m plugsmith.check.reference` generates this page.
 
-An **error** is certain. A **warning** rests on a reading of script text, or bites only on some hosts or machines.
-A **note** is worth knowing. "All hosts" are {", ".join(HOSTS)}.
+An **error** is certain. A **warning** could be a misreading of a script, or matters only on some versions or machines.
+A **note** is worth knowing. A rule that names no version applies to Claude Code {", ".join(HOSTS)}.
+
+A **guard** is a hook that is meant to block a tool call or a prompt. `onFailure` is short for `"onFailure": "block"`,
+which makes Claude Code block the call when the hook itself fails.
 """
 
 
 def traits(rule: Rule[Any]) -> str:
-    hosts = "all hosts" if rule.hosts == HOSTS else " and ".join(rule.hosts)
-    return f"{rule.severity}; bites on {hosts}" + ("; `--fix` repairs the certain cases" if rule.repairs else "")
+    """For example "Warning; affects 2.1.150; `--fix` repairs clear cases"."""
+    phrases = [rule.severity.capitalize()]
+    if rule.hosts != HOSTS:
+        phrases.append(f"affects {' and '.join(rule.hosts)}")
+    if rule.repairs:
+        phrases.append("`--fix` repairs clear cases")
+    return "; ".join(phrases)
 
 
 def page() -> str:
-    lines = [_INTRODUCTION]
+    paragraphs = [_INTRODUCTION.rstrip()]
     for topic, rules in TOPICS.items():
-        lines.append(f"## {topic}\n")
+        paragraphs.append(f"## {topic}")
         for rule in rules:
-            lines.append(f"### {rule.id}\n\n{_markdown(rule.title)} {_markdown(rule.effect)}\n")
-            lines.append(f"- Fix: {_markdown(rule.fix)}\n- {traits(rule).capitalize()}.\n")
-    return "\n".join(lines)
+            paragraphs.append(f"### {rule.id}")
+            paragraphs.append(f"*{traits(rule)}.* {_markdown(rule.title)} {_markdown(rule.effect)}")
+            paragraphs.append(f"**Fix:** {_markdown(rule.fix)}")
+    return "\n\n".join(paragraphs) + "\n"
 
 
 def _markdown(text: str) -> str:

@@ -60,7 +60,7 @@ _RELATIVE_PATH_IN_SKILL_COMMAND = (
     "warning",
     title="A script or a skill needs a file that is not where it looks.",
     effect="It fails when it gets to that line.",
-    fix="Add the file, or correct the path. Start it at the script's folder or the plugin's root.",
+    fix="Add the file, or build its path from the script's folder or the plugin's root.",
 )
 def dependency_missing(subject: Subject) -> Iterator[Violation]:
     for script in hook_and_server_scripts(subject):
@@ -193,9 +193,9 @@ def state_in_plugin_root(subject: Subject) -> Iterator[Violation]:
     for script in subject.hook_scripts:
         if not script.shell:
             continue
-        for path, writes, place in script.shell.file_uses:
-            if writes and path.startswith("${CLAUDE_PLUGIN_ROOT}"):
-                yield Violation(script.span(*place), "The hook writes below the plugin's root.")
+        for use in script.shell.file_uses:
+            if use.is_write and use.path.startswith("${CLAUDE_PLUGIN_ROOT}"):
+                yield Violation(script.span(*use.range), "The hook writes below the plugin's root.")
 
 
 @rule(
@@ -215,21 +215,23 @@ def hooks_assumed_in_order(subject: Subject) -> Iterator[Violation]:
 
 
 @dataclass(frozen=True)
-class _FileUse:
+class _NamedFile:
+    """A read or a write of a file whose name is written out in the script."""
+
     folder: str  # the variable that starts the path, such as CLAUDE_PLUGIN_DATA; empty if unknown
     tail: str  # the literal end of the path
     writes: bool
     span: Span
 
-    def is_same_file(self, other: "_FileUse") -> bool:
+    def is_same_file(self, other: "_NamedFile") -> bool:
         may_be_same_folder = self.folder == other.folder or "" in (self.folder, other.folder)
         return self.tail == other.tail and may_be_same_folder
 
 
 def _reads_of_earlier_writes(handlers: list[Handler]) -> Iterator[Violation]:
-    earlier_writes: list[_FileUse] = []
+    earlier_writes: list[_NamedFile] = []
     for handler in handlers:
-        uses = [use for script in handler.programs for use in _file_uses(script)]
+        uses = [use for script in handler.programs for use in _named_files(script)]
         own_writes = [use for use in uses if use.writes]
         for use in uses:
             if any(map(use.is_same_file, earlier_writes)) and not any(map(use.is_same_file, own_writes)):
@@ -239,7 +241,7 @@ def _reads_of_earlier_writes(handlers: list[Handler]) -> Iterator[Violation]:
         earlier_writes += own_writes
 
 
-def _file_uses(script: ScriptCode) -> Iterator[_FileUse]:
+def _named_files(script: ScriptCode) -> Iterator[_NamedFile]:
     """The files with a literal name that the script reads or writes."""
     outline = script.shell or script.python or script.javascript
     if not outline:
@@ -249,7 +251,7 @@ def _file_uses(script: ScriptCode) -> Iterator[_FileUse]:
         tail = path.rpartition("}")[2].lstrip("/")
         has_literal_name = any(map(str.isalpha, tail)) and COMPUTED not in path.rpartition("/")[2]
         if has_literal_name and not path.startswith("/dev/"):
-            yield _FileUse(folder, tail, writes, script.span(*place))
+            yield _NamedFile(folder, tail, writes, script.span(*place))
 
 
 @rule(

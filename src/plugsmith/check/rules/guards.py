@@ -264,8 +264,8 @@ def _keeps_state(script: ScriptCode) -> bool:
         return script.has(_CHANGES_A_FILE)
     if shell.commands_named("touch", "rm", "mv"):
         return True
-    written = {path for path, writes, _ in shell.file_uses if writes}
-    read = {path for path, writes, _ in shell.file_uses if not writes}
+    written = {use.path for use in shell.file_uses if use.is_write}
+    read = {use.path for use in shell.file_uses if not use.is_write}
     return not written.isdisjoint(read) or any(map(_overwrites_or_locks, shell.commands))
 
 

@@ -112,8 +112,8 @@ def _reads_of_all_stdin(script: ScriptCode) -> Iterator[tuple[int, int]]:
             if command.takes_stdin and not is_default_value and not may_name_a_file:
                 yield command.start, command.end
     elif script.python and not script.has(r"stdin ?=|\.seek\("):
-        for place, _ in script.python.stdin_reads:
-            yield place
+        for read in script.python.stdin_reads:
+            yield read.range
 
 
 @rule(
@@ -158,8 +158,7 @@ def _parses_input(command: "Command") -> bool:
         return True
     if not command.program or not command.context.has_stdin:
         return False
-    _, code = command.program
-    return re.search(_READS_STDIN, code) is not None
+    return re.search(_READS_STDIN, command.program.code) is not None
 
 
 def _failure_ends_script(script: ScriptCode, shell: "ShellOutline", parser: "Command") -> bool:
@@ -280,11 +279,10 @@ def input_in_locale(subject: Subject) -> Iterator[Violation]:
 
 def _reads_of_stdin_as_text(script: ScriptCode) -> Iterator[tuple[int, int]]:
     if script.python and not script.embedded_in:
-        for place, is_text in script.python.stdin_reads:
-            if is_text:
-                yield place
+        for read in script.python.stdin_reads:
+            if read.is_text:
+                yield read.range
     for command in shell_commands(script):
-        if command.program and command.context.has_stdin:
-            _, code = command.program
-            if re.search(r"sys\.stdin(?!\.buffer)", code):
-                yield command.start, command.end
+        code = command.program.code if command.program else ""
+        if command.context.has_stdin and re.search(r"sys\.stdin(?!\.buffer)", code):
+            yield command.start, command.end

@@ -140,5 +140,5 @@ def _starts_statement(script: ScriptCode, offset: int) -> bool:
     """Whether code begins here, rather than a line of a long string."""
     python = script.python
     if python:
-        return any(python.range_of(statement)[0] == offset for statement in python.tree.body)
+        return any(python.start_of(statement) == offset for statement in python.tree.body)
     return script.javascript is not None and script.javascript.is_code(offset)

@@ -52,7 +52,7 @@ def _span_of_name(command_line: CommandLine, file: StartedFile) -> Span:
     "script-missing",
     "error",
     title="A hook or an MCP server starts a file that the plugin does not have.",
-    effect="It cannot start. A guard then passes every call, or blocks all with `onFailure` or Python.",
+    effect="It cannot start. A guard then passes every call, or blocks them all if it uses `onFailure` or Python.",
     fix="Correct the path, or add the file.",
 )
 def script_missing(subject: Subject) -> Iterator[Violation]:

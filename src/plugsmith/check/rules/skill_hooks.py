@@ -56,7 +56,7 @@ def _is_for_skill_tool(handler: Handler) -> bool:
     "warning",
     title="A hook watches only one of the two ways in which a skill starts.",
     effect="A typed /skill fires only UserPromptExpansion. One that Claude picks is only a Skill tool call.",
-    fix="Register the hook for both UserPromptExpansion, and PreToolUse with the matcher `Skill`.",
+    fix="Register the hook twice: for UserPromptExpansion, and for PreToolUse with the matcher `Skill`.",
 )
 def skill_watch_unpaired(subject: Subject) -> Iterator[Violation]:
     handlers = _hand_written_plugin_hooks(subject)
