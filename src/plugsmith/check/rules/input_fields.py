@@ -90,11 +90,11 @@ def _field_of_other_tool(guard: Handler, tool: str, fields: dict[str, str]) -> I
 
 def _field_of_no_tool(handler: Handler) -> Iterator[Violation]:
     tools = [tool for tool in handler.parsed_matcher.names if tool in INPUT_FIELDS]
-    span = handler.find(_READS_UNDER_TOOL_INPUT)
-    if not tools or not span:
-        return
     sent = {name for tool in tools for name in INPUT_FIELDS[tool]}
-    if not any(_find_field(handler, name) for name in sent):
+    if not tools or any(_find_field(handler, name) for name in sent):
+        return
+    span = handler.find(_READS_UNDER_TOOL_INPUT)
+    if span:
         fields = ", ".join(INPUT_FIELDS[tools[0]])
         yield Violation(span, f"The hook reads none of {tools[0]}'s fields: {fields}.")
 

@@ -17,6 +17,7 @@ TOPIC = "Secrets"
 
 _USE_IT_IN_A_HOOK = "Use the secret in one of the plugin's hooks, and give Claude only the result."
 _NAMED_LIKE_A_SECRET = r"(?i)(?:token|secret|password|passwd|api_?key|private_?key)$"
+_TOKEN_OF_ANY_LENGTH = r"\b(?:gh[pos]_|github_pat_|glpat-|sk-ant-|sk_live_|xox[bp]-)[\w-]{16,200}"
 _READS_CREDENTIAL_STORE = r"\b(?:cat|jq|grep|open|Get-Content)\b.{0,200}\.claude/\.credentials\.json"
 
 _LISTS_ENVIRONMENT = r"(?:/usr/bin/)?(?:printenv|env)|export -p|declare -[px]|set|cat /proc/[^/]{1,9}/environ"
@@ -203,13 +204,23 @@ def secret_in_file(subject: Subject) -> Iterator[Violation]:
     plugin = subject.plugin
     # The spans are empty, so that no report repeats the secret.
     for file in (plugin.manifest_file, *plugin.hook_files, *plugin.mcp_files):
-        for start, _ in token_spans(file.source.text):
+        for start in _token_starts(file.source.text):
             yield Violation(Span(file.source, start, start), "This looks like a real token.")
     for key in plugin.secrets:
         default = plugin.options[key]["default"]
         if default.text:
             span = Span(default.source, default.node.start, default.node.start)
             yield Violation(span, f"{quote(key)} has a default.")
+
+
+def _token_starts(text: str) -> set[int]:
+    starts = {start for start, _ in token_spans(text)}
+    # The runtime masks only tokens of full length. In a file that is shared, a shorter one counts too.
+    for found in re.finditer(_TOKEN_OF_ANY_LENGTH, text):
+        is_placeholder = len(set(found[0])) <= 12 or re.search("(?i)your|example", found[0])
+        if not is_placeholder:
+            starts.add(found.start())
+    return starts
 
 
 @rule(
