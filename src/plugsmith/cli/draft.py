@@ -114,7 +114,7 @@ def show_summary(draft: Draft) -> None:
         texts = [f"{item.name}: {item.text}".removesuffix(": ") for item in brought if item.kind == kind.word]
         texts += [f"{part.id}: {describe(part)}" for part in parts_of(kind, spec)]
         rows += [(kind.word, text) for text in texts]
-    rows += [("not moved", why) for why in dict.fromkeys(draft.conversion.left)] if draft.conversion else []
+    rows += [("not moved", why) for why in dict.fromkeys(draft.conversion.not_moved)] if draft.conversion else []
     say("\n" + paint("Summary", bold=True))
     for label, value in rows:
         say(wrap(value, " " * 17, first=f"  {label:<13}"))

@@ -1,60 +1,61 @@
-"""What a conversion has made so far."""
+"""The result of converting a project's set-up into a plugin. The other modules of this package fill it in."""
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
-from plugsmith.errors import UserError, shown
-from plugsmith.host.source import BOM, read_json
 from plugsmith.spec.base import Problem
 from plugsmith.spec.wiring import Wiring
 from plugsmith.sync.files import File
 
 
+class CannotMove(Exception):
+    """A hook or a server cannot go into the plugin. The message says why, as a sentence."""
+
+
 @dataclass
 class Conversion:
-    """`files` are by their paths in the plugin, which are their paths below `.claude/`."""
-
     project: Path
-    plugin: str
-    files: dict[str, File] = field(default_factory=dict)
+    plugin: str  # its name
+    files: dict[str, File] = field(default_factory=dict)  # by their path in the plugin, which is that below .claude/
     size: int = 0  # of the files, in bytes
     parts: dict[str, list[dict[str, Any]]] = field(default_factory=dict)  # by their key in plugin.yaml
-    left: list[str] = field(default_factory=list)  # what did not move, and why
-    to_check: list[str] = field(default_factory=list)  # what moved, and may need a hand
+    not_moved: list[str] = field(default_factory=list)  # each item with the reason
+    to_check: list[str] = field(default_factory=list)  # what moved, but may need a change by hand
 
-    def add(self, key: str, part: dict[str, Any], origin: str) -> bool:
-        """Take the part if the spec accepts it, and otherwise list it with the spec's reason."""
+    def add_part(self, key: str, part: dict[str, Any]) -> None:
+        """Add an entry under a key of plugin.yaml, or raise `CannotMove` if it would not be valid there."""
         try:
             Wiring.model_validate({key: [part]})
         except ValidationError as invalid:
             error = invalid.errors()[0]
             cause = error.get("ctx", {}).get("error")
-            reason = cause.what if isinstance(cause, Problem) else f"{error['loc'][-1]}: {error['msg']}."
-            self.left.append(f"{origin}: {reason}")
-            return False
+            if isinstance(cause, Problem):
+                raise CannotMove(cause.what) from None
+            raise CannotMove(f"{error['loc'][-1]}: {error['msg']}.") from None
         self.parts.setdefault(key, []).append(part)
-        return True
 
-    def free_name(self, wanted: str) -> str:
-        """A name for a guard or a hook that no other has."""
-        base = re.sub(r"[^a-z0-9]+", "-", re.sub(r"(?<=[a-z])(?=[A-Z])", "-", wanted).lower()).strip("-")[:50] or "hook"
-        taken = {part["name"] for key in ("guards", "hooks") for part in self.parts.get(key, [])}
-        return next(name for number in range(1, 10**6) if (name := f"{base}-{number}".removesuffix("-1")) not in taken)
+    def has_path(self, path: str) -> bool:
+        """Whether the plugin has this file, or a file in this folder."""
+        return path in self.files or any(each.startswith(f"{path}/") for each in self.files)
 
-    def read_settings(self, relative: str) -> dict[str, Any]:
-        """The object in a JSON file of the project, or nothing if the file is missing or empty."""
-        path = self.project / relative
-        file = read_json(path)
-        if not file.source.unreadable and not file.source.text.removeprefix(BOM).strip():
-            return {}
-        fix = "Mend the file, then run the command again."
-        if file.parse_error:
-            line, _ = file.source.position(file.parse_error.offset)
-            raise UserError(f"{file.parse_error.what}.", where=f"{shown(path)}:{line}", fix=fix)
-        if not isinstance(file.top.value, dict):
-            raise UserError(f"{file.source.unreadable or 'must hold a JSON object'}.", where=shown(path), fix=fix)
-        return dict(file.top.value)
+    def new_hook_name(self, text: str) -> str:
+        """Turn `PreToolUse` or `no_touch` into `pre-tool-use` or `no-touch`, with a number if that is taken."""
+        words = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", text).lower()
+        name = re.sub(r"[^a-z0-9]+", "-", words)[:50].strip("-")
+        others = self.parts.get("guards", []) + self.parts.get("hooks", [])
+        return unused_name(name or "hook", {part["name"] for part in others}, "-")
+
+
+def unused_name(name: str, taken: Container[str], separator: str) -> str:
+    """Return the name itself, or else the name with the lowest number from 2 that is free."""
+    candidate = name
+    number = 1
+    while candidate in taken:
+        number += 1
+        candidate = f"{name}{separator}{number}"
+    return candidate

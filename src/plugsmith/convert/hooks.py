@@ -1,141 +1,215 @@
-"""The hooks of a project's settings. One that refuses calls becomes a guard, and any other an `event` hook."""
+"""Converts the hooks of a project's settings. One that refuses calls becomes a guard, and any other an `event` hook."""
 
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any
 
 from plugsmith.compile.programs import PLUGIN_ROOT, PROJECT_DIR
 from plugsmith.compile.started_code import started_files
-from plugsmith.convert import programs
-from plugsmith.convert.conversion import Conversion
+from plugsmith.convert import hook_code, programs
+from plugsmith.convert.conversion import CannotMove, Conversion
 from plugsmith.host.answers import PROTOCOLS, SESSION_END_SECONDS
+from plugsmith.host.shapes import HOOK_KEYS
 from plugsmith.host.tools import RETIRED
-from plugsmith.runtime.disk.paths import start_of
 from plugsmith.spec.spellings.text import split_at
 from plugsmith.spec.written_secrets import holds_a_secret
 
-_REFUSES = re.compile(r"(?i)exit\w*\s*[(= ]\s*2\b|return 2\b|SystemExit\(2|\b(?:deny|block)\b|[\"']ask\\?[\"']")
-# A line that prints words of its own, which are neither JSON nor only a variable.
-_PRINTS_TEXT = re.compile(r"""\s*(?:echo (?:-e )?["']?|(?:print|console\.log)\(f?["'`])[^{$"'`-]""")
-_SENT_ELSEWHERE = re.compile(r"[>|] ?[&\w\"/$]|file=")
-_REWRITES = "updatedInput"
 _USUAL_TIMEOUT = 60
+_MAX_GUARD_TIMEOUT = 600
+_MAX_HOOK_TIMEOUT = 3600
+_KEYS_THAT_MOVE = ("type", "command", "args", "shell", "timeout", "if", "async", "asyncRewake", "rewakeMessage")
+_NAMES_IN_A_REGEX = re.compile(
+    r"""
+      \^? \( (?:\?:)? (?P<names> [\w|]+ ) \) \$?    # (Edit|Write) or ^(?:Edit|Write)$
+    | \^ (?P<name> \w+ ) \$                         # ^Bash$
+    """,
+    re.VERBOSE,
+)
+
+
+@dataclass(frozen=True)
+class _ProjectHook:
+    event: str
+    matcher: Any
+    entry: dict[str, Any]
+
+    @property
+    def label(self) -> str:
+        if self.matcher:
+            return f"the {self.event} hook for {self.matcher}"
+        return f"the {self.event} hook"
+
+    def get(self, key: str) -> Any:
+        """Return the value of a key, or None if it is not of the kind that Claude Code takes."""
+        value = self.entry.get(key)
+        return value if HOOK_KEYS["command"][key].fits(value) else None
+
+    def timeout(self, limit: int) -> int | None:
+        seconds = self.get("timeout")
+        if not seconds:
+            return None
+        return max(round(min(seconds, limit)), 1)
 
 
 def convert_hooks(conversion: Conversion, table: object) -> None:
-    for event, matcher, handler in _handlers(conversion, table):
-        origin = f"the {event} hook{f' for {matcher}' if matcher else ''}"
-        command = handler.get("command")
-        if handler.get("type", "command") != "command" or not isinstance(command, str) or not command.strip():
-            conversion.left.append(f"{origin}: only a hook that runs a command can move.")
-        elif holds_a_secret(f"{command} {' '.join(map(str, handler.get('args') or ()))}"):
-            conversion.left.append(f"{origin}: its command holds a secret. Add it with plugin-add hook --secret.")
-        elif handler.get("shell") == "powershell":
-            conversion.left.append(f"{origin}: save its PowerShell text as a script, and add it with plugin-add hook.")
-        else:
-            _convert(conversion, event, _without_retired_tools(matcher), handler, origin)
+    for hook in _hooks_in(conversion, table):
+        files_before = dict(conversion.files)
+        notes_before = list(conversion.to_check)
+        try:
+            _check_can_move(hook)
+            _convert_hook(conversion, hook)
+        except CannotMove as reason:
+            conversion.files = files_before
+            conversion.to_check = notes_before
+            conversion.not_moved.append(f"{hook.label}: {reason}")
 
 
-def _handlers(conversion: Conversion, table: object) -> Iterator[tuple[str, str, dict[str, Any]]]:
+def _hooks_in(conversion: Conversion, table: object) -> Iterator[_ProjectHook]:
     if not isinstance(table, dict):
-        conversion.left.append("hooks of .claude/settings.json: it is no table of events.")
+        conversion.not_moved.append("hooks of .claude/settings.json: it is no table of events.")
         return
     for event, groups in table.items():
-        for group in groups if isinstance(groups, list) else [None]:
-            entry = group if isinstance(group, dict) else {}
-            handlers = entry.get("hooks")
-            if isinstance(handlers, list) and all(isinstance(each, dict) for each in handlers):
-                yield from ((event, str(entry.get("matcher") or ""), handler) for handler in handlers)
-            else:
-                conversion.left.append(f"an entry under {event}: it has no list of hooks, so it never ran.")
+        if not isinstance(groups, list):
+            conversion.not_moved.append(f"{event} of .claude/settings.json: it is no list, so it never ran.")
+            continue
+        for group in groups:
+            if not _has_list_of_hooks(group):
+                conversion.not_moved.append(f"an entry under {event}: it has no list of hooks, so it never ran.")
+                continue
+            for entry in group["hooks"]:
+                yield _ProjectHook(event, group.get("matcher") or "", entry)
 
 
-def _without_retired_tools(matcher: str) -> str:
-    matcher = re.sub(r"^\^?\((?:\?:)?([\w|]+)\)\$?$|^\^(\w+)\$$", r"\1\2", matcher)
-    if not re.fullmatch(r"[\w|]+", matcher):
-        return "" if matcher in ("*", ".*") else matcher
-    return "|".join(name for name in matcher.split("|") if name not in RETIRED) or matcher
+def _has_list_of_hooks(group: object) -> bool:
+    if not isinstance(group, dict) or not isinstance(group.get("hooks"), list):
+        return False
+    return all(isinstance(entry, dict) for entry in group["hooks"])
 
 
-def _convert(conversion: Conversion, event: str, matcher: str, handler: dict[str, Any], origin: str) -> None:
-    command, arguments = handler["command"], handler.get("args")
-    words = [command, *map(str, arguments)] if isinstance(arguments, list) else programs.words_of(command)
-    name = conversion.free_name(_script_name(words or []) or event)
-    code = _code(conversion, command, words or [])
-    is_guard = event == "PreToolUse" and bool(_REFUSES.search(code))
-    if is_guard and (why := _why_no_guard(handler, code)):
-        conversion.to_check.append(f"The hook {name} is no guard, since {why}. If it breaks, calls go on.")
-        is_guard = False
-    before = set(conversion.files)
-    run = (
-        programs.moved(conversion, words, takes_script=is_guard)
-        if words
-        else programs.as_script(conversion, name, command)
-    )
-    missing = [word for word in run if word.startswith(PROJECT_DIR) and not _in_project(conversion, word)]
-    if missing and missing[0].removeprefix(PROJECT_DIR) in started_files([_bare(word) for word in run]):
-        conversion.left.append(f"{origin}: its script {_bare(missing[0])} is missing, so it never ran.")
-        return
-    part = _guard(matcher, handler, code) if is_guard else _hook(event, matcher, handler)
-    if not conversion.add("guards" if is_guard else "hooks", {"name": name, "run": run, **part}, origin):
-        conversion.files = {path: file for path, file in conversion.files.items() if path in before}
+def _check_can_move(hook: _ProjectHook) -> None:
+    kind = hook.entry.get("type", "command")
+    if kind != "command":
+        raise CannotMove(f'its type is "{kind}", and only a hook of the type "command" can move.')
+    command = hook.get("command")
+    if not command or not command.strip():
+        raise CannotMove("it has no command.")
+    if not isinstance(hook.matcher, str):
+        raise CannotMove('its matcher must be one string, such as "Edit|Write".')
+    if not isinstance(hook.entry.get("args") or [], list):
+        raise CannotMove("its args must be a list of strings.")
+    if holds_a_secret(" ".join(_command_and_args(hook))):
+        raise CannotMove("its command holds a secret. Add it with plugin-add hook --secret.")
+    if hook.get("shell") == "powershell":
+        raise CannotMove("save its PowerShell text as a script, and add it with plugin-add hook.")
 
 
-def _bare(word: str) -> str:
+def _command_and_args(hook: _ProjectHook) -> list[str]:
+    arguments = hook.entry.get("args") or []
+    return [hook.entry["command"], *map(str, arguments)]
+
+
+def _convert_hook(conversion: Conversion, hook: _ProjectHook) -> None:
+    command = hook.entry["command"]
+    has_args = isinstance(hook.entry.get("args"), list)  # then no shell reads the command
+    words = _command_and_args(hook) if has_args else programs.split_command(command)
+    bare_words = [_without_folder_variable(word) for word in words]
+    script = next(started_files(bare_words), "")
+    name = conversion.new_hook_name(PurePosixPath(script).stem or hook.event)
+    code = hook_code.read_code(conversion, command, bare_words)
+    is_guard = _becomes_a_guard(conversion, hook, name, code)
+
+    if words:
+        run = programs.run_for_words(conversion, words, copies_scripts=is_guard)
+    else:
+        run = programs.run_for_shell_command(conversion, name, command)
+    _check_scripts_exist(conversion, run)
+    if is_guard:
+        conversion.add_part("guards", {"name": name, "run": run, **_guard_keys(hook, code)})
+    else:
+        conversion.add_part("hooks", {"name": name, "run": run, **_event_hook_keys(hook)})
+    _note_lost_keys(conversion, hook, is_guard=is_guard)
+
+
+def _becomes_a_guard(conversion: Conversion, hook: _ProjectHook, name: str, code: str) -> bool:
+    can_refuse = hook.get("onFailure") == "block" or hook_code.may_refuse(code)
+    if hook.event != "PreToolUse" or not can_refuse:
+        return False
+    if hook_code.rewrites_the_call(code):
+        reason = "it rewrites the call"
+    elif hook.get("if"):
+        reason = "it has an `if`"
+    elif hook.get("async") or hook.get("asyncRewake"):
+        reason = "it runs in the background"
+    else:
+        return True
+    conversion.to_check.append(f"The hook {name} is no guard, since {reason}. If it breaks, calls go on.")
+    return False
+
+
+def _without_folder_variable(word: str) -> str:
     return word.removeprefix(PROJECT_DIR).removeprefix(PLUGIN_ROOT)
 
 
-def _in_project(conversion: Conversion, word: str) -> bool:
-    return os.path.exists(conversion.project / _bare(word)) or "node_modules/" in word
+def _check_scripts_exist(conversion: Conversion, run: list[str]) -> None:
+    for script in started_files([_without_folder_variable(word) for word in run]):
+        may_be_installed_later = "node_modules/" in script
+        if PROJECT_DIR + script not in run or may_be_installed_later:
+            continue
+        if not os.path.exists(conversion.project / script):
+            raise CannotMove(f"its script {script} is missing, so it never ran.")
 
 
-def _script_name(words: list[str]) -> str:
-    return next((PurePosixPath(word).stem for word in started_files([_bare(word) for word in words])), "")
+def _note_lost_keys(conversion: Conversion, hook: _ProjectHook, *, is_guard: bool) -> None:
+    for key, value in hook.entry.items():
+        shape = HOOK_KEYS["command"].get(key)
+        if key == "args" or (key == "onFailure" and (is_guard or value == "continue")):
+            continue  # the converted hook does the same
+        if not shape or key not in _KEYS_THAT_MOVE:
+            conversion.not_moved.append(f"{key} of {hook.label}: plugin.yaml has no such setting for a hook.")
+        elif not shape.fits(value):
+            conversion.not_moved.append(f"{key} of {hook.label}: it must be {shape.expected}.")
 
 
-def _code(conversion: Conversion, command: str, words: list[str]) -> str:
-    """The command, with the scripts that it names and those beside them that have the same stem."""
-    named = [*map(_bare, words), *re.findall(r"\.claude/[\w./-]+", command)]
-    paths = [conversion.project / word for word in named if "/" in word or "." in word[1:]]
-    inside = [path for path in paths if os.path.isfile(path) and path.resolve().is_relative_to(conversion.project)]
-    related = [each for path in inside for each in path.parent.iterdir() if each.stem == path.stem]
-    return "\n".join([command, *(start_of(each.as_posix(), 10**6) for each in related)])
+def _simplify_matcher(matcher: str) -> str:
+    """Write a matcher that only lists tools as `Edit|Write`, without the tools that no longer exist."""
+    if matcher in ("*", ".*"):
+        return ""
+    regex = _NAMES_IN_A_REGEX.fullmatch(matcher)
+    if regex:
+        matcher = regex["names"] or regex["name"]
+    if not re.fullmatch(r"[\w|]+", matcher):
+        return matcher
+    current = [name for name in matcher.split("|") if name not in RETIRED]
+    return "|".join(current) or matcher
 
 
-def _why_no_guard(handler: dict[str, Any], code: str) -> str:
-    if _REWRITES in code:
-        return "it rewrites the call"
-    if handler.get("if"):
-        return "it has an `if`"
-    return "it runs in the background" if handler.get("async") or handler.get("asyncRewake") else ""
-
-
-def _guard(matcher: str, handler: dict[str, Any], code: str) -> dict[str, Any]:
-    tools = [each for each in split_at("|", matcher or ".*") if each not in RETIRED]
-    keys: dict[str, Any] = {"tools": tools, "timeout": _seconds(handler, 600) or _USUAL_TIMEOUT}
-    if any(_PRINTS_TEXT.match(line) and not _SENT_ELSEWHERE.search(line) for line in code.splitlines()):
+def _guard_keys(hook: _ProjectHook, code: str) -> dict[str, Any]:
+    patterns = split_at("|", _simplify_matcher(hook.matcher) or ".*")
+    keys: dict[str, Any] = {
+        "tools": [each for each in patterns if each not in RETIRED],
+        "timeout": hook.timeout(_MAX_GUARD_TIMEOUT) or _USUAL_TIMEOUT,
+    }
+    if hook_code.logs_to_stdout(code):
         keys["logs"] = True
     return keys
 
 
-def _hook(event: str, matcher: str, handler: dict[str, Any]) -> dict[str, Any]:
+def _event_hook_keys(hook: _ProjectHook) -> dict[str, Any]:
     """A matcher or a timeout that the host ignores at this event is dropped."""
-    has_matcher = event not in PROTOCOLS or PROTOCOLS[event].subject
-    is_cut_short = event == "SessionEnd" and not handler.get("async")
-    keys = {
-        "event": event,
-        "matcher": matcher if has_matcher else "",
-        "if": handler.get("if"),
-        "timeout": _seconds(handler, int(SESSION_END_SECONDS) if is_cut_short else 3600),
-        "async": handler.get("async") and not handler.get("asyncRewake"),
-        "rewake": handler.get("asyncRewake"),
-        "rewake_message": handler.get("asyncRewake") and handler.get("rewakeMessage"),
-    }
+    keys: dict[str, Any] = {"event": hook.event}
+    if hook.event not in PROTOCOLS or PROTOCOLS[hook.event].subject:
+        keys["matcher"] = _simplify_matcher(hook.matcher)
+    keys["if"] = hook.get("if")
+    if hook.event == "SessionEnd" and not hook.get("async"):
+        keys["timeout"] = hook.timeout(int(SESSION_END_SECONDS))
+    else:
+        keys["timeout"] = hook.timeout(_MAX_HOOK_TIMEOUT)
+    if hook.get("asyncRewake"):
+        keys["rewake"] = True
+        keys["rewake_message"] = hook.get("rewakeMessage")
+    else:
+        keys["async"] = hook.get("async")
     return {key: value for key, value in keys.items() if value}
-
-
-def _seconds(handler: dict[str, Any], most: int) -> int:
-    timeout = handler.get("timeout")
-    return min(max(round(timeout), 1), most) if isinstance(timeout, int | float) and timeout > 0 else 0

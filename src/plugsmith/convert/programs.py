@@ -1,4 +1,4 @@
-"""A command of the project's settings as a `run`."""
+"""Turns the command of a project's hook or server into the `run` of plugin.yaml, which is a list of words."""
 
 import os
 import re
@@ -7,70 +7,97 @@ import shlex
 from plugsmith.compile.programs import PLUGIN_ROOT, PROJECT_DIR
 from plugsmith.compile.started_code import started_files
 from plugsmith.convert import files
-from plugsmith.convert.conversion import Conversion
+from plugsmith.convert.conversion import Conversion, unused_name
+from plugsmith.convert.paths import PATH_IN_CLAUDE, PROJECT_VARIABLE
 from plugsmith.sync.files import File
 
-_MARK = "\ue000"  # stands for the project's folder while a command is split
+_PROJECT_MARK = "\ue000"  # a private-use character, which stands for the project's folder while a command is split
 _NEEDS_A_SHELL = re.compile(r"[$`|&;<>(){}*?\[\n#~]|^\w+=")
+_SHELL_BUILTINS = ("exit", "cd", "source", ".", ":", "exec")
+_BEFORE_RELATIVE_PATH = re.compile(
+    r"""
+    (?<! [^\s;&|(] )        # the start of a word
+    (?: \./ )?
+    (?= \.claude/ )
+    """,
+    re.VERBOSE,
+)
 
 
-def words_of(command: str) -> list[str] | None:
-    """The words of a command that needs no shell, or None."""
-    text = re.sub(files.PROJECT_DIR, _MARK, command.strip())
+def split_command(command: str) -> list[str]:
+    """Return the words of a command, or none if it needs a shell."""
+    text = re.sub(PROJECT_VARIABLE, _PROJECT_MARK, command.strip())
     if _NEEDS_A_SHELL.search(text):
-        return None
+        return []
     try:
         words = shlex.split(text)
     except ValueError:
-        return None
-    is_builtin = not words or words[0] in ("exit", "cd", "source", ".", ":", "exec")
-    return None if is_builtin else [word.replace(_MARK, PROJECT_DIR.removesuffix("/")) for word in words]
+        return []
+    if not words or words[0] in _SHELL_BUILTINS:
+        return []
+    return [word.replace(_PROJECT_MARK, PROJECT_DIR.removesuffix("/")) for word in words]
 
 
-def as_script(conversion: Conversion, name: str, command: str) -> list[str]:
-    """Keep a command that needs a shell in a file of its own."""
-    for found in re.finditer(r"\.claude/([\w./-]*\w)", command):
-        _take_with_its_folder(conversion, found[1])
-    command = re.sub(r"""(?<![^\s;&|(])(?:\./)?(?=\.claude/)""", '"$CLAUDE_PROJECT_DIR"/', command)
-    path = next(each for n in range(10**6) if (each := f"hooks/{name}{'_' * n}.sh") not in conversion.files)
-    conversion.files[path] = File(f"#!/usr/bin/env bash\n{command.strip()}\n".encode(), executable=True)
+def run_for_shell_command(conversion: Conversion, name: str, command: str) -> list[str]:
+    """Save a command that needs a shell as a script of the plugin, and return the words that start it."""
+    for found in re.finditer(PATH_IN_CLAUDE, command):
+        _copy_folder_of_script(conversion, found["path"])
+    # In this form, the path is pointed at the plugin together with those in other scripts.
+    command = _BEFORE_RELATIVE_PATH.sub('"$CLAUDE_PROJECT_DIR"/', command)
+    taken = {path.removesuffix(".sh") for path in conversion.files}
+    path = unused_name(f"hooks/{name}", taken, "-") + ".sh"
+    script = f"#!/usr/bin/env bash\n{command.strip()}\n"
+    conversion.files[path] = File(script.encode(errors="replace"), executable=True)
     return ["bash", path]
 
 
-def moved(conversion: Conversion, words: list[str], *, takes_script: bool) -> list[str]:
-    """The words with each file settled as the plugin's or the project's.
+def run_for_words(conversion: Conversion, words: list[str], *, copies_scripts: bool) -> list[str]:
+    """Make each path among the words start from the plugin's folder or from the project's.
 
-    With `takes_script`, a script outside `.claude/` is copied: in another project it would be missing.
+    With `copies_scripts`, a script outside `.claude/` is copied too, since in another project it would be missing.
     """
-    scripts = set(started_files([_relative(conversion, word) for word in words]))
-    result = []
-    for word in words:
-        relative = _relative(conversion, word)
-        path = conversion.project / relative
-        is_own_file = relative in scripts or ("/" in relative and not relative.startswith("/"))
-        if not is_own_file or not os.path.isfile(path) or not path.resolve().is_relative_to(conversion.project):
-            result.append(PROJECT_DIR + relative if relative in scripts and relative[0] not in "/$" else word)
-        elif relative.startswith(".claude/") and _take_with_its_folder(conversion, relative.removeprefix(".claude/")):
-            result.append(PLUGIN_ROOT + relative.removeprefix(".claude/"))
-        elif takes_script and relative in scripts and "node_modules/" not in relative:
-            copy = f"scripts/{relative.removeprefix('scripts/')}"
-            files.take_file(conversion, path, copy)
-            conversion.to_check.append(f"{copy} is a copy of the project's {relative}. Add the files that it needs.")
-            result.append(PLUGIN_ROOT + copy)
+    paths = [_relative_to_project(conversion, word) for word in words]
+    scripts = set(started_files(paths))
+    run = []
+    for word, path in zip(words, paths, strict=True):
+        is_script = path in scripts
+        is_relative_path = "/" in path and not path.startswith("/")
+        if (is_script or is_relative_path) and is_project_file(conversion, path):
+            run.append(_place_file(conversion, path, must_copy=copies_scripts and is_script))
+        elif is_script and not path.startswith(("/", "$")):
+            run.append(PROJECT_DIR + path)
         else:
-            conversion.to_check.append(f"{relative} stays the project's, so other projects need that file too.")
-            result.append(PROJECT_DIR + relative)
-    return result
+            run.append(word)
+    return run
 
 
-def _relative(conversion: Conversion, word: str) -> str:
+def is_project_file(conversion: Conversion, relative: str) -> bool:
+    path = conversion.project / relative
+    return os.path.isfile(path) and path.resolve().is_relative_to(conversion.project)
+
+
+def _relative_to_project(conversion: Conversion, word: str) -> str:
     return word.removeprefix(PROJECT_DIR).removeprefix(f"{conversion.project}/").removeprefix("./")
 
 
-def _take_with_its_folder(conversion: Conversion, path: str) -> bool:
-    """Whether the file below `.claude/` is now in the plugin. Settings, logs and other data stay."""
-    top = path.partition("/")[0]
-    is_script = bool(re.search(r"\.(?:py|[cm]?[jt]s|sh|bash|rb|pl|ps1)$", path))
-    if is_script and top not in files.FOLDERS and not files.is_moved(conversion, top):
-        files.take_folder(conversion, top)
-    return path in conversion.files
+def _place_file(conversion: Conversion, relative: str, *, must_copy: bool) -> str:
+    """Decide whether a file of the project goes into the plugin, and return the word that then names it."""
+    if relative.startswith(".claude/"):
+        path = relative.removeprefix(".claude/")
+        _copy_folder_of_script(conversion, path)
+        if path in conversion.files:
+            return PLUGIN_ROOT + path
+    if must_copy and "node_modules/" not in relative:
+        copy = f"scripts/{relative.removeprefix('scripts/')}"
+        files.copy_file(conversion, conversion.project / relative, copy)
+        conversion.to_check.append(f"{copy} is a copy of the project's {relative}. Add the files that it needs.")
+        return PLUGIN_ROOT + copy
+    conversion.to_check.append(f"{relative} stays the project's, so other projects need that file too.")
+    return PROJECT_DIR + relative
+
+
+def _copy_folder_of_script(conversion: Conversion, path: str) -> None:
+    """Copy the folder of `.claude/` that holds a script. For settings, logs and other data, nothing is copied."""
+    folder = path.partition("/")[0]
+    if path.endswith(files.SCRIPT_SUFFIXES) and folder not in files.FOLDERS and not conversion.has_path(folder):
+        files.copy_entry(conversion, folder)

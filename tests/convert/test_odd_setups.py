@@ -1,0 +1,115 @@
+"""plugin-new --from with settings, servers and scripts as people really write them."""
+
+import json
+
+import pytest
+import yaml
+from commands import run, tree
+from handwritten import hook
+from hooked import write
+
+TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
+PASSWORD = "canary-7c1ed40b9a55"
+
+
+@pytest.fixture
+def app(tmp_path):
+    write(tmp_path / "app/.claude/commands/plan.md", "---\ndescription: Plan.\n---\nPlan it.\n")
+    return tmp_path / "app"
+
+
+def convert(app, *, hooks=None, servers=None):
+    """Return the new plugin.yaml, and what the command printed."""
+    write(app / ".claude/settings.json", json.dumps({"hooks": hooks or {}}))
+    write(app / ".mcp.json", json.dumps({"mcpServers": servers or {}}))
+    done = run("new", "acme", "--from", app, "--author", "Acme", cwd=app.parent)
+    return yaml.safe_load((app.parent / "acme/plugin.yaml").read_text()), done.text
+
+
+def test_different_secrets_never_share_an_option(app):
+    servers = {
+        "one": {"command": "serve", "env": {"API_KEY_1": PASSWORD, "API_KEY_2": f"{PASSWORD}2"}},
+        "two": {"command": "serve", "env": {"A": "${DB_TOKEN_1}", "B": "${DB_TOKEN_2}", "C": "${DB_TOKEN_1}"}},
+        "git": {"command": "serve", "env": {"GITHUB_TOKEN": PASSWORD}},
+        "github": {"command": "serve", "env": {"GITHUB_TOKEN": TOKEN}},
+    }
+    spec, _ = convert(app, servers=servers)
+    assert [server["secrets"] for server in spec["mcp"]] == [
+        ["one_api_key_1", "one_api_key_2"],
+        ["db_token_1", "db_token_2"],
+        ["github_token"],
+        ["github_token_2"],
+    ]
+
+
+def test_a_number_or_true_in_a_server_is_spelt_as_in_json(app):
+    spec, _ = convert(app, servers={"a": {"command": "serve", "args": [80], "env": {"DEBUG": True}}})
+    assert (spec["mcp"][0]["run"], spec["mcp"][0]["env"]) == (["serve", "80"], {"DEBUG": "true"})
+
+
+@pytest.mark.parametrize(
+    ("servers", "message"),
+    [
+        (["a"], "mcpServers of .mcp.json: it must be an object"),
+        ({"a": {"command": "serve", "env": {"HOST": None}}}, "HOST must be a string"),
+        ({"a": {"command": "serve", "args": "-v"}}, "its args must be a list"),
+        ({"a": {"type": "HTTP", "url": "https://a.example"}}, 'its type is "HTTP"'),
+        ({"a": {"command": "serve", "timeout": 5}}, "timeout of the MCP server a:"),
+    ],
+)
+def test_what_a_server_loses_is_named(app, servers, message):
+    assert message in convert(app, servers=servers)[1]
+
+
+@pytest.mark.parametrize(
+    ("group", "message"),
+    [
+        (hook("true", type="Command"), 'its type is "Command"'),
+        (hook("true", ["Edit", "Write"]), "its matcher must be one string"),
+        (hook("true", args=5), "its args must be a list"),
+        (hook("true", timeout="30"), "timeout of the PostToolUse hook: it must be a number"),
+        (hook("true", statusMessage="Wait"), "statusMessage of the PostToolUse hook"),
+        (hook("true", onFailure="block"), "onFailure of the PostToolUse hook"),
+    ],
+)
+def test_what_a_hook_loses_is_named(app, group, message):
+    assert message in convert(app, hooks={"PostToolUse": [group]})[1]
+
+
+def test_a_hook_that_blocks_when_it_fails_becomes_a_guard(app):
+    spec, _ = convert(app, hooks={"PreToolUse": [hook("vet-call", "Bash", onFailure="block")]})
+    assert [guard["run"] for guard in spec["guards"]] == [["vet-call"]]
+
+
+def test_a_script_in_utf_16_that_refuses_becomes_a_guard(app):
+    write(app / ".claude/hooks/a.ps1", "").write_text("exit 2\r\n", encoding="utf-16")
+    spec, _ = convert(app, hooks={"PreToolUse": [hook("pwsh -File .claude/hooks/a.ps1", "Bash")]})
+    assert [guard["name"] for guard in spec["guards"]] == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("hooks/a.sh", f"# padded\0\nDB_PASSWORD={PASSWORD}\n"),
+        ("hooks/a.py", f'DB_PASSWORD: str = "{PASSWORD}"\n'),
+        ("hooks/a.js", f'const dbPassword\t= "{PASSWORD}";\n'),
+        ("skills/a/notes.md", f"padded\0\n{TOKEN}\n"),
+        ("skills/a/cache.db", f"SQLite format 3\0\0{TOKEN}\0"),
+    ],
+    ids=["nul", "type", "tab", "markdown", "binary"],
+)
+def test_no_secret_is_copied_with_a_file(app, name, text):
+    write(app / ".claude" / name, text)
+    _, printed = convert(app)
+    everything = b"".join(tree(app.parent / "acme").values()).decode()
+    assert PASSWORD not in everything
+    assert TOKEN not in everything
+    assert f"{name}:" in printed
+
+
+def test_a_link_to_a_secret_file_stays(app):
+    write(app / ".env", "NOTE=PRIVATE-NOTE\n")
+    (app / ".claude/hooks").mkdir()
+    (app / ".claude/hooks/config").symlink_to("../../.env")
+    assert "hooks/config: it holds secrets" in convert(app)[1]
+    assert not (app.parent / "acme/hooks/config").exists()
