@@ -23,7 +23,7 @@ guards:
   - secret-files
   - {name: no-mass-delete, command: kubectl delete, flags: [--all], action: ask}
   - {name: frozen, paths: ["migrations/**"], action: warn}
-  - {name: no-live-keys, content: "sk_live_[0-9a-z]+"}
+  - {name: no-live-keys, content: 'sk_([0-9a-z]+)_\\1'}
   - {name: no-close, tool: "mcp__tracker__close_.*"}
   - {name: freeze, skill: deploy, action: ask}
   - {name: ticket, python: guards/ticket.py, example: make release}
