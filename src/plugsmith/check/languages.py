@@ -47,7 +47,7 @@ _POWERSHELL_BLOCK_COMMENT = r"<\# (?s:.*?) (?: \#> | \Z )"
 # Strings are matched too, so that a comment sign in one is stepped over.
 _COMMENT_OR_STRING: dict[Language, str] = {
     "sh": rf"(?P<comment> {_SHELL_COMMENT} ) | {_ESCAPE_OR_STRING}",
-    "python": rf"(?P<comment> \#.* | {_DOCSTRING} ) | {_TRIPLE_QUOTED} | {_ESCAPE_OR_STRING}",
+    "python": rf"(?P<comment> \#[^\r\n]* | {_DOCSTRING} ) | {_TRIPLE_QUOTED} | {_ESCAPE_OR_STRING}",
     "powershell": rf"(?P<comment> {_POWERSHELL_BLOCK_COMMENT} | {_SHELL_COMMENT} ) | {_ESCAPE_OR_STRING}",
 }
 

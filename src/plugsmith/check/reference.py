@@ -1,4 +1,4 @@
-"""The rules' documentation, from the rules. `python -m plugsmith.check.reference` writes docs/rules.md."""
+"""Generates the page that lists the rules. `python -m plugsmith.check.reference` writes docs/rules.md."""
 
 import re
 from pathlib import Path
@@ -22,7 +22,7 @@ which makes Claude Code block the call when the hook itself fails.
 
 
 def traits(rule: Rule[Any]) -> str:
-    """For example "Warning; affects 2.1.150; `--fix` repairs clear cases"."""
+    """Return a line such as "Warning; affects 2.1.150; `--fix` repairs clear cases"."""
     phrases = [rule.severity.capitalize()]
     if rule.hosts != HOSTS:
         phrases.append(f"affects {' and '.join(rule.hosts)}")
@@ -43,7 +43,7 @@ def page() -> str:
 
 
 def _markdown(text: str) -> str:
-    """Escaped, except for what is marked as code already."""
+    """Escape Markdown's special characters, except between backticks."""
     return re.sub(r"(`[^`]*`)|[\\*_$<\[]", lambda found: found[1] or f"\\{found[0]}", text)
 
 

@@ -40,8 +40,9 @@ class ProjectSetup(Plugin):
         """Unlike in a plugin, a file without frontmatter is taken for notes, and is no agent."""
         agents = []
         for agent in self._markdown("agent", "agents"):
-            # A BOM or blank lines before the dashes are a mistake for plugin-check to report.
-            if "---" in agent.source.text[:9] or agent.source.unreadable:
+            # A BOM, UTF-16 or blank lines before the dashes are a mistake for plugin-check to report.
+            start = agent.source.text[:20].replace("\0", "")[:9]
+            if "---" in start or agent.source.unreadable:
                 agents.append(agent)
         return agents
 

@@ -105,7 +105,7 @@ _PATH = r"""
     (?: [\w.]{1,40} \( [^()\n]{0,200} ,[ ]? )?      # the start of join(folder, "name")
     ["'] (?P<path> [\w./-]{1,80} ) ["'] \)?
 """
-_PATH_ASSIGNMENT = re.compile(rf"\b (?P<variable> \w{{1,40}} ) [ ]=[ ] {_PATH} ;? \r?\n", re.VERBOSE)
+_PATH_ASSIGNMENT = re.compile(rf"\b (?P<variable> \w{{1,40}} ) [ ]=[ ] {_PATH} ;? [\r\n]", re.VERBOSE)
 _FILE_CALL = re.compile(
     rf"""
     \b (?P<action> read|write|append ) File (?:Sync)? \(

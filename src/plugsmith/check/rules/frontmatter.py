@@ -102,6 +102,9 @@ def _unrecognised_frontmatter(source: Source) -> Iterator[Violation]:
         yield Violation(Span(source, *below_text.span(1)), "Text precedes the frontmatter.")
     elif "-\0-\0-" in source.text[:9]:
         yield Violation(Span(source), "The file is saved as UTF-16.")
+    elif re.match(rf"{BOM}?---\r[\w-]+:", source.text):
+        repair = Repair(0, len(source.text), re.sub(r"\r\n?", "\n", source.text))
+        yield Violation(Span(source, 0, 3), "The lines end in CR alone.", "Save it with LF line ends.", repair)
 
 
 @rule(

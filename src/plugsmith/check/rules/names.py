@@ -285,7 +285,8 @@ def notes_loaded(subject: Subject) -> Iterator[Violation]:
     for component in components_of_kind(subject, "agent", "command"):
         if component.source.unreadable or component.frontmatter.end:
             continue
-        if re.search(r"---\r?\n[\w-]+:", component.source.text[:900]):
+        start = component.source.text[:900].replace("\0", "")  # UTF-16 has a NUL beside each letter
+        if re.search(r"---(?:\r?\n|\r)[\w-]+:", start):
             continue  # frontmatter-not-found reports that
         stem = component.path.stem
         # In lower case, only `readme` is sure to be no command: /changelog may well be one.

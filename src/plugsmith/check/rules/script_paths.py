@@ -166,16 +166,20 @@ def script_not_executable(subject: Subject) -> Iterator[Violation]:
 def script_crlf(subject: Subject) -> Iterator[Violation]:
     for _, file, source in _started_sources(subject):
         text = source.text
+        is_cr_alone = "\n" not in text
+        line_end = "\r" if is_cr_alone else "\r\n"
         if language_run_by(file.interpreter) == "sh" or file.interpreter in ("source", "."):
-            crlf = source.find("\r\n")
+            found = source.find(line_end)
         elif not file.interpreter and shebang(source):
-            crlf = source.find("\r\n", 0, text.find("\n") + 1)  # only the #! line matters
+            first_line = text.partition("\n")[0]  # only the #! line matters
+            found = source.find(line_end, 0, len(first_line) + 1)
         else:
             continue
-        if crlf and "\0" not in text:
-            span = Span(source, crlf.start, crlf.start + 1)
-            repair = Repair(0, len(text), re.sub(r"\r+\n", "\n", text))
-            yield Violation(span, "The script has CRLF line ends.", repair=repair)
+        if found and "\0" not in text:
+            span = Span(source, found.start, found.start + 1)
+            repair = Repair(0, len(text), re.sub(r"\r+\n", "\n", text.replace(line_end, "\n")))
+            what = "The script's lines end in CR alone." if is_cr_alone else "The script has CRLF line ends."
+            yield Violation(span, what, repair=repair)
 
 
 @rule(
