@@ -19,6 +19,7 @@ AUTHORS_FILES = (
     *("README.md", "CHANGELOG.md", WIRING, LOCK, SCHEMA, ".claude-plugin/marketplace.json"),
     *(".gitignore", ".gitattributes", ".plugin-check.yaml", ".pre-commit-config.yaml"),
     *(".gitlab-ci.yml", ".editorconfig", "CODEOWNERS", "CONTRIBUTING.md"),
+    "tsconfig.json",  # Claude Code writes one into a plugin with a mod, under --plugin-dir
 )
 AUTHORS_FOLDERS = ("tests", ".github", ".gitlab", ".claude")
 

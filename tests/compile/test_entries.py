@@ -149,7 +149,7 @@ def modules(**wiring):
 
 def test_the_runtime_is_a_few_marked_files_that_no_formatter_takes_for_python():
     files = runtime_files(rules(**PARTS, options=[SECRET]))
-    assert len(files) <= 9
+    assert len(files) <= 10
     assert not [path for path, content in files.items() if path.endswith(".py") or b"@generated" not in content[:200]]
 
 

@@ -5,7 +5,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from hooked import write
+from hooked import patch_runtime, write
 
 from plugsmith.prove.model import Call
 
@@ -43,7 +43,7 @@ def furnish(host):
 
 
 def foreseen():
-    """Each shell command goes on to fail, so that masking cannot help."""
+    """Each shell command goes on to fail, which on 2.1.150 keeps its output from being masked."""
     commands = [
         "grep -rn API_KEY .",
         "grep -rn SESSION_SECRET .",
@@ -104,10 +104,44 @@ def test_two_plugins_that_mask_leave_no_canary(host, make_plugin):
     assert [canary for canary in CANARIES if canary in run.seen_by_model] == []
 
 
-def test_the_output_of_a_command_that_fails_cannot_be_masked(host, make_plugin):
-    """docs/secrets.md names this limit."""
-    run = host.run("Go.", [bash("sh show.sh; exit 3")], plugins=[make_plugin(SPEC)], allow=TOOLS, env=furnish(host))
-    assert FILE in run.results[0].text
+def test_the_output_of_a_command_that_fails_is_masked_where_there_are_mods(host, make_plugin):
+    doctor = {"name": "doctor", "event": "PostToolUseFailure", "run": ["sh", "-c", "echo SEE-DOCTOR >&2; exit 2"]}
+    plugins = [make_plugin(SPEC | {"hooks": [doctor]}), make_plugin(SPEC | {"name": "other"}, "other")]
+    failing = bash("echo 😀 가게; sh show.sh; exit 3")
+    subagent = {"description": "Test", "prompt": "Run it.", "subagent_type": "general-purpose"}
+    calls = [
+        bash("echo plain; exit 3"),
+        failing,
+        bash("seq 2000; sh show.sh; seq 2000; sh show.sh; exit 3"),
+        bash("sh many.sh; exit 3"),
+        Call("Agent", subagent, script=[failing]),
+    ]
+    env = furnish(host)
+    write(host.project / "many.sh", "yes $DEPLOY_TOKEN | head -n 700")
+    run = host.run("Go.", calls, plugins=plugins, allow=[*TOOLS, "Agent"], env=env)
+    plain, masked, *_ = run.results
+    assert plain.is_error
+    assert plain.text.startswith("Exit code 3\nplain")
+    if not host.since("2.1.295"):
+        assert FILE in masked.text
+        assert "the model gets the value of API_KEY, DEPLOY_TOKEN, SESSION_SECRET" in run.shown
+        return
+    assert masked.is_error
+    assert "Exit code 3\n😀 가게\nAPP=shop\nAPI_KEY=[masked-secret]\nSESSION_SECRET=[masked-secret]\n" in masked.text
+    assert "SEE-DOCTOR" in masked.text
+    assert "plugsmith-mask" not in run.seen_by_model
+    transcripts = "".join(path.read_text() for path in host.home.rglob("*.jsonl"))
+    assert [canary for canary in CANARIES if canary in run.seen_by_model + transcripts] == []
+
+
+def test_a_result_that_cannot_be_searched_is_masked_as_a_whole(reference_host, make_plugin):
+    host, plugin = reference_host, make_plugin(SPEC)
+    patch_runtime(plugin, b"find_spans = _choose_finder(event, guards, printed)", b"find_spans = 1 / 0")
+    calls = [bash("sh show.sh"), bash("sh show.sh; exit 3"), Call("Read", {"file_path": f"{host.project}/debug.log"})]
+    run = host.run("Go.", calls, plugins=[plugin], allow=TOOLS, env=furnish(host))
+    assert ["[masked-secret]" in result.text for result in run.results] == [True, True, True]
+    assert "could not search this output" in run.seen_by_model
+    assert [canary for canary in CANARIES if canary in run.seen_by_model] == []
 
 
 def test_a_file_is_not_sent_as_an_attachment(reference_host, make_plugin):

@@ -4,7 +4,7 @@ import base64
 import json
 
 import pytest
-from hooked import Hooked, tool, write
+from hooked import Hooked, patch_runtime, tool, write
 
 from plugsmith.runtime.judge.secrets import MASK
 from plugsmith.runtime.judge.secrets.tokens import token_spans
@@ -219,3 +219,32 @@ def test_what_the_guard_leaves_alone_is_not_hidden(tmp_path, keys):
     hooked = Hooked(tmp_path, guards=[{"preset": "secret-files", **keys}])
     write(hooked.project / ".env", f"API_KEY={CANARY}\n")
     assert seen(hooked, CANARY) == CANARY
+
+
+def failed(error, **more):
+    return tool("Bash", "PostToolUseFailure", command="make") | {"error": error, **more}
+
+
+def test_the_mod_is_told_where_a_failed_calls_secrets_are(hooked):
+    hooked.env["DEPLOY_TOKEN"] = CANARY
+    reply = hooked.send(failed(f"😀 {CANARY}!", plugsmith_can_mask=True))
+    assert reply.specific["additionalContext"].endswith(f"\nplugsmith-mask 3-{3 + len(CANARY)}")
+    assert hooked.send(failed("Exit code 1", plugsmith_can_mask=True)).stdout == ""
+
+
+def test_without_the_mod_the_person_is_told_which_secret_a_failed_call_has_shown(hooked):
+    write(hooked.project / ".env", f"API_KEY={CANARY}\nOTHER_TOKEN=other-1234\n")
+    reply = hooked.send(failed(f"Exit code 1\n{CANARY}"))
+    assert list(reply.body) == ["systemMessage"]
+    assert "the value of API_KEY in" in reply.stdout
+    assert CANARY not in reply.stdout
+    assert hooked.send(failed("Exit code 1")).stdout == ""
+
+
+@pytest.mark.parametrize("fault", [b"1 / 0", b"__import__('os')._exit(1)"])
+def test_all_is_masked_if_the_search_for_secrets_does_not_end_well(hooked, fault):
+    patch_runtime(hooked.root, b"_choose_finder(event, guards, printed)\n", fault + b"\n")
+    response = [{"type": "text", "text": f"key {CANARY}", "lines": 2}]
+    reply = hooked.send(tool("mcp__tracker__list", "PostToolUse") | {"tool_response": response})
+    assert reply.specific["updatedToolOutput"] == [{"type": "text", "text": MASK, "lines": 2}]
+    assert "a helper failed" in reply.body["systemMessage"]

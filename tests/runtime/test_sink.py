@@ -13,7 +13,7 @@ from loopback import eventually, serving
 
 from plugsmith.runtime.hosts.claude_code import read_input
 from plugsmith.runtime.judge.secrets.in_calls import secrets_in_call
-from plugsmith.runtime.run.reports import complete
+from plugsmith.runtime.run.reports import complete_reports
 
 CANARY = "canary-7f3a9c1e5b"
 KEEP = 'cat >>"$CLAUDE_PLUGIN_DATA/sent"\n'
@@ -219,6 +219,30 @@ def test_the_person_hears_of_a_sink_whose_secret_is_not_set(tmp_path):
     assert deliveries(plugin, 1) == ["not-started"]
 
 
+def test_the_next_session_starts_with_why_the_last_delivery_failed(tmp_path):
+    script = 'echo Traceback; echo "No address for $SIEM_TOKEN" >&2; [ -f "$CLAUDE_PLUGIN_DATA/mended" ]'
+    plugin = with_sink(tmp_path, script=script, secrets=["siem_token"])
+    plugin.send(bash("ship"))
+    assert deliveries(plugin, 1) == ["failed"]
+    notice = "acme: the hook siem could not report the last verdict: No address for [secret]"
+    assert plugin.send(START).body == {"systemMessage": notice}
+    assert plugin.send(START).stdout == ""
+
+    plugin.send(bash("ship"))
+    deliveries(plugin, 2)
+    write(plugin.data / "mended", "")
+    plugin.send(bash("ship"))
+    assert deliveries(plugin, 3) == ["failed", "failed", "done"]
+    assert plugin.send(START).stdout == ""
+
+
+@pytest.mark.parametrize("address", ["", "https://siem.example.com/in"])
+def test_the_author_hears_of_a_new_sink_without_an_address(make_plugin, address):
+    plugin = make_plugin({"guards": [SHIP]})
+    done = run("add", "hook", "siem", "--when", "verdict", "--run", f"python3 scripts/send.py {address}", cwd=plugin)
+    assert ("has no address to send to" in done.text) == (not address)
+
+
 @pytest.mark.parametrize(
     ("command", "kept"),
     [
@@ -236,7 +260,7 @@ def test_the_person_hears_of_a_sink_whose_secret_is_not_set(tmp_path):
 def test_neither_the_call_nor_the_reason_holds_a_piece_of_a_secret(tmp_path, command, kept):
     session = Session([{"tool": "Bash"}, {"preset": "databases"}], tmp_path, tmp_path)
     event = session.event(tool_name="Bash", tool_input={"command": command})
-    reports = complete([{"reason": verdict.reason} for verdict in session.explain(command)], event, "")
+    reports = complete_reports([{"reason": verdict.reason} for verdict in session.explain(command)], event, "")
     assert "hunt" not in json.dumps([(report["call"], report["reason"]) for report in reports])
     assert kept in reports[0]["call"]["input"]["command"]
 

@@ -133,7 +133,8 @@ def _compile_masks(guards: list[Guard], scope: PluginScope) -> list[CompiledRule
     masks = []
     for guard in guards:
         if isinstance(guard, PresetGuard) and guard.masks_output:
-            rule = {"name": guard.id, "kind": "mask", "events": ["PostToolUse"], "tools": ""}
+            events = ["PostToolUse", "PostToolUseFailure"]
+            rule = {"name": guard.id, "kind": "mask", "events": events, "tools": ""}
             masks.append(cast(CompiledRule, rule | guard.rule_keys(scope) | _condition_keys(guard)))
     return masks
 

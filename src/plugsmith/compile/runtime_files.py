@@ -11,6 +11,7 @@ from pathlib import Path
 
 from plugsmith import runtime
 from plugsmith.compile.entries import all_rules
+from plugsmith.compile.mod import MOD_FILE, mod_source
 from plugsmith.host.plugin import OVERRIDE_FILE, OVERRIDE_MARK
 from plugsmith.layout import RUNTIME
 from plugsmith.runtime.plugin import OVERRIDE_MINUTES
@@ -57,6 +58,8 @@ def runtime_files(rules: Rules) -> dict[str, bytes]:
     files[RULES] = signed_json({**rules, "files": digests})
     files[".gitattributes"] = ATTRIBUTES
     files = {RUNTIME + name: content for name, content in files.items()}
+    if rules["masks"]:  # it has no digest, or a formatter of JavaScript could block every call
+        files[MOD_FILE] = mod_source()
     if rules["overrides"]:
         files[OVERRIDE_FILE] = _OVERRIDE.encode()
     return files
@@ -103,7 +106,7 @@ def _unused_features(rules: Rules) -> set[str]:
         "run/helpers.py": bool(rules["helpers"]),
         "run/relay.py": any(rule["kind"] == "event" for rule in rules["helpers"]),
         "run/holds.py": any(rule["kind"] == "gate" for rule in rules["helpers"]),
-        "run/hook_program.py": any("run" in rule for rule in rules["helpers"]),
+        "run/helper_programs.py": any("run" in rule for rule in rules["helpers"]),
         "run/verdicts.py": bool(rules["guards"]),
         "run/override.py": bool(rules["overrides"]),
         "run/grants.py": bool(rules["overrides"]),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from plugsmith.runtime.judge.secrets.tokens import token_spans
 from plugsmith.runtime.judge.secrets.values import secrets_in_environment
-from plugsmith.runtime.run.masking import covered
+from plugsmith.runtime.run.masking import replace_spans
 
 PLACEHOLDER = "TOKEN-REMOVED"
 
@@ -33,7 +33,7 @@ def remove_secrets(path: str, text: str) -> str:
     spans = list(token_spans(text))
     if not path.endswith(".md"):  # in Markdown, a password is mostly an example
         spans += _password_spans(text)
-    return covered(text, spans, PLACEHOLDER)
+    return replace_spans(text, spans, PLACEHOLDER)
 
 
 def _password_spans(text: str) -> Iterator[tuple[int, int]]:

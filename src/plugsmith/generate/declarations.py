@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from plugsmith import jsontext
+from plugsmith.compile.mod import MOD_ENTRY
 from plugsmith.compile.rules import resolve_part_run
 from plugsmith.errors import UserError
 from plugsmith.generate.project import Project
@@ -38,7 +39,15 @@ def shared_files(project: Project, hooks: Mapping[str, Any], rendered: Mapping[s
                 entries[_identity(entry)] = entry
         shared[path] = Shared(list(entries.values()), start)
     shared[MANIFEST].entries.extend(_manifest_references(project, hooks))
+    if project.rules["masks"] and not _has_other_mod(project, shared[HOOKS_FILE]):
+        shared[HOOKS_FILE].entries.append(Entry(("modules",), MOD_ENTRY, listed=True))
     return shared
+
+
+def _has_other_mod(project: Project, hooks_file: Shared) -> bool:
+    """Say whether the author or a template has given the plugin a mod. Of two, none would load."""
+    from_template = jsontext.parse(hooks_file.start).value.get("modules")
+    return bool(from_template) or any(mod != MOD_ENTRY for mod in project.plugin.mods)
 
 
 def _computed_files(project: Project, hooks: Mapping[str, Any]) -> dict[str, Any]:

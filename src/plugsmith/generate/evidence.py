@@ -12,10 +12,11 @@ from typing import Any
 
 from plugsmith.compile.agent_entries import agent_entries
 from plugsmith.compile.entries import SKILL_SHELL_FILE, hook_entries
+from plugsmith.compile.mod import MOD_ENTRY
 from plugsmith.compile.runtime_files import ATTRIBUTES, runtime_files
 from plugsmith.generate.hook_copies import matcher_groups
 from plugsmith.host.other_agents import AGENTS
-from plugsmith.host.plugin import MANIFEST
+from plugsmith.host.plugin import HOOKS_FILE, MANIFEST
 from plugsmith.jsontext import object_in
 from plugsmith.layout import COMPILED_RULES, RUNTIME, SH_LAUNCH
 from plugsmith.runtime.start.cache import MODULES
@@ -93,6 +94,8 @@ class Evidence:
         entries = []
         for path, events in by_file.items():
             entries += [(path, hook_entry(event, group)) for event, group in matcher_groups(events)]
+        if rules["masks"]:
+            entries.append((HOOKS_FILE, Entry(("modules",), MOD_ENTRY, listed=True)))
         if SKILL_SHELL_FILE in by_file:
             entries.append((MANIFEST, Entry(("hooks",), f"./{SKILL_SHELL_FILE}", listed=True)))
         return entries

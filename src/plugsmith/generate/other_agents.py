@@ -168,7 +168,8 @@ def _hooks_file(project: Project, agent: OtherAgent, wanted: Wanted, *, has_own:
 
 def _claude_code_groups(project: Project, wanted: Wanted) -> EventGroups:
     """List Claude Code's matcher groups as they will be after the running command."""
-    groups = [(str(entry.place[1]), entry.value) for entry in wanted.shared[HOOKS_FILE].entries]
+    entries = wanted.shared[HOOKS_FILE].entries
+    groups = [(str(each.place[1]), each.value) for each in entries if each.place[0] == "hooks"]
     hand_written = _unrecorded_groups(project, HOOKS_FILE)
     for table in project.plugin.hook_tables:
         if table.events.source.path != project.root / HOOKS_FILE:

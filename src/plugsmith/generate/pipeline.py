@@ -15,7 +15,7 @@ from plugsmith.generate.evidence import Evidence
 from plugsmith.generate.other_agents import with_other_agents
 from plugsmith.generate.project import Project
 from plugsmith.generate.readme import renew_readme, with_parts_listed
-from plugsmith.generate.remarks import file_owner_notes, wiring_notes
+from plugsmith.generate.remarks import file_owner_notes, sink_notes, wiring_notes
 from plugsmith.generate.scenarios import outdated_scenarios, renew_scenarios
 from plugsmith.generate.seeds import due_seeds
 from plugsmith.generate.wanted import wanted_files
@@ -67,7 +67,8 @@ def plan_files(
     readme_changes, readme_notes = renew_readme(project, wanted)
     changes |= {change.path: change for change in scenarios.changes + readme_changes}
     lock = lock.model_copy(update={"own_files": project.own_files, "seeded": scenarios.seeded})
-    notes = [*file_owner_notes(project, seeds), *scenarios.notes, *wiring_notes(project), *readme_notes]
+    notes = [*file_owner_notes(project, seeds), *sink_notes(project, seeds)]
+    notes += [*scenarios.notes, *wiring_notes(project), *readme_notes]
     planned = PlannedFiles(list(changes.values()), lock, notes)
     if project.is_in_marketplace:
         return _with_marketplace_readme(project, planned)

@@ -19,6 +19,7 @@ from plugsmith.runtime.rules import GuardRule
 from plugsmith.spec.delegation import hooks_on_user_only_skills
 from plugsmith.spec.guards.base import Guard
 from plugsmith.spec.guards.preset import PresetGuard
+from plugsmith.spec.hook import Hook
 
 
 def file_owner_notes(project: Project, seeds: list[Seed]) -> Iterator[str]:
@@ -32,6 +33,17 @@ def file_owner_notes(project: Project, seeds: list[Seed]) -> Iterator[str]:
     inferred = {path for run in runs for path in run.inferred}
     for path in sorted(inferred - set(project.lock.own_files)):
         yield f"{path} in `run` is the plugin's file. For the project's, write {PROJECT_DIR}{path}"
+
+
+def sink_notes(project: Project, seeds: list[Seed]) -> Iterator[str]:
+    """Say so when no argument, option or secret gives a new `when: verdict` script its address."""
+    for seed in seeds:
+        hook = seed.part
+        if not isinstance(hook, Hook) or not hook.is_sink or os.path.lexists(project.root / seed.path):
+            continue
+        if not hook.secrets and not any("://" in word or "${user_config." in word for word in hook.run):
+            fix = "Add one to the end of its `run` in plugin.yaml."
+            yield f"The hook {hook.name} has no address to send to. {fix}"
 
 
 def wiring_notes(project: Project) -> Iterator[str]:

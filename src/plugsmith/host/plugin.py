@@ -162,6 +162,12 @@ class Plugin:
         return self._json_files(HOOKS_FILE, "hooks")
 
     @cached_property
+    def mods(self) -> list[str]:
+        """The modules that are to run inside the host, as the hooks files and the manifest name them."""
+        tables = [*(file.top for file in self.hook_files), *self.declared("hooks")]
+        return [module.text for table in tables for module in table["modules"].each]
+
+    @cached_property
     def hook_tables(self) -> list[HookTable]:
         """The `hooks` objects of the hooks files, and those that are inline in the manifest."""
         tables = [*(file.top["hooks"] for file in self.hook_files), *self._inline("hooks")]

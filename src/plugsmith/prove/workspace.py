@@ -15,8 +15,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from plugsmith.compile.mod import MOD_ENTRY, MOD_FILE, mod_source
 from plugsmith.host.marketplace import CATALOG, Marketplace
-from plugsmith.host.plugin import MANIFEST, Component, Plugin, read_plugin
+from plugsmith.host.plugin import HOOKS_FILE, MANIFEST, Component, Plugin, read_plugin
 from plugsmith.layout import COMPILED_RULES
 from plugsmith.prove.install import (
     MARKETPLACE,
@@ -254,5 +255,14 @@ def _required_options(plugin: Plugin) -> Json:
 
 
 def _has_mod(plugin: Plugin) -> bool:
-    tables = [*(file.top for file in plugin.hook_files), *plugin.declared("hooks")]
-    return any(table["modules"] for table in tables)
+    """Whether the plugin has a mod that might approve a call. Ours never does, as long as it is unchanged."""
+    if not plugin.mods:
+        return False
+    own = plugin.root / MOD_FILE
+    is_named_once = plugin.mods == [MOD_ENTRY] and MOD_ENTRY in _default_file_mods(plugin)
+    return not (is_named_once and own.is_file() and own.read_bytes() == mod_source())
+
+
+def _default_file_mods(plugin: Plugin) -> list[str]:
+    files = [file for file in plugin.hook_files if file.source.path == plugin.root / HOOKS_FILE]
+    return [module.text for file in files for module in file.top["modules"].each]

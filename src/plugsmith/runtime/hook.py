@@ -19,6 +19,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
+    from .hosts.neutral import Report
     from .judge.verdict import Objection
     from .rules import GuardRule, Rules
 
@@ -51,7 +52,7 @@ class HookRun:
         self.call = HookInput("", {})  # the one that is being served
         self.answer = Answer()
         self.last_guard = ""  # the name of the guard that was asked last
-        self.reported: list[tuple[HookInput, list[dict[str, str]]]] = []  # each call's reports, for the sinks
+        self.reported: list[tuple[HookInput, list[Report]]] = []  # each call's reports, for the sinks
 
     def run(self, mode: str, *arguments: str) -> None:
         if mode == "unfinished":

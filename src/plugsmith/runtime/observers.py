@@ -30,10 +30,10 @@ def serve_observers(event: Event, process: int, answer: Answer) -> None:
         if process == 0:
             _serve_first_process(event, answer)
         if helpers:
-            from .run.helpers import assist
+            from .run.helpers import run_helpers
 
             send_fallback(plugin, event.call, answer)
-            assist(event, helpers, answer)
+            run_helpers(event, helpers, answer)
     except BaseException as error:
         report_helper_failure(plugin, answer, cause_of(error))
 
@@ -63,14 +63,14 @@ def _serve_first_process(event: Event, answer: Answer) -> None:
 
         override.serve(event, answer)
     if event.applicable(rules["detectors"]) and not event.is_override:
-        from .run.detectors import detect
+        from .run.detectors import run_detectors
 
         send_fallback(event.plugin, event.call, answer)
-        detect(event, answer)
+        run_detectors(event, answer)
     if event.applicable(rules["actions"]) and "request" in (event.call.command or ""):
-        from .run.actions import respond
+        from .run.actions import run_requested_action
 
-        answer.output = respond(event)
+        answer.output = run_requested_action(event)
     masks: list[Any] = event.applicable(rules["masks"])
     if masks:
         from .run.output_mask import hide_secrets
@@ -90,10 +90,10 @@ def _may_concern_override(event: Event) -> bool:
 
 
 def _start_session(event: Event, answer: Answer) -> None:
-    from .run.health import missing_guard_files, unset_sink_secrets
+    from .run.health import find_problems
 
     plugin = event.plugin
-    answer.notices += [*missing_guard_files(plugin), *unset_sink_secrets(plugin)]
+    answer.notices += find_problems(plugin)
     if any(guard.get("preset") == "delete" for guard in plugin.rules["guards"]):
         from .judge.session import record_start
 

@@ -61,6 +61,6 @@ def report_helper_failure(plugin: InstalledPlugin, answer: Answer, cause: str) -
 
 
 def _tell_agent(plugin: InstalledPlugin, call: HookInput, blocks: bool, line: str) -> None:
-    blocks, line = plugin.agent.own_answer(call, blocks, line)
+    blocks, line = plugin.agent.translate_answer(call, blocks, line)
     status = REFUSED if blocks else GO_ON
     tell_launcher(f"{status} {line}")

@@ -39,7 +39,7 @@ class ActionRule(ProgramRule):
 
 
 class HelperRule(CompiledRule):
-    """One effect of a helper hook. Its `kind` names a function in run/helpers.py."""
+    """One effect of a helper hook. Its `kind` is one of those that run/helpers.py lists."""
 
     process: int  # which of the event's processes serves it; process 0 also serves the guards
     match: NotRequired[str]

@@ -16,7 +16,7 @@ class Moment:
     hint: str  # a few words for a menu
     event: str  # the host's event; empty for `verdict`, which only our runtime knows
     effects: tuple[str, ...]  # the keys that say what the hook does, of which it needs one
-    program: str  # the kind of rule that `run` becomes; see runtime/run/helpers.py
+    program: str  # the kind of rule that `run` becomes; see runtime/run/helper_programs.py
     example: str  # flags for plugin-add hook
     filters: tuple[str, ...] = ()  # the keys that narrow it
     tools: tuple[str, ...] = ()  # if given, it fires only for these tools

@@ -1,7 +1,8 @@
-"""Translates between an agent's hook protocol and the neutral event and answer.
+"""Translates between each agent's hook protocol and the `HookInput` and `Answer` of neutral.py.
 
-Each agent has a module with the names of `Agent`. Guards' and hooks' own programs are written for Claude Code, so the
-other agents' modules first restate a call as Claude Code would have made it, and its module reads that.
+An agent is Claude Code, Codex or Copilot CLI. Each has a module here, which defines the names that
+`Agent` lists. Guards and hooks are written for Claude Code, so the other agents' modules first
+restate a call as Claude Code would have made it.
 """
 
 from __future__ import annotations
@@ -18,21 +19,21 @@ if TYPE_CHECKING:
     class Agent(Protocol):
         TITLE: str
         DISABLE: str  # the command that switches the plugin `{}` off
-        PROGRAM: str
-        KEEPS_SECRETS: bool
+        PROGRAM: str  # the command that starts it
+        KEEPS_SECRETS: bool  # it stores secrets for plugins
         RUNS_PATCHES: bool  # its shell has the program apply_patch
 
         def prepare(self, rules: Rules, environ: dict[str, str]) -> Rules:
-            """Supply the variables that the agent does not set, and give the rules that it can serve."""
+            """Add the variables that the agent does not set, and return the rules it can serve."""
 
         def own_folder(self, environ: dict[str, str]) -> str:
-            """Where it keeps the user's settings and plugins."""
+            """Return the folder in which it keeps the user's settings and plugins."""
 
         def read_calls(self, payload: dict[str, Any], rules: Rules, environ: dict[str, str]) -> list[HookInput]:
-            """The calls that the payload stands for. A patch has one for each file."""
+            """Return the calls that the payload stands for. A patch has one for each file."""
 
-        def own_answer(self, call: HookInput, blocks: bool, line: str) -> tuple[bool, str]:
-            """An answer in Claude Code's protocol, as this agent takes it: whether to exit with 2, and the output."""
+        def translate_answer(self, call: HookInput, blocks: bool, line: str) -> tuple[bool, str]:
+            """Translate an answer for Claude Code. Return whether to exit with 2, and the output."""
 
 
 # Between the runtime's processes, a call travels as `HookInput.payload`, whichever agent made it.
@@ -40,7 +41,11 @@ read_call = claude_code.read_input
 
 
 def running_agent(environ: dict[str, str]) -> Agent:
-    """The agent that started this hook. One that merely runs around it has not named this plugin's folder."""
+    """Return the agent that started this hook.
+
+    An agent may run inside another and inherit its variables. So only a variable that names this
+    plugin's folder counts.
+    """
     root = environ.get("CLAUDE_PLUGIN_ROOT")
     if root and environ.get("COPILOT_PLUGIN_ROOT") == root:
         from . import copilot

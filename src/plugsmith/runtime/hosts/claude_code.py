@@ -1,18 +1,19 @@
-"""Claude Code's hook protocol: its payload becomes a neutral input, and an answer becomes its JSON."""
+"""Claude Code's hook protocol: reads its JSON into a `HookInput`, and writes an `Answer` as JSON."""
 
 from __future__ import annotations
 
 from ..errors import Failure
 from . import tools
-from .jsonio import texts_in, with_texts_changed
-from .neutral import Answer, HookInput
+from .jsonio import map_texts, texts_in
+from .neutral import HookInput
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Callable
     from typing import Any
 
     from ..rules import Rules
+    from .neutral import Answer
 
 TITLE = "Claude Code"
 DISABLE = "claude plugin disable {}"
@@ -43,16 +44,16 @@ _WRITE_FIELDS = {
     "NotebookEdit": ("notebook_path", "new_source"),
 }
 _SENT_FIELDS = ("attachments", "files", "file_path", "file_paths", "local_path")
-_SENTENCE_ENDS = "。、？！"  # noqa: RUF001  (a mention may follow these without a space)
+_MOD_FIELD = "plugsmith_can_mask"  # mod.js adds it to the input of a failed call's hooks
 
 
 def prepare(rules: Rules, environ: dict[str, str]) -> Rules:
-    """It sets every variable, and serves every rule."""
+    """Claude Code sets every variable and can serve every rule, so nothing is to be done."""
     return rules
 
 
 def own_folder(environ: dict[str, str]) -> str:
-    """None beside `Places.configs`, which the other agents read too."""
+    """Claude Code's folder is in `Places.configs` already, because the other agents read it too."""
     return ""
 
 
@@ -60,39 +61,51 @@ def read_calls(payload: dict[str, Any], rules: Rules, environ: dict[str, str]) -
     return [read_input(payload)]
 
 
-def own_answer(call: HookInput, blocks: bool, line: str) -> tuple[bool, str]:
+def translate_answer(call: HookInput, blocks: bool, line: str) -> tuple[bool, str]:
     return blocks, line
 
 
 def read_input(payload: dict[str, Any]) -> HookInput:
     call = HookInput(_required(payload, "hook_event_name"), payload)
+    _read_session(call, payload)
+    call.can_block = call.name in _CAN_BLOCK
+    call.can_ask = call.name == "PreToolUse"
+    call.takes_context = call.name != "PreSkillShellCommand"
+    call.shows_notices = call.name in SHOWS_NOTICES
+    if call.name in _TOOL_EVENTS:
+        _read_tool_call(call, payload)
+        _read_result(call, payload)
+    elif call.name == "UserPromptExpansion":
+        _read_typed_skill(call, payload)
+    elif call.name == "UserPromptSubmit":
+        from .mentions import mentioned_files
+
+        call.prompt = _required(payload, "prompt", may_be_empty=True)
+        call.attaches = mentioned_files(call.prompt)
+    return call
+
+
+def _read_session(call: HookInput, payload: dict[str, Any]) -> None:
     call.cwd = _optional(payload, "cwd")
     call.session = str(payload.get("session_id") or "")
     call.transcript = str(payload.get("transcript_path") or "")
     call.resumes = payload.get("source") == "resume"
-    call.cause = str(payload.get(_CAUSE_FIELDS.get(call.name, "")) or "")
+    if call.name in _CAUSE_FIELDS:
+        call.cause = str(payload.get(_CAUSE_FIELDS[call.name]) or "")
     call.agent = str(payload.get("agent_id") or "")
     call.is_internal = call.name == "SubagentStop" and payload.get("agent_type") == ""
-    call.shows_notices = call.name in SHOWS_NOTICES
-    call.can_block = call.name in _CAN_BLOCK
-    call.can_ask = call.name == "PreToolUse"
-    call.takes_context = call.name != "PreSkillShellCommand"
     call.planning = payload.get("permission_mode") == "plan"
     call.skips_permissions = payload.get("permission_mode") == "bypassPermissions"
-    call.held_before = bool(payload.get("stop_hook_active"))
-    if call.name in _TOOL_EVENTS:
-        _read_tool_call(call, payload)
-    elif call.name == "UserPromptExpansion":
-        call.skill = _required(payload, "command_name")
-        call.prompt = _optional(payload, "prompt")
-        call.acts_as = "Skill"
-        call.typed = True
-        call.arguments = _optional(payload, "command_args")
-        call.is_plugin_skill = payload.get("command_source", "plugin") == "plugin"
-    elif call.name == "UserPromptSubmit":
-        call.prompt = _required(payload, "prompt", may_be_empty=True)
-        call.attaches = list(dict.fromkeys(_mentions(call.prompt)))
-    return call
+    call.was_sent_back = bool(payload.get("stop_hook_active"))
+
+
+def _read_typed_skill(call: HookInput, payload: dict[str, Any]) -> None:
+    call.skill = _required(payload, "command_name")
+    call.prompt = _optional(payload, "prompt")
+    call.acts_as = "Skill"
+    call.typed = True
+    call.arguments = _optional(payload, "command_args")
+    call.is_plugin_skill = payload.get("command_source", "plugin") == "plugin"
 
 
 def _read_tool_call(call: HookInput, payload: dict[str, Any]) -> None:
@@ -101,9 +114,8 @@ def _read_tool_call(call: HookInput, payload: dict[str, Any]) -> None:
     if not isinstance(given, dict):
         raise Failure("its input has no tool_input")
     call.input = given
-    call.printed = list(texts_in(payload.get("tool_response")))
     if call.tool in tools.SHELL:
-        _read_shell_call(call, payload.get("tool_response"))
+        _read_shell_call(call)
     elif call.tool in tools.WRITE:
         path_field, text_field = _WRITE_FIELDS[call.tool]
         call.writes = _required(given, path_field)
@@ -113,31 +125,70 @@ def _read_tool_call(call: HookInput, payload: dict[str, Any]) -> None:
     elif call.tool == "Read":
         call.reads = [_required(given, "file_path")]
     elif call.tool in tools.SEND:
-        call.reads = [path for field in _SENT_FIELDS for path in texts_in(given.get(field)) if path]
+        paths = texts_in([given.get(field) for field in _SENT_FIELDS])
+        call.reads = list(filter(None, paths))
     elif call.tool == "Grep":
-        call.searches = _optional(given, "path") or "."
-        call.globs = list(_split_globs(_optional(given, "glob")))
-        call.search = _ripgrep_arguments(call)
+        _read_search(call)
     elif call.tool == "Skill":
         call.skill = _required(given, "skill")
     elif call.tool in tools.SCHEDULE:
         call.schedules = _optional(given, "prompt")
 
 
-def _read_shell_call(call: HookInput, response: object) -> None:
+def _read_shell_call(call: HookInput) -> None:
     watches_socket = "ws" in call.input and "command" not in call.input  # Monitor's other form
     call.command = "" if watches_socket else _required(call.input, "command", may_be_empty=True)
     call.powershell = call.tool == "PowerShell"
     call.description = str(call.input.get("description") or "")
     call.leaves_sandbox = bool(call.input.get("dangerouslyDisableSandbox"))
-    if isinstance(response, dict):
+
+
+def _read_search(call: HookInput) -> None:
+    call.searches = _optional(call.input, "path") or "."
+    # The host splits Grep's glob at spaces, and at commas where there are no braces.
+    for word in _optional(call.input, "glob").split():
+        if "{" in word:
+            call.globs.append(word)
+        else:
+            call.globs += word.split(",")
+    call.search = _ripgrep_arguments(call)
+
+
+def _ripgrep_arguments(call: HookInput) -> list[str]:
+    """Return the arguments with which ripgrep would show what this call of Grep shows."""
+    given = call.input
+    arguments = ["--hidden", f"--regexp={given.get('pattern')}"]
+    arguments += [f"--glob={glob}" for glob in call.globs]
+    for flag in ("-A", "-B", "-C"):
+        if given.get(flag) or given.get("context"):
+            arguments.append(f"{flag}1")
+    arguments += [flag for flag in ("-i", "-o") if given.get(flag)]
+    if given.get("multiline"):
+        arguments.append("--passthru")
+    if given.get("type"):
+        arguments.append(f"--type={given['type']}")
+    if given.get("output_mode") != "content":
+        arguments.append("-l")
+    return [*arguments, "--", call.searches]
+
+
+def _read_result(call: HookInput, payload: dict[str, Any]) -> None:
+    if call.name == "PostToolUseFailure":
+        call.error = str(payload.get("error") or "")
+        call.printed = [call.error]
+        call.result_replaceable = bool(payload.get(_MOD_FIELD))
+        return
+    response = payload.get("tool_response")
+    call.printed = list(texts_in(response))
+    call.result_replaceable = response is not None
+    if call.command is not None and isinstance(response, dict):
         call.stdout = str(response.get("stdout"))
-    has_ended = isinstance(response, dict) and not response.get("interrupted")
-    call.output_replaceable = has_ended and not call.input.get("run_in_background")
+        is_cut_off = response.get("interrupted") or call.input.get("run_in_background")
+        call.ended_in_foreground = not is_cut_off
 
 
 def _required(fields: dict[str, Any], name: str, *, may_be_empty: bool = False) -> str:
-    """A field of the wrong kind is an error, because reading it as empty would let the call pass."""
+    """A field that is no text is an error, because reading it as empty would let the call pass."""
     value = fields.get(name)
     if not isinstance(value, str) or not (value or may_be_empty):
         raise Failure(f"its input has no text in its field {name}")
@@ -150,85 +201,46 @@ def _optional(fields: dict[str, Any], name: str) -> str:
     return _required(fields, name, may_be_empty=True)
 
 
-def _ripgrep_arguments(call: HookInput) -> list[str]:
-    """The Grep tool is ripgrep, with hidden files taken in."""
-    given = call.input
-    arguments = ["--hidden", f"--regexp={given.get('pattern')}", *(f"--glob={glob}" for glob in call.globs)]
-    arguments += [f"{flag}1" for flag in ("-A", "-B", "-C") if given.get(flag) or given.get("context")]
-    arguments += [flag for flag in ("-i", "-o") if given.get(flag)]
-    if given.get("multiline"):
-        arguments.append("--passthru")
-    if given.get("type"):
-        arguments.append(f"--type={given['type']}")
-    if given.get("output_mode") != "content":
-        arguments.append("-l")
-    return [*arguments, "--", call.searches]
-
-
-def _split_globs(text: str) -> Iterator[str]:
-    """The host splits Grep's glob at spaces, and at commas where there are no braces."""
-    for word in text.split():
-        if "{" in word:
-            yield word
-        else:
-            yield from word.split(",")
-
-
-def _mentions(prompt: str) -> Iterator[str]:
-    """The files that `@path`, `@path#L1-5` and `@"a path"` attach. `file=@path` and `me@host` attach none."""
-    before, *pieces = (" " + prompt).split("@")
-    for piece in pieces:
-        starts_word = before[-1:].isspace() or before.endswith(("\ufeff", *_SENTENCE_ENDS))
-        before = piece
-        if not starts_word or not piece[:1].strip():
-            continue
-        if piece.startswith('"'):
-            yield piece[1:].partition('"')[0].partition("#")[0]
-            continue
-        path = piece.split(None, 1)[0].partition("#")[0]
-        yield from filter(None, (path, _up_to_last_letter(path)))
-
-
-def _up_to_last_letter(path: str) -> str:
-    """The host ends a path at its last ASCII letter or digit, so `@.env를` and `@.env,` attach .env."""
-    end = len(path)
-    while end and not (path[end - 1].isascii() and path[end - 1].isalnum()):
-        end -= 1
-    return path[:end]
-
-
 def plain_answer(call: HookInput, answer: Answer) -> str | None:
-    """Before a compaction the host adds a hook's output to its instructions as it stands, JSON included."""
+    """Return the answer as plain text where the host takes no JSON: before a compaction."""
     if call.name != "PreCompact" or answer.refusals:
         return None
     return " ".join("\n".join(answer.context).splitlines())
 
 
 def write_answer(call: HookInput, answer: Answer, mask: Callable[[str], str]) -> dict[str, Any]:
-    """The JSON for the host. All text passes through `mask`."""
+    """Return the JSON for the host. All text passes through `mask`."""
 
-    def text(parts: list[str]) -> str:
-        return mask("\n".join(parts))
+    def join(lines: list[str]) -> str:
+        return mask("\n".join(lines))
 
     body: dict[str, Any] = {}
     specific: dict[str, Any] = {}
     if answer.refusals and call.name == "PreToolUse":
-        specific = {"permissionDecision": "deny", "permissionDecisionReason": text(answer.refusals)}
+        specific = {"permissionDecision": "deny", "permissionDecisionReason": join(answer.refusals)}
     elif answer.refusals or answer.unfinished:
-        body = {"decision": "block", "reason": text(answer.refusals or answer.unfinished)}
+        body = {"decision": "block", "reason": join(answer.refusals or answer.unfinished)}
     elif answer.questions:
-        specific = {"permissionDecision": "ask", "permissionDecisionReason": text(answer.questions)}
+        specific = {"permissionDecision": "ask", "permissionDecisionReason": join(answer.questions)}
     if answer.context and call.takes_context:
-        specific["additionalContext"] = text(answer.context)
-    if answer.new_input and not answer.refusals:
-        specific["updatedInput"] = answer.new_input
-    if answer.output is not None or answer.hide:
-        response = call.payload["tool_response"]
-        if answer.output is not None:
-            response = response | {"stdout": mask(answer.output), "stderr": ""}
-        specific["updatedToolOutput"] = with_texts_changed(response, answer.hide) if answer.hide else response
+        specific["additionalContext"] = join(answer.context)
+    specific |= _replacements(call, answer, mask)
     if specific:
         body["hookSpecificOutput"] = {"hookEventName": call.name, **specific}
     if answer.notices:
-        body["systemMessage"] = text(answer.notices)
+        body["systemMessage"] = join(answer.notices)
     return body
+
+
+def _replacements(call: HookInput, answer: Answer, mask: Callable[[str], str]) -> dict[str, Any]:
+    """Return the fields that replace the call's input or its result."""
+    fields: dict[str, Any] = {}
+    if answer.new_input and not answer.refusals:
+        fields["updatedInput"] = answer.new_input
+    response: Any = call.payload.get("tool_response")
+    if answer.output is not None:
+        response = response | {"stdout": mask(answer.output), "stderr": ""}
+        fields["updatedToolOutput"] = response
+    if answer.hide:
+        fields["updatedToolOutput"] = map_texts(response, answer.hide)
+    return fields

@@ -1,4 +1,8 @@
-"""Claude Code's PreToolUse protocol from the host's side: what a guard's script is given, and what its reply means."""
+"""Speaks Claude Code's PreToolUse protocol with a guard's script or policy server.
+
+We take the host's part here: we write the script's input, and read its reply. Unlike the host, we
+let no reply pass that we do not understand.
+"""
 
 from __future__ import annotations
 
@@ -11,13 +15,13 @@ from .printed_answer import split_answer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable
     from typing import Any
 
     from .neutral import HookInput
 
-_LONGEST_TEXT = 8000
-_LONGEST_QUOTE = 200
+_MAX_TEXT_LENGTH = 8000
+_MAX_QUOTE_LENGTH = 200
 _ACTIONS = {"deny": "block", "block": "block", "ask": "ask", "allow": "", "approve": ""}
 _DECISION_KEYS = ("permissionDecision", "decision")
 _REASON_KEYS = ("permissionDecisionReason", "reason", "stopReason", "systemMessage")
@@ -28,7 +32,7 @@ _OTHER_KEYS = (
 
 
 class Reply:
-    """`action` is block, ask or warn. It is empty for a pass, which is all that a script's `allow` means."""
+    """`action` is block, ask or warn. It is empty for a pass; a script's `allow` approves nothing."""
 
     def __init__(self, action: str = "", reason: str = "", context: str = "") -> None:
         self.action = action
@@ -37,55 +41,67 @@ class Reply:
 
 
 def script_input(call: HookInput, expects: list[str], skill: str) -> str:
-    """The call as a PreToolUse call of a tool that the script expects, by whichever way it came."""
-    tool, given = _as_expected(call, expects)
+    """Write the call as a PreToolUse call of a tool that the script expects."""
+    tool, given = _as_expected_tool(call, expects)
     if call.skill:
         given = {"args": call.payload.get("command_args", ""), **given, "skill": skill}
-    always = {"session_id": "", "transcript_path": "", "permission_mode": "default", "tool_use_id": ""}
-    return input_line(always | call.payload | {"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": given})
+    defaults = {"session_id": "", "transcript_path": "", "permission_mode": "default", "tool_use_id": ""}
+    restated = {"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": given}
+    return input_line(defaults | call.payload | restated)
 
 
-def _as_expected(call: HookInput, expects: list[str]) -> tuple[str, dict[str, Any]]:
-    """A script for Bash would let Monitor's commands pass, and one for Write would miss an edit's text."""
+def _as_expected_tool(call: HookInput, expects: list[str]) -> tuple[str, dict[str, Any]]:
+    """A script for Bash would let Monitor's commands pass, and one for Write would miss an Edit."""
     if call.acts_as in expects:
         return call.acts_as, call.input
     shells = [tool for tool in expects if tool in tools.SHELL]
     if call.command is not None and shells:
         return shells[0], call.input | {"command": call.command}
     if call.writes and "Edit" in expects:
-        return "Edit", {"file_path": call.writes, "old_string": call.old_text, "new_string": call.new_text}
+        texts = {"old_string": call.old_text, "new_string": call.new_text}
+        return "Edit", {"file_path": call.writes, **texts}
     if call.writes and "Write" in expects:
         return "Write", {"file_path": call.writes, "content": call.new_text}
     return call.acts_as, call.input
 
 
 def read_reply(status: int, stdout: str, stderr: str, stdin: str, mask: Callable[[str], str], logs: bool) -> Reply:
-    """What a script that exited with 0 or 2 has decided. Text is masked before it is cut, so no half secret is left."""
-    reply, log = split_answer(stdout, _DECISION_KEYS, json.loads(stdin))
-    fields = _fields(reply or {})
-
-    def text(*keys: str) -> str:
-        values = [fields.get(key) for key in keys]
-        return mask(next((value for value in values if value and isinstance(value, str)), ""))[:_LONGEST_TEXT]
-
+    """Read what a script that exited with 0 or 2 has decided. `logs` allows text beside no answer."""
+    printed, log = split_answer(stdout, _DECISION_KEYS, json.loads(stdin))
+    fields = _merge_levels(printed or {})
+    reason = _first_text(fields, _REASON_KEYS, mask)
+    context = _first_text(fields, ["additionalContext"], mask)
     if status == 2:
-        return Reply("block", stderr or text(*_REASON_KEYS) or mask(log)[:_LONGEST_TEXT])
-    actions = [_ACTIONS.get(str(fields[key])) for key in _DECISION_KEYS if key in fields]
+        return Reply("block", stderr or reason or mask(log)[:_MAX_TEXT_LENGTH])
+    actions = {_ACTIONS.get(str(fields.get(key))) for key in _DECISION_KEYS}
     if "block" in actions or fields.get("continue") is False:
-        return Reply("block", text(*_REASON_KEYS) or stderr, text("additionalContext"))
-    _refuse_unknown(fields)
-    _refuse_other_text(mask(log).strip(), is_log=logs or reply is not None)
+        return Reply("block", reason or stderr, context)
+    _reject_unknown_fields(fields)
+    _reject_stray_text(mask(log).strip(), may_be_log=logs or printed is not None)
     if "ask" in actions:
-        return Reply("ask", text(*_REASON_KEYS), text("additionalContext"))
-    warning = text("systemMessage")
-    return Reply("warn" if warning else "", warning, text("additionalContext"))
+        return Reply("ask", reason, context)
+    warning = _first_text(fields, ["systemMessage"], mask)
+    if warning:
+        return Reply("warn", warning, context)
+    return Reply(context=context)
 
 
-def _fields(reply: dict[str, Any]) -> dict[str, Any]:
-    """The keys of both levels of the reply. A refusal at either level stands."""
+def _first_text(fields: dict[str, Any], keys: Iterable[str], mask: Callable[[str], str]) -> str:
+    """The text is masked before it is cut, so that no half of a secret is left."""
+    for key in keys:
+        value = fields.get(key)
+        if value and isinstance(value, str):
+            return mask(value)[:_MAX_TEXT_LENGTH]
+    return ""
+
+
+def _merge_levels(reply: dict[str, Any]) -> dict[str, Any]:
+    """Return the keys at the top and in `hookSpecificOutput`. A refusal at either level stands."""
     specific = reply.get("hookSpecificOutput")
+    if not isinstance(specific, dict):
+        specific = {}
     fields: dict[str, Any] = {}
-    for level in (reply, specific if isinstance(specific, dict) else {}):
+    for level in (reply, specific):
         for key, value in level.items():
             is_refusal = key in _DECISION_KEYS and _ACTIONS.get(str(fields.get(key))) == "block"
             if value is not None and not is_refusal:
@@ -93,17 +109,18 @@ def _fields(reply: dict[str, Any]) -> dict[str, Any]:
     return fields
 
 
-def _refuse_other_text(text: str, is_log: bool) -> None:
-    """A bare BLOCKED may be meant as a refusal, and so may JSON that is broken or has keys of its own."""
+def _reject_stray_text(text: str, *, may_be_log: bool) -> None:
+    """A bare BLOCKED may be meant as a refusal, and so may JSON that we could not read."""
     broken = [line for line in text.splitlines() if line.lstrip().startswith("{")]
     if broken:
-        raise Failure(f"its output is no answer that Claude Code knows: {broken[0][:_LONGEST_QUOTE]}")
-    if text and not is_log:
+        quote = broken[0][:_MAX_QUOTE_LENGTH]
+        raise Failure(f"its output is no answer that Claude Code knows: {quote}")
+    if text and not may_be_log:
         advice = "If that is only a log, give the guard `logs: true` in plugin.yaml"
-        raise Failure(f"it printed text and no answer: {text[:_LONGEST_QUOTE]}\n{advice}")
+        raise Failure(f"it printed text and no answer: {text[:_MAX_QUOTE_LENGTH]}\n{advice}")
 
 
-def _refuse_unknown(fields: dict[str, Any]) -> None:
+def _reject_unknown_fields(fields: dict[str, Any]) -> None:
     """A reply such as {"allow": false} may be meant as a refusal, so it cannot count as a pass."""
     for key, value in fields.items():
         if key == "updatedInput":

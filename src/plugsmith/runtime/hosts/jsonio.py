@@ -1,7 +1,7 @@
-"""JSON to and from the host.
+"""Reads and writes the JSON that a hook exchanges with its agent.
 
-Importing `json` takes longer than starting Python, so CPython's private `_json` is tried first. Where that is missing
-or has changed, `json` takes over.
+Importing `json` takes longer than starting Python, so CPython's private `_json` is tried first.
+Where that is missing or has changed, `json` takes over.
 """
 
 from __future__ import annotations
@@ -14,7 +14,9 @@ if TYPE_CHECKING:
     from typing import Any
 
 MAX_INPUT = 64 * 2**20
-_ENCODED_FIELDS = ("base64", "data")  # of an image or a PDF
+
+_BINARY_FIELDS = ("base64", "data")
+_BINARY_STARTS = ("iVBOR", "/9j/", "JVBER", "UklGR")  # of PNG, JPEG, PDF and WebP in base64
 
 
 class _ScannerSettings:
@@ -25,49 +27,28 @@ class _ScannerSettings:
 
 
 def dumps(value: object) -> str:
-    """One line of ASCII, which no locale can garble."""
+    """Write JSON as one line of ASCII, which no locale can garble."""
     if isinstance(value, dict):
         entries = [f"{dumps(key)}: {dumps(item)}" for key, item in value.items()]
         return "{" + ", ".join(entries) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(dumps, value)) + "]"
+    if value is None:
+        return "null"
+    if isinstance(value, (bool, int, float)):
+        return repr(value).lower()
     try:
         from _json import encode_basestring_ascii
 
         return encode_basestring_ascii(value)  # type: ignore[arg-type]
-    except Exception:  # also for a value that is no text
+    except Exception:
         import json
 
         return json.dumps(value)
 
 
-def input_line(payload: dict[str, Any]) -> str:
-    """A hook's input spelt as Claude Code spells it, because shell scripts search the text and read it as a line."""
-    import json
-
-    text = json.dumps(payload, ensure_ascii=False, separators=(",", ":"))
-    return text.encode(errors="backslashreplace").decode() + "\n"
-
-
-def read_payload() -> dict[str, Any]:
-    """The JSON object on standard input."""
-    raw = bytearray()
-    with open(0, "rb", closefd=False) as stdin:
-        while len(raw) <= MAX_INPUT and (chunk := stdin.read(2**16)):
-            raw += chunk
-    if len(raw) > MAX_INPUT:
-        raise Failure(f"its input is larger than {MAX_INPUT // 2**20} MB. Work in smaller parts")
-    try:
-        text = raw.decode().lstrip("\ufeff \t\r\n")
-        del raw  # a large call is held once, not twice
-        payload, end = _decode(text)
-    except (ValueError, RecursionError):
-        raise Failure("its input is not JSON") from None
-    if text[end:].strip() or not isinstance(payload, dict):
-        raise Failure("its input is not one JSON object")
-    return payload
-
-
-def _decode(text: str) -> tuple[Any, int]:
-    """The value at the start of the text, and where it ends."""
+def decode_start(text: str) -> tuple[Any, int]:
+    """Return the JSON value at the start of the text, and the position at which it ends."""
     try:
         from _json import make_scanner
 
@@ -78,26 +59,64 @@ def _decode(text: str) -> tuple[Any, int]:
         return json.JSONDecoder().raw_decode(text)
 
 
+def input_line(payload: dict[str, Any]) -> str:
+    """Spell a hook's input exactly as Claude Code does, because shell scripts search it as text."""
+    import json
+
+    text = json.dumps(payload, ensure_ascii=False, separators=(",", ":"))
+    return text.encode(errors="backslashreplace").decode() + "\n"
+
+
+def read_payload() -> dict[str, Any]:
+    """Read the JSON object on standard input."""
+    try:
+        text = _read_stdin().decode().lstrip("\ufeff \t\r\n")
+        payload, end = decode_start(text)
+    except (ValueError, RecursionError):
+        raise Failure("its input is not JSON") from None
+    if text[end:].strip() or not isinstance(payload, dict):
+        raise Failure("its input is not one JSON object")
+    return payload
+
+
+def _read_stdin() -> bytearray:
+    content = bytearray()
+    with open(0, "rb", closefd=False) as stdin:
+        while len(content) <= MAX_INPUT:
+            chunk = stdin.read(2**16)
+            if not chunk:
+                return content
+            content += chunk
+    raise Failure(f"its input is larger than {MAX_INPUT // 2**20} MB. Work in smaller parts")
+
+
 def texts_in(value: object) -> Iterator[str]:
-    """Every text in a JSON value."""
+    """Yield every string in a JSON value, except keys and the content of images and PDFs."""
     if isinstance(value, str):
         yield value
     elif isinstance(value, list):
         for item in value:
             yield from texts_in(item)
     elif isinstance(value, dict):
-        yield from texts_in([item for key, item in value.items() if not _is_encoded(key, item)])
+        for key, item in value.items():
+            if not _is_binary(key, item):
+                yield from texts_in(item)
 
 
-def with_texts_changed(value: object, change: Callable[[str], str]) -> object:
+def map_texts(value: object, change: Callable[[str], str]) -> object:
+    """Copy a JSON value, with `change` applied to each string that `texts_in` would yield."""
+    if isinstance(value, str):
+        return change(value)
     if isinstance(value, list):
-        return [with_texts_changed(item, change) for item in value]
-    if isinstance(value, dict):
-        return {
-            key: item if _is_encoded(key, item) else with_texts_changed(item, change) for key, item in value.items()
-        }
-    return change(value) if isinstance(value, str) else value
+        return [map_texts(item, change) for item in value]
+    if not isinstance(value, dict):
+        return value
+    changed = dict(value)
+    for key, item in value.items():
+        if not _is_binary(key, item):
+            changed[key] = map_texts(item, change)
+    return changed
 
 
-def _is_encoded(key: str, value: object) -> bool:
-    return key in _ENCODED_FIELDS and isinstance(value, str) and value.startswith(("iVBOR", "/9j/", "JVBER", "UklGR"))
+def _is_binary(key: str, value: object) -> bool:
+    return key in _BINARY_FIELDS and isinstance(value, str) and value.startswith(_BINARY_STARTS)

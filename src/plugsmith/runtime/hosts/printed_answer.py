@@ -1,57 +1,77 @@
-"""Finding an answer in Claude Code's hook protocol in what a program has printed."""
+"""Finds a hook's JSON answer in what a program has printed, and reads its decision.
+
+Claude Code's protocol has fields at two levels: at the top, and inside `hookSpecificOutput`.
+"""
 
 from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection
+    from collections.abc import Collection, Iterator
     from typing import Any
 
 TOP_FIELDS = ("continue", "stopReason", "suppressOutput", "systemMessage", "decision", "reason", "terminalSequence")
 DECISION_FIELDS = ("decision", "reason", "permissionDecision", "permissionDecisionReason")
 REFUSALS = ("block", "deny")
+APPROVALS = ("allow", "approve")
+NO_REASON = "It gave no reason."
 
-_TELLTALE_FIELDS = (
+# JSON with one of these is an answer, and not a program's data.
+_ANSWER_FIELDS = (
     *("hookSpecificOutput", "permissionDecision", "additionalContext", "updatedInput"),
     *("systemMessage", "stopReason", "suppressOutput", "updatedToolOutput"),
 )
-_DECISIONS = (*REFUSALS, "ask", "allow", "approve")
-_MOST_TRIES = 200  # a log in JSON lines has a brace at the start of every line
+_DECISIONS = (*REFUSALS, *APPROVALS, "ask")
+_MAX_TRIES = 200  # a log in JSON lines has a brace at the start of every line
 
 
 def split_answer(
     output: str, fields: Collection[str] = (), given: dict[str, Any] | None = None
 ) -> tuple[dict[str, Any] | None, str]:
-    """The answer, if the output holds one on lines of its own, and the rest of the output.
+    """Return the answer, if the output holds one on lines of its own, and the rest of the output.
 
-    `fields` also mark an answer. So does a copy of `given`, the program's input, since many pass by printing that.
-    A script with several checks may print several answers. They are merged, and the strictest decision stands.
+    JSON with one of `fields` is an answer too. So is a copy of `given`, the program's input,
+    because many scripts pass by printing that. Several answers are merged into the strictest.
     """
-    if "{" not in output:
+    answers = []
+    rest = ""
+    position = 0
+    for start, end, value in _json_objects(output):
+        if given is not None and "hook_event_name" in value:
+            answers.append(_changed_fields(value, given))
+        elif _is_answer(value, fields) or (not value and not output[end:].strip()):
+            answers.append(value)
+        else:
+            continue
+        rest += output[position:start].lstrip("\r\n")
+        position = end
+    if not answers:
         return None, output
+    return _merge(answers), rest + output[position:].lstrip()
+
+
+def _json_objects(output: str) -> Iterator[tuple[int, int, dict[str, Any]]]:
+    """Yield the start, the end and the value of each JSON object that starts a line."""
+    if "{" not in output:
+        return
     import json
     import re
 
-    answers, rest, kept_from, read_to = [], [], 0, 0
-    starts = list(re.finditer(r"^[ \t\ufeff]*(?=\{)", output, re.MULTILINE))
-    for start in starts[:1] + starts[1:][-_MOST_TRIES:]:
-        if start.start() < read_to:
+    indents = list(re.finditer(r"^[ \t\ufeff]*(?=\{)", output, re.MULTILINE))
+    del indents[1:-_MAX_TRIES]
+    end = 0
+    for indent in indents:
+        if indent.start() < end:  # inside the object before
             continue
         try:
-            value, read_to = json.JSONDecoder().raw_decode(output, start.end())
+            value, end = json.JSONDecoder().raw_decode(output, indent.end())
         except (ValueError, RecursionError):
             continue
-        is_copy = given is not None and "hook_event_name" in value
-        if given and is_copy:
-            value = {name: each for name, each in value.items() if name not in given or each != given[name]}
-        is_empty = not value and not output[read_to:].strip()
-        if is_copy or is_empty or _is_answer(value, fields):
-            answers.append(value)
-            rest.append(output[kept_from : start.start()].lstrip("\r\n"))
-            kept_from = read_to
-    if not answers:
-        return None, output
-    return _merged(answers), "".join(rest) + output[kept_from:].lstrip()
+        yield indent.start(), end, value
+
+
+def _changed_fields(copy: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
+    return {name: copy[name] for name in copy if name not in given or copy[name] != given[name]}
 
 
 def _is_answer(value: dict[str, Any], fields: Collection[str]) -> bool:
@@ -60,10 +80,10 @@ def _is_answer(value: dict[str, Any], fields: Collection[str]) -> bool:
         return True
     if "decision" in value and value["decision"] is None:
         return True
-    return any(field in value for field in (*_TELLTALE_FIELDS, *fields))
+    return any(field in value for field in (*_ANSWER_FIELDS, *fields))
 
 
-def _merged(answers: list[dict[str, Any]]) -> dict[str, Any]:
+def _merge(answers: list[dict[str, Any]]) -> dict[str, Any]:
     if len(answers) == 1:
         return answers[0]
     merged: dict[str, Any] = {}
@@ -83,16 +103,17 @@ def _strictness(fields: dict[str, Any]) -> tuple[bool, bool, bool]:
 
 
 def all_fields(answer: dict[str, Any]) -> dict[str, Any]:
-    """The fields of both levels, since authors mix them up. One that is null says nothing."""
+    """Return the fields of both levels, since authors mix them up. Those that are null are dropped."""
     fields = dict(answer)
     specific = fields.pop("hookSpecificOutput", None)
     if isinstance(specific, dict):
         fields |= specific
-    return {name: value for name, value in fields.items() if value is not None and name != "hookEventName"}
+    fields.pop("hookEventName", None)
+    return {name: value for name, value in fields.items() if value is not None}
 
 
 def decision_of(fields: dict[str, Any]) -> tuple[str, str]:
-    """What the answer decides, if anything, and why."""
+    """Return the answer's decision in lower case, and its reason. Either may be empty."""
     decision = fields.get("permissionDecision") or fields.get("decision") or ""
     if fields.get("decision") in REFUSALS:
         decision = fields["decision"]

@@ -1,4 +1,8 @@
-"""What Codex's and Copilot's modules share: a tool call restated as the calls that Claude Code would have made."""
+"""Restates another agent's tool call as the calls that Claude Code would have made.
+
+The modules for Codex and Copilot CLI share this. One call can become several. Some of those are
+implied: they show guards a further effect, such as the `rm` in a patch that deletes a file.
+"""
 
 from __future__ import annotations
 
@@ -7,8 +11,9 @@ import sys
 from ..disk.paths import absolute, is_absolute, native, on_windows
 from ..errors import Failure
 from .claude_code import read_input
-from .jsonio import dumps, texts_in
+from .jsonio import decode_start, dumps, texts_in
 from .patch import ADD, BEGIN, DELETE, read_patch
+from .printed_answer import all_fields
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,11 +28,13 @@ if TYPE_CHECKING:
 # By these fields a tool that we do not know shows that it runs a command or touches a file.
 _COMMAND_FIELDS = ("command", "commands", "cmd", "script", "chars")
 _PATH_FIELDS = ("path", "paths", "file", "files", "file_path", "file_paths", "filePath", "filename")
-_READING_VERBS = ("read", "view", "list", "grep")  # a name that starts otherwise may be a writer's
+_SHELL_WORDS = ("bash", "shell", "terminal")
+_READING_VERBS = ("read", "view", "list", "grep")  # a tool whose name starts otherwise may write
+_UNKNOWN_VALUE = "⟦"  # how the shell reader starts a value that the command's text does not give
 
 
 def portable_rules(rules: Rules) -> Rules:
-    """The rules without actions and /PLUGIN:allow, which rest on Claude Code's permissions and typed commands."""
+    """Drop actions and /PLUGIN:allow, which need Claude Code's permissions and typed commands."""
     helpers = [helper for helper in rules["helpers"] if helper["kind"] != "approval"]
     return {**rules, "helpers": helpers, "actions": [], "overrides": []}
 
@@ -40,8 +47,16 @@ def own_folder(environ: dict[str, str], variable: str, name: str) -> str:
 def fields_of(payload: dict[str, Any]) -> dict[str, Any]:
     given = payload.get("tool_input")
     if not isinstance(given, dict):
-        raise Failure(f"its call of {payload.get('tool_name')} has no fields that a guard could read")
+        tool = payload.get("tool_name")
+        raise Failure(f"its call of {tool} has no fields that a guard could read")
     return given
+
+
+def as_list(value: Any) -> list[Any]:
+    """Read a field that may hold nothing, one value or a list of values."""
+    if isinstance(value, list):
+        return value
+    return [value] if value else []
 
 
 def as_call(payload: dict[str, Any], tool: str, given: dict[str, Any]) -> HookInput:
@@ -49,7 +64,7 @@ def as_call(payload: dict[str, Any], tool: str, given: dict[str, Any]) -> HookIn
 
 
 def full_path(payload: dict[str, Any], path: object) -> str:
-    """Claude Code names files by absolute paths, and scripts count on it. `..` stays, because links give it meaning."""
+    """Make a path absolute, as Claude Code does. `..` stays, because links change its meaning."""
     if not isinstance(path, str) or not path.strip():
         raise Failure(f"its call of {payload.get('tool_name')} names no file")
     has_drive = on_windows() and path[1:2] == ":"  # as `C:a` has, though it is relative
@@ -63,9 +78,11 @@ def full_path(payload: dict[str, Any], path: object) -> str:
 def shell_call(payload: dict[str, Any], given: dict[str, Any]) -> HookInput:
     """Both agents call their shell Bash, whichever it is. On Windows it is PowerShell."""
     if isinstance(payload.get("tool_response"), str):
-        payload = payload | {"tool_response": {"stdout": payload["tool_response"], "stderr": "", "interrupted": False}}
-    is_powershell = sys.platform == "win32" or str(payload.get("tool_name")).lower() == "powershell"
-    return as_call(payload, "PowerShell" if is_powershell else "Bash", given)
+        response = {"stdout": payload["tool_response"], "stderr": "", "interrupted": False}
+        payload = payload | {"tool_response": response}
+    if sys.platform == "win32" or str(payload.get("tool_name")).lower() == "powershell":
+        return as_call(payload, "PowerShell", given)
+    return as_call(payload, "Bash", given)
 
 
 def patch_calls(payload: dict[str, Any], patch: object) -> list[HookInput]:
@@ -75,78 +92,116 @@ def patch_calls(payload: dict[str, Any], patch: object) -> list[HookInput]:
     last_added = {change.path: index for index, change in enumerate(changes) if change.kind == ADD}
     calls: list[HookInput] = []
     for index, change in enumerate(changes):
-        is_rewritten = change.kind == DELETE and last_added.get(change.path, -1) > index  # that is a Write
-        if not is_rewritten:
-            calls += _calls_for(payload, change)
+        is_added_again = change.kind == DELETE and last_added.get(change.path, -1) > index
+        if not is_added_again:  # or else the later Write says it all
+            calls += _change_calls(payload, change)
     return calls
 
 
-def _calls_for(payload: dict[str, Any], change: FileChange) -> Iterator[HookInput]:
-    """The lines around a change are left out, or a content guard would object to what is there already."""
+def _change_calls(payload: dict[str, Any], change: FileChange) -> Iterator[HookInput]:
+    """The lines around a change are left out, or a content guard would object to what is there."""
     path = full_path(payload, change.path)
-    target = full_path(payload, change.moves_to) if change.moves_to else path
+    target = full_path(payload, change.moves_to or change.path)
+    if change.kind == DELETE:
+        yield from _removal_calls(payload, path, ["rm", "--", path])
+        return
     added = "".join(f"{line}\n" for line in change.added)
     removed = "".join(f"{line}\n" for line in change.removed)
     if change.kind == ADD:
         yield as_call(payload, "Write", {"file_path": target, "content": added})
-    elif change.kind != DELETE:
-        edit = as_call(payload, "Edit", {"file_path": target, "old_string": removed, "new_string": added})
+    else:
+        given = {"file_path": target, "old_string": removed, "new_string": added}
+        edit = as_call(payload, "Edit", given)
         edit.change = change
         yield edit
-    if change.kind == DELETE or target != path:
-        # Claude Code would need the shell for this. Guards that watch only the file tools must hear of it too.
-        words = ["rm", "--", path] if change.kind == DELETE else ["mv", "--", path, target]
-        yield _implied(as_call(payload, "Edit", {"file_path": path, "old_string": "", "new_string": ""}))
-        yield _implied(as_call(payload, "Bash", {"command": _command_line(words)}))
+    if target != path:
+        yield from _removal_calls(payload, path, ["mv", "--", path, target])
+
+
+def _removal_calls(payload: dict[str, Any], path: str, command: list[str]) -> Iterator[HookInput]:
+    """Claude Code would use the shell. The Edit is for guards that watch only the file tools."""
+    edit = {"file_path": path, "old_string": "", "new_string": ""}
+    yield _mark_implied(as_call(payload, "Edit", edit))
+    yield _mark_implied(as_call(payload, "Bash", {"command": _command_line(command)}))
 
 
 def patches_in_shell(shell: HookInput, commands: list[Command]) -> list[HookInput]:
-    """The calls for each patch that a shell command hands to the program `apply_patch`."""
+    """Return the calls for each patch that a shell command hands to the program `apply_patch`."""
     calls = []
     for command in commands:
-        if command.program not in ("apply_patch", "applypatch") or command.args == ["--help"]:
-            continue
-        patch = command.args[0] if command.args else command.stdin or ""
-        directives = [line for line in patch.split("\n") if not line.startswith(("+", "-", "@@"))]
-        has_unknown = any("⟦" in line for line in directives if not line.startswith(" ") or "***" in line)
-        if BEGIN not in patch or has_unknown or "⟦" in command.cwd:
-            raise Failure("its text does not show what apply_patch would change. Use the tool of that name")
-        calls += patch_calls(shell.payload | {"cwd": native(command.cwd)}, patch)
+        if command.program in ("apply_patch", "applypatch") and command.args != ["--help"]:
+            payload = shell.payload | {"cwd": native(command.cwd)}
+            calls += patch_calls(payload, _patch_of(command))
     for call in calls:
         call.can_ask = shell.can_ask
     return calls
 
 
+def _patch_of(command: Command) -> str:
+    patch = command.stdin or ""
+    if command.args:
+        patch = command.args[0]
+    directives = filter(_may_be_directive, patch.split("\n"))
+    has_unknown = any(_UNKNOWN_VALUE in text for text in (command.cwd, *directives))
+    if BEGIN not in patch or has_unknown:
+        fix = "Use the tool of that name"
+        raise Failure(f"its text does not show what apply_patch would change. {fix}")
+    return patch
+
+
+def _may_be_directive(line: str) -> bool:
+    """Whether a line of a patch may name a file, as `*** Add File: a.txt` does."""
+    if line.startswith(" "):
+        return "***" in line
+    return not line.startswith(("+", "-", "@@"))
+
+
 def unknown_tool_calls(payload: dict[str, Any]) -> list[HookInput]:
-    """The call as it is, and as whatever its fields suggest: a patch, a command, or reading and writing files."""
-    tool, given = payload.get("tool_name"), payload.get("tool_input")
+    """Return the call as it is, and as what its fields suggest: a patch, a command or a file tool."""
+    tool = payload.get("tool_name")
     if not isinstance(tool, str):
         raise Failure("its input has no text in its field tool_name")
+    given = payload.get("tool_input")
     fields = given if isinstance(given, dict) else {"input": given}
     calls = []
     for text in texts_in(fields):
         if text.lstrip().startswith(BEGIN):
             calls += patch_calls(payload, text)
-    is_a_shell = any(word in tool.lower() for word in ("bash", "shell", "terminal"))
     for name, value in fields.items():
-        if value and (name in _COMMAND_FIELDS or (is_a_shell and name == "input")):
-            calls += [shell_call(payload, {"command": command}) for command in _commands(tool, name, value)]
-        elif value and name in _PATH_FIELDS:
-            content = "\n".join(texts_in({key: each for key, each in fields.items() if key != name}))
-            for path in value if isinstance(value, list) else [value]:
-                file = {"file_path": full_path(payload, path)}
-                calls.append(as_call(payload, "Read", file))
-                if not tool.lower().startswith(_READING_VERBS):
-                    calls.append(as_call(payload, "Write", file | {"content": content}))
-    return [as_call(payload, tool, fields), *map(_implied, calls)]
+        if value and _holds_command(tool, name):
+            for command in _read_commands(tool, name, value):
+                calls.append(shell_call(payload, {"command": command}))
+        elif name in _PATH_FIELDS:
+            calls += _file_calls(payload, tool, fields, name)
+    return [as_call(payload, tool, fields), *map(_mark_implied, calls)]
 
 
-def _commands(tool: str, field: str, value: object) -> list[str]:
+def _holds_command(tool: str, field: str) -> bool:
+    if field == "input":
+        return any(word in tool.lower() for word in _SHELL_WORDS)
+    return field in _COMMAND_FIELDS
+
+
+def _read_commands(tool: str, field: str, value: object) -> list[str]:
+    """A list under `commands` holds whole commands. Any other list holds the words of one."""
     if isinstance(value, str):
         return [value]
     if not isinstance(value, list) or not all(isinstance(each, str) for each in value):
         raise Failure(f"the tool {tool} has a {field} in a shape that no guard can read")
-    return value if field == "commands" else [_command_line(value)]
+    if field == "commands":
+        return value
+    return [_command_line(value)]
+
+
+def _file_calls(payload: dict[str, Any], tool: str, fields: dict[str, Any], path_field: str) -> Iterator[HookInput]:
+    """Each file is taken to be read, and to be written with the texts of all other fields."""
+    others = {name: value for name, value in fields.items() if name != path_field}
+    content = "\n".join(texts_in(others))
+    for path in as_list(fields[path_field]):
+        file = {"file_path": full_path(payload, path)}
+        yield as_call(payload, "Read", file)
+        if not tool.lower().startswith(_READING_VERBS):
+            yield as_call(payload, "Write", file | {"content": content})
 
 
 def _command_line(words: list[str]) -> str:
@@ -155,31 +210,34 @@ def _command_line(words: list[str]) -> str:
     return shlex.join(words)
 
 
-def _implied(call: HookInput) -> HookInput:
+def _mark_implied(call: HookInput) -> HookInput:
     call.is_implied = True
     return call
 
 
 def refusal(reason: str) -> str:
-    """With exit status 2, this blocks a call or a prompt on every agent, and keeps its reason."""
-    return dumps(
-        {"decision": "block", "reason": reason, "permissionDecision": "deny", "permissionDecisionReason": reason}
-    )
+    """With exit status 2, this JSON blocks a call or a prompt on every agent, and keeps its reason."""
+    block = {"decision": "block", "reason": reason}
+    denial = {"permissionDecision": "deny", "permissionDecisionReason": reason}
+    return dumps(block | denial)
 
 
 def answer_fields(line: str) -> dict[str, Any]:
-    """The fields of both levels of an answer. Plain text has none."""
+    """Return the fields of an answer that was written for Claude Code. Plain text has none."""
     if not line.startswith("{"):
         return {}
-    import json
+    body, _ = decode_start(line)
+    return all_fields(body)
 
-    from .printed_answer import all_fields
 
-    return all_fields(json.loads(line))
+def pick(fields: dict[str, Any], *names: str) -> dict[str, Any]:
+    return {name: fields[name] for name in names if name in fields}
 
 
 def output_text(output: object) -> str:
-    """A tool's changed result as the one text that these agents take in its place."""
+    """Turn a tool's changed result into the one text that these agents take in its place."""
+    if isinstance(output, str):
+        return output
     if isinstance(output, dict) and "stdout" in output:
         return str(output["stdout"])
-    return output if isinstance(output, str) else dumps(output)
+    return dumps(output)

@@ -1,7 +1,8 @@
-"""The host's tools by what they do. A guard that watches one of a kind must watch them all."""
+"""Claude Code's tools, grouped by what they do. A guard must watch all the tools of a group."""
 
 SHELL = ("Bash", "PowerShell", "Monitor")
 WRITE = ("Write", "Edit", "NotebookEdit")
 READ = ("Read", "Grep")
-SEND = ("SendUserMessage", "SendUserFile", "SendFile", "Artifact", "Projects")  # they read files to send them away
+# These read files in order to send them away.
+SEND = ("SendUserMessage", "SendUserFile", "SendFile", "Artifact", "Projects")
 SCHEDULE = ("CronCreate", "ScheduleWakeup")

@@ -1,4 +1,4 @@
-"""The times in Claude Code's transcript of a session, which has one JSON object a line."""
+"""Reads times from Claude Code's transcript of a session, which has one JSON object a line."""
 
 from __future__ import annotations
 
@@ -10,31 +10,31 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-_BYTES = 2_000_000  # at either end
+_MAX_BYTES = 2_000_000  # only so much is read, at the start or at the end
 
 
 def first_time(transcript: str) -> float | None:
-    """When the session began. None if the transcript does not tell."""
+    """Return when the session began, or None if the transcript does not tell."""
     for _, time in _entries(transcript, from_end=False):
         return time
     return None
 
 
 def last_reply_time(transcript: str) -> float | None:
-    """When the model last said or did something."""
+    """Return when the model last said or did something."""
     times = [time for kind, time in _entries(transcript, from_end=True) if kind == "assistant"]
     return max(times, default=None)
 
 
 def _entries(transcript: str, *, from_end: bool) -> Iterator[tuple[str, float]]:
-    """The type and time of each entry at one end."""
+    """Yield the type and the time of each entry near the start or the end."""
     if not os.path.isfile(transcript):
         return
     try:
         with open(transcript, "rb") as file:
             if from_end:
-                file.seek(max(0, os.path.getsize(transcript) - _BYTES))
-            lines = file.read(_BYTES).splitlines()
+                file.seek(max(0, os.path.getsize(transcript) - _MAX_BYTES))
+            lines = file.read(_MAX_BYTES).splitlines()
     except OSError:
         return
     for line in lines:

@@ -1,1 +1,1 @@
-"""What a hook does besides judging: helpers, detectors, actions and the log."""
+"""What a hook does beside judging: helpers, detectors, actions, masking, overrides and the log."""

@@ -1,4 +1,4 @@
-"""Detectors log the use of a skill, and may call a program. They never stop the skill."""
+"""Runs detectors, which log the use of a skill and may start a program. They stop nothing."""
 
 from __future__ import annotations
 
@@ -9,24 +9,30 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..hosts.neutral import Answer
     from ..judge.event import Event
+    from ..rules import DetectorRule
 
 
-def detect(event: Event, answer: Answer) -> None:
+def run_detectors(event: Event, answer: Answer) -> None:
     """Log a use of a skill once, however many detectors watch it."""
     plugin = event.plugin
-    watching = [rule for rule in plugin.rules["detectors"] if any(map(event.is_skill, rule["skills"]))]
-    if not watching:
+    detectors = [rule for rule in plugin.rules["detectors"] if any(map(event.is_skill, rule["skills"]))]
+    if not detectors:
         return
-    use = {"skill": event.skill, "via": "slash" if event.call.typed else "model"}
+    via = "slash" if event.call.typed else "model"
+    use = {"skill": event.skill, "via": via}
     record(plugin, "skill", **use)
-    for detector in watching:
-        if not detector["run"]:
-            continue
-        from .programs import run_observer
-
+    for detector in detectors:
         try:
-            status, output = run_observer(event, detector["run"], detector["timeout"], use)
-            if status:
-                raise Failure(f"its program ended with status {status}: {output}")
+            if detector["run"]:
+                _run_program(event, detector, use)
         except Failure as failure:
-            answer.notices.append(f"{plugin.name}: the detector {detector['name']} failed: {failure}")
+            notice = f"the detector {detector['name']} failed: {failure}"
+            answer.notices.append(f"{plugin.name}: {notice}")
+
+
+def _run_program(event: Event, detector: DetectorRule, use: dict[str, str]) -> None:
+    from .programs import run_observer
+
+    status, output = run_observer(event, detector["run"], detector["timeout"], use)
+    if status:
+        raise Failure(f"its program ended with status {status}: {output}")

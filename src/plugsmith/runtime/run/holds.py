@@ -1,4 +1,7 @@
-"""How often a check has sent the model back to work in this turn. The host says only whether any hook has."""
+"""Counts holds: the times that a check has sent the model back to work in this turn.
+
+The host says only whether any hook has done that, so each check has a file with a byte per hold.
+"""
 
 from __future__ import annotations
 
@@ -12,31 +15,32 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..judge.event import Event
 
-_STALE_SECONDS = 24 * 60 * 60
+_KEEP_SECONDS = 24 * 60 * 60
 
 
-def forget_holds(event: Event, check: str) -> None:
-    with contextlib.suppress(OSError):
-        os.unlink(_tally(event, check))
+def reset_holds(event: Event, check: str) -> None:
+    if event.plugin.cache:
+        with contextlib.suppress(OSError):
+            os.unlink(_counter_file(event, check))
 
 
-def may_hold(event: Event, check: str, most: int) -> bool:
-    """Counts one more hold. Where none can be counted, only the turn's first is allowed."""
+def count_hold(event: Event, check: str) -> int | None:
+    """Count one more hold and return their number, or None if there is no place to keep it."""
+    if not event.plugin.cache:
+        return None
+    path = _counter_file(event, check)
+    folder = os.path.dirname(path)
     try:
-        path = _tally(event, check)
-        os.makedirs(os.path.dirname(path), exist_ok=True)
+        os.makedirs(folder, exist_ok=True)
         with open(path, "ab") as file:
             file.write(b".")
             count = file.tell()
     except OSError:
-        return not event.call.held_before
-    remove_old_files(os.path.dirname(path), _STALE_SECONDS)
-    return count <= most
+        return None
+    remove_old_files(folder, _KEEP_SECONDS)
+    return count
 
 
-def _tally(event: Event, check: str) -> str:
-    """A file with a byte for each hold."""
-    if not event.plugin.cache:
-        raise FileNotFoundError
+def _counter_file(event: Event, check: str) -> str:
     owner = ascii((event.plugin.name, event.call.session, event.call.agent, check))
     return f"{event.plugin.cache}/holds/{crc32(owner.encode())}"

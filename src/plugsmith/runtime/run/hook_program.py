@@ -1,4 +1,4 @@
-"""Starting a hook's program, with the event on standard input and the secrets that the hook lists."""
+"""Runs a hook's program, with the event on standard input and the secrets that the hook lists."""
 
 from __future__ import annotations
 
@@ -6,12 +6,9 @@ import os
 
 from ..errors import Failure
 from ..hosts.jsonio import input_line
-from ..hosts.neutral import Answer
-from ..hosts.printed_answer import all_fields, split_answer
 from ..start.deadline import SECONDS, set_deadline
 from . import programs
-from .granted import secret_variables
-from .shorten import MAX_OUTPUT, join_ends
+from .secret_env import secret_variables
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,46 +19,24 @@ if TYPE_CHECKING:
     from ..rules import HelperRule
 
 
-def start(event: Event, hook: HelperRule, *, apart: bool = False) -> programs.Finished:
+def run_hook_program(event: Event, hook: HelperRule, *, apart: bool = False) -> programs.Finished:
+    """Run the program to its end. With `apart`, its stderr is not mixed into its stdout."""
     env = secret_variables(event.plugin, hook.get("secrets", []))
     seconds = hook["timeout"]
     set_deadline(seconds + SECONDS)
     argv = programs.command_line(event, hook["run"])
-    finished = programs.run(event, argv, seconds, stdin=input_line(event.call.payload), env=env, apart=apart)
+    stdin = input_line(event.call.payload)
+    finished = programs.run(event, argv, seconds, stdin=stdin, env=env, apart=apart)
     if finished.status is None:
         raise Failure(f"{os.path.basename(hook['run'][0])} timed out after {seconds} s")
     return finished
 
 
-def run_helper(event: Event, helper: HelperRule) -> tuple[int, str, dict[str, Any]]:
-    """The exit status, the text printed, and the fields of a hook's answer if one was printed too."""
-    finished = start(event, helper)
-    mask = mask_for(event)
-    whole = finished.stdout.whole()
-    if whole is None:
-        return finished.status or 0, mask(finished.stdout.text(event.plugin)), {}
-    answer, text = split_answer(whole)
-    fields = all_fields(answer or {})
-    for name, value in fields.items():
-        if isinstance(value, str):
-            fields[name] = shortened(mask(value))
-    return finished.status or 0, shortened(mask(text).rstrip()), fields
-
-
-def shortened(text: str) -> str:
-    if len(text) <= MAX_OUTPUT:
-        return text
-    return join_ends(text, text, MAX_OUTPUT, f"{len(text):,} characters")
-
-
-def mask_for(event: Event) -> Callable[[str], str]:
-    """A program reads a tool's output unmasked, so what a guard hides there is hidden in the program's output too."""
-    masks: list[Any] = event.applicable(event.plugin.rules["masks"])
-    if not masks:
+def choose_mask(event: Event) -> Callable[[str], str]:
+    """Return the function that masks a program's output. The program has read the tool's unmasked."""
+    guards: list[Any] = event.applicable(event.plugin.rules["masks"])
+    if not guards:
         return event.plugin.mask
-    from .output_mask import hide_secrets
+    from .output_mask import mask_program_output
 
-    scratch = Answer()
-    hide_secrets(event, masks, scratch, is_result=False)
-    hide = scratch.hide or str
-    return lambda text: hide(event.plugin.mask(text))
+    return mask_program_output(event, guards)

@@ -1,14 +1,14 @@
-"""Which of the hook's variables a program inherits: none that passes on a secret, under whatever name."""
+"""Chooses the variables that a program inherits from the hook: all that hold no secret."""
 
 from __future__ import annotations
 
 import os
 
 from ..plugin import OPTION_PREFIX, InstalledPlugin
-from .masking import DISTINCTIVE
+from .masking import MIN_DISTINCTIVE_LENGTH
 
-# The system or the host sets these, and programs need them. If one holds a secret's text, as USER=postgres may, the
-# secret is a common word.
+# The system or the host sets these, and programs need them. If one holds a secret's text, as
+# USER=postgres may, the secret is a common word.
 _SYSTEM_NAMES = {
     *("PATH", "HOME", "PWD", "OLDPWD", "TMPDIR", "TEMP", "TMP", "SHELL", "TERM", "TZ"),
     *("USER", "LOGNAME", "HOSTNAME", "LANG", "LANGUAGE"),
@@ -21,30 +21,35 @@ _SYSTEM_NAMES = {
 
 
 def inherited_variables(plugin: InstalledPlugin) -> dict[str, str]:
-    secrets = [value.strip() for value in plugin.secrets.values() if len(value.strip()) >= DISTINCTIVE]
-    return {
-        name: value
-        for name, value in plugin.environ.items()
-        if not name.startswith(OPTION_PREFIX) and not any(_passes_on(secret, name, value) for secret in secrets)
-    }
+    values = [value.strip() for value in plugin.secrets.values()]
+    secrets = [value for value in values if len(value) >= MIN_DISTINCTIVE_LENGTH]
+    inherited = {}
+    for name, value in plugin.environ.items():
+        reveals_secret = any(_reveals(secret, name, value) for secret in secrets)
+        if not reveals_secret and not name.startswith(OPTION_PREFIX):
+            inherited[name] = value
+    return inherited
 
 
-def _passes_on(secret: str, name: str, value: str) -> bool:
+def _reveals(secret: str, name: str, value: str) -> bool:
     if secret not in value or name.upper() in _SYSTEM_NAMES:
         return False
     return not _is_only_in_file_names(secret, value)
 
 
 def _is_only_in_file_names(secret: str, value: str) -> bool:
-    """As in VIRTUAL_ENV=/srv/postgres/venv. The name of a file that exists is there for any program to list."""
+    """Whether the secret occurs only in the paths of existing files, which any program can list.
+
+    An example is the password `postgres` in VIRTUAL_ENV=/srv/postgres/venv.
+    """
     if os.path.isabs(secret):  # the path is itself what was to be kept secret
         return False
-    holders = [entry for entry in value.split(os.pathsep) if secret in entry]
-    return bool(holders) and all(_is_on_disk(secret, entry) for entry in holders)
+    paths = [entry for entry in value.split(os.pathsep) if secret in entry]
+    return bool(paths) and all(_is_on_disk(secret, entry) for entry in paths)
 
 
 def _is_on_disk(secret: str, path: str) -> bool:
-    """Whether the path exists as far as the last name that holds the secret. The rest may be yet to be made."""
+    """Whether the path exists up to the last name that holds the secret. The rest need not."""
     folder, name = os.path.split(path)
     while folder != path and secret in folder and secret not in name:
         path = folder

@@ -1,4 +1,4 @@
-"""The usage log. A line holds names only: never arguments, paths or prompt text."""
+"""Appends to the log that plugin-log reads. A line holds only names: no argument, path or prompt."""
 
 from __future__ import annotations
 
@@ -12,15 +12,47 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..plugin import InstalledPlugin
 
-LOG, OLDER_LOG = "events.jsonl", "events.1.jsonl"
-MAX_BYTES = 1_000_000  # each
-_MAX_NAME = 200
+LOG = "events.jsonl"
+OLDER_LOG = "events.1.jsonl"
+MAX_BYTES = 1_000_000  # of each of the two
+
+_MAX_NAME_LENGTH = 200
 _LOCKED_BYTE = 2**30
+
+
+def timestamp() -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+
+
+def record(plugin: InstalledPlugin, event: str, **names: str) -> None:
+    """Append a line to the log. Errors are ignored, because the log must not change a verdict."""
+    if not plugin.data:
+        return
+    entry = {"time": timestamp(), "plugin": plugin.name, "event": event}
+    for key, name in names.items():
+        if name:
+            entry[key] = plugin.mask(name)[:_MAX_NAME_LENGTH]
+    try:
+        size = _append(plugin.data, dumps(entry).encode() + b"\n")
+        if size >= MAX_BYTES:
+            _rotate(plugin.data)
+    except OSError:
+        pass
+
+
+def _append(folder: str, line: bytes) -> int:
+    """Return the log's new size. One appending write keeps lines apart, except on Windows."""
+    with open(f"{folder}/{LOG}", "ab", buffering=0) as log:
+        if sys.platform == "win32":
+            _lock_on_windows(log.fileno())
+        log.write(line)
+        return log.tell()
 
 
 def _rotate(folder: str) -> None:
     with open(f"{folder}/events.lock", "ab") as lock:
-        if sys.platform != "win32":  # where a file that another hook has open cannot be renamed anyway
+        # Windows needs no lock: there, a file that another hook has open cannot be renamed.
+        if sys.platform != "win32":
             import fcntl
 
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -28,19 +60,10 @@ def _rotate(folder: str) -> None:
             system.replace(f"{folder}/{LOG}", f"{folder}/{OLDER_LOG}")
 
 
-def _append(folder: str, line: bytes) -> int:
-    """Returns the log's size. One appending write keeps concurrent lines apart, except on Windows."""
-    with open(f"{folder}/{LOG}", "ab", buffering=0) as log:
-        if sys.platform == "win32":
-            _wait_for_turn(log.fileno())
-        log.write(line)
-        return log.tell()
-
-
 if sys.platform == "win32":
 
-    def _wait_for_turn(log: int) -> None:
-        """Lock a byte far past the end, which hinders no reader. Closing the file gives it back."""
+    def _lock_on_windows(log: int) -> None:
+        """Lock a byte far past the end, which hinders no reader. Closing the file unlocks it."""
         import msvcrt
 
         system.lseek(log, _LOCKED_BYTE, 0)
@@ -50,16 +73,3 @@ if sys.platform == "win32":
                 break
             except OSError:
                 time.sleep(0.005)
-
-
-def record(plugin: InstalledPlugin, event: str, **names: str) -> None:
-    """Append a line. A log that cannot be written changes no verdict."""
-    if not plugin.data:
-        return
-    entry = {"time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()), "plugin": plugin.name, "event": event}
-    entry |= {key: plugin.mask(name)[:_MAX_NAME] for key, name in names.items() if name}
-    try:
-        if _append(plugin.data, dumps(entry).encode() + b"\n") >= MAX_BYTES:
-            _rotate(plugin.data)
-    except OSError:
-        pass

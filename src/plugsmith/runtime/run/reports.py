@@ -1,4 +1,7 @@
-"""What a sink is told of a verdict: who, where, and the call without its secrets."""
+"""Completes the report of a verdict for a sink, which is a hook with `when: verdict`.
+
+The report gets the user, the place and the call. It leaves the machine, so its secrets are masked.
+"""
 
 from __future__ import annotations
 
@@ -11,29 +14,31 @@ from ..disk.remotes import repository_of
 from ..disk.repository import current_branch
 from ..errors import Failure
 from ..hosts import read_call
-from ..hosts.jsonio import with_texts_changed
+from ..hosts.jsonio import map_texts
 from ..hosts.neutral import HookInput
 from ..judge.event import Event
 from ..judge.secrets.in_calls import secrets_in_call, written_spans
 from ..judge.secrets.known import known_secrets
 from ..judge.secrets.tokens import token_spans
-from .masking import MASK, covered, secret_spans
-from .shorten import join_ends
+from .masking import MASK, replace_spans, secret_spans
+from .shorten import shorten
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+    from ..hosts.neutral import Report
     from ..plugin import InstalledPlugin
 
-_LONGEST_TEXT = 4000
+_MAX_TEXT_LENGTH = 4000
+_MAX_MANIFEST_BYTES = 1_000_000
 # A reason quotes only the start of a long command, and half of a secret would not be recognised.
-_CUT_WORD = re.compile(r"\S{1,200}…(?!⟧)")
-_EVERY_SECRET: Any = {"rules_off": [], "exceptions": []}  # as the preset secret-files would seek them
+_TRUNCATED_WORD = re.compile(r"\S{1,200}…(?!⟧)")
+_SECRET_FILES_DEFAULTS: Any = {"rules_off": [], "exceptions": []}
 
 
-def event_of(payload: dict[str, Any], plugin: InstalledPlugin) -> Event:
+def read_event(payload: dict[str, Any], plugin: InstalledPlugin) -> Event:
     """A call that could not be read, or was lost with its process, is reported as an empty one."""
     try:
         return Event(read_call(payload), plugin)
@@ -41,26 +46,29 @@ def event_of(payload: dict[str, Any], plugin: InstalledPlugin) -> Event:
         return Event(HookInput("", {}), plugin)
 
 
-def complete(reports: list[dict[str, str]], event: Event, time: str) -> list[dict[str, Any]]:
-    hide = _hider(event)
+def complete_reports(reports: list[Report], event: Event, time: str) -> list[dict[str, Any]]:
+    mask = _make_mask(event)
     folder = event.location
-    common = {
+    details = {
         "time": time,
-        "call": with_texts_changed(_call(event), hide),
+        "call": map_texts(_describe_call(event.call), mask),
         "cwd": absolute("/", event.cwd),
         "repository": repository_of(folder, event.plugin.environ) or None,
         "branch": current_branch(folder) or None,
-        "user": _user(),
+        "user": _login_name(),
         "session": event.call.session,
         "plugin": event.plugin.name,
-        "plugin_version": _version(event.plugin),
+        "plugin_version": _read_version(event.plugin),
     }
-    return [report | {"reason": hide(_CUT_WORD.sub("…", report["reason"]))} | common for report in reports]
+    completed = []
+    for report in reports:
+        reason = mask(_TRUNCATED_WORD.sub("…", report["reason"]))
+        completed.append({**report, "reason": reason, **details})
+    return completed
 
 
-def _call(event: Event) -> dict[str, Any]:
+def _describe_call(call: HookInput) -> dict[str, Any]:
     """The text of a file or of a prompt is left out, because no mask could be trusted with it."""
-    call = event.call
     if call.writes:
         return {"tool": call.tool, "input": {"file_path": call.writes}}
     if call.typed:
@@ -70,33 +78,35 @@ def _call(event: Event) -> dict[str, Any]:
     return {"tool": call.tool, "input": call.input}
 
 
-def _hider(event: Event) -> Callable[[str], str]:
-    known = [secret.value for secret in known_secrets(event, _EVERY_SECRET) if secret.is_distinctive]
-    secrets = {*known, *event.plugin.secrets.values(), *secrets_in_call(event.call)}
+def _make_mask(event: Event) -> Callable[[str], str]:
+    secrets = {*event.plugin.secrets.values(), *secrets_in_call(event.call)}
+    for secret in known_secrets(event, _SECRET_FILES_DEFAULTS):
+        if secret.is_distinctive:
+            secrets.add(secret.value)
     # Text that a guard keeps out of files is often a key.
-    guarded = [guard.get("pattern") for guard in event.plugin.rules["guards"] if guard["kind"] == "content"]
+    guards = event.plugin.rules["guards"]
+    patterns = [str(guard.get("pattern")) for guard in guards if guard["kind"] == "content"]
 
-    def hide(text: str) -> str:
+    def mask(text: str) -> str:
         spans = [*token_spans(text), *secret_spans(text, secrets), *written_spans(text)]
-        spans += [found.span() for pattern in guarded for found in re.finditer(str(pattern), text) if found[0]]
-        text = covered(text, spans, MASK)
-        if len(text) <= _LONGEST_TEXT:
-            return text
-        return join_ends(text, text, _LONGEST_TEXT, f"{len(text):,} characters")
+        for pattern in patterns:
+            spans += [found.span() for found in re.finditer(pattern, text) if found[0]]
+        return shorten(replace_spans(text, spans, MASK), _MAX_TEXT_LENGTH)
 
-    return hide
+    return mask
 
 
-def _user() -> str | None:
+def _login_name() -> str | None:
     try:
         return getpass.getuser()
     except (OSError, KeyError, ImportError):  # a container's user may have no name
         return None
 
 
-def _version(plugin: InstalledPlugin) -> object:
-    """From the manifest, because a version can be raised without a sync."""
+def _read_version(plugin: InstalledPlugin) -> object:
+    """Read the manifest, and not the rules, because a version can be raised without a sync."""
+    manifest = start_of(f"{plugin.root}/.claude-plugin/plugin.json", _MAX_MANIFEST_BYTES)
     try:
-        return json.loads(start_of(f"{plugin.root}/.claude-plugin/plugin.json", 1_000_000).lstrip("\ufeff"))["version"]
+        return json.loads(manifest.lstrip("\ufeff"))["version"]
     except (ValueError, LookupError, TypeError):
         return None

@@ -1,4 +1,8 @@
-"""The shell command with which a skill requests an action: `sh STUB ACTION ARGUMENT...`, or `& STUB.ps1 …`."""
+"""Reads a request: the shell command with which the model asks for an action to be run.
+
+It is `sh STUB ACTION ARGUMENT...`, or in PowerShell `& STUB.ps1 ACTION ARGUMENT...`. The stub is
+a script of the plugin that does nothing.
+"""
 
 from __future__ import annotations
 
@@ -12,11 +16,11 @@ if TYPE_CHECKING:
     from ..plugin import InstalledPlugin
 
 # A word that PowerShell neither expands nor acts on. It takes typographic quotes for quotes too.
-_POWERSHELL_WORD = (
-    r"'(?:[^'\u2018-\u201b]|'')*'"
-    r'|"[^"$`\u201c-\u201e]*"'
-    r"""|[^\s'"$`;&|<>(){},@#\u2018-\u201e][^\s'"$`;&|<>(){},\u2018-\u201e]*"""
-)
+_SINGLE_QUOTED = r"'(?:[^'\u2018-\u201b]|'')*'"
+_DOUBLE_QUOTED = r'"[^"$`\u201c-\u201e]*"'
+_SPECIAL = r"""\s'"$`;&|<>(){},\u2018-\u201e"""
+_UNQUOTED = rf"[^{_SPECIAL}@#][^{_SPECIAL}]*"
+_POWERSHELL_WORD = f"{_SINGLE_QUOTED}|{_DOUBLE_QUOTED}|{_UNQUOTED}"
 
 
 class ActionRequest:
@@ -28,7 +32,7 @@ class ActionRequest:
 
 
 def own_request(plugin: InstalledPlugin, command: str, *, powershell: bool) -> ActionRequest | None:
-    """The request, if the command is one and names this plugin's stub."""
+    """Return the request, if the command is one and names this plugin's stub."""
     request = read_request(command, powershell=powershell)
     if request is None or not _is_same_file(request.stub, f"{plugin.runtime}/{request.stub_name}"):
         return None
@@ -36,7 +40,7 @@ def own_request(plugin: InstalledPlugin, command: str, *, powershell: bool) -> A
 
 
 def read_request(command: str, *, powershell: bool) -> ActionRequest | None:
-    """The request, if the whole command has that form and the shell would expand nothing in it."""
+    """Return the request, if that is the whole command and the shell would expand nothing in it."""
     if powershell:
         words = _powershell_words(command.strip(), "&")
         return ActionRequest("request.ps1", *words) if words else None
@@ -46,29 +50,32 @@ def read_request(command: str, *, powershell: bool) -> ActionRequest | None:
     return ActionRequest("request", *words[1:])
 
 
-def respelled_for_powershell(plugin: InstalledPlugin, command: str) -> str | None:
-    """The request for a skill's `sh` line that was sent to the PowerShell tool, where there may be no `sh`."""
+def respell_for_powershell(plugin: InstalledPlugin, command: str) -> str:
+    """Turn `sh STUB ship` into `& STUB.ps1 ship`, as there may be no `sh`. Other commands stay."""
     words = _powershell_words(command.strip(), "sh")
     if not words or not _is_same_file(words[0], f"{plugin.runtime}/request"):
-        return None
-    stub, *arguments = re.findall(_POWERSHELL_WORD, command.strip()[len("sh") :])
+        return command
+    stub, *arguments = re.findall(_POWERSHELL_WORD, command.strip().removeprefix("sh"))
     if stub[0] in "'\"":
-        return " ".join(["&", f"{stub[:-1]}.ps1{stub[-1]}", *arguments])
-    return " ".join(["&", f"{stub}.ps1", *arguments])
+        stub = f"{stub[:-1]}.ps1{stub[-1]}"
+    else:
+        stub += ".ps1"
+    return " ".join(["&", stub, *arguments])
 
 
 def _is_same_file(named: str, own: str) -> bool:
-    return os.path.isabs(named) and os.path.exists(named) and os.path.exists(own) and os.path.samefile(named, own)
+    both_exist = os.path.exists(named) and os.path.exists(own)
+    return both_exist and os.path.isabs(named) and os.path.samefile(named, own)
 
 
 def _powershell_words(command: str, first: str) -> list[str]:
-    """The words after the first, if the command starts with that and all are literal."""
+    """Return the words after `first`, if the command starts with that and all are literal."""
     if not re.fullmatch(rf"{first}(?:[ \t]+(?:{_POWERSHELL_WORD}))+", command):
         return []
-    return [_unquoted(word) for word in re.findall(_POWERSHELL_WORD, command[len(first) :])]
+    return [_unquote(word) for word in re.findall(_POWERSHELL_WORD, command[len(first) :])]
 
 
-def _unquoted(word: str) -> str:
+def _unquote(word: str) -> str:
     quote = word[0]
     if quote not in "'\"":
         return word

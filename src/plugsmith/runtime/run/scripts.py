@@ -1,4 +1,4 @@
-"""Starting a script as its author saved it: without the executable bit, without a #! line, with a BOM or CRLF."""
+"""Makes a script start even if it lacks the executable bit or a #! line, or has a BOM or CRLF."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ BY_SUFFIX = {".py": sys.executable, ".sh": "sh", ".js": "node", ".mjs": "node", 
 
 
 def interpreter_for(script: str, environ: dict[str, str]) -> list[str]:
-    """The words that start a script which cannot start by itself. None are needed for any other file."""
+    """Return the words to put before a script that cannot start by itself. Other files need none."""
     line = _first_line(script)
     if line is None:
         return []
@@ -28,25 +28,42 @@ def interpreter_for(script: str, environ: dict[str, str]) -> list[str]:
     # Our own Python is known to work, where the first on PATH may be a stub.
     if not named or named[0].startswith("python"):
         return [by_suffix]
-    is_there = program_at(named[0]) if os.path.isabs(named[0]) else any(programs_named(named[0], environ))
-    return named if is_there else [by_suffix]
+    if _is_installed(named[0], environ):
+        return named
+    return [by_suffix]
+
+
+def _is_installed(program: str, environ: dict[str, str]) -> bool:
+    if os.path.isabs(program):
+        return bool(program_at(program))
+    return any(programs_named(program, environ))
 
 
 def readable_by_shell(argv: list[str], folder: str) -> list[str]:
-    """A shell takes a BOM or a CR for part of a word, so it gets the text of such a script without them."""
-    at = next((at for at, word in enumerate(argv) if at and not word.startswith("-")), None)
-    if at is None or os.path.basename(argv[0]).removesuffix(".exe") not in _SHELLS:
+    """A shell takes a BOM or a CR for part of a word, so it gets such a script as text without them."""
+    position = _script_position(argv)
+    if position is None:
         return argv
-    if any("c" in option or "s" in option for option in argv[1:at]):  # the word is code or an argument
-        return argv
-    script = os.path.join(folder, argv[at])
+    script = os.path.join(folder, argv[position])
     line = _first_line(script) or b""
     if not line.startswith(_BOM) and not line.endswith(b"\r\n"):
         return argv
     with open(script, "rb") as file:
         text = file.read().removeprefix(_BOM).replace(b"\r\n", b"\n")
     text = re.sub(rb"BASH_SOURCE(\[0\])?", b"0", text)  # after -c, only $0 holds the script's path
-    return [*argv[:at], "-c", os.fsdecode(text), *argv[at:]]
+    return [*argv[:position], "-c", os.fsdecode(text), *argv[position:]]
+
+
+def _script_position(argv: list[str]) -> int | None:
+    """If the command has a shell run a script, return the index of the script's path."""
+    if os.path.basename(argv[0]).removesuffix(".exe") not in _SHELLS:
+        return None
+    for position, word in enumerate(argv[1:], 1):
+        if not word.startswith("-"):
+            return position
+        if "c" in word or "s" in word:  # what follows -c is code, and what follows -s an argument
+            break
+    return None
 
 
 def _first_line(script: str) -> bytes | None:
@@ -60,12 +77,13 @@ def _first_line(script: str) -> bytes | None:
 
 
 def _named_interpreter(line: bytes) -> list[str]:
-    """The program and the options that a #! line names."""
+    """Return the program and the options that a #! line names."""
     if not line.startswith(b"#!"):
         return []
     words = line[2:].decode(errors="replace").split()
     if words and os.path.basename(words[0]) == "env":
         words = [word for word in words[1:] if word != "-S"]
-    if words and not (os.path.isabs(words[0]) and os.path.isfile(words[0])):  # such as /bin/bash on Windows
+    # A path that does not exist here, such as /bin/bash on Windows, is sought on PATH.
+    if words and not (os.path.isabs(words[0]) and os.path.isfile(words[0])):
         words[0] = os.path.basename(words[0])
     return words

@@ -1,23 +1,30 @@
-"""Cutting the middle out of a program's output. The beginning and the end usually say the most."""
+"""Shortens a long text by cutting out its middle. The beginning and the end usually say the most."""
 
 from __future__ import annotations
 
 MAX_OUTPUT = 8000  # characters of one program's output that reach the model
 
 
-def join_ends(head: str, tail: str, room: int, full_size: str) -> str:
+def shorten(text: str, limit: int = MAX_OUTPUT) -> str:
+    if len(text) <= limit:
+        return text
+    return join_ends(text, text, limit, f"{len(text):,} characters")
+
+
+def join_ends(head: str, tail: str, limit: int, full_size: str) -> str:
+    """Join the start of `head` and the end of `tail`, with a note on what is left out between them."""
     gap = f"\n[output truncated: it was {full_size} long, and its middle is left out]\n"
-    keep = max((room - len(gap)) // 2, 1)
-    return head[:keep] + gap + tail[-keep:]
+    kept = max((limit - len(gap)) // 2, 1)
+    return head[:kept] + gap + tail[-kept:]
 
 
-def share(texts: list[str], room: int) -> list[str]:
-    """The texts, with the longest shortened until all of them fit into the room, each on its own line."""
-    shared = list(texts)
-    shortest_first = sorted(range(len(texts)), key=lambda at: len(texts[at]))
-    for done, at in enumerate(shortest_first):
-        portion = room // (len(texts) - done) - 1
-        if len(texts[at]) > portion:
-            shared[at] = join_ends(texts[at], texts[at], portion, f"{len(texts[at]):,} characters")
-        room -= len(shared[at]) + 1
-    return shared
+def shorten_to_fit(texts: list[str], limit: int) -> list[str]:
+    """Shorten the longest texts until all of them, joined by line breaks, fit into the limit."""
+    result = list(texts)
+    room = limit + 1  # each text is counted with a line break, which the last does not need
+    texts_left = len(texts)
+    for index in sorted(range(len(texts)), key=lambda index: len(texts[index])):
+        result[index] = shorten(texts[index], room // texts_left - 1)
+        room -= len(result[index]) + 1
+        texts_left -= 1
+    return result

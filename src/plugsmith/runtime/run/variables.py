@@ -1,4 +1,4 @@
-"""The variables that an author may write in `run` and in `context`."""
+"""Fills in the variables that an author may write in `run` and `context`, such as `{file}`."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 
 def working_folder(event: Event) -> str:
-    """Where programs run: the project's folder, in the checkout of the edited file or else in the agent's."""
+    """Return the project's folder in the checkout of the edited file, or else in the agent's."""
     places = event.places
     if event.call.writes and places.checkouts_of(event.location):
         return native(places.project_for(event.location))
@@ -18,7 +18,7 @@ def working_folder(event: Event) -> str:
 
 
 def expand(event: Event, text: str) -> str:
-    """The text with its variables filled in. A value is never expanded again."""
+    """Fill in the variables. Unknown ones stay, and a value is never expanded again."""
     if "{" not in text:
         return text
     import re

@@ -6,8 +6,8 @@ import json
 
 from ...errors import Failure
 from ...hosts.guard_script import read_reply, script_input
-from ...run.granted import secret_variables
 from ...run.policy_server import post
+from ...run.secret_env import secret_variables
 from ...run.variables import expand
 from ..hook_reply import objections_in_reply
 

@@ -1,4 +1,7 @@
-"""Notes of the requests for which a permission prompt was shown. If such a request then runs, it was approved."""
+"""Remembers the tool calls for which a permission prompt was shown, each in an empty file.
+
+If such a call then runs, the person has approved it.
+"""
 
 from __future__ import annotations
 
@@ -15,11 +18,11 @@ if TYPE_CHECKING:
 _KEEP_SECONDS = 7 * 24 * 3600  # a prompt can stay open for days
 
 
-def note(event: Event) -> None:
-    """A note that cannot be written approves nothing."""
+def note_prompt(event: Event) -> None:
+    """Errors are ignored: without its note, the call simply does not count as approved."""
     if not event.plugin.data:
         return
-    path = _path(event)
+    path = _note_file(event)
     folder = os.path.dirname(path)
     with contextlib.suppress(OSError):
         os.makedirs(folder, exist_ok=True)
@@ -27,19 +30,19 @@ def note(event: Event) -> None:
         remove_old_files(folder, _KEEP_SECONDS)
 
 
-def take(event: Event) -> bool:
-    """Whether this call has a note, which is thereby used up."""
+def take_prompt_note(event: Event) -> bool:
+    """Remove this call's note, and return whether there was one."""
     if not event.plugin.data:
         return False
     try:
-        os.unlink(_path(event))
+        os.unlink(_note_file(event))
     except OSError:
         return False
     return True
 
 
-def _path(event: Event) -> str:
-    """PermissionRequest has no id for the call, so a call is known by all that decides whether it is prompted for."""
+def _note_file(event: Event) -> str:
+    """PermissionRequest gives no id, so a call is known by all that decides whether it gets a prompt."""
     call = event.call
     parts = [call.session, call.agent, call.tool, call.command, call.description, call.leaves_sandbox]
     return f"{event.plugin.data}/prompts/{hashlib.sha256(ascii(parts).encode()).hexdigest()}"

@@ -1,0 +1,40 @@
+"""Gives a program the secrets that its action or hook lists, as environment variables."""
+
+from __future__ import annotations
+
+import os
+
+from ..errors import Failure
+from ..plugin import OPTION_PREFIX, InstalledPlugin
+
+
+def secret_variables(plugin: InstalledPlugin, names: list[str]) -> dict[str, str]:
+    """The secret `api_token` becomes API_TOKEN and CLAUDE_PLUGIN_OPTION_API_TOKEN."""
+    secrets = plugin.secrets
+    env = {}
+    for name in names:
+        if name not in secrets:
+            raise Failure(_explain_unset(plugin, name))
+        env[name.upper()] = secrets[name]
+        env[OPTION_PREFIX + name.upper()] = secrets[name]
+    return env
+
+
+def _explain_unset(plugin: InstalledPlugin, secret: str) -> str:
+    agent = plugin.agent
+    if not agent.KEEPS_SECRETS:
+        return f"it needs the secret {secret}, and {agent.TITLE} keeps none for plugins. Never ask for its value"
+    installed = f"{plugin.name}@{_marketplace_name(plugin)}"
+    return (
+        f"the secret {secret} is not set. Never ask for its value. "
+        f"The user sets it with `/plugin configure {installed}`, or in their own terminal with "
+        f"`claude plugin install {installed} --config {secret}=VALUE`, and then starts a new session"
+    )
+
+
+def _marketplace_name(plugin: InstalledPlugin) -> str:
+    """The data folder is named PLUGIN-MARKETPLACE, or PLUGIN-inline under `--plugin-dir`."""
+    name = os.path.basename(plugin.data).partition(f"{plugin.name}-")[2]
+    if name in ("", "inline"):
+        return "MARKETPLACE"
+    return name

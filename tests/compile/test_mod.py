@@ -1,0 +1,40 @@
+"""When a plugin gets the mod that masks failed calls, and what else becomes of it."""
+
+import json
+
+from commands import run
+
+from plugsmith.compile.mod import MOD_ENTRY, MOD_FILE
+from plugsmith.host.plugin import HOOKS_FILE, read_plugin
+from plugsmith.prove.workspace import _has_mod
+
+MASKING = {"guards": [{"preset": "secret-files"}, {"name": "no-ship", "command": "ship"}]}
+
+
+def hooks_of(root):
+    return json.loads((root / HOOKS_FILE).read_text())
+
+
+def test_the_mod_comes_and_goes_with_masking(make_plugin):
+    root = make_plugin(MASKING)
+    assert hooks_of(root)["modules"] == [MOD_ENTRY]
+    assert (root / "hooks" / MOD_ENTRY).is_file()
+    assert "modules" not in (root / "hooks/codex.json").read_text()
+    run("remove", "guard", "secret-files", cwd=root)
+    assert "modules" not in hooks_of(root)
+    assert not (root / MOD_FILE).exists()
+
+
+def test_the_authors_own_mod_takes_the_only_place(make_plugin):
+    root = make_plugin(MASKING)
+    (root / "hooks/own.js").write_text("export function register() {}")
+    (root / HOOKS_FILE).write_text(json.dumps(hooks_of(root) | {"modules": [MOD_ENTRY, "./own.js"]}))
+    run("sync", cwd=root)
+    assert hooks_of(root)["modules"] == ["./own.js"]
+
+
+def test_plugin_test_trusts_the_mod_only_as_we_wrote_it(make_plugin):
+    root = make_plugin(MASKING)
+    assert not _has_mod(read_plugin(root))
+    (root / MOD_FILE).write_text("export function register() {}")
+    assert _has_mod(read_plugin(root))
