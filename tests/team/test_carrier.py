@@ -228,6 +228,8 @@ def test_one_command_moves_the_policy_as_it_is_and_loses_no_edit(uncarried, tmp_
     run("sync", cwd=uncarried)
     planned = run("sync", "--carrier", "--bump", "--dry-run", cwd=uncarried)
     assert tree(uncarried) == before and "remove rules/conventions.md" in planned.text
+    assert "claude plugin install" not in planned.text  # nobody can have it installed yet
+    commit(uncarried)
 
     done = run("sync", "--carrier", "--bump", cwd=uncarried)
 

@@ -1,5 +1,7 @@
 """What every command shares: `--version`, completion, and the one place where errors become exit statuses."""
 
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Callable
@@ -34,6 +36,9 @@ def entry_point(app: typer.Typer) -> Callable[[], None]:
     """The console script for `app`. A command ends with another status by raising `typer.Exit`."""
 
     def main() -> None:
+        # Collecting garbage while modules load, and again at exit, would take a fifth of a short command.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
         # Windows would give a pipe, and so Git Bash's window and a CI log, a code page that lacks most letters.
         encoding = "utf-8" if sys.platform == "win32" else None
         for stream in (sys.stdout, sys.stderr):

@@ -1,7 +1,5 @@
 """plugin-check"""
 
-import atexit
-import gc
 import shlex
 import sys
 from enum import StrEnum
@@ -61,10 +59,6 @@ def check(
       plugin-check .claude
       plugin-check --strict --since origin/main --format github
     """
-    # Collecting garbage while modules load, and again at exit, would take a fifth of a small check.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
-
     from plugsmith.check.config import EVERY_RULE, rule_id
     from plugsmith.check.repair import RepairPlan, plan_repairs
     from plugsmith.check.rule import Finding

@@ -84,6 +84,7 @@ def sync(
     from plugsmith.cli.writing import apply_plan, team_loader
     from plugsmith.generate.carrier import has_carrier
     from plugsmith.generate.loading import open_carrier
+    from plugsmith.generate.release import is_marketplace_released
     from plugsmith.generate.update import Request, plan_marketplace
     from plugsmith.sync.apply import finish_staged, locked
     from plugsmith.team.fetch import latest_commit
@@ -132,7 +133,7 @@ def sync(
             move, request = _with_carrier(root, request, make=carrier)
             apply_plan(base, move or plan_marketplace(root, request), "sync", dry_run=dry_run)
             status = _sync_all(root, request, **mode)
-            if move:
+            if move and is_marketplace_released(root):
                 say("\n" + "\n".join(map(wrap, _release_advice(root, request).splitlines())))
     raise typer.Exit(status)
 

@@ -72,7 +72,8 @@ def _translate_rule(agent: OtherAgent, rule: CompiledRule) -> CompiledRule:
 def _tools_of_first_process(rules: Rules) -> str:
     """Join the tools of the guards with those of the rules that share their process.
 
-    Codex's matchers cannot say "all but these", so the other rules cannot get an entry of their own.
+    Codex's matchers cannot say "all but these", so the other rules cannot get an entry of their
+    own.
     """
     helpers = [rule for rule in rules["helpers"] if rule["process"] == 0]
     together: list[CompiledRule] = [*rules["guards"], *rules["detectors"], *helpers]

@@ -1,11 +1,10 @@
 """Writes each guard's first scenarios: calls that it stops, and similar ones that it lets pass.
 
-A scenario is a test case for plugin-test. The guard's class proposes the calls, and the runtime's own
-verdict sorts them, so a new plugin passes its scenarios.
+A scenario is a test case for plugin-test. The guard's class proposes the calls, and the runtime's
+own verdict sorts them, so a new plugin passes its scenarios.
 """
 
-from collections.abc import Callable, Iterable
-from itertools import islice
+from collections.abc import Callable
 
 from plugsmith.compile.simulator import Simulator
 from plugsmith.runtime.rules import GuardRule, Rules
@@ -62,7 +61,7 @@ def stops_an_example(guard: Guard, rule: GuardRule, rules: Rules, scope: PluginS
 
 
 def _scenarios(guard: Guard, simulator: Simulator) -> list[ExampleCall]:
-    # A setting is a repository, a branch and a target. The guard applies only in the first of these.
+    # A setting is a repository, a branch and a target. The guard applies only in the first setting.
     guarded_setting, *exempt_settings = example_settings(guard.only, guard.unless)
     calls = list(guard.example_calls(simulator.scope))
     stopped = []
@@ -71,16 +70,21 @@ def _scenarios(guard: Guard, simulator: Simulator) -> list[ExampleCall]:
             stopped.append(call)
     if not stopped:
         return []
-    # A call that passes only because the scenario's repository is empty would later fail.
-    harmless = (call for call in calls if simulator.allows(call))
-    allowed = list(filter(simulator.allows, (in_setting(call, guarded_setting) for call in harmless)))
+    allowed = []
+    for call in calls:
+        # It must pass without the setting too, or it may pass only while that repository is empty.
+        if simulator.allows(call) and simulator.allows(in_setting(call, guarded_setting)):
+            allowed.append(in_setting(call, guarded_setting))
     if not allowed:
-        allowed = _first_allowed(simulator, (in_setting(call, guarded_setting) for call in _EVERYDAY_CALLS))
+        allowed = _first_allowed(simulator, _EVERYDAY_CALLS, guarded_setting)
     for setting in exempt_settings:
-        allowed += _first_allowed(simulator, (in_setting(call, setting) for call in stopped))
+        allowed += _first_allowed(simulator, stopped, setting)
     scenarios = [in_setting(call, guarded_setting) | {"expect": guard.action} for call in stopped]
     return scenarios + [call | {"expect": "allow"} for call in allowed]
 
 
-def _first_allowed(simulator: Simulator, calls: Iterable[ExampleCall]) -> list[ExampleCall]:
-    return list(islice(filter(simulator.allows, calls), 1))
+def _first_allowed(simulator: Simulator, calls: list[ExampleCall], setting: dict[str, str]) -> list[ExampleCall]:
+    for call in calls:
+        if simulator.allows(in_setting(call, setting)):
+            return [in_setting(call, setting)]
+    return []

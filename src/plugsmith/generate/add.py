@@ -58,7 +58,8 @@ def plan_addition(project: Project, kind: Kind, part: Part, given: Document) -> 
         if problem.at[:2] != place:
             raise problem.located(project.document) from None
         raise UserError(problem.what, fix=problem.fix, where=given.where(problem.at[2:])) from None
-    notes = planned.notes + _carrier_notes(extended, kind, part) + release_notes(extended, planned.changes)
+    notes = planned.notes + _carrier_notes(extended, kind, part)
+    notes += release_notes(extended, planned.changes)
     return Plan(project.root, with_lock(project.root, planned.changes, planned.lock), notes)
 
 

@@ -23,7 +23,8 @@ def agent_limits(plugin: Plugin, rules: dict[str, Any]) -> dict[str, list[str]]:
     limits: dict[str, list[str]] = {}
     for agent in AGENTS.values():
         applies = _whole_plugin_topics(plugin, rules)
-        parts = _rule_topics(agent, rules) | _manifest_topics(plugin) | _hook_topics(agent, plugin, rules)
+        parts = _rule_topics(agent, rules) | _manifest_topics(plugin)
+        parts |= _hook_topics(agent, plugin, rules)
         for topic, sentence in agent.cannot.items():
             if parts.get(topic):
                 names = ", ".join(dict.fromkeys(parts[topic]))
@@ -50,14 +51,19 @@ def _whole_plugin_topics(plugin: Plugin, rules: dict[str, Any]) -> dict[str, boo
 def _rule_topics(agent: OtherAgent, rules: dict[str, Any]) -> dict[str, list[str]]:
     """Name the guards, hooks and actions of plugin.yaml that each topic concerns."""
     guards = rules.get("guards", [])
-    on_skills = [rule["name"] for rule in guards + rules.get("detectors", []) if _watches(rule, "Skill")]
-    giving_context = [rule for rule in rules.get("helpers", []) if rule["kind"] in ("text", "file", "output")]
+    detectors = rules.get("detectors", [])
+    on_skills = [rule["name"] for rule in guards + detectors if _watches(rule, "Skill")]
+    before_compaction = []
+    for helper in rules.get("helpers", []):
+        gives_context = helper["kind"] in ("text", "file", "output")
+        if gives_context and "PreCompact" in events_served(agent, helper):
+            before_compaction.append(helper["name"])
     return {
         "web": [guard["name"] for guard in guards if _watches(guard, "WebSearch", "WebFetch")],
         "skill-guards": on_skills,
         "typed-skills": on_skills,
         "actions": [action["name"] for action in rules.get("actions", [])],
-        "compaction": [rule["name"] for rule in giving_context if "PreCompact" in events_served(agent, rule)],
+        "compaction": before_compaction,
     }
 
 

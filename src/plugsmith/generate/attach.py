@@ -1,6 +1,7 @@
 """Plans `plugin-add skill NAME --action ACTION` for a skill that exists already.
 
-The instructions for requesting the action are appended to the skill, and the rest of it stays as it is.
+The instructions for requesting the action are appended to the skill, and the rest of it stays as it
+is.
 """
 
 from collections.abc import Sequence
@@ -43,7 +44,8 @@ def plan_attachment(project: Project, skill: Component, names: Sequence[str]) ->
     if is_recorded(relative, before, project.lock.seeded.get(relative)):
         # The skill is as we wrote it, and our addition must not count as the user's edit.
         seeded = project.lock.seeded | {relative: file_digest(relative, after)}
-        changes = with_lock(project.root, changes, project.lock.model_copy(update={"seeded": seeded}))
+        lock = project.lock.model_copy(update={"seeded": seeded})
+        changes = with_lock(project.root, changes, lock)
     return Plan(project.root, changes, notes + release_notes(project, changes))
 
 
@@ -55,7 +57,8 @@ def _refuse_unsuitable(project: Project, skill: Component) -> None:
     if b"\0" in skill.path.read_bytes():
         raise UserError("is not UTF-8 text.", where=where, fix="Save it as UTF-8.")
     agent = skill.fields["agent"].text.removeprefix(f"{project.name}:")
-    if skill.fields["context"].text == "fork" and not project.known_parts.has_shell.get(agent, True):
+    runs_in_agent = skill.fields["context"].text == "fork"
+    if runs_in_agent and not project.known_parts.has_shell.get(agent, True):
         what = f"runs in the agent {agent}, which has no Bash and so cannot request an action."
         raise UserError(what, where=where, fix="Add Bash to the agent's tools.")
 

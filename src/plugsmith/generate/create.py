@@ -68,7 +68,8 @@ def default_parts(team: Team | None, recipe: str | None = None) -> dict[str, lis
         return {"guards": [], "detectors": []}
     required = team.policy.require if team else Required()
     detectors = [] if required.detectors else [{"name": "usage"}]
-    return {"guards": [{"preset": name} for name in _default_presets(required)], "detectors": detectors}
+    guards = [{"preset": name} for name in _default_presets(required)]
+    return {"guards": guards, "detectors": detectors}
 
 
 def _default_presets(required: Required) -> list[str]:

@@ -53,9 +53,9 @@ class Evidence:
 
     def clear_false_conflict(self, change: Change) -> Change:
         """A change is no conflict after all if what it replaces is provably not the user's work."""
-        if change.conflict and change.before is not None and self._is_ours(change.path, change.before):
-            return replace(change, conflict=False)
-        return change
+        if not change.conflict or change.before is None:
+            return change
+        return replace(change, conflict=not self._is_ours(change.path, change.before))
 
     def _is_ours(self, path: Path, content: bytes) -> bool:
         name = path.relative_to(self.root).as_posix().removeprefix(RUNTIME)

@@ -1,7 +1,7 @@
 """Copies a plugin's hand-written hooks into the hooks files of Codex and Copilot CLI.
 
-Once such an agent has a hooks file of its own, it no longer reads Claude Code's. Codex drops a whole
-file over one value that it does not expect, so only what the agent understands is copied.
+Once such an agent has a hooks file of its own, it no longer reads Claude Code's. Codex drops a
+whole file over one value that it does not expect, so only what the agent understands is copied.
 """
 
 import math

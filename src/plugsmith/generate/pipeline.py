@@ -47,7 +47,8 @@ def plan_files(
     """Plan every file of the plugin but the lock.
 
     `added` are the parts that the command adds, and `edited_manifest` is the manifest's text if the
-    command changes it. A new plugin has a `new_manifest` instead, and a workflow for the service `ci`.
+    command changes it. A new plugin has a `new_manifest` instead, and a workflow for the service
+    `ci`.
     """
     seeds = due_seeds(project, added)
     outdated = outdated_scenarios(project)

@@ -1,8 +1,8 @@
 """Defines `Project`: a plugin's folder with its plugin.yaml, its lock and its team template.
 
-The "wiring" is what plugin.yaml lists: guards, hooks, actions, detectors, options and servers. A team
-template may require more of these parts. In a marketplace one plugin, the "carrier", may run the
-required parts for all others. So a project has several views of its wiring:
+The "wiring" is what plugin.yaml lists: guards, hooks, actions, detectors, options and servers. A
+team template may require more of these parts. In a marketplace one plugin, the "carrier", may run
+the required parts for all others. So a project has several views of its wiring:
 
     own       what its plugin.yaml says
     in_force  that, and all that the team requires

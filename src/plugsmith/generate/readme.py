@@ -78,7 +78,8 @@ def _is_unedited(section: re.Match[bytes]) -> bool:
 def _is_merged_from_unedited(path: Path, section: re.Match[bytes]) -> bool:
     if not made_by_merge(path, section[0]):
         return False
-    return all(_is_unedited(found) for found in map(_SECTION.search, merged_versions(path)) if found)
+    sections = map(_SECTION.search, merged_versions(path))
+    return all(_is_unedited(each) for each in sections if each)
 
 
 def _replace_section(content: bytes, body: bytes) -> bytes:
@@ -127,7 +128,8 @@ def _setup_advice(project: Project, items: list[Item]) -> Iterator[str]:
 def _hand_written_items(project: Project, wanted: Wanted) -> Iterator[Item]:
     """Yield what the user has put into the JSON files.
 
-    The files are read before the command changes them, so all that it may add or remove is left out.
+    The files are read before the command changes them, so all that it may add or remove is left
+    out.
     """
     from_templates = {*project.overlay_paths, *project.lock.managed} - {HOOKS_FILE, MCP_FILE}
     for item, value in declared_items(project.plugin):

@@ -15,7 +15,7 @@ from plugsmith.errors import UserError
 from plugsmith.generate.project import Project
 from plugsmith.git import git
 from plugsmith.host.installed import recorded_copies
-from plugsmith.host.marketplace import CATALOG
+from plugsmith.host.marketplace import CATALOG, read_marketplace
 from plugsmith.host.other_agents import AGENTS
 from plugsmith.host.plugin import MANIFEST, Plugin
 from plugsmith.layout import is_shipped
@@ -26,8 +26,8 @@ from plugsmith.team.marketplace import workspace_of
 
 def release_notes(project: Project, changes: Sequence[Change]) -> list[str]:
     """Advise a new version if the command changes a shipped file of a released plugin."""
-    written = [change.path for change in changes if change.is_write]
-    if any(_is_shipped(project, path) for path in written) and is_released(project.plugin, _version(project)):
+    reaches_users = any(each.is_write and _is_shipped(project, each.path) for each in changes)
+    if reaches_users and is_released(project.plugin, _version(project)):
         return [_bump_advice(project)]
     return []
 
@@ -51,6 +51,13 @@ def is_released(plugin: Plugin, version: object) -> bool:
     if not (plugin.root / MANIFEST).exists():  # The version stands in the marketplace's entry.
         return bool(recent_commits(workspace_of(plugin.root) / CATALOG))
     return _release_commit(plugin.root, version) is not None
+
+
+def is_marketplace_released(top: Path) -> bool:
+    """Say whether the marketplace has been committed, or one of its plugins is installed here."""
+    suffix = "@" + read_marketplace(top).catalog["name"].text
+    is_installed = any(key.endswith(suffix) for key in recorded_copies())
+    return is_installed or bool(recent_commits(top / CATALOG))
 
 
 def edited_since_release(project: Project) -> list[str]:
@@ -150,4 +157,6 @@ def _list_files(root: Path) -> list[Path]:
 
 
 def _is_shipped(project: Project, path: Path) -> bool:
-    return path.is_relative_to(project.root) and is_shipped(project.relative(path), project.own_files)
+    if not path.is_relative_to(project.root):
+        return False
+    return is_shipped(project.relative(path), project.own_files)

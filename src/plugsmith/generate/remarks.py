@@ -52,7 +52,7 @@ def wiring_notes(project: Project) -> Iterator[str]:
     if _has_no_verdicts_to_send(project, last_rules):
         yield "A `when: verdict` hook hears only of its own plugin's guards, and this plugin has none."
     if last_rules["overrides"].items and OVERRIDE_COMMAND in project.skills:
-        yield (f"The skill {OVERRIDE_COMMAND} takes the name of the command that lifts a guard, so none can be lifted.")
+        yield f"The skill {OVERRIDE_COMMAND} takes the name of the command that lifts a guard, so none can be lifted."
     last_guards = {each["name"].text: each.value for each in last_rules["guards"].items}
     for guard, rule in zip(project.wiring.guards, project.rules["guards"], strict=False):
         if last_guards.get(guard.id) != rule:
@@ -79,7 +79,7 @@ def _guard_notes(project: Project, guard: Guard, rule: GuardRule) -> Iterator[st
     for remark in guard.remarks():
         yield f"In the guard {guard.id}, {remark}"
     if not stops_an_example(guard, rule, project.rules, project.scope):
-        yield (f"plugsmith could make up no call that the guard {guard.id} stops. Try one with plugin-explain.")
+        yield f"plugsmith could make up no call that the guard {guard.id} stops. Try one with plugin-explain."
 
 
 def _can_find_target(rule: Mapping[str, Any]) -> bool:

@@ -31,7 +31,8 @@ def workflow_change(top: Path, ci: str) -> tuple[Change, list[str]]:
     before = read(top / path)
     if before is not None and digest(before) == digest(content):
         return Change(top / path, before, before), []
-    return Change(top / path, before, content, conflict=before is not None), source_notes(ci, source)
+    change = Change(top / path, before, content, conflict=before is not None)
+    return change, source_notes(ci, source)
 
 
 def _kind_and_team(top: Path) -> tuple[str, Team | None]:

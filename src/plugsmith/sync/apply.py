@@ -1,8 +1,8 @@
 """Writes changes to the disk, so that either all of them are made or none is.
 
-Each new file is first written into a staging folder, with a journal that says where it belongs. A full
-disk therefore stops a command before anything has changed. After that there are only renames, and if
-the command is killed among them, the next one finishes them from the journal.
+Each new file is first written into a staging folder, with a journal that says where it belongs. A
+full disk therefore stops a command before anything has changed. After that there are only renames,
+and if the command is killed among them, the next one finishes them from the journal.
 """
 
 import contextlib
