@@ -29,7 +29,8 @@ def run_forked(work: Callable[[], None], seconds: float, given: bytes) -> tuple[
     try:
         child = os.fork()
     finally:
-        set_deadline(left)
+        if left is not None:
+            set_deadline(left)
     if not child:
         os.close(stdin)
         _work_and_exit(work, (stdin_end, stdout_end, stderr_end))

@@ -10,7 +10,7 @@ SECONDS = 10
 SECONDS_FOR_A_PATCH = 60  # for all of its files together
 TIMED_OUT = 1  # the exit status with which faulthandler ends the process
 
-_ends_at = 0.0
+_ends_at: float | None = None
 
 
 def set_deadline(seconds: float) -> None:
@@ -24,7 +24,9 @@ def set_deadline(seconds: float) -> None:
     faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
 
 
-def cancel_deadline() -> float:
-    """Stop the deadline's thread, and give the seconds that were left."""
+def cancel_deadline() -> float | None:
+    """Stop the deadline's thread, and give the seconds that were left. plugin-explain has none."""
+    if _ends_at is None:
+        return None
     faulthandler.cancel_dump_traceback_later()
     return max(_ends_at - time.monotonic(), 0.001)
