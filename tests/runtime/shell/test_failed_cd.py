@@ -1,5 +1,7 @@
-"""A command after a `cd` that may fail is judged in both folders. Only the stand-in `probe` is ever run."""
+"""A command after a `cd` that may fail is judged in both folders. Bash runs only harmless scripts."""
 
+import os
+import random
 import shutil
 import subprocess
 
@@ -7,8 +9,10 @@ import pytest
 from judging import Session
 
 from plugsmith.prove.model import Call
+from plugsmith.runtime.shell.values import is_known
 
 BASH = shutil.which("bash")
+ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "1"))
 
 
 @pytest.fixture
@@ -22,6 +26,18 @@ def session(tmp_path):
 def folders_of_probe(session, script, tool="Bash"):
     commands = session.event(tool_name=tool, tool_input={"command": script}).commands
     return {each.cwd.replace(session.project, ".") for each in commands if each.program == "probe"}
+
+
+def folders_in_bash(session, home, script):
+    """Run the script, and return the folders in which it has started `probe`."""
+    log, probe = home / "log", home / "probe"
+    log.write_text("")
+    probe.write_text('#!/bin/sh\npwd >> "$HOME/log"\n')
+    probe.chmod(0o755)
+    env = {"PATH": f"{home}:/usr/bin:/bin", "HOME": str(home), "PWD": session.project}
+    as_the_host_runs_it = [BASH, "-c", 'eval "$1" && pwd', "bash", script]
+    subprocess.run(as_the_host_runs_it, cwd=session.project, env=env, capture_output=True)
+    return set(log.read_text().replace(session.project, ".").splitlines())
 
 
 SCRIPTS = {
@@ -61,10 +77,14 @@ SCRIPTS = {
     "unknown-program && cd web; probe": ". ./web",
     "echo a | grep b && cd web; probe": ". ./web",
     "echo a | grep b || cd web; probe": ". ./web",
+    "unknown-program && mkdir new; cd new; probe": ". ./new",
     "echo a && cd web; probe": "./web",
     # The call makes or removes the folder.
     "mkdir new; cd new; probe": "./new",
     "mkdir web 2>/dev/null || true; cd web; probe": "./web",
+    "mkdir new && cd new; probe": "./new",
+    "mkdir web && cd web; probe": ". ./web",
+    "rmdir web && mkdir web && cd web; probe": "./web",
     "mkdir -p a/b && cd a; probe": "./a",
     "mkdir a/b; cd a/b; probe": ". ./a/b",
     "mkdir file; cd file; probe": ". ./file",
@@ -102,16 +122,46 @@ SCRIPTS = {
 def test_a_command_is_judged_in_each_folder_where_it_may_run(session, tmp_path, script):
     judged = folders_of_probe(session, script)
     assert judged == set(SCRIPTS[script].split())
-    if not BASH:
-        return
-    log, probe = tmp_path / "log", tmp_path / "probe"
-    log.touch()
-    probe.write_text('#!/bin/sh\npwd >> "$HOME/log"\n')
-    probe.chmod(0o755)
-    env = {"PATH": f"{tmp_path}:/usr/bin:/bin", "HOME": str(tmp_path), "PWD": session.project}
-    as_the_host_runs_it = [BASH, "-c", 'eval "$1" && pwd', "bash", script]
-    subprocess.run(as_the_host_runs_it, cwd=session.project, env=env, capture_output=True)
-    assert set(log.read_text().replace(session.project, ".").splitlines()) <= judged
+    if BASH:
+        assert folders_in_bash(session, tmp_path, script) <= judged
+
+
+def random_command(pick, depth):
+    if not depth or pick([True, False]):
+        folder = pick(["web", "new", "nope"])
+        simple = ["probe", "true", "false", "ls nope", f"[ -d {folder} ]", f"mkdir {folder}", f"rmdir {folder}"]
+        return pick([*simple, *[f"cd {folder}"] * 4])
+    first, second = random_script(pick, depth - 1), random_script(pick, depth - 1)
+    return pick(
+        [
+            f"{{ {first}; }}",
+            f"! {{ {first}; }}",
+            f"( {first} )",
+            f"eval '{random_script(pick, 0)}'",
+            f"if {first}; then {second}; fi",
+            f"if {first}; then :; else {second}; fi",
+            f"{{ {random_command(pick, 0)} || exit; }}",
+        ]
+    )
+
+
+def random_script(pick, depth):
+    script = random_command(pick, depth)
+    for _ in range(pick([0, 1, 2])):
+        script += pick(["; ", " && ", " || "]) + random_command(pick, depth)
+    return script
+
+
+@pytest.mark.skipif(not BASH, reason="bash is not installed")
+def test_random_scripts_run_in_no_folder_that_was_not_judged(tmp_path):
+    for seed in range(60 * ROUNDS):
+        project = tmp_path / str(seed)
+        (project / "web").mkdir(parents=True)
+        session = Session(project=project, home=tmp_path)
+        script = random_script(random.Random(seed).choice, 1) + "; probe"
+        judged = folders_of_probe(session, script)
+        if all(map(is_known, judged)):  # an unknown folder stands for any
+            assert folders_in_bash(session, tmp_path, script) <= judged, script
 
 
 def test_a_temporary_folder_exists(session):

@@ -48,12 +48,15 @@ class _ChainState:
         """Record a step that has led from the scopes `before` to those `after`."""
         self.passed = _without(FAILED, after)
         self.failed += [scope for scope in after if scope.status == FAILED]
-        # Of all that a failure leaves undone, a `cd` matters most: `make && cd out; rm -r *`.
-        may_skip_cd = self.is_fallible and _folders(after) != _folders(before)
-        if may_skip_cd or _last_program(step) in _TESTS:
+        # Of all that a failure leaves undone, a `cd` or a `mkdir` matters most: `make && cd out; rm -r *`.
+        may_be_skipped = self.is_fallible and _enters_or_makes_folder(before, after)
+        if may_be_skipped or _last_program(step) in _TESTS:
             self.failed += [scope.with_status(FAILED) for scope in before]
-        if any(scope.status == UNDECIDED for scope in after):
+        undecided = [scope for scope in after if scope.status == UNDECIDED]
+        if undecided:
             self.possibly_failed = before
+            if _folders(undecided) != _folders(before):  # `{ cd a; make; }` fails after its `cd`
+                self.possibly_failed = before + undecided
             self.is_fallible = self.is_fallible or not _rarely_fails(step)
 
 
@@ -91,7 +94,7 @@ class ControlFlow(CallState, Expander):
             return scopes
         if isinstance(node, Choice):
             return self._run_branches([(branch, scopes) for branch in node.branches], stdin) or scopes
-        if len(_folders(scopes)) > 1:
+        if len(scopes) > 1 and len(_folders(scopes)) > 1:
             self.has_uncertain_cd = True
         after = []
         for scope in scopes:
@@ -230,9 +233,10 @@ class ControlFlow(CallState, Expander):
 
 
 def _forget_status(scopes: list[Scope]) -> list[Scope]:
-    if all(scope.status == UNDECIDED for scope in scopes):
-        return scopes
-    return distinct([scope.with_status(UNDECIDED) for scope in scopes])
+    for scope in scopes:
+        if scope.status != UNDECIDED:
+            return distinct([each.with_status(UNDECIDED) for each in scopes])
+    return scopes
 
 
 def _without(status: str, scopes: list[Scope]) -> list[Scope]:
@@ -241,6 +245,12 @@ def _without(status: str, scopes: list[Scope]) -> list[Scope]:
 
 def _folders(scopes: list[Scope]) -> set[str]:
     return {scope.cwd for scope in scopes}
+
+
+def _enters_or_makes_folder(before: list[Scope], after: list[Scope]) -> bool:
+    known_before = {scope.known_folders for scope in before}
+    known_after = {scope.known_folders for scope in after}
+    return known_after != known_before or _folders(after) != _folders(before)
 
 
 def _rarely_fails(step: Node) -> bool:

@@ -111,16 +111,26 @@ def apply(command: Command, state: CallState) -> list[Scope]:
 
 def _mkdir(command: Command, state: CallState) -> list[Scope]:
     arguments = Arguments(command.args, "-m --mode")
-    makes_parents = arguments.has("-p --p[arents]") or state.powershell
+    has_p = arguments.has("-p --p[arents]")
     scope = command.scope
-    folders = [normal_path(scope.cwd, word) for word in arguments.operands]
+    folders = [normal_path(scope.cwd, word) for word in arguments.operands[:_MAX_TRACKED]]
+    # Without -p, mkdir fails for a folder that is already there. `mkdir a && cd a` then skips the `cd`.
+    may_fail = not has_p and any(_may_exist(folder, state) for folder in folders)
+    if len(state.made_folders) < _MAX_TRACKED:
+        state.made_folders.update(folders)
     for folder in folders:
-        has_parent = makes_parents or _surely_exists(parent_of(folder), scope, state)
+        has_parent = has_p or state.powershell or _surely_exists(parent_of(folder), scope, state)
         is_taken_by_file = exists(folder) and not is_folder(folder)
         if not has_parent or is_taken_by_file:
             return _exists_if_it_succeeds(scope, folders)
         scope = _add_folders(scope, [folder])
+    if may_fail:
+        return [scope.with_status(SUCCEEDED), scope.with_status(FAILED)]
     return [scope.with_status(SUCCEEDED)]
+
+
+def _may_exist(folder: str, state: CallState) -> bool:
+    return folder in state.made_folders or (exists(folder) and not _may_be_removed(folder, state))
 
 
 def _git(command: Command) -> list[Scope]:
@@ -137,19 +147,27 @@ def _git(command: Command) -> list[Scope]:
 
 
 def _copy_or_move(command: Command, state: CallState) -> list[Scope]:
-    """Handle `cp -r FOLDER TARGET` and `mv FOLDER TARGET`, after which TARGET is a folder."""
     arguments = Arguments(command.args)
     scope = command.scope
-    sources = arguments.operands[:-1]
-    makes_folder = False
-    if len(sources) == 1 and (command.program == "mv" or arguments.has("-r -R -a --recursive --archive")):
-        source, target = [normal_path(scope.cwd, word) for word in arguments.operands]
-        makes_folder = _surely_exists(source, scope, state) and _surely_exists(parent_of(target), scope, state)
-    if command.program == "mv":
-        scope = _remove(sources, scope, state)
-    if makes_folder:
-        return _exists_for_sure(scope, [target])
+    is_move = command.program == "mv"
+    new_folders = []
+    if is_move or arguments.has("-r -R -a --recursive --archive"):
+        new_folders = _target_if_folder(arguments.operands, scope, state)
+    if is_move:
+        scope = _remove(arguments.operands[:-1], scope, state)
+    if new_folders:
+        return _exists_for_sure(scope, new_folders)
     return [scope]
+
+
+def _target_if_folder(operands: list[str], scope: Scope, state: CallState) -> list[str]:
+    """Return the TARGET of `cp -r SOURCE TARGET` or `mv SOURCE TARGET` if it is sure to be a folder afterwards."""
+    if len(operands) != 2:
+        return []
+    source, target = [normal_path(scope.cwd, word) for word in operands]
+    if _surely_exists(source, scope, state) and _surely_exists(parent_of(target), scope, state):
+        return [target]
+    return []
 
 
 def _remove(words: list[str], scope: Scope, state: CallState) -> Scope:
@@ -157,5 +175,6 @@ def _remove(words: list[str], scope: Scope, state: CallState) -> Scope:
     for word in words[:_MAX_TRACKED]:
         path = normal_path(scope.cwd, word)
         state.removed_paths.append(path)
+        state.made_folders = {folder for folder in state.made_folders if not _covers(path, folder)}
         folders = frozenset(folder for folder in folders if not _covers(path, folder))
     return scope.with_known_folders(folders)

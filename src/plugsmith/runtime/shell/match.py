@@ -169,7 +169,11 @@ def _match_option(option: OptionPattern, call: ParsedCall) -> int:
 def _has_excepted_program_and_options(pattern: CommandPattern, call: ParsedCall) -> bool:
     if not call.command.is_certain or _match_program(pattern, call.command) != Match.YES:
         return False
-    return all(any(_has_excepted_option(option, call) for option in group) for group in pattern["options"])
+    return all(_has_one_of(group, call) for group in pattern["options"])
+
+
+def _has_one_of(options: list[OptionPattern], call: ParsedCall) -> bool:
+    return any(_has_excepted_option(option, call) for option in options)
 
 
 def _has_excepted_option(option: OptionPattern, call: ParsedCall) -> bool:

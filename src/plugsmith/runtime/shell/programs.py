@@ -2,6 +2,7 @@
 
 SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh", "ash", "mksh", "fish", "csh", "tcsh", "⟦SHELL⟧", "⟦BASH⟧"))
 _INTERPRETERS = ("python", "pythonw", "node", "nodejs", "ruby", "perl", "php", "deno", "bun")
+SOURCE_COMMANDS = ("source", ".")
 STDIN_FILES = ("-", "/dev/stdin", "/dev/fd/0")
 GREPS = ("grep", "egrep", "fgrep", "zgrep", "ggrep", "ugrep")
 RIPGREPS = ("rg", "ag", "ack")
@@ -107,8 +108,6 @@ TAKE_CODE = {
     "concurrently": "-n -c -p --names --prefix --prefix-colors",
     "hyperfine": "-w -r -n --warmup --runs --command-name --export-json --export-markdown",
 }
-# The options with which a prefix runs its command in another folder.
-CHANGES_FOLDER = {"env": "-C --chdir", "sudo": "-D --chdir", "uv run": "--directory"}
 
 
 def is_interpreter(program: str) -> bool:

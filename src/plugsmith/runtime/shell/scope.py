@@ -101,6 +101,8 @@ def normal_path(cwd: str, word: str) -> str:
 
 def distinct(scopes: list[Scope]) -> list[Scope]:
     """Drop the duplicates. If too many scopes remain, merge those in the same folder, and at worst all of them."""
+    if len(scopes) == 1:
+        return scopes
     kept: list[Scope] = []
     for scope in scopes:
         _add_unless_duplicate(scope, kept)

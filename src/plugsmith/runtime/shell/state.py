@@ -28,6 +28,7 @@ class CallState:
         self.powershell = powershell  # the language of the text that is being read
         self.unclosed = ""  # the first quote or bracket that was left open
         self.files: dict[str, str] = {}  # what the call itself has written, by path
+        self.made_folders: set[str] = set()  # what `mkdir` may have made in any branch
         self.removed_paths: list[str] = []  # what any branch has deleted or moved away
         self.temp_folders: set[str] = set()  # what `mktemp -d` has made
         self.wildcards: Disk | None = None  # made on first use

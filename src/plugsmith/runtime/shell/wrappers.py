@@ -1,6 +1,6 @@
 """Works out what a wrapper starts. A wrapper is a program that runs another, such as `sudo`, `xargs` or `sh -c`.
 
-A prefix is the simplest kind of wrapper: after its own options come the words of the command that it runs.
+Each larger family of wrappers has a module of its own, which is imported only when a call uses one of them.
 """
 
 from __future__ import annotations
@@ -9,18 +9,16 @@ from .command import Command, Launch, family, program_name
 from .flags import Arguments
 from .programs import (
     AFTER_DASHES,
-    CHANGES_FOLDER,
     FRAMEWORK_SCRIPTS,
     PACKAGE_MANAGERS,
     PREFIXES,
     REMOTE_RUNNERS,
     SHELLS,
-    STDIN_FILES,
+    SOURCE_COMMANDS,
     TAKE_CODE,
     is_interpreter,
     is_unknown_program,
 )
-from .scope import Scope
 from .state import CallState
 from .values import first_word, is_known
 
@@ -28,10 +26,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-_SOURCE = ("source", ".")
 _WITH_COMMAND_OPTION = ("su", "runuser", "script", "sg", "nix-shell")
-_PACKAGE_RUNNERS = ("npx", "bunx", "uvx", "pnpx", "bun x", "npm x", "npm exec", "pnpm dlx", "yarn dlx")
-_SAME_SHELL_PREFIXES = ("command", "builtin", "time")
 _WINDOWS_PROGRAMS = frozenset(("rd", "rmdir", "del", "erase", "robocopy", "xcopy", "findstr", "forfiles"))
 
 
@@ -79,7 +74,7 @@ def only_wraps(command: Command) -> bool:
     program = command.program
     if is_interpreter(program):
         return bool(_python_module(command))
-    return program != "find" and program not in _SOURCE and not is_unknown_program(program)
+    return program != "find" and program not in SOURCE_COMMANDS and not is_unknown_program(program)
 
 
 def _unlisted_program(command: Command, state: CallState) -> list[Launch]:
@@ -145,109 +140,15 @@ def _python_module(command: Command) -> list[str]:
 
 
 def _after_prefix(command: Command, name: str, args: list[str]) -> list[Launch]:
-    """Return the command that follows a prefix such as `sudo`, `env` or `uv run`."""
-    valued, own_operands = PREFIXES[name]
-    arguments = Arguments(args, valued, in_order=True)
-    if _runs_nothing(name, arguments):
-        return []
-    words = arguments.operands[own_operands:]
-    scope = command.scope
-    for folder in arguments.values(CHANGES_FOLDER.get(name, "")):
-        scope = scope.enter(folder)
-    launch = _prefix_with_code(name, arguments, words, scope, command.stdin)
-    if launch:
-        return [launch]
-    if name == "uv run" and first_word(words) == "-":
-        words = ["python", *words]
-    words, scope = _take_assignments(words, scope)
-    if not words:
-        if name == "sudo" and arguments.has("-s -i"):  # it opens a shell, which reads the input
-            return [Launch(["sh"], scope, command.stdin)]
-        return []
-    if name in _PACKAGE_RUNNERS and "@" in words[0][1:]:
-        words[0] = words[0].rpartition("@")[0]  # drops the version
-    return [Launch(words, scope, command.stdin, same_shell=name in _SAME_SHELL_PREFIXES)]
+    from . import prefixes
 
-
-def _runs_nothing(name: str, arguments: Arguments) -> bool:
-    if name == "command":
-        return arguments.has("-v -V")
-    return name == "sudo" and arguments.has("-l -e --list --edit")
-
-
-def _prefix_with_code(
-    name: str, arguments: Arguments, words: list[str], scope: Scope, stdin: str | None
-) -> Launch | None:
-    """Return the launch of a prefix that is given its command as one text, as in `npx -c TEXT`."""
-    if name == "env":
-        codes = arguments.values("-S --split-string")
-        if codes:
-            return Launch(f'env {codes[0]} "$@"', scope.assign("@", words), stdin)
-    elif name in ("npx", "npm exec", "npm x"):
-        codes = arguments.values("-c --call")
-        if codes:
-            return Launch(codes[0], scope, stdin)
-    elif name == "flock" and first_word(words) in ("-c", "--command"):
-        return Launch(first_word(words[1:]), scope, stdin)
-    return None
-
-
-def _take_assignments(words: list[str], scope: Scope) -> tuple[list[str], Scope]:
-    """Move the leading `NAME=value` words into the scope. Returns the other words and the new scope."""
-    for at, word in enumerate(words):
-        if "=" not in word[1:] and word not in ("-", "--"):
-            return words[at:], scope
-        name, _, value = word.partition("=")
-        scope = scope.assign(name, [value])
-    return [], scope
+    return prefixes.launches(command, name, args)
 
 
 def _shell(command: Command, state: CallState) -> list[Launch]:
-    """Return the code that a shell or `source` runs: from `-c`, from its input, or from a file that the call wrote."""
-    arguments = _shell_arguments(command.args)
-    if arguments.has("-n --version --help"):
-        return []
-    if arguments.has("-c --command"):
-        started = _code_in_argument(command, arguments.operands)
-    else:
-        started = _code_in_file_or_input(command, arguments, state)
-    for launch in started:
-        launch.exits_on_failure = arguments.has("-e") and "+e" not in command.args
-    return started
+    from . import shells
 
-
-def _code_in_argument(command: Command, operands: list[str]) -> list[Launch]:
-    """In `sh -c CODE NAME A B`, NAME becomes `$0`, and A and B become `$@`."""
-    if not operands:
-        return []
-    scope = command.scope.assign("@", operands[2:]).assign("0", operands[1:2])
-    return [Launch(operands[0], scope, command.stdin)]
-
-
-def _code_in_file_or_input(command: Command, arguments: Arguments, state: CallState) -> list[Launch]:
-    operands, scope = arguments.operands, command.scope
-    is_sourced = command.program in _SOURCE
-    if arguments.has("-s") or not operands or operands[0] in STDIN_FILES:
-        code, stdin = command.stdin, None
-    else:
-        code, stdin = state.text_of(operands[0], scope), command.stdin
-        if code is None and not is_sourced and operands[0].endswith(".sh"):
-            return [Launch(operands, scope, stdin)]  # so that a guard on `x.sh` also stops `bash x.sh`
-    if not code:
-        return []
-    if not is_sourced:
-        script_args = operands if arguments.has("-s") else operands[1:]
-        scope = scope.assign("@", script_args)
-    return [Launch(code, scope, stdin, same_shell=is_sourced)]
-
-
-def _shell_arguments(args: list[str]) -> Arguments:
-    """Parse a shell's arguments, reading an early `+x` as the option `-x`."""
-    args = list(args)
-    for at, arg in enumerate(args[:4]):
-        if arg.startswith("+"):
-            args[at] = "-" + arg[1:]
-    return Arguments(args, "-o -O --rcfile --init-file", in_order=True)
+    return shells.launches(command, state)
 
 
 def _eval(command: Command, state: CallState) -> list[Launch]:
@@ -332,7 +233,7 @@ def _git(command: Command, state: CallState) -> list[Launch]:
 
 
 _LAUNCHERS: dict[str, Callable[[Command, CallState], list[Launch]]] = {
-    **dict.fromkeys((*SHELLS, *_SOURCE), _shell),
+    **dict.fromkeys((*SHELLS, *SOURCE_COMMANDS), _shell),
     **dict.fromkeys(TAKE_CODE, _code_operands),
     **dict.fromkeys(AFTER_DASHES, _after_dashes),
     **dict.fromkeys(("xargs", "parallel", "find", "fd", "fdfind"), _foreach),
