@@ -84,7 +84,7 @@ SCRIPTS = {
     "mkdir web 2>/dev/null || true; cd web; probe": "./web",
     "mkdir new && cd new; probe": "./new",
     "mkdir web && cd web; probe": ". ./web",
-    "rmdir web && mkdir web && cd web; probe": "./web",
+    "rm -d web && mkdir web && cd web; probe": "./web",
     "mkdir -p a/b && cd a; probe": "./a",
     "mkdir a/b; cd a/b; probe": ". ./a/b",
     "mkdir file; cd file; probe": ". ./file",
