@@ -33,13 +33,13 @@ def write(path, text, *, executable=False):
     return path
 
 
-def patch_runtime(root, old, new):
-    """Change the runtime so that it still passes its own verification."""
-    modules, rules = root / "hooks/plugsmith/runtime", root / "hooks/plugsmith/rules.json"
-    before = modules.read_bytes()
-    modules.write_bytes(before.replace(old, new))
+def patch_runtime(root, old, new, file="runtime"):
+    """Change a file of the runtime so that it still passes its own verification."""
+    path, rules = root / "hooks/plugsmith" / file, root / "hooks/plugsmith/rules.json"
+    assert old in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(old, new))
     compiled = json.loads(rules.read_bytes())
-    compiled["files"]["runtime"] = digest(modules.read_bytes())
+    compiled["files"][file] = digest(path.read_bytes())
     rules.write_bytes(signed_json(compiled))
 
 
@@ -53,6 +53,10 @@ def use_shell(root, shell):
 
 def shorten_deadline(root):
     patch_runtime(root, b"\nSECONDS = 10\n", b"\nSECONDS = 2\n")
+
+
+def shorten_python_guards_limit(root):
+    patch_runtime(root, b"\nSECONDS = 8 ", b"\nSECONDS = 1 ")
 
 
 def tool(name, event="PreToolUse", **tool_input):

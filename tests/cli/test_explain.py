@@ -170,3 +170,9 @@ def test_a_guard_on_trial_lets_the_call_go_on_even_if_it_fails(make_plugin):
     text = run("explain", "ship", cwd=root).text
     for said in "Verdict log", "guard ship: log", "guard own, rule failure: log", "The call goes on":
         assert said in text
+
+
+def test_a_python_guard_cannot_import_what_only_plugsmith_has_installed(make_plugin):
+    root = make_plugin({"guards": [{"name": "own", "python": "own.py"}]})
+    (root / "own.py").write_text("import yaml\ndef check(event): return None\n")
+    assert "No module named 'yaml'" in run("explain", "ls", cwd=root, status=None).text

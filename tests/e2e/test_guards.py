@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from hooked import PWSH, PYTHON, needs_pwsh, prompt, shorten_deadline, use_shell, write
+from hooked import PWSH, PYTHON, needs_pwsh, prompt, shorten_deadline, shorten_python_guards_limit, use_shell, write
 
 from plugsmith.prove.model import Call
 from plugsmith.runtime.hosts.claude_code import read_input
@@ -116,6 +116,7 @@ def test_a_broken_runtime_blocks(host, make_plugin, tmp_path, shell):
 def test_a_misbehaving_python_guard_and_garbage_block(host, make_plugin):
     plugin = make_plugin({"guards": [{"name": "own", "python": "guards/own.py"}]})
     faults = {"raised": "1 / 0", "printed": "print('{}')", "exited": "os._exit(0)", "timed out": "time.sleep(600)"}
+    shorten_python_guards_limit(plugin)
 
     def script():
         yield bash("mkdir before")

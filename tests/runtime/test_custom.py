@@ -4,7 +4,7 @@ import time
 from functools import partial
 
 import pytest
-from hooked import Hooked, bash, patch_runtime, tool, typed, write
+from hooked import Hooked, bash, patch_runtime, shorten_python_guards_limit, tool, typed, write
 
 CANARY = "canary-5f2d9c71"
 
@@ -31,10 +31,6 @@ def plugin_with_guard(tmp_path, source, *, start, **keys):
     if start != "fork":
         plugin.env |= {"CLAUDE_PLUGIN_OPTION_TOKEN": CANARY, "ELSEWHERE": f"Bearer {CANARY}"}
     return plugin
-
-
-def shorten_limit(plugin):
-    patch_runtime(plugin.root, b"\nSECONDS = 8 ", b"\nSECONDS = 1 ")
 
 
 @pytest.mark.parametrize(("action", "verdict"), [("block", "block"), ("ask", "ask"), ("warn", "warn")])
@@ -76,7 +72,7 @@ def test_a_string_is_the_reason(guarded, action, verdict):
 def test_anything_but_a_clean_answer_blocks_even_for_a_warning(guarded, body, cause):
     plugin = guarded(f"import os, signal, sys, time\ndef check(event):\n    {body}\n", action="warn")
     if cause == "timed out":
-        shorten_limit(plugin)
+        shorten_python_guards_limit(plugin.root)
     reply = plugin.send(bash("ls"))
     assert reply.status == 2
     assert f"the guard own (guards/own.py) {cause}" in reply.stderr
@@ -167,7 +163,7 @@ def test_a_program_that_it_leaves_running_does_not_hold_the_call(guarded):
 
 def test_when_it_times_out_its_programs_end_too(guarded):
     plugin = guarded("import os\ndef check(event): os.system('sleep 2; mkdir marker')")
-    shorten_limit(plugin)
+    shorten_python_guards_limit(plugin.root)
     assert "timed out after 1 s" in plugin.send(bash("ls")).stderr
     time.sleep(1.5)
     assert not (plugin.project / "marker").exists()

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 import pytest
-from hooked import PYTHON, Hooked, bash, needs_pwsh, tool, typed, write
+from hooked import PYTHON, Hooked, bash, needs_pwsh, patch_runtime, tool, typed, write
 
 from plugsmith.signature import signed_json
 
@@ -126,6 +126,7 @@ def test_no_working_python_blocks(tmp_path, shell, stub):
 
 
 def test_a_python_that_hangs_is_given_up_on(plugin):
+    patch_runtime(plugin.root, b"sleep 5 &", b"sleep 1 &", "launch")
     plugin.put_on_path("python3", "sleep 20")
     assert_blocked_for(plugin, "Install Python 3.9")
 

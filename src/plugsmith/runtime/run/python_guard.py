@@ -54,13 +54,11 @@ def _in_fork(event: Event, file: str, variables: dict[str, str]) -> tuple[int | 
     plugin = event.plugin
     environ = program_environment(event) | variables
     folder = working_folder(event)
-    # A mere fork has the secrets in its memory and in /proc/self/environ. On macOS, system libraries can crash in one.
-    needs_new_interpreter = bool(plugin.secrets) or sys.platform != "linux"
 
     def work() -> None:
         if os.path.isdir(folder):
             os.chdir(folder)
-        if needs_new_interpreter:
+        if _needs_new_interpreter(plugin):
             os.execve(sys.executable, plugin.own_command("python-guard", file), environ)
         import warnings
 
@@ -73,6 +71,14 @@ def _in_fork(event: Event, file: str, variables: dict[str, str]) -> tuple[int | 
     if not printed:
         return status, answer, None
     return status, answer, plugin.mask(printed.decode(errors="replace")).rstrip()[:_LONGEST_PRINT]
+
+
+def _needs_new_interpreter(plugin: InstalledPlugin) -> bool:
+    if plugin.secrets:  # a fork has them in its memory, and in /proc/self/environ
+        return True
+    if not sys.flags.no_site:  # plugin-explain's process can import packages that a hook's cannot
+        return True
+    return sys.platform != "linux"  # on macOS, the system's libraries can crash in a fork
 
 
 def _in_subprocess(event: Event, file: str, variables: dict[str, str]) -> tuple[int | None, bytes, str | None]:
