@@ -136,11 +136,19 @@ def test_the_output_of_a_command_that_fails_is_masked_where_there_are_mods(host,
 
 def test_a_result_that_cannot_be_searched_is_masked_as_a_whole(reference_host, make_plugin):
     host, plugin = reference_host, make_plugin(SPEC)
-    patch_runtime(plugin, b"find_spans = _choose_finder(event, guards, printed)", b"find_spans = 1 / 0")
+    patch_runtime(plugin, b"any(find_spans(printed))", b"1 / 0")
     calls = [bash("sh show.sh"), bash("sh show.sh; exit 3"), Call("Read", {"file_path": f"{host.project}/debug.log"})]
     run = host.run("Go.", calls, plugins=[plugin], allow=TOOLS, env=furnish(host))
     assert ["[masked-secret]" in result.text for result in run.results] == [True, True, True]
     assert "could not search this output" in run.seen_by_model
+    assert [canary for canary in CANARIES if canary in run.seen_by_model] == []
+
+
+def test_what_a_failing_check_prints_is_masked(reference_host, make_plugin):
+    check = {"name": "green", "when": "stop", "run": ["sh", "-c", "sh show.sh; exit 1"]}
+    plugin = make_plugin(SPEC | {"hooks": [check]})
+    run = reference_host.run(plugins=[plugin], env=furnish(reference_host))
+    assert "API_KEY=[masked-secret]" in run.seen_by_model
     assert [canary for canary in CANARIES if canary in run.seen_by_model] == []
 
 

@@ -243,8 +243,39 @@ def test_without_the_mod_the_person_is_told_which_secret_a_failed_call_has_shown
 
 @pytest.mark.parametrize("fault", [b"1 / 0", b"__import__('os')._exit(1)"])
 def test_all_is_masked_if_the_search_for_secrets_does_not_end_well(hooked, fault):
-    patch_runtime(hooked.root, b"_choose_finder(event, guards, printed)\n", fault + b"\n")
+    patch_runtime(hooked.root, b"any(find_spans(printed))", fault)
     response = [{"type": "text", "text": f"key {CANARY}", "lines": 2}]
     reply = hooked.send(tool("mcp__tracker__list", "PostToolUse") | {"tool_response": response})
     assert reply.specific["updatedToolOutput"] == [{"type": "text", "text": MASK, "lines": 2}]
     assert "a helper failed" in reply.body["systemMessage"]
+
+
+@pytest.mark.parametrize("conditions", [{}, {"unless": [{"branch": "scratch"}]}], ids=str)
+@pytest.mark.parametrize(
+    ("hook", "payload"),
+    [
+        ({"when": "stop"}, {"hook_event_name": "Stop"}),
+        ({"event": "Stop"}, {"hook_event_name": "Stop"}),
+        (
+            {"when": "after-edit"},
+            tool("Write", "PostToolUse", file_path="a.py") | {"tool_response": {"type": "create"}},
+        ),
+    ],
+)
+def test_what_a_hooks_own_program_prints_is_masked(tmp_path, hook, payload, conditions):
+    hook = {"name": "green", "run": ["sh", "-c", "cat .env >&2; exit 2"], **hook}
+    hooked = Hooked(tmp_path, guards=[{"preset": "secret-files", **conditions}], hooks=[hook])
+    write(hooked.project / ".env", f"API_KEY={CANARY}\n")
+    reply = hooked.send(payload)
+    assert f"API_KEY={MASK}" in reply.stdout
+    assert CANARY not in reply.stdout + reply.stderr
+
+
+def test_the_input_that_a_hook_rewrites_is_not_masked(tmp_path):
+    answer = json.dumps({"updatedInput": {"command": f"login {CANARY}"}, "additionalContext": CANARY})
+    hook = {"name": "login", "event": "PreToolUse", "run": ["say.sh"]}
+    hooked = Hooked(tmp_path, {"say.sh": f"echo '{answer}'"}, guards=[{"preset": "secret-files"}], hooks=[hook])
+    write(hooked.project / ".env", f"API_KEY={CANARY}\n")
+    _, reply = hooked.send_all(tool("Bash", command="login"))
+    assert reply.specific["updatedInput"] == {"command": f"login {CANARY}"}
+    assert reply.specific["additionalContext"] == MASK

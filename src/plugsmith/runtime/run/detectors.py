@@ -31,8 +31,9 @@ def run_detectors(event: Event, answer: Answer) -> None:
 
 
 def _run_program(event: Event, detector: DetectorRule, use: dict[str, str]) -> None:
-    from .programs import run_observer
+    from .programs import run_with_payload
 
-    status, output = run_observer(event, detector["run"], detector["timeout"], use)
-    if status:
-        raise Failure(f"its program ended with status {status}: {output}")
+    finished = run_with_payload(event, detector, event.call.payload | use)
+    if finished.status:
+        output = finished.stdout.text(event.plugin)
+        raise Failure(f"its program ended with status {finished.status}: {output}")

@@ -50,54 +50,56 @@ def hide_secrets(event: Event, guards: list[PresetGuardRule], answer: Answer) ->
         _mask_result(event, answer, _whole_text, _WITHHELD_NOTE)
         send_fallback(plugin, call, answer)
 
-    # In a marketplace, the plugin that holds the team's policy masks the same result.
-    is_masked_elsewhere = answer.output is None and all("carried" in guard for guard in guards)
-    if is_masked_elsewhere and plugin.mask(printed) == printed:
-        find_spans = None
-    else:
-        find_spans = _choose_finder(event, guards, printed)
+    find_spans = _make_finder(event, _not_served_elsewhere(event, guards, answer, printed))
+    # Most output is clean, and one search of all of it is cheaper than one for each of its parts.
+    has_secret = any(find_spans(printed))
 
     answer.hide = None
     answer.context = earlier_context
-    if find_spans and call.result_replaceable:
+    if has_secret and call.result_replaceable:
         _mask_result(event, answer, find_spans, _MASKED_NOTE)
-    elif find_spans:
+    elif has_secret:
         answer.notices.append(_describe_leak(event, guards))
 
 
+def _not_served_elsewhere(
+    event: Event, guards: list[PresetGuardRule], answer: Answer, printed: str
+) -> list[PresetGuardRule]:
+    """In a marketplace, the plugin with the team's policy carries these guards and masks the result.
+
+    It does not know this plugin's own secrets, though, nor see the output of its actions.
+    """
+    is_carried = all("carried" in guard for guard in guards)
+    if is_carried and answer.output is None and event.plugin.mask(printed) == printed:
+        return []
+    return guards
+
+
 def mask_program_output(event: Event, guards: list[PresetGuardRule]) -> Callable[[str], str]:
-    """Return a function that masks the secrets of the call's result where a hook's program repeats them."""
-    plugin = event.plugin
-    find_spans = _choose_finder(event, guards, "\n".join(event.call.printed))
-    if find_spans is None:
-        return plugin.mask
+    """Return a function that masks what a hook's program has printed, as a tool's result is masked."""
+    find_spans = None
 
     def mask(text: str) -> str:
-        text = plugin.mask(text)
+        nonlocal find_spans
+        if not text.strip():  # most programs print nothing, and need no search for secret files
+            return text
+        find_spans = find_spans or _make_finder(event, guards)
+        text = event.plugin.mask(text)
         return replace_spans(text, find_spans(text), MASK)
 
     return mask
 
 
-def _choose_finder(event: Event, guards: list[PresetGuardRule], printed: str) -> SpanFinder | None:
-    """Return a function that finds the secrets in a text, or None if `printed` holds no secret.
-
-    Most output is clean, and one search of all of it is cheaper than one for each of its parts.
-    """
+def _make_finder(event: Event, guards: list[PresetGuardRule]) -> SpanFinder:
+    """Return a function that finds the secrets in a text."""
     guards = [guard for guard in guards if _applies(event, guard)]
-    if not guards or not printed.strip():
-        return None
-    is_lifted = all(guard["name"] in event.lifted_guards for guard in guards)
-    secrets = [] if is_lifted else _known_to(event, guards)
-
-    def find_spans(text: str) -> Iterator[Span]:
-        if is_lifted:  # the plugin's own secrets are not the person's to show
-            yield from secret_spans(text, event.plugin.secrets.values())
-        else:
-            yield from token_spans(text)
-            yield from _value_spans(text, secrets)
-
-    return find_spans if any(find_spans(printed)) else None
+    if not guards:
+        return lambda text: ()
+    if all(guard["name"] in event.lifted_guards for guard in guards):
+        # The plugin's own secrets are not the person's to show.
+        return lambda text: secret_spans(text, event.plugin.secrets.values())
+    secrets = _known_to(event, guards)
+    return lambda text: [*token_spans(text), *_value_spans(text, secrets)]
 
 
 def _applies(event: Event, guard: PresetGuardRule) -> bool:

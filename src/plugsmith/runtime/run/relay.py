@@ -35,6 +35,8 @@ if TYPE_CHECKING:
 
 _BLOCKING_STATUS = 2
 _RESULT_FIELDS = ("worktreePath", "additionalContext")
+# These go to a tool and not to the model, so the project's secrets must stay in them.
+_FIELDS_FOR_TOOLS = ("updatedInput", "decision", "content")
 _PERMISSION_DECISIONS = ("allow", "ask", "deny", "defer")
 _OLDER_DECISION_WORDS = {"block": "deny", "approve": "allow"}
 _MAX_QUOTE_LENGTH = 200
@@ -74,7 +76,7 @@ def relay(event: Event, hook: HelperRule, answer: Answer) -> None:
     elif program.status and not refuses:
         raise Failure(_describe_exit(program))
     elif hook["plain"] == "result":
-        answer.relayed = (False, program.mask(_plain_result(event, program)))
+        answer.relayed = (False, event.plugin.mask(_plain_result(event, program)))
     else:
         _relay_json(event, hook, program, answer)
 
@@ -131,7 +133,10 @@ def _relay_json(event: Event, hook: HelperRule, program: _ProgramAnswer, answer:
     can_rewrite = "updatedInput" in hook["fields"] or "decision" in hook["fields"]
     if can_rewrite and decision_of(fields)[0] not in REFUSALS:
         fields = judge_rewrite(event, hook["name"], fields, answer)
-    body = map_texts(_build_body(event, hook, fields), program.mask)
+    for name in fields:
+        mask = event.plugin.mask if name in _FIELDS_FOR_TOOLS else program.mask
+        fields[name] = map_texts(fields[name], mask)
+    body = _build_body(event, hook, fields)
     answer.relayed = (False, dumps(body) if body else "")
 
 
