@@ -102,7 +102,7 @@ class CheckoutValues:
             return _outside_checkouts(folder)
         name = current_branch(top)
         possible = [ConditionValue([name], "HEAD")]
-        if name in ("", ".invalid"):  # the latter if the repository keeps its refs in a reftable
+        if not name:
             possible = undetermined("HEAD names no branch")
         if history is None:
             return possible
