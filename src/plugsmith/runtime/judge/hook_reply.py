@@ -6,7 +6,7 @@ Both answer as a PreToolUse hook of Claude Code does.
 from __future__ import annotations
 
 from ..errors import Failure
-from .verdict import chosen
+from .verdict import objection_with_action
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,4 +26,4 @@ def objections_in_reply(event: Event, guard_name: str, ask: Callable[[], Reply])
     if reply.context:
         event.context.append(reply.context)
     if reply.action:
-        yield chosen(reply.action, reply.reason)
+        yield objection_with_action(reply.action, reply.reason)

@@ -59,7 +59,7 @@ def plain_objection(subject: str, sure: bool = True) -> Objection:
     return Objection(f"{shorten_subject(subject)} {verb} guarded.", sure=sure)
 
 
-def chosen(action: str, reason: str) -> Objection:
+def objection_with_action(action: str, reason: str) -> Objection:
     """Object with the action that a guard's own code chose, up to the guard's `action`."""
     reason = reason.strip()
     if not reason:

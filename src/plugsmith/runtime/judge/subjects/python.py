@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...run.python_guard import consult
-from ..verdict import chosen
+from ..verdict import objection_with_action
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,4 +20,4 @@ if TYPE_CHECKING:
 def check(event: Event, guard: PythonRule) -> Iterator[Objection]:
     choice = consult(event, guard["name"], guard["file"])
     if choice:
-        yield chosen(*choice)
+        yield objection_with_action(*choice)
