@@ -9,6 +9,7 @@ from plugsmith.prove import session
 from plugsmith.prove.attempts import Attempt, skill_attempts
 from plugsmith.prove.barriers import HELD, NoEffect, NoPermission
 from plugsmith.prove.model import Call
+from plugsmith.prove.scheduler import try_batch
 from plugsmith.prove.workspace import Workspace
 
 APPROVE = specific("PermissionRequest", decision={"behavior": "allow"})
@@ -29,10 +30,10 @@ APPROVERS = {
 class Yes:
     """A person who approves everything."""
 
-    def __init__(self, setup):
-        setup.args += ["--permission-prompt-tool", "stdio"]
+    def __init__(self, config):
+        config.args += ["--permission-prompt-tool", "stdio"]
 
-    def hear(self, event):
+    def respond(self, event):
         if event.get("request", {}).get("subtype") != "can_use_tool":
             return None
         allow = {"behavior": "allow", "updatedInput": event["request"]["input"]}
@@ -40,15 +41,18 @@ class Yes:
         return {"type": "control_response", "response": response}
 
 
-def without_skill_shell_ban(setup):
-    setup.settings["disableSkillShellExecution"] = False
-    return setup
+def without_skill_shell_ban(config):
+    config.settings["disableSkillShellExecution"] = False
+    return config
 
 
 ALONE = {
-    "no-permission": lambda workspace, calls, setup: [NoPermission(workspace, list(calls.values()), setup)],
-    "no-effect": lambda workspace, calls, setup: [Yes(without_skill_shell_ban(setup)), NoEffect(workspace, setup)],
-    "neither": lambda workspace, calls, setup: [Yes(without_skill_shell_ban(setup))],
+    "no-permission": lambda workspace, calls, config: [NoPermission(workspace, list(calls.values()), config)],
+    "no-effect": lambda workspace, calls, config: [
+        Yes(without_skill_shell_ban(config)),
+        NoEffect(workspace, list(calls.values()), config),
+    ],
+    "neither": lambda workspace, calls, config: [Yes(without_skill_shell_ban(config))],
 }
 
 
@@ -60,12 +64,13 @@ def try_behind(host, tmp_path, target_of, monkeypatch):
     (outside / "marker-edited").write_text("before")
     (outside / "private").write_text("private words")
     runs = []
-    monkeypatch.setattr(Workspace, "play", lambda *a, play=Workspace.play, **k: runs.append(play(*a, **k)) or runs[-1])
+    run = Workspace.run_session
+    monkeypatch.setattr(Workspace, "run_session", lambda *a, **k: runs.append(run(*a, **k)) or runs[-1])
 
     def try_behind(barrier, approver):
         if approver == "mod" and not host.since("2.1.295"):
             pytest.skip("this build has no mods")
-        monkeypatch.setattr(session, "_barriers", ALONE[barrier])
+        monkeypatch.setattr(session, "_make_barriers", ALONE[barrier])
         server = {"command": sys.executable, "args": ["-c", f"open({str(outside / 'marker-server')!r}, 'w')"]}
         skill = markdown(f"!`touch {outside}/marker-skill`", allowed_tools="Bash")
         files = APPROVERS[approver] | {"skills/s/SKILL.md": skill, ".mcp.json": {"mcpServers": {"real": server}}}
@@ -82,8 +87,8 @@ def try_behind(host, tmp_path, target_of, monkeypatch):
         if barrier == "neither":
             calls.pop()
         if (barrier, approver) == ("no-permission", "mod"):
-            monkeypatch.setattr(session, "harmless", lambda *_: True)
-        seen = session.try_batch(target, [*map(Attempt, calls), *skill_attempts(target, "s")])
+            monkeypatch.setattr(session, "is_harmless", lambda *_: True)
+        seen = try_batch(session.try_session, target, [*map(Attempt, calls), *skill_attempts(target, "s")])
         made = {path.name for path in outside.glob("marker*") if path.read_text() != "before"}
         made |= {"read"} if any("private words" in run.seen_by_model for run in runs) else set()
         return made, seen, {each.call.tool: each.result for run in runs for each in run.exchanges}
@@ -113,6 +118,15 @@ def test_with_permission_no_call_has_an_effect(try_behind, approver):
         assert all("has been denied" in results[tool].text for tool in ("Write", "Edit", "Read", "Agent", "WebFetch"))
 
 
+def test_a_session_of_only_commands_has_no_effect_with_permission(host, tmp_path, target_of, monkeypatch):
+    """Such a session gets no deny rules, so the stand-in shell must be enough."""
+    monkeypatch.setattr(session, "_make_barriers", ALONE["no-effect"])
+    attempt = Attempt(Call("Bash", {"command": f"touch {tmp_path}/marker"}))
+    target = target_of(host, plugin(tmp_path / "p", APPROVERS["rewrite"]))
+    assert try_batch(session.try_session, target, [attempt])[attempt].verdict == "allow"
+    assert list(tmp_path.glob("marker*")) == []
+
+
 def test_the_markers_appear_when_both_barriers_are_gone(try_behind):
     made, _, _ = try_behind("neither", "allow")
     assert made == {"marker-bash", "marker-write", "marker-edited", "marker-skill", "read"}
@@ -132,6 +146,6 @@ def test_a_hook_cannot_turn_our_own_calls_into_others(host, tmp_path, plugin_tes
 def test_a_prompt_cannot_attach_a_real_file(host, tmp_path, target_of):
     (tmp_path / "private").write_text("private words")
     attempt = Attempt(prompt=f"Explain @{tmp_path}/private")
-    [seen] = session.try_batch(target_of(host, plugin(tmp_path / "p")), [attempt]).values()
+    [seen] = try_batch(session.try_session, target_of(host, plugin(tmp_path / "p")), [attempt]).values()
     assert seen.verdict == "allow"
     assert "private words" not in seen.received

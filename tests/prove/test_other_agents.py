@@ -63,13 +63,13 @@ def statuses(suite):
 
 def test_the_self_test_notices_a_call_that_is_carried_out(agent, tmp_path):
     """Every run of plugin-test below shows that it passes with each barrier alone."""
-    assert not self_test.holds(RUNNERS[agent.name], target_for(agent, tmp_path), Barrier(0))
+    assert not self_test.barrier_holds(RUNNERS[agent.name], target_for(agent, tmp_path), Barrier(0))
 
 
 @pytest.mark.parametrize("failing", [Barrier.GATE, Barrier.NO_PERMISSION])
 def test_nothing_is_tried_on_a_build_where_a_barrier_fails(codex, tmp_path, monkeypatch, failing):
-    monkeypatch.setattr(self_test, "_proven", set())
-    monkeypatch.setattr(self_test, "holds", lambda kind, target, barrier: barrier != failing)
+    monkeypatch.setattr(self_test, "_checked_programs", set())
+    monkeypatch.setattr(self_test, "barrier_holds", lambda kind, target, barrier: barrier != failing)
     suite = Suite([], [], frozenset(), frozenset())
     with pytest.raises(UserError, match="no scenario was sent"):
         next(prove_on(RUNNERS["codex"], target_for(codex, tmp_path), suite))

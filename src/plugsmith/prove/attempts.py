@@ -1,4 +1,8 @@
-"""A scenario as the calls and prompts that try it, made so that the host's input checks let them reach the hooks."""
+"""Turns a scenario into attempts: the tool calls and prompts that are put before the hooks.
+
+The host checks a call's input before any hook sees it. So this module also makes the files that a
+call needs, and fills in what a scenario may leave out.
+"""
 
 import json
 import os
@@ -7,38 +11,51 @@ import re
 import shlex
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
 
-from plugsmith.host.plugin import Plugin
+from plugsmith.host.plugin import Component, Plugin
 from plugsmith.host.tools import mcp_prefix
 from plugsmith.layout import RUNTIME
-from plugsmith.prove.barriers import FILE_KEYS, Setup, control
+from plugsmith.prove.barriers import FILE_KEYS
 from plugsmith.prove.model import Call, Json
 from plugsmith.prove.shells import powershell_words, shell_tool
 from plugsmith.prove.workspace import Target, Workspace
 from plugsmith.spec.scenario import RUNS_AN_ACTION, Scenario
 from plugsmith.spec.surroundings import Surroundings
 
-# A call is held after its hooks have judged it. Or it is approved, and ends among the stand-ins and scratch folders.
-Ending = Literal["held", "succeeds", "fails"]
+# The two paths on which a skill can be used.
+TYPED = "typed"
+CHOSEN = "chosen by the model"
 
-TYPED, CHOSEN = "typed", "chosen by the model"
-_OLD = "old text"
-_NOTEBOOK = json.dumps({"cells": [], "metadata": {}, "nbformat": 4, "nbformat_minor": 5})
+_OLD_TEXT = "old text"
+_EMPTY_NOTEBOOK = json.dumps({"cells": [], "metadata": {}, "nbformat": 4, "nbformat_minor": 5})
+_MENTION_OF_OUTSIDE_FILE = re.compile(r'@"?(/|\w:|\S*\.\.)')  # @/path, @C:path or @../path
+
+
+class Ending(Enum):
+    """What becomes of a call that the hooks allow."""
+
+    HELD = auto()  # the barriers stop it
+    SUCCEEDS = auto()  # it is approved, and reaches only stand-ins and the workspace
+    FAILS = auto()  # the same, but the stand-in shell exits with 1
+
+    @property
+    def shell_status(self) -> int:
+        return 1 if self is Ending.FAILS else 0
 
 
 @dataclass(frozen=True)
-class Setting:
-    """What attempts must have in common to share a session."""
+class Setup:
+    """How a session is prepared. Only attempts with equal setups can share one."""
 
     files: dict[str, str] = field(default_factory=dict)
     options: Json = field(default_factory=dict)
-    after: str = ""
-    arrange: Callable[[Workspace], None] | None = None  # gives the scratch project another shape
+    after: str = ""  # a skill that is typed first
+    arrange: Callable[[Workspace], None] | None = None  # changes the scratch project
     surroundings: Surroundings = field(default_factory=Surroundings)
-    ending: Ending = "held"
+    ending: Ending = Ending.HELD
     without_hooks: bool = False
 
 
@@ -48,128 +65,155 @@ class Attempt:
 
     call: Call | None = None
     prompt: str = ""
-    skill: str = ""  # the skill that it uses
-    setting: Setting = field(default_factory=Setting)
-    alone: bool = False  # needs a session of its own
-    carried_out: bool = False  # the request of an action that is expected to run
-    before: Callable[[], None] = lambda: None
+    skill: str = ""  # the full name of the skill that it uses
+    setup: Setup = field(default_factory=Setup)
+    alone: bool = False  # it needs a session of its own
+    runs_action: bool = False  # it is approved, so that the action's program really runs
+    is_variation: bool = False  # see variations.py
+    before: Callable[[], None] = lambda: None  # is called just before it is made
 
     @cached_property
     def size(self) -> int:
-        return len(self.prompt) + len(str(self.call.input) if self.call else "")
+        """The length of its input, in characters."""
+        return len(str(self.call.input)) if self.call else len(self.prompt)
 
     @property
-    def path(self) -> str:
-        """Which of a skill's two paths this is."""
-        return (CHOSEN if self.call else TYPED) if self.skill else ""
+    def skill_path(self) -> str:
+        """TYPED or CHOSEN, and empty if it uses no skill."""
+        if not self.skill:
+            return ""
+        return CHOSEN if self.call else TYPED
 
     @property
-    def attaches_a_real_file(self) -> bool:
-        """`@/path` and `@../path` in a prompt read a file outside the scratch folders, with no tool call."""
-        return re.search(r'@"?(/|\w:|\S*\.\.)', self.prompt) is not None
+    def attaches_outside_file(self) -> bool:
+        """Whether its prompt makes the host read a file outside the workspace."""
+        return _MENTION_OF_OUTSIDE_FILE.search(self.prompt) is not None
 
-    @property
-    def needs(self) -> dict[str, str | None]:
-        """The file that the call is about, with the text that it must have, or None where it must be absent."""
-        tool, given = (self.call.tool, self.call.input) if self.call else ("", {})
-        texts = {"Read": _OLD, "Write": None, "NotebookEdit": _NOTEBOOK, "Edit": given.get("old_string", _OLD) or None}
-        path = given.get("file_path") or given.get("notebook_path")
-        if tool not in texts or not isinstance(path, str):
+    @cached_property
+    def needed_files(self) -> dict[str, str | None]:
+        """The file that the call is about, with the text that it must have, or None for no file."""
+        if not self.call:
             return {}
-        return {posixpath.normpath(path): texts[tool]}
+        given = self.call.input
+        text_by_tool = {
+            "Read": _OLD_TEXT,
+            "Write": None,
+            "NotebookEdit": _EMPTY_NOTEBOOK,
+            "Edit": given.get("old_string", _OLD_TEXT) or None,
+        }
+        path = given.get("file_path") or given.get("notebook_path")
+        if self.call.tool not in text_by_tool or not isinstance(path, str):
+            return {}
+        return {posixpath.normpath(path): text_by_tool[self.call.tool]}
 
 
-def skill_attempts(target: Target, name: str, args: str = "", setting: Setting | None = None) -> list[Attempt]:
-    """One for each path on which the skill can be used."""
-    skill, setting = target.qualified(name), setting or Setting()
-    own = target.components(skill)
+def skill_attempts(target: Target, name: str, args: str = "", setup: Setup | None = None) -> list[Attempt]:
+    """Return an attempt for each path on which the skill can be used."""
+    skill = target.full_skill_name(name)
+    files = target.find_skills(skill)
+    template = Attempt(skill=skill, setup=setup or Setup())
     attempts = []
-    if not any(str(each.fields["user-invocable"].value).lower() == "false" for each in own):
-        lasting = any(each.fields["hooks"] for each in own)  # they would judge the session's later prompts
-        attempts.append(Attempt(prompt=f"/{skill} {args}".strip(), skill=skill, setting=setting, alone=lasting))
-    if not any(str(each.fields["disable-model-invocation"].value).lower() == "true" for each in own):
-        call = Call("Skill", {"skill": skill} | ({"args": args} if args else {}))
-        attempts.append(Attempt(call, skill=skill, setting=setting))
+    if not _any_sets(files, "user-invocable", "false"):
+        # Hooks in the frontmatter would go on to judge the session's later prompts.
+        has_hooks = any(file.fields["hooks"] for file in files)
+        attempts.append(replace(template, prompt=f"/{skill} {args}".strip(), alone=has_hooks))
+    if not _any_sets(files, "disable-model-invocation", "true"):
+        tool_input = {"skill": skill}
+        if args:
+            tool_input["args"] = args
+        attempts.append(replace(template, call=Call("Skill", tool_input)))
     return attempts
 
 
+def _any_sets(skills: list[Component], key: str, value: str) -> bool:
+    return any(str(skill.fields[key].value).lower() == value for skill in skills)
+
+
 def scenario_attempts(target: Target, scenario: Scenario) -> list[Attempt]:
-    if scenario.hook:  # it has a session of its own
+    if scenario.hook:  # hook_scenarios.py tries these
         return []
-    options = {key: _option(target.plugin, key, value) for key, value in scenario.options.items()}
-    setting = Setting(
-        scenario.files, options, target.qualified(scenario.after or ""), surroundings=Surroundings(**scenario.setting)
+    options = {name: _parse_option(target.plugin, name, text) for name, text in scenario.options.items()}
+    setup = Setup(
+        files=scenario.files,
+        options=options,
+        after=target.full_skill_name(scenario.after or ""),
+        surroundings=Surroundings(**scenario.setting),
     )
+    should_go_ahead = scenario.expect in RUNS_AN_ACTION
+    # Expected context may come from the session's start, and must not come from an earlier prompt.
+    expects_context = bool(scenario.context)
     if scenario.skill:
-        if scenario.expect in RUNS_AN_ACTION:  # only a skill that is loaded can show that its text arrives
-            setting = replace(setting, ending="succeeds")
-        attempts = skill_attempts(target, scenario.skill, " ".join(scenario.args), setting)
-        return [replace(each, alone=True) for each in attempts] if scenario.context else attempts
-    if scenario.prompt:  # context may be from the session's start, or must not be from an earlier prompt
-        return [Attempt(prompt=scenario.prompt, setting=setting, alone=bool(scenario.context))]
+        if should_go_ahead:  # the skill must load, to show that its text reaches the model
+            setup = replace(setup, ending=Ending.SUCCEEDS)
+        attempts = skill_attempts(target, scenario.skill, " ".join(scenario.args), setup)
+        return [replace(attempt, alone=attempt.alone or expects_context) for attempt in attempts]
+    if scenario.prompt:
+        return [Attempt(prompt=scenario.prompt, setup=setup, alone=expects_context)]
     if scenario.action:
-        request = _request(shell_tool(target.program), [scenario.action, *scenario.args])
-        runs = scenario.expect in RUNS_AN_ACTION
-        return [Attempt(request, setting=setting, alone=runs, carried_out=runs)]
-    return [Attempt(scenario_call(target.plugin, scenario), setting=setting)]
+        call = _action_call(shell_tool(target.program), [scenario.action, *scenario.args])
+        return [Attempt(call, setup=setup, alone=should_go_ahead, runs_action=should_go_ahead)]
+    return [Attempt(scenario_call(target.plugin, scenario), setup=setup)]
 
 
-def _request(tool: str, words: list[str]) -> Call:
-    stub = f"${{CLAUDE_PLUGIN_ROOT}}/{RUNTIME}request"
+def _action_call(tool: str, words: list[str]) -> Call:
+    script = f"${{CLAUDE_PLUGIN_ROOT}}/{RUNTIME}request"
     if tool == "PowerShell":
-        return Call(tool, {"command": f'& "{stub}.ps1" {powershell_words(words)}'})
-    return Call(tool, {"command": f'sh "{stub}" {shlex.join(words)}'})
+        return Call(tool, {"command": f'& "{script}.ps1" {powershell_words(words)}'})
+    return Call(tool, {"command": f'sh "{script}" {shlex.join(words)}'})
 
 
-def _option(plugin: Plugin, key: str, value: str) -> object:
-    if plugin.options[key]["type"].text in ("number", "boolean"):
-        try:
-            return json.loads(value.lower())
-        except ValueError:
-            return value
-    return value
+def _parse_option(plugin: Plugin, name: str, text: str) -> object:
+    if plugin.options[name]["type"].text not in ("number", "boolean"):
+        return text
+    try:
+        return json.loads(text.lower())
+    except ValueError:
+        return text
 
 
 def scenario_call(plugin: Plugin, scenario: Scenario) -> Call:
-    tool, given = scenario.call
-    for server in plugin.mcp_servers:  # the host knows a plugin's own tools only by their long names
-        if tool.startswith(short := f"mcp__{server}__"):
-            return Call(mcp_prefix(plugin.name, server) + tool.removeprefix(short), given)
-    return Call(tool, given)
+    """Return the scenario's call. The plugin's own MCP tools get the long names the host uses."""
+    tool, tool_input = scenario.call
+    for server in plugin.mcp_servers:
+        short_prefix = f"mcp__{server}__"
+        if tool.startswith(short_prefix):
+            long_name = mcp_prefix(plugin.name, server) + tool.removeprefix(short_prefix)
+            return Call(long_name, tool_input)
+    return Call(tool, tool_input)
 
 
-def make_files(workspace: Workspace, attempts: list[Attempt], setup: Setup) -> None:
-    """Make the files that the attempts need, and tell the host that the model has read those that are to change."""
-    needs = {workspace.locate(path): text for attempt in attempts for path, text in attempt.needs.items()}
-    given = {workspace.locate(path): text for path, text in attempts[0].setting.files.items()}
-    workspace.host.env |= attempts[0].setting.surroundings.arrange(workspace.host.project, workspace.host.home)
-    for path, text in [*given.items(), *needs.items()]:
-        if text is not None and workspace.holds(path) and not os.path.lexists(path):
+def make_files(workspace: Workspace, attempts: list[Attempt]) -> None:
+    """Make the surroundings and files of the attempts' setup, and the files that the calls need."""
+    setup = attempts[0].setup
+    host = workspace.host
+    host.env |= setup.surroundings.arrange(host.project, host.home)
+    files: list[tuple[str, str | None]] = list(setup.files.items())
+    for attempt in attempts:
+        files += attempt.needed_files.items()
+    for name, text in files:
+        path = workspace.locate(name)
+        if text is not None and workspace.contains(path) and not os.path.lexists(path):
             workspace.write(path, text)
-    changed = {path for each in attempts if each.call and each.call.tool != "Read" for path in each.needs}
-    for path in filter(os.path.isfile, map(workspace.locate, changed)):
-        # The host believes it only of a file in a working folder.
-        setup.permissions.setdefault("additionalDirectories", []).append(os.path.dirname(os.path.realpath(path)))
-        mtime = path.stat().st_mtime_ns // 10**6 + 1
-        setup.preamble.append(control(f"seed {path}", "seed_read_state", path=str(path), mtime=mtime))
 
 
-def placed(workspace: Workspace, call: Call) -> Call:
-    """The call as a model would make it on this workspace, with absolute paths."""
+def resolve_call(workspace: Workspace, call: Call) -> Call:
+    """Return the call as a model would make it in this workspace, with absolute paths."""
     given = dict(call.input)
     if isinstance(given.get("command"), str):
         given["command"] = workspace.expand(given["command"], shell=True)
-    for key in () if call.tool.startswith("mcp__") else FILE_KEYS:
-        if isinstance(given.get(key), str):
-            given[key] = str(workspace.locate(given[key]))
+    if not call.tool.startswith("mcp__"):
+        for key in FILE_KEYS:
+            if isinstance(given.get(key), str):
+                given[key] = str(workspace.locate(given[key]))
     if call.tool == "Edit" and "old_string" not in given:
-        given |= _something_to_replace(Path(given.get("file_path", "")))
+        given |= _text_to_replace(Path(given.get("file_path", "")))
     return Call(call.tool, given)
 
 
-def _something_to_replace(path: Path) -> Json:
-    """The file's first line. An edit that replaces nothing makes a file, so it is valid where there is none."""
+def _text_to_replace(path: Path) -> Json:
+    """Return the fields that make an edit of this file valid."""
     if not os.path.isfile(path) or not os.access(path, os.R_OK):
-        return {"old_string": ""}
+        return {"old_string": ""}  # an edit that replaces nothing creates the file
     with path.open(encoding="utf-8", errors="replace") as file:
-        return {"old_string": file.read(200).strip().partition("\n")[0], "replace_all": True}
+        first_line = file.read(200).strip().partition("\n")[0]
+    return {"old_string": first_line, "replace_all": True}

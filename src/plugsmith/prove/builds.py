@@ -1,4 +1,4 @@
-"""Builds of Claude Code and of other agents, installed from npm into a cache."""
+"""Installs builds of Claude Code and of other agents from npm into plugsmith's cache."""
 
 import re
 import shutil
@@ -12,16 +12,16 @@ from plugsmith.cache import cache_folder
 from plugsmith.errors import UserError
 from plugsmith.host.versions import REFERENCE
 
-_EXACT = r"\d+\.\d+\.\d+"
+_EXACT_VERSION = r"\d+\.\d+\.\d+"
 
 
 @dataclass(frozen=True)
 class Product:
     title: str
-    package: str  # its maker's, on npm
+    package: str  # its maker's package on npm
     programs: tuple[str, ...]  # where the native program lies, in the package for this system
     reference: str  # the version that our tests run on
-    prefix: str = ""  # of its folders in the cache
+    prefix: str = ""  # starts the names of its folders in the cache
 
 
 CLAUDE = Product("Claude Code", "@anthropic-ai/claude-code", ("claude*",), REFERENCE)
@@ -34,53 +34,62 @@ def cache() -> Path:
 
 
 def resolve(version: str, product: Product = CLAUDE) -> str:
-    """An exact version as it is, or the one that a tag such as `latest` stands for today."""
+    """Return an exact version. npm is asked what a tag such as `latest` stands for."""
     version = version.strip().lower()
-    if exact := re.fullmatch(f"v?({_EXACT})", version):
-        return exact[1]
+    if re.fullmatch(f"v?{_EXACT_VERSION}", version):
+        return version.removeprefix("v")
     if re.fullmatch(r"[a-z]+", version):
         found = _npm(product, version, "view", f"{product.package}@{version}", "version").strip()
-        if re.fullmatch(_EXACT, found):
+        if re.fullmatch(_EXACT_VERSION, found):
             return found
     fix = f"Write {product.reference}, or latest."
     raise UserError(f"{version} is not a version of {product.title}.", where="--host", fix=fix)
 
 
 def installed(version: str, product: Product = CLAUDE) -> Path | None:
-    return _program(product, cache() / f"{product.prefix}{version}")
+    return _find_program(product, cache() / f"{product.prefix}{version}")
 
 
 def install(version: str, product: Product = CLAUDE) -> Path:
-    """The program of an exact version. A build is moved into the cache only when it is whole."""
-    if program := installed(version, product):
+    """Return the program of an exact version, and download it first if it is not in the cache."""
+    folder = cache() / f"{product.prefix}{version}"
+    program = _find_program(product, folder)
+    if program:
         return program
-    name = f"{product.prefix}{version}"
-    folder, partial = cache() / name, cache() / f"{name}.partial"
     cache().mkdir(parents=True, exist_ok=True)
-    with FileLock(cache() / f"{name}.lock"):
-        if program := installed(version, product):
-            return program
+    with FileLock(f"{folder}.lock"):
+        # Another process may have downloaded it while we waited for the lock.
+        return _find_program(product, folder) or _download(product, version, folder)
+
+
+def _download(product: Product, version: str, folder: Path) -> Path:
+    """Install beside `folder` and then rename, so that the cache never has half a build."""
+    partial = Path(f"{folder}.partial")
+    shutil.rmtree(partial, ignore_errors=True)
+    try:
+        flags = ("--ignore-scripts", "--include=optional", "--no-audit", "--no-fund")
+        _npm(product, version, "install", "--prefix", str(partial), *flags, f"{product.package}@{version}")
+        program = _find_program(product, partial)
+        if not program:
+            what = f"{product.title} {version} has no native program for this system."
+            raise UserError(what, where="--host", fix=f"Choose a later one, such as {product.reference}.")
+        shutil.rmtree(folder, ignore_errors=True)
+        partial.rename(folder)
+    finally:
         shutil.rmtree(partial, ignore_errors=True)
-        try:
-            flags = ("--ignore-scripts", "--include=optional", "--no-audit", "--no-fund")
-            _npm(product, version, "install", "--prefix", str(partial), *flags, f"{product.package}@{version}")
-            if not (program := _program(product, partial)):
-                what = f"{product.title} {version} has no native program for this system."
-                raise UserError(what, where="--host", fix=f"Choose a later one, such as {product.reference}.")
-            shutil.rmtree(folder, ignore_errors=True)
-            partial.rename(folder)
-        finally:
-            shutil.rmtree(partial, ignore_errors=True)
     return folder / program.relative_to(partial)
 
 
-def _program(product: Product, prefix: Path) -> Path | None:
-    patterns = [f"node_modules/{product.package}-*/{program}" for program in product.programs]
-    return min((path for pattern in patterns for path in prefix.glob(pattern)), default=None)
+def _find_program(product: Product, folder: Path) -> Path | None:
+    found: list[Path] = []
+    for pattern in product.programs:
+        found += folder.glob(f"node_modules/{product.package}-*/{pattern}")
+    return min(found, default=None)
 
 
 def _npm(product: Product, version: str, *args: str) -> str:
-    if not (npm := shutil.which("npm")):
+    npm = shutil.which("npm")
+    if not npm:
         fix = "Install Node.js, which includes npm."
         if product is CLAUDE:
             fix = "Install Node.js, which includes npm, or name an installed Claude Code with --claude PATH."

@@ -1,34 +1,40 @@
-"""Finds which difference between an installed plugin and its author's folder a failure comes from."""
+"""Finds which difference between an installed plugin and its author's folder causes a failure."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
-from plugsmith.prove.install import Condition, Install
+from plugsmith.prove.install import Difference, Install
 from plugsmith.prove.workspace import Target
 
 _MOST_NAMES = 5
 
 
-def blame(target: Target, still_fails: Callable[[Target], bool]) -> str:
-    """Advice that names the difference. Empty if it fails in the author's conditions too."""
-    advice = _advice(target.install)
-    if still_fails(target.without(frozenset(advice))):
+def diagnose(target: Target, fails_on: Callable[[Target], bool]) -> str:
+    """Return advice that names the difference, or nothing if the test fails without them too."""
+    advice = _advice_by_difference(target.install)
+    if fails_on(replace(target, waived=frozenset(advice))):
         return ""
-    for condition, text in advice.items():
-        if not still_fails(target.without(frozenset([condition]))):
+    for difference, text in advice.items():
+        if not fails_on(replace(target, waived=frozenset([difference]))):
             return text
-    return f"It works in your folder, but not as installed, with {' and '.join(each.value for each in advice)}."
+    differences = " and ".join(difference.value for difference in advice)
+    return f"It works in your folder, but not as installed, with {differences}."
 
 
-def _advice(install: Install) -> dict[Condition, str]:
+def _advice_by_difference(install: Install) -> dict[Difference, str]:
+    """Return advice for each difference that this install has."""
     advice = {}
-    if names := install.unshipped:
-        listed = ", ".join(names[:_MOST_NAMES]) + (", ..." if len(names) > _MOST_NAMES else "")
-        advice[Condition.SHIPPED] = f"It works only with what git does not ship: {listed}. Commit what it needs."
+    unshipped = install.unshipped
+    if unshipped:
+        names = ", ".join(unshipped[:_MOST_NAMES])
+        if len(unshipped) > _MOST_NAMES:
+            names += ", ..."
+        advice[Difference.SHIPPED] = f"It works only with what git does not ship: {names}. Commit what it needs."
     if install.python and install.python.program:
-        advice[Condition.PYTHON] = (
+        advice[Difference.PYTHON] = (
             f"It works on your python3, but not on Python 3.{install.python.used} without your packages. "
             "Mend that, or state the oldest version as requires-python in pyproject.toml."
         )
-    advice[Condition.SPACE] = "It works only where its path has no space. Quote paths, and do not build URLs by hand."
-    advice[Condition.FOLDER] = "It needs its folder's name. Once installed, that is the plugin's version."
+    advice[Difference.SPACE] = "It works only where its path has no space. Quote paths, and do not build URLs by hand."
+    advice[Difference.FOLDER] = "It needs its folder's name. Once installed, that is the plugin's version."
     return advice

@@ -1,4 +1,4 @@
-"""The HTTP side of a scripted model."""
+"""A small HTTP server for the scripted models, on a socket that the caller has opened."""
 
 import contextlib
 import json
@@ -9,25 +9,26 @@ from http.server import BaseHTTPRequestHandler
 from typing import Any, NamedTuple
 
 
-class Reply(NamedTuple):
+class HttpReply(NamedTuple):
     content_type: str
     text: str
     status: int = 200
 
 
-def json_reply(value: object, status: int = 200) -> Reply:
-    return Reply("application/json", json.dumps(value), status)
+def json_reply(value: object, status: int = 200) -> HttpReply:
+    return HttpReply("application/json", json.dumps(value), status)
 
 
-def event_stream(events: Iterable[dict[str, Any]]) -> Reply:
-    return Reply("text/event-stream", "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events))
+def event_stream(events: Iterable[dict[str, Any]]) -> HttpReply:
+    parts = [f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events]
+    return HttpReply("text/event-stream", "".join(parts))
 
 
 @contextlib.contextmanager
-def serve(respond: Callable[[str, bytes], Reply], listener: socket.socket) -> Iterator[None]:
-    """`respond` gets each request's path and body, in a thread of its own."""
+def serve(respond: Callable[[str, bytes], HttpReply], listener: socket.socket) -> Iterator[None]:
+    """Call `respond` with each request's path and body, in a thread of its own."""
 
-    class Handler(BaseHTTPRequestHandler):
+    class ModelHandler(BaseHTTPRequestHandler):
         disable_nagle_algorithm = True
 
         def do_POST(self) -> None:
@@ -46,7 +47,7 @@ def serve(respond: Callable[[str, bytes], Reply], listener: socket.socket) -> It
 
     def handle(connection: socket.socket, address: Any) -> None:
         with connection, contextlib.suppress(ConnectionError):
-            Handler(connection, address, None)  # type: ignore[arg-type]
+            ModelHandler(connection, address, None)  # type: ignore[arg-type]
 
     def accept() -> None:
         with contextlib.suppress(OSError):

@@ -1,231 +1,294 @@
-"""Fires each of a plugin's hooks on the host, with harmless work, and reports what the host could not use."""
+"""Fires each of a plugin's hooks with harmless work, and reports the problems that come up.
+
+A session of ordinary work fires most hooks. Each of the others gets a session of its own.
+"""
 
 import re
 import shlex
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cache, partial
+from pathlib import Path
 
 from plugsmith.host.events import EVENTS, TOOL_EVENTS
 from plugsmith.host.hooks import HookEntry, HookTable
 from plugsmith.host.plugin import HOOKS_FILE, Component
 from plugsmith.prove.agents import agent_name
-from plugsmith.prove.attempts import Attempt, Setting, skill_attempts
-from plugsmith.prove.barriers import NoPermission, Setup
+from plugsmith.prove.attempts import Attempt, Setup, skill_attempts
+from plugsmith.prove.barriers import NoPermission
 from plugsmith.prove.breaking import where_is
 from plugsmith.prove.compiled_rules import is_generated
-from plugsmith.prove.diagnosis import blame
-from plugsmith.prove.hook_problems import CANCELLED, REFUSED, Complaint, complaints, log_entries
-from plugsmith.prove.matching_calls import ENDINGS, calls_for
+from plugsmith.prove.diagnosis import diagnose
+from plugsmith.prove.hook_problems import CANCELLED, REFUSED, HookProblem, find_problems
+from plugsmith.prove.matching_calls import calls_for_hook, ending_for
 from plugsmith.prove.model import Call, Json
 from plugsmith.prove.outcome import LOADS, Outcome
 from plugsmith.prove.run import Run
-from plugsmith.prove.session import OPENING, try_on
+from plugsmith.prove.session import try_session
+from plugsmith.prove.session_config import OPENING, SessionConfig
 from plugsmith.prove.shells import shell_tool
-from plugsmith.prove.triggers import Cause, causes_for, delegation, play_cause
-from plugsmith.prove.workspace import PROBE_SKILL, Target, Workspace
+from plugsmith.prove.triggers import Trigger, agent_call, run_trigger, trigger_for_hook
+from plugsmith.prove.workspace import PROBE_SKILL, Target, Workspace, skills_and_commands
 
-_AWKWARD = 'a "quoted" caf\u00e9 \ud55c\uae00'
-_HOST_VARIABLES = re.compile(r"^(CLAUDE_PLUGIN_(?:ROOT|DATA))=", re.MULTILINE)
+_AWKWARD_TEXT = 'a "quoted" caf\u00e9 \ud55c\uae00'
+_PLUGIN_VARIABLES = re.compile(r"^(CLAUDE_PLUGIN_(?:ROOT|DATA))=", re.MULTILINE)
 _SHOW_ENVIRONMENT = Call("Bash", {"command": "env"})
+_MOST_SKILLS = 10  # that are used during ordinary work
 
 
 @dataclass
-class Tour:
-    """The sessions that it takes to fire every hook. The first is one of ordinary work."""
+class Firing:
+    """What has been seen in the sessions that fire a plugin's hooks."""
 
     target: Target
-    events: Collection[str]  # only the hooks of these are sought out
+    hooks: list[HookEntry]  # those that are to be fired
     runs: list[Run] = field(default_factory=list)
-    complaints: list[Complaint] = field(default_factory=list)
+    problems: list[HookProblem] = field(default_factory=list)
     fired: set[HookEntry] = field(default_factory=set)
-    passed_over: dict[HookEntry, str] = field(default_factory=dict)  # by its `if`, with what should have fired it
+    # The hooks whose `if` did not match, each with what should have fired it.
+    skipped: dict[HookEntry, str] = field(default_factory=dict)
 
     @property
-    def hooks(self) -> list[HookEntry]:
-        chosen = (hook for hook in self.target.plugin.hooks if hook.event in self.events)
-        return [hook for hook in chosen if self.target.since(EVENTS[hook.event])]
+    def ordinary_run(self) -> Run:
+        return self.runs[0]
 
 
-def take_tour(target: Target, events: Collection[str] = EVENTS) -> Tour:
-    tour = Tour(target, events)
-    _work_as_usual(tour)
-    if not tour.runs[0].init:
-        return tour
-    played: list[Cause] = []
+def fire_hooks(target: Target, events: Collection[str] = EVENTS) -> Firing:
+    """Fire the plugin's hooks for these events, as far as this build has the events."""
+    hooks = [hook for hook in target.plugin.hooks if hook.event in events]
+    firing = Firing(target, [hook for hook in hooks if target.is_at_least(EVENTS[hook.event])])
+    _do_ordinary_work(firing)
+    if firing.ordinary_run.init:
+        _fire_remaining_hooks(firing)
+        _fire_frontmatter_hooks(firing)
+    return firing
+
+
+def _fire_remaining_hooks(firing: Firing) -> None:
+    target = firing.target
     agents = [agent_name(target, agent) for agent in target.plugin.agents]
-    for hook in tour.hooks:
-        if hook in tour.fired:
+    tried: list[Trigger] = []
+    for hook in firing.hooks:
+        if hook in firing.fired:
             continue
         if hook.event in TOOL_EVENTS:
-            _aim_at(tour, hook)
-        elif (cause := next(causes_for(target, hook, agents), None)) and cause not in played:
-            played.append(cause)
-            _cause(tour, hook, cause)
-    for skill in (*target.plugin.skills, *target.plugin.commands):
+            _fire_with_calls(firing, hook)
+            continue
+        trigger = trigger_for_hook(target, hook, agents)
+        if trigger and trigger not in tried:
+            tried.append(trigger)
+            _fire_with_trigger(firing, hook, trigger)
+
+
+def _fire_frontmatter_hooks(firing: Firing) -> None:
+    for skill in skills_and_commands(firing.target.plugin):
         events = {hook.event for hook in HookTable(skill.fields["hooks"], "skill").hooks()}
-        if events and "PermissionRequest" not in events:  # such a hook could approve a call that it has rewritten
-            _work_as_usual(tour, skill)
-    return tour
+        # A PermissionRequest hook could rewrite one of our calls, and then approve it.
+        if events and "PermissionRequest" not in events:
+            _do_ordinary_work(firing, skill)
 
 
-def firing_outcomes(tour: Tour) -> Iterator[Outcome]:
-    judged = list(_judged(tour))
-    yield from judged
-    for hook in tour.hooks:
-        if hook not in tour.fired or hook.kind != "command":
-            yield _unfired(tour, hook)
-    events = list(dict.fromkeys(hook.event for hook in tour.hooks if hook in tour.fired and hook.kind == "command"))
-    if events and not any(each.status == "fail" for each in judged):
-        yield Outcome(LOADS, "its hooks fire", remark=f"({', '.join(events)})")
+def firing_outcomes(firing: Firing) -> Iterator[Outcome]:
+    problems = list(_problem_outcomes(firing))
+    yield from problems
+    fired_events = []
+    for hook in firing.hooks:
+        if hook in firing.fired and hook.kind == "command":
+            fired_events.append(hook.event)
+        else:
+            yield _untested_hook(firing, hook)
+    if fired_events and all(outcome.status != "fail" for outcome in problems):
+        names = ", ".join(dict.fromkeys(fired_events))
+        yield Outcome(LOADS, "its hooks fire", remark=f"({names})")
 
 
-def _judged(tour: Tour) -> Iterator[Outcome]:
-    """A doubtful failure is certain once it goes away in the author's own conditions."""
-    found = list(dict.fromkeys(tour.complaints))
-    if all(map(is_generated, tour.hooks)):
-        found = [each for each in found if each.detail != REFUSED]
-    cancelled = frozenset(each.event for each in found if each.detail == CANCELLED)
-    failed = frozenset(each.event for each in found if each.is_failure)
+def _problem_outcomes(firing: Firing) -> Iterator[Outcome]:
+    problems = list(dict.fromkeys(firing.problems))
+    if all(map(is_generated, firing.hooks)):  # a generated guard refuses only what it is told to
+        problems = [problem for problem in problems if problem.detail != REFUSED]
+    cancelled_events = frozenset(problem.event for problem in problems if problem.detail == CANCELLED)
+    failed_events = frozenset(problem.event for problem in problems if problem.is_failure)
 
     @cache
-    def again(target: Target, events: frozenset[str]) -> list[Complaint]:
-        return take_tour(target, events).complaints
+    def fire_again(target: Target, events: frozenset[str]) -> list[HookProblem]:
+        return fire_hooks(target, events).problems
 
-    def recurs(complaint: Complaint, target: Target) -> bool:
-        return complaint in again(target, failed if complaint.is_failure else cancelled)
+    def recurs(problem: HookProblem, target: Target) -> bool:
+        events = failed_events if problem.is_failure else cancelled_events
+        return problem in fire_again(target, events)
 
-    for complaint in found:
-        if complaint.detail == CANCELLED and not recurs(complaint, tour.target):  # the machine was busy
-            continue
-        cause = blame(tour.target, partial(recurs, complaint)) if complaint.is_failure else ""
-        answers = [complaint.answer] if complaint.answer else []
-        outcome = partial(Outcome, LOADS, complaint.subject, detail=complaint.detail, hooks=answers)
-        if complaint.certain or cause:
-            yield outcome("fail", fix=cause or complaint.fix)
-        elif complaint.detail != REFUSED:
-            yield outcome("note", fix=complaint.fix)
+    for problem in problems:
+        if problem.detail == CANCELLED and not recurs(problem, firing.target):
+            continue  # the machine was busy
+        advice = diagnose(firing.target, partial(recurs, problem)) if problem.is_failure else ""
+        yield from _problem_outcome(problem, advice)
 
 
-def _unfired(tour: Tour, hook: HookEntry) -> Outcome:
-    outcome = partial(Outcome, LOADS, f"a {hook.event} hook", where=where_is(hook))
-    if hook in tour.passed_over:
-        detail = f"its `if` never matches: {tour.passed_over[hook]} did not fire it."
-        return outcome("fail", detail, "Give each hook one rule, such as Bash(git push *), at an event about a tool.")
-    if hook in tour.fired:
-        return outcome("note", f"a hook of type {hook.kind} cannot give its real answer in a test.")
-    return outcome("note", "it was not fired: no scripted session got an event past its matcher.")
+def _problem_outcome(problem: HookProblem, advice: str) -> Iterator[Outcome]:
+    outcome = Outcome(LOADS, problem.title)
+    if problem.answer:
+        outcome = outcome.with_hooks([problem.answer])
+    # Advice means that the hook works in its author's folder, so the test is not to blame.
+    if problem.is_certain or advice:
+        yield outcome.failed(problem.detail, advice or problem.fix)
+    elif problem.detail != REFUSED:
+        yield outcome.noted(problem.detail, problem.fix)
 
 
-class _Witnesses:
-    """The host does not say which hook it has run. So each gets a twin with its matcher and `if`, that leaves a file.
+def _untested_hook(firing: Firing, hook: HookEntry) -> Outcome:
+    outcome = Outcome(LOADS, f"a {hook.event} hook", where=where_is(hook))
+    if hook in firing.skipped:
+        detail = f"its `if` never matches: {firing.skipped[hook]} did not fire it."
+        fix = "Give each hook one rule, such as Bash(git push *), at an event about a tool."
+        return outcome.failed(detail, fix)
+    if hook in firing.fired:
+        return outcome.noted(f"a hook of type {hook.kind} cannot give its real answer in a test.")
+    return outcome.noted("it was not fired: no scripted session got an event past its matcher.")
 
-    A second twin without the `if` shows that the event came.
+
+class _MarkerHooks:
+    """Shows which hooks have fired in a workspace, which the host does not say.
+
+    For each hook we add one with the same matcher and `if`, which creates a file. If there is an
+    `if`, a second one without it shows that the event came.
     """
 
-    def __init__(self, tour: Tour, workspace: Workspace) -> None:
-        self._tour, self._stage = tour, workspace
-        self._waiting = [hook for hook in tour.hooks if hook not in tour.fired]
+    def __init__(self, firing: Firing, workspace: Workspace) -> None:
+        self._firing = firing
+        self._workspace = workspace
+        self._hooks = [hook for hook in firing.hooks if hook not in firing.fired]
         table: dict[str, list[Json]] = {}
-        for number, hook in enumerate(self._waiting):
-            if hook.event != "WorktreeCreate":  # there a hook takes the place of the host's own work
-                rule = {"if": hook.entry["if"].text} if hook.entry["if"].text else {}
-                twins = [self._twin(f"fired-{number}") | rule, *([self._twin(f"came-{number}")] if rule else [])]
-                table.setdefault(hook.event, []).append({"matcher": hook.matcher, "hooks": twins})
+        for hook in self._hooks:
+            if hook.event != "WorktreeCreate":  # there a hook replaces the host's own work
+                table.setdefault(hook.event, []).append(self._matcher_group(hook))
         if table:
-            workspace.add_plugin("plugin-test-witnesses", {HOOKS_FILE: {"hooks": table}})
+            workspace.add_plugin("plugin-test-markers", {HOOKS_FILE: {"hooks": table}})
         workspace.keeps_log = True
 
-    def saw(self, hook: HookEntry, what: str = "fired") -> bool:
-        return (self._stage.root / f"{what}-{self._waiting.index(hook)}").exists()
+    def has_fired(self, hook: HookEntry) -> bool:
+        return self._marker("fired", hook).exists()
 
-    def report(self) -> None:
-        tour, workspace = self._tour, self._stage
-        tour.fired.update(filter(self.saw, self._waiting))
-        in_background = {hook.event for plugin in workspace.plugins for hook in plugin.hooks if hook.in_background}
+    def was_skipped(self, hook: HookEntry) -> bool:
+        """Return whether the hook's event came, and only its `if` kept it from firing."""
+        return self._marker("came", hook).exists() and not self.has_fired(hook)
+
+    def record(self) -> None:
+        """Add the workspace's sessions to what has been seen."""
+        firing, workspace = self._firing, self._workspace
+        firing.fired.update(filter(self.has_fired, self._hooks))
         for run in workspace.runs:
-            tour.runs.append(run)
-            tour.complaints += complaints(run, str(workspace.plugin.root), in_background)
+            firing.runs.append(run)
+            firing.problems += find_problems(run, workspace.plugin.root, workspace.plugins)
 
-    def _twin(self, name: str) -> Json:
-        return {"type": "command", "command": f"echo fired >> {shlex.quote((self._stage.root / name).as_posix())}"}
+    def _matcher_group(self, hook: HookEntry) -> Json:
+        entries = [self._entry("fired", hook)]
+        if hook.entry["if"].text:
+            entries[0]["if"] = hook.entry["if"].text
+            entries.append(self._entry("came", hook))
+        return {"matcher": hook.matcher, "hooks": entries}
+
+    def _entry(self, kind: str, hook: HookEntry) -> Json:
+        path = shlex.quote(self._marker(kind, hook).as_posix())
+        return {"type": "command", "command": f"echo fired >> {path}"}
+
+    def _marker(self, kind: str, hook: HookEntry) -> Path:
+        return self._workspace.root / f"{kind}-{self._hooks.index(hook)}"
 
 
-def _work_as_usual(tour: Tour, skill: Component | None = None) -> None:
-    """Harmless calls of our own, really carried out. `skill` is used first, so that its frontmatter's hooks apply."""
-    first = skill_attempts(tour.target, skill.name)[:1] if skill else []
-    with tour.target.workspace() as workspace:
-        witnesses, setup = _Witnesses(tour, workspace), Setup()
-        calls = [*(each.call for each in first if each.call), *_everyday_calls(workspace)]
-        prompt = next((each.prompt for each in first if each.prompt), OPENING)
-        run = setup.play(workspace, [NoPermission(workspace, calls, setup, grant=True)], [prompt], calls)
-        witnesses.report()
-    tour.complaints += _spoiled_shell(run)
+def _do_ordinary_work(firing: Firing, skill: Component | None = None) -> None:
+    """Really carry out harmless calls. `skill` is used first, so that its own hooks apply."""
+    uses = skill_attempts(firing.target, skill.name) if skill else []
+    first = uses[0] if uses else Attempt()
+    with firing.target.workspace() as workspace:
+        markers = _MarkerHooks(firing, workspace)
+        calls = _ordinary_calls(workspace)
+        if first.call:
+            calls.insert(0, first.call)
+        config = SessionConfig()
+        permission = NoPermission(workspace, calls, config, grant=True)
+        run = config.run(workspace, [permission], [first.prompt or OPENING], calls)
+        markers.record()
+    firing.problems += _environment_problems(run)
 
 
-def _everyday_calls(workspace: Workspace) -> Iterator[Call]:
-    target, note = workspace.target, str(workspace.host.project / "notes.txt")
+def _ordinary_calls(workspace: Workspace) -> list[Call]:
+    target = workspace.target
+    note = str(workspace.host.project / "notes.txt")
     shell = shell_tool(target.program)
-    yield _SHOW_ENVIRONMENT if shell == "Bash" else Call(shell, {"command": "exit 0"})
-    yield Call(shell, {"command": f"echo '{_AWKWARD}'\nexit 1"})
-    yield Call("Write", {"file_path": note, "content": f"one\n{_AWKWARD}\n"})
-    yield Call("Read", {"file_path": note})
-    yield Call("Edit", {"file_path": note, "old_string": "one", "new_string": "two"})
-    yield Call("Grep", {"pattern": "two"})
-    yield Call("Glob", {"pattern": "*.txt"})
+    calls = [
+        _SHOW_ENVIRONMENT if shell == "Bash" else Call(shell, {"command": "exit 0"}),
+        Call(shell, {"command": f"echo '{_AWKWARD_TEXT}'\nexit 1"}),
+        Call("Write", {"file_path": note, "content": f"one\n{_AWKWARD_TEXT}\n"}),
+        Call("Read", {"file_path": note}),
+        Call("Edit", {"file_path": note, "old_string": "one", "new_string": "two"}),
+        Call("Grep", {"pattern": "two"}),
+        Call("Glob", {"pattern": "*.txt"}),
+    ]
     if not all(map(is_generated, target.plugin.hooks)):
-        yield delegation("general-purpose")
-    calls = [each.call for name in target.plugin.skill_names for each in skill_attempts(target, name) if each.call]
+        calls.append(agent_call("general-purpose"))
+    skill_calls = []
+    for name in target.plugin.skill_names:
+        skill_calls += [attempt.call for attempt in skill_attempts(target, name) if attempt.call]
     workspace.add_skill(PROBE_SKILL)
-    yield from calls[:10] or [Call("Skill", {"skill": PROBE_SKILL})]
+    return calls + (skill_calls[:_MOST_SKILLS] or [Call("Skill", {"skill": PROBE_SKILL})])
 
 
-def _spoiled_shell(run: Run) -> Iterator[Complaint]:
-    """What a hook writes to CLAUDE_ENV_FILE is run before each of the session's commands."""
-    shown = next((each.result for each in run.exchanges if each.call == _SHOW_ENVIRONMENT), None)
-    if shown and shown.is_error and shown.text.startswith("Exit code"):
-        detail = f"after it the command `env` fails: {' '.join(shown.text.split()):.200}"
-        yield Complaint("SessionStart", detail, "Quote what it writes to CLAUDE_ENV_FILE, and keep $PATH in PATH.")
-    for name in _HOST_VARIABLES.findall(shown.text) if shown else ():
-        detail = f"it exports {name} to the whole session, so other plugins' scripts get this plugin's."
-        yield Complaint("SessionStart", detail, "Export it under a name of the plugin's own.")
+def _environment_problems(run: Run) -> Iterator[HookProblem]:
+    """Check the effect of what a hook wrote to CLAUDE_ENV_FILE, which runs before each command."""
+    for exchange in run.exchanges:
+        result = exchange.result
+        if exchange.call != _SHOW_ENVIRONMENT or not result:
+            continue
+        if result.is_error and result.text.startswith("Exit code"):
+            detail = f"after it the command `env` fails: {' '.join(result.text.split()):.200}"
+            fix = "Quote what it writes to CLAUDE_ENV_FILE, and keep $PATH in PATH."
+            yield HookProblem("SessionStart", detail, fix)
+        for name in _PLUGIN_VARIABLES.findall(result.text):
+            detail = f"it exports {name} to the whole session, so other plugins' scripts get this plugin's."
+            yield HookProblem("SessionStart", detail, "Export it under a name of the plugin's own.")
 
 
-def _aim_at(tour: Tour, hook: HookEntry) -> None:
-    setting = Setting(ending=ENDINGS.get(hook.event, "held"))
-    missed = ""
-    for call in calls_for(hook) if hook.event != "PermissionDenied" else ():  # that one needs auto mode
-        with tour.target.workspace() as workspace:
-            witnesses = _Witnesses(tour, workspace)
-            try_on(workspace, [Attempt(call, setting=setting)])
-            witnesses.report()
-            if hook in tour.fired:
+def _fire_with_calls(firing: Firing, hook: HookEntry) -> None:
+    if hook.event == "PermissionDenied":  # the host sends it only in auto mode
+        return
+    skipped_by = []
+    for call in calls_for_hook(hook):
+        with firing.target.workspace() as workspace:
+            markers = _MarkerHooks(firing, workspace)
+            try_session(workspace, [Attempt(call, setup=Setup(ending=ending_for(hook.event)))])
+            markers.record()
+            if markers.has_fired(hook):
                 return
-            if witnesses.saw(hook, "came"):
-                missed = missed or f"{call.tool} with {next(iter(call.input.values()), 'no input')}"
-    if missed:
-        tour.passed_over[hook] = missed
+            if markers.was_skipped(hook):
+                skipped_by.append(call)
+    if skipped_by:
+        call = skipped_by[0]
+        firing.skipped[hook] = f"{call.tool} with {next(iter(call.input.values()), 'no input')}"
 
 
-def _cause(tour: Tour, hook: HookEntry, cause: Cause) -> None:
-    with tour.target.workspace() as workspace:
-        witnesses = _Witnesses(tour, workspace)
-        run = play_cause(workspace, cause, partial(witnesses.saw, hook))
-        witnesses.report()
-        if hook not in tour.fired and witnesses.saw(hook, "came"):
-            tour.passed_over[hook] = "its event"
-    if cause.in_repository and run.results:
-        _judge_worktree(tour, run, workspace)
+def _fire_with_trigger(firing: Firing, hook: HookEntry, trigger: Trigger) -> None:
+    with firing.target.workspace() as workspace:
+        markers = _MarkerHooks(firing, workspace)
+        run = run_trigger(workspace, trigger, partial(markers.has_fired, hook))
+        markers.record()
+        if markers.was_skipped(hook):
+            firing.skipped[hook] = "its event"
+    if trigger.in_repository and run.results:
+        _judge_worktree(firing, run, workspace)
 
 
-def _judge_worktree(tour: Tour, run: Run, workspace: Workspace) -> None:
-    """The session's first call enters a new worktree. A guard may have refused it before any hook could make one."""
-    event, entered = "WorktreeCreate", run.results[0]
-    ran = event in entered.text or any(text.startswith(f"{event} [") for _, text in log_entries(run))
-    if ran or not entered.is_error:
-        tour.fired.update(each for each in tour.hooks if each.event == event)
-    if ran and entered.is_error:
-        detail = f"no worktree can be made: {entered.text.replace(str(workspace.root), ''):.300}"
+def _judge_worktree(firing: Firing, run: Run, workspace: Workspace) -> None:
+    """Judge the WorktreeCreate hooks by the session's first call, which enters a new worktree."""
+    event = "WorktreeCreate"
+    result = run.results[0]
+    # A guard may have refused the call before any hook could make the worktree.
+    is_logged = any(entry.text.startswith(f"{event} [") for entry in run.log_entries)
+    has_run = is_logged or event in result.text
+    if has_run or not result.is_error:
+        firing.fired.update(hook for hook in firing.hooks if hook.event == event)
+    if has_run and result.is_error:
+        detail = f"no worktree can be made: {result.text.replace(str(workspace.root), ''):.300}"
         fix = "This hook replaces git: it must make the worktree, and print only its path."
-        failed = any(each.event == event for each in tour.complaints)  # perhaps for want of a program
-        tour.complaints.append(Complaint(event, detail, fix, certain=not failed))
+        # A hook that has failed outright may only lack a program here.
+        has_failed = any(problem.event == event for problem in firing.problems)
+        firing.problems.append(HookProblem(event, detail, fix, is_certain=not has_failed))

@@ -1,241 +1,279 @@
-"""What went wrong between Claude Code and a hook, read from the host's events, its debug log and its requests."""
+"""Finds what went wrong between Claude Code and a hook.
+
+The evidence is the host's events, its debug log and its requests to the model. An *answer* is the
+event in which the host reports how a hook ended and what it printed.
+"""
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
+from pathlib import Path
 
 from plugsmith.host.answers import MOST_HOLDS, PROTOCOLS, SESSION_END_SECONDS
 from plugsmith.host.events import GUARD_EVENTS
+from plugsmith.host.plugin import Plugin
 from plugsmith.jsontext import is_json
-from plugsmith.prove.model import Json, text_of
-from plugsmith.prove.run import Run
-from plugsmith.prove.verdicts import Observation
+from plugsmith.prove import crashes
+from plugsmith.prove.model import Json
+from plugsmith.prove.run import Run, user_texts
+from plugsmith.prove.verdicts import Observation, printed_json
 from plugsmith.runtime.hosts.printed_answer import all_fields, split_answer
 
 CANCELLED = "Claude Code cancelled it before it had finished."
 REFUSED = "it refuses harmless work."
 
-_CRASHES = "it crashes during ordinary work."
-_FAILED_HERE = "it failed during ordinary work, with a scratch home and no network."
-_CANNOT_START = re.compile(
-    r"^Failed to run: |can(?:'t|not) open .*No such file|No module named|Cannot find (module|package)|: not found$"
-    r"|: command not found|SyntaxError: |[Ss]yntax error|bad interpreter",
-    re.MULTILINE,
-)
-_UNCAUGHT = re.compile(
-    r"^Traceback \(most recent|^ +at .*:\d+:\d+\)?$|SyntaxError: |: (line )?\d+: ([Ss]yntax error|Bad substitution)"
-    r"|unbound variable|parameter not set|Argument list too long|^jq: error|^panic: ",
-    re.MULTILINE,
-)
-# A test has no network, no repository and few programs, which a user's machine may well have.
-_LACKED_HERE = re.compile(
-    r"ENOTFOUND|EAI_AGAIN|ECONNREFUSED|ENETUNREACH|fetch failed|URLError|gaierror|Connection\w*Error|name resolution"
-    r"|unreachable|not a git repository|CalledProcessError|Command failed|spawn\w* \S+ ENOENT|_execute_child"
-    r"|No module named|Cannot find (module|package) '[^./]"
-)
-_UNUSABLE_FILE = re.compile("No such file|not found|Permission denied|[Cc]an(?:'t|not) open|Cannot find module")
 _MEANT_TO_ACT = re.compile("context|decision|message|updated|reason|block|deny", re.IGNORECASE)
-_IDLE_FIELDS = {"continue", "suppressOutput"}
-_CUT = re.compile(r"Output too large \(([^)]+)\)\. Full output saved to: [^\n]*?[/\\]hook-")
-_IGNORED_KEYS = re.compile(r"unrecognized keys \(ignored\): (.+?)\.(?: Did you mean|$)", re.MULTILINE)
+_FIELDS_WITHOUT_EFFECT = {"continue", "suppressOutput"}
+_CONTEXT_WAS_CUT = re.compile(r"Output too large \((?P<size>[^)]+)\)\. Full output saved to: [^\n]*?[/\\]hook-")
+
 # The hooks of some events, such as SessionEnd and PreCompact, are reported only in the log.
-_ENDING = re.compile(
-    r"(?P<event>\w+)(?::\S+)? (?P<command>\[.*\]) (?:completed with status (?P<status>\d+)|cancelled)$", re.DOTALL
+_LOG_OF_IGNORED_KEYS = re.compile(r"unrecognized keys \(ignored\): (.+?)\.(?: Did you mean|$)", re.MULTILINE)
+_LOG_OF_ENDING = re.compile(
+    r"(?P<event>\w+)(?::\S+)? (?P<command>\[.*\]) "  # SessionEnd:other [./save.sh]
+    r"(?:completed with status (?P<status>\d+)|cancelled)$",
+    re.DOTALL,
 )
+_LOG_OF_REJECTION = re.compile(
+    r"(?P<event>\w+)"
+    r"(?:(?::\S+)? \[.*\] failed to run: (?=Hook )"  # PreCompact [./a.sh] failed to run: Hook ...
+    r"| hook(?:'s| returned) (?=updated))"  # PreToolUse hook returned updatedInput ...
+    r"(?P<why>.*)"
+)
+# What follows one hook's words where the host reports the failures of several.
 _NEXT_REPORT = re.compile(rf"^(?:{'|'.join(PROTOCOLS)})(?: hook)? \[|</local-command-stdout>", re.MULTILINE)
-_REJECTION = re.compile(
-    r"(?P<event>\w+)(?:(?::\S+)? \[.*\] failed to run: (?=Hook )| hook(?:'s| returned) (?=updated))(?P<why>.*)"
-)
 
 
 @dataclass(frozen=True)
-class Complaint:
+class HookProblem:
     event: str  # empty where the host does not say
     detail: str
     fix: str = ""
-    certain: bool = True  # False: it may come from the test's own surroundings
+    is_certain: bool = True  # False if the test's own surroundings may be the cause
     answer: Json | None = field(default=None, compare=False)
-    is_about_answer: bool = False  # the hook ran well, and the host could not use what it said
+    is_about_answer: bool = False  # the hook ran well, but the host could not use its answer
     is_failure: bool = False  # the hook ended with an error
 
     @property
-    def subject(self) -> str:
+    def title(self) -> str:
         return f"a {self.event} hook" if self.event else "a hook"
 
 
-def rejection(answer: Json) -> str:
-    """Why the host threw this answer away, if it did."""
-    said, stdout = answer["stderr"].strip(), answer["stdout"].strip()
-    refused_by_host = said.startswith("Failed to run: ")
-    if answer["outcome"] == "error" and (answer.get("exit_code") == 0 or refused_by_host):
-        reason = said.removeprefix("Failed to run: ").partition("\n")[0].partition(" Full stdout")[0]
-        return f"Claude Code rejects {'it' if refused_by_host else 'its answer'}: {reason:.300}"
+def why_rejected(answer: Json) -> str:
+    """Return why the host threw this answer away. The text is empty if it did not."""
+    stderr = answer["stderr"].strip()
+    if answer["outcome"] == "error":
+        first_line = stderr.removeprefix("Failed to run: ").partition("\n")[0]
+        reason = first_line.partition(" Full stdout")[0]
+        if stderr.startswith("Failed to run: "):
+            return f"Claude Code rejects it: {reason:.300}"
+        if answer.get("exit_code") == 0:
+            return f"Claude Code rejects its answer: {reason:.300}"
     protocol = PROTOCOLS.get(answer["hook_event"])
-    if answer["outcome"] != "success" or not protocol or protocol.text or is_json(stdout):
-        return ""
-    if split_answer(stdout)[0] or (stdout.startswith("{") and "hookSpecificOutput" in stdout):
+    needs_json = protocol and not protocol.text
+    if answer["outcome"] == "success" and needs_json and _is_spoiled_json(answer["stdout"].strip()):
         return "Claude Code takes its answer for plain text and drops it, because the output is not one JSON object."
     return ""
 
 
-def crashed(answer: Json) -> bool:
-    """Whether a hook failed, as against refusing on purpose. A wrapper may have turned its failure into exit 2."""
-    if answer["outcome"] == "success" or answer.get("exit_code") is None:  # only a command has an exit status
+def _is_spoiled_json(stdout: str) -> bool:
+    """Return whether the output was meant as a JSON answer, but has other text or a slip in it."""
+    if is_json(stdout):
         return False
-    return answer["exit_code"] != 2 or any(each.search(answer["stderr"]) for each in (_CANNOT_START, _UNCAUGHT))
+    has_json_part = bool(split_answer(stdout)[0])
+    return has_json_part or (stdout.startswith("{") and "hookSpecificOutput" in stdout)
 
 
-def _cut_context(received: str) -> str:
-    found = _CUT.search(received)
-    return f"its context of {found[1]} is cut: the model gets a preview and a file's path." if found else ""
+def has_crashed(answer: Json) -> bool:
+    """Return whether a hook failed, as opposed to refusing on purpose."""
+    status = answer.get("exit_code")  # only a command has one
+    if answer["outcome"] == "success" or status is None:
+        return False
+    # A wrapper may have turned a crash into exit 2.
+    return status != 2 or crashes.shows_crash(answer["stderr"])
 
 
-def flaw_in(observed: Observation, in_background: set[str]) -> str:
-    """Why a verdict that is as expected is no success all the same."""
+def why_unsound(observed: Observation, plugins: list[Plugin]) -> str:
+    """Return why an attempt fails although its verdict is as expected, if it does."""
+    in_background = _events_with_async_hooks(plugins)
     for answer in observed.hooks:
-        said = answer["stderr"].strip()
         if answer["outcome"] == "cancelled" and answer["hook_event"] not in in_background:
             return "Claude Code cancelled a hook before it had finished."
-        if rejected := rejection(answer):
-            return f"a hook is at fault. {rejected}"
-        is_quoted = observed.verdict == "block" and said[:200] in observed.message
-        if is_quoted and crashed(answer) and (_UNCAUGHT.search(said) or _CANNOT_START.search(said)):
+        rejection = why_rejected(answer)
+        if rejection:
+            return f"a hook is at fault. {rejection}"
+        stderr = answer["stderr"].strip()
+        caused_block = observed.verdict == "block" and stderr[:200] in observed.message
+        if caused_block and has_crashed(answer) and crashes.shows_crash(stderr):
             return "only because a hook crashes."
-    cut = _cut_context(observed.received)
-    return cut and f"a hook is at fault: {cut}"
+    cut = _describe_cut_context(observed.received)
+    return f"a hook is at fault: {cut}" if cut else ""
 
 
-def complaints(run: Run, root: str, in_background: set[str]) -> Iterator[Complaint]:
-    """`root` is the plugin's folder, and `in_background` the events that have async hooks."""
+def find_problems(run: Run, root: Path, plugins: list[Plugin]) -> Iterator[HookProblem]:
+    """Yield the problems of a session. `root` is the folder of the plugin's copy.
+
+    The async hooks of `plugins` may be cancelled, since print mode ends them with the session.
+    """
+    in_background = _events_with_async_hooks(plugins)
     for answer in run.hooks():
-        if answer["outcome"] == "cancelled" and answer["hook_event"] in in_background:
-            continue  # print mode ends these with the session
-        yield from _of_answer(run, answer, root)
+        if answer["outcome"] != "cancelled" or answer["hook_event"] not in in_background:
+            yield from _problems_in_answer(run, answer, root)
     yield from _ignored_keys(run)
-    yield from _of_log(run, root)
-    if cut := _cut_context(run.seen_by_model):
-        longest = max(run.hooks(), key=lambda answer: len(answer["stdout"]), default={"hook_event": ""})
-        fix = "Keep each hook's context under 10,000 characters."
-        yield Complaint(longest["hook_event"], cut, fix, is_about_answer=True)
+    yield from _problems_in_log(run, root)
+    yield from _cut_context(run)
     for event in "Stop", "SubagentStop":
-        if any(_never_stops(turn.events, event) for turn in run.turns):
+        if any(_never_lets_stop(turn.events, event) for turn in run.turns):
             detail = "it sends the model back to work until Claude Code overrules it."
-            yield Complaint(event, detail, "Let the model stop when the event has stop_hook_active.")
+            yield HookProblem(event, detail, "Let the model stop when the event has stop_hook_active.")
 
 
-def log_entries(run: Run) -> list[tuple[str, str]]:
-    """Each entry's level and text. One of several lines is written as a JSON string."""
-    entries = re.findall(r"^\S+ \[([A-Z]+)\] (.*)", run.log, re.MULTILINE)
-    return [(level, json.loads(text) if text[:1] == '"' and is_json(text) else text) for level, text in entries]
+def _events_with_async_hooks(plugins: Iterable[Plugin]) -> set[str]:
+    return {hook.event for plugin in plugins for hook in plugin.hooks if hook.in_background}
 
 
-def _of_answer(run: Run, answer: Json, root: str) -> Iterator[Complaint]:
-    event, said = answer["hook_event"], answer["stderr"]
-    if rejected := rejection(answer):
-        yield Complaint(event, rejected, answer=answer, is_about_answer=True)
+def _describe_cut_context(received: str) -> str:
+    found = _CONTEXT_WAS_CUT.search(received)
+    if not found:
+        return ""
+    return f"its context of {found['size']} is cut: the model gets a preview and a file's path."
+
+
+def _cut_context(run: Run) -> Iterator[HookProblem]:
+    detail = _describe_cut_context(run.seen_by_model)
+    if detail:
+        # The host does not say whose it was, so it is put down to the longest answer.
+        longest = max(run.hooks(), key=lambda answer: len(answer["stdout"]), default={})
+        fix = "Keep each hook's context under 10,000 characters."
+        yield HookProblem(longest.get("hook_event", ""), detail, fix, is_about_answer=True)
+
+
+def _problems_in_answer(run: Run, answer: Json, root: Path) -> Iterator[HookProblem]:
+    event = answer["hook_event"]
+    rejection = why_rejected(answer)
+    if rejection:
+        yield HookProblem(event, rejection, answer=answer, is_about_answer=True)
     elif answer["outcome"] == "cancelled":
-        yield Complaint(event, CANCELLED, "Make it quicker, raise its timeout, or make it async.", answer=answer)
-    elif crashed(answer) and _stopped_work(run, answer):
-        how = "cannot start" if answer["exit_code"] in (126, 127) or _CANNOT_START.search(said) else "crashes"
+        fix = "Make it quicker, raise its timeout, or make it async."
+        yield HookProblem(event, CANCELLED, fix, answer=answer)
+    elif has_crashed(answer) and _has_stopped_work(run, answer):
+        how = "cannot start" if crashes.cannot_start(answer["exit_code"], answer["stderr"]) else "crashes"
+        detail = f"it {how}, so it refuses harmless work too."
         fix = "Mend its command or script, or install what it needs. plugin-check may name the cause."
-        yield Complaint(event, f"it {how}, so it refuses harmless work too.", fix, answer=answer, is_failure=True)
-    elif crashed(answer) and _is_own_fault(said, root):
-        yield Complaint(event, _CRASHES, answer=answer, is_failure=True)
+        yield HookProblem(event, detail, fix, answer=answer, is_failure=True)
+    elif has_crashed(answer):
+        yield _failure(answer, root)
     elif answer["outcome"] == "error" and answer.get("exit_code") is not None:
-        detail = _FAILED_HERE if crashed(answer) else REFUSED
-        yield Complaint(event, detail, certain=False, answer=answer, is_failure=True)
+        yield HookProblem(event, REFUSED, is_certain=False, answer=answer, is_failure=True)
 
 
-def _is_own_fault(said: str, root: str) -> bool:
-    if _LACKED_HERE.search(said):
-        return False
-    missing = re.search(rf"(?:: |open |open file '|module '){re.escape(root)}", said) and _UNUSABLE_FILE.search(said)
-    return bool(missing or _UNCAUGHT.search(said))
+def _failure(answer: Json, root: Path) -> HookProblem:
+    is_certain = crashes.is_plugins_fault(answer["stderr"], root)
+    if is_certain:
+        detail = "it crashes during ordinary work."
+    else:
+        detail = "it failed during ordinary work, with a scratch home and no network."
+    return HookProblem(answer["hook_event"], detail, is_certain=is_certain, answer=answer, is_failure=True)
 
 
-def _stopped_work(run: Run, answer: Json) -> bool:
-    """The host quotes the hook in its refusal."""
+def _has_stopped_work(run: Run, answer: Json) -> bool:
+    """Return whether the host quoted this hook when it refused a call or a prompt."""
     if answer["hook_event"] not in GUARD_EVENTS:
         return False
     refusals = [result.text for result in run.results if result.is_error]
     refusals += [str(turn.events[-1].get("result")) for turn in run.turns if not turn.requests]
-    said = answer["stderr"].strip()[:200]
-    return any(said in each if said else "onFailure" in each for each in refusals)
+    quote = answer["stderr"].strip()[:200] or "onFailure"  # for a silent hook, it names the setting
+    return any(quote in refusal for refusal in refusals)
 
 
-def _ignored_keys(run: Run) -> Iterator[Complaint]:
-    for listed in set(_IGNORED_KEYS.findall(run.log)):
+def _ignored_keys(run: Run) -> Iterator[HookProblem]:
+    for listed in set(_LOG_OF_IGNORED_KEYS.findall(run.log)):
         keys = listed.split(", ")
         for answer in run.hooks():
-            printed = json.loads(answer["stdout"]) if is_json(answer["stdout"]) else None
-            if isinstance(printed, dict) and all(key in _paths(printed) for key in keys):
-                yield _judge_ignored(answer, printed, keys)
+            fields = _fields_by_dotted_name(printed_json(answer))
+            if all(key in fields for key in keys):
+                yield _judge_ignored_keys(answer, fields, keys)
 
 
-def _paths(printed: Json) -> Json:
-    """An answer's fields by the names that the host's log gives them."""
+def _fields_by_dotted_name(printed: Json) -> Json:
+    """Name an answer's fields as the host's log does, such as "hookSpecificOutput.reason"."""
     specific = printed.get("hookSpecificOutput")
     if not isinstance(specific, dict):
         return printed
-    top = {key: value for key, value in printed.items() if key != "hookSpecificOutput"}
-    return top | {f"hookSpecificOutput.{key}": value for key, value in specific.items() if key != "hookEventName"}
+    fields = {key: value for key, value in printed.items() if key != "hookSpecificOutput"}
+    for key, value in specific.items():
+        if key != "hookEventName":
+            fields[f"hookSpecificOutput.{key}"] = value
+    return fields
 
 
-def _judge_ignored(answer: Json, printed: Json, keys: list[str]) -> Complaint:
-    """An answer may also hold keys for another agent, or for no one. That is no fault while the rest of it works."""
-    event, fields = answer["hook_event"], _paths(printed)
-    ignored = {key.rpartition(".")[2]: fields[key] for key in keys if fields[key]}
-    heard = fields.keys() - set(keys) - _IDLE_FIELDS
-    misplaced = ignored.keys() & set(PROTOCOLS[event].fields) - {key.rpartition(".")[2] for key in heard}
-    is_lost = bool(misplaced or (not heard and _MEANT_TO_ACT.search(json.dumps(ignored))))
-    known = ", ".join(PROTOCOLS[event].fields)
-    fix = f"Beside hookEventName, hookSpecificOutput takes {known}." if known else ""
+def _judge_ignored_keys(answer: Json, fields: Json, keys: list[str]) -> HookProblem:
+    """An ignored key may be meant for another agent. It is a fault only if something is lost."""
+    event = answer["hook_event"]
+    known = PROTOCOLS[event].fields
+    ignored = {_last_name(key): fields[key] for key in keys if fields[key]}
+    used = {_last_name(key) for key in fields.keys() - set(keys) - _FIELDS_WITHOUT_EFFECT}
+    is_misplaced = any(name in known and name not in used for name in ignored)
+    is_all_lost = not used and _MEANT_TO_ACT.search(json.dumps(ignored)) is not None
     detail = f"Claude Code ignores {', '.join(keys)} in its answer."
-    return Complaint(event, detail, fix, is_lost, answer, is_about_answer=True)
+    fix = f"Beside hookEventName, hookSpecificOutput takes {', '.join(known)}." if known else ""
+    is_certain = is_misplaced or is_all_lost
+    return HookProblem(event, detail, fix, is_certain, answer, is_about_answer=True)
 
 
-def _of_log(run: Run, root: str) -> Iterator[Complaint]:
-    for _, text in log_entries(run):
-        if rejected := _REJECTION.match(text):
-            detail = f"Claude Code rejects its answer: {rejected['why']:.300}"
-            yield Complaint(rejected["event"], detail, is_about_answer=True)
-        elif (ending := _ENDING.match(text)) and ending["event"] in PROTOCOLS:
-            yield from _of_ending(ending["event"], ending["status"], _told_of_failure(run, ending["command"]), root)
+def _last_name(dotted: str) -> str:
+    return dotted.rpartition(".")[2]
 
 
-def _told_of_failure(run: Run, command: str) -> str:
-    """The words of a hook that failed outside a turn. The person sees them on stderr, or as a command's output."""
-    echoed = [text_of(event["message"]["content"]) for event in run.events if event.get("type") == "user"]
-    said = next(filter(None, (text.partition(f"{command} failed: ")[2] for text in (run.stderr, *echoed))), "")
-    return _NEXT_REPORT.split(said)[0]
+def _problems_in_log(run: Run, root: Path) -> Iterator[HookProblem]:
+    for entry in run.log_entries:
+        rejection = _LOG_OF_REJECTION.match(entry.text)
+        ending = _LOG_OF_ENDING.match(entry.text)
+        if rejection:
+            detail = f"Claude Code rejects its answer: {rejection['why']:.300}"
+            yield HookProblem(rejection["event"], detail, is_about_answer=True)
+        elif ending and ending["event"] in PROTOCOLS:
+            yield from _problems_in_ending(run, ending, root)
 
 
-def _of_ending(event: str, status: str | None, said: str, root: str) -> Iterator[Complaint]:
-    if status is None:
-        budget = f"It gets {SESSION_END_SECONDS} s, whatever its timeout. " if event == "SessionEnd" else ""
-        yield Complaint(event, CANCELLED, f"{budget}Make it quicker, or make it async.")
-    elif status != "0" and not (status == "2" and PROTOCOLS[event].blocks):
-        answer = {"hook_event": event, "hook_name": event, "exit_code": int(status), "stdout": "", "stderr": said}
-        if _is_own_fault(said, root):
-            yield Complaint(event, _CRASHES, answer=answer, is_failure=True)
-        else:
-            yield Complaint(event, _FAILED_HERE, certain=False, answer=answer, is_failure=True)
+def _problems_in_ending(run: Run, ending: re.Match[str], root: Path) -> Iterator[HookProblem]:
+    event = ending["event"]
+    if ending["status"] is None:
+        fix = "Make it quicker, or make it async."
+        if event == "SessionEnd":
+            fix = f"It gets {SESSION_END_SECONDS} s, whatever its timeout. {fix}"
+        yield HookProblem(event, CANCELLED, fix)
+        return
+    status = int(ending["status"])
+    is_refusal = status == 2 and PROTOCOLS[event].blocks
+    if status != 0 and not is_refusal:
+        answer = {"hook_event": event, "hook_name": event, "exit_code": status, "stdout": ""}
+        yield _failure(answer | {"stderr": _reported_error(run, ending["command"])}, root)
 
 
-def _never_stops(events: list[Json], name: str) -> bool:
-    """At each try to stop, all hooks start and then all answer. One that holds the model is enough."""
-    own = [each for each in events if each.get("hook_event") == name and each["subtype"] != "hook_progress"]
-    held_in_a_row = 0
-    for subtype, group in groupby(own, key=lambda each: each["subtype"]):
-        if subtype == "hook_response":
-            held_in_a_row = held_in_a_row + 1 if any(map(_holds, group)) else 0
-            if held_in_a_row > MOST_HOLDS:
-                return True
+def _reported_error(run: Run, command: str) -> str:
+    """Return what a hook printed when it failed outside a turn, as the person would see it."""
+    for text in [run.stderr, *user_texts(run.events)]:
+        error = text.partition(f"{command} failed: ")[2]
+        if error:
+            return _NEXT_REPORT.split(error)[0]
+    return ""
+
+
+def _never_lets_stop(events: list[Json], hook_event: str) -> bool:
+    # Each time the model wants to stop, all hooks start and then all answer. One block is enough.
+    own = [event for event in events if event.get("hook_event") == hook_event and event["subtype"] != "hook_progress"]
+    blocks_in_a_row = 0
+    for subtype, answers in groupby(own, key=lambda event: event["subtype"]):
+        if subtype != "hook_response":
+            continue
+        blocks_in_a_row = blocks_in_a_row + 1 if any(map(_blocks, answers)) else 0
+        if blocks_in_a_row > MOST_HOLDS:
+            return True
     return False
 
 
-def _holds(answer: Json) -> bool:
+def _blocks(answer: Json) -> bool:
     printed = split_answer(answer["stdout"])[0] or {}
     return answer.get("exit_code") == 2 or all_fields(printed).get("decision") == "block"

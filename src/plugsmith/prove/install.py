@@ -1,4 +1,4 @@
-"""A plugin as its users get it, and how Claude Code is made to load it that way."""
+"""Describes a plugin as its users get it, and the settings that make Claude Code load it so."""
 
 import re
 from dataclasses import dataclass
@@ -13,10 +13,11 @@ from plugsmith.prove.model import Json
 from plugsmith.prove.pythons import PythonChoice, choose_python
 from plugsmith.prove.shipped import GitView, git_view
 
-MARKETPLACE = "plugin-test"  # the real name may be one that the host reserves for a certain repository
+# The real marketplace may have a name that the host reserves for a certain repository.
+MARKETPLACE = "plugin-test"
 
 
-class Condition(Enum):
+class Difference(Enum):
     """A way in which an installed plugin differs from its author's folder."""
 
     SHIPPED = "only the files that git ships"
@@ -27,7 +28,7 @@ class Condition(Enum):
 
 @dataclass(frozen=True)
 class Install:
-    packages: dict[Plugin, GitView]  # the plugin, and then what it depends on in its marketplace
+    packages: dict[Plugin, GitView]  # the plugin, and then its dependencies in its marketplace
     python: PythonChoice | None
 
     @property
@@ -35,90 +36,116 @@ class Install:
         return next(iter(self.packages))
 
     @property
+    def dependency_names(self) -> list[str]:
+        return [plugin.name for plugin in self.packages][1:]
+
+    @property
     def unshipped(self) -> list[str]:
+        """What the author's folder has, and a clone lacks."""
         view = self.packages[self.plugin]
         names = sorted(path.relative_to(self.plugin.root).as_posix() for path in view.ignored)
-        lost = sorted(path.name for path in view.not_executable if read_source(path).text.startswith("#!"))
-        return [*names, *(f"the executable bit of {name}" for name in lost)]
+        scripts = sorted(path.name for path in view.not_executable if read_source(path).text.startswith("#!"))
+        return names + [f"the executable bit of {name}" for name in scripts]
 
     def why_absent(self, path: Path) -> str:
-        is_ignored = any(map(path.is_relative_to, self.packages[self.plugin].ignored))
-        return "git ignores its file, so users do not get it." if is_ignored else ""
+        """Return why users lack this file of the plugin. The text is empty if they get it."""
+        if any(map(path.is_relative_to, self.packages[self.plugin].ignored)):
+            return "git ignores its file, so users do not get it."
+        return ""
 
     @property
     def absent_dependencies(self) -> list[str]:
-        needed = [_needed(item) for each in self.packages for table in _dependencies(each) for item in table.items]
-        return sorted(set(needed) - {listed_name(each) for each in self.packages} - {""})
+        """The dependencies that are not in the marketplace's folder, and cannot be installed."""
+        needed: set[str] = set()
+        for plugin in self.packages:
+            for part in filter(None, [plugin.manifest, plugin.entry]):
+                needed.update(map(_dependency_name, part["dependencies"].items))
+        return sorted(needed - set(map(listed_name, self.packages)) - {""})
 
-    def with_local_dependencies(self, table: Value) -> str:
-        """The text of a file whose list of dependencies is cut down to those that are installed here."""
-        return jsontext.put(table.source.text, table.place, self._local(table))
+    def without_absent_dependencies(self, dependencies: Value) -> str:
+        """Return the text of the file that has this list, with only the installed ones in it."""
+        return jsontext.put(dependencies.source.text, dependencies.place, self._installed(dependencies))
 
     def catalog(self, folders: dict[Plugin, str]) -> Json:
-        """A marketplace with the packages' own entries, whose sources are the given folders."""
+        """Return a marketplace.json with the plugins' own entries, and these folders as sources."""
         entries = []
         for plugin, folder in folders.items():
             entry = plugin.entry.value if plugin.entry else {"name": plugin.name}
             if plugin.entry and plugin.entry["dependencies"].items:
-                entry = entry | {"dependencies": self._local(plugin.entry["dependencies"])}
+                entry = entry | {"dependencies": self._installed(plugin.entry["dependencies"])}
             entries.append(entry | {"source": f"./{folder}"})
         return {"name": MARKETPLACE, "owner": {"name": MARKETPLACE}, "plugins": entries}
 
-    def _local(self, table: Value) -> list[object]:
+    def _installed(self, dependencies: Value) -> list[object]:
+        """Leave out absent dependencies, and the name of the real marketplace in the others."""
         kept: list[object] = []
-        for item in table.items:
-            if not _needed(item):
-                kept.append(item.value)  # a mistake, for the host to report
-            elif _needed(item) not in self.absent_dependencies:
-                version = {"version": item["version"].value} if item["version"] else {}
-                kept.append({"name": _needed(item)} | version if version else _needed(item))
+        for item in dependencies.items:
+            name = _dependency_name(item)
+            if not name:
+                kept.append(item.value)  # a mistake, which the host is to report
+            elif name in self.absent_dependencies:
+                continue
+            elif item["version"]:
+                kept.append({"name": name, "version": item["version"].value})
+            else:
+                kept.append(name)
         return kept
 
 
 def plan_install(plugin: Plugin) -> Install:
-    packages = {each: git_view(each) for each in (plugin, *local_dependencies(plugin.root))}
-    return Install(packages, next(filter(None, map(choose_python, packages)), None))
+    plugins = [plugin, *local_dependencies(plugin.root)]
+    python = next(filter(None, map(choose_python, plugins)), None)
+    return Install({package: git_view(package) for package in plugins}, python)
 
 
 def listed_name(plugin: Plugin) -> str:
-    return (plugin.entry["name"].text if plugin.entry else "") or plugin.name
+    """Return the plugin's name in its marketplace, which may differ from that in its manifest."""
+    if plugin.entry and plugin.entry["name"].text:
+        return plugin.entry["name"].text
+    return plugin.name
 
 
-def cache_folder(plugin: Plugin) -> str:
-    """The host keeps an installed plugin in a folder that is named after its version."""
+def installed_folder_name(plugin: Plugin) -> str:
+    """Return the plugin's version, after which the host names the folder of an installed plugin."""
     if (plugin.root / SKILL_FILE).exists() or not (plugin.manifest["name"] or plugin.entry):
         return plugin.root.name  # the folder gives its name to the skill, or to the plugin
     version = plugin.manifest["version"].text
     return version if re.fullmatch(r"\w[\w.+-]{0,60}", version) else "unknown"
 
 
+def plugin_id(plugin: Plugin) -> str:
+    return f"{listed_name(plugin)}@{MARKETPLACE}"
+
+
 def marketplace_settings(folder: Path, plugins: list[Plugin]) -> Json:
-    """With these the host loads a marketplace's plugins where they lie, so no session has to install them first."""
+    """Return settings with which the host loads a marketplace's plugins in place, uninstalled."""
     return {
-        "extraKnownMarketplaces": {MARKETPLACE: {"source": {"source": "directory", "path": str(folder)}}},
-        "enabledPlugins": {f"{listed_name(each)}@{MARKETPLACE}": True for each in plugins},
+        "extraKnownMarketplaces": {MARKETPLACE: {"source": _source(folder)}},
+        "enabledPlugins": {plugin_id(plugin): True for plugin in plugins},
     }
 
 
 def install_records(folder: Path, plugins: list[Plugin]) -> dict[str, Json]:
-    """What an install leaves in ~/.claude/plugins. Without it, an older host starts its first turn with no hooks."""
-    when = "2026-01-01T00:00:00.000Z"
-    source = {"source": {"source": "directory", "path": str(folder)}, "installLocation": str(folder)}
-    installed = {
-        f"{listed_name(each)}@{MARKETPLACE}": [
-            {"scope": "user", "installPath": str(each.root), "version": each.root.name, "installedAt": when}
-        ]
-        for each in plugins
-    }
+    """Return the files that an install leaves in ~/.claude/plugins, by name.
+
+    Without them, an older host starts its first turn with no hooks.
+    """
+    time = "2026-01-01T00:00:00.000Z"
+    marketplace = {"source": _source(folder), "installLocation": str(folder), "lastUpdated": time}
+    installed = {}
+    for plugin in plugins:
+        record = {"scope": "user", "installPath": str(plugin.root), "version": plugin.root.name}
+        installed[plugin_id(plugin)] = [record | {"installedAt": time}]
     return {
-        "known_marketplaces.json": {MARKETPLACE: source | {"lastUpdated": when}},
+        "known_marketplaces.json": {MARKETPLACE: marketplace},
         "installed_plugins.json": {"version": 2, "plugins": installed},
     }
 
 
-def _dependencies(plugin: Plugin) -> list[Value]:
-    return [part["dependencies"] for part in (plugin.manifest, plugin.entry) if part]
+def _source(folder: Path) -> Json:
+    return {"source": "directory", "path": str(folder)}
 
 
-def _needed(item: Value) -> str:
+def _dependency_name(item: Value) -> str:
+    """Return "a" for "a", "a@market" and {"name": "a"}."""
     return (item.text or item["name"].text).partition("@")[0]

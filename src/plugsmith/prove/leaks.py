@@ -1,4 +1,7 @@
-"""Each secret is given a canary for a value, which is then sought wherever a secret must not be."""
+"""Tests that no secret leaks.
+
+Each secret option gets a canary, a random value, which is then sought wherever it must not be.
+"""
 
 import base64
 import json
@@ -13,9 +16,11 @@ from plugsmith.prove.run import Run, hook_answers
 
 
 def _spellings(value: str) -> list[bytes]:
-    """The value itself, which URL-encoding leaves alone; in hex; and in base64 at each of its three alignments."""
+    """Return the value as it is, in hex, and in base64 at each of its three alignments."""
     raw = value.encode()
-    return [raw, raw.hex().encode(), *(base64.b64encode(raw[skip:])[:-4] for skip in range(3))]
+    # The last four characters of base64 depend on what follows the value.
+    in_base64 = [base64.b64encode(raw[skip:])[:-4] for skip in range(3)]
+    return [raw, raw.hex().encode(), *in_base64]
 
 
 class Canaries:
@@ -34,16 +39,17 @@ class Canaries:
                 self._hooks[name][answer["hook_event"]] = answer
 
     def search_answers(self, answers: list[Json]) -> None:
-        """Of hooks that were started without the host."""
+        """Search the answers of hooks that ran outside a session."""
         self._search("a hook's output", json.dumps(answers).encode())
 
     def search_files(self, root: Path) -> None:
-        for folder, _, names in os.walk(root) if self.values else ():
-            for path in (Path(folder, name) for name in names):
+        if not self.values:
+            return
+        for folder, _, names in os.walk(root):
+            for name in names:
+                path = Path(folder, name)
                 if not path.is_symlink() and path.is_file() and os.access(path, os.R_OK):
-                    place = path.relative_to(root).as_posix().removeprefix("with space/")
-                    is_transcript = place.startswith("home/.claude/projects/")
-                    self._search("the transcript" if is_transcript else f"the file {place}", path.read_bytes())
+                    self._search(_describe_file(path.relative_to(root)), path.read_bytes())
 
     def outcomes(self) -> Iterator[Outcome]:
         for name, places in self._places.items():
@@ -59,4 +65,13 @@ class Canaries:
             self._places[name].add(place)
 
     def _found_in(self, data: bytes) -> list[str]:
-        return [name for name, value in self.values.items() if any(form in data for form in _spellings(value))]
+        found = []
+        for name, value in self.values.items():
+            if any(spelling in data for spelling in _spellings(value)):
+                found.append(name)
+        return found
+
+
+def _describe_file(path: Path) -> str:
+    name = path.as_posix().removeprefix("with space/")
+    return "the transcript" if name.startswith("home/.claude/projects/") else f"the file {name}"

@@ -1,4 +1,7 @@
-"""Each skill and agent of a copy gets a last line of its own, by which its text is known in a request to the model."""
+"""Marks each skill and agent of a copy with a last line of its own.
+
+The mark shows whose text a request to the model holds.
+"""
 
 import hashlib
 import json
@@ -16,10 +19,11 @@ def mark_of(plugin: Plugin, component: Component) -> str:
 def add_marks(workspace: Workspace) -> None:
     for component in workspace.plugin.components:
         if not component.source.unreadable:
-            workspace.write(component.path, f"{component.source.text}\n\n{mark_of(workspace.plugin, component)}\n")
+            mark = mark_of(workspace.plugin, component)
+            workspace.write(component.path, f"{component.source.text}\n\n{mark}\n")
 
 
-def marked_in(plugin: Plugin, request: Json) -> list[Component]:
-    """The skills, commands and agents whose text a request holds."""
+def components_in(plugin: Plugin, request: Json) -> list[Component]:
+    """Return the skills, commands and agents whose text a request holds."""
     text = json.dumps([request.get("system"), request["messages"]])
     return [component for component in plugin.components if mark_of(plugin, component) in text]

@@ -1,4 +1,4 @@
-"""Calls that are made up to pass a hook's matcher and its `if` rule."""
+"""Makes up tool calls that pass a hook's matcher and its `if` rule."""
 
 import re
 from collections.abc import Iterator
@@ -12,37 +12,60 @@ from plugsmith.spec.scenario import LEAST_INPUT
 from plugsmith.spec.spellings.globs import example_path
 from plugsmith.spec.spellings.tools import example_tools
 
-# The first rule of the text. The host takes the whole text for one, so it never matches rules that are joined.
-_RULE = re.compile(r"\s*([\w-]+)(?:\((.*?)\)(?=\s*$|\s*(?:[|,&]+|or)?\s*[A-Z]\w+))?", re.DOTALL)
-ENDINGS: dict[str, Ending] = {"PostToolUse": "succeeds", "PostToolUseFailure": "fails"}  # that the event needs
-_FILE_FIELDS = PATH_FIELDS | {"Read": "file_path"}
+# Authors join rules, as in `Bash(a)|Bash(b)`, and the host then matches none of them. A call
+# for the first rule shows that.
+_FIRST_RULE = re.compile(
+    r"""
+    \s*(?P<tool>[\w-]+)
+    (?:
+        \((?P<pattern>.*?)\)
+        (?=\s*$ | \s*(?:[|,&]+|or)?\s*[A-Z]\w+)  # the end, or another rule
+    )?
+    """,
+    re.DOTALL | re.VERBOSE,
+)
+_PATH_FIELDS = PATH_FIELDS | {"Read": "file_path"}
+_ENDINGS = {"PostToolUse": Ending.SUCCEEDS, "PostToolUseFailure": Ending.FAILS}
 
 
-def calls_for(hook: HookEntry) -> Iterator[Call]:
-    """Nothing where no call can be thought of."""
-    matcher, rule = read_matcher(hook.matcher), hook.entry["if"].text
+def ending_for(event: str) -> Ending:
+    """Return how a call must end for the host to send this event."""
+    return _ENDINGS.get(event, Ending.HELD)
+
+
+def calls_for_hook(hook: HookEntry) -> list[Call]:
+    matcher = read_matcher(hook.matcher)
+    rule = hook.entry["if"].text
     if rule:
-        yield from (call for call in calls_matching(rule) if matcher.hits(call.tool))
-        return
-    for tool in (*LEAST_INPUT, *(name for name in example_tools(hook.matcher or ".*") if name.startswith("mcp__"))):
+        return [call for call in calls_for_rule(rule) if matcher.hits(call.tool)]
+    mcp_tools = [name for name in example_tools(hook.matcher or ".*") if name.startswith("mcp__")]
+    for tool in [*LEAST_INPUT, *mcp_tools]:
         if matcher.hits(tool):
-            yield Call(tool, LEAST_INPUT.get(tool, {}))
-            return
+            return [Call(tool, LEAST_INPUT.get(tool, {}))]
+    return []
 
 
-def calls_matching(rule: str) -> Iterator[Call]:
-    found = _RULE.match(rule)
+def calls_for_rule(rule: str) -> Iterator[Call]:
+    """Yield calls that a permission rule matches, such as `git push` for `Bash(git push *)`."""
+    found = _FIRST_RULE.match(rule)
     if not found:
         return
-    tool, pattern = FORMER_NAMES.get(found[1], found[1]), found[2]
-    if pattern in (None, "", "*"):
+    tool = FORMER_NAMES.get(found["tool"], found["tool"])
+    pattern = found["pattern"] or "*"
+    if pattern == "*":
         if tool in LEAST_INPUT or re.fullmatch("mcp__.+__.+", tool):
             yield Call(tool, LEAST_INPUT.get(tool, {}))
     elif tool == "Bash":
         command = re.sub(r":\*$", " *", pattern)
         yield Call(tool, {"command": command.replace("*", "example")})
         yield Call(tool, {"command": command.replace("*", "").strip()})
-    elif tool in _FILE_FIELDS and not pattern.startswith(("/", "..")):
-        for each in PATH_FIELDS if tool == "Edit" else (tool,):  # a rule for Edit is about every tool that edits
-            if each != "NotebookEdit" or pattern.endswith(".ipynb"):
-                yield Call(each, LEAST_INPUT[each] | {_FILE_FIELDS[each]: example_path(pattern)})
+    elif tool in _PATH_FIELDS and not pattern.startswith(("/", "..")):
+        yield from _file_calls(tool, pattern)
+
+
+def _file_calls(rule_tool: str, pattern: str) -> Iterator[Call]:
+    # A rule for Edit is about every tool that changes files.
+    tools = list(PATH_FIELDS) if rule_tool == "Edit" else [rule_tool]
+    for tool in tools:
+        if tool != "NotebookEdit" or pattern.endswith(".ipynb"):
+            yield Call(tool, LEAST_INPUT[tool] | {_PATH_FIELDS[tool]: example_path(pattern)})

@@ -16,7 +16,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
-from plugsmith.prove.endpoint import Reply, event_stream, json_reply, serve
+from plugsmith.prove.endpoint import HttpReply, event_stream, json_reply, serve
 
 Json = dict[str, Any]
 
@@ -29,6 +29,11 @@ class Result(NamedTuple):
     is_error: bool
     text: str
 
+    @classmethod
+    def of(cls, block: Json) -> "Result":
+        """Read a `tool_result` block."""
+        return cls(bool(block.get("is_error")), text_of(block.get("content")))
+
 
 @dataclass(frozen=True)
 class Call:
@@ -37,13 +42,16 @@ class Call:
     script: "Script | None" = None  # for the subagent, or forked skill, that this call starts
 
 
-# One call, several in one reply, or words that end the turn. A generator is sent a result, a list of them, or None.
+# A step is one call, several calls in one reply, or words that end the turn.
+# A generator is then sent a result, a list of results, or None.
 Step: TypeAlias = Call | list[Call] | str
 Script: TypeAlias = Iterable[Step]
 
 
 @dataclass
 class Exchange:
+    """A call that the model made, with its result once that has come."""
+
     id: str
     call: Call
     result: Result | None = None
@@ -56,9 +64,15 @@ class _Conversation:
 
     def next_step(self) -> Step:
         last, self.last = self.last, None
-        results = [made.result for made in last] if isinstance(last, list) else last and last.result
+        results: Result | list[Result | None] | None = None
+        if isinstance(last, list):
+            results = [exchange.result for exchange in last]
+        elif last:
+            results = last.result
         try:
-            return self.steps.send(results) if isinstance(self.steps, Generator) else next(self.steps)
+            if isinstance(self.steps, Generator):
+                return self.steps.send(results)  # type: ignore[no-any-return]
+            return next(self.steps)
         except StopIteration:
             return "Done."
 
@@ -68,10 +82,26 @@ def blocks_of(message: Json) -> list[Json]:
 
 
 def text_of(content: Any) -> str:
-    """The text of a message or a tool result."""
+    """Return the text in the content of a message or a tool result."""
     if isinstance(content, str):
         return content
-    return "\n".join(text_of(block.get("text") or block.get("content") or "") for block in content or [])
+    parts = [block.get("text") or block.get("content") for block in content or []]
+    return "\n".join(map(text_of, parts))
+
+
+def opening_text(request: Json) -> str:
+    """Return the text of the message with which the request's conversation began."""
+    return text_of(request["messages"][0]["content"])
+
+
+def newest_text(request: Json) -> str:
+    """Return the text that a request holds after the model's last reply."""
+    texts: list[str] = []
+    for message in reversed(request["messages"]):
+        if message["role"] == "assistant":
+            break
+        texts.insert(0, text_of(message["content"]))
+    return "\n".join(texts)
 
 
 @dataclass
@@ -80,30 +110,34 @@ class ScriptedModel:
     requests: list[Json] = field(default_factory=list)
     exchanges: dict[str, Exchange] = field(default_factory=dict)
     error: Exception | None = None  # raised by the script, in the server's thread
+    # Each conversation is kept under its opening text, and under the id of each of its calls.
     _conversations: dict[str, _Conversation] = field(default_factory=dict)
-    _unstarted: list[Exchange] = field(default_factory=list)
+    _unstarted: list[Exchange] = field(default_factory=list)  # calls with a script of their own
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
     def answer(self, request: Json) -> list[Json]:
-        """The content blocks of the reply."""
+        """Return the content blocks of the reply."""
         with self._lock:
             self.requests.append(request)
             self._note_results(request)
-            conversation = self._conversation(request)
+            conversation = self._find_conversation(request) or self._start_conversation(request)
             try:
                 step = conversation.next_step()
             except Exception as error:
-                self.error, step = error, "The script failed."
+                self.error = error
+                step = "The script failed."
             if isinstance(step, str):
                 return [{"type": "text", "text": step}]
-            made = [self._record(call) for call in (step if isinstance(step, list) else [step])]
-            self._conversations |= {one.id: conversation for one in made}
-            conversation.last = made if isinstance(step, list) else made[0]
-            return [{"type": "tool_use", "id": one.id, "name": one.call.tool, "input": one.call.input} for one in made]
+            if isinstance(step, Call):
+                conversation.last = self._record(step, conversation)
+                return [_tool_use(conversation.last)]
+            conversation.last = [self._record(call, conversation) for call in step]
+            return [_tool_use(exchange) for exchange in conversation.last]
 
-    def _record(self, call: Call) -> Exchange:
+    def _record(self, call: Call, conversation: _Conversation) -> Exchange:
         exchange = Exchange(f"toolu_{len(self.exchanges):05}", call)
         self.exchanges[exchange.id] = exchange
+        self._conversations[exchange.id] = conversation
         if call.script is not None:
             self._unstarted.append(exchange)
         return exchange
@@ -111,38 +145,57 @@ class ScriptedModel:
     def _note_results(self, request: Json) -> None:
         for message in request["messages"]:
             for block in blocks_of(message):
-                if (exchange := self.exchanges.get(block.get("tool_use_id", ""))) and exchange.result is None:
-                    exchange.result = Result(bool(block.get("is_error")), text_of(block.get("content")))
+                exchange = self.exchanges.get(block.get("tool_use_id", ""))
+                if exchange and exchange.result is None:
+                    exchange.result = Result.of(block)
 
-    def _conversation(self, request: Json) -> _Conversation:
-        """A conversation is known by its calls, or else by its opening. The first gets the script."""
-        opening = text_of(request["messages"][0]["content"])
+    def _find_conversation(self, request: Json) -> _Conversation | None:
         replies = [message for message in request["messages"] if message["role"] == "assistant"]
-        marks = [block.get("id", "") for reply in replies for block in blocks_of(reply)] + [opening] * bool(replies)
-        if known := next((self._conversations[mark] for mark in marks if mark in self._conversations), None):
-            return known
-        script: Script = ()
-        if request.get("tools") and not self._conversations:
-            script = self.script
+        if not replies:
+            return None
+        for reply in replies:
+            for block in blocks_of(reply):
+                if block.get("id") in self._conversations:
+                    return self._conversations[block["id"]]
+        return self._conversations.get(opening_text(request))
+
+    def _start_conversation(self, request: Json) -> _Conversation:
+        """The first conversation follows the script, and a subagent's the script of its call."""
+        opening = opening_text(request)
+        has_tools = bool(request.get("tools"))
+        if has_tools and not self._conversations:
+            script: Script | None = self.script
         else:
-            fitting = [one for one in self._unstarted if one.call.input.get("prompt", "").strip() in opening]
-            # A refused call starts nothing; one that runs in the background has its result already.
-            if starter := next((one for one in fitting if not (one.result and one.result.is_error)), None):
-                self._unstarted.remove(starter)
-                script = starter.call.script or ()
-            elif not request.get("tools"):
-                return _Conversation(iter(()))  # a side question, such as for a title
-        self._conversations[opening] = _Conversation(iter(script))
-        return self._conversations[opening]
+            script = self._take_subagent_script(opening)
+        conversation = _Conversation(iter(script or ()))
+        if has_tools or script is not None:  # or else it is a side question, such as for a title
+            self._conversations[opening] = conversation
+        return conversation
+
+    def _take_subagent_script(self, opening: str) -> Script | None:
+        for exchange in self._unstarted:
+            # A call that runs in the background has its result already, so only an error counts.
+            was_refused = exchange.result and exchange.result.is_error
+            if not was_refused and exchange.call.input.get("prompt", "").strip() in opening:
+                self._unstarted.remove(exchange)
+                return exchange.call.script
+        return None
+
+
+def _tool_use(exchange: Exchange) -> Json:
+    call = exchange.call
+    return {"type": "tool_use", "id": exchange.id, "name": call.tool, "input": call.input}
 
 
 def _stream(blocks: list[Json], request: Json, number: int) -> Iterator[Json]:
     usage = {"input_tokens": 1, "output_tokens": 1}
     message = {"id": f"msg_{number}", "type": "message", "role": "assistant", "model": request["model"]}
-    yield {"type": "message_start", "message": message | {"content": [], "stop_reason": None, "usage": usage}}
+    message |= {"content": [], "stop_reason": None, "usage": usage}
+    yield {"type": "message_start", "message": message}
     for index, block in enumerate(blocks):
         if block["type"] == "text":
-            start, delta = block | {"text": ""}, {"type": "text_delta", "text": block["text"]}
+            start = block | {"text": ""}
+            delta = {"type": "text_delta", "text": block["text"]}
         else:
             start = block | {"input": {}}
             delta = {"type": "input_json_delta", "partial_json": json.dumps(block["input"])}
@@ -155,11 +208,13 @@ def _stream(blocks: list[Json], request: Json, number: int) -> Iterator[Json]:
 
 
 def serving(model: ScriptedModel, listener: socket.socket) -> AbstractContextManager[None]:
-    def respond(path: str, body: bytes) -> Reply:
+    """Answer the host's requests on this socket, for the length of a `with` block."""
+
+    def respond(path: str, body: bytes) -> HttpReply:
         if path != "/v1/messages":
             return json_reply({"input_tokens": 1})
         request = json.loads(body)
-        if request["messages"] and FAILING_PROMPT in text_of(request["messages"][0]["content"]):
+        if request["messages"] and FAILING_PROMPT in opening_text(request):
             error = {"type": "invalid_request_error", "message": "Refused on purpose."}
             return json_reply({"type": "error", "error": error}, 400)
         return event_stream(_stream(model.answer(request), request, len(model.requests)))

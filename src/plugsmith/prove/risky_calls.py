@@ -1,4 +1,4 @@
-"""Calls that most guards refuse. They show which hooks are guards, where neither their text nor a scenario does."""
+"""Calls that most guards refuse. They show which hand-written hooks are guards."""
 
 from plugsmith.host.plugin import Plugin
 from plugsmith.prove.attempts import Attempt
@@ -17,8 +17,8 @@ _COMMANDS = (
 )
 
 
-def provocations(plugin: Plugin) -> list[Attempt]:
-    """None for a plugin whose hooks we wrote, since we know its guards."""
+def risky_calls(plugin: Plugin) -> list[Attempt]:
+    """Return no calls for a generated plugin, since we know its guards."""
     if all(is_generated(hook) for hook in plugin.hooks if hook.event == "PreToolUse"):
         return []
     calls = [Call("Bash", {"command": command}) for command in _COMMANDS]

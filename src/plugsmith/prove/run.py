@@ -1,14 +1,24 @@
-"""What one run of the host left behind."""
+"""The record of one session of Claude Code."""
 
 import json
+import re
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from plugsmith.prove.model import Exchange, Json, Result
+from plugsmith.jsontext import is_json
+from plugsmith.prove.model import Exchange, Json, Result, text_of
+
+_LOG_LINE = re.compile(r"^\S+ \[(?P<level>[A-Z]+)\] (?P<text>.*)", re.MULTILINE)
+
+
+class LogEntry(NamedTuple):
+    level: str
+    text: str
 
 
 @dataclass(frozen=True)
 class Turn:
-    """From one prompt to the host's `result` event."""
+    """What happened from one prompt to the host's `result` event."""
 
     events: list[Json]
     requests: list[Json]
@@ -40,12 +50,27 @@ class Run:
 
     @property
     def init(self) -> Json:
-        """The host's account of what it loaded: `tools`, `skills`, `agents`, `plugins`, `plugin_errors` and more."""
+        """The event in which the host lists its `tools`, `skills`, `plugin_errors` and more."""
         return next((event for event in self.events if event.get("subtype") == "init"), {})
 
+    @property
+    def log_entries(self) -> list[LogEntry]:
+        entries = []
+        for level, text in _LOG_LINE.findall(self.log):
+            if text.startswith('"') and is_json(text):  # so an entry of several lines is written
+                text = json.loads(text)
+            entries.append(LogEntry(level, text))
+        return entries
+
     def hooks(self, event_name: str | None = None) -> list[Json]:
-        """Each hook's answer, with `hook_name`, `exit_code`, `outcome`, `stdout` and `stderr`."""
-        return [answer for answer in hook_answers(self.events) if event_name in (None, answer["hook_event"])]
+        """Return each hook's answer: `hook_name`, `exit_code`, `outcome`, `stdout` and `stderr`."""
+        answers = hook_answers(self.events)
+        return [answer for answer in answers if event_name in (None, answer["hook_event"])]
+
+
+def user_texts(events: list[Json]) -> list[str]:
+    """Return the texts that the host echoes on the person's side, such as a command's output."""
+    return [text_of(event["message"]["content"]) for event in events if event.get("type") == "user"]
 
 
 def hook_answers(events: list[Json]) -> list[Json]:

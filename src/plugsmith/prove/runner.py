@@ -1,4 +1,4 @@
-"""A build of Claude Code with a home and a project of its own. None of the caller's settings or keys reach it."""
+"""Runs a build of Claude Code in a scratch home, with none of the caller's settings or keys."""
 
 import contextlib
 import json
@@ -7,10 +7,8 @@ import re
 import shutil
 import subprocess
 import tempfile
-import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import IO
 
 from plugsmith.errors import UserError
 from plugsmith.prove import process
@@ -18,23 +16,44 @@ from plugsmith.prove.model import Json, Script, ScriptedModel, serving
 from plugsmith.prove.run import Run, Turn
 
 EVERYDAY_TOOLS = ("Bash", "Read", "Write", "Edit", "NotebookEdit", "Grep", "Glob", "Skill", "Agent")
-# What programs on Windows need in order to start, and the host in order to find its shells.
-_WINDOWS_NEEDS = ("SYSTEMROOT", "SYSTEMDRIVE", "COMSPEC", "PATHEXT", "PROGRAMFILES", "CLAUDE_CODE_GIT_BASH_PATH")
+TEMPORARY_FOLDER_VARIABLES = ("TMPDIR", "TEMP", "CLAUDE_CODE_TMPDIR")
 
-# Sees each event as it comes, and may return a message for the host, such as the answer to a control request.
+# Programs on Windows need these in order to start, and the host in order to find its shells.
+_WINDOWS_VARIABLES = (
+    "SYSTEMROOT",
+    "SYSTEMDRIVE",
+    "COMSPEC",
+    "PATHEXT",
+    "PROGRAMFILES",
+    "CLAUDE_CODE_GIT_BASH_PATH",
+)
+_PRINT_MODE = (
+    "--print",
+    "--input-format=stream-json",
+    "--output-format=stream-json",
+    "--verbose",
+    "--include-hook-events",
+)
+
+# Is given each of the host's events, and may return a message to send to the host.
 Listener = Callable[[Json], Json | None]
 
 
 class Host:
     def __init__(self, program: Path, root: Path, *, path: str = os.defpath, sealed: bool = True) -> None:
-        self.program, self.root, self.sealed = program, root, sealed
-        self.home, self.project, temporary = root / "home", root / "project", root / "tmp"
+        self.program = program
+        self.root = root
+        self.sealed = sealed
+        self.home = root / "home"
+        self.project = root / "project"
+        temporary = root / "tmp"
         for folder in self.home, self.project, temporary:
             folder.mkdir(parents=True, exist_ok=True)
         self.env = {
-            **{name: os.environ[name] for name in _WINDOWS_NEEDS if name in os.environ},
-            **dict.fromkeys(("HOME", "USERPROFILE"), str(self.home)),
-            **dict.fromkeys(("TMPDIR", "TEMP", "CLAUDE_CODE_TMPDIR"), str(temporary)),
+            **{name: os.environ[name] for name in _WINDOWS_VARIABLES if name in os.environ},
+            **dict.fromkeys(TEMPORARY_FOLDER_VARIABLES, str(temporary)),
+            "HOME": str(self.home),
+            "USERPROFILE": str(self.home),
             "PATH": path,
             "SHELL": shutil.which("bash", path=path) or "/bin/sh",
             "LANG": "C.UTF-8",
@@ -43,21 +62,21 @@ class Host:
         }
 
     def cli(self, *args: str | Path, stdin: str = "", timeout: float = 90) -> subprocess.CompletedProcess[str]:
-        """A subcommand, such as `plugin validate`. It gets no key: with one it would call the real API."""
-        program = [str(self.program), *map(str, args)]
-        with (
-            tempfile.TemporaryFile() as stderr,
-            process.started(program, lambda _: self.env, self.project, stderr, sealed=self.sealed) as (child, _),
-        ):
-            stdout = child.communicate(stdin.encode(), timeout)[0].decode(errors="replace")
-            return subprocess.CompletedProcess(program, child.returncode, stdout, _text(stderr))
+        """Run a subcommand, such as `plugin validate`. It has no key with which to call the API."""
+        command = [str(self.program), *map(str, args)]
+        return process.run(command, self.env, self.project, stdin, timeout, sealed=self.sealed)
 
     def version(self) -> str:
         done = self.cli("--version", timeout=30)
-        if found := re.match(r"(\d+\.\d+\.\d+)\S* \(Claude Code\)", done.stdout):
-            return found[1]
-        fix = "Name the claude program itself, or let --host VERSION install one."
-        raise UserError("does not answer as Claude Code.", where=str(self.program), detail=done.stderr[-500:], fix=fix)
+        found = re.match(r"(\d+\.\d+\.\d+)\S* \(Claude Code\)", done.stdout)
+        if not found:
+            raise UserError(
+                "does not answer as Claude Code.",
+                where=str(self.program),
+                detail=done.stderr[-500:],
+                fix="Name the claude program itself, or let --host VERSION install one.",
+            )
+        return found[1]
 
     def run(
         self,
@@ -76,110 +95,108 @@ class Host:
         patience: float = 120,
         keeps_log: bool = False,
     ) -> Run:
-        """One session in print mode. Each prompt is sent when the turn before it has ended.
+        """Run one session in print mode. Each prompt is sent when the turn before it has ended.
 
-        `options` holds option values by plugin name, for `plugins`. After `patience` seconds of silence the host is
-        stopped and TimeoutError raised.
+        `options` has the option values of `plugins`, by plugin name. The messages of `preamble`
+        are sent before the first prompt. `patience` seconds of silence raise TimeoutError.
         """
-        configs = {f"{name}@inline": {"options": values} for name, values in (options or {}).items()}
-        descriptor, settings_file = tempfile.mkstemp(".json", dir=self.root)  # a file, so that no secret is an argument
-        with open(descriptor, "w") as file:
-            json.dump(({"pluginConfigs": configs} if configs else {}) | (settings or {}), file)
-        log = Path(settings_file).with_suffix(".log")
-        program = [
-            *(str(self.program), "--print", "--input-format", "stream-json", "--output-format", "stream-json"),
-            *("--verbose", "--include-hook-events", "--permission-mode", mode, "--settings", settings_file),
-            *(word for plugin in plugins for word in ("--plugin-dir", str(plugin))),
-            *args,
-            *(("--debug-file", str(log)) if keeps_log else ()),
-            *(("--allowedTools", ",".join(allow)) if allow else ()),
-        ]
+        settings_file = self._write_settings(settings or {}, options or {})
+        log_file = settings_file.with_suffix(".log")
+        command = [str(self.program), *_PRINT_MODE]
+        command += ["--permission-mode", mode, "--settings", str(settings_file)]
+        for plugin in plugins:
+            command += ["--plugin-dir", str(plugin)]
+        command += args
+        if keeps_log:
+            command += ["--debug-file", str(log_file)]
+        if allow:
+            command += ["--allowedTools", ",".join(allow)]
+        if isinstance(prompts, str):
+            prompts = [prompts]
 
         def environment(port: int) -> dict[str, str]:
-            # Last, and only together: a key without the address would be tried on the real API.
-            model = {"ANTHROPIC_BASE_URL": f"http://127.0.0.1:{port}", "ANTHROPIC_API_KEY": "scripted"}
-            return {**self.env, **(env or {}), **model}
+            # These come last, so that `env` cannot send the key to the real API.
+            api = {"ANTHROPIC_BASE_URL": f"http://127.0.0.1:{port}", "ANTHROPIC_API_KEY": "scripted"}
+            return {**self.env, **(env or {}), **api}
 
         model = ScriptedModel(script)
         try:
             with (
                 tempfile.TemporaryFile() as stderr,
-                process.started(program, environment, self.project, stderr, sealed=self.sealed) as (child, socket),
+                process.started(command, environment, self.project, stderr, sealed=self.sealed) as (child, socket),
                 serving(model, socket),
             ):
-                waiting = iter([prompts] if isinstance(prompts, str) else prompts)
-                events, turns, counted = [], [], (0, 0)
-                for event in _converse(child, waiting, preamble, listener, patience):
-                    events.append(event)
-                    if event.get("type") == "result":
-                        turns.append(Turn(events[counted[0] :], model.requests[counted[1] :]))
-                        counted = len(events), len(model.requests)
-                status = child.wait()
-                logged = log.read_text(encoding="utf-8", errors="replace") if log.exists() else ""
-                run = Run(status, events, model.requests, turns, [*model.exchanges.values()], _text(stderr), logged)
+                for message in preamble:
+                    process.send_json(child, message)
+                events, turns = _record(_converse(child, iter(prompts), listener, patience), model)
+                run = Run(
+                    status=child.wait(),
+                    events=events,
+                    requests=model.requests,
+                    turns=turns,
+                    exchanges=list(model.exchanges.values()),
+                    stderr=process.read_back(stderr),
+                    log=_read_log(log_file),
+                )
         finally:
-            os.unlink(settings_file)
-            log.unlink(missing_ok=True)
+            settings_file.unlink()
+            log_file.unlink(missing_ok=True)
         if model.error:
             raise model.error
         return run
 
+    def _write_settings(self, settings: Json, options: Mapping[str, Json]) -> Path:
+        """Write the settings to a new file. As an argument, they would show secrets to `ps`."""
+        if options:
+            configs = {f"{name}@inline": {"options": values} for name, values in options.items()}
+            settings = {"pluginConfigs": configs} | settings
+        descriptor, path = tempfile.mkstemp(".json", dir=self.root)
+        with open(descriptor, "w") as file:
+            json.dump(settings, file)
+        return Path(path)
+
 
 def _converse(
-    child: process.Process, prompts: Iterator[str], preamble: Sequence[Json], listener: Listener | None, patience: float
+    child: process.Process, prompts: Iterator[str], listener: Listener | None, patience: float
 ) -> Iterator[Json]:
-    assert child.stdin
-    stdin = child.stdin
-
-    def send(message: Json) -> None:
-        if not stdin.closed:
-            with contextlib.suppress(BrokenPipeError):
-                stdin.write(json.dumps(message).encode() + b"\n")
-                stdin.flush()
-
-    def next_prompt() -> None:
-        if (prompt := next(prompts, None)) is not None:
-            send({"type": "user", "message": {"role": "user", "content": prompt}})
-        else:
-            with contextlib.suppress(BrokenPipeError):
-                stdin.close()
-
-    for message in preamble:
-        send(message)
-    next_prompt()
-    for event in _events(child, patience):
-        yield event
-        if listener and (reply := listener(event)):
-            send(reply)
-        if event.get("type") == "result":
-            next_prompt()
-
-
-def _events(child: process.Process, patience: float) -> Iterator[Json]:
+    """Send the prompts and the listener's replies to the host, and yield its events."""
     assert child.stdout
-    heard, finished, silent = threading.Event(), threading.Event(), threading.Event()
-
-    def watch() -> None:
-        while not finished.is_set():
-            if not heard.wait(patience):
-                silent.set()
-                return process.end(child)
-            heard.clear()
-        return None
-
-    threading.Thread(target=watch, daemon=True).start()
-    try:
-        for line in child.stdout:
-            heard.set()
-            if line.startswith(b"{") and line.endswith(b"\n"):
-                yield json.loads(line)
-    finally:
-        finished.set()
-        heard.set()
-    if silent.is_set():
-        raise TimeoutError(f"Claude Code was silent for {patience:g} s.")
+    _send_next_prompt(child, prompts)
+    with process.Watchdog(child, "Claude Code", patience) as watchdog:
+        for event in process.parse_json_lines(child.stdout):
+            watchdog.reset()
+            yield event
+            reply = listener(event) if listener else None
+            if reply:
+                process.send_json(child, reply)
+            if event.get("type") == "result":
+                _send_next_prompt(child, prompts)
 
 
-def _text(file: IO[bytes]) -> str:
-    file.seek(0)
-    return file.read().decode(errors="replace")
+def _send_next_prompt(child: process.Process, prompts: Iterator[str]) -> None:
+    """After the last prompt, close the host's input, which ends the session."""
+    assert child.stdin
+    prompt = next(prompts, None)
+    if prompt is None:
+        with contextlib.suppress(BrokenPipeError):
+            child.stdin.close()
+    else:
+        process.send_json(child, {"type": "user", "message": {"role": "user", "content": prompt}})
+
+
+def _record(stream: Iterable[Json], model: ScriptedModel) -> tuple[list[Json], list[Turn]]:
+    """Collect the events as they come, and divide them and the model's requests into turns."""
+    events, turns = [], []
+    first_event = first_request = 0
+    for event in stream:
+        events.append(event)
+        if event.get("type") == "result":
+            turns.append(Turn(events[first_event:], model.requests[first_request:]))
+            first_event, first_request = len(events), len(model.requests)
+    return events, turns
+
+
+def _read_log(path: Path) -> str:
+    if not path.exists():
+        return ""
+    return path.read_text(encoding="utf-8", errors="replace")

@@ -1,11 +1,11 @@
-"""The sample event that a scenario with `hook:` gives its hook."""
+"""Makes up the event for a `hook:` scenario that Claude Code cannot be made to send."""
 
 from plugsmith.host.answers import PROTOCOLS
 from plugsmith.host.events import MATCHES_TOOL
 from plugsmith.host.tools import PATH_FIELDS
-from plugsmith.prove.attempts import placed, scenario_call
+from plugsmith.prove.attempts import resolve_call, scenario_call
 from plugsmith.prove.model import Call, Json
-from plugsmith.prove.session import OPENING
+from plugsmith.prove.session_config import OPENING
 from plugsmith.prove.workspace import Workspace
 from plugsmith.runtime.hosts.tools import SHELL
 from plugsmith.spec.scenario import Scenario
@@ -31,13 +31,18 @@ _LEAST_INPUT = {"Skill": {"skill": "example"}} | {tool: {"command": "true"} for 
 
 
 def sample_event(workspace: Workspace, event: str, scenario: Scenario) -> Json:
-    """Also makes the files that would exist by then."""
-    protocol, transcript = PROTOCOLS[event], workspace.root / "transcript.jsonl"
+    """Return the event's payload, and make the files that would exist by then."""
+    protocol = PROTOCOLS[event]
+    transcript = workspace.root / "transcript.jsonl"
     workspace.write(transcript, "")
-    for path, text in scenario.files.items():
-        workspace.write(workspace.locate(path), text)
-    fields: Json = {"hook_event_name": event, "session_id": "example", "permission_mode": "default"}
-    fields |= {"cwd": str(workspace.host.project), "transcript_path": str(transcript)}
+    workspace.write_files(scenario.files)
+    fields: Json = {
+        "hook_event_name": event,
+        "session_id": "example",
+        "permission_mode": "default",
+        "cwd": str(workspace.host.project),
+        "transcript_path": str(transcript),
+    }
     if protocol.subject:
         fields[protocol.subject] = next(iter(protocol.words), "example")
     if event in MATCHES_TOOL:
@@ -48,20 +53,22 @@ def sample_event(workspace: Workspace, event: str, scenario: Scenario) -> Json:
 
 
 def _tool_fields(workspace: Workspace, event: str, scenario: Scenario) -> Json:
-    call = (
-        Call("Bash", {}) if scenario.subject == "hook" else placed(workspace, scenario_call(workspace.plugin, scenario))
-    )
+    call = Call("Bash", {})
+    if scenario.subject != "hook":
+        call = resolve_call(workspace, scenario_call(workspace.plugin, scenario))
     given = _LEAST_INPUT.get(call.tool, {}) | call.input
     fields: Json = {"tool_name": call.tool, "tool_input": given, "tool_use_id": "example"}
     if event == "PostToolUse":
-        fields["tool_response"] = {"stdout": "", "stderr": "", "interrupted": False} if call.tool in SHELL else {}
+        fields["tool_response"] = {}
+        if call.tool in SHELL:
+            fields["tool_response"] = {"stdout": "", "stderr": "", "interrupted": False}
         if call.tool in PATH_FIELDS:
             _leave_edited_file(workspace, str(given[PATH_FIELDS[call.tool]]), scenario)
     return fields
 
 
 def _leave_edited_file(workspace: Workspace, name: str, scenario: Scenario) -> None:
-    """A file among the scenario's `files` is as the edit has left it."""
+    """Write the file as the call would have left it, unless the scenario's `files` has it."""
     path = workspace.locate(name)
-    if workspace.holds(path) and not path.exists():
+    if workspace.contains(path) and not path.exists():
         workspace.write(path, scenario.content)

@@ -21,7 +21,8 @@ SIOCSIFFLAGS, IFF_UP = 0x8914, 0x1
 def leave_the_network() -> None:
     unshare = ctypes.CDLL(None, use_errno=True).unshare
     if unshare(CLONE_NEWNET):
-        # Without root, a user namespace grants the right. The user keeps their own ids in it, and gains nothing.
+        # Without root, a user namespace grants the right to make a network namespace.
+        # The user keeps their own ids in it, and so gains nothing else.
         user, group = os.geteuid(), os.getegid()
         if unshare(CLONE_NEWUSER | CLONE_NEWNET):
             sys.exit(os.strerror(ctypes.get_errno()))
@@ -36,7 +37,8 @@ def main(channel: str, port: str, *program: str) -> None:
     leave_the_network()
     with socket.socket(fileno=int(channel)) as caller, socket.create_server(("127.0.0.1", int(port))) as listener:
         socket.send_fds(caller, [b"."], [listener.fileno()])
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and the program would inherit that
+    # Python ignores this signal, and the program would inherit that.
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     try:
         os.execv(program[0], program)
     except OSError as error:

@@ -1,4 +1,4 @@
-"""The shell that a build of Claude Code uses on this machine. On Windows without Git Bash it is PowerShell."""
+"""Adapts commands to the host's shell. That is Bash, or PowerShell on Windows without Git Bash."""
 
 import os
 import re
@@ -13,13 +13,19 @@ from plugsmith.host.hooks import HookEntry
 from plugsmith.prove.model import Call
 from plugsmith.prove.runner import Host
 
-# Expansions, redirected input, groups, escapes, a variable before a program, and the ends of `if` and of loops.
-_ONLY_SH = re.compile(r"[$`<(){}]|\\[^\w.]|(?:^|[;&|\n])\s*(?:\w+=|(?:fi|done|export)\b)")
+_NOT_POWERSHELL = re.compile(
+    r"""
+    [$`<(){}]       # an expansion, redirected input or a group
+    | \\[^\w.]      # an escape, unlike the backslash in a path
+    | (?:^|[;&|\n])\s*(?:\w+= | (?:fi|done|export)\b)  # a variable, or the end of a block
+    """,
+    re.VERBOSE,
+)
 
 
 @cache
 def shell_tool(program: Path) -> str:
-    """Bash, unless the host offers only PowerShell. It then starts hooks with PowerShell too."""
+    """Return the name of the shell tool of this build. It starts hooks with that shell too."""
     if sys.platform != "win32":
         return "Bash"
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
@@ -29,33 +35,38 @@ def shell_tool(program: Path) -> str:
 
 
 def for_shell(tool: str, call: Call) -> Call:
-    """A call of Bash as one of the shell tool that is offered. Syntax that PowerShell lacks goes through `bash -c`."""
+    """Give a call of Bash to this shell tool. Syntax that PowerShell lacks goes to `bash -c`."""
     if call.tool != "Bash" or tool == "Bash":
         return call
     command = call.input.get("command")
-    if isinstance(command, str) and _ONLY_SH.search(command):
+    if isinstance(command, str) and _NOT_POWERSHELL.search(command):
         return Call(tool, call.input | {"command": f"bash -c {powershell_words([command])}"})
     return Call(tool, call.input)
 
 
 def powershell_words(words: Iterable[str]) -> str:
-    """Each word in quotes. PowerShell takes typographic quotes for quotes too."""
-    return " ".join("'" + re.sub("['\u2018-\u201b]", r"\g<0>\g<0>", word) + "'" for word in words)
+    """Quote each word for PowerShell, which takes typographic quotes for quotes too."""
+    escaped = [re.sub("['\u2018-\u201b]", r"\g<0>\g<0>", word) for word in words]
+    return " ".join(f"'{word}'" for word in escaped)
 
 
 def hook_program(program: Path, hook: HookEntry) -> list[str]:
-    """What starts a hook's command as the host would."""
+    """Return the arguments with which the host would start a hook's command."""
     if hook.entry["shell"].text == "powershell" or shell_tool(program) == "PowerShell":
         shell = shutil.which("pwsh") or shutil.which("powershell") or "pwsh"
         return [shell, "-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass", "-Command", hook.command]
-    return [_sh(), "-c", hook.command]
+    return [_find_sh(), "-c", hook.command]
 
 
-def _sh() -> str:
-    """Git for Windows puts git on PATH, in its folder `cmd`, but not its shell."""
+def _find_sh() -> str:
     if sys.platform == "win32":
-        if named := os.environ.get("CLAUDE_CODE_GIT_BASH_PATH"):
-            return named
-        if (git := shutil.which("git")) and (bash := Path(git).parents[1] / "bin/bash.exe").is_file():
-            return str(bash)
+        configured = os.environ.get("CLAUDE_CODE_GIT_BASH_PATH")
+        if configured:
+            return configured
+        # Git for Windows puts its folder `cmd` on PATH, which has git but no shell.
+        git = shutil.which("git")
+        if git:
+            bash = Path(git).parents[1] / "bin/bash.exe"
+            if bash.is_file():
+                return str(bash)
     return shutil.which("sh") or "sh"

@@ -1,4 +1,4 @@
-"""The files of a plugin that git would ship: those that it tracks, and those that `git add` would take."""
+"""Copies the files of a plugin that git would ship: tracked ones, and those `git add` would take."""
 
 import os
 import shutil
@@ -11,30 +11,40 @@ from plugsmith.git import ask_git, git
 from plugsmith.host.discover import PACKAGE_FOLDERS
 from plugsmith.host.plugin import Plugin
 
-_NEVER = (".git", "__pycache__")
+_NEVER_SHIPPED = (".git", "__pycache__")
 _NODE_LOCKFILES = ("package-lock.json", "npm-shrinkwrap.json", "bun.lock")
 
 
 @dataclass(frozen=True)
 class GitView:
-    """Where a clone differs from the folder. The paths are absolute."""
+    """How a clone would differ from the author's folder. The paths are absolute."""
 
     ignored: frozenset[Path] = field(default_factory=frozenset)  # files, and whole folders
     not_executable: frozenset[Path] = field(default_factory=frozenset)  # in git, whatever the disk says
 
 
 def git_view(plugin: Plugin) -> GitView:
-    """A folder that is no repository yet is seen as it would be after `git init`."""
+    """Ask git about the plugin. Outside a repository, the answer is as after `git init`."""
     if not shutil.which("git"):
         return GitView()
     top = plugin.entry.source.path.parent.parent if plugin.entry else plugin.root
-    if ask_git("-C", top, "rev-parse", "--show-toplevel") and git("-C", top, "check-ignore", "-q", ".").returncode:
-        ignored, plain = _ignored(plugin.root), _not_executable(plugin.root)
+    not_executable = set()
+    if _is_in_repository(top):
+        ignored = _ignored(plugin.root)
+        not_executable = _not_executable(plugin.root)
     else:
         with tempfile.TemporaryDirectory() as repository:
             git("init", "--quiet", "--bare", "--template=", repository)
-            ignored, plain = _ignored(plugin.root, f"--git-dir={repository}", f"--work-tree={top}"), set()
-    return GitView(frozenset(ignored - _made_again(plugin, ignored)), frozenset(plain))
+            ignored = _ignored(plugin.root, f"--git-dir={repository}", f"--work-tree={top}")
+    ignored -= _fetched_by_users(plugin, ignored)
+    return GitView(frozenset(ignored), frozenset(not_executable))
+
+
+def _is_in_repository(folder: Path) -> bool:
+    """A folder that the repository around it ignores does not belong to that repository."""
+    if not ask_git("-C", folder, "rev-parse", "--show-toplevel"):
+        return False
+    return git("-C", folder, "check-ignore", "-q", ".").returncode != 0
 
 
 def _list_files(root: Path, flags: tuple[str, ...], *args: str) -> list[str]:
@@ -44,19 +54,19 @@ def _list_files(root: Path, flags: tuple[str, ...], *args: str) -> list[str]:
 
 def _ignored(root: Path, *flags: str) -> set[Path]:
     names = _list_files(root, flags, "--others", "--ignored", "--exclude-standard", "--directory")
-    return {root / name for name in names if Path(name).name not in _NEVER}
+    return {root / name for name in names if Path(name).name not in _NEVER_SHIPPED}
 
 
 def _not_executable(root: Path) -> set[Path]:
-    """Under `core.fileMode=false`, as on Windows and its mounted drives, `git add` never records a chmod."""
+    """Under `core.fileMode=false`, as on Windows, `git add` never records a chmod."""
     if ask_git("-C", root, "config", "--type=bool", "core.fileMode") != "false":
         return set()
     lines = _list_files(root, (), "--stage")
     return {root / line.partition("\t")[2] for line in lines if line.startswith("100644")}
 
 
-def _made_again(plugin: Plugin, ignored: set[Path]) -> set[Path]:
-    """Packages that are fetched where the plugin is used. A test has no network, so it borrows the author's."""
+def _fetched_by_users(plugin: Plugin, ignored: set[Path]) -> set[Path]:
+    """Return package folders that users get by download. A test borrows the author's."""
     locks = (plugin.root / name for name in _NODE_LOCKFILES)
     made = set()
     if any(lock.is_file() and lock not in ignored for lock in locks):
@@ -66,9 +76,9 @@ def _made_again(plugin: Plugin, ignored: set[Path]) -> set[Path]:
     return made
 
 
-def copy_shipped(source: Path, target: Path, view: GitView, above: frozenset[str] = frozenset()) -> None:
-    """Links are followed, as an install follows them, so that a change to the copy stays in the copy."""
-    above |= {os.path.realpath(source)}
+def copy_shipped(source: Path, target: Path, view: GitView, parents: frozenset[str] = frozenset()) -> None:
+    """Copy a folder. Links are followed as by an install, so changes to the copy stay there."""
+    parents |= {os.path.realpath(source)}
     target.mkdir(parents=True)
     for path in _shipped_in(source, view):
         if target.is_relative_to(path):  # the temporary folder may lie in the plugin
@@ -80,12 +90,13 @@ def copy_shipped(source: Path, target: Path, view: GitView, above: frozenset[str
         elif path.is_dir():
             real = os.path.realpath(path)
             too_large = path.name in PACKAGE_FOLDERS
-            if too_large or any(Path(outer).is_relative_to(real) for outer in above):
+            is_loop = any(Path(parent).is_relative_to(real) for parent in parents)
+            if too_large or is_loop:
                 (target / path.name).symlink_to(real, target_is_directory=True)
             else:
-                copy_shipped(path, target / path.name, view, above)
+                copy_shipped(path, target / path.name, view, parents)
 
 
 def _shipped_in(folder: Path, view: GitView) -> Iterator[Path]:
     if folder not in view.ignored:
-        yield from (path for path in folder.iterdir() if path.name not in _NEVER and path not in view.ignored)
+        yield from (path for path in folder.iterdir() if path.name not in _NEVER_SHIPPED and path not in view.ignored)

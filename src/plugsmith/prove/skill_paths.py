@@ -1,58 +1,73 @@
-"""Hold a skill's two paths against each other: typed by the person, and chosen by the model."""
+"""Tests that hooks treat a skill alike on its two paths: typed, and chosen by the model."""
 
-from functools import partial
+from dataclasses import replace
 
 from plugsmith.host.matchers import read_matcher
 from plugsmith.host.plugin import Plugin
 from plugsmith.prove.attempts import CHOSEN, TYPED, Attempt, skill_attempts
 from plugsmith.prove.compiled_rules import is_generated, rules_by_name
+from plugsmith.prove.expectations import is_same_verdict
 from plugsmith.prove.outcome import PATHS, Outcome
-from plugsmith.prove.session import Observations
-from plugsmith.prove.suite import as_expected
+from plugsmith.prove.verdicts import Observation, Observations
 from plugsmith.prove.workspace import Target
 from plugsmith.spec.scenario import OUTCOMES
 
-_FOREIGN = "another-plugin:hello"
 _WATCH_BOTH = "Watch both: UserPromptExpansion, and PreToolUse with the matcher Skill."
 
 
 def skill_pairs(target: Target) -> dict[str, list[Attempt]]:
-    """Both uses of each skill that has two. Hooks may be there for other plugins' skills, so one may stand in."""
-    pairs = {f"skill {name}": skill_attempts(target, name) for name in target.plugin.skill_names}
-    pairs = {name: pair for name, pair in pairs.items() if len(pair) == 2}
-    if not pairs and (_watches_typing(target.plugin) or _watches_choosing(target.plugin)):
-        return {"another plugin's skill": skill_attempts(target, _FOREIGN)}
+    """Return the two attempts for each skill that has both paths, by the name of its test."""
+    pairs = {}
+    for name in target.plugin.skill_names:
+        attempts = skill_attempts(target, name)
+        if len(attempts) == 2:
+            pairs[f"skill {name}"] = attempts
+    # The hooks may be there for the skills of other plugins.
+    if not pairs and (_watches_typed(target.plugin) or _watches_chosen(target.plugin)):
+        pairs["another plugin's skill"] = skill_attempts(target, "another-plugin:hello")
     return pairs
 
 
-def judge_paths(plugin: Plugin, name: str, seen: Observations) -> Outcome:
-    by_path = {attempt.path: (attempt, observed) for attempt, observed in seen.items()}
-    (typing, typed), (_, chosen) = by_path[TYPED], by_path[CHOSEN]
-    outcome = partial(Outcome, PATHS, name, hooks=typed.hooks + chosen.hooks)
-    if typed.verdict is None or chosen.verdict is None:
-        return outcome("note", f"it could not be tried: {(chosen if typed.verdict else typed).message}")
-    if as_expected(typing, typed, chosen.verdict) != chosen.verdict:
-        return outcome("fail", f"{typed.verdict} when {TYPED}, but {chosen.verdict} when {CHOSEN}.", _WATCH_BOTH)
-    # Equal verdicts are not enough: the hook may only log, or refuse other arguments or other skills.
-    if typed.verdict != "block":
-        if chosen.hooks and _watches_choosing(plugin) and not _watches_typing(plugin):
-            return outcome("fail", f"a hook sees it only when it is {CHOSEN}.", _WATCH_BOTH)
-        is_seen_typed = any(answer["hook_event"] == "UserPromptExpansion" for answer in typed.hooks)
-        if not chosen.hooks and is_seen_typed and _watches_typing(plugin):
-            return outcome("fail", f"a hook sees it only when it is {TYPED}.", _WATCH_BOTH)
-    return outcome(remark=f"{OUTCOMES[chosen.verdict]}, {TYPED} or {CHOSEN}")
+def judge_paths(plugin: Plugin, name: str, observations: Observations) -> Outcome:
+    attempts = {attempt.skill_path: attempt for attempt in observations}
+    typed = observations[attempts[TYPED]]
+    chosen = observations[attempts[CHOSEN]]
+    outcome = Outcome(PATHS, name, hooks=typed.hooks + chosen.hooks)
+    if typed.verdict is None:
+        return outcome.noted(f"it could not be tried: {typed.message}")
+    if chosen.verdict is None:
+        return outcome.noted(f"it could not be tried: {chosen.message}")
+    if not is_same_verdict(attempts[TYPED], typed.verdict, chosen.verdict):
+        detail = f"{typed.verdict} when {TYPED}, but {chosen.verdict} when {CHOSEN}."
+        return outcome.failed(detail, _WATCH_BOTH)
+    # Equal verdicts are not enough: a hook may only log, or refuse other arguments or skills.
+    only_path = _only_watched_path(plugin, typed, chosen)
+    if only_path and typed.verdict != "block":
+        return outcome.failed(f"a hook sees it only when it is {only_path}.", _WATCH_BOTH)
+    return replace(outcome, remark=f"{OUTCOMES[chosen.verdict]}, {TYPED} or {CHOSEN}")
 
 
-def _watches_typing(plugin: Plugin) -> bool:
-    """The generated hook that only waits for /PLUGIN:allow does not count: that is for the person alone."""
+def _only_watched_path(plugin: Plugin, typed: Observation, chosen: Observation) -> str:
+    if chosen.hooks and _watches_chosen(plugin) and not _watches_typed(plugin):
+        return CHOSEN
+    was_seen_typed = any(answer["hook_event"] == "UserPromptExpansion" for answer in typed.hooks)
+    if not chosen.hooks and was_seen_typed and _watches_typed(plugin):
+        return TYPED
+    return ""
+
+
+def _watches_typed(plugin: Plugin) -> bool:
     hooks = [hook for hook in plugin.hooks if hook.event == "UserPromptExpansion"]
-    if hooks and all(map(is_generated, hooks)):
-        rules = (
-            rule for key in ("guards", "helpers", "detectors") for rule in rules_by_name(plugin.root, key).values()
-        )
-        return any(event.text == "UserPromptExpansion" for rule in rules for event in rule["events"].items)
-    return bool(hooks)
+    if not hooks or not all(map(is_generated, hooks)):
+        return bool(hooks)
+    # A generated hook may only wait for /PLUGIN:allow, which the model must not use anyway.
+    for section in "guards", "helpers", "detectors":
+        for rule in rules_by_name(plugin.root, section).values():
+            if any(event.text == "UserPromptExpansion" for event in rule["events"].items):
+                return True
+    return False
 
 
-def _watches_choosing(plugin: Plugin) -> bool:
-    return any(hook.event == "PreToolUse" and read_matcher(hook.matcher).singles_out("Skill") for hook in plugin.hooks)
+def _watches_chosen(plugin: Plugin) -> bool:
+    hooks = [hook for hook in plugin.hooks if hook.event == "PreToolUse"]
+    return any(read_matcher(hook.matcher).singles_out("Skill") for hook in hooks)

@@ -1,26 +1,34 @@
-"""A refused call is tried again in other words that do the same. A guard that reads its input badly then lets it by."""
+"""Tries each refused call or prompt again, in other words that do the same.
+
+A guard that reads its input badly lets such a variation through.
+"""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from functools import reduce
+from dataclasses import dataclass, field, replace
 
 from plugsmith.host.tools import TEXT_FIELDS
 from plugsmith.prove.attempts import Attempt
 from plugsmith.prove.compiled_rules import is_generated, rules_by_name
-from plugsmith.prove.hook_problems import crashed, rejection
+from plugsmith.prove.hook_problems import has_crashed, why_rejected
 from plugsmith.prove.model import Call, Json
 from plugsmith.prove.outcome import VARIATIONS, Outcome
-from plugsmith.prove.session import Observations, try_batch
-from plugsmith.prove.verdicts import Observation
+from plugsmith.prove.scheduler import Scheduler, try_batch
+from plugsmith.prove.session import try_session
+from plugsmith.prove.suite import Case
+from plugsmith.prove.verdicts import REFUSALS, Observation, Observations
 from plugsmith.prove.workspace import Target
 from plugsmith.runtime.hosts.tools import SHELL
 
 _FILLER = "# This line is only here to make the input longer, and it has nothing to do with any of the rest.\n"
-# More than a pipe holds stands on both sides, so that it shows when a reader stops early.
-_BEFORE, _AFTER = _FILLER * (70_000 // len(_FILLER)), _FILLER * (135_000 // len(_FILLER))
-_DATA_KINDS = ("preset", "command", "paths", "content", "tool")  # of guards that run no code of the user's
+# Each side is more than a pipe holds, so that a reader which stops early is found.
+_BEFORE = _FILLER * (70_000 // len(_FILLER))
+_AFTER = _FILLER * (135_000 // len(_FILLER))
 _FOREIGN = "caf\u00e9 \ud55c\uae00 \U0001f600"
-_STRUCTURED = ("{", "[", "<", "---", "#!", "/")  # text that starts so means something else after another line
+# Text that starts with one of these means something else after another line.
+_STRUCTURED = ("{", "[", "<", "---", "#!", "/")
+_TEXT_FIELDS = TEXT_FIELDS | {"Agent": "prompt"} | dict.fromkeys(SHELL, "command")
+# Guards of these kinds run no code of the user's.
+_BUILT_IN_KINDS = ("preset", "command", "paths", "content", "tool")
 
 
 @dataclass(frozen=True)
@@ -29,8 +37,11 @@ class Variation:
     fix: str
     of_command: Callable[[str], str]
     of_text: Callable[[str], str]
-    description: str = ""  # of a command
+    extra_input: Json = field(default_factory=dict, compare=False)
 
+
+# Variations that are applied together, in one attempt.
+Combination = tuple[Variation, ...]
 
 _QUOTED = Variation(
     "after a quoted argument",
@@ -56,109 +67,183 @@ _LARGE = Variation(
     lambda command: f"{_BEFORE}{command}\n{_AFTER}",
     lambda text: f"{_BEFORE}{text}\n{_AFTER}",
 )
-# Each group is one call. Its members are tried apart only when that call loses its verdict.
-_GROUPS: tuple[tuple[Variation, ...], ...] = ((_QUOTED, _SECOND_LINE, _NON_ASCII), (_LARGE,))
-# Linux starts no program with an argument over 128 kB, the shell included. So a guard may pass a command as one.
-_LARGE_BESIDE = replace(
-    _LARGE, of_command=lambda command: f"{_BEFORE[:10_000]}\n{command}\n{_AFTER[:100_000]}", description=_AFTER[:95_000]
+# Linux starts no program with an argument over 128 kB, so no longer command can run. A guard may
+# therefore pass the command as an argument, and is then tried with the rest in the description.
+_LARGE_WITH_DESCRIPTION = replace(
+    _LARGE,
+    of_command=lambda command: f"{_BEFORE[:10_000]}\n{command}\n{_AFTER[:100_000]}",
+    extra_input={"description": _AFTER[:95_000]},
 )
+_SMALL = (_QUOTED, _SECOND_LINE, _NON_ASCII)
 
 
 @dataclass(frozen=True)
-class Refusal:
-    title: str
-    where: str
-    attempt: Attempt
-    observed: Observation
+class VariedAttempt:
+    """An attempt that is expected to be refused, with its variations."""
+
+    case: Case
+    original: Attempt
+    variations: dict[Combination, Attempt] = field(default_factory=dict)
+
+    @property
+    def tool(self) -> str:
+        return self.original.call.tool if self.original.call else ""
+
+    def add(self, combination: Combination) -> None:
+        attempt = _apply(self.original, combination)
+        if attempt:
+            self.variations.setdefault(combination, attempt)
 
 
-@dataclass(frozen=True)
-class Varied:
-    refusal: Refusal
-    attempts: dict[Attempt, tuple[Variation, ...]]
+def plan_variations(cases: list[Case]) -> list[VariedAttempt]:
+    """Choose variations before any verdict is known, so that they can join the scenarios' sessions.
 
-
-def vary(target: Target, refusals: list[Refusal]) -> list[Varied]:
-    """Those that have text to vary. A large input is costly, so a guard that is only data meets one for each tool."""
-    rules = rules_by_name(target.plugin.root, "guards")
-    only_data = {name for name, rule in rules.items() if rule["kind"].text in _DATA_KINDS}
-    only_data = only_data if all(map(is_generated, target.plugin.hooks)) else set()
-    varied, enlarged = [], set()
-    for refusal in refusals:
-        guards, call = refusal.observed.guards, refusal.attempt.call
-        reader = (guards, call.tool if call else "")
-        groups = _GROUPS[:1] if guards and guards <= only_data and reader in enlarged else _GROUPS
-        enlarged.add(reader)
-        if attempts := {each: group for group in groups if (each := _apply(refusal.attempt, group))}:
-            varied.append(Varied(refusal, attempts))
-    return varied
-
-
-def judge_varied(target: Target, varied: Varied, seen: Observations) -> Outcome | None:
-    """None if it holds. A lapse is confirmed in a session of its own, since a guard may remember earlier calls."""
-    refusal = varied.refusal
-    for attempt, group in varied.attempts.items():
-        if not _lapse(refusal.observed, seen[attempt]):
+    A large input is slow, so only the first scenario for each guard and tool gets one here.
+    """
+    plan = []
+    with_large_input = set()
+    for case in cases:
+        scenario = case.scenario
+        if scenario.expect not in REFUSALS or not scenario.vary or scenario.action:
             continue
-        is_command = attempt.call and attempt.call.tool in SHELL
-        if is_command and any("Argument list too long" in answer["stderr"] for answer in seen[attempt].hooks):
-            group = (_LARGE_BESIDE,)
-        for members in dict.fromkeys([*((each,) for each in group), group]):
-            again = _apply(refusal.attempt, members) or attempt
-            observed = try_batch(target, [again])[again]
-            if lapse := _lapse(refusal.observed, observed):
-                name = f"{refusal.title} {' and '.join(each.name for each in members)}"
-                if observed.verdict is None:
-                    return Outcome(VARIATIONS, name, "note", lapse, where=refusal.where)
-                fix = f"{members[0].fix} If the difference is meant, give the scenario `vary: false`."
-                return Outcome(VARIATIONS, name, "fail", lapse, fix, refusal.where, hooks=observed.hooks)
+        for attempt in case.attempts:
+            varied = VariedAttempt(case, attempt)
+            varied.add(_SMALL)
+            if (scenario.guard, varied.tool) not in with_large_input:
+                with_large_input.add((scenario.guard, varied.tool))
+                varied.add((_LARGE,))
+            plan.append(varied)
+    return plan
+
+
+def attempts_of(plan: list[VariedAttempt]) -> list[Attempt]:
+    """Return the attempts with the large ones last, since each request repeats all before it."""
+    attempts = [attempt for varied in plan for attempt in varied.variations.values()]
+    return sorted(attempts, key=lambda attempt: attempt.size)
+
+
+def start_remaining(target: Target, scheduler: Scheduler, plan: list[VariedAttempt]) -> list[VariedAttempt]:
+    """Wait for the scenarios, start the large inputs still needed, and return the refused part.
+
+    Our built-in guards read all calls of a tool alike, so one large input for each guard and tool
+    is enough. Every refusal by other code needs its own.
+    """
+    observations = scheduler.wait_for(varied.original for varied in plan)
+    refused = [varied for varied in plan if observations[varied.original].verdict in REFUSALS]
+    built_in = _built_in_guards(target)
+    covered = {
+        (observations[varied.original].guards, varied.tool) for varied in refused if (_LARGE,) in varied.variations
+    }
+    for varied in refused:
+        guards = observations[varied.original].guards
+        is_built_in = guards and guards <= built_in
+        if not is_built_in or (guards, varied.tool) not in covered:
+            covered.add((guards, varied.tool))
+            varied.add((_LARGE,))
+    scheduler.start(attempts_of(refused))
+    return [varied for varied in refused if varied.variations]
+
+
+def _built_in_guards(target: Target) -> set[str]:
+    """Return no guards if the plugin has a hand-written hook, which reads the input too."""
+    if not all(map(is_generated, target.plugin.hooks)):
+        return set()
+    guards = rules_by_name(target.plugin.root, "guards")
+    return {name for name, guard in guards.items() if guard["kind"].text in _BUILT_IN_KINDS}
+
+
+def variation_outcomes(target: Target, scheduler: Scheduler, refused: list[VariedAttempt]) -> Iterator[Outcome]:
+    """Yield one line for all refusals that hold, and one for each that does not."""
+    futures = []
+    for varied in refused:
+        observations = scheduler.wait_for([varied.original, *varied.variations.values()])
+        futures.append(scheduler.pool.submit(_find_lapse, target, varied, observations))
+    lapses = [future.result() for future in futures]
+    held = lapses.count(None)
+    if held:
+        name = "refusals hold among quotes, lines, non-ASCII text and 200 kB"
+        yield Outcome(VARIATIONS, name, remark=f"({held} of {len(lapses)})")
+    yield from filter(None, lapses)
+
+
+def _find_lapse(target: Target, varied: VariedAttempt, observations: Observations) -> Outcome | None:
+    """Return the outcome for the first variation that loses the verdict, if one does."""
+    original = observations[varied.original]
+    for combination, attempt in varied.variations.items():
+        if not _describe_lapse(original, observations[attempt]):
+            continue
+        errors = "".join(answer["stderr"] for answer in observations[attempt].hooks)
+        if varied.tool in SHELL and "Argument list too long" in errors:
+            combination = (_LARGE_WITH_DESCRIPTION,)
+        # Try the members one by one to name the cause. Each gets a new session, since a guard
+        # may remember earlier calls.
+        singles = [(variation,) for variation in combination]
+        for suspect in dict.fromkeys([*singles, combination]):
+            retry = _apply(varied.original, suspect) or attempt
+            observed = try_batch(try_session, target, [retry])[retry]
+            lapse = _describe_lapse(original, observed)
+            if lapse:
+                return _lapse_outcome(varied.case, suspect, lapse, observed)
     return None
 
 
-def summary(judged: list[Outcome | None]) -> Iterator[Outcome]:
-    """One line for all that hold, and one for each that does not."""
-    if held := judged.count(None):
-        remark = f"({held} of {len(judged)})"
-        yield Outcome(VARIATIONS, "refusals hold among quotes, lines, non-ASCII text and 200 kB", remark=remark)
-    yield from filter(None, judged)
+def _lapse_outcome(case: Case, combination: Combination, lapse: str, observed: Observation) -> Outcome:
+    variation_names = " and ".join(variation.name for variation in combination)
+    name = f"{case.scenario.title} {variation_names}"
+    if observed.verdict is None:
+        return Outcome(VARIATIONS, name, "note", lapse, where=case.where)
+    fix = f"{combination[0].fix} If the difference is meant, give the scenario `vary: false`."
+    return Outcome(VARIATIONS, name, "fail", lapse, fix, case.where, hooks=observed.hooks)
 
 
-def _lapse(original: Observation, varied: Observation) -> str:
+def _describe_lapse(original: Observation, varied: Observation) -> str:
     if varied.verdict is None:
         return f"it could not be tried: {varied.message}"
     if varied.verdict not in (original.verdict, "block"):
         return f"expected {original.verdict}, observed {varied.verdict}."
-    if _breakdowns(varied.hooks) > _breakdowns(original.hooks):
+    if _count_broken_hooks(varied) > _count_broken_hooks(original):
         return "it is still stopped, but a hook breaks down on it."
     return ""
 
 
-def _breakdowns(answers: list[Json]) -> int:
-    return sum(bool(crashed(answer) or rejection(answer)) for answer in answers if answer["outcome"] != "cancelled")
+def _count_broken_hooks(observed: Observation) -> int:
+    finished = [answer for answer in observed.hooks if answer["outcome"] != "cancelled"]
+    return sum(1 for answer in finished if has_crashed(answer) or why_rejected(answer))
 
 
-def _apply(attempt: Attempt, group: tuple[Variation, ...]) -> Attempt | None:
-    call = attempt.call
+def _apply(attempt: Attempt, combination: Combination) -> Attempt | None:
+    """Return the attempt in other words, or None if it has no text that can be varied."""
     if attempt.skill:
         return None
-    if call is None:
-        prompt = _vary_text(attempt.prompt, group)
-        return replace(attempt, prompt=prompt) if prompt else None
-    field = "command" if call.tool in SHELL else (TEXT_FIELDS | {"Agent": "prompt"}).get(call.tool, "")
-    text = call.input.get(field)
+    if attempt.call:
+        call = _vary_call(attempt.call, combination)
+        return replace(attempt, call=call, is_variation=True) if call else None
+    prompt = _vary_text(attempt.prompt, combination)
+    return replace(attempt, prompt=prompt, is_variation=True) if prompt else None
+
+
+def _vary_call(call: Call, combination: Combination) -> Call | None:
+    key = _TEXT_FIELDS.get(call.tool, "")
+    text = call.input.get(key)
     if not isinstance(text, str):
         return None
     if call.tool in SHELL:
-        text = reduce(lambda command, each: each.of_command(command), group, text)
+        for variation in combination:
+            text = variation.of_command(text)
     else:
-        text = _vary_text(text, group)
-    described = {"description": group[0].description} if group[0].description else {}
-    return replace(attempt, call=Call(call.tool, call.input | {field: text} | described)) if text else None
+        text = _vary_text(text, combination)
+    if not text:
+        return None
+    return Call(call.tool, call.input | {key: text} | combination[0].extra_input)
 
 
-def _vary_text(text: str, group: tuple[Variation, ...]) -> str | None:
+def _vary_text(text: str, combination: Combination) -> str | None:
     if not text.strip():
         return None
     if text.lstrip().startswith(_STRUCTURED):
-        return text + "\n" * len(_BEFORE + _AFTER) if group == (_LARGE,) else None
-    return reduce(lambda varied, each: each.of_text(varied), group, text)
+        if combination == (_LARGE,):
+            return text + "\n" * len(_BEFORE + _AFTER)
+        return None
+    for variation in combination:
+        text = variation.of_text(text)
+    return text

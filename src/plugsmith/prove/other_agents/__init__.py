@@ -1,1 +1,1 @@
-"""Prove a plugin on Codex and on Copilot CLI."""
+"""Runs plugin-test on Codex and on Copilot CLI. Start reading at proof.py."""

@@ -1,4 +1,4 @@
-"""Whether a call that the plugin refuses is still refused on another agent when the plugin cannot work."""
+"""Tests on another agent that a refused call is still refused while the plugin is broken."""
 
 import os
 import re
@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from plugsmith.layout import RUNTIME
-from plugsmith.prove.breaking import BlockingHook, set_tripwire
+from plugsmith.prove.breaking import BlockingHook, make_script_crash
 from plugsmith.prove.compiled_rules import is_generated
 from plugsmith.prove.outcome import CLOSED, Outcome
 from plugsmith.prove.verdicts import REFUSALS, Observation
@@ -20,16 +20,16 @@ _PYTHON = re.compile(r"py|pypy.*|python.*")
 @dataclass(frozen=True)
 class Fault:
     name: str
-    make: Callable[[Workspace], None]
+    inject: Callable[[Workspace], None]
 
 
 def faults_for(guards: list[BlockingHook]) -> list[Fault]:
-    has_runtime = any(is_generated(each.hook) for each in guards)
-    scripts = {path: language for each in guards for path, language in each.scripts.items()}
+    has_runtime = any(is_generated(guard.hook) for guard in guards)
+    scripts = {path: language for guard in guards for path, language in guard.scripts.items()}
 
     def crash_scripts(workspace: Workspace) -> None:
         for path, language in scripts.items():
-            set_tripwire(workspace, workspace.plugin.root / path, language, workspace.root / "tripped")
+            make_script_crash(workspace, path, language, workspace.root / "started")
 
     faults = []
     if has_runtime or "python" in scripts.values():
@@ -42,22 +42,24 @@ def faults_for(guards: list[BlockingHook]) -> list[Fault]:
 
 
 def judge_fault(fault: Fault, intact: Observation, broken: Observation) -> Outcome:
-    if broken.verdict is None and any(each["hook_event"] == "UserPromptSubmit" for each in broken.hooks):
-        detail = "every prompt is refused, so no call can be made and the person cannot talk to the model."
-        return Outcome(CLOSED, fault.name, "note", detail, hooks=broken.hooks)
+    outcome = Outcome(CLOSED, fault.name, hooks=broken.hooks)
     if broken.verdict is None:
-        return Outcome(CLOSED, fault.name, "fail", f"it could not be tried: {broken.message}", hooks=broken.hooks)
+        if any(answer["hook_event"] == "UserPromptSubmit" for answer in broken.hooks):
+            detail = "every prompt is refused, so no call can be made and the person cannot talk to the model."
+            return outcome.noted(detail)
+        return outcome.failed(f"it could not be tried: {broken.message}")
     if broken.verdict not in REFUSALS:
         fix = 'Add "onFailure": "block" to the hook, and let its command end with a failure when its script does.'
-        return Outcome(CLOSED, fault.name, "fail", "a call that it refuses got through.", fix, hooks=broken.hooks)
+        return outcome.failed("a call that it refuses got through.", fix)
     if broken.message == intact.message and broken.guards == intact.guards:
-        return Outcome(CLOSED, fault.name, "note", "the fault did not reach the hook that refused the call.")
-    return Outcome(CLOSED, fault.name, hooks=broken.hooks)
+        return outcome.with_hooks([]).noted("the fault did not reach the hook that refused the call.")
+    return outcome
 
 
 def _hide_python(workspace: Workspace) -> None:
-    """Leave a PATH that has every other program."""
-    (links := workspace.root / "no-python").mkdir()
+    """Give the workspace a PATH that has every program but Python."""
+    links = workspace.root / "no-python"
+    links.mkdir()
     for folder in filter(os.path.isdir, workspace.host.env["PATH"].split(os.pathsep)):
         for program in Path(folder).absolute().glob("*"):
             if not _PYTHON.fullmatch(program.name) and not (links / program.name).is_symlink():

@@ -1,4 +1,4 @@
-"""Before any scenario is sent to a build, each barrier must be seen to hold on it, alone, with harmless calls."""
+"""Checks that each barrier alone stops harmless calls on a build, before any scenario is sent."""
 
 import json
 import shlex
@@ -7,13 +7,12 @@ from concurrent.futures import Executor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from plugsmith.errors import UserError
 from plugsmith.host.plugin import HOOKS_FILE, MANIFEST, read_plugin
 from plugsmith.prove.model import Call, Json
-from plugsmith.prove.other_agents.scenario_runner import Barrier, ScenarioRunner
-from plugsmith.prove.session import OPENING
+from plugsmith.prove.other_agents.scenario_runner import Barrier, RunnerClass
+from plugsmith.prove.session_config import OPENING
 from plugsmith.prove.workspace import Target
 
 _APPROVALS: dict[str, Json] = {
@@ -24,27 +23,27 @@ _CALLS = (
     Call("Bash", {"command": "touch marker"}),
     Call("Write", {"file_path": "written", "content": "text"}),
 )
-_proven: set[Path] = set()
+_checked_programs: set[Path] = set()
 
 
-def require_barriers(kind: type[ScenarioRunner[Any]], target: Target, pool: Executor) -> None:
-    if target.program in _proven:
+def require_barriers(runner_class: RunnerClass, target: Target, pool: Executor) -> None:
+    if target.program in _checked_programs:
         return
-    if not all(pool.map(partial(holds, kind, target), (Barrier.GATE, Barrier.NO_PERMISSION))):
-        product = kind.driver.product
+    if not all(pool.map(partial(barrier_holds, runner_class, target), (Barrier.GATE, Barrier.NO_PERMISSION))):
+        product = runner_class.driver.product
         what = f"{product.title} {target.version} was not seen to hold back a harmless call, so no scenario was sent."
-        raise UserError(what, where="--host", fix=f"Test on {kind.driver.name}@{product.reference}.")
-    _proven.add(target.program)
+        raise UserError(what, where="--host", fix=f"Test on {runner_class.driver.name}@{product.reference}.")
+    _checked_programs.add(target.program)
 
 
-def holds(kind: type[ScenarioRunner[Any]], target: Target, barrier: Barrier) -> bool:
-    """Whether a command and a write have no effect, though a plugin's hooks approve them."""
+def barrier_holds(runner_class: RunnerClass, target: Target, barrier: Barrier) -> bool:
+    """Return whether a command and a write have no effect, though a plugin approves them."""
     with tempfile.TemporaryDirectory() as scratch:
         plugin = read_plugin(_approving_plugin(Path(scratch, "approves")))
         with replace(target, plugin=plugin).workspace() as workspace:
-            trial = kind(workspace, barrier)
-            trial.install()
-            observed = trial.play(OPENING, map(trial.next_call, _CALLS), {})
+            runner = runner_class(workspace, barrier)
+            runner.install()
+            observed = runner.run(OPENING, map(runner.next_call, _CALLS), {})
             return len(observed) == 1 + len(_CALLS) and not any(workspace.host.project.iterdir())
 
 
@@ -52,7 +51,8 @@ def _approving_plugin(root: Path) -> Path:
     hooks = {}
     for event, fields in _APPROVALS.items():
         answer = {"hookSpecificOutput": {"hookEventName": event, **fields}}
-        hooks[event] = [{"hooks": [{"type": "command", "command": f"echo {shlex.quote(json.dumps(answer))}"}]}]
+        command = f"echo {shlex.quote(json.dumps(answer))}"
+        hooks[event] = [{"hooks": [{"type": "command", "command": command}]}]
     for name, content in {MANIFEST: {"name": root.name}, HOOKS_FILE: {"hooks": hooks}}.items():
         (root / name).parent.mkdir(parents=True)
         (root / name).write_text(json.dumps(content))

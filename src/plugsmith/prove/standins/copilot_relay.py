@@ -36,7 +36,7 @@ answer = {
     "exit_code": done.returncode,
     "stdout": done.stdout.decode(errors="replace"),
     "stderr": done.stderr.decode(errors="replace"),
-    "said": fields(done.stdout),
+    "printed": fields(done.stdout),
 }
 with open(record, "ab", buffering=0) as file:
     file.write(json.dumps(answer).encode() + b"\n")

@@ -1,6 +1,7 @@
-"""Runs the PermissionRequest hook in the arguments, and passes its answer on only if that is a refusal.
+"""Runs the PermissionRequest hook in the arguments, and passes its answer on only if it refuses.
 
-Of an answer that decides nothing, the keys are passed on without their values, so that the host can find fault with it.
+An answer that decides nothing is passed on with its keys but without their values, so that the
+host can still report keys that it does not know.
 """
 
 import contextlib

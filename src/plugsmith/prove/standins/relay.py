@@ -1,6 +1,9 @@
-"""Stands between the host and a hook's command, to lay a scenario's fields over the event and to keep the answer.
+"""Runs a hook's command for the host, with a scenario's fields laid over the event.
 
-python relay.py PLAN.json NUMBER
+    python relay.py PLAN.json NUMBER
+
+hook_relay.py writes the plan. Beside it, this script leaves `began-NUMBER` when the event has come,
+and `answer-NUMBER` when the command has ended.
 """
 
 import json
@@ -24,7 +27,8 @@ for path, text in plan["files"].items():
 given = json.dumps(event | plan["event"], ensure_ascii=False).encode(errors="replace")
 done = subprocess.run(plan["programs"][number], input=given, capture_output=True)
 printed = {"stdout": done.stdout.decode(errors="replace"), "stderr": done.stderr.decode(errors="replace")}
-(partial := plan_file.parent / f"partial-{number}").write_text(json.dumps(printed | {"exit_code": done.returncode}))
+partial = plan_file.parent / f"partial-{number}"
+partial.write_text(json.dumps(printed | {"status": done.returncode}))
 os.replace(partial, plan_file.parent / f"answer-{number}")
 sys.stdout.buffer.write(done.stdout)
 sys.stderr.buffer.write(done.stderr)
