@@ -4,8 +4,8 @@ import json
 
 from commands import run
 
-from plugsmith.compile.mod import MOD_ENTRY, MOD_FILE
 from plugsmith.host.plugin import HOOKS_FILE, read_plugin
+from plugsmith.masking_mod import MOD_ENTRY, MOD_FILE
 from plugsmith.prove.workspace import _has_mod
 
 MASKING = {"guards": [{"preset": "secret-files"}, {"name": "no-ship", "command": "ship"}]}

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from plugsmith import runtime
 from plugsmith.compile.entries import all_rules
-from plugsmith.compile.mod import MOD_FILE, mod_source
 from plugsmith.host.plugin import OVERRIDE_FILE, OVERRIDE_MARK
 from plugsmith.layout import RUNTIME
+from plugsmith.masking_mod import MOD_FILE, mod_source
 from plugsmith.runtime.plugin import OVERRIDE_MINUTES
 from plugsmith.runtime.rules import Rules
 from plugsmith.runtime.start.cache import MODULES, RULES, SECTION, digest

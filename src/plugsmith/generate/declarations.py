@@ -8,11 +8,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from plugsmith import jsontext
-from plugsmith.compile.mod import MOD_ENTRY
 from plugsmith.compile.rules import resolve_part_run
 from plugsmith.errors import UserError
 from plugsmith.generate.project import Project
 from plugsmith.host.plugin import HOOKS_FILE, LSP_FILE, MANIFEST, MCP_FILE, OVERRIDE_FILE
+from plugsmith.masking_mod import MOD_ENTRY
 from plugsmith.runtime.plugin import OVERRIDE_COMMAND
 from plugsmith.spec.lsp import LanguageServer
 from plugsmith.spec.wiring import Option, Server

@@ -12,13 +12,13 @@ from typing import Any
 
 from plugsmith.compile.agent_entries import agent_entries
 from plugsmith.compile.entries import SKILL_SHELL_FILE, hook_entries
-from plugsmith.compile.mod import MOD_ENTRY
 from plugsmith.compile.runtime_files import ATTRIBUTES, runtime_files
 from plugsmith.generate.hook_copies import matcher_groups
 from plugsmith.host.other_agents import AGENTS
 from plugsmith.host.plugin import HOOKS_FILE, MANIFEST
 from plugsmith.jsontext import object_in
 from plugsmith.layout import COMPILED_RULES, RUNTIME, SH_LAUNCH
+from plugsmith.masking_mod import MOD_ENTRY
 from plugsmith.runtime.start.cache import MODULES
 from plugsmith.runtime.start.cache import digest as runtime_digest
 from plugsmith.signature import is_signed

@@ -18,11 +18,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from plugsmith.compile.mod import MOD_ENTRY, MOD_FILE, mod_source
 from plugsmith.host.hooks import HookEntry
 from plugsmith.host.marketplace import CATALOG, Marketplace
 from plugsmith.host.plugin import HOOKS_FILE, MANIFEST, Component, Plugin, read_plugin
 from plugsmith.layout import COMPILED_RULES
+from plugsmith.masking_mod import MOD_ENTRY, MOD_FILE, mod_source
 from plugsmith.prove.install import (
     Difference,
     Install,
