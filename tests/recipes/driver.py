@@ -81,7 +81,7 @@ class Driver:
     def take(self, step, reply):
         raw = reply if isinstance(reply, bytes) else (reply if isinstance(reply, str) else json.dumps(reply)).encode()
         (self.trail / "reply.json").write_bytes(raw)
-        return json.loads(self.harness.take(step, RUN, None))
+        return json.loads(self.harness.take_step(step, RUN, None))
 
     def reach(self, step, *titles):
         """Start a run, and take the shortest way to the step."""

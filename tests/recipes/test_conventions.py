@@ -37,6 +37,10 @@ def test_keywords(tmp_path, keyword, text, expected):
     "content",
     [
         "---\nkeywords: sql, cache\n---\n",
+        "---\nkeywords: sql; cache\n---\n",
+        "---\nkeywords: sql\N{FULLWIDTH COMMA}cache\n---\n",
+        "---\nkeywords:\N{NO-BREAK SPACE}sql, \u201ccache\u201d\n---\n",
+        "---\nkeywords:\n- sql\n# also\n- cache\n---\n",
         "---\ntitle: x\nKeywords: ['sql', \"Cache\"]  # two\nowner: me\n---",
         "---\nkeywords:\n  - sql\n  - cache\n---\n",
         "\n---\nkeywords:\n- sql\n\n- cache\n---\n",
@@ -56,6 +60,6 @@ def test_a_pattern_that_could_never_be_chosen_is_refused(tmp_path, content):
 
 def test_the_conventions_command_gives_the_rules_the_chosen_patterns_and_an_index_of_the_rest(run):
     (run.plugin / "patterns/README.md").write_text("How to write a pattern.")
-    text = run.harness.conventions("migration")
+    text = run.harness.show_conventions("migration")
     assert '<convention name="rules/code.md">' in text and '<convention name="patterns/storage.md">' in text
     assert '"patterns/api.md"' not in text and "patterns/api.md: api, endpoint" in text

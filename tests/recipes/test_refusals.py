@@ -99,7 +99,7 @@ def test_a_reply_is_used_once(run):
     run.reach("gate")
     run.take("gate", BUILT)
     with pytest.raises(Refusal, match="Write the generator's JSON there first"):
-        run.harness.take("gate", RUN, None)
+        run.harness.take_step("gate", RUN, None)
 
 
 def test_the_examples_in_the_briefs_and_the_help_are_accepted(run):
@@ -162,7 +162,7 @@ def test_a_name_cannot_leave_the_specs_folder(run, tmp_path, name):
 @pytest.mark.parametrize("name", ["결제/환불", "api/v1.2", ".ai/specs/a/b/"])
 def test_names_as_people_type_them(run, name):
     started = json.loads(run.harness.start(name, run.trail / "requirement.md"))
-    assert json.loads(run.harness.runs()) == {started["run"]: "waiting for `clarify`"}
+    assert json.loads(run.harness.list_runs()) == {started["run"]: "waiting for `clarify`"}
 
 
 @pytest.mark.parametrize("link", [".ai/specs", ".ai/specs/billing", f".ai/specs/{RUN}/sprint-1"])
@@ -204,5 +204,5 @@ def test_a_damaged_state_is_named_and_left_alone(run, damage, message):
     before = run.snapshot()
     with pytest.raises(Refusal, match=message):
         run.next()
-    assert message in run.harness.runs()
+    assert message in run.harness.list_runs()
     assert run.snapshot() == before

@@ -63,6 +63,7 @@ def test_files_as_people_save_them(run, text):
         ("[rounds]\npivot_below = 9.1", "above the threshold"),
         ("[commands]\ntests =", "a value of one line"),
         ("[commands]\ntests = # later", "only a comment"),
+        ('[commands]\ntests = ""', "would always pass"),
         ("[commands]\ntests = exit 1\n  lint = exit 0", "indent no line"),
     ],
 )
@@ -71,3 +72,20 @@ def test_a_bad_setting_is_named_with_its_file(run, text, message):
         load(run, text)
     assert message in str(refusal.value)
     assert ".ai/harness.ini" in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("line", "name", "command"),
+    [
+        ("test:unit = npm run test:unit", "test:unit", "npm run test:unit"),
+        ("tests: CI=1 npm test", "tests", "CI=1 npm test"),
+        ("tests:CI=1 npm test", "tests", "CI=1 npm test"),
+        ('tests = "npm test"', "tests", "npm test"),
+        ("tests = './gradlew test'", "tests", "./gradlew test"),
+        ('tests = "./run tests.sh"', "tests", '"./run tests.sh"'),
+        ('tests = "$PYTHON" -m "my tests"', "tests", '"$PYTHON" -m "my tests"'),
+    ],
+)
+def test_commands_as_people_write_them(run, line, name, command):
+    (run.project / "run tests.sh").touch()
+    assert load(run, f"[commands]\n{line}").commands == {name: command}

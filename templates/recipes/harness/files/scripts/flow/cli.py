@@ -1,4 +1,4 @@
-"""The command line, and the one place that prints."""
+"""Parses the command line. This is the only module that prints."""
 
 from __future__ import annotations
 
@@ -50,8 +50,9 @@ def main(script: str) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a gate command does not outlive us
-    args = _parser().parse_args()
+    # SIGTERM is treated like Ctrl-C, so that a running gate command is stopped too.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    args = _build_parser().parse_args()
     try:
         print(_dispatch(script, args))
     except Refusal as refusal:
@@ -71,44 +72,66 @@ def _dispatch(script: str, args: argparse.Namespace) -> str:
         raise Refusal(f"{project} is not a folder.", "Give the project's root as --project.")
     harness = Harness(script, project, args.json)
     if args.command == "list":
-        return harness.runs()
+        return harness.list_runs()
     if args.command == "conventions":
-        return harness.conventions(" ".join(args.words))
+        return harness.show_conventions(" ".join(args.words))
     if args.command == "next":
         return harness.next(args.run)
     if args.command == "start":
         return harness.start(args.run, args.file)
-    return harness.take(args.command, args.run, args.file)
+    return harness.take_step(args.command, args.run, args.file)
 
 
-def _parser() -> argparse.ArgumentParser:
-    raw = argparse.RawDescriptionHelpFormatter
-    parser = argparse.ArgumentParser(prog="harness.py", description=_ABOUT, epilog=_EXAMPLE, formatter_class=raw)
+def _build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="harness.py",
+        description=_ABOUT,
+        epilog=_EXAMPLE,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
     parser.set_defaults(project=".", json=False)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    def add(name: str, summary: str, default_file: str = "", epilog: str = "") -> argparse.ArgumentParser:
-        command = commands.add_parser(name, help=summary, description=summary, epilog=epilog, formatter_class=raw)
-        if name != "conventions":
-            command.add_argument("--project", default=".", metavar="DIR", help="the project's root (default: here)")
-            command.add_argument("--json", action="store_true", help="print the result as JSON")
-        if name not in ("list", "conventions"):
-            command.add_argument("run", metavar="DOMAIN/NAME", help="the run, such as billing/refunds")
-        if default_file:
-            about = f"a file, or - for standard input (default: {default_file} in the run's folder)"
-            command.add_argument("--file", type=Path, help=about)
-        return command
-
-    add("start", "begin a run from a requirement, as plain text", REQUIREMENT)
-    add("next", "print a run's next step again; this is how to pick one up")
-    add("list", "show the project's runs and where each stands")
-    for step, form in FORMS.items():
-        add(
-            step,
-            f"{form.author}: {form.summary}",
-            REPLY,
-            f"the reply:\n{form.example}\n\n{textwrap.fill(form.notes, 79)}",
+    def add_command(name: str, summary: str) -> argparse.ArgumentParser:
+        return commands.add_parser(
+            name,
+            help=summary,
+            description=summary,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
         )
-    conventions = add("conventions", "print the rules, and the patterns that some words choose")
-    conventions.add_argument("words", nargs="*", metavar="WORD", help="what the work is about")
+
+    command = add_command("start", "begin a run from a requirement, as plain text")
+    _add_run_arguments(command)
+    _add_file_option(command, REQUIREMENT)
+
+    command = add_command("next", "print a run's next step again; this is how to pick one up")
+    _add_run_arguments(command)
+
+    command = add_command("list", "show the project's runs and where each stands")
+    _add_project_options(command)
+
+    for step, form in FORMS.items():
+        command = add_command(step, f"{form.author}: {form.summary}")
+        command.epilog = f"the reply:\n{form.example}\n\n{textwrap.fill(form.notes, 79)}"
+        _add_run_arguments(command)
+        _add_file_option(command, REPLY)
+
+    command = add_command("conventions", "print the rules, and the patterns that some words choose")
+    command.add_argument("words", nargs="*", metavar="WORD", help="what the work is about")
     return parser
+
+
+def _add_project_options(command: argparse.ArgumentParser) -> None:
+    about = "the project's root (default: here)"
+    command.add_argument("--project", default=".", metavar="DIR", help=about)
+    command.add_argument("--json", action="store_true", help="print the result as JSON")
+
+
+def _add_run_arguments(command: argparse.ArgumentParser) -> None:
+    _add_project_options(command)
+    command.add_argument("run", metavar="DOMAIN/NAME", help="the run, such as billing/refunds")
+
+
+def _add_file_option(command: argparse.ArgumentParser, default: str) -> None:
+    about = f"a file, or - for standard input (default: {default} in the run's folder)"
+    command.add_argument("--file", type=Path, help=about)

@@ -1,4 +1,4 @@
-"""What each command does, from the files on disk to the text that it prints."""
+"""The script's commands. Each loads what it needs from the disk, and returns the text to print."""
 
 from __future__ import annotations
 
@@ -7,10 +7,10 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from . import pages
-from .briefs import brief, has_brief
-from .changes import forget_snapshots
+from .briefs import has_brief, render_brief
+from .changes import delete_snapshots
 from .conventions import load_conventions
-from .directions import direct, in_words
+from .directions import build_directions, format_directions
 from .fields import parse_reply
 from .forms import FORMS
 from .gate import require_gate, require_programs
@@ -36,65 +36,78 @@ class Harness:
     def start(self, name: str, file: Path | None) -> str:
         trail = Trail(self.project, name)
         if trail.has(STATE):
-            raise Refusal(f"The run {trail.name} exists.", f"Go on with `next {trail.name}`, or choose another name.")
+            fix = f"Go on with `next {trail.name}`, or choose another name."
+            raise Refusal(f"The run {trail.name} exists.", fix)
         source = file or trail.path(REQUIREMENT)
-        requirement = printable(read_text(source, "Write the requirement there, or name the file that holds it."))
+        fix = "Write the requirement there, or name the file that holds it."
+        requirement = printable(read_text(source, fix))
         if not requirement:
             raise Refusal(f"The requirement in {source} is empty.", "Ask the person what to build.")
-        run = self._run(trail, State(requirement, history=["The run has started."]))
+        run = self._load_run(trail, State(requirement, history=["The run has started."]))
         require_gate(run.settings)
         require_programs(run.settings, self.project)
-        trail.keep("summary.md", 0)  # the folder may hold pages that a person wrote before there was a run
-        trail.keep(BRIEF, 0)
-        return self._finish(run)
+        # The folder may hold pages that a person wrote before there was a run.
+        trail.back_up("summary.md", version=0)
+        trail.back_up(BRIEF, version=0)
+        return self._save_and_direct(run)
 
-    def take(self, step: str, name: str, file: Path | None) -> str:
+    def take_step(self, step: str, name: str, file: Path | None) -> str:
         trail = Trail(self.project, name)
-        run = self._run(trail, trail.load())
+        run = self._load_run(trail, trail.load())
         if run.state.step != step:
-            what = f"`{step}` is out of order. The status of {trail.name} is: {pages.status(run.state)}."
-            raise Refusal(what, in_words(direct(run, self.script), run))
+            status = pages.status(run.state)
+            raise Refusal(
+                f"`{step}` is out of order. The status of {trail.name} is: {status}.",
+                format_directions(build_directions(run, self.script), run),
+            )
         source = file or trail.path(REPLY)
-        TRANSITIONS[step](run, parse_reply(read_text(source, f"Write the {FORMS[step].author}'s JSON there first.")))
-        directions = self._finish(run)
+        reply = read_text(source, f"Write the {FORMS[step].author}'s JSON there first.")
+        TRANSITIONS[step](run, parse_reply(reply))
+        directions = self._save_and_direct(run)
         if source.resolve() == trail.path(REPLY).resolve():
-            source.unlink(missing_ok=True)  # used up, so that it cannot be taken for the next reply
+            source.unlink(missing_ok=True)  # or it could be taken for the next step's reply
         return directions
 
     def next(self, name: str) -> str:
         trail = Trail(self.project, name)
-        return self._finish(self._run(trail, trail.load()))
+        return self._save_and_direct(self._load_run(trail, trail.load()))
 
-    def runs(self) -> str:
-        statuses = {name: self._status(name) for name in run_names(self.project)}
+    def list_runs(self) -> str:
+        statuses = {name: self._read_status(name) for name in run_names(self.project)}
         if self.as_json:
             return json.dumps(statuses, ensure_ascii=False, indent=2)
-        return "\n".join(f"{name}: {status}" for name, status in statuses.items()) or f"No runs in {self.project}."
+        if not statuses:
+            return f"No runs in {self.project}."
+        return "\n".join(f"{name}: {status}" for name, status in statuses.items())
 
-    def conventions(self, work: str) -> str:
+    def show_conventions(self, work: str) -> str:
         conventions = load_conventions(self.plugin)
         chosen = conventions.choose(work)
-        others = [
-            f"{entry.name}: {', '.join(entry.keywords)}" for entry in conventions.patterns if entry.name not in chosen
-        ]
-        index = ["\nOther patterns, by keyword:", *others] if others else []
-        return "\n".join([conventions.quote(chosen), *index])
+        lines = [conventions.render(chosen)]
+        others = [pattern for pattern in conventions.patterns if pattern.name not in chosen]
+        if others:
+            lines.append("\nOther patterns, by keyword:")
+            lines += [f"{pattern.name}: {', '.join(pattern.keywords)}" for pattern in others]
+        return "\n".join(lines)
 
-    def _run(self, trail: Trail, state: State) -> Run:
-        return Run(trail, state, load_settings(self.plugin, self.project), load_conventions(self.plugin))
+    def _load_run(self, trail: Trail, state: State) -> Run:
+        settings = load_settings(self.plugin, self.project)
+        return Run(trail, state, settings, load_conventions(self.plugin))
 
-    def _finish(self, run: Run) -> str:
-        directions = direct(run, self.script)
-        run.trail.put("summary.md", pages.summary(run.trail.name, run.state))
-        run.trail.put(BRIEF, brief(run) if has_brief(run) else "No agent has a task now.\n")
+    def _save_and_direct(self, run: Run) -> str:
+        """Write the run to the disk, and return the directions for its next step."""
+        directions = build_directions(run, self.script)
+        brief = render_brief(run) if has_brief(run) else "No agent has a task now.\n"
+        run.trail.stage("summary.md", pages.summary(run.trail.name, run.state))
+        run.trail.stage(BRIEF, brief)
         run.trail.commit(run.state)
         if run.state.step == "done":
-            forget_snapshots(run.trail)
-        return (
-            json.dumps(asdict(directions), ensure_ascii=False, indent=2) if self.as_json else in_words(directions, run)
-        )
+            delete_snapshots(run.trail)
+        if self.as_json:
+            return json.dumps(asdict(directions), ensure_ascii=False, indent=2)
+        return format_directions(directions, run)
 
-    def _status(self, name: str) -> str:
+    def _read_status(self, name: str) -> str:
         try:
             return pages.status(Trail(self.project, name).load())
         except Refusal as refusal:  # one damaged run must not hide the others

@@ -1,12 +1,19 @@
-"""Numbers as fractions. In floating point, 9.1 - 8.8 is less than 0.3."""
+"""Reads and shows numbers as exact fractions. In floating point, 9.1 - 8.8 is less than 0.3."""
 
 from __future__ import annotations
 
 import re
 from fractions import Fraction
 
-# Bounded, because the exact value of 1e-999999999 does not fit in memory.
-_DECIMAL = re.compile(r"[+-]?([0-9]{1,30}(\.[0-9]{0,30})?|\.[0-9]{1,30})([eE][+-]?[0-9]{1,2})?")
+# The lengths are bounded, because the exact value of 1e-999999999 does not fit in memory.
+_DECIMAL = re.compile(
+    r"""
+    [+-]?
+    ( [0-9]{1,30} (\.[0-9]{0,30})? | \.[0-9]{1,30} )  # 8, 8.5 or .5
+    ( [eE] [+-]? [0-9]{1,2} )?
+    """,
+    re.VERBOSE,
+)
 
 
 def parse(text: str) -> Fraction | None:
@@ -14,8 +21,11 @@ def parse(text: str) -> Fraction | None:
 
 
 def show(value: Fraction) -> str:
-    """Cut after three places and never rounded, so that a near miss does not read as the threshold."""
-    thousandths, rest = divmod(abs(value) * 1000, 1)
-    whole, places = divmod(thousandths, 1000)
-    digits = f"{places:03}..." if rest else f"{places:03}".rstrip("0") or "0"
-    return f"{'-' if value < 0 else ''}{whole}.{digits}"
+    """Show up to three decimals and never round, so that 8.9999 reads `8.999...` and not `9.0`."""
+    thousandths, remainder = divmod(abs(value) * 1000, 1)
+    whole, decimals = divmod(thousandths, 1000)
+    sign = "-" if value < 0 else ""
+    if remainder:
+        return f"{sign}{whole}.{decimals:03}..."
+    digits = f"{decimals:03}".rstrip("0") or "0"
+    return f"{sign}{whole}.{digits}"

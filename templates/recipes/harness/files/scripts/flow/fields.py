@@ -1,4 +1,4 @@
-"""Strict reading of a model's JSON. Each refusal names the field, as in `items[2].pass`."""
+"""Reads a model's JSON strictly. Each refusal names the field at fault, as in `items[2].pass`."""
 
 from __future__ import annotations
 
@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from . import exact
-from .refusal import Refusal, choices
+from .refusal import Refusal, suggest
 from .text import one_line, printable
 
 
 @dataclass(frozen=True)
-class _Number:
+class _NumberText:
     """A number as it was written, so that no float ever rounds it."""
 
     text: str
@@ -22,97 +22,116 @@ class _Number:
 
 @dataclass(frozen=True)
 class Field:
+    """A value in a reply, with its place. Each method returns it as one type, or raises Refusal."""
+
     value: object
     path: str = ""
 
-    def refuse(self, what: str, fix: str) -> Refusal:
+    def refusal(self, what: str, fix: str) -> Refusal:
         return Refusal(f"{self.path or 'The reply'} {what}.", fix)
 
-    def _wrong(self, expected: str) -> Refusal:
-        return self.refuse(f"is {_describe(self.value)}", f"Give {expected}.")
+    def _wrong_type(self, expected: str) -> Refusal:
+        return self.refusal(f"is {_describe(self.value)}", f"Give {expected}.")
 
     def record(self, *required: str, optional: Collection[str] = ()) -> dict[str, Field]:
-        """An object with these keys. An optional key that is null or empty counts as absent."""
+        """Read an object with these keys. An optional key that is null or empty is left out."""
         known = [*required, *optional]
         if not isinstance(self.value, dict):
-            raise self._wrong(f"an object with the keys {', '.join(known)}")
-        for key in self.value:
+            raise self._wrong_type(f"an object with the keys {', '.join(known)}")
+        fields = {}
+        for key, value in self.value.items():
             if key not in known:
-                raise self.refuse(f"has the unknown key {key!r:.60}", choices(key, known))
-        if missing := [key for key in required if key not in self.value]:
-            raise self.refuse(f"lacks {', '.join(missing)}", f"Give all of: {', '.join(required)}.")
-        return {
-            key: Field(value, f"{self.path}.{key}".lstrip("."))
-            for key, value in self.value.items()
-            if key in required or value not in (None, "", [])
-        }
+                raise self.refusal(f"has the unknown key {key!r:.60}", suggest(key, known))
+            if key in required or value not in (None, "", []):
+                fields[key] = Field(value, f"{self.path}.{key}".lstrip("."))
+        missing = [key for key in required if key not in fields]
+        if missing:
+            raise self.refusal(f"lacks {', '.join(missing)}", f"Give all of: {', '.join(required)}.")
+        return fields
 
-    def each(self, may_be_empty: bool = True) -> list[Field]:
-        if not isinstance(self.value, list) or not (self.value or may_be_empty):
-            raise self._wrong("a list, [] for none" if may_be_empty else "a list of at least one")
+    def entries(self) -> list[Field]:
+        if not isinstance(self.value, list):
+            raise self._wrong_type("a list, [] for none")
         return [Field(value, f"{self.path}[{index}]") for index, value in enumerate(self.value)]
+
+    def nonempty_entries(self) -> list[Field]:
+        if not isinstance(self.value, list) or not self.value:
+            raise self._wrong_type("a list of at least one")
+        return self.entries()
 
     def text(self) -> str:
         if not isinstance(self.value, str) or not printable(self.value):
-            raise self._wrong("text that is not empty")
+            raise self._wrong_type("text that is not empty")
         return printable(self.value)
 
     def line(self) -> str:
         return one_line(self.text())
 
-    def word(self, known: Collection[str]) -> str:
+    def one_of(self, words: Collection[str]) -> str:
+        """Read one of these words. `Missing logic` and `missing_logic` count as `missing-logic`."""
         word = re.sub("[ _]", "-", self.line().lower())
-        if word not in known:
-            raise self.refuse(f"is {_describe(self.value)}", choices(word, known))
+        if word not in words:
+            raise self.refusal(f"is {_describe(self.value)}", suggest(word, words))
         return word
 
     def boolean(self) -> bool:
         if not isinstance(self.value, bool):
-            raise self._wrong("true or false, without quotes")
+            raise self._wrong_type("true or false, without quotes")
         return self.value
 
-    def share(self) -> Fraction:
-        value = exact.parse(self.value.text) if isinstance(self.value, _Number) else None
-        if value is None or not 0 <= value <= 1:
-            raise self._wrong("a number from 0 to 1, such as 0.75, without quotes")
-        return value
+    def proportion(self) -> Fraction:
+        if isinstance(self.value, _NumberText):
+            number = exact.parse(self.value.text)
+            if number is not None and 0 <= number <= 1:
+                return number
+        raise self._wrong_type("a number from 0 to 1, such as 0.75, without quotes")
 
 
 def parse_reply(text: str) -> Field:
-    """One JSON value. The code fence that models like to put around it is no fault."""
+    """Parse one JSON value, with or without the code fence that models like to put around it."""
     text = text.strip()
     if text.startswith("```") and text.endswith("```"):
         text = text.partition("\n")[2].rstrip("`")
     try:
-        numbers = _Number  # NaN and Infinity too: they are refused where their field is known
-        return Field(
-            json.loads(text, parse_float=numbers, parse_int=numbers, parse_constant=numbers, object_pairs_hook=_object)
+        value = json.loads(
+            text,
+            parse_float=_NumberText,
+            parse_int=_NumberText,
+            parse_constant=_NumberText,  # NaN is refused later, when its field can be named
+            object_pairs_hook=_build_object,
         )
     except json.JSONDecodeError as error:
         what = f"The reply is not JSON: {error.msg} (line {error.lineno}, column {error.colno})."
         raise Refusal(what, "Give one JSON object and nothing around it.") from None
     except RecursionError:
-        raise Refusal("The reply is nested too deeply.", "No reply has more than three levels.") from None
+        fix = "No reply has more than three levels."
+        raise Refusal("The reply is nested too deeply.", fix) from None
+    return Field(value)
 
 
-def repeated(values: Iterable[str]) -> str | None:
-    seen = set()
+def find_duplicate(values: Iterable[str]) -> str | None:
+    earlier = set()
     for value in values:
-        if value in seen:
+        if value in earlier:
             return value
-        seen.add(value)
+        earlier.add(value)
     return None
 
 
-def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:
-    if (key := repeated(key for key, _ in pairs)) is not None:
+def _build_object(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    key = find_duplicate(key for key, _ in pairs)
+    if key is not None:
         raise Refusal(f"The reply has the key {key!r:.60} twice in one object.", "Give it once.")
     return dict(pairs)
 
 
 def _describe(value: object) -> str:
-    if isinstance(value, _Number):
+    if isinstance(value, _NumberText):
         return value.text[:60]
+    if value == []:
+        return "empty"
     if isinstance(value, list):
-        return "a list" if value else "empty"
-    return "an object" if isinstance(value, dict) else printable(json.dumps(value, ensure_ascii=False)[:60])
+        return "a list"
+    if isinstance(value, dict):
+        return "an object"
+    return printable(json.dumps(value, ensure_ascii=False)[:60])

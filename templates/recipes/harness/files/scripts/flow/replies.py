@@ -1,15 +1,15 @@
-"""What the agents and the person may reply at each step, checked and typed."""
+"""Checks the JSON that an agent or the person gives at each step, and returns it as typed values."""
 
 from __future__ import annotations
 
 import os
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
 
-from .fields import Field, repeated
+from .fields import Field, find_duplicate
 
 TOPICS = ("scope", "data", "permissions", "errors", "data-shapes")
 SEVERITIES = ("critical", "major", "minor")
@@ -17,7 +17,8 @@ ALWAYS_CRITICAL = ("convention", "missing-logic")
 KINDS = (*ALWAYS_CRITICAL, "defect")
 CHOICES = ("retry", "revise", "replan")
 
-_NONE = Field([])
+_EMPTY_LIST = Field([])
+_ITEM_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,31}")
 
 
 @dataclass(frozen=True)
@@ -51,98 +52,139 @@ class Evaluation:
     weaknesses: list[Finding]
     contract_gaps: list[str]
 
+    @property
+    def items_met(self) -> int:
+        return sum(check.passed for check in self.checks)
+
 
 def read_clarity(reply: Field) -> tuple[Clarity, list[str]]:
-    """The three clarities, and the open questions."""
+    """Return the planner's three ratings and its questions."""
     fields = reply.record("clarity", optional=["questions"])
-    clarity = fields["clarity"].record("goal", "constraints", "criteria")
-    questions = [entry.record("topic", "question") for entry in fields.get("questions", _NONE).each()]
-    return (
-        Clarity(**{name: field.share() for name, field in clarity.items()}),
-        [f"({entry['topic'].word(TOPICS)}) {entry['question'].line()}" for entry in questions],
-    )
+    ratings = fields["clarity"].record("goal", "constraints", "criteria")
+    clarity = Clarity(**{name: rating.proportion() for name, rating in ratings.items()})
+    questions = []
+    for entry in fields.get("questions", _EMPTY_LIST).entries():
+        question = entry.record("topic", "question")
+        questions.append(f"({question['topic'].one_of(TOPICS)}) {question['question'].line()}")
+    return clarity, questions
 
 
-def read_answers(reply: Field, asked: Collection[str]) -> dict[str, str]:
-    answers = reply.record("answers")["answers"].record(*asked)
-    return {question: answers[question].line() for question in asked}
+def read_answers(reply: Field, question_ids: Collection[str]) -> dict[str, str]:
+    answers = reply.record("answers")["answers"].record(*question_ids)
+    return {question_id: answers[question_id].line() for question_id in question_ids}
 
 
 def read_plan(reply: Field) -> tuple[str, list[tuple[str, str]]]:
-    """The spec, and each sprint's title and goal."""
+    """Return the spec, and each sprint's title and goal."""
     fields = reply.record("spec", "sprints")
-    sprints = [entry.record("title", "goal") for entry in fields["sprints"].each(may_be_empty=False)]
-    return fields["spec"].text(), [(entry["title"].line(), entry["goal"].line()) for entry in sprints]
+    sprints = []
+    for entry in fields["sprints"].nonempty_entries():
+        sprint = entry.record("title", "goal")
+        sprints.append((sprint["title"].line(), sprint["goal"].line()))
+    return fields["spec"].text(), sprints
 
 
 def read_items(field: Field) -> dict[str, str]:
-    """A contract: each item's text by its id."""
-    entries = [entry.record("id", "text") for entry in field.each(may_be_empty=False)]
-    ids, texts = [_item_id(entry["id"]) for entry in entries], [entry["text"].line() for entry in entries]
-    if twice := repeated(ids) or repeated(texts):
-        raise field.refuse(f"has {twice!r:.80} twice", "Give each item once, under an id of its own.")
+    """Return a contract's items, as each one's text by its id."""
+    items = [entry.record("id", "text") for entry in field.nonempty_entries()]
+    ids = [_read_item_id(item["id"]) for item in items]
+    texts = [item["text"].line() for item in items]
+    duplicate = find_duplicate(ids) or find_duplicate(texts)
+    if duplicate:
+        fix = "Give each item once, under an id of its own."
+        raise field.refusal(f"has {duplicate!r:.80} twice", fix)
     return dict(zip(ids, texts))
 
 
 def read_work(reply: Field, project: Path) -> tuple[list[str], str]:
-    """The files that the generator changed, and what it needs from the person, if anything."""
+    """Return the files that the generator changed, and what it needs from the person, if anything."""
     fields = reply.record("files", optional=["blocked"])
-    files = [_project_file(entry, project) for entry in fields["files"].each()]
-    return files, fields["blocked"].line() if "blocked" in fields else ""
+    files = [_read_project_file(entry, project) for entry in fields["files"].entries()]
+    blocked = fields["blocked"].line() if "blocked" in fields else ""
+    return files, blocked
 
 
-def read_evaluation(reply: Field, contract: Collection[str]) -> Evaluation:
+def read_evaluation(reply: Field, item_ids: Collection[str]) -> Evaluation:
     fields = reply.record("items", "issues", "weaknesses", optional=["contract_gaps"])
-    issues = [_issue(entry) for entry in fields["issues"].each()]
-    weaknesses = [_finding(entry.record("severity", "where", "what", "fix")) for entry in fields["weaknesses"].each()]
-    if twice := repeated(f"{finding.where}: {finding.what}" for finding in issues + weaknesses):
-        raise reply.refuse(f"has the finding {twice!r:.80} twice", "Give it once: each one lowers the score.")
-    gaps = [entry.line() for entry in fields.get("contract_gaps", _NONE).each()]
-    return Evaluation(_checks(fields["items"], contract), issues, weaknesses, gaps)
+    issues = [_read_issue(entry) for entry in fields["issues"].entries()]
+    weaknesses = [_read_weakness(entry) for entry in fields["weaknesses"].entries()]
+    duplicate = find_duplicate(f"{each.where}: {each.what}" for each in issues + weaknesses)
+    if duplicate:
+        fix = "Give it once: each one lowers the score."
+        raise reply.refusal(f"has the finding {duplicate!r:.80} twice", fix)
+    gaps = [entry.line() for entry in fields.get("contract_gaps", _EMPTY_LIST).entries()]
+    return Evaluation(_read_checks(fields["items"], item_ids), issues, weaknesses, gaps)
 
 
 def read_choice(reply: Field) -> tuple[str, str]:
-    """How the person wants a stopped run to go on, and their words, if any."""
+    """Return how the person wants a stopped run to go on, and their note, if any."""
     fields = reply.record("choice", optional=["note"])
     if fields["choice"].line().lower() in ("accept", "pass", "skip"):
-        raise reply.refuse("would accept a sprint that has not passed", f"Use one of: {', '.join(CHOICES)}.")
-    return fields["choice"].word(CHOICES), fields["note"].line() if "note" in fields else ""
+        fix = f"Use one of: {', '.join(CHOICES)}."
+        raise reply.refusal("would accept a sprint that has not passed", fix)
+    choice = fields["choice"].one_of(CHOICES)
+    note = fields["note"].line() if "note" in fields else ""
+    return choice, note
 
 
-def _item_id(field: Field) -> str:
-    if not isinstance(field.value, str) or not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]{0,31}", field.line()):
-        raise field.refuse("is not an id", 'Give a short word in quotes, such as "C1".')
+def _read_item_id(field: Field) -> str:
+    if not isinstance(field.value, str) or not _ITEM_ID.fullmatch(field.line()):
+        raise field.refusal("is not an id", 'Give a short word in quotes, such as "C1".')
     return field.line().upper()
 
 
-def _checks(field: Field, contract: Collection[str]) -> list[Check]:
-    entries = [entry.record("id", "pass", "evidence") for entry in field.each()]
-    checks = [Check(_item_id(entry["id"]), entry["pass"].boolean(), entry["evidence"].line()) for entry in entries]
-    by_id = {check.id: check for check in checks}
-    fix = f"The evaluator must judge each of these once: {', '.join(contract)}."
-    if twice := repeated(check.id for check in checks):
-        raise field.refuse(f"judges {twice} twice", fix)
-    if unknown := [item for item in by_id if item not in contract]:
-        raise field.refuse(f"judges {', '.join(unknown)}, which the contract does not have", fix)
-    if missing := [item for item in contract if item not in by_id]:
-        raise field.refuse(f"has no verdict on {', '.join(missing)}", fix)
-    return [by_id[item] for item in contract]
+def _read_checks(field: Field, item_ids: Collection[str]) -> list[Check]:
+    """Return one verdict for each item, in the contract's order."""
+    fix = f"The evaluator must judge each of these once: {', '.join(item_ids)}."
+    checks = {}
+    for entry in field.entries():
+        fields = entry.record("id", "pass", "evidence")
+        item_id = _read_item_id(fields["id"])
+        if item_id in checks:
+            raise field.refusal(f"judges {item_id} twice", fix)
+        checks[item_id] = Check(item_id, fields["pass"].boolean(), fields["evidence"].line())
+    unknown = ", ".join(item_id for item_id in checks if item_id not in item_ids)
+    if unknown:
+        raise field.refusal(f"judges {unknown}, which the contract does not have", fix)
+    missing = ", ".join(item_id for item_id in item_ids if item_id not in checks)
+    if missing:
+        raise field.refusal(f"has no verdict on {missing}", fix)
+    return [checks[item_id] for item_id in item_ids]
 
 
-def _issue(field: Field) -> Finding:
+def _read_issue(field: Field) -> Finding:
     fields = field.record("kind", "severity", "where", "what", "fix")
-    return _finding(fields, critical=fields["kind"].word(KINDS) in ALWAYS_CRITICAL)
+    kind = fields["kind"].one_of(KINDS)
+    finding = _read_finding(fields)
+    if kind in ALWAYS_CRITICAL:
+        return replace(finding, severity="critical")
+    return finding
 
 
-def _finding(fields: dict[str, Field], critical: bool = False) -> Finding:
-    severity = fields["severity"].word(SEVERITIES)
-    return Finding("critical" if critical else severity, *(fields[key].line() for key in ("where", "what", "fix")))
+def _read_weakness(field: Field) -> Finding:
+    return _read_finding(field.record("severity", "where", "what", "fix"))
 
 
-def _project_file(field: Field, project: Path) -> str:
-    """These go into the evaluator's brief, so each must be a real file's name and not a remark."""
-    path = Path(os.path.normpath(field.line().replace("\\", "/")))
-    for root in (project, project.resolve()):
-        if (root / path).is_relative_to(root) and ".." not in path.parts and os.path.isfile(root / path):
-            return (root / path).relative_to(root).as_posix()
-    raise field.refuse(f"is {field.line()!r:.80}, which is no file in {project}", "Give bare paths of changed files.")
+def _read_finding(fields: dict[str, Field]) -> Finding:
+    return Finding(
+        severity=fields["severity"].one_of(SEVERITIES),
+        where=fields["where"].line(),
+        what=fields["what"].line(),
+        fix=fields["fix"].line(),
+    )
+
+
+def _read_project_file(field: Field, project: Path) -> str:
+    """Return the path from the project's root.
+
+    It must name a real file, or the generator could use it to pass a remark to the evaluator.
+    """
+    name = field.line()
+    path = Path(os.path.normpath(name.replace("\\", "/")))
+    if ".." not in path.parts:
+        for root in (project, project.resolve()):
+            file = root / path
+            if file.is_relative_to(root) and os.path.isfile(file):
+                return file.relative_to(root).as_posix()
+    fix = "Give bare paths of changed files."
+    raise field.refusal(f"is {name!r:.80}, which is no file in {project}", fix)

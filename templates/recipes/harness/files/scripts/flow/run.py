@@ -1,4 +1,4 @@
-"""Everything that one command works on."""
+"""Bundles what a command needs to work on one run: its folder, state, settings and conventions."""
 
 from __future__ import annotations
 

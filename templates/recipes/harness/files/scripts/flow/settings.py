@@ -1,8 +1,12 @@
-"""Every number of the flow, and the gate's commands. The project's file is laid over the plugin's."""
+"""Reads harness.ini: the thresholds, weights and limits of a run, and the gate's commands.
+
+A key in the project's file overrides the same key in the plugin's.
+"""
 
 from __future__ import annotations
 
 import configparser
+import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -11,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from . import exact
-from .refusal import Refusal, choices
+from .refusal import Refusal, suggest
 from .text import read_text
 
 PLUGIN_FILE = "harness.ini"
@@ -20,7 +24,7 @@ PROJECT_FILE = ".ai/harness.ini"
 
 @dataclass(frozen=True)
 class Settings:
-    """harness.ini says what each one means. These values stand in for a key that it lacks."""
+    """harness.ini says what each one means. These defaults apply where it lacks a key."""
 
     max_ambiguity: Fraction = Fraction("0.2")
     goal_weight: Fraction = Fraction("0.4")
@@ -49,121 +53,179 @@ class Settings:
 
 
 @dataclass(frozen=True)
-class _Kind:
-    expected: str
-    read: Callable[[str], object]  # None for text that does not fit
+class _ValueType:
+    expected: str  # completes the sentence "Write ..."
+    read: Callable[[str], object]  # returns None for text that does not fit
 
 
-def _number(most: int) -> _Kind:
+def _number_up_to(maximum: int) -> _ValueType:
     def read(text: str) -> Fraction | None:
         value = exact.parse(text)
-        return value if value is not None and 0 <= value <= most else None
+        if value is None or not 0 <= value <= maximum:
+            return None
+        return value
 
-    return _Kind(f"a number from 0 to {most}, with a decimal point", read)
+    return _ValueType(f"a number from 0 to {maximum}, with a decimal point", read)
 
 
-def _count(least: int) -> _Kind:
+def _integer_from(minimum: int) -> _ValueType:
     def read(text: str) -> int | None:
         value = exact.parse(text)
-        return int(value) if value is not None and value.denominator == 1 and least <= value <= 100_000 else None
+        if value is None or value.denominator != 1 or not minimum <= value <= 100_000:
+            return None
+        return int(value)
 
-    return _Kind(f"a whole number from {least} to 100000", read)
+    return _ValueType(f"a whole number from {minimum} to 100000", read)
 
 
-_SHARE, _SCORE = _number(1), _number(10)
-_YES_OR_NO = _Kind("yes or no", configparser.ConfigParser.BOOLEAN_STATES.get)
-_COMMAND_SECTIONS = ("commands", "format")
-_CLARITY_WEIGHTS = ("goal_weight", "constraints_weight", "criteria_weight")
-_QUALITY_WEIGHTS = ("contract_weight", "issues_weight", "weaknesses_weight")
-_PENALTIES = ("minor_penalty", "major_penalty", "critical_penalty")
+_PROPORTION = _number_up_to(1)
+_SCORE = _number_up_to(10)
+_YES_OR_NO = _ValueType("yes or no", configparser.ConfigParser.BOOLEAN_STATES.get)
+_PENALTY_MODE = _ValueType("cumulative or worst", {"cumulative": "cumulative", "worst": "worst"}.get)
 
 SECTIONS = {
-    "planning": {**dict.fromkeys(("max_ambiguity", *_CLARITY_WEIGHTS), _SHARE), "ask_when_clear": _YES_OR_NO},
+    "planning": {
+        "max_ambiguity": _PROPORTION,
+        "goal_weight": _PROPORTION,
+        "constraints_weight": _PROPORTION,
+        "criteria_weight": _PROPORTION,
+        "ask_when_clear": _YES_OR_NO,
+    },
     "quality": {
         "threshold": _SCORE,
         "critical_margin": _SCORE,
-        "penalties": _Kind("cumulative or worst", {"cumulative": "cumulative", "worst": "worst"}.get),
-        **dict.fromkeys(_QUALITY_WEIGHTS + _PENALTIES, _SHARE),
+        "penalties": _PENALTY_MODE,
+        "contract_weight": _PROPORTION,
+        "issues_weight": _PROPORTION,
+        "weaknesses_weight": _PROPORTION,
+        "minor_penalty": _PROPORTION,
+        "major_penalty": _PROPORTION,
+        "critical_penalty": _PROPORTION,
     },
     "rounds": {
         "pivot_below": _SCORE,
-        "max_rounds": _count(1),
+        "max_rounds": _integer_from(1),
         "min_gain": _SCORE,
-        "max_stalls": _count(1),
-        "auto_replans": _count(0),
+        "max_stalls": _integer_from(1),
+        "auto_replans": _integer_from(0),
     },
     "gate": {
-        "retries": _count(0),
-        "timeout": _count(1),
+        "retries": _integer_from(0),
+        "timeout": _integer_from(1),
         "required": _YES_OR_NO,
     },
 }
+_COMMAND_SECTIONS = ("commands", "format")  # their keys are any names that the user likes
+_WEIGHTS_THAT_ADD_UP_TO_ONE = (
+    ("goal_weight", "constraints_weight", "criteria_weight"),
+    ("contract_weight", "issues_weight", "weaknesses_weight"),
+)
+
+
+class _IniParser(configparser.ConfigParser):
+    # ConfigParser ends a key at its first colon, and would run `unit = npm test` for the line
+    # `test:unit = npm test`.
+    OPTCRE = re.compile(
+        r"""
+        (?P<option> [\w:.-]+ (?= \s+ = ) | .*? )
+        \s* (?P<vi> [=:] ) \s*
+        (?P<value> .* ) $
+        """,
+        re.VERBOSE,
+    )
 
 
 def load_settings(plugin: Path, project: Path) -> Settings:
     files = [path for path in (plugin / PLUGIN_FILE, project / PROJECT_FILE) if path.exists()]
     settings = Settings()
     for path in files:
-        settings = replace(settings, **_read(path))
-    if problem := _contradiction(settings):
-        raise Refusal(f"In {' with '.join(map(str, files))}: {problem}", "Have the person correct the settings.")
+        settings = replace(settings, **_read_file(path, project))
+    contradiction = _find_contradiction(settings)
+    if contradiction:
+        where = " with ".join(map(str, files))
+        raise Refusal(f"In {where}: {contradiction}", "Have the person correct the settings.")
     return settings
 
 
-def _read(path: Path) -> dict[str, Any]:
-    parser = configparser.ConfigParser(interpolation=None, default_section="")
+def _read_file(path: Path, project: Path) -> dict[str, Any]:
+    """Return the fields of Settings that the file gives."""
+    values: dict[str, Any] = {}
+    for section, entries in _read_sections(path).items():
+        for key, text in entries.items():
+            where = f"{path}: [{section}] {key}"
+            # An indented line continues the one above, and a shell would report only its status.
+            if not text or "\n" in text:
+                fix = "Give it one, and indent no line."
+                raise Refusal(f"{where} must have a value of one line.", fix)
+            if section in _COMMAND_SECTIONS:
+                values.setdefault(section, {})[key] = _read_command(text, where, project)
+            else:
+                values[key] = _read_value(section, key, text, where)
+    return values
+
+
+def _read_sections(path: Path) -> dict[str, dict[str, str]]:
+    parser = _IniParser(interpolation=None, default_section="")
     try:
         parser.read_string(read_text(path), str(path))
     except configparser.Error as error:
         raise Refusal(str(error), "Write each `key = value` once, under its [section].") from None
-    values: dict[str, Any] = {}
+    known = [*SECTIONS, *_COMMAND_SECTIONS]
+    sections = {}
     for heading in parser.sections():
         section = heading.strip().lower()
-        if section not in (*SECTIONS, *_COMMAND_SECTIONS):
-            raise Refusal(
-                f"{path}: there is no section [{heading}].", choices(section, [*SECTIONS, *_COMMAND_SECTIONS])
-            )
-        if [other.strip().lower() for other in parser.sections()].count(section) > 1:
+        if section not in known:
+            raise Refusal(f"{path}: there is no section [{heading}].", suggest(section, known))
+        if section in sections:
             raise Refusal(f"{path}: the section [{section}] stands twice.", "Join the two.")
-        for key, text in parser[heading].items():
-            where = f"{path}: [{heading}] {key}"
-            # An indented line continues the one above, and a shell reports only the status of its last line.
-            if not text or "\n" in text:
-                raise Refusal(f"{where} must have a value of one line.", "Give it one, and indent no line.")
-            if section in _COMMAND_SECTIONS:
-                values.setdefault(section, {})[key] = _command(text, where)
-            else:
-                values[key] = _value(section, key, text, where)
-    return values
+        sections[section] = dict(parser[heading])
+    return sections
 
 
-def _command(text: str, where: str) -> str:
-    if text.startswith("#"):
-        raise Refusal(f"{where} is only a comment, which would always pass.", "Give a command, or remove the line.")
+def _read_command(text: str, where: str, project: Path) -> str:
+    # People quote a value as they would in TOML, but the shell would look for one program called
+    # `npm test`. The quotes stay around a file's path, which may have a space in it.
+    quote, inside = text[0], text[1:-1]
+    is_quoted = quote in "\"'" and text.endswith(quote) and quote not in inside
+    if is_quoted and not os.path.isfile(project / os.path.expandvars(inside)):
+        text = inside.strip()
+    if not text or text.startswith("#"):
+        fix = "Give a command, or remove the line."
+        raise Refusal(f"{where} is empty or only a comment, which would always pass.", fix)
     return text
 
 
-def _value(section: str, key: str, text: str, where: str) -> object:
+def _read_value(section: str, key: str, text: str, where: str) -> object:
     if key not in SECTIONS[section]:
-        home = next((name for name, keys in SECTIONS.items() if key in keys), None)
-        fix = f"Move it to [{home}]." if home else choices(key, SECTIONS[section])
-        hint = " Commands go under [commands], and formatters under [format]." if section == "gate" and not home else ""
-        raise Refusal(f"{where} is not a setting.", fix + hint)
-    kind = SECTIONS[section][key]
-    value = kind.read(re.split("[#;]", text)[0].strip(" \t\"'").lower())
+        raise Refusal(f"{where} is not a setting.", _advise_on_unknown_key(section, key))
+    value_type = SECTIONS[section][key]
+    without_comment = re.split("[#;]", text)[0]
+    value = value_type.read(without_comment.strip().strip(" \t\"'").lower())
     if value is None:
-        raise Refusal(f"{where} cannot be {text!r:.60}.", f"Write {kind.expected}.")
+        raise Refusal(f"{where} cannot be {text!r:.60}.", f"Write {value_type.expected}.")
     return value
 
 
-def _contradiction(settings: Settings) -> str | None:
-    for names in (_CLARITY_WEIGHTS, _QUALITY_WEIGHTS):
-        if (total := Fraction(sum(getattr(settings, name) for name in names))) != 1:
+def _advise_on_unknown_key(section: str, key: str) -> str:
+    for other_section, keys in SECTIONS.items():
+        if key in keys:
+            return f"Move it to [{other_section}]."
+    advice = suggest(key, SECTIONS[section])
+    if section == "gate":
+        advice += " Commands go under [commands], and formatters under [format]."
+    return advice
+
+
+def _find_contradiction(settings: Settings) -> str | None:
+    for names in _WEIGHTS_THAT_ADD_UP_TO_ONE:
+        total = Fraction(sum(getattr(settings, name) for name in names))
+        if total != 1:
             return f"{' + '.join(names)} is {exact.show(total)}, and must be 1."
     if not settings.minor_penalty <= settings.major_penalty <= settings.critical_penalty:
-        return f"{' <= '.join(_PENALTIES)} must hold."
+        return "minor_penalty <= major_penalty <= critical_penalty must hold."
     if not 0 < settings.critical_margin <= settings.threshold:
-        return "critical_margin must be above 0 and at most the threshold, or a critical finding could pass."
+        rule = "critical_margin must be above 0 and at most the threshold"
+        return f"{rule}, or a critical finding could pass."
     if settings.pivot_below > settings.threshold:
         return "pivot_below must not be above the threshold."
     return None

@@ -1,4 +1,7 @@
-"""What a run remembers, and its form in state.json."""
+"""What a run remembers between commands.
+
+The names of the fields are the keys in state.json, so they cannot change without a new format.
+"""
 
 from __future__ import annotations
 
@@ -9,9 +12,19 @@ from typing import Any, Literal
 
 from .refusal import Refusal
 
-FORMAT = 2  # it only adds fields to 1, which is read with their defaults
+FORMAT = 2  # format 1 lacks some fields, and is read with their defaults
 
-Step = Literal["clarify", "answer", "plan", "contract", "gate", "evaluate", "revise", "resume", "done"]
+Step = Literal[
+    "clarify",
+    "answer",
+    "plan",
+    "contract",
+    "gate",
+    "evaluate",
+    "revise",
+    "resume",
+    "done",
+]
 
 
 @dataclass
@@ -20,19 +33,20 @@ class Sprint:
     title: str
     goal: str
     status: Literal["open", "passed", "abandoned"] = "open"
-    items: dict[str, str] = field(default_factory=dict)
+    items: dict[str, str] = field(default_factory=dict)  # the contract: each item's text by its id
     patterns: list[str] = field(default_factory=list)
     revisions: list[str] = field(default_factory=list)
-    gaps: list[str] = field(default_factory=list)  # what the evaluator found weak in the contract, until it is revised
+    # What the evaluator found weak in the contract. A revision empties it.
+    gaps: list[str] = field(default_factory=list)
     may_drop_items: bool = False  # only in a revision that the person asked for
     files: list[str] = field(default_factory=list)
     start_snapshot: str = ""  # of the project before the sprint; the evaluator's diff starts there
     start_commit: str = ""  # stands in where the snapshot is missing
-    rounds: int = 0  # all that were evaluated; it numbers the files of the trail
-    quality: str = ""  # the last round's, as shown
-    unbounded: str = ""  # the last round's, exact
+    rounds: int = 0  # how many were evaluated in all
+    quality: str = ""  # the last round's Score.quality, as it is shown
+    unbounded: str = ""  # the last round's Score.unbounded, as a fraction
     # The next three count against the limits, and start again when the person resumes the run.
-    scores: list[str] = field(default_factory=list)  # exact, such as "26/3"
+    scores: list[str] = field(default_factory=list)  # each round's quality, such as "26/3"
     stalls: int = 0
     gate_failures: int = 0
     gate_report: str = ""
@@ -43,8 +57,13 @@ class Sprint:
 
     @property
     def diff_page(self) -> str:
-        """That of the round under way."""
+        """The page with the diff of the round that is under way."""
         return f"{self.folder}/diff-r{self.rounds + 1}.md"
+
+    @property
+    def feedback_page(self) -> str:
+        """The page with the feedback on the last round that was evaluated."""
+        return f"{self.folder}/feedback-r{self.rounds}.md"
 
 
 @dataclass
@@ -54,7 +73,7 @@ class State:
     questions: dict[str, str] = field(default_factory=dict)
     answers: dict[str, str] = field(default_factory=dict)
     is_clear: bool = False  # the last rating was good enough, so planning follows the answers
-    unasked: list[str] = field(default_factory=list)  # questions that the settings leave to the planner
+    unasked: list[str] = field(default_factory=list)  # questions left for the planner to decide
     notes: list[str] = field(default_factory=list)  # what the person said on resuming
     sprints: list[Sprint] = field(default_factory=list)
     plans: int = 0
@@ -64,7 +83,7 @@ class State:
 
     @property
     def sprint(self) -> Sprint:
-        """The one at hand. There is one from the plan until the run is done."""
+        """The current sprint. It exists from the first plan until the run is done."""
         return next(sprint for sprint in self.sprints if sprint.status == "open")
 
     @property
@@ -78,7 +97,8 @@ class State:
 
 def dump_state(state: State) -> str:
     data = asdict(state)
-    return json.dumps({"format": FORMAT, "checksum": _checksum(data), "run": data}, ensure_ascii=False, indent=2) + "\n"
+    saved = {"format": FORMAT, "checksum": _checksum(data), "run": data}
+    return json.dumps(saved, ensure_ascii=False, indent=2) + "\n"
 
 
 def parse_state(text: str, where: str) -> State:
@@ -88,13 +108,14 @@ def parse_state(text: str, where: str) -> State:
             raise Refusal(f"{where} is from a newer harness.", "Update the plugin.")
         data = saved["run"]
         if saved["checksum"] == _checksum(data):
-            return State(**{**data, "sprints": [Sprint(**sprint) for sprint in data["sprints"]]})
-    except (ValueError, KeyError, TypeError, RecursionError):
+            sprints = [Sprint(**sprint) for sprint in data.pop("sprints")]
+            return State(**data, sprints=sprints)
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         pass
     fix = "Have the person restore it from version control, or start a run under another name."
     raise Refusal(f"{where} is damaged or was edited by hand.", fix)
 
 
 def _checksum(data: Any) -> str:
-    """Catches a bad merge or a hand edit, and ignores reformatting. It is no defence against a forger."""
+    """The checksum reveals a bad merge or an edit by hand. It is no defence against a forger."""
     return hashlib.sha256(json.dumps(data).encode()).hexdigest()[:16]
