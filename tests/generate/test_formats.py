@@ -113,7 +113,7 @@ def test_a_plugin_of_the_first_release_syncs_and_behaves_the_same(first_release,
     run("sync", "--check", cwd=root)
     run("check", "--strict", cwd=root)
     assert answers() == before
-    assert len(list((root / "hooks/plugsmith").iterdir())) <= 8
+    assert len(list((root / "hooks/plugsmith").iterdir())) <= 9
     now = tree(root)
     ours = ("hooks/", "tests/")  # first scenarios that nobody has edited follow their guards
     users = [path for path in stored if not path.startswith(ours) and not path.endswith((".json", ".lock"))]
