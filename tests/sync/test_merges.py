@@ -10,7 +10,6 @@ from commands import commit, git, run, tree, write_tree
 
 from plugsmith import __version__
 from plugsmith.compile import runtime_files
-from plugsmith.compile.commands import HookCommands
 
 START = {"guards": ["git"], "skills": [{"name": "deploy", "description": "Deploy."}]}
 OURS = [["guard", "frozen", "--paths", "db/**", "--access", "any"], ["option", "region", "--description", "Where"]]
@@ -201,35 +200,13 @@ def test_without_the_lock_an_edit_is_still_a_conflict(make_plugin, path):
     assert f"conflict hooks/{path}" in run("sync", cwd=root, status=1).text
 
 
-@pytest.fixture
-def from_another_release(make_plugin, monkeypatch):
-    """A plugin whose runtime and hook commands are worded differently from this release's."""
-    guard = HookCommands.guard
+def test_without_the_lock_an_edit_to_the_hooks_command_of_another_release_is_not_lost(make_plugin, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(HookCommands, "guard", lambda self: "true; " + guard(self))
         patch.setattr(runtime_files, "_HEADER", b"# An earlier release.\n")
-        return make_plugin({"guards": ["git"]})
-
-
-def test_without_the_lock_another_releases_hook_entries_are_ours(from_another_release):
-    root = from_another_release
+        root = make_plugin({"guards": ["git"]})
     (root / "plugin.lock").unlink()
-    assert "update hooks/hooks.json" in run("sync", cwd=root).text
-    for name in "hooks", "codex", "copilot", "skill-shell":
-        assert '"true; ' not in (root / f"hooks/{name}.json").read_text()
-    run("sync", "--check", cwd=root)
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "has_lock"),
-    [('"timeout": ', '"timeout": 1', False), ('"Bash|', '"Mine|Bash|', False), ("true; ", "mine; ", True)],
-)
-def test_an_edit_to_another_releases_hook_entry_is_still_a_conflict(from_another_release, old, new, has_lock):
-    root = from_another_release
-    if not has_lock:
-        (root / "plugin.lock").unlink()
     edited = root / "hooks/hooks.json"
-    edited.write_text(edited.read_text().replace(old, new))
+    edited.write_text(edited.read_text().replace('"command": "', '"command": "mine; '))
     assert "conflict hooks/hooks.json" in run("sync", cwd=root, status=1).text
 
 

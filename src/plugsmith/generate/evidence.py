@@ -4,7 +4,6 @@ The rules.json on the disk holds a hash of itself and one of each file of the ru
 entries can be compiled from it again. For the rest, git may know that a file is a merge of ours.
 """
 
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -12,12 +11,12 @@ from typing import Any
 
 from plugsmith.compile.agent_entries import agent_entries
 from plugsmith.compile.entries import SKILL_SHELL_FILE, hook_entries
-from plugsmith.compile.runtime_files import ATTRIBUTES, runtime_files
+from plugsmith.compile.runtime_files import ATTRIBUTES
 from plugsmith.generate.hook_copies import matcher_groups
 from plugsmith.host.other_agents import AGENTS
 from plugsmith.host.plugin import HOOKS_FILE, MANIFEST
 from plugsmith.jsontext import object_in
-from plugsmith.layout import COMPILED_RULES, RUNTIME, SH_LAUNCH
+from plugsmith.layout import COMPILED_RULES, RUNTIME
 from plugsmith.masking_mod import MOD_ENTRY
 from plugsmith.runtime.start.cache import MODULES
 from plugsmith.runtime.start.cache import digest as runtime_digest
@@ -43,11 +42,8 @@ class Evidence:
         if paths:
             paths += [COMPILED_RULES, f"{RUNTIME}.gitattributes"]
         managed = dict.fromkeys(paths, "") | lock.managed
-        entries = self._recompiled_entries()
-        if entries and not lock.shared and self._is_from_another_release():
-            entries += list(self._entries_with_other_commands(entries))
         shared = {path: list(recorded) for path, recorded in lock.shared.items()}
-        for path, entry in entries:
+        for path, entry in self._recompiled_entries():
             shared.setdefault(path, []).append(record(entry))
         return lock.model_copy(update={"managed": managed, "shared": shared})
 
@@ -99,33 +95,3 @@ class Evidence:
         if SKILL_SHELL_FILE in by_file:
             entries.append((MANIFEST, Entry(("hooks",), f"./{SKILL_SHELL_FILE}", listed=True)))
         return entries
-
-    def _is_from_another_release(self) -> bool:
-        try:
-            runtime = runtime_files(self._rules)[RUNTIME + MODULES]
-        except (LookupError, TypeError, OSError):  # They lack a key, or name a module that is gone.
-            return True
-        return self._digests.get(MODULES) != runtime_digest(runtime)
-
-    def _entries_with_other_commands(self, ours: list[tuple[str, Entry]]) -> Iterator[tuple[str, Entry]]:
-        """Yield the hook entries on the disk that differ from ours only in how they start the launcher.
-
-        Each release words that command in its own way. Any other difference may be the user's edit.
-        """
-        known = [(path, entry.place, _without_launch_commands(entry.value)) for path, entry in ours]
-        for path in dict.fromkeys(path for path, _ in ours):
-            events = object_in(read(self.root / path) or b"").get("hooks")
-            for event, group in matcher_groups(events):
-                if (path, ("hooks", event), _without_launch_commands(group)) in known:
-                    yield path, hook_entry(event, group)
-
-
-def _without_launch_commands(group: Any) -> Any:
-    if not isinstance(group, dict) or not isinstance(group.get("hooks"), list):
-        return group
-    handlers = []
-    for handler in group["hooks"]:
-        if isinstance(handler, dict) and SH_LAUNCH in str(handler.get("command")):
-            handler = handler | {"command": None}
-        handlers.append(handler)
-    return group | {"hooks": handlers}
