@@ -5,6 +5,8 @@ import json
 import pytest
 from hooked import Hooked, bash, tool
 
+from plugsmith.compile.entries import hook_entries
+from plugsmith.host.plugin import HOOKS_FILE
 from plugsmith.prove.model import Call
 
 GUARDS = [
@@ -19,6 +21,7 @@ def rewriting(tmp_path, new_input, event="PreToolUse", guards=GUARDS):
     if event == "PermissionRequest":
         answer = {"decision": {"behavior": "allow", "updatedInput": new_input}}
     files = {"out": json.dumps({"hookSpecificOutput": answer}), "say.sh": 'cat "$CLAUDE_PLUGIN_ROOT/out"'}
+    files[".claude-plugin/plugin.json"] = '{"name": "acme"}'
     return Hooked(tmp_path, files, guards=guards, hooks=[{"name": "mend", "event": event, "run": ["say.sh"]}])
 
 
@@ -62,7 +65,7 @@ def test_a_plugin_without_guards_rewrites_freely(tmp_path):
 def test_the_host_runs_only_the_rewritten_call_that_passes(host, tmp_path, event):
     for file in "marker", "other":
         plugin = rewriting(tmp_path / file, {"command": f"touch {file}"}, event)
-        (plugin.root / "hooks/hooks.json").write_text(json.dumps({"hooks": plugin.entries}))
+        (plugin.root / HOOKS_FILE).write_text(json.dumps({"hooks": hook_entries(plugin.rules)[HOOKS_FILE]}))
         run = host.run(script=[Call("Bash", {"command": "touch first"})], plugins=[plugin.root], allow=())
         assert ("Leave it." in run.results[0].text) == (file == "marker")
     assert [path.name for path in host.project.iterdir()] == ["other"]
