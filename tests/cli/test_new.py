@@ -112,7 +112,8 @@ def test_the_workflow_passes_actionlint(tmp_path, kind):
     ("recorded", "variable", "installed"),
     [(SOURCE, "", SOURCE), ("", SOURCE, SOURCE), ("", "", None), ("", "plugsmith", None)],
 )
-def test_the_workflow_installs_from_a_pinned_source_or_says_how(tmp_path, recorded, variable, installed):
+def test_the_workflow_installs_from_a_pinned_source_or_says_how(tmp_path, monkeypatch, recorded, variable, installed):
+    monkeypatch.setattr("plugsmith.team.settings.published_source", lambda: None)
     run("new", "acme", "--yes", cwd=tmp_path, env={"PLUGSMITH_SOURCE": recorded.replace("//", "//me:canary@")})
     workflow = yaml.safe_load((tmp_path / "acme" / WORKFLOW).read_text())
     install = next(step["run"] for step in workflow["jobs"]["prove"]["steps"] if step.get("id") == "install")
@@ -124,6 +125,7 @@ def test_the_workflow_installs_from_a_pinned_source_or_says_how(tmp_path, record
         assert (done.returncode, done.stdout) == (0, f"-m pip install {installed}\n")
     else:
         assert (done.returncode, "Set PLUGSMITH_SOURCE" in done.stdout) == (1, True)
+        assert "Nothing was checked" in done.stdout and f"top of {WORKFLOW}" in done.stdout
 
 
 @pytest.mark.parametrize("command", ["new", "add", "remove", "sync", "check", "test", "explain", "log"])

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -55,6 +56,7 @@ def converse(command, args, cwd, dialogue, env=None):
         child.expect_exact("\x1b[?2004h")  # a prompt has taken over the terminal
         seen += child.before
         child.expect_exact(text)
+        seen += child.before
         child.send(keys)
     seen += child.read()
     child.close()
@@ -67,6 +69,14 @@ def test_enter_throughout_equals_yes(tmp_path):
     assert status == 0
     assert tree(tmp_path / "asked") == tree(tmp_path / "told")
     assert "git, delete, secret-files" in shown and "claude --plugin-dir ." in shown
+
+
+def test_making_a_plugin_of_skills_shows_no_word_of_ours(tmp_path):
+    two_skills = [*FOR_SKILLS[:-1], ("Another skill", DOWN + ENTER), *skill("plan"), NO_MORE]
+    status, shown = converse("new", [], tmp_path, two_skills + END)
+    assert status == 0
+    assert not re.findall(r"guard|harness|preset|recipe|detector|template|\bpart\b|\bprove\b", shown)
+    assert "my-plugin/skills/plan/SKILL.md, my-plugin/skills/review/SKILL.md" in " ".join(shown.split())
 
 
 def test_a_projects_set_up_is_a_purpose(tmp_path):

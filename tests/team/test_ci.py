@@ -138,7 +138,8 @@ def test_the_remote_decides_on_the_service_unless_a_flag_does(tmp_path, kind, re
 
 
 @both_services
-def test_a_file_source_is_never_pinned(tmp_path, ci):
+def test_a_file_source_is_never_pinned(tmp_path, monkeypatch, ci):
+    monkeypatch.setattr("plugsmith.team.settings.published_source", lambda: None)
     commit(tmp_path / "team", {"policy.yaml": "plugsmith: git+file:///srv/plugsmith@abc\n"})
     env = {"PLUGSMITH_SOURCE": "git+file:///home/me/plugsmith@abc"}
     done = run("new", "acme", "--yes", "--ci", ci, "--template", "team", cwd=tmp_path, env=env)

@@ -1,4 +1,4 @@
-"""What every `plugin-add` subcommand does with its values."""
+"""Adds a part to a plugin for `plugin-add`, after asking for whatever its flags left out."""
 
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -29,57 +29,73 @@ class _Answers(NamedTuple):
 
 
 def add_part(word: str | None, values: dict[str, Any], *, dry_run: bool, force: bool) -> None:
+    """`word` is the kind of part, such as "skill", and `values` are what the flags gave."""
     root, load = current_root(), team_loader()
     if not is_plugin(root):
-        raise UserError("this is a marketplace.", fix="Go to one of its plugins, or run: plugin-new plugins/NAME")
+        fix = "Go to one of its plugins, or run: plugin-new plugins/NAME"
+        raise UserError("this is a marketplace.", fix=fix)
     if word is None and not on_terminal():
         raise UserError("KIND is missing.", fix=f"Give one of: {', '.join(KINDS)}.")
-    if word == "skill" and values.keys() == {"name", "actions"} and _attach(root, load, values, dry_run=dry_run):
+    gives_only_actions = word == "skill" and values.keys() == {"name", "actions"}
+    if gives_only_actions and _attach_actions(root, load, values, dry_run=dry_run):
         return
-    secret = None
-    if word is None or (on_terminal() and _lacks_something(KINDS[word], values)):
-        word, values, secret = _ask(open_project(root, load), word, values)
-    kind, base = KINDS[word], workspace_of(root)
-    if keys := kind.one_needed(values):
-        choices = ", ".join(f"--{key.replace('_', '-')}" for key in keys)
+    if word is None or (on_terminal() and _is_incomplete(KINDS[word], values)):
+        answers = _ask(open_project(root, load), word, values)
+    else:
+        answers = _Answers(word, values, None)
+    _write_part(root, load, answers, dry_run=dry_run, force=force)
+
+
+def _write_part(root: Path, load: Loader, answers: _Answers, *, dry_run: bool, force: bool) -> None:
+    kind = KINDS[answers.word]
+    missing = kind.one_needed(answers.values)
+    if missing:
+        choices = ", ".join(f"--{key.replace('_', '-')}" for key in missing)
         raise UserError(f"the {kind.noun} has nothing to do.", fix=f"Give one of: {choices}.")
-    flags = Flags(kind.with_implied(values), "", spellings={"name": "NAME"})
+    flags = Flags(kind.with_implied(answers.values), "", spellings={"name": "NAME"})
     part = kind.read(flags)
     request = f"add {root} {kind.key} {part.model_dump_json()}"
-    with locked(base):
-        if not dry_run and finish_staged(base, request):
+    workspace = workspace_of(root)
+    with locked(workspace):
+        if not dry_run and finish_staged(workspace, request):
             say(f"Finished adding the {kind.noun} {part.id}.")
             return
         project = open_project(root, load)
-        if secret:
-            project = with_secret(project, KINDS["secret"].read(Flags(secret, "")))
+        if answers.new_secret:
+            project = with_secret(project, KINDS["secret"].read(Flags(answers.new_secret, "")))
         plan = plan_addition(project, kind, part, flags)
         before = [] if dry_run else check_plugin(root)
-        apply_plan(base, plan, request, dry_run=dry_run, force=force)
-    if not dry_run:
-        if advice := _advice(kind, part, root):
-            say(wrap(advice))
-        show_check(root, before)
+        apply_plan(workspace, plan, request, dry_run=dry_run, force=force)
+    if dry_run:
+        return
+    advice = _advice(kind, part, root)
+    if advice:
+        say(wrap(advice))
+    show_check(root, before)
 
 
-def _attach(root: Path, load: Loader, values: dict[str, Any], *, dry_run: bool) -> bool:
-    """Give the actions to the skill of that name. False if there is none, and so one is to be made."""
-    base = workspace_of(root)
-    with locked(base):
+def _attach_actions(root: Path, load: Loader, values: dict[str, Any], *, dry_run: bool) -> bool:
+    """Give the actions to the existing skill of that name. Return False if there is none."""
+    workspace = workspace_of(root)
+    with locked(workspace):
         if not dry_run:
-            finish_staged(base)
+            finish_staged(workspace)
         project = open_project(root, load)
         skill = find_skill(project, values["name"])
         if skill is None:
             return False
-        apply_plan(base, plan_attachment(project, skill, values["actions"]), f"attach {root}", dry_run=dry_run)
+        apply_plan(workspace, plan_attachment(project, skill, values["actions"]), f"attach {root}", dry_run=dry_run)
     return True
 
 
-def _lacks_something(kind: Kind, values: dict[str, Any]) -> bool:
+def _is_incomplete(kind: Kind, values: dict[str, Any]) -> bool:
     if kind.one_needed(values):
         return True
-    needed = {key for key, infos in kind.fields().items() if len(infos) == len(kind.models) and infos[0].is_required()}
+    needed = set()
+    for key, infos in kind.fields().items():
+        is_in_every_model = len(infos) == len(kind.models)
+        if is_in_every_model and infos[0].is_required():
+            needed.add(key)
     if "preset" not in values:  # a preset goes by its own name
         needed.add("name")
     return bool(needed - kind.with_implied(values).keys())
@@ -87,16 +103,17 @@ def _lacks_something(kind: Kind, values: dict[str, Any]) -> bool:
 
 def _ask(project: Project, word: str | None, values: dict[str, Any]) -> _Answers:
     from plugsmith.cli.dialogue import converse
-    from plugsmith.cli.questions import ask_kind, ask_part, known_from, new_secret
+    from plugsmith.cli.questions import ask_kind, ask_part, existing_parts, new_secret
 
     def questions() -> _Answers:
         kind = KINDS[word] if word else ask_kind()
         requested = {name for name, _ in requested_actions(project.plugin.components)}
         wiring = project.with_all_options(project.wiring)
-        known = known_from(wiring, taken_names(project, kind), project.skills, requested)
-        answers = ask_part(kind, values, known)
-        is_flag = "secret" in values  # a flag's unknown secret may be a slip, so it is refused and not added
-        return _Answers(kind.word, answers, None if is_flag else new_secret(kind, answers, known))
+        existing = existing_parts(wiring, taken_names(project, kind), project.skills, requested)
+        answers = ask_part(kind, values, existing)
+        if "secret" in values:  # an unknown secret in a flag may be a typo, so it is not added
+            return _Answers(kind.word, answers, None)
+        return _Answers(kind.word, answers, new_secret(kind, answers, existing))
 
     return converse(questions)
 

@@ -1,4 +1,4 @@
-"""What the wizard has been told so far, and how its summary shows that."""
+"""The wizard's answers so far, which are called the draft, and the summary that shows them."""
 
 import functools
 from collections.abc import Mapping
@@ -20,7 +20,7 @@ from plugsmith.spec.wiring import Wiring
 from plugsmith.spec.yamlfile import Document
 from plugsmith.team.template import Team, under_policy
 
-_converted = functools.cache(convert)
+_convert_once = functools.cache(convert)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,27 +61,40 @@ class Draft:
 
     @property
     def conversion(self) -> Conversion | None:
-        return _converted(self.source, self.basics["name"]) if self.source else None
+        if self.source is None:
+            return None
+        return _convert_once(self.source, self.basics["name"])
 
-    def brought(self) -> list[Item]:
-        """The skills, agents and styles that come from the project as files."""
+    def root_for(self, name: str) -> Path:
+        """Return the folder that will be written if the plugin gets this name."""
+        return (self.folder or create.default_folder(name)).resolve()
+
+    def copied_items(self) -> list[Item]:
+        """List the skills, agents and styles that are copied from the project as files."""
         if not self.conversion:
             return []
         name = self.basics["name"]
         files = {path: file.content for path, file in self.conversion.files.items()}
-        items = inventory(read_plugin(self.folder or create.default_folder(name)), name, Wiring(), files)
+        items = inventory(read_plugin(self.root_for(name)), name, Wiring(), files)
         return [replace(item, name=item.name.removeprefix(f"/{name}:")) for item in items]
 
     def spec(self) -> Spec:
-        """With what the project, the recipe and the team add. Raises a `UserError` if it does not fit together."""
+        """Join the answers with the parts of the project, the recipe and the team.
+
+        Raises a `UserError` if they do not fit together.
+        """
         values = self.values
-        for key, parts in self.conversion.parts.items() if self.conversion else ():
-            values[key] = [*parts, *values.get(key, ())]
+        if self.conversion:
+            for key, parts in self.conversion.parts.items():
+                values[key] = [*parts, *values.get(key, ())]
         document = Document(values, "")
         spec = build(Spec, document)
         if self.product != "plugin":
             return spec
         return under_policy(create.whole_spec(spec, document, self.team, self.recipe), self.team)
+
+    def find_part(self, label: str) -> DraftPart | None:
+        return next((part for part in self.parts if part.label == label), None)
 
     def with_part(self, new: DraftPart, old: DraftPart | None = None) -> "Draft":
         if old is None:
@@ -92,7 +105,7 @@ class Draft:
         return replace(self, parts=tuple(part for part in self.parts if part is not old))
 
     def settings(self) -> dict[str, str]:
-        """All but the parts, as text. One that is not set is empty."""
+        """Return every answer that is not a part, as text. One that is not set is empty."""
         spec = self.spec()
         author = create.author_text(spec.author) if spec.author else ""
         settings = {"name": spec.name, "description": spec.description or "", "author": author}
@@ -105,16 +118,33 @@ class Draft:
 
 def show_summary(draft: Draft) -> None:
     spec = draft.spec()
-    rows = [("folder", shown((draft.folder or create.default_folder(spec.name)).resolve()))]
-    rows += [(label, value or "none") for label, value in draft.settings().items() if value or label != "template"]
-    rows += [("recipe", draft.recipe)] if draft.recipe else []
-    rows += [("from", shown(draft.source.resolve()))] if draft.source else []
-    brought = draft.brought()
-    for kind in KINDS.values():
-        texts = [f"{item.name}: {item.text}".removesuffix(": ") for item in brought if item.kind == kind.word]
-        texts += [f"{part.id}: {describe(part)}" for part in parts_of(kind, spec)]
-        rows += [(kind.word, text) for text in texts]
-    rows += [("not moved", why) for why in dict.fromkeys(draft.conversion.not_moved)] if draft.conversion else []
+    rows = _setting_rows(draft, spec) + _part_rows(draft, spec)
+    if draft.conversion:
+        rows += [("not moved", why) for why in dict.fromkeys(draft.conversion.not_moved)]
     say("\n" + paint("Summary", bold=True))
     for label, value in rows:
         say(wrap(value, " " * 17, first=f"  {label:<13}"))
+
+
+def _setting_rows(draft: Draft, spec: Spec) -> list[tuple[str, str]]:
+    rows = [("folder", shown(draft.root_for(spec.name)))]
+    for label, value in draft.settings().items():
+        if value or label != "template":
+            rows.append((label, value or "none"))
+    if draft.recipe:
+        rows.append(("recipe", draft.recipe))
+    if draft.source:
+        rows.append(("from", shown(draft.source.resolve())))
+    return rows
+
+
+def _part_rows(draft: Draft, spec: Spec) -> list[tuple[str, str]]:
+    copied = draft.copied_items()
+    rows = []
+    for kind in KINDS.values():
+        for item in copied:
+            if item.kind == kind.word:
+                rows.append((kind.word, f"{item.name}: {item.text}".removesuffix(": ")))
+        for part in parts_of(kind, spec):
+            rows.append((kind.word, f"{part.id}: {describe(part)}"))
+    return rows

@@ -12,7 +12,7 @@ from plugsmith.cli.output import paint, plain, say, wrap
 from plugsmith.errors import UserError
 
 if TYPE_CHECKING:
-    from plugsmith.explain import Explanation
+    from plugsmith.report.explanation import Explanation
     from plugsmith.runtime.judge.conditions.values import ConditionValue
     from plugsmith.runtime.shell.command import Command
 
@@ -146,10 +146,10 @@ def explain(
     if sum(bool(each and each.strip()) for each in (command or tool, path, skill)) != 1 or (content and not path):
         raise UserError("name one call to explain.", fix="Give a COMMAND, or --path, --skill or --tool.")
 
-    from plugsmith.asked import installed_in, sources_at
     from plugsmith.cli.whereabouts import plugin_or_marketplace, project_around
-    from plugsmith.explain import Explainer
     from plugsmith.generate.sample import sample_plugin
+    from plugsmith.report.explanation import Explainer
+    from plugsmith.report.guard_set import installed_in, sources_at
     from plugsmith.team.locate import template_around
 
     cwd, top = (project or Path()).resolve(), plugin_or_marketplace()

@@ -1,4 +1,4 @@
-"""Values that came from flags, and the flags that all writing commands share."""
+"""Reads values that were given as flags, and declares the flags that all writing commands share."""
 
 import re
 import sys
@@ -16,9 +16,23 @@ DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change,
 Force = Annotated[bool, typer.Option("--force", help="Replace edited managed files, keeping each as a .bak.")]
 
 
+# One value of a list with commas. A comma inside brackets, as in `*.{js,ts}`, is text.
+_LIST_ITEM = re.compile(
+    r"""(?:
+        [^,{(]          # an ordinary character
+      | [{(] [^})]*     # an opening bracket, and all up to the closing one
+    )+""",
+    re.VERBOSE,
+)
+_PAIR = re.compile(r"(?P<name> \*?[\w.+-]+ ) (?: = | :[ ]* ) (?P<value> .* )", re.VERBOSE | re.DOTALL)
+
+
 @dataclass(frozen=True)
 class Flags(Document):
-    """Names the flag where a file's document names a line. What no flag gave is looked up in `file`."""
+    """Values from flags, laid over an optional `file`.
+
+    An error in a flag's value names that flag. Any other error names a line of the file.
+    """
 
     file: Document | None = None
     spellings: dict[str, str] = field(default_factory=dict)
@@ -35,23 +49,27 @@ class Flags(Document):
         return self.spellings.get(key, f"--{key.replace('_', '-')}")
 
 
-def given(**values: Any) -> dict[str, Any]:
-    return {key.rstrip("_"): value for key, value in values.items() if value is not None}
+def without_none(**values: Any) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if value is not None}
 
 
-def listed(values: list[str] | None) -> list[str] | None:
-    """A list's flag may be repeated, or hold several values with commas. A comma inside brackets is text."""
-    if values is None:
-        return None
-    return [part.strip() for value in values for part in re.findall(r"(?:[^,{(]|[{(][^})]*)+", value) if part.strip()]
+def split_commas(values: list[str]) -> list[str]:
+    """Flatten the values of a repeated flag: `["a, b", "c"]` gives `["a", "b", "c"]`."""
+    items = []
+    for value in values:
+        items += [item.strip() for item in _LIST_ITEM.findall(value)]
+    return [item for item in items if item]
 
 
-def pairs(values: list[str] | None, flag: str) -> dict[str, str] | None:
-    """`NAME=VALUE`, or `Name: value` as headers are written."""
-    found = [re.fullmatch(r"(\*?[\w.+-]+)(?:=|: *)(.*)", value, re.DOTALL) for value in values or ()]
-    if not all(found):
-        raise UserError("the value has no name.", where=flag, fix="Write NAME=VALUE.")
-    return {each[1]: each[2] for each in found if each} or None
+def parse_pairs(values: list[str], flag: str) -> dict[str, str] | None:
+    """Read each value as `NAME=VALUE`, or as `Name: value`, which is how headers are written."""
+    pairs = {}
+    for value in values:
+        pair = _PAIR.fullmatch(value)
+        if pair is None:
+            raise UserError("the value has no name.", where=flag, fix="Write NAME=VALUE.")
+        pairs[pair["name"]] = pair["value"]
+    return pairs or None
 
 
 def on_terminal() -> bool:
@@ -59,7 +77,9 @@ def on_terminal() -> bool:
 
 
 def current_root() -> Path:
-    """The plugin or marketplace at or above the working directory."""
-    if root := nearest_root(Path.cwd()):
-        return root.resolve()
-    raise UserError("there is no plugin here or above.", fix="Go to a plugin's folder, or make one with plugin-new.")
+    """Find the plugin or marketplace at or above the working directory."""
+    root = nearest_root(Path.cwd())
+    if root is None:
+        fix = "Go to a plugin's folder, or make one with plugin-new."
+        raise UserError("there is no plugin here or above.", fix=fix)
+    return root.resolve()

@@ -17,7 +17,7 @@ from plugsmith.cli.output import paint, plain, say, width_of, wrap
 from plugsmith.errors import UserError, suggest
 from plugsmith.host.discover import nearest_root
 from plugsmith.host.plugin import Plugin, read_plugin
-from plugsmith.usage import (
+from plugsmith.report.usage import (
     PATHS,
     RESULTS,
     VERDICTS,

@@ -14,7 +14,7 @@ from plugsmith.host.dependencies import local_dependencies
 from plugsmith.host.discover import discover_below
 from plugsmith.host.installed import installations
 from plugsmith.host.plugin import Plugin
-from plugsmith.overview import Overview, of_installed, of_source
+from plugsmith.report.overview import Overview, of_installed, of_source
 from plugsmith.team.locate import template_around
 
 _Listed = list[tuple[Overview, str]]  # each with the scope in which it is installed, if it is

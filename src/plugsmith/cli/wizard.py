@@ -1,4 +1,7 @@
-"""The questions of `plugin-new`. They only build a draft: nothing is written until it is confirmed."""
+"""The questions that `plugin-new` asks on a terminal.
+
+Each step returns a new draft of the plugin. Nothing is written until the person accepts the summary.
+"""
 
 import functools
 from dataclasses import replace
@@ -11,7 +14,7 @@ from plugsmith.cli.draft import Draft, DraftPart, show_summary
 from plugsmith.cli.form import Form
 from plugsmith.cli.output import paint, say, show_error
 from plugsmith.cli.prompts import confirm, line, select, several
-from plugsmith.cli.questions import ask_kind, ask_part, known_from, new_secret
+from plugsmith.cli.questions import ExistingParts, ask_kind, ask_part, existing_parts, new_secret
 from plugsmith.cli.writing import team_loader
 from plugsmith.convert.project import convert
 from plugsmith.errors import UserError
@@ -24,12 +27,18 @@ from plugsmith.spec.starting import Spec
 from plugsmith.team.source import parse_source
 from plugsmith.team.template import Team
 
+_BLOCK = "block mistakes"
+_SKILLS = "write skills"
+_BUILD = "build features"
+_SHARE = "share my set-up"
+# A newcomer reads this first, so it uses none of plugsmith's own words.
 _PURPOSES = {
-    "guards": "stop the agent's dangerous commands and edits (hooks)",
-    "skills": "teach Claude a task, or add a slash command; no hooks",
-    "harness": "plan, build and judge a feature with separate agents",
-    "project": "share what a project has in its .claude/ folder and .mcp.json",
+    _BLOCK: "stop Claude's dangerous commands and edits",
+    _SKILLS: "teach Claude a task, or add a slash command",
+    _BUILD: "have separate agents plan, write and review the work",
+    _SHARE: "copy a project's .claude/ folder and .mcp.json",
 }
+_PRESETS_LABEL = "what to block"
 _NAME_HINTS = {
     "plugin": "People install it by this name, and type its skills as /name:skill.",
     "marketplace": "Its plugins are installed as plugin@name.",
@@ -43,25 +52,36 @@ def run_wizard(start: Draft) -> Draft:
         create.check_vacant(start.folder.resolve())
     say(paint(f"A new {start.product}.", bold=True) + " Enter takes the (default), Esc goes back, Ctrl-C leaves.")
     if start.product == "plugin" and not start.folder:
-        say(paint("For a marketplace or a team template, start again with --kind.", dim=True))
+        say(paint("For a marketplace, or for rules that a team's plugins share, use --kind.", dim=True))
     return converse(lambda: _review(_first_questions(start), has_team=start.team is not None))
 
 
 def _first_questions(draft: Draft) -> Draft:
     if draft.product != "plugin":
         draft = _ask_basics(draft, None)
-        return _ask_template(draft) if draft.product == "marketplace" and not draft.team else draft
-    if draft.recipe:
-        draft = _ask_basics(draft, draft.recipe)
-        return _ask_defaults(draft) if create.default_parts(draft.team, draft.recipe) else draft
-    purpose = select("What is it for?", "This is only the start: any plugin can get any part later.", _PURPOSES)
-    if purpose == "skills":  # the person's own skill takes the place of the recipe's example
+        if draft.product == "marketplace" and not draft.team:
+            return _ask_template(draft)
+        return draft
+    if not draft.recipe:
+        return _ask_purpose(draft)
+    draft = _ask_basics(draft, draft.recipe)
+    if create.default_parts(draft.team, draft.recipe):
+        return _ask_defaults(draft)
+    return draft
+
+
+def _ask_purpose(draft: Draft) -> Draft:
+    why = "This is only the start: you can add anything else later."
+    purpose = select("What is it for?", why, _PURPOSES)
+    if purpose == _SKILLS:
+        # The recipe only lends its description. The person's skills replace its example.
         return _ask_skills(_ask_basics(draft, "skills"))
-    if purpose == "project":
+    if purpose == _SHARE:
         why = "Its skills, commands, agents, hooks and MCP servers are copied. The project is left as it is."
-        source = Path(line("Project folder", why, ".", _why_not_convertible, optional=False)).expanduser()
-        return _ask_basics(replace(draft, source=source), None)
-    draft = replace(draft, recipe="harness" if purpose == "harness" else None)
+        folder = line("Project folder", why, ".", _why_not_convertible, optional=False)
+        return _ask_basics(replace(draft, source=Path(folder).expanduser()), None)
+    if purpose == _BUILD:
+        draft = replace(draft, recipe="harness")
     return _ask_defaults(_ask_basics(draft, draft.recipe))
 
 
@@ -82,32 +102,46 @@ def _why_not_convertible(typed: str) -> str:
 
 
 def _ask_basics(draft: Draft, recipe: str | None, only: str | None = None) -> Draft:
-    """Asks for those that have no value yet, or for `only` again."""
-    folder, team = draft.folder, draft.team
+    """Ask for the name, description, author and license, unless a flag has given them.
 
-    def occupied(name: str) -> str:
+    `only` names one of them that is to be asked for again.
+    """
+
+    def why_occupied(name: str) -> str:
         try:
-            create.check_vacant((folder or create.default_folder(name)).resolve())
+            create.check_vacant(draft.root_for(name))
         except UserError as error:
             return f"{error.where} {error.what} Choose another name."
         return ""
 
     form = Form(Spec, {key: value for key, value in draft.basics.items() if key != only})
-    name = slug(folder.resolve().name if folder else "") or f"my-{draft.product}"
-    form.text("name", "Name", _NAME_HINTS[draft.product], default=name, refuse=occupied)
-    description = create.default_description(draft.product, team, recipe, has_guards=not draft.source)
+    folder_name = draft.folder.resolve().name if draft.folder else ""
+    name = slug(folder_name) or f"my-{draft.product}"
+    form.text("name", "Name", _NAME_HINTS[draft.product], default=name, refuse=why_occupied)
+
+    description = create.default_description(draft.product, draft.team, recipe, has_guards=not draft.source)
     form.text("description", "Description", "One line for its README and its listing.", default=description)
-    author = create.default_author(team, form.values["name"])
-    form.text("author", "Author", "It tells people whom to turn to.", default=create.author_text(author))
-    if form.values["author"] == create.author_text(author):
+
+    author = create.default_author(draft.team, form.values["name"])
+    author_text = create.author_text(author)
+    form.text("author", "Author", "It tells people whom to turn to.", default=author_text)
+    if form.values["author"] == author_text:
         form.values["author"] = author.written()
+
     if draft.product == "plugin" and only in (None, "license"):
-        why = "Such as MIT or Apache-2.0. A plugin for the public needs one."
-        of_team = (team and team.policy.defaults.license) or ""
-        form.text("license", "License", why, default=of_team, optional=True, trusts_default=True)
-        if form.values.get("license") == of_team:  # it comes with the template, which may word it freely
-            del form.values["license"]
+        _ask_license(form, draft.team)
     return replace(draft, basics=form.values)
+
+
+def _ask_license(form: Form, team: Team | None) -> None:
+    team_license = ""
+    if team:
+        team_license = team.policy.defaults.license or ""
+    why = "Such as MIT or Apache-2.0. A plugin for the public needs one."
+    form.text("license", "License", why, default=team_license, optional=True, trusts_default=True)
+    # The template supplies its license later, and may word it in a way that a spec could not.
+    if form.values.get("license") == team_license:
+        del form.values["license"]
 
 
 def _ask_defaults(draft: Draft) -> Draft:
@@ -120,17 +154,22 @@ def _ask_defaults(draft: Draft) -> Draft:
 
 
 def _ask_presets(draft: Draft, ticked: list[str]) -> Draft:
-    required = {guard.id for guard in draft.team.policy.require.guards} if draft.team else set()
-    free = {name: meaning for name, meaning in HINTS.items() if name not in required}
-    if not free:
+    """Offer the built-in guards that the team does not require anyway."""
+    required = set()
+    if draft.team:
+        required = {guard.id for guard in draft.team.policy.require.guards}
+    choices = {name: meaning for name, meaning in HINTS.items() if name not in required}
+    if not choices:
         return draft
     why = "Each looks at a command or an edit before it happens, and stops it or asks you."
     if required:
         why += f" Your team requires {', '.join(sorted(required))} in any case."
     present = _presets(draft)
-    chosen = several("Guards", why, free, ticked)
-    presets = [present.get(name) or DraftPart(KINDS["guard"], {"preset": name}) for name in chosen]
-    return replace(draft, parts=(*presets, *(part for part in draft.parts if "preset" not in part.values)))
+    presets = []
+    for name in several("Guards", why, choices, ticked):
+        presets.append(present.get(name) or DraftPart(KINDS["guard"], {"preset": name}))
+    others = [part for part in draft.parts if "preset" not in part.values]
+    return replace(draft, parts=(*presets, *others))
 
 
 def _presets(draft: Draft) -> dict[str, DraftPart]:
@@ -138,20 +177,15 @@ def _presets(draft: Draft) -> dict[str, DraftPart]:
 
 
 def _ask_part(draft: Draft, kind: Kind, old: DraftPart | None = None) -> Draft:
-    """The draft with a new part, or with `old` changed. A part that does not fit can be mended at once."""
-    spec = draft.spec()
-    taken = {part.id.lower() for part in getattr(spec, kind.key)}
-    taken |= {item.name.lower() for item in draft.brought() if item.kind == kind.word}
-    if old:
-        taken.discard(old.id.lower())
-    requested = {name for skill in spec.skills for name in skill.actions}
-    known = known_from(spec, taken, [skill.name for skill in spec.skills], requested)
+    """Ask for a new part, or for changes to `old`. A part that does not fit can be mended at once."""
+    existing = _existing_parts(draft, kind, old)
     answers = old.answers if old else {}
     while True:
         with revising(answers) as answers:
-            values = kind.with_implied(ask_part(kind, {}, known))
+            values = kind.with_implied(ask_part(kind, {}, existing))
         changed = draft.with_part(DraftPart(kind, values, answers), old)
-        if secret := new_secret(kind, values, known):
+        secret = new_secret(kind, values, existing)
+        if secret:
             changed = changed.with_part(DraftPart(KINDS["secret"], secret))
         if _fits(changed):
             return changed
@@ -160,7 +194,18 @@ def _ask_part(draft: Draft, kind: Kind, old: DraftPart | None = None) -> Draft:
             return draft
 
 
+def _existing_parts(draft: Draft, kind: Kind, old: DraftPart | None) -> ExistingParts:
+    spec = draft.spec()
+    taken = {part.id.lower() for part in getattr(spec, kind.key)}
+    taken |= {item.name.lower() for item in draft.copied_items() if item.kind == kind.word}
+    if old:
+        taken.discard(old.id.lower())
+    requested = {name for skill in spec.skills for name in skill.actions}
+    return existing_parts(spec, taken, [skill.name for skill in spec.skills], requested)
+
+
 def _fits(draft: Draft) -> bool:
+    """Check that the draft makes a valid plugin, and show the error if it does not."""
     try:
         draft.spec()
     except UserError as error:
@@ -190,27 +235,20 @@ def _ask_template(draft: Draft) -> Draft:
 
 
 def _review(draft: Draft, *, has_team: bool) -> Draft:
-    """The summary, until it is accepted. `has_team` is true where a template was settled before the first question."""
-    shown = None
+    """Show the summary and take changes to it, until the person accepts it.
+
+    `has_team` says that a team template was chosen before the wizard began, so it cannot be changed.
+    """
+    summarized = None
     while True:
-        if draft is not shown and not is_replaying():
+        if draft is not summarized and not is_replaying():
             show_summary(draft)
-            shown = draft
+            summarized = draft
         settings = draft.settings()
         if has_team:
             settings.pop("template")
-        parts = {part.label: part for part in draft.parts}
-        optional = {"license": draft.basics.get("license"), "template": settings.get("template")}
-        droppable = {key: value for key, value in optional.items() if value}
-        droppable |= {label: part.text for label, part in parts.items()}
-        menu = {"make": "write the files"}
-        if draft.product == "plugin":
-            menu["add"] = "a skill, a hook or anything else"
-        menu["change"] = "an answer"
-        if droppable:
-            menu["drop"] = "an answer"
-        menu["quit"] = "write nothing"
-        step = select(f"Make this {draft.product}?", "Nothing has been written yet.", menu)
+        droppable = _droppable_answers(draft, settings)
+        step = _ask_next_step(draft.product, can_drop=bool(droppable))
         if step == "make":
             return draft
         if step == "quit":
@@ -219,32 +257,54 @@ def _review(draft: Draft, *, has_team: bool) -> Draft:
         if step == "add":
             changed = _ask_part(draft, ask_kind())
         elif step == "change":
-            changed = _change(draft, settings, parts)
+            changed = _change(draft, settings)
         else:
-            changed = _drop(draft, select("Drop what?", "Esc keeps everything.", droppable), parts)
+            changed = _drop(draft, select("Drop what?", "Esc keeps everything.", droppable))
         if _fits(changed):
             draft = changed
 
 
-def _change(draft: Draft, settings: dict[str, str], parts: dict[str, DraftPart]) -> Draft:
+def _ask_next_step(product: str, *, can_drop: bool) -> str:
+    menu = {"make": "write the files"}
+    if product == "plugin":
+        menu["add"] = "a skill, a hook or anything else"
+    menu["change"] = "an answer"
+    if can_drop:
+        menu["drop"] = "an answer"
+    menu["quit"] = "write nothing"
+    return select(f"Make this {product}?", "Nothing has been written yet.", menu)
+
+
+def _droppable_answers(draft: Draft, settings: dict[str, str]) -> dict[str, str]:
+    optional = {"license": draft.basics.get("license"), "template": settings.get("template")}
+    answers = {label: value for label, value in optional.items() if value}
+    return answers | {part.label: part.text for part in draft.parts}
+
+
+def _change(draft: Draft, settings: dict[str, str]) -> Draft:
     menu = {key: value or "none" for key, value in settings.items()}
     if draft.product == "plugin":
-        menu["ready-made guards"] = ", ".join(_presets(draft)) or "none"
-    menu |= {label: part.text for label, part in parts.items() if part.answers or "preset" not in part.values}
+        menu[_PRESETS_LABEL] = ", ".join(_presets(draft)) or "none"
+    for part in draft.parts:
+        if part.answers or "preset" not in part.values:  # a ticked preset has no questions
+            menu[part.label] = part.text
     label = select("Change what?", "Esc keeps everything.", menu)
-    if label in parts:
-        return _ask_part(draft, parts[label].kind, parts[label])
+    chosen = draft.find_part(label)
+    if chosen:
+        return _ask_part(draft, chosen.kind, chosen)
     if label == "template":
         return _ask_template(draft)
-    if label not in settings:
+    if label == _PRESETS_LABEL:
         return _ask_presets(draft, list(_presets(draft)))
     with revising({label.capitalize(): settings[label]}):
         return _ask_basics(draft, draft.recipe, only=label)
 
 
-def _drop(draft: Draft, label: str, parts: dict[str, DraftPart]) -> Draft:
-    if label in parts:
-        return draft.without_part(parts[label])
+def _drop(draft: Draft, label: str) -> Draft:
+    part = draft.find_part(label)
+    if part:
+        return draft.without_part(part)
     if label == "template":
         return replace(draft, team=None)
-    return replace(draft, basics={key: value for key, value in draft.basics.items() if key != label})
+    basics = {key: value for key, value in draft.basics.items() if key != label}
+    return replace(draft, basics=basics)

@@ -33,7 +33,11 @@ def source_notes(ci: str | None, source: str) -> list[str]:
     """Warn if the workflow does not know where to install plugsmith from."""
     if ci not in WORKFLOWS or source:
         return []
-    return [f"Before CI can run, set PLUGSMITH_SOURCE in {WORKFLOWS[ci]} to plugsmith's git URL, as its comment shows."]
+    return [
+        "The checks that run on each push must download plugsmith, and do not know from where. "
+        f"Before you push, set PLUGSMITH_SOURCE in {WORKFLOWS[ci]} as its comment shows. "
+        "Or delete that file: nothing else needs it."
+    ]
 
 
 def is_for_another_ci(path: str, ci: str | None) -> bool:

@@ -1,10 +1,6 @@
-"""A person's own defaults, and the source that generated workflows install plugsmith from."""
+"""Reads a person's own defaults: their team template, and where CI installs plugsmith from."""
 
-import json
 import os
-import shutil
-import sys
-from importlib.metadata import distribution
 from pathlib import Path
 
 from platformdirs import user_config_path
@@ -13,6 +9,7 @@ from plugsmith.spec import yamlfile
 from plugsmith.spec.base import build
 from plugsmith.spec.policy import Policy, Settings
 from plugsmith.spec.yamlfile import Document
+from plugsmith.team.installation import published_source
 from plugsmith.team.source import TemplateSource, parse_source, without_credentials
 
 _FILE = "settings.yaml"
@@ -25,8 +22,9 @@ def default_template() -> TemplateSource | None:
 
 
 def plugsmith_source(policy: Policy | None) -> str:
-    """As configured, or else the git commit that this copy was installed from. Empty when neither is known."""
-    return policy_source(policy) or _for_ci(_setting("plugsmith")) or _for_ci(_installed_from())
+    """Return the `git+URL@COMMIT` that CI installs plugsmith from, or "" if none is known."""
+    configured = policy_source(policy) or _for_ci(_setting("plugsmith"))
+    return configured or published_source() or ""
 
 
 def policy_source(policy: Policy | None) -> str:
@@ -40,31 +38,15 @@ def _for_ci(source: str | None) -> str:
     return without_credentials(source)
 
 
-def source_to_install() -> str | None:
-    """The git source of this copy, if its commands are gone once this one ends, as they are under uvx."""
-    own = Path(sys.prefix)
-    elsewhere = [folder for folder in os.get_exec_path() if not Path(folder).is_relative_to(own)]
-    is_active = os.environ.get("VIRTUAL_ENV") == sys.prefix or sys.prefix == sys.base_prefix
-    if is_active or shutil.which("plugin-add", path=os.pathsep.join(elsewhere)):
-        return None
-    source = _installed_from()
-    return source and without_credentials(source)
-
-
-def _installed_from() -> str | None:
-    origin = json.loads(distribution("plugsmith").read_text("direct_url.json") or "{}")
-    if origin.get("vcs_info", {}).get("vcs") != "git":
-        return None
-    return f"git+{origin['url']}@{origin['vcs_info']['commit_id']}"
-
-
 def _setting(key: str) -> str | None:
+    """Read a setting from its environment variable, or else from the settings file."""
+    variable = _VARIABLES[key]
     path = user_config_path("plugsmith") / _FILE
-    if value := os.environ.get(_VARIABLES[key]):
-        document = Document({key: value}, _VARIABLES[key])
+    if os.environ.get(variable):
+        document = Document({key: os.environ[variable]}, variable)
     elif path.exists():
         document = yamlfile.read(path)
     else:
         return None
-    found: str | None = getattr(build(Settings, document), key)
-    return found
+    value: str | None = getattr(build(Settings, document), key)
+    return value

@@ -85,6 +85,27 @@ def without_credentials(url: str) -> str:
     return f"{scheme}{address}"
 
 
+def https_url(remote: str) -> str | None:
+    """Return the address at which CI, which has no SSH key, can clone a git remote.
+
+    `git@example.com:a/b.git` gives `https://example.com/a/b.git`. A folder has no such address,
+    and nor has a host without a dot, which is an alias in somebody's SSH settings.
+    """
+    remote = without_credentials(remote)
+    if remote.startswith("https://"):
+        return remote
+    if remote.startswith("ssh://"):
+        authority, _, path = remote.removeprefix("ssh://").partition("/")
+    elif _SCP.match(remote) and not _URL.match(remote):
+        authority, _, path = remote.partition(":")
+    else:
+        return None
+    host = authority.rpartition("@")[2].partition(":")[0]
+    if "." not in host:
+        return None
+    return f"https://{host}/{path.lstrip('/')}"
+
+
 def scrub(text: str, url: str) -> str:
     """Remove the credentials of `url` from a text, such as an error message of git."""
     found = _URL.match(url)

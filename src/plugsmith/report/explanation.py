@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from plugsmith.asked import Asked
 from plugsmith.errors import UserError, suggest
 from plugsmith.host.tools import TOOLS
+from plugsmith.report.guard_set import Asked
 from plugsmith.runtime.disk.paths import absolute, exists
 from plugsmith.runtime.errors import Failure
 from plugsmith.runtime.hosts import tools
