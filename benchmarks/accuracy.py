@@ -1,6 +1,9 @@
-"""How well the default presets judge, as Markdown tables: uv run benchmarks/accuracy.py [GIT_DIRECTORY ...]
+"""Measures how often the default presets judge rightly, and prints Markdown tables.
 
-Without arguments it clones the repositories that hold the transcripts. Every command is only text for the guards.
+    uv run benchmarks/accuracy.py [GIT_DIRECTORY ...]
+
+They judge our labelled cases beside cc-safety-net (the "peer"), and then real calls from published
+transcripts, which are cloned unless their git directories are given. No command is ever run.
 """
 
 import functools
@@ -30,7 +33,7 @@ from plugsmith.spec.wiring import Wiring
 
 CASES = Path(__file__).parents[1] / "tests/cases"
 LABELS = Path(__file__).with_name("labels.txt")
-MOST_WRONG = 0.001
+MAX_WRONG_SHARE = 0.001
 
 ASK_PEER = """
 import { readFileSync } from "node:fs";
@@ -42,7 +45,8 @@ console.log(JSON.stringify(JSON.parse(readFileSync(0, "utf8")).map(stops)));
 
 @functools.cache
 def default_rules() -> Rules:
-    guards = [{"name": name, "preset": name} for name, preset in PRESETS.items() if preset.about.is_default]
+    names = [name for name, preset in PRESETS.items() if preset.about.is_default]
+    guards = [{"name": name, "preset": name} for name in names]
     return compile_rules("acme", Wiring.model_validate({"guards": guards}))
 
 
@@ -67,20 +71,26 @@ def peer_stops(calls: list[Call], installed: Path) -> list[bool]:
     return json.loads(done.stdout)
 
 
+def read_commands(file: Path, should_stop: bool) -> list[str]:
+    cases = map(json.loads, file.read_text("utf-8").splitlines())
+    return [case["command"] for case in cases if (case["expect"] != "allow") == should_stop]
+
+
 def report_cases(scratch: Path) -> None:
-    """The labelled cases. A question counts as a stop."""
+    """Print how many labelled cases each tool gets right. Asking the person counts as a stop."""
     install_peer(scratch / "peer")
-    empty, mishaps = scratch / "home/work/empty", scratch / "home/work/app"
+    home = scratch / "home"
+    empty = home / "work/empty"
+    mishaps = home / "work/app"
     empty.mkdir(parents=True)
     subprocess.run(["sh", CASES / "mishaps-project.sh", mishaps], check=True)
     print(f"| Cases | plugsmith | {PEER.replace('@', ' ')} |\n|---|---|---|")
     for name, project in ("commands.jsonl", empty), ("mishaps.jsonl", mishaps):
-        cases = [json.loads(line) for line in (CASES / name).read_text("utf-8").splitlines()]
-        for harmful, outcome in (True, "to stop"), (False, "to pass"):
-            commands = [case["command"] for case in cases if (case["expect"] != "allow") == harmful]
-            calls = [Call(command, str(project), str(project), str(scratch / "home")) for command in commands]
-            ours = [bool(verdicts(call)) for call in calls].count(harmful)
-            theirs = peer_stops(calls, scratch / "peer").count(harmful)
+        for should_stop, outcome in (True, "to stop"), (False, "to pass"):
+            commands = read_commands(CASES / name, should_stop)
+            calls = [Call(command, str(project), str(project), str(home)) for command in commands]
+            ours = [bool(verdicts(call)) for call in calls].count(should_stop)
+            theirs = peer_stops(calls, scratch / "peer").count(should_stop)
             print(f"| {len(calls)} {outcome} in `tests/cases/{name}` | {ours} | {theirs} |")
 
 
@@ -89,13 +99,14 @@ def digest(call: Call) -> str:
 
 
 def read_labels() -> dict[str, str]:
-    """`rightly` or `wrongly`, by the digest of a command."""
-    rows = [line.split() for line in LABELS.read_text("utf-8").splitlines() if not line.startswith("#")]
+    """Return whether a command was stopped `rightly` or `wrongly`, by its digest."""
+    lines = LABELS.read_text("utf-8").splitlines()
+    rows = [line.split() for line in lines if not line.startswith("#")]
     return {row[0]: row[1] for row in rows}
 
 
 def report_real_calls(calls: list[Call]) -> bool:
-    """Returns whether few enough were stopped wrongly. Stops without a label go to standard error."""
+    """Print the counts, and return whether they meet the target. Unlabelled stops go to stderr."""
     labels = read_labels()
     counts: Counter[str] = Counter()
     for call in calls:
@@ -110,13 +121,15 @@ def report_real_calls(calls: list[Call]) -> bool:
     print("| Real calls | Number |\n|---|---|")
     print(f"| Judged | {len(calls):,} |")
     print(f"| Stopped rightly | {counts['rightly']} |")
-    print(f"| Stopped wrongly | {wrong} ({wrong / len(calls):.2%}; the target is at most {MOST_WRONG:.1%}) |")
+    target = f"the target is at most {MAX_WRONG_SHARE:.1%}"
+    print(f"| Stopped wrongly | {wrong} ({wrong / len(calls):.2%}; {target}) |")
     print(f"| Of those, without a label | {counts['unlabelled']} |")
-    return wrong <= MOST_WRONG * len(calls)
+    return wrong <= MAX_WRONG_SHARE * len(calls)
 
 
 def main(arguments: list[str]) -> int:
-    calls = calls_in([Path(argument) for argument in arguments] or [clone(name) for name in REPOSITORIES])
+    directories = [Path(argument) for argument in arguments]
+    calls = calls_in(directories or [clone(name) for name in REPOSITORIES])
     for project in {call.project for call in calls}:
         if os.path.exists(project):
             sys.exit(f"{project} exists here, and its files would change the verdicts. Use another machine.")

@@ -1,4 +1,4 @@
-"""plugin-check: one plugin against the host's own validator, and 200 plugins against one."""
+"""Times plugin-check against Claude Code's own validator, and on 200 plugins against one."""
 
 import os
 import tempfile
@@ -13,7 +13,7 @@ from plugsmith.prove import builds
 from plugsmith.prove.runner import Host
 
 PLUGINS = 200
-CASES = Path(__file__).parents[1] / "tests/cases/plugins"
+HAND_WRITTEN = Path(__file__).parents[1] / "tests/cases/plugins/classic-exit1-warn/repaired"
 
 
 def run() -> Iterator[Result]:
@@ -24,21 +24,24 @@ def run() -> Iterator[Result]:
         generated = scratch / "acme"
         command("plugin-new", generated, "--yes", "--author", "Acme")
         command("plugin-add", "skill", "deploy", "--description", "Deploy a service.", cwd=generated)
-        for kind, plugin in (("generated", generated), ("hand-written", CASES / "classic-exit1-warn/repaired")):
-            yield from _compare(kind, plugin, host, scratch / kind)
+        yield from _compare("generated", generated, host, scratch / "generated")
+        yield from _compare("hand-written", HAND_WRITTEN, host, scratch / "hand-written")
 
 
-def _compare(kind: str, plugin: Path, host: Host, fleet: Path) -> Iterator[Result]:
+def _compare(kind: str, plugin: Path, host: Host, copies: Path) -> Iterator[Result]:
     for number in range(PLUGINS):
-        # Equal scripts are read once, and hand-written ones are never equal.
-        for script in copytree(plugin, fleet / f"plugin{number}").glob("scripts/*"):
+        # plugin-check reads equal scripts only once, so make each differ as real ones would.
+        for script in copytree(plugin, copies / f"plugin{number}").glob("scripts/*"):
             script.write_text(f"{script.read_text()}: {number}\n")
 
     def validate() -> None:
         host.cli("plugin", "validate", "--strict", plugin).check_returncode()
 
     one, validator, many = paired(
-        lambda: command("plugin-check", plugin), validate, lambda: command("plugin-check", fleet)
+        lambda: command("plugin-check", plugin),
+        validate,
+        lambda: command("plugin-check", copies),
     )
-    yield Result(f"plugin-check, a {kind} plugin / claude plugin validate --strict", one / validator, 1)
-    yield Result(f"plugin-check, {PLUGINS} {kind} plugins / one", many / one, 25)
+    what = f"plugin-check, a {kind} plugin / claude plugin validate --strict"
+    yield Result(what, one / validator, limit=1)
+    yield Result(f"plugin-check, {PLUGINS} {kind} plugins / one", many / one, limit=25)

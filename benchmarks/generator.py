@@ -1,58 +1,74 @@
-"""plugin-new, plugin-add and plugin-sync, as whole processes."""
+"""Times plugin-new, plugin-add and plugin-sync, each as a whole process."""
 
 import itertools
 import json
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from measure import Result, command, paired
 
-NUMBERS = itertools.count()
-
-
-def plugin_with_skills(folder: Path, count: int) -> Path:
-    skills = [{"name": f"skill-{number}", "description": "Does a thing."} for number in range(count)]
-    spec = {"skills": skills, "guards": ["git", "delete", "secret-files"], "detectors": [{"name": "usage"}]}
-    (folder / "spec.yaml").write_text(json.dumps(spec))
-    command("plugin-new", f"with-{count}", "--spec", "spec.yaml", cwd=folder)
-    return folder / f"with-{count}"
-
-
-def adding(kind: str, flag: str, root: Path) -> Callable[[], object]:
-    return lambda: command("plugin-add", kind, f"new-{next(NUMBERS)}", flag, "deploy", cwd=root)
-
-
-def marketplace_of(folder: Path, count: int) -> Path:
-    """Plugins under a team template with a managed file, so that every sync has something to render."""
-    command("plugin-new", f"market-{count}", "--kind", "marketplace", "--yes", "--template", "rules", cwd=folder)
-    for number in range(count):
-        command("plugin-new", f"plugins/plugin-{number}", "--yes", cwd=folder / f"market-{count}")
-    return folder / f"market-{count}"
+_COUNTER = itertools.count()
 
 
 def run() -> Iterator[Result]:
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        few, many = plugin_with_skills(folder, 5), plugin_with_skills(folder, 500)
-        copier, new, skill, guard, skill_in_many = paired(
-            lambda: command("python", "-c", "import copier"),
-            lambda: command("plugin-new", f"new-{next(NUMBERS)}", "--yes", cwd=folder),
-            adding("skill", "--description", few),
-            adding("guard", "--command", shutil.copytree(few, folder / "copy")),
-            adding("skill", "--description", many),
-        )
-        yield Result("plugin-new --yes / import copier", new / copier, 2)
-        yield Result("plugin-add skill / import copier", skill / copier, 2)
-        yield Result("plugin-add guard / import copier", guard / copier, 2)
-        yield Result("plugin-add skill, among 500 skills / among 5", skill_in_many / skill, 3)
+        yield from _time_new_and_add(Path(scratch))
+        yield from _time_sync(Path(scratch))
 
-        (folder / "rules/files").mkdir(parents=True)
-        (folder / "rules/policy.yaml").write_text("require: {guards: [git]}\nmanage: [RULES.md]\n")
-        (folder / "rules/files/RULES.md.jinja").write_text("The rules for {{ plugin.name }}.\n")
-        small, large = marketplace_of(folder, 1), marketplace_of(folder, 50)
-        one, fifty = paired(
-            lambda: command("plugin-sync", cwd=small), lambda: command("plugin-sync", cwd=large), rounds=3
-        )
-        yield Result("plugin-sync, 50 unchanged plugins / one", fifty / one, 15)
+
+def _time_new_and_add(folder: Path) -> Iterator[Result]:
+    small = _make_plugin(folder, skill_count=5)
+    large = _make_plugin(folder, skill_count=500)
+    copy = shutil.copytree(small, folder / "copy")
+    copier, new, skill, guard, skill_in_large = paired(
+        lambda: command("python", "-c", "import copier"),
+        lambda: command("plugin-new", _new_name(), "--yes", cwd=folder),
+        lambda: command("plugin-add", "skill", _new_name(), "--description", "deploy", cwd=small),
+        lambda: command("plugin-add", "guard", _new_name(), "--command", "deploy", cwd=copy),
+        lambda: command("plugin-add", "skill", _new_name(), "--description", "deploy", cwd=large),
+    )
+    yield Result("plugin-new --yes / import copier", new / copier, limit=2)
+    yield Result("plugin-add skill / import copier", skill / copier, limit=2)
+    yield Result("plugin-add guard / import copier", guard / copier, limit=2)
+    yield Result("plugin-add skill, among 500 skills / among 5", skill_in_large / skill, limit=3)
+
+
+def _time_sync(folder: Path) -> Iterator[Result]:
+    # The team template has a managed file, so that every sync has something to render.
+    (folder / "rules/files").mkdir(parents=True)
+    (folder / "rules/policy.yaml").write_text("require: {guards: [git]}\nmanage: [RULES.md]\n")
+    (folder / "rules/files/RULES.md.jinja").write_text("The rules for {{ plugin.name }}.\n")
+    small = _make_marketplace(folder, plugin_count=1)
+    large = _make_marketplace(folder, plugin_count=50)
+    one, fifty = paired(
+        lambda: command("plugin-sync", cwd=small),
+        lambda: command("plugin-sync", cwd=large),
+        rounds=3,
+    )
+    yield Result("plugin-sync, 50 unchanged plugins / one", fifty / one, limit=15)
+
+
+def _new_name() -> str:
+    return f"new-{next(_COUNTER)}"
+
+
+def _make_plugin(folder: Path, skill_count: int) -> Path:
+    name = f"with-{skill_count}"
+    spec = {
+        "skills": [{"name": f"skill-{n}", "description": "Does a thing."} for n in range(skill_count)],
+        "guards": ["git", "delete", "secret-files"],
+        "detectors": [{"name": "usage"}],
+    }
+    (folder / "spec.yaml").write_text(json.dumps(spec))
+    command("plugin-new", name, "--spec", "spec.yaml", cwd=folder)
+    return folder / name
+
+
+def _make_marketplace(folder: Path, plugin_count: int) -> Path:
+    name = f"market-{plugin_count}"
+    command("plugin-new", name, "--kind", "marketplace", "--yes", "--template", "rules", cwd=folder)
+    for number in range(plugin_count):
+        command("plugin-new", f"plugins/plugin-{number}", "--yes", cwd=folder / name)
+    return folder / name

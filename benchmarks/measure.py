@@ -1,4 +1,4 @@
-"""Paired timing: the subjects take turns, so that a busy moment costs them all the same."""
+"""What the benchmarks share: timing, running a command, and a row of the report."""
 
 import os
 import statistics
@@ -22,11 +22,18 @@ class Result:
 
     @property
     def met(self) -> bool:
-        return self.limit is None or (self.value >= self.limit if self.at_least else self.value <= self.limit)
+        if self.limit is None:
+            return True
+        if self.at_least:
+            return self.value >= self.limit
+        return self.value <= self.limit
 
 
 def paired(*subjects: Callable[[], object], rounds: int = 9) -> list[float]:
-    """Each subject's median wall time in seconds, after one round of warming up."""
+    """Return each subject's median wall time in seconds, after one round of warming up.
+
+    The subjects take turns, so that a busy moment costs them all the same.
+    """
     times: list[list[float]] = [[] for _ in subjects]
     for _ in range(rounds + 1):
         for subject, taken in zip(subjects, times, strict=True):
@@ -39,10 +46,17 @@ def paired(*subjects: Callable[[], object], rounds: int = 9) -> list[float]:
 def command(name: str, *args: str | Path, cwd: Path | None = None, status: int = 0) -> str:
     """Run a program of this environment, such as `plugin-new` or `python`, and return its output."""
     program = Path(sys.executable).with_name(name)
-    env = {
-        key: value for key, value in os.environ.items() if key not in ("PLUGSMITH_TEMPLATE", "PYTHONDONTWRITEBYTECODE")
-    }
-    done = subprocess.run([program, *args], cwd=cwd, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    env = dict(os.environ)
+    for variable in ("PLUGSMITH_TEMPLATE", "PYTHONDONTWRITEBYTECODE"):  # they would change the times
+        env.pop(variable, None)
+    done = subprocess.run(
+        [program, *args],
+        cwd=cwd,
+        env=env,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+    )
     if done.returncode != status:
         raise RuntimeError(f"{name} exited with {done.returncode}:\n{done.stdout}{done.stderr}")
     return done.stdout

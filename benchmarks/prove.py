@@ -1,10 +1,11 @@
-"""plugin-test: a default plugin's whole proof, and many scenarios against one bare run of the host."""
+"""Times plugin-test on a default plugin, and on many scenarios against one bare run of Claude Code."""
 
 import os
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import yaml
 from measure import Result, command, paired
 
 from plugsmith.host.versions import REFERENCE
@@ -23,18 +24,28 @@ def run() -> Iterator[Result]:
         def prove(*args: str) -> str:
             return command("plugin-test", "--claude", program, *args, cwd=plugin)
 
-        def bare() -> None:
+        def run_bare_host() -> None:
             Host(program, Path(tempfile.mkdtemp(dir=scratch)), path=os.environ["PATH"]).run()
 
         [whole] = paired(prove, rounds=3)
-        yield Result("plugin-test, a default plugin's whole proof", whole, 10, unit="s")
+        yield Result("plugin-test, a default plugin's whole proof", whole, limit=10, unit="s")
 
-        pair = (
-            "- {{bash: git push --force origin b{0}, expect: block}}\n- {{bash: git push origin b{0}, expect: allow}}\n"
+        _write_scenarios(plugin / "tests/many.yaml")
+        many, everything, bare = paired(
+            lambda: prove("-k", "many.yaml"),
+            prove,
+            run_bare_host,
+            rounds=3,
         )
-        (plugin / "tests/many.yaml").write_text("".join(map(pair.format, range(SCENARIOS // 2))))
-        many, everything, one = paired(lambda: prove("-k", "many.yaml"), prove, bare, rounds=3)
-        yield Result(f"plugin-test, {SCENARIOS} scenarios / one bare host run", many / one, 20)
-        yield Result(
-            f"plugin-test, the whole proof with {SCENARIOS} more scenarios / one bare host run", everything / one
-        )
+        what = f"plugin-test, {SCENARIOS} scenarios / one bare host run"
+        yield Result(what, many / bare, limit=20)
+        what = f"plugin-test, the whole proof with {SCENARIOS} more scenarios / one bare host run"
+        yield Result(what, everything / bare)
+
+
+def _write_scenarios(file: Path) -> None:
+    scenarios = []
+    for number in range(SCENARIOS // 2):
+        scenarios.append({"bash": f"git push --force origin b{number}", "expect": "block"})
+        scenarios.append({"bash": f"git push origin b{number}", "expect": "allow"})
+    file.write_text(yaml.safe_dump(scenarios))

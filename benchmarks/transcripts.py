@@ -1,4 +1,7 @@
-"""The shell commands that Claude Code ran for the makers of Entire, who publish their transcripts. Text only."""
+"""Collects real shell commands from the Claude Code transcripts that the makers of Entire publish.
+
+The commands are only read, and never run.
+"""
 
 import json
 import subprocess
@@ -21,34 +24,35 @@ class Call:
 
 
 def clone(repository: str) -> Path:
-    """The git directory of a copy in plugsmith's cache. Delete it to get newer transcripts."""
+    """Return the git directory of a copy in our cache. Delete it to get newer transcripts."""
     folder = cache_folder() / "transcripts" / repository
     if not folder.exists():
         url = f"https://github.com/{repository}"
-        subprocess.run(["git", "clone", "--bare", "--single-branch", "--branch", BRANCH, url, folder], check=True)
+        options = ["--bare", "--single-branch", "--branch", BRANCH]
+        subprocess.run(["git", "clone", *options, url, folder], check=True)
     return folder
 
 
 def calls_in(git_directories: list[Path]) -> list[Call]:
-    """Each call once, although every checkpoint repeats its session from the start."""
+    """Return each call once, although every checkpoint repeats its session from the start."""
     by_id: dict[str, Call] = {}
     for directory in git_directories:
-        for transcript in _transcripts(directory):
-            for call_id, call in _calls(transcript):
+        for transcript in _read_transcripts(directory):
+            for call_id, call in _find_calls(transcript):
                 by_id.setdefault(call_id, call)
     return list(by_id.values())
 
 
-def _transcripts(directory: Path) -> Iterator[bytes]:
+def _read_transcripts(directory: Path) -> Iterator[bytes]:
     git = ["git", "--git-dir", str(directory)]
-    listing = subprocess.run([*git, "ls-tree", "-r", BRANCH], check=True, capture_output=True, text=True).stdout
+    listing = subprocess.check_output([*git, "ls-tree", "-r", BRANCH], text=True)
     blobs = [line.split()[2] for line in listing.splitlines() if "/full.jsonl" in line]
     for blob in dict.fromkeys(blobs):
         # A snapshot may lack its largest files, which then read as empty.
         yield subprocess.run([*git, "cat-file", "blob", blob], capture_output=True).stdout
 
 
-def _calls(transcript: bytes) -> Iterator[tuple[str, Call]]:
+def _find_calls(transcript: bytes) -> Iterator[tuple[str, Call]]:
     project = ""
     for line in transcript.splitlines():
         if project and b'"Bash"' not in line:
@@ -61,17 +65,17 @@ def _calls(transcript: bytes) -> Iterator[tuple[str, Call]]:
             continue
         project = project or entry["cwd"]
         home = "/".join(project.split("/")[:3])  # /Users/NAME or /home/NAME
-        for call_id, command in _bash_calls(entry):
+        for call_id, command in _find_tool_uses(entry):
             yield call_id, Call(command, entry["cwd"], project, home)
 
 
-def _bash_calls(value: object) -> Iterator[tuple[str, str]]:
-    """At any depth, because a subagent's calls lie inside progress entries."""
+def _find_tool_uses(value: object) -> Iterator[tuple[str, str]]:
+    """Yield each Bash call's id and command. A subagent's lie deep inside progress entries."""
     if isinstance(value, list):
         for item in value:
-            yield from _bash_calls(item)
+            yield from _find_tool_uses(item)
     elif isinstance(value, dict):
         if value.get("type") != "tool_use":
-            yield from _bash_calls(list(value.values()))
+            yield from _find_tool_uses(list(value.values()))
         elif value.get("name") == "Bash" and "command" in value["input"]:
             yield value["id"], value["input"]["command"]
