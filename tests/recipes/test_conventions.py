@@ -37,6 +37,7 @@ def test_keywords(tmp_path, keyword, text, expected):
     "content",
     [
         "---\nkeywords: sql, cache\n---\n",
+        "---\nkeywords: sql, cache\0\n---\n",
         "---\nkeywords: sql; cache\n---\n",
         "---\nkeywords: sql\N{FULLWIDTH COMMA}cache\n---\n",
         "---\nkeywords:\N{NO-BREAK SPACE}sql, \u201ccache\u201d\n---\n",

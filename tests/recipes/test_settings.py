@@ -78,6 +78,7 @@ def test_a_bad_setting_is_named_with_its_file(run, text, message):
     ("line", "name", "command"),
     [
         ("test:unit = npm run test:unit", "test:unit", "npm run test:unit"),
+        ("tests = npm\N{NO-BREAK SPACE}test", "tests", "npm test"),
         ("tests: CI=1 npm test", "tests", "CI=1 npm test"),
         ("tests:CI=1 npm test", "tests", "CI=1 npm test"),
         ('tests = "npm test"', "tests", "npm test"),

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .refusal import Refusal
-from .text import read_text
+from .text import printable, read_text
 
 _FRONTMATTER = re.compile(
     r"""
@@ -83,7 +83,7 @@ def _read_folder(plugin: Path, folder: str) -> list[Convention]:
     for path in sorted((plugin / folder).rglob("*.[mM][dD]")):
         if path.stem.lower() == "readme" or path.name.startswith("."):
             continue
-        text = read_text(path)
+        text = printable(read_text(path))
         keywords = []
         frontmatter = _FRONTMATTER.match(text)
         if frontmatter:

@@ -166,8 +166,10 @@ def _read_file(path: Path, project: Path) -> dict[str, Any]:
 
 def _read_sections(path: Path) -> dict[str, dict[str, str]]:
     parser = _IniParser(interpolation=None, default_section="")
+    # A command that was copied from a web page may hold no-break spaces, at which no shell splits.
+    text = read_text(path).replace("\N{NO-BREAK SPACE}", " ")
     try:
-        parser.read_string(read_text(path), str(path))
+        parser.read_string(text, str(path))
     except configparser.Error as error:
         raise Refusal(str(error), "Write each `key = value` once, under its [section].") from None
     known = [*SECTIONS, *_COMMAND_SECTIONS]
