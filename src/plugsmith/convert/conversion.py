@@ -26,6 +26,8 @@ class Conversion:
     parts: dict[str, list[dict[str, Any]]] = field(default_factory=dict)  # by their key in plugin.yaml
     not_moved: list[str] = field(default_factory=list)  # each item with the reason
     to_check: list[str] = field(default_factory=list)  # what moved, but may need a change by hand
+    cleanup: list[str] = field(default_factory=list)  # what to change in the project once the plugin is installed
+    staying_hooks: list[dict[str, Any]] = field(default_factory=list)  # the entries that could not move
 
     def add_part(self, key: str, part: dict[str, Any]) -> None:
         """Add an entry under a key of plugin.yaml, or raise `CannotMove` if it would not be valid there."""

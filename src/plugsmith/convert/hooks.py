@@ -65,6 +65,7 @@ def convert_hooks(conversion: Conversion, table: object) -> None:
             conversion.files = files_before
             conversion.to_check = notes_before
             conversion.not_moved.append(f"{hook.label}: {reason}")
+            conversion.staying_hooks.append({"matcher": hook.matcher, **hook.entry})
 
 
 def _hooks_in(conversion: Conversion, table: object) -> Iterator[_ProjectHook]:

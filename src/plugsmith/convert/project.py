@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from plugsmith.convert import files
+from plugsmith.convert.cleanup import SETTINGS, note_cleanup
 from plugsmith.convert.conversion import Conversion
 from plugsmith.convert.hooks import convert_hooks
 from plugsmith.convert.rewrite import rewrite_files
@@ -12,7 +13,6 @@ from plugsmith.errors import UserError, shown
 from plugsmith.host.plugin import MCP_FILE
 from plugsmith.host.source import BOM, read_json
 
-SETTINGS = ".claude/settings.json"
 _USE_A_HOOK = "For the same effect, add a session-start hook with context_file"
 _WHY_IT_STAYS = {
     "settings.local.json": "it holds one person's settings",
@@ -37,6 +37,7 @@ def convert(folder: Path, plugin: str) -> Conversion:
     _note_package_lists(conversion)
     _note_other_settings(conversion, settings)
     _note_other_files(conversion)
+    note_cleanup(conversion, settings)
 
     if not conversion.files and not any(conversion.parts.values()):
         raise UserError(
@@ -50,16 +51,20 @@ def convert(folder: Path, plugin: str) -> Conversion:
 
 def report(conversion: Conversion) -> list[str]:
     """Return the paragraphs that are shown after the plugin is made."""
+    secrets = ", ".join(option["name"] for option in conversion.parts.get("options", []))
+    to_set = []
+    if secrets:
+        to_set.append(f"Set {secrets} with /plugin configure in Claude Code, as each user must. No value was copied.")
+    sections = {
+        "Not moved:": conversion.not_moved,
+        "To check:": conversion.to_check,
+        "The project is unchanged. Once the plugin is installed:": to_set + conversion.cleanup,
+    }
     paragraphs = []
-    for title, items in (("Not moved:", conversion.not_moved), ("To check:", conversion.to_check)):
+    for title, items in sections.items():
         if items:
             lines = [f"- {item}" for item in dict.fromkeys(items)]
             paragraphs.append("\n".join(["", title, *lines]))
-    secrets = ", ".join(option["name"] for option in conversion.parts.get("options", []))
-    if secrets:
-        paragraphs.append(f"\nWhoever installs the plugin sets these secrets: {secrets}. No value was copied.")
-    advice = "Once the plugin is installed, take what has moved out of the project, or each hook runs twice."
-    paragraphs.append(f"\nThe project is unchanged. {advice}")
     return paragraphs
 
 

@@ -1,4 +1,4 @@
-"""Edits the copied files for their new place: secrets go, and paths and the names of MCP tools become the plugin's."""
+"""Edits the copied files for their new place: secrets go, and paths and names become the plugin's."""
 
 import codecs
 import re
@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from plugsmith.convert.conversion import Conversion
 from plugsmith.convert.files import SCRIPT_SUFFIXES
+from plugsmith.convert.names import rename_agent_of_skill, rename_mcp_tools
 from plugsmith.convert.paths import update_paths
 from plugsmith.convert.secrets import PLACEHOLDER, remove_secrets
-from plugsmith.host.tools import mcp_prefix
 from plugsmith.runtime.judge.secrets.tokens import token_spans
 from plugsmith.sync.files import File
 
@@ -51,7 +51,9 @@ def _rewrite_text(conversion: Conversion, path: str, original: str) -> str:
         conversion.to_check.append(f"{path}: {what}")
     if path.startswith("agents/"):
         _note_ignored_keys(conversion, path, text)
-    text = _rename_mcp_tools(conversion, text)
+    if path.startswith(("skills/", "commands/")) and path.endswith(".md"):
+        text = rename_agent_of_skill(conversion, path, text)
+    text = rename_mcp_tools(conversion, text)
     return update_paths(conversion, path, text)
 
 
@@ -60,13 +62,3 @@ def _note_ignored_keys(conversion: Conversion, path: str, text: str) -> None:
     keys = _KEY_IGNORED_IN_AGENTS.findall(frontmatter)
     if keys:
         conversion.not_moved.append(f"{', '.join(keys)} of .claude/{path}: a plugin's agent cannot have that.")
-
-
-def _rename_mcp_tools(conversion: Conversion, text: str) -> str:
-    """In a plugin, the tool `mcp__SERVER__list` is called `mcp__plugin_PLUGIN_SERVER__list`."""
-    for server in conversion.parts.get("mcp", []):
-        old = rf"\bmcp__{re.escape(server['name'])}"
-        end_of_name = r"(?=__|(?![\w-]))"
-        new = mcp_prefix(conversion.plugin, server["name"]).removesuffix("__")
-        text = re.sub(old + end_of_name, new, text)
-    return text
