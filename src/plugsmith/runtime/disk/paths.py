@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 MAX_PATH = 4096  # no file has a longer name
 _MAX_LINKS = 40
+_UTF16_MARKS = ("\udcff\udcfe", "\udcfe\udcff")  # as `start_of` returns the bytes FF FE and FE FF
 # From the module `stat`, which is not worth importing for them.
 _S_IFMT, _S_IFDIR, _S_IFREG = 0o170000, 0o040000, 0o100000
 
@@ -187,6 +188,17 @@ def start_of(path: str, size: int = 4096) -> str:
             return _decode(file.read(size))
     except OSError:
         return ""
+
+
+def read_saved_text(path: str, size: int) -> str:
+    """Like `start_of`, for a file that a person may have saved with a byte order mark.
+
+    Windows PowerShell's `>` writes UTF-16 with one.
+    """
+    text = start_of(path, size)
+    if text.startswith(_UTF16_MARKS):
+        return text.encode("utf-8", "surrogateescape").decode("utf-16", "replace")
+    return text.removeprefix("\ufeff")
 
 
 def _file_type(path: str) -> int:

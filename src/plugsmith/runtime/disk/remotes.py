@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from .checkouts import CheckoutFinder
 from .globs import matches
-from .paths import absolute, parent_of, resolve, start_of
+from .paths import absolute, parent_of, read_saved_text, resolve
 
 _LARGEST_CONFIG = 1_000_000
 _DEEPEST_INCLUDE = 3
@@ -84,7 +84,7 @@ def _real_name(url: str, home: str) -> str:
         return name
     alias, _, path = name.partition("/")
     applies = False
-    for line in start_of(f"{home}/.ssh/config", _LARGEST_CONFIG).lower().splitlines():
+    for line in read_saved_text(f"{home}/.ssh/config", _LARGEST_CONFIG).lower().splitlines():
         key, *values = line.replace("=", " ").replace('"', "").split() or [""]
         if key in ("host", "match"):
             applies = key == "host" and any(matches(pattern, alias) for pattern in values)
@@ -110,12 +110,10 @@ def _user_configs(home: str, environ: dict[str, str]) -> list[str]:
 def _read_config(file: str, home: str, depth: int = 0) -> list[_Setting]:
     settings = []
     section = subsection = ""
-    for line in start_of(file, _LARGEST_CONFIG).removeprefix("\ufeff").splitlines():
-        line = line.strip()
+    for line in _join_continued_lines(read_saved_text(file, _LARGEST_CONFIG)):
         if line.startswith("["):
             header, _, line = line[1:].partition("]")
-            section, _, subsection = " ".join(header.split()).partition(" ")
-            section, subsection = section.lower(), subsection.strip('"')
+            section, subsection = _split_header(header)
         key, _, written = line.partition("=")
         key, value = key.strip().lower(), _unquote(written.strip())
         if (section, key) == ("include", "path") and depth < _DEEPEST_INCLUDE:
@@ -127,8 +125,38 @@ def _read_config(file: str, home: str, depth: int = 0) -> list[_Setting]:
     return settings
 
 
+def _join_continued_lines(text: str) -> list[str]:
+    """A backslash at the end of a line continues its value on the next, except in a comment."""
+    lines = []
+    unfinished = ""
+    for line in text.splitlines():
+        line = (unfinished + line).lstrip()
+        backslashes = len(line) - len(line.rstrip("\\"))
+        # The backslash is in a comment if it makes no difference to the value.
+        if backslashes % 2 == 1 and _unquote(line) != _unquote(line[:-1]):
+            unfinished = line[:-1]
+        else:
+            unfinished = ""
+            lines.append(line)
+    return [*lines, unfinished]
+
+
+def _split_header(header: str) -> tuple[str, str]:
+    """Return ("remote", "origin") for `remote "origin"`, and for the older form `remote.origin`."""
+    if '"' in header:
+        section, _, subsection = header.partition('"')
+    else:
+        section, _, subsection = header.lower().partition(".")
+    return section.strip().lower(), subsection.strip().removesuffix('"')
+
+
 def _unquote(value: str) -> str:
-    """Remove a value's quotes, and any comment after it."""
-    if value.startswith('"'):
-        return value[1:].partition('"')[0]
-    return value.partition("#")[0].partition(";")[0].strip()
+    """Remove a value's quotes, which may stand around any part of it, and a comment after it."""
+    text = ""
+    for index, part in enumerate(value.split('"')):
+        is_quoted = index % 2 == 1
+        before_comment = part.partition("#")[0].partition(";")[0]
+        if not is_quoted and before_comment != part:
+            return (text + before_comment).strip()
+        text += part
+    return text.strip()

@@ -23,10 +23,7 @@ def current_branch(folder: str) -> str:
         return ""
     if _has_reftable(checkout):
         return _ask_git(checkout, "branch", "--show-current").strip()
-    head = start_of(f"{checkout.git_folder}/HEAD").strip()
-    if not head.startswith("ref: "):
-        return ""
-    return head.removeprefix("ref: refs/heads/")
+    return _read_symbolic_ref(f"{checkout.git_folder}/HEAD").removeprefix("refs/heads/")
 
 
 def default_branches(folder: str) -> list[str]:
@@ -41,9 +38,9 @@ def default_branches(folder: str) -> list[str]:
     remotes = f"{checkout.repository}/refs/remotes"
     branches = []
     for remote in names_in(remotes):
-        head = start_of(f"{remotes}/{remote}/HEAD").strip()
+        head = _read_symbolic_ref(f"{remotes}/{remote}/HEAD")
         if head:
-            branches.append(head.removeprefix(f"ref: refs/remotes/{remote}/"))
+            branches.append(head.removeprefix(f"refs/remotes/{remote}/"))
     return branches
 
 
@@ -74,9 +71,14 @@ def has_branch(folder: str, name: str) -> bool:
     return any(f" {ref}\n" in packed for ref in refs)
 
 
+def _read_symbolic_ref(file: str) -> str:
+    """Return `refs/heads/main` for a file that says `ref: refs/heads/main`, and "" for a commit's id."""
+    return start_of(file).partition("ref:")[2].strip()
+
+
 def _has_reftable(checkout: Checkout) -> bool:
     """Whether HEAD holds the dummy name that git puts there when the real one is in a reftable."""
-    return start_of(f"{checkout.git_folder}/HEAD").strip() == "ref: refs/heads/.invalid"
+    return _read_symbolic_ref(f"{checkout.git_folder}/HEAD") == "refs/heads/.invalid"
 
 
 def _ask_git(checkout: Checkout, *args: str) -> str:

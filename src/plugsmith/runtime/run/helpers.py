@@ -47,7 +47,7 @@ def decode_context(content: bytes, file: str) -> str:
         raise Failure(f"{file} is not saved as UTF-8") from None
     if "\0" in text:  # UTF-16 without a byte order mark
         raise Failure(f"{file} is not saved as UTF-8")
-    return text.replace("\r\n", "\n").strip()
+    return text.replace("\r\n", "\n").replace("\r", "\n").strip()
 
 
 def _applies(event: Event, helper: HelperRule) -> bool:
