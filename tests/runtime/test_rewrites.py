@@ -67,5 +67,8 @@ def test_the_host_runs_only_the_rewritten_call_that_passes(host, tmp_path, event
         plugin = rewriting(tmp_path / file, {"command": f"touch {file}"}, event)
         (plugin.root / HOOKS_FILE).write_text(json.dumps({"hooks": hook_entries(plugin.rules)[HOOKS_FILE]}))
         run = host.run(script=[Call("Bash", {"command": "touch first"})], plugins=[plugin.root], allow=())
+        if event == "PermissionRequest" and not host.since("2.1.295"):  # in print mode it denies without asking hooks
+            assert not run.hooks(event)
+            return
         assert ("Leave it." in run.results[0].text) == (file == "marker")
     assert [path.name for path in host.project.iterdir()] == ["other"]
