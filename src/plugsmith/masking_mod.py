@@ -8,9 +8,15 @@ from pathlib import Path
 
 from plugsmith.layout import RUNTIME
 from plugsmith.runtime import hosts
+from plugsmith.runtime.rules import Rules
 
 MOD_FILE = RUNTIME + "mod.js"
 MOD_ENTRY = "./" + MOD_FILE.removeprefix("hooks/")  # as hooks/hooks.json names it under `modules`
+
+
+def masks_tool_output(rules: Rules) -> bool:
+    """Say whether the plugin needs the mod. A mask without events serves only the plugin's own programs."""
+    return any(mask["events"] for mask in rules["masks"])
 
 
 def mod_source() -> bytes:

@@ -129,3 +129,20 @@ def test_a_program_that_is_not_installed_is_refused_before_planning(run, section
     assert run.snapshot() == before
     run.configure("[commands]\na = ./not-written-yet.sh\nb = CI=1 true\nc = cd src && true\nd = if true; then :; fi")
     assert run.start()["step"] == "clarify"
+
+
+def test_a_failed_gate_leaves_no_secret_in_the_trail(run, monkeypatch):
+    monkeypatch.setenv("DEPLOY_TOKEN", "canary-of-the-shell-1")
+    (run.project / "api").mkdir()
+    dotenv = '\ufeffexport DB_PASSWORD="canary p@ss 2" # ours\r\nAPP=shop-front-1\r\nPG_PASS=postgres\r\n'
+    (run.project / ".env").write_bytes(dotenv.encode())
+    (run.project / "api/.env.test").write_text("DB_URL=postgres://app:canary-3@db/shop\nSTRIPE_KEY=canary-4f9a\n")
+    (run.project / ".env.example").write_text("API_KEY=change-me-1\n")
+    prints = "cat .env api/.env.test .env.example; printenv DEPLOY_TOKEN; echo postgres is down"
+    run.configure(f"[commands]\ntests = {prints}; exit 1")
+    run.reach("gate")
+    run.take("gate", BUILT)
+    trail = b"".join(path.read_bytes() for path in (run.project / ".ai").rglob("*") if path.is_file())
+    assert b"canary" not in trail
+    page = run.page("sprint-1/gate-r1.md")
+    assert "APP=shop-front-1" in page and "change-me-1" in page and "\npostgres is down" in page

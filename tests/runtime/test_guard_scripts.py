@@ -258,3 +258,21 @@ def test_what_cannot_work_is_refused(make_plugin, keys, said):
     assert done.status
     assert said in done.text
     assert tree(root) == before
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "cat .env >&2; exit 2",
+        "cat .env >&2; exit 1",
+        "cat .env; exit 2",
+        'printf \'{"decision": "block", "reason": "%s"}\' "$(cat .env)"',
+    ],
+)
+def test_a_script_that_quotes_a_secret_of_the_project_has_it_masked(tmp_path, script):
+    guards = ["secret-files", {"name": "own", "run": ["sh", "guards/own.sh"]}]
+    plugin = Hooked(tmp_path, {"guards/own.sh": script}, guards=guards)
+    (plugin.project / ".env").write_text(f"API_KEY={CANARY}\n")
+    reply = plugin.send(bash("ls"))
+    assert reply.verdict == "block" and "API_KEY=[masked-secret]" in reply.stderr
+    assert CANARY not in reply.stdout + reply.stderr

@@ -299,6 +299,21 @@ def test_a_members_secret_is_still_masked_and_the_carrier_alone_masks_the_rest(r
     assert json.dumps(done.requests[-1]).count("stands for a secret") == 2
 
 
+def test_the_projects_secrets_are_masked_in_what_a_members_hooks_print(reference_host, tmp_path):
+    market = make_market(tmp_path, {"policy.yaml": "require: {guards: [secret-files]}"})
+    one = market / "plugins/one"
+    run("add", "hook", "green", "--when", "stop", "--run", "sh scripts/green.sh", cwd=one)
+    write_tree(one, {"scripts/green.sh": "cat .env; exit 1\n"})
+    write_tree(reference_host.project, {".env": "API_KEY=canary-of-the-project-9a55"})
+
+    done = reference_host.run("Go.", [], plugins=[one, market / CARRIER])
+
+    assert "canary-of" not in done.seen_by_model and "API_KEY=[masked-secret]" in done.seen_by_model
+    hooks = json.loads((one / "hooks/hooks.json").read_text())
+    assert list(hooks["hooks"]) == ["Stop"] and "modules" not in hooks  # a tool call costs no more
+    run("sync", "--check", cwd=market)
+
+
 def test_plugin_log_in_a_member_reads_the_carriers_log_too(market, tmp_path):
     for name in "hello", "idle":
         run("add", "skill", name, "--description", "Greets.", cwd=market / "plugins/one")

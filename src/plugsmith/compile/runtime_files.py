@@ -13,7 +13,7 @@ from plugsmith import runtime
 from plugsmith.compile.entries import all_rules
 from plugsmith.host.plugin import OVERRIDE_FILE, OVERRIDE_MARK
 from plugsmith.layout import RUNTIME
-from plugsmith.masking_mod import MOD_FILE, mod_source
+from plugsmith.masking_mod import MOD_FILE, masks_tool_output, mod_source
 from plugsmith.runtime.plugin import OVERRIDE_MINUTES
 from plugsmith.runtime.rules import Rules
 from plugsmith.runtime.start.cache import MODULES, RULES, SECTION, digest
@@ -58,7 +58,7 @@ def runtime_files(rules: Rules) -> dict[str, bytes]:
     files[RULES] = signed_json({**rules, "files": digests})
     files[".gitattributes"] = ATTRIBUTES
     files = {RUNTIME + name: content for name, content in files.items()}
-    if rules["masks"]:  # it has no digest, or a formatter of JavaScript could block every call
+    if masks_tool_output(rules):  # it has no digest, or a formatter of JavaScript could block every call
         files[MOD_FILE] = mod_source()
     if rules["overrides"]:
         files[OVERRIDE_FILE] = _OVERRIDE.encode()

@@ -12,7 +12,7 @@ from plugsmith.compile.rules import resolve_part_run
 from plugsmith.errors import UserError
 from plugsmith.generate.project import Project
 from plugsmith.host.plugin import HOOKS_FILE, LSP_FILE, MANIFEST, MCP_FILE, OVERRIDE_FILE
-from plugsmith.masking_mod import MOD_ENTRY
+from plugsmith.masking_mod import MOD_ENTRY, masks_tool_output
 from plugsmith.runtime.plugin import OVERRIDE_COMMAND
 from plugsmith.spec.lsp import LanguageServer
 from plugsmith.spec.wiring import Option, Server
@@ -39,7 +39,7 @@ def shared_files(project: Project, hooks: Mapping[str, Any], rendered: Mapping[s
                 entries[_identity(entry)] = entry
         shared[path] = Shared(list(entries.values()), start)
     shared[MANIFEST].entries.extend(_manifest_references(project, hooks))
-    if project.rules["masks"] and not _has_other_mod(project, shared[HOOKS_FILE]):
+    if masks_tool_output(project.rules) and not _has_other_mod(project, shared[HOOKS_FILE]):
         shared[HOOKS_FILE].entries.append(Entry(("modules",), MOD_ENTRY, listed=True))
     return shared
 

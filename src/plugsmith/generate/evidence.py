@@ -17,7 +17,7 @@ from plugsmith.host.other_agents import AGENTS
 from plugsmith.host.plugin import HOOKS_FILE, MANIFEST
 from plugsmith.jsontext import object_in
 from plugsmith.layout import COMPILED_RULES, RUNTIME
-from plugsmith.masking_mod import MOD_ENTRY
+from plugsmith.masking_mod import MOD_ENTRY, masks_tool_output
 from plugsmith.runtime.start.cache import MODULES
 from plugsmith.runtime.start.cache import digest as runtime_digest
 from plugsmith.signature import is_signed
@@ -90,7 +90,7 @@ class Evidence:
         entries = []
         for path, events in by_file.items():
             entries += [(path, hook_entry(event, group)) for event, group in matcher_groups(events)]
-        if rules["masks"]:
+        if masks_tool_output(rules):
             entries.append((HOOKS_FILE, Entry(("modules",), MOD_ENTRY, listed=True)))
         if SKILL_SHELL_FILE in by_file:
             entries.append((MANIFEST, Entry(("hooks",), f"./{SKILL_SHELL_FILE}", listed=True)))

@@ -51,16 +51,21 @@ def without_carried(wiring: Wiring, carrier: Carrier, scope: PluginScope) -> Wir
 
 
 def with_carried_masks(rules: Rules, carrier: Carrier) -> Rules:
-    """The carrier cannot hide a member's secrets, which it does not get, nor see what a member's programs print."""
-    programs = [rule for rule in (*rules["helpers"], *rules["actions"]) if "run" in rule]
-    tools = [""] if rules["secrets"] else [rule["tools"] for rule in programs if "PostToolUse" in rule["events"]]
-    if rules["masks"] or not tools:
+    """Give a member the carrier's masking, for what the carrier cannot mask.
+
+    The carrier does not get the member's secrets, nor does it see what the member's programs print.
+    """
+    programs = [rule for rule in (*rules["guards"], *rules["helpers"], *rules["actions"]) if "run" in rule]
+    if rules["masks"] or not (programs or rules["secrets"]):
         return rules
+    tools = [""] if rules["secrets"] else [rule["tools"] for rule in programs if "PostToolUse" in rule["events"]]
     presets = [guard for guard in carrier.wiring.guards if isinstance(guard, PresetGuard)]
     masks: list[Any] = compile_rules(carrier.name, Wiring().model_copy(update={"guards": presets}))["masks"]
     for mask in masks:
         mask.pop("conditions", None)
         mask |= {"carried": True, "tools": "|".join(dict.fromkeys(tools)) if all(tools) else ""}
+        if not tools:  # It only masks what the programs print, so it needs no hook after a call.
+            mask["events"] = []
     return {**rules, "masks": masks}
 
 

@@ -8,6 +8,7 @@ import re
 from ...errors import Failure
 from ...hosts.guard_script import read_reply, script_input
 from ...run import programs
+from ...run.hook_program import choose_mask
 from ..hook_reply import objections_in_reply
 
 TYPE_CHECKING = False
@@ -62,7 +63,8 @@ def _run_script(event: Event, guard: RunRule) -> Reply:
     stdin = script_input(event.call, guard["expects"], event.skill)
     english = {"LANGUAGE": "en"}  # bash translates the errors that are sought below
     finished = programs.run(event, argv, guard["timeout"], stdin=stdin, env=english, apart=True)
-    stderr = finished.stderr.text(plugin)
+    mask = choose_mask(event)
+    stderr = mask(finished.stderr.text(plugin))
     detail = f": {stderr}" if stderr else ""
     if finished.status is None:
         raise Failure(f"it timed out after {guard['timeout']} s{detail}")
@@ -75,7 +77,7 @@ def _run_script(event: Event, guard: RunRule) -> Reply:
     stdout = finished.stdout.whole()
     if stdout is None and finished.status == 0:
         raise Failure(f"it printed {finished.stdout.size:,} bytes, which is too much for an answer")
-    return read_reply(finished.status, stdout or "", stderr, stdin, plugin.mask, guard["logs"])
+    return read_reply(finished.status, stdout or "", stderr, stdin, mask, guard["logs"])
 
 
 def _ended_in_error(stderr: str, argv: list[str]) -> bool:

@@ -17,6 +17,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
+from .dotenv import mask_project_secrets
 from .refusal import Refusal
 from .settings import PROJECT_FILE, Settings
 from .text import fenced, one_line, printable
@@ -128,7 +129,8 @@ def _run_command(name: str, command: str, project: Path, deadline: float) -> Com
         finally:
             if process.poll() is None:
                 _kill_with_children(process)
-        return CommandResult(name, command, failure, mask_tokens(_read_head_and_tail(log)))
+        output = mask_project_secrets(_read_head_and_tail(log), project)
+        return CommandResult(name, command, failure, mask_tokens(output))
 
 
 def _kill_with_children(process: subprocess.Popen[bytes]) -> None:

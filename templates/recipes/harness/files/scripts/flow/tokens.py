@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-_MASK = "[a credential, not quoted]"
+MASK = "[a credential, not quoted]"
 _PREFIXES = (
     *("gh[pousr]_", "github_pat_", "glpat-", "npm_", "pypi-AgE", "hf_", "AIza", "dop_v1_"),
     *("shpat_", "lin_api_", "xox[abp]-", "xapp-", "sk-", "[sr]k_live_", "whsec_"),
@@ -25,10 +25,10 @@ _BASE64_LINE = re.compile(r"[A-Za-z0-9/][A-Za-z0-9+/=]{39,}")
 
 def mask_tokens(text: str) -> str:
     text = _PRIVATE_KEY.sub(_mask_private_key, text)
-    text = _TOKEN.sub(_MASK, text)
-    return _AWS_KEY.sub(_MASK, text)
+    text = _TOKEN.sub(MASK, text)
+    return _AWS_KEY.sub(MASK, text)
 
 
 def _mask_private_key(key: re.Match[str]) -> str:
     """Mask only base64, so that a BEGIN and an END line cannot hide code from the evaluator."""
-    return _BASE64_LINE.sub(_MASK, key[0])
+    return _BASE64_LINE.sub(MASK, key[0])
