@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import json
 
-from ...disk.paths import absolute, exists, join, native, parent_of, start_of
+from ...disk.paths import absolute, exists, join, native, parent_of, read_saved_text
 from ...shell.flags import Arguments
 from ...shell.values import is_known, unknown
 from .checkouts import folder_of
@@ -69,11 +69,12 @@ def _current_context(text: str) -> list[str]:
     data = _json(text)
     if data or "current-context" not in text.replace("\0", ""):
         return _texts(data, "current-context")
-    written = ""
-    for line in text.splitlines():
-        if line.startswith("current-context:"):
-            written = line.partition(":")[2].partition(" #")[0].strip()
-    if written in ('""', "''", "null"):
+    lines = [line for line in text.splitlines() if line.startswith("current-context:")]
+    values = {_without_comment(line.partition(":")[2]) for line in lines}
+    if len(values) != 1:  # spelled in another way, or two files were joined
+        return [unknown("context")]
+    written = values.pop()
+    if written in ('""', "''", "null", "~"):
         return []
     if not written or written.startswith(("|", ">", "&", "*", "!")):
         return [unknown("context")]
@@ -103,8 +104,8 @@ def _core_project(text: str) -> list[str]:
         key, _, value = line.partition("=")
         if line.startswith("["):
             section = line
-        elif section == "[core]" and key.strip() == "project" and value.strip():
-            return [value.strip()]
+        elif section == "[core]" and key.strip().lower() == "project" and value.strip():
+            return [_without_comment(value).partition(" ;")[0].strip("\"'")]
     return []
 
 
@@ -168,7 +169,7 @@ def pulumi(history: History) -> TargetStore:
 def _pulumi_project(file: str) -> str:
     for line in _text(file).splitlines():
         if line.startswith("name:"):
-            return line.removeprefix("name:").partition(" #")[0].strip().strip("\"'")
+            return _without_comment(line.removeprefix("name:")).strip("\"'")
     return ""
 
 
@@ -176,7 +177,7 @@ def mysql(history: History) -> TargetStore:
     """An option file outranks MYSQL_HOST, and each program reads other groups of that file."""
     files = [_path(history, file) for file in _MYSQL_FILES]
     lines = "\n".join(map(_text, files)).splitlines()
-    file_names_host = any(line.strip().startswith("host") for line in lines)
+    file_names_host = any(line.strip().lower().startswith("host") for line in lines)
     has_encrypted_file = exists(_path(history, "~/.mylogin.cnf"))
     host = history.variable("MYSQL_HOST")
     if file_names_host or has_encrypted_file or not is_known(host):
@@ -217,7 +218,11 @@ def _path(history: History, path: str) -> str:
 
 
 def _text(file: str) -> str:
-    return start_of(file, _LARGEST_FILE).removeprefix("\ufeff")
+    return read_saved_text(file, _LARGEST_FILE)
+
+
+def _without_comment(value: str) -> str:
+    return " ".join(value.split()).partition(" #")[0]
 
 
 def _json(text: str) -> dict[str, Any]:

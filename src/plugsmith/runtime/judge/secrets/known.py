@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from ...disk.paths import absolute, is_folder, names_in, parent_of
 from ..presets import is_excepted
-from .names import is_template, kind_of, text_of
+from .names import is_template, kind_of, text_of, utf16_text_of
 from .survey import home_stores, secret_files_below, secret_files_in
 from .values import Secret, secrets_in_environment, secrets_in_settings
 
@@ -50,6 +50,15 @@ def secrets_of_file(path: str, event: Event, guard: PresetGuardRule) -> list[Sec
     kind = guarded_kind(path, event, guard)
     if not kind:
         return []
+    secrets = _secrets_in_text(text, kind, parent_of(path))
+    # `text` has only the ASCII of a file in UTF-16, but also the lines that were appended in UTF-8.
+    for secret in _secrets_in_text(utf16_text_of(path), kind, parent_of(path)):
+        raw = "\0".join(secret.value)  # as a program that copies the bytes prints it
+        secrets += [secret, Secret(secret.name, raw)]
+    return secrets
+
+
+def _secrets_in_text(text: str, kind: str, folder: str) -> list[Secret]:
     words = text.split()
     if kind == "private-key":
         return [Secret("", word) for word in words if len(word) >= 32 and word.isascii()]
@@ -57,7 +66,7 @@ def secrets_of_file(path: str, event: Event, guard: PresetGuardRule) -> list[Sec
         return [Secret("", words[0])]
     secrets = list(secrets_in_settings(text, is_dotenv=kind == "dotenv"))
     if kind == "dotenv" and secrets:
-        return _without_placeholders(secrets, parent_of(path))
+        return _without_placeholders(secrets, folder)
     return secrets
 
 

@@ -8,7 +8,7 @@ A store is a file in which a tool keeps credentials, such as ~/.aws/credentials.
 from __future__ import annotations
 
 from ...disk.globs import shell_matches, shell_matches_path
-from ...disk.paths import exists, is_folder, name_of, start_of
+from ...disk.paths import exists, is_folder, name_of, read_saved_text, start_of
 from ...shell.values import Glob
 
 TYPE_CHECKING = False
@@ -140,7 +140,14 @@ def may_be_secret(path: str, home: str) -> bool:
 def text_of(path: str) -> str:
     """Read the start of a file, without a byte order mark. Of UTF-16, the ASCII stays readable."""
     text = start_of(path, _MAX_SIZE).replace("\0", "")
-    return text.removeprefix("\ufeff").removeprefix("\udcff\udcfe")
+    return text.removeprefix("\ufeff").removeprefix("\udcff\udcfe").removeprefix("\udcfe\udcff")
+
+
+def utf16_text_of(path: str) -> str:
+    """Read the start of a file that is saved as UTF-16. Return "" for any other file."""
+    if "\0" not in start_of(path, 100):
+        return ""
+    return read_saved_text(path, _MAX_SIZE).replace("\0", "")
 
 
 def is_template(name: str) -> bool:

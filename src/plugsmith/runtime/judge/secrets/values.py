@@ -30,6 +30,7 @@ _DESCRIPTIONS = frozenset(
 _PUBLIC = frozenset(("public", "publishable"))
 _NO_VALUES = frozenset("true false yes no on off none null undefined".split())
 _REFERENCES = ("${", "$(", "{{", "<", "%(", "ENC[", "op://", "~/", "./", "../", "[", "{")
+_VALUE_ENDS = "#;,\"'\u2018\u2019\u201c\u201d"  # the last four are curly quotes
 
 
 class Secret:
@@ -69,14 +70,49 @@ def secrets_in_settings(text: str, *, is_dotenv: bool = False) -> Iterator[Secre
     for name, value in read_settings(text):
         if " " in value and not is_dotenv:  # a sentence
             continue
+        if is_dotenv:
+            value = _default_or_itself(value)
         found = list(_secrets_in_setting(name, value))
         if not found and (is_dotenv or not name):
             found = [Secret(name, part) for part in _random_parts(name, value)]
         for secret in found:
-            yield secret
-            unescaped = _unescape(secret.value)  # as a program would hold and print it
-            if unescaped != secret.value:
-                yield Secret(secret.name, unescaped)
+            for reading in dict.fromkeys(_readings(secret.value)):
+                yield Secret(secret.name, reading)
+
+
+def _default_or_itself(value: str) -> str:
+    """Return `abc` for `${TOKEN:-abc}`, and any other value as it is."""
+    if value.startswith("${") and value.endswith("}"):
+        return value[:-1].replace(":=", ":-", 1).partition(":-")[2] or value
+    return value
+
+
+def _readings(value: str) -> Iterator[str]:
+    """Yield a secret as it is written, and as the programs that load its file may hold and print it.
+
+    They disagree on where a value ends: for one, `abc#1` is the secret, and for another `abc`.
+    """
+    yield value
+    yield _unescape(value)
+    data = value.encode(errors="surrogateescape")
+    if data.decode(errors="replace") != value:  # the file is not saved as UTF-8
+        yield data.decode(errors="replace")
+        yield data.decode("cp1252", errors="replace")
+    for index, piece in enumerate(_split_at_possible_ends(value)):
+        is_setting = "=" in piece.rstrip("=")  # as in a connection string
+        is_first = index == 0 and len(piece) >= 8 and Secret("", piece).is_distinctive
+        if not is_setting and (is_first or looks_random(piece)):
+            yield piece
+
+
+def _split_at_possible_ends(value: str) -> list[str]:
+    """Split at spaces, quotes, invisible characters, and what may start a comment or a next item."""
+    value = value.replace("\\n", " ")
+    if not value.isprintable():
+        value = "".join([char if char.isprintable() else " " for char in value])
+    for char in _VALUE_ENDS:
+        value = value.replace(char, " ")
+    return value.split()
 
 
 def _secrets_in_setting(name: str, value: str) -> Iterator[Secret]:
@@ -144,7 +180,7 @@ def _mixes_letters_and_digits(value: str) -> bool:
 
 def _is_literal(value: str) -> bool:
     """Whether it could be a secret itself, unlike `true`, a path or a reference such as `${KEY}`."""
-    if len(value) < 4 or value.lower() in _NO_VALUES or value.startswith("-----BEGIN"):
+    if len(value) < 4 or value.lower() in _NO_VALUES or value.startswith(("-----BEGIN", "-----END")):
         return False
     if value.startswith("$") and value[1:].isupper():
         return False
