@@ -47,3 +47,13 @@ def test_a_projects_settings_reach_its_worktrees_but_only_a_users_reach_its_subf
     host.cli("plugin", "install", "acme-policy@acme")
     assert is_guarded(host, subfolder)
     assert NOTE not in explained(host, subfolder)
+
+
+def test_a_marketplace_that_was_added_as_a_folder_is_read_in_place(host, tmp_path):
+    run("new", "acme", "--yes", "--recipe", "skills", "--author", "Acme", cwd=tmp_path)
+    host.cli("plugin", "marketplace", "add", str(tmp_path / "acme"))
+    host.cli("plugin", "install", "acme@acme")
+    run("add", "guard", "no-marker", "--command", "touch marker", cwd=tmp_path / "acme")
+
+    assert is_guarded(host, host.project)
+    assert "Verdict block" in explained(host, host.project)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from plugsmith.git import ask_git
+from plugsmith.host.marketplace import read_marketplace
 from plugsmith.host.source import Value, read_json
 
 
@@ -44,8 +45,19 @@ def installations(project: Path) -> list[Installation]:
             continue
         scope = copy["scope"].text or "user"
         is_enabled = scope == "managed" if switch is None else bool(switch.value)
-        found.append(Installation(plugin_id, Path(copy["installPath"].text), scope, is_enabled))
+        found.append(Installation(plugin_id, loaded_folder(plugin_id, copy), scope, is_enabled))
     return found
+
+
+def loaded_folder(plugin_id: str, copy: Value) -> Path:
+    """Claude Code loads a plugin from its cached copy, unless the marketplace was added as a local folder."""
+    name, _, marketplace_name = plugin_id.partition("@")
+    source = read_json(plugins_folder() / "known_marketplaces.json").top[marketplace_name]["source"]
+    if source["source"].text == "directory":
+        for plugin in read_marketplace(Path(source["path"].text)).plugins:
+            if plugin.entry and plugin.entry["name"].text == name:
+                return plugin.root
+    return Path(copy["installPath"].text)
 
 
 def _enabled_plugins(project: Path) -> dict[str, Value]:

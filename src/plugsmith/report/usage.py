@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from plugsmith.host.dependencies import local_dependencies
-from plugsmith.host.installed import plugins_folder, recorded_copies
+from plugsmith.host.installed import loaded_folder, plugins_folder, recorded_copies
 from plugsmith.host.plugin import Plugin
 from plugsmith.host.source import read_json, read_source
 from plugsmith.layout import COMPILED_RULES
@@ -33,7 +33,7 @@ def data_root() -> Path:
 def installed() -> dict[str, Path]:
     """A copy of each installed plugin, by name."""
     recorded = recorded_copies().items()
-    return {key.partition("@")[0]: Path(copy["installPath"].text) for key, copies in recorded for copy in copies}
+    return {key.partition("@")[0]: loaded_folder(key, copy) for key, copies in recorded for copy in copies}
 
 
 def dependencies_of(plugin: Plugin) -> list[Plugin]:
