@@ -130,6 +130,11 @@ def test_the_summary_names_the_project_and_the_way_to_a_plugin(project):
     assert run("check", cwd=project(manifest(), "my shop")).out == "Checked 1 plugin and 1 project: no findings.\n"
 
 
+def test_a_project_with_only_settings_is_not_sent_to_plugin_new(project):
+    root = project({".claude/settings.json": {"env": {"CI": "1"}}})
+    assert run("check", cwd=root).out == "Checked 1 project: no findings.\n"
+
+
 def test_a_repair_keeps_the_other_settings(project):
     root = project(settings(GUARD, matcher="bash|PowerShell|Monitor"))
     run("check", "--fix", ".claude", cwd=root)

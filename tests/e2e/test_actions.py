@@ -122,6 +122,7 @@ def test_trouble_reaches_the_model_as_such(host, make_plugin):
     script = [bash(request(plugin, name)) for name in ("ship", "fails", "hangs", "floods")]
     unset, failed, hung, flood = (result.text for result in host.run("Go.", script, plugins=[plugin]).results)
     assert "--config api_token=" in unset
+    assert "`/plugin configure acme@inline`" in unset
     assert "failed with exit status 3.\nrefused" in failed
     assert "timed out" in hung
     assert "truncated" in flood

@@ -87,3 +87,9 @@ def test_the_templates_scenarios_run_on_the_host_beside_each_guards_own(referenc
     assert "ok touch marker is refused" in done.text and "ok touch is refused" in done.text
     assert "FAIL mkdir made is refused tests/no-touch.yaml:2:" in done.text
     assert "FAIL touch other needs confirmation tests/no-touch.yaml:3:" in done.text
+
+
+@pytest.mark.parametrize("command", [("add", "guard", "no-x", "--command", "x"), ("remove", "guard", "git"), ("sync",)])
+def test_a_command_for_plugins_points_to_the_policy(tmp_path, command):
+    run("new", "team", "--kind", "template", "--yes", cwd=tmp_path)
+    assert "Edit its policy.yaml" in run(*command, cwd=tmp_path / "team", status=2).text

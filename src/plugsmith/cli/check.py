@@ -134,9 +134,14 @@ def _report(plan: "RepairPlan", checked: list["Plugin"], templates: int, *, ever
     say(paint(f"Checked {what}: {count(plan.left) or 'no findings'}.", bold=True))
     if fixable := sum(each.repair is not None for each in plan.left):
         say(f"[*] {fixable} can be repaired with --fix; --diff shows how.")
-    if projects and not numbers["plugin"]:
+    if projects and not numbers["plugin"] and _has_parts_to_share(checked[0]):
         say("To share this set-up, and to prove its hooks with plugin-test, make it a plugin:")
         say(f"  plugin-new NAME --from {plain(shlex.quote(shown(projects[0])))}")
+
+
+def _has_parts_to_share(project: "Plugin") -> bool:
+    has_command_hook = any(hook.kind == "command" for hook in project.hooks)
+    return bool(project.components or project.mcp_servers or has_command_hook)
 
 
 def _show_diff(plan: "RepairPlan") -> None:

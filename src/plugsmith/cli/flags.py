@@ -11,6 +11,7 @@ import typer
 from plugsmith.errors import UserError
 from plugsmith.host.discover import nearest_root
 from plugsmith.spec.yamlfile import Document, Place
+from plugsmith.team.locate import template_around
 
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change, and write nothing.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace edited managed files, keeping each as a .bak.")]
@@ -78,6 +79,10 @@ def on_terminal() -> bool:
 
 def current_root() -> Path:
     """Find the plugin or marketplace at or above the working directory."""
+    template = template_around(Path.cwd())
+    if template:
+        fix = "Edit its policy.yaml by hand, and commit. Plugins take the change with plugin-sync --upgrade."
+        raise UserError("is a team template, and this command changes a plugin.", where=str(template), fix=fix)
     root = nearest_root(Path.cwd())
     if root is None:
         fix = "Go to a plugin's folder, or make one with plugin-new."

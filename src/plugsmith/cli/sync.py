@@ -88,7 +88,6 @@ def sync(
     from plugsmith.generate.update import Request, plan_marketplace
     from plugsmith.sync.apply import finish_staged, locked
     from plugsmith.team.fetch import latest_commit
-    from plugsmith.team.locate import template_around
     from plugsmith.team.marketplace import carrier_folder, refuse_leaving, workspace_of
     from plugsmith.team.source import parse_source
 
@@ -100,9 +99,6 @@ def sync(
         raise UserError("--ci writes the workflow and nothing else.", fix="Run it on its own.")
     if ci:
         raise typer.Exit(_write_workflow(ci, check=check, dry_run=dry_run or check, force=force))
-    if folder := template_around(Path.cwd()):
-        fix = "Try it with plugin-check or plugin-test. Plugins take its commits with plugin-sync --upgrade."
-        raise UserError("is a team template, which has nothing to sync.", where=str(folder), fix=fix)
     root = current_root()
     base = workspace_of(root)
     if carrier and is_plugin(base):

@@ -32,7 +32,7 @@ class HookCommands:
         """`disable` is the agent's command for that. `refuses_in_json` is for an agent that drops stderr."""
         self.refuses_in_json = refuses_in_json
         name = re.sub(r"[^\w.@-]", "?", plugin)  # no way of quoting a quote is common to both shells
-        way_out = f"Repair or reinstall the plugin, or run: {disable.format(name)}"
+        way_out = f"If a file is damaged, reinstall the plugin. To work without it, run: {disable.format(name)}"
         if refuses_in_json:  # the launcher's own words are lost
             way_out = f"Python 3.9 or newer may be missing from PATH, or a file is damaged. {way_out}"
         self.no_verdict = f"{name}: blocked, because {RUNTIME}launch gave no verdict. {way_out}"

@@ -114,7 +114,7 @@ def _section_body(project: Project, wanted: Wanted) -> bytes:
 def _setup_advice(project: Project, items: list[Item]) -> Iterator[str]:
     if any(item.kind in ("option", "secret") for item in items):
         installed_as = as_markdown(f"{project.name}@{marketplace_name(project.root, project.name)}")
-        yield f"To set the values, type `/plugin` in Claude Code, and configure {installed_as}."
+        yield f"To set the values, type /plugin configure {installed_as} in Claude Code."
     if any(project.rules.get(key) for key in ("guards", "helpers", "detectors", "actions")):
         yield "Its hooks need Python 3.9 or newer and a shell. Codex runs them only once you trust them."
     if project.carrier:

@@ -47,7 +47,7 @@ def _sink_problems(plugin: InstalledPlugin, sink: HelperRule) -> Iterator[str]:
     for secret in unset:
         yield (
             f"the hook {sink['name']} reports no verdicts, because the secret {secret} is not set. "
-            f"Type /plugin, and configure {plugin.name}."
+            f"To set it, type: /plugin configure {plugin.name}"
         )
     if cause and not unset:
         yield f"the hook {sink['name']} could not report the last verdict: {cause}"

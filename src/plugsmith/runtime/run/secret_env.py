@@ -24,17 +24,15 @@ def _explain_unset(plugin: InstalledPlugin, secret: str) -> str:
     agent = plugin.agent
     if not agent.KEEPS_SECRETS:
         return f"it needs the secret {secret}, and {agent.TITLE} keeps none for plugins. Never ask for its value"
-    installed = f"{plugin.name}@{_marketplace_name(plugin)}"
+    marketplace = _marketplace_name(plugin)
     return (
         f"the secret {secret} is not set. Never ask for its value. "
-        f"The user sets it with `/plugin configure {installed}`, or in their own terminal with "
-        f"`claude plugin install {installed} --config {secret}=VALUE`, and then starts a new session"
+        f"The user types `/plugin configure {plugin.name}@{marketplace or 'inline'}` to set it. A set-up script can "
+        f"run `claude plugin install {plugin.name}@{marketplace or 'MARKETPLACE'} --config {secret}=VALUE`"
     )
 
 
 def _marketplace_name(plugin: InstalledPlugin) -> str:
-    """The data folder is named PLUGIN-MARKETPLACE, or PLUGIN-inline under `--plugin-dir`."""
+    """The data folder is named PLUGIN-MARKETPLACE. Under `--plugin-dir` it is PLUGIN-inline, and there is none."""
     name = os.path.basename(plugin.data).partition(f"{plugin.name}-")[2]
-    if name in ("", "inline"):
-        return "MARKETPLACE"
-    return name
+    return "" if name == "inline" else name
