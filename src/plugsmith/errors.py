@@ -7,7 +7,7 @@ from pathlib import Path
 
 
 class UserError(Exception):
-    """Something the user can mend: where it is (`file:line` or a flag), what is wrong, and how to fix it."""
+    """A fault that the user can mend: what is wrong, where (`file:line` or a flag), and the fix."""
 
     def __init__(self, what: str, *, fix: str = "", where: str = "", detail: str = "", status: int = 2) -> None:
         super().__init__(what)
@@ -19,18 +19,23 @@ class UserError(Exception):
 
 
 class DanglingError(UserError):
-    """A part names a file, a skill or an action that is not there. To a command that only checks, it is a finding."""
+    """A part names a file, a skill or an action that does not exist.
+
+    `plugin-sync --check` treats this as a finding, with exit status 1.
+    """
 
 
 def shown(path: Path) -> str:
-    """A path as short as it can be typed from here."""
-    relative = os.path.relpath(path) if path.anchor == Path.cwd().anchor else str(path)
-    return min(relative, str(path), key=len)
+    """Spell a path for a message: relative to the working directory, if that is shorter."""
+    if path.anchor != Path.cwd().anchor:  # it is relative already, or on another drive
+        return str(path)
+    return min(os.path.relpath(path), str(path), key=len)
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:
-    """The fix for an unknown word: the nearest choice, or all of them."""
+    """Word the fix for an unknown word: the nearest choice, or else all of them."""
     by_lower = {choice.lower(): choice for choice in choices}
-    if near := get_close_matches(word.lower()[:100], by_lower, n=1):
-        return f"Did you mean {by_lower[near[0]]}?"
+    matches = get_close_matches(word.lower()[:100], by_lower, n=1)
+    if matches:
+        return f"Did you mean {by_lower[matches[0]]}?"
     return f"Use one of: {', '.join(by_lower.values())}."

@@ -1,14 +1,16 @@
-"""Run git without prompts, and unaffected by a repository that a surrounding git hook points it to."""
+"""Runs git without prompts, and without the repository that a surrounding git hook would point it to."""
 
 import os
 import signal
 import subprocess
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from plugsmith.errors import UserError
 
 UNATTENDED_SECONDS = 4
+SUBMODULE_MODE = "160000"  # the file mode by which git marks a submodule
 _HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY")
 
 
@@ -16,15 +18,15 @@ def git(*args: str | Path, stdin: bytes = b"", timeout: int = 300) -> subprocess
     try:
         return subprocess.run(["git", *args], env=_environment(), input=stdin, capture_output=True, timeout=timeout)
     except FileNotFoundError:
-        if _has_no_answer(args):  # many a Windows machine has no git, and a plain folder needs none
+        if _works_without_git(args):  # Windows often has no git, and a plain folder needs none
             return subprocess.CompletedProcess(args, 128, b"", b"git is not installed.")
         raise UserError("git is not installed.", fix="Install git, and put it on PATH.") from None
     except subprocess.TimeoutExpired:
         raise UserError(f"git did not answer within {timeout} seconds.", fix="Check the connection.") from None
 
 
-def _has_no_answer(args: tuple[str | Path, ...]) -> bool:
-    """Whether git is only asked for the person's settings, or about a folder that lies in no repository."""
+def _works_without_git(args: tuple[str | Path, ...]) -> bool:
+    """Check if git is only asked for the person's settings, or about a folder in no repository."""
     if args[0] != "-C":
         return args[0] == "config"
     folder = Path(args[1]).absolute()
@@ -32,7 +34,7 @@ def _has_no_answer(args: tuple[str | Path, ...]) -> bool:
 
 
 def git_unattended(*args: str | Path) -> subprocess.CompletedProcess[bytes]:
-    """For a look that nobody asked for: it gives up soon, and neither git nor ssh can ask the person anything."""
+    """Run git for something that nobody waits for. It gives up soon, and ssh cannot prompt either."""
     env = _environment() | {"GIT_ASKPASS": "", "SSH_ASKPASS": "", "GCM_INTERACTIVE": "never"}
     pipe = subprocess.PIPE
     # A session of its own has no terminal, and lets us end git's helpers together with git.
@@ -59,6 +61,18 @@ def _environment() -> dict[str, str]:
 
 
 def ask_git(*args: str | Path) -> str:
-    """What git prints, or nothing when it has no answer."""
+    """Return what git prints, or "" if it fails."""
     done = git(*args)
     return "" if done.returncode else done.stdout.decode(errors="replace").strip()
+
+
+def git_records(*args: str | Path) -> list[str]:
+    """Split the output of a git command that was given -z. Without -z, git quotes unusual names."""
+    return [os.fsdecode(record) for record in git(*args).stdout.split(b"\0") if record]
+
+
+def git_entries(*args: str | Path) -> Iterator[tuple[list[str], str]]:
+    """Yield the fields and the path of each entry of `git ls-tree -z` or `git ls-files --stage -z`."""
+    for record in git_records(*args):
+        fields, _, path = record.partition("\t")
+        yield fields.split(), path

@@ -22,15 +22,19 @@ AUTHORS_FILES = (
     "tsconfig.json",  # Claude Code writes one into a plugin with a mod, under --plugin-dir
 )
 AUTHORS_FOLDERS = ("tests", ".github", ".gitlab", ".claude")
+_SCRIPT_ENDINGS = (".py", ".sh", "js", "ts")  # with no dot, to cover .mjs and .cts too
 
 
 def is_shipped(relative: str, used: Collection[str] = ()) -> bool:
-    """Whether a change to the file at this path in a plugin matters to those who install it.
+    """Check if a change to the file at this path in a plugin matters to those who install it.
 
-    `used` are the files that its hooks and servers name, wherever they lie. A script may import its neighbours.
+    `used` are the files that the plugin's hooks and servers name. They count wherever they lie,
+    and so do the scripts beside them, which they may import.
     """
     if relative not in AUTHORS_FILES and relative.partition("/")[0] not in AUTHORS_FOLDERS:
         return True
+    if relative in used:
+        return True
     path = PurePosixPath(relative)
-    scripts = (PurePosixPath(each) for each in used if each.endswith((".py", ".sh", "js", "ts")))
-    return relative in used or any((each.parent, each.suffix) == (path.parent, path.suffix) for each in scripts)
+    scripts = [PurePosixPath(each) for each in used if each.endswith(_SCRIPT_ENDINGS)]
+    return any(each.parent == path.parent and each.suffix == path.suffix for each in scripts)

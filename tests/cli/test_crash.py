@@ -15,7 +15,7 @@ def crash(*_, **__):
 
 def test_a_crash_has_its_own_status_and_a_log(make_plugin, own_cache, monkeypatch):
     root = make_plugin({})
-    monkeypatch.setattr("plugsmith.check.run.check_all", crash)
+    monkeypatch.setattr("plugsmith.cli.checking.check_all", crash)
     done = run("check", cwd=root, status=3)
     assert "Traceback" not in done.text
     assert str(own_cache / "crash.log") in done.text

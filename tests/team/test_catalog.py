@@ -102,6 +102,14 @@ def test_an_entry_that_points_elsewhere_is_never_touched(market):
     assert entries(market) == before
 
 
+def test_a_folder_with_a_korean_name_stays_listed_outside_a_sparse_checkout(market):
+    make(market / "plugins/배포", {"name": "deploy"})
+    commit(market)
+    git(market, "sparse-checkout", "set", "--skip-checks", ".claude-plugin", "plugins/one", "plugins/two")
+    run("sync", cwd=market)
+    assert sorted(entries(market)) == ["deploy", "one", "two"]
+
+
 def test_what_is_only_not_checked_out_stays_listed_and_a_scratch_copy_unlisted(market, tmp_path):
     commit(tmp_path / "sub", {MANIFEST: '{"name": "sub"}'})
     commit(market, {".gitignore": "plugins/scratch\n"})

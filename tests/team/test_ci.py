@@ -137,6 +137,11 @@ def test_the_remote_decides_on_the_service_unless_a_flag_does(tmp_path, kind, re
     assert tree(tmp_path / "acme").keys() & WORKFLOWS.values() == {WORKFLOWS.get(ci)} - {None}
 
 
+@pytest.mark.parametrize("flag", ["--carrier", "--upgrade", "--bump", "--no-template"])
+def test_writing_the_workflow_refuses_a_flag_that_it_would_ignore(tmp_path, flag):
+    assert "Run it on its own" in run("sync", "--ci", "github", flag, cwd=tmp_path, status=2).text
+
+
 @both_services
 def test_a_file_source_is_never_pinned(tmp_path, monkeypatch, ci):
     monkeypatch.setattr("plugsmith.team.settings.published_source", lambda: None)

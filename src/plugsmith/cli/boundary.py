@@ -1,4 +1,4 @@
-"""What every command shares: `--version`, completion, and the one place where errors become exit statuses."""
+"""What every command shares: `--version`, completion, and turning errors into exit statuses."""
 
 import atexit
 import gc
@@ -16,8 +16,8 @@ from plugsmith.errors import UserError
 CRASHED = 3  # never 1, which CI would take for findings
 
 
-def _show_version(asked: bool) -> None:
-    if asked:
+def _show_version(is_given: bool) -> None:
+    if is_given:
         say(f"plugsmith {__version__}")
         raise typer.Exit
 
@@ -26,32 +26,28 @@ Version = Annotated[bool, typer.Option("--version", callback=_show_version, is_e
 
 
 def new_app() -> typer.Typer:
-    # Rich would double the start-up time and read brackets in users' text as markup.
     return typer.Typer(
-        rich_markup_mode=None, pretty_exceptions_enable=False, context_settings={"help_option_names": ["-h", "--help"]}
+        # Rich would double the start-up time, and read brackets in users' text as markup.
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
     )
 
 
 def entry_point(app: typer.Typer) -> Callable[[], None]:
-    """The console script for `app`. A command ends with another status by raising `typer.Exit`."""
+    """Make the console script for `app`. A command sets its exit status by raising `typer.Exit`."""
 
     def main() -> None:
         # Collecting garbage while modules load, and again at exit, would take a fifth of a short command.
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
-        # Windows would give a pipe, and so Git Bash's window and a CI log, a code page that lacks most letters.
-        encoding = "utf-8" if sys.platform == "win32" else None
-        for stream in (sys.stdout, sys.stderr):
-            if isinstance(stream, io.TextIOWrapper):
-                stream.reconfigure(encoding=encoding, errors="backslashreplace")
+        _configure_streams()
         try:
             app()
-        except UserError as error:
-            show_error(error)
-            sys.exit(error.status)
-        except OSError as error:
-            show_error(from_os_error(error))
-            sys.exit(2)
+        except (UserError, OSError) as error:
+            user_error = as_user_error(error)
+            show_error(user_error)
+            sys.exit(user_error.status)
         except Exception as error:
             show_error(_crash_report(error))
             sys.exit(CRASHED)
@@ -59,8 +55,16 @@ def entry_point(app: typer.Typer) -> Callable[[], None]:
     return main
 
 
+def _configure_streams() -> None:
+    # Windows gives a pipe, such as Git Bash's window or a CI log, a code page that lacks most letters.
+    encoding = "utf-8" if sys.platform == "win32" else None
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+
+
 def _crash_report(error: Exception) -> UserError:
-    """Write the traceback to a log. The arguments are left out of it, because a template's URL may hold a password."""
+    """Write the traceback to a log, without the arguments: a template's URL may hold a password."""
     import platform
     import traceback
 
@@ -78,7 +82,9 @@ def _crash_report(error: Exception) -> UserError:
     return UserError(what, fix=f"Please report it, with the log at {log}")
 
 
-def from_os_error(error: OSError) -> UserError:
+def as_user_error(error: UserError | OSError) -> UserError:
+    if isinstance(error, UserError):
+        return error
     return UserError(
         error.strerror or str(error),
         where=str(error.filename or ""),

@@ -1,4 +1,8 @@
-"""Going back a step. The answers are recorded, and the questions are run again with all but the last of them."""
+"""Lets a person go back to the previous question with Esc.
+
+The questions are ordinary code, which cannot run backwards. So the answers are recorded, and to go
+back, the code is run again from its start with all the answers but the last.
+"""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -14,62 +18,67 @@ class GoBack(Exception):
 
 
 @dataclass
-class _Record:
+class _History:
     answers: list[tuple[str, Any]] = field(default_factory=list)  # each with its question
-    position: int = 0
-    undone: dict[tuple[int, str], Any] = field(default_factory=dict)  # proposed when their question comes again
-    proposed: Mapping[str, Any] = field(default_factory=dict)
+    position: int = 0  # how many of them this run has used
+    # Answers that were taken back, by position and question. They are proposed if it comes again.
+    undone: dict[tuple[int, str], Any] = field(default_factory=dict)
+    proposed: Mapping[str, Any] = field(default_factory=dict)  # by question; see `revising`
 
 
-_record: ContextVar[_Record] = ContextVar("record")
+_history: ContextVar[_History] = ContextVar("history")
 
 
 def converse(questions: Callable[[], T]) -> T:
-    """`questions` may run several times, so it must change nothing outside itself."""
-    record = _Record()
-    token = _record.set(record)
+    """Run the questions. They may run several times, so they must change nothing outside themselves."""
+    history = _History()
+    token = _history.set(history)
     try:
         while True:
-            record.position = 0
+            history.position = 0
             try:
                 return questions()
             except GoBack:
-                if record.answers:
-                    question, undone = record.answers.pop()
-                    record.undone[len(record.answers), question] = undone
+                if history.answers:
+                    question, undone = history.answers.pop()
+                    history.undone[len(history.answers), question] = undone
     finally:
-        _record.reset(token)
+        _history.reset(token)
 
 
 def answer(question: str, ask: Callable[[Any], T]) -> T:
-    """The recorded answer, or else a new one. `ask` gets an earlier answer to propose, or None."""
-    record = _record.get()
+    """Return the recorded answer, or else call `ask` with an earlier answer to propose, or None."""
+    history = _history.get()
     if not is_replaying():
-        earlier = record.undone.pop((record.position, question), record.proposed.get(question))
+        earlier = history.undone.pop((history.position, question), history.proposed.get(question))
         try:
-            record.answers.append((question, ask(earlier)))
+            history.answers.append((question, ask(earlier)))
         except GoBack:
-            record.undone[record.position, question] = earlier
+            history.undone[history.position, question] = earlier
             raise
-    record.position += 1
-    given: T = record.answers[record.position - 1][1]
+    history.position += 1
+    given: T = history.answers[history.position - 1][1]
     return given
 
 
 def is_replaying() -> bool:
-    """While it is, what would be printed has been printed before."""
-    record = _record.get()
-    return record.position < len(record.answers)
+    """Say whether recorded answers are being used. Whatever would be printed now was printed before."""
+    history = _history.get()
+    return history.position < len(history.answers)
 
 
 @contextmanager
 def revising(earlier: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
-    """Proposes the `earlier` answers, by their question. Afterwards, what it yields holds the new ones."""
-    record = _record.get()
-    start, given = record.position, dict[str, Any]()
-    record.proposed = earlier
+    """Propose the `earlier` answers to the questions in the block.
+
+    After the block, the dictionary that it yields holds the new answers, by their question.
+    """
+    history = _history.get()
+    start = history.position
+    given: dict[str, Any] = {}
+    history.proposed = earlier
     try:
         yield given
     finally:
-        record.proposed = {}
-    given.update(record.answers[start : record.position])
+        history.proposed = {}
+    given.update(history.answers[start : history.position])

@@ -1,112 +1,24 @@
-"""plugin-explain: what a plugin does, and what its guards say to a call."""
+"""The flags of plugin-explain. The modules that do its work are loaded late, to keep --help quick."""
 
-import json
-import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from plugsmith.cli.boundary import Version, entry_point, new_app
-from plugsmith.cli.output import paint, plain, say, wrap
 from plugsmith.errors import UserError
 
 if TYPE_CHECKING:
-    from plugsmith.report.explanation import Explanation
-    from plugsmith.runtime.judge.conditions.values import ConditionValue
-    from plugsmith.runtime.shell.command import Command
+    from plugsmith.report.guard_set import GuardSet
 
 app = new_app()
 
-_COLORS = {"block": "red", "ask": "yellow", "warn": "yellow", "log": "cyan", "allow": "green"}
-_MOST_ROWS = 40
+
+# A command without quotes arrives as stray words and options. We take them, to give a better error.
+_TAKE_STRAY_WORDS = {"ignore_unknown_options": True, "allow_extra_args": True}
 
 
-def _without_passwords(text: str) -> str:
-    from plugsmith.runtime.judge.verdict import without_password
-
-    return " ".join(map(without_password, text.split(" ")))
-
-
-def _word(word: str) -> str:
-    """Quoted only where it would not read as one word."""
-    word = _without_passwords(word)
-    word = word if len(word) <= 200 else word[:199] + "…"
-    quoted = shlex.quote(word) if not word or any(char.isspace() or char in "'\";|&<>" for char in word) else word
-    return plain(quoted).replace("\n", "\\n")
-
-
-def _command_line(command: "Command", explanation: "Explanation") -> str:
-    words = [*map(_word, command.words), *(f"{operator} {_word(file)}" for operator, file in command.redirects)]
-    folder = explanation.event.places.shown(command.cwd)
-    return "  " * len(command.via) + " ".join(words) + ("" if folder == "." else paint(f"  (in {folder})", dim=True))
-
-
-def _value_line(key: str, found: "ConditionValue") -> str:
-    line = f"{key} {found.names[0]}, from {found.source}" if found.names else f"{key} undetermined: {found.source}"
-    return paint(plain(line), dim=True)
-
-
-def _section(title: str, rows: list[str]) -> None:
-    more = [f"and {len(rows) - _MOST_ROWS} more"] if len(rows) > _MOST_ROWS else []
-    for index, row in enumerate(rows[:_MOST_ROWS] + more):
-        say(paint(("" if index else title).ljust(10), bold=True) + row)
-
-
-def _show(explanation: "Explanation", here: str) -> None:
-    """`here` is the plugin in whose folder the person stands. Any other is named beside its verdict."""
-    event = explanation.event
-    _section("Call", [plain(explanation.title)])
-    values: dict[Command | None, list[str]] = {}
-    for command, key, found in explanation.conditions:
-        values.setdefault(command, []).append(_value_line(key, found))
-    rows = []
-    for command in event.commands:
-        indent = "  " * (len(command.via) + 1)
-        rows += [_command_line(command, explanation), *(indent + line for line in values.get(command, ()))]
-    _section("Commands", rows)
-    _section("Where", values.get(None, []))
-    _section("Files", [f"{mode} {_word(path)}" for mode, path in explanation.files])
-    _section("Skill", [plain(event.skill)] if event.skill else [])
-    _section("Verdict", [paint(explanation.action, _COLORS[explanation.action], bold=True)])
-    for verdict, plugin in zip(explanation.verdicts, explanation.plugins, strict=True):
-        owner = "" if plugin == here else f" (from {plain(plugin)})"
-        rule = "" if verdict.rule == verdict.guard else f", rule {verdict.rule}"
-        say(" " * 10 + paint(f"guard {verdict.guard}{rule}: {verdict.action}{owner}", _COLORS[verdict.action]))
-        say(wrap(verdict.reason, " " * 12))
-    if explanation.note:
-        say(wrap(explanation.note, " " * 10))
-
-
-def _as_data(explanation: "Explanation") -> dict[str, Any]:
-    return {
-        "call": explanation.title,
-        "commands": [
-            {"words": [*map(_without_passwords, each.words)], "cwd": each.cwd, "via": each.via}
-            for each in explanation.event.commands
-        ],
-        "files": [{"access": mode, "path": path} for mode, path in explanation.files],
-        "conditions": [
-            {
-                "command": explanation.event.commands.index(command) if command else None,
-                "key": key,
-                "value": found.names[0] if found.names else None,
-                "source": found.source,
-            }
-            for command, key, found in explanation.conditions
-        ],
-        "verdict": explanation.action,
-        "rules": [
-            vars(verdict) | {"plugin": plugin}
-            for verdict, plugin in zip(explanation.verdicts, explanation.plugins, strict=True)
-        ],
-    }
-
-
-# A command without quotes arrives as stray words and options, and deserves a better message than theirs.
-@app.command(
-    context_settings={**(app.info.context_settings or {}), "ignore_unknown_options": True, "allow_extra_args": True}
-)
+@app.command(context_settings={**(app.info.context_settings or {}), **_TAKE_STRAY_WORDS})
 def explain(
     context: typer.Context,
     command: Annotated[str | None, typer.Argument(help="A shell command, in quotes.")] = None,
@@ -134,45 +46,66 @@ def explain(
       plugin-explain --path .env
       plugin-explain --skill deploy
     """
-    if command and (context.args or command.startswith("-")):
-        what = f"there is no option {command}." if command.startswith("-") else "the command is not in quotes."
-        raise UserError(what, fix="Give it as one argument: plugin-explain 'git push --force'.")
+    _refuse_stray_words(command, context.args)
     if project and not project.is_dir():
         raise UserError(f"{project} is not a folder.", where="--project", fix="Name the project's root.")
     if not content and all(each is None for each in (command, tool, path, skill)):
         from plugsmith.cli.overview import explain_plugins
 
         raise typer.Exit(explain_plugins(project, as_json=as_json))
-    if sum(bool(each and each.strip()) for each in (command or tool, path, skill)) != 1 or (content and not path):
+    _require_one_call(command or tool, path, skill, content)
+
+    from plugsmith.cli.explaining import show_explanations
+    from plugsmith.report.explanation import Explainer
+
+    cwd = (project or Path()).resolve()
+    top = _source_folder(context)
+    guards = _gather_guards(top, cwd, is_project=project is not None)
+    explainer = Explainer(guards, cwd)
+    if path:
+        explanations = explainer.explain_path(path, content)
+    elif skill:
+        explanations = explainer.explain_skill(skill)
+    else:
+        explanations = [explainer.explain_tool(tool or "Bash", command)]
+    show_explanations(explanations, guards, top, as_json=as_json)
+
+
+def _refuse_stray_words(command: str | None, stray_words: list[str]) -> None:
+    fix = "Give it as one argument: plugin-explain 'git push --force'."
+    if command and command.startswith("-"):
+        raise UserError(f"there is no option {command}.", fix=fix)
+    if command and stray_words:
+        raise UserError("the command is not in quotes.", fix=fix)
+
+
+def _require_one_call(tool_call: str | None, path: str | None, skill: str | None, content: str) -> None:
+    calls = [each for each in (tool_call, path, skill) if each and each.strip()]
+    if len(calls) != 1 or (content and not path):
         raise UserError("name one call to explain.", fix="Give a COMMAND, or --path, --skill or --tool.")
 
-    from plugsmith.cli.whereabouts import plugin_or_marketplace, project_around
+
+def _source_folder(context: typer.Context) -> Path | None:
+    """Find the plugin or the marketplace here. For a team template, make a plugin that follows it."""
     from plugsmith.generate.sample import sample_plugin
-    from plugsmith.report.explanation import Explainer
-    from plugsmith.report.guard_set import installed_in, sources_at
+    from plugsmith.report.location import plugin_or_marketplace
     from plugsmith.team.locate import template_around
 
-    cwd, top = (project or Path()).resolve(), plugin_or_marketplace()
-    if template := template_around(Path.cwd()):
-        top = context.with_resource(sample_plugin(template)).root
-    asked = sources_at(top.resolve(), cwd) if top else installed_in(cwd if project else project_around(cwd), cwd)
-    here = next((plugin.name for plugin in asked.plugins if top and Path(plugin.root) == top.resolve()), "")
-    explainer, notes = Explainer(asked, cwd), list(dict.fromkeys(asked.notes))
-    if path:
-        explanations = explainer.path(path, content)
-    elif skill:
-        explanations = explainer.skill(skill)
-    else:
-        explanations = [explainer.tool(tool or "Bash", command)]
-    if as_json:
-        say(json.dumps({"calls": [_as_data(each) for each in explanations], "notes": notes}, indent=2))
-    else:
-        for index, explanation in enumerate(explanations):
-            if index:
-                say()
-            _show(explanation, here)
-    for note in notes:
-        say(wrap(f"note: {note}"), err=True)
+    template = template_around(Path.cwd())
+    if template:
+        return context.with_resource(sample_plugin(template)).root.resolve()
+    top = plugin_or_marketplace()
+    return top.resolve() if top else None
+
+
+def _gather_guards(top: Path | None, cwd: Path, *, is_project: bool) -> "GuardSet":
+    from plugsmith.report.guard_set import guards_in_source, installed_guards
+    from plugsmith.report.location import project_around
+
+    if top:
+        return guards_in_source(top, cwd)
+    project = cwd if is_project else project_around(cwd)
+    return installed_guards(project, cwd)
 
 
 main = entry_point(app)

@@ -1,64 +1,80 @@
-"""Findings for people: where, the line itself, what happens, and the fix."""
+"""Prints plugin-check's findings for people: where, the line itself, what happens, and the fix."""
 
 import shutil
 from collections import Counter
 from collections.abc import Sequence
 
 from plugsmith.check.rule import SEVERITIES, Finding, Severity
-from plugsmith.cli.output import paint, plain, say, width_of, wrap
+from plugsmith.cli.output import counted, paint, plain, say, width_of, wrap
 from plugsmith.errors import shown
 
 _COLORS: dict[Severity, str] = {"error": "red", "warning": "yellow", "note": "cyan"}
-# How many further mistakes of a rule get a line below its first.
-_FURTHER: dict[Severity, int] = {"error": 20, "warning": 3, "note": 0}
+# How many more findings of a rule get a line each, below the one that is shown in full.
+_MAX_SHORT_LINES: dict[Severity, int] = {"error": 20, "warning": 3, "note": 0}
 
 
-def by_rule(findings: Sequence[Finding]) -> list[list[Finding]]:
-    """The findings of each rule and severity. Of one severity, those that unload the plugin come first."""
+def group_by_rule(findings: Sequence[Finding]) -> list[list[Finding]]:
+    """Group the findings by rule and severity, the worst first."""
     groups: dict[tuple[str, Severity], list[Finding]] = {}
     for each in findings:
         groups.setdefault((each.rule, each.severity), []).append(each)
-    return sorted(groups.values(), key=lambda group: (SEVERITIES.index(group[0].severity), not group[0].unloads))
+
+    def rank(group: list[Finding]) -> tuple[int, bool]:
+        """Within one severity, a fault that keeps the plugin from loading comes first."""
+        return SEVERITIES.index(group[0].severity), not group[0].unloads
+
+    return sorted(groups.values(), key=rank)
 
 
 def show_groups(groups: Sequence[Sequence[Finding]]) -> None:
-    """The first finding of each group in full, and the others in short."""
+    """Print the first finding of each group in full, and the others in short."""
     for group in groups:
-        say("\n".join([*_lines(group[0]), *_further(group), ""]))
+        say("\n".join([*_full_lines(group[0]), *_short_lines(group), ""]))
 
 
 def show_counts(groups: Sequence[Sequence[Finding]]) -> None:
-    for first, number in ((group[0], len(group)) for group in groups):
-        say(f"{number:5}  {paint(f'{first.severity:8}', _COLORS[first.severity])} {first.rule}")
+    for group in groups:
+        first = group[0]
+        severity = paint(f"{first.severity:8}", _COLORS[first.severity])
+        say(f"{len(group):5}  {severity} {first.rule}")
     say()
 
 
-def count(findings: Sequence[Finding]) -> str:
-    """Such as "1 error, 2 warnings"."""
+def count_by_severity(findings: Sequence[Finding]) -> str:
+    """Give a text such as "1 error, 2 warnings"."""
     counts = Counter(finding.severity for finding in findings)
     return ", ".join(counted(counts[severity], severity) for severity in _COLORS if counts[severity])
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
-
-
-def _further(group: Sequence[Finding]) -> list[str]:
-    """A line for each other mistake of the rule, up to a limit. One that is repeated is given at its first place."""
+def _short_lines(group: Sequence[Finding]) -> list[str]:
+    """Give a line to each finding after the first, up to a limit. Equal messages share a line."""
     first = group[0]
-    different: dict[str, Finding] = {}
+    by_message: dict[str, Finding] = {}
     for each in group[1:]:
-        different.setdefault(each.what, each)
-    listed = list(different.values())[: _FURTHER[first.severity]]
+        by_message.setdefault(each.what, each)
+    listed = list(by_message.values())[: _MAX_SHORT_LINES[first.severity]]
     texts = []
     for each in listed:
-        what = "" if each.what == first.what else f": {each.what}"
-        fix = "" if each.fix == first.fix else f" {each.fix}"
-        texts.append(f"also {_place(each)}{what}{fix}")
-    if left := len(group) - 1 - len(listed):
-        texts.append(f"and {counted(left, 'more place')}, which plugin-check --all shows")
-    margin = " " * len(str(first.line))
-    return [wrap(text, f"{margin}   ", first=f"{margin} = ") for text in texts]
+        text = f"also {_place(each)}"
+        if each.what != first.what:
+            text += f": {each.what}"
+        if each.fix != first.fix:
+            text += f" {each.fix}"
+        texts.append(text)
+    unlisted = len(group) - 1 - len(listed)
+    if unlisted:
+        texts.append(f"and {counted(unlisted, 'more place')}, which plugin-check --all shows")
+    return [_remark(first, text) for text in texts]
+
+
+def _margin(finding: Finding) -> str:
+    """Return spaces as wide as the finding's line number."""
+    return " " * len(str(finding.line))
+
+
+def _remark(finding: Finding, text: str) -> str:
+    margin = _margin(finding)
+    return wrap(text, f"{margin}   ", first=f"{margin} = ")
 
 
 def _place(finding: Finding) -> str:
@@ -66,39 +82,54 @@ def _place(finding: Finding) -> str:
     return f"{path}:{finding.line}"
 
 
-def _lines(finding: Finding) -> list[str]:
-    color, (line, column) = _COLORS[finding.severity], finding.position
-    label = f"{finding.severity}[{finding.rule}]{' [*]' if finding.repair else ''}:"
-    heading = paint(label, color, bold=True) + wrap(finding.what, "  ", first=f"{label} ").removeprefix(label)
-    margin = " " * len(str(line))
-    lines = [heading, f"{margin}{paint('-->', 'blue')} {plain(_place(finding))}:{column}"]
-    if finding.span.end > finding.span.start:
-        before, marked, after = _excerpt(finding, shutil.get_terminal_size().columns - len(margin) - 3)
-        lines.append(f"{paint(f'{line} |', 'blue')} {before}{marked}{after}")
-        lines.append(
-            f"{paint(f'{margin} |', 'blue')} {' ' * width_of(before)}{paint('^' * max(width_of(marked), 1), color)}"
-        )
-    indent = f"{margin}   "
+def _full_lines(finding: Finding) -> list[str]:
+    repair_mark = " [*]" if finding.repair else ""
+    label = f"{finding.severity}[{finding.rule}]{repair_mark}:"
+    message = wrap(finding.what, "  ", first=f"{label} ").removeprefix(label)
+    _, column = finding.position
     return [
-        *lines,
-        wrap(finding.effect, indent, first=f"{margin} = "),
-        wrap(f"fix: {finding.fix}", indent, first=f"{margin} = "),
+        paint(label, _COLORS[finding.severity], bold=True) + message,
+        f"{_margin(finding)}{paint('-->', 'blue')} {plain(_place(finding))}:{column}",
+        *_source_lines(finding),
+        _remark(finding, finding.effect),
+        _remark(finding, f"fix: {finding.fix}"),
+    ]
+
+
+def _source_lines(finding: Finding) -> list[str]:
+    """Quote the line of the file, with carets below the text that is at fault."""
+    if finding.span.end <= finding.span.start:
+        return []
+    margin = _margin(finding)
+    room = max(shutil.get_terminal_size().columns - len(margin) - len(" | "), 40)
+    before, marked, after = _excerpt(finding, room)
+    carets = paint("^" * max(width_of(marked), 1), _COLORS[finding.severity])
+    return [
+        paint(f"{finding.line} |", "blue") + f" {before}{marked}{after}",
+        paint(f"{margin} |", "blue") + f" {' ' * width_of(before)}{carets}",
     ]
 
 
 def _excerpt(finding: Finding, room: int) -> tuple[str, str, str]:
-    """The line around the marked text, cut to fit."""
-    text, start, room = finding.span.source.text, finding.span.start, max(room, 40)
+    """Return the marked text with what stands before and after it on its line, cut to `room`."""
+    text, start = finding.span.source.text, finding.span.start
     end = min(finding.span.end, start + room)
     before = _visible(text[max(0, start - room) : start].rpartition("\n")[2]).lstrip()
     marked, ends_line, _ = text[start:end].partition("\n")
-    after = "" if ends_line else _visible(text[end : end + room].partition("\n")[0].rstrip())
     marked = _visible(marked.rstrip() or marked)
-    if len(before) > (lead := max(room - len(marked) - len(after), room // 3)):
-        before = "..." + before[3 - lead :]
-    left = room - len(before)
-    if len(marked) + len(after) > left:
-        return before, marked[: left - 3], after[: max(0, left - 3 - len(marked))] + "..."
+    after = ""
+    if not ends_line:
+        after = _visible(text[end : end + room].partition("\n")[0].rstrip())
+
+    dots = "..."
+    room_before = max(room - len(marked) - len(after), room // 3)
+    if len(before) > room_before:
+        before = dots + before[len(dots) - room_before :]
+    room_after = room - len(before)
+    if len(marked) + len(after) > room_after:
+        kept = room_after - len(dots)
+        after = after[: max(0, kept - len(marked))] + dots
+        marked = marked[:kept]
     return before, marked, after
 
 

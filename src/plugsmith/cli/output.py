@@ -1,4 +1,8 @@
-"""Printing. Users' text passes through `plain`, so it can never steer the terminal."""
+"""Prints to the terminal.
+
+Text from a user's files must pass through `plain`, `paint` or `wrap`, which escape the characters
+that could steer a terminal.
+"""
 
 import os
 import re
@@ -10,21 +14,27 @@ import typer
 
 from plugsmith.errors import UserError
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_CONTROL = re.compile(
+    r"""[\x00-\x08\x0b-\x1f\x7f-\x9f]     # control characters, except tab and newline
+      | [\u202a-\u202e\u2066-\u2069]      # marks that reverse the direction of text
+      | [\ud800-\udfff]                   # stand-ins for bytes that are not UTF-8
+    """,
+    re.VERBOSE,
+)
 
 
 def plain(text: object) -> str:
-    """The text with its control characters spelt out."""
+    """Escape control characters, so that ESC is printed as `\\x1b`."""
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], str(text))
 
 
 def width_of(text: str) -> int:
-    """How wide the text is on a terminal, where a Korean letter takes two columns."""
+    """Count the terminal's columns that the text takes. A Korean letter takes two."""
     return sum(2 if east_asian_width(char) in "WF" else 1 for char in text)
 
 
 def paint(text: object, color: str | None = None, *, bold: bool = False, dim: bool = False) -> str:
-    """Safe text in a style; `say` drops the style again when the output is no terminal."""
+    """Escape and style the text. `say` drops the style again if the output is no terminal."""
     if os.environ.get("NO_COLOR"):
         return plain(text)
     return typer.style(plain(text), fg=color, bold=bold or None, dim=dim or None)
@@ -36,7 +46,7 @@ def say(line: str = "", *, err: bool = False) -> None:
 
 
 def wrap(text: object, indent: str = "", first: str | None = None) -> str:
-    """Safe prose folded to the terminal. Words stay whole, so that paths and commands can be copied."""
+    """Escape the text and fold it to the terminal. No word is split, so that paths can be copied."""
     return textwrap.fill(
         plain(text),
         min(shutil.get_terminal_size().columns, 100),
@@ -47,9 +57,21 @@ def wrap(text: object, indent: str = "", first: str | None = None) -> str:
     )
 
 
+def wrap_lines(text: str) -> str:
+    """Wrap each line by itself, so that a command on a line of its own stays there."""
+    return "\n".join(wrap(line) for line in text.splitlines())
+
+
+def counted(number: int, noun: str) -> str:
+    """Give "1 error" or "2 errors"."""
+    return f"1 {noun}" if number == 1 else f"{number} {noun}s"
+
+
 def show_error(error: UserError) -> None:
-    message = wrap(f"{error.where}: {error.what}" if error.where else error.what, "  ", first="error: ")
-    say(paint("error:", "red", bold=True) + message.removeprefix("error:"), err=True)
+    message = f"{error.where}: {error.what}" if error.where else error.what
+    # The label is painted after wrapping, because its color codes would count as width.
+    folded = wrap(message, "  ", first="error: ").removeprefix("error:")
+    say(paint("error:", "red", bold=True) + folded, err=True)
     if error.detail:
         say(textwrap.indent(plain(error.detail.rstrip()), "    "), err=True)
     if error.fix:

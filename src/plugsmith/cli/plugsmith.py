@@ -1,4 +1,4 @@
-"""plugsmith: lists the commands, and runs them under the package's name, which is the one that uvx looks for."""
+"""The `plugsmith` command, which lists and runs the others. It is the name that uvx looks for."""
 
 import importlib
 import sys

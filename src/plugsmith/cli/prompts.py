@@ -1,4 +1,4 @@
-"""One question on the terminal. Each says why it is asked, and Esc goes back from it."""
+"""Asks one question on the terminal. Each says why it is asked, and Esc goes back from it."""
 
 import shutil
 from collections.abc import Callable, Collection, Mapping
@@ -12,15 +12,20 @@ from plugsmith.cli.dialogue import GoBack, answer
 from plugsmith.cli.output import paint, plain, say, wrap
 
 _STYLE = questionary.Style(
-    [("selected", "noreverse"), ("highlighted", "bold"), ("instruction", "fg:ansibrightblack"), ("error", "fg:ansired")]
+    [
+        ("selected", "noreverse"),
+        ("highlighted", "bold"),
+        ("instruction", "fg:ansibrightblack"),
+        ("error", "fg:ansired"),
+    ]
 )
-# The question is erased and `_echo` writes the answer that counts, where questionary would repeat the menu's help.
+# questionary would echo a choice together with its help. So we erase that, and `_echo` prints it.
 _LOOK: dict[str, Any] = {"style": _STYLE, "erase_when_done": True}
 _ESCAPE_SECONDS = 0.1  # Esc also begins the code of an arrow key
 
 
 def select(question: str, why: str, choices: Mapping[str, str]) -> str:
-    """One key of `choices`, each shown with its meaning. The first is the default."""
+    """Ask for one key of `choices`, each shown with its meaning. The first is the default."""
 
     def ask(earlier: str | None) -> str:
         _explain(why)
@@ -34,9 +39,12 @@ def select(question: str, why: str, choices: Mapping[str, str]) -> str:
 
 
 def several(question: str, why: str, choices: Mapping[str, str], ticked: Collection[str] = ()) -> list[str]:
+    """Ask for any number of the keys of `choices`."""
+
     def ask(earlier: list[str] | None) -> list[str]:
         _explain(why)
-        boxes = _choices(choices, ticked if earlier is None else earlier)
+        proposed = ticked if earlier is None else earlier
+        boxes = _choices(choices, proposed)
         menu = questionary.checkbox(question, boxes, instruction="(space ticks, enter goes on)", **_LOOK)
         chosen = list(_run(menu.application))
         _echo(question, ", ".join(chosen))
@@ -57,22 +65,25 @@ def confirm(question: str, why: str) -> bool:
 
 
 def line(question: str, why: str, default: str, problem_with: Callable[[str], str], *, optional: bool) -> str:
-    """A line of text. An error stands right above the question, and the answer stays to be mended."""
+    """Ask for a line of text until `problem_with` returns "" for it."""
     # The default is a hint, not text in the field, so that typing replaces it.
-    hint = f"({plain(default)}) " if default else "(optional) " * optional
+    hint = ""
+    if default:
+        hint = f"({plain(default)}) "
+    elif optional:
+        hint = "(optional) "
+
+    def check(text: str) -> str:
+        if text:
+            return problem_with(text)
+        return "" if optional else "This needs an answer."
 
     def ask(earlier: str | None) -> str:
         _explain(why)
         typed, problem = earlier or "", ""
         while True:
-            error = [("class:error", wrap(problem, "  ", first="! ") + "\n")] if problem else []
-            message = [*error, ("", "? "), ("bold", f"{question} "), ("class:instruction", hint)]
-            session = PromptSession[str](list(message), **_LOOK)
-            typed = str(_run(session.app, typed, is_menu=False)).strip()
-            if typed or default:
-                problem = problem_with(typed or default)
-            else:
-                problem = "" if optional else "This needs an answer."
+            typed = _read_line(question, hint, typed, problem)
+            problem = check(typed or default)
             if not problem:
                 _echo(question, typed or default)
                 return typed
@@ -80,14 +91,24 @@ def line(question: str, why: str, default: str, problem_with: Callable[[str], st
     return answer(question, ask) or default
 
 
+def _read_line(question: str, hint: str, text: str, problem: str) -> str:
+    """Let the person edit `text`, with what is wrong with it right above the question."""
+    message = [("", "? "), ("bold", f"{question} "), ("class:instruction", hint)]
+    if problem:
+        message.insert(0, ("class:error", wrap(problem, "  ", first="! ") + "\n"))
+    session = PromptSession[str](list(message), **_LOOK)
+    return str(_run(session.app, text, is_menu=False)).strip()
+
+
 def _choices(choices: Mapping[str, str], ticked: Collection[str] = ()) -> list[questionary.Choice]:
-    width, room = max(map(len, choices)), shutil.get_terminal_size().columns - 6
+    key_width = max(map(len, choices))
+    room = shutil.get_terminal_size().columns - 6  # the pointer and the tick box stand before it
     menu = []
     for key, meaning in choices.items():
-        title = plain(f"{key:<{width}}  {meaning}".rstrip())
-        menu.append(
-            questionary.Choice(title if len(title) <= room else title[: room - 1] + "…", key, checked=key in ticked)
-        )
+        title = plain(f"{key:<{key_width}}  {meaning}".rstrip())
+        if len(title) > room:
+            title = title[: room - 1] + "…"
+        menu.append(questionary.Choice(title, key, checked=key in ticked))
     return menu
 
 
@@ -101,12 +122,17 @@ def _echo(question: str, given: str) -> None:
 
 def _run(application: Application[Any], text: str = "", *, is_menu: bool = True) -> Any:
     keys = KeyBindings()
-    # A menu swallows any key at once. In a text, Esc may begin Alt-Backspace.
+    # In a menu, Esc must act before the menu swallows it. In a text, it may begin Alt-Backspace.
     keys.add("escape", eager=is_menu)(lambda event: event.app.exit(exception=GoBack()))
     application.key_bindings = merge_key_bindings([application.key_bindings or KeyBindings(), keys])
     application.ttimeoutlen = application.timeoutlen = _ESCAPE_SECONDS
+
+    def fill_in() -> None:
+        if text:
+            application.current_buffer.insert_text(text)
+
     try:
-        return application.run(pre_run=lambda: application.current_buffer.insert_text(text) if text else None)
+        return application.run(pre_run=fill_in)
     except GoBack:
         say(paint("« back", dim=True))
         raise

@@ -1,4 +1,4 @@
-"""The commands' documentation, from their own help. `python -m plugsmith.cli.reference` writes docs/commands.md."""
+"""Writes docs/commands.md from the commands' own help: `python -m plugsmith.cli.reference`."""
 
 import importlib
 from pathlib import Path

@@ -15,7 +15,7 @@ _FORCE = "Also take out a skill, an agent or a style that you have edited, keepi
 
 
 def _kinds() -> list[str]:
-    from plugsmith.spec.kinds import KINDS  # which --help need not wait for
+    from plugsmith.spec.kinds import KINDS  # loaded late, to keep --help quick
 
     return list(KINDS)
 
@@ -55,17 +55,21 @@ def remove(
     root = current_root()
     if not is_plugin(root):
         raise UserError("this is a marketplace.", fix="Go to one of its plugins.")
-    base, request = workspace_of(root), f"remove {root} {kind.key} {name}"
-    with locked(base):
-        if not dry_run and finish_staged(base, request):
+    workspace = workspace_of(root)
+    request = f"remove {root} {kind.key} {name}"
+    with locked(workspace):
+        if not dry_run and finish_staged(workspace, request):
             say(f"Finished removing the {kind.noun} {name}.")
             return
         project = open_project(root, team_loader())
         if name is None:
             names = ", ".join(names_of(project, kind))
-            raise UserError("NAME is missing.", fix=f"Give one of: {names}." if names else f"There is no {kind.noun}.")
-        plan = plan_removal(project, kind, name.removeprefix("/").removeprefix(f"{project.name}:"), force=force)
-        apply_plan(base, plan, request, dry_run=dry_run, force=force)
+            fix = f"Give one of: {names}." if names else f"There is no {kind.noun}."
+            raise UserError("NAME is missing.", fix=fix)
+        # A skill may be named as it is typed, such as /acme:deploy.
+        name = name.removeprefix("/").removeprefix(f"{project.name}:")
+        plan = plan_removal(project, kind, name, force=force)
+        apply_plan(workspace, plan, request, dry_run=dry_run, force=force)
     if not dry_run:
         show_check(root)
 

@@ -1,6 +1,5 @@
-"""plugin-test"""
+"""The flags of plugin-test. `proving.py` does the work, and is loaded late to keep --help quick."""
 
-import contextlib
 from pathlib import Path
 from typing import Annotated
 
@@ -26,6 +25,7 @@ Hosts = Annotated[
 
 @app.command()
 def test(
+    context: typer.Context,
     path: Annotated[
         Path | None, typer.Argument(help="A plugin, marketplace or template. Default: the nearest.")
     ] = None,
@@ -52,16 +52,25 @@ def test(
       plugin-test -k "git push" --verbose
     """
     from plugsmith.cli.proving import prove_all
+    from plugsmith.cli.results import Results
     from plugsmith.generate.sample import sample_plugin
     from plugsmith.team.locate import template_around
 
     path = path or Path()
     template = template_around(path)
-    with sample_plugin(template) if template else contextlib.nullcontext() as sample:
-        root = sample.root if sample else path
-        status = prove_all(
-            root, claude or [], host or [], keyword, junit, verbose=verbose, as_json=as_json, sample=sample
-        )
+    sample = None
+    if template:  # a team template is tested through a plugin that follows it
+        sample = context.with_resource(sample_plugin(template))
+        path = sample.root
+    status = prove_all(
+        path,
+        Results(verbose, as_json=as_json),
+        programs=claude or [],
+        releases=host or [],
+        keyword=keyword,
+        junit_file=junit,
+        sample=sample,
+    )
     raise typer.Exit(status)
 
 

@@ -1,13 +1,16 @@
-"""Puts a call to plugins' guards, through the hook's own code."""
+"""Asks plugins' guards about a tool call for plugin-explain, through the code that their hook runs.
+
+The call is never carried out. A verdict is one guard's objection to it, such as "block" or "ask".
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from plugsmith.errors import UserError, suggest
 from plugsmith.host.tools import TOOLS
-from plugsmith.report.guard_set import Asked
+from plugsmith.report.guard_set import GuardSet
 from plugsmith.runtime.disk.paths import absolute, exists
 from plugsmith.runtime.errors import Failure
 from plugsmith.runtime.hosts import tools
@@ -21,6 +24,14 @@ from plugsmith.runtime.rules import GuardRule
 from plugsmith.runtime.shell.command import Command
 from plugsmith.runtime.shell.limits import TooLarge
 from plugsmith.spec.conditions import KEYS
+
+
+class ConditionRow(NamedTuple):
+    """A value that a guard's condition asks about, such as the branch that a command runs on."""
+
+    command: Command | None  # None if the value belongs to the whole call
+    key: str
+    value: ConditionValue
 
 
 @dataclass(frozen=True)
@@ -46,95 +57,128 @@ class Explanation:
         return ""
 
     @property
-    def conditions(self) -> list[tuple[Command | None, str, ConditionValue]]:
-        """Each value that the guards' conditions ask about, after its command if it has one, and its key."""
-        sides = [side for guard in self.guards for side in guard.get("conditions", {}).values()]
-        keys = [key for key in KEYS if any(key in condition for side in sides for condition in side)]
+    def conditions(self) -> list[ConditionRow]:
+        keys = _condition_keys(self.guards)
+        if not keys:
+            return []
         try:
-            parts = parts_of(self.event) if keys else []
+            parts = parts_of(self.event)
         except TooLarge:  # the verdict says so
             return []
         rows = {}
         for part in parts:
             for key in filter(part.is_relevant_to, keys):
-                for found in part.values_of(key):
-                    rows[part.command, key, *found.names, found.source] = (part.command, key, found)
+                for value in part.values_of(key):
+                    identity = (part.command, key, *value.names, value.source)
+                    rows[identity] = ConditionRow(part.command, key, value)
         return list(rows.values())
 
     @property
     def files(self) -> list[tuple[str, str]]:
-        """What a shell command does to which file, leaving out the arguments that only might be files."""
+        """List what a shell command does to which file, such as `("read", ".env")`."""
         event = self.event
         if not event.script or event.script.exceeded_limit:
             return []
         try:
-            accesses = [access for access in event.accesses if not access.guessed or exists(access.path)]
+            accesses = list(event.accesses)
         except TooLarge:  # the verdict says so
             return []
         files = []
         for access in accesses:
-            path = event.places.shown(absolute("/", access.path)) if access.rooted else access.path
+            if access.guessed and not exists(access.path):  # an argument that only might be a file
+                continue
+            path = access.path
+            if access.rooted:
+                path = event.places.shown(absolute("/", path))
             files.append((access.mode, path))
         return list(dict.fromkeys(files))
 
 
 class Explainer:
-    """Puts calls that are made in the folder `cwd` to several plugins at once, as the host does."""
+    """Asks all plugins about each call, as Claude Code does. The calls are made in the folder `cwd`."""
 
-    def __init__(self, asked: Asked, cwd: Path) -> None:
-        self.asked, self.cwd = asked, cwd
+    def __init__(self, guards: GuardSet, cwd: Path) -> None:
+        self.guards = guards
+        self.cwd = cwd
 
-    def tool(self, written: str, command: str | None) -> Explanation:
-        name = next((tool for tool in TOOLS if tool.lower() == written.lower()), written)
-        if name not in TOOLS and not name.startswith("mcp__"):
-            raise UserError(f"Claude Code has no tool {name}.", where="--tool", fix=suggest(name, TOOLS))
-        if (name in tools.SHELL) != (command is not None):
-            fix = f"A COMMAND goes with {', '.join(tools.SHELL)}, and with no other tool."
-            raise UserError(f"{name} {'needs a' if command is None else 'takes no'} command.", where="--tool", fix=fix)
-        if name in (*tools.READ, *tools.WRITE, "Skill"):
-            fix = f"Use {'--skill NAME' if name == 'Skill' else '--path FILE'} instead."
-            raise UserError(f"{name} is judged by what it is used on.", where="--tool", fix=fix)
-        for scope in self.asked.scopes:
+    def explain_tool(self, typed_name: str, command: str | None) -> Explanation:
+        name = _checked_tool_name(typed_name, has_command=command is not None)
+        for scope in self.guards.scopes:
             name = scope.tool(name)
-        return self._explain(name, tool_name=name, tool_input={} if command is None else {"command": command})
+        tool_input = {} if command is None else {"command": command}
+        return self._explain(name, tool_name=name, tool_input=tool_input)
 
-    def path(self, file: str, content: str) -> list[Explanation]:
+    def explain_path(self, file: str, content: str) -> list[Explanation]:
+        read = {"file_path": file}
+        write = {"file_path": file, "content": content}
         return [
-            self._explain(f"Read {file}", tool_name="Read", tool_input={"file_path": file}),
-            self._explain(f"Write {file}", tool_name="Write", tool_input={"file_path": file, "content": content}),
+            self._explain(f"Read {file}", tool_name="Read", tool_input=read),
+            self._explain(f"Write {file}", tool_name="Write", tool_input=write),
         ]
 
-    def skill(self, name: str) -> list[Explanation]:
+    def explain_skill(self, name: str) -> list[Explanation]:
+        """Explain both ways in which a skill starts: a person types it, or the model chooses it."""
         call = {"tool_name": "Skill", "tool_input": {"skill": name}}
-        chosen = self._explain("Chosen by the model", **call)
-        names = [event.skill for event in self._events(**call)]  # a plugin gives only its own skill the prefix
+        # Only the plugin that has the skill knows its full name, plugin:skill.
+        names = [event.skill for event in self._events(**call)]
         full_name = next((each for each in names if ":" in each), names[0] or name)
-        typed = {"command_name": full_name, "prompt": f"/{full_name}"}
-        return [self._explain("Typed", hook_event_name="UserPromptExpansion", **typed), chosen]
+        typed = {"hook_event_name": "UserPromptExpansion", "command_name": full_name, "prompt": f"/{full_name}"}
+        return [self._explain("Typed", **typed), self._explain("Chosen by the model", **call)]
 
     def _events(self, **fields: Any) -> list[Event]:
         payload = {"hook_event_name": "PreToolUse", "cwd": str(self.cwd), **fields}
-        return [Event(read_input(payload), plugin) for plugin in self.asked.plugins]
+        return [Event(read_input(payload), plugin) for plugin in self.guards.plugins]
 
     def _explain(self, title: str, **fields: Any) -> Explanation:
         events = self._events(**fields)
-        guards = [guard for event in events for guard in event.applicable(event.plugin.rules["guards"])]
-        found = [(verdict, event.plugin.name) for event in events for verdict in _verdicts(event)]
-        found.sort(key=lambda pair: ACTIONS.index(pair[0].action))
-        return Explanation(title, events[0], guards, [verdict for verdict, _ in found], [plugin for _, plugin in found])
+        guards: list[GuardRule] = []
+        by_plugin = []
+        for event in events:
+            guards += event.applicable(event.plugin.rules["guards"])
+            by_plugin += [(verdict, event.plugin.name) for verdict in _verdicts(event)]
+        by_plugin.sort(key=lambda pair: ACTIONS.index(pair[0].action))
+        verdicts = [verdict for verdict, _ in by_plugin]
+        plugins = [plugin for _, plugin in by_plugin]
+        return Explanation(title, events[0], guards, verdicts, plugins)
+
+
+def _checked_tool_name(typed: str, *, has_command: bool) -> str:
+    """Spell the tool's name as Claude Code does, and refuse a tool that the arguments do not fit."""
+    name = next((tool for tool in TOOLS if tool.lower() == typed.lower()), typed)
+    if name not in TOOLS and not name.startswith("mcp__"):
+        raise UserError(f"Claude Code has no tool {name}.", where="--tool", fix=suggest(name, TOOLS))
+    if (name in tools.SHELL) != has_command:
+        what = f"{name} takes no command." if has_command else f"{name} needs a command."
+        fix = f"A COMMAND goes with {', '.join(tools.SHELL)}, and with no other tool."
+        raise UserError(what, where="--tool", fix=fix)
+    if name in (*tools.READ, *tools.WRITE, "Skill"):
+        flag = "--skill NAME" if name == "Skill" else "--path FILE"
+        what = f"{name} is judged by what it is used on."
+        raise UserError(what, where="--tool", fix=f"Use {flag} instead.")
+    return name
+
+
+def _condition_keys(guards: list[GuardRule]) -> list[str]:
+    """List the keys, such as `branch`, that any of the guards' conditions use."""
+    used: set[str] = set()
+    for guard in guards:
+        for conditions in guard.get("conditions", {}).values():
+            used.update(*conditions)
+    return [key for key in KEYS if key in used]
 
 
 def _verdicts(event: Event) -> list[Verdict]:
     failures = []
 
     def check(event: Event, guard: GuardRule) -> Iterator[Objection]:
-        """The hook stops at the first guard that fails. Here the others are heard too."""
+        """Record a guard's failure and go on, where the hook would stop at it."""
         try:
             yield from objections(event, guard)
         except Failure as failure:
             if guard["action"] == "log":  # its failure blocks nothing
                 raise
-            failures.append(Verdict(guard["name"], guard["name"], "block", f"A guard that fails blocks: {failure}"))
+            reason = f"A guard that fails blocks: {failure}"
+            failures.append(Verdict(guard["name"], guard["name"], "block", reason))
 
     verdicts = decide(event, check)
     return failures + verdicts

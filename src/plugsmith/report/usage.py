@@ -1,13 +1,17 @@
-"""What an installed plugin's log says: skill uses by path, verdicts by rule, and actions by result."""
+"""Finds and counts what an installed plugin has logged, for plugin-log.
+
+The log has a line of JSON for each use of a skill, each verdict of a guard, and each run of an
+action or of a sink, which is a hook that passes verdicts on.
+"""
 
 import json
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 from plugsmith.host.dependencies import local_dependencies
 from plugsmith.host.installed import loaded_folder, plugins_folder, recorded_copies
@@ -20,38 +24,50 @@ from plugsmith.runtime.judge.verdict import ACTIONS
 from plugsmith.runtime.run.log import LOG, OLDER_LOG
 from plugsmith.runtime.run.verdicts import LIFTED
 
-PATHS = ("slash", "model")
+PATHS = ("slash", "model")  # a skill is typed as a slash command, or chosen by the model
 VERDICTS = (*ACTIONS, LIFTED)
 RESULTS = ("done", "failed", "timeout", "not-started")
 
 
 def data_root() -> Path:
-    """Where the host keeps a folder for each installed plugin."""
+    """Return the folder in which Claude Code keeps a data folder for each plugin."""
     return plugins_folder() / "data"
 
 
-def installed() -> dict[str, Path]:
-    """A copy of each installed plugin, by name."""
-    recorded = recorded_copies().items()
-    return {key.partition("@")[0]: loaded_folder(key, copy) for key, copies in recorded for copy in copies}
+def installed_folders() -> dict[str, Path]:
+    """Map each installed plugin's name to one copy of its files."""
+    folders = {}
+    for plugin_id, copies in recorded_copies().items():
+        name = plugin_id.partition("@")[0]
+        for copy in copies:
+            folders[name] = loaded_folder(plugin_id, copy)
+    return folders
 
 
 def dependencies_of(plugin: Plugin) -> list[Plugin]:
-    """They log for it, as a marketplace's carrier does. Those in the source come before installed copies."""
-    copies = installed()
+    """Find the plugins that this one depends on, because they may log its skills for it."""
+    in_source = local_dependencies(plugin.root)
+    if in_source:
+        return in_source
+    folders = installed_folders()
     names = [each.text for each in plugin.manifest["dependencies"].items]
-    return local_dependencies(plugin.root) or [Plugin(copies[name]) for name in names if name in copies]
+    return [Plugin(folders[name]) for name in names if name in folders]
 
 
 def watched_skills(plugin: Plugin) -> list[str]:
-    """Only a skill that a detector watches can be called unused."""
+    """List the plugin's skills whose use is logged. Only those can be called unused."""
     patterns = []
     for each in (plugin, *dependencies_of(plugin)):
-        detectors = read_json(each.root / COMPILED_RULES, read_source).top["detectors"].each
-        patterns += [pattern.text for detector in detectors for pattern in detector["skills"].each]
+        rules = read_json(each.root / COMPILED_RULES, read_source).top
+        for detector in rules["detectors"].each:
+            patterns += [pattern.text for pattern in detector["skills"].each]
     skills = Skills(plugin.name, [], Places(str(plugin.root), {}))
-    full_names = [f"{plugin.name}:{name}" for name in plugin.skill_names]
-    return [name for name in full_names if any(fits(pattern, skills.names(name)) for pattern in patterns)]
+    watched = []
+    for name in plugin.skill_names:
+        full_name = f"{plugin.name}:{name}"
+        if any(fits(pattern, skills.names(full_name)) for pattern in patterns):
+            watched.append(full_name)
+    return watched
 
 
 def logs_in(folder: Path) -> list[Path]:
@@ -59,11 +75,17 @@ def logs_in(folder: Path) -> list[Path]:
 
 
 def find_logs(plugin: str) -> list[Path]:
-    """A plugin has a folder for each marketplace that it came from, and one for `--plugin-dir`."""
-    folders = {folder for folder in data_root().glob("*") if folder.name.startswith(f"{plugin}-")}
-    if in_hook := os.environ.get("CLAUDE_PLUGIN_DATA"):
-        folders.add(Path(in_hook))
-    return [log for folder in sorted({folder.resolve() for folder in folders}) for log in logs_in(folder)]
+    """Find the logs that may be this plugin's.
+
+    A plugin has a data folder for each marketplace that it came from, and one for `--plugin-dir`.
+    """
+    folders = [each for each in data_root().glob("*") if each.name.startswith(f"{plugin}-")]
+    if os.environ.get("CLAUDE_PLUGIN_DATA"):  # plugin-log is run by a hook
+        folders.append(Path(os.environ["CLAUDE_PLUGIN_DATA"]))
+    logs = []
+    for folder in sorted({folder.resolve() for folder in folders}):
+        logs += logs_in(folder)
+    return logs
 
 
 def _counters() -> defaultdict[Any, Counter[str]]:
@@ -85,22 +107,20 @@ class Usage:
     unreadable: int = 0  # lines
 
     def read(self, log: Path) -> None:
-        for time, entry in self._entries(log):
-            # The folder of acme-tools begins like those of acme.
-            if entry.get("plugin", self.plugin) in (self.plugin, *self.dependencies):
-                self.logs += [] if log in self.logs else [log]
-                if not self.since or time >= self.since:
-                    self._count(entry)
-
-    def _entries(self, log: Path) -> Iterator[tuple[datetime, dict[str, Any]]]:
         with log.open("rb") as lines:
             for line in filter(bytes.strip, lines):
                 try:
-                    entry = json.loads(line)
-                    time = datetime.fromisoformat(entry["time"]) if "time" in entry else datetime.min
-                    yield time if time.tzinfo else time.replace(tzinfo=UTC), {**entry}
+                    time, entry = _parse_line(line)
                 except (ValueError, TypeError, RecursionError):
                     self.unreadable += 1
+                    continue
+                # `find_logs` cannot tell the folder of acme-tools from a folder of acme.
+                if entry.get("plugin", self.plugin) not in (self.plugin, *self.dependencies):
+                    continue
+                if log not in self.logs:
+                    self.logs.append(log)
+                if self.since is None or time >= self.since:
+                    self._count(entry)
 
     def _count(self, entry: dict[str, Any]) -> None:
         match entry:
@@ -119,25 +139,59 @@ class Usage:
             case _:
                 self.unreadable += 1
 
-    def report(self, watched: Iterable[str]) -> dict[str, Any]:
-        """Plain data, with the most frequent first."""
-
-        def rows(counters: dict[Any, Counter[str]], columns: tuple[str, ...]) -> list[tuple[Any, dict[str, int]]]:
-            ranked = sorted(counters.items(), key=lambda item: (-item[1].total(), item[0]))
-            return [
-                (key, {each: counts[each] for each in columns} | {"total": counts.total()}) for key, counts in ranked
-            ]
-
+    def report(self, watched: Iterable[str]) -> "UsageReport":
+        skills = _rank(self.skills, PATHS)
+        rules = _rank(self.rules, VERDICTS)
+        actions = _rank(self.actions, RESULTS)
+        sinks = _rank(self.sinks, RESULTS)
+        overrides = self.overrides.most_common()
         return {
             "plugin": self.plugin,
-            "since": self.since and self.since.isoformat(timespec="seconds"),
+            "since": self.since.isoformat(timespec="seconds") if self.since else None,
             "logs": [str(log) for log in self.logs],
-            "skills": [{"skill": skill, **counts} for skill, counts in rows(self.skills, PATHS)],
+            "skills": [{"skill": skill, **counts} for skill, counts in skills],
             "unused": sorted(skill for skill in watched if skill not in self.skills),
-            "verdicts": [{"guard": key[0], "rule": key[1], **counts} for key, counts in rows(self.rules, VERDICTS)],
-            "actions": [{"action": action, **counts} for action, counts in rows(self.actions, RESULTS)],
-            "sinks": [{"hook": hook, **counts} for hook, counts in rows(self.sinks, RESULTS)],
-            "overrides": [{"guard": guard, "total": total} for guard, total in self.overrides.most_common()],
+            "verdicts": [{"guard": guard, "rule": rule, **counts} for (guard, rule), counts in rules],
+            "actions": [{"action": action, **counts} for action, counts in actions],
+            "sinks": [{"hook": hook, **counts} for hook, counts in sinks],
+            "overrides": [{"guard": guard, "total": total} for guard, total in overrides],
             "failures": self.failures,
             "unreadable": self.unreadable,
         }
+
+
+Row = dict[str, Any]  # a name, a count for each column, and "total"
+
+
+class UsageReport(TypedDict):
+    """What `plugin-log --json` prints. In each table the most frequent row comes first."""
+
+    plugin: str
+    since: str | None
+    logs: list[str]
+    skills: list[Row]
+    unused: list[str]
+    verdicts: list[Row]
+    actions: list[Row]
+    sinks: list[Row]
+    overrides: list[Row]
+    failures: int
+    unreadable: int
+
+
+def _parse_line(line: bytes) -> tuple[datetime, dict[str, Any]]:
+    entry = json.loads(line)
+    if not isinstance(entry, dict):
+        raise TypeError("a line of the log must be an object")
+    time = datetime.min
+    if "time" in entry:
+        time = datetime.fromisoformat(entry["time"])
+    return time.replace(tzinfo=time.tzinfo or UTC), entry
+
+
+def _rank(counters: dict[Any, Counter[str]], columns: tuple[str, ...]) -> list[tuple[Any, Row]]:
+    rows = []
+    for key in sorted(counters, key=lambda key: (-counters[key].total(), key)):
+        counts = {column: counters[key][column] for column in columns}
+        rows.append((key, counts | {"total": counters[key].total()}))
+    return rows

@@ -20,38 +20,43 @@ _FOLDER_PREFIX = "folder-"  # marks a hash that stands in for a commit
 
 
 def fetch(source: TemplateSource, commit: str | None = None) -> tuple[str, dict[str, File]]:
-    """Return a commit and its files: `commit` if given, else the one that the source names now.
+    """Return a commit and its files: `commit` if given, or else the one that the source names now.
 
-    A folder that is no repository has no commit, and nor has a working tree; a hash of the files stands in.
+    A working tree or a folder without git has no commit, so a hash of its files stands in.
     """
-    shown = without_credentials(source.location)
+    where = without_credentials(source.location)
     if commit:
-        cached_files = _read_cache(commit, shown)
+        cached_files = _read_cache(commit, where)
         if cached_files is not None:
             return commit, cached_files
+    commit, files = _read_source(source, commit)
+    if POLICY not in files:
+        fix = "Commit one at its top. `plugin-new --kind template` makes a template."
+        raise UserError(f"the template has no {POLICY}.", where=where, fix=fix)
+    _write_cache(commit, files)
+    return commit, files
+
+
+def _read_source(source: TemplateSource, commit: str | None) -> tuple[str, dict[str, File]]:
+    where = without_credentials(source.location)
     folder = Path(source.location)
     if source.is_folder and not folder.is_dir():
         fix = f"Give --template a git URL, or a folder with a {POLICY}."
-        raise UserError("no such template folder.", where=shown, fix=fix)
+        raise UserError("no such template folder.", where=where, fix=fix)
     if source.is_working_tree:
         files = working_files(folder, PARTS)
-        found = _folder_hash(files)
-    elif _is_plain_folder(source, commit):
-        if source.ref:
-            what = f"is no git repository, so it has no {source.ref}."
-            raise UserError(what, where=shown, fix="Leave the @REF out.")
-        files = folder_files(folder, PARTS)
-        found = _folder_hash(files)
-        if commit not in (None, found):
-            what = "the template has changed since it was pinned, and the earlier files are not in the cache."
-            raise UserError(what, where=shown, fix="Run plugin-sync --upgrade.", status=1)
-    else:
-        found, files = committed_files(source.location, commit or source.ref or "HEAD", PARTS)
-    if POLICY not in files:
-        fix = "Commit one at its top. `plugin-new --kind template` makes a template."
-        raise UserError(f"the template has no {POLICY}.", where=shown, fix=fix)
-    _write_cache(found, files)
-    return found, files
+        return _folder_hash(files), files
+    if not _is_plain_folder(source, commit):
+        return committed_files(source.location, commit or source.ref or "HEAD", PARTS)
+    if source.ref:
+        what = f"is no git repository, so it has no {source.ref}."
+        raise UserError(what, where=where, fix="Leave the @REF out.")
+    files = folder_files(folder, PARTS)
+    folder_hash = _folder_hash(files)
+    if commit not in (None, folder_hash):
+        what = "the template has changed since it was pinned, and the earlier files are not in the cache."
+        raise UserError(what, where=where, fix="Run plugin-sync --upgrade.", status=1)
+    return folder_hash, files
 
 
 def has_uncommitted_work(source: TemplateSource) -> bool:
@@ -62,18 +67,18 @@ def has_uncommitted_work(source: TemplateSource) -> bool:
 
 
 def newer_commit(source: TemplateSource, pinned: str) -> str | None:
-    """The commit that an upgrade would move to, if its files differ. None also if the source cannot be reached."""
+    """Return the commit that an upgrade would move to, or None if its files are the same or unknown."""
     latest = latest_commit(source)
     if latest is None or latest == pinned:
         return None
     # A commit to the template's README or its own tests changes nothing for a plugin.
-    shown = without_credentials(source.location)
-    return None if _read_cache(latest, shown) == _read_cache(pinned, shown) else latest
+    where = without_credentials(source.location)
+    return None if _read_cache(latest, where) == _read_cache(pinned, where) else latest
 
 
 @functools.cache  # a marketplace's plugins wait for a slow server only once
 def latest_commit(source: TemplateSource) -> str | None:
-    """Its files are cached too, if they come in time."""
+    """Ask which commit the source names now, and cache its files if they come in time."""
     latest = None
     with contextlib.suppress(UserError, OSError):
         if _is_plain_folder(source, None):
@@ -85,7 +90,7 @@ def latest_commit(source: TemplateSource) -> str | None:
 
 
 def _advertised_commit(source: TemplateSource) -> str | None:
-    """None for a ref that is itself a commit, and so never moves."""
+    """Look the ref up on the server. A ref that is itself a commit never moves, and gives None."""
     ref = source.ref or "HEAD"
     done = git_unattended("ls-remote", "--", source.location, ref, f"{ref}^{{}}")
     commits = {}
@@ -101,11 +106,11 @@ def _cache_path(commit: str) -> Path:
     return cache_folder() / "templates" / name
 
 
-def _read_cache(commit: str, shown: str) -> dict[str, File] | None:
-    """The commit's files, or None if the cached copy is missing or damaged."""
+def _read_cache(commit: str, where: str) -> dict[str, File] | None:
+    """Return the commit's files, or None if the cached copy is missing or damaged."""
     try:
         with tarfile.open(fileobj=io.BytesIO(_cache_path(commit).read_bytes())) as archive:
-            files = unpack(archive, shown)
+            files = unpack(archive, where)
     except (FileNotFoundError, tarfile.TarError):
         return None
     return files if POLICY in files else None
@@ -120,7 +125,7 @@ def _write_cache(commit: str, files: dict[str, File]) -> None:
 
 
 def _is_plain_folder(source: TemplateSource, commit: str | None) -> bool:
-    """Whether the template is a folder without git history, or was one when it was pinned."""
+    """Check if the template is a folder without git history, or was one when it was pinned."""
     if commit and commit.startswith(_FOLDER_PREFIX):
         return True
     return source.is_folder and not _is_repository(Path(source.location))
@@ -132,7 +137,7 @@ def _folder_hash(files: dict[str, File]) -> str:
 
 
 def _is_repository(folder: Path) -> bool:
-    """Whether the folder has commits. One that git refuses to open must not pass for a plain folder."""
+    """Check if the folder has commits. One that git refuses to open must not pass for a plain folder."""
     if not os.path.lexists(folder / ".git"):
         return (folder / "HEAD").is_file()  # a bare repository
     done = git("-C", folder, "rev-list", "--max-count=1", "--all")

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from plugsmith.git import ask_git
+from plugsmith.git import ask_git, git_records
 from plugsmith.team.layers import TEMPLATES
 from plugsmith.team.source import https_url, without_credentials
 
@@ -91,7 +91,7 @@ def _is_copy_of_head(clone: Path) -> bool:
     for folder, installed in _FOLDERS.items():
         if (clone / folder).resolve() == installed.resolve():  # an editable installation
             continue
-        names = ask_git("-C", clone / folder, "ls-files").splitlines()
+        names = git_records("-C", clone / folder, "ls-files", "-z")
         same, _, _ = filecmp.cmpfiles(clone / folder, installed, names)
         if not names or same != names:
             return False

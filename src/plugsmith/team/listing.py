@@ -1,4 +1,4 @@
-"""Keeps what a marketplace's catalog repeats of a plugin's manifest in line with it."""
+"""Keeps the values that a marketplace's catalog repeats from a plugin's manifest up to date."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -13,16 +13,16 @@ from plugsmith.sync.files import digest
 from plugsmith.sync.merge import add_item
 
 REPEATED = ("description", "version", "author", "license", "homepage", "repository", "keywords")
-# Without this list, the host installs a plugin but not what it needs of another marketplace, and so does not load it.
+# Claude Code installs a dependency from another marketplace only if this list names that marketplace.
 _ALLOWED = "allowCrossMarketplaceDependenciesOn"
 
 
 def follow_manifest(
     catalog: bytes, manifest: Mapping[str, Any], known: Mapping[str, str], workspace: Path, root: Path
 ) -> tuple[bytes, dict[str, str]]:
-    """The catalog, and for the lock a digest of each value that the two files share.
+    """Return the new catalog, and for the lock a digest of each value that the two files share.
 
-    `known` are the last such digests. A value that differs from them is the user's own wording, and stays.
+    `known` are the last such digests. A value that differs from them is the user's own, and stays.
     """
     try:
         text = catalog.decode()
@@ -41,23 +41,30 @@ def follow_manifest(
             text = jsontext.put(text, place, manifest[key])
             shared[key] = value_digest(manifest[key])
     for other in _other_marketplaces(manifest, top.value):
+        # The lock records it, so that it stays out if the marketplace's owner takes it out.
         record = f"{_ALLOWED}:{other}"
-        allowed = top.find((_ALLOWED,))
-        if record not in known and not (allowed and other in [each.value for each in allowed.children]):
+        if record not in known and not _is_allowed(top, other):
             text = add_item(text, (_ALLOWED,), other)
-        shared[record] = value_digest(other)  # so that it stays out if the marketplace's owner takes it out
+        shared[record] = value_digest(other)
     return text.encode(), {**known, **shared}
 
 
+def _is_allowed(catalog: jsontext.JsonNode, marketplace: str) -> bool:
+    allowed = catalog.find((_ALLOWED,))
+    return allowed is not None and any(each.value == marketplace for each in allowed.children)
+
+
 def _other_marketplaces(manifest: Mapping[str, Any], catalog: Any) -> list[str]:
-    """Those from which the plugin needs another, as NAME@MARKETPLACE or as an object."""
+    """List the other marketplaces that the plugin's dependencies come from."""
     dependencies = manifest.get("dependencies")
     if not isinstance(dependencies, list) or not isinstance(catalog, dict):
         return []
-    names = [
-        each.get("marketplace") if isinstance(each, dict) else str(each).partition("@")[2] for each in dependencies
-    ]
-    return sorted({name for name in names if isinstance(name, str)} - {"", str(catalog.get("name"))})
+    names = set()
+    for dependency in dependencies:  # an object, or NAME@MARKETPLACE
+        name = dependency.get("marketplace") if isinstance(dependency, dict) else str(dependency).partition("@")[2]
+        if name and isinstance(name, str):
+            names.add(name)
+    return sorted(names - {str(catalog.get("name"))})
 
 
 def value_digest(value: Any) -> str:
@@ -65,7 +72,7 @@ def value_digest(value: Any) -> str:
 
 
 def _places(marketplace: Marketplace, entries: list[Value], root: Path, name: object) -> Iterator[tuple[Place, str]]:
-    """Where the catalog may repeat which key of the manifest. An entry that points elsewhere is another plugin's."""
+    """Yield each place where the catalog may repeat a key of this plugin's manifest, with that key."""
     for index, entry in enumerate(entries):
         folder = marketplace.folder_of(entry)
         # A plugin on its own may list itself by its repository's address.

@@ -1,4 +1,4 @@
-"""Finding the team template that a path lies in. It imports little, as every plugin-check asks."""
+"""Finds the team template that a path lies in. It imports little, because every plugin-check calls it."""
 
 import os
 import re
@@ -10,16 +10,19 @@ from plugsmith.host.source import read_source
 
 POLICY = "policy.yaml"
 # Other tools have a policy.yaml too. Ours is known by a key, or by the folder beside it.
-_OUR_KEY = re.compile(r"^\W?(format|defaults|require|manage|plugsmith|trial)\W*:", re.MULTILINE | re.IGNORECASE)
+_OUR_KEY = re.compile(
+    r"^\W? (format|defaults|require|manage|plugsmith|trial) \W* :",  # perhaps in quotes
+    re.MULTILINE | re.IGNORECASE | re.VERBOSE,
+)
 
 
 def template_around(start: Path) -> Path | None:
-    """None if a plugin or a marketplace is nearer. A template's files/ may look like a plugin, and is none."""
+    """Find the template at or above `start`, unless a plugin or a marketplace is nearer."""
     start = Path(os.path.realpath(start))
     if not os.path.exists(start):
         return None
     for folder in (start, *start.parents):
-        if folder.name == "files" and _is_template(folder.parent):
+        if folder.name == "files" and _is_template(folder.parent):  # it may look like a plugin
             return folder.parent
         if os.path.lexists(folder / MANIFEST) or is_marketplace(folder):
             return None

@@ -1,8 +1,13 @@
-"""A plugin's ties to the marketplace around it: its template, its entry, and its section of the README."""
+"""A plugin's ties to the marketplace around it: its template, its entry, and its README section.
+
+The catalog is the marketplace's marketplace.json. The carrier is the one plugin that holds its
+team's policy. The workspace is the marketplace's folder, or that of a plugin that lies in none.
+"""
 
 import json
 import re
 from pathlib import Path
+from typing import Any
 
 from plugsmith import jsontext
 from plugsmith.errors import UserError, shown
@@ -27,7 +32,7 @@ _CREDENTIAL_STORE = "~/.claude/.credentials.json"
 
 
 def workspace_of(root: Path) -> Path:
-    """The marketplace that the plugin lies in, or else the plugin itself."""
+    """Return the marketplace that the plugin lies in, or else the plugin itself."""
     for inner, folder in zip([root, *root.parents], root.parents, strict=False):
         if (inner / ".git").exists() or (folder / MANIFEST).exists():
             break
@@ -37,10 +42,15 @@ def workspace_of(root: Path) -> Path:
 
 
 def marketplace_name(root: Path, plugin: str) -> str:
-    """That of the marketplace around the plugin. One on its own gives its name to its own, where the host lets it."""
-    if (workspace := workspace_of(root)) != root:
+    """Name the marketplace that the plugin is installed from.
+
+    A plugin on its own is its own marketplace, under its own name unless Claude Code reserves that.
+    """
+    workspace = workspace_of(root)
+    if workspace != root:
         return _listed_name(workspace)
-    return next(name for name in (plugin, f"{plugin}-local", "local-plugins") if not is_reserved_marketplace(name))
+    candidates = (plugin, f"{plugin}-local", "local-plugins")
+    return next(name for name in candidates if not is_reserved_marketplace(name))
 
 
 def inherited_template(workspace: Path) -> TemplateSource | None:
@@ -49,15 +59,17 @@ def inherited_template(workspace: Path) -> TemplateSource | None:
 
 
 def carrier_folder(workspace: Path) -> Path | None:
-    """Where the marketplace keeps its policy, if it keeps it in one plugin."""
+    """Return the folder of the marketplace's carrier, if it has one."""
     written = _settings(workspace).carrier
     return resolve_inside(workspace, written) if written else None
 
 
 def carrier_name(marketplace: str, number: int = 1) -> str:
-    """Plugins share one namespace for skills, so the carriers of two marketplaces must differ in name."""
-    name = f"{slug(marketplace)[:50].rstrip('-') or 'team'}-policy"
-    name = f"team-{name}" if name.startswith(RESERVED_PLUGIN_PREFIXES) else name
+    """Name a carrier after its marketplace, since two installed plugins must not share a name."""
+    stem = slug(marketplace)[:50].rstrip("-") or "team"
+    name = f"{stem}-policy"
+    if name.startswith(RESERVED_PLUGIN_PREFIXES):
+        name = f"team-{name}"
     return name if number == 1 else f"{name}-{number}"
 
 
@@ -69,73 +81,101 @@ def _settings(workspace: Path) -> MarketplaceSettings:
 
 
 def refuse_leaving(root: Path) -> None:
-    if (workspace := workspace_of(root)) != root and inherited_template(workspace):
-        fix = "To free them all, run plugin-sync --no-template at the marketplace's top."
-        raise UserError("has every plugin here follow a team template.", where=shown(workspace / SETTINGS), fix=fix)
+    """Refuse to free one plugin from a team template that its marketplace has all of them follow."""
+    workspace = workspace_of(root)
+    if workspace != root and inherited_template(workspace):
+        raise UserError(
+            "has every plugin here follow a team template.",
+            where=shown(workspace / SETTINGS),
+            fix="To free them all, run plugin-sync --no-template at the marketplace's top.",
+        )
 
 
 def was_generated(workspace: Path, root: Path, name: str) -> bool:
-    """Whether plugsmith has had a hand in the plugin, even if its own files were deleted since."""
-    in_readme = _marks(name)[0].encode() in (read(workspace / "README.md") or b"")
-    return in_readme or any((root / path).exists() for path in (WIRING, LOCK, RUNTIME))
+    """Check if plugsmith has ever written to the plugin, even if those files were deleted since."""
+    start_mark, _ = _marks(name)
+    if start_mark.encode() in (read(workspace / "README.md") or b""):
+        return True
+    return any((root / path).exists() for path in (WIRING, LOCK, RUNTIME))
 
 
 def register(workspace: Path, root: Path, name: str, description: str) -> Change:
+    """Plan the catalog's entry for a new plugin."""
+    path = workspace / CATALOG
     text = _catalog(workspace)
-    listed = jsontext.parse(text).value.get("plugins")
-    if isinstance(listed, list) and any(isinstance(entry, dict) and entry.get("name") == name for entry in listed):
-        if root == carrier_folder(workspace):  # it was deleted, and is being made anew
-            return Change(workspace / CATALOG, read(workspace / CATALOG), text.encode())
-        raise UserError(f"lists a plugin {name} already.", where=shown(workspace / CATALOG), fix="Choose another name.")
-    entry = {"name": name, "source": f"./{root.relative_to(workspace).as_posix()}", "description": description}
-    return Change(workspace / CATALOG, read(workspace / CATALOG), add_item(text, ("plugins",), entry).encode())
+    if not _entries_named(text, name):
+        source = f"./{root.relative_to(workspace).as_posix()}"
+        text = add_item(text, ("plugins",), {"name": name, "source": source, "description": description})
+    elif root != carrier_folder(workspace):  # a deleted carrier is made anew under its old entry
+        what = f"lists a plugin {name} already."
+        raise UserError(what, where=shown(path), fix="Choose another name.")
+    return Change(path, read(path), text.encode())
 
 
 def relist(workspace: Path, name: str, version: str | None) -> list[Change]:
-    """Settle the catalog after a merge, and give a new version to the plugin's entry if that repeats it."""
+    """Settle a merge conflict in the catalog, and put a new version into the entry if it has one."""
     before = read(workspace / CATALOG)
     if before is None or (version is None and not conflict_sides(before)):
         return []
     text = _catalog(workspace)
-    listed = jsontext.parse(text).value.get("plugins")
-    for index, entry in enumerate(listed if isinstance(listed, list) else []):
-        if not version or not isinstance(entry, dict) or entry.get("name") != name or "version" not in entry:
-            continue
+    for index, entry in _entries_named(text, name).items():
         # An entry with an address is another repository's plugin, unless this one lists itself so.
-        if isinstance(entry.get("source"), str) or (workspace / MANIFEST).exists():
+        is_ours = isinstance(entry.get("source"), str) or (workspace / MANIFEST).exists()
+        if version and is_ours and "version" in entry:
             text = jsontext.put(text, ("plugins", index, "version"), version)
-    return [Change(workspace / CATALOG, before, text.encode())] if text.encode() != before else []
+    return _changes(workspace / CATALOG, before, text.encode())
 
 
 def rollout(workspace: Path, name: str, wiring: Wiring, written: str | None) -> tuple[list[Change], str | None]:
     """Keep the plugin's section of the README current, unless the user has edited or removed it.
 
-    Returns the change and the digest for the lock.
+    The section shows the settings that switch the plugin on for a project. `written` is the digest
+    of the section that was last written. Returns the change, and the digest for the lock.
     """
     path = workspace / "README.md"
     before = read(path) if (workspace / SETTINGS).exists() else None
     if before is None:
         return [], written
-    carrier = carrier_folder(workspace)
-    needed = [Plugin(carrier).name] if carrier else []
-    section = _section(name, needed, _listed_name(workspace), wiring).encode()
-    if b"\r\n" in before:
-        section = section.replace(b"\n", b"\r\n")
-    marks = [re.escape(mark.encode()) for mark in _marks(name)]
-    after = settled_readme(before)
-    found = re.search(marks[0] + b".*?" + marks[1], after, re.DOTALL)
-    if found and _section_digest(found[0]) == _section_digest(section):
+    newline = b"\r\n" if b"\r\n" in before else b"\n"
+    section = _section(workspace, name, wiring).encode().replace(b"\n", newline)
+    readme = settled_readme(before)
+    old = _find_section(readme, name)
+    if old is None:
+        if written is None:
+            readme += newline + section + newline
+            written = _section_digest(section)
+    elif _section_digest(old[0]) == _section_digest(section):
         written = _section_digest(section)
-    elif found and (written in (_section_digest(found[0]), digest(found[0])) or made_by_merge(path, found[0])):
-        after, written = after[: found.start()] + section + after[found.end() :], _section_digest(section)
-    elif not found and written is None:
-        newline = b"\r\n" if b"\r\n" in before else b"\n"
-        after, written = after + newline + section + newline, _section_digest(section)
-    return [Change(path, before, after)] if after != before else [], written
+    elif _is_unedited(path, old[0], written):
+        readme = readme[: old.start()] + section + readme[old.end() :]
+        written = _section_digest(section)
+    return _changes(path, before, readme), written
+
+
+def _find_section(readme: bytes, name: str) -> re.Match[bytes] | None:
+    start, end = (re.escape(mark.encode()) for mark in _marks(name))
+    return re.search(start + b".*?" + end, readme, re.DOTALL)
+
+
+def _is_unedited(path: Path, section: bytes, written: str | None) -> bool:
+    # Older locks hold a digest of the exact bytes.
+    return written in (_section_digest(section), digest(section)) or made_by_merge(path, section)
+
+
+def _changes(path: Path, before: bytes, after: bytes) -> list[Change]:
+    return [] if after == before else [Change(path, before, after)]
+
+
+def _entries_named(catalog: str, name: str) -> dict[int, dict[str, Any]]:
+    """Return the catalog's entries of that name, by their position."""
+    entries = jsontext.parse(catalog).value.get("plugins")
+    if not isinstance(entries, list):
+        return {}
+    return {index: each for index, each in enumerate(entries) if isinstance(each, dict) and each.get("name") == name}
 
 
 def _section_digest(section: bytes) -> str:
-    """Blind to white space, which a formatter for Markdown changes."""
+    """Hash the section without its white space, which a formatter for Markdown may change."""
     return digest(b"".join(section.split()))
 
 
@@ -151,16 +191,26 @@ def _marks(name: str) -> tuple[str, str]:
     return f"<!-- plugsmith: {name} -->", f"<!-- end of {name} -->"
 
 
-def _section(name: str, needed: list[str], marketplace: str, wiring: Wiring) -> str:
-    settings: dict[str, object] = {"enabledPlugins": {f"{each}@{marketplace}": True for each in (name, *needed)}}
-    if deny := _deny_rules(wiring):
+def _section(workspace: Path, name: str, wiring: Wiring) -> str:
+    plugins = [name]
+    carrier = carrier_folder(workspace)
+    if carrier:
+        plugins.append(Plugin(carrier).name)
+    marketplace = _listed_name(workspace)
+    settings: dict[str, object] = {"enabledPlugins": {f"{each}@{marketplace}": True for each in plugins}}
+    deny = _deny_rules(wiring)
+    if deny:
         settings["permissions"] = {"deny": deny}
+    settings_text = json.dumps(settings, indent=2, ensure_ascii=False)
     start, end = _marks(name)
-    return f"{start}\n### {name}\n\n```json\n{json.dumps(settings, indent=2, ensure_ascii=False)}\n```\n{end}"
+    return f"{start}\n### {name}\n\n```json\n{settings_text}\n```\n{end}"
 
 
 def _deny_rules(wiring: Wiring) -> list[str]:
-    """A rule for each path that is blocked outright. None may override an `ask`, an `except` or a condition."""
+    """Give a permission rule for each path that is always blocked.
+
+    A guard that asks, has exceptions or has conditions gets none, because the rule would override it.
+    """
     rules = [f"Read({_CREDENTIAL_STORE})"] if wiring.secrets else []
     for guard in wiring.guards:
         if guard.action == "block" and "except" not in guard.written() and not guard.is_conditional:

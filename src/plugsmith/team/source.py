@@ -8,10 +8,17 @@ from pathlib import Path
 
 from plugsmith.errors import UserError
 
-_URL = re.compile(r"(?P<scheme>[A-Za-z][\w+.-]*://)(?:(?P<login>[^/]*)@)?(?P<address>[^?#]*)(?P<query>.*)", re.DOTALL)
+_URL = re.compile(
+    r"""(?P<scheme>  [A-Za-z][\w+.-]*:// )
+        (?: (?P<login> [^/]* ) @ )?
+        (?P<address> [^?\#]* )
+        (?P<query>   .* )
+    """,
+    re.DOTALL | re.VERBOSE,
+)
 _URL_AUTHORITY = re.compile(r"[A-Za-z][\w+.-]*://[^/]*")
 _NON_NUMERIC_PORT = re.compile(r"https?://[^@\[]*:\d*\D.*")
-_SCP = re.compile(r"(?:[\w.-]+@)?[\w.-]{2,}:")
+_SCP = re.compile(r"(?:[\w.-]+@)?[\w.-]{2,}:")  # git's short form, user@host:, but not C:
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""A team template at a commit: its policy and its files."""
+"""Loads a team template at a commit: its policy.yaml, and the files that it gives to each plugin."""
 
 import json
 from collections.abc import Iterator
@@ -20,6 +20,8 @@ from plugsmith.team.layers import Layer, output_path
 from plugsmith.team.locate import POLICY
 from plugsmith.team.source import TemplateSource, without_credentials
 
+_COPIER_SETTINGS = ("files/copier.yml", "files/copier.yaml")  # a template may not configure copier
+
 
 @dataclass(frozen=True)
 class Team:
@@ -32,17 +34,27 @@ class Team:
     is_carrier: bool = False
 
     def required_digests(self) -> dict[str, str]:
-        """For the lock, so that an upgrade can tell what changed even when the old commit is gone."""
+        """Hash each required part with its files, under a key such as "guard git".
 
-        def digest_of(part: Part) -> str:
-            code = [file for name, file in self.layer.files.items() if output_path(name) in str(part.written())]
-            return digest(b"".join([json.dumps(part.written()).encode(), *(file.content for file in code)]))
+        The lock keeps these, so that an upgrade can tell what changed even if the old commit is gone.
+        """
+        digests = {}
+        for key, parts in self.policy.require:
+            for part in parts:
+                digests[f"{key.removesuffix('s')} {part.id}"] = self._digest_of(part)
+        return digests
 
-        lists = dict(self.policy.require)
-        return {f"{key.removesuffix('s')} {part.id}": digest_of(part) for key in lists for part in lists[key]}
+    def _digest_of(self, part: Part) -> str:
+        written = part.written()
+        content = json.dumps(written).encode()
+        for name, file in self.layer.files.items():
+            if output_path(name) in str(written):
+                content += file.content
+        return digest(content)
 
 
 def load_team(source: TemplateSource, commit: str | None = None) -> Team:
+    """Load the template at `commit`, or else at its latest."""
     is_pinned = commit is not None
     commit, files = fetch(source, commit)
     origin = without_credentials(source.location)
@@ -50,27 +62,35 @@ def load_team(source: TemplateSource, commit: str | None = None) -> Team:
     try:
         policy = build(Policy, document)
     except UserError as error:
-        if is_pinned:  # an earlier release has accepted it, and mending the template does not move the pin
+        if is_pinned:  # an earlier release accepted it, and mending the template does not move the pin
             error.fix = f"{error.fix} Commit that in the team template, and run plugin-sync --upgrade."
         raise
-    templates = {name.removeprefix("files/"): file for name, file in files.items() if name.startswith("files/")}
-    templates = {name: file for name, file in templates.items() if name not in ("copier.yml", "copier.yaml")}
-    paths = set(map(output_path, templates))
+    templates = {}
+    for name, file in files.items():
+        if name.startswith("files/") and name not in _COPIER_SETTINGS:
+            templates[name.removeprefix("files/")] = file
+    seeds = {name: file for name, file in files.items() if name.startswith("seeds/")}
+    used = _check_policy(policy, document, {output_path(name) for name in templates})
+    # Whoever can edit a required guard's code can soften it, so every sync rewrites those files.
+    layer = Layer(origin, templates, [*policy.manage, *used], seeds)
+    return Team(source, commit, policy, layer, frozenset(used))
+
+
+def _check_policy(policy: Policy, document: yamlfile.Document, shipped: set[str]) -> list[str]:
+    """Refuse a policy that does not fit together, and list the files that its required parts use."""
     try:
         check_names(policy.defaults)
     except Problem as problem:
         raise problem.located(document, ("defaults",)) from None
     try:
         check_wiring(Wiring.model_construct(**dict(policy.require)), "", skills=None)
-        # Whoever can edit a required guard's code can soften it, so these files are always managed.
-        used = list(_files_used(policy.require, paths))
+        return list(_files_used(policy.require, shipped))
     except Problem as problem:
         raise problem.located(document, ("require",)) from None
-    seeds = {name: file for name, file in files.items() if name.startswith("seeds/")}
-    return Team(source, commit, policy, Layer(origin, templates, [*policy.manage, *used], seeds), frozenset(used))
 
 
 def under_policy(wiring: W, team: Team | None) -> W:
+    """Add the parts that the team requires."""
     return with_required(wiring, team.policy.require) if team else wiring
 
 

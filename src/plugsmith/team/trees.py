@@ -1,76 +1,90 @@
-"""Read all of a template's files from a commit, a working tree or a plain folder. What cannot be read is an error."""
+"""Reads a team template's files from a commit, a working tree or a plain folder.
+
+A file that cannot be read is an error, because leaving it out could drop a team's guard.
+"""
 
 import io
 import os
 import stat
 import tarfile
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from subprocess import CompletedProcess
 
 from plugsmith.errors import UserError
-from plugsmith.git import ask_git, git, git_unattended
+from plugsmith.git import SUBMODULE_MODE, ask_git, git, git_entries, git_records, git_unattended
 from plugsmith.sync.files import File
 from plugsmith.team.source import TemplateSource, scrub, submodule_location, without_credentials
 
 MAX_BYTES = 20_000_000
 MAX_FILES = 2_000
-_SUBMODULE_MODE = "160000"
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/v1\noid sha256:"
-# These outrank the repository's own attributes, with which `git archive` would leave files out or rewrite them.
+# A repository's own attributes could make `git archive` leave files out, or rewrite them.
 _ARCHIVE_ATTRIBUTES = "* -export-ignore -export-subst\n"
+
+_GitRunner = Callable[..., CompletedProcess[bytes]]
 
 
 def committed_files(
     location: str, ref: str, parts: Sequence[str] = (), *, unattended: bool = False
 ) -> tuple[str, dict[str, File]]:
-    """The commit that `ref` names, and its files below `parts`, those of its submodules included."""
-    shown = without_credentials(location)
+    """Return the commit that `ref` names, and its files below `parts`, with those of submodules."""
+    where = without_credentials(location)
     run_git = git_unattended if unattended else git
     with tempfile.TemporaryDirectory() as clone:
-        done = run_git("clone", "--bare", "--quiet", "--", location, clone)
-        if done.returncode:
-            raise UserError(
-                "the template cannot be reached.",
-                where=shown,
-                detail=scrub(done.stderr.decode(errors="replace"), location),
-                fix="Check the URL, and that `git clone` of it works here without asking for a password.",
-            )
-        commit = _resolve_ref(clone, ref, shown)
-        entries = list(_entries("--git-dir", clone, "ls-tree", "-rlz", commit, *parts))
-        # Sizes come first, so that a huge repository is refused before it is read.
-        _check_size([int(fields[3]) for fields, _ in entries if fields[3].isdigit()], shown)
+        _clone(run_git, location, clone)
+        commit = _resolve_ref(clone, ref, where)
+        entries = list(git_entries("--git-dir", clone, "ls-tree", "-rlz", commit, *parts))
         if not entries:
             return commit, {}
-        Path(clone, "info").mkdir(exist_ok=True)
-        Path(clone, "info", "attributes").write_text(_ARCHIVE_ATTRIBUTES)
-        present = {path.partition("/")[0] for _, path in entries}.intersection(parts)
-        done = run_git("--git-dir", clone, "-c", "core.autocrlf=false", "archive", commit, *present)
-        if done.returncode:
-            detail = scrub(done.stderr.decode(errors="replace"), location)
-            raise UserError("the template cannot be read.", where=shown, detail=detail)
-        with tarfile.open(fileobj=io.BytesIO(done.stdout)) as archive:
-            files = unpack(archive, shown)
+        # Sizes come first, so that a huge repository is refused before it is read.
+        _check_size([int(size) for (*_, size), _ in entries if size.isdigit()], where)
+        present_parts = {path.partition("/")[0] for _, path in entries}.intersection(parts)
+        files = _archived_files(run_git, location, clone, commit, present_parts)
         for (mode, _, pinned, _), path in entries:
-            if mode == _SUBMODULE_MODE:
+            if mode == SUBMODULE_MODE:
                 url = _submodule_url(clone, commit, path)
                 files |= _submodule_files(location, path, url, pinned, unattended=unattended)
-    _check_size([len(file.content) for file in files.values()], shown)
+    _check_size([len(file.content) for file in files.values()], where)
     return commit, files
 
 
+def _clone(run_git: _GitRunner, location: str, clone: str) -> None:
+    done = run_git("clone", "--bare", "--quiet", "--", location, clone)
+    if done.returncode:
+        raise UserError(
+            "the template cannot be reached.",
+            where=without_credentials(location),
+            detail=scrub(done.stderr.decode(errors="replace"), location),
+            fix="Check the URL, and that `git clone` of it works here without asking for a password.",
+        )
+
+
+def _archived_files(run_git: _GitRunner, location: str, clone: str, commit: str, parts: set[str]) -> dict[str, File]:
+    where = without_credentials(location)
+    Path(clone, "info").mkdir(exist_ok=True)
+    Path(clone, "info", "attributes").write_text(_ARCHIVE_ATTRIBUTES)
+    done = run_git("--git-dir", clone, "-c", "core.autocrlf=false", "archive", commit, *parts)
+    if done.returncode:
+        detail = scrub(done.stderr.decode(errors="replace"), location)
+        raise UserError("the template cannot be read.", where=where, detail=detail)
+    with tarfile.open(fileobj=io.BytesIO(done.stdout)) as archive:
+        return unpack(archive, where)
+
+
 def folder_files(folder: Path, parts: Sequence[str]) -> dict[str, File]:
-    """Every file below `parts`, whether git knows it or not."""
+    """Read every file below `parts`, whether git knows it or not."""
     tops = [folder / part for part in parts]
     paths = [path for top in tops for path in (top, *top.rglob("*"))]
     markers = {submodule / ".git" for submodule in _submodules(folder, parts)}
-    return _read(folder, [path for path in paths if path not in markers])
+    return _read_files(folder, [path for path in paths if path not in markers])
 
 
 def working_files(folder: Path, parts: Sequence[str]) -> dict[str, File]:
-    """The files below `parts` that `git add --all` would commit."""
-    paths = _unignored(folder, parts)
-    return _read(folder, paths) if paths else folder_files(folder, parts)
+    """Read the files below `parts` that `git add --all` would commit."""
+    paths = _unignored_paths(folder, parts)
+    return _read_files(folder, paths) if paths else folder_files(folder, parts)
 
 
 def pack(files: dict[str, File]) -> bytes:
@@ -84,46 +98,50 @@ def pack(files: dict[str, File]) -> bytes:
     return packed.getvalue()
 
 
-def unpack(archive: tarfile.TarFile, shown: str) -> dict[str, File]:
+def unpack(archive: tarfile.TarFile, where: str) -> dict[str, File]:
     files = {}
     for member in archive:
         if member.isdir() or "__pycache__" in member.name:
             continue
         opened = archive.extractfile(member) if member.isfile() or member.islnk() else None
-        files[member.name] = _checked(member.name, opened.read() if opened else None, member.mode, shown)
+        content = opened.read() if opened else None
+        files[member.name] = _checked_file(member.name, content, member.mode, where)
     return files
 
 
-def _read(folder: Path, paths: list[Path]) -> dict[str, File]:
-    found = {path.relative_to(folder).as_posix(): path.lstat() for path in paths if os.path.lexists(path)}
-    found = {name: info for name, info in found.items() if not stat.S_ISDIR(info.st_mode) and "__pycache__" not in name}
-    _check_size([info.st_size for info in found.values()], str(folder))
+def _read_files(folder: Path, paths: list[Path]) -> dict[str, File]:
+    stats = {}
+    for path in filter(os.path.lexists, paths):
+        name, info = path.relative_to(folder).as_posix(), path.lstat()
+        if not stat.S_ISDIR(info.st_mode) and "__pycache__" not in name:
+            stats[name] = info
+    _check_size([info.st_size for info in stats.values()], str(folder))
     files = {}
-    for name, info in found.items():
+    for name, info in stats.items():
         content = (folder / name).read_bytes() if stat.S_ISREG(info.st_mode) else None
-        files[name] = _checked(name, content, info.st_mode, str(folder))
+        files[name] = _checked_file(name, content, info.st_mode, str(folder))
     return files
 
 
-def _checked(name: str, content: bytes | None, mode: int, shown: str) -> File:
-    """`content` is None for what is no regular file."""
+def _checked_file(name: str, content: bytes | None, mode: int, where: str) -> File:
+    """Refuse what must not go into a plugin. `content` is None for a link or a device."""
     segments = name.lower().split("/")
     if content is None or ".." in segments or ".git" in segments:
         what = f"{name} is a link or leads out of the plugin's own files."
-        raise UserError(what, where=shown, fix="Keep only plain files under files/, and none in .git.")
+        raise UserError(what, where=where, fix="Keep only plain files under files/, and none in .git.")
     if content.replace(b"\r\n", b"\n", 1).startswith(_LFS_POINTER):
         fix = "Install Git LFS and run `git lfs install`, or commit the file itself in the template."
-        raise UserError(f"{name} is kept in Git LFS, and only its pointer has come.", where=shown, fix=fix)
+        raise UserError(f"{name} is kept in Git LFS, and only its pointer has come.", where=where, fix=fix)
     return File(content, executable=bool(mode & stat.S_IXUSR))
 
 
-def _check_size(sizes: list[int], shown: str) -> None:
+def _check_size(sizes: list[int], where: str) -> None:
     if len(sizes) > MAX_FILES or sum(sizes) > MAX_BYTES:
         what = f"the template has more than {MAX_FILES:,} files or {MAX_BYTES // 10**6} MB."
-        raise UserError(what, where=shown, fix="Keep only what plugins need under files/.")
+        raise UserError(what, where=where, fix="Keep only what plugins need under files/.")
 
 
-def _resolve_ref(clone: str, ref: str, shown: str) -> str:
+def _resolve_ref(clone: str, ref: str, where: str) -> str:
     commit = ask_git("--git-dir", clone, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}")
     if commit:
         return commit
@@ -131,24 +149,15 @@ def _resolve_ref(clone: str, ref: str, shown: str) -> str:
     fix = "Commit to it first."
     if refs:
         fix = f"Use a branch, tag or commit that it has: {', '.join(refs)}."
-    raise UserError(f"the template has no {ref}.", where=shown, fix=fix)
-
-
-def _records(*args: str | Path) -> list[str]:
-    """The output of a git command that was given -z."""
-    return [os.fsdecode(record) for record in git(*args).stdout.split(b"\0") if record]
-
-
-def _entries(*args: str | Path) -> Iterator[tuple[list[str], str]]:
-    """Of each line of `git ls-tree` or `git ls-files --stage`, the fields and the path."""
-    for record in _records(*args):
-        fields, _, path = record.partition("\t")
-        yield fields.split(), path
+    raise UserError(f"the template has no {ref}.", where=where, fix=fix)
 
 
 def _submodule_url(clone: str, commit: str, path: str) -> str:
-    records = _records("--git-dir", clone, "config", "--blob", f"{commit}:.gitmodules", "--list", "-z")
-    settings = {key: value for key, _, value in (record.partition("\n") for record in records)}
+    records = git_records("--git-dir", clone, "config", "--blob", f"{commit}:.gitmodules", "--list", "-z")
+    settings = {}
+    for record in records:
+        key, _, value = record.partition("\n")
+        settings[key] = value
     for key, value in settings.items():
         if key.endswith(".path") and value.rstrip("/") == path:
             return settings.get(key.removesuffix(".path") + ".url", "")
@@ -156,32 +165,45 @@ def _submodule_url(clone: str, commit: str, path: str) -> str:
 
 
 def _submodule_files(parent: str, path: str, url: str, commit: str, *, unattended: bool) -> dict[str, File]:
-    shown = without_credentials(parent)
-    if not url:
-        fix = "Add it with `git submodule add`, or commit its files in the template."
-        raise UserError(f"{path} is a repository of its own, and .gitmodules has no URL for it.", where=shown, fix=fix)
-    is_folder = TemplateSource(parent).is_folder
-    origin = ask_git("-C", parent, "config", "--local", "remote.origin.url") if is_folder else ""
-    location = submodule_location(origin or parent, url)
-    if TemplateSource(location).is_local and not TemplateSource(origin or parent).is_local:
-        # A fetched template must not get to copy this machine's repositories into a plugin.
-        raise UserError(f"the submodule {path} is a local folder.", where=shown, fix="Give it a URL in .gitmodules.")
+    location = _submodule_source(parent, path, url)
     checkout = Path(parent, path)
-    is_checked_out = is_folder and os.path.lexists(checkout / ".git")
-    if is_checked_out and git("-C", checkout, "merge-base", "--is-ancestor", commit, "HEAD").returncode == 0:
+    if TemplateSource(parent).is_folder and _has_commit(checkout, commit):
         location = str(checkout)  # it needs no network
     try:
-        files = committed_files(location, commit, unattended=unattended)[1]
+        _, files = committed_files(location, commit, unattended=unattended)
     except UserError as error:
         error.what = f"in the submodule {path}: {error.what}"
         raise
     return {f"{path}/{name}": file for name, file in files.items()}
 
 
+def _submodule_source(parent: str, path: str, url: str) -> str:
+    where = without_credentials(parent)
+    if not url:
+        what = f"{path} is a repository of its own, and .gitmodules has no URL for it."
+        fix = "Add it with `git submodule add`, or commit its files in the template."
+        raise UserError(what, where=where, fix=fix)
+    origin = parent
+    if TemplateSource(parent).is_folder:
+        origin = ask_git("-C", parent, "config", "--local", "remote.origin.url") or parent
+    location = submodule_location(origin, url)
+    # A fetched template must not get to copy this machine's repositories into a plugin.
+    if TemplateSource(location).is_local and not TemplateSource(origin).is_local:
+        what = f"the submodule {path} is a local folder."
+        raise UserError(what, where=where, fix="Give it a URL in .gitmodules.")
+    return location
+
+
+def _has_commit(checkout: Path, commit: str) -> bool:
+    if not os.path.lexists(checkout / ".git"):
+        return False
+    return git("-C", checkout, "merge-base", "--is-ancestor", commit, "HEAD").returncode == 0
+
+
 def _submodules(folder: Path, parts: Sequence[str]) -> list[Path]:
-    """Those in a working tree. One that is not checked out would pass for an empty folder."""
-    entries = _entries("-C", folder, "ls-files", "--stage", "-z", "--", *parts)
-    submodules = [folder / path for fields, path in entries if fields[0] == _SUBMODULE_MODE]
+    """List a working tree's submodules. Refuse one that is not checked out, as it would seem empty."""
+    entries = git_entries("-C", folder, "ls-files", "--stage", "-z", "--", *parts)
+    submodules = [folder / path for fields, path in entries if fields[0] == SUBMODULE_MODE]
     for submodule in submodules:
         if not os.path.lexists(submodule / ".git"):
             what = f"the submodule {submodule.relative_to(folder).as_posix()} is not checked out."
@@ -189,9 +211,9 @@ def _submodules(folder: Path, parts: Sequence[str]) -> list[Path]:
     return submodules
 
 
-def _unignored(folder: Path, parts: Sequence[str]) -> list[Path]:
-    names = _records("-C", folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *parts)
+def _unignored_paths(folder: Path, parts: Sequence[str]) -> list[Path]:
+    names = git_records("-C", folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *parts)
     paths = [folder / name for name in names]
     for submodule in _submodules(folder, parts):
-        paths += _unignored(submodule, ())
+        paths += _unignored_paths(submodule, ())
     return paths
