@@ -27,43 +27,60 @@ FRAME = """<svg viewBox="0 0 {width} {height}" xmlns="http://www.w3.org/2000/svg
 
 
 def tmux(*args: str) -> str:
-    return subprocess.run(["tmux", "-u", "-L", "pictures", *args], check=True, capture_output=True, text=True).stdout
+    """Run a command on a tmux server of our own, so that the person's sessions are left alone."""
+    return subprocess.check_output(["tmux", "-u", "-L", f"pictures-{os.getpid()}", *args], text=True)
 
 
-def type_until(keys: str, expected: str) -> None:
+def type_and_wait(keys: str, expected: str) -> None:
+    """Type a line, and wait until the screen shows the expected text."""
     tmux("send-keys", keys, "Enter")
     deadline = time.monotonic() + 120
     while expected not in tmux("capture-pane", "-p"):
         if time.monotonic() > deadline:
-            raise TimeoutError(tmux("capture-pane", "-p"))
+            screen = tmux("capture-pane", "-p")
+            raise TimeoutError(f"{expected!r} did not appear on this screen:\n{screen}")
         time.sleep(0.2)
 
 
-def save(name: str) -> None:
+def save_screen(name: str) -> None:
     console = Console(record=True, width=80, file=io.StringIO())
     console.print(Text.from_ansi(tmux("capture-pane", "-pe").rstrip()))
-    Path(__file__).with_name(name).write_text(console.export_svg(title="", code_format=FRAME), encoding="utf-8")
+    svg = console.export_svg(title="", code_format=FRAME)
+    Path(__file__).with_name(name).write_text(svg, encoding="utf-8")
 
 
-with tempfile.TemporaryDirectory() as folder:
-    shell = ["env", "PS1=$ ", f"PATH={os.environ['PATH']}", "LANG=C.UTF-8", "GIT_CONFIG_GLOBAL=/dev/null", "sh"]
-    tmux("new-session", "-d", "-x", "80", "-y", "100", "-c", folder, *shell)
-    try:
-        time.sleep(1)
-        type_until("plugin-new acme", "? What is it for")
-        type_until("", "? Name")
-        type_until("", "? Description")
-        type_until("Team tools", "? Author")
-        type_until("Platform team", "? License")
-        type_until("MIT", "tamper")
-        save("wizard.svg")
-        # Only the git preset stays ticked, so that the whole proof fits a picture.
-        for preset in list(PRESETS.values())[1:]:
-            tmux("send-keys", "Down", *(["Space"] if preset.about.is_default else []))
-        for expected in ("? Log", "? Make", "is ready"):
-            type_until("", expected)
-        type_until("cd acme && clear", "$")
-        type_until(f"plugin-test --host {REFERENCE}", " passed in")
-        save("plugin-test.svg")
-    finally:
-        tmux("kill-server")
+def take_pictures() -> None:
+    type_and_wait("plugin-new acme", "? What is it for")
+    type_and_wait("", "? Name")
+    type_and_wait("", "? Description")
+    type_and_wait("Team tools", "? Author")
+    type_and_wait("Platform team", "? License")
+    type_and_wait("MIT", "tamper")
+    save_screen("wizard.svg")
+
+    # Only the first preset, git, stays ticked, so that all of plugin-test's output fits a picture.
+    for preset in list(PRESETS.values())[1:]:
+        tmux("send-keys", "Down")
+        if preset.about.is_default:
+            tmux("send-keys", "Space")
+    type_and_wait("", "? Log")
+    type_and_wait("", "? Make")
+    type_and_wait("", "is ready")
+    type_and_wait("cd acme && clear", "$")
+    type_and_wait(f"plugin-test --host {REFERENCE}", " passed in")
+    save_screen("plugin-test.svg")
+
+
+def main() -> None:
+    variables = ["PS1=$ ", f"PATH={os.environ['PATH']}", "LANG=C.UTF-8", "GIT_CONFIG_GLOBAL=/dev/null"]
+    with tempfile.TemporaryDirectory() as folder:
+        tmux("new-session", "-d", "-x", "80", "-y", "100", "-c", folder, "env", *variables, "sh")
+        try:
+            time.sleep(1)  # for the shell's prompt
+            take_pictures()
+        finally:
+            tmux("kill-server")
+
+
+if __name__ == "__main__":
+    main()
