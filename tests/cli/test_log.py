@@ -79,6 +79,15 @@ def test_damaged_lines_are_counted_and_names_stay_text(plugin, tmp_path):
     assert "could not be read: 9." in text
 
 
+@pytest.mark.parametrize(("line_end", "encoding"), [("\r\n", "utf-16"), ("\r", "utf-8"), ("\n\0\0", "utf-8-sig")])
+def test_a_copy_that_was_saved_in_another_way_gives_the_same_counts(plugin, tmp_path, line_end, encoding):
+    text = lines(use("acme:환불", "model"), use("acme:환불", "slash")).replace("\n", line_end)
+    write_tree(tmp_path, {"copy/events.jsonl": text.encode(encoding)})
+    counts = report("--data", tmp_path / "copy", cwd=plugin)
+    assert counts["skills"] == [{"skill": "acme:환불", "slash": 1, "model": 1, "total": 2}]
+    assert counts["unreadable"] == 0
+
+
 def test_no_log_yet_is_no_error(make_plugin, config):
     assert "No log yet" in run("log", cwd=make_plugin({"guards": ["git"]})).text
 

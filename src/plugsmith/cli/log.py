@@ -161,7 +161,8 @@ def _notes(report: UsageReport) -> list[str]:
     if failures:
         notes.append(f"Calls blocked because a guard or the runtime failed: {failures}. Run plugin-test to see why.")
     if report["unreadable"]:
-        notes.append(f"Lines that could not be read: {report['unreadable']}.")
+        cause = "They are cut short, or are not one entry of the log as JSON."
+        notes.append(f"Lines that could not be read: {report['unreadable']}. {cause}")
     return notes
 
 

@@ -4,10 +4,11 @@ The log has a line of JSON for each use of a skill, each verdict of a guard, and
 action or of a sink, which is a hook that passes verdicts on.
 """
 
+import codecs
 import json
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -107,20 +108,19 @@ class Usage:
     unreadable: int = 0  # lines
 
     def read(self, log: Path) -> None:
-        with log.open("rb") as lines:
-            for line in filter(bytes.strip, lines):
-                try:
-                    time, entry = _parse_line(line)
-                except (ValueError, TypeError, RecursionError):
-                    self.unreadable += 1
-                    continue
-                # `find_logs` cannot tell the folder of acme-tools from a folder of acme.
-                if entry.get("plugin", self.plugin) not in (self.plugin, *self.dependencies):
-                    continue
-                if log not in self.logs:
-                    self.logs.append(log)
-                if self.since is None or time >= self.since:
-                    self._count(entry)
+        for line in _read_lines(log):
+            try:
+                time, entry = _parse_line(line)
+            except (ValueError, TypeError, RecursionError):
+                self.unreadable += 1
+                continue
+            # `find_logs` cannot tell the folder of acme-tools from a folder of acme.
+            if entry.get("plugin", self.plugin) not in (self.plugin, *self.dependencies):
+                continue
+            if log not in self.logs:
+                self.logs.append(log)
+            if self.since is None or time >= self.since:
+                self._count(entry)
 
     def _count(self, entry: dict[str, Any]) -> None:
         match entry:
@@ -179,7 +179,19 @@ class UsageReport(TypedDict):
     unreadable: int
 
 
-def _parse_line(line: bytes) -> tuple[datetime, dict[str, Any]]:
+def _read_lines(log: Path) -> Iterator[str]:
+    """Yield the lines that are not blank, also of a copy that PowerShell's `>` has made in UTF-16."""
+    with log.open("rb") as start:
+        is_utf16 = start.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+    with log.open(encoding="utf-16" if is_utf16 else "utf-8", errors="replace") as file:
+        for line in file:
+            # Joined logs have a byte order mark inside, and a power cut may leave zero bytes.
+            line = line.strip("\ufeff\0 \t\n")
+            if line:
+                yield line
+
+
+def _parse_line(line: str) -> tuple[datetime, dict[str, Any]]:
     entry = json.loads(line)
     if not isinstance(entry, dict):
         raise TypeError("a line of the log must be an object")
