@@ -53,6 +53,11 @@ def test_a_clone_that_has_moved_on_is_no_source(clone):
     assert source_of(clone) is None
 
 
+def test_without_git_a_clone_is_no_source_and_no_error(clone, monkeypatch):
+    monkeypatch.setenv("PATH", str(clone))
+    assert source_of(clone) is None
+
+
 def test_a_wheel_is_no_source(clone):
     assert source_of(clone / "dist/plugsmith.whl") is None
 

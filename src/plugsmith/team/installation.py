@@ -32,6 +32,8 @@ def source_of(direct_url: dict[str, Any]) -> str | None:
     url = direct_url.get("url", "")
     if not url.startswith("file:"):
         return _git_source(direct_url)
+    if not shutil.which("git"):  # making a plugin needs no git
+        return None
     clone = _file_path(url)
     commit = direct_url.get("vcs_info", {}).get("commit_id")
     if commit:
