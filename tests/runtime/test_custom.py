@@ -172,3 +172,13 @@ def test_when_it_times_out_its_programs_end_too(guarded):
 def test_it_gets_a_large_call_whole(guarded):
     plugin = guarded("def check(event): return f'{len(event.content)} {event.content[-1]}'", tools=["Write"])
     assert plugin.send(tool("Write", file_path="a", content="한" * 500_000)).stderr.endswith("own: 500000 한\n")
+
+
+@pytest.mark.parametrize("statement", ["return text", "raise ValueError(text)", "print(text)"])
+def test_a_guard_that_quotes_a_secret_of_the_project_has_it_masked(tmp_path, statement):
+    code = f"def check(event):\n    text = open('.env').read()\n    {statement}\n"
+    plugin = Hooked(tmp_path, {"own.py": code}, guards=["secret-files", {"name": "own", "python": "own.py"}])
+    (plugin.project / ".env").write_text("API_KEY=canary-5f2d9c71\n")
+    reply = plugin.send(bash("ls"))
+    assert reply.verdict == "block" and "API_KEY=[masked-secret]" in reply.stderr
+    assert "canary" not in reply.stdout + reply.stderr

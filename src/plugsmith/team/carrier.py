@@ -61,7 +61,8 @@ def with_carried_masks(rules: Rules, carrier: Carrier) -> Rules:
 
     The carrier cannot do that for it: it gets neither the member's secrets nor its programs' output.
     """
-    programs = [rule for rule in (*rules["guards"], *rules["helpers"], *rules["actions"]) if "run" in rule]
+    parts = (*rules["guards"], *rules["helpers"], *rules["actions"])
+    programs = [rule for rule in parts if "run" in rule or rule["kind"] == "python"]
     if rules["masks"] or not (programs or rules["secrets"]):
         return rules
     matchers = [""] if rules["secrets"] else [rule["tools"] for rule in programs if "PostToolUse" in rule["events"]]

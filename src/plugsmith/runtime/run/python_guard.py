@@ -43,10 +43,17 @@ def consult(event: Event, name: str, file: str) -> tuple[str, str] | None:
     elif action == PASS:
         return None
     else:
-        return action, reason
+        return action, _mask(event, reason)
     if printed:
         problem += f": {printed}"
-    raise Failure(f"the guard {name} ({file}) {problem}")
+    raise Failure(f"the guard {name} ({file}) {_mask(event, problem)}")
+
+
+def _mask(event: Event, text: str) -> str:
+    """The guard may quote a file that holds one of the project's secrets."""
+    from .hook_program import choose_mask
+
+    return choose_mask(event)(text)
 
 
 def _in_fork(event: Event, file: str, variables: dict[str, str]) -> tuple[int | None, bytes, str | None]:
