@@ -52,7 +52,7 @@ def parse_status(word: str) -> int | None:
 
 
 @dataclass(frozen=True)
-class Call:
+class CallSite:
     name: str
     start: int
     reaches_stdout: bool = True  # False if its output is captured, piped or redirected
@@ -136,7 +136,7 @@ class Outline:
     blocks: list[Block] = field(default_factory=list)
     exits: list[Exit] = field(default_factory=list)
     jumps: list[int] = field(default_factory=list)  # each return, raise, break and continue
-    calls: list[Call] = field(default_factory=list)
+    calls: list[CallSite] = field(default_factory=list)
     prints: list[Print] = field(default_factory=list)
     keys: list[Key] = field(default_factory=list)
     results: dict[str, set[str]] = field(default_factory=dict)  # for each variable, the functions that it is set from
@@ -167,7 +167,7 @@ class Outline:
         *_, outermost = self.blocks_around(offset)
         return outermost
 
-    def calls_of(self, function: Block) -> list[Call]:
+    def calls_of(self, function: Block) -> list[CallSite]:
         if function.kind != "function":
             return []
         return self._calls_by_name.get(function.head, [])
@@ -197,8 +197,8 @@ class Outline:
         return statement.json_of == value.given_to and (sees_variable or prints_builders_result)
 
     @cached_property
-    def _calls_by_name(self) -> dict[str, list[Call]]:
-        calls: dict[str, list[Call]] = {}
+    def _calls_by_name(self) -> dict[str, list[CallSite]]:
+        calls: dict[str, list[CallSite]] = {}
         for call in self.calls:
             calls.setdefault(call.name, []).append(call)
         return calls

@@ -14,13 +14,13 @@ from plugsmith.spec import yamlfile
 app = new_app()
 
 
-class Product(StrEnum):
+class FolderKind(StrEnum):
     plugin = "plugin"
     marketplace = "marketplace"
     template = "template"
 
 
-class Service(StrEnum):
+class CiChoice(StrEnum):
     github = "github"
     gitlab = "gitlab"
     none = "none"
@@ -43,12 +43,12 @@ def new(
     description: Annotated[str | None, typer.Option(help="One line on what it is for.")] = None,
     author: Annotated[str | None, typer.Option(help="A name, or `Name <email>`. Default: git's user.")] = None,
     license: Annotated[str | None, typer.Option(metavar="ID", help="The plugin's licence, such as MIT.")] = None,
-    kind: Annotated[Product, typer.Option(case_sensitive=False, help="What to make.")] = Product.plugin,
+    kind: Annotated[FolderKind, typer.Option(case_sensitive=False, help="What to make.")] = FolderKind.plugin,
     recipe: Annotated[str | None, typer.Option(metavar="NAME", help="Start from a recipe: skills or harness.")] = None,
     template: Annotated[str | None, typer.Option(metavar="URL[@REF]", help="Follow this team template.")] = None,
     no_template: Annotated[bool, typer.Option("--no-template", help="Ignore your default template.")] = False,
     ci: Annotated[
-        Service | None,
+        CiChoice | None,
         typer.Option(metavar="SERVICE", case_sensitive=False, help="github, gitlab or none. Default: by git's remote."),
     ] = None,
     dry_run: DryRun = False,
@@ -65,7 +65,7 @@ def new(
       plugin-new acme --from ../our-app
       plugin-new rules --kind template --yes
     """
-    if source and (spec or recipe or kind != Product.plugin):
+    if source and (spec or recipe or kind != FolderKind.plugin):
         raise UserError("--from makes a plugin of a project alone.", fix="Leave out --spec, --recipe and --kind.")
     is_interactive = not (yes or spec or source)
     if is_interactive and not on_terminal():
@@ -89,10 +89,10 @@ def new(
     make(creation, is_interactive=is_interactive)
 
 
-def _refuse_flags_for_plugins(kind: Product, flags: dict[str, Any]) -> None:
+def _refuse_flags_for_plugins(kind: FolderKind, flags: dict[str, Any]) -> None:
     """Refuse the flags that mean nothing for a marketplace or a team template."""
     for key in flags:
-        if kind == Product.template or (kind == Product.marketplace and key != "template"):
+        if kind == FolderKind.template or (kind == FolderKind.marketplace and key != "template"):
             raise UserError(f"a {kind} takes no --{key}.", fix=f"Leave out --{key}, or --kind.")
 
 

@@ -19,7 +19,7 @@ from plugsmith.generate.loading import Loader
 from plugsmith.generate.plan import Plan, with_backups
 from plugsmith.host.source import Reader
 from plugsmith.sync.apply import apply, finish_staged, locked, trial_copy
-from plugsmith.sync.files import Change
+from plugsmith.sync.files import FileChange
 from plugsmith.team.fetch import has_uncommitted_work
 from plugsmith.team.marketplace import workspace_of
 from plugsmith.team.source import TemplateSource
@@ -91,7 +91,7 @@ def team_loader() -> Loader:
     return load
 
 
-def _show_changes(root: Path, changes: list[Change]) -> None:
+def _show_changes(root: Path, changes: list[FileChange]) -> None:
     for change in changes:
         _show_status(change.status, _relative_name(root, change.path))
 
@@ -150,7 +150,7 @@ def _relative_name(root: Path, path: Path) -> str:
     return Path(os.path.relpath(path, root)).as_posix()
 
 
-def _diff(root: Path, change: Change) -> str:
+def _diff(root: Path, change: FileChange) -> str:
     yours = (change.before or b"").decode(errors="replace").splitlines()
     ours = (change.after or b"").decode(errors="replace").splitlines()
     name = _relative_name(root, change.path)

@@ -38,7 +38,7 @@ _WIRING_KEYS = {
 }
 
 
-class Fault(NamedTuple):
+class ReferenceProblem(NamedTuple):
     what: str
     fix: str
 
@@ -64,10 +64,10 @@ def broken_references(
                 fix = "Put its new name into plugin.yaml and run plugin-sync, or restore it."
                 yield BrokenReference(key, rule["name"], skill, what, fix)
         for path in rule.get("own_files", ()):
-            fault = _check_file(rule["kind"], path, read(path))
-            if fault:
-                what = f"{who} cannot work: {fault.what}"
-                yield BrokenReference(key, rule["name"], path, what, fault.fix)
+            problem = _check_file(rule["kind"], path, read(path))
+            if problem:
+                what = f"{who} cannot work: {problem.what}"
+                yield BrokenReference(key, rule["name"], path, what, problem.fix)
 
 
 def files_named(rules: Mapping[str, Any]) -> list[str]:
@@ -81,16 +81,16 @@ def _rules_with_keys(rules: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
             yield key, rule
 
 
-def missing_file(path: str) -> Fault:
+def missing_file(path: str) -> ReferenceProblem:
     fix = "Write or restore it, or correct its path in plugin.yaml."
     in_project = f"A project's file is ${{CLAUDE_PROJECT_DIR}}/{path}"
-    return Fault(f"the plugin has no file {path}.", f"{fix} {in_project}")
+    return ReferenceProblem(f"the plugin has no file {path}.", f"{fix} {in_project}")
 
 
-def _check_file(kind: str, path: str, content: bytes | None) -> Fault | None:
+def _check_file(kind: str, path: str, content: bytes | None) -> ReferenceProblem | None:
     if content is None and kind in ("python", "file"):  # These can never be the project's.
         fix = "Restore it, or correct its path in plugin.yaml."
-        return Fault(f"the plugin has no file {path}.", fix)
+        return ReferenceProblem(f"the plugin has no file {path}.", fix)
     if content is None:
         return missing_file(path)
     if kind == "python":
@@ -100,7 +100,7 @@ def _check_file(kind: str, path: str, content: bytes | None) -> Fault | None:
     return None
 
 
-def _check_python_guard(path: str, content: bytes) -> Fault | None:
+def _check_python_guard(path: str, content: bytes) -> ReferenceProblem | None:
     fix = "Mend it. Until then it blocks every call that it watches."
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -111,20 +111,20 @@ def _check_python_guard(path: str, content: bytes) -> Fault | None:
         if isinstance(error, SyntaxError) and error.lineno:
             where += f":{error.lineno}"
         reason = getattr(error, "msg", error)
-        return Fault(f"{where} does not compile on Python 3.9: {reason}.", fix)
+        return ReferenceProblem(f"{where} does not compile on Python 3.9: {reason}.", fix)
     if "check" not in code.co_names and b"import *" not in content:
-        return Fault(f"{path} has no function check(event).", fix)
+        return ReferenceProblem(f"{path} has no function check(event).", fix)
     return None
 
 
-def _check_context_file(path: str, content: bytes) -> Fault | None:
+def _check_context_file(path: str, content: bytes) -> ReferenceProblem | None:
     try:
         length = context_length(decode_context(content, path))
     except Failure as failure:
-        return Fault(f"{failure}.", "Save it as UTF-8.")
+        return ReferenceProblem(f"{failure}.", "Save it as UTF-8.")
     if length > MAX_CONTEXT:
         what = f"{path} has {length:,} characters, and Claude Code passes on {MAX_CONTEXT:,} at most."
-        return Fault(what, "Split it between several hooks, or move it into a skill.")
+        return ReferenceProblem(what, "Split it between several hooks, or move it into a skill.")
     return None
 
 
@@ -135,8 +135,8 @@ def requested_actions(components: Sequence[Component]) -> Iterator[tuple[str, Sp
             yield found["action"], Span(component.source, *found.span("action"))
 
 
-def unknown_action(name: str, actions: Collection[str]) -> Fault:
+def unknown_action(name: str, actions: Collection[str]) -> ReferenceProblem:
     what = f"the action {name} is requested here, and the plugin has none of that name."
     if not actions:
-        return Fault(what, f"Add it: plugin-add action {name}")
-    return Fault(what, suggest(name, actions))
+        return ReferenceProblem(what, f"Add it: plugin-add action {name}")
+    return ReferenceProblem(what, suggest(name, actions))

@@ -19,11 +19,11 @@ from plugsmith.spec.delegation import hooks_on_user_only_skills
 from plugsmith.spec.guards.base import Guard
 from plugsmith.spec.hook import Hook
 from plugsmith.spec.kinds import KINDS, Kind
-from plugsmith.spec.starting import Agent, OutputStyle, Skill, Starting
+from plugsmith.spec.starting import OutputStyle, Skill, Starting, Subagent
 from plugsmith.spec.yamlfile import Document
 from plugsmith.sync.merge import add_item
 
-_FilePart = Skill | Agent | OutputStyle  # Each is a Markdown file, and not an entry in plugin.yaml.
+_FilePart = Skill | Subagent | OutputStyle  # Each is a Markdown file, and not an entry in plugin.yaml.
 
 
 def taken_names(project: Project, kind: Kind) -> set[str]:
@@ -99,7 +99,7 @@ def _with_part(project: Project, kind: Kind, part: Part) -> Project:
     if isinstance(part, Skill):
         extended = replace(project, new_skills=(part.name,))
         new_files = Starting(skills=[part])
-    elif isinstance(part, Agent):
+    elif isinstance(part, Subagent):
         new_files = Starting(agents=[part])
     elif isinstance(part, OutputStyle):
         new_files = Starting(output_styles=[part])
@@ -129,7 +129,7 @@ def _manifest_for(project: Project, part: Part) -> str | None:
     """Return the manifest's new text, if Claude Code would otherwise miss this part or another."""
     plugin = project.plugin
     # The keys `agents` and `outputStyles` replace the default folder, so they must list the new file.
-    if isinstance(part, Agent) and plugin.manifest["agents"]:
+    if isinstance(part, Subagent) and plugin.manifest["agents"]:
         return add_item(project.manifest_text(), ("agents",), f"./agents/{part.name}.md")
     if isinstance(part, OutputStyle):
         listed = [plugin.locate(each.text) for each in plugin.declared("outputStyles")]

@@ -9,7 +9,7 @@ import re
 from plugsmith.host.models import BUILT_IN_AGENTS
 from plugsmith.spec.scope import PluginScope
 from plugsmith.spec.skill_body import missing_rules
-from plugsmith.spec.starting import Agent, OutputStyle, Skill
+from plugsmith.spec.starting import OutputStyle, Skill, Subagent
 
 _PLAIN_SCALAR = re.compile(r"[A-Za-z]([\w .,/-]*[\w.])?")
 # YAML would read these as a boolean, a number or null.
@@ -43,7 +43,7 @@ def for_skill(skill: Skill, scope: PluginScope) -> str:
     )
 
 
-def for_agent(agent: Agent, scope: PluginScope) -> str:
+def for_agent(agent: Subagent, scope: PluginScope) -> str:
     tools = "*" if agent.has_all_tools else ", ".join(map(scope.tool, agent.tools))
     return _block(
         {

@@ -19,12 +19,12 @@ from plugsmith.host.marketplace import CATALOG, read_marketplace
 from plugsmith.host.other_agents import AGENTS
 from plugsmith.host.plugin import MANIFEST, Plugin
 from plugsmith.layout import is_shipped
-from plugsmith.sync.files import Change, digest, file_digest, json_text
+from plugsmith.sync.files import FileChange, digest, file_digest, json_text
 from plugsmith.sync.history import changed_since, recent_commits
 from plugsmith.team.marketplace import workspace_of
 
 
-def release_notes(project: Project, changes: Sequence[Change]) -> list[str]:
+def release_notes(project: Project, changes: Sequence[FileChange]) -> list[str]:
     """Advise a new version if the command changes a shipped file of a released plugin."""
     reaches_users = any(each.is_write and _is_shipped(project, each.path) for each in changes)
     if reaches_users and is_released(project.plugin, _version(project)):
@@ -76,7 +76,7 @@ def edited_since_release(project: Project) -> list[str]:
     return sorted(path for path in shipped if not _is_litter(path))
 
 
-def content_digest(project: Project, changes: Sequence[Change]) -> str:
+def content_digest(project: Project, changes: Sequence[FileChange]) -> str:
     """Hash what users would get after the changes, apart from the version."""
     root = project.root
     contents: dict[Path, bytes | None] = {path: path.read_bytes() for path in _list_files(root)}

@@ -19,7 +19,7 @@ from plugsmith.spec.base import Part
 from plugsmith.spec.guards.base import Guard
 from plugsmith.spec.guards.run import RunGuard
 from plugsmith.spec.hook import Hook
-from plugsmith.spec.starting import Agent, OutputStyle, Skill
+from plugsmith.spec.starting import OutputStyle, Skill, Subagent
 from plugsmith.spec.wiring import Action, Detector, Server
 from plugsmith.team.layers import built_in
 
@@ -39,7 +39,7 @@ def seeds_of(part: Part, project: Project) -> list[Seed]:
         return _skill_seeds(part)
     if isinstance(part, OutputStyle):
         return [Seed(f"output-styles/{part.name}.md", "output-style.md", part)]
-    if isinstance(part, Agent):
+    if isinstance(part, Subagent):
         return [Seed(f"agents/{part.name}.md", "agent.md", part)]
     seeds = []
     guard_file = part.own_file() if isinstance(part, Guard) else None
@@ -132,7 +132,7 @@ def _part_data(part: Part, project: Project) -> dict[str, Any]:
             "file_instructions": file_instructions(part),
             "action_instructions": [action_instructions(actions[name]) for name in part.actions],
         }
-    if isinstance(part, Agent):
+    if isinstance(part, Subagent):
         return part.model_dump() | {"frontmatter": frontmatter.for_agent(part, project.scope)}
     if isinstance(part, OutputStyle):
         return part.model_dump() | {"frontmatter": frontmatter.for_output_style(part)}

@@ -18,7 +18,7 @@ from plugsmith.spec.base import DanglingName, Problem
 from plugsmith.spec.consistency import check_preloads, check_wiring
 from plugsmith.spec.kinds import KINDS
 from plugsmith.spec.wiring import Wiring
-from plugsmith.sync.files import Change
+from plugsmith.sync.files import FileChange
 
 
 def check_project(project: Project) -> None:
@@ -35,7 +35,7 @@ def check_project(project: Project) -> None:
         raise Problem(problem.what, problem.fix, "template") from None
 
 
-def check_files(project: Project, changes: Sequence[Change], only: Place | None = None) -> None:
+def check_files(project: Project, changes: Sequence[FileChange], only: Place | None = None) -> None:
     """Refuse changes after which a part would name a missing or unusable file or skill.
 
     With `only`, just the part at that place in plugin.yaml is looked at.
@@ -74,7 +74,7 @@ def _preloaded_skills(agent: Component) -> list[str]:
     return []
 
 
-def _broken_after(project: Project, changes: Sequence[Change]) -> Iterator[BrokenReference]:
+def _broken_after(project: Project, changes: Sequence[FileChange]) -> Iterator[BrokenReference]:
     coming = {change.path: change.after for change in changes if change.is_write}
 
     def read(relative: str) -> bytes | None:

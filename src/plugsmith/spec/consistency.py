@@ -15,7 +15,7 @@ from plugsmith.spec.kinds import KINDS
 from plugsmith.spec.scope import PluginScope, is_among
 from plugsmith.spec.skill_body import missing_rules, refuse_shell_parameters
 from plugsmith.spec.spellings.models import check_model
-from plugsmith.spec.starting import Agent, Skill, Starting
+from plugsmith.spec.starting import Skill, Starting, Subagent
 from plugsmith.spec.variables import check_starting_variables, check_wiring_variables
 from plugsmith.spec.wiring import Wiring
 from plugsmith.spec.yamlfile import Place
@@ -110,7 +110,7 @@ def _check_new_skill(skill: Skill, wiring: Wiring, place: Place) -> None:
 
 
 def _check_new_agent(
-    agent: Agent,
+    agent: Subagent,
     wiring: Wiring,
     plugin: str,
     skills: Collection[str],
@@ -125,7 +125,7 @@ def _check_new_agent(
     _check_model(agent, place)
 
 
-def _check_model(part: Skill | Agent, place: Place) -> None:
+def _check_model(part: Skill | Subagent, place: Place) -> None:
     """This is no validator of the field, so that a team's policy with such a default still opens."""
     if part.model:
         with problems_at(*place, "model"):

@@ -13,7 +13,7 @@ from plugsmith.spec.guards.base import subject_first
 from plugsmith.spec.hook import Hook
 from plugsmith.spec.lsp import LanguageServer
 from plugsmith.spec.moments import MOMENTS
-from plugsmith.spec.starting import Agent, OutputStyle, Skill
+from plugsmith.spec.starting import OutputStyle, Skill, Subagent
 from plugsmith.spec.wiring import Action, Detector, Option, Server
 from plugsmith.spec.yamlfile import Document
 
@@ -120,7 +120,7 @@ _KINDS = (
         word="agent",
         noun="agent",
         key="agents",
-        models=(Agent,),
+        models=(Subagent,),
         summary="a subagent with an allowlist of tools",
         examples=('reviewer --description "Reviews a diff."',),
     ),

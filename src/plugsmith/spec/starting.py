@@ -179,7 +179,7 @@ _PERMISSION_MODE = (
 )
 
 
-class Agent(Part):
+class Subagent(Part):
     """A subagent with an allowlist of tools."""
 
     refused: ClassVar = {
@@ -250,7 +250,7 @@ class Starting(Model):
     """Words to find the plugin by."""
     skills: Many[Skill] = []
     """Skills to start with."""
-    agents: Many[Agent] = []
+    agents: Many[Subagent] = []
     """Agents to start with."""
     output_styles: Many[OutputStyle] = []
     """Output styles to start with."""

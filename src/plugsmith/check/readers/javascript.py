@@ -8,7 +8,7 @@ from plugsmith.check.outline import (
     COMPUTED,
     Block,
     BlockKind,
-    Call,
+    CallSite,
     Exit,
     FileUse,
     JsonObject,
@@ -257,7 +257,7 @@ class _JavaScriptReader:
 
     def _read_call(self, call: re.Match[str], end: int) -> None:
         name = call["name"]
-        self.outline.calls.append(Call(name, call.start()))
+        self.outline.calls.append(CallSite(name, call.start()))
         variable = _find_name(_RESULT_VARIABLE, text_before(self.bare, call.start())[-60:])
         is_chained = self.bare.startswith(".", end)
         if variable and not is_chained:

@@ -7,7 +7,7 @@ from plugsmith.check.outline import (
     COMPUTED,
     Block,
     BlockKind,
-    Call,
+    CallSite,
     Exit,
     JsonObject,
     Key,
@@ -141,7 +141,7 @@ class _PythonReader:
 
     def _read_call(self, call: ast.Call) -> None:
         name = dotted_name(call.func)
-        self.outline.calls.append(Call(name.removeprefix("self."), self.outline.start_of(call)))
+        self.outline.calls.append(CallSite(name.removeprefix("self."), self.outline.start_of(call)))
         if name in _EXIT_FUNCTIONS:
             status = call.args[0] if call.args else ast.Constant(0)
             self._add_exits(status, call, visited=set())

@@ -3,8 +3,8 @@
 import re
 from dataclasses import replace
 
-from plugsmith.check.outline import Block, BlockKind, Call, Exit, Range, ScriptProblem, parse_status
-from plugsmith.check.readers.shell_outline import Command, CommandContext, ShellOutline, word_text
+from plugsmith.check.outline import Block, BlockKind, CallSite, Exit, Range, ScriptProblem, parse_status
+from plugsmith.check.readers.shell_outline import CommandContext, ShellOutline, SimpleCommand, word_text
 from plugsmith.check.readers.shell_output import apply_redirects, read_command_objects, read_print
 from plugsmith.check.readers.shell_parser import LocatingParser
 from plugsmith.runtime.shell import syntax
@@ -54,7 +54,7 @@ def _add_exits(outline: ShellOutline, last_statement: Node) -> None:
             outline.exits.append(Exit(status, command.start, command.end))
 
 
-def _possible_statuses(outline: ShellOutline, command: Command) -> list[int | None]:
+def _possible_statuses(outline: ShellOutline, command: SimpleCommand) -> list[int | None]:
     if len(command.words) == 1:
         return [0]
     word = command.words[1]
@@ -223,11 +223,11 @@ class _ShellReader:
             if assignment.array:
                 self._add_bashism(f"{assignment.name}=(")
 
-    def _add_command(self, node: Simple, context: CommandContext) -> Command:
+    def _add_command(self, node: Simple, context: CommandContext) -> SimpleCommand:
         words = [word_text(word) for word in node.words]
-        command = Command(node, _without_prefix(words), context, self.start, self.end, self._heredoc_of(node))
+        command = SimpleCommand(node, _without_prefix(words), context, self.start, self.end, self._heredoc_of(node))
         self.outline.commands.append(command)
-        self.outline.calls.append(Call(command.name, self.start, reaches_stdout=context.stdout == "stdout"))
+        self.outline.calls.append(CallSite(command.name, self.start, reaches_stdout=context.stdout == "stdout"))
         sets_pipefail = command.name == "set" and "pipefail" in words
         if sets_pipefail or command.name in ("source", "declare", "shopt"):
             self._add_bashism(" ".join(words[:3]))

@@ -29,7 +29,7 @@ class CommandContext:
 
     stdout: Stream = "stdout"
     has_stdin: bool = True  # it gets the script's own standard input
-    fed_by: "Command | None" = None  # the stage before it in a pipeline
+    fed_by: "SimpleCommand | None" = None  # the stage before it in a pipeline
     in_subshell: bool = False
     is_piped: bool = False  # another stage follows, whose status is the pipeline's
     is_tested: bool = False  # `if`, `while`, `&&` or `||` looks at its status
@@ -39,7 +39,7 @@ class CommandContext:
 
 
 @dataclass(eq=False)
-class Command:
+class SimpleCommand:
     """A simple command. In `words`, a variable is `${NAME}` and any other expansion is `${}`."""
 
     node: Simple
@@ -130,15 +130,15 @@ class Command:
 
 @dataclass(eq=False)
 class ShellOutline(Outline):
-    commands: list[Command] = field(default_factory=list)
-    programs: list[Command] = field(default_factory=list)  # those whose `program` writes to the script's stdout
+    commands: list[SimpleCommand] = field(default_factory=list)
+    programs: list[SimpleCommand] = field(default_factory=list)  # those whose `program` writes to the script's stdout
     values: dict[str, list[str]] = field(default_factory=dict)  # what each variable is set to
     variables: list[tuple[Variable, int]] = field(default_factory=list)  # each use, and its command's start
     bashisms: list[ScriptProblem] = field(default_factory=list)
     ends_in_test: int | None = None  # the start of the script's last statement, if that is `TEST && ...`
     stops_on_error: bool = False  # `set -e`
 
-    def commands_named(self, *names: str) -> list[Command]:
+    def commands_named(self, *names: str) -> list[SimpleCommand]:
         return [command for command in self.commands if command.name in names]
 
     def sets_option(self, letter: str, option: str) -> bool:
@@ -150,7 +150,7 @@ class ShellOutline(Outline):
                 return True
         return False
 
-    def input_fields(self, command: Command) -> set[str]:
+    def input_fields(self, command: SimpleCommand) -> set[str]:
         """Return the free-text fields of the hook's input that the command extracts, or gets through a variable."""
         variables = set(_VARIABLE.findall(" ".join([*command.words, command.fed_text])))
         fields = set()
@@ -160,7 +160,7 @@ class ShellOutline(Outline):
                 fields.update(_FREE_TEXT_FIELD.findall(" ".join(each.words)))
         return fields
 
-    def has_whole_input(self, command: Command) -> bool:
+    def has_whole_input(self, command: SimpleCommand) -> bool:
         """Whether the command prints all of the script's standard input, directly or from a variable."""
         readers = [each for each in self.commands_named("cat") if each.takes_stdin]
         variables = [each.context.stored_in for each in readers if each.context.stored_in]

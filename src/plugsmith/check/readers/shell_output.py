@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from plugsmith.check.outline import COMPUTED, Outline, Print, Stream
-from plugsmith.check.readers.shell_outline import TEXT_REDIRECTS, Command, CommandContext, word_text
+from plugsmith.check.readers.shell_outline import TEXT_REDIRECTS, CommandContext, SimpleCommand, word_text
 from plugsmith.check.readers.text import read_objects
 from plugsmith.runtime.shell.syntax import Simple
 
@@ -26,7 +26,7 @@ def apply_redirects(command: Simple, context: CommandContext) -> CommandContext:
     return context
 
 
-def read_print(command: Command) -> Print | None:
+def read_print(command: SimpleCommand) -> Print | None:
     """Return what the command prints, if it is `echo`, `printf`, `cat <<END` or `jq -n`."""
     text = _printed_text(command)
     if text is None:
@@ -37,7 +37,7 @@ def read_print(command: Command) -> Print | None:
     return Print(text, command.context.stdout, command.start, command.end, json_of=variable)
 
 
-def read_command_objects(outline: Outline, text: str, command: Command, statement: Print | None) -> None:
+def read_command_objects(outline: Outline, text: str, command: SimpleCommand, statement: Print | None) -> None:
     """Add the JSON objects in a command to the outline. `statement` is what the command prints."""
     start, end = command.heredoc or (command.start, command.end)
     prints_json = statement is not None and statement.text.lstrip().startswith(("{", COMPUTED))
@@ -50,7 +50,7 @@ def read_command_objects(outline: Outline, text: str, command: Command, statemen
             each.given_to = command.node.assignments[0].name
 
 
-def _printed_text(command: Command) -> str | None:
+def _printed_text(command: SimpleCommand) -> str | None:
     operands = [word for word in command.words[1:] if word not in ("-e", "-n", "--")]
     if command.name == "echo":
         return " ".join(operands)

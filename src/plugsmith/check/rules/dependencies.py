@@ -22,7 +22,7 @@ from plugsmith.host.plugin import Plugin
 from plugsmith.host.source import Span
 
 if TYPE_CHECKING:
-    from plugsmith.check.readers.shell_outline import Command
+    from plugsmith.check.readers.shell_outline import SimpleCommand
 
 TOPIC = "Files that a script needs"
 
@@ -80,7 +80,7 @@ def dependency_missing(subject: Subject) -> Iterator[Violation]:
 def _unusable_shell_dependency(
     plugin: Plugin,
     script: ScriptCode,
-    command: "Command",
+    command: "SimpleCommand",
 ) -> Iterator[Violation]:
     """Checks the file that a command such as `source "$DIR/lib.sh"` runs."""
     runner, word = _runner_and_file(command)
@@ -103,21 +103,21 @@ def _unusable_shell_dependency(
         yield Violation(span, f"The plugin has no {quote(relative)} there.", severity=severity)
 
 
-def _runner_and_file(command: "Command") -> tuple[str, str]:
+def _runner_and_file(command: "SimpleCommand") -> tuple[str, str]:
     """`bash x.sh` gives `bash` and `x.sh`. The runner is empty for a file that is run directly."""
     if language_run_by(command.name) or command.name in (".", "source"):
         return command.name, "".join(command.words[1:2])
     return "", "".join(command.words[:1])
 
 
-def _must_succeed(script: ScriptCode, command: "Command") -> bool:
+def _must_succeed(script: ScriptCode, command: "SimpleCommand") -> bool:
     """Whether the command is outside every branch and function, and nothing tests its status."""
     if command.context.is_tested or not is_unconditional(script, command.start):
         return False
     return script.outline.function_at(command.start).kind == "script"
 
 
-def _folder_meant_by(plugin: Plugin, script: ScriptCode, command: "Command", base: str) -> Path | None:
+def _folder_meant_by(plugin: Plugin, script: ScriptCode, command: "SimpleCommand", base: str) -> Path | None:
     """The plugin's folder that `base`, the first part of a path, stands for. None if unknown."""
     if base == "${CLAUDE_PLUGIN_ROOT}":
         return plugin.root

@@ -15,7 +15,7 @@ from plugsmith.check.subject import Subject
 from plugsmith.host.events import GUARD_EVENTS, IGNORES_EXIT_2, STOP_EVENTS
 
 if TYPE_CHECKING:
-    from plugsmith.check.readers.shell_outline import Command, ShellOutline
+    from plugsmith.check.readers.shell_outline import ShellOutline, SimpleCommand
 
 TOPIC = "Exit codes"
 
@@ -86,7 +86,7 @@ def _statuses_dropped_by_wrapper(guard: Handler, wrapper: ScriptCode) -> Iterato
             yield Violation(span, what, severity="warning")
 
 
-def _drops_status(script: ScriptCode, shell: "ShellOutline", command: "Command") -> bool:
+def _drops_status(script: ScriptCode, shell: "ShellOutline", command: "SimpleCommand") -> bool:
     context = command.context
     starts_a_program = command.name not in ("source", ".", "[", "test")
     is_exec = command.start in shell.jumps

@@ -19,7 +19,7 @@ from plugsmith.host.source import Span
 from plugsmith.host.versions import MIDDLE, REFERENCE
 
 if TYPE_CHECKING:
-    from plugsmith.check.readers.shell_outline import Command
+    from plugsmith.check.readers.shell_outline import SimpleCommand
 
 TOPIC = "Guards that fail open or cannot block"
 
@@ -269,7 +269,7 @@ def _keeps_state(script: ScriptCode) -> bool:
     return not written.isdisjoint(read) or any(map(_overwrites_or_locks, shell.commands))
 
 
-def _overwrites_or_locks(command: "Command") -> bool:
+def _overwrites_or_locks(command: "SimpleCommand") -> bool:
     if command.name == "mkdir" and command.context.is_tested and not command.has_flag("p"):
         return True  # the folder is a lock
     for redirect in command.node.redirects:

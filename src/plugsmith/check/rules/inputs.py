@@ -14,7 +14,7 @@ from plugsmith.check.script import ScriptCode
 from plugsmith.check.subject import Subject
 
 if TYPE_CHECKING:
-    from plugsmith.check.readers.shell_outline import Command, ShellOutline
+    from plugsmith.check.readers.shell_outline import ShellOutline, SimpleCommand
 
 TOPIC = "Hooks that misread their input"
 
@@ -149,7 +149,7 @@ def _unchecked_parser(guard: Handler, script: ScriptCode, shell: "ShellOutline")
     yield Violation(script.span(parser.start, parser.end), what, severity=note_if(is_deliberate))
 
 
-def _parses_input(command: "Command") -> bool:
+def _parses_input(command: "SimpleCommand") -> bool:
     """Whether the command takes the text to be checked out of the hook's input."""
     is_parser = command.name == "jq" or command.name.startswith(("python", "node"))
     if not is_parser or command.context.stdout != "elsewhere" or command.has_flag("n"):
@@ -161,7 +161,7 @@ def _parses_input(command: "Command") -> bool:
     return re.search(_READS_STDIN, command.program.code) is not None
 
 
-def _failure_ends_script(script: ScriptCode, shell: "ShellOutline", parser: "Command") -> bool:
+def _failure_ends_script(script: ScriptCode, shell: "ShellOutline", parser: "SimpleCommand") -> bool:
     """Whether `set -e`, or a later test of the result, ends the script when the parser fails."""
     variable = parser.context.stored_in
     if not variable:

@@ -13,7 +13,7 @@ from plugsmith.check.script import ScriptCode
 from plugsmith.check.subject import Subject
 
 if TYPE_CHECKING:
-    from plugsmith.check.readers.shell_outline import Command, ShellOutline
+    from plugsmith.check.readers.shell_outline import ShellOutline, SimpleCommand
 
 TOPIC = "Scripts that work on some machines only"
 
@@ -117,7 +117,7 @@ def _programs_provided_for(shell: "ShellOutline") -> set[str]:
     return looked_for | defined | (missing["macOS"] & missing["Linux"])
 
 
-def _unportable_form(command: "Command") -> _Unportable | None:
+def _unportable_form(command: "SimpleCommand") -> _Unportable | None:
     if command.name in _PROGRAMS_NOT_ON_MACOS:
         return _Unportable(command.name, "macOS")
     if command.name == "sed":
@@ -131,7 +131,7 @@ def _unportable_form(command: "Command") -> _Unportable | None:
     return None
 
 
-def _options_of(command: "Command") -> Iterator[str]:
+def _options_of(command: "SimpleCommand") -> Iterator[str]:
     """The words that may be options. In `grep -e -P` and `grep -- -P`, `-P` is the text to find."""
     for previous, word in pairwise(command.words):
         if word == "--":
@@ -141,7 +141,7 @@ def _options_of(command: "Command") -> Iterator[str]:
             yield word
 
 
-def _unportable_sed(command: "Command") -> _Unportable | None:
+def _unportable_sed(command: "SimpleCommand") -> _Unportable | None:
     """On macOS `-i` needs a suffix as the next word, and on Linux it must not have one."""
     for option, next_word in pairwise(command.words):
         if re.fullmatch(r"-[Enr]*i|--in-place", option):

@@ -19,7 +19,7 @@ from plugsmith.check.subject import Subject
 from plugsmith.host.plugin import Component
 
 if TYPE_CHECKING:
-    from plugsmith.check.readers.shell_outline import Command
+    from plugsmith.check.readers.shell_outline import SimpleCommand
 
 
 def handlers_at(subject: Subject, *events: str) -> list[Handler]:
@@ -51,7 +51,7 @@ def hook_and_server_scripts(subject: Subject) -> list[ScriptCode]:
     return list(dict.fromkeys(scripts))
 
 
-def shell_commands(script: ScriptCode) -> list["Command"]:
+def shell_commands(script: ScriptCode) -> list["SimpleCommand"]:
     """The commands of a shell script. A script in another language has none."""
     return script.shell.commands if script.shell else []
 

@@ -34,7 +34,7 @@ from plugsmith.host.variables import (
 from plugsmith.runtime.shell.syntax import Variable
 
 if TYPE_CHECKING:
-    from plugsmith.check.readers.shell_outline import Command
+    from plugsmith.check.readers.shell_outline import SimpleCommand
 
 TOPIC = "Variables that have no value"
 
@@ -218,7 +218,7 @@ def variable_unquoted(subject: Subject) -> Iterator[Violation]:
                 yield Violation(span, f"`${name}` is not in quotes.", fix)
 
 
-def _unquoted_folders(command: "Command") -> Iterator[str]:
+def _unquoted_folders(command: "SimpleCommand") -> Iterator[str]:
     """The unquoted variables that start the path of the program, or of the file that it takes."""
     takes_a_path = language_run_by(command.name) or command.name in ("source", ".", "cd", "cat")
     words = command.node.words[-len(command.words) :]  # without `exec` and the like in front

@@ -22,7 +22,7 @@ _MAX_LENGTH_IF_SLOW = 24
 
 
 @dataclass
-class _Group:
+class _RegexGroup:
     """A group that is still open, with a piece of text for each of its items so far."""
 
     is_negative: bool = False  # a look-around for text that must not be there
@@ -54,11 +54,11 @@ def sample_text(pattern: str) -> str | None:
 
 
 def _guess(pattern: str) -> str:
-    groups = [_Group()]
+    groups = [_RegexGroup()]
     for token in _TOKEN.finditer(pattern):
         kind, text = token.lastgroup, token[0]
         if kind == "open":
-            groups.append(_Group(is_negative=text.endswith("!")))
+            groups.append(_RegexGroup(is_negative=text.endswith("!")))
         elif kind == "close" and len(groups) > 1:
             inner = groups.pop()
             groups[-1].add("".join(inner.pieces))
