@@ -43,7 +43,7 @@ def documented_owners():
 def test_the_tree_has_every_file_with_its_owner(make_plugin):
     root = make_plugin(
         {
-            "guards": ["git", {"name": "review", "python": "guards/review.py"}],
+            "guards": ["secret-files", {"name": "review", "python": "guards/review.py"}],
             "options": [SECRET],
             "actions": [SHIP],
             "skills": [{"name": "deploy", "description": "Deploys.", "actions": ["ship"]}],
