@@ -71,14 +71,6 @@ def test_enter_throughout_equals_yes(tmp_path):
     assert "git, delete, secret-files" in shown and "claude --plugin-dir ." in shown
 
 
-def test_making_a_plugin_of_skills_shows_no_word_of_ours(tmp_path):
-    two_skills = [*FOR_SKILLS[:-1], ("Another skill", DOWN + ENTER), *skill("plan"), NO_MORE]
-    status, shown = converse("new", [], tmp_path, two_skills + END)
-    assert status == 0
-    assert not re.findall(r"guard|harness|preset|recipe|detector|template|\bpart\b|\bprove\b", shown)
-    assert "my-plugin/skills/plan/SKILL.md, my-plugin/skills/review/SKILL.md" in " ".join(shown.split())
-
-
 def test_a_projects_set_up_is_a_purpose(tmp_path):
     write_tree(tmp_path, {"app/.claude/commands/plan.md": "---\ndescription: Plan.\n---\nPlan it.\n"})
     folder = [("Project folder", ENTER), ("has no .claude folder", "app" + ENTER)]
@@ -209,8 +201,9 @@ def test_a_plugin_of_two_skills_teaches_no_word_of_ours(tmp_path):
     status, shown = converse("new", ["acme"], tmp_path, dialogue)
     skills = tree(tmp_path / "acme/skills")
     assert (status, list(skills)) == (0, ["plan/SKILL.md", "review/SKILL.md"])
-    read = shown.partition("Summary")[2] + skills["plan/SKILL.md"].decode() + (tmp_path / "acme/README.md").read_text()
-    assert [word for word in ("guard", "preset", "detector", "recipe", "template") if word in read] == []
+    read = shown + skills["plan/SKILL.md"].decode() + (tmp_path / "acme/README.md").read_text()
+    assert not re.findall(r"guard|harness|preset|recipe|detector|template|\bprove\b", read)
+    assert "acme/skills/plan/SKILL.md" in shown
     assert "To publish it" in shown
 
 
