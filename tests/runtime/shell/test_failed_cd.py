@@ -83,6 +83,8 @@ SCRIPTS = {
     "mkdir new; cd new; probe": "./new",
     "mkdir web 2>/dev/null || true; cd web; probe": "./web",
     "mkdir new && cd new; probe": "./new",
+    "mkdir -p a/b && cd $_; probe": "./a/b",
+    'mkdir new; echo web; cd "$_"; probe': "./web",
     "mkdir web && cd web; probe": ". ./web",
     "rm -d web && mkdir web && cd web; probe": "./web",
     "mkdir -p a/b && cd a; probe": "./a",
@@ -201,6 +203,25 @@ def test_the_default_guards_protect_the_project(session, tmp_path):
     (tmp_path / "app/file").write_text("an edit")
     [verdict] = session.explain("cd /tmp/nope; git reset --hard")
     assert (verdict.action, verdict.rule) == ("block", "reset-hard")
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "git clone https://example.com/x.git; cd x; npm test; cd ..; rm -rf x",
+        "tar xzf x.tgz\ncd x\nmake\ncd ..\nrm -rf x*",
+        "npm ci && cd web && npm test; cd ..; rm -rf x",
+    ],
+)
+def test_a_delete_that_a_failed_cd_leads_astray_is_stopped_only_if_something_is_there(session, tmp_path, script):
+    assert session.bash(script) == "allow"
+    (tmp_path / "x").mkdir()
+    assert session.bash(script) == "block"
+
+
+@pytest.mark.parametrize("script", ["cd nope; rm -rf ~/x", "cd nope; cd ../..; rm -rf x", "false || rm -rf ../x"])
+def test_a_delete_that_is_aimed_outside_is_stopped_even_if_nothing_is_there(session, script):
+    assert session.bash(script) == "block"
 
 
 def test_the_reason_says_that_the_cd_may_fail(session):

@@ -32,12 +32,14 @@ class Scope:
         self.remote = remote  # the wrapper, such as ssh, behind which this shell runs
         self.has_absolute_cd = False  # the shell came here by an absolute path
         self.status = UNDECIDED  # how the last command ended
+        self.follows_failure = False  # the shell gets here only if some command has failed
         self.known_folders: frozenset[str] = frozenset()  # these exist by now, whatever the disk says
 
     def _copy(self) -> Scope:
         scope = Scope(self.cwd, self.variables, remote=self.remote)
         scope.has_absolute_cd = self.has_absolute_cd
         scope.status = self.status
+        scope.follows_failure = self.follows_failure
         scope.known_folders = self.known_folders
         return scope
 
@@ -72,6 +74,7 @@ class Scope:
     def with_status(self, status: str) -> Scope:
         scope = self._copy()
         scope.status = status
+        scope.follows_failure = self.follows_failure or status == FAILED
         return scope
 
     def with_known_folders(self, folders: frozenset[str]) -> Scope:
@@ -115,6 +118,7 @@ def _add_unless_duplicate(scope: Scope, kept: list[Scope]) -> None:
     for index, other in enumerate(kept):
         if (scope.cwd, scope.status, scope.variables) == (other.cwd, other.status, other.variables):
             kept[index] = other.with_known_folders(other.known_folders & scope.known_folders)
+            kept[index].follows_failure = other.follows_failure and scope.follows_failure
             return
     kept.append(scope)
 
@@ -140,5 +144,6 @@ def merge(scopes: list[Scope]) -> Scope:
         if all(scope.variables.get(name) == values for scope in scopes):
             merged.variables[name] = values
     merged.has_absolute_cd = all(scope.has_absolute_cd for scope in scopes)
+    merged.follows_failure = all(scope.follows_failure for scope in scopes)
     merged.known_folders = frozenset.intersection(*[scope.known_folders for scope in scopes])
     return merged

@@ -27,6 +27,7 @@ class Script(ControlFlow):
         self.unexported: list[list[str]] = []  # the values of variables that were set for the shell alone
         self._called_bodies: set[Node] = set()
         self._shown: set[Command] | None = None
+        self._reads_last_word = "$_" in text  # as `mkdir a && cd $_` does
         try:
             if len(text) > MAX_CHARACTERS:
                 raise TooLarge(f"is longer than {MAX_CHARACTERS:,} characters")
@@ -118,6 +119,8 @@ class Script(ControlFlow):
         if command.program not in DECLARERS:  # `A=1 command` sets A for that command only
             for assignment in node.assignments:
                 scopes = [each.restore(assignment.name, scope) for each in scopes]
+        if self._reads_last_word and not self.powershell:
+            scopes = [each.assign("_", command.words[-1:]) for each in scopes]
         if scope.variables.get(ERREXIT) and not self.is_status_tested:
             return _exit_on_failure(scopes)
         return scopes

@@ -37,6 +37,8 @@ def check_removals(removals: list[Access], event: Event, guard: PresetGuardRule)
             from .delete_remote import check_remote
 
             yield from check_remote(access)
+        elif _misses_after_failed_cd(access, event):
+            permitted.append(access)  # the call may still move something there
         elif access.tree:
             hit = check_tree(access, event, guard)
             if hit and hit.rule not in guard["rules_off"]:
@@ -56,6 +58,23 @@ def check_removals(removals: list[Access], event: Event, guard: PresetGuardRule)
 
 def _loses_files(access: Access) -> bool:
     return access.command is None or access.command.program not in _LOSE_NOTHING
+
+
+def _misses_after_failed_cd(access: Access, event: Event) -> bool:
+    """Whether the delete gets to this place only if a `cd` fails, and finds nothing there.
+
+    `git clone URL x; cd x; make; cd ..; rm -rf x` would then aim at a neighbour of the project.
+    """
+    if not (event.script and event.script.has_uncertain_cd):
+        return False
+    if not (access.command and access.command.scope.follows_failure):
+        return False
+    if not is_known(access.path) or comes_from_find(access):
+        return False
+    if not isinstance(access.path, Glob):
+        return not exists(access.path)
+    found, cut_short = event.disk.expand(access.path)
+    return not cut_short and not any(map(exists, found))
 
 
 def _rule_for_file(access: Access, event: Event, guard: PresetGuardRule) -> str:
