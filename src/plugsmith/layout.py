@@ -14,12 +14,15 @@ COMPILED_RULES = RUNTIME + "rules.json"
 SH_LAUNCH = f'sh "${{CLAUDE_PLUGIN_ROOT}}/{RUNTIME}launch"'
 PS_LAUNCH = f'& "$env:CLAUDE_PLUGIN_ROOT/{RUNTIME}launch.ps1"'
 
+# Claude Code writes these into a plugin with a mod, when it loads that from the author's own folder.
+HOST_TYPES = ".claude-plugin/types/"
+TSCONFIG = "tsconfig.json"
+
 # What only a plugin's authors use: a change to it needs no release.
 AUTHORS_FILES = (
     *("README.md", "CHANGELOG.md", WIRING, LOCK, SCHEMA, ".claude-plugin/marketplace.json"),
     *(".gitignore", ".gitattributes", ".plugin-check.yaml", ".pre-commit-config.yaml"),
-    *(".gitlab-ci.yml", ".editorconfig", "CODEOWNERS", "CONTRIBUTING.md"),
-    "tsconfig.json",  # Claude Code writes one into a plugin with a mod, under --plugin-dir
+    *(".gitlab-ci.yml", ".editorconfig", "CODEOWNERS", "CONTRIBUTING.md", TSCONFIG),
 )
 AUTHORS_FOLDERS = ("tests", ".github", ".gitlab", ".claude")
 _SCRIPT_ENDINGS = (".py", ".sh", "js", "ts")  # with no dot, to cover .mjs and .cts too
@@ -31,6 +34,8 @@ def is_shipped(relative: str, used: Collection[str] = ()) -> bool:
     `used` are the files that the plugin's hooks and servers name. They count wherever they lie,
     and so do the scripts beside them, which they may import.
     """
+    if relative.startswith(HOST_TYPES):
+        return False
     if relative not in AUTHORS_FILES and relative.partition("/")[0] not in AUTHORS_FOLDERS:
         return True
     if relative in used:

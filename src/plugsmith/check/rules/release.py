@@ -12,7 +12,7 @@ from plugsmith.check.subject import Subject
 from plugsmith.errors import UserError, shown
 from plugsmith.host.plugin import MANIFEST
 from plugsmith.host.source import BOM, Value, list_folder, read_json
-from plugsmith.layout import LOCK, RUNTIME, SCHEMA, WIRING, is_shipped
+from plugsmith.layout import HOST_TYPES, LOCK, RUNTIME, SCHEMA, TSCONFIG, WIRING, is_shipped
 
 TOPIC = "Releases"
 
@@ -116,8 +116,17 @@ def _needed_files(subject: Subject) -> list[str]:
     needed = [MANIFEST, WIRING, LOCK, SCHEMA, *subject.used_files]
     needed += [path.relative_to(plugin.root).as_posix() for path in _loaded_files(subject)]
     needed += read_json(plugin.root / LOCK).top["managed"].entries  # those that plugsmith keeps current
+    if _has_own_tsconfig(subject):
+        needed.append(TSCONFIG)
     existing = [path for path in needed if plugin.locate(path) and os.path.isfile(plugin.root / path)]
     return [path for path in dict.fromkeys(existing) if not _MADE_ON_USERS_MACHINE.search(path)]
+
+
+def _has_own_tsconfig(subject: Subject) -> bool:
+    """Our .gitignore hides the tsconfig.json that Claude Code writes, and so would hide the author's too."""
+    root = subject.plugin.root
+    written_by_host = {"extends": f"./{HOST_TYPES}{TSCONFIG}"}
+    return os.path.isfile(root / LOCK) and read_json(root / TSCONFIG).top.value != written_by_host
 
 
 def _loaded_files(subject: Subject) -> Iterator[Path]:

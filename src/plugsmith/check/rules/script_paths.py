@@ -16,6 +16,7 @@ from plugsmith.check.subject import Subject
 from plugsmith.host.discover import PACKAGE_FOLDERS
 from plugsmith.host.source import BOM, Source, Span, list_folder
 from plugsmith.host.variables import VARIABLES
+from plugsmith.masking_mod import MOD_ENTRY
 
 TOPIC = "Programs that cannot start"
 
@@ -56,6 +57,7 @@ def _span_of_name(command_line: CommandLine, file: StartedFile) -> Span:
     fix="Correct the path, or add the file.",
 )
 def script_missing(subject: Subject) -> Iterator[Violation]:
+    yield from _missing_mods(subject)
     for command_line, file in _started_files(subject):
         relative = file.plugin_path
         path = relative and subject.plugin.locate(relative)
@@ -67,6 +69,14 @@ def script_missing(subject: Subject) -> Iterator[Violation]:
         fix = did_you_mean(path.name, [entry.name for entry in list_folder(path.parent)])
         what = f"There is no file {quote(relative)}."
         yield Violation(_span_of_name(command_line, file), what, fix)
+
+
+def _missing_mods(subject: Subject) -> Iterator[Violation]:
+    for file in subject.plugin.hook_files:
+        for module in file.top["modules"].items:
+            if not os.path.exists(file.source.path.parent / module.text):
+                fix = "Run plugin-sync." if module.text == MOD_ENTRY else ""
+                yield Violation(module.span, f"There is no file {quote(module.text)}.", fix)
 
 
 def _may_exist(path: Path, file: StartedFile) -> bool:
