@@ -9,8 +9,9 @@ TOP = Path(__file__).parents[1]
 PACKAGE = TOP / "src/plugsmith"
 _BASE = {"spec", "host", "runtime"}
 BELOW = {
-    "cli": {"report", "generate", "check", "prove", "team", "sync", "compile", *_BASE},
+    "cli": {"report", "convert", "generate", "check", "prove", "team", "sync", "compile", *_BASE},
     "report": {"generate", "compile", *_BASE},
+    "convert": {"sync", "compile", *_BASE},
     "generate": {"team", "sync", "compile", *_BASE},
     "check": {"sync", "compile", *_BASE},
     "prove": _BASE,
