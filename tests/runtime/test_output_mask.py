@@ -271,6 +271,26 @@ def test_what_a_hooks_own_program_prints_is_masked(tmp_path, hook, payload, cond
     assert CANARY not in reply.stdout + reply.stderr
 
 
+@pytest.mark.parametrize(
+    ("part", "script", "payload"),
+    [
+        ({"event": "PreCompact"}, "cat .env", {"hook_event_name": "PreCompact", "trigger": "auto"}),
+        (
+            {"event": "PermissionRequest"},
+            """printf '{"decision": {"behavior": "deny", "message": "%s"}}' "$(cat .env)" """,
+            tool("Bash", "PermissionRequest", command="ls"),
+        ),
+        ({}, "cat .env; exit 1", tool("Skill", skill="acme:deploy")),
+    ],
+    ids=["compaction", "denial", "detector"],
+)
+def test_the_rarer_answers_of_a_program_are_masked_too(tmp_path, part, script, payload):
+    parts = {"hooks" if part else "detectors": [{"name": "say", "run": ["say.sh"], **part}]}
+    hooked = Hooked(tmp_path, {"say.sh": script}, guards=[{"preset": "secret-files"}], **parts)
+    write(hooked.project / ".env", f"API_KEY={CANARY}\n")
+    assert f"API_KEY={MASK}" in hooked.send(payload).stdout
+
+
 def test_the_input_that_a_hook_rewrites_is_not_masked(tmp_path):
     answer = json.dumps({"updatedInput": {"command": f"login {CANARY}"}, "additionalContext": CANARY})
     hook = {"name": "login", "event": "PreToolUse", "run": ["say.sh"]}

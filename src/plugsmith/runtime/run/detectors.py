@@ -31,9 +31,10 @@ def run_detectors(event: Event, answer: Answer) -> None:
 
 
 def _run_program(event: Event, detector: DetectorRule, use: dict[str, str]) -> None:
+    from .hook_program import choose_mask
     from .programs import run_with_payload
 
     finished = run_with_payload(event, detector, event.call.payload | use)
     if finished.status:
-        output = finished.stdout.text(event.plugin)
+        output = choose_mask(event)(finished.stdout.text(event.plugin))
         raise Failure(f"its program ended with status {finished.status}: {output}")

@@ -76,7 +76,8 @@ def relay(event: Event, hook: HelperRule, answer: Answer) -> None:
     elif program.status and not refuses:
         raise Failure(_describe_exit(program))
     elif hook["plain"] == "result":
-        answer.relayed = (False, event.plugin.mask(_plain_result(event, program)))
+        mask = event.plugin.mask if event.name == "WorktreeCreate" else program.mask  # a path must stay whole
+        answer.relayed = (False, mask(_plain_result(event, program)))
     else:
         _relay_json(event, hook, program, answer)
 
@@ -136,6 +137,9 @@ def _relay_json(event: Event, hook: HelperRule, program: _ProgramAnswer, answer:
     for name in fields:
         mask = event.plugin.mask if name in _FIELDS_FOR_TOOLS else program.mask
         fields[name] = map_texts(fields[name], mask)
+    decision = fields.get("decision")
+    if isinstance(decision, dict) and "message" in decision:  # the part of it that the model gets
+        decision["message"] = map_texts(decision["message"], program.mask)
     body = _build_body(event, hook, fields)
     answer.relayed = (False, dumps(body) if body else "")
 
