@@ -209,7 +209,7 @@ def test_the_default_guards_protect_the_project(session, tmp_path):
     "script",
     [
         "git clone https://example.com/x.git; cd x; npm test; cd ..; rm -rf x",
-        "tar xzf x.tgz\ncd x\nmake\ncd ..\nrm -rf x*",
+        "tar xzf x.tgz\ncd x\nmake\ncd ..\nrm -rf x x.tgz",
         "npm ci && cd web && npm test; cd ..; rm -rf x",
     ],
 )
@@ -219,7 +219,7 @@ def test_a_delete_that_a_failed_cd_leads_astray_is_stopped_only_if_something_is_
     assert session.bash(script) == "block"
 
 
-@pytest.mark.parametrize("script", ["cd nope; rm -rf ~/x", "cd nope; cd ../..; rm -rf x", "false || rm -rf ../x"])
+@pytest.mark.parametrize("script", ["cd nope; rm -rf ~/x", "cd nope; cd ../..; rm -rf x", "cd nope; rm -rf ../x"])
 def test_a_delete_that_is_aimed_outside_is_stopped_even_if_nothing_is_there(session, script):
     assert session.bash(script) == "block"
 

@@ -6,7 +6,7 @@ The second step starts git, so this module first rules out the deletes that cann
 from __future__ import annotations
 
 from ...disk.file_kinds import is_cache
-from ...disk.paths import absolute, exists, name_of, parent_of, within
+from ...disk.paths import absolute, exists, is_absolute, name_of, parent_of, within
 from ...shell.access import REMOVE, WRITE, Access
 from ...shell.flags import Arguments
 from ...shell.scope import locate
@@ -61,7 +61,7 @@ def _loses_files(access: Access) -> bool:
 
 
 def _misses_after_failed_cd(access: Access, event: Event) -> bool:
-    """Whether the delete gets to this place only if a `cd` fails, and finds nothing there.
+    """Whether the delete leaves the project only if a `cd` fails, and finds nothing there.
 
     `git clone URL x; cd x; make; cd ..; rm -rf x` would then aim at a neighbour of the project.
     """
@@ -69,12 +69,11 @@ def _misses_after_failed_cd(access: Access, event: Event) -> bool:
         return False
     if not (access.command and access.command.scope.follows_failure):
         return False
-    if not is_known(access.path) or comes_from_find(access):
+    path = access.path
+    if isinstance(path, Glob) or not is_known(path) or comes_from_find(access):
         return False
-    if not isinstance(access.path, Glob):
-        return not exists(access.path)
-    found, cut_short = event.disk.expand(access.path)
-    return not cut_short and not any(map(exists, found))
+    is_aimed_elsewhere = is_absolute(access.word) or ".." in access.word
+    return not is_aimed_elsewhere and not within(path, event.places.project) and not exists(path)
 
 
 def _rule_for_file(access: Access, event: Event, guard: PresetGuardRule) -> str:
