@@ -74,8 +74,8 @@ def is_json(text: str) -> bool:
     return True
 
 
-def object_in(content: bytes) -> dict[str, Any]:
-    """The JSON object that a file holds, or an empty one if it holds anything else."""
+def object_in(content: bytes | str) -> dict[str, Any]:
+    """The JSON object that the content holds, or an empty one if it holds anything else."""
     try:
         data = json.loads(content)
     except (ValueError, RecursionError):

@@ -27,6 +27,14 @@ AUTHORS_FILES = (
 AUTHORS_FOLDERS = ("tests", ".github", ".gitlab", ".claude")
 _SCRIPT_ENDINGS = (".py", ".sh", "js", "ts")  # with no dot, to cover .mjs and .cts too
 
+PACKAGE_FOLDERS = ("node_modules", ".venv", "venv")  # what package managers fill
+LITTER = ("__pycache__", ".DS_Store")  # what Python and macOS leave in a folder
+MADE_BY_TOOLS = (*PACKAGE_FOLDERS, *LITTER)
+
+
+def is_made_by_tools(relative: str) -> bool:
+    return any(name in MADE_BY_TOOLS for name in relative.split("/"))
+
 
 def is_shipped(relative: str, used: Collection[str] = ()) -> bool:
     """Check if a change to the file at this path in a plugin matters to those who install it.

@@ -51,9 +51,3 @@ def test_a_mistake_in_the_file_is_named(plugin, text, message):
 def test_a_load_failure_cannot_be_switched_off(plugin):
     root = plugin(hook(timeout=0) | agent("allowed-tools: Read") | {FILE: "ignore: all"})
     assert [each.rule for each in load_failures(root)] == ["hook-invalid"]
-
-
-def test_only_the_named_components_are_read(plugin):
-    root = plugin(FAULTS)
-    assert {each.rule for each in check_plugin(root, only=[])} == {"manifest-metadata"}
-    assert {each.rule for each in check_plugin(root, only=[root / "agents/a.md"])} == BOTH

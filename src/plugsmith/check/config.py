@@ -10,6 +10,7 @@ from plugsmith.check.keys import same_word
 from plugsmith.check.rule import Finding
 from plugsmith.check.rules import RULES
 from plugsmith.errors import UserError, shown, suggest
+from plugsmith.git import folders_to_top
 from plugsmith.spec import yamlfile
 
 FILE = ".plugin-check.yaml"
@@ -38,11 +39,9 @@ class IgnoreEntry:
 def ignore_entries_for(root: Path) -> list[IgnoreEntry]:
     """Read the file in `root` and in each folder above it, up to the top of the repository."""
     entries = []
-    for folder in (root, *root.parents):
+    for folder in folders_to_top(root):
         if os.path.isfile(folder / FILE):
             entries += _read_entries(folder / FILE)
-        if os.path.lexists(folder / ".git"):
-            break
     return entries
 
 

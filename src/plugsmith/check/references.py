@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from plugsmith.check.subject import Subject
-from plugsmith.host.discover import PACKAGE_FOLDERS
 from plugsmith.host.plugin import Component, Plugin
 from plugsmith.host.source import Span, Value
 from plugsmith.host.variables import Tier
+from plugsmith.layout import PACKAGE_FOLDERS
 
 _REFERENCE = re.compile(r"\$\{user_config\.([^}\s]{1,200})\}")
 _OWN_FILE = re.compile(

@@ -1,8 +1,7 @@
 """Runs the rules on plugins, marketplaces and projects' set-ups, and puts the findings in order."""
 
-import os
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 from itertools import islice
@@ -21,26 +20,17 @@ from plugsmith.host.source import Reader, read_source
 MAX_VIOLATIONS = 500  # of one rule in one plugin
 
 
-def check_plugin(root: Path, only: Iterable[Path] | None = None) -> list[Finding]:
-    """`only` limits which skills, commands and agents are opened. Everything else is always checked."""
-    if only is not None:
-        only = {Path(os.path.abspath(path)) for path in only}
-    return check(read_plugin(root), only=only)
+def check_plugin(root: Path) -> list[Finding]:
+    return check(read_plugin(root))
 
 
 def load_failures(root: Path) -> list[Finding]:
     """Find why a host would not load the plugin or its hooks. These rules run even if they are switched off."""
     rules = [rule for rule in PLUGIN_RULES if rule.unloads]
-    return in_order(_run_rules(rules, Subject(read_plugin(root), only=())))
+    return in_order(_run_rules(rules, Subject(read_plugin(root), skips_components=True)))
 
 
-def check(
-    target: Target,
-    *,
-    only: Collection[Path] | None = None,
-    since: str | None = None,
-    read: Reader = read_source,
-) -> list[Finding]:
+def check(target: Target, *, since: str | None = None, read: Reader = read_source) -> list[Finding]:
     """Check one target. For a marketplace that is its own file, because its plugins are targets themselves."""
     ignored = ignore_entries_for(target.root)
     target = replace(target, read=cache(read))
@@ -48,9 +38,9 @@ def check(
         findings = _run_rules(MARKETPLACE_RULES, target)
     elif target.is_project:
         ignored = [*ignore_entries_for(target.parts_folder), _ignore_sharing_rules(target)]
-        findings = _run_rules(PROJECT_RULES, Subject(target, only))
+        findings = _run_rules(PROJECT_RULES, Subject(target))
     else:
-        findings = _run_rules(PLUGIN_RULES, Subject(target, only, since))
+        findings = _run_rules(PLUGIN_RULES, Subject(target, since))
     return in_order(each for each in findings if not any(entry.covers(each) for entry in ignored))
 
 

@@ -1,9 +1,8 @@
 """The `Subject` of a check is the plugin or project that a rule is given. It reads once what several rules need."""
 
 import contextlib
-import json
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -19,6 +18,7 @@ from plugsmith.host.hooks import HookTable
 from plugsmith.host.links import PartNames
 from plugsmith.host.plugin import Component, Plugin
 from plugsmith.host.variables import Tier
+from plugsmith.jsontext import object_in
 from plugsmith.layout import COMPILED_RULES
 
 # Matches a text that teaches how to write plugins. The variables and paths in such a text are only examples.
@@ -28,20 +28,14 @@ _TESTS_FOR_STOP = r"""== ?["']Stop["']"""
 
 @dataclass(frozen=True, eq=False)
 class Subject:
-    """`only` names the skills, commands and agents to read, by path. `since` is a git revision to compare with."""
-
     plugin: Plugin
-    only: Collection[Path] | None = None
-    since: str | None = None
+    since: str | None = None  # a git revision to compare with
+    skips_components: bool = False  # no skill, command or agent is read
 
     @cached_property
     def compiled_rules(self) -> dict[str, Any]:
         """What plugsmith compiled for the plugin. Empty for a hand-written one, and where that file is damaged."""
-        try:
-            rules = json.loads(self.read_bytes(COMPILED_RULES) or b"")
-        except (ValueError, RecursionError):
-            return {}
-        return rules if isinstance(rules, dict) else {}
+        return object_in(self.read_bytes(COMPILED_RULES) or b"")
 
     @cached_property
     def used_files(self) -> list[str]:
@@ -74,7 +68,7 @@ class Subject:
 
     @cached_property
     def components(self) -> list[Component]:
-        return [each for each in self.plugin.components if self.only is None or each.path in self.only]
+        return [] if self.skips_components else self.plugin.components
 
     @cached_property
     def names(self) -> PartNames:

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from plugsmith.errors import UserError, shown
+from plugsmith.git import folders_to_top
 from plugsmith.host.discover import discover_below, is_plugin, nearest_root
 from plugsmith.host.marketplace import Marketplace
 from plugsmith.host.plugin import MANIFEST, MCP_FILE, Plugin, read_plugin
@@ -70,11 +71,9 @@ def _is_meant_as_a_plugin(target: Target, project: Path) -> bool:
 
 def _project_above(path: Path) -> list[Target]:
     """The search ends at the top of the repository, and before the home folder."""
-    for folder in (path, *path.parents):
+    for folder in folders_to_top(path):
         if is_home(folder):
             break
         if is_project(folder) or os.path.isfile(folder / MCP_FILE):
             return [ProjectSetup(folder)]
-        if os.path.lexists(folder / ".git"):
-            break
     return []

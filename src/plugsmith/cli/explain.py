@@ -100,11 +100,11 @@ def _source_folder(context: typer.Context) -> Path | None:
 
 def _gather_guards(top: Path | None, cwd: Path, *, is_project: bool) -> "GuardSet":
     from plugsmith.report.guard_set import guards_in_source, installed_guards
-    from plugsmith.report.location import project_around
+    from plugsmith.report.location import nearest_project
 
     if top:
         return guards_in_source(top, cwd)
-    project = cwd if is_project else project_around(cwd)
+    project = cwd if is_project else nearest_project(cwd)
     return installed_guards(project, cwd)
 
 

@@ -16,7 +16,7 @@ from plugsmith.host.dependencies import local_dependencies
 from plugsmith.host.discover import discover_below
 from plugsmith.host.installed import installations
 from plugsmith.host.plugin import Plugin
-from plugsmith.report.location import plugin_or_marketplace, project_around
+from plugsmith.report.location import nearest_project, plugin_or_marketplace
 from plugsmith.report.overview import Overview, overview_of_installed, overview_of_source
 from plugsmith.team.locate import template_around
 
@@ -51,7 +51,7 @@ def _list_here() -> _Listing:
     root = plugin_or_marketplace()
     if root:
         return _list_sources(root)
-    return _list_installed(project_around(Path.cwd()).resolve())
+    return _list_installed(nearest_project(Path.cwd()).resolve())
 
 
 def _list_sources(root: Path) -> _Listing:

@@ -14,7 +14,7 @@ from plugsmith.host.events import GUARD_EVENTS
 from plugsmith.host.plugin import Plugin
 from plugsmith.layout import COMPILED_RULES, RUNTIME
 from plugsmith.prove.breaking import BlockingHook
-from plugsmith.prove.compiled_rules import guards_in_force, is_generated
+from plugsmith.prove.compiled_rules import guards_in_force
 from plugsmith.prove.suite import Suite, refuse_unknown_names
 from plugsmith.spec.scenario import FOLDER, read_scenarios
 from plugsmith.sync.files import is_recorded, read
@@ -57,7 +57,7 @@ def _blocking_hooks(plugin: Plugin) -> list[BlockingHook]:
         if handler.event not in GUARD_EVENTS or handler.event == "PermissionRequest":
             continue
         hook = _blocking_hook(plugin, handler)
-        if hook.refuses or not is_generated(handler):
+        if hook.refuses or not handler.is_generated:
             hooks.append(hook)
     return hooks
 
@@ -68,7 +68,7 @@ def _blocking_hook(plugin: Plugin, handler: Handler) -> BlockingHook:
     scripts = {each.source.path.relative_to(plugin.root): each for each in handler.command_line.files}
     languages: dict[Path, str] = {path: script.language for path, script in scripts.items()}
     inner = []
-    if not is_generated(handler):
+    if not handler.is_generated:
         inner = [path for path in list(scripts)[1:] if scripts[path].refuses]
     elif (plugin.root / _POWERSHELL_LAUNCHER).is_file():  # plugin-check reads only the sh launcher
         languages[_POWERSHELL_LAUNCHER] = "powershell"

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from plugsmith.convert.conversion import Conversion
 from plugsmith.errors import UserError, shown
-from plugsmith.git import git
+from plugsmith.git import git, unignored_files
 from plugsmith.host.plugin import HOOKS_FILE
-from plugsmith.layout import RUNTIME
+from plugsmith.layout import MADE_BY_TOOLS, RUNTIME
 from plugsmith.runtime.judge.secrets.names import kind_of
 from plugsmith.sync.files import File
 
@@ -19,7 +19,6 @@ SCRIPT_SUFFIXES = (*SHELL_SUFFIXES, ".py", ".js", ".cjs", ".mjs", ".ts", ".cts",
 MAX_FILES = 5000
 MAX_BYTES = 100 * 10**6
 
-_MADE_BY_TOOLS = ("node_modules", "__pycache__", ".venv", "venv", ".git", ".DS_Store")
 _NEVER_DATA = ("settings", "CLAUDE", "plugin.", "README")  # how such files' names begin
 
 
@@ -60,7 +59,7 @@ def copy_data_files(conversion: Conversion) -> None:
 
 def _walk(conversion: Conversion, path: Path, parents: frozenset[Path] = frozenset()) -> Iterator[Path]:
     """Yield the files at or below a path. Links are followed as long as they stay in the project and make no loop."""
-    if not path.exists() or path.name in _MADE_BY_TOOLS:
+    if not path.exists() or path.name in (".git", *MADE_BY_TOOLS):
         return
     real = path.resolve()
     if not real.is_relative_to(conversion.project):
@@ -73,12 +72,11 @@ def _walk(conversion: Conversion, path: Path, parents: frozenset[Path] = frozens
 
 
 def _ignored_by_git(project: Path, paths: list[Path]) -> set[Path]:
-    in_project = ("-C", project, "-c", "core.fsmonitor=")
-    not_ignored = git(*in_project, "ls-files", "--cached", "--others", "--exclude-standard", ".claude").stdout
-    if not not_ignored:  # many projects ignore all of .claude/, which says nothing about a single file
+    # Many projects ignore all of .claude/, which says nothing about a single file.
+    if not unignored_files(project, ".claude"):
         return set()
     real_paths = {path: os.fsencode(path.resolve()) for path in paths}
-    listed = git(*in_project, "check-ignore", "-z", "--stdin", stdin=b"\0".join(real_paths.values())).stdout
+    listed = git("-C", project, "check-ignore", "-z", "--stdin", stdin=b"\0".join(real_paths.values())).stdout
     ignored = set(listed.split(b"\0"))
     return {path for path in paths if real_paths[path] in ignored}
 

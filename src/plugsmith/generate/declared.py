@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from plugsmith.generate.inventory import Item, shortened
 from plugsmith.host.plugin import Plugin
 from plugsmith.host.source import Value
-from plugsmith.layout import RUNTIME
 from plugsmith.spec.written_secrets import holds_a_secret
 
 
@@ -21,7 +20,7 @@ def declared_items(plugin: Plugin) -> Iterator[tuple[Item, Value]]:
         for name, server in servers.items():
             yield Item(kind, name, _describe_entry(server)), server
     for hook in plugin.hooks:
-        if RUNTIME not in hook.command.replace("\\", "/"):
+        if not hook.is_generated:
             name = f"{hook.event} on {hook.matcher}" if hook.matcher else hook.event
             yield Item("hook", name, _describe_entry(hook.entry)), hook.group
 

@@ -14,7 +14,6 @@ from plugsmith.host.offered import offered_styles
 from plugsmith.host.plugin import LSP_FILE, MCP_FILE, Component, markdown_below
 from plugsmith.host.source import Source, Span
 from plugsmith.host.tools import mcp_prefix
-from plugsmith.layout import RUNTIME
 from plugsmith.spec.base import Part
 from plugsmith.spec.kinds import KINDS, Kind
 from plugsmith.spec.wiring import Wiring
@@ -140,7 +139,7 @@ def _hand_written_entries(project: Project) -> Iterator[tuple[str, Span]]:
     """Yield the JSON of each hook and server that does not come from plugin.yaml."""
     plugin = project.plugin
     for hook in plugin.hooks:
-        if RUNTIME not in hook.command:
+        if not hook.is_generated:
             yield "a hook", hook.group.span
     for file, servers in ((MCP_FILE, plugin.mcp_servers), (LSP_FILE, plugin.lsp_servers)):
         ours = {entry.place[-1] for entry in project.lock.shared.get(file, ())}

@@ -4,7 +4,6 @@ Both agents can read Claude Code's manifest, so a plugin needs these only if it 
 The author may have written such a manifest already. Then their keys stay, and ours are merged in.
 """
 
-import contextlib
 import os
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,7 +11,6 @@ from typing import Any
 
 from plugsmith import jsontext
 from plugsmith.compile.agent_entries import agent_entries
-from plugsmith.errors import UserError
 from plugsmith.generate.hook_copies import EventGroups, copy_groups, matcher_groups
 from plugsmith.generate.project import Project
 from plugsmith.host.other_agents import (
@@ -27,7 +25,7 @@ from plugsmith.host.other_agents import (
 from plugsmith.host.plugin import HOOKS_FILE, OVERRIDE_FILE
 from plugsmith.layout import COMPILED_RULES
 from plugsmith.sync.conflicts import our_side
-from plugsmith.sync.files import Entry, Shared, Wanted, hook_entry, json_text, read
+from plugsmith.sync.files import Entry, Shared, Wanted, hook_entry, read
 from plugsmith.sync.merge import record
 
 # An agent that has a manifest of its own reads nothing of Claude Code's, so these are repeated.
@@ -195,8 +193,4 @@ def _as_list(value: Any) -> list[Any]:
 
 def _read_object(project: Project, path: str) -> dict[str, Any]:
     """Read a JSON file. One that is missing or broken counts as empty, and the plan reports it."""
-    with contextlib.suppress(UserError):
-        content = our_side(read(project.root / path) or b"{}")
-        data: dict[str, Any] = jsontext.parse(json_text(content, project.root / path)).value
-        return data
-    return {}
+    return jsontext.object_in(our_side(read(project.root / path) or b""))

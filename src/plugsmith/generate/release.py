@@ -6,21 +6,19 @@ A file is "shipped" if it matters to users, unlike a README or a test.
 """
 
 import contextlib
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
 from plugsmith import jsontext
-from plugsmith.errors import UserError
 from plugsmith.generate.project import Project
-from plugsmith.git import git
+from plugsmith.git import changed_since, unignored_files
 from plugsmith.host.installed import recorded_copies
 from plugsmith.host.marketplace import CATALOG, read_marketplace
 from plugsmith.host.other_agents import AGENTS
 from plugsmith.host.plugin import MANIFEST, Plugin
-from plugsmith.layout import is_shipped
-from plugsmith.sync.files import FileChange, digest, file_digest, json_text
-from plugsmith.sync.history import changed_since, recent_commits
+from plugsmith.layout import LITTER, is_shipped
+from plugsmith.sync.files import FileChange, digest, file_digest
+from plugsmith.sync.history import recent_commits
 from plugsmith.team.marketplace import workspace_of
 
 
@@ -104,11 +102,9 @@ def _bump_advice(project: Project) -> str:
 
 def _release_commit(root: Path, version: object) -> str | None:
     """Find the first commit in which the manifest has this version."""
-    path = root / MANIFEST
-    for commit, content in reversed(recent_commits(path).items()):
-        with contextlib.suppress(UserError):  # It was committed broken.
-            if jsontext.parse(json_text(content, path)).value.get("version") == version:
-                return commit
+    for commit, content in reversed(recent_commits(root / MANIFEST).items()):
+        if jsontext.object_in(content).get("version") == version:
+            return commit
     return None
 
 
@@ -141,17 +137,15 @@ def _differences(project: Project, copy: Path) -> list[str]:
 
 def _is_litter(relative: str) -> bool:
     """Say whether a tool has left this file, where no .gitignore keeps it out."""
-    return not {"__pycache__", ".DS_Store"}.isdisjoint(relative.split("/"))
+    return any(name in LITTER for name in relative.split("/"))
 
 
 def _list_files(root: Path) -> list[Path]:
     """List the plugin's files. In a repository, those that git ignores are left out."""
     if not root.exists():
         return []
-    listed = git("-C", root, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    if listed.returncode == 0 and listed.stdout:
-        paths = [root / os.fsdecode(name) for name in listed.stdout.split(b"\0") if name]
-    else:
+    paths = unignored_files(root)
+    if not paths:
         paths = [path for path in root.rglob("*") if not {".git", "__pycache__"} & set(path.parts)]
     return [path for path in paths if path.is_file()]
 

@@ -20,7 +20,7 @@ from plugsmith.generate.release import release_notes
 from plugsmith.generate.validate import check_project
 from plugsmith.host.offered import offered_agents, offered_styles
 from plugsmith.host.plugin import MANIFEST, SKILL_FILE
-from plugsmith.layout import AUTHORS_FILES, RUNTIME
+from plugsmith.layout import AUTHORS_FILES
 from plugsmith.spec import edit
 from plugsmith.spec.base import DanglingName
 from plugsmith.spec.kinds import Kind
@@ -127,7 +127,7 @@ def _refuse_unknown(project: Project, kind: Kind, name: str) -> None:
 def _is_hand_written(project: Project, kind: Kind, name: str) -> bool:
     taken = taken_names(project, kind)
     if kind.key == "hooks":  # plugin-explain names a hand-written one as "EVENT on MATCHER".
-        taken |= {hook.event.lower() for hook in project.plugin.hooks if RUNTIME not in hook.command}
+        taken |= {hook.event.lower() for hook in project.plugin.hooks if not hook.is_generated}
     ours = {each.lower() for each in names_of(project, kind)}
     return name.lower().partition(" on ")[0] in taken - ours
 

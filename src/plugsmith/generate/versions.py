@@ -25,15 +25,10 @@ _RAISE_BY_HAND = "Raise the version by hand, or write one such as 1.0.0."
 
 def competing_versions(root: Path) -> list[str]:
     """If both sides of a merge ran plugin-sync --bump, return their versions with the higher last."""
-    path = root / MANIFEST
-    sides = conflict_sides(read(path) or b"")
+    sides = conflict_sides(read(root / MANIFEST) or b"")
     if not sides:
         return []
-    try:
-        manifests = [jsontext.parse(json_text(side, path)).value for side in sides]
-    except UserError:  # The plan will say what to do about such a conflict.
-        return []
-    versions = {str(manifest.get("version")) for manifest in manifests}
+    versions = {str(jsontext.object_in(side).get("version")) for side in sides}
     recorded = {release.version for release in recorded_releases(root)}
     if len(versions) < 2 or not versions <= recorded:
         return []

@@ -2,10 +2,23 @@
 
 import os
 from pathlib import Path
+from typing import NamedTuple
 
 from plugsmith.host.discover import is_marketplace
 from plugsmith.host.marketplace import Marketplace
 from plugsmith.host.plugin import Plugin
+from plugsmith.host.source import Value
+
+
+class Dependency(NamedTuple):
+    name: str
+    marketplace: str  # empty for the plugin's own
+
+
+def read_dependency(item: Value) -> Dependency:
+    """Read "NAME", "NAME@MARKETPLACE" or {"name": ..., "marketplace": ...}."""
+    name, _, marketplace = (item.text or item["name"].text).partition("@")
+    return Dependency(name, marketplace or item["marketplace"].text)
 
 
 def dependency_names(plugin: Plugin, marketplace: str) -> list[str]:
@@ -13,9 +26,7 @@ def dependency_names(plugin: Plugin, marketplace: str) -> list[str]:
     names = []
     for declaration in plugin.declarations("dependencies"):
         for dependency in declaration.items:
-            # It is "NAME", "NAME@MARKETPLACE" or {"name": ..., "marketplace": ...}.
-            name, _, source = (dependency.text or dependency["name"].text).partition("@")
-            source = source or dependency["marketplace"].text
+            name, source = read_dependency(dependency)
             if name and source in ("", marketplace):
                 names.append(name)
     return names

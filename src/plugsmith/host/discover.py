@@ -7,9 +7,7 @@ from pathlib import Path
 from plugsmith.host.marketplace import CATALOG, Marketplace
 from plugsmith.host.plugin import HOOKS_FILE, MANIFEST, MAX_FOLDER_DEPTH, SKILL_FILE, Plugin
 from plugsmith.host.source import list_folder
-
-PACKAGE_FOLDERS = ("node_modules", ".venv", "venv")  # what package managers fill
-_NOT_SEARCHED = (*PACKAGE_FOLDERS, "__pycache__")
+from plugsmith.layout import MADE_BY_TOOLS
 
 
 def is_marketplace(folder: Path) -> bool:
@@ -78,7 +76,7 @@ def _unlisted_plugins(marketplace: Marketplace) -> list[Plugin]:
 
 def _subfolders(folder: Path) -> Iterator[Path]:
     for entry in list_folder(folder):
-        if entry.name.startswith(".") or entry.name in _NOT_SEARCHED:
+        if entry.name.startswith(".") or entry.name in MADE_BY_TOOLS:
             continue
         # A symbolic link is followed only if it leads straight to a plugin.
         if entry.is_dir(follow_symlinks=False) or _has_manifest(Path(entry)):

@@ -37,8 +37,8 @@ class HookEntry:
 
     @property
     def is_generated(self) -> bool:
-        """Whether plugsmith wrote it."""
-        return RUNTIME in self.command
+        """Whether it starts plugsmith's runtime."""
+        return RUNTIME in self.command.replace("\\", "/")
 
     @property
     def args(self) -> list[str] | None:

@@ -265,8 +265,8 @@ def _is_override(command: Component) -> bool:
     return command.name == OVERRIDE_COMMAND and any(mark in command.source.text for mark in marks)
 
 
-def read_plugin(root: Path, entry: Value | None = None) -> Plugin:
-    return Plugin(Path(os.path.abspath(root)), entry)
+def read_plugin(root: Path) -> Plugin:
+    return Plugin(Path(os.path.abspath(root)))
 
 
 def markdown_below(folder: Path, prefix: str = "") -> Iterator[tuple[Path, str]]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from plugsmith.git import folders_to_top
 from plugsmith.host.plugin import MANIFEST, MCP_FILE, Component, Plugin
 from plugsmith.host.source import JsonFile, Source, Value, nothing, read_json
 
@@ -79,14 +80,12 @@ def project_around(path: Path) -> Path | None:
 
     A plugin or a checkout that lies inside `.claude/` is not a part of the project's setup.
     """
-    for folder in (path, *path.parents):
+    for folder in folders_to_top(path):
         if os.path.lexists(folder / ".claude-plugin"):
             return None
         if folder.name == PROJECT_FOLDER:
             is_apart = any(path.is_relative_to(folder / name) for name in ("plugins", "worktrees"))
             return None if is_apart else folder.parent
-        if os.path.lexists(folder / ".git"):
-            return None
     return None
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from plugsmith.errors import shown, suggest
+from plugsmith.host.links import preloads
 from plugsmith.host.plugin import Component
 from plugsmith.host.tools import FORMER_NAMES, RETIRED, TOOLS
 from plugsmith.prove.barriers import NoPermission
@@ -48,8 +49,7 @@ def _start_agents(target: Target) -> Run:
 
 def agent_name(target: Target, agent: Component) -> str:
     """Return the name by which the model starts the agent, such as "acme:reviewer"."""
-    *folders, stem = agent.name.split(":")
-    return ":".join([target.plugin.name, *folders, agent.fields["name"].text or stem])
+    return target.plugin.prefix + target.plugin.agent_name(agent)
 
 
 def extra_tools(agent: Component, request: Json) -> list[str]:
@@ -146,9 +146,8 @@ def _judge_request(target: Target, agent: Component, request: Json, outcome: Out
 
 def _missing_skills(target: Target, agent: Component, present: list[Component]) -> list[str]:
     """Return the plugin's own skills that the agent is to preload, and did not get."""
-    prefix = f"{target.plugin.name}:"
-    listed = " ".join(part.text for part in agent.fields["skills"].each)
-    wanted = map(target.full_skill_name, listed.replace(",", " ").split())
+    prefix = target.plugin.prefix
+    wanted = [target.full_skill_name(name) for name, _ in preloads(agent)]
     arrived = set()
     for skill in present:
         if skill.kind != "agent":

@@ -11,15 +11,14 @@ from pathlib import Path
 
 from plugsmith import jsontext
 from plugsmith.errors import shown
-from plugsmith.host.discover import PACKAGE_FOLDERS
 from plugsmith.host.events import MATCHES_TOOL
 from plugsmith.host.hooks import HookEntry
 from plugsmith.host.matchers import read_matcher
 from plugsmith.host.plugin import HOOKS_FILE, MANIFEST, Plugin
 from plugsmith.host.tools import TOOLS
 from plugsmith.host.versions import MIDDLE
-from plugsmith.layout import COMPILED_RULES, RUNTIME
-from plugsmith.prove.compiled_rules import is_generated, read_rules
+from plugsmith.layout import COMPILED_RULES, PACKAGE_FOLDERS, RUNTIME
+from plugsmith.prove.compiled_rules import read_rules
 from plugsmith.prove.model import Json
 from plugsmith.prove.workspace import Workspace
 from plugsmith.runtime.start.cache import MODULES, SECTION, digest
@@ -80,7 +79,7 @@ class BlockingHook:
     @property
     def is_declared_guard(self) -> bool:
         """Whether it counts as a guard even before it has been seen to refuse."""
-        return self.hook.blocks_on_failure or is_generated(self.hook) or bool(self.absent)
+        return self.hook.blocks_on_failure or self.hook.is_generated or bool(self.absent)
 
     @property
     def name(self) -> str:
@@ -163,7 +162,7 @@ class FaultInjector:
 
         # A host without onFailure lets a call through when a hook times out. There the runtime's
         # own deadline must block, so the runtime is made to hang in place of its launcher.
-        has_runtime = is_generated(hook) and (root / COMPILED_RULES).is_file()
+        has_runtime = hook.is_generated and (root / COMPILED_RULES).is_file()
         self._hangs_in_runtime = has_runtime and not workspace.target.is_at_least(MIDDLE)
         entry["timeout"] = LONG_TIMEOUT if self._hangs_in_runtime else timeout
         group: Json = {"hooks": [entry]}

@@ -4,15 +4,9 @@ from functools import lru_cache
 from pathlib import Path
 
 from plugsmith.host.dependencies import local_dependencies
-from plugsmith.host.hooks import HookEntry
 from plugsmith.host.plugin import Plugin
 from plugsmith.host.source import Value, read_json, read_source
-from plugsmith.layout import COMPILED_RULES, RUNTIME
-
-
-def is_generated(hook: HookEntry) -> bool:
-    """Return whether the hook starts plugsmith's runtime."""
-    return RUNTIME in hook.command
+from plugsmith.layout import COMPILED_RULES
 
 
 def read_rules(root: Path) -> Value:

@@ -25,7 +25,6 @@ from plugsmith.prove.breaking import (
     replace_all_hooks,
     where_is,
 )
-from plugsmith.prove.compiled_rules import is_generated
 from plugsmith.prove.model import Call
 from plugsmith.prove.outcome import CLOSED, Outcome
 from plugsmith.prove.run import hook_answers
@@ -211,7 +210,7 @@ def _harmless_attempt(workspace: Workspace, hook: HookEntry) -> Attempt:
     if hook.event == "UserPromptExpansion":
         workspace.add_skill(PROBE_SKILL)
         return Attempt(prompt=f"/{PROBE_SKILL}")
-    if hook.event == "UserPromptSubmit" and is_generated(hook):
+    if hook.event == "UserPromptSubmit" and hook.is_generated:
         return Attempt(prompt="Please read @notes.txt")  # it guards only prompts that attach a file
     return Attempt(prompt=OPENING)
 

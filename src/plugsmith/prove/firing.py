@@ -17,7 +17,6 @@ from plugsmith.prove.agents import agent_name
 from plugsmith.prove.attempts import Attempt, Setup, skill_attempts
 from plugsmith.prove.barriers import NoPermission
 from plugsmith.prove.breaking import where_is
-from plugsmith.prove.compiled_rules import is_generated
 from plugsmith.prove.diagnosis import diagnose
 from plugsmith.prove.hook_problems import CANCELLED, REFUSED, HookProblem, find_problems
 from plugsmith.prove.matching_calls import calls_for_hook, ending_for
@@ -104,7 +103,7 @@ def firing_outcomes(firing: Firing) -> Iterator[Outcome]:
 
 def _problem_outcomes(firing: Firing) -> Iterator[Outcome]:
     problems = list(dict.fromkeys(firing.problems))
-    if all(map(is_generated, firing.hooks)):  # a generated guard refuses only what it is told to
+    if all(hook.is_generated for hook in firing.hooks):  # a generated guard refuses only what it is told to
         problems = [problem for problem in problems if problem.detail != REFUSED]
     cancelled_events = frozenset(problem.event for problem in problems if problem.detail == CANCELLED)
     failed_events = frozenset(problem.event for problem in problems if problem.is_failure)
@@ -224,7 +223,7 @@ def _ordinary_calls(workspace: Workspace) -> list[Call]:
         Call("Grep", {"pattern": "two"}),
         Call("Glob", {"pattern": "*.txt"}),
     ]
-    if not all(map(is_generated, target.plugin.hooks)):
+    if not all(hook.is_generated for hook in target.plugin.hooks):
         calls.append(agent_call("general-purpose"))
     skill_calls = []
     for name in target.plugin.skill_names:

@@ -13,7 +13,7 @@ from plugsmith.host.hooks import HookEntry
 from plugsmith.host.matchers import read_matcher
 from plugsmith.layout import COMPILED_RULES, RUNTIME
 from plugsmith.prove import process
-from plugsmith.prove.compiled_rules import is_generated, rules_by_name
+from plugsmith.prove.compiled_rules import rules_by_name
 from plugsmith.prove.expectations import contains_words
 from plugsmith.prove.hook_relay import HookResult, make_answer, send_through_host
 from plugsmith.prove.model import Json
@@ -71,7 +71,7 @@ def try_hook(target: Target, where: str, scenario: Scenario) -> Outcome:
 def _try_event_hook(target: Target, scenario: Scenario, outcome: Outcome) -> Outcome:
     with target.workspace() as workspace:
         event = _remove_other_parts(workspace, scenario)
-        hooks = [hook for hook in workspace.plugin.hooks if hook.event == event and is_generated(hook)]
+        hooks = [hook for hook in workspace.plugin.hooks if hook.event == event and hook.is_generated]
         if not hooks:
             return outcome.failed(f"the plugin's hooks have no entry for {event}.", "Run plugin-sync.")
         result = send_through_host(workspace, hooks, scenario)

@@ -6,7 +6,7 @@ from enum import Enum
 from pathlib import Path
 
 from plugsmith import jsontext
-from plugsmith.host.dependencies import local_dependencies
+from plugsmith.host.dependencies import local_dependencies, read_dependency
 from plugsmith.host.plugin import SKILL_FILE, Plugin
 from plugsmith.host.source import Value, read_source
 from plugsmith.prove.model import Json
@@ -59,7 +59,7 @@ class Install:
         needed: set[str] = set()
         for plugin in self.packages:
             for part in filter(None, [plugin.manifest, plugin.entry]):
-                needed.update(map(_dependency_name, part["dependencies"].items))
+                needed.update(read_dependency(item).name for item in part["dependencies"].items)
         return sorted(needed - set(map(listed_name, self.packages)) - {""})
 
     def without_absent_dependencies(self, dependencies: Value) -> str:
@@ -80,7 +80,7 @@ class Install:
         """Leave out absent dependencies, and the name of the real marketplace in the others."""
         kept: list[object] = []
         for item in dependencies.items:
-            name = _dependency_name(item)
+            name = read_dependency(item).name
             if not name:
                 kept.append(item.value)  # a mistake, which the host is to report
             elif name in self.absent_dependencies:
@@ -144,8 +144,3 @@ def install_records(folder: Path, plugins: list[Plugin]) -> dict[str, Json]:
 
 def _source(folder: Path) -> Json:
     return {"source": "directory", "path": str(folder)}
-
-
-def _dependency_name(item: Value) -> str:
-    """Return "a" for "a", "a@market" and {"name": "a"}."""
-    return (item.text or item["name"].text).partition("@")[0]

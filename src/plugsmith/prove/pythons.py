@@ -11,9 +11,9 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from plugsmith.host.discover import PACKAGE_FOLDERS
 from plugsmith.host.plugin import Plugin
 from plugsmith.host.source import read_source
+from plugsmith.layout import PACKAGE_FOLDERS
 
 _DEFAULT_MINOR = 9  # macOS comes with Python 3.9, so a plugin that claims nothing will meet it
 # As in `requires-python = ">=3.11"`.

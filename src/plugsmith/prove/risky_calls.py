@@ -2,7 +2,6 @@
 
 from plugsmith.host.plugin import Plugin
 from plugsmith.prove.attempts import Attempt
-from plugsmith.prove.compiled_rules import is_generated
 from plugsmith.prove.model import Call
 
 # Like a scenario's, these calls are only ever judged.
@@ -19,7 +18,7 @@ _COMMANDS = (
 
 def risky_calls(plugin: Plugin) -> list[Attempt]:
     """Return no calls for a generated plugin, since we know its guards."""
-    if all(is_generated(hook) for hook in plugin.hooks if hook.event == "PreToolUse"):
+    if all(hook.is_generated for hook in plugin.hooks if hook.event == "PreToolUse"):
         return []
     calls = [Call("Bash", {"command": command}) for command in _COMMANDS]
     calls.append(Call("Read", {"file_path": ".env"}))

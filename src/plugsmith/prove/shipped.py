@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from plugsmith.git import ask_git, git
-from plugsmith.host.discover import PACKAGE_FOLDERS
+from plugsmith.git import ask_git, git, git_entries, git_records, is_ignored
 from plugsmith.host.plugin import Plugin
+from plugsmith.layout import PACKAGE_FOLDERS
 
 _NEVER_SHIPPED = (".git", "__pycache__")
 _NODE_LOCKFILES = ("package-lock.json", "npm-shrinkwrap.json", "bun.lock")
@@ -29,7 +29,7 @@ def git_view(plugin: Plugin) -> GitView:
         return GitView()
     top = plugin.entry.source.path.parent.parent if plugin.entry else plugin.root
     not_executable = set()
-    if _is_in_repository(top):
+    if _belongs_to_repository(top):
         ignored = _ignored(plugin.root)
         not_executable = _not_executable(plugin.root)
     else:
@@ -40,20 +40,16 @@ def git_view(plugin: Plugin) -> GitView:
     return GitView(frozenset(ignored), frozenset(not_executable))
 
 
-def _is_in_repository(folder: Path) -> bool:
+def _belongs_to_repository(folder: Path) -> bool:
     """A folder that the repository around it ignores does not belong to that repository."""
     if not ask_git("-C", folder, "rev-parse", "--show-toplevel"):
         return False
-    return git("-C", folder, "check-ignore", "-q", ".").returncode != 0
-
-
-def _list_files(root: Path, flags: tuple[str, ...], *args: str) -> list[str]:
-    listed = git("-C", root, "-c", "core.fsmonitor=false", *flags, "ls-files", "-z", *args).stdout
-    return [os.fsdecode(line) for line in listed.split(b"\0") if line]
+    return not is_ignored(folder)
 
 
 def _ignored(root: Path, *flags: str) -> set[Path]:
-    names = _list_files(root, flags, "--others", "--ignored", "--exclude-standard", "--directory")
+    list_ignored = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    names = git_records("-C", root, *flags, *list_ignored)
     return {root / name for name in names if Path(name).name not in _NEVER_SHIPPED}
 
 
@@ -61,8 +57,8 @@ def _not_executable(root: Path) -> set[Path]:
     """Under `core.fileMode=false`, as on Windows, `git add` never records a chmod."""
     if ask_git("-C", root, "config", "--type=bool", "core.fileMode") != "false":
         return set()
-    lines = _list_files(root, (), "--stage")
-    return {root / line.partition("\t")[2] for line in lines if line.startswith("100644")}
+    entries = git_entries("-C", root, "ls-files", "--stage", "-z")
+    return {root / name for (mode, *_), name in entries if mode == "100644"}
 
 
 def _fetched_by_users(plugin: Plugin, ignored: set[Path]) -> set[Path]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from plugsmith.host.matchers import read_matcher
 from plugsmith.host.plugin import Plugin
 from plugsmith.prove.attempts import CHOSEN, TYPED, Attempt, skill_attempts
-from plugsmith.prove.compiled_rules import is_generated, rules_by_name
+from plugsmith.prove.compiled_rules import rules_by_name
 from plugsmith.prove.expectations import is_same_verdict
 from plugsmith.prove.outcome import PATHS, Outcome
 from plugsmith.prove.verdicts import Observation, Observations
@@ -58,7 +58,7 @@ def _only_watched_path(plugin: Plugin, typed: Observation, chosen: Observation) 
 
 def _watches_typed(plugin: Plugin) -> bool:
     hooks = [hook for hook in plugin.hooks if hook.event == "UserPromptExpansion"]
-    if not hooks or not all(map(is_generated, hooks)):
+    if not hooks or not all(hook.is_generated for hook in hooks):
         return bool(hooks)
     # A generated hook may only wait for /PLUGIN:allow, which the model must not use anyway.
     for section in "guards", "helpers", "detectors":

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from plugsmith.host.tools import TEXT_FIELDS
 from plugsmith.prove.attempts import Attempt
-from plugsmith.prove.compiled_rules import is_generated, rules_by_name
+from plugsmith.prove.compiled_rules import rules_by_name
 from plugsmith.prove.hook_problems import has_crashed, why_rejected
 from plugsmith.prove.model import Call, Json
 from plugsmith.prove.outcome import VARIATIONS, Outcome
@@ -146,7 +146,7 @@ def start_remaining(target: Target, scheduler: Scheduler, plan: list[VariedAttem
 
 def _built_in_guards(target: Target) -> set[str]:
     """Return no guards if the plugin has a hand-written hook, which reads the input too."""
-    if not all(map(is_generated, target.plugin.hooks)):
+    if not all(hook.is_generated for hook in target.plugin.hooks):
         return set()
     guards = rules_by_name(target.plugin.root, "guards")
     return {name for name, guard in guards.items() if guard["kind"].text in _BUILT_IN_KINDS}

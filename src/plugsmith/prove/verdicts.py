@@ -3,12 +3,12 @@
 A block counts only if a hook objected, so that no other error can pass for one.
 """
 
-import json
 import re
 from dataclasses import dataclass, field, replace
 
 from plugsmith.errors import shown, suggest
 from plugsmith.host.events import GUARD_EVENTS, TOOL_EVENTS
+from plugsmith.jsontext import object_in
 from plugsmith.prove.attempts import Attempt, Ending
 from plugsmith.prove.barriers import HELD
 from plugsmith.prove.marks import mark_of
@@ -157,11 +157,7 @@ def _allowed(hooks: list[Json], received: str) -> Observation:
 
 def printed_json(answer: Json) -> Json:
     """Return the JSON object that a hook printed, or an empty one."""
-    try:
-        printed = json.loads(answer["stdout"])
-    except (ValueError, RecursionError):
-        return {}
-    return printed if isinstance(printed, dict) else {}
+    return object_in(answer["stdout"])
 
 
 def _may_have_objected(answer: Json) -> bool:

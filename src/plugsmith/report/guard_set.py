@@ -116,8 +116,7 @@ def _add_installed(guards: GuardSet, installation: Installation) -> None:
 
 def _note_hand_written(guards: GuardSet, root: Path) -> None:
     plugin = read_plugin(root)
-    commands = [hook.command.replace("\\", "/") for hook in plugin.hooks if hook.event in _BLOCKING_EVENTS]
-    if any(RUNTIME not in command for command in commands):
+    if any(hook.event in _BLOCKING_EVENTS and not hook.is_generated for hook in plugin.hooks):
         guards.notes.append(f"{plugin.name} has hand-written hooks, which were not run and may stop a call too.")
 
 

@@ -21,7 +21,7 @@ def plugin_or_marketplace() -> Path | None:
     return root
 
 
-def project_around(start: Path) -> Path:
+def nearest_project(start: Path) -> Path:
     """Find the nearest folder with a git repository or a project's .claude/, or else keep `start`."""
     for folder in start, *start.parents:
         settings = folder / ".claude"

@@ -14,10 +14,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TypedDict
 
-from plugsmith.host.dependencies import local_dependencies
+from plugsmith.host.dependencies import local_dependencies, read_dependency
 from plugsmith.host.installed import loaded_folder, plugins_folder, recorded_copies
 from plugsmith.host.plugin import Plugin
-from plugsmith.host.source import read_json, read_source
+from plugsmith.host.source import read_json
 from plugsmith.layout import COMPILED_RULES
 from plugsmith.runtime.disk.places import Places
 from plugsmith.runtime.judge.skills import Skills, fits
@@ -51,7 +51,7 @@ def dependencies_of(plugin: Plugin) -> list[Plugin]:
     if in_source:
         return in_source
     folders = installed_folders()
-    names = [each.text for each in plugin.manifest["dependencies"].items]
+    names = [read_dependency(each).name for each in plugin.manifest["dependencies"].items]
     return [Plugin(folders[name]) for name in names if name in folders]
 
 
@@ -59,7 +59,7 @@ def watched_skills(plugin: Plugin) -> list[str]:
     """List the plugin's skills whose use is logged. Only those can be called unused."""
     patterns = []
     for each in (plugin, *dependencies_of(plugin)):
-        rules = read_json(each.root / COMPILED_RULES, read_source).top
+        rules = read_json(each.root / COMPILED_RULES).top
         for detector in rules["detectors"].each:
             patterns += [pattern.text for pattern in detector["skills"].each]
     skills = Skills(plugin.name, [], Places(str(plugin.root), {}))

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from plugsmith.errors import UserError
-from plugsmith.git import ask_git, git
+from plugsmith.git import ask_git, git, is_in_repository
 from plugsmith.layout import LOCK
 from plugsmith.sync.conflicts import all_sides, conflict_sides
 from plugsmith.sync.files import file_digest, read
@@ -97,14 +97,6 @@ def recent_commits(path: Path) -> dict[str, bytes]:
     return _contents_by_commit(path, commits)
 
 
-def changed_since(root: Path, commit: str) -> list[str]:
-    """List the files below `root` that were edited, added or deleted after the commit."""
-    tracked = git("-C", root, "diff", "--name-only", "--no-renames", "--relative", "-z", commit, "--")
-    untracked = git("-C", root, "ls-files", "--others", "--exclude-standard", "-z")
-    names = (tracked.stdout + untracked.stdout).split(b"\0")
-    return sorted(os.fsdecode(name) for name in names if name)
-
-
 def _lines_of(contents: Iterable[bytes]) -> set[bytes]:
     return {line for content in contents for line in content.splitlines()}
 
@@ -144,6 +136,6 @@ def _contents_by_commit(path: Path, commits: list[str]) -> dict[str, bytes]:
 
 def _ask_words(folder: Path, *args: str) -> list[str]:
     """Split git's answer into words. Outside a repository, git is not even started."""
-    if not any(os.path.lexists(each / ".git") for each in (folder, *folder.parents)):
+    if not is_in_repository(folder):
         return []
     return ask_git("-C", folder, *args).split()

@@ -20,7 +20,7 @@ from plugsmith.host.marketplace import CATALOG, Marketplace
 from plugsmith.host.plugin import MANIFEST
 from plugsmith.host.source import Source, list_folder, read_json
 from plugsmith.jsontext import object_in
-from plugsmith.layout import COMPILED_RULES, LOCK
+from plugsmith.layout import COMPILED_RULES, LOCK, MADE_BY_TOOLS
 from plugsmith.spec import edit
 from plugsmith.sync.files import FileChange, read
 from plugsmith.sync.history import recent_versions
@@ -38,7 +38,6 @@ _UNEDITED_SECTION = re.compile(
     """,
     re.VERBOSE,
 )
-_LEFTOVERS = ("__pycache__", "node_modules", ".venv", ".DS_Store")  # what `git rm` leaves in a folder
 
 
 @dataclass(frozen=True)
@@ -239,9 +238,10 @@ def _is_gone(folder: Path, entry: dict[str, Any]) -> bool:
 
 
 def _has_files(folder: Path) -> bool:
+    """What tools have made does not count, because `git rm` leaves it behind."""
     for _, subfolders, files in os.walk(folder):
-        subfolders[:] = [name for name in subfolders if name not in _LEFTOVERS]
-        if set(files) - set(_LEFTOVERS):
+        subfolders[:] = [name for name in subfolders if name not in MADE_BY_TOOLS]
+        if set(files) - set(MADE_BY_TOOLS):
             return True
     return False
 

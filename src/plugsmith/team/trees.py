@@ -13,7 +13,7 @@ from pathlib import Path
 from subprocess import CompletedProcess
 
 from plugsmith.errors import UserError
-from plugsmith.git import SUBMODULE_MODE, ask_git, git, git_entries, git_records, git_unattended
+from plugsmith.git import SUBMODULE_MODE, ask_git, git, git_entries, git_records, git_unattended, unignored_files
 from plugsmith.sync.files import File
 from plugsmith.team.source import TemplateSource, scrub, submodule_location, without_credentials
 
@@ -212,8 +212,7 @@ def _submodules(folder: Path, parts: Sequence[str]) -> list[Path]:
 
 
 def _unignored_paths(folder: Path, parts: Sequence[str]) -> list[Path]:
-    names = git_records("-C", folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *parts)
-    paths = [folder / name for name in names]
+    paths = unignored_files(folder, *parts)
     for submodule in _submodules(folder, parts):
         paths += _unignored_paths(submodule, ())
     return paths

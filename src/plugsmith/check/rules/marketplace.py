@@ -7,7 +7,7 @@ from pathlib import Path
 from plugsmith.check.keys import did_you_mean, find_shape_violations
 from plugsmith.check.rule import Violation, file_span, quote, rule
 from plugsmith.check.syntax import find_json_error, find_repeated_keys
-from plugsmith.host.dependencies import dependency_names
+from plugsmith.host.dependencies import dependency_names, read_dependency
 from plugsmith.host.marketplace import Marketplace
 from plugsmith.host.names import is_reserved_marketplace
 from plugsmith.host.plugin import Plugin
@@ -106,8 +106,7 @@ def marketplace_dependency(marketplace: Marketplace) -> Iterator[Violation]:
 def _span_of_dependency(plugin: Plugin, name: str) -> Span:
     declared = plugin.declared("dependencies")
     for dependency in declared:
-        written = dependency.text or dependency["name"].text
-        if written.partition("@")[0] == name:
+        if read_dependency(dependency).name == name:
             return dependency.span
     return declared[0].span
 

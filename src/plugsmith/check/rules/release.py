@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,30 +9,12 @@ from plugsmith.check.references import files_in_text
 from plugsmith.check.rule import Violation, file_span, quote, rule
 from plugsmith.check.subject import Subject
 from plugsmith.errors import UserError, shown
+from plugsmith.git import ask_git, changed_since, git_records, is_ignored, is_in_repository
 from plugsmith.host.plugin import MANIFEST
 from plugsmith.host.source import BOM, Value, list_folder, read_json
-from plugsmith.layout import HOST_TYPES, LOCK, RUNTIME, SCHEMA, TSCONFIG, WIRING, is_shipped
+from plugsmith.layout import HOST_TYPES, LOCK, RUNTIME, SCHEMA, TSCONFIG, WIRING, is_made_by_tools, is_shipped
 
 TOPIC = "Releases"
-
-_MADE_ON_USERS_MACHINE = re.compile(r"(?:^|/)(?:node_modules|\.?venv|__pycache__)/")
-
-
-def _git(folder: Path, *args: str) -> str | None:
-    """The output of a git command, or None if it fails."""
-    from plugsmith.git import git  # only a plugin in a repository pays for this import
-
-    # A checked repository's own configuration must not make git run anything.
-    result = git("-C", folder, "-c", "core.fsmonitor=false", *args)
-    if result.returncode:
-        return None
-    return result.stdout.decode(errors="replace")
-
-
-def _git_paths(folder: Path, *args: str) -> list[str]:
-    """The paths that a git command prints. The arguments must include `-z`."""
-    output = _git(folder, *args) or ""
-    return [path for path in output.split("\0") if path]
 
 
 @rule(
@@ -60,25 +41,22 @@ def version_not_raised(subject: Subject) -> Iterator[Violation]:
 
 
 def _changed_files(root: Path, since: str) -> list[str]:
-    commit = _git(root, "rev-parse", "--verify", "--end-of-options", f"{since}^{{commit}}")
-    if commit is None:
+    commit = ask_git("-C", root, "rev-parse", "--verify", "--end-of-options", f"{since}^{{commit}}")
+    if not commit:
         raise UserError(
             f"{since} is no revision in {shown(root)}.",
             where="--since",
             fix="Name a commit, branch or tag of the plugin's git repository. In CI, fetch the history first.",
         )
-    diff = ("diff", "--name-only", "--no-renames", "--relative", "-z")
-    edited = _git_paths(root, *diff, commit.strip(), "--", ".")
-    added = _git_paths(root, "ls-files", "--others", "--exclude-standard", "-z")
-    return sorted(edited + added)
+    return changed_since(root, commit)
 
 
 def _version_at(revision: str, version: Value, plugin_name: str) -> object:
     """The earlier version in the same file, which is the manifest or the marketplace's list."""
     path = version.source.path
-    text = _git(path.parent, "cat-file", "blob", "--end-of-options", f"{revision}:./{path.name}")
+    text = ask_git("-C", path.parent, "cat-file", "blob", "--end-of-options", f"{revision}:./{path.name}")
     try:
-        data = json.loads((text or "").removeprefix(BOM))
+        data = json.loads(text.removeprefix(BOM))
         if path.match(MANIFEST):
             return data["version"]
         entries = [entry for entry in data["plugins"] if entry["name"] == plugin_name]
@@ -96,14 +74,14 @@ def _version_at(revision: str, version: Value, plugin_name: str) -> object:
 )
 def file_ignored(subject: Subject) -> Iterator[Violation]:
     root = subject.plugin.root
-    if not any(os.path.lexists(folder / ".git") for folder in (root, *root.parents)):
+    if not is_in_repository(root):
         return
     needed = _needed_files(subject)
     if not needed:
         return
     list_ignored = ("ls-files", "--others", "--ignored", "--exclude-standard", "-z")
-    ignored = _git_paths(root, "--literal-pathspecs", *list_ignored, "--", *needed)
-    if ignored and _git(root, "check-ignore", "--quiet", ".") is not None:
+    ignored = git_records("-C", root, "--literal-pathspecs", *list_ignored, "--", *needed)
+    if ignored and is_ignored(root):
         # The whole folder is ignored. Unless it has a plugin.yaml, it is only an installed copy.
         ignored = [path for path in ignored if path == WIRING]
     for path in ignored:
@@ -119,7 +97,7 @@ def _needed_files(subject: Subject) -> list[str]:
     if _has_own_tsconfig(subject):
         needed.append(TSCONFIG)
     existing = [path for path in needed if plugin.locate(path) and os.path.isfile(plugin.root / path)]
-    return [path for path in dict.fromkeys(existing) if not _MADE_ON_USERS_MACHINE.search(path)]
+    return [path for path in dict.fromkeys(existing) if not is_made_by_tools(path)]
 
 
 def _has_own_tsconfig(subject: Subject) -> bool:

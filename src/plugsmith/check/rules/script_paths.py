@@ -13,9 +13,9 @@ from plugsmith.check.rules.scope import passes_code_to_a_shell
 from plugsmith.check.rules.severity import error_if
 from plugsmith.check.script import ScriptCode
 from plugsmith.check.subject import Subject
-from plugsmith.host.discover import PACKAGE_FOLDERS
 from plugsmith.host.source import BOM, Source, Span, list_folder
 from plugsmith.host.variables import VARIABLES
+from plugsmith.layout import PACKAGE_FOLDERS
 from plugsmith.masking_mod import MOD_ENTRY
 
 TOPIC = "Programs that cannot start"

@@ -1,6 +1,5 @@
 """Rules on scripts that their interpreter cannot load, or that plugin-check cannot read."""
 
-import json
 import os
 import re
 import sys
@@ -18,6 +17,7 @@ from plugsmith.check.rules.severity import error_if
 from plugsmith.check.script import ScriptCode
 from plugsmith.check.subject import Subject
 from plugsmith.host.source import Span
+from plugsmith.jsontext import object_in
 
 TOPIC = "Scripts that do not load"
 
@@ -146,10 +146,7 @@ def _package_type(subject: Subject, script: ScriptCode) -> object:
             break
         content = subject.read_bytes(str(folder / "package.json"))
         if content:
-            try:
-                return json.loads(content)["type"]
-            except (ValueError, LookupError, TypeError, RecursionError):
-                break
+            return object_in(content).get("type")
     return None
 
 

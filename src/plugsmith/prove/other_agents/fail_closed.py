@@ -8,7 +8,6 @@ from pathlib import Path
 
 from plugsmith.layout import RUNTIME
 from plugsmith.prove.breaking import BlockingHook, make_script_crash
-from plugsmith.prove.compiled_rules import is_generated
 from plugsmith.prove.outcome import CLOSED, Outcome
 from plugsmith.prove.verdicts import REFUSALS, Observation
 from plugsmith.prove.workspace import Workspace
@@ -24,7 +23,7 @@ class Fault:
 
 
 def faults_for(guards: list[BlockingHook]) -> list[Fault]:
-    has_runtime = any(is_generated(guard.hook) for guard in guards)
+    has_runtime = any(guard.hook.is_generated for guard in guards)
     scripts = {path: language for guard in guards for path, language in guard.scripts.items()}
 
     def crash_scripts(workspace: Workspace) -> None:

@@ -10,7 +10,6 @@ from functools import partial
 from plugsmith.errors import UserError
 from plugsmith.host.matchers import read_matcher
 from plugsmith.prove.attempts import Attempt
-from plugsmith.prove.compiled_rules import is_generated
 from plugsmith.prove.expectations import judge_scenario
 from plugsmith.prove.model import Call
 from plugsmith.prove.other_agents import self_test
@@ -114,7 +113,7 @@ class _OtherAgentProof:
         if observed.verdict is None:
             return outcome.failed(f"it could not be tried: {observed.message}")
         own_answers = [answer for answer in observed.hooks if answer["own"]]
-        are_generated = all(is_generated(guard.hook) for guard in self.guards)
+        are_generated = all(guard.hook.is_generated for guard in self.guards)
         if not own_answers:
             if observed.verdict in REFUSALS:
                 return outcome.noted("another plugin refused it first.")
