@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Iterable
-from difflib import get_close_matches
 from pathlib import Path
+
+from plugsmith.words import near_word
 
 
 class UserError(Exception):
@@ -33,9 +34,9 @@ def shown(path: Path) -> str:
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:
-    """Word the fix for an unknown word: the nearest choice, or else all of them."""
-    by_lower = {choice.lower(): choice for choice in choices}
-    matches = get_close_matches(word.lower()[:100], by_lower, n=1)
-    if matches:
-        return f"Did you mean {by_lower[matches[0]]}?"
-    return f"Use one of: {', '.join(by_lower.values())}."
+    """The fix for an unknown word: the nearest choice, or all of them."""
+    known = list(dict.fromkeys(choices))
+    near = near_word(word, known, cutoff=0.6)
+    if near:
+        return f"Did you mean {near}?"
+    return f"Use one of: {', '.join(known)}."

@@ -4,6 +4,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from commands import run, write_tree
 
+from plugsmith.host.plugin import MANIFEST, read_plugin
+from plugsmith.report.usage import dependencies_of
+
 
 def lines(*entries, plugin="acme", days_ago=0):
     time = (datetime.now(UTC) - timedelta(days=days_ago)).strftime("%Y-%m-%dT%H:%M:%SZ")
@@ -105,3 +108,11 @@ def test_no_log_yet_is_no_error(make_plugin, config):
 )
 def test_bad_usage(plugin, config, args, message):
     assert message in run("log", *args, cwd=config, status=2).text
+
+
+@pytest.mark.parametrize("dependency", ["policy", "policy@team", {"name": "policy", "version": "^1"}])
+def test_an_installed_dependency_is_found_in_each_spelling(tmp_path, config, dependency):
+    installed = {"plugins": {"policy@team": [{"installPath": str(tmp_path / "policy")}]}}
+    write_tree(config, {"plugins/installed_plugins.json": json.dumps(installed)})
+    write_tree(tmp_path / "acme", {MANIFEST: json.dumps({"name": "acme", "dependencies": [dependency]})})
+    assert [each.root for each in dependencies_of(read_plugin(tmp_path / "acme"))] == [tmp_path / "policy"]

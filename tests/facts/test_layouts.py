@@ -91,6 +91,24 @@ def test_the_frontmatter_keys_that_work_and_those_that_do_not(host, tmp_path):
     assert "p:preloaded" not in run.init["slash_commands"]
 
 
+def test_we_know_who_may_invoke_a_skill_however_that_is_spelt(host, tmp_path):
+    words = ["true", "True", '"true"', "false", "FALSE", '"false"', "no", "off", "0", "maybe", ""]
+    if host.since("2.1.295"):
+        words += ["yes", "ON", "1"]
+    files = {}
+    for at, word in enumerate(words):
+        files[f"skills/d{at}/SKILL.md"] = f"---\ndescription: About d{at}.\ndisable-model-invocation: {word}\n---\nGo."
+        files[f"skills/u{at}/SKILL.md"] = f"---\ndescription: About u{at}.\nuser-invocable: {word}\n---\nGo."
+    root = plugin(tmp_path / "p", files)
+    run = host.run(plugins=[root])
+    skills = read_plugin(root).skills
+    unlisted = {skill.name for skill in skills if f"About {skill.name}." not in run.seen_by_model}
+    untypable = {skill.name for skill in skills if f"p:{skill.name}" not in run.init["slash_commands"]}
+    user_only = {skill.name for skill in skills if skill.is_user_only}
+    model_only = {skill.name for skill in skills if skill.is_model_only}
+    assert (user_only ^ unlisted, model_only ^ untypable) == (set(), set())
+
+
 def test_reserved_plugin_names(host, tmp_path):
     for name in "fine", *(f"{prefix}x" for prefix in names.RESERVED_PLUGIN_PREFIXES):
         refused = host.cli("plugin", "validate", plugin(tmp_path / name) / MANIFEST).returncode != 0

@@ -10,12 +10,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from plugsmith.check.languages import SUFFIXES, language_run_by
+from plugsmith.check.languages import language_run_by
 from plugsmith.check.linked_scripts import module_paths, read_file, with_linked_scripts
 from plugsmith.check.script import ScriptCode, file_script, inline_script
 from plugsmith.host.plugin import Plugin
 from plugsmith.host.project import is_home
 from plugsmith.host.source import Source, Span, Value
+from plugsmith.languages import SUFFIXES
 from plugsmith.layout import PS_LAUNCH, RUNTIME, SH_LAUNCH
 from plugsmith.runtime.disk.places import Places
 from plugsmith.runtime.shell import walk

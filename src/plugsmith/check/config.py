@@ -6,12 +6,12 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from plugsmith.check.keys import same_word
 from plugsmith.check.rule import Finding
 from plugsmith.check.rules import RULES
 from plugsmith.errors import UserError, shown, suggest
 from plugsmith.git import folders_to_top
 from plugsmith.spec import yamlfile
+from plugsmith.words import near_word, same_word
 
 FILE = ".plugin-check.yaml"
 EVERY_RULE = "all"
@@ -50,9 +50,8 @@ def rule_id(word: str, where: str) -> str:
     known = same_word(word, [*RULES, EVERY_RULE])
     if known:
         return known
-    fix = suggest(word, RULES)
-    if "?" not in fix:  # no id is close, and a list of all is too long
-        fix = "See plugin-check --rules."
+    near = near_word(word, RULES, cutoff=0.6)
+    fix = f"Did you mean {near}?" if near else "See plugin-check --rules."
     raise UserError(f"there is no rule {word[:80]}.", where=where, fix=fix)
 
 

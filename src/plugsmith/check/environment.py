@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from plugsmith.check.languages import Language
+from plugsmith.languages import Language
 
 _READ = re.compile(
     r"""

@@ -1,25 +1,11 @@
-"""The languages of scripts: which one a file or an interpreter has, and how to blank its comments."""
+"""Finds the language that an interpreter or a `#!` line stands for, and blanks the comments of a script."""
 
 import re
 from functools import lru_cache
-from typing import Literal
 
 from plugsmith.host.source import BOM, Source
+from plugsmith.languages import Language
 
-Language = Literal["sh", "python", "js", "powershell"]
-
-SUFFIXES: dict[str, Language] = {
-    ".sh": "sh",
-    ".bash": "sh",
-    ".zsh": "sh",
-    ".js": "js",
-    ".mjs": "js",
-    ".cjs": "js",
-    ".ts": "js",
-    ".mts": "js",
-    ".py": "python",
-    ".ps1": "powershell",
-}
 _INTERPRETERS: dict[Language, str] = {
     "sh": r"sh|bash|dash|zsh|ksh",
     "python": r"python[\d.]*|py",

@@ -13,9 +13,10 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from plugsmith.check.environment import find_variable_reads
-from plugsmith.check.languages import SUFFIXES, Language, blank_comments, language_run_by, shebang
+from plugsmith.check.languages import blank_comments, language_run_by, shebang
 from plugsmith.check.outline import ENVELOPE, Exit, Key, Outline, Print
 from plugsmith.host.source import Source, Span, Value
+from plugsmith.languages import SUFFIXES, Language
 
 if TYPE_CHECKING:
     from plugsmith.check.readers.javascript import JavaScriptOutline

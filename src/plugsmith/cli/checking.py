@@ -13,12 +13,13 @@ from plugsmith.check.rule import Finding
 from plugsmith.check.run import check_all
 from plugsmith.check.targets import targets_for
 from plugsmith.cli.findings import count_by_severity, group_by_rule, show_counts, show_groups
-from plugsmith.cli.output import counted, paint, plain, say, wrap
+from plugsmith.cli.output import paint, plain, say, wrap
 from plugsmith.errors import shown
 from plugsmith.host.discover import discover_below
 from plugsmith.host.plugin import Plugin
 from plugsmith.host.source import Reader, read_source
 from plugsmith.team.locate import template_around
+from plugsmith.words import counted
 
 _LONG_REPORT = 8  # with findings of more rules than this, notes are only counted
 _DIFF_COLORS = {"+": "green", "-": "red", "@": "cyan"}

@@ -11,6 +11,7 @@ from plugsmith.report.explanation import ConditionRow, Explanation
 from plugsmith.report.guard_set import GuardSet
 from plugsmith.runtime.judge.verdict import without_password
 from plugsmith.runtime.shell.command import Command
+from plugsmith.words import cut
 
 _COLORS = {"block": "red", "ask": "yellow", "warn": "yellow", "log": "cyan", "allow": "green"}
 _MAX_ROWS = 40
@@ -95,9 +96,7 @@ def _condition_line(row: ConditionRow) -> str:
 
 def _quote(word: str) -> str:
     """Make a word of a command fit to print, with quotes only if it would not read as one word."""
-    word = _without_passwords(word)
-    if len(word) > _MAX_WORD_LENGTH:
-        word = word[: _MAX_WORD_LENGTH - 1] + "…"
+    word = cut(_without_passwords(word), _MAX_WORD_LENGTH)
     if not word or any(char.isspace() or char in "'\";|&<>" for char in word):
         word = shlex.quote(word)
     return plain(word).replace("\n", "\\n")

@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from plugsmith.check.rule import SEVERITIES, Finding, Severity
-from plugsmith.cli.output import counted, paint, plain, say, width_of, wrap
+from plugsmith.cli.output import paint, plain, say, width_of, wrap
 from plugsmith.errors import shown
+from plugsmith.words import counted
 
 _COLORS: dict[Severity, str] = {"error": "red", "warning": "yellow", "note": "cyan"}
 # How many more findings of a rule get a line each, below the one that is shown in full.

@@ -62,11 +62,6 @@ def wrap_lines(text: str) -> str:
     return "\n".join(wrap(line) for line in text.splitlines())
 
 
-def counted(number: int, noun: str) -> str:
-    """Give "1 error" or "2 errors"."""
-    return f"1 {noun}" if number == 1 else f"{number} {noun}s"
-
-
 def show_error(error: UserError) -> None:
     message = f"{error.where}: {error.what}" if error.where else error.what
     # The label is painted after wrapping, because its color codes would count as width.

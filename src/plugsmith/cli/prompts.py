@@ -10,6 +10,7 @@ from prompt_toolkit.key_binding import KeyBindings, merge_key_bindings
 
 from plugsmith.cli.dialogue import GoBack, answer
 from plugsmith.cli.output import paint, plain, say, wrap
+from plugsmith.words import cut
 
 _STYLE = questionary.Style(
     [
@@ -106,9 +107,7 @@ def _choices(choices: Mapping[str, str], ticked: Collection[str] = ()) -> list[q
     menu = []
     for key, meaning in choices.items():
         title = plain(f"{key:<{key_width}}  {meaning}".rstrip())
-        if len(title) > room:
-            title = title[: room - 1] + "…"
-        menu.append(questionary.Choice(title, key, checked=key in ticked))
+        menu.append(questionary.Choice(cut(title, room), key, checked=key in ticked))
     return menu
 
 

@@ -8,10 +8,11 @@ import time
 from collections import Counter
 from collections.abc import Iterable
 
-from plugsmith.cli.output import counted, paint, plain, say, show_error, wrap
+from plugsmith.cli.output import paint, plain, say, show_error, wrap
 from plugsmith.errors import UserError
 from plugsmith.prove.fail_closed import OPEN
 from plugsmith.prove.outcome import Outcome, hook_output
+from plugsmith.words import counted
 
 _WORDS = {"pass": ("ok", "green"), "fail": ("FAIL", "red"), "note": ("note", "yellow")}
 _INDENT = " " * 8

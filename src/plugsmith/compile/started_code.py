@@ -8,6 +8,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from plugsmith.languages import SCRIPT_SUFFIXES
 from plugsmith.runtime.disk.places import Places
 from plugsmith.runtime.shell.command import Command, family
 from plugsmith.runtime.shell.flags import Arguments
@@ -16,15 +17,12 @@ from plugsmith.runtime.shell.walk import Script
 
 SHELLS = ("sh", "bash", "zsh", "dash")
 
-_SCRIPT_SUFFIX = re.compile(r"\.(?:py|[cm]?[jt]s|sh|bash|zsh|rb|pl|php|ps1)$")
-_LOOKS_LIKE_CODE = re.compile(
-    rf"""
-      {_SCRIPT_SUFFIX.pattern}
-    | ^(?:\./)? (?:scripts?|bin)/
-    | \.(?:awk|sed|mk|go|lua|[rR]|jl|java|kts|groovy|swift|exs|tcl|exp|fish|ksh|bat|cmd|[jt]sx|pyz)$
-    """,
-    re.VERBOSE,
+_CODE_SUFFIXES = (
+    *SCRIPT_SUFFIXES,
+    *(".awk", ".sed", ".mk", ".go", ".lua", ".r", ".R", ".jl", ".java", ".kts", ".groovy", ".swift"),
+    *(".exs", ".tcl", ".exp", ".fish", ".ksh", ".bat", ".cmd", ".jsx", ".tsx", ".pyz"),
 )
+_CODE_FOLDERS = ("script/", "scripts/", "bin/")
 _INTERPRETERS = (*SHELLS, "python", "py", "node", "tsx", "ts-node", "ruby", "perl", "php", "pwsh")
 _TASK_RUNNERS = ("deno", "bun")  # their operand may be a task's name
 # After one of these options, an interpreter runs no script file.
@@ -88,10 +86,10 @@ def _runs_in_project(command: Command) -> bool:
 def _started_by(command: Command) -> Iterator[str]:
     program = command.words[0]
     if command.program in _TASK_RUNNERS:
-        yield from filter(_SCRIPT_SUFFIX.search, command.args)
+        yield from (word for word in command.args if word.endswith(SCRIPT_SUFFIXES))
     elif family(command.program) in _INTERPRETERS:
         yield from _script_operand(command.args, family(command.program))
-    elif "/" in program or _SCRIPT_SUFFIX.search(program):
+    elif "/" in program or program.endswith(SCRIPT_SUFFIXES):
         is_package = bool(command.via) and command.via[-1] in _RUNS_PACKAGES
         if not is_package and not program.startswith(("/", "@")):
             yield program
@@ -112,14 +110,18 @@ def _code_among(words: list[str], program: str) -> Iterator[str]:
     if not words:
         return
     first, *args = words
-    is_local_program = first.startswith(".") or _LOOKS_LIKE_CODE.search(first)  # `npx ./tool`
+    is_local_program = first.startswith(".") or _looks_like_code(first)  # `npx ./tool`
     if is_local_program and not first.startswith("@"):
         yield first
     is_go_run = program == "go" and args[:1] == ["run"]
     for option, word in _operands_and_values(args):
         is_go_package = is_go_run and word.startswith(".")
-        if is_go_package or option in _BEFORE_CODE.get(program, ()) or _LOOKS_LIKE_CODE.search(word):
+        if is_go_package or option in _BEFORE_CODE.get(program, ()) or _looks_like_code(word):
             yield word
+
+
+def _looks_like_code(word: str) -> bool:
+    return word.endswith(_CODE_SUFFIXES) or word.removeprefix("./").startswith(_CODE_FOLDERS)
 
 
 def _operands_and_values(args: list[str]) -> Iterator[tuple[str, str]]:

@@ -9,13 +9,12 @@ from plugsmith.convert.conversion import Conversion
 from plugsmith.errors import UserError, shown
 from plugsmith.git import git, unignored_files
 from plugsmith.host.plugin import HOOKS_FILE
+from plugsmith.languages import SHELL_SUFFIXES
 from plugsmith.layout import MADE_BY_TOOLS, RUNTIME
 from plugsmith.runtime.judge.secrets.names import kind_of
 from plugsmith.sync.files import File
 
 FOLDERS = ("skills", "commands", "agents", "output-styles", "hooks", "scripts")
-SHELL_SUFFIXES = (".sh", ".bash")
-SCRIPT_SUFFIXES = (*SHELL_SUFFIXES, ".py", ".js", ".cjs", ".mjs", ".ts", ".cts", ".mts", ".rb", ".pl", ".ps1")
 MAX_FILES = 5000
 MAX_BYTES = 100 * 10**6
 

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from plugsmith.convert.conversion import Conversion
-from plugsmith.convert.files import FOLDERS, SHELL_SUFFIXES
+from plugsmith.convert.files import FOLDERS
 from plugsmith.host.plugin import SKILL_FILE
+from plugsmith.languages import SHELL_SUFFIXES
 
 # $CLAUDE_PROJECT_DIR, ${CLAUDE_PROJECT_DIR} or ${CLAUDE_PROJECT_DIR:-default}
 PROJECT_VARIABLE = r"\$(?:CLAUDE_PROJECT_DIR\b|\{CLAUDE_PROJECT_DIR(?::-[^}]*)?\})"

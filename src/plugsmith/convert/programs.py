@@ -9,6 +9,7 @@ from plugsmith.compile.started_code import started_files
 from plugsmith.convert import files
 from plugsmith.convert.conversion import Conversion, unused_name
 from plugsmith.convert.paths import PATH_IN_CLAUDE, PROJECT_VARIABLE
+from plugsmith.languages import SCRIPT_SUFFIXES
 from plugsmith.sync.files import File
 
 _PROJECT_MARK = "\ue000"  # a private-use character, which stands for the project's folder while a command is split
@@ -99,5 +100,5 @@ def _place_file(conversion: Conversion, relative: str, *, must_copy: bool) -> st
 def _copy_folder_of_script(conversion: Conversion, path: str) -> None:
     """Copy the folder of `.claude/` that holds a script. For settings, logs and other data, nothing is copied."""
     folder = path.partition("/")[0]
-    if path.endswith(files.SCRIPT_SUFFIXES) and folder not in files.FOLDERS and not conversion.has_path(folder):
+    if path.endswith(SCRIPT_SUFFIXES) and folder not in files.FOLDERS and not conversion.has_path(folder):
         files.copy_entry(conversion, folder)

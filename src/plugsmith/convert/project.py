@@ -87,8 +87,7 @@ def _read_object(path: Path) -> dict[str, Any]:
     if not file.source.text.removeprefix(BOM).strip():
         return {}
     if file.parse_error:
-        line, _ = file.source.position(file.parse_error.offset)
-        raise UserError(f"{file.parse_error.what}.", where=f"{shown(path)}:{line}", fix=fix)
+        raise UserError(f"{file.parse_error.what}.", where=file.source.where(file.parse_error.offset), fix=fix)
     if not isinstance(file.top.value, dict):
         raise UserError("must hold a JSON object.", where=shown(path), fix=fix)
     return file.top.value

@@ -5,10 +5,10 @@ import re
 from typing import NamedTuple
 
 from plugsmith.convert.conversion import Conversion
-from plugsmith.convert.files import SCRIPT_SUFFIXES
 from plugsmith.convert.names import rename_agent_of_skill, rename_mcp_tools
 from plugsmith.convert.paths import update_paths
 from plugsmith.convert.secrets import PLACEHOLDER, remove_secrets
+from plugsmith.languages import SCRIPT_SUFFIXES
 from plugsmith.runtime.judge.secrets.tokens import token_spans
 from plugsmith.sync.files import File
 

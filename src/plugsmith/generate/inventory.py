@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from plugsmith.host.frontmatter import read_frontmatter
+from plugsmith.host.frontmatter import is_off, read_frontmatter
 from plugsmith.host.offered import offered_styles
 from plugsmith.host.plugin import SKILL_FILE, Plugin
 from plugsmith.host.source import Source
@@ -18,6 +18,7 @@ from plugsmith.spec.guards.preset import HINTS
 from plugsmith.spec.kinds import KINDS, Kind
 from plugsmith.spec.moments import MOMENTS
 from plugsmith.spec.wiring import Detector, Option, Wiring
+from plugsmith.words import cut
 
 _LONGEST = 300
 _VERBS = {"block": "Blocks", "ask": "Asks about", "warn": "Warns of", "log": "Logs"}
@@ -106,8 +107,7 @@ def guard_sentence(action: str, subject: str, value: str) -> str:
 
 
 def shortened(text: str) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= _LONGEST else text[: _LONGEST - 1] + "…"
+    return cut(" ".join(text.split()), _LONGEST)
 
 
 def _as_text(key: str, value: Any) -> str:
@@ -127,7 +127,7 @@ def _file_items(kind: Kind, plugin: Plugin, plugin_name: str, pending: Pending) 
         if source is None:
             continue
         fields = read_frontmatter(source).fields
-        if kind.word == "skill" and str(fields["user-invocable"].value).lower() != "false":
+        if kind.word == "skill" and not is_off(fields["user-invocable"]):
             name = f"/{plugin_name}:{name}"
         elif kind.word == "agent" and fields["name"].text:
             # Claude Code takes this in place of the file's name, and keeps the folders before it.

@@ -7,12 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from plugsmith.compile.references import requested_actions
-from plugsmith.errors import shown
 from plugsmith.generate.project import Project
 from plugsmith.host.links import full_name_pattern, preloads
 from plugsmith.host.offered import offered_styles
 from plugsmith.host.plugin import LSP_FILE, MCP_FILE, Component, markdown_below
-from plugsmith.host.source import Source, Span
+from plugsmith.host.source import Span
 from plugsmith.host.tools import mcp_prefix
 from plugsmith.spec.base import Part
 from plugsmith.spec.kinds import KINDS, Kind
@@ -43,13 +42,13 @@ def find_mentions(project: Project, kind: Kind, name: str, own_files: Collection
         offset = _offset_in(component, project.name, kind, name)
         if offset is not None:
             who = f"the {component.kind} {component.name}"
-            found.append(Mention(who, _file_and_line(component.source, offset)))
+            found.append(Mention(who, component.source.where(offset)))
     pattern = _name_pattern(project.name, kind, name)
     if pattern:
         for who, span in _other_texts(project, own_files):
             match = pattern.search(span.source.text, span.start, span.end)
             if match:
-                found.append(Mention(who, _file_and_line(span.source, match.start())))
+                found.append(Mention(who, span.source.where(match.start())))
     return found
 
 
@@ -146,7 +145,3 @@ def _hand_written_entries(project: Project) -> Iterator[tuple[str, Span]]:
         for name, server in servers.items():
             if name not in ours:
                 yield f"the server {name}", server.span
-
-
-def _file_and_line(source: Source, offset: int) -> str:
-    return f"{shown(source.path)}:{source.position(offset)[0]}"

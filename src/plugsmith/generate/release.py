@@ -20,6 +20,7 @@ from plugsmith.layout import LITTER, is_shipped
 from plugsmith.sync.files import FileChange, digest, file_digest
 from plugsmith.sync.history import recent_commits
 from plugsmith.team.marketplace import workspace_of
+from plugsmith.words import list_some
 
 
 def release_notes(project: Project, changes: Sequence[FileChange]) -> list[str]:
@@ -35,10 +36,8 @@ def hand_edit_notes(project: Project) -> list[str]:
     edited = edited_since_release(project)
     if not edited:
         return []
-    subject = f"{edited[0]} has"
-    if len(edited) > 1:
-        subject = f"{edited[0]} and {len(edited) - 1} more have"
-    return [f"{subject} changed since the release. {_bump_advice(project)}"]
+    verb = "has" if len(edited) == 1 else "have"
+    return [f"{list_some(edited, 1)} {verb} changed since the release. {_bump_advice(project)}"]
 
 
 def is_released(plugin: Plugin, version: object) -> bool:

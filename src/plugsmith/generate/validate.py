@@ -10,7 +10,7 @@ from plugsmith.compile.references import (
     unknown_action,
 )
 from plugsmith.compile.rules import resolve_part_run, resolve_runs
-from plugsmith.errors import DanglingError, shown
+from plugsmith.errors import DanglingError
 from plugsmith.generate.project import Project
 from plugsmith.host.plugin import Component
 from plugsmith.jsontext import Place
@@ -55,8 +55,7 @@ def check_requests(project: Project) -> None:
     for name, span in requested_actions(project.plugin.components):
         if name not in actions:
             what, fix = unknown_action(name, actions)
-            line, _ = span.source.position(span.start)
-            raise DanglingError(what, fix=fix, where=f"{shown(span.source.path)}:{line}")
+            raise DanglingError(what, fix=fix, where=span.source.where(span.start))
 
 
 def _check_preloaded_skills(project: Project, wiring: Wiring) -> None:

@@ -79,6 +79,16 @@ def read_frontmatter(source: Source) -> Frontmatter:
     return Frontmatter(nothing(source), start, end, parse_error)
 
 
+def is_on(switch: Value) -> bool:
+    """Whether Claude Code takes a value for true. Its oldest build knows only the word `true`."""
+    return str(switch.value).lower() in ("true", "yes", "on", "1")
+
+
+def is_off(switch: Value) -> bool:
+    """Whether a switch that is on by default is turned off. Any value that is not true does that."""
+    return bool(switch) and not is_on(switch)
+
+
 def _describe_error(error: yaml.MarkedYAMLError, lines: list[str], starts: list[int]) -> ParseError:
     line = error.problem_mark.line if error.problem_mark else 0
     line = min(line, len(lines) - 1)

@@ -24,6 +24,11 @@ class HookEntry:
     level: Level
 
     @property
+    def where(self) -> str:
+        """Its `file:line`, for a message."""
+        return self.entry.source.where(self.entry.node.start)
+
+    @property
     def matcher(self) -> str:
         return self.group["matcher"].text
 

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from plugsmith.host.plugin import Component, Plugin
 from plugsmith.host.source import Span
+from plugsmith.words import same_word
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +34,7 @@ class PartNames:
 
     def has_agent(self, name: str) -> bool:
         """Whether the Agent tool finds it. That tool ignores letter case and separators."""
-        return _normalize(name) in map(_normalize, self.agents)
+        return same_word(name, self.agents) is not None
 
 
 def preloads(agent: Component) -> Iterator[tuple[str, Span]]:
@@ -48,7 +49,3 @@ def full_name_pattern(plugin: str, name: str = r"[\w-]+(?::[\w-]+)*") -> str:
     # The look-behind follows the prefix, since a search is much faster if it starts with plain text.
     start = f"{re.escape(plugin)}:"
     return rf"{start}(?<![\w-]{start})(?P<name>{name})(?![\w-]|:\w)"
-
-
-def _normalize(name: str) -> str:
-    return re.sub(r"[\s_-]", "", name).lower()

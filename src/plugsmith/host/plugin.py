@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import ClassVar, Literal
 
-from plugsmith.host.frontmatter import Frontmatter, read_frontmatter
+from plugsmith.host.frontmatter import Frontmatter, is_off, is_on, read_frontmatter
 from plugsmith.host.hooks import HookEntry, HookTable
 from plugsmith.host.source import JsonFile, Reader, Source, Value, list_folder, path_inside, read_json, read_source
 from plugsmith.runtime.plugin import OVERRIDE_COMMAND
@@ -53,7 +53,12 @@ class Component:
     @property
     def is_user_only(self) -> bool:
         """Whether only the user may invoke it, and the model may not."""
-        return str(self.fields["disable-model-invocation"].value).lower() in ("true", "yes")
+        return is_on(self.fields["disable-model-invocation"])
+
+    @property
+    def is_model_only(self) -> bool:
+        """Whether only the model may invoke it, and the user may not."""
+        return is_off(self.fields["user-invocable"])
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from plugsmith import jsontext
+from plugsmith.errors import shown
 from plugsmith.jsontext import JsonNode, Place
 
 MAX_BYTES = 2_000_000
@@ -64,6 +65,11 @@ class Source:
         """The line and the column of an offset, both counted from 1."""
         line = bisect_right(self._line_starts, offset)
         return line, offset - self._line_starts[line - 1] + 1
+
+    def where(self, offset: int) -> str:
+        """`file:line` of an offset, for a message."""
+        line, _ = self.position(offset)
+        return f"{shown(self.path)}:{line}"
 
     def find(self, word: str, start: int = 0, end: int | None = None) -> Span | None:
         at = self.text.find(word, start, end)

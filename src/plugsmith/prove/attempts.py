@@ -15,7 +15,7 @@ from enum import Enum, auto
 from functools import cached_property
 from pathlib import Path
 
-from plugsmith.host.plugin import Component, Plugin
+from plugsmith.host.plugin import Plugin
 from plugsmith.host.tools import mcp_prefix
 from plugsmith.layout import RUNTIME
 from plugsmith.prove.barriers import FILE_KEYS
@@ -113,20 +113,16 @@ def skill_attempts(target: Target, name: str, args: str = "", setup: Setup | Non
     files = target.find_skills(skill)
     template = Attempt(skill=skill, setup=setup or Setup())
     attempts = []
-    if not _any_sets(files, "user-invocable", "false"):
+    if not any(file.is_model_only for file in files):
         # Hooks in the frontmatter would go on to judge the session's later prompts.
         has_hooks = any(file.fields["hooks"] for file in files)
         attempts.append(replace(template, prompt=f"/{skill} {args}".strip(), alone=has_hooks))
-    if not _any_sets(files, "disable-model-invocation", "true"):
+    if not any(file.is_user_only for file in files):
         tool_input = {"skill": skill}
         if args:
             tool_input["args"] = args
         attempts.append(replace(template, call=Call("Skill", tool_input)))
     return attempts
-
-
-def _any_sets(skills: list[Component], key: str, value: str) -> bool:
-    return any(str(skill.fields[key].value).lower() == value for skill in skills)
 
 
 def scenario_attempts(target: Target, scenario: Scenario) -> list[Attempt]:

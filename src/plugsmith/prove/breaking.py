@@ -9,14 +9,13 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from plugsmith import jsontext
-from plugsmith.errors import shown
 from plugsmith.host.events import MATCHES_TOOL
 from plugsmith.host.hooks import HookEntry
 from plugsmith.host.matchers import read_matcher
 from plugsmith.host.plugin import HOOKS_FILE, MANIFEST, Plugin
 from plugsmith.host.tools import TOOLS
 from plugsmith.host.versions import MIDDLE
+from plugsmith.languages import PROGRAMS, SUFFIXES
 from plugsmith.layout import COMPILED_RULES, PACKAGE_FOLDERS, RUNTIME
 from plugsmith.prove.compiled_rules import read_rules
 from plugsmith.prove.model import Json
@@ -29,8 +28,6 @@ FAULTS = ("missing", "crashing", "hanging", "garbled")
 CRASHING_INSIDE = "crashing inside"
 LONG_TIMEOUT = 55  # seconds; a hanging script sleeps for longer
 
-_PROGRAMS = {"sh": "sh", "python": "python3", "js": "node", "powershell": "pwsh"}
-_LANGUAGES = {".sh": "sh", ".py": "python", ".js": "js", ".cjs": "js", ".mjs": "js", ".ps1": "powershell"}
 _GARBAGE = """'{"decision": }'"""
 # A broken script, by language and fault. MARKER is a file that shows that the script was started.
 _BROKEN_CODE = {
@@ -89,11 +86,6 @@ class BlockingHook:
         return f"{self.hook.event} {matcher}".strip()
 
 
-def where_is(hook: HookEntry) -> str:
-    source = hook.entry.source
-    return f"{shown(source.path)}:{jsontext.line_of(source.text, hook.entry.node.start)}"
-
-
 def entry_without(hook: HookEntry, *keys: str) -> Json:
     return {key: value for key, value in hook.entry.value.items() if key not in keys}
 
@@ -110,13 +102,13 @@ def replace_all_hooks(workspace: Workspace, event: str, *groups: Json) -> None:
 
 def find_scripts(root: Path) -> dict[Path, str]:
     """Return the language of every script in a plugin, by its path in the plugin."""
-    scripts = {}
+    scripts: dict[Path, str] = {}
     for folder, subfolders, names in os.walk(root):
         subfolders[:] = [name for name in subfolders if name not in PACKAGE_FOLDERS]
         for name in names:
             path = Path(folder, name).relative_to(root)
-            if path.suffix in _LANGUAGES and name != "__init__.py":
-                scripts[path] = _LANGUAGES[path.suffix]
+            if path.suffix in SUFFIXES and name != "__init__.py":
+                scripts[path] = SUFFIXES[path.suffix]
     return scripts
 
 
@@ -129,7 +121,7 @@ def make_script_crash(workspace: Workspace, script: Path, language: str, marker:
 
 
 def _shebang(language: str) -> str:
-    return f"#!/usr/bin/env {_PROGRAMS[language]}"
+    return f"#!/usr/bin/env {PROGRAMS[language]}"
 
 
 def _broken_code(language: str, fault: str, marker: Path) -> str:

@@ -23,7 +23,6 @@ from plugsmith.prove.breaking import (
     find_scripts,
     make_script_crash,
     replace_all_hooks,
-    where_is,
 )
 from plugsmith.prove.model import Call
 from plugsmith.prove.outcome import CLOSED, Outcome
@@ -75,7 +74,7 @@ def _may_have_refused(hook: HookEntry, attempt: Attempt, observed: Observation) 
 def prove_fails_closed(target: Target, blocker: BlockingHook, *, is_guard: bool) -> Outcome:
     """Break the hook in each way. A hook that only looks like a guard gets a note at worst."""
     hook = blocker.hook
-    outcome = Outcome(CLOSED, blocker.name, where=where_is(hook), cells=dict.fromkeys(FAULTS, UNTRIED))
+    outcome = Outcome(CLOSED, blocker.name, where=hook.where, cells=dict.fromkeys(FAULTS, UNTRIED))
     first_version = EVENTS[hook.event]
     if not target.is_at_least(first_version):
         return outcome.noted(f"this event is tried from Claude Code {first_version} on.")

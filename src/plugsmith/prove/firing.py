@@ -16,7 +16,6 @@ from plugsmith.host.plugin import HOOKS_FILE, Component
 from plugsmith.prove.agents import agent_name
 from plugsmith.prove.attempts import Attempt, Setup, skill_attempts
 from plugsmith.prove.barriers import NoPermission
-from plugsmith.prove.breaking import where_is
 from plugsmith.prove.diagnosis import diagnose
 from plugsmith.prove.hook_problems import CANCELLED, REFUSED, HookProblem, find_problems
 from plugsmith.prove.matching_calls import calls_for_hook, ending_for
@@ -135,7 +134,7 @@ def _problem_outcome(problem: HookProblem, advice: str) -> Iterator[Outcome]:
 
 
 def _untested_hook(firing: Firing, hook: HookEntry) -> Outcome:
-    outcome = Outcome(LOADS, f"a {hook.event} hook", where=where_is(hook))
+    outcome = Outcome(LOADS, f"a {hook.event} hook", where=hook.where)
     if hook in firing.skipped:
         detail = f"its `if` never matches: {firing.skipped[hook]} did not fire it."
         fix = "Give each hook one rule, such as Bash(git push *), at an event about a tool."

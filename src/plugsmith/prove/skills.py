@@ -13,6 +13,7 @@ from plugsmith.prove.outcome import ASK_CHECK, LOADS, Outcome
 from plugsmith.prove.run import Run
 from plugsmith.prove.verdicts import Observations
 from plugsmith.prove.workspace import Target, skills_and_commands
+from plugsmith.words import list_some
 
 _MOST_NAMES = 5
 _ELLIPSIS = "\u2026"
@@ -133,17 +134,10 @@ def _judge_descriptions(target: Target, listing: dict[str, str]) -> Iterator[Out
     if dropped:
         detail = (
             f"it has no room for {len(dropped)} of {total} descriptions, even with no other plugin. "
-            f"The model gets only the names of {_list_some(dropped)}."
+            f"The model gets only the names of {list_some(dropped, _MOST_NAMES)}."
         )
         fix = "Shorten the descriptions, or give disable-model-invocation to skills that are only typed."
         yield outcome.failed(detail, fix)
     if shortened:
-        detail = f"it cuts off the description of {_list_some(shortened)}."
+        detail = f"it cuts off the description of {list_some(shortened, _MOST_NAMES)}."
         yield outcome.noted(detail, "Say first when a skill is to be used.")
-
-
-def _list_some(names: list[str]) -> str:
-    text = ", ".join(names[:_MOST_NAMES])
-    if len(names) > _MOST_NAMES:
-        text += f" and {len(names) - _MOST_NAMES} more"
-    return text

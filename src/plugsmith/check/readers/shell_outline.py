@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from plugsmith.check.languages import Language, language_run_by
+from plugsmith.check.languages import language_run_by
 from plugsmith.check.outline import COMPUTED, FileUse, Outline, Range, ScriptProblem, Stream
+from plugsmith.languages import Language
 from plugsmith.runtime.shell.syntax import Simple, Substitution, Variable, WordPart
 
 TEXT_REDIRECTS = ("<<", "<<-", "<<<")

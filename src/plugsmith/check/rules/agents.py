@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from plugsmith.check.keys import did_you_mean, same_word
+from plugsmith.check.keys import did_you_mean
 from plugsmith.check.rule import Violation, quote, rule
 from plugsmith.check.rules.scope import body_of
 from plugsmith.check.rules.severity import note_if
@@ -13,6 +13,7 @@ from plugsmith.host.shapes import IGNORED_AGENT_KEYS
 from plugsmith.host.source import Span, Value
 from plugsmith.host.tools import FORMER_NAMES, RETIRED, TOOLS, mcp_prefix
 from plugsmith.runtime.hosts.tools import SHELL, WRITE
+from plugsmith.words import same_word
 
 TOPIC = "Agents"
 

@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Iterator
 
 from plugsmith.check.edits import rename_key
-from plugsmith.check.keys import near_word, same_word
 from plugsmith.check.rule import Repair, Violation, quote, rule
 from plugsmith.check.rules.scope import components_of_kind
 from plugsmith.check.subject import Subject
@@ -15,6 +14,7 @@ from plugsmith.host.plugin import Component
 from plugsmith.host.shapes import AGENT_KEYS, SKILL_KEYS
 from plugsmith.host.source import BOM, Source, Span
 from plugsmith.host.versions import OLDEST
+from plugsmith.words import near_word, same_word
 
 TOPIC = "Frontmatter"
 
@@ -189,7 +189,7 @@ def skill_unreachable(subject: Subject) -> Iterator[Violation]:
     for component in components_of_kind(subject, "skill", "agent"):
         fields, text = component.fields, component.source.text
         is_described = fields["description"].value or fields["when_to_use"]
-        if component.is_user_only and fields["user-invocable"].value is False:
+        if component.is_user_only and component.is_model_only:
             what = "Neither the user nor Claude may invoke this skill."
             yield Violation(fields["user-invocable"].span, what)
         elif component.kind == "agent" and subject.plugin.is_project:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from plugsmith.check.edits import rename_key
-from plugsmith.check.keys import did_you_mean, find_shape_violations, near_word, normalize_word, same_word
+from plugsmith.check.keys import did_you_mean, find_shape_violations
 from plugsmith.check.rule import Violation, quote, rule
 from plugsmith.check.rules.matchers import ONE_PERMISSION_RULE
 from plugsmith.check.rules.scope import handlers_of_type
@@ -15,6 +15,7 @@ from plugsmith.host.hooks import HookTable
 from plugsmith.host.shapes import GROUP_KEYS, HOOK_KEYS, HOOK_TYPE, HOOKS_FILE_KEYS
 from plugsmith.host.source import Source, Value
 from plugsmith.host.versions import MIDDLE, OLDEST, REFERENCE
+from plugsmith.words import near_word, normalize_word, same_word
 
 TOPIC = "Hook entries"
 

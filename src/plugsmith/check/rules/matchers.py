@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from plugsmith.check.edits import replace_value
 from plugsmith.check.handler import Handler
-from plugsmith.check.keys import did_you_mean, same_word
+from plugsmith.check.keys import did_you_mean
 from plugsmith.check.rule import Severity, Violation, quote, rule
 from plugsmith.check.rules.scope import handlers_at
 from plugsmith.check.subject import Subject
@@ -15,6 +15,7 @@ from plugsmith.host.matchers import read_matcher
 from plugsmith.host.source import Value
 from plugsmith.host.tools import FORMER_NAMES, RETIRED, TOOLS, mcp_prefix
 from plugsmith.host.versions import OLDEST
+from plugsmith.words import same_word
 
 TOPIC = "Matchers that never fire"
 

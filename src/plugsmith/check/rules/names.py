@@ -7,7 +7,7 @@ Claude Code knows a plugin's skill or agent by its full name, PLUGIN:NAME. `plug
 import re
 from collections.abc import Iterator
 
-from plugsmith.check.keys import did_you_mean, same_word
+from plugsmith.check.keys import did_you_mean
 from plugsmith.check.rule import Violation, file_span, quote, rule
 from plugsmith.check.rules.scope import body_of, components_of_kind, handlers_of_type
 from plugsmith.check.rules.severity import error_if, note_if
@@ -16,6 +16,7 @@ from plugsmith.host.links import full_name_pattern, preloads
 from plugsmith.host.models import HOST_AGENTS
 from plugsmith.host.plugin import Component
 from plugsmith.host.source import Span, Value
+from plugsmith.words import same_word
 
 TOPIC = "Names of skills, commands and agents"
 

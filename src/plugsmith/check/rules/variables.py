@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING
 
 from plugsmith.check.command_line import FOLDERS, CommandLine
 from plugsmith.check.edits import replace_value
-from plugsmith.check.keys import near_word
 from plugsmith.check.languages import language_run_by
 from plugsmith.check.references import server_settings
 from plugsmith.check.rule import Repair, Violation, quote, rule
@@ -32,6 +31,7 @@ from plugsmith.host.variables import (
     in_environment,
 )
 from plugsmith.runtime.shell.syntax import Variable
+from plugsmith.words import near_word
 
 if TYPE_CHECKING:
     from plugsmith.check.readers.shell_outline import SimpleCommand
