@@ -63,7 +63,7 @@ def test_a_string_is_the_reason(guarded, action, verdict):
         ("return 'allow', 'Fine.'", "returned a tuple that is not"),
         ("return 'warn', None", "returned a tuple that is not"),
         ("return ()", "returned a tuple that is not"),
-        ("return (", "raised SyntaxError"),
+        ("return (", "raised SyntaxError in line 3"),
         ("pass\ndel check", "has no function check"),
         ("while True: print('again')", "timed out"),
         ("signal.signal(signal.SIGALRM, signal.SIG_IGN); time.sleep(60)", "timed out"),
@@ -182,3 +182,8 @@ def test_a_guard_that_quotes_a_secret_of_the_project_has_it_masked(tmp_path, sta
     reply = plugin.send(bash("ls"))
     assert reply.verdict == "block" and "API_KEY=[masked-secret]" in reply.stderr
     assert "canary" not in reply.stdout + reply.stderr
+
+
+def test_its_annotations_are_evaluated_as_in_any_script(guarded):
+    source = "def check(event: int): return repr(check.__annotations__)"
+    assert guarded(source).send(bash("ls")).stderr.endswith("own: {'event': <class 'int'>}\n")

@@ -67,9 +67,7 @@ def _in_fork(event: Event, file: str, variables: dict[str, str]) -> tuple[int | 
             os.chdir(folder)
         if _needs_new_interpreter(plugin):
             os.execve(sys.executable, plugin.own_command("python-guard", file), environ)
-        import warnings
-
-        warnings.simplefilter("ignore")
+        _ignore_warnings()
         os.environ.clear()
         os.environ.update(environ)
         answer_for(read_payload(), InstalledPlugin(plugin.root, plugin.rules, environ), file)
@@ -78,6 +76,13 @@ def _in_fork(event: Event, file: str, variables: dict[str, str]) -> tuple[int | 
     if not printed:
         return status, answer, None
     return status, answer, plugin.mask(printed.decode(errors="replace")).rstrip()[:_LONGEST_PRINT]
+
+
+def _ignore_warnings() -> None:
+    """A warning would count as printing. The built-in module beneath `warnings` saves a slow import."""
+    import _warnings
+
+    _warnings.filters.insert(0, ("ignore", None, Warning, None, 0))
 
 
 def _needs_new_interpreter(plugin: InstalledPlugin) -> bool:

@@ -4,29 +4,23 @@ Standard output carries only the answer: `pass`, an action with its reason, or `
 the guard prints goes to standard error.
 """
 
-from __future__ import annotations
-
+# No `from __future__ import annotations` here, because the guard's code would inherit it.
 import os
 import sys
 
 from ..hosts import read_call
 from ..judge.event import Event
 from ..judge.verdict import ACTIONS
+from ..plugin import InstalledPlugin
 from ..shell.scope import REMOTE_ROOT
 from ..shell.values import unknown
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from ..plugin import InstalledPlugin
 
 PASS = "pass"
 PROBLEM = "problem"
 _LONGEST_REASON = 8000
 
 
-def answer_for(payload: dict[str, Any], plugin: InstalledPlugin, file: str) -> None:
+def answer_for(payload: dict[str, object], plugin: InstalledPlugin, file: str) -> None:
     """Ask the guard in this file of the plugin about a call, and print the answer."""
     event = Event(read_call(payload), plugin)
     _add_assignments(event)
@@ -46,7 +40,7 @@ def _call_check(path: str, event: Event) -> str:
     module.__file__ = path
     try:
         with open(path, "rb") as file:
-            exec(compile(file.read(), path, "exec", dont_inherit=True), vars(module))
+            exec(file.read(), vars(module))  # `compile` would first spend a millisecond on the classes of `ast`
         check = getattr(module, "check", None)
         if not callable(check):
             return f"{PROBLEM} has no function check(event)"
@@ -54,15 +48,18 @@ def _call_check(path: str, event: Event) -> str:
     except SystemExit:
         return f"{PROBLEM} exited instead of returning"
     except BaseException as error:
-        return f"{PROBLEM} {_describe_error(error, path)}"
+        return f"{PROBLEM} {_describe_error(error, vars(module))}"
     return _answer_from(returned)
 
 
-def _describe_error(error: BaseException, path: str) -> str:
+def _describe_error(error: BaseException, guard_globals: dict[str, object]) -> str:
     """Such as "raised KeyError in line 3: 'gone'"."""
     import traceback
 
-    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == path]
+    if isinstance(error, SyntaxError) and error.filename == "<string>":
+        return f"raised SyntaxError in line {error.lineno}: {error.msg}"
+    frames = traceback.walk_tb(error.__traceback__)
+    lines = [line for frame, line in frames if frame.f_globals is guard_globals]
     where = f" in line {lines[-1]}" if lines else ""
     return f"raised {type(error).__name__}{where}: {error!s:.2000}"
 

@@ -32,6 +32,7 @@ MODULES = "runtime"
 SECTION = b"\n# === "  # starts each module in that file, and is followed by the module's path
 SIGNATURE_KEY = "$comment"
 _EDITED = "is damaged: it is not the file that plugsmith wrote"
+_LAZY_ANNOTATIONS = b"\nfrom __future__ import annotations\n"
 _KEEP_SECONDS = 7 * 24 * 3600
 
 
@@ -50,9 +51,11 @@ class LazyModules(dict[str, bytes]):
     """Holds sources, and gives marshalled code. Without a cache, only what the call imports is worth compiling."""
 
     def __getitem__(self, path: str) -> bytes:
-        # The flag does the work of this line, without the import that it would cost every call.
-        source = super().__getitem__(path).replace(b"from __future__ import annotations", b"", 1)
-        flags = __future__.annotations.compiler_flag
+        source = super().__getitem__(path).replace(b"\r\n", b"\n")
+        flags = 0
+        if _LAZY_ANNOTATIONS in source:  # the flag does that line's work, without an import on every call
+            source = source.replace(_LAZY_ANNOTATIONS, b"\n\n", 1)
+            flags = __future__.annotations.compiler_flag
         code = compile(source, f"<{MODULES}: {path}>", "exec", flags, dont_inherit=True, optimize=2)
         return marshal.dumps(code)
 
