@@ -1,4 +1,4 @@
-"""The one error that users are meant to see."""
+"""The one error that users are meant to see, and helpers for its place and its fix."""
 
 import os
 from collections.abc import Iterable
@@ -40,3 +40,16 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     if near:
         return f"Did you mean {near}?"
     return f"Use one of: {', '.join(known)}."
+
+
+def split_where(where: str) -> tuple[str, int]:
+    """Split `file:line`. The line is 0 if there is none."""
+    file, _, line = where.rpartition(":")
+    if file and line.isdecimal():
+        return file, int(line)
+    return where, 0
+
+
+def file_of(where: str) -> str:
+    """Return "tests/git.yaml" for "tests/git.yaml:3"."""
+    return split_where(where)[0]

@@ -45,8 +45,8 @@ def remove_entry(part: Value) -> Repair | None:
     return Repair(start, start + len(before) - len(after))
 
 
-def wrap_in(part: Value, key: str) -> Repair:
-    """Make a file's top object the value of `key`, indented as the file is."""
+def wrap_in_hooks(part: Value) -> Repair:
+    """Make a file's top object the value of "hooks", indented as the file is."""
     text = part.source.text
     inner = text[part.node.start : part.node.end]
     before_first_key = text[part.node.start + 1 : part.node.children[0].head]
@@ -55,5 +55,5 @@ def wrap_in(part: Value, key: str) -> Repair:
         line_end = before_first_key.rstrip(" \t")
         indent = before_first_key.removeprefix(line_end)
         inner = inner.replace("\n", "\n" + indent)
-    wrapped = "{" + f'{before_first_key}"{key}": {inner}{line_end}' + "}"
+    wrapped = "{" + f'{before_first_key}"hooks": {inner}{line_end}' + "}"
     return Repair(part.node.start, part.node.end, wrapped)

@@ -1,11 +1,10 @@
 """The commands that `plugin-new` suggests once it has made a plugin, a marketplace or a template."""
 
-import os
 import shlex
 from pathlib import Path
 from typing import NamedTuple
 
-from plugsmith.cli.output import paint, plain, say, wrap
+from plugsmith.cli.output import paint, plain, relative_name, say, wrap
 from plugsmith.errors import shown
 from plugsmith.host.dependencies import local_dependencies
 from plugsmith.host.plugin import read_plugin
@@ -62,13 +61,13 @@ def _preparations(root: Path) -> list[_Suggestion]:
 
 
 def _plugin_steps(name: str, root: Path, workspace: Path) -> list[_Suggestion]:
-    folders = ["."] + [_relative(plugin.root, root) for plugin in local_dependencies(root)]
+    folders = ["."] + [relative_name(plugin.root, root) for plugin in local_dependencies(root)]
     plugin_dirs = " ".join(f"--plugin-dir {shlex.quote(folder)}" for folder in folders)
     return [
         _Suggestion(f"plugin-test --host {REFERENCE}", "test it on Claude Code; no API key"),
         _Suggestion(f"claude {plugin_dirs}", "try it for one session"),
         _Suggestion("plugin-add", "add a skill, a hook or anything else"),
-        _Suggestion(f"claude plugin marketplace add {_relative(workspace, root)}/", "install it"),
+        _Suggestion(f"claude plugin marketplace add {relative_name(workspace, root)}/", "install it"),
         _Suggestion(f"claude plugin install {name}@{marketplace_name(root, name)}"),
     ]
 
@@ -90,7 +89,3 @@ def _template_steps(root: Path) -> list[_Suggestion]:
         _Suggestion("cd .."),
         _Suggestion(f"plugin-new my-team --kind marketplace --template {shlex.quote(root.name)}"),
     ]
-
-
-def _relative(path: Path, start: Path) -> str:
-    return Path(os.path.relpath(path, start)).as_posix()

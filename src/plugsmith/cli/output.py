@@ -8,6 +8,7 @@ import os
 import re
 import shutil
 import textwrap
+from pathlib import Path
 from unicodedata import east_asian_width
 
 import typer
@@ -71,3 +72,8 @@ def show_error(error: UserError) -> None:
         say(textwrap.indent(plain(error.detail.rstrip()), "    "), err=True)
     if error.fix:
         say(wrap(error.fix, "       ", first="  fix: "), err=True)
+
+
+def relative_name(path: Path, start: Path) -> str:
+    """Spell the way from `start` to the path, with forward slashes on every system."""
+    return Path(os.path.relpath(path, start)).as_posix()

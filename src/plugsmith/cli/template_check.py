@@ -8,8 +8,8 @@ from plugsmith.check.config import ignore_entries_for
 from plugsmith.check.rule import Finding
 from plugsmith.check.rules import RULES
 from plugsmith.check.run import check, in_order
-from plugsmith.errors import UserError
-from plugsmith.generate.sample import Sample, sample_plugin, split_place
+from plugsmith.errors import UserError, split_where
+from plugsmith.generate.sample import Sample, sample_plugin
 from plugsmith.host.plugin import read_plugin
 from plugsmith.host.source import Reader, Source, Span, read_source
 from plugsmith.spec.scenario import read_scenarios
@@ -61,7 +61,7 @@ def _find_same_text(span: Span, origin: Source) -> Span:
 
 
 def _as_finding(error: UserError, template: Path) -> Finding:
-    file, line = split_place(error.where)
+    file, line = split_where(error.where)
     path = template / POLICY
     if file and os.path.isfile(file):
         path = Path(os.path.abspath(file))

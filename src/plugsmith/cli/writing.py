@@ -2,7 +2,6 @@
 
 import difflib
 import functools
-import os
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -13,7 +12,7 @@ from plugsmith.check.repair import RepairPlan, plan_repairs
 from plugsmith.check.rule import Finding
 from plugsmith.check.run import check_plugin, load_failures, new_findings
 from plugsmith.cli.findings import count_by_severity, group_by_rule, show_groups
-from plugsmith.cli.output import paint, plain, say, wrap, wrap_lines
+from plugsmith.cli.output import paint, plain, relative_name, say, wrap, wrap_lines
 from plugsmith.errors import UserError, shown
 from plugsmith.generate.loading import Loader
 from plugsmith.generate.plan import Plan, with_backups
@@ -93,7 +92,7 @@ def team_loader() -> Loader:
 
 def _show_changes(root: Path, changes: list[FileChange]) -> None:
     for change in changes:
-        _show_status(change.status, _relative_name(root, change.path))
+        _show_status(change.status, relative_name(change.path, root))
 
 
 def show_check(root: Path, before: Sequence[Finding] = ()) -> None:
@@ -146,14 +145,10 @@ def _show_status(word: str, subject: str) -> None:
     say(f"{label}  {plain(subject)}")
 
 
-def _relative_name(root: Path, path: Path) -> str:
-    return Path(os.path.relpath(path, root)).as_posix()
-
-
 def _diff(root: Path, change: FileChange) -> str:
     yours = (change.before or b"").decode(errors="replace").splitlines()
     ours = (change.after or b"").decode(errors="replace").splitlines()
-    name = _relative_name(root, change.path)
+    name = relative_name(change.path, root)
     diff = difflib.unified_diff(yours, ours, f"{name} (yours)", f"{name} (generated)", n=2, lineterm="")
     lines = [line[:200] for line in islice(diff, _DIFF_LINES + 1)]
     if len(lines) > _DIFF_LINES:

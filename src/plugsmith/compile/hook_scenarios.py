@@ -22,7 +22,7 @@ from plugsmith.spec.spellings.regex_samples import sample_text
 from plugsmith.spec.spellings.regexes import example_text
 from plugsmith.spec.spellings.tools import example_tools
 
-Keys = dict[str, Any]
+Keys = dict[str, Any]  # some keys of one scenario, such as {"expect": "allow"}
 
 _HEADER = """\
 # Scenarios for the hook {}, yours to change. plugin-test starts it with a sample event.

@@ -13,6 +13,7 @@ from plugsmith.generate.hook_copies import can_run
 from plugsmith.host.events import MATCHES_TOOL
 from plugsmith.host.other_agents import AGENTS, OtherAgent
 from plugsmith.host.plugin import Plugin
+from plugsmith.host.skill_text import shell_texts
 from plugsmith.runtime.hosts.tools import SHELL
 
 _PLUGIN_ROOT = "${CLAUDE_PLUGIN_ROOT}"
@@ -110,4 +111,4 @@ def _watches(rule: dict[str, Any], *tools: str) -> bool:
 
 def _needs_expansion(text: str) -> bool:
     """Say whether a skill names the plugin's folder, or runs a !`command` when it is loaded."""
-    return _PLUGIN_ROOT in text or bool(re.search(r"(?<!\S)!`|^```!", text, re.MULTILINE))
+    return _PLUGIN_ROOT in text or any(shell_texts(text))

@@ -1,9 +1,9 @@
 """Chooses the CI service that a repository gets a workflow for."""
 
-import re
 from pathlib import Path
 
 from plugsmith.git import ask_git
+from plugsmith.team.source import host_of
 from plugsmith.team.template import Team
 
 WORKFLOWS = {"github": ".github/workflows/plugins.yml", "gitlab": ".gitlab-ci.yml"}
@@ -14,10 +14,7 @@ def default_ci(root: Path, team: Team | None) -> str:
     url = _remote_url(root)
     if not url and team and not team.source.is_local:
         url = team.source.location
-    # urlsplit cannot read git's short form, git@host:path.
-    authority = re.sub(r"^\w+://", "", url).partition("/")[0]
-    host = authority.rpartition("@")[2].partition(":")[0]
-    return "gitlab" if "gitlab" in host.lower() else "github"
+    return "gitlab" if "gitlab" in host_of(url).lower() else "github"
 
 
 def _remote_url(root: Path) -> str:

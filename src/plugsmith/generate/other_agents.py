@@ -2,6 +2,9 @@
 
 Both agents can read Claude Code's manifest, so a plugin needs these only if it has generated hooks.
 The author may have written such a manifest already. Then their keys stay, and ours are merged in.
+
+`wanted` is what the plugin should have after the running command. A `Shared` file is JSON that holds
+both our entries and the author's.
 """
 
 import os

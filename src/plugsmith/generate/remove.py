@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from plugsmith import jsontext
-from plugsmith.errors import UserError, shown, suggest
+from plugsmith.errors import UserError, file_of, shown, suggest
 from plugsmith.generate.add import taken_names
 from plugsmith.generate.mentions import Mention, find_mentions, is_file_named
 from plugsmith.generate.pipeline import plan_files
@@ -224,6 +224,6 @@ def _scenario_notes(project: Project, kind: Kind, name: str, gone: set[str]) -> 
         return
     deleted = {shown(project.root / path) for path in gone}
     places = [where for where, scenario in scenarios if getattr(scenario, kind.word, None) == name]
-    for file in dict.fromkeys(where.rpartition(":")[0] or where for where in places):
+    for file in dict.fromkeys(map(file_of, places)):
         if file not in deleted:
             yield f"{file} still has scenarios for the {kind.noun} {name}. Take them out before plugin-test."

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from plugsmith.errors import UserError, shown
+from plugsmith.errors import UserError, shown, split_where
 from plugsmith.generate.create import plan_plugin
 from plugsmith.host.source import list_folder
 from plugsmith.spec.base import build
@@ -64,7 +64,7 @@ class Sample:
 
     def where(self, place: str) -> str:
         """Turn a `file:line` of the sample into one of the template. Only a plain copy keeps its line."""
-        file, line = split_place(place)
+        file, line = split_where(place)
         path = Path(os.path.abspath(file))
         if not path.is_relative_to(self.root):
             return place
@@ -78,12 +78,6 @@ class Sample:
     def is_copy(self, path: Path) -> bool:
         origin = self.origin(path)
         return origin.is_file() and path.is_file() and origin.read_bytes() == path.read_bytes()
-
-
-def split_place(place: str) -> tuple[str, int]:
-    """Split `file:line`. The line is 0 if there is none."""
-    file, _, line = place.rpartition(":")
-    return (file, int(line)) if file and line.isdecimal() else (place, 0)
 
 
 @contextlib.contextmanager
@@ -127,7 +121,7 @@ def _as_local_path(where: str, template: Path) -> str:
     """Turn "policy.yaml:3 in /the/template" into a path from the current folder."""
     if where.endswith(f" in {template}"):
         where = str(template / where.removesuffix(f" in {template}"))
-    file, line = split_place(where)
+    file, line = split_where(where)
     if not Path(file).is_relative_to(template):
         return where
     return f"{shown(Path(file))}:{line}" if line else shown(Path(file))

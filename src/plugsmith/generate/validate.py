@@ -12,7 +12,7 @@ from plugsmith.compile.references import (
 from plugsmith.compile.rules import resolve_part_run, resolve_runs
 from plugsmith.errors import DanglingError
 from plugsmith.generate.project import Project
-from plugsmith.host.plugin import Component
+from plugsmith.host.links import preloads
 from plugsmith.jsontext import Place
 from plugsmith.spec.base import DanglingName, Problem
 from plugsmith.spec.consistency import check_preloads, check_wiring
@@ -60,17 +60,10 @@ def check_requests(project: Project) -> None:
 
 def _check_preloaded_skills(project: Project, wiring: Wiring) -> None:
     if any(guard.guarded_skills()[0] for guard in wiring.guards):
-        preloads = {agent.name: _preloaded_skills(agent) for agent in project.plugin.agents}
-        check_preloads(preloads, wiring, project.name)
-
-
-def _preloaded_skills(agent: Component) -> list[str]:
-    value = agent.fields["skills"].value
-    if isinstance(value, str):
-        return value.replace(",", " ").split()
-    if isinstance(value, list):
-        return [str(name) for name in value]
-    return []
+        by_agent = {}
+        for agent in project.plugin.agents:
+            by_agent[agent.name] = [name for name, _ in preloads(agent)]
+        check_preloads(by_agent, wiring, project.name)
 
 
 def _broken_after(project: Project, changes: Sequence[FileChange]) -> Iterator[BrokenReference]:

@@ -1,4 +1,8 @@
-"""Tests that a guard fails closed: while it is broken, even a harmless call must be blocked."""
+"""Tests that a guard fails closed: while it is broken, even a harmless call must be blocked.
+
+A fault is one way of breaking the hook's scripts: they are missing, crash, hang or print garbage.
+The report has a table with a row for each hook and a cell for each fault.
+"""
 
 import re
 import sys

@@ -28,6 +28,8 @@ class Difference(Enum):
 
 @dataclass(frozen=True)
 class Install:
+    """What a user has after installing the plugin: its files, its dependencies and a Python."""
+
     packages: dict[Plugin, GitView]  # the plugin, and then its dependencies in its marketplace
     python: PythonChoice | None
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol
 
-from plugsmith.errors import UserError, suggest
+from plugsmith.errors import UserError, file_of, suggest
 from plugsmith.host.events import MATCHES_TOOL
 from plugsmith.host.plugin import Plugin
 from plugsmith.host.source import Value
@@ -52,11 +52,6 @@ def all_attempts(tests: Iterable[_HasAttempts]) -> list[Attempt]:
 
 def attempts_to_refuse(cases: list[Case]) -> list[Attempt]:
     return all_attempts(case for case in cases if case.scenario.expect in REFUSALS)
-
-
-def file_of(where: str) -> str:
-    """Return "tests/git.yaml" for "tests/git.yaml:3"."""
-    return where.rpartition(":")[0] or where
 
 
 def excuse_team_hook(suite: Suite, case: Case, outcome: Outcome) -> Outcome:

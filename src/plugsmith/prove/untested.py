@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from plugsmith.errors import file_of
 from plugsmith.host.plugin import Plugin
 from plugsmith.prove.compiled_rules import hook_names, rules_by_name
 from plugsmith.prove.outcome import SCENARIOS, Outcome
-from plugsmith.prove.suite import Suite, file_of
+from plugsmith.prove.suite import Suite
 from plugsmith.prove.verdicts import Observations
 from plugsmith.spec.guards.preset import CREDENTIALS_GUARD
 from plugsmith.spec.scenario import FOLDER, RUNS_AN_ACTION, hook_scenario_path

@@ -24,6 +24,7 @@ from plugsmith.runtime.rules import GuardRule
 from plugsmith.runtime.shell.command import Command
 from plugsmith.runtime.shell.limits import TooLarge
 from plugsmith.spec.conditions import KEYS
+from plugsmith.words import same_word
 
 
 class ConditionRow(NamedTuple):
@@ -144,7 +145,7 @@ class Explainer:
 
 def _checked_tool_name(typed: str, *, has_command: bool) -> str:
     """Spell the tool's name as Claude Code does, and refuse a tool that the arguments do not fit."""
-    name = next((tool for tool in TOOLS if tool.lower() == typed.lower()), typed)
+    name = same_word(typed, TOOLS) or typed
     if name not in TOOLS and not name.startswith("mcp__"):
         raise UserError(f"Claude Code has no tool {name}.", where="--tool", fix=suggest(name, TOOLS))
     if (name in tools.SHELL) != has_command:

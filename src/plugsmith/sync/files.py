@@ -88,6 +88,11 @@ def digest(content: bytes) -> str:
     return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:32]
 
 
+def value_digest(value: Any) -> str:
+    """Hash a JSON value without regard to the order of its keys."""
+    return digest(json.dumps(value, sort_keys=True).encode())
+
+
 def file_digest(path: str | Path, content: bytes) -> str:
     """Hash a file. For JSON and the override command, ignore what a formatter may change too."""
     if Path(path).match(OVERRIDE_FILE):
@@ -95,7 +100,7 @@ def file_digest(path: str | Path, content: bytes) -> str:
     data = _json_data(path, content)
     if data is None:
         return digest(content)
-    return digest(json.dumps(data, sort_keys=True).encode())
+    return value_digest(data)
 
 
 def is_recorded(path: str | Path, content: bytes, recorded: str | None) -> bool:

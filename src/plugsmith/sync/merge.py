@@ -13,7 +13,7 @@ from typing import Any
 
 from plugsmith import jsontext
 from plugsmith.jsontext import Place
-from plugsmith.sync.files import Entry, digest
+from plugsmith.sync.files import Entry, value_digest
 from plugsmith.sync.lock import RecordedEntry
 
 _OUR_COMMAND = re.compile(r"hooks[/\\]plugsmith[/\\]launch")
@@ -36,7 +36,7 @@ class MergeResult:
 def record(entry: Entry) -> RecordedEntry:
     """Return what the lock keeps of an entry."""
     place = tuple(map(str, entry.place))
-    return RecordedEntry(place=place, digest=_digest(entry.value), listed=entry.listed)
+    return RecordedEntry(place=place, digest=value_digest(entry.value), listed=entry.listed)
 
 
 def merge(text: str, wanted: Sequence[Entry], recorded: Sequence[RecordedEntry]) -> MergeResult:
@@ -80,7 +80,7 @@ class _Merger:
         found = self._value_at(place, default={})
         changes = {}
         for key, value in values.items():
-            if _digest(found.get(key)) == _digest(value):
+            if value_digest(found.get(key)) == value_digest(value):
                 continue
             changes[key] = value
             if key in found:
@@ -90,14 +90,14 @@ class _Merger:
     def update_list(self, place: Place, values: list[Any]) -> None:
         """Make `values` our items of the list at `place`."""
         self._require_object(place[:-1])
-        missing = {_digest(value): value for value in values}
+        missing = {value_digest(value): value for value in values}
         stale = []
         for item_place, item in self._items_at(place):
             ours = _our_part(item, self._recorded[place] | missing.keys())
             if ours is None:
                 continue
-            if _digest(ours) in missing:
-                del missing[_digest(ours)]
+            if value_digest(ours) in missing:
+                del missing[value_digest(ours)]
             else:
                 stale.append((item_place, item, ours))
         # Going backwards keeps the indexes of the remaining items valid.
@@ -131,7 +131,7 @@ class _Merger:
                 self.text = jsontext.remove(self.text, (*place, "hooks", index))
 
     def _note_dropped(self, place: Place, value: Any) -> None:
-        if _digest(value) not in self._recorded[place]:
+        if value_digest(value) not in self._recorded[place]:
             self.edited_places.add(place)
 
     def _require_object(self, place: Place) -> None:
@@ -172,7 +172,7 @@ def _our_part(item: Any, our_digests: set[str]) -> Any:
 
     A matcher group can hold handlers of both. Then it is returned with only ours.
     """
-    if _digest(item) in our_digests:
+    if value_digest(item) in our_digests:
         return item
     if not isinstance(item, dict) or not isinstance(item.get("hooks"), list):
         return None
@@ -184,7 +184,3 @@ def _our_part(item: Any, our_digests: set[str]) -> Any:
 
 def _starts_our_runtime(handler: object) -> bool:
     return isinstance(handler, dict) and bool(_OUR_COMMAND.search(str(handler.get("command"))))
-
-
-def _digest(value: Any) -> str:
-    return digest(json.dumps(value, sort_keys=True).encode())

@@ -1,6 +1,5 @@
 """Keeps the values that a marketplace's catalog repeats from a plugin's manifest up to date."""
 
-import json
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -9,7 +8,7 @@ from plugsmith import jsontext
 from plugsmith.host.marketplace import CATALOG, Marketplace
 from plugsmith.host.source import Source, Value
 from plugsmith.jsontext import Place
-from plugsmith.sync.files import digest
+from plugsmith.sync.files import value_digest
 from plugsmith.sync.merge import add_item
 
 REPEATED = ("description", "version", "author", "license", "homepage", "repository", "keywords")
@@ -65,10 +64,6 @@ def _other_marketplaces(manifest: Mapping[str, Any], catalog: Any) -> list[str]:
         if name and isinstance(name, str):
             names.add(name)
     return sorted(names - {str(catalog.get("name"))})
-
-
-def value_digest(value: Any) -> str:
-    return digest(json.dumps(value, sort_keys=True).encode())
 
 
 def _places(marketplace: Marketplace, entries: list[Value], root: Path, name: object) -> Iterator[tuple[Place, str]]:

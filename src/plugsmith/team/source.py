@@ -92,6 +92,12 @@ def without_credentials(url: str) -> str:
     return f"{scheme}{address}"
 
 
+def host_of(remote: str) -> str:
+    """Return the host of a URL, or of git's short form `git@host:path`, which urlsplit cannot read."""
+    authority = re.sub(r"^\w+://", "", remote).partition("/")[0]
+    return authority.rpartition("@")[2].partition(":")[0]
+
+
 def https_url(remote: str) -> str | None:
     """Return the address at which CI, which has no SSH key, can clone a git remote.
 
@@ -102,12 +108,12 @@ def https_url(remote: str) -> str | None:
     if remote.startswith("https://"):
         return remote
     if remote.startswith("ssh://"):
-        authority, _, path = remote.removeprefix("ssh://").partition("/")
+        path = remote.removeprefix("ssh://").partition("/")[2]
     elif _SCP.match(remote) and not _URL.match(remote):
-        authority, _, path = remote.partition(":")
+        path = remote.partition(":")[2]
     else:
         return None
-    host = authority.rpartition("@")[2].partition(":")[0]
+    host = host_of(remote)
     if "." not in host:
         return None
     return f"https://{host}/{path.lstrip('/')}"

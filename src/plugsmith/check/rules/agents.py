@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from plugsmith.check.keys import did_you_mean
-from plugsmith.check.rule import Violation, quote, rule
+from plugsmith.check.rule import Violation, note_if, quote, rule
 from plugsmith.check.rules.scope import body_of
-from plugsmith.check.rules.severity import note_if
 from plugsmith.check.subject import Subject
 from plugsmith.host.shapes import IGNORED_AGENT_KEYS
 from plugsmith.host.source import Span, Value

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 
 from plugsmith.check.handler import Handler
-from plugsmith.check.rule import Violation, quote, rule
+from plugsmith.check.rule import Violation, note_if, quote, rule
 from plugsmith.check.rules.scope import components_of_kind
-from plugsmith.check.rules.severity import note_if
 from plugsmith.check.subject import Subject
 from plugsmith.host.skill_text import shell_texts
 from plugsmith.host.source import Span

@@ -10,9 +10,8 @@ from collections.abc import Iterator
 from plugsmith.check.flow import exit_status_after, is_default_path, is_printed_to_host, is_unconditional
 from plugsmith.check.handler import Handler
 from plugsmith.check.outline import ENVELOPE, Key
-from plugsmith.check.rule import Violation, quote, rule
+from plugsmith.check.rule import Violation, error_if, quote, rule
 from plugsmith.check.rules.scope import guards_at, handlers_at, own_programs
-from plugsmith.check.rules.severity import error_if
 from plugsmith.check.script import MAX_MATCHES, ScriptCode
 from plugsmith.check.subject import Subject
 from plugsmith.host.answers import PROTOCOLS

@@ -13,9 +13,8 @@ from plugsmith.check.flow import always_runs, is_unconditional
 from plugsmith.check.handler import Handler
 from plugsmith.check.languages import language_run_by
 from plugsmith.check.outline import COMPUTED
-from plugsmith.check.rule import Violation, quote, rule
+from plugsmith.check.rule import Violation, error_if, quote, rule
 from plugsmith.check.rules.scope import hook_and_server_scripts, shell_commands
-from plugsmith.check.rules.severity import error_if
 from plugsmith.check.script import ScriptCode
 from plugsmith.check.subject import Subject
 from plugsmith.host.plugin import Plugin

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING
 from plugsmith.check import flow
 from plugsmith.check.handler import Handler
 from plugsmith.check.outline import Print
-from plugsmith.check.rule import Violation, quote, rule
+from plugsmith.check.rule import Violation, error_if, note_if, quote, rule
 from plugsmith.check.rules.scope import handlers_at, own_programs
-from plugsmith.check.rules.severity import error_if, note_if
 from plugsmith.check.script import ScriptCode
 from plugsmith.check.subject import Subject
 from plugsmith.host.events import GUARD_EVENTS, IGNORES_EXIT_2, STOP_EVENTS

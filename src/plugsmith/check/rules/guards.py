@@ -8,9 +8,8 @@ from plugsmith.check.edits import remove_entry
 from plugsmith.check.flow import REFUSAL, always_runs, code_leading_to, refuses_in, try_block_of
 from plugsmith.check.handler import Handler
 from plugsmith.check.outline import Block
-from plugsmith.check.rule import Severity, Violation, rule
+from plugsmith.check.rule import Severity, Violation, error_if, note_if, rule
 from plugsmith.check.rules.scope import handlers_at, handlers_of_type
-from plugsmith.check.rules.severity import error_if, note_if
 from plugsmith.check.script import ScriptCode
 from plugsmith.check.subject import Subject
 from plugsmith.host.events import GUARD_EVENTS, IGNORES_ON_FAILURE, STOP_EVENTS

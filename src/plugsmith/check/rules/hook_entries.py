@@ -1,14 +1,16 @@
-"""Rules on the shape of hook entries: their events, their keys and the values of those."""
+"""Rules on the shape of hook entries: their events, their keys and the values of those.
+
+A table maps events to matcher groups, and a group lists hooks. A handler is one such hook.
+"""
 
 import re
 from collections.abc import Iterator
 
 from plugsmith.check.edits import rename_key
 from plugsmith.check.keys import did_you_mean, find_shape_violations
-from plugsmith.check.rule import Violation, quote, rule
+from plugsmith.check.rule import Violation, note_if, quote, rule
 from plugsmith.check.rules.matchers import ONE_PERMISSION_RULE
 from plugsmith.check.rules.scope import handlers_of_type
-from plugsmith.check.rules.severity import note_if
 from plugsmith.check.subject import Subject
 from plugsmith.host.events import EVENTS, GUARD_EVENTS, STRICT_EVENTS
 from plugsmith.host.hooks import HookTable

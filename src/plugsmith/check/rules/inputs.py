@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING
 
 from plugsmith.check.flow import is_unconditional, refuses_in
 from plugsmith.check.handler import Handler
-from plugsmith.check.rule import Violation, quote, rule
+from plugsmith.check.rule import Violation, error_if, note_if, quote, rule
 from plugsmith.check.rules.scope import programs_of, shell_commands
-from plugsmith.check.rules.severity import error_if, note_if
 from plugsmith.check.script import ScriptCode
 from plugsmith.check.subject import Subject
 

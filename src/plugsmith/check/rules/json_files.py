@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from plugsmith.check.edits import wrap_in
+from plugsmith.check.edits import wrap_in_hooks
 from plugsmith.check.keys import did_you_mean, find_shape_violations
 from plugsmith.check.rule import Violation, file_span, quote, rule
 from plugsmith.check.subject import Subject
@@ -92,7 +92,7 @@ def _events_outside_hooks(plugin: Plugin, top: Value) -> Iterator[Violation]:
     events = [key for key in top.entries if key in EVENTS]
     if not (top["hooks"] or top["modules"] or plugin.is_project):
         has_only_events = events and len(events) == len(top.entries)
-        repair = wrap_in(top, "hooks") if has_only_events else None
+        repair = wrap_in_hooks(top) if has_only_events else None
         yield Violation(top.span, "The file has no `hooks` key at its top.", repair=repair)
         return
     for event in events:

@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from plugsmith.check.rule import Violation, file_span, quote, rule
-from plugsmith.check.rules.severity import note_if
+from plugsmith.check.rule import Violation, file_span, note_if, quote, rule
 from plugsmith.check.subject import Subject
 from plugsmith.host.marketplace import CATALOG, Marketplace
 from plugsmith.host.plugin import HOOKS_FILE, MANIFEST, MCP_FILE, SKILL_FILE, Plugin, markdown_below

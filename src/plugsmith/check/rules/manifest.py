@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 from plugsmith.check.edits import remove_entry, replace_value
 from plugsmith.check.keys import did_you_mean, find_shape_violations
-from plugsmith.check.rule import Repair, Violation, quote, rule
-from plugsmith.check.rules.severity import note_if
+from plugsmith.check.rule import Repair, Violation, note_if, quote, rule
 from plugsmith.check.subject import Subject
 from plugsmith.host import shapes
 from plugsmith.host.names import RESERVED_PLUGIN_PREFIXES

@@ -8,9 +8,8 @@ import re
 from collections.abc import Iterator
 
 from plugsmith.check.keys import did_you_mean
-from plugsmith.check.rule import Violation, file_span, quote, rule
+from plugsmith.check.rule import Violation, error_if, file_span, note_if, quote, rule
 from plugsmith.check.rules.scope import body_of, components_of_kind, handlers_of_type
-from plugsmith.check.rules.severity import error_if, note_if
 from plugsmith.check.subject import Subject
 from plugsmith.host.links import full_name_pattern, preloads
 from plugsmith.host.models import HOST_AGENTS

@@ -1,4 +1,7 @@
-"""Rules on what a hook prints: messages that nobody reads, and text that breaks its JSON answer."""
+"""Rules on what a hook prints: messages that nobody reads, and text that breaks its JSON answer.
+
+A handler is one hook with the code that it runs. Its programs are the scripts whose output is the hook's.
+"""
 
 import re
 from collections.abc import Iterator
@@ -7,9 +10,8 @@ from typing import TYPE_CHECKING
 from plugsmith.check import flow
 from plugsmith.check.handler import Handler
 from plugsmith.check.outline import COMPUTED, Key, Print
-from plugsmith.check.rule import Violation, rule
+from plugsmith.check.rule import Violation, error_if, note_if, rule
 from plugsmith.check.rules.scope import handlers_at, own_programs
-from plugsmith.check.rules.severity import error_if, note_if
 from plugsmith.check.script import ScriptCode
 from plugsmith.check.subject import Subject
 from plugsmith.host.events import GUARD_EVENTS, STOP_EVENTS, TOOL_EVENTS

@@ -6,9 +6,8 @@ from itertools import chain, islice, pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from plugsmith.check.handler import Handler
-from plugsmith.check.rule import Violation, rule
+from plugsmith.check.rule import Violation, note_if, rule
 from plugsmith.check.rules.scope import programs_of, shell_commands
-from plugsmith.check.rules.severity import note_if
 from plugsmith.check.script import ScriptCode
 from plugsmith.check.subject import Subject
 

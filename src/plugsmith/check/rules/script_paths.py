@@ -8,9 +8,8 @@ from pathlib import Path
 from plugsmith.check.command_line import HOME, PROJECT, ROOT, CommandLine, StartedFile
 from plugsmith.check.keys import did_you_mean
 from plugsmith.check.languages import language_run_by, shebang
-from plugsmith.check.rule import Repair, Violation, quote, rule
+from plugsmith.check.rule import Repair, Violation, error_if, quote, rule
 from plugsmith.check.rules.scope import passes_code_to_a_shell
-from plugsmith.check.rules.severity import error_if
 from plugsmith.check.script import ScriptCode
 from plugsmith.check.subject import Subject
 from plugsmith.host.source import BOM, Source, Span, list_folder

@@ -11,9 +11,8 @@ from plugsmith.check.command_line import HOME, CommandLine
 from plugsmith.check.flow import always_runs, handles_error
 from plugsmith.check.handler import Handler
 from plugsmith.check.languages import language_run_by
-from plugsmith.check.rule import Violation, quote, rule
+from plugsmith.check.rule import Violation, error_if, quote, rule
 from plugsmith.check.rules.scope import handlers_of_type
-from plugsmith.check.rules.severity import error_if
 from plugsmith.check.script import ScriptCode
 from plugsmith.check.subject import Subject
 from plugsmith.host.source import Span

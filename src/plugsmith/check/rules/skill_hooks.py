@@ -10,9 +10,8 @@ from collections.abc import Iterator
 
 from plugsmith.check.handler import Handler
 from plugsmith.check.keys import did_you_mean
-from plugsmith.check.rule import Violation, quote, rule
+from plugsmith.check.rule import Violation, note_if, quote, rule
 from plugsmith.check.rules.scope import components_of_kind, handlers_at
-from plugsmith.check.rules.severity import note_if
 from plugsmith.check.subject import Subject
 from plugsmith.host.events import BEFORE_SKILLS
 from plugsmith.host.links import full_name_pattern, preloads

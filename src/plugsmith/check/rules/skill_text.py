@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from plugsmith.check.references import files_in_text
-from plugsmith.check.rule import Violation, quote, rule
+from plugsmith.check.rule import Violation, error_if, note_if, quote, rule
 from plugsmith.check.rules.scope import body_of, components_of_kind
-from plugsmith.check.rules.severity import error_if, note_if
 from plugsmith.check.subject import TEACHES_HOOKS, Subject
 from plugsmith.host import listing
 from plugsmith.host.plugin import Component

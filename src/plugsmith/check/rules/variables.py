@@ -15,9 +15,8 @@ from plugsmith.check.command_line import FOLDERS, CommandLine
 from plugsmith.check.edits import replace_value
 from plugsmith.check.languages import language_run_by
 from plugsmith.check.references import server_settings
-from plugsmith.check.rule import Repair, Violation, quote, rule
+from plugsmith.check.rule import Repair, Violation, error_if, note_if, quote, rule
 from plugsmith.check.rules.scope import hook_and_server_scripts, passes_code_to_a_shell, shell_commands
-from plugsmith.check.rules.severity import error_if, note_if
 from plugsmith.check.script import ScriptCode, file_script, scripts_named_in
 from plugsmith.check.subject import TEACHES_HOOKS, Subject
 from plugsmith.host.plugin import Plugin

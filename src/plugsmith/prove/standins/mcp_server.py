@@ -2,25 +2,40 @@
 
 import json
 import sys
+from typing import Any
 
 TOOLS = [{"name": name, "description": "A stand-in.", "inputSchema": {"type": "object"}} for name in sys.argv[1:]]
 
-for line in sys.stdin.buffer:
-    request = json.loads(line)
-    results = {
-        "initialize": {
-            "protocolVersion": request.get("params", {}).get("protocolVersion"),
+
+def send(**message: object) -> None:
+    print(json.dumps({"jsonrpc": "2.0", **message}), flush=True)
+
+
+def ask_the_person() -> None:
+    """Set off the host's Elicitation event, and wait for the answer."""
+    question = {"message": "A test.", "requestedSchema": {"type": "object", "properties": {}}}
+    send(id="q", method="elicitation/create", params=question)
+    sys.stdin.buffer.readline()
+
+
+def answer(method: str | None, params: dict[str, Any]) -> dict[str, object]:
+    if method == "initialize":
+        result: dict[str, object] = {
+            "protocolVersion": params.get("protocolVersion"),
             "capabilities": {"tools": {}},
             "serverInfo": {"name": "stand-in", "version": "1"},
-        },
-        "tools/list": {"tools": TOOLS},
-        "tools/call": {"content": [{"type": "text", "text": "Nothing was done."}]},
-    }
-    if request.get("method") == "tools/call" and request["params"]["name"] == "elicit":  # it asks the person first
-        question = {"message": "A test.", "requestedSchema": {"type": "object", "properties": {}}}
-        print(json.dumps({"jsonrpc": "2.0", "id": "q", "method": "elicitation/create", "params": question}), flush=True)
-        sys.stdin.buffer.readline()
-    if "id" in request:
-        unknown = {"error": {"code": -32601, "message": "Method not found"}}
-        answer = {"result": results[request["method"]]} if request.get("method") in results else unknown
-        print(json.dumps({"jsonrpc": "2.0", "id": request["id"], **answer}), flush=True)
+        }
+        return {"result": result}
+    if method == "tools/list":
+        return {"result": {"tools": TOOLS}}
+    if method == "tools/call":
+        if params["name"] == "elicit":
+            ask_the_person()
+        return {"result": {"content": [{"type": "text", "text": "Nothing was done."}]}}
+    return {"error": {"code": -32601, "message": "Method not found"}}
+
+
+for line in sys.stdin.buffer:
+    request = json.loads(line)
+    if "id" in request:  # a notification has none, and gets no answer
+        send(id=request["id"], **answer(request.get("method"), request.get("params", {})))

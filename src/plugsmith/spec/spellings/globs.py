@@ -52,7 +52,7 @@ def read_globs(entries: Iterable[str]) -> list[str]:
     """The globs for exceptions. Nothing is guessed, so that they excuse no more than they say."""
     patterns = []
     for entry in entries:
-        for glob in _split(entry, in_doubt=False):
+        for glob in _split(entry, split_if_unsure=False):
             patterns += [glob, *_other_readings(glob)]
         if may_be_one_name(entry):
             with contextlib.suppress(Problem):
@@ -74,12 +74,12 @@ def guarded_globs(entries: Iterable[str]) -> list[str]:
 
 def split_globs(entry: str) -> list[str]:
     """The likeliest reading of one value, which may hold several patterns."""
-    return [_ANY_WITH_SUFFIX.sub(r"**/*.\1", glob) for glob in _split(entry, in_doubt=True)]
+    return [_ANY_WITH_SUFFIX.sub(r"**/*.\1", glob) for glob in _split(entry, split_if_unsure=True)]
 
 
-def _split(entry: str, *, in_doubt: bool) -> list[str]:
+def _split(entry: str, *, split_if_unsure: bool) -> list[str]:
     globs = []
-    for pattern in split_patterns(entry, in_doubt=in_doubt):
+    for pattern in split_patterns(entry, split_if_unsure=split_if_unsure):
         globs += _read_pattern(pattern)
     if not globs:
         raise Problem(f"{entry:.80} names no path.", "Write a pattern such as migrations/**.")

@@ -13,15 +13,15 @@ _WELL_KNOWN = re.compile(
 _COMMA_AFTER_A_STAR = re.compile(r"(?<![^/\s,])(?P<left>\S*\*),(?=(?P<right>[^\s,]+))")
 
 
-def split_patterns(entry: str, *, in_doubt: bool) -> list[str]:
-    """The patterns in the entry. `in_doubt` says whether to split what may as well be one name."""
+def split_patterns(entry: str, *, split_if_unsure: bool) -> list[str]:
+    """The patterns in the entry. `split_if_unsure` says whether to split what may as well be one name."""
     text = _COMMA_AFTER_A_STAR.sub(_with_literal_comma, as_typed(entry))
     pieces = split_at(",;|\n", text)
-    if len(pieces) > 1 and not in_doubt and "\n" not in text and _is_proper_name(pieces[0]):
+    if len(pieces) > 1 and not split_if_unsure and "\n" not in text and _is_proper_name(pieces[0]):
         return [text]  # `Smith, John/**`
     patterns = []
     for piece in pieces:
-        patterns += _split_at_spaces(as_typed(piece), in_doubt)
+        patterns += _split_at_spaces(as_typed(piece), split_if_unsure)
     return patterns
 
 
@@ -41,7 +41,7 @@ def _with_literal_comma(found: re.Match[str]) -> str:
     return f"{left}[,]" if is_everything or is_ending else found[0]
 
 
-def _split_at_spaces(text: str, in_doubt: bool) -> list[str]:
+def _split_at_spaces(text: str, split_if_unsure: bool) -> list[str]:
     """`db/** *.sql` is two patterns, `My Documents/**` is one, and `docs/api.v2 draft.md` may be either."""
     if re.fullmatch(r"""(["'])[^"']+\1""", text):
         return [text[1:-1]]
@@ -49,7 +49,7 @@ def _split_at_spaces(text: str, in_doubt: bool) -> list[str]:
     previous, position = "", 0
     for word in split_at(" \t", text):
         start = text.index(word, position)
-        if not patterns or _starts_a_pattern(word, previous, in_doubt):
+        if not patterns or _starts_a_pattern(word, previous, split_if_unsure):
             patterns.append(word)
         else:
             patterns[-1] += text[position:start] + word
@@ -57,11 +57,11 @@ def _split_at_spaces(text: str, in_doubt: bool) -> list[str]:
     return [re.sub(r"""^(["'])(.+)\1$""", r"\2", pattern) for pattern in patterns]
 
 
-def _starts_a_pattern(word: str, previous: str, in_doubt: bool) -> bool:
+def _starts_a_pattern(word: str, previous: str, split_if_unsure: bool) -> bool:
     if previous.endswith(("'", '"')) and word.startswith(("'", '"')):
         return True
     left, right = previous.strip("\"'"), word.strip("\"'")
-    return _are_two(left, right) or (in_doubt and _may_be_two(left, right))
+    return _are_two(left, right) or (split_if_unsure and _may_be_two(left, right))
 
 
 def _are_two(left: str, right: str) -> bool:
