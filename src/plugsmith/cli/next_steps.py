@@ -7,7 +7,7 @@ from typing import NamedTuple
 from plugsmith.cli.output import paint, plain, relative_name, say, wrap
 from plugsmith.errors import shown
 from plugsmith.host.dependencies import local_dependencies
-from plugsmith.host.plugin import read_plugin
+from plugsmith.host.plugin import SKILL_FILE, read_plugin
 from plugsmith.host.versions import REFERENCE
 from plugsmith.team.installation import source_to_install
 from plugsmith.team.marketplace import carrier_folder, marketplace_name
@@ -36,7 +36,7 @@ def show_next_steps(product: str, name: str, root: Path, workspace: Path) -> Non
 def show_unwritten_skills(root: Path, names: list[str]) -> None:
     """Say where the instructions go of skills that have only a name and a description so far."""
     if names:
-        files = ", ".join(shown(root / "skills" / name / "SKILL.md") for name in names)
+        files = ", ".join(shown(root / "skills" / name / SKILL_FILE) for name in names)
         say("\n" + wrap(f"Write what Claude is to do into: {files}"))
 
 

@@ -13,6 +13,7 @@ from plugsmith.host.offered import offered_styles
 from plugsmith.host.plugin import LSP_FILE, MCP_FILE, Component, markdown_below
 from plugsmith.host.source import Span
 from plugsmith.host.tools import mcp_prefix
+from plugsmith.host.variables import option_variable
 from plugsmith.spec.base import Part
 from plugsmith.spec.kinds import KINDS, Kind
 from plugsmith.spec.wiring import Wiring
@@ -65,7 +66,7 @@ def _name_pattern(plugin: str, kind: Kind, name: str) -> re.Pattern[str] | None:
         return re.compile(full_name_pattern(plugin, re.escape(name)))
     if kind.key == "options":
         placeholder = re.escape(f"${{user_config.{name}}}")
-        return re.compile(rf"{placeholder}|CLAUDE_PLUGIN_OPTION_{name.upper()}\b")
+        return re.compile(rf"{placeholder}|{option_variable(name)}\b")
     if kind.key == "mcp":
         return re.compile(f"{re.escape(mcp_prefix(plugin, name))}|mcp__{re.escape(name)}__")
     return None

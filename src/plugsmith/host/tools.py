@@ -40,6 +40,7 @@ TOOLS = (
 
 # The host still understands the former name of each of these tools.
 FORMER_NAMES = {"Task": "Agent"}
+ACCEPTED_TOOL_NAMES = (*TOOLS, *FORMER_NAMES)
 # Older builds had these tools, and people still name them.
 RETIRED = (
     "BashOutput",

@@ -8,9 +8,10 @@ from plugsmith.prove.hook_problems import why_unsound
 from plugsmith.prove.outcome import SCENARIOS, Outcome
 from plugsmith.prove.suite import Case, Suite
 from plugsmith.prove.verdicts import Observation, Observations
+from plugsmith.runtime.judge.verdict import ACTIONS
 from plugsmith.spec.scenario import Scenario
 
-_LENIENT_TO_STRICT = ("allow", "log", "warn", "ask", "block")
+_LENIENT_TO_STRICT = ("allow", *reversed(ACTIONS))
 
 
 def judge_scenario(suite: Suite, plugin: Plugin, case: Case, observations: Observations) -> Outcome:

@@ -10,6 +10,7 @@ import secrets
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from plugsmith.host.variables import option_variable
 from plugsmith.prove.model import Json
 from plugsmith.prove.outcome import LEAKS, Outcome
 from plugsmith.prove.run import Run, hook_answers
@@ -55,7 +56,7 @@ class Canaries:
         for name, places in self._places.items():
             if places:
                 detail = f"its value was found in {', '.join(sorted(places)[:6])}."
-                fix = f"Never print or store CLAUDE_PLUGIN_OPTION_{name.upper()}, or the whole environment."
+                fix = f"Never print or store {option_variable(name)}, or the whole environment."
                 yield Outcome(LEAKS, name, "fail", detail, fix, hooks=[*self._hooks[name].values()])
             else:
                 yield Outcome(LEAKS, name)

@@ -34,6 +34,7 @@ MANIFEST_KEYS = (
 OptionType = Literal["string", "number", "boolean", "directory", "file"]
 SecretNames = Annotated[Many[str], Flag("NAME", also="secret")]
 
+# This is narrower than the runtime's is_secret_name, because a match is refused and CACHE_KEY must not be.
 _SECRET_NAME = re.compile(r"(authorization|token|secret|password|api[-_]?key)$", re.IGNORECASE)
 _USE_A_SECRET = "Declare a secret (plugin-add secret NAME), and list it under `secrets`."
 _ARE_FILES = "are files of their own, and are not listed in plugin.yaml."

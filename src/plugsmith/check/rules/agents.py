@@ -8,9 +8,10 @@ from plugsmith.check.keys import did_you_mean
 from plugsmith.check.rule import Violation, note_if, quote, rule
 from plugsmith.check.rules.scope import body_of
 from plugsmith.check.subject import Subject
+from plugsmith.host.plugin import SKILL_FILE
 from plugsmith.host.shapes import IGNORED_AGENT_KEYS
 from plugsmith.host.source import Span, Value
-from plugsmith.host.tools import FORMER_NAMES, RETIRED, TOOLS, mcp_prefix
+from plugsmith.host.tools import ACCEPTED_TOOL_NAMES, RETIRED, mcp_prefix
 from plugsmith.runtime.hosts.tools import SHELL, WRITE
 from plugsmith.words import same_word
 
@@ -18,7 +19,6 @@ TOPIC = "Agents"
 
 _USE_AN_ALLOWLIST = "List the tools that the agent may use: `tools: Read, Grep, Glob`."
 _MAX_TOOLS = 500
-_TOOL_NAMES = (*TOOLS, *FORMER_NAMES)
 _TOOL_ENTRY = r"[^\s,()]{1,200}(?:\([^()]{0,500}\))?"  # Read, or Bash(git *)
 _DESCRIBED_AS_READ_ONLY = (
     r"(?i)(?:^|[;,.(:] ?|\b(?<!that )(?<!which )(?:is|are|strictly) )"  # not: files that are read-only
@@ -156,11 +156,11 @@ def agent_tool_unknown(subject: Subject) -> Iterator[Violation]:
             what = f"There is no tool {quote(first)}"
             if others:
                 what += f", nor {len(others)} more of this list"
-            yield Violation(spans[first], f"{what}.", did_you_mean(first, _TOOL_NAMES))
+            yield Violation(spans[first], f"{what}.", did_you_mean(first, ACCEPTED_TOOL_NAMES))
 
 
 def _may_be_a_tool(name: str) -> bool:
-    return name in (*_TOOL_NAMES, *RETIRED, "*") or name.startswith("mcp__")
+    return name in (*ACCEPTED_TOOL_NAMES, *RETIRED, "*") or name.startswith("mcp__")
 
 
 @rule(
@@ -204,6 +204,6 @@ def frontmatter_key_ignored(subject: Subject) -> Iterator[Violation]:
     for component in subject.components:
         for key in _IGNORED_KEYS.get(component.kind, ()):
             field = component.fields[key]
-            if field and component.path.name != "SKILL.md":
+            if field and component.path.name != SKILL_FILE:
                 what = f"Claude Code ignores `{key}` in a plugin's {component.kind}."
                 yield Violation(field.span, what)

@@ -13,7 +13,7 @@ from plugsmith.host.answers import PROTOCOLS
 from plugsmith.host.events import MATCHES_TOOL, MATCHES_WORD
 from plugsmith.host.matchers import read_matcher
 from plugsmith.host.source import Value
-from plugsmith.host.tools import FORMER_NAMES, RETIRED, TOOLS, mcp_prefix
+from plugsmith.host.tools import ACCEPTED_TOOL_NAMES, RETIRED, TOOLS, mcp_prefix
 from plugsmith.host.versions import OLDEST
 from plugsmith.words import same_word
 
@@ -21,7 +21,6 @@ TOPIC = "Matchers that never fire"
 
 ONE_PERMISSION_RULE = r"(?s)[*-]*\w[\w*-]*(?:\(.*\))?"  # Bash, or Bash(git *)
 
-_TOOL_NAMES = (*TOOLS, *FORMER_NAMES)
 _SIGN_IN_NO_TOOL_NAME = r"""(?<!\?)[:=]|[ "'/]|\\\."""
 _WHOLE_GROUP = r"^\^?\((?:\?:)?([^()]*)\)\$?$"  # ^(A|B)$
 _BAR_OUTSIDE_GROUPS = r"\|(?![^()]*\))"
@@ -29,7 +28,7 @@ _ANCHORED_NAME = r"^\^(\w+)\$$"  # ^A$
 _MCP_SERVER = r"mcp__([\w-]{1,100}?)(?:__|\.[*+])"
 _SECOND_PERMISSION_RULE = (
     r"\)\s{0,9}(?:\|\|?|&&|,|(?i:or|and))?\s{0,9}"  # the end of the first, and a joining word
-    rf"(?:{'|'.join(_TOOL_NAMES)})\("
+    rf"(?:{'|'.join(ACCEPTED_TOOL_NAMES)})\("
 )
 _REGEX_OR_BRACES = r"\(\^|\* ?\|\|? ?\w|\(\{\w+,"  # Bash(^git), Bash(rm *|mv *), Bash({rm,mv} *)
 
@@ -37,7 +36,7 @@ _REGEX_OR_BRACES = r"\(\^|\* ?\|\|? ?\w|\(\{\w+,"  # Bash(^git), Bash(rm *|mv *)
 def _known_values(handler: Handler) -> tuple[str, ...]:
     """What the matcher is tried against at this event. It is empty where that is no fixed set."""
     if handler.event in MATCHES_TOOL:
-        return _TOOL_NAMES
+        return ACCEPTED_TOOL_NAMES
     return PROTOCOLS[handler.event].words
 
 
@@ -56,7 +55,7 @@ def _alternatives(handler: Handler) -> list[str]:
 def _is_permission_rule(alternative: str) -> bool:
     """`Bash(git *)` is one, while `Bash(Output)?` and `Bash(.*)` are regexes that match a tool."""
     found = re.fullmatch(r"(?s)(\w{1,200})\(.*\)", alternative.strip())
-    if not found or found[1] not in _TOOL_NAMES:
+    if not found or found[1] not in ACCEPTED_TOOL_NAMES:
         return False
     matcher = read_matcher(alternative)
     return matcher.is_understood and not any(map(matcher.hits, TOOLS))
@@ -187,7 +186,7 @@ def _fix_for_unknown(handler: Handler, alternative: str) -> str:
     if handler.event in MATCHES_TOOL:
         if "==" in alternative:
             return 'A matcher is no expression. Name the tool alone, and test the call with "if".'
-        return did_you_mean(alternative, _TOOL_NAMES)
+        return did_you_mean(alternative, ACCEPTED_TOOL_NAMES)
     fix = f"{handler.event} has {', '.join(_known_values(handler))}."
     for event, protocol in PROTOCOLS.items():
         if alternative in protocol.words:
@@ -265,7 +264,7 @@ def condition_dead(subject: Subject) -> Iterator[Violation]:
 def _why_never_true(handler: Handler, condition: Value) -> Iterator[Violation]:
     text, span = condition.text, condition.span
     tool = text.partition("(")[0]
-    proper = same_word(tool, _TOOL_NAMES)
+    proper = same_word(tool, ACCEPTED_TOOL_NAMES)
     if handler.event not in MATCHES_TOOL:
         yield Violation(span, f"`if` tests a tool call, and {handler.event} has none.")
     elif re.search(_SECOND_PERMISSION_RULE, text):

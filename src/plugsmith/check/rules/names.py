@@ -13,7 +13,7 @@ from plugsmith.check.rules.scope import body_of, components_of_kind, handlers_of
 from plugsmith.check.subject import Subject
 from plugsmith.host.links import full_name_pattern, preloads
 from plugsmith.host.models import HOST_AGENTS
-from plugsmith.host.plugin import Component
+from plugsmith.host.plugin import SKILL_FILE, Component
 from plugsmith.host.source import Span, Value
 from plugsmith.words import same_word
 
@@ -96,7 +96,7 @@ def _command_hides_skill(command: Component, skill: Component | None, prefix: st
         yield Violation(span, what, severity="error")
     elif skill:
         # Authors often keep one text twice: as a command here, and as a skill for other agents.
-        has_instructions = len(body) > _MAX_STUB_LENGTH or "SKILL.md" in body
+        has_instructions = len(body) > _MAX_STUB_LENGTH or SKILL_FILE in body
         severity = note_if(has_instructions and not skill.fields["hooks"])
         yield Violation(span, f"This command hides the skill {quote(name)}.", severity=severity)
 

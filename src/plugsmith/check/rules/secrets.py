@@ -16,6 +16,7 @@ from plugsmith.runtime.judge.secrets.tokens import token_spans
 TOPIC = "Secrets"
 
 _USE_IT_IN_A_HOOK = "Use the secret in one of the plugin's hooks, and give Claude only the result."
+# The runtime's is_secret_name would also take an option such as project_key.
 _NAMED_LIKE_A_SECRET = r"(?i)(?:token|secret|password|passwd|api_?key|private_?key)$"
 _TOKEN_OF_ANY_LENGTH = r"\b(?:gh[pos]_|github_pat_|glpat-|sk-ant-|sk_live_|xox[bp]-)[\w-]{16,200}"
 _READS_CREDENTIAL_STORE = r"\b(?:cat|jq|grep|open|Get-Content)\b.{0,200}\.claude/\.credentials\.json"
