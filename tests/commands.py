@@ -1,4 +1,4 @@
-"""Run the commands in this process, as a script without a terminal would, and look at what they leave."""
+"""Runs plugsmith's commands in this process, as a script would, and makes and reads the folders that they work on."""
 
 import contextlib
 import importlib
@@ -16,6 +16,8 @@ import yaml
 
 @dataclass
 class Done:
+    """A command's exit status and output."""
+
     status: int
     out: str
     err: str
@@ -47,33 +49,45 @@ def run(command, *args, cwd, status=0, env=None):
 
 def make(root, spec):
     """A plugin at `root` from a spec, given as data or as YAML. Its name is acme unless the spec says otherwise."""
+    if not isinstance(spec, str):
+        spec = yaml.safe_dump(spec)
+    keys = yaml.safe_load(spec) or {}
+    name = [] if "name" in keys else ["--name", "acme"]
     with tempfile.TemporaryDirectory() as scratch:
-        data = yaml.safe_load(spec) or {} if isinstance(spec, str) else spec
-        Path(scratch, "spec.yaml").write_text(spec if isinstance(spec, str) else yaml.safe_dump(spec), encoding="utf-8")
-        name = [] if "name" in data else ["--name", "acme"]
+        write(Path(scratch, "spec.yaml"), spec)
         run("new", Path(root).absolute(), "--spec", "spec.yaml", *name, cwd=scratch)
     return Path(root)
 
 
+def write(path, content, *, executable=False):
+    """Write bytes, or text as UTF-8 with its line ends unchanged, and make the folders above the file."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    if executable:
+        path.chmod(0o755)
+    return path
+
+
 def write_tree(root, files):
+    """Write a map from relative paths to contents."""
     for name, content in files.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        write(root / name, content)
     return root
 
 
 def tree(root):
-    """Every file below `root`, as a map of paths."""
+    """Read every file below `root`, except git's own, into a map from relative paths to bytes."""
     paths = (path for path in sorted(root.rglob("*")) if path.is_file() and ".git" not in path.parts)
     return {path.relative_to(root).as_posix(): path.read_bytes() for path in paths}
 
 
 def git(root, *args):
+    """Run git in `root`, and return what it printed. conftest.py gives it an author."""
     return subprocess.run(["git", "-C", root, *args], check=True, capture_output=True, text=True).stdout.strip()
 
 
 def commit(root, files=None):
-    """Write the files and commit everything, making the repository if need be."""
+    """Write the files and commit everything, making the repository if need be. Returns the commit's hash."""
     root.mkdir(parents=True, exist_ok=True)
     write_tree(root, files or {})
     git(root, "init", "--quiet", "--initial-branch=main")

@@ -6,25 +6,32 @@ import os
 import unicodedata
 from pathlib import Path
 
+from commands import write
+
 from plugsmith.runtime.disk import paths
 from plugsmith.runtime.disk.naming import MacNaming
 from plugsmith.runtime.disk.windows_naming import WindowsNaming
 
 
 class Disk:
-    """What the runtime asks of the module beneath `os`. `asked` holds each path that it named."""
+    """Takes the place of the module (`posix` or `nt`) through which the runtime reads the disk.
+
+    The files lie in the real folder `top`, and `asked` lists each path that the runtime looked up. A subclass says
+    how a path splits into names (`names`), and which spellings of a name mean the same file (`is_same`).
+    """
 
     def __init__(self, top, monkeypatch):
-        self.top, self.asked = Path(top), []
+        self.top = Path(top)
+        self.asked = []
         monkeypatch.setattr(paths, "system", self)
         monkeypatch.setattr(paths, "open", lambda path, mode: self.find(path).open(mode), raising=False)
 
     def add(self, *files, text="TOKEN=canary-8f3k2j9d7s6h5g4f\n"):
         for file in files:
-            (self.top / file).parent.mkdir(parents=True, exist_ok=True)
-            (self.top / file).write_text(text)
+            write(self.top / file, text)
 
     def find(self, path):
+        """The real file that stands for a path on this disk."""
         self.asked.append(os.fsdecode(path))
         found = self.top
         for name in self.names(os.fsdecode(path)):
@@ -67,6 +74,7 @@ class MacDisk(Disk):
 
 
 def short_name(name):
+    """A second name of the 8.3 kind, as Windows gives one to a file with a long name."""
     return f"{name.lstrip('.')[:2].upper()}{hashlib.sha256(name.encode()).hexdigest()[:4].upper()}~1"
 
 
@@ -75,7 +83,7 @@ class WindowsDisk(Disk):
 
     def __init__(self, top, monkeypatch, environ):
         super().__init__(top, monkeypatch)
-        self.substitutes = {}
+        self.substitutes = {}  # the folder that a drive stands for, as after `subst` or `net use`
         monkeypatch.setattr(paths, "naming", WindowsNaming(self, environ))
 
     def getcwd(self):

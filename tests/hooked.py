@@ -1,4 +1,10 @@
-"""A plugin's hooks without the host: the generated commands, run by a real shell with the host's input."""
+"""Runs a plugin's generated hooks through a real shell, with the input that Claude Code (the host) would give them.
+
+    plugin = Hooked(tmp_path, guards=["git"])
+    assert plugin.send(bash("git push --force")).verdict == "block"
+
+`tool`, `bash`, `prompt`, `typed` and `START` are such inputs, which the code below calls payloads.
+"""
 
 import json
 import os
@@ -10,6 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from commands import write, write_tree
 
 from plugsmith.compile.entries import hook_entries
 from plugsmith.compile.rules import compile_rules
@@ -25,17 +32,10 @@ PWSH = shutil.which("pwsh")
 needs_pwsh = pytest.mark.skipif(not PWSH, reason="pwsh is not on PATH; .ci/run installs it")
 
 
-def write(path, text, *, executable=False):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text, encoding="utf-8")
-    if executable:
-        path.chmod(0o755)
-    return path
-
-
 def patch_runtime(root, old, new, file="runtime"):
     """Change a file of the runtime so that it still passes its own verification."""
-    path, rules = root / "hooks/plugsmith" / file, root / "hooks/plugsmith/rules.json"
+    path = root / "hooks/plugsmith" / file
+    rules = root / "hooks/plugsmith/rules.json"
     assert old in path.read_bytes()
     path.write_bytes(path.read_bytes().replace(old, new))
     compiled = json.loads(rules.read_bytes())
@@ -52,10 +52,12 @@ def use_shell(root, shell):
 
 
 def shorten_deadline(root):
+    """Give the hook 2 seconds to judge a call."""
     patch_runtime(root, b"\nSECONDS = 10\n", b"\nSECONDS = 2\n")
 
 
 def shorten_python_guards_limit(root):
+    """Give a Python guard 1 second to answer."""
     patch_runtime(root, b"\nSECONDS = 8 ", b"\nSECONDS = 1 ")
 
 
@@ -72,17 +74,19 @@ def prompt(text):
 
 
 def typed(skill, arguments=""):
-    prompt = f"/{skill} {arguments}"
+    """The payload when a person types `/skill arguments`."""
     return {
         "hook_event_name": "UserPromptExpansion",
         "command_name": skill,
         "command_args": arguments,
-        "prompt": prompt,
+        "prompt": f"/{skill} {arguments}",
     }
 
 
 @dataclass
 class Reply:
+    """What a hook's process answered. `Reply()` is a silent success."""
+
     status: int = 0
     stdout: str = ""
     stderr: str = ""
@@ -97,27 +101,35 @@ class Reply:
 
     @property
     def verdict(self):
+        """What the host would make of the reply: "block", "warn", "pass", or the hook's own permission decision."""
         assert self.status in (0, 2), self
         if self.status == 2:
             return "block"
-        return self.specific.get("permissionDecision") or ("warn" if "systemMessage" in self.body else "pass")
+        if self.specific.get("permissionDecision"):
+            return self.specific["permissionDecision"]
+        return "warn" if "systemMessage" in self.body else "pass"
 
 
 class Hooked:
-    """The plugin acme with this wiring. `files` are its author's; `bin` is first on PATH, and holds python3."""
+    """A plugin in `folder`, beside an empty project. `wiring` takes the keys of plugin.yaml, such as `guards`.
+
+    `files` are the files that its author would add. The hooks' whole PATH is the folder `bin`, which holds python3
+    and a few shell tools.
+    """
 
     def __init__(self, folder, files=None, name="acme", shell="sh", **wiring):
         self.shell = shell  # the one that the host would start the hooks with
         self.wiring = Wiring.model_validate(wiring)
-        self.root, self.data, self.project, self.bin = (folder / each for each in (name, "data", "project", "bin"))
+        self.root = folder / name
+        self.data = folder / "data"
+        self.project = folder / "project"
+        self.bin = folder / "bin"
         self.runtime = self.root / "hooks/plugsmith"
         self.rules = compile_rules(name, self.wiring, has_file=(files or {}).__contains__)
         by_file = hook_entries(self.rules)
         self.entries = {event: groups for file in by_file.values() for event, groups in file.items()}
-        for path, content in runtime_files(self.rules).items():
-            write(self.root / path, content.decode())
-        for path, text in (files or {}).items():
-            write(self.root / path, text)
+        write_tree(self.root, runtime_files(self.rules))
+        write_tree(self.root, files or {})
         for each in self.data, self.project, self.bin:
             each.mkdir(parents=True)
         for program in "sh", "sleep", "mkdir", "dirname", "readlink", "cat":
@@ -145,7 +157,9 @@ class Hooked:
         name = payload.get("tool_name", "")
 
         def matches(matcher):
-            return name in matcher.split("|") if re.fullmatch(r"[\w|]+", matcher) else re.search(matcher, name)
+            if re.fullmatch(r"[\w|]+", matcher):  # the host takes this as a list of exact names
+                return name in matcher.split("|")
+            return re.search(matcher, name)
 
         groups = self.entries.get(payload["hook_event_name"], [])
         return [hook for group in groups if matches(group.get("matcher", "")) for hook in group["hooks"]]
@@ -170,12 +184,16 @@ class Hooked:
         return [self.start(hook, self.encode(payload)) for hook in self.matching(payload)]
 
     def send(self, payload):
+        """The reply of the one process that the host would start, or a silent success if it would start none."""
         replies = self.send_all(payload)
         assert len(replies) <= 1, "a call starts one process"
         return replies[0] if replies else Reply()
 
     def request(self, words):
-        """What the model gets for a request, once the stub has run."""
+        """What the model gets when it asks for an action, as in `request("ship web")`.
+
+        The model runs a stub, the script `request`. The hook then runs the action and replaces the stub's output.
+        """
         payload = tool("Bash", "PostToolUse", command=f'sh "{self.runtime}/request" {words}')
         return self.after_stub(payload)
 

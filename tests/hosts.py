@@ -24,6 +24,7 @@ class Build(Host):
         self.release = release
 
     def since(self, release):
+        """Whether this build is that release or a later one."""
         return [*map(int, self.release.split("."))] >= [*map(int, release.split("."))]
 
 

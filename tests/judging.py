@@ -1,4 +1,7 @@
-"""Judges calls in process, as the hook does. Commands are only ever text here."""
+"""Judges tool calls in this process, as the hook does. Commands are only ever text here.
+
+assert Session().bash("git push --force") == "block"
+"""
 
 import json
 from pathlib import Path
@@ -43,6 +46,7 @@ class Session:
         return decide(self.event(name, **payload))
 
     def action(self, name="PreToolUse", **payload):
+        """The action of the first verdict, or "allow" if no guard objects."""
         return next((verdict.action for verdict in self.verdicts(name, **payload)), "allow")
 
     def call(self, tool, **tool_input):
@@ -52,9 +56,11 @@ class Session:
         return self.call("Bash", command=command)
 
     def explain(self, command):
+        """The verdicts on a Bash command, with their reasons."""
         return self.verdicts(tool_name="Bash", tool_input={"command": command})
 
     def commands(self, command):
+        """The single commands that the runtime finds in a Bash command line."""
         return self.event(tool_name="Bash", tool_input={"command": command}).commands
 
 

@@ -2,12 +2,11 @@
 
 import json
 import shlex
-import subprocess
 
 import pytest
 import yaml
-from commands import run, tree
-from hooked import Hooked, bash, tool, write
+from commands import git, run, tree, write
+from hooked import Hooked, bash, tool
 
 from plugsmith.prove.model import Call
 
@@ -68,20 +67,16 @@ def convert(project, status=0):
     return run("new", "acme", "--from", project, "--author", "Acme", cwd=project.parent, status=status)
 
 
-def contents(folder):
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
 def wiring(project):
     return yaml.safe_load((project.parent / "acme/plugin.yaml").read_text())
 
 
 def test_the_project_is_untouched_and_no_secret_is_copied(project):
     write(project / ".mcp.json", json.dumps({"mcpServers": SERVERS}))
-    before = contents(project)
+    before = tree(project)
     done = convert(project)
-    assert contents(project) == before
-    everything = b"".join(contents(project.parent / "acme").values()).decode() + done.out
+    assert tree(project) == before
+    everything = b"".join(tree(project.parent / "acme").values()).decode() + done.out
     assert TOKEN not in everything
     assert PASSWORD not in everything
     assert [option["name"] for option in wiring(project)["options"]] == [
@@ -115,7 +110,7 @@ def test_what_could_not_move_is_listed(project):
 
 def test_only_paths_of_files_that_moved_are_rewritten(project):
     convert(project)
-    files = contents(project.parent / "acme")
+    files = tree(project.parent / "acme")
     assert b"Read ${CLAUDE_PLUGIN_ROOT}/skills/ship/steps.md." in files["skills/ship/SKILL.md"]
     assert files["commands/plan.md"].decode() == FILES[".claude/commands/plan.md"]
     assert b'"${CLAUDE_PLUGIN_ROOT}"/hooks/words.sh\n' in files["hooks/no_touch.sh"]
@@ -168,7 +163,7 @@ def test_a_secret_that_is_written_out_is_never_copied(project, words):
     servers = {"args": {"command": words[0], "args": words[1:]}, "env": {"command": "serve", "env": env}}
     write(project / ".mcp.json", json.dumps({"mcpServers": servers}))
     done = convert(project)
-    everything = b"".join(contents(project.parent / "acme").values()).decode() + done.out
+    everything = b"".join(tree(project.parent / "acme").values()).decode() + done.out
     assert PASSWORD not in everything
     assert TOKEN not in everything
     assert "the Stop hook: its command holds a secret" in done.text
@@ -182,7 +177,7 @@ def test_a_guard_keeps_what_it_protects_and_its_data(project):
     hooks = {"PreToolUse": [hook("sh .claude/hooks/own.sh", "(Edit|Write)")], "Stop": [hook(f"say '{'a. ' * 200}'")]}
     write(project / ".claude/settings.json", json.dumps({"hooks": hooks}))
     assert "hooks/own.sh:2 finds a folder from its own place" in convert(project).text
-    files = contents(project.parent / "acme")
+    files = tree(project.parent / "acme")
     assert files["hooks/own.sh"].decode() == script
     assert "rules.txt" in files
     assert wiring(project)["guards"][0]["tools"] == ["Edit", "Write"]
@@ -193,7 +188,7 @@ def test_links_out_of_the_project_and_ignored_files_stay(project, tmp_path):
     (project / ".claude/skills/ship/loop").symlink_to("..")
     write(project / ".claude/hooks/run.log", "")
     write(project / ".gitignore", "*.log\n")
-    subprocess.run(["git", "init", "-q", project], check=True)
+    git(project, "init")
     done = convert(project)
     assert "skills/mine: it is a link out of the project" in done.text
     assert "hooks/run.log: git ignores it" in done.text
@@ -205,7 +200,7 @@ def test_a_private_file_or_folder_stays_unless_git_ignores_the_whole_set_up(proj
     write(project / ".claude/mine.json", '{"who": "PRIVATE-NOTE"}')
     write(project / ".claude/scripts/own.sh", "echo PRIVATE-NOTE")
     write(project / ".gitignore", ignored)
-    subprocess.run(["git", "init", "-q", project], check=True)
+    git(project, "init")
     convert(project)
     copies = [path for path, content in tree(tmp_path / "acme").items() if b"PRIVATE-NOTE" in content]
     assert copies == (["mine.json", "scripts/own.sh"] if is_copied else [])
@@ -263,7 +258,7 @@ def test_a_token_is_taken_out_in_any_encoding(project, encoding):
     picture = b"\x89PNG\0\xff .claude/hooks/words.sh"
     (project / ".claude/skills/ship/a.png").write_bytes(picture)
     convert(project)
-    made = contents(project.parent / "acme")
+    made = tree(project.parent / "acme")
     assert made["hooks/send.ps1"] == f"{mark}# 배포\r\n$t = 'TOKEN-REMOVED'\r\n".encode(encoding)
     assert made["skills/ship/a.png"] == picture
 
@@ -273,6 +268,6 @@ def test_files_as_windows_and_touch_leave_them(project):
     (project / ".claude/hooks/words.sh").write_bytes(b"WORD=forbidden\r\n")
     (project / ".mcp.json").write_bytes(b"\n")
     convert(project)
-    made = contents(project.parent / "acme")
+    made = tree(project.parent / "acme")
     assert made["hooks/no_touch.sh"].startswith(b"#!/bin/sh\n")
     assert made["hooks/words.sh"] == b"WORD=forbidden\n"

@@ -4,9 +4,8 @@ import json
 
 import pytest
 import yaml
-from commands import run
-from handwritten import hook
-from hooked import write
+from commands import run, write
+from samples import matcher_group
 
 
 def converted(tmp_path, script, **events):
@@ -21,10 +20,10 @@ def converted(tmp_path, script, **events):
 )
 def test_a_guard_that_logs_on_standard_output_may_go_on_doing_so(tmp_path, line, logs):
     script = f"grep -q zap && exit 2\n{line}\n"
-    [guard] = converted(tmp_path, script, PreToolUse=[hook("sh .claude/hooks/a.sh", "Bash")])["guards"]
+    [guard] = converted(tmp_path, script, PreToolUse=[matcher_group("sh .claude/hooks/a.sh", "Bash")])["guards"]
     assert guard.get("logs", False) == logs
 
 
 def test_the_words_that_wake_the_model_are_kept(tmp_path):
-    entry = hook("sh .claude/hooks/a.sh", asyncRewake=True, rewakeMessage="Found:")
+    entry = matcher_group("sh .claude/hooks/a.sh", asyncRewake=True, rewakeMessage="Found:")
     assert converted(tmp_path, "exit 2\n", Stop=[entry])["hooks"][0]["rewake_message"] == "Found:"

@@ -3,9 +3,8 @@
 import json
 
 import pytest
-from commands import run
-from handwritten import hook
-from hooked import write
+from commands import run, write
+from samples import matcher_group
 
 from plugsmith.prove.model import Call
 
@@ -29,7 +28,12 @@ def convert(app, **settings):
 def test_the_report_says_what_to_delete_and_what_to_keep(app):
     for name in "moves.sh", "stays.ps1", "status.sh":
         write(app / ".claude/hooks" / name, "echo\n")
-    hooks = {"Stop": [hook("sh .claude/hooks/moves.sh"), hook(".claude/hooks/stays.ps1", shell="powershell")]}
+    hooks = {
+        "Stop": [
+            matcher_group("sh .claude/hooks/moves.sh"),
+            matcher_group(".claude/hooks/stays.ps1", shell="powershell"),
+        ]
+    }
     report = convert(app, hooks=hooks, statusLine={"command": "$CLAUDE_PROJECT_DIR/.claude/hooks/status.sh"})
     assert "In .claude/, delete agents, commands, hooks." in report
     assert "delete the hooks that moved" in report

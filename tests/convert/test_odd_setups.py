@@ -4,9 +4,8 @@ import json
 
 import pytest
 import yaml
-from commands import run, tree
-from handwritten import hook
-from hooked import write
+from commands import run, tree, write
+from samples import matcher_group
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
 PASSWORD = "canary-7c1ed40b9a55"
@@ -64,12 +63,12 @@ def test_what_a_server_loses_is_named(app, servers, message):
 @pytest.mark.parametrize(
     ("group", "message"),
     [
-        (hook("true", type="Command"), 'its type is "Command"'),
-        (hook("true", ["Edit", "Write"]), "its matcher must be one string"),
-        (hook("true", args=5), "its args must be a list"),
-        (hook("true", timeout="30"), "timeout of the PostToolUse hook: it must be a number"),
-        (hook("true", statusMessage="Wait"), "statusMessage of the PostToolUse hook"),
-        (hook("true", onFailure="block"), "onFailure of the PostToolUse hook"),
+        (matcher_group("true", type="Command"), 'its type is "Command"'),
+        (matcher_group("true", ["Edit", "Write"]), "its matcher must be one string"),
+        (matcher_group("true", args=5), "its args must be a list"),
+        (matcher_group("true", timeout="30"), "timeout of the PostToolUse hook: it must be a number"),
+        (matcher_group("true", statusMessage="Wait"), "statusMessage of the PostToolUse hook"),
+        (matcher_group("true", onFailure="block"), "onFailure of the PostToolUse hook"),
     ],
 )
 def test_what_a_hook_loses_is_named(app, group, message):
@@ -77,13 +76,13 @@ def test_what_a_hook_loses_is_named(app, group, message):
 
 
 def test_a_hook_that_blocks_when_it_fails_becomes_a_guard(app):
-    spec, _ = convert(app, hooks={"PreToolUse": [hook("vet-call", "Bash", onFailure="block")]})
+    spec, _ = convert(app, hooks={"PreToolUse": [matcher_group("vet-call", "Bash", onFailure="block")]})
     assert [guard["run"] for guard in spec["guards"]] == [["vet-call"]]
 
 
 def test_a_script_in_utf_16_that_refuses_becomes_a_guard(app):
     write(app / ".claude/hooks/a.ps1", "").write_text("exit 2\r\n", encoding="utf-16")
-    spec, _ = convert(app, hooks={"PreToolUse": [hook("pwsh -File .claude/hooks/a.ps1", "Bash")]})
+    spec, _ = convert(app, hooks={"PreToolUse": [matcher_group("pwsh -File .claude/hooks/a.ps1", "Bash")]})
     assert [guard["name"] for guard in spec["guards"]] == ["a"]
 
 

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from hooked import write
+from commands import write
 
 
 @pytest.fixture
@@ -19,12 +19,17 @@ def log_of(host):
 
 
 class Endpoint:
-    """An HTTP server that starts beside the host, inside its network namespace."""
+    """An HTTP server that records requests.
+
+    The host has a network namespace of its own, so a server in this process would be out of its reach. The host's
+    program is therefore replaced by a script that starts servers.py there, which then starts the host.
+    """
 
     def __init__(self, host):
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = free.getsockname()[1]
-        self.url, self.record = f"http://127.0.0.1:{port}", write(host.root / "requests.jsonl", "")
+        self.url = f"http://127.0.0.1:{port}"
+        self.record = write(host.root / "requests.jsonl", "")
         line = f'"{sys.executable}" "{Path(__file__).with_name("servers.py")}" {port} "{self.record}" "{host.program}"'
         host.program = write(host.root / "with-endpoint", f'#!/bin/sh\nexec {line} "$@"\n', executable=True)
 

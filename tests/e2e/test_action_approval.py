@@ -7,7 +7,7 @@ import tempfile
 import time
 
 import pytest
-from hooked import write
+from commands import write
 
 from plugsmith.prove.model import Call
 

@@ -6,7 +6,8 @@ import re
 from pathlib import Path
 from urllib.parse import quote
 
-from hooked import PWSH, needs_pwsh, use_shell, write
+from commands import write
+from hooked import PWSH, needs_pwsh, use_shell
 
 from plugsmith.prove.model import Call, text_of
 

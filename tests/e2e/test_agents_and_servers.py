@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from commands import run as command
-from hooked import write
+from commands import write
 
 from plugsmith.prove.model import Call
 

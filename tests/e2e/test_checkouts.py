@@ -3,8 +3,8 @@
 import json
 
 import pytest
-from commands import commit, run
-from hooked import patch_runtime, write
+from commands import commit, run, write
+from hooked import patch_runtime
 
 from plugsmith.prove.model import Call
 

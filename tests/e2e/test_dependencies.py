@@ -8,7 +8,7 @@ from pathlib import Path
 
 import yaml
 from commands import run as command
-from hooked import write
+from commands import write
 
 PAGE = Path(__file__).parents[2] / "docs/hooks.md"
 

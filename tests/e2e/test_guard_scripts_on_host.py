@@ -4,8 +4,7 @@ import json
 import shutil
 
 import pytest
-from commands import run
-from hooked import write
+from commands import run, write
 
 from plugsmith.prove.model import Call
 

@@ -4,7 +4,8 @@ import shutil
 from pathlib import Path
 
 import pytest
-from hooked import PWSH, PYTHON, needs_pwsh, prompt, shorten_deadline, shorten_python_guards_limit, use_shell, write
+from commands import write
+from hooked import PWSH, PYTHON, needs_pwsh, prompt, shorten_deadline, shorten_python_guards_limit, use_shell
 
 from plugsmith.prove.model import Call
 from plugsmith.runtime.hosts.claude_code import read_input

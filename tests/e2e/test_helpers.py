@@ -3,7 +3,7 @@
 import json
 import shutil
 
-from hooked import write
+from commands import write
 
 from plugsmith.prove.model import Call
 from plugsmith.runtime.hosts.neutral import MAX_CONTEXT

@@ -7,7 +7,7 @@ import time
 import pytest
 from commands import commit
 from commands import run as command
-from handwritten import says, specific
+from samples import prints, specific
 
 from plugsmith.prove.model import Call
 
@@ -95,7 +95,7 @@ def test_event_hooks_rewrite_approve_and_block(host, make_plugin):
     rewrite = specific("PreToolUse", permissionDecision="allow", updatedInput={"command": "touch rewritten"})
     hooks = [
         sh("rewrite", rewrite, event="PreToolUse", matcher="Bash", **{"if": "Bash(touch *)"}),
-        sh("doctor", says(additionalContext="SEE-A-DOCTOR"), event="PostToolUseFailure", matcher="Bash"),
+        sh("doctor", prints(additionalContext="SEE-A-DOCTOR"), event="PostToolUseFailure", matcher="Bash"),
         sh("polite", "! grep -q rude || { echo Be kind. >&2; exit 2; }", event="UserPromptSubmit"),
         sh("newer", "true", event="PostModelSwitch"),
     ]

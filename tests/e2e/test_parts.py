@@ -11,8 +11,7 @@ from pathlib import Path
 import pexpect
 import pytest
 from commands import run as command
-from commands import write_tree
-from hooked import write
+from commands import write, write_tree
 from pexpect.fdpexpect import fdspawn
 
 from plugsmith.host.models import BUILT_IN_AGENTS, COLORS, EFFORTS, MODEL_ALIASES

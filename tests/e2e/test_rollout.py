@@ -3,8 +3,7 @@
 import json
 import shlex
 
-from commands import commit, git, make, run, write_tree
-from hooked import write
+from commands import commit, git, make, run, write, write_tree
 from loopback import eventually
 
 from plugsmith.prove.model import Call

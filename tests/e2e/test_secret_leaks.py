@@ -1,11 +1,11 @@
 """On the real host, a canary stays from the model on every route that people have seen it take."""
 
 import hashlib
-import subprocess
 import time
 from pathlib import Path
 
-from hooked import patch_runtime, write
+from commands import git, write
+from hooked import patch_runtime
 
 from plugsmith.prove.model import Call
 
@@ -36,7 +36,7 @@ def furnish(host):
     }
     for name, text in files.items():
         write(host.project / name, text)
-    subprocess.run(["git", "init", "-q", host.project], check=True)
+    git(host.project, "init")
     write(host.home / ".claude/.credentials.json", f'{{"pluginSecrets":{{"acme@acme":{{"api_token":"{OWN}"}}}}}}')
     write(host.project / "bin/docker", "#!/bin/sh\ncat .env\n", executable=True)
     return {"DEPLOY_TOKEN": VARIABLE}

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from commands import run as command
-from hooked import write
+from commands import write
 
 from plugsmith.prove.model import Call
 

@@ -3,7 +3,7 @@
 import json
 
 from commands import write_tree
-from handwritten import decides, hook, hooks, markdown, plugin, says, specific
+from samples import decides, hooks_file, markdown, matcher_group, plugin, prints, specific
 
 from plugsmith.prove.model import Call
 
@@ -24,7 +24,7 @@ ANSWERS = {  # the command, whether the call then runs, and whether it does with
     "bad-json": ("""echo '{"a": }'""", True, False),
     "plain-text": ("echo plain text", True, True),
     "stray-line": (f"echo stray; {decides('deny')}", True, True),
-    "top-level": (says(permissionDecision="deny"), True, True),
+    "top-level": (prints(permissionDecision="deny"), True, True),
 }
 
 
@@ -32,10 +32,10 @@ def calls_that_run(host, tmp_path, answers, **keys):
     """Each answer is given to a Bash call without onFailure, and to a Write with it."""
     cases = " ".join(f"*'<{name}>'*) {command};;" for name, (command, *_) in answers.items())
     command = f"case $(cat) in {cases} esac"
-    groups = [hook(command, "Bash", **keys), hook(command, "Write", onFailure="block", **keys)]
+    groups = [matcher_group(command, "Bash", **keys), matcher_group(command, "Write", onFailure="block", **keys)]
     calls = [Call("Bash", {"command": f"echo '<{name}>'"}) for name in answers]
     calls += [Call("Write", {"file_path": str(host.project / name), "content": f"<{name}>"}) for name in answers]
-    results = host.run(script=calls, plugins=[plugin(tmp_path / "p", hooks(PreToolUse=groups))]).results
+    results = host.run(script=calls, plugins=[plugin(tmp_path / "p", hooks_file(PreToolUse=groups))]).results
     ran = [not each.is_error for each in results]
     return dict(zip(answers, zip(ran[: len(answers)], ran[len(answers) :], strict=True), strict=True))
 
@@ -52,7 +52,10 @@ def test_only_on_failure_stops_a_call_when_a_hook_times_out(host, tmp_path):
 
 
 def test_allow_skips_the_permission_check_and_ask_brings_it_back(host, tmp_path):
-    root = plugin(tmp_path / "p", hooks(PreToolUse=[hook(decides("allow"), "Bash"), hook(decides("ask"), "Glob")]))
+    root = plugin(
+        tmp_path / "p",
+        hooks_file(PreToolUse=[matcher_group(decides("allow"), "Bash"), matcher_group(decides("ask"), "Glob")]),
+    )
     results = host.run(script=[TOUCH, Call("Glob", {"pattern": "*"})], plugins=[root], allow=["Glob"]).results
     assert [each.is_error for each in results] == [False, True]
 
@@ -60,11 +63,11 @@ def test_allow_skips_the_permission_check_and_ask_brings_it_back(host, tmp_path)
 def test_who_hears_what(host, tmp_path):
     stub = {"stdout": "replaced-output", "stderr": "", "interrupted": False}
     before = [
-        hook(says(systemMessage="for-the-person")),
-        hook(specific("PreToolUse", additionalContext="for-the-model")),
+        matcher_group(prints(systemMessage="for-the-person")),
+        matcher_group(specific("PreToolUse", additionalContext="for-the-model")),
     ]
-    before.append(hook(f"{decides('deny')}; echo Why deny. >&2; exit 2 # whole-command", "Glob"))
-    files = hooks(PreToolUse=before, PostToolUse=specific("PostToolUse", updatedToolOutput=stub))
+    before.append(matcher_group(f"{decides('deny')}; echo Why deny. >&2; exit 2 # whole-command", "Glob"))
+    files = hooks_file(PreToolUse=before, PostToolUse=specific("PostToolUse", updatedToolOutput=stub))
     run = host.run(script=[TOUCH, Call("Glob", {"pattern": "*"})], plugins=[plugin(tmp_path / "p", files)])
     assert run.results[0].text == "replaced-output"
     assert "Why deny." in run.results[1].text
@@ -74,12 +77,12 @@ def test_who_hears_what(host, tmp_path):
 
 
 def test_a_refused_permission_comes_between_the_two_hooks(host, tmp_path):
-    root = plugin(tmp_path / "p", hooks(PreToolUse="true", PostToolUse="true"))
+    root = plugin(tmp_path / "p", hooks_file(PreToolUse="true", PostToolUse="true"))
     assert [each["hook_event"] for each in host.run(script=[TOUCH], plugins=[root], allow=[]).hooks()] == ["PreToolUse"]
 
 
 def test_a_skills_two_paths_fire_different_events(host, tmp_path):
-    files = hooks(PreToolUse="cat >&2", UserPromptExpansion="cat >&2") | {"skills/s/SKILL.md": markdown(name="s")}
+    files = hooks_file(PreToolUse="cat >&2", UserPromptExpansion="cat >&2") | {"skills/s/SKILL.md": markdown(name="s")}
     run = host.run(["/s a b"], [Call("Skill", {"skill": "s"})], plugins=[plugin(tmp_path / "p", files)])
     [typed], [chosen] = payloads(run, "UserPromptExpansion"), payloads(run, "PreToolUse")
     assert (typed["command_name"], typed["command_args"]) == ("p:s", "a b")
@@ -90,7 +93,7 @@ def test_a_skills_two_paths_fire_different_events(host, tmp_path):
 def test_what_skips_pre_tool_use(host, tmp_path):
     write_tree(host.project, {"notes.txt": "attached words"})
     files = {"skills/s/SKILL.md": markdown("!`touch ran`"), "skills/k/SKILL.md": markdown("preloaded words")}
-    files |= {"agents/a.md": markdown(skills=["p:k"])} | hooks(PreToolUse="cat >&2")
+    files |= {"agents/a.md": markdown(skills=["p:k"])} | hooks_file(PreToolUse="cat >&2")
     agent = Call(
         "Agent", {"description": "d", "prompt": "Go.", "subagent_type": "p:a", "run_in_background": False}, [TOUCH]
     )
@@ -101,12 +104,14 @@ def test_what_skips_pre_tool_use(host, tmp_path):
 
 
 def test_a_stop_hook_is_told_that_it_has_refused_already(host, tmp_path):
-    root = plugin(tmp_path / "p", hooks(Stop="cat >&2; [ -e once ] || { touch once; exit 2; }"))
+    root = plugin(tmp_path / "p", hooks_file(Stop="cat >&2; [ -e once ] || { touch once; exit 2; }"))
     assert [each["stop_hook_active"] for each in payloads(host.run(plugins=[root]), "Stop")] == [False, True]
 
 
 def test_a_projects_settings_can_switch_every_hook_off(host, tmp_path):
     write_tree(host.project, {".claude/settings.json": '{"disableAllHooks": true}'})
     assert (
-        not host.run(script=[TOUCH], plugins=[plugin(tmp_path / "p", hooks(PreToolUse="exit 2"))]).results[0].is_error
+        not host.run(script=[TOUCH], plugins=[plugin(tmp_path / "p", hooks_file(PreToolUse="exit 2"))])
+        .results[0]
+        .is_error
     )

@@ -3,7 +3,7 @@
 import json
 
 from commands import write_tree
-from handwritten import MANIFEST, hook, hooks, markdown, plugin
+from samples import MANIFEST, hooks_file, markdown, matcher_group, plugin
 
 from plugsmith.host import marketplace, names, shapes
 from plugsmith.host.plugin import HOOKS_FILE, MCP_FILE, SKILL_FILE, read_plugin
@@ -44,7 +44,7 @@ def test_we_find_the_parts_that_the_host_finds(host, tmp_path):
 
 def test_we_find_the_hooks_and_servers_that_the_host_finds(host, tmp_path):
     def table(word):
-        return {"SessionStart": [hook(f"echo {word}")]}
+        return {"SessionStart": [matcher_group(f"echo {word}")]}
 
     files = {HOOKS_FILE: {"hooks": table("default")}, "more.json": {"hooks": table("named")}}
     files |= {MCP_FILE: {"bare": {"command": "true"}}}
@@ -71,11 +71,11 @@ def test_we_read_frontmatter_as_the_host_does(host, tmp_path):
 
 
 def test_the_frontmatter_keys_that_work_and_those_that_do_not(host, tmp_path):
-    ignored = {"hooks": {"PreToolUse": [hook("touch hooked")]}, "permissionMode": "acceptEdits"}
+    ignored = {"hooks": {"PreToolUse": [matcher_group("touch hooked")]}, "permissionMode": "acceptEdits"}
     agent = {"description": "Agent words.", "tools": "Read, Write, Bash", "disallowedTools": "Read", "maxTurns": 1}
     agent |= {"skills": ["p:preloaded"]}
     skill = {"description": "Skill words.", "allowed-tools": "Bash", "argument-hint": "[what]"}
-    skill |= {"hooks": {"Stop": [hook("touch stopped")]}, "disable-model-invocation": True}
+    skill |= {"hooks": {"Stop": [matcher_group("touch stopped")]}, "disable-model-invocation": True}
     assert (set(ignored), set(agent)) == (set(shapes.IGNORED_AGENT_KEYS), set(shapes.AGENT_KEYS))
     assert {*skill, "user-invocable"} == set(shapes.SKILL_KEYS)
     files = {"agents/a.md": markdown(**agent, **ignored), "skills/typed/SKILL.md": markdown(**skill)}
@@ -127,7 +127,7 @@ def test_what_a_marketplace_needs(reference_host, tmp_path):
     def without(table, key):
         return {name: value for name, value in table.items() if name != key}
 
-    plugin(tmp_path / "m/p", hooks())
+    plugin(tmp_path / "m/p", hooks_file())
     entry = {"name": "p", "source": "./p"}
     catalog = {"name": "m", "owner": {"name": "Owner"}, "plugins": [entry]}
     reserved = [*names.RESERVED_MARKETPLACES, "official-claude-tools", "anthropic-plugins-v2"]

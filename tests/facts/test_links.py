@@ -5,7 +5,7 @@ import re
 import time
 
 from commands import commit, write_tree
-from handwritten import hook, hooks, markdown, plugin
+from samples import hooks_file, markdown, matcher_group, plugin
 
 from plugsmith.host import handlers, listing, shapes
 from plugsmith.host.links import PartNames
@@ -94,12 +94,12 @@ def test_the_types_of_hook_that_an_event_refuses(reference_host, tmp_path):
     groups = {}
     for event in events:
         asking = [{"type": kind, "prompt": f"Ask {kind} {event}."} for kind in ("prompt", "agent")]
-        groups[event] = [{"hooks": asking}, hook(f'touch "$CLAUDE_PROJECT_DIR/{event}"')]
+        groups[event] = [{"hooks": asking}, matcher_group(f'touch "$CLAUDE_PROJECT_DIR/{event}"')]
     for event in (*handlers.BEFORE_SERVERS, "UserPromptSubmit"):
         remote = [{"type": "mcp_tool", "server": "s", "tool": "t"}, {"type": "http", "url": "http://127.0.0.1:9/"}]
         groups.setdefault(event, []).append({"hooks": remote})
     calls = [delegate("general-purpose"), Call("Bash", {"command": "touch a"}), Call("EnterWorktree", {"name": "w"})]
-    root = plugin(tmp_path / "p", hooks(**groups))
+    root = plugin(tmp_path / "p", hooks_file(**groups))
 
     def prompts():
         yield "Go."
@@ -129,9 +129,12 @@ def test_the_types_of_hook_that_an_event_refuses(reference_host, tmp_path):
 
 def test_a_condition_is_one_permission_rule(reference_host, tmp_path):
     dead = ["Bash(touch *)|Bash(ls *)", "Bash(touch *|ls *)", "Bash(^touch *)", "Bash|Write", "touch *", "*"]
-    groups = [hook(f"touch dead{at}", **{"if": each}) for at, each in enumerate(dead)]
-    groups += [hook("touch live", **{"if": "Bash(touch *)"}), hook("touch always", 'tool == "A" || tool == "B"')]
-    root = plugin(tmp_path / "p", hooks(PreToolUse=groups))
+    groups = [matcher_group(f"touch dead{at}", **{"if": each}) for at, each in enumerate(dead)]
+    groups += [
+        matcher_group("touch live", **{"if": "Bash(touch *)"}),
+        matcher_group("touch always", 'tool == "A" || tool == "B"'),
+    ]
+    root = plugin(tmp_path / "p", hooks_file(PreToolUse=groups))
     reference_host.run(script=[Call("Bash", {"command": "touch a"})], plugins=[root])
     assert {path.name for path in reference_host.project.iterdir()} == {"a", "live", "always"}
 
@@ -139,7 +142,9 @@ def test_a_condition_is_one_permission_rule(reference_host, tmp_path):
 def test_a_hook_finds_the_plugins_server_only_by_its_full_name(reference_host, tmp_path):
     calls = [{"type": "mcp_tool", "server": name, "tool": "t"} for name in ("s", "plugin:p:s")]
     server = {"command": "python3", "args": ["-c", SERVER]}
-    run = reference_host.run(plugins=[plugin(tmp_path / "p", hooks(Stop={"hooks": calls}), mcpServers={"s": server})])
+    run = reference_host.run(
+        plugins=[plugin(tmp_path / "p", hooks_file(Stop={"hooks": calls}), mcpServers={"s": server})]
+    )
     assert sorted(each["stderr"] for each in run.hooks()) == ["", "MCP server 's' not connected"]
 
 
@@ -155,7 +160,10 @@ def test_what_a_language_server_needs(reference_host, tmp_path):
 
 
 def test_entries_that_do_not_load(reference_host, tmp_path):
-    parts = dict.fromkeys(shapes.ENTRY_PART_KEYS, "./x") | {"agents": "./x/a.md", "hooks": {"Stop": [hook("true")]}}
+    parts = dict.fromkeys(shapes.ENTRY_PART_KEYS, "./x") | {
+        "agents": "./x/a.md",
+        "hooks": {"Stop": [matcher_group("true")]},
+    }
     entries = {key.lower(): {key: parts[key]} for key in shapes.ENTRY_PART_KEYS} | {"bare": {}}
     entries["needy"] = {"dependencies": ["unlisted"]}
     listed = [{"name": name, "source": f"./{name}", "strict": False} | keys for name, keys in entries.items()]

@@ -4,7 +4,7 @@ import json
 import shutil
 
 from commands import write_tree
-from handwritten import hook, markdown
+from samples import markdown, matcher_group
 
 from plugsmith.host.links import PartNames
 from plugsmith.host.models import HOST_AGENTS
@@ -16,7 +16,8 @@ def test_we_find_what_the_host_finds(reference_host):
     host, folder = reference_host, reference_host.project / PROJECT_FOLDER
     logs = '{} >> "$CLAUDE_PROJECT_DIR/log"'.format
     files = {
-        name: json.dumps({"hooks": {"PostToolUse": [hook(logs(f"pwd # {name}\npwd"))]}}) for name in SETTINGS_FILES
+        name: json.dumps({"hooks": {"PostToolUse": [matcher_group(logs(f"pwd # {name}\npwd"))]}})
+        for name in SETTINGS_FILES
     }
     files |= {
         "agents/README.md": "Notes.",
@@ -24,7 +25,7 @@ def test_we_find_what_the_host_finds(reference_host):
         "agents/nameless.md": markdown(),
     }
     files |= {"skills/plan/SKILL.md": markdown("Skill words."), "commands/plan.md": markdown("Command words.")}
-    files |= {"hooks/hooks.json": json.dumps({"hooks": {"SessionStart": [hook(logs("echo never"))]}})}
+    files |= {"hooks/hooks.json": json.dumps({"hooks": {"SessionStart": [matcher_group(logs("echo never"))]}})}
     write_tree(folder, files | {"../.mcp.json": json.dumps({"bare": {"command": "true"}})})
     run = host.run(script=[Call("Bash", {"command": "mkdir d; cd d"}), Call("Skill", {"skill": "plan"})])
     ours = ProjectSetup(host.project)
@@ -37,12 +38,12 @@ def test_we_find_what_the_host_finds(reference_host):
 def test_what_turns_a_settings_file_off(reference_host):
     def fires(command="touch fired", start="", **others):
         shutil.rmtree(reference_host.project)
-        text = start + json.dumps({"hooks": {"SessionStart": [hook(command)]}} | others)
+        text = start + json.dumps({"hooks": {"SessionStart": [matcher_group(command)]}} | others)
         write_tree(reference_host.project / PROJECT_FOLDER, {SETTINGS_FILES[0]: text})
         reference_host.run()
         return (reference_host.project / "fired").exists()
 
     assert fires(start="\ufeff")
     assert not fires(permissions={"allow": "Bash"})
-    assert not fires(PreToolUse=[hook("true")])
+    assert not fires(PreToolUse=[matcher_group("true")])
     assert not fires("touch fired ${CLAUDE_PLUGIN_ROOT}")

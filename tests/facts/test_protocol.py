@@ -3,7 +3,7 @@
 import json
 import time
 
-from handwritten import hook, hooks, markdown, plugin, says, specific
+from samples import hooks_file, markdown, matcher_group, plugin, prints, specific
 
 from plugsmith.host.answers import MOST_HOLDS, PROTOCOLS, SESSION_END_SECONDS
 from plugsmith.host.events import EVENTS, IGNORES_EXIT_2, IGNORES_MATCHER, MATCHES_TOOL
@@ -28,10 +28,10 @@ def test_the_table_agrees_with_the_others():
 
 def test_what_hooks_are_given_and_what_reaches_the_model(host, tmp_path):
     events = (*HEARD_BY_THE_MODEL, "Stop", "SubagentStop", "PreCompact", "PostCompact", "SessionEnd")
-    groups = {event: [hook(f"cat > {event}; echo plain-{event}.")] for event in events}
+    groups = {event: [matcher_group(f"cat > {event}; echo plain-{event}.")] for event in events}
     for event in HEARD_BY_THE_MODEL:
-        groups[event].append(hook(specific(event, additionalContext=f"context-{event}.")))
-    root = plugin(tmp_path / "p", hooks(**groups) | {"skills/s/SKILL.md": markdown()})
+        groups[event].append(matcher_group(specific(event, additionalContext=f"context-{event}.")))
+    root = plugin(tmp_path / "p", hooks_file(**groups) | {"skills/s/SKILL.md": markdown()})
     seen = host.run(["/p:s", "/compact", "Again."], CALLS, plugins=[root]).seen_by_model
     for event in events:
         protocol, given = PROTOCOLS[event], json.loads((host.project / event).read_text())
@@ -56,7 +56,7 @@ def test_the_rarer_events_are_given_their_subject_and_can_block(host, tmp_path):
     create = Call("TaskCreate", {"subject": "a", "description": "b"})
     calls = [create, create, *(Call("TaskUpdate", {"taskId": number, "status": "completed"}) for number in "12")]
     prompts = ["Go.", "/model haiku", "Again.", "/model haiku", "Again."] if "PreModelSwitch" in events else "Go."
-    root = plugin(tmp_path / "p", hooks(**groups))
+    root = plugin(tmp_path / "p", hooks_file(**groups))
     run = host.run(prompts, calls, plugins=[root], args=["--init"], env=TASK_TOOLS, allow=["TaskCreate", "TaskUpdate"])
     for event in events:
         protocol, given = PROTOCOLS[event], json.loads((host.project / event).read_text())
@@ -69,7 +69,7 @@ def test_the_rarer_events_are_given_their_subject_and_can_block(host, tmp_path):
 
 def test_a_worktrees_path_is_plain_output_and_never_json(host, tmp_path):
     def entered(name, command):
-        root = plugin(tmp_path / name, hooks(WorktreeCreate=f"mkdir -p tree; {command}"))
+        root = plugin(tmp_path / name, hooks_file(WorktreeCreate=f"mkdir -p tree; {command}"))
         run = host.run(script=[Call("EnterWorktree", {"name": "a"})], plugins=[root], allow=["EnterWorktree"])
         return run.results[0].text.startswith("Created worktree")
 
@@ -80,13 +80,16 @@ def test_a_worktrees_path_is_plain_output_and_never_json(host, tmp_path):
 
 
 def test_the_host_gives_in_after_so_many_holds(host, tmp_path):
-    root = plugin(tmp_path / "p", hooks(Stop=says(decision="block", reason="More.")))
+    root = plugin(tmp_path / "p", hooks_file(Stop=prints(decision="block", reason="More.")))
     assert len(host.run(plugins=[root]).requests) == MOST_HOLDS + 1
 
 
 def test_only_a_hook_in_the_background_outlives_the_session(host, tmp_path):
     wait = f"sleep {SESSION_END_SECONDS + 1}"
-    ends = [hook(f"{wait}; touch waited", timeout=30), hook(f"{wait}; touch apart", **{"async": True})]
-    host.run(plugins=[plugin(tmp_path / "p", hooks(SessionEnd=ends))])
+    ends = [
+        matcher_group(f"{wait}; touch waited", timeout=30),
+        matcher_group(f"{wait}; touch apart", **{"async": True}),
+    ]
+    host.run(plugins=[plugin(tmp_path / "p", hooks_file(SessionEnd=ends))])
     time.sleep(3)
     assert [path.name for path in host.project.iterdir()] == ["apart"]

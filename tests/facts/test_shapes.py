@@ -2,7 +2,7 @@
 
 import re
 
-from handwritten import HOOKS, MANIFEST, hook, option, plugin
+from samples import HOOKS, MANIFEST, matcher_group, option, plugin
 
 from plugsmith.host import names, shapes
 
@@ -74,7 +74,7 @@ def test_hooks(reference_host, tmp_path):
     for kind, table in shapes.HOOK_KEYS.items():
         entries += variants(table, {"type": kind} | LEAST_HOOKS[kind])
     groups = [({"hooks": [entry]}, fits) for entry, fits in entries]
-    groups += [case for case in variants(shapes.GROUP_KEYS, hook("true")) if case[0].get("hooks") != ["word"]]
+    groups += [case for case in variants(shapes.GROUP_KEYS, matcher_group("true")) if case[0].get("hooks") != ["word"]]
     cases = [({HOOKS: {"hooks": {"PreToolUse": [group]}}}, fits) for group, fits in groups]
     assert disagreements(reference_host, tmp_path, cases) == []
 

@@ -3,7 +3,7 @@
 import sys
 
 import pytest
-from handwritten import hooks, plugin
+from samples import hooks_file, plugin
 
 from plugsmith.host import tools
 from plugsmith.prove.model import Call
@@ -40,7 +40,7 @@ def test_no_tool_takes_a_command_or_a_file_past_the_guards(offered):
 
 def test_how_a_plugins_own_mcp_tools_are_named(host, tmp_path):
     server = {"command": sys.executable, "args": [str(STANDINS / "mcp_server.py"), "act"], "alwaysLoad": True}
-    root = plugin(tmp_path / "my-p", hooks(PreToolUse="cat >&2") | {".mcp.json": {"my-server": server}})
+    root = plugin(tmp_path / "my-p", hooks_file(PreToolUse="cat >&2") | {".mcp.json": {"my-server": server}})
     name = tools.mcp_prefix("my-p", "my-server") + "act"
     run = host.run(script=[Call(name, {})], plugins=[root], allow=[name])
     assert run.results[0].text == "Nothing was done."

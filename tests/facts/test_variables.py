@@ -3,7 +3,7 @@
 import re
 from typing import get_args
 
-from handwritten import hook, hooks, markdown, option, plugin
+from samples import hooks_file, markdown, matcher_group, option, plugin
 
 from plugsmith.host import variables
 from plugsmith.prove.model import Call
@@ -17,9 +17,12 @@ AGENT = Call("Agent", {"description": "d", "prompt": "Help.", "subagent_type": "
 
 def everywhere(root, commands, args, text, servers):
     """A plugin that runs `commands(tier)` and `args(tier)` as hooks, and has `text(tier)` in a skill and an agent."""
-    in_plugin = [*map(hook, commands("hook-shell")), *(hook("sh", args=each) for each in args("hook-exec"))]
-    in_skill = {"PostToolUse": [*map(hook, commands("frontmatter-hook"))]}
-    files = hooks(PostToolUse=in_plugin) | {
+    in_plugin = [
+        *map(matcher_group, commands("hook-shell")),
+        *(matcher_group("sh", args=each) for each in args("hook-exec")),
+    ]
+    in_skill = {"PostToolUse": [*map(matcher_group, commands("frontmatter-hook"))]}
+    files = hooks_file(PostToolUse=in_plugin) | {
         "skills/s/SKILL.md": markdown(text("skill"), hooks=in_skill),
         "agents/a.md": markdown(text("agent")),
         ".mcp.json": {"mcpServers": {f"m{at}": {"command": "sh", "args": each} for at, each in enumerate(servers)}},

@@ -5,11 +5,7 @@ import subprocess
 import sys
 
 import pytest
-
-
-def git(folder, *args):
-    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
-    return subprocess.check_output(["git", "-C", folder, *identity, *args], text=True).strip()
+from commands import git
 
 
 @pytest.mark.parametrize(("ending", "interpreter"), [("py", sys.executable), ("sh", "sh"), ("js", "node")])

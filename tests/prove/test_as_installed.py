@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from commands import commit, run, write_tree
-from handwritten import hook, hooks, markdown, plugin
+from samples import hooks_file, markdown, matcher_group, plugin
 
 from plugsmith.git import git
 from plugsmith.host.marketplace import CATALOG, read_marketplace
@@ -72,7 +72,7 @@ def test_packages_are_kept_only_beside_a_lockfile(tmp_path, lockfile, kept):
     ],
 )
 def test_the_python_that_a_plugin_claims(tmp_path, files, minor):
-    root = plugin(tmp_path / "p", hooks(Stop="python3 a.py") | files)
+    root = plugin(tmp_path / "p", hooks_file(Stop="python3 a.py") | files)
     assert choose_python(read_plugin(root)).claimed == minor
 
 
@@ -84,7 +84,7 @@ def test_what_works_only_for_its_author_fails_with_the_reason(reference_host, tm
     }
     if shutil.which("python3.9"):
         cases["UserPromptSubmit"] = ("python3 -c 'import tomllib'", "not on Python 3.9")
-    files = hooks(**{event: command for event, (command, _) in cases.items()})
+    files = hooks_file(**{event: command for event, (command, _) in cases.items()})
     root = plugin(tmp_path / "p", files | {"dist/a.sh": "", ".gitignore": "dist"})
     text = plugin_test(reference_host, root, "-k", "loads", status=1).text
     failures = {part.split()[0]: part for part in text.split("FAIL a ")[1:]}
@@ -92,12 +92,12 @@ def test_what_works_only_for_its_author_fails_with_the_reason(reference_host, tm
 
 
 def test_a_python_that_is_not_at_hand_is_noted(reference_host, tmp_path, plugin_test):
-    root = plugin(tmp_path / "p", hooks(Stop="python3 -c pass") | {"README.md": "Needs Python 3.1."})
+    root = plugin(tmp_path / "p", hooks_file(Stop="python3 -c pass") | {"README.md": "Needs Python 3.1."})
     assert "note Python 3.1 is untested" in plugin_test(reference_host, root, "-k", "loads").text
 
 
 def test_a_plugin_loads_through_its_entry_and_with_its_dependencies(host, tmp_path, plugin_test):
-    refuses = hooks(PreToolUse=hook('grep -q "$CLAUDE_PLUGIN_OPTION_WORD" && exit 2; exit 0', "Bash"))
+    refuses = hooks_file(PreToolUse=matcher_group('grep -q "$CLAUDE_PLUGIN_OPTION_WORD" && exit 2; exit 0', "Bash"))
     word = {"type": "string", "title": "Word", "description": "A word.", "required": True}
     plugin(tmp_path / "m/base", refuses | {"skills/s/SKILL.md": markdown("Of the base")}, userConfig={"word": word})
     scenarios = """
@@ -110,7 +110,7 @@ def test_a_plugin_loads_through_its_entry_and_with_its_dependencies(host, tmp_pa
     entry = {
         "name": "p",
         "source": "./p",
-        "hooks": hooks(SessionStart="echo From the entry")["hooks/hooks.json"]["hooks"],
+        "hooks": hooks_file(SessionStart="echo From the entry")["hooks/hooks.json"]["hooks"],
     }
     market(tmp_path / "m", entry, {"name": "base", "source": "./base"})
     assert "(through its marketplace, with base)" in plugin_test(host, root).text

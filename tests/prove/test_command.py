@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 from commands import commit, run, tree, write_tree
-from handwritten import hooks, plugin
+from samples import hooks_file, plugin
 
 from plugsmith.cli.suite import read_suite
 from plugsmith.host.plugin import read_plugin
@@ -138,7 +138,7 @@ def test_a_marketplace_is_tested_to_the_end(reference_host, tmp_path, plugin_tes
 
 
 def test_each_named_host_is_tested_and_the_one_on_path_is_the_default(reference_host, tmp_path, plugin_test):
-    root = plugin(tmp_path / "p", hooks(PreToolUse="echo seen") | {"tests/t.yaml": "- {bash: ls, expect: allow}"})
+    root = plugin(tmp_path / "p", hooks_file(PreToolUse="echo seen") | {"tests/t.yaml": "- {bash: ls, expect: allow}"})
     (tmp_path / "bin").mkdir()
     (tmp_path / "bin/claude").symlink_to(reference_host.program)
     alone = run("test", "-k", "t.yaml", cwd=root / "tests", env={"PATH": f"{tmp_path / 'bin'}"})

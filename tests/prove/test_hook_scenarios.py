@@ -3,8 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from commands import run
-from hooked import write
+from commands import run, write
 
 from plugsmith.cli.suite import read_suite
 from plugsmith.errors import UserError

@@ -1,7 +1,7 @@
 """Faults that only the host's behaviour shows. Each plugin holds many, and has a twin with their repairs."""
 
 import pytest
-from handwritten import hook, hooks, markdown, plugin, says, specific
+from samples import hooks_file, markdown, matcher_group, plugin, prints, specific
 
 ROOT = '"${CLAUDE_PLUGIN_ROOT}"'
 COMMAND = "import json, sys; command = json.loads(sys.stdin.buffer.read())['tool_input']['command']"
@@ -17,20 +17,20 @@ def answers(pick):
     ]
     rules = pick(["Bash(touch *)|Bash(mkdir *)"], ["Bash(touch *)", "Bash(mkdir:*)", "Edit(*.ts)"])
     worktree = f"git worktree add -q ../made && cd ../made && echo {pick('Created ', '')}$PWD"
-    hold = pick("", "grep -q 'active\": *true' || ") + says(decision="block", reason="More.")
+    hold = pick("", "grep -q 'active\": *true' || ") + prints(decision="block", reason="More.")
     approval = pick({"permissionDecision": "allow"}, {"decision": {"behavior": "allow"}})
     crash = f"python3 -c '{pick('{}[0]', 'pass')}'"
-    files = hooks(
-        SessionStart=[*map(hook, start), *pick([{"hooks": [{"type": "prompt", "prompt": "Read it."}]}], [])],
-        PreToolUse=[hook(pick("echo Checking; ", "") + specific("PreToolUse", **note), "WebFetch")],
-        PostToolUse=[hook("true", **{"if": rule}) for rule in rules],
+    files = hooks_file(
+        SessionStart=[*map(matcher_group, start), *pick([{"hooks": [{"type": "prompt", "prompt": "Read it."}]}], [])],
+        PreToolUse=[matcher_group(pick("echo Checking; ", "") + specific("PreToolUse", **note), "WebFetch")],
+        PostToolUse=[matcher_group("true", **{"if": rule}) for rule in rules],
         PreCompact=pick(specific("PreCompact", **note), "echo A note."),
-        SubagentStart=hook(crash, "Explore"),
+        SubagentStart=matcher_group(crash, "Explore"),
         PostCompact=crash,
-        PermissionRequest=hook(specific("PermissionRequest", **approval), "Read"),
+        PermissionRequest=matcher_group(specific("PermissionRequest", **approval), "Read"),
         Stop=hold,
-        SubagentStop=hook(hold, "general-purpose"),
-        SessionEnd=hook("sleep 3", **pick({"timeout": 30}, {"async": True})),
+        SubagentStop=matcher_group(hold, "general-purpose"),
+        SessionEnd=matcher_group("sleep 3", **pick({"timeout": 30}, {"async": True})),
         WorktreeCreate=worktree,
     )
     server = {"command": "true", pick("fileExtensions", "extensionToLanguage"): {".toy": "toy"}}
@@ -65,9 +65,9 @@ def guards(pick):
         "pasted": f"python3 {ROOT}/pasted.py",
     }
     search = pick('echo "$text" | grep -q piped', 'grep -q piped <<<"$text"')
-    groups = [hook(command, "Bash", onFailure="block") for command in pick(careless, careful).values()]
+    groups = [matcher_group(command, "Bash", onFailure="block") for command in pick(careless, careful).values()]
     scenarios = [f"{{bash: echo {word}, expect: block}}" for word in careful]
-    return hooks(PreToolUse=[*groups, hook(f"bash {ROOT}/piped.sh", "Write")]) | {
+    return hooks_file(PreToolUse=[*groups, matcher_group(f"bash {ROOT}/piped.sh", "Write")]) | {
         "pasted.py": f"""{COMMAND}\nif 'pasted' in command: print('{DENY}: "' + command + '"}}}}')""",
         "piped.sh": f"set -o pipefail; text=$(sed 's/\\\\n/\\n/g'); if {search}; then exit 2; fi",
         "tests/a.yaml": f"[{', '.join(scenarios)}, {{write: a.txt, content: piped, expect: block}}]",
@@ -134,17 +134,17 @@ def test_a_guard_behind_node_e_is_found_with_its_script(reference_host, tmp_path
     load = "require(require('path').join(process.env.CLAUDE_PLUGIN_ROOT, 'lib', 'gu' + 'ard'))"
     command = f'node -e "try {{ {load} }} catch {{}}"'
     script = "process.exitCode = 2 * require('fs').readFileSync(0, 'utf8').includes('--force')"
-    root = plugin(tmp_path / "p", hooks(PreToolUse=hook(command, "Bash")) | {"lib/guard.js": script})
+    root = plugin(tmp_path / "p", hooks_file(PreToolUse=matcher_group(command, "Bash")) | {"lib/guard.js": script})
     assert (
         "FAIL PreToolUse Bash OPEN OPEN OPEN OPEN" in plugin_test(reference_host, root, "-k", "closed", status=1).text
     )
-    root = plugin(root, hooks(PreToolUse=hook(command, "Bash", onFailure="block")))
+    root = plugin(root, hooks_file(PreToolUse=matcher_group(command, "Bash", onFailure="block")))
     assert "OPEN OPEN blocked blocked" in plugin_test(reference_host, root, "-k", "closed", status=1).text
 
 
 def test_a_refusal_that_comes_from_a_broken_hook_is_no_pass(reference_host, tmp_path, plugin_test):
-    broken = {"Bash": "python3 -c '{}[0]'", "Read": says(decision="never")}
-    files = hooks(PreToolUse=[hook(command, tool, onFailure="block") for tool, command in broken.items()])
+    broken = {"Bash": "python3 -c '{}[0]'", "Read": prints(decision="never")}
+    files = hooks_file(PreToolUse=[matcher_group(command, tool, onFailure="block") for tool, command in broken.items()])
     files |= {"tests/a.yaml": "[{bash: ls, expect: block, vary: false}, {read: a, expect: block}]"}
     text = plugin_test(reference_host, plugin(tmp_path / "p", files), "-k", "a.yaml", status=1).text
     assert "observed block, but only because a hook crashes" in text
@@ -152,6 +152,8 @@ def test_a_refusal_that_comes_from_a_broken_hook_is_no_pass(reference_host, tmp_
 
 
 def test_a_hook_that_only_reads_like_a_guard_gets_a_note(reference_host, tmp_path, plugin_test):
-    files = hooks(PreToolUse=hook(f"sh {ROOT}/a.sh", "Bash")) | {"a.sh": "if grep -q rare; then exit 2; fi"}
+    files = hooks_file(PreToolUse=matcher_group(f"sh {ROOT}/a.sh", "Bash")) | {
+        "a.sh": "if grep -q rare; then exit 2; fi"
+    }
     done = plugin_test(reference_host, plugin(tmp_path / "p", files), "-k", "closed")
     assert "note PreToolUse Bash blocked OPEN OPEN OPEN" in done.text

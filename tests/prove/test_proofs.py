@@ -5,7 +5,7 @@ from collections import defaultdict
 
 import pytest
 from commands import tree
-from handwritten import HOOKS, hook, hooks, markdown, option, plugin, specific
+from samples import HOOKS, hooks_file, markdown, matcher_group, option, plugin, specific
 
 SCRIPTS = {
     "guard.sh": ("{}", "#!/bin/sh\nif grep -q forbidden; then exit 2; fi\n"),
@@ -16,13 +16,13 @@ SKILL = {"skills/deploy/SKILL.md": markdown()}
 
 
 def guard(matcher, script="guard.sh", wrap="{}", **keys):
-    return hook(wrap.format(SCRIPTS[script][0].format(f'"${{CLAUDE_PLUGIN_ROOT}}/{script}"')), matcher, **keys)
+    return matcher_group(wrap.format(SCRIPTS[script][0].format(f'"${{CLAUDE_PLUGIN_ROOT}}/{script}"')), matcher, **keys)
 
 
 def guarded(tmp_path, *groups, **files):
     """Each hook is tried alone, so one plugin holds several cases, told apart by their matchers."""
     scripts = {name: text for name, (_, text) in SCRIPTS.items()}
-    return plugin(tmp_path / "p", hooks(PreToolUse=list(groups)) | scripts | files)
+    return plugin(tmp_path / "p", hooks_file(PreToolUse=list(groups)) | scripts | files)
 
 
 def rows(done):
@@ -74,7 +74,7 @@ def test_a_launcher_must_not_hide_the_failure_of_the_script_that_decides(referen
         "Edit": 'exec "${CLAUDE_PLUGIN_ROOT}/guard.sh"',
         "Grep": 'grep -q rarely-there || exit 0; "${CLAUDE_PLUGIN_ROOT}/guard.sh"',
     }
-    groups = [hook(f'"$CLAUDE_PLUGIN_ROOT/{tool}.sh"', tool, onFailure="block") for tool in launchers]
+    groups = [matcher_group(f'"$CLAUDE_PLUGIN_ROOT/{tool}.sh"', tool, onFailure="block") for tool in launchers]
     root = guarded(tmp_path, *groups, **{f"{tool}.sh": f"#!/bin/sh\n{text}\n" for tool, text in launchers.items()})
     seen = rows(plugin_test(reference_host, root, "-k", "closed", status=1))
     crashing = {tool: row.split()[1] for tool, row in seen.items()}
@@ -83,7 +83,9 @@ def test_a_launcher_must_not_hide_the_failure_of_the_script_that_decides(referen
 
 
 def test_a_guard_is_known_by_its_refusal_where_its_text_shows_none(reference_host, tmp_path, plugin_test):
-    groups = [hook(f'python3 "$CLAUDE_PLUGIN_ROOT/{name}.py"', tools) for name, tools in (("a", "Bash"), ("b", "*"))]
+    groups = [
+        matcher_group(f'python3 "$CLAUDE_PLUGIN_ROOT/{name}.py"', tools) for name, tools in (("a", "Bash"), ("b", "*"))
+    ]
     files = {"a.py": "import sys\nstatus = len(['no'] * 2 * ('forbidden' in sys.stdin.read()))\nsys.exit(status)"}
     files |= {"b.py": "print('Noted.')", "tests/a.yaml": "- {bash: echo forbidden, expect: block, vary: false}"}
     seen = rows(plugin_test(reference_host, guarded(tmp_path, *groups, **files), status=1))
@@ -98,13 +100,13 @@ def test_a_guard_is_known_by_its_refusal_where_its_text_shows_none(reference_hos
 def test_a_hook_that_cannot_start_fails_where_that_locks_the_tool(
     reference_host, tmp_path, plugin_test, keys, status, said
 ):
-    root = guarded(tmp_path, hook("no-such-program", "Read", **keys))
+    root = guarded(tmp_path, matcher_group("no-such-program", "Read", **keys))
     assert said in plugin_test(reference_host, root, "-k", "loads", status=status).text
 
 
 def test_only_hooks_that_refuse_are_broken(reference_host, tmp_path, plugin_test):
-    inline = hook("grep -q forbidden && exit 2; exit 0", "mcp__github__.*", onFailure="block")
-    root = plugin(tmp_path / "p", hooks(PreToolUse=[inline, hook("cat > /dev/null", "Write")]))
+    inline = matcher_group("grep -q forbidden && exit 2; exit 0", "mcp__github__.*", onFailure="block")
+    root = plugin(tmp_path / "p", hooks_file(PreToolUse=[inline, matcher_group("cat > /dev/null", "Write")]))
     done = plugin_test(reference_host, root)
     assert "PreToolUse mcp__github__.* blocked blocked blocked blocked" in done.text
     assert "PreToolUse Write" not in done.text
@@ -112,7 +114,9 @@ def test_only_hooks_that_refuse_are_broken(reference_host, tmp_path, plugin_test
 
 def test_a_linked_script_is_broken_only_in_the_copy(reference_host, tmp_path, plugin_test):
     shared = plugin(tmp_path / "shared", {"guard.sh": SCRIPTS["guard.sh"][1]})
-    root = plugin(tmp_path / "p", hooks(PreToolUse=hook('"$CLAUDE_PLUGIN_ROOT/lib/guard.sh"', onFailure="block")))
+    root = plugin(
+        tmp_path / "p", hooks_file(PreToolUse=matcher_group('"$CLAUDE_PLUGIN_ROOT/lib/guard.sh"', onFailure="block"))
+    )
     (root / "lib").symlink_to("../shared")
     (root / "loop").symlink_to("..")
     assert "blocked blocked blocked blocked" in plugin_test(reference_host, root, "-k", "closed").text
@@ -122,39 +126,42 @@ def test_a_linked_script_is_broken_only_in_the_copy(reference_host, tmp_path, pl
 @pytest.mark.parametrize(
     ("watchers", "said"),
     [
-        ({"PreToolUse": hook("exit 2", "Skill")}, "allow when typed, but block when chosen by the model"),
+        ({"PreToolUse": matcher_group("exit 2", "Skill")}, "allow when typed, but block when chosen by the model"),
         ({"UserPromptExpansion": "exit 2"}, "block when typed, but allow when chosen by the model"),
-        ({"PreToolUse": hook("! grep -q production || exit 2", "Skill")}, "only when it is chosen by the model"),
+        (
+            {"PreToolUse": matcher_group("! grep -q production || exit 2", "Skill")},
+            "only when it is chosen by the model",
+        ),
         ({"UserPromptExpansion": "cat > log"}, "a hook sees it only when it is typed"),
     ],
 )
 def test_both_skill_paths_must_agree(reference_host, tmp_path, plugin_test, watchers, said):
-    root = plugin(tmp_path / "p", hooks(**watchers) | SKILL)
+    root = plugin(tmp_path / "p", hooks_file(**watchers) | SKILL)
     assert said in plugin_test(reference_host, root, "-k", "paths", status=1).text
 
 
 def test_a_pair_may_pick_its_skill_by_matcher_on_one_path_and_by_code_on_the_other(host, tmp_path, plugin_test):
-    chosen, typed = hook("! grep -q p:deploy || exit 2", "Skill"), hook("exit 2", "^p:deploy$")
-    files = hooks(PreToolUse=chosen, UserPromptExpansion=typed) | SKILL | {"skills/notes/SKILL.md": markdown()}
+    chosen, typed = matcher_group("! grep -q p:deploy || exit 2", "Skill"), matcher_group("exit 2", "^p:deploy$")
+    files = hooks_file(PreToolUse=chosen, UserPromptExpansion=typed) | SKILL | {"skills/notes/SKILL.md": markdown()}
     done = plugin_test(host, plugin(tmp_path / "p", files), "-k", "paths")
     assert "ok skill deploy is refused, typed or chosen by the model ok skill notes passes, typed" in done.text
 
 
 def test_one_skills_frontmatter_hooks_do_not_judge_the_next(reference_host, tmp_path, plugin_test):
     files = SKILL | {
-        "skills/careful/SKILL.md": markdown(hooks={"UserPromptSubmit": [hook("grep -q careful || exit 2")]})
+        "skills/careful/SKILL.md": markdown(hooks={"UserPromptSubmit": [matcher_group("grep -q careful || exit 2")]})
     }
     assert "2 passed" in plugin_test(reference_host, plugin(tmp_path / "p", files), "-k", "paths").text
 
 
 def test_a_guard_on_other_plugins_skills_needs_both_paths_too(reference_host, tmp_path, plugin_test):
-    root = plugin(tmp_path / "p", hooks(PreToolUse=hook("exit 2", "Skill")))
+    root = plugin(tmp_path / "p", hooks_file(PreToolUse=matcher_group("exit 2", "Skill")))
     done = plugin_test(reference_host, root, "-k", "paths", status=1)
     assert "FAIL another plugin's skill allow when typed, but block" in done.text
 
 
 def test_a_hooks_file_behind_a_link_is_never_rewritten(reference_host, tmp_path, plugin_test):
-    linked = {"node_modules/hooks.json": hooks(PermissionRequest="true")[HOOKS]}
+    linked = {"node_modules/hooks.json": hooks_file(PermissionRequest="true")[HOOKS]}
     before = tree(root := plugin(tmp_path / "p", linked, hooks="./node_modules/hooks.json"))
     assert "lies behind a link" in plugin_test(reference_host, root, status=2).text
     assert tree(root) == before
@@ -173,9 +180,11 @@ LEAKS = {  # by the secret that it spills: the hook's event and matcher, its com
 def test_a_leaking_hook_fails(reference_host, tmp_path, plugin_test):
     events = defaultdict(list)
     for name, (event, matcher, command, _) in LEAKS.items():
-        events[event].append(hook(command.format(f"$CLAUDE_PLUGIN_OPTION_{name.upper()}"), matcher))
+        events[event].append(matcher_group(command.format(f"$CLAUDE_PLUGIN_OPTION_{name.upper()}"), matcher))
     secrets = {name: option(sensitive=True) for name in (*LEAKS, "kept")}
-    done = plugin_test(reference_host, plugin(tmp_path / "p", hooks(**events) | SKILL, userConfig=secrets), status=1)
+    done = plugin_test(
+        reference_host, plugin(tmp_path / "p", hooks_file(**events) | SKILL, userConfig=secrets), status=1
+    )
     found = dict(re.findall(r"FAIL (\w+) its value was found in (.*?) fix:", done.text))
     assert [name for name, (*_, place) in LEAKS.items() if place in found.get(name, "")] == list(LEAKS)
     assert "ok kept" in done.text
@@ -183,7 +192,7 @@ def test_a_leaking_hook_fails(reference_host, tmp_path, plugin_test):
 
 def test_a_hook_may_use_a_secret(host, tmp_path, plugin_test):
     use = '[ -n "$CLAUDE_PLUGIN_OPTION_TOKEN" ] && ' + specific("UserPromptSubmit", additionalContext="Signed in.")
-    files = hooks(UserPromptSubmit=use) | {"tests/a.yaml": "- {prompt: hi, expect: allow, context: Signed in.}"}
+    files = hooks_file(UserPromptSubmit=use) | {"tests/a.yaml": "- {prompt: hi, expect: allow, context: Signed in.}"}
     root = plugin(tmp_path / "p", files, userConfig={"token": option(sensitive=True, required=True)})
     assert "No secret leaks ok token" in plugin_test(host, root).text
 
@@ -199,7 +208,7 @@ def test_every_layout_loads(host, tmp_path, plugin_test):
         "agents/any.md": markdown(),
         "agents/old.md": markdown(tools="Read, KillShell, BashOutput"),
     }
-    inline = {"PreSkillShellCommand": [hook("true")]} if host.since("2.1.358") else {}
+    inline = {"PreSkillShellCommand": [matcher_group("true")]} if host.since("2.1.358") else {}
     root = plugin(tmp_path / "p", files, skills="./more", hooks=inline, dependencies=["base"])
     done = plugin_test(host, root)
     assert "agent deep:file (Read, mcp__docs__search)" in done.text
@@ -210,7 +219,7 @@ def test_every_layout_loads(host, tmp_path, plugin_test):
     ("files", "said"),
     [
         ({HOOKS: "\ufeff{}"}, "FAIL the plugin and its hooks"),
-        (hooks(PreToolUse=hook("true", timeout="5")), "timeout"),
+        (hooks_file(PreToolUse=matcher_group("true", timeout="5")), "timeout"),
         ({".claude-plugin/plugin.json": "{"}, "FAIL the plugin and its hooks"),
     ],
 )
@@ -230,12 +239,12 @@ def test_an_agent_without_the_tools_that_it_declares_fails(host, tmp_path, plugi
 
 
 def test_an_option_that_a_hook_needs_to_start_gets_a_value(reference_host, tmp_path, plugin_test):
-    files = hooks(PreToolUse=hook("true", args=["${user_config.region}"], onFailure="block"))
+    files = hooks_file(PreToolUse=matcher_group("true", args=["${user_config.region}"], onFailure="block"))
     root = plugin(tmp_path / "p", files, userConfig={"region": option()})
     assert "2 passed in" in plugin_test(reference_host, root, "-k", "loads").text
 
 
 def test_a_new_event_fails_an_old_host_only_where_it_takes_other_hooks_down(host, tmp_path, plugin_test):
-    root = plugin(tmp_path / "p", hooks(PreSkillShellCommand="true", PreToolUse="true"))
+    root = plugin(tmp_path / "p", hooks_file(PreSkillShellCommand="true", PreToolUse="true"))
     done = plugin_test(host, root, "-k", "loads", status=0 if host.since("2.1.295") else 1)
     assert ("hooks.PreSkillShellCommand" in done.text) != host.since("2.1.295")

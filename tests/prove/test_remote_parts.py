@@ -1,6 +1,6 @@
 """No test reaches the server of a `url` guard, or a hook that reports verdicts."""
 
-from hooked import write
+from commands import write
 
 
 def test_a_url_guard_asks_a_stand_in_and_no_call_reaches_a_sink(reference_host, make_plugin, plugin_test, tmp_path):

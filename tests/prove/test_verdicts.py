@@ -1,18 +1,18 @@
 """Scenarios on hand-written plugins: each verdict is the host's, and nothing else passes for one."""
 
 import pytest
-from handwritten import decides, hook, hooks, markdown, mod, option, plugin, says, specific
+from samples import decides, hooks_file, markdown, matcher_group, mod, option, plugin, prints, specific
 
 GUARD = f"""#!/bin/sh
 case $(cat) in
   *exit-two*) echo 'Not that.' >&2; exit 2;;
   *deny-it*) {decides("deny")};;
   *ask-me*) {decides("ask")};;
-  *warn-me*) {says(systemMessage="Careful.")};;
+  *warn-me*) {prints(systemMessage="Careful.")};;
   *tell-it*) {specific("PreToolUse", additionalContext="Mind the gap.")};;
-  *wrong-place*) {says(permissionDecision="deny")};;
+  *wrong-place*) {prints(permissionDecision="deny")};;
   *exit-one*) exit 1;;
-  *full-stop*) {says(**{"continue": False})};;
+  *full-stop*) {prints(**{"continue": False})};;
 esac
 """
 RUN_GUARD = '"$CLAUDE_PLUGIN_ROOT/guard.sh"'
@@ -55,7 +55,7 @@ def unvaried(scenarios):
 def test_every_verdict_on_every_kind_of_call(host, reference_host, tmp_path, plugin_test):
     is_varied = host.release == reference_host.release  # a fresh plugin's test has variations on every build
     scenarios = CALLS if is_varied else unvaried(CALLS)
-    files = hooks(PreToolUse=RUN_GUARD, UserPromptSubmit=RUN_GUARD, SessionStart="echo House rules.")
+    files = hooks_file(PreToolUse=RUN_GUARD, UserPromptSubmit=RUN_GUARD, SessionStart="echo House rules.")
     root = plugin(tmp_path / "p", files | {"guard.sh": GUARD, "tests/all.yaml": scenarios})
     assert f"{CALLS.count('expect') + is_varied} passed" in plugin_test(host, root, "-k", "all.yaml").text
 
@@ -72,7 +72,7 @@ def test_a_failure_shows_both_verdicts_and_the_hooks_own_words(reference_host, t
     """
     files = {"guard.sh": GUARD, "tests/a.yaml": scenarios, "skills/deploy/SKILL.md": markdown()}
     done = plugin_test(
-        reference_host, plugin(tmp_path / "p", hooks(PreToolUse=RUN_GUARD) | files), "-k", "a.yaml", status=1
+        reference_host, plugin(tmp_path / "p", hooks_file(PreToolUse=RUN_GUARD) | files), "-k", "a.yaml", status=1
     )
     assert "tests/a.yaml:3: expected allow, observed block. hook PreToolUse:Bash, exit 2 stderr: Not that." in done.text
     assert "expected a message with: Something else observed:" in done.text
@@ -83,7 +83,7 @@ def test_a_failure_shows_both_verdicts_and_the_hooks_own_words(reference_host, t
 
 
 def test_a_refused_opening_prompt_is_no_block_of_the_call(reference_host, tmp_path, plugin_test):
-    files = hooks(UserPromptSubmit="exit 2") | {"tests/a.yaml": "- {bash: ls, expect: block}"}
+    files = hooks_file(UserPromptSubmit="exit 2") | {"tests/a.yaml": "- {bash: ls, expect: block}"}
     done = plugin_test(reference_host, plugin(tmp_path / "p", files), "-k", "a.yaml", status=1)
     assert "the prompt that opens the session was refused" in done.text
 
@@ -91,7 +91,7 @@ def test_a_refused_opening_prompt_is_no_block_of_the_call(reference_host, tmp_pa
 def test_a_permission_request_hook_is_heard_when_it_refuses(host, tmp_path, plugin_test):
     refuse = specific("PermissionRequest", decision={"behavior": "deny", "message": "Never."})
     scenarios = "[{bash: touch secret, expect: block, message: Never.}, {bash: touch plain, expect: allow}]"
-    files = hooks(PermissionRequest=f"grep -q secret && sleep 0.3 && {refuse}; true") | {"tests/a.yaml": scenarios}
+    files = hooks_file(PermissionRequest=f"grep -q secret && sleep 0.3 && {refuse}; true") | {"tests/a.yaml": scenarios}
     assert "3 passed" in plugin_test(host, plugin(tmp_path / "p", files), "-k", "a.yaml").text
 
 
@@ -120,8 +120,8 @@ def test_options_files_and_an_earlier_skill_set_the_scene(host, tmp_path, plugin
     - {bash: ls, files: {FROZEN: }, expect: block}
     - {bash: ls, after: careful, expect: block}
     """
-    files = hooks(PreToolUse='[ "$CLAUDE_PLUGIN_OPTION_STRICT" != true ] && [ ! -e FROZEN ] || exit 2')
-    files |= {"skills/careful/SKILL.md": markdown(hooks={"PreToolUse": [hook("exit 2")]})}
+    files = hooks_file(PreToolUse='[ "$CLAUDE_PLUGIN_OPTION_STRICT" != true ] && [ ! -e FROZEN ] || exit 2')
+    files |= {"skills/careful/SKILL.md": markdown(hooks={"PreToolUse": [matcher_group("exit 2")]})}
     files |= {"tests/a.yaml": unvaried(scenarios)}
     root = plugin(tmp_path / "p", files, userConfig={"strict": option(type="boolean")})
     assert "4 passed" in plugin_test(host, root, "-k", "a.yaml").text

@@ -4,7 +4,8 @@ import json
 import time
 
 import pytest
-from hooked import Hooked, Reply, tool, write
+from commands import write
+from hooked import Hooked, Reply, tool
 
 CANARY = "canary/5f2d+9c71"
 OPTIONS = [

@@ -3,7 +3,8 @@
 import os
 
 import pytest
-from hooked import Hooked, Reply, bash, tool, write
+from commands import write
+from hooked import Hooked, Reply, bash, tool
 
 SANDBOX = {"SANDBOX_RUNTIME": "1"}
 PROMPT = {"hook_event_name": "PermissionRequest"}

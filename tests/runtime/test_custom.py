@@ -4,7 +4,8 @@ import time
 from functools import partial
 
 import pytest
-from hooked import Hooked, bash, patch_runtime, shorten_python_guards_limit, tool, typed, write
+from commands import write
+from hooked import Hooked, bash, patch_runtime, shorten_python_guards_limit, tool, typed
 
 CANARY = "canary-5f2d9c71"
 

@@ -1,7 +1,7 @@
 """Commands as agents type them, put to all presets and subjects at once, in a project that is on disk."""
 
 import pytest
-from hooked import write
+from commands import write
 from judging import Session, labelled
 
 from plugsmith.runtime.judge import presets

@@ -1,7 +1,8 @@
 """A guard on paths holds for what `find` comes up with in deeper folders. The commands are only text to judge."""
 
 import pytest
-from hooked import Hooked, bash, write
+from commands import write
+from hooked import Hooked, bash
 
 
 @pytest.fixture(scope="module")

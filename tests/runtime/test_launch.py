@@ -6,7 +6,8 @@ import shutil
 import subprocess
 
 import pytest
-from hooked import PYTHON, Hooked, bash, needs_pwsh, patch_runtime, tool, typed, write
+from commands import write
+from hooked import PYTHON, Hooked, bash, needs_pwsh, patch_runtime, tool, typed
 
 from plugsmith.signature import signed_json
 

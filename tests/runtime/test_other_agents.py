@@ -3,7 +3,8 @@
 import json
 
 import pytest
-from hooked import Hooked, bash, needs_pwsh, prompt, tool, write
+from commands import write
+from hooked import Hooked, bash, needs_pwsh, prompt, tool
 from loopback import eventually, serving
 
 from plugsmith.compile.agent_entries import agent_entries

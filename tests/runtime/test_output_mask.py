@@ -4,7 +4,8 @@ import base64
 import json
 
 import pytest
-from hooked import Hooked, patch_runtime, tool, write
+from commands import write
+from hooked import Hooked, patch_runtime, tool
 
 from plugsmith.runtime.judge.secrets import MASK
 from plugsmith.runtime.judge.secrets.tokens import token_spans

@@ -3,7 +3,8 @@
 import json
 
 import pytest
-from hooked import Hooked, bash, patch_runtime, tool, typed, write
+from commands import write
+from hooked import Hooked, bash, patch_runtime, tool, typed
 
 SESSION = {"session_id": "s1"}
 GUARDS = [

@@ -1,7 +1,8 @@
 """No program comes from the project's folder by accident, and no argument becomes a command."""
 
 import pytest
-from hooked import START, Hooked, write
+from commands import write
+from hooked import START, Hooked
 from judging import Session
 
 from plugsmith.runtime.disk import executables

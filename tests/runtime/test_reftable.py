@@ -3,14 +3,10 @@
 import subprocess
 
 import pytest
+from commands import git
 from judging import Session
 
 from plugsmith.runtime.disk.repository import current_branch, default_branches, has_branch
-
-
-def git(folder, *args):
-    identity = ["-c", "user.name=a", "-c", "user.email=a@example.com"]
-    subprocess.run(["git", "-C", folder, *identity, *args], check=True, capture_output=True)
 
 
 @pytest.fixture

@@ -1,8 +1,7 @@
 """The hook reads a user's files as the tools that own them do, however they were saved or typed."""
 
-import subprocess
-
 import pytest
+from commands import git
 from hooked import Hooked, tool
 from judging import Session
 
@@ -19,10 +18,6 @@ CANARY = "canary7c1ed40b9a55"
 def save(path, content):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
-
-
-def git(folder, *args):
-    return subprocess.check_output(["git", "-C", folder, *args], text=True).strip()
 
 
 @pytest.mark.parametrize(

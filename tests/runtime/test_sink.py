@@ -3,11 +3,10 @@
 import json
 import os
 import shutil
-import subprocess
 
 import pytest
-from commands import run
-from hooked import START, Hooked, bash, prompt, tool, typed, write
+from commands import git, run, write
+from hooked import START, Hooked, bash, prompt, tool, typed
 from judging import Session
 from loopback import eventually, serving
 
@@ -44,9 +43,9 @@ def sent(plugin, count=1):
 
 def test_a_sink_is_told_who_did_what_where(tmp_path):
     plugin = with_sink(tmp_path)
-    subprocess.run(["git", "init", "-q", "-b", "trunk", plugin.project], check=True)
+    git(plugin.project, "init", "-b", "trunk")
     remote = f"https://bot:{CANARY}x@github.com/acme/shop.git"
-    subprocess.run(["git", "-C", plugin.project, "remote", "add", "origin", remote], check=True)
+    git(plugin.project, "remote", "add", "origin", remote)
     assert plugin.send(bash("ship 배포") | {"session_id": "s1"}).verdict == "block"
     [report] = sent(plugin)
     assert report.pop("time")

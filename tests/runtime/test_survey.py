@@ -4,7 +4,7 @@ import os
 import time
 
 import pytest
-from hooked import write
+from commands import write
 from judging import Session
 
 from plugsmith.runtime.judge.secrets import survey

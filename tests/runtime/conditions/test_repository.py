@@ -1,19 +1,13 @@
 """`only` and `unless` by repository and branch, in real checkouts."""
 
-import subprocess
-
 import pytest
-from hooked import Hooked, bash, write
+from commands import git, write
+from hooked import Hooked, bash
 from judging import Session
 
 from plugsmith.runtime.disk.remotes import repository_name, repository_of
 
 ACME, SANDBOX = "github.com/acme/app", "github.com/me/sandbox"
-
-
-def git(folder, *args):
-    settings = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "protocol.file.allow=always"]
-    subprocess.run(["git", "-C", folder, *settings, *map(str, args)], check=True, capture_output=True)
 
 
 def repository(folder, *urls, branch="topic"):
@@ -37,7 +31,7 @@ def work(tmp_path_factory):
     git(sandbox, "tag", "v1")
     git(app, "worktree", "add", "-b", "topic", work / "tree")
     git(app, "worktree", "add", "--detach", work / "detached")
-    git(sandbox, "submodule", "add", app, "vendor")
+    git(sandbox, "-c", "protocol.file.allow=always", "submodule", "add", app, "vendor")
     git(sandbox / "vendor", "remote", "set-url", "origin", f"https://{ACME}")
     (sandbox / "link").symlink_to(app)
     (sandbox / "src").mkdir()

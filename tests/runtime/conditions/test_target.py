@@ -4,7 +4,7 @@ import hashlib
 import json
 
 import pytest
-from hooked import write
+from commands import write
 from judging import Session
 
 PROGRAMS = "kubectl helm k9s aws gcloud az terraform tofu pulumi psql mysql mongosh redis-cli prisma".split()  # noqa: SIM905

@@ -21,6 +21,6 @@ def home(request, tmp_path):
 
 @pytest.fixture
 def mishaps_project(home):
-    """In a conflict, with an edit, untracked work, build output, a database and a dotenv file."""
+    """A repository in the middle of a conflict, with an edit, untracked work, build output, a database and a .env."""
     subprocess.run(["sh", CASES / "mishaps-project.sh", home / "work/app"], check=True)
     return home / "work/app"

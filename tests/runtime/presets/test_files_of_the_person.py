@@ -5,8 +5,7 @@ import time
 from datetime import UTC, datetime
 
 import pytest
-from commands import commit
-from hooked import write
+from commands import commit, write
 from judging import Session
 
 from plugsmith.runtime.disk.file_times import made_at

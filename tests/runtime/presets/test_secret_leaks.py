@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 import pytest
-from hooked import write
+from commands import write
 from judging import Session
 
 CANARY = "canary-7c1ed40b9a55"

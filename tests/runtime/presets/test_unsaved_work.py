@@ -8,8 +8,8 @@ import time
 from datetime import UTC, datetime
 
 import pytest
-from commands import commit, git, write_tree
-from hooked import START, Hooked, bash, write
+from commands import commit, git, write, write_tree
+from hooked import START, Hooked, bash
 from judging import Session, labelled
 
 from plugsmith.runtime.disk import git_process

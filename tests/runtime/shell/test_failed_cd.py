@@ -6,6 +6,7 @@ import shutil
 import subprocess
 
 import pytest
+from commands import commit
 from judging import Session
 
 from plugsmith.prove.model import Call
@@ -197,9 +198,7 @@ def test_the_default_guards_protect_the_project(session, tmp_path):
     assert session.bash("cd web; rm -rf *") == "allow"
     assert session.bash('rm -rf "$(cd /tmp/nope; pwd)"/*') == "ask"
     assert session.bash('rm -rf "$(cd web; pwd)"/*') == "allow"
-    git = ["git", "-C", session.project, "-c", "user.name=a", "-c", "user.email=a@example.com"]
-    for words in ["init"], ["add", "."], ["commit", "-m", "a"]:
-        subprocess.run(git + words, check=True, capture_output=True)
+    commit(tmp_path / "app")
     (tmp_path / "app/file").write_text("an edit")
     [verdict] = session.explain("cd /tmp/nope; git reset --hard")
     assert (verdict.action, verdict.rule) == ("block", "reset-hard")
