@@ -49,3 +49,8 @@ def test_only_render_imports_copier():
         path.name for path in PACKAGE.rglob("*.py") if any(name.startswith("copier") for name in imports(path))
     ]
     assert importers == ["render.py"]
+
+
+def test_the_quick_list_names_tests_that_exist():
+    paths = [line for line in (TOP / "tests/quick.txt").read_text().splitlines() if not line.startswith("-")]
+    assert [path for path in paths if not (TOP / path).exists()] == []
