@@ -3,12 +3,12 @@
 from collections.abc import Collection
 from pathlib import PurePosixPath
 
-from plugsmith.runtime.plugin import FOLDER
+from plugsmith.runtime.plugin import RUNTIME_FOLDER
 
 WIRING = "plugin.yaml"
 LOCK = "plugin.lock"
 SCHEMA = "plugin.schema.json"
-RUNTIME = FOLDER + "/"
+RUNTIME = RUNTIME_FOLDER + "/"
 COMPILED_RULES = RUNTIME + "rules.json"
 # How a hook's command starts the launcher, in each shell.
 SH_LAUNCH = f'sh "${{CLAUDE_PLUGIN_ROOT}}/{RUNTIME}launch"'

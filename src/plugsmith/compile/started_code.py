@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from plugsmith.languages import SCRIPT_SUFFIXES
 from plugsmith.runtime.disk.places import Places
-from plugsmith.runtime.shell.command import Command, family
+from plugsmith.runtime.shell.command import Command, without_version
 from plugsmith.runtime.shell.flags import Arguments
 from plugsmith.runtime.shell.values import is_known
 from plugsmith.runtime.shell.walk import Script
@@ -64,7 +64,7 @@ def possible_code(run: Sequence[str]) -> Iterator[str]:
 def imported_modules(run: Sequence[str]) -> Iterator[str]:
     """Yield the modules of `python -m` that Python would look for in the project first."""
     for command in filter(_runs_in_project, _commands(run)):
-        if family(command.program) in ("python", "py"):
+        if without_version(command.program) in ("python", "py"):
             arguments = Arguments(command.args, "-m -c -X -W", in_order=True)
             for name, value in arguments.options:
                 if name == "-m":
@@ -87,8 +87,8 @@ def _started_by(command: Command) -> Iterator[str]:
     program = command.words[0]
     if command.program in _TASK_RUNNERS:
         yield from (word for word in command.args if word.endswith(SCRIPT_SUFFIXES))
-    elif family(command.program) in _INTERPRETERS:
-        yield from _script_operand(command.args, family(command.program))
+    elif without_version(command.program) in _INTERPRETERS:
+        yield from _script_operand(command.args, without_version(command.program))
     elif "/" in program or program.endswith(SCRIPT_SUFFIXES):
         is_package = bool(command.via) and command.via[-1] in _RUNS_PACKAGES
         if not is_package and not program.startswith(("/", "@")):

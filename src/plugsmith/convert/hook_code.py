@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from plugsmith.convert.conversion import Conversion
 from plugsmith.convert.programs import is_project_file
-from plugsmith.runtime.disk.paths import start_of
+from plugsmith.runtime.disk.paths import read_start
 
 _MAX_BYTES = 10**6  # of one script
 _REFUSAL = re.compile(
@@ -42,7 +42,7 @@ def read_code(conversion: Conversion, command: str, words: Iterable[str]) -> str
         for sibling in path.parent.iterdir():
             if sibling.stem == path.stem:
                 # Without its NULs, ASCII in UTF-16 reads as ASCII.
-                texts.append(start_of(sibling.as_posix(), _MAX_BYTES).replace("\0", ""))
+                texts.append(read_start(sibling.as_posix(), _MAX_BYTES).replace("\0", ""))
     return "\n".join(texts)
 
 

@@ -11,7 +11,7 @@ from .hosts.jsonio import read_payload
 from .hosts.neutral import Answer, HookInput
 from .judge.event import Event
 from .observers import may_observe, serve_observers
-from .plugin import FOLDER, InstalledPlugin
+from .plugin import RUNTIME_FOLDER, InstalledPlugin
 from .reply import report_helper_failure, send_answer, send_fallback, tell_launcher
 from .start.deadline import SECONDS, SECONDS_FOR_A_PATCH, TIMED_OUT, set_deadline
 
@@ -28,7 +28,7 @@ def main(runtime: str, rules: Rules, cache: str, python: str, mode: str, *argume
     """`mode` is guard, observe or unfinished when the launcher starts it. The runtime itself starts the other two."""
     gc.disable()  # the process is short-lived, and collecting would double the time of a large call
     set_deadline(SECONDS)
-    plugin = InstalledPlugin(runtime[: -len(FOLDER) - 1], rules, environment(), cache, python)
+    plugin = InstalledPlugin(runtime[: -len(RUNTIME_FOLDER) - 1], rules, environment(), cache, python)
     if mode != "python-guard":  # which is told its project by the process that starts it
         plugin.rules = plugin.agent.prepare(rules, plugin.environ)
     if mode == "python-guard":

@@ -10,25 +10,26 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .rules import Rules
 
-OPTION_PREFIX = "CLAUDE_PLUGIN_OPTION_"
-FOLDER = "hooks/plugsmith"
+OPTION_PREFIX = "CLAUDE_PLUGIN_OPTION_"  # of the variables that hold options and secrets
+RUNTIME_FOLDER = "hooks/plugsmith"
+# An override: the person types `/PLUGIN:allow GUARD REASON` to lift a guard for a while.
 OVERRIDE_COMMAND = "allow"
 OVERRIDE_MINUTES = 15
 
 
 class InstalledPlugin:
-    """`cache` is the folder for compiled code, and `python` the program on PATH that led to this interpreter."""
+    """The plugin that this process serves, whose folder is `root`."""
 
     def __init__(self, root: str, rules: Rules, environ: dict[str, str], cache: str = "", python: str = "") -> None:
         self.name = rules["plugin"]
         self.rules = rules
         self.root = root
-        self.runtime = f"{root}/{FOLDER}"
-        self.cache = cache
-        self.python = python
+        self.runtime = f"{root}/{RUNTIME_FOLDER}"
+        self.cache = cache  # the folder for compiled code
+        self.python = python  # the program on PATH that led to this interpreter
         self.agent = running_agent(environ)
         self.environ = environ | {"CLAUDE_PLUGIN_ROOT": root}
-        self.data = environ.get("CLAUDE_PLUGIN_DATA", "")
+        self.data = environ.get("CLAUDE_PLUGIN_DATA", "")  # the folder for the log and other records
 
     @property
     def options(self) -> dict[str, str]:
@@ -43,25 +44,32 @@ class InstalledPlugin:
     @property
     def secrets(self) -> dict[str, str]:
         """The secrets that are set."""
-        values = {key: self.environ.get(OPTION_PREFIX + key.upper(), "") for key in self.rules["secrets"]}
-        return {key: value for key, value in values.items() if value.strip()}
+        secrets = {}
+        for key in self.rules["secrets"]:
+            value = self.environ.get(OPTION_PREFIX + key.upper(), "")
+            if value.strip():
+                secrets[key] = value
+        return secrets
 
     @property
     def liftable_guards(self) -> list[str]:
+        """The names of the guards that the person may lift with an override."""
         if not self.rules["overrides"]:
             return []
         return [guard["name"] for guard in self.rules["guards"] if guard.get("override")]
 
     @property
     def disable_command(self) -> str:
+        """The shell command with which the person switches this plugin off."""
         return self.agent.DISABLE.format(self.name)
 
-    def own_command(self, *arguments: str) -> list[str]:
-        """The command line of another process of the runtime."""
+    def runtime_command(self, *arguments: str) -> list[str]:
+        """Return the command that starts the runtime again. `arguments` begin with its mode."""
         python = [sys.executable, "-I", "-S", "-B", "-X", "utf8", "-W", "ignore"]
         return [*python, f"{self.runtime}/boot", self.cache, self.python, *arguments]
 
     def mask(self, text: str) -> str:
+        """Return the text with the values of the plugin's secrets hidden."""
         secrets = self.secrets
         if not text or not secrets:
             return text

@@ -5,17 +5,17 @@ A checkout is a working tree, and its top is the folder that holds `.git`.
 
 from __future__ import annotations
 
-from .paths import MAX_PATH, absolute, exists, names_in, parent_of, resolve, start_of
+from .paths import MAX_PATH, absolute, exists, names_in, parent_of, read_start, resolve
 
 
 class Checkout:
     """A working tree: a repository's main one, a linked worktree, or a submodule's."""
 
     def __init__(self, top: str) -> None:
-        pointer = start_of(f"{top}/.git").removeprefix("gitdir:").strip()  # empty where .git is a folder
+        pointer = read_start(f"{top}/.git").removeprefix("gitdir:").strip()  # empty where .git is a folder
         self.top = top
         self.git_folder = absolute(resolve(top), pointer or ".git")
-        common = start_of(f"{self.git_folder}/commondir").strip()
+        common = read_start(f"{self.git_folder}/commondir").strip()
         self.repository = resolve(absolute(self.git_folder, common))  # shared by all of its worktrees
         self.is_worktree = bool(common)
         self.is_submodule = not common and "/modules/" in pointer
@@ -32,7 +32,7 @@ class Checkout:
         tops = []
         for name in names_in(f"{self.repository}/worktrees"):
             record = f"{self.repository}/worktrees/{name}"
-            git_file = absolute(record, start_of(f"{record}/gitdir").strip())
+            git_file = absolute(record, read_start(f"{record}/gitdir").strip())
             if git_file.endswith("/.git") and exists(git_file):
                 tops.append(resolve(parent_of(git_file)))
         return tops

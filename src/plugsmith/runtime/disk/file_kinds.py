@@ -3,7 +3,7 @@
 # ruff: noqa: SIM905  (tables of names read best as plain words)
 from __future__ import annotations
 
-from .paths import name_of, start_of
+from .paths import name_of, read_start
 
 # Nobody keeps work under these names.
 _CACHES = frozenset(
@@ -45,4 +45,4 @@ def is_precious(path: str) -> bool:
         return True
     if name.startswith(".env.") or name.endswith((".env", ".envrc", ".dev.vars")):
         return not name.endswith(_TEMPLATE_ENDINGS)
-    return not name.endswith(_PLAIN_ENDINGS) and start_of(path, len(_SQLITE_HEADER)) == _SQLITE_HEADER
+    return not name.endswith(_PLAIN_ENDINGS) and read_start(path, len(_SQLITE_HEADER)) == _SQLITE_HEADER

@@ -64,6 +64,13 @@ class Inspection:
             raise InspectionError(_GIT_FAILED)
         return output.decode("utf-8", "surrogateescape")
 
+    def git_or_empty(self, folder: str, *args: str) -> str:
+        """Run git in a folder and return what it prints, or an empty string if it fails."""
+        try:
+            return self.git(folder, *args)
+        except InspectionError:
+            return ""
+
     def _start_git(self, folder: str, args: tuple[str, ...]) -> subprocess.Popen[bytes]:
         top = self.top_of(folder)
         program = self._find_git(top)

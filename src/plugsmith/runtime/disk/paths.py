@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 MAX_PATH = 4096  # no file has a longer name
 _MAX_LINKS = 40
-_UTF16_MARKS = ("\udcff\udcfe", "\udcfe\udcff")  # as `start_of` returns the bytes FF FE and FE FF
+_UTF16_MARKS = ("\udcff\udcfe", "\udcfe\udcff")  # as `read_start` returns the bytes FF FE and FE FF
 # From the module `stat`, which is not worth importing for them.
 _S_IFMT, _S_IFDIR, _S_IFREG = 0o170000, 0o040000, 0o100000
 
@@ -179,7 +179,7 @@ def entries_in(folder: str) -> list[tuple[str, bool, bool]]:
         return []
 
 
-def start_of(path: str, size: int = 4096) -> str:
+def read_start(path: str, size: int = 4096) -> str:
     """Read the first bytes of a regular file as text. A missing file is empty, and so is a pipe, which could hang."""
     if _file_type(path) != _S_IFREG:
         return ""
@@ -191,11 +191,11 @@ def start_of(path: str, size: int = 4096) -> str:
 
 
 def read_saved_text(path: str, size: int) -> str:
-    """Like `start_of`, for a file that a person may have saved with a byte order mark.
+    """Like `read_start`, for a file that a person may have saved with a byte order mark.
 
     Windows PowerShell's `>` writes UTF-16 with one.
     """
-    text = start_of(path, size)
+    text = read_start(path, size)
     if text.startswith(_UTF16_MARKS):
         return text.encode("utf-8", "surrogateescape").decode("utf-16", "replace")
     return text.removeprefix("\ufeff")

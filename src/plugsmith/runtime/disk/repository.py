@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from .checkouts import Checkout, CheckoutFinder
 from .globs import has_wildcard
-from .paths import absolute, environment, exists, is_folder, names_in, start_of
+from .paths import absolute, environment, exists, is_folder, names_in, read_start
 
 _FILE_ENDINGS = frozenset(
     "py js jsx ts tsx mjs json yaml yml toml md txt lock go rs java kt rb php c h cc cpp cs swift sh css scss html "
@@ -67,13 +67,13 @@ def has_branch(folder: str, name: str) -> bool:
     refs = [f"refs/heads/{name}", *(f"refs/remotes/{remote}/{name}" for remote in remotes)]
     if any(exists(f"{git}/{ref}") and not is_folder(f"{git}/{ref}") for ref in refs):
         return True
-    packed = start_of(f"{git}/packed-refs", 10_000_000)
+    packed = read_start(f"{git}/packed-refs", 10_000_000)
     return any(f" {ref}\n" in packed for ref in refs)
 
 
 def _read_symbolic_ref(file: str) -> str:
     """Return `refs/heads/main` for a file that says `ref: refs/heads/main`, and "" for a commit's id."""
-    return start_of(file).partition("ref:")[2].strip()
+    return read_start(file).partition("ref:")[2].strip()
 
 
 def _has_reftable(checkout: Checkout) -> bool:
@@ -83,12 +83,9 @@ def _has_reftable(checkout: Checkout) -> bool:
 
 def _ask_git(checkout: Checkout, *args: str) -> str:
     """Return what git prints, or an empty string if it fails."""
-    from .git_process import Inspection, InspectionError
+    from .git_process import Inspection
     from .places import Places
 
     environ = environment()
     places = Places(environ.get("CLAUDE_PROJECT_DIR") or checkout.top, environ)
-    try:
-        return Inspection(places, environ).git(checkout.top, *args)
-    except InspectionError:
-        return ""
+    return Inspection(places, environ).git_or_empty(checkout.top, *args)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .paths import absolute, exists, start_of
+from .paths import absolute, exists, read_start
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -90,7 +90,7 @@ class _Index:
 
     def is_resolved_by_hand(self, path: str) -> bool:
         """Whether a file in conflict has lost its markers, and is none of the sides."""
-        if not exists(path) or "\n<<<<<<<" in "\n" + start_of(path, _LARGEST_CONFLICT):
+        if not exists(path) or "\n<<<<<<<" in "\n" + read_start(path, _LARGEST_CONFLICT):
             return False
         name = path.removeprefix(f"{self._top}/")
         blob = self._inspection.git(self._top, "hash-object", "--no-filters", "--", name).strip()

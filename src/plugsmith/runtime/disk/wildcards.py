@@ -9,7 +9,7 @@ NAMES_PER_PATTERN = 20_000
 NAMES_PER_CALL = 60_000
 
 
-class Disk:
+class WildcardExpander:
     """Expands the wildcards of one call, which share one budget."""
 
     def __init__(self) -> None:

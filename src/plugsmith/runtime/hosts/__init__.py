@@ -2,7 +2,12 @@
 
 An agent is Claude Code, Codex or Copilot CLI. Each has a module here, which defines the names that
 `Agent` lists. Guards and hooks are written for Claude Code, so the other agents' modules first
-restate a call as Claude Code would have made it.
+restate a call as Claude Code would have made it. Start reading at neutral.py.
+
+Claude Code:           claude_code.py, jsonio.py, tools.py, mentions.py, mod.js
+Its transcripts:       transcript.py, tool_calls.py
+The other agents:      codex.py, copilot.py, restate.py, patch.py, mcp_names.py
+A plugin's programs:   guard_script.py, printed_answer.py
 """
 
 from __future__ import annotations

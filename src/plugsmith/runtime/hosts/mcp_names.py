@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import re
 
-from ..disk.paths import start_of
+from ..disk.paths import read_start
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -119,8 +119,8 @@ def _declared_names(
     readings: list[tuple[str, str]], rules: Rules, environ: dict[str, str], configs: list[str]
 ) -> list[str]:
     """Return the names with the first server that the plugin or the user declares, in JSON or TOML."""
-    plugin_config = start_of(f"{environ['CLAUDE_PLUGIN_ROOT']}/.mcp.json", _MAX_BYTES)
-    user_configs = "".join(start_of(path, _MAX_BYTES) for path in configs)
+    plugin_config = read_start(f"{environ['CLAUDE_PLUGIN_ROOT']}/.mcp.json", _MAX_BYTES)
+    user_configs = "".join(read_start(path, _MAX_BYTES) for path in configs)
     for server, _ in readings:
         tools = [tool for each, tool in readings if each == server]
         if f'"{server}"' in plugin_config:

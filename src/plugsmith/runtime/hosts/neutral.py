@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any, TypedDict
 
-    from .patch import FileChange
+    from .patch import PatchedFile
 
     class Report(TypedDict):
         """What a hook with `when: verdict` is told. The details of the call are added later."""
@@ -82,7 +82,7 @@ class HookInput:
         self.new_text = ""
         self.old_text = ""  # what an edit replaces
         self.replaces_all = False
-        self.change: FileChange | None = None  # of a patch, whose texts are only the changed lines
+        self.change: PatchedFile | None = None  # of a patch, whose texts are only the changed lines
 
         # A skill
         self.skill = ""

@@ -17,7 +17,9 @@ _MOVE = "*** Move to:"
 _NO_CHANGE = (BEGIN, "*** End Patch", "*** End of File", "*** Environment ID:")
 
 
-class FileChange:
+class PatchedFile:
+    """What a patch does to one file."""
+
     def __init__(self, kind: str, path: str) -> None:
         self.kind = kind  # ADD, UPDATE or DELETE
         self.path = path
@@ -71,7 +73,7 @@ def _find_lines(wanted: list[str], lines: list[str], position: int) -> int | Non
     return None
 
 
-def read_patch(text: str) -> list[FileChange]:
+def read_patch(text: str) -> list[PatchedFile]:
     """Return what the patch does to each file."""
     text = text.replace("\r\n", "\n")
     changes = _read_changes(text)
@@ -80,7 +82,7 @@ def read_patch(text: str) -> list[FileChange]:
     return changes
 
 
-def _read_changes(text: str) -> list[FileChange]:
+def _read_changes(text: str) -> list[PatchedFile]:
     reader = _PatchReader()
     for line in text.split("\n"):
         reader.read_line(line)
@@ -91,8 +93,8 @@ def _read_changes(text: str) -> list[FileChange]:
 
 class _PatchReader:
     def __init__(self) -> None:
-        self.changes: list[FileChange] = []
-        self._open: list[FileChange] = []  # the changes that the next line may belong to
+        self.changes: list[PatchedFile] = []
+        self._open: list[PatchedFile] = []  # the changes that the next line may belong to
 
     def read_line(self, line: str) -> None:
         directive = line.replace("\ufeff", "").strip()  # Copilot trims a BOM as white space
@@ -112,7 +114,7 @@ class _PatchReader:
 
     def _start_change(self, directive: str, may_be_text: bool) -> None:
         name, colon, path = directive.partition(":")
-        change = FileChange(name + colon, path.strip())
+        change = PatchedFile(name + colon, path.strip())
         self.changes.append(change)
         if may_be_text:
             self._open = [self._open[0], change]

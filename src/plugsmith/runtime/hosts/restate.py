@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from ..rules import Rules
     from ..shell.command import Command
     from .neutral import HookInput
-    from .patch import FileChange
+    from .patch import PatchedFile
 
 # By these fields a tool that we do not know shows that it runs a command or touches a file.
 _COMMAND_FIELDS = ("command", "commands", "cmd", "script", "chars")
@@ -98,7 +98,7 @@ def patch_calls(payload: dict[str, Any], patch: object) -> list[HookInput]:
     return calls
 
 
-def _change_calls(payload: dict[str, Any], change: FileChange) -> Iterator[HookInput]:
+def _change_calls(payload: dict[str, Any], change: PatchedFile) -> Iterator[HookInput]:
     """The lines around a change are left out, or a content guard would object to what is there."""
     path = full_path(payload, change.path)
     target = full_path(payload, change.moves_to or change.path)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import TypeVar
 
-    from ..disk.wildcards import Disk
+    from ..disk.wildcards import WildcardExpander
     from ..hosts.neutral import HookInput
     from ..plugin import InstalledPlugin
     from ..rules import CompiledRule
@@ -57,7 +57,7 @@ class Event:
         self._programs: dict[str, list[Command]] | None = None
         self._accesses: list[Access] | None = None
         self._lifted: set[str] | None = None
-        self._disk: Disk | None = None
+        self._wildcards: WildcardExpander | None = None
         self._content: str | None = None
         self._skill_names: list[str] | None = None
 
@@ -168,16 +168,16 @@ class Event:
         return list(dict.fromkeys(map(native, paths)))
 
     @property
-    def disk(self) -> Disk:
-        if self._disk is None:
-            from ..disk.wildcards import Disk
+    def wildcards(self) -> WildcardExpander:
+        if self._wildcards is None:
+            from ..disk.wildcards import WildcardExpander
 
-            self._disk = Disk()
-        return self._disk
+            self._wildcards = WildcardExpander()
+        return self._wildcards
 
     def spellings(self, access: Access) -> list[str]:
         """Return every path that the access reaches, through wildcards and links too."""
-        return access.spellings(self.disk)
+        return access.spellings(self.wildcards)
 
     @property
     def content(self) -> str:

@@ -6,7 +6,7 @@ from ..disk.path_patterns import covers, covers_below
 from ..disk.paths import absolute, entries_in, name_of
 from ..shell.access import READ
 from ..shell.find import Find
-from ..shell.find_filter import finds
+from ..shell.find_filter import find_acts_on
 from ..shell.values import is_known
 
 TYPE_CHECKING = False
@@ -44,7 +44,7 @@ def _select(
     for root in filter(is_known, find.roots):
         top = absolute(cwd, root)
         for path in _guarded_files_below(top, patterns, places):
-            if finds(find.expression, root, top, path, with_folders=with_folders):
+            if find_acts_on(find.expression, root, top, path, with_folders=with_folders):
                 yield path
 
 

@@ -7,7 +7,7 @@ tool, the host reports whatever the model wrote, which may be the bare folder or
 from __future__ import annotations
 
 from ..disk.globs import matches
-from ..disk.paths import exists, names_in, start_of
+from ..disk.paths import exists, names_in, read_start
 from ..disk.places import Places
 
 
@@ -54,7 +54,7 @@ class Skills:
         """Read the `name` in a skill's frontmatter."""
         if not self.places.plugin:
             return ""
-        sections = start_of(f"{self.places.plugin}/skills/{folder}/SKILL.md").split("---", 2)
+        sections = read_start(f"{self.places.plugin}/skills/{folder}/SKILL.md").split("---", 2)
         if len(sections) < 2:
             return ""
         for line in sections[1].splitlines():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..shell.values import OPEN, producers
+from ..shell.values import PLACEHOLDER_START, producers
 from .verdict import UNSURE_ADVICE, Objection
 
 TYPE_CHECKING = False
@@ -33,7 +33,7 @@ def _is_unknown_code(command: Command) -> bool:
     """Whether the whole command is a variable or a decoder's output, as in `eval "$CODE"`."""
     if len(command.words) != 1 or command.is_guessed:
         return False
-    if not command.words[0].startswith(OPEN) or not command.program.startswith(OPEN):
+    if not command.words[0].startswith(PLACEHOLDER_START) or not command.program.startswith(PLACEHOLDER_START):
         return False
     programs = producers(command.program)
     if programs:

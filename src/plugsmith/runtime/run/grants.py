@@ -12,7 +12,7 @@ import os
 import time
 
 from ..disk.old_files import remove_old_files
-from ..disk.paths import start_of
+from ..disk.paths import read_start
 from ..errors import Failure
 
 TYPE_CHECKING = False
@@ -44,7 +44,7 @@ def lifted_guards(plugin: InstalledPlugin, path: str) -> set[str]:
     """Return the guards that are lifted now, and that the rules still allow to be lifted."""
     key = _read_key(plugin)
     lifted = set()
-    for line in start_of(path, _MAX_BYTES).splitlines():
+    for line in read_start(path, _MAX_BYTES).splitlines():
         with contextlib.suppress(ValueError, TypeError):
             guard, until, signature = line.split()
             is_genuine = key and hmac.compare_digest(signature, _sign(key, path, guard, until))
@@ -65,7 +65,7 @@ def _read_key(plugin: InstalledPlugin) -> str:
         status = os.stat(path)
     except OSError:
         return ""
-    return f"{start_of(path)} {status.st_ino} {status.st_ctime_ns}"
+    return f"{read_start(path)} {status.st_ino} {status.st_ctime_ns}"
 
 
 def _make_key(plugin: InstalledPlugin) -> None:

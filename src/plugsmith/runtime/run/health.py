@@ -5,7 +5,7 @@ The runtime's own files are not checked here, because the launcher has verified 
 
 from __future__ import annotations
 
-from ..disk.paths import absolute, exists, start_of
+from ..disk.paths import absolute, exists, read_start
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ def _take_failure(plugin: InstalledPlugin, sink: HelperRule) -> str:
     if not plugin.data:
         return ""
     path = sink_failure_file(plugin, sink)
-    cause = start_of(path)
+    cause = read_start(path)
     if cause:
         import contextlib
         import os

@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import re
 
-from ..disk.paths import start_of
+from ..disk.paths import read_start
 from ..errors import Failure
 from ..judge.verdict import Verdict
 from ..plugin import OVERRIDE_COMMAND, OVERRIDE_MINUTES
@@ -112,7 +112,7 @@ def _require_person(event: Event) -> None:
     if call.agent or not call.is_plugin_skill or _was_started_by_tool_call(call.session):
         raise Failure(_ONLY_THE_PERSON)
     for file in _SCHEDULE_FILES:
-        schedule = start_of(f"{event.places.session}/{file}", _MAX_BYTES)
+        schedule = read_start(f"{event.places.session}/{file}", _MAX_BYTES)
         if _mentions_command(schedule, event.plugin):
             fix = "Take it out of there."
             raise Failure(f"{file} holds this command, so it may have been scheduled. {fix}")
@@ -125,10 +125,10 @@ def _was_started_by_tool_call(session: str) -> bool:
     """
     process = "self"
     while True:
-        status = start_of(f"/proc/{process}/status")
+        status = read_start(f"/proc/{process}/status")
         if not status:
             return False
-        variables = start_of(f"/proc/{process}/environ", _MAX_BYTES).split("\0")
+        variables = read_start(f"/proc/{process}/environ", _MAX_BYTES).split("\0")
         if f"CLAUDE_CODE_SESSION_ID={session}" in variables and any(map(_marks_tool, variables)):
             return True
         process = status.partition("\nPPid:")[2].split()[0]

@@ -66,7 +66,7 @@ def _in_fork(event: Event, file: str, variables: dict[str, str]) -> tuple[int | 
         if os.path.isdir(folder):
             os.chdir(folder)
         if _needs_new_interpreter(plugin):
-            os.execve(sys.executable, plugin.own_command("python-guard", file), environ)
+            os.execve(sys.executable, plugin.runtime_command("python-guard", file), environ)
         _ignore_warnings()
         os.environ.clear()
         os.environ.update(environ)
@@ -97,7 +97,7 @@ def _in_subprocess(event: Event, file: str, variables: dict[str, str]) -> tuple[
     """The same on Windows, which has no fork."""
     from . import programs
 
-    argv = event.plugin.own_command("python-guard", file)
+    argv = event.plugin.runtime_command("python-guard", file)
     finished = programs.run(event, argv, SECONDS, stdin=dumps(event.call.payload), env=variables, apart=True)
     printed = finished.stderr.text(event.plugin) if finished.stderr.size else None
     return finished.status, bytes(finished.stdout.head), printed

@@ -9,7 +9,7 @@ import getpass
 import json
 import re
 
-from ..disk.paths import absolute, start_of
+from ..disk.paths import absolute, read_start
 from ..disk.remotes import repository_of
 from ..disk.repository import current_branch
 from ..errors import Failure
@@ -105,7 +105,7 @@ def _login_name() -> str | None:
 
 def _read_version(plugin: InstalledPlugin) -> object:
     """Read the manifest, and not the rules, because a version can be raised without a sync."""
-    manifest = start_of(f"{plugin.root}/.claude-plugin/plugin.json", _MAX_MANIFEST_BYTES)
+    manifest = read_start(f"{plugin.root}/.claude-plugin/plugin.json", _MAX_MANIFEST_BYTES)
     try:
         return json.loads(manifest.lstrip("\ufeff"))["version"]
     except (ValueError, LookupError, TypeError):

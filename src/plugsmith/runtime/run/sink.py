@@ -34,7 +34,7 @@ def hand_over(plugin: InstalledPlugin, payload: dict[str, Any], reports: list[Re
     work = {"time": timestamp(), "payload": payload, "reports": reports}
     try:
         process = subprocess.Popen(
-            plugin.own_command("sink"),
+            plugin.runtime_command("sink"),
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from ..disk.paths import absolute, exists, name_of, other_readings, parent_of, resolve
-from .values import OPEN, Glob, keep_glob
+from .values import PLACEHOLDER_START, Glob, keep_glob
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..disk.wildcards import Disk
+    from ..disk.wildcards import WildcardExpander
     from .command import Command
 
 READ, WRITE, REMOVE = "read", "write", "remove"
@@ -34,24 +34,24 @@ class Access:
     @property
     def rooted(self) -> bool:
         """Whether it is known where the path starts, which it is not for `$DIR/file`."""
-        return not self.path.startswith(OPEN)
+        return not self.path.startswith(PLACEHOLDER_START)
 
-    def spellings(self, disk: Disk) -> list[str]:
+    def spellings(self, wildcards: WildcardExpander) -> list[str]:
         """Return every name of what is touched: as written, as its wildcards expand, and with links followed."""
         if not self.rooted:
             return [self.path]
         if not self._spellings:
             names = []
-            for path in [self.path, *self._expand_wildcards(disk)]:
+            for path in [self.path, *self._expand_wildcards(wildcards)]:
                 names += [keep_glob(path, absolute("/", path)), keep_glob(path, self.target(path))]
                 names += other_readings(path, creates=self.mode in (WRITE, TOUCH))
             self._spellings = list(dict.fromkeys(names))
         return self._spellings
 
-    def _expand_wildcards(self, disk: Disk) -> list[str]:
+    def _expand_wildcards(self, wildcards: WildcardExpander) -> list[str]:
         if not isinstance(self.path, Glob):
             return []
-        found, self.partly_seen = disk.expand(self.path)
+        found, self.partly_seen = wildcards.expand(self.path)
         if self.mode in (READ, REMOVE):  # `rm -r */cache` touches only the folders that have one
             return list(filter(exists, found))
         return found

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .limits import MAX_DEPTH, TooLarge
+from .limits import MAX_DEPTH, NESTED_TOO_DEEPLY, TooLarge
 
 MAX_EXPANSION = 200_000  # characters that one word may come to
 _LONG_RANGE = 64  # a longer range of numbers is cut down to its two ends
@@ -45,7 +45,7 @@ def _first_group(word: str) -> _Group | None:
         if char == "{":
             opened.append([at])
             if len(opened) > MAX_DEPTH:
-                raise TooLarge(f"is nested more than {MAX_DEPTH} levels deep")
+                raise TooLarge(NESTED_TOO_DEEPLY)
         elif char == "," and opened:
             opened[-1].append(at)
         elif char == "}" and opened:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from ..disk.globs import has_wildcard
 from .command import Command, Launch
+from .programs import WINDOWS_SHELLS
 from .values import first_word, unknown
 from .windows_programs import as_path
 
@@ -43,7 +44,7 @@ _PARAMETERS = (_SWITCHES + " " + _VALUED).split()
 
 
 def launches(command: Command) -> list[Launch]:
-    if command.program in ("pwsh", "powershell", "cmd"):
+    if command.program in WINDOWS_SHELLS:
         return _shell(command)
     if command.program not in _COUNTERPARTS or "/" in command.words[0]:
         return []

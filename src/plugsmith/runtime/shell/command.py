@@ -21,7 +21,7 @@ def program_name(word: str) -> str:
     return name.lower().removesuffix(".exe").removesuffix(".cmd")
 
 
-def family(program: str) -> str:
+def without_version(program: str) -> str:
     """Return the program without its version: `python` for `python3.12`, and `pip` for `pip3`."""
     if program.startswith(("python", "pip")):
         return program.rstrip("0123456789.")

@@ -5,7 +5,7 @@ A pattern says which word is the program, which are options and their values, an
 
 from __future__ import annotations
 
-from .command import family, program_name
+from .command import program_name, without_version
 from .options import is_likely_switch, is_likely_valued
 
 TYPE_CHECKING = False
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def program_of(words: list[str]) -> str:
-    return family(program_name(words[0]))
+    return without_version(program_name(words[0]))
 
 
 def patterns_for(commands: list[list[str]], one_of: list[list[str]]) -> list[CommandPattern]:

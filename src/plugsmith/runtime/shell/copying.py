@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from ..disk.paths import absolute, is_folder, name_of, on_windows
+from ..disk.paths import name_of, on_windows
 from .access import READ, REMOVE, TOUCH, WRITE, Access
 from .command import Command
 from .flags import Arguments
-from .scope import locate
+from .scope import locate, names_folder
 from .values import keep_glob
 
 TYPE_CHECKING = False
@@ -20,7 +20,8 @@ def copied_files(command: Command, arguments: Arguments) -> Iterator[Access]:
     program = command.program
     target_folders = _target_folders(program, arguments)
     sources, target = _sources_and_target(program, arguments.operands + target_folders[-1:])
-    into_folder = bool(target_folders) or len(sources) > 1 or _names_folder(target, command)
+    must_be_folder = bool(target_folders) or len(sources) > 1 or target.endswith("/")
+    into_folder = must_be_folder or names_folder(command.cwd, target)
     is_remote = program in _OVER_NETWORK and _names_host(target)
     for source in sources:
         yield Access(source, READ, tree=True)
@@ -56,10 +57,6 @@ def _sources_and_target(program: str, paths: list[str]) -> tuple[list[str], str]
     if program == "ln" and not sources:
         return [target], "."
     return sources, target
-
-
-def _names_folder(word: str, command: Command) -> bool:
-    return word.endswith("/") or is_folder(absolute("/", locate(command.cwd, word)))
 
 
 def _deleted_by_rsync(arguments: Arguments, sources: list[str], target: str) -> Iterator[Access]:

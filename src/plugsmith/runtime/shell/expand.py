@@ -10,7 +10,7 @@ from ..disk.globs import has_wildcard, matches
 from .limits import Budget
 from .scope import Scope
 from .syntax import Assignment, Substitution, Variable, WordPart
-from .values import ITEM, Glob, first_word, is_known, keep_glob, unknown
+from .values import ARRAY_ITEM_END, Glob, first_word, is_known, keep_glob, unknown
 
 _SPECIAL = "{},*?[ \t\n"
 _HIDDEN = "".join(chr(0xFDD0 + index) for index in range(len(_SPECIAL)))
@@ -72,7 +72,7 @@ class Expander:
         """Record the commands of a substitution, and return the text that replaces it."""
         raise NotImplementedError
 
-    def fields(self, words: list[list[WordPart]], scope: Scope) -> list[str]:
+    def expand_words(self, words: list[list[WordPart]], scope: Scope) -> list[str]:
         """Expand words into arguments. One word may become several, or none."""
         fields: list[str] = []
         for word in words:
@@ -87,12 +87,12 @@ class Expander:
                 choices = expand_braces(choices[0])
             for choice in choices:
                 choice = self._expand_tilde(choice, scope)
-                pieces = choice.replace("\t", " ").replace("\n", " ").replace(ITEM, " ").split(" ")
+                pieces = choice.replace("\t", " ").replace("\n", " ").replace(ARRAY_ITEM_END, " ").split(" ")
                 self.budget.spend(len(pieces), len(choice))
                 fields += [_reveal(piece) for piece in pieces if piece]
         return fields
 
-    def single(self, word: list[WordPart], scope: Scope) -> str:
+    def expand_unsplit(self, word: list[WordPart], scope: Scope) -> str:
         """Expand a word without splitting it or expanding braces, as for the value in an assignment."""
         self.budget.spend(1)
         return _reveal(self._expand_tilde(self._fill_in(word, scope), scope))
@@ -108,8 +108,8 @@ class Expander:
 
     def _assigned_values(self, assignment: Assignment, scope: Scope) -> list[str]:
         if assignment.array:
-            return self.fields(assignment.values, scope)
-        return [self.single(assignment.values[0], scope)]
+            return self.expand_words(assignment.values, scope)
+        return [self.expand_unsplit(assignment.values[0], scope)]
 
     def _expand_tilde(self, text: str, scope: Scope) -> str:
         if not text.startswith("~"):
@@ -160,7 +160,7 @@ class Expander:
         if not part.operand:
             return values
         operator = part.operator.lstrip(":")
-        operand = self.single(part.operand, scope)  # this runs the substitutions in it
+        operand = self.expand_unsplit(part.operand, scope)  # this runs the substitutions in it
         if operator == "hidden":
             return []
         if operator in ("", "?"):

@@ -10,7 +10,7 @@ from .values import Glob, first_word, keep_glob
 SOME_FILE = "{}"  # stands for the name of a file that was picked by its size, age or the like
 _LEADING_OPTIONS = ("-H", "-L", "-P", "-E", "-x", "-s", "-d", "--")
 _OR = ("-o", "-or")
-RUNS = ("-exec", "-execdir", "-ok", "-okdir")
+EXEC_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
 _OTHER_TESTS = frozenset(
     "-empty -mtime -mmin -atime -amin -ctime -cmin -newer -newermt -size -user -group -perm -regex -iregex -inum "
     "-samefile -lname -xtype -executable -nouser".split()
@@ -82,7 +82,7 @@ class _Expression:
         """Read the test, action or operator at this position. Returns the position of the next."""
         arg = self._args[at]
         following = first_word(self._args[at + 1 : at + 2])
-        if arg in RUNS or arg == "-delete":
+        if arg in EXEC_ACTIONS or arg == "-delete":
             return self._read_action(at)
         if arg in _NAME_TESTS and at + 1 < len(self._args):
             self._read_name_test(at)

@@ -4,8 +4,8 @@
 from __future__ import annotations
 
 from ..disk.globs import matches
-from ..disk.paths import is_folder, name_of, names_in, start_of
-from .find import RUNS, ends_exec
+from ..disk.paths import is_folder, name_of, names_in, read_start
+from .find import EXEC_ACTIONS, ends_exec
 from .values import is_known
 
 # The result of a test. `and` takes the least of its parts, and `or` the greatest.
@@ -20,7 +20,7 @@ _WITHOUT_VALUE = frozenset(
 )
 
 
-def finds(expression: list[str], root: str, real_root: str, path: str, *, with_folders: bool) -> bool:
+def find_acts_on(expression: list[str], root: str, real_root: str, path: str, *, with_folders: bool) -> bool:
     """Whether find may act on the file at `path`. With `with_folders`, acting on a folder around it counts too.
 
     `root` is the folder where find starts, as it is written, and `real_root` is the same folder on disk.
@@ -59,11 +59,11 @@ class _Visit:
         self._path = path
         self._goes_depth_first = "-delete" in expression or "-depth" in expression  # which disables -prune
         # Where find deletes or runs something, what it also prints does not matter.
-        self._only_prints = not any(arg in RUNS or arg == "-delete" for arg in expression)
+        self._only_prints = not any(arg in EXEC_ACTIONS or arg == "-delete" for arg in expression)
         self.acts = False
         self.prunes = False
         result = self._alternatives(YES)
-        has_action = any(arg in RUNS or arg in _OUTPUTS for arg in expression)
+        has_action = any(arg in EXEC_ACTIONS or arg in _OUTPUTS for arg in expression)
         if self._rest or (result != NO and not has_action):
             self.acts = True
 
@@ -96,7 +96,7 @@ class _Visit:
             result = self._alternatives(reached)
             self._take(")")
             return result
-        if word in RUNS:
+        if word in EXEC_ACTIONS:
             self._skip_command()
             self._act(reached)
             return MAYBE
@@ -139,7 +139,7 @@ class _Visit:
             kind = "d" if is_folder(self._path) else "f"
             return kind in value
         if test == "-empty":
-            return not names_in(self._path) and not start_of(self._path, 1)
+            return not names_in(self._path) and not read_start(self._path, 1)
         text = self._printed_path
         if test in ("-name", "-iname"):
             text = name_of(text)

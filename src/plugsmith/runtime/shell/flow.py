@@ -24,7 +24,7 @@ from .syntax import (
     Sequence,
     Simple,
     Test,
-    bare,
+    unquoted_text,
 )
 from .values import unknown
 
@@ -147,7 +147,7 @@ class ControlFlow(CallState, Expander):
         return [scope.with_status(_OPPOSITE[scope.status]) for scope in scopes]
 
     def _run_test(self, test: Test, scope: Scope) -> list[Scope]:
-        words = [self.single(word, scope) for word in test.words]  # this runs the substitutions in them
+        words = [self.expand_unsplit(word, scope) for word in test.words]  # this runs the substitutions in them
         if "-d" not in words:
             return [scope]
         from .folders import apply_test
@@ -159,7 +159,7 @@ class ControlFlow(CallState, Expander):
             values = (stdin or "").splitlines()
             stdin = None
         else:
-            values = self.fields(loop.values, scope)
+            values = self.expand_words(loop.values, scope)
         scopes = [scope]
         for value in values or [unknown(loop.name)]:
             scopes = [each.assign(loop.name, [value]) for each in scopes]
@@ -266,7 +266,7 @@ def _last_program(node: Node) -> str:
         elif isinstance(node, Simple) and node.body:
             node = node.body
         elif isinstance(node, Simple) and node.words:
-            return bare(node.words[0])
+            return unquoted_text(node.words[0])
         elif isinstance(node, Test):
             return "test"
         else:

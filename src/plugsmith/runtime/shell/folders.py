@@ -49,9 +49,9 @@ def _surely_exists(folder: str, scope: Scope, state: CallState) -> bool:
         return False
     paths = [folder]
     if isinstance(folder, Glob):
-        from ..disk.wildcards import Disk
+        from ..disk.wildcards import WildcardExpander
 
-        state.wildcards = state.wildcards or Disk()
+        state.wildcards = state.wildcards or WildcardExpander()
         paths, _ = state.wildcards.expand(folder)
     # Looking up `folder/.` also needs the permission to enter the folder.
     return bool(paths) and all(is_folder(f"{path}/.") for path in paths)

@@ -21,7 +21,7 @@ from .syntax import (
     Test,
     Variable,
     WordPart,
-    bare,
+    unquoted_text,
 )
 from .tokens import Tokenizer
 
@@ -34,14 +34,14 @@ class Parser(Tokenizer):
     def script(self) -> Node:
         return self._sequence(())
 
-    def enclosed(self) -> Node:
+    def parse_enclosed(self) -> Node:
         waiting, self.heredocs = self.heredocs, []
         body = self._sequence((")",))
         self.close(")", "a bracket (")
         self.heredocs = waiting + self.heredocs
         return body
 
-    def inner(self, text: str) -> Node:
+    def parse_separately(self, text: str) -> Node:
         self.budget.spend(0, len(text))
         parser = Parser(text, self.budget)
         body = parser.script()
@@ -126,7 +126,7 @@ class Parser(Tokenizer):
             return Test([[arithmetic]])
         self.at += len(keyword)
         if keyword == "(":
-            return Pipeline([self.enclosed()])
+            return Pipeline([self.parse_enclosed()])
         if keyword == "{":
             return self._block("}")
         if keyword == "if":
@@ -168,7 +168,7 @@ class Parser(Tokenizer):
 
     def _for(self) -> Node:
         counter = self.arithmetic()  # of `for ((i = 0; i < 3; i++))`
-        name = "" if counter else bare(self.word())
+        name = "" if counter else unquoted_text(self.word())
         listed: list[list[WordPart]] = [[counter or Variable("@", True)]]  # without `in`, it loops over "$@"
         if self._accept("in"):
             listed = self._word_list()
@@ -197,7 +197,7 @@ class Parser(Tokenizer):
             self._accept(")")
         self._skip(lines=True)
         with self.budget:
-            return Function(bare(name), self._command())
+            return Function(unquoted_text(name), self._command())
 
     def _word_list(self) -> list[list[WordPart]]:
         """Read the words after `for NAME in`."""
@@ -215,7 +215,7 @@ class Parser(Tokenizer):
             self._skip()
             if self._redirect(command):
                 continue
-            may_assign = not command.words or bare(command.words[0]) in DECLARERS
+            may_assign = not command.words or unquoted_text(command.words[0]) in DECLARERS
             if may_assign and self._assignment(command):
                 continue
             body = self._compound_after(command.words)
@@ -228,7 +228,7 @@ class Parser(Tokenizer):
 
     def _compound_after(self, words: list[list[WordPart]]) -> Node | None:
         """Read the rest of `time { … }` or `name() { … }`, if the words so far turn out to start one of those."""
-        if len(words) in (1, 2) and bare(words[0]) in ("time", "coproc") and self._at_compound():
+        if len(words) in (1, 2) and unquoted_text(words[0]) in ("time", "coproc") and self._at_compound():
             with self.budget:
                 return self._command()
         if len(words) == 1 and self._at_empty_parentheses():

@@ -6,6 +6,7 @@ MAX_COMMANDS = 25_000
 MAX_FILES = 10_000
 MAX_DEPTH = 40
 _MAX_STEPS = 400_000
+NESTED_TOO_DEEPLY = f"is nested more than {MAX_DEPTH} levels deep"
 _GROWS_TOO_LONG = "grows too long as its quotes, variables and loops unfold"
 
 
@@ -42,7 +43,7 @@ class Budget:
     def __enter__(self) -> None:
         self.depth += 1
         if self.depth > MAX_DEPTH:
-            raise TooLarge(f"is nested more than {MAX_DEPTH} levels deep")
+            raise TooLarge(NESTED_TOO_DEEPLY)
 
     def __exit__(self, *error: object) -> None:
         self.depth -= 1

@@ -8,10 +8,10 @@ from __future__ import annotations
 
 from ..disk.globs import matches, overlap
 from ..disk.paths import absolute
-from .command import Command, family
+from .command import Command, without_version
 from .parsed_call import HELP_OPTIONS, Operand, ParsedCall
 from .scope import locate
-from .values import OPEN, is_known, may_be_flag, may_be_subcommand, with_unknowns_as
+from .values import PLACEHOLDER_START, is_known, may_be_flag, may_be_subcommand, with_unknowns_as
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -113,7 +113,7 @@ def _guards_help(pattern: CommandPattern) -> bool:
 
 def _match_program(pattern: CommandPattern, command: Command) -> int:
     if is_known(command.program):
-        if matches(pattern["program"], family(command.program)):
+        if matches(pattern["program"], without_version(command.program)):
             return Match.YES
     elif pattern["words"] and not command.wraps:  # `$GIT push`
         return Match.MAYBE
@@ -211,7 +211,7 @@ def _operand_spellings(words: list[str], command: Command) -> set[str]:
 
 def _as_path(word: str, command: Command) -> str:
     path = locate(command.cwd, word)
-    if path.startswith(OPEN):
+    if path.startswith(PLACEHOLDER_START):
         return path
     return absolute("/", path)
 
@@ -221,7 +221,7 @@ def _match_operand(glob: str, word: str) -> int:
     word = word.lower()
     if matches(_without_padding(glob), _without_padding(word)):
         return Match.YES
-    known_start, has_unknown, _ = word.partition(OPEN)
+    known_start, has_unknown, _ = word.partition(PLACEHOLDER_START)
     if has_unknown and "/" in known_start and glob.startswith(known_start) and glob.endswith("*"):
         return Match.MAYBE
     return Match.NO

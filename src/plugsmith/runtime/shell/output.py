@@ -5,10 +5,10 @@ The output matters when it is used again, as in `rm -r $(dirname "$f")` or `echo
 
 from __future__ import annotations
 
-from ..disk.paths import absolute, is_folder, name_of, parent_of
+from ..disk.paths import name_of, parent_of
 from .command import Command
 from .flags import Arguments
-from .scope import locate, normal_path
+from .scope import locate, names_folder, normal_path
 from .state import CallState
 from .values import Glob, first_word, is_known, producers, unknown_output
 
@@ -143,7 +143,7 @@ def _grep(command: Command, state: CallState) -> str | None:
 
 def _matching_file(word: str, command: Command) -> str:
     """Return what `grep -l` prints for an operand: the file itself, or some file below a folder."""
-    if is_folder(absolute("/", locate(command.cwd, word))):
+    if names_folder(command.cwd, word):
         return word + "/{}"
     return word
 

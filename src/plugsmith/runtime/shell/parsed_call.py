@@ -7,7 +7,7 @@ value of `--env` or an operand, so it is recorded as both.
 from __future__ import annotations
 
 from ..disk.globs import has_wildcard, matches
-from .command import Command, family
+from .command import Command, without_version
 from .options import ABBREVIATING, FILE_UTILITIES, is_switch, long_name, runs_script, valued_options
 
 HELP_OPTIONS = ("--help", "-help")
@@ -106,7 +106,7 @@ class ParsedCall:
             return True
         if "exec" in command.args[:-2] or "run" in command.args[:-2]:
             return True
-        return bool(self.operands) and runs_script(family(command.program), self.operands[0].word)
+        return bool(self.operands) and runs_script(without_version(command.program), self.operands[0].word)
 
     def split_at_targets(self) -> tuple[list[Operand], list[str]]:
         """Split the operands of `docker stop a b` into what is done (`stop`) and its targets (`a` and `b`)."""

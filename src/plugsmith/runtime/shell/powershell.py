@@ -37,7 +37,7 @@ _FILE_METHODS = {
     "io.file]::delete": "Remove-Item",
     "io.directory]::delete": "Remove-Item -Recurse",
 }
-_PRINT_ARRAY = [WordPart("printf ", False), WordPart("%s\\036", True)]  # with values.ITEM after each item
+_PRINT_ARRAY = [WordPart("printf ", False), WordPart("%s\\036", True)]  # with values.ARRAY_ITEM_END after each item
 _REDIRECTS = (">>", ">", "1>>", "1>", "2>>", "2>", "*>>", "*>")
 _CONSTANTS = {"TRUE": "true", "FALSE": "false", "NULL": "/dev/null"}
 

@@ -1,6 +1,7 @@
 """Tables of the programs that run other programs, and of how each takes its options."""
 
 SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh", "ash", "mksh", "fish", "csh", "tcsh", "⟦SHELL⟧", "⟦BASH⟧"))
+WINDOWS_SHELLS = ("pwsh", "powershell", "cmd")
 _INTERPRETERS = ("python", "pythonw", "node", "nodejs", "ruby", "perl", "php", "deno", "bun")
 SOURCE_COMMANDS = ("source", ".")
 STDIN_FILES = ("-", "/dev/stdin", "/dev/fd/0")

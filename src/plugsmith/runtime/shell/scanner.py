@@ -72,11 +72,11 @@ class Cursor:
 class Scanner(Cursor):
     """Reads words. A word may hold commands, as in `$(…)`, which a subclass knows how to parse."""
 
-    def enclosed(self) -> Node:
+    def parse_enclosed(self) -> Node:
         """Parse the commands up to the next `)`, and step over that."""
         raise NotImplementedError
 
-    def inner(self, text: str) -> Node:
+    def parse_separately(self, text: str) -> Node:
         """Parse a separate text, such as the one between backticks."""
         raise NotImplementedError
 
@@ -90,7 +90,7 @@ class Scanner(Cursor):
             char = self.peek()
             if char in ("<", ">") and self.peek(1) == "(":
                 self.at += 2
-                parts.append(Substitution(char, True, self.enclosed()))
+                parts.append(Substitution(char, True, self.parse_enclosed()))
             elif char == "(" and _starts_extended_glob(plain, parts):
                 self.at += 1  # an extended glob, read as `*`
                 parts[-1].text = plain[:-1] + "*"
@@ -182,7 +182,7 @@ class Scanner(Cursor):
             if quoted:
                 escapable.append('"')
             text = self._read_until_unescaped("`", "a backtick", escapable)
-            parts.append(Substitution("$", quoted, self.inner(text)))
+            parts.append(Substitution("$", quoted, self.parse_separately(text)))
         elif quoted or self.peek() != '"':  # $"text" is "text"
             parts.append(self._read_after_dollar(quoted))
 
@@ -193,7 +193,7 @@ class Scanner(Cursor):
         if arithmetic:
             return arithmetic
         if self.take("("):
-            return Substitution("$", quoted, self.enclosed())
+            return Substitution("$", quoted, self.parse_enclosed())
         if self.take("["):
             return Variable("", True, "", self.bracketed("[", "]", True))
         if self.take("{"):

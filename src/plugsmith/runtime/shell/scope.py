@@ -5,8 +5,8 @@ A script with branches can leave the shell in one of several scopes, so the read
 
 from __future__ import annotations
 
-from ..disk.paths import MAX_PATH, absolute, is_absolute, join, on_windows
-from .values import OPEN, keep_glob, unknown
+from ..disk.paths import MAX_PATH, absolute, is_absolute, is_folder, join, on_windows
+from .values import PLACEHOLDER_START, keep_glob, unknown
 
 # The folders of a container or another machine are not known. These stand in for them, and exist nowhere.
 REMOTE_ROOT = "/(remote)"
@@ -85,11 +85,16 @@ class Scope:
 
 def locate(cwd: str, word: str) -> str:
     """Return the path that a word names, with `..` left in. It is absolute, or starts with a placeholder."""
-    if not word.startswith(OPEN):
+    if not word.startswith(PLACEHOLDER_START):
         return keep_glob(word, join(cwd, word))
     if on_windows():
         return keep_glob(word, word.replace("\\", "/"))
     return word
+
+
+def names_folder(cwd: str, word: str) -> bool:
+    """Whether a word names a folder that is on disk now."""
+    return is_folder(absolute("/", locate(cwd, word)))
 
 
 def normal_path(cwd: str, word: str) -> str:
@@ -97,7 +102,7 @@ def normal_path(cwd: str, word: str) -> str:
     path = locate(cwd, word)
     if len(path) > MAX_PATH:
         return unknown("PWD")
-    if path.startswith(OPEN):
+    if path.startswith(PLACEHOLDER_START):
         return path
     return keep_glob(path, absolute("/", path))
 

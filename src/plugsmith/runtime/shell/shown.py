@@ -10,7 +10,7 @@ from .command import Command
 from .flags import Arguments
 from .programs import is_interpreter
 from .search import search_of
-from .state import SCREENS, CallState
+from .state import SHOWN_STREAMS, CallState
 from .values import first_word, unknown, unknowns
 
 # These print what they read, or some form of it. Any other program is taken to use its input without showing it.
@@ -24,7 +24,7 @@ _CHECKSUMMERS = ("md5sum", "sha1sum", "sha256sum", "sha512sum", "shasum", "cksum
 
 def shown_commands(state: CallState, printed: list[str]) -> set[Command]:
     """Work back from what the call prints. Each unknown output has its own placeholder, so it can be traced."""
-    reaches_model = _fingerprints([*printed, *(state.files.get(screen, "") for screen in SCREENS)])
+    reaches_model = _fingerprints([*printed, *(state.files.get(stream, "") for stream in SHOWN_STREAMS)])
     shown = set()
     for command, output in reversed(state.outputs):
         if not reaches_model.isdisjoint(_fingerprints(output)):

@@ -13,10 +13,10 @@ from .values import unknown_output, with_unknowns_as
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..disk.wildcards import Disk
+    from ..disk.wildcards import WildcardExpander
 
 STDERR = "/dev/stderr"
-SCREENS = (STDERR, "/dev/stdout", "/dev/tty")  # the model reads what is written to these
+SHOWN_STREAMS = (STDERR, "/dev/stdout", "/dev/tty")  # the model reads what is written to these
 
 
 class CallState:
@@ -31,7 +31,7 @@ class CallState:
         self.made_folders: set[str] = set()  # what `mkdir` may have made in any branch
         self.removed_paths: list[str] = []  # what any branch has deleted or moved away
         self.temp_folders: set[str] = set()  # what `mktemp -d` has made
-        self.wildcards: Disk | None = None  # made on first use
+        self.wildcards: WildcardExpander | None = None  # made on first use
         self.functions: dict[str, Node] = {}
         self.postponed: list[Node] = []  # traps, and functions in case nothing calls them
         self.traps: set[str] = set()
@@ -62,7 +62,7 @@ class CallState:
     def write_file(self, file: str, scope: Scope, text: str, *, append: bool = False) -> None:
         """Remember what the call writes to a file, in case it runs or reads that file later."""
         path = _file_key(file, scope)
-        if append or path in SCREENS:
+        if append or path in SHOWN_STREAMS:
             text = self.files.get(path, "") + text
         self.files[path] = text
 

@@ -130,7 +130,7 @@ class Test(Node):
         self.words = words
 
 
-def bare(word: list[WordPart]) -> str:
+def unquoted_text(word: list[WordPart]) -> str:
     """Return the word's text if it is unquoted and literal, as a keyword must be; otherwise an empty string."""
     if len(word) == 1 and type(word[0]) is WordPart and not word[0].quoted:
         return word[0].text

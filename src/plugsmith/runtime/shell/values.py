@@ -6,8 +6,8 @@ variable, and `⟦curl…⟧` for the output of a program.
 
 from __future__ import annotations
 
-OPEN, CLOSE = "⟦", "⟧"
-ITEM = "\x1e"  # follows each item of a PowerShell array, and ends a word as well as a line
+PLACEHOLDER_START, PLACEHOLDER_END = "⟦", "⟧"
+ARRAY_ITEM_END = "\x1e"  # follows each item of a PowerShell array, and ends a word as well as a line
 _FLAG_HINTS = frozenset(("flag", "opt", "option", "arg", "force", "mode", "switch", "param", "@"))
 _SUBCOMMAND_HINTS = frozenset(("action", "cmd", "command", "subcommand", "op", "operation", "verb", "task", "@"))
 
@@ -41,7 +41,7 @@ def first_word(words: list[str]) -> str:
 
 def unknown(name: str) -> str:
     """Return the placeholder for a variable whose value is not known."""
-    return f"{OPEN}{name}{CLOSE}"
+    return f"{PLACEHOLDER_START}{name}{PLACEHOLDER_END}"
 
 
 def unknown_output(programs: list[str], number: int = 1) -> str:
@@ -56,12 +56,12 @@ def unknown_output(programs: list[str], number: int = 1) -> str:
 
 
 def is_known(word: str) -> bool:
-    return OPEN not in word
+    return PLACEHOLDER_START not in word
 
 
 def unknowns(word: str) -> list[str]:
     """Return the names of the placeholders in the word."""
-    return [piece.partition(CLOSE)[0] for piece in word.split(OPEN)[1:]]
+    return [piece.partition(PLACEHOLDER_END)[0] for piece in word.split(PLACEHOLDER_START)[1:]]
 
 
 def producers(word: str) -> list[str]:
@@ -75,8 +75,8 @@ def producers(word: str) -> list[str]:
 
 def with_unknowns_as(word: str, replacement: str) -> str:
     """Return the word with each placeholder replaced."""
-    first, *pieces = word.split(OPEN)
-    known_parts = [first, *(piece.partition(CLOSE)[2] for piece in pieces)]
+    first, *pieces = word.split(PLACEHOLDER_START)
+    known_parts = [first, *(piece.partition(PLACEHOLDER_END)[2] for piece in pieces)]
     return keep_glob(word, replacement.join(known_parts))
 
 
@@ -84,9 +84,9 @@ def may_be_flag(word: str) -> bool:
     """Whether an unknown word is likely to hold options: `--$X` and `$FLAGS` are, `$BRANCH` is not."""
     if is_known(word):
         return False
-    if word.lstrip("-").startswith(OPEN) and word.startswith("-"):
+    if word.lstrip("-").startswith(PLACEHOLDER_START) and word.startswith("-"):
         return True
-    if not word.startswith(OPEN):
+    if not word.startswith(PLACEHOLDER_START):
         return False
     return _is_named_like(word, _FLAG_HINTS)
 
@@ -95,7 +95,7 @@ def may_be_subcommand(word: str) -> bool:
     """Whether an unknown word is likely to say what to do: `$ACTION` and `delete-$KIND` are, `$BUCKET` is not."""
     if is_known(word):
         return False
-    return not word.startswith(OPEN) or _is_named_like(word, _SUBCOMMAND_HINTS)
+    return not word.startswith(PLACEHOLDER_START) or _is_named_like(word, _SUBCOMMAND_HINTS)
 
 
 def _is_named_like(word: str, hints: frozenset[str]) -> bool:

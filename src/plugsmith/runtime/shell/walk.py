@@ -73,7 +73,7 @@ class Script(ControlFlow):
         """Run a simple command. With `${NAME:-default}` and an unknown NAME, run it once for each value."""
         outer_met_default = self.met_default
         self.met_default = False
-        words = self.fields(node.words, scope)
+        words = self.expand_words(node.words, scope)
         command = Command(words, self.assign(node.assignments, scope), stdin)
         run_again = self.met_default and not self.takes_defaults
         self.met_default = outer_met_default
@@ -140,12 +140,12 @@ class Script(ControlFlow):
         """Record a redirection on the command. `output` is the file that takes what it prints; return the new one."""
         operator = redirect.operator
         if operator.startswith("<<"):
-            command.stdin = self.single(redirect.target, scope)
+            command.stdin = self.expand_unsplit(redirect.target, scope)
             if operator == "<<<":
                 command.stdin += "\n"
             return output
         is_stdout = redirect.descriptor in ("", "1")
-        for target in self.fields([redirect.target], scope):
+        for target in self.expand_words([redirect.target], scope):
             if not _names_descriptor(operator, target):
                 self._open_file(operator, target, command, scope)
                 if is_stdout and ">" in operator:

@@ -6,9 +6,9 @@
 from __future__ import annotations
 
 from ..disk.globs import has_wildcard
-from ..disk.paths import absolute, is_folder, name_of, on_windows, parent_of
+from ..disk.paths import name_of, on_windows, parent_of
 from .command import Command, Launch
-from .scope import locate
+from .scope import names_folder
 from .values import Glob, WindowsGlob
 
 _DELETE_SWITCHES = "afpqs"
@@ -73,7 +73,7 @@ def _del(command: Command) -> list[list[str]]:
     switches, paths = _delete_arguments(command)
     commands = []
     for path in paths:
-        if path.endswith("/") or is_folder(absolute("/", locate(command.cwd, path))):
+        if path.endswith("/") or names_folder(command.cwd, path):
             path = as_path(f"{path}/*")
         folder, name = _folder_and_name(path)
         if "s" not in switches:
@@ -123,7 +123,7 @@ def _xcopy(command: Command) -> list[list[str]]:
     if not paths or "l" in map(_switch, command.args):
         return [["true"]]
     source, target = [*paths, "."][:2]
-    if is_folder(absolute("/", locate(command.cwd, source))):  # its contents are copied
+    if names_folder(command.cwd, source):  # its contents are copied
         source = f"{source}/."
     return [["cp", "-r", "--", source, target]]
 

@@ -5,7 +5,7 @@ Each larger family of wrappers has a module of its own, which is imported only w
 
 from __future__ import annotations
 
-from .command import Command, Launch, family, program_name
+from .command import Command, Launch, program_name, without_version
 from .flags import Arguments
 from .programs import (
     AFTER_DASHES,
@@ -16,6 +16,7 @@ from .programs import (
     SHELLS,
     SOURCE_COMMANDS,
     TAKE_CODE,
+    WINDOWS_SHELLS,
     is_interpreter,
     is_unknown_program,
 )
@@ -53,7 +54,7 @@ def _windows_counterparts(command: Command, state: CallState) -> list[Launch]:
         from . import windows_programs
 
         started = windows_programs.launches(command)
-    if not started and (state.powershell or command.program in ("pwsh", "powershell", "cmd")):
+    if not started and (state.powershell or command.program in WINDOWS_SHELLS):
         from . import cmdlets
 
         started = cmdlets.launches(command)
@@ -127,7 +128,7 @@ def _written_script(command: Command, state: CallState) -> list[Launch]:
 
 def _python_module(command: Command) -> list[str]:
     """Return the words after `-m`: `pip install x` for `python -u -m pip install x`."""
-    if family(command.program) not in ("python", "py") and "PYTHON" not in command.program:
+    if without_version(command.program) not in ("python", "py") and "PYTHON" not in command.program:
         return []
     args = command.args
     for at, arg in enumerate(args[:8]):

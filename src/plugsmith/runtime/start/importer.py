@@ -23,7 +23,10 @@ PACKAGE = "plugsmith"
 
 
 class CachedModules:
-    """Reads each module from the cache file when it is imported. The usual call needs a third of them."""
+    """Reads each module from the cache file when it is imported. The usual call needs a third of them.
+
+    If a module's code is damaged, `rebuild` compiles all of them again.
+    """
 
     def __init__(self, file: IO[bytes], index: Index, rebuild: Callable[[], tuple[object, dict[str, bytes]]]) -> None:
         self.file = file
@@ -67,6 +70,7 @@ class BundleImporter:
         exec(marshal.loads(code), module.__dict__)
 
     def _file_of(self, name: str) -> str:
+        """Return `shell/walk.py` for `plugsmith.shell.walk`, and "" for a module that we lack."""
         package, *parts = name.split(".")
         if package == PACKAGE:
             for file in "/".join(parts) + ".py", "/".join([*parts, "__init__.py"]):
@@ -76,5 +80,6 @@ class BundleImporter:
 
 
 def start(folder: str, rules: dict[str, Any], modules: CachedModules | dict[str, bytes]) -> None:
+    """Make the modules importable, and run `main()` of hook.py with this process's arguments."""
     sys.meta_path.insert(0, BundleImporter(modules))
     __import__(f"{PACKAGE}.hook").hook.main(folder, rules, *sys.argv[1:])

@@ -13,7 +13,7 @@ from plugsmith.runtime.judge.command_preset import words_of
 from plugsmith.runtime.judge.presets import PresetRule
 from plugsmith.runtime.shell.command_patterns import program_of
 from plugsmith.runtime.shell.match import NO_OPERAND
-from plugsmith.runtime.shell.values import OPEN
+from plugsmith.runtime.shell.values import PLACEHOLDER_START
 from plugsmith.spec.presets import Preset
 from plugsmith.spec.spellings.statements import read_statement
 
@@ -60,7 +60,7 @@ def _subcommand_texts(words: list[str]) -> list[str]:
     # A word after an option may be that option's value, which has other spellings.
     subcommands = itertools.takewhile(lambda word: not word.startswith("-"), words[1:])
     literals = list(filter(None, map(_longest_literal, subcommands)))
-    return [literals[-1], OPEN] if literals else []
+    return [literals[-1], PLACEHOLDER_START] if literals else []
 
 
 def _operand_texts(glob: str) -> list[str]:
@@ -70,7 +70,7 @@ def _operand_texts(glob: str) -> list[str]:
     path = glob[glob.index("/") :].lower()
     top, slash, _ = path[1:].partition("/")
     top_folder = f"/{top}/" if slash else "/"
-    return [_longest_literal(path), top_folder + OPEN]
+    return [_longest_literal(path), top_folder + PLACEHOLDER_START]
 
 
 def _longest_literal(glob: str) -> str:

@@ -2,7 +2,13 @@
 
 A condition names a repository, a branch or a target. A target is what a command acts on beyond this
 machine: a cluster, a cloud account or a database's host. One call may touch several of each, so
-conditions are judged for each part of it, which is a command or a file.
+conditions are judged for each part of it, which is a command or a file. Start reading at
+`objections_where_it_applies()` below, and then split.py.
+
+The parts of a call:      split.py, parts.py, values.py
+Repository and branch:    checkouts.py
+Targets:                  targets.py, tools.py, stores.py, switches.py, hosts.py
+What precedes a command:  environment.py, history.py
 """
 
 from __future__ import annotations

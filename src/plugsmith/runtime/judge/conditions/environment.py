@@ -5,7 +5,7 @@ They are the hook's own, and those that SessionStart hooks have exported through
 
 from __future__ import annotations
 
-from ...disk.paths import names_in, start_of
+from ...disk.paths import names_in, read_start
 from ...plugin import OPTION_PREFIX
 from ...shell.values import first_word, unknown
 from ...shell.walk import Script
@@ -46,7 +46,7 @@ def _read_env_files(event: Event) -> list[str]:
     if not event.call.session:
         return []
     folder = f"{event.places.configs[-1]}/session-env/{event.call.session}"
-    return [start_of(f"{folder}/{name}", _LARGEST_FILE) for name in sorted(names_in(folder))]
+    return [read_start(f"{folder}/{name}", _LARGEST_FILE) for name in sorted(names_in(folder))]
 
 
 def loads_variables(command: Command) -> bool:

@@ -2,6 +2,7 @@
 
 To add one, write a module that has the names of `PresetModule`, and list it in `NAMES`. A module
 such as git_losses.py serves the preset that its name starts with, and is loaded only when needed.
+Start reading at pipe_to_shell.py, which is a whole preset in one short file.
 """
 
 from __future__ import annotations

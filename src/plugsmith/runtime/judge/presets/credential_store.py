@@ -6,7 +6,7 @@ A plugin that declares a secret always gets this preset. `secret-files` includes
 from __future__ import annotations
 
 from ...disk.globs import shell_matches_path
-from ...disk.paths import absolute, parent_of, resolve, start_of, within
+from ...disk.paths import absolute, parent_of, read_start, resolve, within
 from ...hosts import tools
 from ...shell.access import READ, TOUCH
 from ...shell.programs import is_interpreter
@@ -98,7 +98,7 @@ def _reads_store_in_folder(access: Access, folder: str, stores: set[str], event:
         return False
     lines = []
     for store in _store_paths(event):
-        lines += start_of(store, _MAX_SIZE).splitlines()
+        lines += read_start(store, _MAX_SIZE).splitlines()
     # If the store cannot be read, or the pattern is not known, the search may match it.
     return not lines or search.printed(lines) != []
 

@@ -72,7 +72,7 @@ def broken_rule(access: Access, path: str, event: Event, guard: PresetGuardRule)
     """Return the rule that the delete breaks at `path`, which has no variables, or ""."""
     paths = [path]
     if isinstance(path, Glob):
-        paths += event.disk.expand(path)[0]
+        paths += event.wildcards.expand(path)[0]
     for each in paths:
         target = keep_glob(each, access.target(each))
         rule = _rule_for(target, access, event.places)

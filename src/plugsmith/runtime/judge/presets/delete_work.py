@@ -12,7 +12,7 @@ from ...disk.paths import absolute, exists, is_folder, name_of, parent_of, resol
 from ...disk.status import UNTRACKED, Change
 from ...disk.unsaved import unsaved_files
 from ...shell.find import SOME_FILE, Find
-from ...shell.find_filter import finds
+from ...shell.find_filter import find_acts_on
 from ...shell.flags import Arguments
 from ...shell.scope import locate
 from ...shell.values import Glob, WindowsGlob, is_known, keep_glob, with_unknowns_as
@@ -125,7 +125,7 @@ class WorkFinder:
     def _expand(self, path: str) -> list[str]:
         if not isinstance(path, Glob):
             return [path] if exists(path) else []
-        found, cut_short = self._event.disk.expand(path)
+        found, cut_short = self._event.wildcards.expand(path)
         if cut_short:
             raise InspectionError("there is too much to look through")
         return list(filter(exists, found))
@@ -174,7 +174,7 @@ def _found_by(find: Find, root: str, real_root: str, with_folders: bool) -> _Sel
     def takes(file: str) -> bool:
         if not within(file, real_root):
             return False
-        return finds(find.expression, root, real_root, file, with_folders=with_folders)
+        return find_acts_on(find.expression, root, real_root, file, with_folders=with_folders)
 
     return _Selection([real_root], takes)
 

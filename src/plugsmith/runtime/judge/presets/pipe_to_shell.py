@@ -8,7 +8,7 @@ from __future__ import annotations
 from ...hosts import tools
 from ...shell.flags import Arguments
 from ...shell.programs import STDIN_FILES, is_interpreter
-from ...shell.values import OPEN, first_word, producers
+from ...shell.values import PLACEHOLDER_START, first_word, producers
 from ..verdict import Hit
 from . import About, PresetRule
 
@@ -43,7 +43,7 @@ def check(event: Event, guard: PresetGuardRule) -> Iterator[Hit]:
     for command in event.commands:
         # The code that a shell is given is parsed too, so a download shows up as a program.
         texts = [first_word(command.words), *_interpreted_code(command, event)]
-        unknown_code = [text for text in texts if text.startswith(OPEN)]
+        unknown_code = [text for text in texts if text.startswith(PLACEHOLDER_START)]
         for code in [command.program, *unknown_code]:
             for program in producers(code):
                 if program in _DOWNLOADERS:

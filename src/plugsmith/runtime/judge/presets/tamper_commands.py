@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...disk.paths import absolute, start_of
+from ...disk.paths import absolute, read_start
 from ...shell.values import is_known
 from ..verdict import Hit
 
@@ -75,7 +75,7 @@ def _check_claude_settings(command: Command, event: Event) -> Iterator[Hit]:
         text = settings
         if not settings.lstrip().startswith("{"):  # it is a file, which this call may write first
             file = absolute(command.cwd, event.places.expand_home(settings))
-            text = f"{start_of(file, MAX_SIZE)}\n{event.content}"
+            text = f"{read_start(file, MAX_SIZE)}\n{event.content}"
         if switches_off(text, event):
             yield Hit("disable-hooks", "claude --settings")
 

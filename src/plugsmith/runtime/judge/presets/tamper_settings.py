@@ -8,7 +8,7 @@ from __future__ import annotations
 import json
 import re
 
-from ...disk.paths import absolute, fold, start_of
+from ...disk.paths import absolute, fold, read_start
 from ...shell.values import is_known
 from ..verdict import Hit
 
@@ -36,7 +36,7 @@ _SWITCHES_OFF = (
 def check_change(path: str, event: Event) -> Iterator[Hit]:
     """Compare a settings file with what the call would make of it."""
     shown = event.places.shown(path)
-    old = start_of(path, MAX_SIZE)
+    old = read_start(path, MAX_SIZE)
     new = _text_after_call(old, event)
     was_off, was_on = _switches(path, old, event)
     is_off, is_on = _switches(path, new, event)
@@ -110,7 +110,7 @@ def _installed_plugins(config: str) -> Iterator[tuple[str, object]]:
 
 def _read_object(path: str) -> dict[str, object]:
     try:
-        data = json.loads(start_of(path, MAX_SIZE).removeprefix("\ufeff"))
+        data = json.loads(read_start(path, MAX_SIZE).removeprefix("\ufeff"))
     except (ValueError, RecursionError):
         return {}
     return data if isinstance(data, dict) else {}

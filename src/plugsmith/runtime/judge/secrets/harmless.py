@@ -5,7 +5,7 @@ Examples are `cut -d= -f1 .env` and `cp -n .env.example .env`.
 
 from __future__ import annotations
 
-from ...disk.paths import absolute, exists, name_of, start_of, within
+from ...disk.paths import absolute, exists, name_of, read_start, within
 from ...shell.access import READ, WRITE
 from ...shell.flags import Arguments
 from ...shell.search import search_of
@@ -92,7 +92,7 @@ def _is_searched_without_match(access: Access, path: str, event: Event) -> bool:
     if access.command is None:
         return bool(event.call.search)  # indirect.py judges the Grep tool
     search = search_of(access.command)
-    if search is None or search.printed([]) is None or not start_of(path, 1):
+    if search is None or search.printed([]) is None or not read_start(path, 1):
         return False
     if not search.looks_at(name_of(path)):
         return True

@@ -42,9 +42,6 @@ def would_be_committed(path: str, event: Event) -> bool:
 
 def _ask_git(folder: str, arguments: list[str], event: Event) -> str:
     """Return what git prints, or "" if it fails."""
-    from ...disk.git_process import Inspection, InspectionError
+    from ...disk.git_process import Inspection
 
-    try:
-        return Inspection(event.places, event.plugin.environ).git(folder, *arguments)
-    except InspectionError:
-        return ""
+    return Inspection(event.places, event.plugin.environ).git_or_empty(folder, *arguments)

@@ -80,13 +80,13 @@ def _listed_files(lister: Command, event: Event) -> Iterator[SecretFile]:
 
 
 def _listed_by_find(command: Command, event: Event) -> Iterator[SecretFile]:
-    from ...shell.find_filter import finds
+    from ...shell.find_filter import find_acts_on
 
     find = Find(command.args)
     for root in find.roots:
         for folder in folders_named_by(root, command.cwd, event):
             for path in secret_files_below(folder, event):
-                if finds(find.expression, root, folder, path, with_folders=False):
+                if find_acts_on(find.expression, root, folder, path, with_folders=False):
                     yield SecretFile(path, root.rstrip("/") + path.removeprefix(folder))
 
 

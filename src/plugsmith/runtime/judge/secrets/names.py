@@ -8,7 +8,7 @@ A store is a file in which a tool keeps credentials, such as ~/.aws/credentials.
 from __future__ import annotations
 
 from ...disk.globs import shell_matches, shell_matches_path
-from ...disk.paths import exists, is_folder, name_of, read_saved_text, start_of
+from ...disk.paths import exists, is_folder, name_of, read_saved_text, read_start
 from ...shell.values import Glob
 
 TYPE_CHECKING = False
@@ -139,13 +139,13 @@ def may_be_secret(path: str, home: str) -> bool:
 
 def text_of(path: str) -> str:
     """Read the start of a file, without a byte order mark. Of UTF-16, the ASCII stays readable."""
-    text = start_of(path, _MAX_SIZE).replace("\0", "")
+    text = read_start(path, _MAX_SIZE).replace("\0", "")
     return text.removeprefix("\ufeff").removeprefix("\udcff\udcfe").removeprefix("\udcfe\udcff")
 
 
 def utf16_text_of(path: str) -> str:
     """Read the start of a file that is saved as UTF-16. Return "" for any other file."""
-    if "\0" not in start_of(path, 100):
+    if "\0" not in read_start(path, 100):
         return ""
     return read_saved_text(path, _MAX_SIZE).replace("\0", "")
 
@@ -256,7 +256,7 @@ class _FilePath:
 
     def _holds_private_key(self) -> bool:
         """Tell a private key from a certificate or a public key, by its text or else its name."""
-        start = start_of(self.path, 20_000)
+        start = read_start(self.path, 20_000)
         if "-----BEGIN" in start:
             return "PRIVATE KEY" in start
         words = _words(self.name)

@@ -35,7 +35,7 @@ def folders_named_by(operand: str, cwd: str, event: Event) -> list[str]:
     path = absolute(cwd, event.places.expand_home(operand))
     paths = [path]
     if "*" in operand:
-        paths, _ = event.disk.expand(path)
+        paths, _ = event.wildcards.expand(path)
     return list(filter(is_folder, paths))
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...disk.paths import absolute, start_of
+from ...disk.paths import absolute, read_start
 from ...shell.access import WRITE
 from ...shell.search import search_of
 from ...shell.values import is_known, unknown
@@ -25,7 +25,7 @@ def check_masks(event: Event) -> Iterator[Hit]:
     """The mask stands for a value that the model has not seen, so writing it would destroy that."""
     call = event.call
     if call.writes:
-        replaced = call.old_text or start_of(event.location, _MAX_SIZE)
+        replaced = call.old_text or read_start(event.location, _MAX_SIZE)
         if call.new_text.count(MASK) > replaced.count(MASK):
             yield Hit("masking", event.places.shown(event.location))
     for command in event.commands:
@@ -75,5 +75,5 @@ def _gains_any(path: str, secrets: list[str], event: Event) -> bool:
     new_text = event.content
     if event.script:
         new_text = event.script.files.get(path) or new_text
-    old_text = start_of(path, _MAX_SIZE)
+    old_text = read_start(path, _MAX_SIZE)
     return any(secret in new_text and secret not in old_text for secret in secrets)

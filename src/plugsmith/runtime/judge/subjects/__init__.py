@@ -1,4 +1,8 @@
-"""A module for each kind of guard, whose `check(event, guard)` yields the guard's objections."""
+"""A module for each kind of guard, whose `check(event, guard)` yields the guard's objections.
+
+A guard's subject is what it looks at: a command, a path, a URL and so on. Start reading at tool.py,
+which is the simplest.
+"""
 
 from __future__ import annotations
 

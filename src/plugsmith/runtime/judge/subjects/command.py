@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...disk.globs import matches
-from ...shell.command import family
+from ...shell.command import without_version
 from ..verdict import plain_objection
 
 TYPE_CHECKING = False
@@ -36,5 +36,5 @@ def check(event: Event, guard: CommandRule) -> Iterator[Objection]:
 def _candidates(event: Event, pattern: CommandPattern) -> Iterator[Command]:
     """Yield the commands whose program fits or is unknown. For most guards there is none."""
     for program, commands in event.programs.items():
-        if "⟦" in program or matches(pattern["program"], family(program)):
+        if "⟦" in program or matches(pattern["program"], without_version(program)):
             yield from commands

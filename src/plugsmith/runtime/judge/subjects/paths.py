@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from ...disk.path_patterns import covers, covers_below, may_cover, needed_text
-from ...disk.paths import absolute, fold, start_of
+from ...disk.paths import absolute, fold, read_start
 from ...shell.access import READ
-from ...shell.values import CLOSE
+from ...shell.values import PLACEHOLDER_END
 from ..verdict import plain_objection
 
 TYPE_CHECKING = False
@@ -44,7 +44,7 @@ def _guarded_paths(event: Event, access: Access, patterns: list[str]) -> Iterato
     """Yield each path by which the access may touch a guarded file, and whether that is sure."""
     places = event.places
     if not access.rooted:  # `$DIR/migrations/1.sql` may well be in the project
-        after_variable = access.path.partition(f"{CLOSE}/")[2]
+        after_variable = access.path.partition(f"{PLACEHOLDER_END}/")[2]
         if not after_variable:
             return
         path = absolute(places.project, f"./{after_variable}")
@@ -69,7 +69,7 @@ def _names_guarded_file(access: Access, path: str, patterns: list[str], places: 
         return False
     # In `kubectl get secrets`, the word is no file unless there is one of that name.
     may_be_word = access.guessed and not access.tree and access.word.replace("-", "").isalnum()
-    return not may_be_word or bool(start_of(path, 1))
+    return not may_be_word or bool(read_start(path, 1))
 
 
 def _holds_guarded_file(access: Access, path: str, patterns: list[str], places: Places) -> bool:

@@ -6,7 +6,7 @@ A preset is either a module in `presets/`, or a YAML file of commands that comes
 from __future__ import annotations
 
 from ...disk.paths import absolute
-from ...shell.command import family
+from ...shell.command import without_version
 from .. import presets
 from ..verdict import Objection, shorten_subject
 
@@ -77,7 +77,7 @@ def _names_in_index(program: str, prefixes: list[str]) -> list[str]:
     if program.startswith("⟦"):  # `$DOCKER_BIN` is taken for docker
         return program.strip("⟦⟧").lower().split("_")
     fitting = [prefix for prefix in prefixes if program.startswith(prefix.removesuffix("*"))]
-    return [family(program), *fitting]
+    return [without_version(program), *fitting]
 
 
 def _mentions_any(command: Command, texts: list[str]) -> bool:
