@@ -100,8 +100,9 @@ def _as_text(overview: Overview, scope: str) -> str:
         lines.append(wrap(overview.description))
     for heading, items in by_heading(overview.items).items():
         lines += _section(heading, [_item_text(item) for item in items])
-    for agent, limits in overview.limits.items():
-        lines += _section(f"In {agent}", limits)
+    if not scope:  # an installed one runs in Claude Code
+        for agent, limits in overview.limits.items():
+            lines += _section(f"In {agent}", limits)
     if not overview.items:
         lines.append("  It has no parts.")
     return "\n".join(lines)
