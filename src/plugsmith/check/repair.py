@@ -9,7 +9,7 @@ from pathlib import Path
 from plugsmith.check.rule import Finding
 from plugsmith.errors import shown
 from plugsmith.host.source import Reader, Source, read_source
-from plugsmith.sync.files import FileChange
+from plugsmith.sync.files import PlannedChange
 
 MAX_ROUNDS = 100
 
@@ -40,14 +40,14 @@ class RepairPlan:
             new = _diff_lines(self.read(path).text)
             yield from difflib.unified_diff(old, new, f"a/{name}", f"b/{name}")
 
-    def changes(self) -> list[FileChange]:
+    def changes(self) -> list[PlannedChange]:
         changes = []
         for path, before in sorted(self.originals.items()):
             after = before
             if path in self.texts:
                 after = self.texts[path].encode("utf-8", "surrogateescape")
             chmod = path in self.executable
-            changes.append(FileChange(path, before, after, executable=chmod, chmod=chmod))
+            changes.append(PlannedChange(path, before, after, executable=chmod, chmod=chmod))
         return changes
 
 

@@ -18,7 +18,7 @@ from plugsmith.generate.loading import Loader
 from plugsmith.generate.plan import Plan, with_backups
 from plugsmith.host.source import Reader
 from plugsmith.sync.apply import apply, finish_staged, locked, trial_copy
-from plugsmith.sync.files import FileChange
+from plugsmith.sync.files import PlannedChange
 from plugsmith.team.fetch import has_uncommitted_work
 from plugsmith.team.marketplace import workspace_of
 from plugsmith.team.source import TemplateSource
@@ -90,7 +90,7 @@ def team_loader() -> Loader:
     return load
 
 
-def _show_changes(root: Path, changes: list[FileChange]) -> None:
+def _show_changes(root: Path, changes: list[PlannedChange]) -> None:
     for change in changes:
         _show_status(change.status, relative_name(change.path, root))
 
@@ -145,7 +145,7 @@ def _show_status(word: str, subject: str) -> None:
     say(f"{label}  {plain(subject)}")
 
 
-def _diff(root: Path, change: FileChange) -> str:
+def _diff(root: Path, change: PlannedChange) -> str:
     yours = (change.before or b"").decode(errors="replace").splitlines()
     ours = (change.after or b"").decode(errors="replace").splitlines()
     name = relative_name(change.path, root)

@@ -14,7 +14,7 @@ from plugsmith.generate.project import Project, located
 from plugsmith.generate.release import release_notes
 from plugsmith.generate.validate import check_project
 from plugsmith.host.plugin import Component
-from plugsmith.sync.files import FileChange, file_digest, is_recorded
+from plugsmith.sync.files import PlannedChange, file_digest, is_recorded
 
 
 def find_skill(project: Project, name: str) -> Component | None:
@@ -39,7 +39,7 @@ def plan_attachment(project: Project, skill: Component, names: Sequence[str]) ->
             notes.append(f"The skill {skill.name} requests {name} already.")
         else:
             after = _append_section(after, action_instructions(actions[name]))
-    changes = [FileChange(skill.path, before, after)]
+    changes = [PlannedChange(skill.path, before, after)]
     relative = project.relative(skill.path)
     if is_recorded(relative, before, project.lock.seeded.get(relative)):
         # The skill is as we wrote it, and our addition must not count as the user's edit.

@@ -28,7 +28,7 @@ from plugsmith.spec.policy import is_same_part
 from plugsmith.spec.starting import Spec, Starting
 from plugsmith.spec.wiring import FORMAT, MANIFEST_KEYS
 from plugsmith.spec.yamlfile import Document
-from plugsmith.sync.files import FileChange, json_text, read
+from plugsmith.sync.files import PlannedChange, json_text, read
 from plugsmith.sync.merge import add_item
 from plugsmith.team.carrier import HOOKED_PARTS, is_portable
 from plugsmith.team.marketplace import SETTINGS, carrier_folder, carrier_name, inherited_template, relist
@@ -95,7 +95,7 @@ def plan_carrier(top: Path, team: Team, parts: dict[str, Any] | None = None) -> 
     if inherited_template(top) != team.source:
         after = edit.assign(after, shown(path), "template", team.source.written(top, top))
     after = edit.assign(after, shown(path), "carrier", root.relative_to(top).as_posix())
-    return replace(plan, root=top, changes=[*plan.changes, FileChange(path, before, after)]), carrier
+    return replace(plan, root=top, changes=[*plan.changes, PlannedChange(path, before, after)]), carrier
 
 
 def plan_first_carrier(top: Path, marketplace: str, team: Team) -> Plan:
@@ -151,7 +151,7 @@ def plan_dependency(top: Path, root: Path, request: Request) -> Plan:
         notes = [f"The version rises from {version.value} to {raised}."]
     elif version and is_released(plugin, version.value):
         notes = [f"Those who have {version.value} installed get this only when you raise its version."]
-    return Plan(root, [FileChange(path, before, text.encode()), *changes], notes)
+    return Plan(root, [PlannedChange(path, before, text.encode()), *changes], notes)
 
 
 def _free_folder(top: Path) -> Path:

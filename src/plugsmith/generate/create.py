@@ -33,7 +33,7 @@ from plugsmith.spec.starting import Author, Spec, Starting
 from plugsmith.spec.wiring import MANIFEST_KEYS, Wiring
 from plugsmith.spec.yamlfile import Document
 from plugsmith.sync.apply import STAGE
-from plugsmith.sync.files import File, FileChange
+from plugsmith.sync.files import File, PlannedChange
 from plugsmith.sync.lock import Lock, Release
 from plugsmith.team.layers import built_in, read_recipe
 from plugsmith.team.marketplace import carrier_name, register
@@ -189,7 +189,7 @@ def plan_repository(kind: str, root: Path, spec: Spec, team: Team | None, ci: st
         data["template_line"] = edit.dump({"template": template})
         data["carrier"] = carrier_name(spec.name)
     files = render([built_in(kind)], data, lambda path: not is_for_another_ci(path, ci))
-    changes = [FileChange(root / path, None, file.content) for path, file in files.items()]
+    changes = [PlannedChange(root / path, None, file.content) for path, file in files.items()]
     return Plan(root, changes, _ci_notes(team, template, ci))
 
 

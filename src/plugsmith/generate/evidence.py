@@ -23,7 +23,7 @@ from plugsmith.runtime.start.cache import digest as runtime_digest
 from plugsmith.signature import is_signed
 from plugsmith.spec.base import is_inside_path
 from plugsmith.sync.conflicts import conflict_sides
-from plugsmith.sync.files import Entry, FileChange, hook_entry, read
+from plugsmith.sync.files import Entry, PlannedChange, hook_entry, read
 from plugsmith.sync.history import made_by_merge
 from plugsmith.sync.lock import Lock
 from plugsmith.sync.merge import record
@@ -47,7 +47,7 @@ class Evidence:
             shared.setdefault(path, []).append(record(entry))
         return lock.model_copy(update={"managed": managed, "shared": shared})
 
-    def clear_false_conflict(self, change: FileChange) -> FileChange:
+    def clear_false_conflict(self, change: PlannedChange) -> PlannedChange:
         """A change is no conflict after all if what it replaces is provably not the user's work."""
         if not change.conflict or change.before is None:
             return change

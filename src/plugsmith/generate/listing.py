@@ -4,12 +4,12 @@ from plugsmith import jsontext
 from plugsmith.generate.project import Project
 from plugsmith.host.marketplace import CATALOG
 from plugsmith.host.plugin import MANIFEST
-from plugsmith.sync.files import FileChange, json_text, read
+from plugsmith.sync.files import PlannedChange, json_text, read
 from plugsmith.sync.lock import Lock
 from plugsmith.team.listing import follow_manifest
 
 
-def with_listing(project: Project, changes: list[FileChange], lock: Lock) -> tuple[list[FileChange], Lock]:
+def with_listing(project: Project, changes: list[PlannedChange], lock: Lock) -> tuple[list[PlannedChange], Lock]:
     """Add the update of the plugin's entry to the changes and to the lock."""
     if not project.is_in_marketplace and CATALOG in lock.managed:  # A template writes the file.
         return changes, lock
@@ -25,5 +25,5 @@ def with_listing(project: Project, changes: list[FileChange], lock: Lock) -> tup
     after, listing = follow_manifest(catalog, manifest, lock.listing, project.workspace, project.root)
     if after != catalog:
         changes = [change for change in changes if change.path != catalog_path]
-        changes.append(FileChange(catalog_path, read(catalog_path), after))
+        changes.append(PlannedChange(catalog_path, read(catalog_path), after))
     return changes, lock.model_copy(update={"listing": listing})

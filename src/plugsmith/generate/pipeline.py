@@ -23,7 +23,7 @@ from plugsmith.host.plugin import MANIFEST
 from plugsmith.layout import WIRING
 from plugsmith.spec.base import Part
 from plugsmith.sync.conflicts import our_side
-from plugsmith.sync.files import FileChange, Wanted, read, resolve_inside
+from plugsmith.sync.files import PlannedChange, Wanted, read, resolve_inside
 from plugsmith.sync.lock import Lock
 from plugsmith.sync.plan import paths_needed, plan
 from plugsmith.team.marketplace import rollout
@@ -31,7 +31,7 @@ from plugsmith.team.marketplace import rollout
 
 @dataclass(frozen=True)
 class PlannedFiles:
-    changes: list[FileChange]  # to all but the lock
+    changes: list[PlannedChange]  # to all but the lock
     lock: Lock  # as it is to be afterwards
     notes: list[str]
 
@@ -86,7 +86,7 @@ def _manifest_data(project: Project, edited: str | None) -> Any:
 
 def _compare_with_disk(
     project: Project, wanted: Wanted, edits: dict[str, bytes]
-) -> tuple[dict[Path, FileChange], Lock]:
+) -> tuple[dict[Path, PlannedChange], Lock]:
     """Return the changes by path, and the new lock. `edits` are the command's own, to users' files."""
     root = project.root
     evidence = Evidence(root)
@@ -96,7 +96,7 @@ def _compare_with_disk(
     changes = {change.path: evidence.clear_false_conflict(change) for change in planned}
     # The plan took the edits for what is on the disk, so they must still be written.
     for path, content in edits.items():
-        change = changes.get(root / path, FileChange(root / path, None, content))
+        change = changes.get(root / path, PlannedChange(root / path, None, content))
         before = read(root / path)
         if before != change.after:
             changes[root / path] = replace(change, before=before)

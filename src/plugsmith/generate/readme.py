@@ -16,7 +16,7 @@ from plugsmith.generate.inventory import Item, Pending, by_heading, inventory
 from plugsmith.generate.project import Project
 from plugsmith.host.plugin import HOOKS_FILE, MCP_FILE
 from plugsmith.sync.conflicts import all_sides
-from plugsmith.sync.files import Entry, FileChange, Wanted, digest
+from plugsmith.sync.files import Entry, PlannedChange, Wanted, digest
 from plugsmith.sync.history import made_by_merge, merged_versions
 from plugsmith.sync.merge import record
 from plugsmith.team.marketplace import marketplace_name
@@ -43,7 +43,7 @@ def with_parts_listed(project: Project, wanted: Wanted) -> Wanted:
     return replace(wanted, managed=managed, seeded=seeded)
 
 
-def renew_readme(project: Project, wanted: Wanted) -> tuple[list[FileChange], list[str]]:
+def renew_readme(project: Project, wanted: Wanted) -> tuple[list[PlannedChange], list[str]]:
     """Return the change to a README that the user owns, or a note on why it stays out of date."""
     path = project.root / README
     if README in wanted.managed or os.path.islink(path) or not os.path.isfile(path):
@@ -60,7 +60,7 @@ def renew_readme(project: Project, wanted: Wanted) -> tuple[list[FileChange], li
     # If the sides of a merge still differ, the conflict is in the user's text and theirs to resolve.
     if len(results) > 1 or before in results:
         return [], []
-    return [FileChange(path, before, results.pop())], []
+    return [PlannedChange(path, before, results.pop())], []
 
 
 def _find_edited_section(path: Path, content: bytes) -> re.Match[bytes] | None:

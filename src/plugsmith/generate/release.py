@@ -17,13 +17,13 @@ from plugsmith.host.marketplace import CATALOG, read_marketplace
 from plugsmith.host.other_agents import AGENTS
 from plugsmith.host.plugin import MANIFEST, Plugin
 from plugsmith.layout import LITTER, is_shipped
-from plugsmith.sync.files import FileChange, digest, file_digest
+from plugsmith.sync.files import PlannedChange, digest, file_digest
 from plugsmith.sync.history import recent_commits
 from plugsmith.team.marketplace import workspace_of
 from plugsmith.words import list_some
 
 
-def release_notes(project: Project, changes: Sequence[FileChange]) -> list[str]:
+def release_notes(project: Project, changes: Sequence[PlannedChange]) -> list[str]:
     """Advise a new version if the command changes a shipped file of a released plugin."""
     reaches_users = any(each.is_write and _is_shipped(project, each.path) for each in changes)
     if reaches_users and is_released(project.plugin, _version(project)):
@@ -73,7 +73,7 @@ def edited_since_release(project: Project) -> list[str]:
     return sorted(path for path in shipped if not _is_litter(path))
 
 
-def content_digest(project: Project, changes: Sequence[FileChange]) -> str:
+def content_digest(project: Project, changes: Sequence[PlannedChange]) -> str:
     """Hash what users would get after the changes, apart from the version."""
     root = project.root
     contents: dict[Path, bytes | None] = {path: path.read_bytes() for path in _list_files(root)}

@@ -26,7 +26,7 @@ from plugsmith.spec.base import DanglingName
 from plugsmith.spec.kinds import Kind
 from plugsmith.spec.scenario import read_scenarios
 from plugsmith.spec.wiring import Wiring
-from plugsmith.sync.files import FileChange, is_recorded
+from plugsmith.sync.files import PlannedChange, is_recorded
 
 
 def names_of(project: Project, kind: Kind) -> list[str]:
@@ -77,14 +77,14 @@ def _remove_further_files(reduced: Project, paths: list[str], own_files: list[Pa
         path = reduced.root / relative
         reason = _reason_to_keep(reduced, relative, own_files)
         if reason:
-            plan.changes.append(FileChange(path, b"", b""))  # This is shown as "keep".
+            plan.changes.append(PlannedChange(path, b"", b""))  # This is shown as "keep".
             plan.notes.append(f"{relative} is left, because {reason}.")
         else:
-            plan.changes.append(FileChange(path, path.read_bytes(), None))
+            plan.changes.append(PlannedChange(path, path.read_bytes(), None))
     return plan
 
 
-def _deleted(project: Project, changes: list[FileChange]) -> set[str]:
+def _deleted(project: Project, changes: list[PlannedChange]) -> set[str]:
     return {project.relative(change.path) for change in changes if change.after is None}
 
 
@@ -153,7 +153,7 @@ def _refuse_broken_patterns(project: Project, reduced: Project, kind: Kind, name
             _refuse_mentioned(kind, name, [mention])
 
 
-def _remove_main_file(project: Project, kind: Kind, name: str, path: Path, *, force: bool) -> list[FileChange]:
+def _remove_main_file(project: Project, kind: Kind, name: str, path: Path, *, force: bool) -> list[PlannedChange]:
     relative = project.relative(path)
     if relative in project.lock.managed:
         fix = "Take it out of the template, then run plugin-sync --upgrade."
@@ -169,7 +169,7 @@ def _remove_main_file(project: Project, kind: Kind, name: str, path: Path, *, fo
             fix=f"Run again with --force, which keeps the text as {path.name}.bak.",
             status=1,
         )
-    return with_backups([FileChange(path, content, None, conflict=not is_ours)])
+    return with_backups([PlannedChange(path, content, None, conflict=not is_ours)])
 
 
 def _files_beside(project: Project, main: Path) -> Iterator[str]:

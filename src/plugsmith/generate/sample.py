@@ -20,7 +20,7 @@ from plugsmith.spec.scenario import FOLDER
 from plugsmith.spec.starting import Spec
 from plugsmith.spec.yamlfile import Document
 from plugsmith.sync.apply import apply
-from plugsmith.sync.files import FileChange
+from plugsmith.sync.files import PlannedChange
 from plugsmith.team.locate import POLICY
 from plugsmith.team.source import TemplateSource
 from plugsmith.team.template import Team, load_team
@@ -113,7 +113,7 @@ def _write_sample(sample: Sample) -> None:
         is_yaml = entry.name.lower().endswith((".yaml", ".yml"))
         if is_yaml and not entry.name.startswith(".") and entry.is_file():
             copy = sample.root / (_OWN_SCENARIOS + entry.name)
-            changes.append(FileChange(copy, None, Path(entry).read_bytes()))
+            changes.append(PlannedChange(copy, None, Path(entry).read_bytes()))
     apply(sample.root, changes, NAME)
 
 

@@ -14,7 +14,7 @@ from plugsmith.generate.project import Project
 from plugsmith.jsontext import object_in
 from plugsmith.layout import COMPILED_RULES
 from plugsmith.spec.scenario import FOLDER, hook_scenario_path
-from plugsmith.sync.files import File, FileChange, Wanted, file_digest, is_recorded, read
+from plugsmith.sync.files import File, PlannedChange, Wanted, file_digest, is_recorded, read
 from plugsmith.sync.history import is_merge_of_seeds
 from plugsmith.sync.lock import read_lock
 
@@ -22,7 +22,7 @@ from plugsmith.sync.lock import read_lock
 @dataclass
 class Renewal:
     seeded: dict[str, str]  # for the lock
-    changes: list[FileChange] = field(default_factory=list)
+    changes: list[PlannedChange] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 
@@ -76,12 +76,12 @@ def _renew(project: Project, path: str, file: File | None, renewal: Renewal) -> 
         if file and renewal.seeded[path] == project.lock.seeded[path]:
             return  # We would write the same as last time, so the user's edit is still current.
         why = "has changed" if file else "is gone"
-        renewal.changes.append(FileChange(project.root / path, before, before))
+        renewal.changes.append(PlannedChange(project.root / path, before, before))
         renewal.notes.append(f"{path} is left, because you have edited it. What it tests {why}, so look it over.")
     elif file:
-        renewal.changes.append(FileChange(project.root / path, before, file.content))
+        renewal.changes.append(PlannedChange(project.root / path, before, file.content))
     else:
-        renewal.changes.append(FileChange(project.root / path, before, None))
+        renewal.changes.append(PlannedChange(project.root / path, before, None))
         renewal.seeded.pop(path, None)
 
 

@@ -26,7 +26,7 @@ from plugsmith.host.source import read_json
 from plugsmith.layout import COMPILED_RULES
 from plugsmith.spec import edit
 from plugsmith.spec.wiring import FORMAT
-from plugsmith.sync.files import FileChange, read
+from plugsmith.sync.files import PlannedChange, read
 from plugsmith.sync.history import recorded_releases
 from plugsmith.sync.lock import Pin, Release
 from plugsmith.team.marketplace import SETTINGS, inherited_template, relist
@@ -85,7 +85,7 @@ def plan_sync(root: Path, request: Request) -> Plan:
     return Plan(project.root, changes, notes, requirements, alerts, templated=bool(project.team))
 
 
-def _with_catalog_and_lock(project: Project, planned: PlannedFiles) -> list[FileChange]:
+def _with_catalog_and_lock(project: Project, planned: PlannedFiles) -> list[PlannedChange]:
     changes = planned.changes
     changes_catalog = any(change.path == project.workspace / CATALOG for change in changes)
     if project.is_in_marketplace and not changes_catalog:
@@ -148,7 +148,7 @@ def plan_marketplace(root: Path, request: Request) -> Plan:
         source = request.load(request.template, None).source.written(root, root)
     before = read(path)
     after = edit.assign(before or f"format: {FORMAT}\n".encode(), shown(path), "template", source)
-    return Plan(root, [FileChange(path, before, after)], reach_notes(source))
+    return Plan(root, [PlannedChange(path, before, after)], reach_notes(source))
 
 
 def with_requested_template(project: Project, request: Request) -> Project:
@@ -193,7 +193,7 @@ def _changed_requirements(before: Project, after: Project) -> Iterator[tuple[str
             yield "changed", part
 
 
-def _python_guard_notes(project: Project, changes: list[FileChange]) -> list[str]:
+def _python_guard_notes(project: Project, changes: list[PlannedChange]) -> list[str]:
     """Announce each Python guard that gets an example as its code.
 
     If the guard had another file until now, the new path is probably a slip, and is refused.

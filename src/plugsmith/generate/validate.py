@@ -18,7 +18,7 @@ from plugsmith.spec.base import DanglingName, Problem
 from plugsmith.spec.consistency import check_preloads, check_wiring
 from plugsmith.spec.kinds import KINDS
 from plugsmith.spec.wiring import Wiring
-from plugsmith.sync.files import FileChange
+from plugsmith.sync.files import PlannedChange
 
 
 def check_project(project: Project) -> None:
@@ -35,7 +35,7 @@ def check_project(project: Project) -> None:
         raise Problem(problem.what, problem.fix, "template") from None
 
 
-def check_files(project: Project, changes: Sequence[FileChange], only: Place | None = None) -> None:
+def check_files(project: Project, changes: Sequence[PlannedChange], only: Place | None = None) -> None:
     """Refuse changes after which a part would name a missing or unusable file or skill.
 
     With `only`, just the part at that place in plugin.yaml is looked at.
@@ -66,7 +66,7 @@ def _check_preloaded_skills(project: Project, wiring: Wiring) -> None:
         check_preloads(by_agent, wiring, project.name)
 
 
-def _broken_after(project: Project, changes: Sequence[FileChange]) -> Iterator[BrokenReference]:
+def _broken_after(project: Project, changes: Sequence[PlannedChange]) -> Iterator[BrokenReference]:
     coming = {change.path: change.after for change in changes if change.is_write}
 
     def read(relative: str) -> bytes | None:

@@ -8,7 +8,7 @@ from plugsmith.generate.loading import open_project
 from plugsmith.generate.render import render
 from plugsmith.host.discover import is_marketplace, is_plugin
 from plugsmith.host.versions import REFERENCE
-from plugsmith.sync.files import FileChange, digest, read
+from plugsmith.sync.files import PlannedChange, digest, read
 from plugsmith.team.layers import built_in
 from plugsmith.team.marketplace import inherited_template
 from plugsmith.team.settings import plugsmith_source
@@ -21,7 +21,7 @@ _PINNED_SOURCE = re.compile(
 )
 
 
-def workflow_change(top: Path, ci: str) -> tuple[FileChange, list[str]]:
+def workflow_change(top: Path, ci: str) -> tuple[PlannedChange, list[str]]:
     """Return the change and its notes. A workflow that exists and differs is a conflict."""
     kind, team = _kind_and_team(top)
     path = WORKFLOWS[ci]
@@ -30,8 +30,8 @@ def workflow_change(top: Path, ci: str) -> tuple[FileChange, list[str]]:
     content = render([built_in(kind)], data, lambda each: each == path)[path].content
     before = read(top / path)
     if before is not None and digest(before) == digest(content):
-        return FileChange(top / path, before, before), []
-    change = FileChange(top / path, before, content, conflict=before is not None)
+        return PlannedChange(top / path, before, before), []
+    change = PlannedChange(top / path, before, content, conflict=before is not None)
     return change, source_notes(ci, source)
 
 

@@ -18,7 +18,7 @@ from typing import TypedDict
 
 from plugsmith.cache import cache_folder
 from plugsmith.errors import UserError
-from plugsmith.sync.files import FileChange, digest, read, resolve_inside
+from plugsmith.sync.files import PlannedChange, digest, read, resolve_inside
 
 STAGE = ".plugsmith-staging"
 _JOURNAL = "journal.json"
@@ -52,7 +52,7 @@ def locked(base: Path) -> Iterator[None]:
             os.close(descriptor)
 
 
-def apply(base: Path, changes: Sequence[FileChange], request: str) -> None:
+def apply(base: Path, changes: Sequence[PlannedChange], request: str) -> None:
     """Make the changes below `base`, in order.
 
     `request` describes the command, so that its repetition can recognise an interrupted run.
@@ -97,7 +97,7 @@ def finish_staged(base: Path, request: str = "") -> bool:
     return is_same_request
 
 
-def trial_copy(root: Path, changes: Sequence[FileChange], scratch: Path) -> Path:
+def trial_copy(root: Path, changes: Sequence[PlannedChange], scratch: Path) -> Path:
     """Copy `root` into `scratch`, make the changes in the copy, and return its path."""
     copy = scratch.resolve() / root.name
     if root.exists():
@@ -125,7 +125,7 @@ def _request_digest(request: str) -> str:
     return digest(request.encode("utf-8", "surrogateescape"))
 
 
-def _stage_or_undo(base: Path, writes: list[FileChange], request: str) -> None:
+def _stage_or_undo(base: Path, writes: list[PlannedChange], request: str) -> None:
     """Write the staging folder and its journal. After a failure, nothing of them is left."""
     new_folders = [folder for folder in (base, *base.parents) if not folder.exists()]
     stage = base / STAGE
@@ -147,7 +147,7 @@ def _stage_or_undo(base: Path, writes: list[FileChange], request: str) -> None:
         raise
 
 
-def _stage_file(base: Path, change: FileChange, staged: Path) -> _Step:
+def _stage_file(base: Path, change: PlannedChange, staged: Path) -> _Step:
     if change.after is not None:
         staged.write_bytes(change.after)
         # A file that is replaced keeps its permissions.

@@ -58,7 +58,7 @@ class Wanted:
 
 
 @dataclass(frozen=True)
-class FileChange:
+class PlannedChange:
     """What becomes of one path. `before` is None for a new file and `after` for a removed one."""
 
     path: Path

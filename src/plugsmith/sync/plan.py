@@ -12,7 +12,7 @@ from plugsmith.errors import UserError, shown
 from plugsmith.host.events import EVENTS
 from plugsmith.host.plugin import MANIFEST
 from plugsmith.sync.conflicts import conflict_sides
-from plugsmith.sync.files import File, FileChange, Shared, Wanted, file_digest, is_recorded, json_text
+from plugsmith.sync.files import File, PlannedChange, Shared, Wanted, file_digest, is_recorded, json_text
 from plugsmith.sync.lock import Lock, RecordedEntry
 from plugsmith.sync.merge import MergeResult, NotAnObjectError, merge, record
 
@@ -22,7 +22,7 @@ def paths_needed(wanted: Wanted, lock: Lock) -> set[str]:
     return {*wanted.managed, *wanted.seeded, *wanted.shared, *lock.managed, *lock.shared}
 
 
-def plan(root: Path, wanted: Wanted, disk: Mapping[str, bytes | None], lock: Lock) -> tuple[list[FileChange], Lock]:
+def plan(root: Path, wanted: Wanted, disk: Mapping[str, bytes | None], lock: Lock) -> tuple[list[PlannedChange], Lock]:
     """Return the changes and the new lock.
 
     A file is written before those that refer to it, and is removed after them.
@@ -46,7 +46,7 @@ def plan(root: Path, wanted: Wanted, disk: Mapping[str, bytes | None], lock: Loc
         found = disk[path]
         if found is not None:
             is_edited = not is_recorded(path, found, lock.managed[path])
-            changes.append(FileChange(root / path, found, None, conflict=is_edited))
+            changes.append(PlannedChange(root / path, found, None, conflict=is_edited))
     return changes, _next_lock(lock, wanted, seeded)
 
 
@@ -60,26 +60,26 @@ def _next_lock(lock: Lock, wanted: Wanted, seeded: dict[str, str]) -> Lock:
     return lock.model_copy(update=update)
 
 
-def _plan_seeded(path: Path, file: File, found: bytes | None) -> FileChange:
+def _plan_seeded(path: Path, file: File, found: bytes | None) -> PlannedChange:
     if found is None:
-        return FileChange(path, None, file.content, file.executable)
-    return FileChange(path, found, found, file.executable)
+        return PlannedChange(path, None, file.content, file.executable)
+    return PlannedChange(path, found, found, file.executable)
 
 
-def _plan_managed(path: Path, file: File, found: bytes | None, known: str | None) -> list[FileChange]:
+def _plan_managed(path: Path, file: File, found: bytes | None, known: str | None) -> list[PlannedChange]:
     if found is None:
-        return [FileChange(path, None, file.content, file.executable)]
+        return [PlannedChange(path, None, file.content, file.executable)]
     if file_digest(path, found) != file_digest(path, file.content):
         is_edited = not is_recorded(path, found, known)
-        return [FileChange(path, found, file.content, file.executable, conflict=is_edited)]
+        return [PlannedChange(path, found, file.content, file.executable, conflict=is_edited)]
     # Line ends are no edit, but a shell cannot run a script that got CRLF on the way.
     is_script = file.content.startswith(b"#!") or path.suffix in ("", ".sh")
     if is_script and found != file.content:
-        return [FileChange(path, found, file.content, file.executable)]
+        return [PlannedChange(path, found, file.content, file.executable)]
     return []
 
 
-def _plan_shared(path: Path, shared: Shared, found: bytes | None, recorded: list[RecordedEntry]) -> list[FileChange]:
+def _plan_shared(path: Path, shared: Shared, found: bytes | None, recorded: list[RecordedEntry]) -> list[PlannedChange]:
     sides = conflict_sides(found or b"")
     is_edited = False
     if found is None:
@@ -95,7 +95,7 @@ def _plan_shared(path: Path, shared: Shared, found: bytes | None, recorded: list
     after = _drop_empty_parts(path, text)
     if found is None and after is None:
         return []
-    return [FileChange(path, found, after, conflict=is_edited)]
+    return [PlannedChange(path, found, after, conflict=is_edited)]
 
 
 def _drop_empty_parts(path: Path, text: str) -> bytes | None:

@@ -22,7 +22,7 @@ from plugsmith.host.source import Source, list_folder, read_json
 from plugsmith.jsontext import object_in
 from plugsmith.layout import COMPILED_RULES, LOCK, MADE_BY_TOOLS
 from plugsmith.spec import edit
-from plugsmith.sync.files import FileChange, read
+from plugsmith.sync.files import PlannedChange, read
 from plugsmith.sync.history import recent_versions
 from plugsmith.sync.lock import read_lock
 from plugsmith.sync.merge import add_item
@@ -65,7 +65,7 @@ class _PluginFolder:
         return any(key in earlier and earlier[key] == value for earlier in self.earlier_manifests)
 
 
-def mend_catalog(workspace: Path, only: Path | None = None) -> tuple[list[FileChange], list[str]]:
+def mend_catalog(workspace: Path, only: Path | None = None) -> tuple[list[PlannedChange], list[str]]:
     """Plan the changes, with a note for each. With `only`, no other plugin's entry is touched."""
     before = read(workspace / CATALOG)
     if before is None:
@@ -78,7 +78,7 @@ def mend_catalog(workspace: Path, only: Path | None = None) -> tuple[list[FileCh
     mender.mend()
     changes = []
     if mender.text != text:
-        changes.append(FileChange(workspace / CATALOG, before, mender.text.encode()))
+        changes.append(PlannedChange(workspace / CATALOG, before, mender.text.encode()))
     readme_changes, readme_notes = _without_sections(workspace, mender.former_names)
     for folder in mender.newly_named:
         changes += _forget_readme_section(folder)
@@ -261,14 +261,14 @@ def _is_not_checked_out(folder: Path) -> bool:
     return False
 
 
-def _record_carrier_folder(workspace: Path, folder: Path) -> FileChange:
+def _record_carrier_folder(workspace: Path, folder: Path) -> PlannedChange:
     path = workspace / SETTINGS
     before = path.read_bytes()
     relative = folder.relative_to(workspace).as_posix()
-    return FileChange(path, before, edit.assign(before, shown(path), "carrier", relative))
+    return PlannedChange(path, before, edit.assign(before, shown(path), "carrier", relative))
 
 
-def _forget_readme_section(folder: Path) -> list[FileChange]:
+def _forget_readme_section(folder: Path) -> list[PlannedChange]:
     """Take the README section out of a plugin's lock, or its next sync would think that it was deleted."""
     try:
         lock = read_lock(folder)
@@ -277,10 +277,10 @@ def _forget_readme_section(folder: Path) -> list[FileChange]:
     if lock is None or lock.rollout is None:
         return []
     after = lock.model_copy(update={"rollout": None}).dump()
-    return [FileChange(folder / LOCK, read(folder / LOCK), after)]
+    return [PlannedChange(folder / LOCK, read(folder / LOCK), after)]
 
 
-def _without_sections(workspace: Path, names: list[str]) -> tuple[list[FileChange], list[str]]:
+def _without_sections(workspace: Path, names: list[str]) -> tuple[list[PlannedChange], list[str]]:
     """Plan the README without these plugins' sections. An edited one stays, and gets a note."""
     path = workspace / "README.md"
     before = read(path)
@@ -299,4 +299,4 @@ def _without_sections(workspace: Path, names: list[str]) -> tuple[list[FileChang
             notes.append(f"{shown(path)} keeps its section on {name}, because you have edited it.")
     if after == before:
         return [], notes
-    return [FileChange(path, before, after)], notes
+    return [PlannedChange(path, before, after)], notes

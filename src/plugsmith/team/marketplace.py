@@ -20,7 +20,7 @@ from plugsmith.spec.base import build, slug
 from plugsmith.spec.policy import MarketplaceSettings
 from plugsmith.spec.wiring import Wiring
 from plugsmith.sync.conflicts import conflict_sides
-from plugsmith.sync.files import FileChange, digest, read, resolve_inside
+from plugsmith.sync.files import PlannedChange, digest, read, resolve_inside
 from plugsmith.sync.history import made_by_merge
 from plugsmith.sync.merge import add_item
 from plugsmith.team.merging import settled_catalog, settled_readme
@@ -99,7 +99,7 @@ def was_generated(workspace: Path, root: Path, name: str) -> bool:
     return any((root / path).exists() for path in (WIRING, LOCK, RUNTIME))
 
 
-def register(workspace: Path, root: Path, name: str, description: str) -> FileChange:
+def register(workspace: Path, root: Path, name: str, description: str) -> PlannedChange:
     """Plan the catalog's entry for a new plugin."""
     path = workspace / CATALOG
     text = _catalog(workspace)
@@ -109,10 +109,10 @@ def register(workspace: Path, root: Path, name: str, description: str) -> FileCh
     elif root != carrier_folder(workspace):  # a deleted carrier is made anew under its old entry
         what = f"lists a plugin {name} already."
         raise UserError(what, where=shown(path), fix="Choose another name.")
-    return FileChange(path, read(path), text.encode())
+    return PlannedChange(path, read(path), text.encode())
 
 
-def relist(workspace: Path, name: str, version: str | None) -> list[FileChange]:
+def relist(workspace: Path, name: str, version: str | None) -> list[PlannedChange]:
     """Settle a merge conflict in the catalog, and put a new version into the entry if it has one."""
     before = read(workspace / CATALOG)
     if before is None or (version is None and not conflict_sides(before)):
@@ -126,7 +126,7 @@ def relist(workspace: Path, name: str, version: str | None) -> list[FileChange]:
     return _changes(workspace / CATALOG, before, text.encode())
 
 
-def rollout(workspace: Path, name: str, wiring: Wiring, written: str | None) -> tuple[list[FileChange], str | None]:
+def rollout(workspace: Path, name: str, wiring: Wiring, written: str | None) -> tuple[list[PlannedChange], str | None]:
     """Keep the plugin's section of the README current, unless the user has edited or removed it.
 
     The section shows the settings that switch the plugin on for a project. `written` is the digest
@@ -162,8 +162,8 @@ def _is_unedited(path: Path, section: bytes, written: str | None) -> bool:
     return written in (_section_digest(section), digest(section)) or made_by_merge(path, section)
 
 
-def _changes(path: Path, before: bytes, after: bytes) -> list[FileChange]:
-    return [] if after == before else [FileChange(path, before, after)]
+def _changes(path: Path, before: bytes, after: bytes) -> list[PlannedChange]:
+    return [] if after == before else [PlannedChange(path, before, after)]
 
 
 def _entries_named(catalog: str, name: str) -> dict[int, dict[str, Any]]:
