@@ -83,22 +83,26 @@ def answers(folder, parts):
     return found
 
 
-@pytest.mark.parametrize("seed", range(len(PARTS)))
-def test_adding_a_part_changes_no_other_parts_answers(tmp_path, seed):
-    chance = random.Random(seed)
-    kind, added = new = PARTS[seed]
-    parts = chance.sample([each for each in PARTS if each is not new], chance.randint(1, 7))
-    before = answers(tmp_path / "before", parts)
-    parts.insert(chance.randint(0, len(parts)), new)
-    after = answers(tmp_path / "after", parts)
-    name = added.get("name") or added["preset"]
-    for (was_blocked, old), (is_blocked, now) in zip(before, after, strict=True):
-        others = [said for said in now if said[0] != name]
-        if is_blocked and not was_blocked:  # a refused call is the end: nobody asks about it, or prepares for it
-            assert kind == "guards"
-            assert set(others) <= set(old)
-        else:
-            assert (is_blocked, others) == (was_blocked, old)
+@pytest.mark.parametrize("half", [0, 1])
+def test_adding_a_part_changes_no_other_parts_answers(tmp_path, half):
+    """A plugin starts with one part and gains half of PARTS one by one, so each is compared with the one before."""
+    chance = random.Random(0)
+    shuffled = chance.sample(PARTS, len(PARTS))
+    parts = [shuffled[1 - half]]
+    before = answers(tmp_path / "first", parts)
+    for kind, added in shuffled[half::2]:
+        name = added.get("name") or added["preset"]
+        parts.insert(chance.randint(0, len(parts)), (kind, added))
+        after = answers(tmp_path / name, parts)
+        for (was_blocked, old), (is_blocked, now) in zip(before, after, strict=True):
+            others = [said for said in now if said[0] != name]
+            if is_blocked and not was_blocked:  # a refused call is the end: nobody asks about it, or prepares for it
+                assert kind == "guards", name
+                assert set(others) <= set(old), name
+            else:
+                assert (is_blocked, others) == (was_blocked, old), name
+        before = after
+    assert any(said for _, said in after), "no answer was recognised, so nothing was compared"
 
 
 def test_a_check_after_an_edit_stays_quiet_after_a_shell_call(tmp_path):

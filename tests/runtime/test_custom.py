@@ -1,11 +1,12 @@
 """Guards written in Python."""
 
-import time
+import fcntl
 from functools import partial
 
 import pytest
 from commands import write
 from hooked import Hooked, bash, patch_runtime, shorten_python_guards_limit, tool, typed
+from loopback import eventually
 
 CANARY = "canary-5f2d9c71"
 
@@ -50,7 +51,6 @@ def test_a_string_is_the_reason(guarded, action, verdict):
     ("body", "cause"),
     [
         ("raise KeyError('gone')", "raised KeyError in line 3: 'gone'"),
-        ("raise KeyboardInterrupt", "raised KeyboardInterrupt"),
         ("print('hello')", "printed something, where it should return its reason: hello"),
         ("print()", "printed"),
         ("os.write(1, b'{}')", "printed"),
@@ -59,6 +59,18 @@ def test_a_string_is_the_reason(guarded, action, verdict):
         ("os._exit(0)", "exited with status 0"),
         ("os._exit(70)", "exited with status 70"),
         ("os.kill(os.getpid(), 9)", "exited with status -9"),
+        ("while True: print('again')", "timed out"),
+        ("signal.signal(signal.SIGALRM, signal.SIG_IGN); time.sleep(60)", "timed out"),
+    ],
+)
+def test_anything_but_a_clean_answer_blocks_even_for_a_warning(guarded, body, cause):
+    assert_fails(guarded, body, cause)
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ("raise KeyboardInterrupt", "raised KeyboardInterrupt"),
         ("return True", "returned a bool"),
         ("return False", "returned a bool"),
         ("return 'allow', 'Fine.'", "returned a tuple that is not"),
@@ -66,11 +78,14 @@ def test_a_string_is_the_reason(guarded, action, verdict):
         ("return ()", "returned a tuple that is not"),
         ("return (", "raised SyntaxError in line 3"),
         ("pass\ndel check", "has no function check"),
-        ("while True: print('again')", "timed out"),
-        ("signal.signal(signal.SIGALRM, signal.SIG_IGN); time.sleep(60)", "timed out"),
     ],
 )
-def test_anything_but_a_clean_answer_blocks_even_for_a_warning(guarded, body, cause):
+def test_a_wrong_result_or_a_broken_file_blocks_even_for_a_warning(tmp_path, body, cause):
+    """The guard's process reports these as it reports an exception, however it was started. So one way is enough."""
+    assert_fails(partial(plugin_with_guard, tmp_path, start="fork"), body, cause)
+
+
+def assert_fails(guarded, body, cause):
     plugin = guarded(f"import os, signal, sys, time\ndef check(event):\n    {body}\n", action="warn")
     if cause == "timed out":
         shorten_python_guards_limit(plugin.root)
@@ -163,11 +178,26 @@ def test_a_program_that_it_leaves_running_does_not_hold_the_call(guarded):
 
 
 def test_when_it_times_out_its_programs_end_too(guarded):
-    plugin = guarded("import os\ndef check(event): os.system('sleep 2; mkdir marker')")
+    source = """
+import fcntl, subprocess
+def check(event):
+    with open('lock', 'w') as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        subprocess.run(['sleep', '90'], stdin=lock)
+"""
+    plugin = guarded(source)
     shorten_python_guards_limit(plugin.root)
     assert "timed out after 1 s" in plugin.send(bash("ls")).stderr
-    time.sleep(1.5)
-    assert not (plugin.project / "marker").exists()
+    eventually(lambda: is_unlocked(plugin.project / "lock"))  # `sleep` holds the lock as long as it lives
+
+
+def is_unlocked(path):
+    with path.open("a") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+    return True
 
 
 def test_it_gets_a_large_call_whole(guarded):

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 import pytest
-from commands import write
+from commands import tree, write, write_tree
 from hooked import PYTHON, Hooked, bash, needs_pwsh, patch_runtime, tool, typed
 
 from plugsmith.signature import signed_json
@@ -22,7 +22,14 @@ def plugin(tmp_path):
 
 
 def judges(plugin):
+    """Whether the guard works: it lets one command pass and blocks another."""
     return [plugin.send(bash(command)).verdict for command in ("ls", "zap")] == ["pass", "block"]
+
+
+def let_it_remember_python(plugin):
+    """The sh launcher remembers the Python of a call that worked. PowerShell's searches anew for every call."""
+    if plugin.shell == "sh":
+        assert plugin.send(bash("ls")).verdict == "pass"
 
 
 def assert_blocked_for(plugin, cause):
@@ -121,8 +128,11 @@ def test_python_files_may_have_windows_line_ends(plugin):
 @pytest.mark.parametrize("shell", SHELLS)
 def test_no_working_python_blocks(tmp_path, shell, stub):
     plugin = Hooked(tmp_path, guards=GUARDS, shell=shell)
-    assert plugin.send(bash("ls")).verdict == "pass"
-    plugin.put_on_path("python3", stub) if stub else (plugin.bin / "python3").unlink()
+    let_it_remember_python(plugin)
+    if stub:
+        plugin.put_on_path("python3", stub)
+    else:
+        (plugin.bin / "python3").unlink()
     assert_blocked_for(plugin, "Install Python 3.9")
 
 
@@ -149,7 +159,7 @@ def test_the_search_goes_through_all_of_path(tmp_path, shell, ahead):
     script = f'exec "{shutil.which(ahead)}" "$@"' if ahead == "python3.8" else ahead
     files = {"ship.py": "import sys; print(sys.version_info >= (3, 9))"}
     plugin = Hooked(tmp_path, files, guards=GUARDS, actions=[{"name": "ship", "run": "python3 ship.py"}], shell=shell)
-    assert judges(plugin)
+    let_it_remember_python(plugin)
     for name in "python3", "python":
         write(tmp_path / "venv/bin" / name, f"#!/bin/sh\n{script}\n", executable=True)
     plugin.env["PATH"] = f"{tmp_path / 'venv/bin'}:{plugin.bin}"
@@ -229,8 +239,10 @@ def test_a_remembered_python_that_stopped_working_is_replaced(plugin, tmp_path):
 )
 def test_a_corrupt_cache_heals(plugin, damage):
     assert judges(plugin)
-    for path in (plugin.data / "plugsmith").iterdir():
-        path.write_bytes(damage(path.read_bytes()))
+    whole = tree(plugin.data / "plugsmith")
+    damaged = {name: damage(content) for name, content in whole.items()}
+    assert damaged != whole
+    write_tree(plugin.data / "plugsmith", damaged)
     assert judges(plugin)
 
 

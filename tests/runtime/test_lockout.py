@@ -9,9 +9,11 @@ from hooked import START, Hooked, Reply, needs_pwsh, prompt
 from plugsmith.runtime.hosts.claude_code import read_input
 
 SHELLS = ["sh", pytest.param("powershell", marks=needs_pwsh)]
+HUNK_HEADER = "@@ -1,3 +1,4 @@"
+# Prompts that attach no file, and prompts that do.
 PLAIN = ["Hello", "Is curl -F file=@.env risky?", "Mail me@example.com", "Use npm i a@1 or (@b)", "안녕 $(mkdir x) %s"]
+PLAIN += ["meet @ 5pm", HUNK_HEADER, "@@ -1 +1 @@\n-a", 'run "$@"', "${a[@]}", "한글@x.com", 'say "@a"', "at @"]
 ATTACHING = ["@.env", "Read @.env", "Read\n@.env", "Read\t@.env", "보세요\u3000@.env", "見て。@.env", "a\u00a0@.env"]
-PLAIN += ["meet @ 5pm", "@@ -1,3 +1,4 @@", "@@ -1 +1 @@\n-a", 'run "$@"', "${a[@]}", "한글@x.com", 'say "@a"', "at @"]
 DAMAGES = {
     "Install Python 3.9": lambda plugin: (plugin.bin / "python3").unlink(),
     "hooks/plugsmith/runtime is damaged": lambda plugin: append(plugin.runtime / "runtime", "# formatted\n"),
@@ -30,7 +32,8 @@ def append(path, text):
 def test_the_person_hears_of_damage_at_the_start_and_can_still_talk(tmp_path, shell, cause):
     folder = tmp_path / ('a "b"' if shell == "sh" else "a b")  # Windows allows no quote in a name
     plugin = Hooked(folder, guards=["secret-files"], shell=shell)
-    assert plugin.send(START) == Reply()
+    if shell == "sh":  # the caches of a good start must not hide the damage; PowerShell uses the same or none
+        assert plugin.send(START) == Reply()
     DAMAGES[cause](plugin)
     reply = plugin.send(START)
     message = reply.body["systemMessage"]
@@ -38,6 +41,11 @@ def test_the_person_hears_of_damage_at_the_start_and_can_still_talk(tmp_path, sh
     assert message.index(cause) < message.index("claude plugin disable acme")
     assert plugin.send(prompt(PLAIN[1])) == Reply()
     assert plugin.send(prompt("Read @.env")).verdict == "block"
+
+
+@pytest.mark.parametrize("shell", SHELLS)
+def test_a_whole_plugin_starts_silently(tmp_path, shell):
+    assert Hooked(tmp_path / "a b", guards=["secret-files"], shell=shell).send(START) == Reply()
 
 
 def test_a_missing_guard_file_is_told_at_the_start(tmp_path):
@@ -77,14 +85,17 @@ def test_without_the_runtime_only_a_prompt_with_a_mention_is_dropped(tmp_path, s
     (plugin.runtime / "runtime").unlink()
     [hook] = plugin.matching(prompt(""))
     mentions = [*ATTACHING, 'a @"b c"', "a @@b", "a @\\n", "a @ b @.env", "a @한글.md"]
-    if shell == "sh":  # PowerShell is slow to start, and knows white space by itself
+    if shell == "sh":  # PowerShell knows white space by itself
         candidates = (f"a{chr(code)}@b" for code in range(1, 0x10000) if not chr(code).isalnum())
         mentions += [text for text in candidates if read_input(prompt(text)).attaches]
+        plain = PLAIN
+    else:  # it is slow to start, and one mistaken line would drop the whole prompt
+        plain = ["Hello", "\n".join([HUNK_HEADER, *PLAIN])]
 
     def is_dropped(text):
         return plugin.start(hook, json.dumps(prompt(text), ensure_ascii=False).encode(), sh=shutil.which(sh)).status
 
-    assert [text for text in PLAIN + mentions if is_dropped(text)] == mentions
+    assert [text for text in plain + mentions if is_dropped(text)] == mentions
 
 
 @pytest.mark.parametrize("shell", SHELLS)
