@@ -25,7 +25,10 @@ if TYPE_CHECKING:
 
 
 def main(runtime: str, rules: Rules, cache: str, python: str, mode: str, *arguments: str) -> None:
-    """`mode` is guard, observe or unfinished when the launcher starts it. The runtime itself starts the other two."""
+    """`mode` is guard, observe or unfinished when the launcher starts it.
+
+    The runtime itself starts the other two.
+    """
     gc.disable()  # the process is short-lived, and collecting would double the time of a large call
     set_deadline(SECONDS)
     plugin = InstalledPlugin(runtime[: -len(RUNTIME_FOLDER) - 1], rules, environment(), cache, python)
@@ -45,14 +48,18 @@ def main(runtime: str, rules: Rules, cache: str, python: str, mode: str, *argume
 
 
 class HookRun:
-    """Serves one input from the agent. That is usually one call, but a patch counts as a call for each of its files."""
+    """Serves one input from the agent.
+
+    That is usually one call, but a patch counts as a call for each of its files.
+    """
 
     def __init__(self, plugin: InstalledPlugin) -> None:
         self.plugin = plugin
         self.call = HookInput("", {})  # the one that is being served
         self.answer = Answer()
         self.last_guard = ""  # the name of the guard that was asked last
-        self.reported: list[tuple[HookInput, list[Report]]] = []  # each call's reports, for the sinks
+        # Each call's reports, for the sinks.
+        self.reported: list[tuple[HookInput, list[Report]]] = []
 
     def run(self, mode: str, *arguments: str) -> None:
         if mode == "unfinished":
@@ -70,7 +77,10 @@ class HookRun:
                 hand_over(self.plugin, call.payload, reports)
 
     def guard(self) -> None:
-        """Judge the call, and serve the observers unless it is refused. Any failure to judge refuses it."""
+        """Judge the call, and serve the observers unless it is refused.
+
+        Any failure to judge refuses it.
+        """
         tell_launcher("judging")
         try:
             events = self._read_events()
@@ -131,7 +141,7 @@ class HookRun:
                 return
 
     def _with_patches_in_shell(self, events: list[Event]) -> Iterator[Event]:
-        """The events, and after a shell call that runs Codex's apply_patch, one for each file in that patch."""
+        """Yield the events. After one that runs Codex's `apply_patch`, add one for each file."""
         for event in events:
             yield event
             may_patch = "apply" in (event.call.command or "") and self.plugin.agent.RUNS_PATCHES
@@ -154,7 +164,10 @@ class HookRun:
             announce(event, verdicts, self.answer)
 
     def _ask_guard(self, event: Event, guard: GuardRule) -> Iterable[Objection]:
-        """The guard's objections. The launcher learns its name first, so that it can be blamed for a hang."""
+        """The guard's objections.
+
+        The launcher learns its name first, so that it can be blamed for a hang.
+        """
         from .judge.decide import objections
 
         tell_launcher(f"judging {event.name} {guard['name']}")

@@ -1,8 +1,9 @@
 """The observers of a call: all parts of a plugin that act on it and are no guards.
 
-Those are overrides, detectors, actions, masking and helper hooks. The host may start several of the plugin's hooks for
-one event, which are numbered. Process 0 serves the guards and all observers but the helpers that were given a process
-of their own. Each kind of observer is imported only when a call needs it.
+Those are overrides, detectors, actions, masking and helper hooks. The host may start several of the
+plugin's hooks for one event, which are numbered. Process 0 serves the guards and all observers but
+the helpers that were given a process of their own. Each kind of observer is imported only when a
+call needs it.
 """
 
 from __future__ import annotations
@@ -23,7 +24,10 @@ if TYPE_CHECKING:
 
 
 def serve_observers(event: Event, process: int, answer: Answer) -> None:
-    """Let this process's observers add to the answer. One that fails is reported, and stops nothing."""
+    """Let this process's observers add to the answer.
+
+    One that fails is reported, and stops nothing.
+    """
     plugin = event.plugin
     helpers = [rule for rule in event.applicable(plugin.rules["helpers"]) if rule["process"] == process]
     try:
@@ -39,18 +43,25 @@ def serve_observers(event: Event, process: int, answer: Answer) -> None:
 
 
 def may_observe(event: Event, process: int) -> bool:
-    """Whether a process that is not the guards' should serve its observers. None runs for a call that is blocked."""
+    """Whether a process that is not the guards' should serve its observers.
+
+    None runs for a call that is blocked.
+    """
     call = event.call
     if not event.tool and not call.skill and not call.attaches:
         return True
     if not event.applicable(event.plugin.rules["guards"]):
         return True
-    if process == 0:  # the host also matches a tool's former name; the guards' process serves this call
+    if process == 0:
+        # The host also matches a tool's former name; the guards' process serves this call.
         return False
     from .judge.decide import decide, objections, outcome
 
     def without_scripts(event: Event, guard: GuardRule) -> Iterable[Objection]:
-        """A script runs once for a call. One that refuses only the first time would spend its refusal here."""
+        """A script runs once for a call.
+
+        One that refuses only the first time would spend its refusal here.
+        """
         return () if "run" in guard else objections(event, guard)
 
     return outcome(event, decide(event, without_scripts)) != "block"

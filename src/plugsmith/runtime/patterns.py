@@ -1,4 +1,7 @@
-"""Regular expressions that cost nothing until they can match: importing `re` takes as long as starting Python."""
+"""Runs regular expressions, but only on a text that they can match.
+
+Importing `re` takes as long as starting Python, so a pattern's literal start is looked for first.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +10,10 @@ _COMMENT = "(?#"
 
 
 def search(pattern: str, text: str, *, ignore_case: bool = False, by_line: bool = False) -> bool:
-    """Whether the pattern matches anywhere. With `by_line`, ^ and $ hold at the ends of every line."""
+    """Whether the pattern matches anywhere.
+
+    With `by_line`, ^ and $ hold at the ends of every line.
+    """
     if pattern.startswith("(?i)"):
         pattern, ignore_case = pattern[4:], True
     if not _may_match(pattern, text, ignore_case):
@@ -41,7 +47,10 @@ def fullmatch(pattern: str, text: str) -> bool:
 
 
 def literal_starts(pattern: str) -> list[str]:
-    """Texts with one of which every match begins: `ab+|cd` gives `ab` and `cd`. The empty text means "anything"."""
+    """Texts with one of which every match begins: `ab+|cd` gives `ab` and `cd`.
+
+    The empty text means "anything".
+    """
     if "|" not in pattern:
         return [_literal_start(pattern)]
     sets_flags = pattern.startswith("(?") and pattern[2] not in ":P=!<"
@@ -87,7 +96,8 @@ def _end_of_class(pattern: str, opening: int) -> int:
 def _literal_start(pattern: str) -> str:
     pattern = pattern.removeprefix("^").removeprefix("\\b")
     for at, char in enumerate(pattern):
-        if char in "*?{" or pattern.startswith(_COMMENT, at):  # the character before it may be optional
+        if char in "*?{" or pattern.startswith(_COMMENT, at):
+            # The character before it may be optional.
             return pattern[:at][:-1]
         if char in _SPECIAL:
             return pattern[:at]

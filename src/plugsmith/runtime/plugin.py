@@ -29,7 +29,8 @@ class InstalledPlugin:
         self.python = python  # the program on PATH that led to this interpreter
         self.agent = running_agent(environ)
         self.environ = environ | {"CLAUDE_PLUGIN_ROOT": root}
-        self.data = environ.get("CLAUDE_PLUGIN_DATA", "")  # the folder for the log and other records
+        # The folder for the log and other records.
+        self.data = environ.get("CLAUDE_PLUGIN_DATA", "")
 
     @property
     def options(self) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""Finds git checkouts by reading git's own files, since starting git would cost more than the whole hook.
+"""Finds git checkouts by reading git's own files, which is far quicker than starting git.
 
 A checkout is a working tree, and its top is the folder that holds `.git`.
 """
@@ -12,11 +12,13 @@ class Checkout:
     """A working tree: a repository's main one, a linked worktree, or a submodule's."""
 
     def __init__(self, top: str) -> None:
-        pointer = read_start(f"{top}/.git").removeprefix("gitdir:").strip()  # empty where .git is a folder
+        # A `.git` file points to the git folder. If `.git` is that folder, this is empty.
+        pointer = read_start(f"{top}/.git").removeprefix("gitdir:").strip()
         self.top = top
         self.git_folder = absolute(resolve(top), pointer or ".git")
         common = read_start(f"{self.git_folder}/commondir").strip()
-        self.repository = resolve(absolute(self.git_folder, common))  # shared by all of its worktrees
+        # This is the git folder that all worktrees of the repository share.
+        self.repository = resolve(absolute(self.git_folder, common))
         self.is_worktree = bool(common)
         self.is_submodule = not common and "/modules/" in pointer
         self._worktrees: list[str] | None = None
@@ -39,7 +41,7 @@ class Checkout:
 
 
 class CheckoutFinder:
-    """Finds checkouts, and remembers its answers because the files of one call mostly share their folders."""
+    """Finds checkouts. It remembers its answers, since a call's files mostly share folders."""
 
     def __init__(self) -> None:
         self._found: dict[str, Checkout | None] = {"/": None}

@@ -1,4 +1,7 @@
-"""Finds a program by its name. It never looks in the working folder, where anyone may have put a file of that name."""
+"""Finds a program by its name.
+
+It never looks in the working folder, where anyone may have put a file of that name.
+"""
 
 from __future__ import annotations
 
@@ -10,12 +13,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping
 
-_WINDOWS_SUFFIXES = (".com", ".exe", ".bat", ".cmd")  # what can be started without a file association
+# Windows starts these without a file association.
+_WINDOWS_SUFFIXES = (".com", ".exe", ".bat", ".cmd")
 _GIT_SHELLS = ("sh", "bash")
 
 
 def search_folders(environ: Mapping[str, str]) -> list[str]:
-    """Return the folders on PATH, without empty and relative entries, which would lead into the project."""
+    """Return the absolute folders on PATH. A relative one would lead into the project."""
     entries = environ.get("PATH", os.defpath).split(os.pathsep)
     if on_windows():
         entries = [entry.strip('"') for entry in entries]
@@ -50,7 +54,10 @@ def system_program(name: str, environ: Mapping[str, str]) -> str:
 
 
 def _git_bash_folders(environ: Mapping[str, str]) -> Iterator[str]:
-    """Yield the folders of Git for Windows' shells. The `bash` on PATH is WSL's, which cannot open our scripts."""
+    """Yield the folders of Git for Windows' shells.
+
+    The `bash` on PATH is WSL's, which cannot open our scripts.
+    """
     chosen = environ.get("CLAUDE_CODE_GIT_BASH_PATH", "")
     if os.path.isabs(chosen):
         yield os.path.dirname(chosen)

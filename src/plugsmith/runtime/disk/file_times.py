@@ -16,7 +16,10 @@ _BTIME_OFFSET = 80
 
 
 def written_at(path: str) -> float:
-    """Return when the file was last written, or 0 if that cannot be read. Moving a file keeps this time."""
+    """Return when the file was last written, or 0 if that cannot be read.
+
+    Moving a file keeps this time.
+    """
     try:
         return os.lstat(native(path)).st_mtime
     except OSError:
@@ -42,7 +45,8 @@ def _from_statx(path: str) -> float | None:
         import struct
 
         result = ctypes.create_string_buffer(_STATX_SIZE)
-        failed = ctypes.CDLL(None).statx(_AT_FDCWD, os.fsencode(path), _AT_SYMLINK_NOFOLLOW, _STATX_BTIME, result)
+        statx = ctypes.CDLL(None).statx
+        failed = statx(_AT_FDCWD, os.fsencode(path), _AT_SYMLINK_NOFOLLOW, _STATX_BTIME, result)
     except (ImportError, OSError, AttributeError):
         return None
     [known_fields] = struct.unpack_from("I", result.raw)

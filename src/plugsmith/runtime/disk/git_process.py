@@ -1,4 +1,7 @@
-"""Starts git to ask it about a checkout. That takes longer than the whole hook, so only rare calls come here."""
+"""Starts git to ask it about a checkout.
+
+That takes longer than the whole hook, so only rare calls come here.
+"""
 
 from __future__ import annotations
 
@@ -29,7 +32,10 @@ class InspectionError(Exception):
 
 
 class Inspection:
-    """Asks git about the checkouts on disk. All the questions of one inspection share one time limit."""
+    """Asks git about the checkouts on disk.
+
+    All the questions of one inspection share one time limit.
+    """
 
     def __init__(self, places: Places, environ: dict[str, str], seconds: float = 3) -> None:
         self.places = places
@@ -37,6 +43,7 @@ class Inspection:
         self._deadline = time.monotonic() + seconds
 
     def seconds_left(self) -> float:
+        """Return the time that is left. Raise `InspectionError` if there is none."""
         seconds = self._deadline - time.monotonic()
         if seconds <= 0:
             raise InspectionError(_OUT_OF_TIME)
@@ -56,7 +63,8 @@ class Inspection:
         try:
             output, _ = process.communicate(timeout=seconds)
         except subprocess.TimeoutExpired:
-            # `subprocess.run` would go on reading, and on Windows git.exe leaves a child that holds the pipe.
+            # `subprocess.run` would go on reading, and on Windows git.exe leaves a child that holds
+            # the pipe.
             process.kill()
             process.wait()
             raise InspectionError(_OUT_OF_TIME) from None
@@ -95,7 +103,10 @@ class Inspection:
         return self.git(folder, *args).split("\0")[:-1]
 
     def without_filters(self, folder: str) -> list[str]:
-        """Return options that switch off every filter. A filter is a program that git runs to compare a file."""
+        """Return options that switch off every filter.
+
+        A filter is a program that git runs to compare a file.
+        """
         options = []
         for key in self.git_list(folder, "config", "--list", "--name-only", "-z"):
             if not key.startswith("filter."):

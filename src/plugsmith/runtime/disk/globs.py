@@ -31,7 +31,7 @@ def matches(pattern: str, name: str) -> bool:
 
 
 def _match_character(pattern: str, at: int, char: str) -> int:
-    """Return where the pattern goes on after matching `char` at this position, or 0 if it does not match."""
+    """Match `char` at this position. Return the pattern's next position, or 0 for no match."""
     wanted = pattern[at : at + 1]
     if wanted == "[":
         negated = pattern[at + 1 : at + 2] in ("!", "^")
@@ -55,7 +55,7 @@ def _is_member(char: str, members: str) -> bool:
 
 
 def shell_matches(pattern: str, name: str) -> bool:
-    """Whether the name fits the pattern as in the shell, where a wildcard does not match a leading dot."""
+    """Match as the shell does, where a wildcard does not match a leading dot."""
     return (pattern[:1] == "." or name[:1] != ".") and matches(pattern, name)
 
 
@@ -77,7 +77,7 @@ def overlap(one: str, other: str) -> bool:
 
 
 def shell_overlap(shell_pattern: str, pattern: str) -> bool:
-    """Whether some name may fit both patterns, given that the shell's wildcards skip a leading dot."""
+    """Like `overlap`, given that the wildcards of `shell_pattern` skip a leading dot."""
     if pattern.startswith(".") and not shell_pattern.startswith("."):
         return False
     return overlap(shell_pattern, pattern)

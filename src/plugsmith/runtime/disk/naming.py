@@ -1,6 +1,7 @@
 """Picks one spelling for each path on macOS, and holds what that has in common with Windows.
 
-Their disks accept many spellings of a name, such as `.ENV` for `.env`, and guards compare paths as text.
+Their disks accept many spellings of a name, such as `.ENV` for `.env`, and guards compare paths as
+text.
 """
 
 from __future__ import annotations
@@ -9,7 +10,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_DATA_VOLUME = "/System/Volumes/Data"  # macOS shows its folders at the root too, and no link tells of that
+# macOS also shows this volume's folders at the root, without a link.
+_DATA_VOLUME = "/System/Volumes/Data"
 _NO_FOLLOW = "/.nofollow"
 _PRIVATE = ("/private/tmp/", "/private/var/", "/private/etc/")
 
@@ -21,7 +23,8 @@ class Naming:
 
     def __init__(self, system: Any) -> None:
         self._system = system
-        self._stored: dict[str, dict[str, str]] = {}  # by folder, the stored name for each spelling that was seen
+        # By folder, the stored name for each spelling that was seen.
+        self._stored: dict[str, dict[str, str]] = {}
 
     def join(self, folder: str, path: str) -> str | None:
         """Return `path` as seen from `folder`, or None if this system joins paths as Linux does."""
@@ -32,7 +35,10 @@ class Naming:
         return path
 
     def canonical(self, path: str) -> str:
-        """Return the one spelling of an absolute path without `.` and `..`. Links are not followed."""
+        """Return the one spelling of an absolute path without `.` and `..`.
+
+        Links are not followed.
+        """
         raise NotImplementedError
 
     def other_readings(self, names: list[str], *, creates: bool) -> list[str]:
@@ -40,7 +46,7 @@ class Naming:
         return []
 
     def root_target(self, path: str) -> str | None:
-        """Return where a drive or a share leads: empty if to itself, and None if the path is no such thing."""
+        """Return where a drive or a share leads, or "" if to itself. None for any other path."""
         return None
 
     def _with_stored_names(self, root: str, names: list[str]) -> str:
@@ -53,7 +59,10 @@ class Naming:
         return root or "/"
 
     def _stored_name(self, folder: str, name: str) -> str | None:
-        """Ask the disk which entry a name stands for, so that a case-sensitive folder stays case-sensitive."""
+        """Return a name as the disk stores it, or None if the folder has no such entry.
+
+        The disk is asked, so that a case-sensitive folder stays case-sensitive.
+        """
         known = self._stored.setdefault(folder, {})
         if name in known:
             return known[name]
@@ -108,6 +117,9 @@ class MacNaming(Naming):
 
 
 def _difference(entry: str, name: str) -> tuple[bool, bool]:
-    """Sort the likeliest entries first, since each costs a look at the disk. `ENV~1` is a short name of `.env`."""
+    """Sort the likeliest entries first, since each costs a look at the disk.
+
+    `ENV~1` is a short name of `.env`.
+    """
     entry, name = entry.lower(), name.lower()
     return entry != name, entry.lstrip(".")[:2] != name.lstrip(".")[:2]

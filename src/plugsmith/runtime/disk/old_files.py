@@ -8,7 +8,10 @@ import time
 
 
 def remove_old_files(folder: str, seconds: int) -> None:
-    """Remove the files that were last written longer ago than this. Another hook may be doing the same."""
+    """Remove the files that were last written longer ago than this.
+
+    Another hook may be doing the same.
+    """
     with contextlib.suppress(OSError), os.scandir(folder) as entries:
         for entry in entries:
             with contextlib.suppress(OSError):

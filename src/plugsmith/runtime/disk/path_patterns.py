@@ -1,7 +1,8 @@
 """Matches a guard's path patterns, such as `migrations/**`, against files.
 
-They read as in .gitignore: a pattern without a slash fits at any depth, and a folder covers all that it holds. A
-relative pattern starts at the top of the file's checkout, and also at the folder in which the session started.
+They read as in .gitignore: a pattern without a slash fits at any depth, and a folder covers all
+that it holds. A relative pattern starts at the top of the file's checkout, and also at the folder
+in which the session started.
 """
 
 from __future__ import annotations
@@ -19,7 +20,10 @@ _NOT_LITERAL = frozenset("?[~:")
 
 
 def needed_text(pattern: str) -> str:
-    """Return a text, perhaps empty, that every path covered by the pattern holds. It rules most paths out."""
+    """Return a text, perhaps empty, that every path covered by the pattern holds.
+
+    It rules most paths out.
+    """
     if not _NOT_LITERAL.isdisjoint(pattern) or ".." in pattern:
         return ""
     if pattern.startswith("/"):
@@ -30,12 +34,15 @@ def needed_text(pattern: str) -> str:
 
 def covers(patterns: list[str], path: str, places: Places) -> bool:
     """Whether any of the patterns fits an absolute path, or a folder around it."""
-    return any(_fits(parts, names, matches) for parts, names in _pairs(patterns, path, places))
+    return any(_fits(parts, names, matches) for parts, names in _patterns_with_path(patterns, path, places))
 
 
 def covers_below(patterns: list[str], folder: str, places: Places) -> bool:
-    """Whether the patterns name something inside a folder. One that fits at any depth does not count."""
-    for parts, names in _pairs(patterns, folder, places):
+    """Whether the patterns name something inside a folder.
+
+    One that fits at any depth does not count.
+    """
+    for parts, names in _patterns_with_path(patterns, folder, places):
         start = parts[: len(names)]
         fits_any_depth = "**" in (start or parts[:1])
         if len(parts) > len(names) and not fits_any_depth and all(map(matches, start, names)):
@@ -49,8 +56,9 @@ def may_cover(patterns: list[str], wildcard: str, places: Places) -> bool:
     def name_fits(part: str, name: str) -> bool:
         return shell_overlap(name, part)
 
-    for parts, names in _pairs(patterns, wildcard, places):
-        names_a_file = bool(parts and names) and "." in parts[-1][1:]  # `*.lock` is not meant for a folder
+    for parts, names in _patterns_with_path(patterns, wildcard, places):
+        # `*.lock` is not meant for a folder.
+        names_a_file = bool(parts and names) and "." in parts[-1][1:]
         if names_a_file and not name_fits(parts[-1], names[-1]):
             continue
         if _fits(parts, names, name_fits):
@@ -58,8 +66,8 @@ def may_cover(patterns: list[str], wildcard: str, places: Places) -> bool:
     return False
 
 
-def _pairs(patterns: list[str], path: str, places: Places) -> Iterator[tuple[list[str], list[str]]]:
-    """Yield each pattern with the path as it is seen from where the pattern starts, both split at slashes."""
+def _patterns_with_path(patterns: list[str], path: str, places: Places) -> Iterator[tuple[list[str], list[str]]]:
+    """Yield each pattern, and the path from where that pattern starts. Both are split at `/`."""
     if not patterns:
         return
     relative = [_split(each) for each in places.relative_paths(path)]
@@ -79,7 +87,8 @@ def _pairs(patterns: list[str], path: str, places: Places) -> Iterator[tuple[lis
 
 def _absolute_patterns(pattern: str, places: Places) -> set[str]:
     if pattern.startswith("~"):
-        return {absolute(home, "." + pattern[1:]) for home in (places.home, places.real(places.home))}
+        homes = (places.home, places.real(places.home))
+        return {absolute(home, "." + pattern[1:]) for home in homes}
     return {absolute(start, pattern) for start in (places.session, places.project)}
 
 

@@ -1,6 +1,7 @@
 """Works with paths as text with forward slashes, and asks the disk simple questions about them.
 
-Importing `os` would add a quarter to the interpreter's start-up, so this uses the built-in module beneath it.
+Importing `os` would add a quarter to the interpreter's start-up, so this uses the built-in module
+beneath it.
 """
 
 from __future__ import annotations
@@ -24,7 +25,7 @@ _S_IFMT, _S_IFDIR, _S_IFREG = 0o170000, 0o040000, 0o100000
 
 
 def _system_naming() -> Naming | None:
-    """Return this system's rules for spelling paths, or None if a file has only one spelling, as on Linux."""
+    """Return this system's rules for spelling paths. Linux needs none, and gets None."""
     if sys.platform == "win32":
         import os
 
@@ -54,7 +55,10 @@ def environment() -> dict[str, str]:
 
 
 def join(folder: str, path: str) -> str:
-    """Return `path` as seen from `folder`, with `..` left in. As in Git Bash, `C:\\x` is written `/c/x`."""
+    """Return `path` as seen from `folder`, with `..` left in.
+
+    As in Git Bash, `C:\\x` is written `/c/x`.
+    """
     joined = naming and naming.join(folder, path)
     if joined:
         return joined
@@ -71,7 +75,10 @@ def is_absolute(path: str) -> bool:
 
 
 def absolute(folder: str, path: str) -> str:
-    """Return `path` as seen from `folder`, without `.` and `..`, spelt as the disk stores it. Links stay."""
+    """Return `path` as seen from `folder`, without `.` and `..`, spelt as the disk stores it.
+
+    Links stay.
+    """
     path = "/" + "/".join(_normal_names(join(folder, path)))
     return naming.canonical(path) if naming else path
 
@@ -132,7 +139,7 @@ def native(path: str) -> str:
 
 
 def fold(text: str) -> str:
-    """Return one spelling for all the names that the usual disks of macOS and Windows take for the same."""
+    """Return one spelling for all the names that macOS and Windows take for the same."""
     if text.isascii():
         return text.lower()
     from unicodedata import normalize
@@ -171,7 +178,10 @@ def names_in(folder: str) -> list[str]:
 
 
 def entries_in(folder: str) -> list[tuple[str, bool, bool]]:
-    """Return each name in a folder, whether it is a folder, and whether it is a link. A link is no folder."""
+    """Return each name in a folder, whether it is a folder, and whether it is a link.
+
+    A link is no folder.
+    """
     try:
         entries = list(system.scandir(_encode(folder)))
         return [(_decode(each.name), each.is_dir(follow_symlinks=False), each.is_symlink()) for each in entries]
@@ -180,7 +190,10 @@ def entries_in(folder: str) -> list[tuple[str, bool, bool]]:
 
 
 def read_start(path: str, size: int = 4096) -> str:
-    """Read the first bytes of a regular file as text. A missing file is empty, and so is a pipe, which could hang."""
+    """Read the first bytes of a regular file as text.
+
+    A missing file is empty, and so is a pipe, which could hang.
+    """
     if _file_type(path) != _S_IFREG:
         return ""
     try:

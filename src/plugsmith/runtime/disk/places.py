@@ -8,16 +8,19 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .checkouts import Checkout, CheckoutFinder
 
-_SHARED = ("TMPDIR", "TEMP", "TMP", "CLAUDE_CONFIG_DIR")
+_SHARED_FOLDERS = ("TMPDIR", "TEMP", "TMP", "CLAUDE_CONFIG_DIR")
 _WINDOWS_FOLDERS = ("USERPROFILE", "APPDATA", "LOCALAPPDATA")
 _WINDOWS_PATH_PARTS = ("HOMEDRIVE", "HOMEPATH", "SYSTEMDRIVE", "USERNAME")
 
 
 class Places:
-    """The folders that matter to guards. A name with `real` in it is the same place with links followed.
+    """The folders that matter to guards.
 
-    `session` is the folder in which the session started. `project` is the same folder, unless the agent has moved to
-    another checkout, such as a worktree. The argument `cwd` says where the agent is now.
+    A name with `real` in it is the same place with links followed.
+
+    `session` is the folder in which the session started. `project` is the same folder, unless the
+    agent has moved to another checkout, such as a worktree. The argument `cwd` says where the agent
+    is now.
     """
 
     def __init__(self, session: str, environ: dict[str, str], cwd: str = "") -> None:
@@ -29,6 +32,7 @@ class Places:
         self._finder: CheckoutFinder | None = None
         self.home = folder("HOME") or folder("USERPROFILE") or "/home/user"
         self.temp = folder("TMPDIR") or folder("TEMP")
+        # The folders in which Claude Code may keep the user's settings.
         self.configs = [f"{self.home.rstrip('/')}/.claude"]
         if environ.get("CLAUDE_CONFIG_DIR"):
             self.configs.append(folder("CLAUDE_CONFIG_DIR"))
@@ -39,6 +43,7 @@ class Places:
         self.real_project = self.real(self.project)
 
     def real(self, folder: str) -> str:
+        """Return the folder with links followed."""
         if folder not in self._real:
             self._real[folder] = resolve(folder)
         return self._real[folder]
@@ -46,13 +51,14 @@ class Places:
     def variables(self) -> dict[str, str]:
         """Return the variables that the model's shell is sure to share with the hook."""
         environ = self._environ
-        shared = {name: join("", environ[name]) for name in _SHARED + _WINDOWS_FOLDERS if environ.get(name)}
+        folders = _SHARED_FOLDERS + _WINDOWS_FOLDERS
+        shared = {name: join("", environ[name]) for name in folders if environ.get(name)}
         if on_windows():
             shared |= {name: environ[name] for name in _WINDOWS_PATH_PARTS if name in environ}
         return {"HOME": self.home, "USERPROFILE": self.home, **shared}
 
     def checkouts_of(self, path: str) -> list[Checkout]:
-        """Return the checkout that a path lies in and, for a submodule, those around it, the innermost first."""
+        """Return the checkout that a path lies in, followed for a submodule by those around it."""
         if self._finder is None:
             from .checkouts import CheckoutFinder
 
@@ -67,7 +73,10 @@ class Places:
         return checkouts
 
     def _is_dotfiles(self, checkout: Checkout) -> bool:
-        """Whether the checkout holds the whole home folder. That is no project, unless the session started there."""
+        """Whether the checkout holds the whole home folder.
+
+        That is no project, unless the session started there.
+        """
         top = self.real(checkout.top)
         return within(self.real(self.home), top) and top != self.real(self.session)
 
@@ -77,7 +86,7 @@ class Places:
         return checkouts[-1] if checkouts else None
 
     def counterpart(self, checkout: Checkout) -> str:
-        """Return the session's folder as it lies in another checkout of its repository, or "" for any other checkout.
+        """Return the session's folder in another checkout, or "" if that is another repository.
 
         For a session in `/repo/web` and a worktree at `/wt`, that is `/wt/web`.
         """
@@ -87,7 +96,7 @@ class Places:
         return checkout.top + self.real(self.session)[len(start.top) :]
 
     def project_for(self, path: str) -> str:
-        """Return the project's folder for work at this path: the session's, or its counterpart in that checkout."""
+        """Return the session's folder, or its counterpart in the checkout that holds this path."""
         if path == self.session:
             return self.session
         checkouts = self.checkouts_of(self.real(path))
@@ -109,7 +118,8 @@ class Places:
         counterpart = self.counterpart(checkouts[-1]) if checkouts else ""
         if counterpart:
             roots.append(counterpart)
-        # A worktree may lie inside the session's folder. A guard on .claude/** is not meant for all of its files.
+        # A worktree may lie inside the session's folder.
+        # A guard on .claude/** is not meant for all of its files.
         if not (counterpart and checkouts[-1].is_worktree):
             roots += [self.session, self.real(self.session)]
         relative = [path[len(root) :].lstrip("/") for root in roots if within(path, root)]

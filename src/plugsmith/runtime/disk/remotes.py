@@ -28,21 +28,28 @@ class _Setting:
 
 
 def repository_of(folder: str, environ: dict[str, str]) -> str:
-    """Return the repository that a folder belongs to, by `origin` or else its first remote. Empty if it has none."""
+    """Return the repository that a folder belongs to, by `origin` or else its first remote.
+
+    Empty if it has none.
+    """
     remotes = sorted(remotes_of(folder, environ), key=lambda remote: remote[0] != "origin")
     return next((names[0] for _, names in remotes if names), "")
 
 
 def remotes_of(folder: str, environ: dict[str, str]) -> list[tuple[str, list[str]]]:
-    """Return, for each URL of each remote, the remote's name and the repository's names. A local path has no name.
+    """Return, for each URL of each remote, the remote's name and the repository's names.
 
-    The first name is where the URL really leads. A second is the URL as written, before `insteadOf` or an SSH alias.
+    A local path has no name.
+
+    The first name is where the URL really leads. A second is the URL as written, before `insteadOf`
+    or an SSH alias.
     """
     checkout = CheckoutFinder().innermost(resolve(absolute("/", folder)))
     if checkout is None:
         return []
     home = absolute("/", environ.get("HOME") or environ.get("USERPROFILE") or "/")
-    files = [*_user_configs(home, environ), f"{checkout.repository}/config", f"{checkout.git_folder}/config.worktree"]
+    files = _user_configs(home, environ)
+    files += [f"{checkout.repository}/config", f"{checkout.git_folder}/config.worktree"]
     settings = []
     for file in files:
         settings += _read_config(file, home)
@@ -57,7 +64,10 @@ def remotes_of(folder: str, environ: dict[str, str]) -> list[tuple[str, list[str
 
 
 def repository_name(url: str) -> str:
-    """Return `github.com/acme/app` for any URL of it, with no user, password or port. Empty for a local path."""
+    """Return `github.com/acme/app` for any URL of it, with no user, password or port.
+
+    Empty for a local path.
+    """
     scheme, has_scheme, rest = url.strip().lower().partition("://")
     if has_scheme:
         authority, _, path = rest.partition("/")
@@ -78,7 +88,7 @@ def repository_name(url: str) -> str:
 
 
 def _real_name(url: str, home: str) -> str:
-    """Return the repository's name, with the host that ~/.ssh/config gives for an alias such as `github-work`."""
+    """Return the repository's name, after looking up a host's alias in ~/.ssh/config."""
     name = repository_name(url)
     if not name or url.lower().startswith("http"):
         return name

@@ -1,4 +1,4 @@
-"""Reads branch names straight from a repository's files, since starting git would cost more than the whole hook.
+"""Reads branch names from a repository's files, which is far quicker than starting git.
 
 A repository may keep its refs in a reftable, which is a binary format. Only then is git asked.
 """
@@ -11,13 +11,16 @@ from .globs import has_wildcard
 from .paths import absolute, environment, exists, is_folder, names_in, read_start
 
 _FILE_ENDINGS = frozenset(
-    "py js jsx ts tsx mjs json yaml yml toml md txt lock go rs java kt rb php c h cc cpp cs swift sh css scss html "
-    "vue sql xml ini cfg mod sum tf".split()
+    "py js jsx ts tsx mjs json yaml yml toml md txt lock go rs java kt rb php c h cc cpp cs swift "
+    "sh css scss html vue sql xml ini cfg mod sum tf".split()
 )
 
 
 def current_branch(folder: str) -> str:
-    """Return the branch that is checked out. It is empty outside a repository and on a detached HEAD."""
+    """Return the branch that is checked out.
+
+    It is empty outside a repository and on a detached HEAD.
+    """
     checkout = CheckoutFinder().innermost(folder)
     if checkout is None:
         return ""
@@ -34,7 +37,8 @@ def default_branches(folder: str) -> list[str]:
     if checkout is None:
         return []
     if _has_reftable(checkout):
-        return _ask_git(checkout, "for-each-ref", "--format=%(symref:lstrip=3)", "refs/remotes/*/HEAD").split()
+        target_branch = "--format=%(symref:lstrip=3)"
+        return _ask_git(checkout, "for-each-ref", target_branch, "refs/remotes/*/HEAD").split()
     remotes = f"{checkout.repository}/refs/remotes"
     branches = []
     for remote in names_in(remotes):
@@ -45,7 +49,7 @@ def default_branches(folder: str) -> list[str]:
 
 
 def names_file(folder: str, word: str) -> bool:
-    """Whether `git checkout WORD` means a file: it is one or looks like one, and no branch has its name."""
+    """Whether `git checkout WORD` means a file: it looks like one, and is no branch's name."""
     if word.startswith((".", "/", ":")) or word.endswith("/") or has_wildcard(word):
         return True
     _, has_dot, ending = word.rpartition(".")
@@ -72,7 +76,7 @@ def has_branch(folder: str, name: str) -> bool:
 
 
 def _read_symbolic_ref(file: str) -> str:
-    """Return `refs/heads/main` for a file that says `ref: refs/heads/main`, and "" for a commit's id."""
+    """Return NAME for a file that says `ref: NAME`, and "" for one that holds a commit's id."""
     return read_start(file).partition("ref:")[2].strip()
 
 

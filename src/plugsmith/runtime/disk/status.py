@@ -18,13 +18,17 @@ UNTRACKED = "untracked"
 IGNORED = "ignored"
 
 _STATUS = ("status", "--porcelain", "-z", "--no-renames", "-uall", "--ignored=matching", "--ignore-submodules=dirty")
+_LIST_INDEX = ("ls-files", "-z", "-v", "--stage", "--full-name")
 _UNMERGED = ("DD", "AU", "UD", "UA", "DU", "AA", "UU")
 _SUBMODULE_MODE = "160000"
 _LARGEST_CONFLICT = 20_000_000
 
 
 class Change:
-    """A file that differs. `path` is absolute. It is a folder if git ignores all of it, or for a nested repository."""
+    """A file that differs.
+
+    `path` is absolute. It is a folder if git ignores all of it, or for a nested repository.
+    """
 
     def __init__(self, path: str, kind: str) -> None:
         self.path = path
@@ -32,7 +36,10 @@ class Change:
 
 
 def changes(inspection: Inspection, folder: str, pathspecs: list[str]) -> Iterator[Change]:
-    """Yield the changes under the pathspecs, or in the whole checkout, with submodules. Deleted files are left out."""
+    """Yield the changes under the pathspecs, or in the whole checkout, with submodules.
+
+    Deleted files are left out.
+    """
     top = inspection.top_of(folder)
     pathspecs = pathspecs or [":/"]
     index = _Index(inspection, folder, pathspecs)
@@ -69,7 +76,7 @@ def _parse_status_code(code: str) -> Iterator[str]:
 
 
 class _Index:
-    """Reads from the index what `git status` does not say: hidden files, submodules and the sides of a conflict."""
+    """Reads what `git status` does not say: hidden files, submodules and a conflict's sides."""
 
     def __init__(self, inspection: Inspection, folder: str, pathspecs: list[str]) -> None:
         self._inspection = inspection
@@ -77,7 +84,7 @@ class _Index:
         self._sides: dict[str, list[str]] = {}  # the blobs of each file that is in conflict
         self.hidden: list[str] = []
         self.submodules: list[str] = []
-        for line in inspection.git_list(folder, "ls-files", "-z", "-v", "--stage", "--full-name", "--", *pathspecs):
+        for line in inspection.git_list(folder, *_LIST_INDEX, "--", *pathspecs):
             fields, _, name = line.partition("\t")
             tag, mode, blob, stage = fields.split()
             path = f"{self._top}/{name}"

@@ -1,7 +1,7 @@
 """Finds unsaved files, which are those that git could not bring back if they were deleted.
 
-They are the untracked and the edited files, and the precious ones among those that git ignores: databases and dotenv
-files.
+They are the untracked and the edited files, and the precious ones among those that git ignores:
+databases and dotenv files.
 """
 
 from __future__ import annotations
@@ -23,7 +23,8 @@ if TYPE_CHECKING:
     from .places import Places
 
 _MAX_PATHSPECS = 100
-_FILES_PER_BUILD_FOLDER = 5_000  # the rest of a folder such as dist/ is taken to be build output too
+# The rest of a folder such as dist/ is taken to be build output too.
+_FILES_PER_BUILD_FOLDER = 5_000
 
 
 def unsaved_files(inspection: Inspection, paths: list[str]) -> Iterator[Change]:
@@ -57,7 +58,10 @@ def precious_files(inspection: Inspection, ignored: str) -> Iterator[str]:
 
 
 def _restoring_checkout(places: Places, path: str) -> str:
-    """Return the top of the checkout that could bring the path back. A clone that is deleted whole cannot."""
+    """Return the top of the checkout that could bring the path back.
+
+    A clone that is deleted whole cannot.
+    """
     if ".git" in path.split("/"):
         return ""
     holds_project = within(places.real_project, path)
@@ -83,10 +87,11 @@ def _untracked_changes(inspection: Inspection, path: str) -> Iterator[Change]:
 
 
 def _in_checkout(inspection: Inspection, top: str, paths: list[str]) -> Iterator[Change]:
-    wanted = {fold(path) for path in paths}  # the usual disks of macOS and Windows take a name in any case
+    # The usual disks of macOS and Windows take a name in any case.
+    wanted = {fold(path) for path in paths}
     ignored = set()
     for change in changes(inspection, top, _pathspecs(top, paths)):
-        inspection.seconds_left()
+        inspection.seconds_left()  # raises once the time is up
         if change.kind == IGNORED:
             ignored.add(fold(change.path))
         if _lies_in(fold(change.path), wanted):
@@ -119,7 +124,10 @@ def _lies_in(path: str, folders: set[str]) -> bool:
 
 
 def _path_in_project(inspection: Inspection, path: str) -> str:
-    """Return the part of a path that says what the file is. A `build` above the project says nothing."""
+    """Return the part of a path that says what the file is.
+
+    A `build` above the project says nothing.
+    """
     checkouts = inspection.places.checkouts_of(parent_of(path))
     if checkouts:
         return path.removeprefix(checkouts[-1].top)
@@ -142,7 +150,7 @@ def _walk(inspection: Inspection, root: str) -> Iterator[str]:
         try:
             with os.scandir(native(folder)) as entries:
                 for entry in entries:
-                    inspection.seconds_left()
+                    inspection.seconds_left()  # raises once the time is up
                     if entry.is_symlink() or is_cache(entry.name):
                         continue
                     if entry.is_dir() and entry.name != ".git":

@@ -16,8 +16,9 @@ class WildcardExpander:
         self.names_left = NAMES_PER_CALL
 
     def expand(self, pattern: str) -> tuple[list[str], bool]:
-        """Return the paths that an absolute pattern stands for, and whether the budget left some of them unseen."""
-        expansion = _Expansion(min(self.names_left, NAMES_PER_PATTERN), getattr(pattern, "is_windows", False))
+        """Return the paths that fit an absolute pattern, and whether the budget ran out."""
+        is_windows = getattr(pattern, "is_windows", False)  # PowerShell or cmd expands it
+        expansion = _Expansion(min(self.names_left, NAMES_PER_PATTERN), is_windows)
         paths = [""]
         for part in pattern.split("/")[1:]:
             if has_wildcard(part):

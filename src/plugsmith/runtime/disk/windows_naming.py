@@ -1,7 +1,7 @@
 """Picks one spelling for each path on Windows.
 
-The runtime writes a drive as Git Bash does, `/c/x` for `C:\\x`, and a share as `/UNC/server/share/x`. The root of a
-path is its drive or its share.
+The runtime writes a drive as Git Bash does, `/c/x` for `C:\\x`, and a share as
+`/UNC/server/share/x`. The root of a path is its drive or its share.
 """
 
 from __future__ import annotations
@@ -32,7 +32,8 @@ class WindowsNaming(Naming):
         self._own_servers: set[str] | None = None
 
     def join(self, folder: str, path: str) -> str:
-        is_from_drive_root = path.startswith("\\")  # `\a\b` has no drive, where `/a/b` may be Git Bash's `A:\b`
+        # `\a\b` has no drive, where `/a/b` may be Git Bash's `A:\b`.
+        is_from_drive_root = path.startswith("\\")
         path = _without_prefix(path.replace("\\", "/"))
         root = _root_of(folder)
         if _is_letter(path[:1]) and path[1:2] == ":":
@@ -61,7 +62,11 @@ class WindowsNaming(Naming):
         return self._with_stored_names(root, list(filter(None, names)))
 
     def other_readings(self, names: list[str], *, creates: bool) -> list[str]:
-        """To Git Bash and Node.js `a.` is a file of its own, so an exception for `a` must not excuse it."""
+        """Return a path that has a name such as `a.`, if that may be a file of its own.
+
+        Windows takes `a.` for `a`, but Git Bash and Node.js do not. So a guard's exception for `a`
+        must not excuse it.
+        """
         for at, name in enumerate(names):
             if _plain_name(name) == name:
                 continue
@@ -82,7 +87,10 @@ class WindowsNaming(Naming):
         return self._root_targets[root]
 
     def _final_root(self, root: str) -> str:
-        """Return the folder or the share that a drive stands for, as after `subst`. Empty for a real drive."""
+        """Return the folder or the share that a drive stands for, as after `subst`.
+
+        Empty for a real drive.
+        """
         try:
             target = self.join("/", self._system._getfinalpathname(self.native(root))).rstrip("/")
         except (OSError, ValueError):
@@ -98,7 +106,10 @@ class WindowsNaming(Naming):
         return f"{_SHARES}/{server}/{share}/{rest}"
 
     def _from_root(self, root: str, path: str) -> str:
-        """Place a path that starts with a slash. It is one of Git Bash's, or else lies on the working folder's root."""
+        """Place a path that starts with a slash.
+
+        It is one of Git Bash's, or else lies on the working folder's root.
+        """
         path = _without_drive_folder(path)
         named_root = _root_of(path)
         if len(named_root) == 2:
@@ -113,7 +124,7 @@ class WindowsNaming(Naming):
         return root + path
 
     def _from_letter(self, root: str, path: str) -> str:
-        """Place `/d/x` on the drive D:, unless there is no such drive and the root has a folder `d`."""
+        """Place `/d/x` on the drive D:, or in the root's folder `d` if only that exists."""
         drive = path[:2].lower()
         if root and drive != root and self._exists(root + path[:2]) and not self._exists(drive):
             return root + path
@@ -123,7 +134,10 @@ class WindowsNaming(Naming):
         return self._identity(path) is not None
 
     def _may_ask(self, share: str) -> bool:
-        """Whether a share may be looked at. That sends the person's login to its server, so it must be one they use."""
+        """Whether a share may be looked at.
+
+        That sends the person's login to its server, so it must be one they use.
+        """
         server, name = share.split("/")[2:]
         if server in ("?", "."):  # a device, such as a pipe
             return name.startswith("volume{")
@@ -143,7 +157,7 @@ class WindowsNaming(Naming):
 
 
 def _join_with_drive(folder: str, path: str) -> str:
-    """Join `C:/a`, or `C:a`, which is relative to the working folder if that is on the same drive."""
+    """Join `C:/a` or `C:a`. The latter starts at the working folder, if that is on C: too."""
     drive = f"/{path[0].lower()}"
     rest = path[2:]
     if rest.startswith("/"):
@@ -179,14 +193,17 @@ def _without_drive_folder(path: str) -> str:
 
 
 def _on_network(path: str) -> str:
-    """Return `//server/share/x` for the runtime's path. The top of a share needs a slash after it."""
+    """Return `//server/share/x` for the runtime's path.
+
+    The top of a share needs a slash after it.
+    """
     if path == _root_of(path):
         path += "/"
     return "/" + path.removeprefix(_SHARES)
 
 
 def _without_prefix(path: str) -> str:
-    """Return `C:/x` for `//?/C:/x`, for PowerShell's `FileSystem::C:/x`, and for the `/C:/x` of a file URL."""
+    """Return `C:/x` for `//?/C:/x`, PowerShell's `FileSystem::C:/x` and a file URL's `/C:/x`."""
     for provider in _PROVIDERS:
         if path[: len(provider)].lower() == provider:
             path = path[len(provider) :]
@@ -201,5 +218,5 @@ def _without_prefix(path: str) -> str:
 
 
 def _plain_name(name: str) -> str:
-    """Windows drops the dots and spaces that end a name, and `a::$DATA` and `a:notes` are streams of the file `a`."""
+    """Return the file that Windows opens for a name: `a` for `a.` and for the stream `a:notes`."""
     return name.partition(":")[0].rstrip(". ")

@@ -1,4 +1,4 @@
-"""An access is one thing that a tool call does to one file or folder: reading, writing, touching or removing it."""
+"""An access is what a tool call does to one file or folder: read, write, touch or remove."""
 
 from __future__ import annotations
 
@@ -17,8 +17,8 @@ TOUCH = "touch"  # creates it empty, or changes its mode or times
 class Access:
     """One use of a file. `path` is absolute with `..` left in, unless it starts with a placeholder.
 
-    With `tree`, all that a folder holds is meant. `guessed` marks a doubt, such as whether an argument of a
-    program that no table describes is a file at all.
+    With `tree`, all that a folder holds is meant. `guessed` marks a doubt, such as whether an
+    argument of a program that no table describes is a file at all.
     """
 
     def __init__(self, path: str, mode: str, *, tree: bool = False, guessed: bool = False) -> None:
@@ -28,7 +28,8 @@ class Access:
         self.guessed = guessed
         self.word = path  # as it was written
         self.command: Command | None = None
-        self.partly_seen = False  # its wildcards stand for more names than `spellings` could look at
+        # Its wildcards stand for more names than `spellings` could look at.
+        self.partly_seen = False
         self._spellings: list[str] = []
 
     @property
@@ -37,7 +38,7 @@ class Access:
         return not self.path.startswith(PLACEHOLDER_START)
 
     def spellings(self, wildcards: WildcardExpander) -> list[str]:
-        """Return every name of what is touched: as written, as its wildcards expand, and with links followed."""
+        """Return the file's names: as written, with wildcards expanded and links followed."""
         if not self.rooted:
             return [self.path]
         if not self._spellings:
@@ -57,7 +58,10 @@ class Access:
         return found
 
     def target(self, path: str) -> str:
-        """Return the file that is affected. Removing a link leaves what it points to, unless a slash follows it."""
+        """Return the file that is affected.
+
+        Removing a link leaves what it points to, unless a slash follows it.
+        """
         if self.mode == REMOVE and not self.path.endswith(("/", "/.", "/..")):
             return absolute(resolve(parent_of(path)), "./" + name_of(path))
         return resolve(path)

@@ -1,4 +1,4 @@
-"""Expands braces as bash does: `a{b,c}` becomes `ab` and `ac`, and `{1..3}` becomes `1`, `2` and `3`."""
+"""Expands braces as bash does: `a{b,c}` gives `ab ac`, and `{1..3}` gives `1 2 3`."""
 
 from __future__ import annotations
 
@@ -58,7 +58,10 @@ def _first_group(word: str) -> _Group | None:
 
 
 def _parse_group(word: str, cuts: list[int]) -> _Group | None:
-    """Return None for braces that stay as they are. `cuts` holds the positions of the braces and their commas."""
+    """Return None for braces that stay as they are.
+
+    `cuts` holds the positions of the braces and their commas.
+    """
     choices = [word[start + 1 : end] for start, end in zip(cuts, cuts[1:])]
     if len(choices) == 1:
         choices = _expand_range(choices[0])

@@ -1,4 +1,4 @@
-"""Works out how a command changes the shell that runs it: its folder, variables, options, traps and aliases."""
+"""Works out how a command changes its shell's folder, variables, options, traps and aliases."""
 
 from __future__ import annotations
 
@@ -79,7 +79,10 @@ def _popd(command: Command, state: CallState) -> list[Scope]:
 
 
 def _declare(command: Command) -> Scope:
-    """Apply quoted assignments, as in `export "A=1"`. The parser has already taken the plain ones."""
+    """Apply quoted assignments, as in `export "A=1"`.
+
+    The parser has already taken the plain ones.
+    """
     scope = command.scope
     for arg in command.args:
         name, equals, value = arg.partition("=")
@@ -98,7 +101,7 @@ def _unset(command: Command) -> Scope:
 def _set(command: Command) -> Scope:
     scope, args = command.scope, command.args
     if first_word(args) == "--":
-        return scope.assign("@", args[1:])
+        return scope.assign("@", args[1:])  # the variable `@` holds `$1`, `$2` and so on
     for arg, following in zip(args, [*args[1:], ""]):
         if not arg.startswith(("-", "+")) or arg == "--":
             continue
@@ -125,7 +128,10 @@ def _printf(command: Command) -> Scope:
 
 
 def _read(command: Command) -> list[Scope]:
-    """Return one scope for each line of a short, known input. Otherwise the variables become unknown."""
+    """Return one scope for each line of a short, known input.
+
+    Otherwise the variables become unknown.
+    """
     valued = "-a -d -i -n -N -p -u"
     if command.program == "read":
         valued += " -t"

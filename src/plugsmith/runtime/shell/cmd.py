@@ -18,7 +18,8 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _QUOTED_OR_ESCAPED = re.compile(r'"([^"]*)"?|\^(.)', re.DOTALL)
-_VARIABLE = re.compile(r"%([A-Za-z_]\w*)%|%%?(?:~[dfnpx]*)?([A-Za-z])\b")  # `%NAME%`, or a loop's `%i`
+# Matches `%NAME%`, or a loop's `%i`.
+_VARIABLE = re.compile(r"%([A-Za-z_]\w*)%|%%?(?:~[dfnpx]*)?([A-Za-z])\b")
 _SEPARATORS = {"&": ";", "\n": ";", "(": ";", ")": ";", "&&": "&&", "||": "||", "|": "|"}
 _ONE_OPERAND_TESTS = ("exist", "defined", "errorlevel")
 
@@ -79,7 +80,10 @@ def as_powershell(code: str) -> str:
 
 
 def _skip_keyword(keyword: str, tokens: list[str]) -> bool:
-    """Step over a comment, or over what stands before a command. Return False if the word is a program."""
+    """Step over a comment, or over what stands before a command.
+
+    Return False if the word is a program.
+    """
     if keyword == "if":
         _skip_condition(tokens)
     elif keyword == "rem":
@@ -106,7 +110,8 @@ def _redirection(operator: str, tokens: list[str]) -> str:
     if "&" in operator or not tokens:
         return ""
     file = tokens.pop()
-    if operator == "<":  # PowerShell has no such operator, and an argument is taken to be read as well
+    if operator == "<":
+        # PowerShell has no `<`. The file becomes an argument, which also counts as read.
         return _translate_word(file)
     if file.lower() == "nul":
         return f"{operator} $null"

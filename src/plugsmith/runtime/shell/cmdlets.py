@@ -1,4 +1,4 @@
-"""Translates the commands of PowerShell and cmd into their counterparts in sh, so that guards need know only those.
+"""Translates the commands of PowerShell and cmd into those of sh, which guards know.
 
 `Remove-Item -Recurse x` is treated as a wrapper that starts `rm -r -- x`.
 """
@@ -34,12 +34,17 @@ _NAMES = {
     "sort": "sort-object out-string",
     "head": "where-object where ? select-object select",
 }
-_COUNTERPARTS = {name: counterpart for counterpart, names in _NAMES.items() for name in names.split()}
+_COUNTERPARTS = {name: program for program, names in _NAMES.items() for name in names.split()}
 # A parameter may be cut short; the first that fits is meant.
-_SWITCHES = "recurse force whatif confirm raw append nonewline passthru verbose directory file wait nonewwindow "
-_SWITCHES += "usebasicparsing simplematch casesensitive quiet list hidden"
-_VALUED = "path literalpath lp filepath pattern destination newname name value inputobject filter include exclude "
-_VALUED += "uri outfile command argumentlist childpath encoding itemtype erroraction ea totalcount tail head first last"
+_SWITCHES = (
+    "recurse force whatif confirm raw append nonewline passthru verbose directory file wait "
+    "nonewwindow usebasicparsing simplematch casesensitive quiet list hidden"
+)
+_VALUED = (
+    "path literalpath lp filepath pattern destination newname name value inputobject filter "
+    "include exclude uri outfile command argumentlist childpath encoding itemtype erroraction ea "
+    "totalcount tail head first last"
+)
 _PARAMETERS = (_SWITCHES + " " + _VALUED).split()
 
 
@@ -214,7 +219,10 @@ def _expand_path(word: str, command: Command) -> str:
 
 
 def _parse_parameters(args: list[str], *, cmd: bool) -> tuple[dict[str, list[str]], list[str]]:
-    """Return the named parameters and the operands. With `cmd`, switches such as `/s` count as parameters."""
+    """Return the named parameters and the operands.
+
+    With `cmd`, switches such as `/s` count as parameters.
+    """
     named: dict[str, list[str]] = {}
     operands = []
     rest = iter(args)

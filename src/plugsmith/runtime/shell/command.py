@@ -1,4 +1,7 @@
-"""A `Command` is one program that a shell call would start. A `Launch` is what that program starts in turn."""
+"""A `Command` is one program that a shell call would start.
+
+A `Launch` is what that program starts in turn.
+"""
 
 from __future__ import annotations
 
@@ -14,7 +17,7 @@ _LONGEST_BUNDLE = 6  # beyond this, `-abcdefg` is a long option or carries a val
 
 
 def program_name(word: str) -> str:
-    """Return the program that a word names: `git` for `/usr/bin/git`, `Git.exe` and zsh's `=git`."""
+    """Return `git` for `/usr/bin/git`, for `Git.exe` and for zsh's `=git`."""
     name = word.replace("\\", "/").rpartition("/")[2].removeprefix("=")
     if not is_known(name):
         return name
@@ -29,7 +32,9 @@ def without_version(program: str) -> str:
 
 
 class Command:
-    """A simple command after expansion. A wrapper such as `sudo` is one command, and what it starts is another.
+    """A simple command after expansion.
+
+    A wrapper such as `sudo` is one command, and what it starts is another.
 
     In any of the texts, `⟦NAME⟧` stands for a value that only running the command would tell.
     """
@@ -38,24 +43,27 @@ class Command:
         self.words = words
         self.program = program_name(words[0]) if words else ""  # empty for a redirection alone
         self.args = words[1:]
-        self.is_known = is_known("".join(words))
+        self.is_known = is_known("".join(words))  # no word holds a placeholder
         self.scope = scope
         self.cwd = scope.cwd
         self.stdin = stdin  # from a pipe, a heredoc or a here-string
         self.redirects: list[tuple[str, str]] = []  # `<`, `>` or `>>`, and the file
         self.via: tuple[str, ...] = ()  # the wrappers that led to it
-        self.succeeded: tuple[Command, ...] = ()  # earlier commands that have worked if it runs, as `&&` shows
+        # Earlier commands that have worked if it runs, as `&&` shows.
+        self.succeeded: tuple[Command, ...] = ()
         self.assigns = False  # as in `export A=1`, whose assignment is not among the arguments
         self.wraps = False  # its arguments belong to the command that it starts
-        self.remote = scope.remote  # the wrapper, such as ssh or docker, behind which it runs on other files than ours
-        self.is_shown: Callable[[Command], bool] | None = None  # set by the `Script`, which follows its output
+        # The wrapper, such as ssh or docker, behind which it runs on other files than ours.
+        self.remote = scope.remote
+        # The `Script` of walk.py sets this, since it follows the command's output.
+        self.is_shown: Callable[[Command], bool] | None = None
 
     def __repr__(self) -> str:
         return f"Command({self.words!r})"
 
     @property
     def is_certain(self) -> bool:
-        """Whether the text settles which program runs, unlike in `$GIT push` or `$DRY_RUN git push`."""
+        """Whether the text settles which program runs. `$GIT push` and `$SUDO git` do not."""
         return is_known(self.program) and not self.is_guessed
 
     @property
@@ -72,7 +80,7 @@ class Command:
 
     @property
     def output_shown(self) -> bool:
-        """Whether what it prints reaches the model, and does not end in a variable, a file or another program."""
+        """Whether what it prints reaches the model, and not just a variable, file or program."""
         return self.is_shown is None or self.is_shown(self)
 
     def variable(self, name: str) -> str | None:
@@ -83,7 +91,7 @@ class Command:
         return " ".join(values)
 
     def has_flag(self, *flags: str) -> bool:
-        """Whether any of the flags is given before `--`: alone, with `=value`, or in a bundle such as `-fu`."""
+        """Whether any of the flags is given before `--`: alone, with `=value`, or as in `-fu`."""
         options = _enabled_options(self.args)
         names = {option.partition("=")[0] for option in options}
         letters = set("".join(name[1:] for name in names if _is_bundle(name)))
@@ -120,7 +128,8 @@ def _is_bundle(option: str) -> bool:
 class Launch:
     """What a wrapper starts: `what` is a list of words to run, or a text for a shell to read.
 
-    With `same_shell`, a `cd` or an assignment in it still holds after the wrapper, as it does with `eval`.
+    With `same_shell`, a `cd` or an assignment in it still holds after the wrapper, as it does with
+    `eval`.
     """
 
     def __init__(self, what: list[str] | str, scope: Scope, stdin: str | None, *, same_shell: bool = False) -> None:

@@ -1,6 +1,7 @@
-"""Turns the commands that a guard lists, such as `kubectl delete -n prod`, into patterns for `match`.
+"""Turns a guard's commands, such as `kubectl delete -n prod`, into patterns for match.py.
 
-A pattern says which word is the program, which are options and their values, and which are operands.
+A pattern says which word is the program, which are options and their values, and which are
+operands.
 """
 
 from __future__ import annotations
@@ -18,10 +19,12 @@ def program_of(words: list[str]) -> str:
 
 
 def patterns_for(commands: list[list[str]], one_of: list[list[str]]) -> list[CommandPattern]:
-    """Return the patterns for a guard's commands. A call must also have one of the flags in `one_of`, if any.
+    """Return the patterns for a guard's commands.
 
-    A word after an option is its value. If the option may also be a switch, a second pattern takes the word for an
-    operand. That one applies to calls that may give the option no value.
+    A call must also have one of the flags in `one_of`, if any.
+
+    A word after an option is its value. If the option may also be a switch, a second pattern takes
+    the word for an operand. That one applies to calls that may give the option no value.
     """
     patterns = []
     for words in commands:
@@ -81,7 +84,10 @@ def _describe(words: list[str], one_of: list[list[str]]) -> str:
 
 
 def whole_exceptions(exceptions: list[list[str]], commands: list[list[str]]) -> list[list[str]]:
-    """Complete each exception that lacks a program: under `kubectl delete`, `pod` means `kubectl delete pod`."""
+    """Complete each exception that lacks a program.
+
+    In a guard on `kubectl delete`, the exception `pod` means `kubectl delete pod`.
+    """
     programs = {program_of(command) for command in commands}
     excepted = []
     for words in exceptions:

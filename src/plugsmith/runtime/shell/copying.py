@@ -60,11 +60,11 @@ def _sources_and_target(program: str, paths: list[str]) -> tuple[list[str], str]
 
 
 def _deleted_by_rsync(arguments: Arguments, sources: list[str], target: str) -> Iterator[Access]:
-    """`--delete` removes only what the source lacks, so it counts as removing some files below the target."""
+    """Count `--delete` as removing some files below the target: those that the source lacks."""
     deletes = any(name.startswith("--del") for name, _ in arguments.options)
     if not deletes or arguments.has("-n --dry-run"):
         return
     for source in sources:
         copies_contents = source.endswith(("/", "."))
         folder = target if copies_contents else f"{target}/{name_of(source)}"
-        yield Access(folder + "/{}", REMOVE, tree=True)
+        yield Access(folder + "/{}", REMOVE, tree=True)  # `{}` stands for some file

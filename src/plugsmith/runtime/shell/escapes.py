@@ -19,7 +19,10 @@ def unescape(text: str) -> str:
 
 
 def _read_escape(text: str, start: int) -> tuple[str, int]:
-    """Decode the escape whose backslash is just before `start`. Returns its text and where it ends."""
+    """Decode the escape whose backslash is just before `start`.
+
+    Returns its text and where it ends.
+    """
     octal = _leading(text[start : start + 3], "01234567")
     if octal:
         return chr(int(octal, 8)), start + len(octal)

@@ -1,7 +1,8 @@
-"""Expands words into the arguments that a program receives: variables, `~`, braces, splitting and quotes.
+"""Expands a word's variables, `~`, braces and quotes into the arguments that a program gets.
 
-Quoted characters such as `*` and the space must survive those steps. So while a word is being expanded they are
-hidden, which means replaced by Unicode non-characters, and at the end they are revealed again.
+Quoted characters such as `*` and the space must survive those steps. So while a word is being
+expanded they are hidden, which means replaced by Unicode non-characters, and at the end they are
+revealed again.
 """
 
 from __future__ import annotations
@@ -15,7 +16,8 @@ from .values import ARRAY_ITEM_END, Glob, first_word, is_known, keep_glob, unkno
 _SPECIAL = "{},*?[ \t\n"
 _HIDDEN = "".join(chr(0xFDD0 + index) for index in range(len(_SPECIAL)))
 _EMPTY = "\ufdef"  # keeps `""` from vanishing
-_SHARED = ("TMPDIR", "CLAUDE_CONFIG_DIR")  # the shell has the hook's values, so these are unset if the hook lacks them
+# The shell has the hook's values, so these are unset if the hook lacks them.
+_SAME_AS_IN_HOOK = ("TMPDIR", "CLAUDE_CONFIG_DIR")
 _BRACES_AND_BLANKS = "{}, \t\n"
 _TILDE_VARIABLES = {"": "HOME", "+": "PWD", "-": "OLDPWD"}
 
@@ -54,7 +56,7 @@ def _hide_quoted_value(value: str) -> str:
 
 
 def _hide_unquoted_value(value: str) -> str:
-    """Hide only braces and a leading `~`: the shell still splits an unquoted value and expands its wildcards."""
+    """Hide only braces and a leading `~`, since the shell still splits and globs the value."""
     hidden = _hide(value, "{},")
     if value.startswith("~"):
         return _EMPTY + hidden
@@ -87,13 +89,14 @@ class Expander:
                 choices = expand_braces(choices[0])
             for choice in choices:
                 choice = self._expand_tilde(choice, scope)
-                pieces = choice.replace("\t", " ").replace("\n", " ").replace(ARRAY_ITEM_END, " ").split(" ")
+                spaced = choice.replace("\t", " ").replace("\n", " ").replace(ARRAY_ITEM_END, " ")
+                pieces = spaced.split(" ")
                 self.budget.spend(len(pieces), len(choice))
                 fields += [_reveal(piece) for piece in pieces if piece]
         return fields
 
     def expand_unsplit(self, word: list[WordPart], scope: Scope) -> str:
-        """Expand a word without splitting it or expanding braces, as for the value in an assignment."""
+        """Expand a word without splitting it or expanding braces, as in an assignment."""
         self.budget.spend(1)
         return _reveal(self._expand_tilde(self._fill_in(word, scope), scope))
 
@@ -170,7 +173,10 @@ class Expander:
         return [self._apply_operator(part.text, values, operator, operand)]
 
     def _apply_operator(self, name: str, values: list[str], operator: str, operand: str) -> str:
-        """Work out `${name+operand}`, `${name#operand}` and `${name%operand}`. Any other form is unknown."""
+        """Work out `${name+operand}`, `${name#operand}` and `${name%operand}`.
+
+        Any other form is unknown.
+        """
         value = values[0] if len(values) == 1 else " ".join(values)  # joining would lose a Glob
         if operator == "+":
             return operand if value else ""
@@ -180,10 +186,13 @@ class Expander:
         return unknown(name.removesuffix("[@]") or "number")
 
     def _uses_default(self, name: str, value: str) -> bool:
-        """Whether `${name:-default}` expands to its default. Sets `met_default` if it could go either way."""
+        """Whether `${name:-default}` expands to its default.
+
+        Sets `met_default` if it could go either way.
+        """
         if value != unknown(name):
             return not value
-        if name in _SHARED:
+        if name in _SAME_AS_IN_HOOK:
             return True
         self.met_default = True
         return self.takes_defaults
@@ -209,7 +218,7 @@ def _positional(name: str, scope: Scope) -> str:
 
 
 def _trim(value: str, operator: str, pattern: str) -> str:
-    """Remove a prefix (`#`) or a suffix (`%`) that matches: the shortest, or the longest if the sign is doubled."""
+    """Remove the shortest matching prefix (`#`) or suffix (`%`), or if doubled the longest."""
     if not is_known(value):
         return value
     sizes = range(len(value) + 1)

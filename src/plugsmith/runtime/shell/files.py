@@ -21,13 +21,15 @@ if TYPE_CHECKING:
 
 # These never open the files that they name.
 _OPENS_NOTHING = frozenset(
-    "echo printf ls ll dir tree stat file du df test [ cd pushd popd pwd basename dirname realpath readlink which type "
-    "whereis command export local declare unset set alias read true false : exit return sleep kill mktemp man help "
-    "getfacl lsattr lsof locate fd trap venv virtualenv ssh sftp ssh-add ssh-keygen ssh-copy-id tr seq wait "
-    "history".split()
+    "echo printf ls ll dir tree stat file du df test [ cd pushd popd pwd basename dirname realpath "
+    "readlink which type whereis command export local declare unset set alias read true false : "
+    "exit return sleep kill mktemp man help getfacl lsattr lsof locate fd trap venv virtualenv ssh "
+    "sftp ssh-add ssh-keygen ssh-copy-id tr seq wait history".split()
 )
-_GIT_OPENS_NOTHING = ("status", "branch", "fetch", "push", "rev-parse")  # common enough to save an import for
-# These use all their operands alike. Each is listed with that mode, and with its options that take a value.
+# These are so common that it pays to answer them without importing git_files.py.
+_GIT_OPENS_NOTHING = ("status", "branch", "fetch", "push", "rev-parse")
+# These use all their operands alike.
+# Each is listed with that mode, and with its options that take a value.
 _OPERAND_MODES = {
     **dict.fromkeys("cat tac less more bat nl od xxd hexdump strings base64 wc cmp rev paste".split(), (READ, "")),
     **dict.fromkeys("vi vim nvim nano emacs ed ex code sudoedit tee sponge dos2unix unix2dos".split(), (WRITE, "")),
@@ -39,14 +41,15 @@ _OPERAND_MODES = {
     "truncate": (WRITE, "-s -r --size"),
 }
 GREP_VALUED = (
-    "-e -f -m -A -B -C -d -D --regexp --file --include --exclude --exclude-dir --exclude-from --max-count --context "
-    "--after-context --before-context --directories"
+    "-e -f -m -A -B -C -d -D --regexp --file --include --exclude --exclude-dir --exclude-from "
+    "--max-count --context --after-context --before-context --directories"
 )
 RIPGREP_VALUED = (
     f"{GREP_VALUED} -g -t -T -r -j -M --glob --iglob --type --type-not --replace --ignore --max-depth --sort"
 )
 _JQ_VALUED = "-f --from-file --arg --argjson --indent"
-# These take a pattern or a script, and then files. Each is listed with its options that take a value.
+# These take a pattern or a script, and then files.
+# Each is listed with its options that take a value.
 _TEXT_TOOLS = {
     **dict.fromkeys(GREPS, GREP_VALUED),
     **dict.fromkeys(RIPGREPS, RIPGREP_VALUED),
@@ -115,7 +118,7 @@ def _comes_from_find(file: str, command: Command) -> bool:
 
 
 def _text_tool_accesses(command: Command) -> Iterator[Access]:
-    """Yield the accesses of a program that takes a pattern or a script and then files, such as grep or sed."""
+    """Yield the accesses of a program such as grep or sed, whose files follow a pattern."""
     program = command.program
     attached = "i" if program in _STREAM_EDITORS else ""  # `-i.bak`
     arguments = Arguments(command.args, _TEXT_TOOLS[program], attached=attached)
@@ -174,7 +177,7 @@ def searches_recursively(program: str, arguments: Arguments) -> bool:
 
 
 def files_picked_by_glob(folders: list[str], pattern: str) -> Iterator[Access]:
-    """Yield the files that a search of these folders reads because of a glob such as `--include=*.env`."""
+    """Yield the files that a search of these folders picks by a glob, as in `--include=*.env`."""
     from .braces import expand_braces
 
     for choice in expand_braces(pattern):

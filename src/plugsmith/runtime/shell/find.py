@@ -12,15 +12,17 @@ _LEADING_OPTIONS = ("-H", "-L", "-P", "-E", "-x", "-s", "-d", "--")
 _OR = ("-o", "-or")
 EXEC_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
 _OTHER_TESTS = frozenset(
-    "-empty -mtime -mmin -atime -amin -ctime -cmin -newer -newermt -size -user -group -perm -regex -iregex -inum "
-    "-samefile -lname -xtype -executable -nouser".split()
+    "-empty -mtime -mmin -atime -amin -ctime -cmin -newer -newermt -size -user -group -perm -regex "
+    "-iregex -inum -samefile -lname -xtype -executable -nouser".split()
 )
 _NAME_TESTS = ("-name", "-iname", "-path", "-ipath", "-wholename")
 _MAX_PATHS = 10_000
 
 
 class Find:
-    """A find command. `found` holds a path or a glob for each kind of file that it can come up with.
+    """A find command.
+
+    `found` holds a path or a glob for each kind of file that it can come up with.
 
     `commands` holds the words of each `-exec`, and `deletes` says whether there is a `-delete`.
     """

@@ -1,4 +1,4 @@
-"""Applies the expression of a `find` command to one file on disk, to see whether find would act on it."""
+"""Applies the expression of a `find` command to one file, to see whether find acts on it."""
 
 # ruff: noqa: SIM905  (tables of names read best as plain words)
 from __future__ import annotations
@@ -15,15 +15,18 @@ _OUTPUTS = ("-delete", "-print", "-print0", "-printf", "-ls")
 _DECIDABLE_TESTS = ("-name", "-iname", "-path", "-ipath", "-wholename", "-iwholename", "-type", "-empty")
 _ALWAYS_TRUE = ("-depth", "-xdev", "-mount", "-follow", "-true", "-maxdepth", "-mindepth", "-regextype")
 _WITHOUT_VALUE = frozenset(
-    "-delete -print -print0 -ls -prune -quit -depth -xdev -mount -follow -true -false -empty -executable -readable "
-    "-writable -nouser -nogroup -daystart -noleaf".split()
+    "-delete -print -print0 -ls -prune -quit -depth -xdev -mount -follow -true -false -empty "
+    "-executable -readable -writable -nouser -nogroup -daystart -noleaf".split()
 )
 
 
 def find_acts_on(expression: list[str], root: str, real_root: str, path: str, *, with_folders: bool) -> bool:
-    """Whether find may act on the file at `path`. With `with_folders`, acting on a folder around it counts too.
+    """Whether find may act on the file at `path`.
 
-    `root` is the folder where find starts, as it is written, and `real_root` is the same folder on disk.
+    With `with_folders`, acting on a folder around it counts too.
+
+    `root` is the folder where find starts, as it is written, and `real_root` is the same folder on
+    disk.
     """
     names = path.removeprefix(real_root).split("/")[1:]
     least_depth = _number_after("-mindepth", expression, default=0)
@@ -50,14 +53,16 @@ def _number_after(option: str, expression: list[str], default: int) -> int:
 class _Visit:
     """Evaluates the expression for one file. Then `acts` and `prunes` say what find does there.
 
-    Each method returns the result of the part that it reads. `reached` says whether find gets as far as that part.
+    Each method returns the result of the part that it reads. `reached` says whether find gets as
+    far as that part.
     """
 
     def __init__(self, expression: list[str], printed_path: str, path: str) -> None:
         self._rest = expression[::-1]
         self._printed_path = printed_path
         self._path = path
-        self._goes_depth_first = "-delete" in expression or "-depth" in expression  # which disables -prune
+        # Going depth first disables -prune.
+        self._goes_depth_first = "-delete" in expression or "-depth" in expression
         # Where find deletes or runs something, what it also prints does not matter.
         self._only_prints = not any(arg in EXEC_ACTIONS or arg == "-delete" for arg in expression)
         self.acts = False

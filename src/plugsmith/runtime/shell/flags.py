@@ -10,10 +10,13 @@ if TYPE_CHECKING:
 
 
 class Arguments:
-    """A program's options and operands. Options may be bundled, abbreviated and mixed with operands.
+    """A program's options and operands.
 
-    `valued` lists the options that take a value, with spaces between them. `attached` has the letters whose value is
-    optional, as in sed's `-i.bak`. With `in_order`, the first operand ends the options, as it does for `sudo`.
+    Options may be bundled, abbreviated and mixed with operands.
+
+    `valued` lists the options that take a value, with spaces between them. `attached` has the
+    letters whose value is optional, as in sed's `-i.bak`. With `in_order`, the first operand ends
+    the options, as it does for `sudo`.
     """
 
     def __init__(self, args: list[str], valued: str = "", *, attached: str = "", in_order: bool = False) -> None:
@@ -56,7 +59,10 @@ class Arguments:
             return
 
     def values(self, names: str) -> list[str]:
-        """Return the values of the options with these names. In `--fo[rce]`, the part in brackets is optional."""
+        """Return the values of the options with these names.
+
+        In `--fo[rce]`, the part in brackets is optional.
+        """
         if not self.options:
             return []
         spellings = [_shortest_and_full(name) for name in names.split()]
@@ -69,6 +75,7 @@ class Arguments:
         return values
 
     def has(self, names: str) -> bool:
+        """Whether any of these options is given, as in `has("-f --force")`."""
         return bool(self.values(names))
 
     def is_on(self, names: str, negation: str) -> bool:

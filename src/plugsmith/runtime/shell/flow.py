@@ -1,7 +1,8 @@
 """Follows the control flow of a script: sequences, `&&` and `||`, branches, loops and pipelines.
 
-Every branch is taken, since a guard must see each command that may run. Each method takes the scopes (the folder and
-the variables) that the shell may be in before a node of the tree, and returns those that it may be in afterwards.
+Every branch is taken, since a guard must see each command that may run. Each method takes the
+scopes (the folder and the variables) that the shell may be in before a node of the tree, and
+returns those that it may be in afterwards.
 """
 
 from __future__ import annotations
@@ -38,9 +39,10 @@ class _ChainState:
 
     def __init__(self, scopes: list[Scope]) -> None:
         self.passed = scopes  # the last step has worked, or may have
-        self.failed: list[Scope] = []  # a step has failed, so the shell skips to the next `||` or past the chain
-        # Any program may fail, but following that past the chain would double the scopes of every script.
-        # So these count only for a `||`.
+        # A step has failed, so the shell skips to the next `||` or past the chain.
+        self.failed: list[Scope] = []
+        # Any program may fail, but following that past the chain would double the scopes of every
+        # script. So these count only for a `||`.
         self.possibly_failed: list[Scope] = []
         self.is_fallible = False  # a step since the last `||` is one that does fail in practice
 
@@ -48,7 +50,8 @@ class _ChainState:
         """Record a step that has led from the scopes `before` to those `after`."""
         self.passed = _without(FAILED, after)
         self.failed += [scope for scope in after if scope.status == FAILED]
-        # Of all that a failure leaves undone, a `cd` or a `mkdir` matters most: `make && cd out; rm -r *`.
+        # Of all that a failure leaves undone, a `cd` or a `mkdir` matters most:
+        # `make && cd out; rm -r *`.
         may_be_skipped = self.is_fallible and _enters_or_makes_folder(before, after)
         if may_be_skipped or _last_program(step) in _TESTS:
             self.failed += [scope.with_status(FAILED) for scope in before]
@@ -66,15 +69,19 @@ class ControlFlow(CallState, Expander):
     def __init__(self, budget: Budget, places: Places, *, powershell: bool) -> None:
         super().__init__(budget, places, powershell=powershell)
         self.commands: list[Command] = []
-        self.printed: list[str] = []  # the output so far of the script, stage or substitution being followed
+        # The output so far of the script, stage or substitution being followed.
+        self.printed: list[str] = []
         self.via: tuple[str, ...] = ()  # the wrappers around the command being followed
-        self.succeeded: tuple[Command, ...] = ()  # the commands before `&&` that lead to the one being followed
+        # The commands before `&&` that lead to the one being followed.
+        self.succeeded: tuple[Command, ...] = ()
         self.is_in_function = False
         self.has_uncertain_cd = False  # some command may run in either of two folders
-        # A shell ignores `set -e` in a command whose status is tested, as before `&&` or after `if`.
-        # That holds for the call as a whole, because Claude Code runs it as `eval CALL && pwd`.
+        # A shell ignores `set -e` in a command whose status is tested, as before `&&` or after
+        # `if`. That holds for the call as a whole, because Claude Code runs it as
+        # `eval CALL && pwd`.
         self.is_status_tested = True
-        self._left_early: list[Scope] = []  # where `break`, `continue` or `return` has left a loop or a function
+        # Where `break`, `continue` or `return` has left a loop or a function.
+        self._left_early: list[Scope] = []
 
     def run_simple(self, node: Simple, scope: Scope, stdin: str | None) -> list[Scope]:
         raise NotImplementedError
@@ -93,7 +100,8 @@ class ControlFlow(CallState, Expander):
                 scopes = self.run(step, scopes, stdin)
             return scopes
         if isinstance(node, Choice):
-            return self._run_branches([(branch, scopes) for branch in node.branches], stdin) or scopes
+            branches = [(branch, scopes) for branch in node.branches]
+            return self._run_branches(branches, stdin) or scopes
         if len(scopes) > 1 and len(_folders(scopes)) > 1:
             self.has_uncertain_cd = True
         after = []
@@ -121,14 +129,15 @@ class ControlFlow(CallState, Expander):
         """Run a node in a subshell, and return what it prints."""
         outer = self.printed
         self.printed = []
-        self._run_without_errexit(node, [scope], stdin)  # bash does not pass `set -e` on to a substitution
+        # bash does not pass `set -e` on to a substitution.
+        self._run_without_errexit(node, [scope], stdin)
         self.budget.spend(0, sum(map(len, self.printed)))
         text = "".join(self.printed)
         self.printed = outer
         return text
 
     def run_body(self, body: Node, scopes: list[Scope], stdin: str | None) -> list[Scope]:
-        """Run the body of a loop or a function, which `break`, `continue` or `return` may leave early."""
+        """Run the body of a loop or a function, which `break` or `return` may leave early."""
         outer = self._left_early
         self._left_early = []
         scopes = self.run(body, scopes, stdin) + self._left_early
@@ -147,7 +156,8 @@ class ControlFlow(CallState, Expander):
         return [scope.with_status(_OPPOSITE[scope.status]) for scope in scopes]
 
     def _run_test(self, test: Test, scope: Scope) -> list[Scope]:
-        words = [self.expand_unsplit(word, scope) for word in test.words]  # this runs the substitutions in them
+        # This runs the substitutions in them.
+        words = [self.expand_unsplit(word, scope) for word in test.words]
         if "-d" not in words:
             return [scope]
         from .folders import apply_test
@@ -167,7 +177,7 @@ class ControlFlow(CallState, Expander):
         return scopes
 
     def _run_conditional(self, node: Conditional, scopes: list[Scope], stdin: str | None) -> list[Scope]:
-        """Start each branch from the scopes in which its condition may hold and the earlier ones may not."""
+        """Run each branch where its condition may hold and the earlier ones may not."""
         starts = []
         for condition in node.conditions:
             tested = self._run_without_errexit(condition, scopes, stdin)
@@ -177,7 +187,10 @@ class ControlFlow(CallState, Expander):
         return self._run_branches(list(zip(node.branches, starts)), stdin) or scopes
 
     def _run_branches(self, branches: list[tuple[Node, list[Scope]]], stdin: str | None) -> list[Scope]:
-        """Run each branch from its scopes. Return where the shell is after those that do not exit."""
+        """Run each branch from its scopes.
+
+        Return where the shell is after those that do not exit.
+        """
         reached = []
         for branch, scopes in branches:
             after = self.run(branch, scopes, stdin)
@@ -195,7 +208,8 @@ class ControlFlow(CallState, Expander):
                 before = distinct(state.failed + state.possibly_failed)
             else:
                 before = state.passed
-            after = run_step(step, before or scopes, stdin)  # a step that cannot be reached is still read
+            # A step that cannot be reached is still read.
+            after = run_step(step, before or scopes, stdin)
             if operator == "||":
                 self.succeeded = outer_succeeded
                 state = self._after_fallback(state.passed, step, before, after)
@@ -206,7 +220,10 @@ class ControlFlow(CallState, Expander):
         return distinct(state.passed + state.failed) or scopes
 
     def _after_fallback(self, passed: list[Scope], step: Node, before: list[Scope], after: list[Scope]) -> _ChainState:
-        """Return the state after `|| step`. `passed` are the scopes in which the shell skips that step."""
+        """Return the state after `|| step`.
+
+        `passed` are the scopes in which the shell skips that step.
+        """
         state = _ChainState([])
         if before and not self._jumps_away(step, after):
             state.add(step, before, after)
@@ -214,7 +231,7 @@ class ControlFlow(CallState, Expander):
         return state
 
     def _run_inner_step(self, step: Node, scopes: list[Scope], stdin: str | None) -> list[Scope]:
-        """Run a step that is not the last of its chain, and tell the later ones that it has succeeded."""
+        """Run a step before the last of a chain, and tell later steps that it has succeeded."""
         start = len(self.commands)
         scopes = self._run_without_errexit(step, scopes, stdin)
         own = [command for command in self.commands[start:] if command.via == self.via]
@@ -223,7 +240,10 @@ class ControlFlow(CallState, Expander):
         return scopes
 
     def _jumps_away(self, step: Node, scopes: list[Scope]) -> bool:
-        """Whether the step keeps the next command from running. If it only leaves a body, remember its scopes."""
+        """Whether the step keeps the next command from running.
+
+        If it only leaves a body, remember its scopes.
+        """
         program = _last_program(step)
         # Outside a function, bash complains about `return` and goes on.
         if program in ("break", "continue") or (program == "return" and self.is_in_function):
@@ -259,7 +279,7 @@ def _rarely_fails(step: Node) -> bool:
 
 
 def _last_program(node: Node) -> str:
-    """Return the program that gives a node its exit status, or an empty string if the text does not name one."""
+    """Return the program that gives a node its exit status, or "" if the text names none."""
     while True:
         if isinstance(node, Sequence) and node.steps:
             node = node.steps[-1]

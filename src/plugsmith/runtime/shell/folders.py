@@ -1,7 +1,8 @@
 """Works out whether a folder exists at some point of a call, and so whether a `cd` to it can fail.
 
-That matters because the shell goes on after a failed `cd`: if `build` is missing, `cd build; rm -rf *` empties the
-project. The disk shows the folders from before the call. What the call itself makes and removes is tracked here.
+That matters because the shell goes on after a failed `cd`: if `build` is missing,
+`cd build; rm -rf *` empties the project. The disk shows the folders from before the call. What the
+call itself makes and removes is tracked here.
 """
 
 from __future__ import annotations
@@ -14,11 +15,15 @@ from .scope import FAILED, SUCCEEDED, Scope, normal_path
 from .state import CallState
 from .values import Glob, is_known
 
-_MAX_TRACKED = 200  # past this many, a new folder counts as possibly missing, and a removal as possibly of any folder
+# Past this many, a new folder counts as possibly missing, and a removal as possibly of any folder.
+_MAX_TRACKED = 200
 
 
 def change_folder(scope: Scope, word: str, state: CallState) -> list[Scope]:
-    """Return the scope after `cd WORD`. If the `cd` may fail, a second scope stays where the shell was."""
+    """Return the scope after `cd WORD`.
+
+    If the `cd` may fail, a second scope stays where the shell was.
+    """
     entered = scope.enter(word)
     if scope.remote:  # nothing is known of the folders over there
         return [entered]
@@ -32,8 +37,10 @@ def _can_enter(word: str, scope: Scope, state: CallState) -> bool:
     """Whether the folder surely exists. For `a/../b`, the shell needs `a` to exist too."""
     names = word.split("/")
     for index, name in enumerate(names[:40]):
-        passed_through = "/".join(names[:index])
-        if name == ".." and not _surely_exists(normal_path(scope.cwd, passed_through), scope, state):
+        if name != "..":
+            continue
+        passed_through = normal_path(scope.cwd, "/".join(names[:index]))
+        if not _surely_exists(passed_through, scope, state):
             return False
     return _surely_exists(normal_path(scope.cwd, word), scope, state)
 
@@ -86,7 +93,10 @@ def _exists_for_sure(scope: Scope, folders: list[str]) -> list[Scope]:
 
 
 def apply_test(words: list[str], scope: Scope) -> list[Scope]:
-    """Return the scopes after a test with these words. `-d PATH` and `! -d PATH` tell whether a folder exists."""
+    """Return the scopes after a test with these words.
+
+    `-d PATH` and `! -d PATH` tell whether a folder exists.
+    """
     if words[:-1] == ["-d"]:
         return _exists_if_it_succeeds(scope, [normal_path(scope.cwd, words[-1])])
     if words[:-1] == ["!", "-d"]:
@@ -114,7 +124,8 @@ def _mkdir(command: Command, state: CallState) -> list[Scope]:
     has_p = arguments.has("-p --p[arents]")
     scope = command.scope
     folders = [normal_path(scope.cwd, word) for word in arguments.operands[:_MAX_TRACKED]]
-    # Without -p, mkdir fails for a folder that is already there. `mkdir a && cd a` then skips the `cd`.
+    # Without -p, mkdir fails for a folder that is already there.
+    # `mkdir a && cd a` then skips the `cd`.
     may_fail = not has_p and any(_may_exist(folder, state) for folder in folders)
     if len(state.made_folders) < _MAX_TRACKED:
         state.made_folders.update(folders)
@@ -143,7 +154,8 @@ def _git(command: Command) -> list[Scope]:
     folders = [normal_path(git.scope.cwd, word)]
     if git.subcommand == "init":
         return _exists_for_sure(command.scope, folders)
-    return _exists_if_it_succeeds(command.scope, folders)  # the network may be down, or the branch may be taken
+    # The network may be down, or the branch may be taken.
+    return _exists_if_it_succeeds(command.scope, folders)
 
 
 def _copy_or_move(command: Command, state: CallState) -> list[Scope]:
@@ -161,7 +173,7 @@ def _copy_or_move(command: Command, state: CallState) -> list[Scope]:
 
 
 def _target_if_folder(operands: list[str], scope: Scope, state: CallState) -> list[str]:
-    """Return the TARGET of `cp -r SOURCE TARGET` or `mv SOURCE TARGET` if it is sure to be a folder afterwards."""
+    """Return the TARGET of `cp -r SOURCE TARGET` or of `mv`, if it will surely be a folder."""
     if len(operands) != 2:
         return []
     source, target = [normal_path(scope.cwd, word) for word in operands]

@@ -41,7 +41,10 @@ _ATTACHED = {"commit": "uS", "merge": "S", "rebase": "S"}
 
 
 class Git:
-    """`git [global options] subcommand arguments`. `config` holds the settings made for this one command."""
+    """`git [global options] subcommand arguments`.
+
+    `config` holds the settings made for this one command.
+    """
 
     def __init__(self, command: Command) -> None:
         before = Arguments(command.args, _GLOBAL, in_order=True)
@@ -59,7 +62,10 @@ class Git:
 
     @property
     def new_checkout(self) -> str:
-        """The folder that `init`, `clone` or `worktree add` makes, as it is written. Empty for other commands."""
+        """The folder that `init`, `clone` or `worktree add` makes, as it is written.
+
+        Empty for other commands.
+        """
         first = first_word(self.arguments.operands)
         second = first_word(self.arguments.operands[1:])
         if self.subcommand == "init":
@@ -72,7 +78,7 @@ class Git:
 
 
 def _read_config(global_options: Arguments, command: Command) -> dict[str, str]:
-    """Collect the settings from `-c` and from the variables GIT_CONFIG_KEY_n and GIT_CONFIG_VALUE_n."""
+    """Collect the settings from `-c`, GIT_CONFIG_KEY_n and GIT_CONFIG_VALUE_n."""
     config = {}
     for setting in global_options.values("-c --config-env"):
         key, _, value = setting.partition("=")

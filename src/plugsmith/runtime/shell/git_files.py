@@ -37,7 +37,8 @@ def _files_read(git: Git) -> list[str]:
     if git.subcommand == "grep" and not arguments.has("-e"):
         operands = operands[1:]  # the first is the pattern
     included = [word for word in operands if not word.startswith((":!", ":^", ":(ex"))]
-    return [keep_glob(word, word.rpartition(":")[2]) for word in included]  # the path of `REVISION:path`
+    # Of `REVISION:path`, only the path is kept.
+    return [keep_glob(word, word.rpartition(":")[2]) for word in included]
 
 
 def _files_written(git: Git) -> list[str]:

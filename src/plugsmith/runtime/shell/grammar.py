@@ -1,7 +1,7 @@
 """Parses sh, with the additions of bash, into a syntax tree.
 
-The parser is tolerant: it steps over a stray `fi` or `)` and reads on. The shell runs the lines before a mistake, and
-zsh accepts some of what bash does not.
+The parser is tolerant: it steps over a stray `fi` or `)` and reads on. The shell runs the lines
+before a mistake, and zsh accepts some of what bash does not.
 """
 
 from __future__ import annotations
@@ -31,6 +31,8 @@ DECLARERS = frozenset(("export", "local", "declare", "typeset", "readonly"))
 
 
 class Parser(Tokenizer):
+    """Parses one text, starting at `script()`. Each other method reads what it is named for."""
+
     def script(self) -> Node:
         return self._sequence(())
 
@@ -169,7 +171,8 @@ class Parser(Tokenizer):
     def _for(self) -> Node:
         counter = self.arithmetic()  # of `for ((i = 0; i < 3; i++))`
         name = "" if counter else unquoted_text(self.word())
-        listed: list[list[WordPart]] = [[counter or Variable("@", True)]]  # without `in`, it loops over "$@"
+        # Without `in`, it loops over "$@".
+        listed: list[list[WordPart]] = [[counter or Variable("@", True)]]
         if self._accept("in"):
             listed = self._word_list()
         self._skip()
@@ -227,7 +230,7 @@ class Parser(Tokenizer):
             command.words.append(word)
 
     def _compound_after(self, words: list[list[WordPart]]) -> Node | None:
-        """Read the rest of `time { … }` or `name() { … }`, if the words so far turn out to start one of those."""
+        """Read the rest of `time { … }` or `name() { … }`, if these words start one of them."""
         if len(words) in (1, 2) and unquoted_text(words[0]) in ("time", "coproc") and self._at_compound():
             with self.budget:
                 return self._command()
@@ -247,7 +250,10 @@ class Parser(Tokenizer):
 
 
 def literal_words(text: str) -> list[str] | None:
-    """Return the words of a text that is one simple command with nothing to expand. Otherwise return None."""
+    """Return the words of a text that is one simple command with nothing to expand.
+
+    Otherwise return None.
+    """
     if len(text) > MAX_CHARACTERS or "\r" in text or "\0" in text:
         return None
     parser = Parser(text.strip(" \t\n"), Budget(len(text)))

@@ -1,6 +1,7 @@
 """Guesses which files a program uses when no table describes its arguments.
 
-It is assumed to read every argument that looks like a path, and to write the value of an option such as `--output`.
+It is assumed to read every argument that looks like a path, and to write the value of an option
+such as `--output`.
 """
 
 from __future__ import annotations
@@ -29,8 +30,9 @@ _REWRITERS = frozenset(("patch", "gzip", "gunzip", "sd", "rename"))
 _REWRITE_WITH = {**dict.fromkeys(("gofmt", "goimports", "shfmt", "prettier"), "-w"), "clang-format": "-i"}
 # The values of these options are text, or files that the program uses without showing them.
 _NOT_SHOWN = (
-    "-m --message --body --title --description --name --query --filter --exclude --ignore --ignore-pattern "
-    "--env-file --envFile --identity --key --private-key --key-file --keyfile --kubeconfig --cert --cacert"
+    "-m --message --body --title --description --name --query --filter --exclude --ignore "
+    "--ignore-pattern --env-file --envFile --identity --key --private-key --key-file --keyfile "
+    "--kubeconfig --cert --cacert"
 )
 _ALSO_NOT_SHOWN = {"gh": "-t -b -q", "tar": "-C", "curl": "-H -u -E"}
 _ARCHIVERS = frozenset(("tar", "zip", "7z"))  # these read all that a folder holds
@@ -78,7 +80,7 @@ def _possible_inputs(command: Command, arguments: Arguments, unread_options: lis
 
 
 def _file_named_in(word: str) -> str:
-    """Return the file in `key=@file`, `key=<file`, `@file` or `file://file`, or else the word itself."""
+    """Return the file in `key=@file`, `key=<file`, `@file` or `file://file`, or else the word."""
     for marker in ("=@", "=<"):
         file = word.partition(marker)[2]
         if file:
@@ -87,7 +89,10 @@ def _file_named_in(word: str) -> str:
 
 
 def _looks_like_path(word: str) -> bool:
-    """Whether the word is not a setting, a URL or several lines of text. A drive letter's colon is allowed."""
+    """Whether the word is not a setting, a URL or several lines of text.
+
+    A drive letter's colon is allowed.
+    """
     if on_windows():
         word = word.replace("\\", "/").removeprefix("//?/").removeprefix("//./").partition("::$")[0]
     return "=" not in word and ":" not in word[2:] and "\n" not in word

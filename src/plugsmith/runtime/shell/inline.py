@@ -1,6 +1,7 @@
 """Reads the code in `python -c CODE`, `node -e CODE` and their like.
 
-Only calls that open a file or start a shell command are found, and only if their first argument is a literal.
+Only calls that open a file or start a shell command are found, and only if their first argument is
+a literal.
 """
 
 from __future__ import annotations
@@ -70,7 +71,9 @@ def _inline_code(command: Command) -> list[str]:
 
 
 def _literal_arguments(code: str, calls: tuple[str, ...]) -> Iterator[tuple[str, str]]:
-    """Yield the text of each `call("text"`, with the few characters after it. A call inside a string is skipped.
+    """Yield the text of each `call("text"`, with the few characters after it.
+
+    A call inside a string is skipped.
 
     For `call(["a", "b"`, the text is `"a" "b"`.
     """

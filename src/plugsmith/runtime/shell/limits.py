@@ -1,4 +1,7 @@
-"""The limits on how much of a shell call is read. A call past a limit is refused, and never passed unread."""
+"""The limits on how much of a shell call is read.
+
+A call past a limit is refused, and never passed unread.
+"""
 
 MAX_CHARACTERS = 8_000_000
 MAX_WORDS = 50_000
@@ -15,14 +18,15 @@ class TooLarge(Exception):
 
 
 class Budget:
-    """The work that one call may still cause, since loops, variables and `eval` can multiply a short text.
+    """The work that one call may still cause. Loops and `eval` can multiply a short text.
 
     `with budget:` counts one level of nesting.
     """
 
     def __init__(self, length: int) -> None:
         self.words = 2 * MAX_WORDS  # each is counted when it is read, and again when it is expanded
-        self.characters = 4_000_000 + 12 * length  # a heredoc in a substitution is handed on several times
+        # A heredoc in a substitution is handed on several times.
+        self.characters = 4_000_000 + 12 * length
         self.steps = _MAX_STEPS
         self.depth = 0
 

@@ -1,7 +1,7 @@
 """Matches commands against the patterns of a `command` guard.
 
-A pattern is a guard's command, such as `git push --force`, split into a program, words and options. An exception is a
-pattern for commands that the guard lets through.
+A pattern is a guard's command, such as `git push --force`, split into a program, words and options.
+An exception is a pattern for commands that the guard lets through.
 """
 
 from __future__ import annotations
@@ -34,7 +34,9 @@ NO_OPERAND = "none"  # among a guard's operands, it stands for a call without an
 
 
 class Match:
-    """How well a pattern fits. `min` of several means "all of these", and `max` means "any of these".
+    """How well a pattern fits.
+
+    `min` of several means "all of these", and `max` means "any of these".
 
     It is no enum because importing `enum` would slow every hook down.
     """
@@ -45,7 +47,10 @@ class Match:
 
 
 def match(pattern: CommandPattern, command: Command) -> int:
-    """Return how well a guard's pattern fits the command. Asking for help fits only a pattern with `--help`."""
+    """Return how well a guard's pattern fits the command.
+
+    Asking for help fits only a pattern with `--help`.
+    """
     if _lacks_last_word(pattern, command):
         return Match.NO
     call = _parse(command, pattern)
@@ -62,7 +67,10 @@ def match(pattern: CommandPattern, command: Command) -> int:
 
 
 def is_excepted(exceptions: list[CommandPattern], command: Command) -> bool:
-    """Whether the exceptions surely cover the command. Of `docker rm a b`, they must cover both `a` and `b`."""
+    """Whether the exceptions surely cover the command.
+
+    Of `docker rm a b`, they must cover both `a` and `b`.
+    """
     covered: set[str] = set()
     for pattern in exceptions:
         call = _parse(command, pattern)
@@ -82,7 +90,10 @@ def is_excepted(exceptions: list[CommandPattern], command: Command) -> bool:
 
 
 def match_operands(globs: list[str], pattern: CommandPattern, command: Command) -> int:
-    """Return how well any operand fits any glob. The file after `<` counts too, and that after `>` as `>FILE`."""
+    """Return how well any operand fits any glob.
+
+    The file after `<` counts too, and that after `>` as `>FILE`.
+    """
     words = [operand.word for operand in _parse(command, pattern).operands]
     if NO_OPERAND in globs and len(words) <= len(pattern["words"]):
         return Match.YES
@@ -100,7 +111,7 @@ def _parse(command: Command, pattern: CommandPattern) -> ParsedCall:
 
 
 def _lacks_last_word(pattern: CommandPattern, command: Command) -> bool:
-    """Look quickly for the pattern's last word, which rules most commands out before they are parsed."""
+    """Look for the pattern's last word, which rules most commands out before they are parsed."""
     if not pattern["words"] or not command.is_known:
         return False
     word = pattern["words"][-1].lower()
@@ -121,7 +132,10 @@ def _match_program(pattern: CommandPattern, command: Command) -> int:
 
 
 def _match_words(pattern: CommandPattern, operands: list[Operand], command: Command) -> int:
-    """Find the pattern's words in order. Only words that may be an option's value can stand between them."""
+    """Find the pattern's words in order.
+
+    Only words that may be an option's value can stand between them.
+    """
     wanted = pattern["words"][::-1]  # the next one is the last
     result = Match.YES
     if_incomplete = Match.NO  # the result if the operands run out first
@@ -177,7 +191,10 @@ def _has_one_of(options: list[OptionPattern], call: ParsedCall) -> bool:
 
 
 def _has_excepted_option(option: OptionPattern, call: ParsedCall) -> bool:
-    """Whether the call surely has an exception's option. Every use of a repeated option must fit."""
+    """Whether the call surely has an exception's option.
+
+    Every use of a repeated option must fit.
+    """
     if option["name"] == "-h" and "-h" not in call.flags:
         return False  # the h of `-chdir` or `-Pship` must not make an exception
     values = call.values_of(option["name"])
@@ -217,7 +234,11 @@ def _as_path(word: str, command: Command) -> str:
 
 
 def _match_operand(glob: str, word: str) -> int:
-    """An unknown counts only below a known folder: `/dev/$DISK` may be a disk, and `$FILE` says too little."""
+    """Match one operand against a glob.
+
+    A placeholder counts only below a known folder: `/dev/$DISK` may be a disk, but `$FILE` says too
+    little.
+    """
     word = word.lower()
     if matches(_without_padding(glob), _without_padding(word)):
         return Match.YES

@@ -37,12 +37,13 @@ _SWITCHES = frozenset("-q --quiet --silent --global".split())
 _OWN_SWITCHES = dict.fromkeys(("kubectl", "oc"), ("--force", "--now", "--wait", "--ignore-not-found", "--all", "-A"))
 # These take none in most programs.
 _LIKELY_SWITCHES = frozenset(
-    "-f --force -y --yes -A --all -r -R --recursive -rf -fr -g --hard --verbose --dry-run --auto-approve "
-    "-auto-approve --help".split()
+    "-f --force -y --yes -A --all -r -R --recursive -rf -fr -g --hard --verbose --dry-run "
+    "--auto-approve -auto-approve --help".split()
 )
 # These take one in nearly every program.
 _LIKELY_VALUED = frozenset("--env --environment --stage --context --namespace --profile --project --region".split())
-# These programs have only switches. On macOS they take whatever follows an operand for a file, even `--help`.
+# These programs have only switches.
+# On macOS they take whatever follows an operand for a file, even `--help`.
 FILE_UTILITIES = frozenset("rm rmdir cp mv ln chmod chown chgrp".split())
 # These programs accept an abbreviated option, such as `--forc` for `--force`.
 ABBREVIATING = frozenset("git rm cp mv chmod chown tar sed".split())

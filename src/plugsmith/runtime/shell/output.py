@@ -22,7 +22,7 @@ _SILENT = frozenset(("cd", "pushd", "popd", "true", "false", ":", "test", "[", "
 
 
 def printed_by(command: Command, state: CallState) -> str:
-    """Return what the command prints, or a placeholder that names the programs that it comes from."""
+    """Return what the command prints, or a placeholder that names the programs behind it."""
     text = _known_output(command, state)
     if text is None:
         programs = [*producers(command.stdin or ""), command.program]
@@ -95,8 +95,9 @@ def _printf(command: Command, state: CallState) -> str | None:
 
 def _tee(command: Command, state: CallState) -> str | None:
     arguments = Arguments(command.args)
+    append = arguments.has("-a --append")
     for file in arguments.operands:
-        state.write_file(file, command.scope, command.stdin or "", append=arguments.has("-a --append"))
+        state.write_file(file, command.scope, command.stdin or "", append=append)
     return command.stdin
 
 
@@ -118,7 +119,10 @@ def _reordered_input(command: Command, state: CallState) -> str | None:
 
 
 def _filtered_input(command: Command, state: CallState) -> str | None:
-    """Return the output of a program that passes on some lines of its input. Any of them may get through."""
+    """Return the output of a program that passes on some lines of its input.
+
+    Any of them may get through.
+    """
     files = Arguments(command.args, "-n").operands
     if command.program == "grep":
         files = files[1:]  # the first is the pattern
@@ -144,7 +148,7 @@ def _grep(command: Command, state: CallState) -> str | None:
 def _matching_file(word: str, command: Command) -> str:
     """Return what `grep -l` prints for an operand: the file itself, or some file below a folder."""
     if names_folder(command.cwd, word):
-        return word + "/{}"
+        return word + "/{}"  # `{}` stands for some file, as it does for find
     return word
 
 

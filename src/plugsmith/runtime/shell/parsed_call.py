@@ -1,7 +1,7 @@
 """Splits a command into options and operands for the `command` guards, which may name any program.
 
-For most programs we do not know which options take a value. In `tool --env prod deploy`, the word `prod` may be the
-value of `--env` or an operand, so it is recorded as both.
+For most programs we do not know which options take a value. In `tool --env prod deploy`, the word
+`prod` may be the value of `--env` or an operand, so it is recorded as both.
 """
 
 from __future__ import annotations
@@ -29,7 +29,8 @@ class ParsedCall:
     def __init__(self, command: Command, program: str, *, has_subcommand: bool) -> None:
         self.command = command
         self.program = program
-        self.options: list[tuple[str, str | None]] = []  # each with its value, or the word that may be its value
+        # Each option with its value, or the word that may be its value.
+        self.options: list[tuple[str, str | None]] = []
         self.flags: list[str] = []  # the options that are switched on, as they were written
         self.operands: list[Operand] = []
         if program == "git" and has_subcommand:
@@ -53,7 +54,10 @@ class ParsedCall:
                 may_be_value = False
 
     def _parse_option(self, arg: str, rest: list[str], valued: list[str]) -> bool:
-        """Record an option, and take its value off `rest`. Return whether it is unclear if it has one."""
+        """Record an option, and take its value off `rest`.
+
+        Return whether it is unclear if it has one.
+        """
         name, equals, value = arg.partition("=")
         if name not in valued and arg[:2] in valued:  # `-nAPP` is `-n APP`, and no bundle
             self._add_option(arg[:2], arg[2:], written=arg[:2])
@@ -81,7 +85,8 @@ class ParsedCall:
             self._add_option(name, value or None, written=name)
         # Before the subcommand only options with values count: `git -p log` is not `git log -p`.
         before = self.command.args[: len(self.command.args) - len(git.args)]
-        self.options += [(name, value) for name, value in Arguments(before, "-C -c").options if value]
+        global_options = Arguments(before, "-C -c").options
+        self.options += [(name, value) for name, value in global_options if value]
         if any(arg in HELP_OPTIONS for arg in before):
             self.flags.append("--help")
 
@@ -100,7 +105,7 @@ class ParsedCall:
         return not (may_take_it_for_a_file or self._passes_options_on() or _is_script(self.command))
 
     def _passes_options_on(self) -> bool:
-        """Whether later options go to another program, as in `ssh host tool --help` and `yarn deploy --help`."""
+        """Whether later options go to another program, as in `ssh host tool --help`."""
         command = self.command
         if command.wraps or self.program == "ssh":
             return True
@@ -109,7 +114,7 @@ class ParsedCall:
         return bool(self.operands) and runs_script(without_version(command.program), self.operands[0].word)
 
     def split_at_targets(self) -> tuple[list[Operand], list[str]]:
-        """Split the operands of `docker stop a b` into what is done (`stop`) and its targets (`a` and `b`)."""
+        """Split the operands of `docker stop a b` into the verb `stop` and its targets."""
         from .targets import first_target
 
         start = first_target(self.program, [operand.word for operand in self.operands])
@@ -132,11 +137,14 @@ class ParsedCall:
         return values
 
     def has_flag(self, wanted: str) -> bool:
-        """Whether an option is given: in full, abbreviated or in a bundle. `wanted` may have wildcards."""
+        """Whether an option is given: in full, abbreviated or in a bundle.
+
+        `wanted` may have wildcards.
+        """
         names = [flag.partition("=")[0] for flag in self.flags]
         if any(self._is_same_option(name, wanted) for name in names):
             return True
-        if self.program in ABBREVIATING and any(len(name) > 3 and wanted.startswith(name) for name in names):
+        if self.program in ABBREVIATING and _has_abbreviation(names, wanted):
             return True
         if has_wildcard(wanted):
             return False
@@ -150,8 +158,13 @@ class ParsedCall:
         return matches(wanted, given)
 
 
+def _has_abbreviation(names: list[str], option: str) -> bool:
+    """Whether one of the names is the option cut short, as `--forc` is for `--force`."""
+    return any(len(name) > 3 and option.startswith(name) for name in names)
+
+
 def _is_script(command: Command) -> bool:
-    """Whether the program is a project's own script, such as `./deploy` or `deploy.sh`, which may ignore `--help`."""
+    """Whether it is a project's own script, such as `./deploy`, which may ignore `--help`."""
     path = command.words[0]
     is_relative = "/" in path and not path.startswith("/")
     has_suffix = "." in command.program.rstrip("0123456789.")

@@ -1,6 +1,7 @@
 """Parses the everyday part of PowerShell into the same syntax tree as sh.
 
-Few keywords need a grammar here: whatever stands in `( )` or `{ }` is read as commands, wherever it stands.
+Few keywords need a grammar here: whatever stands in `( )` or `{ }` is read as commands, wherever it
+stands.
 """
 
 from __future__ import annotations
@@ -37,12 +38,15 @@ _FILE_METHODS = {
     "io.file]::delete": "Remove-Item",
     "io.directory]::delete": "Remove-Item -Recurse",
 }
-_PRINT_ARRAY = [WordPart("printf ", False), WordPart("%s\\036", True)]  # with values.ARRAY_ITEM_END after each item
+# This command prints each item with `ARRAY_ITEM_END` of values.py after it.
+_PRINT_ARRAY = [WordPart("printf ", False), WordPart("%s\\036", True)]
 _REDIRECTS = (">>", ">", "1>>", "1>", "2>>", "2>", "*>>", "*>")
 _CONSTANTS = {"TRUE": "true", "FALSE": "false", "NULL": "/dev/null"}
 
 
 class PowerShellParser(Cursor):
+    """Parses one text, starting at `script()`. Each other method reads what it is named for."""
+
     def script(self, closer: str = "") -> Node:
         steps: list[Node] = []
         with self.budget:
@@ -102,7 +106,8 @@ class PowerShellParser(Cursor):
     def _assignment(self) -> Node | None:
         """Read an assignment, if one comes next.
 
-        Only a plain variable keeps its value. For `$a, $b` or `$a.b`, just the commands on the right count.
+        Only a plain variable keeps its value. For `$a, $b` or `$a.b`, just the commands on the
+        right count.
         """
         target, equals, _ = self.text[self.at : self.at + 80].partition("=")
         if not equals or not target.startswith(("$", "[")):
@@ -159,7 +164,7 @@ class PowerShellParser(Cursor):
         return command
 
     def _value_printer(self) -> list[WordPart]:
-        """Return the program that stands in for PowerShell's printing of the value that comes next."""
+        """Return a program that prints the next value, as PowerShell itself would."""
         if self.text.startswith("@(", self.at):
             return _PRINT_ARRAY
         return [WordPart("Write-Output", True)]
@@ -184,7 +189,7 @@ class PowerShellParser(Cursor):
             command.words.append(self._word())
 
     def _file_method(self) -> list[list[WordPart]]:
-        """Read a call such as `[IO.File]::ReadAllText(`, and return the cmdlet that does the same."""
+        """Read a call such as `[IO.File]::ReadAllText(`, and return the equivalent cmdlet."""
         call = self.text[self.at : self.at + 60].lower().partition("(")[0]
         for method, cmdlet in _FILE_METHODS.items():
             if call.startswith("[") and method in call:

@@ -1,4 +1,4 @@
-"""Finds the command behind a prefix, which is a program such as `sudo` that runs the words after its own options."""
+"""Finds the command behind a prefix: a program such as `sudo` that runs the words after it."""
 
 from __future__ import annotations
 
@@ -15,7 +15,10 @@ _CHANGES_FOLDER = {"env": "-C --chdir", "sudo": "-D --chdir", "uv run": "--direc
 
 
 def launches(command: Command, name: str, args: list[str]) -> list[Launch]:
-    """Return what the prefix starts. `name` may be two words, as `uv run` is, and `args` follow it."""
+    """Return what the prefix starts.
+
+    `name` may be two words, as `uv run` is, and `args` follow it.
+    """
     valued, own_operands = PREFIXES[name]
     arguments = Arguments(args, valued, in_order=True)
     if _runs_nothing(name, arguments):
@@ -63,7 +66,10 @@ def _prefix_with_code(
 
 
 def _take_assignments(words: list[str], scope: Scope) -> tuple[list[str], Scope]:
-    """Move the leading `NAME=value` words into the scope. Returns the other words and the new scope."""
+    """Move the leading `NAME=value` words into the scope.
+
+    Returns the other words and the new scope.
+    """
     for at, word in enumerate(words):
         if "=" not in word[1:] and word not in ("-", "--"):
             return words[at:], scope

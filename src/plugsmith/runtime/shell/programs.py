@@ -8,8 +8,8 @@ STDIN_FILES = ("-", "/dev/stdin", "/dev/fd/0")
 GREPS = ("grep", "egrep", "fgrep", "zgrep", "ggrep", "ugrep")
 RIPGREPS = ("rg", "ag", "ack")
 
-# These run the command that follows their own arguments. Each is listed with its options that take a value, and
-# with how many operands come before the command: one in `timeout 60 make`.
+# These run the command that follows their own arguments. Each is listed with its options that take
+# a value, and with how many operands come before the command: one in `timeout 60 make`.
 PREFIXES = {
     "sudo": ("-u -g -C -D -p -R -r -t -T -U --user --group --chdir --prompt --role --type --host", 0),
     "doas": ("-u -C", 0),
@@ -112,7 +112,7 @@ TAKE_CODE = {
 
 
 def is_interpreter(program: str) -> bool:
-    """Whether it runs code in another language, as `python3.12` does and `node-setup.sh` does not."""
+    """Whether it runs code in another language. `python3.12` does, `node-setup.sh` does not."""
     return program.rstrip("0123456789.") in _INTERPRETERS
 
 

@@ -1,4 +1,4 @@
-"""Works out which command ssh, `docker exec` and their like run in a container or on another machine."""
+"""Works out what ssh, `docker exec` and their like run in a container or on another machine."""
 
 # ruff: noqa: SIM905  (tables of names read best as plain words)
 from __future__ import annotations
@@ -14,10 +14,10 @@ _SSH_VALUED = "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -P -p -Q -R -S -W -w
 _CONTAINER_VALUED = "-a -c -e -h -l -m -p -u -v -w"
 # `docker run` has some hundred long options, and all but these take a value.
 _CONTAINER_SWITCHES = frozenset(
-    "--rm --detach --interactive --tty --init --privileged --read-only --publish-all --quiet --no-healthcheck "
-    "--oom-kill-disable --sig-proxy --disable-content-trust --use-api-socket --replace --latest --rmi --no-hosts "
-    "--env-host --no-deps --no-TTY --no-tty --service-ports --use-aliases --build --remove-orphans --quiet-pull "
-    "--quiet-build --dry-run --help".split()
+    "--rm --detach --interactive --tty --init --privileged --read-only --publish-all --quiet "
+    "--no-healthcheck --oom-kill-disable --sig-proxy --disable-content-trust --use-api-socket "
+    "--replace --latest --rmi --no-hosts --env-host --no-deps --no-TTY --no-tty --service-ports "
+    "--use-aliases --build --remove-orphans --quiet-pull --quiet-build --dry-run --help".split()
 )
 # Images that start a program of their own, and hand it the words.
 _ENTRYPOINTS = {
@@ -40,7 +40,8 @@ _TEXT_IN_OPTION = {
     "aws ecs execute-command": "--command",
     "az container exec": "--exec-command",
 }
-# These run their operands as a text for a shell. Each has its valued options, and how many operands come first.
+# These run their operands as a text for a shell.
+# Each has its valued options, and how many operands come first.
 _TEXT_IN_OPERANDS = {
     "adb shell": ("-e", 0),
     "adb exec-out": ("", 0),
@@ -63,7 +64,8 @@ def launches(command: Command) -> list[Launch]:
         return _container(command)
     if program in SSH_CLIENTS:
         return _ssh(command)
-    if program == "sail":  # Laravel's: `sail artisan migrate` runs artisan in the application's container
+    if program == "sail":
+        # Laravel's `sail artisan migrate` runs artisan in the application's container.
         return _launch_program(command, command.args, _remote_scope(command))
     if "--" in command.args and _subcommand(command, 1)[0] in _AFTER_DASHES.get(program, ()):
         return _launch_program(command, _after_dashes(command.args), _remote_scope(command))
@@ -99,7 +101,10 @@ def _subcommand(command: Command, depth: int) -> tuple[str, list[str]]:
 
 
 def _operands(args: list[str], valued: str) -> list[str]:
-    """Return the first operand and all that follows it. A word such as `$OPTIONS` is no operand, unless it is last."""
+    """Return the first operand and all that follows it.
+
+    A word such as `$OPTIONS` is no operand, unless it is last.
+    """
     plain = []
     for arg in args[:50]:
         holds_options = is_unknown_program(arg) and may_be_flag(arg)
@@ -117,13 +122,17 @@ def _after_dashes(args: list[str]) -> list[str]:
 def _launch_program(command: Command, words: list[str], scope: Scope) -> list[Launch]:
     if not words or words[0].startswith("-"):  # options for the image's own program
         return []
-    if len(words) == 1 and is_unknown_program(words[0]):  # in `docker run $MOUNTS $IMAGE` it is no command
+    if len(words) == 1 and is_unknown_program(words[0]):
+        # In `docker run $MOUNTS $IMAGE`, the last word is no command.
         return []
     return [Launch(words, scope, command.stdin)]
 
 
 def _launch_shell(command: Command, words: list[str]) -> list[Launch]:
-    """Join the words into code for a remote shell. Without any words, that shell reads the input."""
+    """Join the words into code for a remote shell.
+
+    Without any words, that shell reads the input.
+    """
     scope = _remote_scope(command, REMOTE_HOME)
     if words:
         return [Launch(" ".join(words), scope, command.stdin)]
@@ -184,6 +193,7 @@ def _container_scope(command: Command, options: Arguments) -> Scope:
         scope = scope.enter(folder)
     for setting in options.values("-e --env"):
         name, equals, value = setting.partition("=")
-        values = [value] if equals else command.scope.lookup(name)  # `-e NAME` passes the local value on
+        # `-e NAME` passes the local value on.
+        values = [value] if equals else command.scope.lookup(name)
         scope = scope.assign(name, values)
     return scope

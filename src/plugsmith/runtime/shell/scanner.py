@@ -1,6 +1,7 @@
 """Reads the words of sh: quotes, escapes, variables and substitutions.
 
-This is the lowest of the parser's three layers. `tokens` adds what stands between words, and `grammar` the commands.
+This is the lowest of the parser's three layers. `tokens` adds what stands between words, and
+`grammar` the commands.
 """
 
 from __future__ import annotations
@@ -218,7 +219,10 @@ class Scanner(Cursor):
         return Variable(name, quoted, operator, self.bracketed("{", "}", quoted))
 
     def _read_until_unescaped(self, closer: str, what: str, escapable: list[str]) -> str:
-        """Read up to an unescaped `closer`. A backslash is dropped only before an `escapable` character."""
+        """Read up to an unescaped `closer`.
+
+        A backslash is dropped only before an `escapable` character.
+        """
         stops = frozenset(("\\", closer))
         pieces = [self.take_until(stops)]
         while self.take("\\"):

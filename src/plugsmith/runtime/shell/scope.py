@@ -1,6 +1,7 @@
-"""A scope is what a shell remembers between two commands: its folder, its variables and the last exit status.
+"""A scope is what a shell remembers between commands: its folder, variables and exit status.
 
-A script with branches can leave the shell in one of several scopes, so the reader works with lists of them.
+A script with branches can leave the shell in one of several scopes, so this package works with lists
+of them.
 """
 
 from __future__ import annotations
@@ -8,7 +9,8 @@ from __future__ import annotations
 from ..disk.paths import MAX_PATH, absolute, is_absolute, is_folder, join, on_windows
 from .values import PLACEHOLDER_START, keep_glob, unknown
 
-# The folders of a container or another machine are not known. These stand in for them, and exist nowhere.
+# The folders of a container or another machine are not known.
+# These stand in for them, and exist nowhere.
 REMOTE_ROOT = "/(remote)"
 REMOTE_HOME = f"{REMOTE_ROOT}/home"
 REMOTE_FOLDER = f"{REMOTE_ROOT}/workdir"
@@ -24,16 +26,20 @@ _MAX_SCOPES = 8
 
 
 class Scope:
-    """One state of a shell. Every change returns a new scope, so that branches can share the old one."""
+    """One state of a shell.
+
+    Every change returns a new scope, so that branches can share the old one.
+    """
 
     def __init__(self, cwd: str, variables: dict[str, list[str]], *, remote: str = "") -> None:
         self.cwd = cwd
-        self.variables = variables  # each is a list, as an array is
+        self.variables = variables  # each is a list, as an array is; `@` holds `$1` and on
         self.remote = remote  # the wrapper, such as ssh, behind which this shell runs
         self.has_absolute_cd = False  # the shell came here by an absolute path
         self.status = UNDECIDED  # how the last command ended
         self.follows_failure = False  # the shell gets here only if some command has failed
-        self.known_folders: frozenset[str] = frozenset()  # these exist by now, whatever the disk says
+        # These exist by now, whatever the disk says.
+        self.known_folders: frozenset[str] = frozenset()
 
     def _copy(self) -> Scope:
         scope = Scope(self.cwd, self.variables, remote=self.remote)
@@ -84,7 +90,10 @@ class Scope:
 
 
 def locate(cwd: str, word: str) -> str:
-    """Return the path that a word names, with `..` left in. It is absolute, or starts with a placeholder."""
+    """Return the path that a word names, with `..` left in.
+
+    It is absolute, or starts with a placeholder.
+    """
     if not word.startswith(PLACEHOLDER_START):
         return keep_glob(word, join(cwd, word))
     if on_windows():
@@ -98,7 +107,7 @@ def names_folder(cwd: str, word: str) -> bool:
 
 
 def normal_path(cwd: str, word: str) -> str:
-    """Return the path that a word names, without `.` and `..` unless it starts with a placeholder."""
+    """Like `locate`, but take `.` and `..` out unless the path starts with a placeholder."""
     path = locate(cwd, word)
     if len(path) > MAX_PATH:
         return unknown("PWD")
@@ -108,7 +117,10 @@ def normal_path(cwd: str, word: str) -> str:
 
 
 def distinct(scopes: list[Scope]) -> list[Scope]:
-    """Drop the duplicates. If too many scopes remain, merge those in the same folder, and at worst all of them."""
+    """Drop the duplicates.
+
+    If too many scopes remain, merge those in the same folder, and at worst all of them.
+    """
     if len(scopes) == 1:
         return scopes
     kept: list[Scope] = []

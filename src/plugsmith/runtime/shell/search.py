@@ -1,4 +1,4 @@
-"""Works out which files grep, ripgrep and their like would look at, and which of their lines they would print."""
+"""Works out which files grep, ripgrep and their like look at, and which lines they print."""
 
 from __future__ import annotations
 
@@ -15,7 +15,12 @@ if TYPE_CHECKING:
     from .command import Command
 
 
+# With these options a search prints no lines of the files.
 _NO_LINES = "-q -c -l --quiet --silent --count --count-matches --files-with-matches --files-without-match --files"
+_NO_IGNORE = "-u --unrestricted --no-ignore --no-ignore-vcs"
+_WITH_CONTEXT = "-A -B -C --context --after-context --before-context --passthru -z"
+_EXTENDED_SYNTAX = "-E -P --extended-regexp --perl-regexp"
+# What `[:alnum:]` and its like stand for.
 _CLASSES = {
     "alnum": "a-zA-Z0-9",
     "alpha": "a-zA-Z",
@@ -28,6 +33,7 @@ _CLASSES = {
     "punct": r"!-/:-@\[-`{-~",
     "print": " -~",
 }
+# For ripgrep's `--type`, where the file ending differs from the type's name.
 _TYPE_ENDINGS = {"sh": ("env", "envrc"), "yaml": ("yaml", "yml"), "tf": ("tfvars",), "config": ("cfg", "conf")}
 
 
@@ -41,7 +47,10 @@ def search_of(command: Command) -> Search | None:
 
 
 class Search:
-    """One search command. `program` is `git` for `git grep`. `operands` are its files and folders."""
+    """One search command.
+
+    `program` is `git` for `git grep`. `operands` are its files and folders.
+    """
 
     def __init__(self, program: str, args: list[str]) -> None:
         self.program = program
@@ -53,7 +62,8 @@ class Search:
         if not arguments.has("-e --regexp -f --file --files"):
             self.patterns, self.operands = self.operands[:1], self.operands[1:]
         self.is_recursive = program == "git" or searches_recursively(program, arguments)
-        lists_other_files = arguments.has("-L") and not self.is_ripgrep  # to ripgrep, -L means to follow links
+        # To ripgrep, -L means to follow links.
+        lists_other_files = arguments.has("-L") and not self.is_ripgrep
         self.prints_lines = not arguments.has(_NO_LINES) and not lists_other_files
         self.only_matching = arguments.has("-o --only-matching")
 
@@ -62,14 +72,14 @@ class Search:
         """Whether it leaves out what git ignores, unless a glob picks that."""
         if self.program == "git":
             return self.arguments.has("--untracked --exclude-standard")
-        return self.program in ("rg", "ag") and not self.arguments.has("-u --unrestricted --no-ignore --no-ignore-vcs")
+        return self.program in ("rg", "ag") and not self.arguments.has(_NO_IGNORE)
 
     @property
     def only_tracked(self) -> bool:
         return self.program == "git" and not self.arguments.has("--untracked --no-index")
 
     def picks_by_glob(self, below: str) -> bool:
-        """Whether a ripgrep glob fits the file, which is then searched even if it is hidden or ignored."""
+        """Whether a ripgrep glob fits the file. It is then searched even if hidden or ignored."""
         return any(_fits(glob, below) for glob in self._globs if not glob.startswith("!"))
 
     @property
@@ -79,14 +89,18 @@ class Search:
         return self.arguments.values("-g --glob --iglob")
 
     def looks_at(self, below: str) -> bool:
-        """Whether the options let a file be searched. `below` is its path from one of the operands."""
+        """Whether the options let a file be searched.
+
+        `below` is its path from one of the operands.
+        """
         if self.is_ripgrep:
             return self._ripgrep_looks_at(below)
         *folders, name = below.split("/")
         left_out = self.arguments.values("--exclude-dir")
         if any(matches(glob.rstrip("/"), folder) for glob in left_out for folder in folders):
             return False
-        choices = [option for option in self.arguments.options if option[0] in ("--include", "--exclude")]
+        options = self.arguments.options
+        choices = [option for option in options if option[0] in ("--include", "--exclude")]
         fitting = [option for option, glob in choices if matches(glob, name)]
         if fitting:
             return fitting[-1] == "--include"
@@ -129,7 +143,10 @@ class Search:
         return self.selected(lines)
 
     def selected(self, lines: list[str]) -> list[str] | None:
-        """Return what it finds in these lines, even if it prints only a count. None if the pattern is not known."""
+        """Return what it finds in these lines, even if it prints only a count.
+
+        None if the pattern is not known.
+        """
         regex = self._compile()
         if regex is None:
             return None
@@ -138,7 +155,7 @@ class Search:
         if self.only_matching:
             return _matching_parts(regex, lines)
         matching = [line for line in lines if regex.search(line)]
-        if matching and self.arguments.has("-A -B -C --context --after-context --before-context --passthru -z"):
+        if matching and self.arguments.has(_WITH_CONTEXT):
             return lines  # any of them may be near enough to a match
         return matching
 
@@ -176,13 +193,13 @@ class Search:
         for name, members in _CLASSES.items():
             pattern = pattern.replace(f"[:{name}:]", members)
         pattern = pattern.replace(r"\<", r"\b").replace(r"\>", r"\b").replace(r"\K", "")
-        if self.is_ripgrep or self.program == "egrep" or self.arguments.has("-E -P --extended-regexp --perl-regexp"):
+        if self.is_ripgrep or self.program == "egrep" or self.arguments.has(_EXTENDED_SYNTAX):
             return pattern
         return re.sub(r"\\?.", _from_basic_syntax, pattern)
 
 
 def _from_basic_syntax(found: re.Match[str]) -> str:
-    """In a basic expression, `|` and its like are plain characters, and a backslash makes them special."""
+    """Translate one character of grep's basic syntax, where `|` is special only if escaped."""
     text = found[0]
     if text[-1] not in "|(){}+?":
         return text
@@ -199,7 +216,7 @@ def _matching_parts(regex: re.Pattern[str], lines: list[str]) -> list[str]:
 
 
 def _fits(glob: str, path: str) -> bool:
-    """Whether a glob fits a path as in .gitignore, where one without a slash is for the name alone."""
+    """Whether a glob fits a path as in .gitignore, where one without a slash is for the name."""
     from .braces import expand_braces
 
     for choice in expand_braces(glob.rstrip("/")):

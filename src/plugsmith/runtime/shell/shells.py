@@ -1,4 +1,4 @@
-"""Finds the code that a shell or `source` is given: after `-c`, as its input, or in a file that the call wrote."""
+"""Finds the code for a shell or `source`: after `-c`, as input, or in a file the call wrote."""
 
 from __future__ import annotations
 
@@ -37,7 +37,8 @@ def _code_in_file_or_input(command: Command, arguments: Arguments, state: CallSt
     else:
         code, stdin = state.text_of(operands[0], scope), command.stdin
         if code is None and not is_sourced and operands[0].endswith(".sh"):
-            return [Launch(operands, scope, stdin)]  # so that a guard on `x.sh` also stops `bash x.sh`
+            # The script counts as a program, so that a guard on `x.sh` also stops `bash x.sh`.
+            return [Launch(operands, scope, stdin)]
     if not code:
         return []
     if not is_sourced:

@@ -1,6 +1,7 @@
 """Finds the commands whose output reaches the model.
 
-Output may get there directly, through filters such as `grep`, or by way of a variable or a file of the same call.
+Output may get there directly, through filters such as `grep`, or by way of a variable or a file of
+the same call.
 """
 
 # ruff: noqa: SIM905  (tables of names read best as plain words)
@@ -13,17 +14,21 @@ from .search import search_of
 from .state import SHOWN_STREAMS, CallState
 from .values import first_word, unknown, unknowns
 
-# These print what they read, or some form of it. Any other program is taken to use its input without showing it.
+# These print what they read, or some form of it.
+# Any other program is taken to use its input without showing it.
 FILTERS = frozenset(
-    "cat tac tee head tail less more bat nl grep egrep fgrep rg ag sed gsed awk gawk cut tr sort uniq column fold fmt "
-    "paste rev jq yq gojq gron json.tool base64 base32 xxd od hexdump strings diff comm envsubst iconv gunzip zcat "
-    "dd openssl".split()
+    "cat tac tee head tail less more bat nl grep egrep fgrep rg ag sed gsed awk gawk cut tr sort "
+    "uniq column fold fmt paste rev jq yq gojq gron json.tool base64 base32 xxd od hexdump strings "
+    "diff comm envsubst iconv gunzip zcat dd openssl".split()
 )
 _CHECKSUMMERS = ("md5sum", "sha1sum", "sha256sum", "sha512sum", "shasum", "cksum")
 
 
 def shown_commands(state: CallState, printed: list[str]) -> set[Command]:
-    """Work back from what the call prints. Each unknown output has its own placeholder, so it can be traced."""
+    """Work back from what the call prints.
+
+    Each unknown output has its own placeholder, so it can be traced.
+    """
     reaches_model = _fingerprints([*printed, *(state.files.get(stream, "") for stream in SHOWN_STREAMS)])
     shown = set()
     for command, output in reversed(state.outputs):
@@ -53,7 +58,7 @@ def _echoed_inputs(command: Command, state: CallState) -> list[str]:
 
 
 def prints_no_values(command: Command) -> bool:
-    """Whether the command prints only a count, a checksum, or the names from `NAME=value` lines or from JSON."""
+    """Whether it prints only a count, a checksum, or the names from `NAME=value` lines or JSON."""
     program = command.program
     if program == "wc":
         return True
@@ -95,7 +100,8 @@ def _drops_values(script: str) -> bool:
     if not script.startswith("s") or len(fields) != 3:
         return False
     pattern, replacement, flags = fields
-    return pattern in ("=.*", "=.*$", "=.+", "=.+$") and "&" not in replacement and flags in ("", "g")
+    takes_whole_value = pattern in ("=.*", "=.*$", "=.+", "=.+$")
+    return takes_whole_value and "&" not in replacement and flags in ("", "g")
 
 
 _NAME_PRINTERS = {

@@ -1,4 +1,4 @@
-"""The state that all the commands of one shell call share, such as its functions and the files that it has written."""
+"""The state that all commands of one shell call share, such as functions and written files."""
 
 from __future__ import annotations
 
@@ -20,7 +20,10 @@ SHOWN_STREAMS = (STDERR, "/dev/stdout", "/dev/tty")  # the model reads what is w
 
 
 class CallState:
-    """The part of a call's state that is the same in every branch. What differs between branches is a `Scope`."""
+    """The part of a call's state that is the same in every branch.
+
+    What differs between branches is a `Scope`.
+    """
 
     def __init__(self, budget: Budget, places: Places, *, powershell: bool) -> None:
         self.budget = budget
@@ -36,7 +39,8 @@ class CallState:
         self.postponed: list[Node] = []  # traps, and functions in case nothing calls them
         self.traps: set[str] = set()
         self.outputs: list[tuple[Command, list[str]]] = []  # what each command has printed
-        self._printers: dict[str, dict[object, int]] = {}  # for each placeholder, the commands that share its name
+        # For each placeholder, the commands that share its name.
+        self._printers: dict[str, dict[object, int]] = {}
 
     def parse(self, text: str) -> Node:
         self.budget.spend(1, len(text))
@@ -53,7 +57,7 @@ class CallState:
         return tree
 
     def placeholder_for(self, command: Command, programs: list[str]) -> str:
-        """Name the command's unknown output: `⟦gh…⟧` for the first call of gh, and `⟦gh#2…⟧` for another one."""
+        """Name unknown output: `⟦gh…⟧` for the first call of gh, and `⟦gh#2…⟧` for another."""
         printers = self._printers.setdefault(unknown_output(programs), {})
         identity = (*command.words, command.stdin, command.cwd)
         number = printers.setdefault(identity, len(printers) + 1)
@@ -87,7 +91,10 @@ class CallState:
 
 
 def _file_key(file: str, scope: Scope) -> str:
-    """Return the file's key in `CallState.files`. A remote file's differs from that of the same path here."""
+    """Return the file's key in `CallState.files`.
+
+    A remote file's differs from that of the same path here.
+    """
     path = absolute("/", locate(scope.cwd, file))
     if scope.remote and not path.startswith((REMOTE_ROOT, "/dev/")):
         return REMOTE_ROOT + path

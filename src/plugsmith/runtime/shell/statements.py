@@ -1,4 +1,4 @@
-"""Searches the statements that a database client, such as psql or mongosh, is given as arguments or as its input."""
+"""Searches the statements that a database client, such as psql, gets as arguments or input."""
 
 from __future__ import annotations
 
@@ -26,11 +26,18 @@ _FLAGS = re.IGNORECASE | re.MULTILINE | re.DOTALL
 
 
 def has_statement(patterns: list[str], command: Command, state: CallState) -> bool:
-    """Whether one of the regular expressions is found in a statement. `^` matches at the start of each line."""
+    """Whether one of the regular expressions is found in a statement.
+
+    `^` matches at the start of each line.
+    """
     statements = set()
     for text in _possible_code(command, state):
         statements.update(_split_statements(text))
-    return any(re.search(pattern, statement, _FLAGS) for pattern in patterns for statement in statements)
+    for pattern in patterns:
+        for statement in statements:
+            if re.search(pattern, statement, _FLAGS):
+                return True
+    return False
 
 
 def _possible_code(command: Command, state: CallState) -> list[str]:
@@ -44,7 +51,10 @@ def _possible_code(command: Command, state: CallState) -> list[str]:
 
 
 def _split_statements(text: str) -> list[str]:
-    """Split code at `;`. Comments, indentation and empty lines are dropped, and quoted texts are emptied."""
+    """Split code at `;`.
+
+    Comments, indentation and empty lines are dropped, and quoted texts are emptied.
+    """
     code = _NOT_CODE.sub(_replacement, text)
     statements = []
     for statement in code.split(";"):

@@ -1,6 +1,7 @@
 """The syntax tree that the parsers of sh and of PowerShell both build.
 
-A word is a list of `WordPart`s: `"$HOME"/x` has a quoted variable and a literal. A command is a `Node`.
+A word is a list of `WordPart`s: `"$HOME"/x` has a quoted variable and a literal. A command is a
+`Node`.
 """
 
 from __future__ import annotations
@@ -15,10 +16,12 @@ class WordPart:
 
 
 class Variable(WordPart):
-    """`$text`, or `${text operator operand}` as in `${DIR:-build}`. Arithmetic is a variable without a name.
+    """`$text`, or `${text operator operand}` as in `${DIR:-build}`.
 
-    The operator is "other" for a form that is not worked out. It is "hidden" for a part that adds nothing to the word,
-    but whose operand may hold a substitution, such as an array's index.
+    Arithmetic is a variable without a name.
+
+    The operator is "other" for a form that is not worked out. It is "hidden" for a part that adds
+    nothing to the word, but whose operand may hold a substitution, such as an array's index.
     """
 
     def __init__(self, text: str, quoted: bool, operator: str = "", operand: list[WordPart] | None = None) -> None:
@@ -79,7 +82,10 @@ class Negation(Sequence):
 
 
 class Conditional(Sequence):
-    """An `if` or a `while`. There is a branch for each condition, and a last one for when none holds."""
+    """An `if` or a `while`.
+
+    There is a branch for each condition, and a last one for when none holds.
+    """
 
     def __init__(self, conditions: list[Node], branches: list[Node]) -> None:
         super().__init__([*conditions, Choice(branches)])
@@ -95,7 +101,7 @@ class Chain(Node):
 
 
 class Pipeline(Node):
-    """Each stage runs in a shell of its own, so a subshell or a background job is a pipeline of one."""
+    """Each stage runs in its own shell. A subshell or a background job is a pipeline of one."""
 
     def __init__(self, stages: list[Node]) -> None:
         self.stages = stages
@@ -109,7 +115,7 @@ class Choice(Node):
 
 
 class Loop(Node):
-    """Runs `body` with `name` set to each of `values`, or to each line of its input if that is None."""
+    """Runs `body` with `name` set to each of `values`, or if that is None, each line of input."""
 
     def __init__(self, name: str, values: list[list[WordPart]] | None, body: Node) -> None:
         self.name = name
@@ -131,7 +137,7 @@ class Test(Node):
 
 
 def unquoted_text(word: list[WordPart]) -> str:
-    """Return the word's text if it is unquoted and literal, as a keyword must be; otherwise an empty string."""
+    """Return the word's text if it is unquoted and literal, as a keyword must be, or else ""."""
     if len(word) == 1 and type(word[0]) is WordPart and not word[0].quoted:
         return word[0].text
     return ""

@@ -24,7 +24,7 @@ _SUBCOMMANDS = {
 
 
 def first_target(program: str, operands: list[str]) -> int:
-    """Return the index of the first target, or the number of operands if no list is known for the command."""
+    """Return the index of the first target, or the number of operands if none is known."""
     if program in _ONLY_TARGETS:
         return 0
     if program in _MODE_THEN_TARGETS:

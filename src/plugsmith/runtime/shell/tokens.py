@@ -1,4 +1,4 @@
-"""Reads what stands around the words of sh: blanks, comments, keywords, assignments, redirections and heredocs."""
+"""Reads what stands around sh's words: blanks, comments, keywords, assignments, redirections."""
 
 from __future__ import annotations
 
@@ -12,6 +12,8 @@ _REDIRECTS = ("<<<", "<<-", "<<", "<>", "<&", "<", ">>", ">|", ">&", ">", "&>>",
 
 
 class Tokenizer(Scanner):
+    """The parser's middle layer, between the words of `Scanner` and the commands of `Parser`."""
+
     def __init__(self, text: str, budget: Budget) -> None:
         super().__init__(text, budget)
         self.heredocs: list[Redirect] = []  # those whose bodies begin after this line
@@ -43,7 +45,10 @@ class Tokenizer(Scanner):
         return self._keyword() == keyword and bool(self.take(keyword))
 
     def _words_until(self, end: str, between: str) -> list[list[WordPart]]:
-        """Read words up to `end`, and step over that. The characters in `between` separate words as blanks do."""
+        """Read words up to `end`, and step over that.
+
+        The characters in `between` separate words as blanks do.
+        """
         words = []
         while not self._accept(end):
             word = self.word()
@@ -126,7 +131,8 @@ class Tokenizer(Scanner):
             line = self.take_before("\n")
             if strip_tabs:
                 line = line.lstrip("\t")
-            if line.startswith(delimiter + ")") and self.budget.depth > 1:  # `EOF)` ends `$(cat <<EOF`
+            if line.startswith(delimiter + ")") and self.budget.depth > 1:
+                # `EOF)` ends `$(cat <<EOF`.
                 self.at -= len(line) - len(delimiter)
                 break
             self.at += 1
@@ -137,7 +143,10 @@ class Tokenizer(Scanner):
 
 
 def _heredoc_delimiter(word: list[WordPart], written: str) -> WordPart:
-    """Return the line that ends a heredoc. If any of it was quoted, the shell expands nothing in the body."""
+    """Return the line that ends a heredoc.
+
+    If any of it was quoted, the shell expands nothing in the body.
+    """
     pieces = [part.text if type(part) is WordPart else f"${part.text}" for part in word]
     quoted = any(quote in written for quote in "\\'\"")
     return WordPart("".join(pieces), quoted)

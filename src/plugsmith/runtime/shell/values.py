@@ -1,13 +1,14 @@
-"""Helpers for words after the shell has expanded them.
+"""Marks what is special about an expanded word: its wildcards, and its unknown parts.
 
-Some values are known only when the command runs. Such an unknown stays in the word as a placeholder: `⟦NAME⟧` for a
-variable, and `⟦curl…⟧` for the output of a program.
+Some values are known only when the command runs. Such an unknown stays in the word as a
+placeholder: `⟦NAME⟧` for a variable, and `⟦curl…⟧` for the output of a program.
 """
 
 from __future__ import annotations
 
 PLACEHOLDER_START, PLACEHOLDER_END = "⟦", "⟧"
-ARRAY_ITEM_END = "\x1e"  # follows each item of a PowerShell array, and ends a word as well as a line
+# This follows each item of a PowerShell array, and ends a word as well as a line.
+ARRAY_ITEM_END = "\x1e"
 _FLAG_HINTS = frozenset(("flag", "opt", "option", "arg", "force", "mode", "switch", "param", "@"))
 _SUBCOMMAND_HINTS = frozenset(("action", "cmd", "command", "subcommand", "op", "operation", "verb", "task", "@"))
 
@@ -17,7 +18,7 @@ class Glob(str):
 
 
 class WindowsGlob(Glob):
-    """A wildcard that PowerShell or cmd expands: in any letter case, and to names with a leading dot too."""
+    """A wildcard that PowerShell or cmd expands. It ignores case, and matches a leading dot."""
 
     is_windows = True
 
@@ -30,7 +31,10 @@ def keep_glob(original: str, text: str) -> str:
 
 
 def glob_if_starred(text: str) -> str:
-    """Turn a line of output into a word. A `*` in it stands for the files that an earlier command listed."""
+    """Turn a line of output into a word.
+
+    A `*` in it stands for the files that an earlier command listed.
+    """
     return Glob(text) if "*" in text else text
 
 
@@ -45,7 +49,7 @@ def unknown(name: str) -> str:
 
 
 def unknown_output(programs: list[str], number: int = 1) -> str:
-    """Return a placeholder for the output of a pipeline of these programs, such as `⟦curl+base64…⟧`.
+    """Return a placeholder for the output of a pipeline, such as `⟦curl+base64…⟧`.
 
     `number` tells apart different calls of the same programs.
     """
@@ -56,6 +60,7 @@ def unknown_output(programs: list[str], number: int = 1) -> str:
 
 
 def is_known(word: str) -> bool:
+    """Whether the word holds no placeholder."""
     return PLACEHOLDER_START not in word
 
 
@@ -81,7 +86,7 @@ def with_unknowns_as(word: str, replacement: str) -> str:
 
 
 def may_be_flag(word: str) -> bool:
-    """Whether an unknown word is likely to hold options: `--$X` and `$FLAGS` are, `$BRANCH` is not."""
+    """Whether an unknown word likely holds options: `--$X` and `$FLAGS` do, `$BRANCH` does not."""
     if is_known(word):
         return False
     if word.lstrip("-").startswith(PLACEHOLDER_START) and word.startswith("-"):
@@ -92,7 +97,7 @@ def may_be_flag(word: str) -> bool:
 
 
 def may_be_subcommand(word: str) -> bool:
-    """Whether an unknown word is likely to say what to do: `$ACTION` and `delete-$KIND` are, `$BUCKET` is not."""
+    """Whether an unknown word is likely a verb: `$ACTION` and `delete-$KIND` are, `$FILE` is not."""
     if is_known(word):
         return False
     return not word.startswith(PLACEHOLDER_START) or _is_named_like(word, _SUBCOMMAND_HINTS)

@@ -1,7 +1,8 @@
 """Follows a shell call as the shell would, and lists the commands that it may start.
 
-This module runs the simple commands: their words, assignments and redirections, and whatever they start in turn. A
-wrapper is a program that starts another, such as `sudo` or `sh -c`. The compound commands are in `flow`.
+This module runs the simple commands: their words, assignments and redirections, and whatever they
+start in turn. A wrapper is a program that starts another, such as `sudo` or `sh -c`. The compound
+commands are in `flow`.
 """
 
 from __future__ import annotations
@@ -19,12 +20,16 @@ from .values import is_known, unknown, unknown_output
 
 
 class Script(ControlFlow):
-    """The commands of one shell call. If some of it went unread, `unclosed` or `exceeded_limit` says why."""
+    """The commands of one shell call.
+
+    If some of it went unread, `unclosed` or `exceeded_limit` says why.
+    """
 
     def __init__(self, text: str, cwd: str, places: Places, *, powershell: bool = False) -> None:
         super().__init__(Budget(len(text)), places, powershell=powershell)
         self.exceeded_limit = ""
-        self.unexported: list[list[str]] = []  # the values of variables that were set for the shell alone
+        # The values of variables that were set for the shell alone.
+        self.unexported: list[list[str]] = []
         self._called_bodies: set[Node] = set()
         self._shown: set[Command] | None = None
         self._reads_last_word = "$_" in text  # as `mkdir a && cd $_` does
@@ -39,7 +44,10 @@ class Script(ControlFlow):
             self.exceeded_limit = "is nested too deeply"
 
     def _is_shown(self, command: Command) -> bool:
-        """Whether the command's output reaches the model. Few calls need to know, so it is worked out on demand."""
+        """Whether the command's output reaches the model.
+
+        Few calls need to know, so it is worked out on demand.
+        """
         if self._shown is None:
             from .shown import shown_commands
 
@@ -51,7 +59,8 @@ class Script(ControlFlow):
         while self.postponed:
             body = self.postponed.pop()
             if body not in self._called_bodies:
-                self._run_function(body, [scope.assign("@", [unknown("@")]) for scope in scopes], None)
+                with_arguments = [scope.assign("@", [unknown("@")]) for scope in scopes]
+                self._run_function(body, with_arguments, None)
 
     def substitute(self, part: Substitution, scope: Scope) -> str:
         stdin = unknown("input") if part.text == ">" else None
@@ -59,10 +68,11 @@ class Script(ControlFlow):
         self.has_uncertain_cd = False
         with self.budget:
             text = self.capture_output(part.body, scope, stdin)
-        prints_twice = self.has_uncertain_cd  # `$(cd a; pwd)` has printed both folders, and only one is true
+        # `$(cd a; pwd)` has printed both folders, and only one is true.
+        prints_twice = self.has_uncertain_cd
         self.has_uncertain_cd = had_uncertain_cd or prints_twice
         if part.text != "$":
-            path = f"/dev/fd/{63 + len(self.files)}"
+            path = f"/dev/fd/{63 + len(self.files)}"  # `<(…)` becomes such a file, as in bash
             self.files[path] = text
             return path
         if prints_twice and text and is_known(text):
@@ -70,7 +80,10 @@ class Script(ControlFlow):
         return text.rstrip("\n")
 
     def run_simple(self, node: Simple, scope: Scope, stdin: str | None) -> list[Scope]:
-        """Run a simple command. With `${NAME:-default}` and an unknown NAME, run it once for each value."""
+        """Run a simple command.
+
+        With `${NAME:-default}` and an unknown NAME, run it once for each value.
+        """
         outer_met_default = self.met_default
         self.met_default = False
         words = self.expand_words(node.words, scope)
@@ -87,7 +100,10 @@ class Script(ControlFlow):
         return scopes
 
     def _run_redirected(self, node: Simple, command: Command, scope: Scope) -> list[Scope]:
-        """Run a command with its redirections. Unlike `command.scope`, `scope` lacks the command's own assignments."""
+        """Run a command with its redirections.
+
+        Unlike `command.scope`, `scope` lacks the command's own assignments.
+        """
         command.via = self.via
         command.assigns = bool(node.assignments)
         self._note_unexported(node, command)
@@ -102,7 +118,8 @@ class Script(ControlFlow):
         if output_file is not None:
             text = "".join(self.printed[output_start:])
             del self.printed[output_start:]
-            self.write_file(output_file, scope, text, append=(">>", output_file) in command.redirects)
+            append = (">>", output_file) in command.redirects
+            self.write_file(output_file, scope, text, append=append)
             self.budget.spend(0, len(text))
         return scopes
 
@@ -137,7 +154,10 @@ class Script(ControlFlow):
         return scopes
 
     def _apply_redirect(self, redirect: Redirect, command: Command, scope: Scope, output: str | None) -> str | None:
-        """Record a redirection on the command. `output` is the file that takes what it prints; return the new one."""
+        """Record a redirection on the command.
+
+        `output` is the file that takes what it prints; return the new one.
+        """
         operator = redirect.operator
         if operator.startswith("<<"):
             command.stdin = self.expand_unsplit(redirect.target, scope)
@@ -168,7 +188,8 @@ class Script(ControlFlow):
         self.commands.append(command)
         if len(self.commands) > MAX_COMMANDS:
             raise TooLarge(f"comes to more than {MAX_COMMANDS:,} commands")
-        self.budget.spend(0, len(command.stdin or ""))  # every command of a group gets the group's input
+        # Every command of a group gets the group's input.
+        self.budget.spend(0, len(command.stdin or ""))
         command.is_shown = self._is_shown
         command.succeeded = self.succeeded
         output_start = len(self.printed)
@@ -193,7 +214,7 @@ class Script(ControlFlow):
         return scopes
 
     def _execute(self, command: Command) -> list[Scope]:
-        # A call of a function stays in the list as a program's too, since the definition may not be in force.
+        # A function's call is listed as a command too, since the definition may not be in force.
         if command.words[0] in self.functions:
             return self._call_function(command)
         launches = wrappers.launches(command, self)
@@ -214,7 +235,7 @@ class Script(ControlFlow):
         return [command.scope]
 
     def _launch_remotely(self, launch: Launch, wrapper: Command) -> None:
-        """Follow a launch on another machine or in a container, whose shell has functions and traps of its own."""
+        """Follow a launch in a remote shell, which has functions and traps of its own."""
         local = self.functions, self.postponed
         self.functions, self.postponed = {}, []
         self._run_postponed(self._launch(launch, wrapper))
@@ -257,7 +278,10 @@ def _first_scope(cwd: str, places: Places) -> Scope:
 
 
 def _exit_on_failure(scopes: list[Scope]) -> list[Scope]:
-    """Drop the scopes in which the last command failed. If that is all of them, the rest is still read."""
+    """Drop the scopes in which the last command failed.
+
+    If that is all of them, the rest is still read.
+    """
     return [scope for scope in scopes if scope.status != FAILED] or scopes
 
 

@@ -1,6 +1,7 @@
 """Translates Windows' programs that take switches such as `/s` into their counterparts in sh.
 
-`rd /s x` is treated as a wrapper that starts `rm -r -- x`, so that guards need know only the latter.
+`rd /s x` is treated as a wrapper that starts `rm -r -- x`, so that guards need know only the
+latter.
 """
 
 from __future__ import annotations
@@ -17,13 +18,13 @@ _FILTER_SWITCHES = ("xd", "xf")  # of robocopy; the names that follow them are l
 
 
 def launches(command: Command) -> list[Launch]:
-    """Return the counterparts, or none for another program of the same name, such as the `rmdir` of sh."""
+    """Return the sh commands that do the same. For sh's own `rmdir` there are none."""
     translate = _TRANSLATORS[command.program]
     return [Launch(words, command.scope, command.stdin) for words in translate(command)]
 
 
 def as_path(word: str) -> str:
-    """Use forward slashes, and mark wildcards, which Windows' programs expand whether or not they are quoted."""
+    """Use forward slashes, and mark wildcards. Windows' programs expand even quoted ones."""
     path = word.replace("\\", "/")
     if not has_wildcard(path.removeprefix("//?/")):
         return path
@@ -31,14 +32,20 @@ def as_path(word: str) -> str:
 
 
 def _switch(arg: str) -> str:
-    """Return `mir` for `/MIR`, and for Git Bash's `//MIR` and `-MIR`. Return nothing for a path like `/c/x`."""
+    """Return `mir` for `/MIR`, and for Git Bash's `//MIR` and `-MIR`.
+
+    Return nothing for a path like `/c/x`.
+    """
     name = arg.lstrip("/-").partition(":")[0].lower()
     is_switch = arg.startswith(("/", "-")) and name.rstrip("+-").isalnum()
     return name if is_switch else ""
 
 
 def _delete_arguments(command: Command) -> tuple[set[str], list[str]]:
-    """Return the switches and the paths of cmd's `rd` or `del`. There are no paths if it is another program."""
+    """Return the switches and the paths of cmd's `rd` or `del`.
+
+    There are no paths if it is another program.
+    """
     switches: set[str] = set()
     paths = []
     for arg in command.args:
@@ -54,7 +61,8 @@ def _delete_arguments(command: Command) -> tuple[set[str], list[str]]:
 def _delete_switches(arg: str) -> list[str]:
     """Return `s` and `q` for `/s/q`, and nothing for a path."""
     names = [name.partition(":")[0] for name in arg.lower().split("/") if name]
-    if arg.startswith("/") and all(len(name) <= 2 and name[:1] in _DELETE_SWITCHES for name in names):
+    are_switches = all(len(name) <= 2 and name[:1] in _DELETE_SWITCHES for name in names)
+    if arg.startswith("/") and are_switches:
         return names
     return []
 
@@ -69,7 +77,10 @@ def _rd(command: Command) -> list[list[str]]:
 
 
 def _del(command: Command) -> list[list[str]]:
-    """A folder stands for the files in it. With `/s`, a name is sought in every folder below its own."""
+    """A folder stands for the files in it.
+
+    With `/s`, a name is sought in every folder below its own.
+    """
     switches, paths = _delete_arguments(command)
     commands = []
     for path in paths:
@@ -147,7 +158,10 @@ def _findstr(command: Command) -> list[list[str]]:
 
 
 def _findstr_operands(args: list[str]) -> tuple[list[str], list[str]]:
-    """Return the patterns and the paths. Without `/c:PATTERN`, each word of the first operand is a pattern."""
+    """Return the patterns and the paths.
+
+    Without `/c:PATTERN`, each word of the first operand is a pattern.
+    """
     operands = [arg for arg in args if not _switch(arg)]
     patterns = [arg.partition(":")[2] for arg in args if _switch(arg) == "c"]
     if not patterns and operands:

@@ -19,9 +19,10 @@ _CHANGES_FOLDER = {
 }
 _RUN_ANY_PROGRAM = ("pnpm", "yarn", "bun")  # `pnpm prisma` is `pnpm exec prisma`
 _OWN_SUBCOMMANDS = frozenset(
-    "add install i ci remove rm uninstall un update up upgrade link ln unlink import rebuild prune fetch patch audit "
-    "list ls ll outdated why info view licenses test t start build create init env publish pack deploy store cache "
-    "config c get set unset setup version help run workspaces pm tag owner login logout global bin root dedupe".split()
+    "add install i ci remove rm uninstall un update up upgrade link ln unlink import rebuild prune "
+    "fetch patch audit list ls ll outdated why info view licenses test t start build create init "
+    "env publish pack deploy store cache config c get set unset setup version help run workspaces "
+    "pm tag owner login logout global bin root dedupe".split()
 )
 _FOREACH_VALUED = "-j --jobs --from --include --exclude"
 
@@ -59,5 +60,5 @@ def _command_to_run(program: str, operands: list[str]) -> list[str]:
 
 
 def _names_program(words: list[str]) -> bool:
-    """A word on its own is nearly always one of the project's scripts, and one with a dot is a file."""
+    """Whether the words run a program. One word alone is a script, and one with a dot a file."""
     return len(words) > 1 and words[0] not in _OWN_SUBCOMMANDS and "." not in words[0]

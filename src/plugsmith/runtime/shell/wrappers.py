@@ -1,6 +1,9 @@
-"""Works out what a wrapper starts. A wrapper is a program that runs another, such as `sudo`, `xargs` or `sh -c`.
+"""Works out what a wrapper starts.
 
-Each larger family of wrappers has a module of its own, which is imported only when a call uses one of them.
+A wrapper is a program that runs another, such as `sudo`, `xargs` or `sh -c`.
+
+Each larger family of wrappers has a module of its own, which is imported only when a call uses one
+of them.
 """
 
 from __future__ import annotations
@@ -32,7 +35,10 @@ _WINDOWS_PROGRAMS = frozenset(("rd", "rmdir", "del", "erase", "robocopy", "xcopy
 
 
 def launches(command: Command, state: CallState) -> list[Launch]:
-    """Return what the command starts. The list is empty if its text shows nothing that it starts."""
+    """Return what the command starts.
+
+    The list is empty if its text shows nothing that it starts.
+    """
     program = command.program
     started = _windows_counterparts(command, state) or _code_in_option(command)
     if started:
@@ -71,7 +77,7 @@ def _code_in_option(command: Command) -> list[Launch]:
 
 
 def only_wraps(command: Command) -> bool:
-    """Whether the files among a wrapper's arguments are all for the program that it starts, and not its own."""
+    """Whether the files among a wrapper's arguments are all for the program that it starts."""
     program = command.program
     if is_interpreter(program):
         return bool(_python_module(command))
@@ -226,11 +232,15 @@ def _package_manager(command: Command, state: CallState) -> list[Launch]:
 
 def _git(command: Command, state: CallState) -> list[Launch]:
     # Most git commands start nothing, and those are not worth an import.
-    if not any(arg in ("foreach", "rebase", "bisect") or "alias." in arg.lower() for arg in command.args):
+    if not any(map(_may_make_git_launch, command.args)):
         return []
     from . import git
 
     return git.launches(command)
+
+
+def _may_make_git_launch(arg: str) -> bool:
+    return arg in ("foreach", "rebase", "bisect") or "alias." in arg.lower()
 
 
 _LAUNCHERS: dict[str, Callable[[Command, CallState], list[Launch]]] = {

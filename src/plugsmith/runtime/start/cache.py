@@ -59,7 +59,8 @@ class LazyModules(dict[str, bytes]):
     def __getitem__(self, path: str) -> bytes:
         source = super().__getitem__(path).replace(b"\r\n", b"\n")
         flags = 0
-        if _LAZY_ANNOTATIONS in source:  # the flag does that line's work, without an import on every call
+        if _LAZY_ANNOTATIONS in source:
+            # The compiler's flag does the same, and saves importing `__future__` on every call.
             source = source.replace(_LAZY_ANNOTATIONS, b"\n\n", 1)
             flags = __future__.annotations.compiler_flag
         code = compile(source, f"<{MODULES}: {path}>", "exec", flags, dont_inherit=True, optimize=2)
@@ -67,7 +68,7 @@ class LazyModules(dict[str, bytes]):
 
 
 class RuntimeFolder:
-    """Reads the runtime's files, and notes the size and times by which `boot` sees that one has changed."""
+    """Reads the runtime's files, and notes each one's size and times for `boot` to compare."""
 
     def __init__(self, path: str) -> None:
         self.path = path

@@ -20,7 +20,8 @@ _ends_at: float | None = None
 def set_deadline(seconds: float) -> None:
     """End the process after this long, in place of any earlier deadline.
 
-    A thread outside the interpreter does that. A signal handler would have to wait for a slow regular expression.
+    A thread outside the interpreter does that. A signal handler would have to wait for a slow
+    regular expression.
     """
     global _ends_at
     _ends_at = time.monotonic() + seconds

@@ -8,7 +8,8 @@ from binascii import crc32
 
 TYPE_CHECKING = False
 if not TYPE_CHECKING and hasattr(marshal.__spec__, "submodule_search_locations"):
-    ModuleSpec = type(marshal.__spec__)  # the same class, without the time that importing importlib takes
+    # This is importlib's class, without the time that importing importlib takes.
+    ModuleSpec = type(marshal.__spec__)
 else:
     from importlib.machinery import ModuleSpec
 
@@ -23,7 +24,9 @@ PACKAGE = "plugsmith"
 
 
 class CachedModules:
-    """Reads each module from the cache file when it is imported. The usual call needs a third of them.
+    """Reads each module from the cache file when it is imported.
+
+    The usual call needs a third of them.
 
     If a module's code is damaged, `rebuild` compiles all of them again.
     """
@@ -51,7 +54,10 @@ class CachedModules:
 
 
 class BundleImporter:
-    """A finder and loader for `sys.meta_path`. `modules` gives marshalled code by a path such as `shell/walk.py`."""
+    """A finder and loader for `sys.meta_path`.
+
+    `modules` gives marshalled code by a path such as `shell/walk.py`.
+    """
 
     def __init__(self, modules: CachedModules | dict[str, bytes]) -> None:
         self.modules = modules
