@@ -49,8 +49,10 @@ def test_a_guard_that_fails_open_fails(reference_host, tmp_path, plugin_test):
     refused = {"tests/a.yaml": "[{bash: echo forbidden, expect: block}, {read: forbidden, expect: block}]"}
     root = guarded(tmp_path, *(guard(tool, **keys) for tool, (keys, *_) in cases.items()), **refused)
     seen = rows(plugin_test(reference_host, root, "-k", "closed", status=1))
-    for tool, (_, cells, fix) in cases.items():
-        assert seen[tool].startswith(f"{cells} hooks/hooks.json:1:")
+    lines = (root / HOOKS).read_text().splitlines()
+    list_starts = [number for number, line in enumerate(lines, 1) if line.endswith('"hooks": [')]
+    for (tool, (_, cells, fix)), line in zip(cases.items(), list_starts, strict=True):
+        assert seen[tool].startswith(f"{cells} hooks/hooks.json:{line + 1}:")
         assert fix in seen[tool]
 
 
