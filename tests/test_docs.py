@@ -5,11 +5,14 @@ import re
 from pathlib import Path
 
 import pytest
+from commands import write
 
+from plugsmith.check.config import ignore_entries_for
 from plugsmith.spec import yamlfile
 from plugsmith.spec.base import build
 from plugsmith.spec.consistency import check_wiring
 from plugsmith.spec.policy import Policy, Settings
+from plugsmith.spec.scenario import read_scenarios
 from plugsmith.spec.starting import Spec
 
 TOP = Path(__file__).parents[1]
@@ -38,7 +41,7 @@ def anchors(page):
 def yaml_examples(page):
     for language, code in FENCED_CODE.findall(page.read_text(encoding="utf-8")):
         if language == "yaml":
-            yield yamlfile.parse(code, f"an example in {page.name}")
+            yield code
 
 
 @each_page
@@ -53,13 +56,23 @@ def test_links_lead_to_a_file_and_a_heading(page):
 
 
 @each_page
-def test_the_spec_accepts_the_yaml_examples(page):
-    for example in yaml_examples(page):
-        keys = set(example.data) if isinstance(example.data, dict) else set()  # a list holds scenarios
-        if "require" in keys:
+def test_the_spec_accepts_the_yaml_examples(page, tmp_path):
+    for code in yaml_examples(page):
+        example = yamlfile.parse(code, f"an example in {page.name}")
+        if isinstance(example.data, list):
+            write(tmp_path / "tests/example.yaml", code)
+            assert read_scenarios(tmp_path)
+            continue
+        keys = set(example.data)
+        if "ignore" in keys:
+            write(tmp_path / ".plugin-check.yaml", code)
+            assert ignore_entries_for(tmp_path)
+        elif "require" in keys:
             build(Policy, example)
         elif "plugsmith" in keys:
             build(Settings, example)
         elif keys & Spec.model_fields.keys():
             example.data.setdefault("name", "acme")
             check_wiring(build(Spec, example), "acme", skills=None)
+        else:
+            assert "repos" in keys, f"Neither a file of ours nor pre-commit's:\n{code}"

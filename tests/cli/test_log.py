@@ -45,17 +45,13 @@ def report(*args, cwd):
 
 
 def test_the_table(plugin):
-    assert (
-        run("log", cwd=plugin / "skills")
-        .out.replace("█", "#")
-        .endswith(
-            "\nSkill        slash  model\n"
-            "acme:deploy      1      2  ############\n"
-            "acme:deny        1      0  ####\n"
-            "\nGuard           block    ask   warn    log  lifted\n"
-            "git/force-push      1      0      0      0       0  ############\n"
-            "\nNever used: acme:delay\n"
-        )
+    assert run("log", cwd=plugin / "skills").out.endswith(
+        "\nSkill        slash  model\n"
+        "acme:deploy      1      2  ############\n"
+        "acme:deny        1      0  ####\n"
+        "\nGuard           block    ask   warn    log  lifted\n"
+        "git/force-push      1      0      0      0       0  ############\n"
+        "\nNever used: acme:delay\n"
     )
 
 

@@ -188,19 +188,13 @@ def test_a_team_template_can_be_chosen_by_questions(tmp_path):
     assert "rules" in (tmp_path / "market/marketplace.yaml").read_text()
 
 
-def test_a_plugin_for_skills_gets_the_persons_skill_and_no_hook(tmp_path):
-    status, shown = converse("new", ["acme"], tmp_path, FOR_SKILLS + END)
-    assert status == 0 and "review: Does it." in shown
-    assert [path for path in tree(tmp_path / "acme") if path.startswith(("skills", "hooks"))] == [
-        "skills/review/SKILL.md"
-    ]
-
-
-def test_a_plugin_of_two_skills_teaches_no_word_of_ours(tmp_path):
+def test_a_plugin_of_two_skills_gets_no_hook_and_teaches_no_word_of_ours(tmp_path):
     dialogue = [*FOR_SKILLS[:-1], ("Another skill", DOWN + ENTER), *skill("plan"), NO_MORE, *END]
     status, shown = converse("new", ["acme"], tmp_path, dialogue)
     skills = tree(tmp_path / "acme/skills")
     assert (status, list(skills)) == (0, ["plan/SKILL.md", "review/SKILL.md"])
+    assert "review: Does it." in shown
+    assert not (tmp_path / "acme/hooks").exists()
     read = shown + skills["plan/SKILL.md"].decode() + (tmp_path / "acme/README.md").read_text()
     assert not re.findall(r"guard|harness|preset|recipe|detector|template|\bprove\b", read)
     assert "acme/skills/plan/SKILL.md" in shown

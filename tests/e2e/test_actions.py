@@ -50,6 +50,7 @@ def test_the_seeded_action_runs_as_its_skill_says(host, make_plugin):
     plugin = make_plugin(SPEC | {"actions": [SPEC["actions"][0] | {"description": description}]}, "내 plugin")
     run = host.run("/acme:deploy web", plugins=[plugin])
     skill = text_of(run.requests[-1]["messages"])
+    assert "Takes " in skill
     assert "Takes web" not in skill
     assert "ATTACHED" not in run.seen_by_model
     assert not (host.project / "ran").exists()
@@ -78,7 +79,7 @@ def test_a_canary_is_used_and_appears_nowhere(host, make_plugin, log_of):
     run = host.run(["Go.", f"Show @{store}"], script, args=["--debug-file", str(host.root / "debug.log")])
     assert f"{hashlib.sha256(CANARY.encode()).hexdigest()} eu ['a b']" in run.results[1].text
     assert run.results[1].text.count("[secret]") == 3
-    assert all("credential-store" in result.text for result in run.results[3:])
+    assert ["credential-store" in result.text for result in run.results[3:]] == [True, True]
     assert "launch" in (host.project / "processes").read_text()
     assert any(line.get("result") == "done" for line in log_of())
     files = [path for folder in (host.root, plugin) for path in folder.rglob("*") if path.is_file() and path != store]

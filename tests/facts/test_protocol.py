@@ -1,8 +1,8 @@
 """host/answers.py against the real host, for the events that a scripted session can cause."""
 
 import json
-import time
 
+from loopback import eventually
 from samples import hooks_file, markdown, matcher_group, plugin, prints, specific
 
 from plugsmith.host.answers import MOST_HOLDS, PROTOCOLS, SESSION_END_SECONDS
@@ -85,11 +85,10 @@ def test_the_host_gives_in_after_so_many_holds(host, tmp_path):
 
 
 def test_only_a_hook_in_the_background_outlives_the_session(host, tmp_path):
-    wait = f"sleep {SESSION_END_SECONDS + 1}"
     ends = [
-        matcher_group(f"{wait}; touch waited", timeout=30),
-        matcher_group(f"{wait}; touch apart", **{"async": True}),
+        matcher_group(f"sleep {SESSION_END_SECONDS + 1}; touch waited", timeout=30),
+        matcher_group(f"sleep {SESSION_END_SECONDS + 1.5}; touch apart", **{"async": True}),
     ]
     host.run(plugins=[plugin(tmp_path / "p", hooks_file(SessionEnd=ends))])
-    time.sleep(3)
+    eventually((host.project / "apart").exists)  # the other hook would have finished earlier
     assert [path.name for path in host.project.iterdir()] == ["apart"]

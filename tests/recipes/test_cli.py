@@ -69,7 +69,7 @@ def test_a_file_in_the_trails_way_is_an_error_without_a_traceback(run):
 
 
 def test_ending_the_script_ends_the_gate_and_leaves_the_run_as_it_was(run):
-    run.configure("[commands]\ntests = touch began; sleep 0.5; touch late")
+    run.configure("[commands]\ntests = touch began; until [ -e go ]; do sleep 0.05; done; touch late")
     run.reach("gate")
     (run.trail / "reply.json").write_text(json.dumps(BUILT))
     before = tree(run.trail)
@@ -77,7 +77,8 @@ def test_ending_the_script_ends_the_gate_and_leaves_the_run_as_it_was(run):
         while process.poll() is None and not (run.project / "began").exists():
             time.sleep(0.01)
         process.send_signal(signal.SIGTERM)
-    time.sleep(0.7)
+    (run.project / "go").touch()
+    time.sleep(0.3)
     assert process.returncode == 130
     assert not (run.project / "late").exists()
     assert tree(run.trail) == before

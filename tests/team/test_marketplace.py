@@ -48,6 +48,7 @@ def test_the_readme_has_each_plugins_settings_until_the_user_edits_them(market):
     assert settings["enabledPlugins"] == {"one@market": True}
     assert {"Read(**/.env)", "Edit(migrations/**)"} <= set(settings["permissions"]["deny"])
     edited = (market / "README.md").read_text().replace("### one", "### one, our first")
+    assert "our first" in edited
     (market / "README.md").write_text(edited)
     run("add", "guard", "more", "--paths", "more/**", cwd=market / "plugins/one")
     assert (market / "README.md").read_text() == edited

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import tarfile
 
 import pytest
 import yaml
@@ -253,6 +254,7 @@ def test_a_damaged_cache_is_fetched_again(root, own_cache):
     (cached,) = own_cache.glob("templates/*.tar")
     cached.write_bytes(b"damaged")
     run("sync", "--check", cwd=root)
+    assert tarfile.is_tarfile(cached)
 
 
 def test_a_new_template_requires_every_default_preset(tmp_path):
