@@ -189,7 +189,7 @@ def test_a_team_template_can_be_chosen_by_questions(tmp_path):
 
 
 def test_a_plugin_of_two_skills_gets_no_hook_and_teaches_no_word_of_ours(tmp_path):
-    dialogue = [*FOR_SKILLS[:-1], ("Another skill", DOWN + ENTER), *skill("plan"), NO_MORE, *END]
+    dialogue = [*FOR_SKILLS[:-1], ("Another skill", "y" + ENTER), *skill("plan"), NO_MORE, *END]
     status, shown = converse("new", ["acme"], tmp_path, dialogue)
     skills = tree(tmp_path / "acme/skills")
     assert (status, list(skills)) == (0, ["plan/SKILL.md", "review/SKILL.md"])

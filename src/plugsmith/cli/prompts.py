@@ -54,10 +54,11 @@ def several(question: str, why: str, choices: Mapping[str, str], ticked: Collect
     return list(answer(question, ask))
 
 
-def confirm(question: str, why: str) -> bool:
+def confirm(question: str, why: str, *, default: bool = True) -> bool:
     def ask(earlier: bool | None) -> bool:
         _explain(why)
-        prompt = questionary.confirm(question, default=earlier is not False, auto_enter=False, **_LOOK)
+        proposed = default if earlier is None else earlier
+        prompt = questionary.confirm(question, default=proposed, auto_enter=False, **_LOOK)
         agreed = bool(_run(prompt.application))
         _echo(question, "yes" if agreed else "no")
         return agreed

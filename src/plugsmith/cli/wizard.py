@@ -88,8 +88,7 @@ def _ask_purpose(draft: Draft) -> Draft:
 def _ask_skills(draft: Draft) -> Draft:
     while True:
         draft = _ask_part(draft, KINDS["skill"])
-        choices = {"no": "go on to the summary", "yes": "add one more"}
-        if select("Another skill?", "plugin-add adds one at any time.", choices) == "no":
+        if not confirm("Another skill?", "plugin-add adds one at any time.", default=False):
             return draft
 
 
