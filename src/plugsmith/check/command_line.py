@@ -46,7 +46,7 @@ class StartedFile:
 
     word: str
     cwd: str
-    interpreter: str  # empty if the file is started directly
+    interpreter: str  # empty if the file is started directly; "a launcher" if it is only an argument of one
 
     @property
     def plugin_path(self) -> str | None:

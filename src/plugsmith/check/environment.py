@@ -8,7 +8,7 @@ from plugsmith.languages import Language
 
 _READ = re.compile(
     r"""
-    (?: \$ (?<!\\\$) (?<!'\$) \{? (?:env:)?             # $NAME, ${NAME} or $env:NAME, unless it is quoted
+    (?: \$ (?<!\\\$) (?<!'\$) \{? (?:env:)?             # $NAME, ${NAME} or $env:NAME, unless after \ or '
       | env\.                                           # process.env.NAME
       | env(?:iron)? (?: \[ | \.get\( | \( ) ["']       # environ["NAME"], environ.get("NAME") or getenv("NAME")
     )

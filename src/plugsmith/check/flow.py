@@ -1,6 +1,6 @@
 """Answers questions about a script's control flow from its outline, such as whether a statement always runs.
 
-An `offset` is the place of a statement in the script's text. A refusal is an `exit 2` or an answer that denies.
+An `offset` is the place of a statement in the script's text. A refusal is an `exit 2` or a key that `refuses`.
 """
 
 from collections.abc import Iterator
@@ -39,7 +39,7 @@ def always_runs(script: ScriptCode, offset: int) -> bool:
 
 
 def code_leading_to(script: ScriptCode, offset: int) -> str:
-    """Return the test of the statement's branch and the code before it there. Outside a branch, return one line."""
+    """Return the test of the statement's branch and the code before it there. With no branch, start one line up."""
     block = script.outline.block_at(offset)
     if block.kind in _UNCONDITIONAL:
         return script.before(offset, 1)
@@ -59,7 +59,7 @@ def call_sites(script: ScriptCode, offset: int, depth: int = _MAX_DEPTH) -> Iter
 
 
 def reaches_stdout(script: ScriptCode, statement: Print) -> bool:
-    """Whether no caller captures the text. A shell function often prints its result for a `$(...)`."""
+    """Whether at least one chain of calls leaves the text uncaptured. A shell function may print only for `$(...)`."""
     if not script.shell:
         return True
     sites = call_sites(script, statement.start)

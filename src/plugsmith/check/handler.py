@@ -158,7 +158,7 @@ class Handler(HookEntry):
         return False
 
     def is_for_another_event(self, script: ScriptCode, key: Key) -> bool:
-        """Whether the key is a decision on tool calls, in a script that serves several events, and this is none."""
+        """Whether the key decides on a tool call while this hook's event has none, as in a script shared by events."""
         if self.event in MATCHES_TOOL or self.event == "UserPromptExpansion":
             return False
         return key.name == "permissionDecision" and script.has("tool_name")

@@ -111,7 +111,7 @@ class Key:
 
     @property
     def refuses(self) -> bool:
-        """Whether it is meant to stop something, even in words that the host does not take. A computed value may be."""
+        """Whether it may be meant to stop something. For `permissionDecision`, `ask` and a computed value count."""
         if self.name == "permissionDecision":
             return self.word not in ("allow", "defer")
         return self.name in ("decision", "behavior") and self.word in ("block", "deny")

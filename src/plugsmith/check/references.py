@@ -43,7 +43,7 @@ def option_references(subject: Subject) -> Iterator[OptionReference]:
 
 
 def files_in_text(plugin: Plugin, part: Component) -> Iterator[tuple[Path, Span]]:
-    """Yield the plugin's files that a skill or an agent names by one of the host's variables."""
+    """Yield the plugin's paths that a skill or an agent names by a variable of the host. They may not exist."""
     for found in _OWN_FILE.finditer(part.source.text, part.frontmatter.end):
         if found["folder"] == "SKILL_DIR" and part.kind == "skill":
             path = plugin.locate(f"{part.path.parent}/{found['path']}")

@@ -92,7 +92,7 @@ class ScriptCode:
             yield from islice(re.finditer(pattern, self.code, re.MULTILINE), MAX_MATCHES)
 
     def before(self, offset: int, lines: int) -> str:
-        """Return the offset's line up to the offset, after that many of the lines of code above it."""
+        """Return the offset's line up to the offset, preceded by the nearest `lines` lines that are not blank."""
         *above, current = self.code[max(0, offset - 1000) : offset].split("\n")
         if not lines:
             return current

@@ -103,7 +103,7 @@ class Subject:
         return [handler for handler in self.handlers if handler.is_guard and not self._refuses_only_at_stop(handler)]
 
     def guards_beside(self, guard: Handler) -> list[Handler]:
-        """Return the guards that may cover for this one, and itself. Generated and hand-written ones never do."""
+        """Return this guard and those that may fill its gaps: all generated ones, or else all hand-written ones."""
         return [each for each in self.guards if each.is_generated == guard.is_generated]
 
     def severity_if_dead(self, handler: Handler) -> Severity:

@@ -21,7 +21,7 @@ class CannotMove(Exception):
 class Conversion:
     project: Path
     plugin: str  # its name
-    files: dict[str, File] = field(default_factory=dict)  # by their path in the plugin, which is that below .claude/
+    files: dict[str, File] = field(default_factory=dict)  # by their path in the plugin
     size: int = 0  # of the files, in bytes
     parts: dict[str, list[dict[str, Any]]] = field(default_factory=dict)  # by their key in plugin.yaml
     not_moved: list[str] = field(default_factory=list)  # each item with the reason

@@ -32,7 +32,7 @@ _REDIRECTED = re.compile(r"[>|] ?[&\w\"/$]|file=")
 
 
 def read_code(conversion: Conversion, command: str, words: Iterable[str]) -> str:
-    """Join the command and the scripts that it names. With a.sh comes a.ts beside it, which a wrapper would start."""
+    """Join the command and the scripts that it names. For a.sh, a.ts beside it is read too, as a.sh may start it."""
     texts = [command]
     for name in [*words, *re.findall(r"\.claude/[\w./-]+", command)]:
         looks_like_a_path = "/" in name or "." in name[1:]

@@ -1,4 +1,4 @@
-"""Converts the hooks of a project's settings. One that refuses calls becomes a guard, and any other an `event` hook."""
+"""Converts the hooks of a project's settings into `event` hooks, or into guards where they refuse at PreToolUse."""
 
 import os
 import re
@@ -199,7 +199,7 @@ def _guard_keys(hook: _ProjectHook, code: str) -> dict[str, Any]:
 
 
 def _event_hook_keys(hook: _ProjectHook) -> dict[str, Any]:
-    """A matcher or a timeout that the host ignores at this event is dropped."""
+    """The matcher is dropped if this event takes none, and the timeout is cut to the limit for this event."""
     keys: dict[str, Any] = {"event": hook.event}
     if hook.event not in PROTOCOLS or PROTOCOLS[hook.event].subject:
         keys["matcher"] = _simplify_matcher(hook.matcher)

@@ -25,7 +25,7 @@ _HIGH_PARENT_INDEX = re.compile(r"parents\[[2-9]")
 
 
 def update_paths(conversion: Conversion, path: str, text: str) -> str:
-    """The host fills in the plugin's folder for a skill, a command or an agent, and a shell does so for itself."""
+    """Only skills, commands, agents and shell scripts are rewritten, since `${CLAUDE_PLUGIN_ROOT}` works in those."""
     if _is_loaded_by_host(path):
         return _update_prompt(conversion, text)
     if path.endswith(".md"):

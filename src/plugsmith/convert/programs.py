@@ -43,7 +43,7 @@ def run_for_shell_command(conversion: Conversion, name: str, command: str) -> li
     """Save a command that needs a shell as a script of the plugin, and return the words that start it."""
     for found in re.finditer(PATH_IN_CLAUDE, command):
         _copy_folder_of_script(conversion, found["path"])
-    # In this form, the path is pointed at the plugin together with those in other scripts.
+    # `update_paths` later points a path that starts with this variable at the plugin, as in any shell script.
     command = _BEFORE_RELATIVE_PATH.sub('"$CLAUDE_PROJECT_DIR"/', command)
     taken = {path.removesuffix(".sh") for path in conversion.files}
     path = unused_name(f"hooks/{name}", taken, "-") + ".sh"

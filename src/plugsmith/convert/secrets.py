@@ -37,7 +37,7 @@ def remove_secrets(path: str, text: str) -> str:
 
 
 def _password_spans(text: str) -> Iterator[tuple[int, int]]:
-    """Yield the start and end of each value that code assigns to a name such as DB_PASSWORD."""
+    """Yield the span of each secret assigned to a name such as DB_PASSWORD, if it is distinctive and has a digit."""
     assignments = [*_QUOTED_ASSIGNMENT.finditer(text), *_BARE_ASSIGNMENT.finditer(text)]
     for assignment in assignments:
         value = assignment["value"]

@@ -123,7 +123,7 @@ def _imports_of_missing_packages(root: Path, script: ScriptCode) -> Iterator[re.
 
 
 def _is_available(root: Path, script: ScriptCode, package: str) -> bool:
-    """Whether the package is built in, or the plugin has it in a folder above the script."""
+    """Whether it is built in, or lies in a folder above the script. For Node, any node_modules or lock file counts."""
     if script.language == "python":
         is_built_in = package in sys.stdlib_module_names
         signs = [package, f"{package}.py"]

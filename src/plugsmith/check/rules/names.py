@@ -218,7 +218,7 @@ def _dead_full_names(subject: Subject, component: Component) -> Iterator[Violati
         if names.has_agent(name):
             continue
         span = Span(component.source, *found.span())
-        before, after = _rest_of_line(span)
+        before, after = _line_around(span)
         skill = names.skills.get(name)
         if skill and skill.is_user_only and skill is not component:
             if _tells_claude_to_invoke(before + after):
@@ -228,7 +228,7 @@ def _dead_full_names(subject: Subject, component: Component) -> Iterator[Violati
             yield Violation(span, what, did_you_mean(name, [*names.skills, *names.agents]))
 
 
-def _rest_of_line(span: Span) -> tuple[str, str]:
+def _line_around(span: Span) -> tuple[str, str]:
     """What stands before the span on its line, and what stands after it."""
     text = span.source.text
     before = text[max(0, span.start - 200) : span.start].rpartition("\n")[2]

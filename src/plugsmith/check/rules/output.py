@@ -210,7 +210,7 @@ def _pastes_input(script: ScriptCode, statement: Print) -> bool:
     """Whether a variable that holds unescaped text of the call stands inside a JSON string."""
     shell = script.shell
     if shell:
-        text = _with_messages_filled_in(shell, statement.text)
+        text = _with_variables_filled_in(shell, statement.text)
         return any(_holds_raw_input(shell, name) for name in _variables_in_strings(text))
     set_from_input = r" = .{0,80}tool_input(?!.*(?:dumps|stringify|replace))"
     names = _variables_in_strings(statement.text)
@@ -223,7 +223,7 @@ def _variables_in_strings(text: str) -> Iterator[str]:
             yield found[1]
 
 
-def _with_messages_filled_in(shell: "ShellOutline", text: str) -> str:
+def _with_variables_filled_in(shell: "ShellOutline", text: str) -> str:
     """Replaces each variable that is set once, as in `reason="No $command"`, with its value."""
     for name, values in shell.values.items():
         if len(values) == 1 and COMPUTED not in values[0] and len(text) < 4000:

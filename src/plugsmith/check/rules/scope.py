@@ -57,7 +57,7 @@ def shell_commands(script: ScriptCode) -> list["SimpleCommand"]:
 
 
 def passes_code_to_a_shell(command_line: CommandLine) -> bool:
-    """Whether it is like `sh -c CODE`, where the inner shell handles quotes and variables."""
+    """Whether any word is an option like the `-c` of `sh -c CODE`, whose inner shell handles quotes and variables."""
     words = [word for call in command_line.calls for word in call.words]
     return any(re.fullmatch(r"-\w*c|-Command", word) for word in words)
 

@@ -38,7 +38,7 @@ def _started_files(subject: Subject) -> Iterator[tuple[CommandLine, StartedFile]
 
 
 def _started_sources(subject: Subject) -> Iterator[tuple[CommandLine, StartedFile, Source]]:
-    """The started files that the plugin has, with their text. PowerShell's are left out."""
+    """The started files that the plugin has, with their text. Commands that PowerShell runs are left out."""
     for command_line, file in _started_files(subject):
         source = file.plugin_path and command_line.source(file.plugin_path)
         if source and not source.unreadable and not command_line.powershell:

@@ -18,7 +18,7 @@ TOPIC = "Secrets"
 _USE_IT_IN_A_HOOK = "Use the secret in one of the plugin's hooks, and give Claude only the result."
 # The runtime's is_secret_name would also take an option such as project_key.
 _NAMED_LIKE_A_SECRET = r"(?i)(?:token|secret|password|passwd|api_?key|private_?key)$"
-_TOKEN_OF_ANY_LENGTH = r"\b(?:gh[pos]_|github_pat_|glpat-|sk-ant-|sk_live_|xox[bp]-)[\w-]{16,200}"
+_TOKEN_EVEN_IF_SHORT = r"\b(?:gh[pos]_|github_pat_|glpat-|sk-ant-|sk_live_|xox[bp]-)[\w-]{16,200}"
 _READS_CREDENTIAL_STORE = r"\b(?:cat|jq|grep|open|Get-Content)\b.{0,200}\.claude/\.credentials\.json"
 
 _LISTS_ENVIRONMENT = r"(?:/usr/bin/)?(?:printenv|env)|export -p|declare -[px]|set|cat /proc/[^/]{1,9}/environ"
@@ -217,7 +217,7 @@ def secret_in_file(subject: Subject) -> Iterator[Violation]:
 def _token_starts(text: str) -> set[int]:
     starts = {start for start, _ in token_spans(text)}
     # The runtime masks only tokens of full length. In a file that is shared, a shorter one counts too.
-    for found in re.finditer(_TOKEN_OF_ANY_LENGTH, text):
+    for found in re.finditer(_TOKEN_EVEN_IF_SHORT, text):
         is_placeholder = len(set(found[0])) <= 12 or re.search("(?i)your|example", found[0])
         if not is_placeholder:
             starts.add(found.start())

@@ -37,7 +37,7 @@ _NORMALIZES_NAME = (
 
 
 def _hand_written_plugin_hooks(subject: Subject) -> list[Handler]:
-    """Generated hooks watch both ways where that is meant, and do not complete an author's pair."""
+    """Generated hooks are left out: they come in pairs already, and do not do the work of a hand-written one."""
     return [hook for hook in subject.handlers if hook.level == "plugin" and not hook.is_generated]
 
 

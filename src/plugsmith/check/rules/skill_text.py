@@ -137,7 +137,7 @@ def _would_run_broken(text: str, offset: int) -> bool:
         return False  # the reference build leaves a one-line awk program alone
     if len(text) <= _LONG_TEXT:
         return True
-    return _ends_in_function(above) or re.search(_OPEN_AWK_PROGRAM, above) is not None
+    return _ends_inside_function(above) or re.search(_OPEN_AWK_PROGRAM, above) is not None
 
 
 def _parameters_of_code(text: str) -> Iterator[re.Match[str]]:
@@ -151,11 +151,11 @@ def _parameters_of_code(text: str) -> Iterator[re.Match[str]]:
         if is_escaped or is_a_price:
             continue
         in_whole_program = "#!/" in above or code[0].lstrip().startswith("```sql")
-        if in_whole_program or _ends_in_quoted_program(above) or _ends_in_function(above):
+        if in_whole_program or _ends_inside_quoted_program(above) or _ends_inside_function(above):
             yield found
 
 
-def _ends_in_quoted_program(code: str) -> bool:
+def _ends_inside_quoted_program(code: str) -> bool:
     if re.search(_OPEN_AWK_PROGRAM, code):
         return True
     line = code.rpartition("\n")[2]
@@ -163,7 +163,7 @@ def _ends_in_quoted_program(code: str) -> bool:
     return has_open_quote and re.search(_TAKES_PARAMETERS, line) is not None
 
 
-def _ends_in_function(code: str) -> bool:
+def _ends_inside_function(code: str) -> bool:
     *before, body = re.split(_FUNCTION_START, code)
     return bool(before) and body.count("}") <= body.count("{")
 
