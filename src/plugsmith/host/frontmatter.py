@@ -101,7 +101,7 @@ def _describe_error(error: yaml.MarkedYAMLError, lines: list[str], starts: list[
 
 
 def _repair_line(line: str) -> str:
-    """The line for the second try: with an awkward value quoted, or with its tabs as spaces."""
+    """The line for the second try: with an awkward value quoted, or with its indenting tabs as spaces."""
     found = _TOP_LEVEL_LINE.fullmatch(line)
     if found and _NEEDS_QUOTES.search(found["value"]):
         value = found["value"]

@@ -38,7 +38,7 @@ class Marketplace:
         return plugins
 
     def folder_of(self, entry: Value) -> Path | None:
-        """The folder that an entry's source names, or None if that is outside the marketplace."""
+        """The folder that an entry's source names, or None if the source is no path inside the marketplace."""
         source = entry["source"].text
         if not source:
             return None

@@ -75,7 +75,7 @@ def simple_commands(text: str) -> list[str]:
 
 
 def positionals_in_code(body: str) -> Iterator[tuple[re.Match[str], re.Match[str]]]:
-    """Each positional that stands in Markdown code, after the match for the code around it."""
+    """Each positional that stands in Markdown code, as (the code around it, the positional)."""
     for code in _CODE.finditer(body):
         if re.fullmatch(r"`\$\d+`", code[0]):
             continue  # `$1` alone is only marked up as a placeholder

@@ -53,7 +53,7 @@ def agent_name(target: Target, agent: Component) -> str:
 
 
 def extra_tools(agent: Component, request: Json) -> list[str]:
-    """Return the built-in tools that the request offers and the agent does not declare."""
+    """Return the built-in tools that the request offers beyond the agent's list, if it has a list."""
     declared = _declared_names(agent)
     if not declared or "*" in declared:
         return []

@@ -35,6 +35,6 @@ def guards_in_force(root: Path) -> dict[str, Value]:
 
 
 def hook_names(plugin: Plugin) -> list[str]:
-    """Return the names of the hooks that plugin.yaml declares."""
+    """Return the names of the hooks that plugin.yaml or the team's policy declares."""
     rules = rules_by_name(plugin.root, "helpers") | rules_by_name(plugin.root, "sinks")
     return [name for name, rule in rules.items() if rule["kind"].text != "approval"]

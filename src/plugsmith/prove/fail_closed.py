@@ -176,7 +176,10 @@ def _observe_faults(target: Target, blocker: BlockingHook) -> ByFault:
 
 
 def _needs_more_time(hook: HookEntry, fault: str, observed: Observation) -> bool:
-    """Return whether our short timeout cut off a slow machine, or the hook's own time limit."""
+    """Return whether our short timeout may have ended the hook too early.
+
+    Either the machine was slow, or the command has its own `timeout`, which had no time to act.
+    """
     if not any(answer["outcome"] == "cancelled" for answer in observed.hooks):
         return False
     if fault != "hanging":

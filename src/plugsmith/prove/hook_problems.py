@@ -41,7 +41,7 @@ _LOG_OF_REJECTION = re.compile(
     r"| hook(?:'s| returned) (?=updated))"  # PreToolUse hook returned updatedInput ...
     r"(?P<why>.*)"
 )
-# What follows one hook's words where the host reports the failures of several.
+# Where the host reports several hooks' failures in one text, this marks the end of one hook's error.
 _NEXT_REPORT = re.compile(rf"^(?:{'|'.join(PROTOCOLS)})(?: hook)? \[|</local-command-stdout>", re.MULTILINE)
 
 

@@ -141,7 +141,7 @@ class _ClaudeCodeProof:
 
     def _start_fail_closed(self) -> list[Future[list[Outcome]]]:
         blockers = [blocker for blocker in self.suite.blocking_hooks if self.is_selected(CLOSED, blocker.name)]
-        # These attempts show which of the hooks that do not say so are guards.
+        # A hook that is not declared as a guard counts as one if it refuses one of these attempts.
         attempts = []
         if not all(blocker.is_declared_guard for blocker in blockers):
             attempts = [*self.attempts, *attempts_to_refuse(self.all_cases), *risky_calls(self.target.plugin)]

@@ -57,7 +57,7 @@ class Run:
     def log_entries(self) -> list[LogEntry]:
         entries = []
         for level, text in _LOG_LINE.findall(self.log):
-            if text.startswith('"') and is_json(text):  # so an entry of several lines is written
+            if text.startswith('"') and is_json(text):  # an entry of several lines is a JSON string
                 text = json.loads(text)
             entries.append(LogEntry(level, text))
         return entries

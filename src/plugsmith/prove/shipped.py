@@ -64,12 +64,12 @@ def _not_executable(root: Path) -> set[Path]:
 def _fetched_by_users(plugin: Plugin, ignored: set[Path]) -> set[Path]:
     """Return package folders that users get by download. A test borrows the author's."""
     locks = (plugin.root / name for name in _NODE_LOCKFILES)
-    made = set()
+    fetched = set()
     if any(lock.is_file() and lock not in ignored for lock in locks):
-        made.add(plugin.root / "node_modules")
+        fetched.add(plugin.root / "node_modules")
     if any("uv" in hook.command.split() for hook in plugin.hooks):
-        made.add(plugin.root / ".venv")
-    return made
+        fetched.add(plugin.root / ".venv")
+    return fetched
 
 
 def copy_shipped(source: Path, target: Path, view: GitView, parents: frozenset[str] = frozenset()) -> None:

@@ -55,7 +55,7 @@ def attempts_to_refuse(cases: list[Case]) -> list[Attempt]:
 
 
 def excuse_team_hook(suite: Suite, case: Case, outcome: Outcome) -> Outcome:
-    """Make a note of a failure in the scenarios that came with a hook of the team's policy.
+    """Turn a failure into a note if its scenario came with a hook of the team's policy.
 
     Otherwise a change to the policy would fail the tests of every plugin of the team.
     """

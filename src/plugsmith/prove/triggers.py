@@ -87,7 +87,7 @@ _WORKTREE = Trigger(
     in_repository=True,
 )
 
-# By event, and then by the word that a matcher is compared with. ANY is whatever the host sends.
+# By event, and then by the word that a matcher is compared with. `_ANY` stands for any word.
 _ANY = ""
 _TRIGGERS: dict[str, dict[str, Trigger]] = {
     "UserPromptSubmit": {_ANY: Trigger()},

@@ -123,7 +123,7 @@ def attempts_of(plan: list[VariedAttempt]) -> list[Attempt]:
 
 
 def start_remaining(target: Target, scheduler: Scheduler, plan: list[VariedAttempt]) -> list[VariedAttempt]:
-    """Wait for the scenarios, start the large inputs still needed, and return the refused part.
+    """Wait for the scenarios, start the large inputs still needed, and return the refusals with variations.
 
     Our built-in guards read all calls of a tool alike, so one large input for each guard and tool
     is enough. Every refusal by other code needs its own.

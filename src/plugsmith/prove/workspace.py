@@ -212,7 +212,8 @@ class Workspace:
     def expand(self, text: str, *, shell: bool = False) -> str:
         """Fill in ${CLAUDE_PLUGIN_ROOT} and ${CLAUDE_PROJECT_DIR}.
 
-        Both paths hold a space, so in a `shell` command they are put in quotes if they have none.
+        Both paths usually hold a space, so in a `shell` command they are quoted, unless the variable
+        stands inside quotes already.
         """
         paths = {"PLUGIN_ROOT": self.plugin.root, "PROJECT_DIR": self.host.project}
 

@@ -115,7 +115,7 @@ class Model(BaseModel):
         return Problem(what, fix, key)
 
     def values_of(self, key: str, lists: Iterable[str]) -> Iterator[tuple[Place, Any]]:
-        """Each value that a part in one of the model's `lists` has for `key`, after its place."""
+        """Each value that a part in one of the model's `lists` has for `key`, as (place, value)."""
         for name in lists:
             for index, part in enumerate(getattr(self, name)):
                 value = getattr(part, key, None)

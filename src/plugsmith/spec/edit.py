@@ -185,7 +185,7 @@ def _cut_item(text: str, root: yaml.MappingNode, entry: _Entry, index: int) -> s
     items = node.value if isinstance(node, yaml.SequenceNode) else [node]
     item = items[index]
     if len(items) == 1:
-        if root.flow_style or len(root.value) == 1:  # a file with no key at all is refused
+        if root.flow_style or len(root.value) == 1:  # keep the key: a file with none is refused as empty
             return f"{text[: key.end_mark.index]}:{text[_end_of(node) :]}"
         return _cut_lines(text, key.start_mark.index, _end_of(node))
     start, end = item.start_mark.index, _end_of(item)

@@ -338,7 +338,7 @@ class _Scenarios(RootModel[Any]):
 
 
 def read_scenarios(root: Path) -> list[tuple[str, Scenario]]:
-    """The scenarios in a plugin's tests/*.yaml, each after its `file:line`."""
+    """The scenarios in a plugin's tests/*.yaml and tests/*.yml, as (`file:line`, scenario)."""
     found = []
     for entry in list_folder(root / FOLDER):
         is_yaml = entry.name.lower().endswith((".yaml", ".yml"))

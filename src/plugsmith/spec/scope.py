@@ -21,7 +21,7 @@ class PluginScope:
         return pattern
 
     def tools_with_siblings(self, tools: Iterable[str]) -> str:
-        """A pattern for the tools. Bash stands for every shell tool, and Write for every editing tool."""
+        """A pattern for the tools. Any shell tool stands for all of them, and so does any editing tool."""
         names: list[str] = []
         for tool in tools:
             if tool in SHELL:

@@ -38,7 +38,7 @@ def written_rule(rule: PresetRule, guard: dict[str, Any]) -> "WrittenRule":
 
 
 def _index(rules: "list[WrittenRule]") -> dict[str, str]:
-    """Such as `{"docker podman": "prune rm"}`. An empty value lets every call of a program through."""
+    """Such as `{"docker podman": "prune rm"}`. With an empty value, every call of the program is judged."""
     texts_by_program: dict[str, set[str]] = defaultdict(set)
     for rule in rules:
         operand_texts = []

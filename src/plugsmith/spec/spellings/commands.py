@@ -54,7 +54,7 @@ _REGEX_SIGNS = (
 )
 _CURLY_QUOTES = str.maketrans("\u201c\u201d\u2018\u2019", "\"\"''")
 _SQL = re.compile(r"(?i)(drop|truncate|delete|alter) (table|database|schema|from)\b")
-# The names of their tasks hold colons, so to them `deploy:*` is a glob and no permission rule.
+# The names of their tasks hold colons, so for these programs `deploy:*` is a glob, not a permission rule.
 _TASK_RUNNERS = (
     "npm",
     "pnpm",

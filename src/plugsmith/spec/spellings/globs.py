@@ -49,7 +49,10 @@ _ODD_NAME = "\u2400\u2401\u2402"  # only a wildcard matches it
 
 
 def read_globs(entries: Iterable[str]) -> list[str]:
-    """The globs for exceptions. Nothing is guessed, so that they excuse no more than they say."""
+    """The globs for exceptions, which get fewer readings than guarded paths, so as to excuse less.
+
+    An entry is not split where that is in doubt, and `.*sql` is not taken for `*.sql`.
+    """
     patterns = []
     for entry in entries:
         for glob in _split(entry, split_if_unsure=False):

@@ -18,7 +18,7 @@ _SUBCOMMANDS = frozenset(
     "add apply clean commit compose delete deploy destroy down drop get migrate plan prune publish "  # noqa: SIM905
     "push rebase release remove reset run system uninstall up upgrade".split()
 )
-# With more subcommands, which are rarer or are also the names of programs.
+# Those words, and further subcommands that are rarer or are also the names of programs.
 _VERBS = _SUBCOMMANDS | frozenset(
     "create disable edit enable exec import install kill merge patch pull restart rm rmi rollback "  # noqa: SIM905
     "scale start stop taint unpublish update".split()
