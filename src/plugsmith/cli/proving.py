@@ -97,7 +97,7 @@ def _find_plugins(path: Path) -> list[Plugin]:
     if is_plugin(root):
         listed = _as_listed(root)
         if listed:
-            return _with_policy(listed)
+            return _with_guard_dependencies(listed)
     elif marketplace.catalog_file.parse_error:
         what = f"{marketplace.catalog_file.parse_error.what}."
         raise UserError(what, where=shown(root / CATALOG), fix="Mend it; plugin-check shows the line.")
@@ -121,7 +121,7 @@ def _plugins_below(root: Path) -> list[Plugin]:
     return [each for each in discover_below(root) if isinstance(each, Plugin)]
 
 
-def _with_policy(plugin: Plugin) -> list[Plugin]:
+def _with_guard_dependencies(plugin: Plugin) -> list[Plugin]:
     """Add the plugin's dependencies that have guards, since its users get those guards too."""
     return [plugin, *(each for each in local_dependencies(plugin.root) if rules_by_name(each.root, "guards"))]
 
@@ -134,6 +134,9 @@ def _read_suite(plugin: Plugin) -> Suite:
 
 
 def _for_template(suite: Suite, sample: Sample) -> Suite:
-    """Point the scenarios to the template's files, and excuse none that differs from the policy."""
+    """Point the scenarios to the template's files.
+
+    In a plugin, a scenario that a required part contradicts may get only a note. In the template it fails.
+    """
     scenarios = [(sample.where(where), scenario) for where, scenario in suite.scenarios]
     return replace(suite, scenarios=scenarios, required=frozenset(), required_hooks=frozenset())

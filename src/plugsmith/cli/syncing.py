@@ -52,7 +52,7 @@ def run_sync(root: Path, request: Request, mode: WriteMode, *, make_carrier: boo
         if not mode.dry_run:
             finish_staged(workspace)
         if not make_carrier and not has_carrier(workspace):
-            # This refuses a deleted carrier, before mending the listing would drop its entry.
+            # This refuses a missing carrier before the listing is changed.
             open_carrier(workspace, request.load)
         if _mend_listing(workspace, root, mode) and mode.check:
             say(wrap("The marketplace's listing has drifted from its plugins. Run plugin-sync."))

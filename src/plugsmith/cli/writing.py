@@ -113,8 +113,8 @@ def _load_errors(root: Path) -> list[Finding]:
 def _refuse_unloadable(plan: Plan) -> None:
     """Try the plan on a copy, and refuse it if Claude Code would not load the result.
 
-    What plugsmith writes always loads. So this is needed only if a team's or a recipe's template
-    has a say, or if the plugin does not load as it is.
+    What plugsmith writes always loads. So this is done only if the plan is `templated`, which means
+    that a team template has a say, or if the plugin does not load as it is.
     """
     root = plan.root
     if not (plan.templated and plan.writes) and not _load_errors(root):

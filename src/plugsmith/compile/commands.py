@@ -29,7 +29,10 @@ class HookCommands:
     """The command for each job that a plugin's hook can have."""
 
     def __init__(self, plugin: str, disable: str = DISABLE, *, refuses_in_json: bool = False) -> None:
-        """`disable` is the agent's command for that. `refuses_in_json` is for an agent that drops stderr."""
+        """`disable` is the agent's command that switches a plugin off, with {} for its name.
+
+        `refuses_in_json` is for an agent that drops stderr.
+        """
         self.refuses_in_json = refuses_in_json
         name = re.sub(r"[^\w.@-]", "?", plugin)  # no way of quoting a quote is common to both shells
         way_out = f"If a file is damaged, reinstall the plugin. To work without it, run: {disable.format(name)}"

@@ -44,7 +44,7 @@ _ALWAYS = ("start/cache.py", "start/importer.py", "hook.py")  # boot expects the
 
 
 def runtime_files(rules: Rules) -> dict[str, bytes]:
-    """By their paths in the plugin. The rules vouch for the rest."""
+    """Return the files by their paths in the plugin. rules.json holds a digest of each script and of the modules."""
     if not all_rules(rules):
         return {}
     scripts = ["launch", "launch.ps1"]

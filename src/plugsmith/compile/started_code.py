@@ -125,7 +125,7 @@ def _looks_like_code(word: str) -> bool:
 
 
 def _operands_and_values(args: list[str]) -> Iterator[tuple[str, str]]:
-    """Yield each word that could be a path, after the word or option name that precedes it."""
+    """Yield `(previous, word)` for each word that could be a path. In `--file=a`, `previous` is `--file`."""
     for previous, word in pairwise(["", *args]):
         if word.startswith("-") and "=" in word:
             previous, _, word = word.partition("=")

@@ -118,7 +118,7 @@ def _plan_carrier_plugin(root: Path, owner: object, team: Team, parts: dict[str,
 
 
 def _team_for_carrier(team: Team) -> Team:
-    """Drop the skills, agents and dependencies that the team gives to new plugins, as its members."""
+    """Keep of the team's defaults only the manifest's values. Skills, agents and dependencies are for members."""
     defaults = team.policy.defaults
     kept = (defaults.model_fields_set & set(MANIFEST_KEYS)) - {"dependencies"}
     starting = Starting.model_construct(**{key: getattr(defaults, key) for key in kept})

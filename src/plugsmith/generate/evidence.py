@@ -78,7 +78,7 @@ class Evidence:
         return digests if isinstance(digests, dict) else {}
 
     def _recompiled_entries(self) -> list[tuple[str, Entry]]:
-        """Return the entries, each after its file, that this release makes of the rules on the disk."""
+        """Return `(file, entry)` for each entry that this release makes of the rules on the disk."""
         if not is_signed(self._rules):
             return []
         rules = _LATER_LISTS | self._rules

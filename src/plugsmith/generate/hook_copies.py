@@ -24,11 +24,11 @@ _COPIED_KEYS = {
 _CLAUDE_CODE_ONLY_KEYS = ("if", "args", "asyncRewake")
 _MAX_SECONDS = 24 * 60 * 60
 
-EventGroups = list[tuple[str, Any]]  # each matcher group after its event
+EventGroups = list[tuple[str, Any]]  # pairs of an event and a matcher group
 
 
 def matcher_groups(events: object) -> Iterator[tuple[str, Any]]:
-    """Yield each matcher group of a "hooks" object after its event. Skip what is malformed."""
+    """Yield `(event, group)` for each matcher group of a "hooks" object. Skip what is malformed."""
     if not isinstance(events, dict):
         return
     for event, groups in events.items():

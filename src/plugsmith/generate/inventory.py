@@ -157,7 +157,7 @@ def _existing_files(kind: Kind, plugin: Plugin) -> dict[Path, str]:
 
 
 def _pending_files(kind: Kind, plugin: Plugin, pending: Pending) -> dict[Path, str]:
-    """Do the same for the files that the running command writes."""
+    """Map the files of this kind that the running command writes or removes to the names that they imply."""
     folder = "commands" if kind.word == "skill" else kind.key.replace("_", "-")
     names = {}
     for path in map(Path, pending):

@@ -111,7 +111,7 @@ def _offset_in(component: Component, plugin: str, kind: Kind, name: str) -> int 
 
 
 def _other_texts(project: Project, own_files: Collection[Path]) -> Iterator[tuple[str, Span]]:
-    """Yield each text that can name a part, after its owner. Skills and agents are left out."""
+    """Yield `(owner, text)` for each text that can name a part, except the main files of skills and agents."""
     for path, who in _pages(project, own_files).items():
         if path not in own_files:
             source = project.plugin.read(path)

@@ -43,7 +43,7 @@ from plugsmith.team.carrier import (
     Carrier,
     with_carried_masks,
     without_carried,
-    without_hooks_on_user_only_skills,
+    without_hooks_on_missing_skills,
 )
 from plugsmith.team.layers import Layer, read_recipe
 from plugsmith.team.marketplace import workspace_of
@@ -101,7 +101,7 @@ class Project:
         team_files = map(Path, self.team.layer.paths)
         team_skills = [path.parent.name for path in team_files if path.match(f"skills/*/{SKILL_FILE}")]
         scope = wiring.scope(self.name, [*self.skills, *team_skills])
-        wiring = without_hooks_on_user_only_skills(wiring, scope)
+        wiring = without_hooks_on_missing_skills(wiring, scope)
         if not self.carrier:
             return wiring
         wiring = without_carried(wiring, self.carrier, scope)
@@ -275,6 +275,6 @@ def _read_option(name: str, entry: Value) -> Option:
 
 
 def _has_bash(agent: Component) -> bool:
-    """An agent has Bash if it names that tool, `*`, or no tools at all."""
+    """An agent has Bash if its `tools` hold that tool or `*`, or if that key has no value."""
     tools = agent.fields["tools"].value
     return tools is None or bool(re.search(r"\bBash\b|(?<![\w.])\*", str(tools)))

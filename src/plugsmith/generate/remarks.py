@@ -23,7 +23,7 @@ from plugsmith.spec.hook import Hook
 
 
 def file_owner_notes(project: Project, seeds: list[Seed]) -> Iterator[str]:
-    """Say so when a word of `run` is first taken for the plugin's file and not the project's."""
+    """Say so when a word of `run` gets an example script, or is first taken for the plugin's file."""
     for seed in seeds:
         is_created = not os.path.lexists(project.root / seed.path)
         if seed.is_script and is_created and not seed.template.startswith("action"):

@@ -38,7 +38,7 @@ def names_of(project: Project, kind: Kind) -> list[str]:
 def plan_removal(project: Project, kind: Kind, name: str, *, force: bool) -> Plan:
     """With `force`, an edited skill, agent or style is taken out too, and kept as a .bak."""
     name = _resolve_name(project, kind, name)
-    _refuse_unknown(project, kind, name)
+    _refuse_required_or_unknown(project, kind, name)
     main = _main_files(project, kind).get(name)
     own_files = [main] if main else []
     _refuse_mentioned(kind, name, find_mentions(project, kind, name, own_files))
@@ -109,7 +109,7 @@ def _resolve_name(project: Project, kind: Kind, typed: str) -> str:
     return matching[0] if len(matching) == 1 else typed
 
 
-def _refuse_unknown(project: Project, kind: Kind, name: str) -> None:
+def _refuse_required_or_unknown(project: Project, kind: Kind, name: str) -> None:
     required = getattr(project.team.policy.require, kind.key, ()) if project.team else ()
     if name in [part.id for part in required]:
         fix = "Take it out of the template's policy.yaml, then run plugin-sync --upgrade."

@@ -1,1 +1,1 @@
-"""What plugin-explain and plugin-log report about plugins. Nothing here writes a file."""
+"""What plugin-explain and plugin-log report about plugins. Nothing here changes a plugin."""

@@ -50,6 +50,7 @@ def made_by_merge(path: Path, content: bytes) -> bool:
     """Say whether git put this content together from committed versions of the file.
 
     If so, all of it is in the history, and replacing it loses nothing.
+    Content with conflict markers is taken for such a merge without asking git.
     """
     if conflict_sides(content):
         return True

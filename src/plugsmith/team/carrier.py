@@ -34,7 +34,7 @@ class Carrier:
     wiring: Wiring  # what it runs in the member's place
 
 
-def without_hooks_on_user_only_skills(wiring: Wiring, scope: PluginScope) -> Wiring:
+def without_hooks_on_missing_skills(wiring: Wiring, scope: PluginScope) -> Wiring:
     """Drop each hook that points the model to a skill by a short name that this plugin lacks."""
     hooks = []
     for hook in wiring.hooks:
@@ -86,8 +86,8 @@ def _join_matchers(matchers: list[str]) -> str:
 def is_portable(part: Part) -> bool:
     """Check that the part uses no file, secret or option of its plugin, so that any plugin can run it."""
     written = part.written()
-    has_code = written.keys() & {"run", "python", "context_file", "secret", "secrets"}
-    return not has_code and "${CLAUDE_PLUGIN_" not in str(written) and "${user_config." not in str(written)
+    own_keys = written.keys() & {"run", "python", "context_file", "secret", "secrets"}
+    return not own_keys and "${CLAUDE_PLUGIN_" not in str(written) and "${user_config." not in str(written)
 
 
 def _is_carried(part: Part, carried: Collection[Part], scope: PluginScope) -> bool:

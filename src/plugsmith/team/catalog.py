@@ -66,7 +66,7 @@ class _PluginFolder:
 
 
 def mend_catalog(workspace: Path, only: Path | None = None) -> tuple[list[PlannedChange], list[str]]:
-    """Plan the changes, with a note for each. With `only`, no other plugin's entry is touched."""
+    """Return the changes, and notes for the user. With `only`, no other plugin's entry is touched."""
     before = read(workspace / CATALOG)
     if before is None:
         return [], []

@@ -67,7 +67,7 @@ def has_uncommitted_work(source: TemplateSource) -> bool:
 
 
 def newer_commit(source: TemplateSource, pinned: str) -> str | None:
-    """Return the commit that an upgrade would move to, or None if its files are the same or unknown."""
+    """Return the commit that an upgrade would move to, or None if that is unknown or has the same files."""
     latest = latest_commit(source)
     if latest is None or latest == pinned:
         return None

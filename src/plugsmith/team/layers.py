@@ -62,7 +62,7 @@ def read_tree(folder: Path, prefix: str = "") -> dict[str, File]:
 
 
 def built_in(kind: str) -> Layer:
-    """Read our templates for a plugin, a marketplace or a team template.
+    """Read our templates for a plugin, its new parts, a marketplace or a team template.
 
     Each is also included as `plugsmith/NAME`, so that a template which replaces it can extend it.
     """

@@ -22,6 +22,7 @@ def follow_manifest(
     """Return the new catalog, and for the lock a digest of each value that the two files share.
 
     `known` are the last such digests. A value that differs from them is the user's own, and stays.
+    The catalog is also made to allow the other marketplaces that the plugin's dependencies come from.
     """
     try:
         text = catalog.decode()

@@ -82,7 +82,7 @@ def folder_files(folder: Path, parts: Sequence[str]) -> dict[str, File]:
 
 
 def working_files(folder: Path, parts: Sequence[str]) -> dict[str, File]:
-    """Read the files below `parts` that `git add --all` would commit."""
+    """Read the files below `parts` that `git add --all` would commit. If git lists none, read them all."""
     paths = _unignored_paths(folder, parts)
     return _read_files(folder, paths) if paths else folder_files(folder, parts)
 
