@@ -66,7 +66,7 @@ def _as_expected_tool(call: HookInput, expects: list[str]) -> tuple[str, dict[st
 
 
 def read_reply(status: int, stdout: str, stderr: str, stdin: str, mask: Callable[[str], str], logs: bool) -> Reply:
-    """Read what a script that exited with 0 or 2 has decided. `logs` allows text beside no answer."""
+    """Read what a script that exited with 0 or 2 has decided. With `logs`, bare text is no failure."""
     printed, log = split_answer(stdout, _DECISION_KEYS, json.loads(stdin))
     fields = _merge_levels(printed or {})
     reason = _first_text(fields, _REASON_KEYS, mask)
@@ -103,8 +103,8 @@ def _merge_levels(reply: dict[str, Any]) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     for level in (reply, specific):
         for key, value in level.items():
-            is_refusal = key in _DECISION_KEYS and _ACTIONS.get(str(fields.get(key))) == "block"
-            if value is not None and not is_refusal:
+            has_refused_already = key in _DECISION_KEYS and _ACTIONS.get(str(fields.get(key))) == "block"
+            if value is not None and not has_refused_already:
                 fields[key] = value
     return fields
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-# Beside white space, a mention may follow a byte order mark or the end of a Japanese sentence.
+# Beside white space, a mention may follow a byte order mark or Japanese punctuation.
 _BEFORE_MENTION = tuple("\ufeff。、？！")  # noqa: RUF001
 
 

@@ -75,14 +75,14 @@ class HookInput:
 
         # A file tool
         self.reads: list[str] = []  # files
-        self.searches = ""  # a folder
+        self.searches = ""  # a folder or a file
         self.search: list[str] = []  # the same search as arguments for ripgrep
         self.globs: list[str] = []  # the files that a search is narrowed to
         self.writes = ""  # a file
         self.new_text = ""
         self.old_text = ""  # what an edit replaces
         self.replaces_all = False
-        self.change: PatchedFile | None = None  # of a patch, whose texts are only the changed lines
+        self.change: PatchedFile | None = None  # if set, the two texts hold only a patch's changed lines
 
         # A skill
         self.skill = ""

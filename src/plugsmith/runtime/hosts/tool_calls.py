@@ -56,14 +56,14 @@ class WritingCall:
 
 
 def writing_calls(transcript: str, current_call_id: str) -> list[WritingCall] | None:
-    """Return the session's calls that can write files, or None if there is no such transcript."""
+    """Return the session's calls that can write files, or None if the transcript shows no call at all."""
     if transcript and current_call_id:
         _wait_for(current_call_id, transcript)
     calls = []
     unanswered: dict[str, WritingCall] = {}
-    has_messages = False
+    shows_any_call = False
     for moment, block in _blocks(transcript):
-        has_messages = True
+        shows_any_call = True
         tool = str(block.get("name"))
         if block.get("type") == "tool_use" and (tool in _MAY_WRITE or tool.startswith("mcp__")):
             calls.append(WritingCall(tool, block["input"], moment))
@@ -73,7 +73,7 @@ def writing_calls(transcript: str, current_call_id: str) -> list[WritingCall] | 
             call.end = moment
             if str(block.get("content")).startswith("File created"):
                 call.may_create = True
-    return calls if has_messages else None
+    return calls if shows_any_call else None
 
 
 def _wait_for(call_id: str, transcript: str) -> None:
@@ -104,11 +104,11 @@ def _blocks(transcript: str) -> Iterator[tuple[float, dict[str, Any]]]:
             with contextlib.suppress(ValueError, LookupError, TypeError, AttributeError):
                 entry = json.loads(line)
                 moment = datetime.fromisoformat(entry["timestamp"].replace("Z", "+00:00"))
-                for block in filter(_is_whole_block, entry["message"]["content"]):
+                for block in filter(_is_well_formed_tool_block, entry["message"]["content"]):
                     yield moment.timestamp(), block
 
 
-def _is_whole_block(block: object) -> bool:
+def _is_well_formed_tool_block(block: object) -> bool:
     if not isinstance(block, dict):
         return False
     if block.get("type") == "tool_result":

@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from ..shell.command import Command
     from ..shell.walk import Script
 
-# A shell may run what `pyenv init` or `cat` prints, just as it may run a script.
-# What these programs print is code in disguise.
+# What these programs print is code in disguise. A shell may run what any other prints, such as
+# `pyenv init` or `cat`, just as it may run a script.
 _DECODERS = frozenset("base64 base32 xxd openssl rev tr printf sed awk gunzip zcat".split())  # noqa: SIM905
 _HARMLESS_VARIABLES = ("SHELL", "EDITOR", "PROFILE", "@")
 

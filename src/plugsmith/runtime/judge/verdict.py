@@ -34,7 +34,7 @@ class Objection:
         at_most: str = "block",
     ) -> None:
         self.reason = reason
-        self.sure = sure  # if it is not, the person is asked and the call is not blocked
+        self.sure = sure  # if it is not, the strongest action that may follow is ask
         self.rule = rule  # the id of a preset's rule
         self.instead = instead  # advice for the model, unless the guard has a message of its own
         self.at_most = at_most  # the strongest action that may follow, whatever the guard's own is
@@ -79,7 +79,7 @@ def without_password(word: str) -> str:
 
 
 def shorten_subject(subject: str) -> str:
-    """Make a command or a path into one short line that holds no password."""
+    """Make a command or a path into one short line, without a URL's login or a `password=` value."""
     line = " ".join(map(without_password, subject[:4000].split()))
     if len(line) <= _LONGEST_SUBJECT:
         return line

@@ -28,7 +28,7 @@ _SPECIAL_TO_CMD = r'[&|<>^%!"\n]'
 
 
 def run_requested_action(event: Event) -> str | None:
-    """Return the text that replaces the stub's output, or None if the call is no request."""
+    """Return the text that replaces the stub's output, or None unless a request has ended in the foreground."""
     plugin, call = event.plugin, event.call
     if not call.ended_in_foreground:
         return None

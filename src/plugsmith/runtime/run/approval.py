@@ -3,7 +3,8 @@
 A request is a shell call of a stub, after which a hook runs the action. Claude Code can approve a
 call merely because it runs in the sandbox, but the action runs outside it. A hook is not told why
 a call was approved, so it goes by what happened. A stub that ran outside the sandbox has passed the
-usual permission check. One that ran inside counts only if a permission prompt came first.
+usual permission check. One that ran inside counts only if a permission prompt came first, or if
+the session skips permissions.
 """
 
 from __future__ import annotations

@@ -1,4 +1,8 @@
-"""Builds the environment of a plugin's programs. No variable in it holds a secret, under any name."""
+"""Builds the environment of a plugin's programs, without the plugin's secrets.
+
+Any other variable that holds such a secret is dropped too, unless the secret is short, the variable
+is one of the system's, or the secret is only a part of a path that exists.
+"""
 
 from __future__ import annotations
 

@@ -1,7 +1,7 @@
 """Asks a guard that is written in Python.
 
-It runs in a process of its own, which holds no secret and cannot answer the host. python_guard_process.py is the code
-of that process, and says what it prints.
+It runs in a process of its own, which is not given the plugin's secrets and cannot answer the host.
+python_guard_process.py is the code of that process, and says what it prints.
 """
 
 from __future__ import annotations
@@ -94,7 +94,7 @@ def _needs_new_interpreter(plugin: InstalledPlugin) -> bool:
 
 
 def _in_subprocess(event: Event, file: str, variables: dict[str, str]) -> tuple[int | None, bytes, str | None]:
-    """The same on Windows, which has no fork."""
+    """Like `_in_fork`, for Windows, which has no fork."""
     from . import programs
 
     argv = event.plugin.runtime_command("python-guard", file)

@@ -83,7 +83,7 @@ def relay(event: Event, hook: HelperRule, answer: Answer) -> None:
 
 
 def _blocks_only_by_status(event: Event, hook: HelperRule) -> bool:
-    """Only status 2 wakes the model. It is also the one refusal that all rarer events document."""
+    """From the background, only status 2 wakes the model. It is also the one refusal that all rarer events document."""
     return "background" in hook or not event.call.shows_notices
 
 

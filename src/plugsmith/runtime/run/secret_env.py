@@ -33,6 +33,6 @@ def _explain_unset(plugin: InstalledPlugin, secret: str) -> str:
 
 
 def _marketplace_name(plugin: InstalledPlugin) -> str:
-    """The data folder is named PLUGIN-MARKETPLACE. Under `--plugin-dir` it is PLUGIN-inline, and there is none."""
+    """The data folder is named PLUGIN-MARKETPLACE, or PLUGIN-inline under `--plugin-dir`, which has no marketplace."""
     name = os.path.basename(plugin.data).partition(f"{plugin.name}-")[2]
     return "" if name == "inline" else name

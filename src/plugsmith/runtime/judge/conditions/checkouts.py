@@ -37,7 +37,7 @@ _PRINT_THE_BRANCH = (
     "git symbolic-ref --short HEAD",
 )
 _GIT_LOCATIONS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR")
-_UNNAMED = "-"  # a branch that the text does not name, as in `git switch -`
+_UNNAMED = "-"  # a branch that the text does not name, as in `git switch -`, or a detached HEAD
 
 
 def folder_of(command: Command) -> str:
@@ -82,7 +82,7 @@ class CheckoutValues:
         return checkout.top if checkout else ""
 
     def repository(self, folder: str, history: History | None) -> list[ConditionValue]:
-        """Return the repositories that a part may act on. A file tool's has no `history`."""
+        """Return the repositories that a part may act on. `history` is None for the file of a file tool."""
         named = _named_repositories(history) if history else []
         if named:
             return named

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from ..event import Event
     from .values import ConditionValue
 
-_OTHER_USER = ("sudo", "doas", "su", "runuser", "pkexec", "wsl", "chroot")
+_OTHER_USER_OR_SYSTEM = ("sudo", "doas", "su", "runuser", "pkexec", "wsl", "chroot")
 # These start a program with variables from a file or a vault, which may replace the call's own.
 _LOAD_VARIABLES = (*AFTER_DASHES, "direnv", "railway", "pipenv", "devbox")
 _SCRIPT_ENDINGS = (".sh", ".bash", ".zsh", ".ps1")
@@ -90,7 +90,7 @@ class History:
             return "find -execdir"
         if self.command.remote:
             return self.command.remote
-        return next((name for name in self.command.via if name in _OTHER_USER), "")
+        return next((name for name in self.command.via if name in _OTHER_USER_OR_SYSTEM), "")
 
     def variable(self, name: str) -> str:
         """Return the value that the program gets: "" if unset, and a placeholder if unknown."""
@@ -159,7 +159,7 @@ class History:
         return possible
 
     def changes_any(self, command: Command, files: list[str]) -> bool:
-        """Whether the command changes one of the files, its folder, or `$KUBECONFIG`."""
+        """Whether the command changes one of the files, a folder above one, or a path like `$KUBECONFIG`."""
         for path in self._facts.changed_files.get(command, ()):
             if "CONFIG⟧" in path or any(within(file, path) for file in files):
                 return True
@@ -187,4 +187,4 @@ def _replaces(wrapper: Command, name: str) -> bool:
         return True
     if is_interpreter(wrapper.program) or wrapper.has_flag("--env-file"):
         return True
-    return wrapper.program in (*_OTHER_USER, *_LOAD_VARIABLES)
+    return wrapper.program in (*_OTHER_USER_OR_SYSTEM, *_LOAD_VARIABLES)

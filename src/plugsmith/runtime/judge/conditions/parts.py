@@ -104,7 +104,7 @@ class CallPart:
         return tops
 
     def _holds_checkouts(self, folder: str) -> bool:
-        """Whether the call's own checkout, or any right below the folder, lies in it."""
+        """Whether the call works inside the folder, or a folder right below it is a checkout."""
         if within(self._event.cwd, folder):
             return True
         return any(exists(f"{folder}/{name}/.git") for name in names_in(folder))

@@ -227,7 +227,7 @@ class _TargetFinder:
 
 
 def _parse_arguments(history: History, tool: TargetedTool) -> Arguments:
-    """Never take an option for another's value, since `kubectl logs -f` has none."""
+    """Never take one of the tool's valued options for another's value: in `kubectl logs`, `-f` has none."""
     valued = tool.valued.split()
     args: list[str] = []
     for arg in map(history.expand, history.command.args):

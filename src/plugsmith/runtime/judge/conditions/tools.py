@@ -9,12 +9,12 @@ from __future__ import annotations
 class TargetedTool:
     """The first of `options`, `variables` and `store` that is set gives the target.
 
-    options     options that name the target; like the next three, a list with spaces in it
+    options     options that name the target; like the next three, it is a list separated by spaces
     variables   variables that name it
     overrides   options and variables that bypass the named target, so that it cannot be told
     valued      other options that take a value, so that the value is not read as options
     attached    letters whose value follows without a space, as the password does in `-pSECRET`
-    store       where the current target is kept: a key of `SWITCHES`, and of `STORES` in stores.py
+    store       where the current target is kept: a key of `STORES` in stores.py, and perhaps of `SWITCHES`
     is_host     the target is a database's host, which may also come in a URL
     """
 

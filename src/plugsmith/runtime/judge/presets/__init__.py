@@ -79,7 +79,7 @@ class PresetRule:
         self.stops = stops  # a shell command that it stops
         self.passes = passes  # a similar one that it leaves alone
         self.only_asks = only_asks  # it asks where the guard's action is block
-        # If it does, `stops` may pass in an empty project.
+        # Where the rule depends on the files on disk, `stops` may pass in an empty project.
         self.depends_on_files = depends_on_files or only_asks
 
 

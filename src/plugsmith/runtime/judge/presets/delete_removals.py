@@ -12,7 +12,7 @@ from ...shell.flags import Arguments
 from ...shell.scope import locate
 from ...shell.values import Glob, is_known, producers, with_unknowns_as
 from ..verdict import Hit
-from .delete_targets import broken_rule, check_tree, comes_from_find
+from .delete_targets import broken_rule, check_tree, comes_from_find_or_xargs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ def _misses_after_failed_cd(access: Access, event: Event) -> bool:
     if not (access.command and access.command.scope.follows_failure):
         return False
     path = access.path
-    if isinstance(path, Glob) or not is_known(path) or comes_from_find(access):
+    if isinstance(path, Glob) or not is_known(path) or comes_from_find_or_xargs(access):
         return False
     is_aimed_elsewhere = is_absolute(access.word) or ".." in access.word
     return not is_aimed_elsewhere and not within(path, event.places.project) and not exists(path)
@@ -140,7 +140,7 @@ def _may_hold_work(access: Access, event: Event) -> bool:
         return False
     if isinstance(access.path, Glob) or not is_known(path):
         return True
-    if comes_from_find(access):  # it may be in any folder below
+    if comes_from_find_or_xargs(access):  # it may be in any folder below
         return exists(parent_of(path))
     return exists(path)
 

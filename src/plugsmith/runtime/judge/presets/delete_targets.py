@@ -138,12 +138,12 @@ def _takes_git_data(relative: str, access: Access, wild: bool) -> bool:
         return access.tree or first == ".git"  # `rm .*` leaves a folder alone
     if any(matches(pattern, rest) for pattern in _GIT_LEFTOVERS + _GIT_REPLACEABLE):
         return False
-    if comes_from_find(access) and name_of(parent_of(access.path)) == ".git":
+    if comes_from_find_or_xargs(access) and name_of(parent_of(access.path)) == ".git":
         return True  # find looks in every folder below
     return any(matches(rest.partition("/")[0], name) for name in _GIT_DATA)
 
 
-def comes_from_find(access: Access) -> bool:
+def comes_from_find_or_xargs(access: Access) -> bool:
     command = access.command
     if command is None:
         return False

@@ -87,7 +87,7 @@ def _starts_with_unknown(operands: list[str]) -> bool:
 
 
 def _is_dry_run(git: Git) -> bool:
-    # To commit, -n means --no-verify.
+    # For `git commit`, -n means --no-verify.
     options = "--dr[y-run]" if git.subcommand == "commit" else _DRY_RUN
     return git.arguments.is_on(options, "--no-dry-run")
 

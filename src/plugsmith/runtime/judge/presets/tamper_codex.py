@@ -22,8 +22,8 @@ def switches_off(text: str, plugins: list[str]) -> set[str]:
     """Return the keys that switch off all hooks, one of these plugins, or one of their hooks."""
     keys = set()
     for key, value in _settings(text):
-        enables_plugin = key.endswith(".enabled") and _is_plugins_switch(key, plugins)
-        if value == "false" and (enables_plugin or key in _FEATURE_KEYS):
+        is_enabled_key = key.endswith(".enabled") and _is_plugins_switch(key, plugins)
+        if value == "false" and (is_enabled_key or key in _FEATURE_KEYS):
             keys.add(key)
     return keys
 

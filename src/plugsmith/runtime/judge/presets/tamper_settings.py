@@ -90,7 +90,7 @@ def _switches(path: str, text: str, event: Event) -> tuple[set[str], set[str]]:
 
 
 def _plugins_set_to(value: str, text: str, event: Event) -> set[str]:
-    """Return each guarded `plugin@marketplace` that has this value under `enabledPlugins`."""
+    """Return each guarded `plugin@marketplace` that is given this value anywhere in the text."""
     any_name = "|".join(map(re.escape, guarded_plugins(event)))
     key = rf"""(?i:{any_name})@[^"'\s]{{1,200}}"""
     return set(re.findall(rf"""["']({key}){_IS}\$?{value}""", text))

@@ -4,10 +4,12 @@ Start reading at ../presets/secret_files.py, which calls this package, and then 
 
 Where they lie:               names.py, survey.py, known.py
 What they look like:          values.py, settings.py, tokens.py, in_calls.py
-Which calls would show them:  indirect.py, environment.py, compose.py, writes.py
+Which calls would show them:  indirect.py, environment.py, compose.py
   without naming the file:    searches.py, listings.py, diffs.py
   as the model sees them:     printed_files.py, pipes.py
-Which calls would not:        harmless.py, programs.py
+  a quick first test:         programs.py
+Which calls would not:        harmless.py
+Which writes are stopped:     writes.py
 What git knows of them:       in_git.py
 """
 

@@ -1,6 +1,7 @@
 """Finds the secret files that a `diff` of two folders would print.
 
-Masking could not hide them afterwards, because a diff that finds a difference counts as failed.
+Masking may not hide them afterwards: a diff that finds a difference counts as failed, and only the
+plugin's mod can mask a failed call.
 """
 
 from __future__ import annotations

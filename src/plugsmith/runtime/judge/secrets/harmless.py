@@ -13,7 +13,7 @@ from ...shell.shown import prints_no_values
 from ...shell.values import Glob, is_known
 from .in_git import is_published
 from .names import is_template, kind_of, text_of
-from .pipes import only_feeds_a_count
+from .pipes import only_feeds_names_or_count
 from .printed_files import SecretFile, is_only_a_name, is_printed
 from .values import secrets_in_settings
 
@@ -127,7 +127,7 @@ def _prints_only_names_or_counts(command: Command, event: Event) -> bool:
     if prints_no_values(command):
         return True
     passes_lines_on = command.program in ("cat", "sort") or search_of(command) is not None
-    return passes_lines_on and only_feeds_a_count(command, event)
+    return passes_lines_on and only_feeds_names_or_count(command, event)
 
 
 def _is_safe_to_cut(line: str) -> bool:

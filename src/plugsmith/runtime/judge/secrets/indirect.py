@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from ..presets import PresetGuardRule
     from .printed_files import SecretFile
 
-_MAX_COMMANDS = 20  # of each sort, since each walks through a tree
+_MAX_COMMANDS = 20  # searches, and as many listings, since each walks through a tree
 
 
 def check(event: Event, guard: PresetGuardRule) -> Iterator[Hit]:

@@ -103,7 +103,7 @@ _SOMETIMES_SECRET = (
     *HOME_STORES,
     "/.copilot/config.json",  # it holds the login where there is no keychain
 )
-# The name of every secret file in a project holds one of these.
+# Outside hidden folders and `secrets/`, the name of a secret file in a project holds one of these.
 NAME_PARTS = (
     *"env .dev.vars id_ credential secret service .tf netrc pgpass pypirc token config auth.".split(),
     *HOME_STORES,

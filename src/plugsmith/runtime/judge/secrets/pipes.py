@@ -46,7 +46,7 @@ def shown_lines(command: Command, lines: list[str], event: Event) -> list[str]:
     return lines_after_filters(command, lines, event)
 
 
-def only_feeds_a_count(command: Command, event: Event) -> bool:
+def only_feeds_names_or_count(command: Command, event: Event) -> bool:
     """Whether all that it prints goes into a pipe that ends in only names or a count."""
     if any(operator != "<" and file != "/dev/null" for operator, file in command.redirects):
         return False

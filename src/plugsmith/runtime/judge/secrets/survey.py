@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from ..event import Event
 
     # When a folder last changed, its files that may be secret, and the names of its subfolders.
-    # It is a plain tuple, because `marshal` stores nothing else as quickly.
+    # It is a plain tuple, because `marshal` cannot store an instance of a class.
     Listing = tuple[float, list[str], list[str]]
 
 _SECONDS = 1
@@ -58,7 +58,7 @@ def secret_files_below(top: str, event: Event) -> list[str]:
 
 
 def secret_files_in(folder: str, home: str) -> list[str]:
-    """Return those that lie right in the folder."""
+    """Return the secret files that lie right in the folder."""
     candidates, _ = _read_folder(folder, home)
     return [path for path in candidates if _is_secret(path, home)]
 
