@@ -112,3 +112,19 @@ def test_a_link_to_a_secret_file_stays(app):
     (app / ".claude/hooks/config").symlink_to("../../.env")
     assert "hooks/config: it holds secrets" in convert(app)[1]
     assert not (app.parent / "acme/hooks/config").exists()
+
+
+def test_scripts_of_the_same_name_stay_apart(app):
+    sources = ["scripts/c.sh", "c.sh", ".claude/scripts/c.sh"]
+    for source in sources:
+        write(app / source, f"echo number {sources.index(source)} >&2; exit 2\n")
+    spec, _ = convert(app, hooks={"PreToolUse": [matcher_group(f"sh {source}") for source in sources]})
+    copies = [app.parent / "acme" / guard["run"][1].removeprefix("${CLAUDE_PLUGIN_ROOT}/") for guard in spec["guards"]]
+    assert [copy.read_text().split()[2] for copy in copies] == ["0", "1", "2"]
+
+
+@pytest.mark.parametrize(("timeout", "in_background"), [(30, True), (1, False)])
+def test_a_hook_at_the_end_keeps_its_time(app, timeout, in_background):
+    spec, said = convert(app, hooks={"SessionEnd": [matcher_group("make tidy", timeout=timeout)]})
+    assert (spec["hooks"][0]["timeout"], spec["hooks"][0].get("async", False)) == (timeout, in_background)
+    assert ("now runs in the background" in said) == in_background

@@ -131,6 +131,11 @@ def _convert_hook(conversion: Conversion, hook: _ProjectHook) -> None:
         conversion.add_part("guards", {"name": name, "run": run, **_guard_keys(hook, code)})
     else:
         conversion.add_part("hooks", {"name": name, "run": run, **_event_hook_keys(hook)})
+        if _needs_time_at_the_end(hook):
+            conversion.to_check.append(
+                f"The hook {name} now runs in the background, since Claude Code stops a plugin's hook "
+                f"{SESSION_END_SECONDS} s after the session ends."
+            )
     _note_lost_keys(conversion, hook, is_guard=is_guard)
 
 
@@ -198,19 +203,23 @@ def _guard_keys(hook: _ProjectHook, code: str) -> dict[str, Any]:
     return keys
 
 
+def _needs_time_at_the_end(hook: _ProjectHook) -> bool:
+    """Whether its `timeout` is more than a plugin's SessionEnd hook gets, unless that runs in the background."""
+    if hook.event != "SessionEnd" or hook.get("async"):
+        return False
+    return (hook.timeout(_MAX_HOOK_TIMEOUT) or 0) > SESSION_END_SECONDS
+
+
 def _event_hook_keys(hook: _ProjectHook) -> dict[str, Any]:
-    """The matcher is dropped if this event takes none, and the timeout is cut to the limit for this event."""
+    """The matcher is dropped if this event takes none."""
     keys: dict[str, Any] = {"event": hook.event}
     if hook.event not in PROTOCOLS or PROTOCOLS[hook.event].subject:
         keys["matcher"] = _simplify_matcher(hook.matcher)
     keys["if"] = hook.get("if")
-    if hook.event == "SessionEnd" and not hook.get("async"):
-        keys["timeout"] = hook.timeout(int(SESSION_END_SECONDS))
-    else:
-        keys["timeout"] = hook.timeout(_MAX_HOOK_TIMEOUT)
+    keys["timeout"] = hook.timeout(_MAX_HOOK_TIMEOUT)
     if hook.get("asyncRewake"):
         keys["rewake"] = True
         keys["rewake_message"] = hook.get("rewakeMessage")
     else:
-        keys["async"] = hook.get("async")
+        keys["async"] = hook.get("async") or _needs_time_at_the_end(hook)
     return {key: value for key, value in keys.items() if value}

@@ -89,12 +89,21 @@ def _place_file(conversion: Conversion, relative: str, *, must_copy: bool) -> st
         if path in conversion.files:
             return PLUGIN_ROOT + path
     if must_copy and "node_modules/" not in relative:
-        copy = f"scripts/{relative.removeprefix('scripts/')}"
+        copy = _place_for_copy(conversion, relative)
         files.copy_file(conversion, conversion.project / relative, copy)
         conversion.to_check.append(f"{copy} is a copy of the project's {relative}. Add the files that it needs.")
         return PLUGIN_ROOT + copy
     conversion.to_check.append(f"{relative} stays the project's, so other projects need that file too.")
     return PROJECT_DIR + relative
+
+
+def _place_for_copy(conversion: Conversion, relative: str) -> str:
+    """A script of the project goes into `scripts/`, unless another file may get the same place there."""
+    usual = f"scripts/{relative.removeprefix('scripts/')}"
+    rivals = {f".claude/{usual}", usual} - {relative}
+    if any(is_project_file(conversion, rival) for rival in rivals):
+        return f"scripts/project/{relative}"
+    return usual
 
 
 def _copy_folder_of_script(conversion: Conversion, path: str) -> None:
