@@ -6,6 +6,8 @@ import shutil
 import pytest
 from commands import run, tree, write_tree
 
+from plugsmith.report.overview import overview_of_installed
+
 HAND_WRITTEN = {
     ".claude-plugin/plugin.json": json.dumps(
         {"name": "theirs", "userConfig": {"token": {"description": "A \x1b[31mtoken", "sensitive": True}}}
@@ -114,3 +116,8 @@ def test_agents_and_styles_are_listed_as_the_host_names_them(tmp_path):
     manifest = json.dumps({"name": "acme", "outputStyles": "./styles"})
     write_tree(tmp_path, {".claude-plugin/plugin.json": manifest, "agents/sub/a.md": named, "styles/a.md": named})
     assert parts(tmp_path) == {"acme": [("agent", "sub:given"), ("output-style", "given")]}
+
+
+def test_an_installed_action_is_listed_without_the_hook_that_serves_it(make_plugin):
+    root = make_plugin({"actions": [{"name": "ship", "run": "python3 scripts/ship.py"}]})
+    assert [(item.kind, item.name) for item in overview_of_installed(root).items] == [("action", "ship")]

@@ -155,7 +155,7 @@ exit 0
 
 
 @pytest.mark.parametrize("start", ["", "\ufeff"], ids=["crlf", "bom"])
-@pytest.mark.parametrize("shell", [[], ["bash", "-eu"]], ids=["itself", "bash"])
+@pytest.mark.parametrize("shell", [[], ["bash", "-eu"], ["bash", "-euo", "pipefail"], ["bash", "--norc"]], ids=" ".join)
 def test_a_shell_script_with_crlf_judges_like_a_clean_one(tmp_path, start, shell):
     plugin = guarded(tmp_path / "a b", start + SAVED_ON_WINDOWS, run=[*shell, "guards/own.sh", "zap"])
     (plugin.bin / "bash").symlink_to(shutil.which("bash"))

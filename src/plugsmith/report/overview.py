@@ -73,6 +73,8 @@ def _compiled_items(rules: Value) -> Iterator[Item]:
             yield Item("guard", guard["name"].text, _describe_guard(guard))
     for kind, key in ("hook", "helpers"), ("detector", "detectors"), ("action", "actions"):
         for rule in rules[key].items:
+            if rule["kind"].text == "approval":  # our own hook, which comes with any action
+                continue
             events = ", ".join(event.text for event in rule["events"].items)
             yield Item(kind, rule["name"].text, f"At {events}")
 

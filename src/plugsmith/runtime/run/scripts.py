@@ -58,11 +58,15 @@ def _script_position(argv: list[str]) -> int | None:
     """If the command has a shell run a script, return the index of the script's path."""
     if os.path.basename(argv[0]).removesuffix(".exe") not in _SHELLS:
         return None
-    for position, word in enumerate(argv[1:], 1):
-        if not word.startswith("-"):
+    position = 1
+    while position < len(argv):
+        word = argv[position]
+        if not word.startswith(("-", "+")):
             return position
-        if "c" in word or "s" in word:  # what follows -c is code, and what follows -s an argument
-            break
+        letters = "" if word.startswith("--") else word[1:]
+        if "c" in letters or "s" in letters:  # what follows -c is code, and what follows -s an argument
+            return None
+        position += 1 + letters.lower().count("o")  # each -o and -O has a value, as in `-euo pipefail`
     return None
 
 
