@@ -20,7 +20,7 @@ def offered(host):
 
 
 def test_we_know_every_tool_and_its_fields(offered):
-    assert offered.keys() <= set(tools.TOOLS)
+    assert offered.keys() <= set(tools.TOOLS) <= set(tools.ACCEPTED_TOOL_NAMES)
     assert not offered.keys() & {*tools.RETIRED, *tools.FORMER_NAMES}
     for name in offered.keys() & tools.INPUT_FIELDS.keys():
         assert set(tools.INPUT_FIELDS[name]) <= offered[name]["properties"].keys()
