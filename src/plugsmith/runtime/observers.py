@@ -45,7 +45,7 @@ def serve_observers(event: Event, process: int, answer: Answer) -> None:
 def may_observe(event: Event, process: int) -> bool:
     """Whether a process that is not the guards' should serve its observers.
 
-    None runs for a call that is blocked.
+    It should not if the guards block the call.
     """
     call = event.call
     if not event.tool and not call.skill and not call.attaches:

@@ -14,13 +14,16 @@ if TYPE_CHECKING:
     from typing import NoReturn
 
 _KEPT = 64 * 1024  # bytes of each output
+_POLL_SECONDS = 0.02  # between two checks of whether the child has ended
+_EXITING_SECONDS = 0.0002  # the same once its pipes have closed, which is just before it ends
 _SIGKILL = 9  # importing `signal` would take longer than the fork
 
 
 def run_forked(work: Callable[[], None], seconds: float, given: bytes) -> tuple[int | None, bytes, bytes]:
-    """The copy's exit status, or None if it ran out of time, and the beginnings of its stdout and stderr.
+    """Run `work` in a child process. Return its exit status, and the start of its stdout and stderr.
 
-    `given` is its standard input, all of which it must read before it does anything else.
+    The status is None if it ran out of time. `given` is its standard input, all of which it must
+    read before it does anything else.
     """
     stdin_end, stdin = os.pipe()
     stdout, stdout_end = os.pipe()
@@ -45,7 +48,7 @@ def run_forked(work: Callable[[], None], seconds: float, given: bytes) -> tuple[
 
 
 def _work_and_exit(work: Callable[[], None], streams: tuple[int, int, int]) -> NoReturn:
-    """Whatever happens, the copy must not return into the code that answers the host."""
+    """Whatever happens, the child must not return into the code that answers the host."""
     status = 1
     try:
         os.setsid()  # so that it can be ended with all that it starts
@@ -69,8 +72,8 @@ def _wait(child: int, outputs: dict[int, bytearray], deadline: float) -> int | N
     """Fill `outputs` from their pipes until the child ends. Something that it left running may keep a pipe open."""
     pipes = list(outputs)
     while time.monotonic() < deadline:
-        # The pipes close a moment before the child can be waited for.
-        _read_ready(pipes, outputs, 0.02 if pipes else 0.0002)
+        pause = _POLL_SECONDS if pipes else _EXITING_SECONDS
+        _read_ready(pipes, outputs, pause)
         has_ended, status = os.waitpid(child, os.WNOHANG)
         if has_ended:
             _read_ready(pipes, outputs, 0)

@@ -18,6 +18,7 @@ from ..shell.values import unknown
 PASS = "pass"
 PROBLEM = "problem"
 _LONGEST_REASON = 8000
+_NAME_IN_EXEC = "<string>"  # what Python calls the guard's file, since `exec` gets only its text
 
 
 def answer_for(payload: dict[str, object], plugin: InstalledPlugin, file: str) -> None:
@@ -56,7 +57,7 @@ def _describe_error(error: BaseException, guard_globals: dict[str, object]) -> s
     """Such as "raised KeyError in line 3: 'gone'"."""
     import traceback
 
-    if isinstance(error, SyntaxError) and error.filename == "<string>":
+    if isinstance(error, SyntaxError) and error.filename == _NAME_IN_EXEC:
         return f"raised SyntaxError in line {error.lineno}: {error.msg}"
     frames = traceback.walk_tb(error.__traceback__)
     lines = [line for frame, line in frames if frame.f_globals is guard_globals]

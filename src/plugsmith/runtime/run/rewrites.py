@@ -74,14 +74,15 @@ def _new_verdicts(original: Event, rewritten: Event) -> list[Verdict]:
         set_deadline(guard.get("timeout", 0) + SECONDS)
         return objections(event, guard)
 
-    def ask_without_scripts(event: Event, guard: GuardRule) -> Iterable[Objection]:
-        return () if "timeout" in guard else objections(event, guard)
+    def ask_without_programs_or_servers(event: Event, guard: GuardRule) -> Iterable[Objection]:
+        is_external = "timeout" in guard  # only guards with `run` or `url` have one
+        return () if is_external else objections(event, guard)
 
     verdicts = decide(rewritten, ask_in_time)
     if not verdicts:
         return []
     repeated = set()
-    for verdict in decide(original, ask_without_scripts):
+    for verdict in decide(original, ask_without_programs_or_servers):
         if verdict.action in ("warn", "log"):
             repeated.add((verdict.guard, verdict.rule, verdict.action))
     return [each for each in verdicts if (each.guard, each.rule, each.action) not in repeated]

@@ -32,9 +32,11 @@ if __name__ == "__main__" and sys.version_info >= (3, 9):
         if checksum != crc32(head).to_bytes(4, "big"):
             raise OSError
         cached_for, stamps, rules, index, importer = marshal.loads(head)
+        if cached_for != owner:
+            raise OSError
         for path, stamp in stamps:
             now = stat(path)
-            if cached_for != owner or stamp != (now.st_size, now.st_mtime_ns, now.st_ctime_ns):
+            if stamp != (now.st_size, now.st_mtime_ns, now.st_ctime_ns):
                 raise OSError
         exec(marshal.loads(importer), scope)
         modules = scope["CachedModules"](file, index, rebuild)  # type: ignore[operator]

@@ -26,9 +26,8 @@ PACKAGE = "plugsmith"
 class CachedModules:
     """Reads each module from the cache file when it is imported.
 
-    The usual call needs a third of them.
-
-    If a module's code is damaged, `rebuild` compiles all of them again.
+    The usual call needs a third of them. If a module's code is damaged, `rebuild` compiles all of
+    them again.
     """
 
     def __init__(self, file: IO[bytes], index: Index, rebuild: Callable[[], tuple[object, dict[str, bytes]]]) -> None:
